@@ -1,0 +1,1 @@
+"""Judges read a case and give verdicts; metrics turn verdicts into scores."""

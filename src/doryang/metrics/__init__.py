@@ -1,0 +1,1 @@
+"""Metric declarations: name, inputs, range, direction, version and arithmetic."""

@@ -1,0 +1,60 @@
+"""A case: one question, its gold data, and what the application made of it."""
+
+from datetime import datetime
+from typing import Any
+
+from msgspec import Struct
+
+
+class Chunk(Struct, frozen=True, omit_defaults=True, gc=False):
+    """One retrieved passage."""
+
+    text: str
+    id: str | None = None
+
+
+class Turn(Struct, frozen=True, gc=False):
+    """One earlier message of a conversation."""
+
+    role: str
+    content: str
+
+
+class Case(Struct, frozen=True, omit_defaults=True, kw_only=True):
+    """`None` means that a field is absent; an empty value means that it came back empty."""
+
+    id: str
+    question: str | None = None
+    history: tuple[Turn, ...] = ()
+
+    reference: str | None = None
+    relevant_ids: dict[str, float] | None = None
+    """Gold ids with their grades. A plain list has grade 1; a grade above 0 is relevant."""
+
+    answer: str | None = None
+    contexts: tuple[Chunk, ...] | None = None
+    retrieved_ids: tuple[str, ...] | None = None
+    cited_ids: tuple[str, ...] | None = None
+    lookup_ids: tuple[str, ...] | None = None
+    """Ids from intermediate look-ups, which no metric counts."""
+    error: str | None = None
+    latency: float | None = None
+    """Seconds that the application took."""
+
+    segment: str | None = None
+    weight: float | None = None
+    time: datetime | None = None
+    metadata: dict[str, Any] = {}
+
+    @property
+    def failure(self) -> str | None:
+        """Why the application failed on this case, if it did."""
+        if self.error:
+            return self.error
+        if self.answer is not None and not self.answer.strip():
+            return "empty answer"
+        return None
+
+
+OUTPUT_FIELDS = ("answer", "contexts", "retrieved_ids", "cited_ids", "lookup_ids")
+"""What an application may return."""

@@ -1,0 +1,24 @@
+"""The errors that users see as a message instead of a traceback."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class DoryangError(Exception):
+    """Base of every error that Doryang raises on purpose."""
+
+    exit_status = 2
+
+
+class InputError(DoryangError, ValueError):
+    """A file, setting or argument cannot be used. The message says where and why."""
+
+
+class StoreError(DoryangError):
+    """The store cannot be opened, read or written."""
+
+
+def did_you_mean(word: str, known: Iterable[str]) -> str:
+    """A sentence to append to a message, or nothing where no known word is close."""
+    close = get_close_matches(word, list(known), n=1)
+    return f" Did you mean '{close[0]}'?" if close else ""

@@ -1,0 +1,62 @@
+"""What is recorded about a run as a whole."""
+
+from datetime import datetime
+from typing import Literal
+
+from msgspec import Struct
+
+RunKind = Literal["score", "run", "retrieval", "import"]
+
+
+class JudgeIdentity(Struct, frozen=True, omit_defaults=True):
+    """Everything about a judge that can move its verdicts."""
+
+    name: str
+    version: str | None = None
+    """For a judge that is code: changes whenever its verdicts can."""
+    prompts: dict[str, str] = {}
+
+
+class Fingerprint(Struct, frozen=True):
+    """The ruler that a run was measured with. Hashes are 12 hex digits of SHA-256."""
+
+    cases: str
+    """A hash of the questions and gold data, whatever their order."""
+    metrics: dict[str, int]
+    """Each metric's version."""
+    judges: tuple[JudgeIdentity, ...] = ()
+    prompts: dict[str, str] = {}
+    """A hash of each of the application's prompt files."""
+
+
+class MetricInfo(Struct, frozen=True):
+    """What readers of a stored run need to know about a metric."""
+
+    name: str
+    description: str
+    higher_is_better: bool = True
+    bounds: tuple[float, float] = (0.0, 1.0)
+    judged: bool = False
+
+
+class Note(Struct, frozen=True, omit_defaults=True):
+    """Something to know when reading a run's figures, with the cases that it concerns."""
+
+    message: str
+    cases: tuple[str, ...] = ()
+
+
+class RunRecord(Struct, frozen=True, kw_only=True):
+    id: str
+    kind: RunKind
+    source: str
+    """The file or application that the answers came from."""
+    started: datetime
+    finished: datetime | None = None
+    size: int
+    """The number of cases."""
+    fingerprint: Fingerprint
+    metrics: tuple[MetricInfo, ...]
+    commit: str | None = None
+    uncommitted_changes: bool = False
+    notes: tuple[Note, ...] = ()

@@ -1,0 +1,36 @@
+"""Scores of single cases, and their summaries."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+Status = Literal["scored", "not_applicable", "app_failed", "judge_failed"]
+
+
+class Score(Struct, frozen=True, gc=False):
+    """One metric on one case. Only `scored` has a value; every other status has a reason."""
+
+    status: Status
+    value: float | None = None
+    reason: str | None = None
+
+
+def scored(value: float, reason: str | None = None) -> Score:
+    return Score("scored", value, reason)
+
+
+def not_applicable(reason: str) -> Score:
+    return Score("not_applicable", None, reason)
+
+
+class Summary(Struct, frozen=True):
+    """A mean with its 95% interval. All three are `None` where nothing was scored."""
+
+    mean: float | None
+    low: float | None
+    high: float | None
+    scored: int
+    total: int
+    not_applicable: int = 0
+    app_failed: int = 0
+    judge_failed: int = 0

@@ -1,0 +1,1 @@
+"""Call the application, score its answers, resume and summarise."""
