@@ -1,0 +1,128 @@
+"""An application that is a command: one process for each case, and no shell."""
+
+import asyncio
+import json
+import os
+import re
+import shutil
+import signal
+import time
+from contextlib import suppress
+from itertools import takewhile
+from pathlib import Path
+
+import msgspec
+
+from doryang.records.errors import InputError
+from doryang.records.settings import AppSettings
+from doryang.runs.applications.base import Application, Request
+from doryang.runs.applications.replies import MAX_REPLY_BYTES, CallFailed, Reply, ReplyTooLarge
+
+_STDERR_TAIL_BYTES = 800
+_DRAIN_SECONDS = 1.0
+_OBJECT_START = re.compile(r"""^\{\s*["'}]""", re.MULTILINE)
+_PLAIN_WORD = re.compile(r"-m|[\w./][\w./-]*")
+
+
+class CommandApplication(Application):
+    def __init__(self, command: tuple[str, ...], settings: AppSettings, root: Path) -> None:
+        self._program = _find_program(command, root)
+        self._arguments = command[1:]
+        self._root = root
+        # Options may carry keys, so the name ends before the first one.
+        words = takewhile(_PLAIN_WORD.fullmatch, self._arguments)
+        super().__init__(" ".join((command[0], *words)), settings)
+
+    async def _call(self, request: Request) -> Reply:
+        started = time.perf_counter()
+        transport, process = await asyncio.get_running_loop().subprocess_exec(
+            _Process, self._program, *self._arguments, cwd=self._root, start_new_session=True
+        )
+        try:
+            stdin = transport.get_pipe_transport(0)
+            if isinstance(stdin, asyncio.WriteTransport):
+                stdin.write(json.dumps(request).encode() + b"\n")
+                stdin.write_eof()
+            await asyncio.wait_for(process.over.wait(), self._timeout)
+            seconds = time.perf_counter() - started
+        finally:
+            await _end(transport, process)
+        if process.oversized:
+            raise ReplyTooLarge
+        if status := transport.get_returncode():
+            how = f"exit status {status}" if status > 0 else f"killed by signal {-status}"
+            tail = process.stderr.decode(errors="replace").strip()
+            raise CallFailed(f"{how}: {tail}" if tail else how)
+        return Reply(_read_stdout(process.stdout), seconds)
+
+    async def close(self) -> None:
+        """Each call has ended its own processes."""
+
+
+class _Process(asyncio.SubprocessProtocol):
+    """Collects bounded output, and sees the exit even while a child holds the pipes open."""
+
+    def __init__(self) -> None:
+        self.stdout = bytearray()
+        self.stderr = b""
+        self.oversized = False
+        self.over = asyncio.Event()
+        self.drained = asyncio.Event()
+
+    def pipe_data_received(self, fd: int, data: bytes) -> None:
+        if fd != 1:
+            self.stderr = (self.stderr + data)[-_STDERR_TAIL_BYTES:]
+        elif len(self.stdout) + len(data) <= MAX_REPLY_BYTES:
+            self.stdout += data
+        else:
+            self.oversized = True
+            self.over.set()
+
+    def process_exited(self) -> None:
+        self.over.set()
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self.drained.set()
+
+
+async def _end(transport: asyncio.SubprocessTransport, process: _Process) -> None:
+    """Kill what is left of the command's process group, and read the rest of its output."""
+    try:
+        if os.name == "posix":
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(transport.get_pid(), signal.SIGKILL)
+        with suppress(TimeoutError):
+            await asyncio.wait_for(process.drained.wait(), _DRAIN_SECONDS)
+    finally:
+        transport.close()
+
+
+def _find_program(command: tuple[str, ...], root: Path) -> str:
+    example = 'Give the program and each argument separately, as in ["node", "app.js"].'
+    if not command:
+        raise InputError(f"[app] command is empty. {example}")
+    program = command[0]
+    is_path = "/" in program or os.sep in program
+    if found := shutil.which(root / program if is_path else program):
+        return str(Path(found).absolute())
+    where = f"from {root}" if is_path else "on PATH"
+    raise InputError(f"[app] command: found no executable '{program}' {where}. {example}")
+
+
+def _read_stdout(output: bytearray) -> object:
+    """All of the output as JSON, else the last JSON object that starts a line, else text."""
+    try:
+        text = output.decode("utf-8-sig").strip()
+    except UnicodeDecodeError as error:
+        raise CallFailed(f"malformed reply: standard output is not UTF-8 ({error})") from error
+    with suppress(msgspec.DecodeError):
+        value = msgspec.json.decode(text)
+        # 42 and true are valid JSON, but here they are short answers.
+        return text if isinstance(value, int | float) else value
+    start = max((match.start() for match in _OBJECT_START.finditer(text)), default=None)
+    if start is None:
+        return text
+    try:
+        return json.JSONDecoder().raw_decode(text, start)[0]
+    except json.JSONDecodeError as error:
+        raise CallFailed(f"malformed reply: invalid JSON ({error}): {text[start:]}") from error
