@@ -1,0 +1,97 @@
+"""The built-in judge's verdicts on a case."""
+
+from collections.abc import Collection, Mapping, Sequence
+from functools import cached_property
+
+from doryang.judges.builtin.coefficients import INTERCEPT, WEIGHTS
+from doryang.judges.builtin.grounding import ground
+from doryang.judges.builtin.relevance import judge_chunks, judge_relevancy
+from doryang.judges.builtin.sources import Sources
+from doryang.judges.builtin.statements import Reading, read_statement, read_statements
+from doryang.judges.protocol import Task
+from doryang.records.cases import Case
+from doryang.records.hashes import value_hash
+from doryang.records.runs import JudgeIdentity
+from doryang.records.verdicts import (
+    ABSTENTION,
+    ANSWER_SUPPORT,
+    CHUNK_USEFULNESS,
+    REFERENCE_SUPPORT,
+    RELEVANCY,
+    Grounding,
+    Rating,
+    Unjudged,
+    Verdict,
+    Verdicts,
+)
+
+ASPECTS: Mapping[str, tuple[str, ...]] = {
+    ANSWER_SUPPORT: ("answer", "contexts"),
+    REFERENCE_SUPPORT: ("reference", "contexts"),
+    CHUNK_USEFULNESS: ("reference", "contexts"),
+    RELEVANCY: ("question", "answer"),
+    ABSTENTION: ("answer",),
+}
+
+
+class _Hearing:
+    """One case, each part of which is read once, when an aspect first needs it."""
+
+    def __init__(self, case: Case) -> None:
+        self._case = case
+        self._question = read_statement(case.question or "")
+
+    @cached_property
+    def _sources(self) -> Sources:
+        return Sources(self._case.contexts or ())
+
+    @cached_property
+    def _answer(self) -> Reading:
+        return read_statements(self._case.answer or "")
+
+    @cached_property
+    def _reference(self) -> Reading:
+        return read_statements(self._case.reference or "")
+
+    @cached_property
+    def _reference_support(self) -> Grounding | Unjudged:
+        return ground(self._reference, self._question, self._sources, "reference")
+
+    def verdict(self, aspect: str) -> Verdict:
+        if aspect == ANSWER_SUPPORT:
+            return ground(self._answer, self._question, self._sources, "answer")
+        if aspect == ABSTENTION:
+            return Rating(1.0, "declines to answer") if self._answer.refuses else Rating(0.0)
+        if aspect == RELEVANCY:
+            return judge_relevancy(self._answer, self._question, self._sources)
+        if aspect == REFERENCE_SUPPORT:
+            return self._reference_support
+        if aspect == CHUNK_USEFULNESS:
+            if isinstance(self._reference_support, Unjudged):
+                return self._reference_support
+            return judge_chunks(self._reference, self._question, self._sources)
+        raise ValueError(f"the built-in judge has no aspect {aspect!r}")
+
+
+def judge_case(case: Case, aspects: Collection[str]) -> Verdicts:
+    """The built-in judge's verdict on each of these aspects of one case."""
+    hearing = _Hearing(case)
+    return {aspect: hearing.verdict(aspect) for aspect in sorted(aspects)}
+
+
+class BuiltinJudge:
+    """Deterministic, and needs neither a download nor a network."""
+
+    name = "builtin"
+    aspects = ASPECTS
+    batch_size = 256
+    concurrency = 1
+
+    async def identify(self) -> JudgeIdentity:
+        return JudgeIdentity(self.name, value_hash([INTERCEPT, WEIGHTS]))
+
+    async def judge(self, tasks: Sequence[Task]) -> list[Verdicts]:
+        return [judge_case(case, aspects) for case, aspects in tasks]
+
+    async def close(self) -> None:
+        """There is nothing to release."""

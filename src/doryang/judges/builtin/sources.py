@@ -1,0 +1,71 @@
+"""The sentences of a case's chunks, and the search for those closest to a statement."""
+
+from collections.abc import Iterable, Sequence
+from heapq import nlargest
+
+from doryang.records.cases import Chunk
+from doryang.records.verdicts import Source
+from doryang.text.sentences import split_sentences
+from doryang.text.terms import Term, forms_of, terms_of
+
+# A form leads to no more sentences than this, which keeps the search linear in long texts.
+_MOST_PLACES = 40
+_CANDIDATES = 5
+
+
+class Sources:
+    """Sentences are known by their position in `spans`."""
+
+    def __init__(self, chunks: Sequence[Chunk]) -> None:
+        self.chunks = [chunk.text for chunk in chunks]
+        self.spans = [
+            (index, start, end)
+            for index, text in enumerate(self.chunks)
+            for start, end in split_sentences(text)
+        ]
+        self.texts = [self.chunks[index][start:end] for index, start, end in self.spans]
+        self.forms = list(map(forms_of, self.texts))
+        self.positions = {text: position for position, text in enumerate(self.texts)}
+        self.places: dict[str, list[int]] = {}
+        """The sentences that offer each form that was looked up and found."""
+        self._terms: dict[int, list[Term]] = {}
+
+    def look_up(self, terms: Iterable[Term]) -> None:
+        """Add the forms of these terms to `places`, in one pass over the sentences."""
+        places = self.places
+        wanted = {form for term in terms for form in term.forms}.difference(places)
+        for position, forms in enumerate(self.forms):
+            for form in wanted & forms:
+                if form not in places:
+                    places[form] = [position]
+                elif len(places[form]) < _MOST_PLACES:
+                    places[form].append(position)
+
+    def places_of(self, term: Term) -> Sequence[int]:
+        if len(term.forms) == 1:
+            return self.places.get(term.forms[0], ())
+        return sorted({place for form in term.forms for place in self.places.get(form, ())})
+
+    def closest(self, terms: Iterable[Term]) -> list[int]:
+        """The sentences with most of the terms, best first. Rarer terms count for more."""
+        scores: dict[int, float] = {}
+        for term in terms:
+            if places := self.places_of(term):
+                gain = term.weight * (1 + 1 / len(places))
+                for place in places:
+                    scores[place] = scores.get(place, 0.0) + gain
+        return nlargest(_CANDIDATES, scores, key=scores.__getitem__)
+
+    def terms(self, position: int) -> list[Term]:
+        if position not in self._terms:
+            self._terms[position] = terms_of(self.texts[position])
+        return self._terms[position]
+
+    def before(self, position: int) -> set[str]:
+        """The forms of the previous sentence of the chunk, which a pronoun may stand for."""
+        if position and self.spans[position - 1][0] == self.spans[position][0]:
+            return self.forms[position - 1]
+        return set()
+
+    def source(self, position: int) -> Source:
+        return Source(*self.spans[position])

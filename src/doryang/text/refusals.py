@@ -1,0 +1,129 @@
+"""Sentences that state nothing about the world: refusals, courtesies, a bare yes or no."""
+
+import re
+import unicodedata
+
+_SOURCES = (
+    r"(?:context|documents?|documentation|passages?|sources?|texts?|articles?|information|data"
+    r"|materials?|excerpts?|results|knowledge base|help cent(?:er|re))"
+)
+_TELL = (
+    r"(?:contain|mention|provide|specify|say|state|include|cover|address|discuss|answer|give|offer"
+    r"|have|explain|describe|indicate|list|detail)"
+)
+_ENGLISH = "|".join(
+    (
+        r"\bi(?:'m| am| was| have|'ve)? (?:\w+ly |just |still )?(?:do not|don't|did not|didn't|cannot"
+        r"|can not|can't|could not|couldn't|unable to|not able to|wasn't able to|won't be able to)"
+        r" (?:\w+ly |seem to )?(?:know|have|find|answer|help|assist|say|tell|provide|determine|see"
+        r"|locate|confirm|give|access|comment|share|verify|offer)",
+        r"\bwe (?:could not|couldn't|cannot|can't|were unable to) (?:find|answer|determine)",
+        r"\bi(?:'m| am) (?:not (?:sure|certain|aware)|unsure)|^(?:sorry, )?not sure\b",
+        r"^(?:sorry,? )?(?:i have )?no (?:idea|clue)\b|\bi (?:have|found) no\b",
+        r"^(?:sorry,? )?(?:unable to|cannot|can't|could not|couldn't|don't) (?:answer|find|know)",
+        rf"\b(?:the|these|this|provided|given|available|retrieved|my|your) {_SOURCES}"
+        rf"(?: \w+){{0,3}} (?:do not|don't|does not|doesn't|did not) (?:\w+ly )?{_TELL}\b",
+        rf"\b{_SOURCES} (?:contains?|provides?|gives?|makes?|says?) (?:no|nothing)\b",
+        r"\b(?:no|not enough|insufficient|isn't enough|isn't any)"
+        r" (?:(?:specific|relevant|direct|explicit|further|clear) )?(?:information|mention|answer)"
+        r"(?: (?:is|was|about|on|in|of|regarding|available|provided|found|to|given)\b|\W*$)",
+        r"(?:\bnot|n't) (?:\w+ly |be )?(?:mentioned|specified|stated|provided|found|covered|available"
+        rf"|addressed|determined|answered|included) (?:in|from|by|based on) (?:\w+ ){{0,3}}{_SOURCES}",
+        r"\bquestion cannot be answered|\b(?:not possible|impossible|unable) to answer",
+        r"^(?:unknown|unanswerable|not found|no results? found|no relevant \w+ found)\W*$",
+    )
+)
+_KOREAN_SOURCES = "(?:자료|문서|문맥|본문|지문|컨텍스트|정보|내용)"
+_OTHER_LANGUAGES = "|".join(
+    (
+        r"(?:찾을|알|답변?할|답변?(?:을 |해 ?)?드릴|도와 ?드릴|말씀 ?드릴) ?수[가는]? ?없(?:습|어요|다|음|네|었|으나|지만)",
+        r"찾지 못[했하]|모르겠|모릅니다|몰라요|알지 못합|답변?(?:을 |이 )?(?:드리기|하기)?가? ?어렵",
+        r"(?:정보|내용|언급|자료)[가이은는]? ?(?:없(?:습|어요|다|음|으나|지만)|부족)",
+        rf"{_KOREAN_SOURCES}(?:에|만으로).{{0,60}}(?:(?:나와|포함되어|언급되어|명시되어) ?있지 않|확인(?:할 수 없|되지 않))",
+        r"(?:자료|문서|문맥)에는? ?없",
+        r"(?:^|我|抱歉.?)(?:也|并)?不(?:知道|清楚|确定|確定)|[无無]法(?:回答|找到|[确確]定|得知)|我[无無]法",
+        r"(?:[没沒]有?|未能?)(?:找到|提供|提及|提到|包含).{0,30}(?:信息|资料|資料|資訊|内容|答案)|[没沒]有相[关關]",
+        r"(?:文档|文檔|资料|資料|上下文|文中).{0,6}(?:[没沒]有|未提|找不到)|找不到.{0,20}(?:信息|答案|资料)",
+        r"[わ分]かりません|[わ分]かりかね|(?:お答え|回答)(?:することが|は)?でき(?:ません|かね)",
+        r"(?:情報|記載|記述)[はがも]?(?:ありません|ございません|見つかりません|見当たりません|されていません|含まれていません)",
+        r"(?:資料|文書).{0,20}見つかりません",
+        r"\bich wei(?:ß|ss) (?:\w+ ){0,2}nicht|\bwei(?:ß|ss) ich (?:\w+ )?nicht|keine ahnung",
+        r"keine (?:\w+ )?(?:informationen|angaben)|nicht beantworten|\bich konnte .{0,40}(?:nicht|nichts) finden",
+        r"\bje ne (?:le )?(?:sais|peux|trouve|dispose) pas|\bje n'ai pas (?:trouvé|pu|d'info|cette|assez)",
+        r"aucune (?:idée|information)|ne (?:contien|mentionn|précis)\w+ pas (?:d'info|cette info)",
+        r"\bno (?:lo )?sé\b|\bno (?:puedo|pude) (?:respon|encontr|ayud)|\bno encontré|\bni idea",
+        r"\bno (?:tengo|hay|dispongo de|contienen?) (?:\w+ )?información",
+        r"\bnão (?:sei|encontrei|posso responder|tenho informaç)|\bnon (?:lo so|ho trovato|posso rispondere)",
+        r"\bik weet het niet|\bне знаю|\bне могу (?:ответить|найти)|\bнет информации|\bне удалось найти",
+        r"لا أعرف|لا أعلم|لا توجد معلومات|मुझे नहीं पता|ไม่ทราบ|ไม่พบข้อมูล|ไม่มีข้อมูล",
+        r"\btôi không biết|không tìm thấy thông tin|\bsaya tidak tahu|\bbilmiyorum",
+    )
+)
+_REFUSAL = re.compile(f"{_ENGLISH}|{_OTHER_LANGUAGES}")
+# Every refusal holds one of these; looking for them first spares most sentences the long pattern.
+_ENGLISH_CUES = re.compile(
+    r"no|n't|un[aks]|insuff|imposs|kein|nicht| pas|aucun|ni idea|niet|tidak|bilm"
+)
+
+_COURTESY = re.compile(
+    r"(?:i(?:'m| am) )?(?:so |very )?(?:sorry|afraid)\W*$|(?:i|my) apolog\w+(?: for .{0,40})?\W*$"
+    r"|(?:sure|certainly|of course|hello|hi|unfortunately|(?:great|good) question)\W*$"
+    r"|thank(?:s| you)\b[^,]{0,50}$|you(?:'re| are) welcome|(?:i )?hope (?:this|that) help"
+    r"|(?:please )?(?:let me know|feel free to)|is there anything else|would you like me"
+    r"|if you (?:have|need) (?:any )?(?:other|more|further|additional) .{0,80}(?:ask|know)\W*$"
+    r"|(?:could|can) you (?:please )?(?:clarify|rephrase|provide|specify)"
+    r"|(?:정말 )?(?:죄송|미안|감사)(?:합니다|해요|하지만)\W*$|안녕하세요\W*$|도움이 되.{0,12}$"
+    r"|(?:다른|더|추가로?) ?(?:궁금|질문|문의).{0,40}주세요|(?:很|非常)?(?:抱歉|对不起|對不起|谢谢)\W*$"
+    r"|希望.{0,12}帮助|(?:申し訳(?:ありません|ございません)|すみません)が?\W*$"
+    r"|(?:es tut mir leid|tut mir leid|(?:je suis )?désolée?|lo siento|извините)\W*$"
+)
+_REFERRAL = re.compile(
+    r"\b(?:contact|consult|refer to|check|ask|reach(?:ing)? out|rephras\w+|try|recommend|suggest)"
+    r"|문의|확인해|질문해|联系|咨询|問い合わせ|wenden sie|contacte"
+)
+_TURN = re.compile(
+    r"[,;] ?(?:but|however|although|though|aber|jedoch|mais|pero)\b,?|;|(?<=지만)|(?<=으나)"
+    r"|[,，](?:但是?|不过)|(?<=が)、"
+)
+_YES_OR_NO = re.compile(
+    r"(?:(?:yes|no|yeah|yep|nope|true|false|correct|incorrect|ok|okay|ja|nein|oui|non|sí|si|sim|não"
+    r"|да|нет|네|예|응|아니요|아니오|아뇨|아닙니다|맞습니다|맞아요|그렇습니다|是的?|不是?|对|否|可以|不可以"
+    r"|はい|いいえ|そうです|نعم|لا|हाँ|नहीं|ใช่|ไม่ใช่|ไม่)(?:\W+|$)){1,2}(?:\d{1,2}\W*)?$"
+)
+_LONGEST = 600
+
+
+def _plain(sentence: str) -> str:
+    text = unicodedata.normalize("NFKC", sentence[:_LONGEST]).lower()
+    return text.replace("’", "'").lstrip("*_\"' ")
+
+
+def is_refusal(sentence: str) -> bool:
+    """Whether the sentence says that the answer is not known or not in the sources."""
+    plain = _plain(sentence)
+    if plain.isascii() and not _ENGLISH_CUES.search(plain):
+        return False
+    return bool(_REFUSAL.search(plain))
+
+
+def is_courtesy(sentence: str) -> bool:
+    """Whether the sentence only greets, thanks, apologises or offers more help."""
+    return bool(_COURTESY.match(_plain(sentence)))
+
+
+def is_referral(sentence: str) -> bool:
+    """Whether the sentence sends the reader elsewhere, as refusals often go on to do."""
+    return bool(_REFERRAL.search(_plain(sentence)))
+
+
+def is_yes_or_no(sentence: str) -> bool:
+    return len(sentence) < 30 and bool(_YES_OR_NO.match(_plain(sentence)))
+
+
+def clauses(sentence: str) -> list[tuple[int, int]]:
+    """The spans on either side of each "but", where a refusal may turn into an answer."""
+    spans, start = [], 0
+    for turn in _TURN.finditer(sentence):
+        spans.append((start, turn.start()))
+        start = turn.end() + sentence.startswith(" ", turn.end())
+    return [*spans, (start, len(sentence))]

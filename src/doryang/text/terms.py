@@ -1,0 +1,252 @@
+"""Text as comparable terms: stems where words are spaced, characters where they are not."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterator
+from itertools import chain
+from typing import TypeVar
+
+from msgspec import Struct
+
+from doryang.text import lexicon
+from doryang.text.numbers import NUMBER_PATTERN, join_numbers, number_readings
+
+# Kinds of term. Those from WORD on carry content.
+PAUSE, FUNCTION, NEGATION, TRAILING_NEGATION, WORD, CHARACTER, NAME, NUMBER = range(8)
+
+NEGATED = "¬"
+"""A form offered by every negation, and by every word that implies one."""
+
+
+class Term(Struct, frozen=True, gc=False):
+    text: str
+    key: str
+    """What stays the same when the term is inflected."""
+    kind: int
+    weight: float = 0.0
+    """Its content, in words."""
+    forms: tuple[str, ...] = ()
+    """A text that offers any of these has the term."""
+    loose: str = ""
+    """A text that offers this has a related term."""
+
+
+_HAN = "\u3400-\u9fff々"
+_SOUTH_EAST_ASIAN = "\u0e01-\u0e4e\u0e81-\u0ece\u1000-\u103f\u1780-\u17d3"
+_MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0981-\u0dff"
+_TOKEN = re.compile(
+    r"(?P<skip>\[(?:\^|[a-zA-Z]{1,8}[ _:-]?)?\d{1,3}(?:[,-]\d{1,3}){0,9}\]|^\[\d{1,3},$|^\d{1,3}\]"
+    r"|【[^】]{1,40}】|\]\([^)]{1,300}\)|</?[a-z]{1,6}/?>|\\n|(?<=\d):00?(?!\d)"
+    r"|(?<=\d)(?:st|nd|rd|th)\b)"
+    rf"|(?P<number>{NUMBER_PATTERN})"
+    r"|(?P<hangul>[가-힣]+)"
+    rf"|(?P<han>(?:(?![零〇一二两兩三四五六七八九十])[{_HAN}])+)"
+    r"|(?P<hiragana>[ぁ-ゖ]+)|(?P<katakana>[ァ-ヺー]+)"
+    rf"|(?P<unspaced>[{_SOUTH_EAST_ASIAN}]+)"
+    rf"|(?P<word>(?:[^\W\d_가-힣ぁ-ー{_HAN}{_SOUTH_EAST_ASIAN}]|[{_MARKS}])+(?:['’]t\b)?|[%$€£])"
+    r"|(?P<pause>[,;、。()|])"
+)
+_SUFFIX = re.compile(
+    r"(?<=...)(?:ations?|ments?|ingly|ings?|ie[sd]|ed|e[snmr]|ers|ly|ung(?:en)?|[aoi]s|(?<!s)s|[eaoy]"
+    r"|ами|ого|ому|[аоеыи][мйхв]|ая|ые|[аяуюыиеоь])$"
+)
+_ACCENTS = re.compile("[\u0300-\u036f\u064b-\u065f]|^[وب]?ال(?=...)")
+
+_KOREAN_NEGATION = re.compile(
+    r"^(?:안|못)$|^안(?=[되돼됩된됐])|않|없|못[하해했합한할함]|아[니닙닌님녜닐]|불가(?!피)"
+)
+_KOREAN_ENDING = re.compile(
+    r"(?:(?<=.)(?:[하되돼해했됐합됩한된할될함됨였입있었았겠습][가-힣]{0,4}(?<=[다요고며서면지는던게어여나까죠만데도야록기])"
+    r"|니다|세요|[이예에어아]요|이[다며고라란]|[은는을를이에])"
+    r"|(?<=..)(?:들?(?:에서|에게|으로|부터|까지|보다|처럼|마다|이나|라고|[로와과의에들])?[은는을를이가도만의]?"
+    r"|[다요고며지게면한된할될함됨해인]))$"
+)
+_KOREAN_AUXILIARY = re.compile(
+    r"[있하되돼해했됐합됩한된할될입이였것](?:[습었]?니다|[다요고며는을어지은이]|어요|었다|세요|입니다)?"
+)
+_JAPANESE_NEGATION = re.compile(r"(?<!少)(?:ません|ない|なかっ|なく(?!な)|ずに|^ず$)")
+_CHINESE_GRAMMAR = re.compile(
+    r"(不[同仅僅过過断斷少错錯久管但动動]|非[常洲]|未[来來]|[无無][论論线線料])"
+    r"|([不没沒无無未非勿])|([的了是在和与與及或也都就把被着之其这這那个個们們吗呢吧我你他她它有为於于])"
+)
+_UNSPACED_CLUSTER = re.compile(
+    r"ไม่|[เ-ไ]?.[\u0e30-\u0e3a\u0e45-\u0e4e\u0eb0-\u0ebc\u0ec8-\u0ecd\u102b-\u103e\u17b6-\u17d3]*"
+)
+_IMPLIED_NEGATION = re.compile("무료|금지|제외|휴[무관]|불[가필]|어렵|免费|禁止|無料|休|闭")
+
+_Value = TypeVar("_Value")
+
+
+class _WordCache(dict[str, _Value]):
+    """Quicker than `lru_cache`, which counts when every word of every chunk passes through."""
+
+    def __init__(self, compute: Callable[[str], _Value]) -> None:
+        self._compute = compute
+
+    def __missing__(self, word: str) -> _Value:
+        value = self._compute(word)
+        if len(word) <= 32:
+            if len(self) >= 100_000:
+                self.clear()
+            self[word] = value
+        return value
+
+
+def terms_of(text: str) -> list[Term]:
+    """The terms in order, without markup and citation markers."""
+    return list(chain.from_iterable(map(_terms.__getitem__, join_numbers(text).split())))
+
+
+def forms_of(text: str) -> set[str]:
+    """Every form that the text offers to a term that looks for itself."""
+    return set().union(*map(_forms.__getitem__, join_numbers(text).split()))
+
+
+def _read_forms(word: str) -> frozenset[str]:
+    forms = {form for term in _terms[word] for form in (*term.forms, term.loose)}
+    if _IMPLIED_NEGATION.search(word) or any(
+        term.text.lower() in lexicon.IMPLIED_NEGATIONS for term in _terms[word]
+    ):
+        forms.add(NEGATED)
+    return frozenset(forms - {""})
+
+
+def _read_terms(word: str) -> tuple[Term, ...]:
+    word = unicodedata.normalize("NFKC", word)
+    terms: list[Term] = []
+    for found in _TOKEN.finditer(word):
+        text, after = found[0], word[found.end() : found.end() + 1]
+        match found.lastgroup:
+            case "word":
+                terms.append(_spaced_word(text, after))
+            case "number":
+                terms.extend(_numbers(text, after))
+            case "hangul":
+                terms.extend(_korean(text, after, attached=found.start() > 0 and bool(terms)))
+            case "han":
+                terms.extend(_han(text))
+            case "hiragana":
+                negated = _JAPANESE_NEGATION.search(word, found.start(), found.end())
+                terms.append(_negation(text, TRAILING_NEGATION) if negated else _function(text))
+            case "katakana":
+                terms.append(Term(text, text, WORD, 1.0, (text.rstrip("ー"),), text[:3] + "~"))
+            case "unspaced":
+                terms.extend(_unspaced(text))
+            case "pause":
+                terms.append(Term(text, text, PAUSE))
+    return tuple(terms)
+
+
+def _function(text: str) -> Term:
+    return Term(text, text.lower(), FUNCTION)
+
+
+def _negation(text: str, kind: int = NEGATION) -> Term:
+    return Term(text, NEGATED, kind, forms=(NEGATED,))
+
+
+def _number(text: str, readings: tuple[str, ...]) -> Term:
+    return Term(text, readings[0], NUMBER, 1.0, readings)
+
+
+def _numbers(text: str, after: str) -> list[Term]:
+    if text == "一":  # As often an article or part of a word as a number.
+        return [Term(text, "1", CHARACTER, 0.2, ("1",))]
+    readings = number_readings(text)
+    if readings[0].count(".") + readings[0].count(",") > 1:  # A date, a version or a list.
+        return [_number(part, number_readings(part)) for part in re.findall(r"\d+", text)]
+    if after in (":", "시", "時", "点") and text.isdecimal() and 12 < int(text) <= 24:
+        readings += (str(int(text) - 12),)
+    return [_number(text, readings)]
+
+
+def _spaced_word(text: str, after: str) -> Term:
+    lower = text.casefold()
+    if lower in lexicon.NEGATIONS or lower.endswith(("n't", "n’t")):
+        # "No," answers a question, "No." counts and "no-one" aside, "no-" builds a word.
+        interjection = lower in ("no", "non", "não", "нет") and after in (",", "!")
+        return _function(text) if interjection or text + after == "No." else _negation(text)
+    if lower in lexicon.TRAILING_NEGATIONS:
+        return _negation(text, TRAILING_NEGATION)
+    if lower in lexicon.NUMBER_WORDS:
+        return _number(text, (str(lexicon.NUMBER_WORDS[lower]),))
+    if lower in lexicon.LOOSE_NUMBER_WORDS:
+        return Term(text, lower, WORD, 0.5, (lower, str(lexicon.LOOSE_NUMBER_WORDS[lower])))
+    is_label = text.isupper() and text != "I" and len(text) == 1
+    if lower in lexicon.FUNCTION_WORDS and not is_label:
+        # Offered all the same: in a text without capitals, "us" may be the "US".
+        if text not in ("US", "WHO", "IT", "UN", "LA"):
+            return Term(text, lower, FUNCTION, forms=(lower,))
+    stem = lexicon.UNIT_WORDS.get(lower, lower)
+    if not stem.isascii():
+        stem = _ACCENTS.sub("", unicodedata.normalize("NFD", stem))
+    stem = _SUFFIX.sub("", stem[:40])[:6]
+    if len(stem) > 3 and stem[-1] == stem[-2]:
+        stem = stem[:-1]
+    is_name = text != text.lower() and lower not in lexicon.UNIT_WORDS
+    return Term(text, stem, NAME if is_name else WORD, 1.0, (stem,), stem[:4] + "~")
+
+
+def _characters(run: "str | list[str]", weight: float) -> Iterator[Term]:
+    """A character is found where it has one of the same neighbours."""
+    pairs = [run[index] + run[index + 1] for index in range(len(run) - 1)]
+    for index, character in enumerate(run):
+        forms = tuple(pairs[max(0, index - 1) : index + 1]) or (character,)
+        yield Term(character, character, CHARACTER, weight, forms, character)
+
+
+def _korean(text: str, after: str, *, attached: bool) -> Iterator[Term]:
+    if text in lexicon.NUMBER_WORDS and not after:
+        yield _number(text, (str(lexicon.NUMBER_WORDS[text]),))
+    elif text in lexicon.LOOSE_NUMBER_WORDS or text in lexicon.UNIT_WORDS:
+        yield _spaced_word(text, after)
+    elif (
+        text in ("네", "예", "아니요", "아니오", "아뇨", "아니라") or text in lexicon.FUNCTION_WORDS
+    ):
+        yield _function(text)
+    elif negation := _KOREAN_NEGATION.search(text):
+        if negation.start():
+            yield from _korean(text[: negation.start()], after, attached=attached)
+        yield _negation(text, NEGATION if negation[0] in ("안", "못") else TRAILING_NEGATION)
+    elif _KOREAN_AUXILIARY.fullmatch(text) or (attached and _is_korean_ending(text)):
+        yield _function(text)
+    else:
+        # Only the last few syllables can be an ending, however long the run.
+        ending = _KOREAN_ENDING.search(text, max(0, len(text) - 7))
+        stem = text[: ending.start()] if ending else text
+        yield from _characters(_without_tense(stem, text), 0.5)
+        if stem != text:
+            yield _function(text[len(stem) :])
+
+
+def _is_korean_ending(text: str) -> bool:
+    """Whether this is all grammar, as what follows "PDF" in "PDF에서" is."""
+    return bool(_KOREAN_ENDING.fullmatch("명사" + text, 2))
+
+
+def _without_tense(stem: str, word: str) -> str:
+    """Drop the final consonant that an ending put on the stem: 걸립니다, 걸린다 → 걸리."""
+    final = (ord(stem[-1]) - ord("가")) % 28
+    ending = word[len(stem) :]
+    if final == 20 or (final, ending) in ((17, "니다"), (4, "다")):
+        return stem[:-1] + chr(ord(stem[-1]) - final)
+    return stem
+
+
+def _han(text: str) -> Iterator[Term]:
+    start = 0
+    for found in _CHINESE_GRAMMAR.finditer(text):
+        if not found[1]:
+            yield from _characters(text[start : found.start()], 0.55)
+            yield _negation(found[0]) if found[2] else _function(found[0])
+            start = found.end()
+    yield from _characters(text[start:], 0.55)
+
+
+def _unspaced(text: str) -> Iterator[Term]:
+    for term in _characters(_UNSPACED_CLUSTER.findall(text), 0.4):
+        yield _negation(term.text) if term.text == "ไม่" else term
+
+
+_terms = _WordCache(_read_terms)
+_forms = _WordCache(_read_forms)
