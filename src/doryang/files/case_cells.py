@@ -1,0 +1,157 @@
+"""The cells of a case that have structure: chunks, ids, gold grades and history."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from doryang.files.cells import (
+    CellError,
+    as_id,
+    as_text,
+    is_blank,
+    is_placeholder,
+    native,
+    shown,
+)
+from doryang.files.lists import as_list, printed_value, typed_ids
+from doryang.files.numbers import POINT, number_readings
+from doryang.records.cases import Chunk, Turn
+
+_TEXT_NAMES = ("text", "page_content", "pageContent", "content", "context", "passage")
+_ID_NAMES = ("id", "chunk_id", "doc_id", "document_id", "node_id", "id_", "_id")
+_SCALARS = (str, int, float, bytes)
+
+
+def _member(item: Any, names: tuple[str, ...]) -> Any:
+    """The first of these keys or attributes that has a value."""
+    for name in names:
+        value = item.get(name) if isinstance(item, Mapping) else getattr(item, name, None)
+        if (value := native(value)) is not None and not callable(value):
+            return value
+    return None
+
+
+def _document(item: Any) -> Any:
+    """LlamaIndex wraps a document with its score, and LangChain pairs the two."""
+    if isinstance(item, tuple | list) and len(item) == 2 and isinstance(native(item[1]), float):
+        return item[0]
+    node = _member(item, ("node",))
+    return item if node is None or isinstance(node, _SCALARS) else node
+
+
+def _document_id(document: Any) -> str | None:
+    found = _member(document, _ID_NAMES)
+    if found is None:
+        found = _member(_member(document, ("metadata", "meta")), _ID_NAMES)
+    return None if is_blank(found) else as_id(found)
+
+
+def as_chunks(value: Any) -> tuple[Chunk, ...]:
+    items = as_list(value)
+    if isinstance(value, str) and any(isinstance(item, int | float) for item in items):
+        items = [value]  # "[1]" is a citation mark, not a list
+    return tuple([Chunk(as_text(item)) if type(item) is str else _chunk(item) for item in items])
+
+
+def _chunk(item: Any) -> Chunk:
+    item = _document(native(item))
+    if item is None or isinstance(item, _SCALARS):
+        return Chunk("" if item is None else as_text(item))
+    text = _member(item, _TEXT_NAMES)
+    if text is None and not (isinstance(item, Mapping) and item.keys() & _TEXT_NAMES):
+        raise CellError(
+            f'expected a chunk, found {shown(item)} without text. Give a text or {{"id": ..., '
+            '"text": ...} for each chunk; ids alone belong in retrieved_ids.'
+        )
+    return Chunk("" if text is None else as_text(text), _document_id(item))
+
+
+def _id_items(value: Any) -> list[Any] | Mapping[Any, Any]:
+    if isinstance(value, str) and not is_placeholder(value):
+        printed = printed_value(value)
+        return typed_ids(value) if printed is None else printed
+    return value if isinstance(value, Mapping) else as_list(value)
+
+
+def _item_id(item: Any) -> str:
+    item = _document(native(item))
+    return (not isinstance(item, _SCALARS) and _document_id(item)) or as_id(item)
+
+
+def as_ids(value: Any) -> tuple[str, ...]:
+    items = _id_items(value)
+    if isinstance(items, Mapping):
+        raise CellError('expected a list of ids in order, such as ["a", "b"], found an object.')
+    return tuple([(type(item) is str and item.strip()) or _item_id(item) for item in items])
+
+
+def as_grades(value: Any) -> dict[str, float] | None:
+    if is_placeholder(value):
+        return None
+    items = _id_items(value)
+    if isinstance(items, Mapping):
+        # A data frame gives every row the ids of all rows, with null where there is no grade.
+        pairs = [(key, grade) for key, grade in items.items() if not is_blank(grade)]
+    else:
+        pairs = [_graded(native(item)) for item in items]
+    grades: dict[str, float] = {}
+    for item, spelled in pairs:
+        key, grade = _item_id(item), _grade(spelled)
+        if grades.setdefault(key, grade) != grade:
+            raise CellError(f"the id {shown(key)} has two different grades. Keep one.")
+    return grades
+
+
+def _graded(item: Any) -> tuple[Any, Any]:
+    if isinstance(item, _SCALARS):
+        return item, 1
+    if isinstance(item, list | tuple) and len(item) == 2:
+        return item[0], item[1]
+    if isinstance(item, Mapping) and item.keys() == {"key", "value"}:  # a Parquet map
+        return item["key"], item["value"]
+    grade = _member(item, ("grade", "relevance", "score"))
+    return item, 1 if grade is None else grade
+
+
+def _grade(value: Any) -> float:
+    readings = number_readings(native(value))
+    return readings.get(POINT, next(iter(readings.values())))
+
+
+def as_history(value: Any) -> tuple[Turn, ...]:
+    turns: list[Turn] = []
+    for item in map(native, as_list(value)):
+        if isinstance(item, str):
+            turns.append(Turn("assistant" if len(turns) % 2 else "user", as_text(item)))
+        elif isinstance(item, list | tuple) and len(item) == 2:
+            first, second = map(as_text, item)
+            if first.lower() in _ROLES:
+                turns.append(Turn(_ROLES[first.lower()], second))
+            else:
+                turns += [Turn("user", first), Turn("assistant", second)]
+        else:
+            turns.append(_turn(item))
+    return tuple(turns)
+
+
+_ROLES = {
+    **dict.fromkeys(("user", "human"), "user"),
+    **dict.fromkeys(("assistant", "agent", "ai", "bot", "model"), "assistant"),
+    "system": "system",
+}
+
+
+def _turn(item: Any) -> Turn:
+    role = _member(item, ("role", "speaker", "from", "type"))
+    content = _member(item, ("content", "text", "value"))
+    if role is None or (content is None and "content" not in _keys(item)):
+        raise CellError(
+            f'expected turns such as {{"role": "user", "content": "..."}}, found {shown(item)}.'
+        )
+    if isinstance(content, list):  # a message in parts, of which some are text
+        content = "\n".join(as_text(_member(part, ("text",)) or "") for part in content)
+    role = as_text(role)
+    return Turn(_ROLES.get(role.lower(), role), "" if content is None else as_text(content))
+
+
+def _keys(item: Any) -> list[Any]:
+    return list(item) if isinstance(item, Mapping) else []

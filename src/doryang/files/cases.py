@@ -1,0 +1,209 @@
+"""Rows as cases, and an application's reply as the fields of a case."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
+from functools import cache
+from typing import Any
+
+from doryang.files.case_cells import as_chunks, as_grades, as_history, as_ids
+from doryang.files.cells import as_data, as_text, is_placeholder, shown
+from doryang.files.headers import plain
+from doryang.files.tables import Cells, Fields, Row, Rows, Table, describe
+from doryang.records.cases import OUTPUT_FIELDS, Case, Chunk
+from doryang.records.errors import InputError
+from doryang.records.hashes import short_hash
+
+__all__ = ["case_fields", "describe", "read_cases", "read_output", "read_scored_cases"]
+
+METADATA_PREFIX = "metadata."
+"""Marks a column as metadata although its name would be read as a field."""
+
+_ALIASES = {
+    "id": ("query_id", "case_id"),
+    "question": ("user_input", "input", "query"),
+    "history": (),
+    "answer": ("response", "actual_output"),
+    "contexts": ("retrieved_contexts", "retrieval_context", "retrieved_context"),
+    "reference": ("ground_truth", "expected_output", "gt_answer"),
+    "retrieved_ids": ("retrieved_context_ids",),
+    "relevant_ids": ("reference_context_ids",),
+    "cited_ids": ("evidence_ids",),
+    "lookup_ids": (),
+    "error": (),
+    "latency": (),
+    "segment": (),
+    "weight": (),
+    "time": (),
+}
+_SUBSTANCE = ("id", "question", "reference", "relevant_ids", "error", *OUTPUT_FIELDS)
+
+
+def case_fields(columns: Mapping[str, str] | None = None) -> Fields:
+    return Fields(_ALIASES, columns, last_resorts={"context": "contexts"})
+
+
+_OUTPUT = Fields(
+    {field: _ALIASES[field] for field in (*OUTPUT_FIELDS, "error")},
+    last_resorts={
+        "context": "contexts",
+        "source_documents": "contexts",
+        "source_nodes": "contexts",
+    },
+)
+
+
+def read_cases(rows: Rows, columns: Mapping[str, str] | None = None) -> list[Case]:
+    """One case for each row. `columns` maps a field to the header that holds it."""
+    return [case for case, _ in _read(rows, case_fields(columns), lambda _: None)]
+
+
+def read_scored_cases(
+    rows: Rows, is_metric: Callable[[str], str | None], columns: Mapping[str, str] | None = None
+) -> tuple[list[Case], dict[str, list[float | None]]]:
+    """The cases, and for each metric that has a column, one value or None for each case."""
+    metric_of = cache(is_metric)
+    fields = case_fields(columns)
+    fields.also_knows = lambda header: metric_of(header) is not None
+    read = list(_read(rows, fields, metric_of))
+    metrics = dict.fromkeys(metric for _, scores in read for metric in scores)
+    values = {metric: [scores.get(metric) for _, scores in read] for metric in metrics}
+    return [case for case, _ in read], values
+
+
+def read_output(output: Mapping[str, Any]) -> dict[str, Any]:
+    """Those of `OUTPUT_FIELDS` and `error` that an application's reply has, typed as on a Case."""
+    place = "The application's reply"
+    expected = f"Return a mapping with any of {', '.join(OUTPUT_FIELDS)}."
+    if not isinstance(output, Mapping):
+        raise InputError(f"{place} is {shown(output)}. {expected}")
+    cells = {str(key): value for key, value in output.items()}
+    fields = _outputs(Cells(cells, _OUTPUT.layout(cells), place))
+    if not fields:
+        keys = ", ".join(map(shown, list(cells)[:10]))
+        raise InputError(f"{place} {f'has only {keys}' if keys else 'is empty'}. {expected}")
+    return fields
+
+
+def _read(
+    rows: Rows, fields: Fields, metric_of: Callable[[str], str | None]
+) -> Iterator[tuple[Case, dict[str, float | None]]]:
+    table = Table(rows, fields)
+    first_rows: dict[str, int] = {}
+    repeats: Counter[str] = Counter()
+    for row in table:
+        scores, metadata = _other_columns(row, fields, metric_of)
+        if not scores and all(row.value(field) is None for field in _SUBSTANCE):
+            raise _nothing_to_read(table, row)
+        question = row.text("question")
+        if (case_id := row.id("id")) is None:
+            case_id = short_hash(question.encode()) if question else f"case-{len(first_rows) + 1}"
+            repeats[case_id] += 1
+            if repeats[case_id] > 1:
+                case_id += f"-{repeats[case_id]}"
+        if case_id in first_rows:
+            raise row.error(
+                f"duplicate id {shown(case_id)}: row {first_rows[case_id]} has it too. "
+                "Give each case its own id, or ignore the column with --column id=",
+                "id",
+            )
+        first_rows[case_id] = row.position
+        yield _case(row, case_id, question, metadata), scores
+    if not first_rows:
+        raise InputError(f"{table.label}: there are no cases. Each case is one row.")
+
+
+def _nothing_to_read(table: Table, row: Row) -> InputError:
+    table.check_chosen_columns()
+    if any(field in row for field in _SUBSTANCE):
+        return row.error("it has no question, no id and nothing to score. Fill it in or remove it.")
+    return row.error(
+        f"no column is named question, id, answer, contexts or the like. The columns are "
+        f"{table.headers}. Rename them, or say which is which: --column question=HEADER."
+    )
+
+
+def _other_columns(
+    row: Row, fields: Fields, metric_of: Callable[[str], str | None]
+) -> tuple[dict[str, float | None], dict[str, Any]]:
+    scores: dict[str, float | None] = {}
+    metadata = {}
+    for header in row.others:
+        if metric := metric_of(header):
+            value, earlier = row.number(header), scores.get(metric)
+            if None not in (value, earlier) and value != earlier:
+                raise row.error(f"another column gives a different {metric}. Remove one.", header)
+            scores[metric] = earlier if value is None else value
+        elif (data := row.data(header)) is not None:
+            name = header.removeprefix(METADATA_PREFIX)
+            metadata[name if name is not header and fields.knows(name) else header] = data
+    return scores, metadata
+
+
+def _case(row: Row, case_id: str, question: str | None, metadata: dict[str, Any]) -> Case:
+    return Case(
+        id=case_id,
+        question=question,
+        history=row.read("history", as_history) or (),
+        reference=row.text("reference"),
+        relevant_ids=row.read("relevant_ids", as_grades),
+        latency=_amount(row, "latency"),
+        segment=row.id("segment"),
+        weight=_amount(row, "weight"),
+        time=row.time("time") if "time" in row else None,
+        metadata=metadata,
+        **_outputs(row),
+    )
+
+
+def _amount(row: Row, field: str) -> float | None:
+    amount = row.number(field) if field in row else None
+    if amount is not None and amount < 0:
+        raise row.error(f"a {field} cannot be negative, and this is {amount:g}.", field)
+    return amount
+
+
+def _outputs(cells: Cells) -> dict[str, Any]:
+    found: dict[str, Any] = {}
+    if "answer" in cells:
+        found["answer"] = cells.text("answer") or ""
+    for field in ("retrieved_ids", "cited_ids", "lookup_ids"):
+        if field in cells:
+            found[field] = cells.read(field, as_ids) or ()
+    if "contexts" in cells:
+        joined = plain(cells.header("contexts")) == "retrievalcontext"
+        chunks = cells.read("contexts", _as_joined_chunks if joined else as_chunks) or ()
+        found |= _with_shared_ids(cells, chunks, found.get("retrieved_ids"))
+    if "error" in cells and (error := cells.read("error", _as_error)):
+        found["error"] = error
+    return found
+
+
+def _as_joined_chunks(value: Any) -> tuple[Chunk, ...]:
+    """DeepEval joins the chunks of its `retrieval_context` with bars."""
+    chunks = as_chunks(value)
+    whole = isinstance(value, str) and len(chunks) == 1 and len(chunks[0].text) == len(value)
+    return as_chunks(value.split("|")) if whole else chunks
+
+
+def _with_shared_ids(
+    cells: Cells, chunks: tuple[Chunk, ...], ids: tuple[str, ...] | None
+) -> dict[str, Any]:
+    if ids:
+        if len(ids) == len(chunks):
+            pairs = zip(chunks, ids, strict=True)
+            chunks = tuple([c if c.id is not None else Chunk(c.text, i) for c, i in pairs])
+        return {"contexts": chunks}
+    own = tuple([chunk.id for chunk in chunks if chunk.id is not None])
+    if own and len(own) < len(chunks):
+        raise cells.error(
+            "some chunks have an id and some have none, so the ranking is unknown. "
+            "Give every chunk an id, or add retrieved_ids.",
+            "contexts",
+        )
+    return {"contexts": chunks, "retrieved_ids": own} if own else {"contexts": chunks}
+
+
+def _as_error(value: Any) -> str | None:
+    if not value or is_placeholder(value) or str(value).strip().lower() in ("false", "0"):
+        return None
+    return as_text(str(as_data(value)))

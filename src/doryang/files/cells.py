@@ -1,0 +1,111 @@
+"""One cell as text, as an id or as plain JSON data, whichever library it came from."""
+
+import math
+import re
+from collections.abc import Mapping
+from datetime import date, time, timedelta
+from decimal import Decimal
+from enum import Enum
+from typing import Any
+from uuid import UUID
+
+from doryang.files.limits import MAX_NESTING, TOO_DEEP
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_PLACEHOLDERS = {"nan", "nat", "null", "none", "na", "n/a", "#n/a", "<na>", "\\n", "-", "–", "—"}
+_EXACT_WHOLE_NUMBERS = 2**53
+
+
+class CellError(ValueError):
+    """A cell cannot be read. The row that holds it adds the place."""
+
+
+def shown(value: object) -> str:
+    """A value as a message quotes it."""
+    if isinstance(value, list | tuple | Mapping):
+        return "an object" if isinstance(value, Mapping) else "a list"
+    text = repr(value[:80] if isinstance(value, str) else value)
+    return text if len(text) <= 60 else f"{text[:57]}..."
+
+
+def native(value: Any) -> Any:
+    """Python's own type for a numpy or pandas value, and None for every kind of missing."""
+    kind = type(value)
+    if kind is str or kind is list or kind is dict or value is None:
+        return value
+    if kind.__name__ in ("NAType", "NaTType"):
+        return None
+    if kind.__name__ == "datetime64":
+        return value.astype("datetime64[us]").item()
+    if isinstance(value, Enum):
+        return native(value.value)
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    if isinstance(value, Decimal):
+        value = int(value) if value.is_finite() and value == int(value) else float(value)
+    return None if isinstance(value, float) and math.isnan(value) else value
+
+
+def is_blank(value: Any) -> bool:
+    value = native(value)
+    return value is None or (isinstance(value, str) and (not value or value.isspace()))
+
+
+def is_placeholder(value: Any) -> bool:
+    """Whether this is how a program or a person writes "nothing" where text is not expected."""
+    return isinstance(value, str) and value.strip().lower() in _PLACEHOLDERS
+
+
+def as_text(value: Any) -> str:
+    if isinstance(value, str):
+        return _encodable(value)
+    value = native(value)
+    if isinstance(value, float):
+        whole = value.is_integer() and abs(value) < _EXACT_WHOLE_NUMBERS
+        return str(int(value) if whole else value)
+    if isinstance(value, date | time):
+        return value.isoformat()
+    if isinstance(value, int | UUID | timedelta):
+        return str(value)
+    if isinstance(value, bytes):
+        try:
+            return value.decode()
+        except UnicodeDecodeError:
+            raise CellError("these bytes are not UTF-8 text. Decode them first.") from None
+    raise CellError(f"expected text, found {shown(value)}.")
+
+
+def _encodable(text: str) -> str:
+    """Half of a surrogate pair, left by cutting an emoji in two, becomes U+FFFD."""
+    if text.isascii() or not _SURROGATE.search(text):
+        return str(text)
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def as_id(value: Any) -> str:
+    value = native(value)
+    if isinstance(value, float) and abs(value) >= _EXACT_WHOLE_NUMBERS:
+        raise CellError(f"the id {value} was rounded when saved as a number. Save ids as text.")
+    if is_blank(value) or isinstance(value, list | tuple | Mapping):
+        raise CellError(f"expected an id, found {shown(value)}.")
+    return as_text(value).strip()
+
+
+def as_data(value: Any, depth: int = 0) -> Any:
+    """The value in the types that JSON has."""
+    value = native(value)
+    if isinstance(value, str):
+        return _encodable(value)
+    if value is None or isinstance(value, int):
+        return value
+    if isinstance(value, float):
+        return float(value) if math.isfinite(value) else None
+    if depth >= MAX_NESTING:
+        raise CellError(TOO_DEEP)
+    if isinstance(value, Mapping):
+        return {_encodable(str(key)): as_data(item, depth + 1) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [as_data(item, depth + 1) for item in value]
+    if isinstance(value, set | frozenset):
+        return [as_data(item, depth + 1) for item in sorted(value, key=str)]
+    return value.isoformat() if isinstance(value, date | time) else _encodable(str(value))

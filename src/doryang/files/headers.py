@@ -1,0 +1,84 @@
+"""Which column holds which field."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import lru_cache
+
+from msgspec import Struct
+
+from doryang.records.errors import InputError, did_you_mean
+
+_SPACING = re.compile(r"[\s_\-\ufeff\u200b]+")
+_CHOSEN, _EXACT, _RESPELLED, _ALIAS, _LAST_RESORT = range(5)
+
+
+@lru_cache(maxsize=4096)
+def plain(header: str) -> str:
+    """The same for `User Input`, `user_input` and `userInput`."""
+    return _SPACING.sub("", unicodedata.normalize("NFKC", header).casefold())
+
+
+class Layout(Struct, frozen=True):
+    headers: dict[str, list[str]]
+    """For each field that is present, the headers with the best claim to it."""
+    others: list[str]
+    fields: tuple[str, ...]
+
+
+class Fields:
+    """The fields that a caller knows, each with its aliases.
+
+    `columns` is the user's choice of header for a field; an empty header leaves the field unread.
+    A header in `last_resorts` is read as its field only where no other header is.
+    """
+
+    def __init__(
+        self,
+        aliases: Mapping[str, Sequence[str]],
+        columns: Mapping[str, str] | None = None,
+        last_resorts: Mapping[str, str] | None = None,
+    ) -> None:
+        self.names = tuple(aliases)
+        self.also_knows: Callable[[str], bool] = lambda _: False
+        self._claims = {plain(h): (f, _LAST_RESORT) for h, f in (last_resorts or {}).items()}
+        for field, names in aliases.items():
+            self._claims |= {plain(name): (field, _ALIAS) for name in names}
+        self._claims |= {plain(field): (field, _RESPELLED) for field in aliases}
+        self.chosen = {self._named(name): header for name, header in (columns or {}).items()}
+        self._chosen_headers = {plain(header) for header in self.chosen.values() if header}
+
+    def _named(self, name: str) -> str:
+        if plain(name) not in self._claims:
+            raise InputError(
+                f"--column: there is no field '{name}'.{did_you_mean(name, self.names)} "
+                f"Write FIELD=HEADER, where FIELD is one of {', '.join(self.names)}."
+            )
+        return self._claims[plain(name)][0]
+
+    def knows(self, header: str) -> bool:
+        name = plain(header)
+        return name in self._claims or name in self._chosen_headers or self.also_knows(header)
+
+    def layout(self, headers: Iterable[str]) -> Layout:
+        headers = list(headers)
+        claims: dict[str, dict[int, list[str]]] = {}
+        for header in headers:
+            for field, rank in self._claims_of(header):
+                claims.setdefault(field, {}).setdefault(rank, []).append(header)
+        best = {field: by_rank[min(by_rank)] for field, by_rank in claims.items()}
+        taken = {header for found in best.values() for header in found}
+        return Layout(best, [header for header in headers if header not in taken], self.names)
+
+    def _claims_of(self, header: str) -> list[tuple[str, int]]:
+        name = plain(header)
+        if name in self._chosen_headers:
+            return [
+                (field, _CHOSEN if chosen == header else _RESPELLED)
+                for field, chosen in self.chosen.items()
+                if plain(chosen) == name
+            ]
+        if name not in self._claims or self._claims[name][0] in self.chosen:
+            return []
+        field, rank = self._claims[name]
+        return [(field, _EXACT if header == field else rank)]

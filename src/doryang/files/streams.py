@@ -1,0 +1,107 @@
+"""A path as a format, as bytes and as text."""
+
+import gzip
+import io
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import IO, Any
+
+from doryang.files.limits import MAX_ROW_CHARACTERS, TOO_LONG, size_problem
+from doryang.records.errors import InputError
+
+_FORMATS = {
+    ".jsonl": "jsonl",
+    ".ndjson": "jsonl",
+    ".json": "json",
+    ".csv": "csv",
+    ".tsv": "tsv",
+    ".txt": "tsv",  # Excel's name for tab-separated text
+    ".xlsx": "xlsx",
+    ".parquet": "parquet",
+}
+_BLOCK = 2**16
+
+
+def format_of(path: Path) -> str:
+    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
+    if suffix not in _FORMATS:
+        raise InputError(
+            f"{path}: the name does not say which format this is. "
+            f"Use one of {', '.join(_FORMATS)}, with or without .gz."
+        )
+    return _FORMATS[suffix]
+
+
+class _Unpacked(gzip.GzipFile):
+    """Stops at the size limits instead of filling memory."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(path)
+        self._path, self._stored = path, path.stat().st_size
+
+    def readinto(self, buffer: Any) -> int:
+        if problem := size_problem(self._stored, self.tell()):
+            raise InputError(f"{self._path}: {problem}")
+        return super().readinto(buffer)
+
+
+@contextmanager
+def open_bytes(path: Path) -> Iterator[IO[bytes]]:
+    """The content, unpacked if it is gzipped, whatever the name says."""
+    try:
+        with path.open("rb") as file:
+            if problem := size_problem(size := path.stat().st_size, size):
+                raise InputError(f"{path}: {problem}")
+            if not file.peek(2).startswith(b"\x1f\x8b"):
+                yield file
+                return
+        with io.BufferedReader(_Unpacked(path), _BLOCK) as unpacked:
+            yield unpacked
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise InputError(f"{path}: the gzip data is damaged ({error}). Copy it again.") from None
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read: {error.strerror or error}.") from None
+
+
+@contextmanager
+def open_text(path: Path) -> Iterator[IO[str]]:
+    """The content in whichever encoding it has, with its line ends as they are."""
+    import chardet
+
+    with open_bytes(path) as file:
+        encoding = chardet.detect(
+            _telling_part(file),
+            prefer_superset=True,
+            compat_names=False,
+            encoding_era=chardet.EncodingEra.MODERN_WEB,
+            exclude_encodings=["utf-7", "hz"],  # plain ASCII can pass for these
+        )["encoding"]
+        if encoding is None:
+            raise InputError(f"{path}: this is not text. Check that the suffix fits the content.")
+        file.seek(0)
+        try:
+            yield io.TextIOWrapper(file, encoding, newline="")
+        except UnicodeError:
+            raise InputError(
+                f"{path}: it starts as {encoding} text, but holds bytes that are not. "
+                "Save all of it as UTF-8."
+            ) from None
+
+
+def _telling_part(file: IO[bytes]) -> bytes:
+    """The first stretch beyond ASCII, which in a long English file may come late."""
+    block = b""
+    for block in iter(partial(file.read, _BLOCK), b""):
+        if not block.isascii():
+            break
+    return block + file.read(2 * _BLOCK)
+
+
+def lines_of(text: IO[str], path: Path) -> Iterator[str]:
+    for number, line in enumerate(iter(partial(text.readline, MAX_ROW_CHARACTERS + 1), ""), 1):
+        if len(line) > MAX_ROW_CHARACTERS:
+            raise InputError(f"{path}, line {number}: {TOO_LONG}")
+        yield line

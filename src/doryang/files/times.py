@@ -1,0 +1,122 @@
+"""Dates and times as programs and people spell them. A time without a zone is UTC."""
+
+import re
+import unicodedata
+from contextlib import suppress
+from datetime import UTC, date, datetime, time, timedelta, timezone
+from typing import Any
+
+from doryang.files.cells import CellError, shown
+
+DAY_FIRST, MONTH_FIRST = "the day first", "the month first"
+
+_MONTHS = (
+    *("january", "february", "march", "april", "may", "june", "july", "august"),
+    *("september", "october", "november", "december"),
+)
+_CLOCK = re.compile(
+    r"(?:t|\bat )?(?P<before>오전|오후|上午|下午|午前|午後)? ?"
+    r"(?P<hour>\d\d?)(?::|시 ?|時|时)(?P<minute>\d\d?)[분分]?"
+    r"(?:[: ]?(?P<second>\d\d?)(?:[.,](?P<fraction>\d+))?[초秒]?)?"
+    r" ?(?P<after>[ap]\.?m\.?)? ?(?P<zone>z|utc|gmt|kst|jst)?"
+    r" ?(?:(?P<sign>[-+])(?P<hours>\d\d?):?(?P<minutes>\d\d)?)?$"
+)
+_AFTERNOON = ("오후", "下午", "午後", "p")
+_ZONE_HOURS = {"kst": 9, "jst": 9}
+_FILLER = re.compile(
+    r"\b(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|(?<=\d)(?:st|nd|rd|th)\b|\bof\b"
+    r"|[월화수목금토일]요일|\([월화수목금토일]\)|[년월일年月日]"
+)
+_EXCEL_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
+_LONGEST = 80
+
+
+def time_readings(value: Any) -> dict[str, datetime]:
+    """What the value means, in UTC, under each order of day and month that it fits."""
+    with suppress(ValueError, OverflowError, OSError):
+        if moment := _unambiguous(value):
+            return dict.fromkeys((DAY_FIRST, MONTH_FIRST), _in_utc(moment))
+        if isinstance(value, str) and len(value) <= _LONGEST and (readings := _spelled(value)):
+            return readings
+    raise CellError(
+        f"expected a time such as 2026-03-31 or 2026-03-31T14:05Z, found {shown(value)}."
+    )
+
+
+def usual_order(value: Any) -> str | None:
+    """No country that writes dates with dots puts the month first."""
+    return DAY_FIRST if re.match(r"\s*\d\d?\. ?\d\d?\. ?\d{4}", str(value)) else None
+
+
+def _in_utc(moment: datetime) -> datetime:
+    # Rebuilding turns a pandas Timestamp into a plain datetime.
+    zone = moment.tzinfo or UTC
+    return datetime.combine(moment.date(), moment.time(), zone).astimezone(UTC)
+
+
+def _unambiguous(value: Any) -> datetime | None:
+    if isinstance(value, date):
+        return value if isinstance(value, datetime) else datetime.combine(value, time())
+    if isinstance(value, int | float):
+        return _counted(value)
+    if not isinstance(value, str):
+        return None
+    if re.fullmatch(r"\d{5,19}([.,]\d+)?", value := value.strip()):
+        return _counted(float(value.replace(",", ".")))
+    try:
+        return datetime.fromisoformat(value)
+    except ValueError:
+        return None
+
+
+def _counted(number: float) -> datetime | None:
+    """The ranges do not overlap for any date that a log or a case can have."""
+    if 30_000 <= number < 80_000:
+        return _EXCEL_EPOCH + timedelta(seconds=round(number * 86_400))
+    for digits, pattern in ((8, "%Y%m%d"), (12, "%Y%m%d%H%M"), (14, "%Y%m%d%H%M%S")):
+        if 19 <= number // 10 ** (digits - 2) <= 20:
+            return datetime.strptime(f"{int(number)}Z", f"{pattern}%z")  # noqa: DTZ007
+    for per_second in (1, 10**3, 10**6, 10**9):
+        if 5e8 <= number / per_second < 5e9:
+            return datetime.fromtimestamp(number / per_second, UTC)
+    return None
+
+
+def _spelled(text: str) -> dict[str, datetime]:
+    text = " ".join(unicodedata.normalize("NFKC", text).lower().split())
+    clock = _CLOCK.search(text)
+    parts = re.findall(r"\d+|[^\W\d]+", _FILLER.sub(" ", text[: clock.start()] if clock else text))
+    readings = {}
+    for order, (year, month, day) in _orders(parts).items():
+        with suppress(ValueError):
+            named = [n for n, name in enumerate(_MONTHS, 1) if name.startswith(month.ljust(3))]
+            century = 0 if len(year) == 4 else 2000 if int(year) < 69 else 1900
+            when = date(century + int(year), named[0] if named else int(month), int(day))
+            readings[order] = _in_utc(datetime.combine(when, _clock(clock) if clock else time()))
+    return readings
+
+
+def _orders(parts: list[str]) -> dict[str, tuple[str, str, str]]:
+    first, second, third = parts
+    if len(first) == 4 and first.isdigit():
+        return dict.fromkeys((DAY_FIRST, MONTH_FIRST), (first, second, third))
+    if len(third) not in (2, 4):
+        return {}
+    orders = {DAY_FIRST: (third, second, first), MONTH_FIRST: (third, first, second)}
+    if first.isalpha() or second.isalpha():
+        return dict.fromkeys(orders, orders[MONTH_FIRST if first.isalpha() else DAY_FIRST])
+    return orders
+
+
+def _clock(clock: re.Match[str]) -> time:
+    part = clock.groupdict("")
+    hour = int(part["hour"])
+    if (half := part["before"] or part["after"]) and hour <= 12:
+        hour = hour % 12 + (12 if half.startswith(_AFTERNOON) else 0)
+    offset = timedelta(
+        hours=int(part["hours"] or _ZONE_HOURS.get(part["zone"], 0)),
+        minutes=int(part["minutes"] or 0),
+    )
+    microsecond = int(part["fraction"][:6].ljust(6, "0"))
+    zone = timezone(-offset if part["sign"] == "-" else offset)
+    return time(hour, int(part["minute"]), int(part["second"] or 0), microsecond, zone)

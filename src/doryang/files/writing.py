@@ -1,0 +1,178 @@
+"""Rows into a file of any format that can be read back."""
+
+import csv
+import gzip
+import io
+import os
+import secrets
+import shutil
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, nullcontext, suppress
+from pathlib import Path
+from typing import IO, Any
+
+import msgspec
+
+from doryang.files.cases import METADATA_PREFIX, case_fields
+from doryang.files.cells import as_data
+from doryang.files.spreadsheet_text import continued, escaped
+from doryang.files.streams import format_of
+from doryang.records.cases import Case
+from doryang.records.errors import InputError
+
+_FIELDS = case_fields()
+_SHEET_ROWS, _SHEET_COLUMNS = 1_048_576, 16_384
+_DIGITS_IN_EXCEL = 10**15
+
+Record = dict[str, Any]
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A temporary path that takes the place of `path` only if the block succeeds."""
+    target = Path(os.path.realpath(path))  # a link keeps pointing at the new content
+    temporary = target.parent / f".{secrets.token_hex(8)}.tmp"
+    try:
+        if target.exists() and not target.is_file():
+            raise InputError(f"{path}: cannot be written: it is not a file. Give a file's name.")
+        target.parent.mkdir(parents=True, exist_ok=True)
+        temporary.touch()
+        if target.exists():
+            shutil.copymode(target, temporary)
+        yield temporary
+        temporary.replace(target)
+    except OSError as error:
+        raise InputError(f"{path}: cannot be written: {error.strerror or error}.") from None
+    finally:
+        with suppress(OSError):
+            temporary.unlink()
+
+
+def case_row(case: Case) -> Record:
+    """The row that `read_cases` reads as this case. Absent fields have no key."""
+    row = {name: value for name in _FIELDS.names if (value := getattr(case, name)) is not None}
+    if case.history:
+        row["history"] = msgspec.to_builtins(list(case.history))
+    else:
+        del row["history"]
+    if case.contexts is not None:
+        row["contexts"] = [
+            chunk.text if chunk.id is None else {"id": chunk.id, "text": chunk.text}
+            for chunk in case.contexts
+        ]
+    if case.time is not None:
+        row["time"] = case.time.isoformat()
+    row = {name: list(value) if isinstance(value, tuple) else value for name, value in row.items()}
+    for name, value in case.metadata.items():
+        row[METADATA_PREFIX + name if _FIELDS.knows(name) else name] = value
+    return row
+
+
+def write_rows(rows: Iterable[Mapping[str, Any]], path: Path) -> None:
+    """Write the format that the suffix names. A failure leaves an earlier file as it was."""
+    kind = format_of(path)
+    records = ({name: as_data(value) for name, value in row.items()} for row in rows)
+    with (
+        replacing(path) as temporary,
+        temporary.open("wb") as stored,
+        _packed(stored) if path.suffix.lower() == ".gz" else nullcontext(stored) as file,
+    ):
+        if kind == "jsonl":
+            file.writelines(msgspec.json.encode(record) + b"\n" for record in records)
+        elif kind == "json":
+            _write_json(records, file)
+        elif kind == "parquet":
+            _write_parquet(list(records), file)
+        elif kind == "xlsx":
+            _write_workbook(list(records), file, path)
+        else:
+            _write_separated(list(records), file, "," if kind == "csv" else "\t")
+
+
+def _packed(file: IO[bytes]) -> IO[bytes]:
+    return io.BufferedWriter(gzip.GzipFile("", "wb", 6, file, mtime=0))
+
+
+def _headers(records: list[Record]) -> list[str]:
+    return list(dict.fromkeys(name for record in records for name in record))
+
+
+def _flat(value: Any) -> Any:
+    return _json(value) if isinstance(value, list | dict) else value
+
+
+def _json(value: Any) -> str:
+    return msgspec.json.encode(value).decode()
+
+
+def _write_json(records: Iterable[Record], file: IO[bytes]) -> None:
+    file.write(b"[")
+    for index, record in enumerate(records):
+        file.write((b",\n" if index else b"\n") + msgspec.json.encode(record))
+    file.write(b"\n]\n")
+
+
+def _write_separated(records: list[Record], file: IO[bytes], separator: str) -> None:
+    def cell(value: Any) -> Any:
+        if isinstance(value, float) and separator != "," and repr(value)[-4:-3] == ".":
+            return f"{value}0"  # 1.234 could be read as a thousand and more
+        return escaped(value) if isinstance(value, str) else _flat(value)
+
+    # Without the byte-order mark, Excel assumes the system's code page.
+    text = io.TextIOWrapper(file, "utf-8", newline="")
+    text.write("\ufeff")
+    writer = csv.writer(text, delimiter=separator)
+    headers = _headers(records)
+    writer.writerow(map(cell, headers))
+    writer.writerows([cell(record.get(name)) for name in headers] for record in records)
+    text.detach()
+
+
+def _write_workbook(records: list[Record], file: IO[bytes], path: Path) -> None:
+    import xlsxwriter
+
+    def cell(value: Any) -> Any:
+        too_long = isinstance(value, int) and abs(value) >= _DIGITS_IN_EXCEL
+        return str(value) if too_long else _flat(value)
+
+    records = [continued({name: cell(v) for name, v in record.items()}) for record in records]
+    headers = _headers(records)
+    if len(records) >= _SHEET_ROWS or len(headers) > _SHEET_COLUMNS:
+        raise InputError(
+            f"{path}: a sheet holds {_SHEET_ROWS:,} rows and {_SHEET_COLUMNS:,} columns at most. "
+            "Write .csv or .parquet instead."
+        )
+    content = io.BytesIO()
+    with xlsxwriter.Workbook(content, {"in_memory": True, "use_zip64": True}) as book:
+        sheet = book.add_worksheet()
+        sheet.freeze_panes(1, 0)
+        bold = book.add_format({"bold": True})
+        for column, name in enumerate(headers):
+            sheet.write_string(0, column, name, bold)
+            for row, record in enumerate(records, 1):
+                if isinstance(value := record.get(name), str):
+                    sheet.write_string(row, column, value)
+                elif value is not None:
+                    sheet.write(row, column, value)
+    file.write(content.getbuffer())
+
+
+def _write_parquet(records: list[Record], file: IO[bytes]) -> None:
+    import polars
+
+    def column(name: str) -> polars.Series:
+        values = [record.get(name) for record in records]
+        present = [value for value in values if value is not None]
+        kinds = set(map(type, present))
+        if kinds == {bool} or (kinds == {int} and max(map(abs, present)) < 2**63):
+            return polars.Series(name, values)
+        if kinds in (set(), {float}, {int, float}):
+            return polars.Series(name, values, polars.Float64, strict=False)
+        if kinds == {list} and all(isinstance(item, str) for items in present for item in items):
+            return polars.Series(name, values, polars.List(polars.String))
+        texts = [v if v is None or isinstance(v, str) else _json(v) for v in values]
+        return polars.Series(name, texts, polars.String)
+
+    content = io.BytesIO()
+    polars.DataFrame([column(name) for name in _headers(records)]).write_parquet(content)
+    file.write(content.getbuffer())
