@@ -55,6 +55,10 @@ class Case(Struct, frozen=True, omit_defaults=True, kw_only=True):
             return "empty answer"
         return None
 
+    @property
+    def has_output(self) -> bool:
+        return any(getattr(self, field) is not None for field in OUTPUT_FIELDS)
+
 
 OUTPUT_FIELDS = ("answer", "contexts", "retrieved_ids", "cited_ids", "lookup_ids")
 """What an application may return."""

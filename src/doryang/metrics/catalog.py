@@ -1,0 +1,63 @@
+"""Find metrics by name."""
+
+import re
+from collections.abc import Iterable
+
+from doryang.metrics.declaration import Metric
+from doryang.metrics.failures import ANSWER_FAILURE_RATE
+from doryang.metrics.id_sets import ID_SET_METRICS
+from doryang.metrics.judged import JUDGED_METRICS
+from doryang.metrics.ranking import RANK_METRIC_FORMS, rank_metric
+from doryang.records.errors import InputError, did_you_mean
+
+_NAMED: dict[str, Metric] = {
+    metric.name: metric for metric in (*JUDGED_METRICS, *ID_SET_METRICS, ANSWER_FAILURE_RATE)
+}
+
+# The names under which other tools export the same quantities.
+_ALSO_KNOWN_AS = {
+    "answer_relevance": "answer_relevancy",
+    "response_relevancy": "answer_relevancy",
+    "contextual_precision": "context_precision",
+    "contextual_recall": "context_recall",
+    "contextual_relevancy": "context_relevance",
+    "context_relevancy": "context_relevance",
+    "llm_context_precision_with_reference": "context_precision",
+}
+
+CORE_METRICS = (
+    "faithfulness",
+    "answer_relevancy",
+    "context_recall",
+    "context_precision",
+    "context_relevance",
+    "hit@5",
+    "mrr",
+    "ndcg@10",
+    "retrieval_recall",
+    "retrieval_precision",
+    "answer_evidence_recall",
+    "answer_evidence_precision",
+    "abstention_rate",
+    "answer_failure_rate",
+)
+
+
+def find_metric(name: str) -> Metric | None:
+    spelling = re.sub(r"[\s-]+", "_", name.strip().lower())
+    return _NAMED.get(_ALSO_KNOWN_AS.get(spelling, spelling)) or rank_metric(spelling)
+
+
+def get_metrics(names: str | Iterable[str]) -> list[Metric]:
+    """The metrics named in a list or a comma-separated text, each once."""
+    found: dict[str, Metric] = {}
+    for name in filter(str.strip, names.split(",") if isinstance(names, str) else names):
+        metric = find_metric(name)
+        if metric is None:
+            known = [*_NAMED, *RANK_METRIC_FORMS]
+            advice = did_you_mean(name.lower(), known) or f" Known: {', '.join(known)}."
+            raise InputError(f"There is no metric '{name.strip()}'.{advice}")
+        found[metric.name] = metric
+    if not found:
+        raise InputError("The list of metrics is empty. Name one, or leave it out for the default.")
+    return list(found.values())

@@ -1,0 +1,29 @@
+"""How often the application fails."""
+
+from collections.abc import Sequence
+
+from doryang.metrics.declaration import ComputedMetric
+from doryang.records.cases import Case
+from doryang.records.scores import Score, not_applicable, scored
+
+
+def _failed(case: Case) -> Score:
+    if case.failure:
+        return scored(1.0, case.failure)
+    # A pure retriever has no answer, yet its successes belong in the denominator.
+    if case.has_output:
+        return scored(0.0)
+    return not_applicable("no output of the application")
+
+
+def _failures(cases: Sequence[Case]) -> list[Score]:
+    return [_failed(case) for case in cases]
+
+
+ANSWER_FAILURE_RATE = ComputedMetric(
+    name="answer_failure_rate",
+    description="Share of cases with an exception, a timeout or an empty answer",
+    higher_is_better=False,
+    compute=_failures,
+    scores_failures=True,
+)

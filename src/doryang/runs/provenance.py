@@ -1,0 +1,90 @@
+"""What a run was made from: cases, prompts, code and commit."""
+
+import os
+import subprocess
+from collections.abc import Iterable, Sequence
+from hashlib import sha256
+from pathlib import Path
+
+import msgspec
+
+from doryang.records.cases import Case
+from doryang.records.errors import InputError
+from doryang.records.hashes import short_hash, value_hash
+
+_CODE_SUFFIXES = tuple(
+    ".py .js .mjs .cjs .ts .go .rs .java .kt .rb .php .cs .sh .sql .toml .yaml .yml .ini .env "
+    ".j2 .jinja .prompt".split()
+)
+_NOT_THE_PROJECT = {"node_modules", "site-packages", "__pycache__"}
+
+
+def case_hash(case: Case) -> str:
+    """Changes when a case asks something else or is labelled differently, not when answered."""
+    gold = {
+        "question": case.question,
+        "history": case.history,
+        "reference": case.reference,
+        "relevant_ids": case.relevant_ids,
+        "segment": case.segment,
+        "weight": case.weight,
+    }
+    return value_hash({field: value for field, value in gold.items() if value not in (None, ())})
+
+
+def case_set_hash(cases: Iterable[Case]) -> str:
+    return value_hash({case.id: case_hash(case) for case in cases})
+
+
+def content_hash(cases: Iterable[Case]) -> str:
+    """Changes with any field of any case, and with their order."""
+    digest = sha256()
+    for case in cases:
+        digest.update(msgspec.json.encode(case))
+    return digest.hexdigest()
+
+
+def prompt_hashes(root: Path, patterns: Sequence[str]) -> dict[str, str]:
+    hashes = {}
+    for pattern in patterns:
+        relative = os.path.relpath(root / pattern, root)
+        paths = sorted(path for path in root.glob(relative) if path.is_file())
+        if not paths:
+            raise InputError(f"[app] prompts: no file in {root} matches '{pattern}'.")
+        for path in paths:
+            # Git on Windows changes line ends on checkout; the prompt is still the same.
+            content = path.read_bytes().replace(b"\r\n", b"\n")
+            hashes[path.relative_to(root).as_posix()] = short_hash(content)
+    return hashes
+
+
+def code_hash(root: Path) -> str:
+    """Changes with the commit, any tracked file, or any source file in the project's folder.
+
+    Other untracked files are left out, because applications write logs and caches as they run.
+    """
+    sources = {}
+    for folder, subfolders, names in os.walk(root):
+        subfolders[:] = [n for n in subfolders if n[0] != "." and n not in _NOT_THE_PROJECT]
+        for path in (Path(folder, name) for name in names if name.endswith(_CODE_SUFFIXES)):
+            if os.access(path, os.R_OK) and path.is_file():
+                sources[ascii(str(path))] = short_hash(path.read_bytes())
+    changes = git(root, "diff", "--no-ext-diff", "HEAD") or b""
+    return value_hash([sources, git_state(root), short_hash(changes)])
+
+
+def git_state(root: Path) -> tuple[str | None, bool]:
+    """The commit that is checked out, and whether tracked files differ from it."""
+    commit = git(root, "rev-parse", "--verify", "HEAD")
+    if commit is None:
+        return None, False
+    return commit.decode().strip(), bool(git(root, "status", "--porcelain", "--untracked-files=no"))
+
+
+def git(folder: Path, *arguments: str) -> bytes | None:
+    """What a git command prints, or `None` where it fails or git is absent."""
+    try:
+        done = subprocess.run(["git", *arguments], cwd=folder, capture_output=True, check=False)
+    except OSError:
+        return None
+    return None if done.returncode else done.stdout

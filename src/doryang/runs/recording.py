@@ -1,0 +1,106 @@
+"""Start, resume and finish runs in the store."""
+
+import secrets
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from typing import TYPE_CHECKING
+
+from doryang.metrics.declaration import Metric
+from doryang.records.cases import Case
+from doryang.records.errors import InputError
+from doryang.records.runs import Fingerprint, JudgeIdentity, Note, RunKind, RunRecord
+from doryang.records.scores import Score
+from doryang.runs.project import Project
+from doryang.runs.provenance import case_set_hash, git_state, prompt_hashes
+
+if TYPE_CHECKING:
+    from doryang.store.runs import StoredRun
+
+# An index or a deployed service can change unseen, so old partial work is not built upon.
+_RESUMABLE_FOR = timedelta(days=1)
+
+
+@dataclass(frozen=True)
+class ScoredCases:
+    """Cases that already have their scores: one list for each metric, in the cases' order."""
+
+    cases: list[Case]
+    scores: dict[str, list[Score]]
+    notes: tuple[Note, ...] = ()
+
+
+def new_record(
+    project: Project,
+    kind: RunKind,
+    source: str,
+    cases: Sequence[Case],
+    metrics: Sequence[Metric],
+    judges: Sequence[JudgeIdentity] = (),
+) -> RunRecord:
+    commit, uncommitted_changes = git_state(project.root)
+    return RunRecord(
+        id=secrets.token_hex(5),
+        kind=kind,
+        source=source,
+        started=datetime.now(UTC),
+        size=len(cases),
+        fingerprint=Fingerprint(
+            cases=case_set_hash(cases),
+            metrics={metric.name: metric.version for metric in metrics},
+            judges=tuple(judges),
+            prompts=prompt_hashes(project.root, project.settings.app.prompts),
+        ),
+        metrics=tuple(metric.info for metric in metrics),
+        commit=commit,
+        uncommitted_changes=uncommitted_changes,
+        notes=_weight_notes(cases),
+    )
+
+
+@contextmanager
+def recording(
+    project: Project, record: RunRecord, resume_key: str | None = None
+) -> Iterator["StoredRun"]:
+    """The interrupted run under `resume_key`, or else a new one. It is finished on leaving."""
+    from doryang.store.runs import create_run, find_unfinished
+
+    database = project.database
+    with ExitStack() as held:
+        # Whoever holds the lock is still at work on that run: leave it to them.
+        if resume_key and not held.enter_context(database.try_lock(resume_key)):
+            resume_key = None
+        run = find_unfinished(database, resume_key) if resume_key else None
+        if run and record.started - run.record.started < _RESUMABLE_FOR:
+            add_note(run, Note("Resumed after an interruption; the work saved before was kept."))
+        else:
+            run = create_run(database, record, resume_key)
+        yield run
+        run.update(finished=datetime.now(UTC))
+
+
+def add_note(run: "StoredRun", note: Note) -> None:
+    if note not in run.record.notes:
+        run.update(notes=(*run.record.notes, note))
+
+
+def save_scored(project: Project, record: RunRecord, scored: ScoredCases) -> "StoredRun":
+    with recording(project, record) as run:
+        run.save_cases(dict(enumerate(scored.cases)))
+        run.save_scores(range(len(scored.cases)), scored.scores)
+        run.update(notes=(*record.notes, *scored.notes))
+    return run
+
+
+def _weight_notes(cases: Sequence[Case]) -> tuple[Note, ...]:
+    given = [case.weight for case in cases if case.weight is not None]
+    lacking = tuple(case.id for case in cases if case.weight is None) if given else ()
+    if not lacking:
+        return ()
+    if any(0 < weight < 1 for weight in given):
+        raise InputError(
+            f"Case '{lacking[0]}' has no weight, while others have shares of traffic "
+            f"({len(lacking)} of {len(cases)} lack one). Give every case a weight, or none."
+        )
+    return (Note("Cases without a weight count once.", lacking),)

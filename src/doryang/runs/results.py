@@ -1,0 +1,217 @@
+"""A finished run, as its readers see it."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+import numpy as np
+
+from doryang.records.cases import Case
+from doryang.records.errors import InputError, did_you_mean
+from doryang.records.runs import Fingerprint, Note, RunRecord
+from doryang.records.scores import Score, Summary
+from doryang.records.verdicts import Verdicts
+from doryang.runs.summaries import ScoreColumn, group_positions
+from doryang.stats.intervals import Floats
+
+if TYPE_CHECKING:
+    from doryang.store.runs import StoredRun
+
+NO_SEGMENT = "(none)"
+
+Segments = dict[str, dict[str, Summary]]
+"""For each segment, the summary of each metric."""
+
+
+class CaseResult(msgspec.Struct, frozen=True):
+    """A case in full, with its scores and the verdicts behind them."""
+
+    case: Case
+    scores: dict[str, Score]
+    verdicts: dict[str, Verdicts]
+    """By judge, then by aspect."""
+
+    @property
+    def id(self) -> str:
+        return self.case.id
+
+
+class Results:
+    """Reads from the store only what is asked for. Lists follow the order of `ids`."""
+
+    def __init__(self, stored: "StoredRun", by: str | None = None) -> None:
+        self._stored = stored
+        self.record: RunRecord = stored.record
+        self.by = by or "segment"
+        """The column that `segments` splits on."""
+
+    @property
+    def id(self) -> str:
+        return self.record.id
+
+    @property
+    def fingerprint(self) -> Fingerprint:
+        return self.record.fingerprint
+
+    @cached_property
+    def ids(self) -> list[str]:
+        return [row[1] for row in self._index]
+
+    @cached_property
+    def weights(self) -> Floats:
+        return np.array([1.0 if row[3] is None else row[3] for row in self._index])
+
+    @property
+    def weighted(self) -> bool:
+        return any(row[3] is not None for row in self._index)
+
+    @cached_property
+    def labels(self) -> list[str]:
+        """Each case's value in the column `by`."""
+        if self.by.lower() == "segment":
+            values = [row[2] for row in self._index]
+        else:
+            values = _column(self._stored.cases(range(len(self.ids))), self.by)
+        return [_label(value) for value in values]
+
+    @cached_property
+    def scores(self) -> dict[str, list[Score]]:
+        """For each metric, the score of every case."""
+        stored = ((metric.name, self._stored.scores(metric.name)) for metric in self.record.metrics)
+        return {name: [found[at] for at in range(len(found))] for name, found in stored}
+
+    @cached_property
+    def columns(self) -> dict[str, ScoreColumn]:
+        return {
+            metric.name: ScoreColumn(metric, self.scores[metric.name], self.weights)
+            for metric in self.record.metrics
+        }
+
+    @cached_property
+    def metrics(self) -> dict[str, Summary]:
+        return {name: column.summary() for name, column in self.columns.items()}
+
+    @cached_property
+    def segments(self) -> Segments:
+        """Empty where the cases have no segments."""
+        return {
+            label: {name: column.summary(positions) for name, column in self.columns.items()}
+            for label, positions in self._groups.items()
+        }
+
+    @cached_property
+    def shortfalls(self) -> Floats:
+        """Each case's mean distance from the best score, from 0 to 1, over its scored metrics."""
+        table = np.array([column.shortfalls() for column in self.columns.values()])
+        counts = (~np.isnan(table)).sum(axis=0)
+        shortfalls: Floats = np.nansum(table, axis=0) / np.maximum(counts, 1)
+        for scores in self.scores.values():
+            shortfalls[[score.status == "app_failed" for score in scores]] = 1.0
+        return shortfalls
+
+    def worst_segments(self, metric: str | None = None) -> list[str]:
+        """Segments from worst to best on one metric, or on all together; none if all are level."""
+        names = [metric] if metric else list(self.columns)
+        behind: dict[str, list[float]] = {}
+        for name in names:
+            info, overall = self.columns[name].metric, self.metrics[name].mean
+            scale = (info.bounds[1] - info.bounds[0]) * (1 if info.higher_is_better else -1)
+            for label, summaries in self.segments.items():
+                if overall is not None and (mean := summaries[name].mean) is not None:
+                    behind.setdefault(label, []).append((overall - mean) / scale)
+        gaps = {label: round(sum(values) / len(values), 9) for label, values in behind.items()}
+        return sorted(gaps, key=lambda label: -gaps[label]) if len(set(gaps.values())) > 1 else []
+
+    def worst_cases(self, limit: int = 5, metric: str | None = None) -> list[CaseResult]:
+        """The cases furthest from the best score, on one metric or on all together."""
+        if metric is not None and metric not in self.columns:
+            raise InputError(f"Run {self.id} has no {metric}.{did_you_mean(metric, self.columns)}")
+        shortfalls = self.columns[metric].shortfalls() if metric else self.shortfalls
+        order = np.argsort(-shortfalls, kind="stable")[:limit]
+        return list(self.read_cases([at for at in order.tolist() if shortfalls[at] > 0]))
+
+    @cached_property
+    def cases(self) -> list[CaseResult]:
+        return list(self.read_cases())
+
+    def case(self, id: str) -> CaseResult:
+        if id not in self.ids:
+            raise InputError(f"Run {self.id} has no case '{id}'.")
+        return next(self.read_cases([self.ids.index(id)]))
+
+    def read_cases(self, positions: Sequence[int] | None = None) -> Iterator[CaseResult]:
+        """Cases in full, read page by page: all, or those at some positions in `ids`."""
+        positions = range(len(self.ids)) if positions is None else positions
+        stored = zip(self._stored.cases(positions), self._stored.verdicts(positions), strict=True)
+        for position, (case, verdicts) in zip(positions, stored, strict=True):
+            scores = {name: column[position] for name, column in self.scores.items()}
+            yield CaseResult(case, scores, verdicts)
+
+    @property
+    def complete(self) -> bool:
+        """Whether no judgement failed."""
+        return not any(summary.judge_failed for summary in self.metrics.values())
+
+    @cached_property
+    def notes(self) -> list[Note]:
+        """What was noted during the run, then why scores are missing."""
+        notes = list(self.record.notes)
+        for status, subject in (("app_failed", "application"), ("judge_failed", "judge")):
+            reasons = {
+                self.ids[position]: score.reason
+                for name, scores in self.scores.items()
+                if getattr(self.metrics[name], status)
+                for position, score in enumerate(scores)
+                if score.status == status
+            }
+            if reasons:
+                [(commonest, _)] = Counter(reasons.values()).most_common(1)
+                share = f"{len(reasons)} of {len(self.ids)} cases"
+                message = f"The {subject} failed on {share}, most often with: {commonest}"
+                notes.append(Note(message, tuple(reasons)))
+        for name, summary in self.metrics.items():
+            if summary.not_applicable and not summary.scored:
+                skipped = (s.reason for s in self.scores[name] if s.status == "not_applicable")
+                notes.append(Note(f"{name} applies to no case: {Counter(skipped).most_common(1)[0][0]}"))
+        return notes
+
+    @cached_property
+    def _index(self) -> Sequence[Any]:
+        return self._stored.index()
+
+    @cached_property
+    def _groups(self) -> dict[str, Any]:
+        groups = group_positions(self.labels)
+        return {} if set(groups) == {NO_SEGMENT} else groups
+
+
+def _column(cases: Iterator[Case], name: str) -> list[Any]:
+    """A metadata column, matched in any letter case. A dot reaches into a nested value."""
+    wanted, known, values = name.strip().casefold(), set(), []
+    for case in cases:
+        fields = _flatten({"id": case.id, "question": case.question, **case.metadata})
+        known.update(fields)
+        values.append(fields.get(wanted))
+    if wanted not in known:
+        columns = ", ".join(["segment", *sorted(known)[:20]])
+        advice = did_you_mean(wanted, known) or f" Columns: {columns}."
+        raise InputError(f"The cases have no column '{name}' to split by.{advice}")
+    return values
+
+
+def _flatten(fields: dict[str, Any], prefix: str = "") -> dict[str, Any]:
+    flat = {}
+    for key, value in fields.items():
+        path = prefix + key.strip().casefold()
+        flat[path] = value
+        if isinstance(value, dict):
+            flat.update(_flatten(value, f"{path}."))
+    return flat
+
+
+def _label(value: object) -> str:
+    if value is None or value == "":
+        return NO_SEGMENT
+    return value if isinstance(value, str) else msgspec.json.encode(value).decode()

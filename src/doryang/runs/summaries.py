@@ -1,0 +1,49 @@
+"""Means and intervals of one metric, over any group of cases."""
+
+from collections.abc import Sequence
+from typing import get_args
+
+import numpy as np
+from numpy.typing import NDArray
+
+from doryang.records.runs import MetricInfo
+from doryang.records.scores import Score, Status, Summary
+from doryang.stats.intervals import Floats, mean_interval
+
+Positions = NDArray[np.intp] | slice
+
+_STATUS_CODES = {status: code for code, status in enumerate(get_args(Status))}
+
+
+class ScoreColumn:
+    """One metric's scores as arrays. NaN stands for "no value" here, and never leaves."""
+
+    def __init__(self, metric: MetricInfo, scores: Sequence[Score], weights: Floats) -> None:
+        self.metric = metric
+        self.values = np.array([score.value for score in scores], dtype=np.float64)
+        self._statuses = np.array([_STATUS_CODES[score.status] for score in scores], dtype=np.intp)
+        self._weights = weights
+
+    def summary(self, positions: Positions = slice(None)) -> Summary:
+        statuses = self._statuses[positions]
+        tally = np.bincount(statuses, minlength=len(_STATUS_CODES)).tolist()
+        counts = dict(zip(_STATUS_CODES, tally, strict=True))
+        values, weights = self.values[positions], self._weights[positions]
+        counted = ~np.isnan(values) & (weights > 0)
+        if not counted.any():
+            return Summary(None, None, None, total=len(statuses), **counts)
+        mean, low, high = mean_interval(values[counted], weights[counted], self.metric.bounds)
+        return Summary(mean, low, high, total=len(statuses), **counts)
+
+    def shortfalls(self) -> Floats:
+        """How far each case is from the best score, as a share of the scale."""
+        low, high = self.metric.bounds
+        share = (self.values - low) / (high - low)
+        return 1 - share if self.metric.higher_is_better else share
+
+
+def group_positions(labels: Sequence[str]) -> dict[str, NDArray[np.intp]]:
+    groups: dict[str, list[int]] = {}
+    for position, label in enumerate(labels):
+        groups.setdefault(label, []).append(position)
+    return {label: np.array(groups[label], dtype=np.intp) for label in sorted(groups)}

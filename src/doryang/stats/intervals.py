@@ -1,0 +1,44 @@
+"""Intervals for the mean of bounded scores."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+
+Z_95 = 1.959963984540054
+
+
+def weighted_mean(values: Floats, weights: Floats) -> float:
+    """Exact where all values are equal, so that a perfect run meets a floor of 1."""
+    mean = float((values * weights).sum() / weights.sum())
+    return min(max(mean, float(values.min())), float(values.max()))
+
+
+def mean_interval(
+    values: Floats, weights: Floats, bounds: tuple[float, float] = (0.0, 1.0)
+) -> tuple[float, float, float]:
+    """The weighted mean with the ends of its 95% interval.
+
+    Thirty perfect scores show no spread, yet do not rule out one failure in ten. So the variance
+    counts one unseen case at the far end of the scale, and the interval is Wilson's, which leans
+    away from the nearer bound, at the sample size that this variance implies.
+    """
+    mean = weighted_mean(values, weights)
+    floor, span, count = bounds[0], bounds[1] - bounds[0], len(values)
+    share = (mean - floor) / span
+    squared_weights = (weights / weights.mean()) ** 2
+    seen = float((squared_weights * ((values - mean) / span) ** 2).sum())
+    unseen = (float(squared_weights.mean()) * max(share, 1 - share)) ** 2
+    variance = (seen + unseen) / (count * max(count - 1, 1))
+    smoothed = (count * share + 1) / (count + 2)
+    low, high = wilson_interval(share, smoothed * (1 - smoothed) / variance)
+    return mean, min(floor + low * span, mean), max(floor + high * span, mean)
+
+
+def wilson_interval(share: float, count: float, z: float = Z_95) -> tuple[float, float]:
+    pull = z * z / count
+    centre = (share + pull / 2) / (1 + pull)
+    margin = math.sqrt(pull * share * (1 - share) + pull * pull / 4) / (1 + pull)
+    return max(centre - margin, 0.0), min(centre + margin, 1.0)

@@ -1,0 +1,121 @@
+"""The connection to a store."""
+
+import weakref
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import URL, Connection, StaticPool, Table, create_engine, event, make_url
+from sqlalchemy.dialects.sqlite import insert
+from sqlalchemy.exc import ArgumentError, DBAPIError, OperationalError
+
+from doryang.records.errors import InputError, StoreError
+from doryang.store import schema
+from doryang.store.versions import make_current, stored_revision
+
+_BUSY_SECONDS = 60
+
+
+class Database:
+    """A store at `address`: a SQLite URL or a file's path, relative to `root`.
+
+    Without `create`, a store that does not exist reads as empty and is not made.
+    """
+
+    def __init__(self, address: str, root: Path, *, create: bool = True) -> None:
+        path = _sqlite_file(address, root)
+        self.name = str(path or "in memory")
+        self._path = path if path and (create or path.exists()) else None
+        self._engine = create_engine(
+            URL.create("sqlite", database=self._path and str(self._path)),
+            connect_args={"timeout": _BUSY_SECONDS, "check_same_thread": False},
+            poolclass=None if self._path else StaticPool,
+        )
+        event.listen(self._engine, "connect", _tune)
+        weakref.finalize(self, self._engine.dispose)
+        self._prepare()
+
+    @contextmanager
+    def transaction(self) -> Iterator[Connection]:
+        with self._explained(), self._engine.begin() as connection:
+            yield connection
+
+    @contextmanager
+    def try_lock(self, name: str) -> Iterator[bool]:
+        """Hold a lock among processes, if it is free. The system frees it after a kill."""
+        from filelock import FileLock, Timeout
+
+        if self._path is None:
+            yield True
+            return
+        lock = FileLock(self._path.with_name(f".{name}.lock"), thread_local=False)
+        with self._explained(), suppress(Timeout):
+            lock.acquire(blocking=False)
+        try:
+            yield lock.is_locked
+        finally:
+            if lock.is_locked:
+                lock.release()
+                with suppress(OSError):
+                    Path(lock.lock_file).unlink()
+
+    def _prepare(self) -> None:
+        if self._path:
+            with self._explained():
+                _make_folder(self._path.parent)
+        with self.transaction() as connection:
+            if stored_revision(connection) == schema.REVISION:
+                return
+            # Two processes that switch modes at once are refused without waiting; one suffices.
+            with suppress(OperationalError):
+                connection.exec_driver_sql("PRAGMA journal_mode = WAL")
+            connection.exec_driver_sql("BEGIN IMMEDIATE")
+            make_current(connection)
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except (DBAPIError, OSError) as error:
+            cause = error.orig if isinstance(error, DBAPIError) else error.strerror
+            raise StoreError(
+                f"Cannot use the store {self.name}: {cause}. What it held is kept. "
+                "Mend the cause, or choose another place with --store."
+            ) from error
+
+
+def insert_rows(connection: Connection, table: Table, rows: Sequence[tuple[Any, ...]]) -> None:
+    """Insert tuples in the table's column order, leaving rows that exist as they are."""
+    if rows:
+        # Passing tuples to the driver is three times as fast as binding mappings.
+        statement = insert(table).on_conflict_do_nothing().compile(connection)
+        connection.exec_driver_sql(str(statement), list(rows))
+
+
+def _sqlite_file(address: str, root: Path) -> Path | None:
+    file: str | None = address
+    if "://" in address:
+        try:
+            url = make_url(address)
+        except (ArgumentError, ValueError):
+            raise InputError("The store's address is not a URL.") from None
+        if url.get_backend_name() != "sqlite":
+            raise InputError(
+                f"The store must be SQLite, such as sqlite:///.doryang/doryang.db, "
+                f"not {url.get_backend_name()}."
+            )
+        file = url.database
+    return None if not file or file == ":memory:" else root / Path(file).expanduser()
+
+
+def _make_folder(folder: Path) -> None:
+    # A folder that holds other files is the user's, and must not be hidden from git.
+    folder.mkdir(parents=True, exist_ok=True)
+    if not any(folder.iterdir()):
+        (folder / ".gitignore").write_text("*\n")
+
+
+def _tune(connection: Any, _: object) -> None:
+    connection.execute("PRAGMA synchronous = NORMAL")
+    connection.execute("PRAGMA cache_size = -65536")
