@@ -11,8 +11,6 @@ from contextlib import suppress
 from itertools import takewhile
 from pathlib import Path
 
-import msgspec
-
 from doryang.records.errors import InputError
 from doryang.records.settings import AppSettings
 from doryang.runs.applications.base import Application, Request
@@ -115,8 +113,8 @@ def _read_stdout(output: bytearray) -> object:
         text = output.decode("utf-8-sig").strip()
     except UnicodeDecodeError as error:
         raise CallFailed(f"malformed reply: standard output is not UTF-8 ({error})") from error
-    with suppress(msgspec.DecodeError):
-        value = msgspec.json.decode(text)
+    with suppress(ValueError):
+        value = json.loads(text)
         # 42 and true are valid JSON, but here they are short answers.
         return text if isinstance(value, int | float) else value
     start = max((match.start() for match in _OBJECT_START.finditer(text)), default=None)

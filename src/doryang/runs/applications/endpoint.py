@@ -1,13 +1,13 @@
 """An application behind an HTTP endpoint."""
 
 import asyncio
+import json
 import os
 import re
 import time
 from base64 import b64encode
 
 import httpx
-import msgspec
 
 from doryang.records.errors import InputError
 from doryang.records.settings import AppSettings
@@ -120,8 +120,8 @@ def _read_response(response: httpx.Response, body: bytearray) -> object:
     if media_type in ("text/plain", "text/markdown") and not text.startswith("{"):
         return text
     try:
-        return msgspec.json.decode(text)
-    except msgspec.DecodeError as error:
+        return json.loads(text)
+    except json.JSONDecodeError as error:
         raise CallFailed(
             f"malformed reply: expected JSON or text/plain, got {media_type or 'no content type'} "
             f"({error}): {text}"

@@ -9,7 +9,7 @@ from doryang.records.settings import AppSettings
 from doryang.runs.applications.base import Application, Request
 from doryang.runs.applications.loops import ApplicationLoop, LoopStuck
 from doryang.runs.applications.replies import Reply
-from doryang.runs.applications.threads import Threads
+from doryang.runs.applications.threads import DaemonThreads
 
 
 class FunctionApplication(Application):
@@ -18,7 +18,7 @@ class FunctionApplication(Application):
     ) -> None:
         super().__init__(imported_as or _name_of(function), settings)
         self._ask = _asker(function, self.name)
-        self._threads = Threads()
+        self._threads = DaemonThreads()
         # A function handed over in Python may use clients that are bound to its caller's loop.
         self._own_loop = imported_as is not None
         self._loop: ApplicationLoop | None = None
@@ -34,7 +34,7 @@ class FunctionApplication(Application):
                 return Reply(rest.value, reply.seconds + rest.seconds)
 
     async def close(self) -> None:
-        self._threads.close()
+        self._threads.shutdown()
         self._close_loop()
 
     def _working_loop(self) -> ApplicationLoop:

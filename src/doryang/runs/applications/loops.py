@@ -13,6 +13,7 @@ from time import perf_counter
 from typing import Any
 
 from doryang.runs.applications.replies import CallFailed, Reply, describe
+from doryang.runs.applications.threads import DaemonThreads
 
 _POLL_SECONDS = 0.05
 
@@ -41,6 +42,7 @@ class ApplicationLoop:
         self._loop = asyncio.new_event_loop() if own_thread else asyncio.get_running_loop()
         self._closing = asyncio.Event()
         if own_thread:
+            self._loop.set_default_executor(DaemonThreads())
             threading.Thread(target=self._serve, name="doryang-app-loop", daemon=True).start()
 
     async def call(self, awaitable: Awaitable[object], timeout: float) -> Reply:
