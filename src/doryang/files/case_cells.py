@@ -1,5 +1,6 @@
 """The cells of a case that have structure: chunks, ids, gold grades and history."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -19,6 +20,12 @@ from doryang.records.cases import Chunk, Turn
 _TEXT_NAMES = ("text", "page_content", "pageContent", "content", "context", "passage")
 _ID_NAMES = ("id", "chunk_id", "doc_id", "document_id", "node_id", "id_", "_id")
 _SCALARS = (str, int, float, bytes)
+_DEEPEVAL_SOURCE = re.compile(r"\Adeepeval_source=.*?,deepeval_context=")
+_ROLES = {
+    **dict.fromkeys(("user", "human"), "user"),
+    **dict.fromkeys(("assistant", "agent", "ai", "bot", "model"), "assistant"),
+    "system": "system",
+}
 
 
 def _member(item: Any, names: tuple[str, ...]) -> Any:
@@ -28,6 +35,10 @@ def _member(item: Any, names: tuple[str, ...]) -> Any:
         if (value := native(value)) is not None and not callable(value):
             return value
     return None
+
+
+def _has_key(item: Any, names: tuple[str, ...]) -> bool:
+    return isinstance(item, Mapping) and any(name in item for name in names)
 
 
 def _document(item: Any) -> Any:
@@ -52,12 +63,20 @@ def as_chunks(value: Any) -> tuple[Chunk, ...]:
     return tuple([Chunk(as_text(item)) if type(item) is str else _chunk(item) for item in items])
 
 
+def as_deepeval_chunks(value: Any) -> tuple[Chunk, ...]:
+    """DeepEval joins chunks with bars, and puts a chunk's source in front of its text."""
+    chunks = as_chunks(value)
+    if isinstance(value, str) and chunks == (Chunk(as_text(value)),):
+        chunks = as_chunks(value.split("|"))
+    return tuple([Chunk(_DEEPEVAL_SOURCE.sub("", chunk.text), chunk.id) for chunk in chunks])
+
+
 def _chunk(item: Any) -> Chunk:
     item = _document(native(item))
     if item is None or isinstance(item, _SCALARS):
         return Chunk("" if item is None else as_text(item))
     text = _member(item, _TEXT_NAMES)
-    if text is None and not (isinstance(item, Mapping) and item.keys() & _TEXT_NAMES):
+    if text is None and not _has_key(item, _TEXT_NAMES):
         raise CellError(
             f'expected a chunk, found {shown(item)} without text. Give a text or {{"id": ..., '
             '"text": ...} for each chunk; ids alone belong in retrieved_ids.'
@@ -133,17 +152,10 @@ def as_history(value: Any) -> tuple[Turn, ...]:
     return tuple(turns)
 
 
-_ROLES = {
-    **dict.fromkeys(("user", "human"), "user"),
-    **dict.fromkeys(("assistant", "agent", "ai", "bot", "model"), "assistant"),
-    "system": "system",
-}
-
-
 def _turn(item: Any) -> Turn:
     role = _member(item, ("role", "speaker", "from", "type"))
     content = _member(item, ("content", "text", "value"))
-    if role is None or (content is None and "content" not in _keys(item)):
+    if role is None or (content is None and not _has_key(item, ("content",))):
         raise CellError(
             f'expected turns such as {{"role": "user", "content": "..."}}, found {shown(item)}.'
         )
@@ -151,7 +163,3 @@ def _turn(item: Any) -> Turn:
         content = "\n".join(as_text(_member(part, ("text",)) or "") for part in content)
     role = as_text(role)
     return Turn(_ROLES.get(role.lower(), role), "" if content is None else as_text(content))
-
-
-def _keys(item: Any) -> list[Any]:
-    return list(item) if isinstance(item, Mapping) else []

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import cache
 from typing import Any
 
-from doryang.files.case_cells import as_chunks, as_grades, as_history, as_ids
+from doryang.files.case_cells import as_chunks, as_deepeval_chunks, as_grades, as_history, as_ids
 from doryang.files.cells import as_data, as_text, is_placeholder, shown
 from doryang.files.headers import plain
 from doryang.files.tables import Cells, Fields, Row, Rows, Table, describe
@@ -171,18 +171,11 @@ def _outputs(cells: Cells) -> dict[str, Any]:
             found[field] = cells.read(field, as_ids) or ()
     if "contexts" in cells:
         joined = plain(cells.header("contexts")) == "retrievalcontext"
-        chunks = cells.read("contexts", _as_joined_chunks if joined else as_chunks) or ()
+        chunks = cells.read("contexts", as_deepeval_chunks if joined else as_chunks) or ()
         found |= _with_shared_ids(cells, chunks, found.get("retrieved_ids"))
     if "error" in cells and (error := cells.read("error", _as_error)):
         found["error"] = error
     return found
-
-
-def _as_joined_chunks(value: Any) -> tuple[Chunk, ...]:
-    """DeepEval joins the chunks of its `retrieval_context` with bars."""
-    chunks = as_chunks(value)
-    whole = isinstance(value, str) and len(chunks) == 1 and len(chunks[0].text) == len(value)
-    return as_chunks(value.split("|")) if whole else chunks
 
 
 def _with_shared_ids(

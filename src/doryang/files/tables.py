@@ -198,7 +198,7 @@ class Table:
 
     def __iter__(self) -> Iterator[Row]:
         with closing(self._source.records):
-            while self._waiting or next(self.ahead(), None):
+            while self._waiting or any(self.ahead()):
                 yield self._waiting.popleft()
         self.check_chosen_columns()
 

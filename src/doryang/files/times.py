@@ -75,7 +75,7 @@ def _counted(number: float) -> datetime | None:
         return _EXCEL_EPOCH + timedelta(seconds=round(number * 86_400))
     for digits, pattern in ((8, "%Y%m%d"), (12, "%Y%m%d%H%M"), (14, "%Y%m%d%H%M%S")):
         if 19 <= number // 10 ** (digits - 2) <= 20:
-            return datetime.strptime(f"{int(number)}Z", f"{pattern}%z")  # noqa: DTZ007
+            return datetime.strptime(f"{int(number)}Z", f"{pattern}%z")
     for per_second in (1, 10**3, 10**6, 10**9):
         if 5e8 <= number / per_second < 5e9:
             return datetime.fromtimestamp(number / per_second, UTC)

@@ -1,0 +1,66 @@
+"""CSV and TSV, with whichever separator makes a header appear."""
+
+import csv
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+from typing import IO
+
+from doryang.files.grids import Line, filled, find_header
+from doryang.files.headers import Fields
+from doryang.files.limits import MAX_ROW_CHARACTERS, MAX_TITLE_ROWS, TOO_LONG
+from doryang.files.spreadsheet_text import unescaped
+from doryang.files.streams import lines_of
+from doryang.records.errors import InputError
+
+_SAMPLE_CHARACTERS = 2**17
+_KEPT_AS_TEXT = re.compile(r'="(\d+)"')
+
+
+def find_separator(text: IO[str], fields: Fields, usual: str) -> tuple[str, bool]:
+    """The separator, and whether a space follows it."""
+    # The limit is global to the process, so it is raised but never lowered.
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW_CHARACTERS))
+    sample = text.read(_SAMPLE_CHARACTERS).splitlines(keepends=True)
+    text.seek(0)
+
+    def fit(separator: str) -> tuple[int, int, bool, bool]:
+        top: list[Line] = []
+        with suppress(csv.Error):
+            rows = enumerate(csv.reader(sample, delimiter=separator))
+            top += islice(filled(rows), MAX_TITLE_ROWS + 1)
+        index, known = find_header(top, fields)
+        header = top[index][1] if top else []
+        spaced = len(header) > 1 and all(cell[:1] == " " for cell in header[1:])
+        return known, len(header) if known or not index else 0, separator == usual, spaced
+
+    fits = {separator: fit(separator) for separator in ",;\t|"}
+    best = max(fits, key=fits.__getitem__)
+    return best, fits[best][-1]
+
+
+def separated_lines(text: IO[str], path: Path, separator: str, spaced: bool) -> Iterator[Line]:
+    number = 0
+    lines = lines_of(text, path)
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=spaced, strict=True)
+    try:
+        for number, cells in enumerate(reader, 1):
+            yield number, _as_typed(cells)
+    except csv.Error as error:
+        problem = (
+            "a double quote is not closed, or text follows it. Put the whole cell in double "
+            'quotes, and write each quote inside it twice: "say ""hello"" first".'
+        )
+        raise InputError(
+            f"{path}, row {number + 1}: {TOO_LONG if 'limit' in str(error) else problem}"
+        ) from None
+
+
+def _as_typed(cells: Iterable[str]) -> list[str]:
+    """Undo what keeps a spreadsheet from running a cell, or from dropping the zeros of 007."""
+    typed = [unescaped(cell) for cell in cells]
+    if typed:
+        typed[0] = typed[0].removeprefix("\ufeff")
+    return [m[1] if c[:1] == "=" and (m := _KEPT_AS_TEXT.fullmatch(c)) else c for c in typed]
