@@ -1,0 +1,110 @@
+"""Lines of fields parted by white space, split many thousands at a time."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import IO, AnyStr
+
+import numpy as np
+import polars as pl
+
+from doryang.files.limits import MAX_ROW_CHARACTERS, MB, TOO_LONG
+from doryang.files.streams import open_bytes, open_text
+from doryang.records.errors import InputError
+
+NUMBER = r"^[-+]?([0-9]+([.,][0-9]*)?|[.,][0-9]+)([eE][-+]?[0-9]+)?$"
+
+_BLOCK = 4 * MB
+_SPACE, _NEWLINE = b" \n"
+
+
+def read_blocks(path: Path) -> Iterator[bytes]:
+    """The file as UTF-8 with plain line ends, in blocks of whole lines."""
+    with open_bytes(path) as file:
+        # Decoding hundreds of megabytes of ASCII, only to encode them again, would take as long
+        # as parsing them.
+        if (start := file.peek()).isascii() and b"\0" not in start:  # type: ignore[attr-defined]
+            yield from map(_plain, _whole_lines(file, path))
+            return
+    with open_text(path) as text:
+        yield from (_plain(block.encode()) for block in _whole_lines(text, path))
+
+
+def _whole_lines(file: IO[AnyStr], path: Path) -> Iterator[AnyStr]:
+    while block := file.read(_BLOCK):
+        rest = file.readline(MAX_ROW_CHARACTERS)
+        if len(rest) == MAX_ROW_CHARACTERS:
+            raise InputError(f"{path}: {TOO_LONG}")
+        yield block + rest
+
+
+def _plain(block: bytes) -> bytes:
+    if b"\r" in block:
+        block = block.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    # Files that were joined together carry their byte-order marks in the middle.
+    return block.replace("\ufeff".encode(), b"") if b"\xef" in block else block
+
+
+def split_lines(
+    blocks: Iterable[bytes], path: Path, names: list[str], needed: int
+) -> Iterator[pl.DataFrame]:
+    """`line` and the first fields as text, for each line that is not blank or a comment.
+
+    The fields up to number `needed`, which holds a number, are null only if the line lacks them.
+    """
+    line = 1
+    for block in blocks:
+        tabbed, spaced = b"\t" in block, b" " in block
+        try:
+            rows, count = _split(block, "\t" if tabbed else " ", names, line)
+        except pl.exceptions.ComputeError:
+            _refuse_encoding(block, path, line)
+            raise
+        if tabbed and spaced:
+            # Between tabs, a space is part of an id, if the line makes sense that way.
+            stripped = pl.col(names).str.strip_chars()
+            rows = rows.with_columns(pl.when(stripped != "").then(stripped))
+        fits = not any(rows[name].has_nulls() for name in names[:needed])
+        if fits and tabbed and spaced:
+            fits = rows[names[needed - 1]].str.contains(NUMBER).all()
+        if not fits:
+            rows, _ = _split(_single_spaced(block), " ", names, line)
+        line += count
+        yield rows
+
+
+def _split(block: bytes, separator: str, names: list[str], line: int) -> tuple[pl.DataFrame, int]:
+    rows = pl.scan_csv(
+        block,
+        has_header=False,
+        separator=separator,
+        quote_char=None,
+        schema=dict.fromkeys(names, pl.String),
+        truncate_ragged_lines=True,
+        extra_columns="ignore",
+        missing_columns="insert",
+        raise_if_empty=False,
+    ).collect()
+    count = rows.height
+    rows = rows.with_row_index("line", offset=line)
+    if b"#" in block or rows[names[0]].has_nulls():
+        comment = pl.col(names[0]).str.strip_chars_start().str.starts_with("#").fill_null(False)
+        rows = rows.filter(~comment & pl.any_horizontal(pl.col(names).is_not_null()))
+    return rows, count
+
+
+def _single_spaced(block: bytes) -> bytes:
+    """One space after each field. Control characters, such as DOS's end mark, count as spaces."""
+    characters = np.frombuffer(block, dtype=np.uint8)
+    visible, newline = characters > _SPACE, characters == _NEWLINE
+    kept = visible | newline
+    kept[1:] |= visible[:-1]
+    spaced = np.maximum(characters, ~newline * np.uint8(_SPACE))
+    return np.compress(kept, spaced).tobytes()
+
+
+def _refuse_encoding(block: bytes, path: Path, line: int) -> None:
+    try:
+        block.decode()
+    except UnicodeDecodeError as error:
+        line += block.count(b"\n", 0, error.start)
+        raise InputError(f"{path}, line {line}: this is not UTF-8. Save the file so.") from None

@@ -1,0 +1,104 @@
+"""Judgments and results that come as a table with a header, or as BEIR's nested JSON."""
+
+import json
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from doryang.files.cells import CellError, as_id, shown
+from doryang.files.limits import TOO_DEEP
+from doryang.files.streams import open_text
+from doryang.files.tables import Fields, Row, Table
+from doryang.records.errors import InputError
+
+FIELDS = Fields(
+    {
+        "query_id": ["qid", "topic", "topic_id", "question_id"],
+        "docno": ["corpus_id", "doc_id", "document_id", "chunk_id", "passage_id", "pid"],
+        "score": ["similarity", "sim"],
+        "relevance": ["grade", "rel", "label", "judgment"],
+        "rank": [],
+    },
+    # Beside an id, these columns hold the text.
+    last_resorts={"query": "query_id", "document": "docno", "doc": "docno"},
+)
+SWAPPED = "Are the files swapped? The judgments come first, then the run."
+
+_BATCH = 100_000
+_TEXTS = {"query": pl.String, "document": pl.String, "value": pl.String}
+
+
+def table_batches(path: Path, *, run: bool) -> Iterator[pl.DataFrame]:
+    table = Table(path, FIELDS)
+    entries = (_entry(row, table, run) for row in table)
+    schema = _TEXTS | {"value": pl.Float64, "row": pl.Int64}
+    while batch := list(islice(entries, _BATCH)):
+        yield pl.DataFrame(batch, schema=schema, orient="row")
+
+
+def _entry(row: Row, table: Table, run: bool) -> tuple[str, str, float, int]:
+    field = next((name for name in value_fields(run) if name in row), None)
+    if "rank" in row and "relevance" not in row and not run:
+        raise row.error(f"ranks belong to a run, not to judgments. {SWAPPED}", "rank")
+    if "relevance" in row and field is None:
+        raise row.error(f"grades belong to judgments, not to a run. {SWAPPED}", "relevance")
+    if field is None or "query_id" not in row or "docno" not in row:
+        raise InputError(
+            f"{table.label}: expected TREC lines, or a table with the columns query_id, doc_id "
+            f"and {' or '.join(value_fields(run))}. The columns are {table.headers}."
+        )
+    query, document, value = row.id("query_id"), row.id("docno"), row.number(field)
+    if query is None or document is None:
+        raise row.error("the id is missing.", "query_id" if query is None else "docno")
+    if value is None:
+        raise row.error("the number is missing. Fill it in or remove the row.", field)
+    return query, document, -value if field == "rank" else value, row.position
+
+
+def value_fields(run: bool) -> tuple[str, str]:
+    """The columns that may hold the value, by preference. BEIR calls a grade `score`."""
+    return ("score", "rank") if run else ("relevance", "score")
+
+
+class _Pairs(list[tuple[str, Any]]):
+    """A JSON object with its repeated keys kept."""
+
+
+def nested_json_batches(path: Path, *, run: bool) -> Iterator[pl.DataFrame]:
+    """`{query: {document: value}}`, or `{query: [document, ...]}` in rank order."""
+    rows: list[tuple[str, str, str]] = []
+    for query, documents in _parse(path):
+        try:
+            query = as_id(query)
+            rows += [(query, as_id(key), str(value)) for key, value in _pairs(documents, run)]
+        except CellError as error:
+            raise InputError(f"{path}, query {shown(query)}: {error}") from None
+        if len(rows) >= _BATCH:
+            yield pl.DataFrame(rows, schema=_TEXTS, orient="row")
+            rows = []
+    yield pl.DataFrame(rows, schema=_TEXTS, orient="row")
+
+
+def _pairs(documents: Any, run: bool) -> list[tuple[Any, Any]]:
+    if isinstance(documents, _Pairs):
+        return documents
+    if isinstance(documents, list):
+        return [(document, -rank if run else 1) for rank, document in enumerate(documents)]
+    raise CellError(f'expected {{"document": number}} or a list of ids, found {shown(documents)}.')
+
+
+def _parse(path: Path) -> _Pairs:
+    try:
+        with open_text(path) as text:
+            # Numbers stay text, to be read by the same rules as in a TREC file.
+            pairs: _Pairs = json.load(
+                text, object_pairs_hook=_Pairs, parse_float=str, parse_int=str
+            )
+    except json.JSONDecodeError as error:
+        raise InputError(f"{path}, line {error.lineno}: not valid JSON: {error.msg}.") from None
+    except RecursionError:
+        raise InputError(f"{path}: {TOO_DEEP}") from None
+    return pairs
