@@ -1,0 +1,121 @@
+"""The data behind a page's case list, which the browser filters and draws."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+import numpy as np
+from msgspec import Raw, Struct
+from numpy.typing import NDArray
+
+from doryang.records.cases import Case
+from doryang.reports.html_overview import BINS, bins_of
+from doryang.runs.results import CaseResult, Results
+from doryang.stats.intervals import Floats
+
+MOST_FULL_CASES = 5_000
+MOST_TEXT_BYTES = 40_000_000
+"""Every case's scores are on the page. Its text is there until either limit is reached."""
+
+_STATUS_MARKS = {"not_applicable": "n", "app_failed": "a", "judge_failed": "j"}
+
+
+class CaseList(Struct, frozen=True):
+    index: dict[str, Any]
+    """Columns with an entry for every case, worst case first. A row is a place in them."""
+    details: dict[int, Raw]
+    """The cases that are kept in full, by row."""
+    passages: list[str]
+    """The chunks' texts, each once."""
+
+
+def case_list(run: Results, segments: list[str]) -> CaseList:
+    order: list[int] = np.argsort(-run.shortfalls, kind="stable").tolist()
+    ids = [run.ids[position] for position in order]
+    rows = {id: row for row, id in enumerate(ids)}
+    codes = {label: code for code, label in enumerate(segments)}
+    index = {
+        "run": run.id,
+        "ids": ids,
+        "segments": segments,
+        "segmentOf": [codes[run.labels[position]] for position in order] if segments else [],
+        "metrics": [_metric_column(run, name, order) for name in run.columns],
+        "bins": BINS,
+        "notes": [[rows[id] for id in note.cases if id in rows] for note in run.notes],
+    }
+
+    details: dict[int, Raw] = {}
+    passages: dict[str, int] = {}
+    size = 0
+    for result in run.read_cases(_most_telling(run)):
+        for chunk in result.case.contexts or ():
+            if chunk.text not in passages:
+                passages[chunk.text] = len(passages)
+                size += len(chunk.text.encode())
+        detail = msgspec.json.encode(_detail(result, passages))
+        details[rows[result.id]] = Raw(detail)
+        size += len(detail)
+        if size > MOST_TEXT_BYTES:
+            break
+    return CaseList(index, details, list(passages))
+
+
+def _metric_column(run: Results, name: str, order: list[int]) -> dict[str, Any]:
+    column, scores = run.columns[name], run.scores[name]
+    bins = bins_of(column).tolist()
+    marks = [_STATUS_MARKS.get(scores[at].status) or str(bins[at]) for at in order]
+    return {
+        "name": name,
+        "higherIsBetter": column.metric.higher_is_better,
+        "bounds": column.metric.bounds,
+        # One character a case: the digit of its histogram bar, or a letter for why it has none.
+        "marks": "".join(marks),
+        "values": column.values[order].round(5).tolist(),
+    }
+
+
+def _most_telling(run: Results) -> list[int]:
+    """Positions of the worst cases: about half overall, and half shared among the metrics."""
+    turns = _ranks(run.shortfalls)
+    for column in run.columns.values():
+        shortfalls = column.shortfalls()
+        own_turns = _ranks(shortfalls) * len(run.columns)
+        turns = np.where(shortfalls > 0, np.minimum(turns, own_turns), turns)
+    return list(np.argsort(turns, kind="stable")[:MOST_FULL_CASES].tolist())
+
+
+def _ranks(shortfalls: Floats) -> NDArray[np.intp]:
+    return np.argsort(np.argsort(-shortfalls, kind="stable"))
+
+
+def _detail(result: CaseResult, passages: dict[str, int]) -> dict[str, Any]:
+    # Users' keys travel as pairs: a JavaScript object would reorder those that look like numbers.
+    case = result.case
+    detail = {
+        "question": case.question,
+        "history": case.history or None,
+        "answer": case.answer,
+        "failure": case.failure,
+        "reference": case.reference,
+        "chunks": case.contexts and [(passages[chunk.text], chunk.id) for chunk in case.contexts],
+        "gold": case.relevant_ids and list(case.relevant_ids.items()),
+        "retrieved": case.retrieved_ids,
+        "cited": case.cited_ids,
+        "lookup": case.lookup_ids,
+        "reasons": [score.reason for score in result.scores.values()],
+        "verdicts": list(result.verdicts.items()),
+        "facts": list(_facts(case)),
+    }
+    return {name: value for name, value in detail.items() if value is not None}
+
+
+def _facts(case: Case) -> Iterator[tuple[str, str]]:
+    own = {
+        "segment": case.segment,
+        "weight": case.weight,
+        "time": case.time and case.time.isoformat(" "),
+        "latency": case.latency and f"{case.latency:.3f} s",
+    }
+    for name, value in (*own.items(), *case.metadata.items()):
+        if value is not None:
+            yield name, value if isinstance(value, str) else msgspec.json.encode(value).decode()
