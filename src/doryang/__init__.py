@@ -1,0 +1,42 @@
+"""Doryang evaluates RAG applications and keeps checking its own ruler."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from doryang.api.projects import init_project as init_project
+    from doryang.api.projects import run_demo as run_demo
+    from doryang.api.results import Run as Run
+    from doryang.api.results import list_runs as list_runs
+    from doryang.api.results import load_run as load_run
+    from doryang.api.scoring import aevaluate as aevaluate
+    from doryang.api.scoring import arun_app as arun_app
+    from doryang.api.scoring import evaluate as evaluate
+    from doryang.api.scoring import evaluate_retrieval as evaluate_retrieval
+    from doryang.api.scoring import import_scores as import_scores
+    from doryang.api.scoring import run_app as run_app
+    from doryang.records.errors import DoryangError as DoryangError
+    from doryang.records.errors import InputError as InputError
+
+__version__ = "0.1.0"
+
+# Loaded on first use, so that `doryang --help` and the import itself stay instant.
+_EXPORTS = {
+    "api.projects": "init_project run_demo",
+    "api.results": "Run list_runs load_run",
+    "api.scoring": "aevaluate arun_app evaluate evaluate_retrieval import_scores run_app",
+    "records.errors": "DoryangError InputError",
+}
+_MODULE_OF = {name: module for module, names in _EXPORTS.items() for name in names.split()}
+
+__all__ = sorted(_MODULE_OF)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULE_OF:
+        raise AttributeError(f"module 'doryang' has no attribute {name!r}")
+    return getattr(import_module(f"doryang.{_MODULE_OF[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return list(__all__)

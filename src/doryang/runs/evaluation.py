@@ -62,7 +62,9 @@ class Evaluation:
                 raise InputError(f"Case '{case.id}' has no question to ask the application.")
         # A judge that cannot work should say so before the application is paid for.
         judges = await _identify(Scorer(self.metrics or self._offered(), self.judge))
-        record = new_record(self.project, "run", application.name, cases, self.metrics or (), judges)
+        record = new_record(
+            self.project, "run", application.name, cases, self.metrics or (), judges
+        )
         inputs = [content_hash(cases), record.fingerprint, self.project.settings]
         resume_key = value_hash([inputs, code_hash(self.project.root)]) if self.resume else None
         with recording(self.project, record, resume_key) as run:

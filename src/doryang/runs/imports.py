@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from doryang.files.cases import read_scored_cases
-from doryang.files.tables import Rows
+from doryang.files.sources import Rows
 from doryang.metrics.catalog import find_metric
 from doryang.metrics.declaration import Metric
 from doryang.records.cases import Case
@@ -25,7 +25,7 @@ def read_scores(
         except InputError:  # a column called "recall" names no cut-off
             metric = None
         metric = metric or own.get(header.strip().casefold())
-        return metric and metrics.setdefault(metric.name, metric).name
+        return metrics.setdefault(metric.name, metric).name if metric else None
 
     cases, values = read_scored_cases(rows, metric_name, columns)
     for name in own_metrics:

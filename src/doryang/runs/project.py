@@ -1,12 +1,14 @@
 """A project: its settings, its folder and its store."""
 
 import os
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from doryang.files.settings import find_settings, read_settings
+from doryang.records.errors import InputError
 from doryang.records.settings import Settings
 
 if TYPE_CHECKING:
@@ -30,6 +32,18 @@ class Project:
         if path is None:
             return cls(Settings(), Path.cwd(), chosen)
         return cls(read_settings(path), path.parent, chosen)
+
+    @property
+    def cases_file(self) -> Path:
+        if self.settings.cases is None:
+            raise InputError(
+                'No cases are set. Put cases = "cases.jsonl" in doryang.toml; '
+                "`doryang init` writes one to start from."
+            )
+        return self.root / self.settings.cases
+
+    def columns(self, given: Mapping[str, str] | None = None) -> dict[str, str]:
+        return {**self.settings.columns, **(given or {})}
 
     @cached_property
     def database(self) -> "Database":

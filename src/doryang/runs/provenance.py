@@ -13,8 +13,7 @@ from doryang.records.errors import InputError
 from doryang.records.hashes import short_hash, value_hash
 
 _CODE_SUFFIXES = tuple(
-    ".py .js .mjs .cjs .ts .go .rs .java .kt .rb .php .cs .sh .sql .toml .yaml .yml .ini .env "
-    ".j2 .jinja .prompt".split()
+    [".py", ".js", ".mjs", ".cjs", ".ts", ".go", ".rs", ".java", ".kt", ".rb", ".php", ".cs", ".sh", ".sql", ".toml", ".yaml", ".yml", ".ini", ".env", ".j2", ".jinja", ".prompt"]
 )
 _NOT_THE_PROJECT = {"node_modules", "site-packages", "__pycache__"}
 

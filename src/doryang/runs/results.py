@@ -1,7 +1,7 @@
 """A finished run, as its readers see it."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -70,11 +70,9 @@ class Results:
     @cached_property
     def labels(self) -> list[str]:
         """Each case's value in the column `by`."""
-        if self.by.lower() == "segment":
-            values = [row[2] for row in self._index]
-        else:
-            values = _column(self._stored.cases(range(len(self.ids))), self.by)
-        return [_label(value) for value in values]
+        if self.by == "segment":
+            return [_label(row[2]) for row in self._index]
+        return labels_of(self._stored.cases(range(len(self.ids))), self.by)
 
     @cached_property
     def scores(self) -> dict[str, list[Score]]:
@@ -174,7 +172,9 @@ class Results:
         for name, summary in self.metrics.items():
             if summary.not_applicable and not summary.scored:
                 skipped = (s.reason for s in self.scores[name] if s.status == "not_applicable")
-                notes.append(Note(f"{name} applies to no case: {Counter(skipped).most_common(1)[0][0]}"))
+                notes.append(
+                    Note(f"{name} applies to no case: {Counter(skipped).most_common(1)[0][0]}")
+                )
         return notes
 
     @cached_property
@@ -187,15 +187,18 @@ class Results:
         return {} if set(groups) == {NO_SEGMENT} else groups
 
 
-def _column(cases: Iterator[Case], name: str) -> list[Any]:
-    """A metadata column, matched in any letter case. A dot reaches into a nested value."""
-    wanted, known, values = name.strip().casefold(), set(), []
+def labels_of(cases: Iterable[Case], name: str | None) -> list[str]:
+    """Each case's value in a column, named in any letter case. A dot reaches into a mapping."""
+    if name is None:
+        return [_label(case.segment) for case in cases]
+    wanted, values = name.strip().casefold(), []
+    known: set[str] = set()
     for case in cases:
-        fields = _flatten({"id": case.id, "question": case.question, **case.metadata})
+        fields = _flatten({"id": case.id, "segment": case.segment, **case.metadata})
         known.update(fields)
-        values.append(fields.get(wanted))
+        values.append(_label(fields.get(wanted)))
     if wanted not in known:
-        columns = ", ".join(["segment", *sorted(known)[:20]])
+        columns = ", ".join(sorted(known)[:20])
         advice = did_you_mean(wanted, known) or f" Columns: {columns}."
         raise InputError(f"The cases have no column '{name}' to split by.{advice}")
     return values

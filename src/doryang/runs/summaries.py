@@ -1,7 +1,7 @@
 """Means and intervals of one metric, over any group of cases."""
 
 from collections.abc import Sequence
-from typing import get_args
+from typing import TypeVar, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +11,7 @@ from doryang.records.scores import Score, Status, Summary
 from doryang.stats.intervals import Floats, mean_interval
 
 Positions = NDArray[np.intp] | slice
+Values = TypeVar("Values", float, Floats)
 
 _STATUS_CODES = {status: code for code, status in enumerate(get_args(Status))}
 
@@ -35,11 +36,13 @@ class ScoreColumn:
         mean, low, high = mean_interval(values[counted], weights[counted], self.metric.bounds)
         return Summary(mean, low, high, total=len(statuses), **counts)
 
-    def shortfalls(self) -> Floats:
-        """How far each case is from the best score, as a share of the scale."""
+    def shortfall(self, value: Values) -> Values:
+        """The distance from the best score, as a share of the scale."""
         low, high = self.metric.bounds
-        share = (self.values - low) / (high - low)
-        return 1 - share if self.metric.higher_is_better else share
+        return (high - value if self.metric.higher_is_better else value - low) / (high - low)
+
+    def shortfalls(self) -> Floats:
+        return self.shortfall(self.values)
 
 
 def group_positions(labels: Sequence[str]) -> dict[str, NDArray[np.intp]]:

@@ -28,7 +28,7 @@ class Database:
         self.name = str(path or "in memory")
         self._path = path if path and (create or path.exists()) else None
         self._engine = create_engine(
-            URL.create("sqlite", database=self._path and str(self._path)),
+            URL.create("sqlite", database=str(self._path or ":memory:")),
             connect_args={"timeout": _BUSY_SECONDS, "check_same_thread": False},
             poolclass=None if self._path else StaticPool,
         )

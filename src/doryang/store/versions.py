@@ -7,15 +7,14 @@ from sqlalchemy import Column, Connection, MetaData, String, Table, inspect, sel
 from doryang.records.errors import StoreError
 from doryang.store import schema
 
-_version = Table(
-    "alembic_version", MetaData(), Column("version_num", String(32), primary_key=True)
-)
+_version = Table("alembic_version", MetaData(), Column("version_num", String(32), primary_key=True))
 
 
 def stored_revision(connection: Connection) -> str | None:
     if not inspect(connection).has_table(_version.name):
         return None
-    return connection.scalar(select(_version.c.version_num))
+    revision: str | None = connection.scalar(select(_version.c.version_num))
+    return revision
 
 
 def make_current(connection: Connection) -> None:

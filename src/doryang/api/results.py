@@ -1,0 +1,89 @@
+"""Read runs."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+
+from doryang.records.runs import RunRecord
+from doryang.reports.documents import export_rows, run_document
+from doryang.runs.project import Location, Project
+from doryang.runs.results import Results
+
+if TYPE_CHECKING:
+    import polars as pl
+
+
+class Run(Results):
+    """A finished run: its figures, its cases, and the ways to show and save them."""
+
+    def split_by(self, column: str) -> "Run":
+        """The same run, with `segments` taken from another column."""
+        return Run(self._stored, column)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The document that `--json` prints."""
+        return dict(msgspec.to_builtins(run_document(self)))
+
+    def to_polars(self) -> "pl.DataFrame":
+        """One row a case, as `export` writes them."""
+        import polars as pl
+
+        from doryang.files.writing import to_frame
+
+        return pl.DataFrame(to_frame(export_rows(self)))
+
+    def to_pandas(self) -> Any:
+        """One row a case, as `export` writes them. Needs pandas."""
+        import pandas as pd
+
+        return pd.DataFrame(export_rows(self))
+
+    def export(self, path: Location) -> Path:
+        """Write one row a case, in the format that the path's suffix names."""
+        from doryang.files.writing import write_rows
+
+        write_rows(export_rows(self), Path(path))
+        return Path(path)
+
+    def report(self, path: Location) -> Path:
+        """Write one self-contained HTML file."""
+        from doryang.files.writing import replacing
+        from doryang.reports.html import run_page
+
+        with replacing(Path(path)) as draft:
+            draft.write_text(run_page(self), encoding="utf-8")
+        return Path(path)
+
+    def __repr__(self) -> str:
+        from doryang.reports.terminal import plain_text, run_view
+
+        return plain_text(run_view(self))
+
+    def _repr_html_(self) -> str:
+        from doryang.reports.html import notebook_view
+
+        return notebook_view(self)
+
+
+def load_run(
+    run: str = "latest",
+    *,
+    by: str | None = None,
+    config: Location | None = None,
+    store: Location | None = None,
+) -> Run:
+    """A stored run, by its id, the start of its id, or `latest`."""
+    from doryang.store.runs import find_run
+
+    return Run(find_run(Project.open(config, store).open_database(create=False), run), by)
+
+
+def list_runs(
+    limit: int | None = None, *, config: Location | None = None, store: Location | None = None
+) -> list[RunRecord]:
+    """What is recorded about the stored runs, newest first."""
+    from doryang.store import runs
+
+    database = Project.open(config, store).open_database(create=False)
+    return [stored.record for stored in runs.list_runs(database, limit)]

@@ -1,0 +1,60 @@
+"""The list of commands, and how the process ends."""
+
+import gc
+import sys
+import traceback
+from typing import Annotated
+
+import typer
+
+import doryang
+from doryang.cli import output, projects, results, scoring
+from doryang.records.errors import DoryangError
+
+app = typer.Typer(
+    help="Evaluate a RAG application. Start with `doryang demo` or `doryang score FILE`.",
+    epilog="Exit status: 0 fine, 1 the check failed, 2 bad input or usage, 3 cannot tell.",
+    add_completion=False,
+    no_args_is_help=True,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+for group in (projects, scoring, results):
+    app.add_typer(group.commands)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"doryang {doryang.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version.")
+    ] = False,
+) -> None:
+    pass
+
+
+def main() -> None:
+    # A run makes millions of small objects and few cycles.
+    gc.set_threshold(100_000, 20, 100)
+    try:
+        app(prog_name="doryang")
+    except DoryangError as error:
+        output.print_error(str(error))
+        sys.exit(error.exit_status)
+    except SystemExit as ending:
+        if ending.code == 2:
+            output.print_error_document("Bad usage; the cause is on standard error.")
+        elif ending.code == 130:
+            output.print_error("Interrupted. Finished work is saved; the same command resumes it.")
+        raise
+    except Exception as error:
+        # Python's own status, 1, would read as "the check failed".
+        traceback.print_exc()
+        output.print_error(f"A fault in Doryang stopped the command: {error!r}")
+        sys.exit(output.CANNOT_TELL)

@@ -1,0 +1,41 @@
+"""Commands that set up a project."""
+
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import doryang
+from doryang.cli.options import Json
+from doryang.cli.output import print_message, print_run
+
+commands = typer.Typer()
+
+
+@commands.command()
+def demo(
+    folder: Annotated[Path, typer.Argument(help="Where to put the example project.")] = Path(
+        "doryang-demo"
+    ),
+    as_json: Json = False,
+) -> None:
+    """Evaluate a small example application. Needs no key."""
+    hint = (
+        "The example's help centre and cases are model-written.\n"
+        f"Open {(folder / 'report.html').absolute().as_uri()}\n"
+        f"Then: cd {shlex.quote(str(folder))}, change helpdesk.py, and repeat with `doryang run`."
+    )
+    print_run(doryang.run_demo(folder), as_json, hint=hint)
+
+
+@commands.command()
+def init(
+    folder: Annotated[Path, typer.Argument(help="The project's folder.")] = Path(),
+    as_json: Json = False,
+) -> None:
+    """Write starter settings and cases. Existing files are kept."""
+    written = [str(path) for path in doryang.init_project(folder)]
+    lines = [f"Wrote {path}" for path in written] or ["Nothing to write: the files exist."]
+    lines.append("Next: connect your application in doryang.toml, add cases, and `doryang run`.")
+    print_message(as_json, {"written": written}, "\n".join(lines))

@@ -1,0 +1,86 @@
+"""Commands that read stored runs."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import doryang
+from doryang.cli.options import By, Config, Json, RunName, Store
+from doryang.cli.output import print_message, print_result, print_run
+
+commands = typer.Typer()
+
+
+@commands.command()
+def runs(
+    limit: Annotated[int, typer.Option(min=1, metavar="N", help="How many to list.")] = 20,
+    config: Config = None,
+    store: Store = None,
+    as_json: Json = False,
+) -> None:
+    """List the stored runs, newest first."""
+    from doryang.reports.terminal import runs_view
+
+    records = doryang.list_runs(limit, config=config, store=store)
+    print_result(as_json, lambda: {"runs": records}, lambda: runs_view(records))
+
+
+@commands.command()
+def show(
+    run: RunName = "latest",
+    case: Annotated[str | None, typer.Argument(help="A case's id.")] = None,
+    by: By = None,
+    worst: Annotated[int, typer.Option(min=0, metavar="N", help="Worst cases to list.")] = 5,
+    metric: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Rank the worst cases by this metric alone.")
+    ] = None,
+    config: Config = None,
+    store: Store = None,
+    as_json: Json = False,
+) -> None:
+    """Show a run, or one of its cases with the judge's reasoning."""
+    from doryang.reports.documents import case_document
+    from doryang.reports.terminal_case import case_view
+
+    found = doryang.load_run(run, by=by, config=config, store=store)
+    if case is None:
+        print_run(found, as_json, worst=worst, metric=metric)
+    else:
+        result = found.case(case)
+        print_result(
+            as_json, lambda: case_document(found, result), lambda: case_view(found, result)
+        )
+
+
+@commands.command()
+def report(
+    run: RunName = "latest",
+    to: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Default: doryang-RUN.html.")
+    ] = None,
+    by: By = None,
+    config: Config = None,
+    store: Store = None,
+    as_json: Json = False,
+) -> None:
+    """Write a run as one self-contained HTML file."""
+    found = doryang.load_run(run, by=by, config=config, store=store)
+    path = found.report(to or f"doryang-{found.id}.html")
+    print_message(as_json, {"run": found.id, "path": str(path)}, f"Wrote {path}")
+
+
+@commands.command()
+def export(
+    to: Annotated[
+        Path, typer.Option(metavar="FILE", help=".jsonl, .json, .csv, .tsv, .xlsx or .parquet.")
+    ],
+    run: RunName = "latest",
+    config: Config = None,
+    store: Store = None,
+    as_json: Json = False,
+) -> None:
+    """Write a run's cases and scores, one row a case."""
+    found = doryang.load_run(run, config=config, store=store)
+    document = {"run": found.id, "path": str(found.export(to)), "rows": found.record.size}
+    print_message(as_json, document, f"Wrote {found.record.size:,} rows to {to}")

@@ -1,0 +1,57 @@
+"""Runs as data: the JSON document and the exported rows."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from doryang.runs.results import CaseResult, Results
+
+
+def run_document(run: Results) -> dict[str, Any]:
+    record, names = run.record, list(run.scores)
+    by_case = zip(run.ids, zip(*run.scores.values(), strict=True), strict=True)
+    return {
+        "run": record.id,
+        "kind": record.kind,
+        "source": record.source,
+        "started": record.started,
+        "commit": record.commit,
+        "uncommitted_changes": record.uncommitted_changes,
+        "judges": [judge.name for judge in record.fingerprint.judges],
+        "fingerprint": record.fingerprint,
+        "weighted": run.weighted,
+        "metrics": run.metrics,
+        "by": run.by,
+        "segments": run.segments,
+        "notes": run.notes,
+        "cases": [
+            {"id": id, "scores": dict(zip(names, scores, strict=True))} for id, scores in by_case
+        ],
+    }
+
+
+def case_document(run: Results, result: CaseResult) -> dict[str, Any]:
+    from doryang.files.writing import case_row
+
+    return {
+        "run": run.id,
+        "judges": [judge.name for judge in run.fingerprint.judges],
+        "case": case_row(result.case),
+        "scores": result.scores,
+        "verdicts": result.verdicts,
+    }
+
+
+def export_rows(run: Results) -> Iterator[dict[str, Any]]:
+    """The case's own columns, then each metric's value, status and reason."""
+    from doryang.files.writing import case_row
+
+    judges = ", ".join(judge.name for judge in run.fingerprint.judges)
+    for result in run.read_cases():
+        added: dict[str, Any] = {name: score.value for name, score in result.scores.items()}
+        for name, score in result.scores.items():
+            added |= {f"{name}_status": score.status, f"{name}_reason": score.reason}
+        if judges:
+            added["judged_by"] = judges
+        # The user's own column of the same name, such as an earlier tool's score, is kept beside.
+        row = case_row(result.case)
+        yield {f"input_{key}" if key in added else key: row[key] for key in row} | added

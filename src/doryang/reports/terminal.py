@@ -1,0 +1,182 @@
+"""Runs in a terminal."""
+
+import io
+import re
+from collections.abc import Iterator, Sequence
+
+from rich import box
+from rich.console import Console, ConsoleOptions, Group, RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from doryang.records.runs import MetricInfo, RunRecord
+from doryang.records.scores import Summary
+from doryang.reports import wording
+from doryang.runs.results import CaseResult, Results
+
+WORST = "bold red"
+
+_MOST_SEGMENTS = 12
+_SEGMENT_WIDTH = 13
+_CONTROL = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]+")
+
+
+def plain(text: str, style: str = "", limit: int | None = None) -> Text:
+    """Users' text on one line, where neither a terminal nor a CI runner can take it as a command."""
+    line = _CONTROL.sub(" ", text).replace("##[", "# #[")
+    shown = Text(re.sub(r"(?<!\S)::", ": :", line), style)
+    if limit:
+        shown.truncate(limit, overflow="ellipsis")
+    return shown
+
+
+def plain_text(view: RenderableType) -> str:
+    page = io.StringIO()
+    Console(file=page, width=100, force_jupyter=False, color_system=None).print(view)
+    return page.getvalue()
+
+
+def table(*headers: str | Text, title: str | None = None) -> Table:
+    made = Table(
+        box=box.SIMPLE_HEAD,
+        title=title and plain(title, "bold"),
+        title_justify="left",
+        pad_edge=False,
+        show_edge=False,
+        collapse_padding=True,
+    )
+    for header in headers:
+        made.add_column(header, overflow="fold")
+    return made
+
+
+def run_view(run: Results, worst: int = 5, metric: str | None = None) -> RenderableType:
+    parts: list[RenderableType] = [heading(run.record, run.weighted), "", _overall(run)]
+    if run.segments:
+        parts += ["", _Segments(run)]
+    if cases := run.worst_cases(worst, metric):
+        parts += ["", Text("Worst cases" + (f" by {metric}" if metric else ""), "bold")]
+        parts += [_bad_case(run, result, metric) for result in cases]
+    if run.notes:
+        parts.append("")
+    for note in run.notes:
+        named = f" ({wording.some(note.cases)})" if note.cases else ""
+        parts.append(Text.assemble(("Note: ", "yellow"), plain(note.message + named, limit=600)))
+    return Group(*parts)
+
+
+def heading(record: RunRecord, weighted: bool = False) -> Text:
+    facts = [
+        record.source,
+        wording.counted(record.size, "weighted case" if weighted else "case"),
+        f"judge: {wording.judge_names(record)}",
+        record.commit and f"commit {wording.commit_name(record)}",
+    ]
+    return Text.assemble(
+        (f"Run {record.id}", "bold"), plain(" · ".join(["", *filter(None, facts)]))
+    )
+
+
+def runs_view(records: Sequence[RunRecord]) -> RenderableType:
+    if not records:
+        return "No runs yet. Make one with `doryang score FILE` or `doryang run`."
+    listing = table("Run", "Started", "Kind", "Source", "Cases", "Judge", "Commit")
+    listing.columns[0].no_wrap = True
+    for record in records:
+        listing.add_row(
+            record.id,
+            f"{record.started.astimezone():%Y-%m-%d %H:%M}",
+            record.kind if record.finished else Text(f"{record.kind}, unfinished", "yellow"),
+            plain(record.source),
+            f"{record.size:,}",
+            plain(wording.judge_names(record)),
+            wording.commit_name(record),
+        )
+    return listing
+
+
+def _metric_name(metric: MetricInfo) -> Text:
+    return plain(metric.name + ("" if metric.higher_is_better else " ↓"))
+
+
+def _overall(run: Results) -> RenderableType:
+    overall = table("Metric", "Mean", "95% interval", "Scored", "")
+    for column in overall.columns[:4]:
+        column.no_wrap = True
+    overall.columns[3].justify = "right"
+    for metric in run.record.metrics:
+        summary = run.metrics[metric.name]
+        overall.add_row(
+            _metric_name(metric),
+            Text(wording.number(summary.mean), "bold"),
+            wording.interval(summary),
+            f"{summary.scored}/{summary.total}",
+            Text(wording.unscored(summary), WORST if summary.judge_failed else "dim"),
+        )
+    if all(metric.higher_is_better for metric in run.record.metrics):
+        return overall
+    return Group(overall, Text("↓ lower is better", "dim"))
+
+
+class _Segments:
+    """Segments side by side, worst first, in as many tables as the width needs."""
+
+    def __init__(self, run: Results) -> None:
+        self._run = run
+
+    def __rich_console__(self, _: Console, options: ConsoleOptions) -> Iterator[RenderableType]:
+        run, ranked = self._run, self._run.worst_segments()
+        labels = list(dict.fromkeys([*ranked, *run.segments]))
+        shown = labels[:_MOST_SEGMENTS]
+        name_width = max(len(metric.name) for metric in run.record.metrics) + 2
+        across = max((options.max_width - name_width) // _SEGMENT_WIDTH, 1)
+        across = -(-len(shown) // -(-len(shown) // across))
+        yield plain(f"By {run.by}: mean, scored/total, 95% interval; * marks the worst", "bold")
+        for start in range(0, len(shown), across):
+            if start:
+                yield ""
+            yield self._table(shown[start : start + across])
+        if len(labels) > len(shown):
+            yield Text(f"{len(labels) - len(shown):,} more are in --json and the report.", "dim")
+        if ranked:
+            yield Text.assemble(plain(f"Worst {run.by}: "), plain(ranked[0], WORST, 200))
+
+    def _table(self, labels: Sequence[str]) -> Table:
+        run = self._run
+        segments = table("Metric", *(plain(label, limit=40) for label in labels))
+        segments.columns[0].no_wrap = True
+        for metric in run.record.metrics:
+            name, ranked = metric.name, run.worst_segments(metric.name)
+            worst = run.segments[ranked[0]][name].mean if ranked else None
+            cells = [_cell(run.segments[label][name], worst) for label in labels]
+            segments.add_row(_metric_name(metric), *cells)
+        return segments
+
+
+def _cell(summary: Summary, worst: float | None) -> Text:
+    marked = worst is not None and summary.mean == worst
+    return Text.assemble(
+        (wording.number(summary.mean, 2) + ("*" if marked else " "), WORST if marked else "bold"),
+        (f" {summary.scored}/{summary.total}\n{wording.interval(summary, 2)}", "dim"),
+    )
+
+
+def _bad_case(run: Results, result: CaseResult, first: str | None) -> RenderableType:
+    case = result.case
+    if case.failure:
+        trouble = f"failed: {case.failure}"
+    else:
+        values = {name: score.value for name, score in result.scores.items()}
+        gaps = {
+            name: run.columns[name].shortfall(value)
+            for name, value in values.items()
+            if value is not None
+        }
+        worst = sorted(filter(gaps.get, gaps), key=lambda name: (name != first, -gaps[name]))[:3]
+        trouble = ", ".join(f"{name} {wording.number(values[name], 2)}" for name in worst)
+    label = f" [{case.segment}]" if case.segment else ""
+    question = plain(f"{label} {case.question or ''}", limit=90)
+    return Group(
+        Text.assemble("• ", plain(case.id, WORST), question),
+        Text.assemble("  ", plain(trouble, "dim", 200)),
+    )

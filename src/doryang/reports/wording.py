@@ -1,0 +1,44 @@
+"""Phrases that every view of a run shares."""
+
+from collections.abc import Sequence
+
+from doryang.records.runs import RunRecord
+from doryang.records.scores import Summary
+
+
+def number(value: float | None, digits: int = 3) -> str:
+    return "–" if value is None else f"{value:.{digits}f}"
+
+
+def interval(summary: Summary, digits: int = 3) -> str:
+    if summary.mean is None:
+        return ""
+    return f"{number(summary.low, digits)}–{number(summary.high, digits)}"
+
+
+def unscored(summary: Summary) -> str:
+    """Why `scored` falls short of `total`."""
+    counts = {
+        "not applicable": summary.not_applicable,
+        "app failed": summary.app_failed,
+        "judge failed": summary.judge_failed,
+    }
+    return ", ".join(f"{count} {why}" for why, count in counts.items() if count)
+
+
+def judge_names(record: RunRecord) -> str:
+    return ", ".join(judge.name for judge in record.fingerprint.judges) or "none needed"
+
+
+def commit_name(record: RunRecord) -> str:
+    changed = " with changes" if record.uncommitted_changes else ""
+    return f"{record.commit[:8]}{changed}" if record.commit else ""
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def some(names: Sequence[str], limit: int = 5) -> str:
+    more = f" and {len(names) - limit:,} more" if len(names) > limit else ""
+    return ", ".join(names[:limit]) + more

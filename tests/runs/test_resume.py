@@ -1,0 +1,72 @@
+import signal
+import subprocess
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+from support.commands import COMMAND, doryang, doryang_json, wait_until, write_jsonl
+
+APP = """
+import pathlib, time
+
+def answer(question):
+    with open("calls.log", "a") as log:
+        log.write(question + "\\n")
+    if question == "q6" and pathlib.Path("stall").exists():
+        time.sleep(100)
+    return {"answer": "It is " + question, "contexts": ["It is " + question]}
+"""
+
+
+def calls():
+    return Path("calls.log").read_text().split() if Path("calls.log").exists() else []
+
+
+@contextmanager
+def stalled_run():
+    write_jsonl("cases.jsonl", [{"question": f"q{number}"} for number in range(10)])
+    Path("doryang.toml").write_text(
+        'cases = "cases.jsonl"\n[app]\npython = "app:answer"\nconcurrency = 1'
+    )
+    Path("app.py").write_text(APP)
+    Path("stall").touch()
+    with subprocess.Popen([*COMMAND, "run"], stderr=subprocess.DEVNULL) as process:
+        try:
+            wait_until(lambda: "q6" in calls())
+            Path("calls.log").unlink()
+            yield process
+        finally:
+            process.kill()
+
+
+@pytest.mark.parametrize("interruption", [signal.SIGKILL, signal.SIGINT])
+def test_the_same_command_resumes(interruption):
+    with stalled_run() as process:
+        process.send_signal(interruption)
+        process.wait(30)
+    Path("stall").unlink()
+    assert "no finished run" in doryang("show", status=2).stderr
+    assert doryang_json("run")["metrics"]["faithfulness"]["scored"] == 10
+    assert calls() == ["q6", "q7", "q8", "q9"]
+    doryang("run")
+    assert len(calls()) == 14
+
+
+@pytest.mark.parametrize(
+    ("file", "addition"),
+    [("app.py", "# changed"), ("doryang.toml", "\ntimeout = 9"), ("cases.jsonl", '{"input": "z"}')],
+)
+def test_after_a_change_it_starts_over(file, addition):
+    with stalled_run():
+        pass
+    Path("stall").unlink()
+    Path(file).write_text(Path(file).read_text() + addition)
+    doryang("run")
+    assert "q0" in calls()
+
+
+def test_a_run_that_is_still_alive_is_left_alone():
+    with stalled_run():
+        Path("stall").unlink()
+        doryang("run")
+    assert len(calls()) == 10
