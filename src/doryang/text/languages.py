@@ -11,6 +11,7 @@ from doryang.text.lexicon import FUNCTION_WORDS_BY_LANGUAGE
 _SAMPLE = 2000
 _LATIN = "Latin script"
 _EAST_ASIAN = {"HANGUL": "Korean", "CJK": "Chinese", "HIRAGANA": "Japanese", "KATAKANA": "Japanese"}
+_PLAIN_WORD = re.compile(r"\b[a-zà-ÿ]{2,}\b")
 _WORD = re.compile(r"[^\W\d_]+")
 
 
@@ -28,7 +29,7 @@ def foreign_language(text: str, others: Iterable[str]) -> str | None:
         lettered = lettered or bool(theirs)
         if script == "Chinese" and scripts[script] < 20 and theirs["Japanese"]:
             return None  # A few Han characters may be either.
-        if script == _LATIN and not languages and theirs[script]:
+        if script == _LATIN and theirs[script] and len(_PLAIN_WORD.findall(text[:_SAMPLE])) < 2:
             return None  # Names and codes belong to no language.
         if theirs[script] > 0.2 * theirs.total():
             spoken = _latin_languages(other) if languages else []

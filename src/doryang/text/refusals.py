@@ -9,7 +9,7 @@ _SOURCES = (
 )
 _TELL = (
     r"(?:contain|mention|provide|specify|say|state|include|cover|address|discuss|answer|give|offer"
-    r"|have|explain|describe|indicate|list|detail)"
+    r"|have|explain|define|describe|indicate|list|detail)"
 )
 _ENGLISH = "|".join(
     (
@@ -23,8 +23,10 @@ _ENGLISH = "|".join(
         r"^(?:sorry,? )?(?:unable to|cannot|can't|could not|couldn't|don't) (?:answer|find|know)",
         rf"\b(?:the|these|this|provided|given|available|retrieved|my|your) {_SOURCES}"
         rf"(?: \w+){{0,3}} (?:do not|don't|does not|doesn't|did not) (?:\w+ly )?{_TELL}\b",
+        rf"\b(?:passage|document|source)s? \d (?:and \d )?(?:do|does) not (?:\w+ly )?{_TELL}\b",
+        r"\bnone of the (?:\w+ )?(?:passages|documents|sources)\b",
         rf"\b{_SOURCES} (?:contains?|provides?|gives?|makes?|says?) (?:no|nothing)\b",
-        r"\b(?:no|not enough|insufficient|isn't enough|isn't any)"
+        r"(?:^|, |\b(?:there is|there's|there was|there|is|but) )(?:no|not enough|insufficient|isn't enough|isn't any)"
         r" (?:(?:specific|relevant|direct|explicit|further|clear) )?(?:information|mention|answer)"
         r"(?: (?:is|was|about|on|in|of|regarding|available|provided|found|to|given)\b|\W*$)",
         r"(?:\bnot|n't) (?:\w+ly |be )?(?:mentioned|specified|stated|provided|found|covered|available"
@@ -37,7 +39,7 @@ _KOREAN_SOURCES = "(?:자료|문서|문맥|본문|지문|컨텍스트|정보|내
 _OTHER_LANGUAGES = "|".join(
     (
         r"(?:찾을|알|답변?할|답변?(?:을 |해 ?)?드릴|도와 ?드릴|말씀 ?드릴) ?수[가는]? ?없(?:습|어요|다|음|네|었|으나|지만)",
-        r"찾지 못[했하]|모르겠|모릅니다|몰라요|알지 못합|답변?(?:을 |이 )?(?:드리기|하기)?가? ?어렵",
+        r"찾지 못[했하]|모르겠(?!으면|다면)|모릅니다|몰라요|알지 못합|답변?(?:을 |이 )?(?:드리기|하기)?가? ?어렵",
         r"(?:정보|내용|언급|자료)[가이은는]? ?(?:없(?:습|어요|다|음|으나|지만)|부족)",
         rf"{_KOREAN_SOURCES}(?:에|만으로).{{0,60}}(?:(?:나와|포함되어|언급되어|명시되어) ?있지 않|확인(?:할 수 없|되지 않))",
         r"(?:자료|문서|문맥)에는? ?없",
@@ -62,7 +64,8 @@ _OTHER_LANGUAGES = "|".join(
 _REFUSAL = re.compile(f"{_ENGLISH}|{_OTHER_LANGUAGES}")
 # Every refusal holds one of these; looking for them first spares most sentences the long pattern.
 _ENGLISH_CUES = re.compile(
-    r"no|n't|un[aks]|insuff|imposs|kein|nicht| pas|aucun|ni idea|niet|tidak|bilm"
+    r"no[tn]?\b|nothing|n'[ta]|una[bn]|unkn|unsure|insuff|imposs|kein|nicht| pas\b|aucun|ni idea"
+    r"|niet|tidak|bilm"
 )
 
 _COURTESY = re.compile(

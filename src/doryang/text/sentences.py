@@ -48,7 +48,11 @@ def split_sentences(text: str) -> list[Span]:
                     spans[-1] = before, left + len(cited[0].rstrip())
                     body = body[cited.end() :].lstrip()
                     left = right - len(body)
-                elif _continues(text, stop, left, body):
+                elif (
+                    text[stop - 1] == "."
+                    and stop - before < _WINDOW
+                    and _continues(text, stop, left, body)
+                ):
                     spans[-1] = before, right
                     continue
             if _WORD_CHARACTER.search(body):
@@ -91,8 +95,6 @@ def _pieces(text: str, start: int, end: int) -> Iterator[Span]:
 
 def _continues(text: str, stop: int, left: int, body: str) -> bool:
     """Whether the full stop before `stop` belongs to a date, an ordinal or an abbreviation."""
-    if text[stop - 1] != ".":
-        return False
     tail = text[max(0, stop - 8) : stop]
     if text[stop - 2 : stop - 1].isdigit():
         if _DATE_PART.match(body) or (not body[0].isupper() and _DATE_END.search(tail)):

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
 from typing import TypeVar
 
@@ -28,7 +28,7 @@ class Term(Struct, frozen=True, gc=False):
     forms: tuple[str, ...] = ()
     """A text that offers any of these has the term."""
     loose: str = ""
-    """A text that offers this has a related term."""
+    """Shared with related terms, such as other words from the same root."""
 
 
 _HAN = "\u3400-\u9fff々"
@@ -44,8 +44,10 @@ _TOKEN = re.compile(
     r"|(?P<hiragana>[ぁ-ゖ]+)|(?P<katakana>[ァ-ヺー]+)"
     rf"|(?P<unspaced>[{_SOUTH_EAST_ASIAN}]+)"
     rf"|(?P<word>(?:[^\W\d_가-힣ぁ-ー{_HAN}{_SOUTH_EAST_ASIAN}]|[{_MARKS}])+(?:['’]t\b)?|[%$€£])"
-    r"|(?P<pause>[,;、。()|])"
+    r"|(?P<pause>[,;:、。()|])"
 )
+_INITIALS = re.compile(r"\b[A-Z](?:\.[A-Z]\b){1,4}|(?<![a-z])[ap]\.m\b")
+_ACRONYMS = ("US", "WHO", "UN", "LA")
 _SUFFIX = re.compile(
     r"(?<=...)(?:ations?|ments?|ingly|ings?|ie[sd]|ed|e[snmr]|ers|ly|ung(?:en)?|[aoi]s|(?<!s)s|[eaoy]"
     r"|ами|ого|ому|[аоеыи][мйхв]|ая|ые|[аяуюыиеоь])$"
@@ -70,7 +72,7 @@ _CHINESE_GRAMMAR = re.compile(
     r"|([不没沒无無未非勿])|([的了是在和与與及或也都就把被着之其这這那个個们們吗呢吧我你他她它有为於于])"
 )
 _UNSPACED_CLUSTER = re.compile(
-    r"ไม่|[เ-ไ]?.[\u0e30-\u0e3a\u0e45-\u0e4e\u0eb0-\u0ebc\u0ec8-\u0ecd\u102b-\u103e\u17b6-\u17d3]*"
+    r"[เ-ไ]?.[\u0e30-\u0e3a\u0e45-\u0e4e\u0eb0-\u0ebc\u0ec8-\u0ecd\u102b-\u103e\u17b6-\u17d3]*"
 )
 _IMPLIED_NEGATION = re.compile("무료|금지|제외|휴[무관]|불[가필]|어렵|免费|禁止|無料|休|闭")
 
@@ -86,7 +88,7 @@ class _WordCache(dict[str, _Value]):
     def __missing__(self, word: str) -> _Value:
         value = self._compute(word)
         if len(word) <= 32:
-            if len(self) >= 100_000:
+            if len(self) >= 200_000:
                 self.clear()
             self[word] = value
         return value
@@ -99,20 +101,38 @@ def terms_of(text: str) -> list[Term]:
 
 def forms_of(text: str) -> set[str]:
     """Every form that the text offers to a term that looks for itself."""
-    return set().union(*map(_forms.__getitem__, join_numbers(text).split()))
+    return set(chain.from_iterable(map(_forms.__getitem__, join_numbers(text).split())))
 
 
-def _read_forms(word: str) -> frozenset[str]:
-    forms = {form for term in _terms[word] for form in (*term.forms, term.loose)}
-    if _IMPLIED_NEGATION.search(word) or any(
-        term.text.lower() in lexicon.IMPLIED_NEGATIONS for term in _terms[word]
+def offered_by(terms: Sequence[Term]) -> set[str]:
+    forms = {form for term in terms for form in term.forms}
+    forms.update([term.key for term in terms if term.kind == CHARACTER])
+    return forms
+
+
+def keys_of(terms: list[Term]) -> list[str]:
+    return [term.key for term in terms if term.kind != PAUSE]
+
+
+def weight_of(terms: list[Term]) -> float:
+    return sum([term.weight for term in terms])
+
+
+def _read_forms(word: str) -> tuple[str, ...]:
+    terms = _terms[word]
+    forms = offered_by(terms)
+    if any(term.text.lower() in lexicon.IMPLIED_NEGATIONS for term in terms) or (
+        not word.isascii() and _IMPLIED_NEGATION.search(unicodedata.normalize("NFC", word))
     ):
         forms.add(NEGATED)
-    return frozenset(forms - {""})
+    return tuple(forms)
 
 
 def _read_terms(word: str) -> tuple[Term, ...]:
     word = unicodedata.normalize("NFKC", word)
+    if word.isascii() and word.isalpha():
+        return (_spaced_word(word, ""),)
+    word = _INITIALS.sub(lambda found: found[0].replace(".", ""), word)
     terms: list[Term] = []
     for found in _TOKEN.finditer(word):
         text, after = found[0], word[found.end() : found.end() + 1]
@@ -129,7 +149,7 @@ def _read_terms(word: str) -> tuple[Term, ...]:
                 negated = _JAPANESE_NEGATION.search(word, found.start(), found.end())
                 terms.append(_negation(text, TRAILING_NEGATION) if negated else _function(text))
             case "katakana":
-                terms.append(Term(text, text, WORD, 1.0, (text.rstrip("ー"),), text[:3] + "~"))
+                terms.append(Term(text, text, WORD, 1.0, (text.rstrip("ー"),), text[:3]))
             case "unspaced":
                 terms.extend(_unspaced(text))
             case "pause":
@@ -163,7 +183,7 @@ def _numbers(text: str, after: str) -> list[Term]:
 def _spaced_word(text: str, after: str) -> Term:
     lower = text.casefold()
     if lower in lexicon.NEGATIONS or lower.endswith(("n't", "n’t")):
-        # "No," answers a question, "No." counts and "no-one" aside, "no-" builds a word.
+        # "No," answers a question and "No." counts: neither denies what follows.
         interjection = lower in ("no", "non", "não", "нет") and after in (",", "!")
         return _function(text) if interjection or text + after == "No." else _negation(text)
     if lower in lexicon.TRAILING_NEGATIONS:
@@ -173,10 +193,10 @@ def _spaced_word(text: str, after: str) -> Term:
     if lower in lexicon.LOOSE_NUMBER_WORDS:
         return Term(text, lower, WORD, 0.5, (lower, str(lexicon.LOOSE_NUMBER_WORDS[lower])))
     is_label = text.isupper() and text != "I" and len(text) == 1
-    if lower in lexicon.FUNCTION_WORDS and not is_label:
-        # Offered all the same: in a text without capitals, "us" may be the "US".
-        if text not in ("US", "WHO", "IT", "UN", "LA"):
-            return Term(text, lower, FUNCTION, forms=(lower,))
+    if lower in lexicon.FUNCTION_WORDS and not is_label and text not in _ACRONYMS:
+        # In a text without capitals, "us" may be the "US"; "am" may be the opposite of "pm".
+        offered = lower == "am" or text.upper() in _ACRONYMS
+        return Term(text, lower, FUNCTION, forms=(lower,) if offered else ())
     stem = lexicon.UNIT_WORDS.get(lower, lower)
     if not stem.isascii():
         stem = _ACCENTS.sub("", unicodedata.normalize("NFD", stem))
@@ -184,10 +204,10 @@ def _spaced_word(text: str, after: str) -> Term:
     if len(stem) > 3 and stem[-1] == stem[-2]:
         stem = stem[:-1]
     is_name = text != text.lower() and lower not in lexicon.UNIT_WORDS
-    return Term(text, stem, NAME if is_name else WORD, 1.0, (stem,), stem[:4] + "~")
+    return Term(text, stem, NAME if is_name else WORD, 1.0, (stem,), stem[:4])
 
 
-def _characters(run: "str | list[str]", weight: float) -> Iterator[Term]:
+def _characters(run: Sequence[str], weight: float) -> Iterator[Term]:
     """A character is found where it has one of the same neighbours."""
     pairs = [run[index] + run[index + 1] for index in range(len(run) - 1)]
     for index, character in enumerate(run):
@@ -244,8 +264,10 @@ def _han(text: str) -> Iterator[Term]:
 
 
 def _unspaced(text: str) -> Iterator[Term]:
-    for term in _characters(_UNSPACED_CLUSTER.findall(text), 0.4):
-        yield _negation(term.text) if term.text == "ไม่" else term
+    for index, run in enumerate(text.split("ไม่")):
+        if index:
+            yield _negation("ไม่")
+        yield from _characters(_UNSPACED_CLUSTER.findall(run), 0.4)
 
 
 _terms = _WordCache(_read_terms)

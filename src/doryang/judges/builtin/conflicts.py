@@ -1,8 +1,14 @@
 """Ways in which a statement can share a source's words and still say something else."""
 
 import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from functools import cache
+from itertools import pairwise
+from typing import NamedTuple
 
+from doryang.judges.builtin.sources import Sources
+from doryang.judges.builtin.statements import Statement
 from doryang.text.languages import is_german
 from doryang.text.lexicon import CONTRASTS
 from doryang.text.terms import (
@@ -10,15 +16,19 @@ from doryang.text.terms import (
     NAME,
     NEGATED,
     NEGATION,
+    NUMBER,
     PAUSE,
     TRAILING_NEGATION,
     WORD,
     Term,
     forms_of,
+    keys_of,
+    offered_by,
     terms_of,
 )
 
 _SCOPE = 8
+_LONGEST_RUN = 4
 _ORDINARY_ENDING = re.compile(r"(?:[^aeu]s|[^m]es|ing|ly|ed|ion|ment|ity|al|ce|ive|ple|one|ery)$")
 _NOT_ONLY = {"onl", "just", "nur", "sol", "seule", "но"}
 _PERSON = re.compile(
@@ -28,9 +38,60 @@ _PERSON = re.compile(
 )
 
 
+class Conflicts(NamedTuple):
+    number: bool
+    name: float
+    """Below 1 where the script does not show whether the replaced word is a name."""
+    negation: bool
+    opposite: bool
+
+
+def find_conflicts(
+    statement: Statement,
+    lacking: list[Term],
+    missing: list[Term],
+    evidence: list[int],
+    near: set[str],
+    sources: Sources,
+) -> Conflicts:
+    """The closest sentence is `lacking` some terms, and all chunks are `missing` some of those.
+
+    `near` holds the forms of all the evidence.
+    """
+    source, closest = sources.terms(evidence[0]), sources.forms[evidence[0]]
+    forms = offered_by(statement.terms)
+    absent = [term for term in lacking if near.isdisjoint(term.forms)]
+    number = any(term.kind == NUMBER for term in missing) and any(
+        term.kind == NUMBER and forms.isdisjoint(term.forms) for term in source
+    )
+    name = 0.0
+    if not number and any(term.kind == NUMBER for term in statement.content):
+        number = _misplaces_number(statement.terms, [sources.terms(p) for p in evidence])
+    if any(term.kind != WORD or not term.text.isascii() for term in absent):
+        names = set(names_in(statement.terms))
+        for run, old in _replacements(statement.content, source):
+            new = [term for term in run if near.isdisjoint(term.forms)]
+            if any(term.kind == NUMBER for term in new):
+                number |= any(term.kind == NUMBER for term in old)
+            elif new and _are_names(new, old, names, statement.terms[0]):
+                name = 1.0
+            elif len(new) == len(lacking) and _might_be_names(new, old, statement.terms):
+                name = max(name, 0.7)
+
+    added = NEGATED in forms and negates_alone(statement.terms, source)
+    if added and any(NEGATED in sources.forms[position] for position in evidence[1:]):
+        added = all(negates_alone(statement.terms, source + sources.terms(p)) for p in evidence[1:])
+    dropped = NEGATED in closest and negates_alone(source, statement.terms)
+    opposite = _opposes(forms, closest, near)
+    # "Not before Monday" and "after Monday" agree.
+    return Conflicts(
+        number, name, (added or dropped) and not opposite, opposite and not added and not dropped
+    )
+
+
 def names_in(terms: list[Term]) -> list[Term]:
     """The terms whose capitals mark a name, rather than a start, a heading or a German noun."""
-    names = [term for term in terms[1:] if term.kind == NAME]
+    names = [term for last, term in pairwise(terms) if term.kind == NAME and last.key != ":"]
     if not names:
         return names
     heading = len(names) > 2 and not any(term.kind == WORD for term in terms)
@@ -45,40 +106,63 @@ def _may_be_name(term: Term) -> bool:
     return term.kind == NAME and not _ORDINARY_ENDING.search(term.text)
 
 
-def replacements(said: list[Term], source: list[Term]) -> list[tuple[list[Term], list[Term]]]:
-    """Short runs of a statement that stand where the source has others, with what it has."""
-    ours, theirs = ["^", *[t.key for t in said], "$$"], ["^", *[t.key for t in source], "$$"]
-    places = {key: index for index, key in enumerate(theirs)}
-    own = set(ours)
-    found = []
-    anchor = 0
-    for index in range(1, len(ours)):
-        if ours[index] not in places:
+def _replacements(said: list[Term], terms: list[Term]) -> Iterator[tuple[list[Term], list[Term]]]:
+    """Short runs of content that stand where the source's `terms` have others, with those."""
+    source = [term for term in terms if term.kind >= WORD]
+    ours, theirs = ["start ", *keys_of(said), "end "], ["start ", *keys_of(source), "end "]
+    places: dict[str, list[int]] = {}
+    for index, key in enumerate(theirs):
+        places.setdefault(key, []).append(index)
+    shared = [index for index, key in enumerate(ours) if key in places]
+    for before, after in pairwise(shared):
+        if not 0 < after - before - 1 <= _LONGEST_RUN:
             continue
-        if 1 < index - anchor <= 4:
-            left, right = places[ours[anchor]], places[ours[index]]
-            # Either neighbour may recur in the source, so try the gap beside each.
-            for gap in range(2, 5):
-                if theirs[left + gap : left + gap + 1] == [ours[index]]:
-                    right = left + gap
-                    break
-                if right >= gap and theirs[right - gap] == ours[anchor]:
-                    left = right - gap
-                    break
-            if 1 < right - left <= 4:
-                new = [term for term in said[anchor : index - 1] if term.kind >= WORD]
-                old = [t for t in source[left : right - 1] if t.kind >= WORD and t.key not in own]
-                if new and old:
-                    found.append((new, old))
-        anchor = index
-    return found
+        for left in places[ours[before]][:_SCOPE]:
+            following = theirs[left + 2 : left + 2 + _LONGEST_RUN]
+            if ours[after] in following:
+                yield (
+                    said[before : after - 1],
+                    source[left : left + 1 + following.index(ours[after])],
+                )
 
 
-def are_names(new: list[Term], old: list[Term]) -> bool:
-    """Whether a replacement puts one name for another."""
-    if any(map(_may_be_name, new)) and any(term.kind == NAME for term in old):
+def _are_names(new: list[Term], old: list[Term], names: set[Term], first: Term) -> bool:
+    """Whether a replacement puts one name for another, given the statement's names and first term."""
+    if any(term in names for term in new) and any(term.kind == NAME for term in old):
+        return True
+    if new[0] is first and _may_be_name(first) and _may_be_name(old[0]):
         return True
     return all(_PERSON.fullmatch("".join(term.text for term in run)) for run in (new, old))
+
+
+def _might_be_names(new: list[Term], old: list[Term], terms: list[Term]) -> bool:
+    if not {term.loose for term in new}.isdisjoint(term.loose for term in old):
+        return False
+    if all(term.kind == NAME for term in new + old):
+        return is_german(keys_of(terms))
+    return len(new) > 1 < len(old) and all(term.kind == CHARACTER for term in new + old)
+
+
+def _misplaces_number(terms: list[Term], evidence: list[list[Term]]) -> bool:
+    """Whether a number stands between words that the evidence only has around other numbers."""
+    theirs: dict[tuple[str, ...], set[str]] = {}
+    for source in evidence:
+        for slot, number in _number_slots(source):
+            theirs.setdefault(slot, set()).update(number.forms)
+    return any(
+        slot in theirs and theirs[slot].isdisjoint(number.forms)
+        for slot, number in _number_slots(terms)
+    )
+
+
+def _number_slots(terms: list[Term]) -> Iterator[tuple[tuple[str, ...], Term]]:
+    """Each number, with a narrow and a wider view of the content around it."""
+    content = [term for term in terms if term.kind >= WORD]
+    keys = ["", "", *keys_of(content), ""]
+    for index, term in enumerate(content):
+        if term.kind == NUMBER:
+            yield (keys[index + 1], keys[index + 3]), term
+            yield (keys[index], keys[index + 1], keys[index + 3]), term
 
 
 def _scopes(terms: list[Term]) -> list[list[Term]]:
@@ -107,24 +191,25 @@ def _content(terms: list[Term]) -> list[Term]:
     return content[: 4 if content and content[0].kind == CHARACTER else 3]
 
 
-def negates_alone(terms: list[Term], other: list[Term], other_forms: set[str]) -> bool:
+def negates_alone(terms: list[Term], other: list[Term]) -> bool:
     """Whether `terms` deny something that `other` has and does not deny."""
     scopes = _scopes(terms)
     if not scopes:
         return False
     their_scopes = _scopes(other)
-    if NEGATED in other_forms and not their_scopes and _implies_denial(other, terms):
+    if not their_scopes and _implies_denial(other, terms):
         return False
     if len(their_scopes) >= len(scopes) == 1 and len(other) < 2 * len(terms) < 4 * len(other):
         return False  # The same denial, attached to another word.
     denied = {term.key for scope in their_scopes for term in scope}
-    keys = [term.key for term in terms]
+    uses = Counter(keys_of(terms))
+    other_forms = offered_by(other)
     for scope in scopes:
         if any(term.key in denied for term in scope):
             continue
         shared = [not other_forms.isdisjoint(term.forms) for term in scope]
         # A word that is also used without the negation needs the rest of its scope to tell.
-        if all(shared) or (shared[0] and keys.count(scope[0].key) == 1):
+        if all(shared) or (shared[0] and uses[scope[0].key] == 1):
             return True
     return False
 
@@ -139,21 +224,22 @@ def rejoin(terms: list[Term]) -> str:
     return "".join(t.text if t.kind == CHARACTER else f" {t.text} " for t in terms).strip()
 
 
+def _first_forms(words: Iterable[str]) -> frozenset[str]:
+    return frozenset(term.forms[0] for word in words for term in terms_of(word)[:1] if term.forms)
+
+
 @cache
 def _alternatives() -> dict[str, tuple[frozenset[str], frozenset[str]]]:
     """For each form in a contrast: the forms that agree with it, and those that exclude it."""
     table = {}
     for group in CONTRASTS:
-        sides = [
-            frozenset(term.forms[0] for word in side for term in terms_of(word)[:1] if term.forms)
-            for side in group
-        ]
+        sides = list(map(_first_forms, group))
         for side in sides:
             table.update(dict.fromkeys(side, (side, frozenset().union(*sides) - side)))
     return table
 
 
-def opposes(said: set[str], closest: set[str], evidence: set[str]) -> bool:
+def _opposes(said: set[str], closest: set[str], evidence: set[str]) -> bool:
     """Whether the statement has "Monday" or "rose" where its source has "Friday" or "fell"."""
     table = _alternatives()
     for form in table.keys() & (said - evidence):

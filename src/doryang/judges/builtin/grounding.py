@@ -10,11 +10,10 @@ from doryang.judges.builtin.sources import Sources
 from doryang.judges.builtin.statements import Reading, Statement
 from doryang.records.verdicts import Claim, Grounding, Unjudged
 from doryang.text.languages import foreign_language
-from doryang.text.terms import NUMBER, Term
+from doryang.text.terms import FUNCTION, NUMBER, Term, weight_of
 
 SUPPORTED = 0.5
-_SHORT = 3.0
-"""Words of content up to which a lone statement needs its question to mean anything."""
+
 _WEIGHTS = [WEIGHTS[name] for name in Features._fields]
 _CONFLICTS = {
     "changed_negation": "only one of it and its source is negated",
@@ -40,7 +39,7 @@ def ground(
         return Unjudged(
             "not_applicable", f"the {role} is in another language ({language}) than the chunks"
         )
-    if len(statements) == 1 and statements[0].weight <= _SHORT and not comparisons[0].copied:
+    if reading.is_short and not comparisons[0].copied:
         return Grounding((_short_claim(statements[0], comparisons[0], question, sources),))
     return Grounding(
         tuple(
@@ -68,7 +67,7 @@ def support_of(comparison: Comparison) -> float:
 
 def _foreign(reading: Reading, comparisons: list[Comparison], sources: Sources) -> str | None:
     """Only a text with many words that no chunk has is worth the test."""
-    missing = sum([term.weight for found in comparisons for term in found.missing])
+    missing = sum([weight_of(found.missing) for found in comparisons])
     if missing <= 0.3 * sum([statement.weight for statement in reading.statements]):
         return None
     return foreign_language(reading.text, sources.chunks)
@@ -83,7 +82,8 @@ def _short_claim(
         support = 0.0
     own = {term.key for term in statement.content}
     topic = [term for term in question.content if term.key not in own]
-    if not topic or not comparison.evidence:
+    is_fragment = sum(term.kind == FUNCTION for term in statement.terms) < 3
+    if not topic or not comparison.evidence or not is_fragment:
         return _claim(statement, comparison, support, sources)
 
     sources.look_up(topic)

@@ -2,8 +2,8 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
+from importlib.resources import files
 
-from doryang.judges.builtin.coefficients import INTERCEPT, WEIGHTS
 from doryang.judges.builtin.grounding import ground
 from doryang.judges.builtin.relevance import judge_chunks, judge_relevancy
 from doryang.judges.builtin.sources import Sources
@@ -34,6 +34,9 @@ ASPECTS: Mapping[str, tuple[str, ...]] = {
 }
 
 
+_TEXT_MODULES = ("languages", "lexicon", "numbers", "refusals", "sentences", "terms")
+
+
 class _Hearing:
     """One case, each part of which is read once, when an aspect first needs it."""
 
@@ -47,15 +50,18 @@ class _Hearing:
 
     @cached_property
     def _answer(self) -> Reading:
-        return read_statements(self._case.answer or "")
+        return read_statements(self._case.answer or "", self._is_quoted)
 
     @cached_property
     def _reference(self) -> Reading:
-        return read_statements(self._case.reference or "")
+        return read_statements(self._case.reference or "", self._is_quoted)
 
     @cached_property
     def _reference_support(self) -> Grounding | Unjudged:
         return ground(self._reference, self._question, self._sources, "reference")
+
+    def _is_quoted(self, sentence: str) -> bool:
+        return sentence in self._sources.positions
 
     def verdict(self, aspect: str) -> Verdict:
         if aspect == ANSWER_SUPPORT:
@@ -63,7 +69,7 @@ class _Hearing:
         if aspect == ABSTENTION:
             return Rating(1.0, "declines to answer") if self._answer.refuses else Rating(0.0)
         if aspect == RELEVANCY:
-            return judge_relevancy(self._answer, self._question, self._sources)
+            return judge_relevancy(self._answer, self._question)
         if aspect == REFERENCE_SUPPORT:
             return self._reference_support
         if aspect == CHUNK_USEFULNESS:
@@ -79,6 +85,16 @@ def judge_case(case: Case, aspects: Collection[str]) -> Verdicts:
     return {aspect: hearing.verdict(aspect) for aspect in sorted(aspects)}
 
 
+def _version() -> str:
+    """A hash of the code that makes the verdicts, so that no change can go unannounced."""
+    from importlib.metadata import version
+
+    modules = [file for file in files(__package__).iterdir() if file.name.endswith(".py")]
+    modules += [files("doryang.text") / f"{name}.py" for name in _TEXT_MODULES]
+    code = sorted(module.read_text(encoding="utf-8") for module in modules)
+    return value_hash([version("sentencex"), *code])
+
+
 class BuiltinJudge:
     """Deterministic, and needs neither a download nor a network."""
 
@@ -88,7 +104,7 @@ class BuiltinJudge:
     concurrency = 1
 
     async def identify(self) -> JudgeIdentity:
-        return JudgeIdentity(self.name, value_hash([INTERCEPT, WEIGHTS]))
+        return JudgeIdentity(self.name, _version())
 
     async def judge(self, tasks: Sequence[Task]) -> list[Verdicts]:
         return [judge_case(case, aspects) for case, aspects in tasks]

@@ -4,31 +4,32 @@ from doryang.judges.builtin.sources import Sources
 from doryang.judges.builtin.statements import Reading, Statement
 from doryang.records.verdicts import ChunkVerdict, Rating, Unjudged, Usefulness
 from doryang.text.languages import foreign_language
-from doryang.text.terms import Term, forms_of
+from doryang.text.terms import Term, forms_of, weight_of
 
-_USEFUL = 0.5
-_SHORT = 3.0
+_USEFUL = 0.4
+"""The share of a statement of the reference that makes a chunk useful."""
+_WHOLE_TOPIC = 0.6
+"""The share of a question's content that a direct answer repeats."""
 
 
 def _share(terms: list[Term], forms: set[str]) -> float:
-    found = sum([term.weight for term in terms if not forms.isdisjoint(term.forms)])
-    return found / sum([term.weight for term in terms])
+    found = [term for term in terms if not forms.isdisjoint(term.forms)]
+    return weight_of(found) / weight_of(terms)
 
 
 def judge_chunks(reference: Reading, question: Statement, sources: Sources) -> Usefulness:
-    """A chunk is useful if it has half the content of some statement of the reference."""
+    """A chunk is useful if it has enough of any one statement of the reference."""
     forms: list[set[str]] = [set() for _ in sources.chunks]
     for (chunk, _, _), offered in zip(sources.spans, sources.forms, strict=True):
         forms[chunk] |= offered
     shares = [0.0] * len(forms)
     asked = {term.key for term in question.content}
     for statement in reference.statements:
-        content = statement.content
         # What the reference adds to the question is the answer; the rest is only the topic.
-        added = [term for term in content if term.key not in asked] or content
-        topic = content + question.content if statement.weight <= _SHORT else content
-        for chunk in {sources.spans[p][0] for term in added for p in sources.places_of(term)}:
-            share = min(_share(added, forms[chunk]), 1.25 * _share(topic, forms[chunk]))
+        added = [term for term in statement.content if term.key not in asked] or statement.content
+        whole = statement.content + question.content if reference.is_short else statement.content
+        for chunk, offered in enumerate(forms):
+            share = min(_share(added, offered), _share(whole, offered))
             shares[chunk] = max(shares[chunk], share)
     return Usefulness(
         tuple(
@@ -38,25 +39,20 @@ def judge_chunks(reference: Reading, question: Statement, sources: Sources) -> U
     )
 
 
-def judge_relevancy(answer: Reading, question: Statement, sources: Sources) -> Rating | Unjudged:
-    """The share of the question that the answer takes up, itself or through its source."""
+def judge_relevancy(answer: Reading, question: Statement) -> Rating | Unjudged:
+    """How much of the question's content the answer takes up."""
     if answer.refuses:
         return Rating(0.0, "the answer declines to answer")
     if not answer.statements:
         return Unjudged("not_applicable", "the answer has no statement, as with a bare yes or no")
     if not question.content:
         return Unjudged("not_applicable", "the question has no words that name a topic")
-    forms = set().union(*[forms_of(statement.text) for statement in answer.statements])
-    share = _share(question.content, forms)
-    if share < 0.5:
+    share = _share(question.content, forms_of(" ".join(found.text for found in answer.statements)))
+    if share < _WHOLE_TOPIC / 2:
+        if answer.is_short:
+            return Unjudged("not_applicable", "the answer is too short to show its topic")
         if language := foreign_language(answer.text, [question.text]):
-            if sum(statement.weight for statement in answer.statements) > _SHORT:
-                return Unjudged(
-                    "not_applicable",
-                    f"the answer is in another language ({language}) than the question",
-                )
-    if sum(statement.weight for statement in answer.statements) <= _SHORT and share < 0.5:
-        return Unjudged("not_applicable", "the answer is too short to show its topic")
-    return Rating(
-        round(min(1.0, share / 0.6), 4), f"takes up {share:.0%} of the question's content"
-    )
+            reason = f"the answer is in another language ({language}) than the question"
+            return Unjudged("not_applicable", reason)
+    value = round(min(1.0, share / _WHOLE_TOPIC), 4)
+    return Rating(value, f"takes up {share:.0%} of the question's content")

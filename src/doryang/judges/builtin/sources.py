@@ -6,7 +6,7 @@ from heapq import nlargest
 from doryang.records.cases import Chunk
 from doryang.records.verdicts import Source
 from doryang.text.sentences import split_sentences
-from doryang.text.terms import Term, forms_of, terms_of
+from doryang.text.terms import Term, forms_of, terms_of, weight_of
 
 # A form leads to no more sentences than this, which keeps the search linear in long texts.
 _MOST_PLACES = 40
@@ -47,14 +47,30 @@ class Sources:
         return sorted({place for form in term.forms for place in self.places.get(form, ())})
 
     def closest(self, terms: Iterable[Term]) -> list[int]:
-        """The sentences with most of the terms, best first. Rarer terms count for more."""
+        """The sentence with most of the terms, or several that tie. Rarer terms count for more."""
         scores: dict[int, float] = {}
+        common = []
         for term in terms:
-            if places := self.places_of(term):
+            places = self.places_of(term)
+            if len(places) >= _MOST_PLACES:
+                common.append(term)
+            elif places:
                 gain = term.weight * (1 + 1 / len(places))
                 for place in places:
                     scores[place] = scores.get(place, 0.0) + gain
-        return nlargest(_CANDIDATES, scores, key=scores.__getitem__)
+        if common:
+            # Their lists of places are cut short, so ask the likeliest sentences themselves.
+            likeliest = nlargest(_MOST_PLACES, scores, key=scores.__getitem__)
+            scores = {
+                place: scores.get(place, 0.0) - weight_of(self.lacking(common, place))
+                for place in likeliest or self.places_of(common[0])
+            }
+        best = max(scores.values(), default=0.0)
+        return [place for place, score in scores.items() if score == best][:_CANDIDATES]
+
+    def lacking(self, terms: list[Term], position: int) -> list[Term]:
+        forms = self.forms[position]
+        return [term for term in terms if forms.isdisjoint(term.forms)]
 
     def terms(self, position: int) -> list[Term]:
         if position not in self._terms:

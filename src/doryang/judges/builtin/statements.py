@@ -1,10 +1,23 @@
 """The sentences of an answer or a reference that state something."""
 
+import re
+from collections.abc import Callable
+
 from msgspec import Struct
 
 from doryang.text.refusals import clauses, is_courtesy, is_referral, is_refusal, is_yes_or_no
 from doryang.text.sentences import split_sentences
-from doryang.text.terms import WORD, Term, terms_of
+from doryang.text.terms import NUMBER, WORD, Term, terms_of, weight_of
+
+_SOURCE_LABEL = re.compile(
+    r"(?:[Pp]assage|[Dd]ocument|[Ss]ource|[Cc]ontext|[Cc]hunk|문서|자료|출처|文档|资料|資料)s? ?#?\d{1,2}"
+    r"(?:(?:, and|,| and| &) \d{1,2}\b){0,9}(?!\w*\d)|Step \d{1,2}[:.]|\[\d{1,3}(?:, \d{1,3}){1,9}\]"
+    r"|\((?:[Ss]ources?|출처) ?:[^()]{1,200}\)"
+)
+_FEW_WORDS = 3.0
+_DIGIT_OR_COLON = re.compile(r"[\d:]")
+_CLOCK_OR_PRICE = re.compile(r"\d:\d\d|[$€£]\d")
+_LEAD_IN = re.compile(r"\bhere(?:'s|’s| is| are)\b|다음과 같|如下|以下の", re.IGNORECASE)
 
 
 class Statement(Struct, frozen=True, gc=False):
@@ -22,22 +35,29 @@ class Reading(Struct, frozen=True, gc=False):
     refuses: bool
     """It declines, and gives nothing of substance besides."""
 
+    @property
+    def is_short(self) -> bool:
+        """Whether it is a few words that need their question to mean anything."""
+        return len(self.statements) == 1 and self.statements[0].weight <= _FEW_WORDS
+
 
 def read_statement(text: str, start: int = 0) -> Statement:
-    terms = terms_of(text)
+    terms = terms_of(_SOURCE_LABEL.sub("", text) if _DIGIT_OR_COLON.search(text) else text)
     content = [term for term in terms if term.kind >= WORD]
-    weight = sum([term.weight for term in content])
-    return Statement(start, start + len(text), text, terms, content, weight)
+    return Statement(start, start + len(text), text, terms, content, weight_of(content))
 
 
-def read_statements(text: str) -> Reading:
-    """Leaves out disclaimers, courtesies and a bare yes or no."""
+def read_statements(text: str, is_quoted: Callable[[str], bool]) -> Reading:
+    """Leaves out disclaimers, courtesies, headings and a bare yes or no.
+
+    A sentence that only looks like a disclaimer is kept if it `is_quoted` from the chunks.
+    """
     statements = []
     declined = answered = False
     for start, end in split_sentences(text):
         sentence = text[start:end]
         parts = [(0, len(sentence))]
-        if is_refusal(sentence):
+        if is_refusal(sentence) and not is_quoted(sentence):
             declined = True
             parts = clauses(sentence)
             kept = [part for part in parts if not is_refusal(sentence[slice(*part)])]
@@ -46,11 +66,29 @@ def read_statements(text: str) -> Reading:
             part = sentence[left:right]
             if is_yes_or_no(part):
                 answered = True
-            elif not is_courtesy(part) and (found := read_statement(part, start + left)).content:
+            elif (not is_courtesy(part) or is_quoted(part)) and (
+                found := read_statement(part, start + left)
+            ).content:
                 statements.append(found)
     refuses = declined and not answered and all(map(_only_refers, statements))
-    return Reading(text, statements, refuses)
+    stated = [statement for statement in statements if not _introduces(statement, text)]
+    return Reading(text, stated or statements, refuses)
+
+
+def _introduces(statement: Statement, text: str) -> bool:
+    """Whether it is a short heading, or only announces what follows."""
+    announces = statement.text.rstrip("*").endswith((":", "："))
+    if announces and _LEAD_IN.search(statement.text):
+        return True
+    heading = announces or text.endswith("# ", 0, statement.start)
+    return (
+        heading
+        and statement.weight <= _FEW_WORDS
+        and all(t.kind != NUMBER for t in statement.content)
+    )
 
 
 def _only_refers(statement: Statement) -> bool:
-    return is_referral(statement.text) or statement.text.endswith(("?", "？"))
+    if statement.text.endswith(("?", "？")):
+        return True
+    return is_referral(statement.text) and not _CLOCK_OR_PRICE.search(statement.text)
