@@ -6,6 +6,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from doryang.files.cells import shown
@@ -150,7 +151,8 @@ def _numbers(rows: pl.DataFrame, path: Path, meaning: str) -> pl.Series:
         if grouped.equals(with_comma) and not grouped.all() and (row := _first(rows, grouped)):
             problem = f"the {meaning} {shown(row['value'])} is ambiguous. Write 1234 or 1.234."
             raise _error(path, row, problem)
-    if row := _first(rows, numbers.is_nan().fill_null(True)):
+    unusable = numbers.has_nulls() or np.isnan(numbers.to_numpy()).any()
+    if unusable and (row := _first(rows, numbers.is_nan().fill_null(True))):
         raise _error(path, row, f"the {meaning} {shown(row['value'])} is not a usable number.")
     return numbers
 

@@ -1,22 +1,26 @@
 """Put scored results in trec_eval's order, without sorting millions of document ids.
 
-Query and score are packed into one integer `key` that sorts as the results do. A result's rank
-is then the number of smaller keys in its query, and ids are compared only to break ties.
+Query and score are packed into one integer key that sorts as the results do. A result's rank is
+then the number of smaller keys in its query, and ids are compared only to break ties.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from doryang.files.trec import read_run
 from doryang.metrics.hits import Integers
 
 Keys = NDArray[np.uint64]
+Mask = NDArray[np.bool_]
 
-_SCORE_BITS = 32
-_QUERY = (pl.col("key") // (1 << _SCORE_BITS)).cast(pl.UInt32).alias("query")
+_SCORE_BITS = np.uint64(32)
+_UNJUDGED = 2**32
 _ODD_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -38,98 +42,195 @@ class OrderedResults:
 
 
 def order_results(
-    batches: Iterable[pl.DataFrame], queries: pl.Series, relevant: pl.DataFrame, top: int
+    run_file: Path, queries: pl.Series, relevant: pl.DataFrame, top: int
 ) -> OrderedResults:
     """Rank the `relevant` documents, and the `top` results, of each of the judged `queries`."""
-    judged = pl.Enum(queries)
-    relevant = relevant.with_columns(pl.col("query").cast(judged).to_physical().cast(pl.UInt32))
-    results, unjudged_queries = _gather(batches, judged)
-    results, repeats = _drop_repeats(results)
+    # Nearly every run keeps a query's results together, and so need not be held in memory.
+    # Only a second reading can serve the others, and a pipe allows none.
+    if run_file.is_file():
+        ranking = _Ranking(queries, relevant, top)
+        if all(map(ranking.add, _whole_queries(ranking.read(run_file)))):
+            return ranking.finish()
+    ranking = _Ranking(queries, relevant, top)
+    ranking.add(_joined(list(ranking.read(run_file))))
+    return ranking.finish()
 
-    keys = results["key"].to_numpy(writable=True)
-    keys.sort()
-    bounds = np.searchsorted(keys, np.arange(len(queries) + 1, dtype=np.uint64) << _SCORE_BITS)
-    starts, returned = bounds[:-1], np.diff(bounds)
 
-    found = _having(results, "pair", _pair_hashes(relevant["query"], relevant["document"]))
-    first_few = (starts[:, None] + np.arange(top))[np.arange(top) < returned[:, None]]
-    wanted = np.concatenate([found["key"].to_numpy(), keys[first_few]])
-    ranked = _rank(_having(results, "key", wanted), keys, starts)
-    # Joining on the ids themselves means that a collision of hashes changes nothing.
-    hits = ranked.join(relevant, on=["query", "document"], maintain_order="left")
-    return OrderedResults(
-        hits=hits.select("query", "rank", "grade", "tied"),
-        top=ranked.filter(pl.col("rank") <= top).select("query", "document"),
-        returned=returned,
-        tied=int(np.count_nonzero(_equals_neighbour(keys))),
-        repeats=repeats,
-        unjudged_queries=unjudged_queries,
+@dataclass(frozen=True)
+class _Batch:
+    keys: Keys
+    pairs: Keys
+    """A hash of query and document."""
+    documents: pl.Series
+
+    def __getitem__(self, rows: slice | Mask) -> "_Batch":
+        documents = self.documents[rows] if isinstance(rows, slice) else self.documents.filter(rows)
+        return _Batch(self.keys[rows], self.pairs[rows], documents)
+
+    def to_frame(self) -> pl.DataFrame:
+        query = (self.keys >> _SCORE_BITS).astype(np.uint32)
+        return pl.DataFrame({"query": query, "document": self.documents, "key": self.keys})
+
+
+class _Ranking:
+    def __init__(self, queries: pl.Series, relevant: pl.DataFrame, top: int) -> None:
+        self._judged = pl.Enum(queries)
+        indices = self._indices(relevant["query"])
+        self._relevant = relevant.with_columns(query=indices.astype(np.uint32))
+        self._relevant_pairs = _Sieve(_pair_hashes(indices, relevant["document"]))
+        self._top = top
+        self._returned = np.zeros(len(queries), dtype=np.int64)
+        self._tied = 0
+        self._ranked: list[pl.DataFrame] = []
+        self._repeats = [self._relevant.clear().select("query", "document")]
+        self._unjudged: dict[str, None] = {}
+
+    def read(self, run_file: Path) -> Iterator[_Batch]:
+        """The results of the judged queries."""
+        for rows in _one_ahead(read_run(run_file)):
+            indices = self._indices(rows["query"])
+            if (unjudged := indices == _UNJUDGED).any():
+                names = rows["query"].filter(unjudged).unique(maintain_order=True)
+                self._unjudged |= dict.fromkeys(names.to_list())
+                rows, indices = rows.filter(~unjudged), indices[~unjudged]
+            documents = rows["document"]
+            yield _Batch(_keys(indices, rows["score"]), _pair_hashes(indices, documents), documents)
+
+    def add(self, batch: _Batch) -> bool:
+        """Rank all the results of some queries. False if one of them was met before."""
+        batch = self._without_repeats(batch)
+        in_order = np.sort(batch.keys)
+        queries, starts, counts = _stretches(in_order >> _SCORE_BITS)
+        if self._returned[queries].any():
+            return False
+        self._returned[queries] = counts
+        self._tied += int(np.count_nonzero(_equals_neighbour(in_order)))
+
+        places = np.arange(self._top)
+        first_few = in_order[(starts[:, None] + places)[places < counts[:, None]]]
+        found = self._relevant_pairs.passes(batch.pairs)
+        # Choosing by key brings along every result that a chosen one is tied with.
+        chosen = _Sieve(np.concatenate([first_few, batch.keys[found]])).passes(batch.keys)
+        candidates = batch[chosen].to_frame().hstack([pl.Series("found", found[chosen])])
+        kept = _rank(candidates, in_order).filter(pl.col("found") | (pl.col("rank") <= self._top))
+        # Adding "" copies the ids, which would otherwise keep the whole batch's text in memory.
+        self._ranked.append(kept.with_columns(pl.col("document") + ""))
+        return True
+
+    def finish(self) -> OrderedResults:
+        ranked = pl.concat(self._ranked)
+        # Joining on the ids themselves means that a collision of hashes changes nothing.
+        hits = ranked.join(self._relevant, on=["query", "document"]).sort("query", "rank")
+        top = ranked.filter(pl.col("rank") <= self._top).sort("query", "rank")
+        return OrderedResults(
+            hits=hits.select("query", "rank", "grade", "tied"),
+            top=top.select("query", "document"),
+            returned=self._returned,
+            tied=self._tied,
+            repeats=pl.concat(self._repeats),
+            unjudged_queries=list(self._unjudged),
+        )
+
+    def _indices(self, queries: pl.Series) -> Keys:
+        lengths, names = queries.rle().struct.unnest().get_columns()
+        indices = names.cast(self._judged, strict=False).to_physical().cast(pl.UInt64)
+        return np.repeat(indices.fill_null(_UNJUDGED).to_numpy(), lengths.to_numpy())
+
+    def _without_repeats(self, batch: _Batch) -> _Batch:
+        """Keep only the best score of a document that a query has more than once."""
+        in_order = np.sort(batch.pairs)
+        repeated = in_order[1:][in_order[1:] == in_order[:-1]]
+        if not len(repeated):
+            return batch
+        suspect = _Sieve(repeated).passes(batch.pairs)
+        suspects = batch[suspect].to_frame().with_columns(row=np.flatnonzero(suspect)).sort("key")
+        repeats = suspects.filter(~pl.struct("query", "document").is_first_distinct())
+        self._repeats.append(repeats.select("query", "document"))
+        kept = np.ones(len(suspect), dtype=bool)
+        kept[repeats["row"].to_numpy()] = False
+        return batch[kept]
+
+
+class _Sieve:
+    """Passes all of some values and few others, several times faster than a set would."""
+
+    def __init__(self, values: Keys) -> None:
+        self._bits = min(len(values).bit_length() + 7, 25)
+        self._holes = np.zeros(1 << self._bits, dtype=bool)
+        self._holes[self._slots(values)] = True
+
+    def passes(self, values: Keys) -> Mask:
+        return self._holes.take(self._slots(values))
+
+    def _slots(self, values: Keys) -> Integers:
+        mixed = values * _ODD_MULTIPLIER
+        mixed >>= np.uint64(64 - self._bits)
+        return mixed.view(np.int64)
+
+
+def _one_ahead(batches: Iterator[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+    """Parse the next batch while the caller works on this one."""
+    with ThreadPoolExecutor(1) as reader:
+        coming = reader.submit(next, batches, None)
+        while (batch := coming.result()) is not None:
+            coming = reader.submit(next, batches, None)
+            yield batch
+
+
+def _whole_queries(batches: Iterable[_Batch]) -> Iterator[_Batch]:
+    """The same results, in batches that end where a query does."""
+    waiting: list[_Batch] = []
+    for batch in batches:
+        _, starts, _ = _stretches(batch.keys >> _SCORE_BITS)
+        if len(starts) > 1:
+            yield _joined([*waiting, batch[: starts[-1]]])
+            waiting, batch = [], batch[starts[-1] :]
+        waiting.append(batch)
+    yield _joined(waiting)
+
+
+def _joined(batches: list[_Batch]) -> _Batch:
+    return _Batch(
+        np.concatenate([batch.keys for batch in batches]),
+        np.concatenate([batch.pairs for batch in batches]),
+        pl.concat([batch.documents for batch in batches], rechunk=False),
     )
 
 
-def _gather(batches: Iterable[pl.DataFrame], judged: pl.Enum) -> tuple[pl.DataFrame, list[str]]:
-    """`key`, `pair` and `document` of the judged queries' results, and the other queries."""
-    kept, unjudged = [], []
-    for batch in batches:
-        query = batch["query"].cast(judged, strict=False).to_physical()
-        if query.has_nulls():
-            unjudged.append(batch["query"].filter(query.is_null()).unique(maintain_order=True))
-            batch, query = batch.filter(query.is_not_null()), query.drop_nulls()
-        columns = {
-            "key": _keys(query, batch["score"]),
-            "pair": _pair_hashes(query, batch["document"]),
-            "document": batch["document"],
-        }
-        kept.append(pl.DataFrame(columns))
-    return pl.concat(kept), list(dict.fromkeys(query for part in unjudged for query in part))
-
-
-def _keys(query: pl.Series, score: pl.Series) -> Keys:
+def _keys(queries: Keys, scores: pl.Series) -> Keys:
     # trec_eval compares scores in single precision. Adding zero turns -0.0 into 0.0.
-    bits = (score.cast(pl.Float32).to_numpy() + np.float32(0)).view(np.int32)
+    bits = (scores.cast(pl.Float32).to_numpy() + np.float32(0)).view(np.int32)
     # The bits of negative floats already grow as the value falls; those of the others are flipped.
     best_first = bits ^ (~(bits >> 31) & 0x7FFFFFFF)
-    keys = query.to_numpy().astype(np.uint64)
-    keys <<= _SCORE_BITS
-    keys |= best_first.view(np.uint32)
+    keys: Keys = queries << _SCORE_BITS | best_first.view(np.uint32)
     return keys
 
 
-def _pair_hashes(query: pl.Series, document: pl.Series) -> Keys:
-    hashes: Keys = query.to_numpy() * _ODD_MULTIPLIER
-    hashes += document.hash().to_numpy()
+def _pair_hashes(queries: Keys, documents: pl.Series) -> Keys:
+    hashes: Keys = queries * _ODD_MULTIPLIER + documents.hash().to_numpy()
     return hashes
 
 
-def _drop_repeats(results: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """Keep the best score of each query's document. Also returns the rows that were dropped."""
-    pairs = results["pair"].to_numpy(writable=True)
-    pairs.sort()
-    repeated = pairs[1:][pairs[1:] == pairs[:-1]]
-    if not len(repeated):
-        return results, results.clear().select(_QUERY, "document")
-    numbered = results.with_row_index("row")
-    suspects = _having(numbered, "pair", repeated).with_columns(_QUERY).sort("key")
-    repeats = suspects.filter(~pl.struct("query", "document").is_first_distinct())
-    kept = np.ones(results.height, dtype=bool)
-    kept[repeats["row"].to_numpy()] = False
-    return results.filter(kept), repeats.select("query", "document")
-
-
-def _having(results: pl.DataFrame, column: str, values: Keys) -> pl.DataFrame:
-    return results.filter(pl.col(column).is_in(pl.Series(values).implode()))
-
-
-def _rank(results: pl.DataFrame, all_keys: Keys, starts: Integers) -> pl.DataFrame:
-    """Sort and rank some results. With each of them must come all that it is tied with."""
-    ranked = results.sort("key", "document", descending=[False, True]).with_columns(_QUERY)
+def _rank(results: pl.DataFrame, all_keys: Keys) -> pl.DataFrame:
+    """Rank some results among the sorted `all_keys`. With each must come all it is tied with."""
+    ranked = results.sort("key", "document", descending=[False, True])
     keys = ranked["key"].to_numpy()
-    better = np.searchsorted(all_keys, keys) - starts[ranked["query"].to_numpy()]
+    query_start = np.searchsorted(all_keys, keys >> _SCORE_BITS << _SCORE_BITS)
+    better = np.searchsorted(all_keys, keys) - query_start
     ahead_in_tie = np.arange(len(keys)) - np.searchsorted(keys, keys)
-    return ranked.with_columns(rank=better + ahead_in_tie + 1, tied=_equals_neighbour(keys))
+    rank, tied = better + ahead_in_tie + 1, _equals_neighbour(keys)
+    return ranked.hstack([pl.Series("rank", rank), pl.Series("tied", tied)])
 
 
-def _equals_neighbour(keys: Keys) -> NDArray[np.bool_]:
+def _stretches(values: Keys) -> tuple[Keys, Integers, Integers]:
+    """The value, start and length of each stretch of equal values."""
+    changed = np.ones(len(values), dtype=bool)
+    changed[1:] = values[1:] != values[:-1]
+    starts = np.flatnonzero(changed)
+    return values[starts], starts, np.diff(starts, append=len(values))
+
+
+def _equals_neighbour(keys: Keys) -> Mask:
     equal = np.zeros(len(keys), dtype=bool)
     equal[1:] = keys[1:] == keys[:-1]
     equal[:-1] |= equal[1:]

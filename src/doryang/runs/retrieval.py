@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from doryang.files.trec import read_qrels, read_run
+from doryang.files.trec import read_qrels
 from doryang.metrics.declaration import Metric
 from doryang.metrics.hits import HitMetric, Hits
 from doryang.metrics.ranking import RANK_METRIC_FORMS
@@ -29,7 +29,7 @@ def score_retrieval(qrels: Path, run_file: Path, metrics: Sequence[Metric]) -> S
     judgments = read_qrels(qrels)
     queries = judgments["query"].unique(maintain_order=True)
     relevant = judgments.filter(pl.col("grade") > 0)
-    results = order_results(read_run(run_file), queries, relevant, _RESULTS_KEPT)
+    results = order_results(run_file, queries, relevant, _RESULTS_KEPT)
     if not results.returned.any():
         raise InputError(
             f"No query of {run_file} is judged in {qrels}: the first of the run is "
