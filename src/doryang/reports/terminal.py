@@ -22,7 +22,7 @@ _CONTROL = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]+")
 
 
 def plain(text: str, style: str = "", limit: int | None = None) -> Text:
-    """Users' text on one line, where neither a terminal nor a CI runner can take it as a command."""
+    """Users' text on one line, which no terminal or CI runner can take as a command."""
     line = _CONTROL.sub(" ", text).replace("##[", "# #[")
     shown = Text(re.sub(r"(?<!\S)::", ": :", line), style)
     if limit:

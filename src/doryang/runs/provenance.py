@@ -1,6 +1,7 @@
 """What a run was made from: cases, prompts, code and commit."""
 
 import os
+import re
 import subprocess
 from collections.abc import Iterable, Sequence
 from hashlib import sha256
@@ -12,8 +13,8 @@ from doryang.records.cases import Case
 from doryang.records.errors import InputError
 from doryang.records.hashes import short_hash, value_hash
 
-_CODE_SUFFIXES = tuple(
-    [".py", ".js", ".mjs", ".cjs", ".ts", ".go", ".rs", ".java", ".kt", ".rb", ".php", ".cs", ".sh", ".sql", ".toml", ".yaml", ".yml", ".ini", ".env", ".j2", ".jinja", ".prompt"]
+_SOURCE_FILE = re.compile(
+    r"\.(py|[cm]?js|ts|go|rs|java|kt|rb|php|cs|sh|sql|toml|ya?ml|ini|env|j2|jinja|prompt)$"
 )
 _NOT_THE_PROJECT = {"node_modules", "site-packages", "__pycache__"}
 
@@ -65,7 +66,7 @@ def code_hash(root: Path) -> str:
     sources = {}
     for folder, subfolders, names in os.walk(root):
         subfolders[:] = [n for n in subfolders if n[0] != "." and n not in _NOT_THE_PROJECT]
-        for path in (Path(folder, name) for name in names if name.endswith(_CODE_SUFFIXES)):
+        for path in (Path(folder, name) for name in names if _SOURCE_FILE.search(name)):
             if os.access(path, os.R_OK) and path.is_file():
                 sources[ascii(str(path))] = short_hash(path.read_bytes())
     changes = git(root, "diff", "--no-ext-diff", "HEAD") or b""
