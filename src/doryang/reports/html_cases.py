@@ -9,7 +9,7 @@ from msgspec import Raw, Struct
 from numpy.typing import NDArray
 
 from doryang.records.cases import Case
-from doryang.reports.html_overview import BINS, bins_of
+from doryang.reports.html_overview import BINS, TONES, bins_of
 from doryang.runs.results import CaseResult, Results
 from doryang.stats.intervals import Floats
 
@@ -41,6 +41,7 @@ def case_list(run: Results, segments: list[str]) -> CaseList:
         "segmentOf": [codes[run.labels[position]] for position in order] if segments else [],
         "metrics": [_metric_column(run, name, order) for name in run.columns],
         "bins": BINS,
+        "tones": TONES,
         "notes": [[rows[id] for id in note.cases if id in rows] for note in run.notes],
     }
 
@@ -98,7 +99,7 @@ def _detail(result: CaseResult, passages: dict[str, int]) -> dict[str, Any]:
         "failure": case.failure,
         "reference": case.reference,
         "chunks": case.contexts and [(passages[chunk.text], chunk.id) for chunk in case.contexts],
-        "gold": case.relevant_ids and list(case.relevant_ids.items()),
+        "gold": None if case.relevant_ids is None else list(case.relevant_ids.items()),
         "retrieved": case.retrieved_ids,
         "cited": case.cited_ids,
         "lookup": case.lookup_ids,

@@ -1,6 +1,7 @@
 """The figures at the top of a run's page: distributions and segments."""
 
 from collections import Counter
+from itertools import pairwise
 
 import numpy as np
 from msgspec import Struct
@@ -12,6 +13,8 @@ from doryang.runs.results import Results
 from doryang.runs.summaries import ScoreColumn
 
 BINS = 10
+TONES = (("bad", 0.5), ("warn", 0.2))
+"""The colour of a score that is further than this from the best, as a share of the scale."""
 MOST_SEGMENTS = 10_000
 """Above this, a column is an id rather than a grouping, and is not summarised."""
 
@@ -23,6 +26,7 @@ class Bar(Struct, frozen=True):
     low: float
     high: float
     count: int
+    tone: str
 
 
 class Unscored(Struct, frozen=True):
@@ -116,7 +120,14 @@ def _bars(column: ScoreColumn) -> list[Bar]:
     bins = bins_of(column)
     counts = np.bincount(bins[bins >= 0], minlength=BINS).tolist()
     edges = np.linspace(*column.metric.bounds, BINS + 1).tolist()
-    return [Bar(edges[at], edges[at + 1], count) for at, count in enumerate(counts)]
+    return [
+        Bar(low, high, count, _tone(column.shortfall((low + high) / 2)))
+        for (low, high), count in zip(pairwise(edges), counts, strict=True)
+    ]
+
+
+def _tone(shortfall: float) -> str:
+    return next((tone for tone, above in TONES if shortfall > above), "")
 
 
 def _unscored(run: Results, name: str) -> list[Unscored]:

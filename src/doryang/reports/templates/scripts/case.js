@@ -1,0 +1,143 @@
+const dialog = byId("case");
+const GROUNDED = { answer: "answer_support", reference: "reference_support" };
+
+const part = (title, ...children) => element("section", {}, element("h3", {}, title), children);
+
+/** Show a case. `neighbours` holds its place in the list and the rows before and after it. */
+function showCase(row, neighbours, step) {
+  const button = (id, sign, title, action) =>
+    element("button.icon", { id, title, ariaLabel: title, disabled: !action, onclick: action }, sign);
+  const toward = (other) => (other === undefined ? null : () => step(other));
+  const focused = dialog.contains(document.activeElement) && document.activeElement.id;
+  const body = element("div.case-body", {});
+  fill(dialog,
+    element("header", {},
+      element("h2", { id: "case-title", dir: "auto" }, index.ids[row]),
+      segmentOf(row) && tag(segmentOf(row)),
+      element("span.muted.place", {}, neighbours.place),
+      button("previous", "←", "Previous case (←)", toward(neighbours.previous)),
+      button("next", "→", "Next case (→)", toward(neighbours.next)),
+      button("close", "✕", "Close (Esc)", () => dialog.close())),
+    body);
+  drawCase(body, row, 0);
+  if (!dialog.open) dialog.showModal();
+  const again = focused && byId(focused);
+  (again && !again.disabled ? again : body.firstChild).focus();
+}
+
+function drawCase(body, row, judge) {
+  const detail = details[row];
+  const pane = (...children) => element("div.pane", { tabIndex: -1 }, children);
+  if (!detail) return fill(body, pane(withoutText(row), scoresPart(row, [])));
+
+  const [judgeName, verdicts] = detail.verdicts[judge] ?? [null, {}];
+  const sentences = {
+    answer: sentencesOf(verdicts[GROUNDED.answer]),
+    reference: sentencesOf(verdicts[GROUNDED.reference]),
+  };
+  const grounded = (title, field) => {
+    const [text, verdict] = [detail[field], verdicts[GROUNDED[field]]];
+    const supported = sentences[field].filter((sentence) => !isUnsupported(sentence)).length;
+    const tally = `${supported} of ${counted(sentences[field].length, "sentence")} supported`;
+    return text && part([title, verdict?.claims && element("small", {}, `${tally}, by ${judgeName}`)],
+      prose(markedSentences(text, sentences[field])),
+      verdict?.reason && element("p.muted", {}, `Not judged: ${verdict.reason}`),
+      claimCards(text, sentences[field], detail.chunks ?? []));
+  };
+  const choose = (other) => {
+    drawCase(body, row, other);
+    body.querySelector("[aria-pressed=true]").focus();
+  };
+  return fill(body,
+    pane(
+      detail.verdicts.length > 1 && judgeButtons(detail.verdicts, judge, choose),
+      detail.history && folded(counted(detail.history.length, "earlier turn"),
+        pairs(detail.history.map(({ role, content }) => [role, prose(content)]))),
+      detail.question && part("Question", prose(detail.question, "question")),
+      detail.failure && element("p.notice.bad.prose", {}, `The application failed: ${detail.failure}`),
+      grounded("Answer", "answer"),
+      grounded("Reference", "reference"),
+      scoresPart(row, detail.reasons),
+      ratingsPart(verdicts, judgeName),
+      !detail.chunks && idsPart(detail),
+      detail.facts.length && part("Details", pairs(detail.facts))),
+    detail.chunks && pane(idsPart(detail), chunksPart(detail, sentences, verdicts.chunk_usefulness)));
+}
+
+function withoutText(row) {
+  const id = index.ids[row];
+  const word = /^[\w./:@-]+$/.test(id) ? id : `'${id.replaceAll("'", "'\\''")}'`;
+  const command = `doryang show ${index.run} ${id.startsWith("-") ? "-- " : ""}${word}`;
+  return element("p.notice", {}, "This page keeps the text of the worst cases only. For this one, run ",
+    element("code.command", {}, command));
+}
+
+function judgeButtons(judges, current, choose) {
+  return element("div.judges", { role: "group", ariaLabel: "Judge" },
+    judges.map(([name, verdicts], judge) => {
+      const doubts = sentencesOf(verdicts[GROUNDED.answer]).filter(isUnsupported).length;
+      return element("button", { ariaPressed: String(judge === current), onclick: () => choose(judge) },
+        name, doubts && tag(`${doubts} unsupported`, "warn"));
+    }));
+}
+
+function scoresPart(row, reasons) {
+  return part("Scores", element("div.scores", {},
+    index.metrics.map((metric, column) => {
+      const status = statusOf(metric, row);
+      const remark = [status !== "scored" && spaced(status), reasons[column]].filter(Boolean).join(": ");
+      return element("div", {}, scoreChip(metric, row),
+        element("span", {}, metric.name, !metric.higherIsBetter && " ↓", remark && element("small", {}, remark)));
+    })));
+}
+
+function ratingsPart(verdicts, judgeName) {
+  const reasoned = Object.entries(verdicts).filter(([, verdict]) => verdict.reasoning);
+  return reasoned.length && part(["Reasoning", element("small", {}, `by ${judgeName}`)],
+    pairs(reasoned.map(([aspect, { value, reasoning }]) => [`${spaced(aspect)} ${value.toFixed(2)}`, prose(reasoning)])));
+}
+
+const goldOf = (detail) => new Map(detail.gold?.filter(([, grade]) => grade > 0));
+
+function idsPart(detail) {
+  const gold = goldOf(detail);
+  const graded = [...gold.values()].some((grade) => grade !== 1);
+  const retrieved = detail.retrieved && new Set(detail.retrieved);
+  const goldTag = ([id, grade]) => {
+    const missed = retrieved && !retrieved.has(id);
+    const remarks = [graded && `grade ${grade}`, missed && "not retrieved"].filter(Boolean);
+    return tag([id, ...remarks].join(" · "), missed ? "bad" : retrieved && "good");
+  };
+  const tags = (ids) => ids?.map((id) => (gold.has(id) ? tag(`${id} ✓`, "good") : tag(id)));
+  const lists = [
+    ["Gold", detail.gold && [...gold].map(goldTag)],
+    ["Retrieved", tags(detail.retrieved)],
+    ["Cited", tags(detail.cited)],
+    ["Looked up", tags(detail.lookup)],
+  ].filter(([, found]) => found);
+  return lists.length && part("Ids",
+    pairs(lists.map(([name, found]) => [name, element("span.tags", {}, found.length ? found : "none")])));
+}
+
+function chunksPart(detail, sentences, usefulness) {
+  const gold = goldOf(detail);
+  return part(["Chunks", element("small", {}, detail.chunks.length ? "in the order retrieved" : "none were retrieved")],
+    detail.chunks.map(([number, id], place) => {
+      const verdict = usefulness?.chunks?.[place];
+      return element("article.card.chunk", {},
+        element("header", {},
+          element("b", {}, `${place + 1}`),
+          element("code.muted", {}, id),
+          gold.has(id) && tag("gold", "good"),
+          detail.cited?.includes(id) && tag("cited", "accent"),
+          verdict && (verdict.useful ? tag("useful", "good") : tag("not useful"))),
+        prose(markedSources(passage(number), place, sentences.answer, sentences.reference)),
+        verdict?.reasoning && element("p.reasoning", { dir: "auto" }, verdict.reasoning));
+    }));
+}
+
+dialog.onclick = (event) => event.target === dialog && dialog.close();
+dialog.onkeydown = (event) => {
+  const button = { ArrowLeft: "previous", ArrowRight: "next" }[event.key];
+  if (button && !(event.altKey || event.metaKey || event.ctrlKey || event.shiftKey)) byId(button).click();
+};

@@ -18,3 +18,13 @@ function fill(parent, ...children) {
 const tag = (text, tone = "") => element(`span.tag.${tone}`, {}, text);
 const grouped = (count) => count.toLocaleString("en");
 const counted = (count, noun) => `${grouped(count)} ${noun}${count === 1 ? "" : "s"}`;
+const folded = (summary, ...children) => element("details", {}, element("summary", {}, summary), children);
+const pairs = (entries) =>
+  element("dl.pairs", {}, entries.map(([name, value]) => [element("dt", {}, name), element("dd", {}, value)]));
+
+/** A paragraph of users' text. Korean is declared as such, for its line breaks and its font. */
+function prose(content, style = "") {
+  const paragraph = element(`p.prose.${style}`, { dir: "auto" }, content);
+  if (/\p{Script=Hangul}/u.test(paragraph.textContent)) paragraph.lang = "ko";
+  return paragraph;
+}
