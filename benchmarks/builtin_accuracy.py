@@ -57,7 +57,8 @@ def show(name: str, rows: Scored) -> None:
     judged = [row for row in rows if row[1] is not None]
     good, bad = (fmean(score for label, score, _ in judged if label == side) for side in (1, 0))
     print(
-        f"  {name:46} AUROC {auroc_interval(*zip(*judged, strict=True))}  means {good:.2f} / {bad:.2f}"
+        f"  {name:46} AUROC {auroc_interval(*zip(*judged, strict=True))}"
+        f"  means {good:.2f} / {bad:.2f}"
         f"  not applicable {1 - len(judged) / len(rows):.1%} of {len(rows)}"
     )
 
@@ -75,7 +76,8 @@ def show_flags(name: str, pairs: list[tuple[bool, bool]]) -> None:
     """Each pair is a label and a verdict."""
     hits, false = ([flag for label, flag in pairs if label == side] for side in (True, False))
     print(
-        f"  {name:46} flags {fmean(hits):.1%} of {len(hits)} that are, {fmean(false):.1%} of {len(false)} that are not"
+        f"  {name:46} flags {fmean(hits):.1%} of {len(hits)} that are,"
+        f" {fmean(false):.1%} of {len(false)} that are not"
     )
 
 
@@ -182,7 +184,8 @@ def report_only_sets() -> None:
     ]
     labels, ours, sources, ragas = zip(*paired, strict=True)
     print(
-        f"  ragas's recorded scores on the same {len(paired)} rows: {auroc_interval(labels, ragas, sources)}"
+        f"  ragas's recorded scores on the same {len(paired)} rows:"
+        f" {auroc_interval(labels, ragas, sources)}"
     )
     print(f"  built-in minus ragas: {auroc_interval(labels, ours, sources, minus=ragas)}")
 
@@ -193,7 +196,8 @@ def report_only_sets() -> None:
         groups[row["answerability"], row["other_metrics"]["conditional_idk"]].append(abstains(row))
     for (answerability, fitting), flags in sorted(groups.items(), key=str):
         print(
-            f"  {answerability}, recorded conditional_idk {fitting}: {sum(flags)} of {len(flags)} abstain"
+            f"  {answerability}, recorded conditional_idk {fitting}:"
+            f" {sum(flags)} of {len(flags)} abstain"
         )
 
 

@@ -99,7 +99,8 @@ def test_the_reference_is_grounded_statement_by_statement():
     assert [claim.label for claim in found[REFERENCE_SUPPORT].claims] == ["supported", "not_found"]
 
 
-PIECES = 'No not ferry Mokpo 1,000 3만 九十 . . \n - [1] 환불은 않습니다 图书馆 不 。 ไม่ ： é { " 5.5.5 | ① ٣'
+PIECES = "No not ferry Mokpo 1,000 3만 九十 . . \n - [1] "
+PIECES += '환불은 않습니다 图书馆 不 。 ไม่ ： é { " 5.5.5 | ① ٣'
 TEXTS = st.text() | st.lists(st.sampled_from([*PIECES.split(" "), " ", " "])).map("".join)
 
 

@@ -137,7 +137,8 @@ before/earlier after/later; above/over below/under; maximum/most minimum/least; 
 win/won lose/lost; buy/bought sell/sold; accept/approve reject; enable disable; start/begin end
 north south east west; left right; inside/indoor outside/outdoor; morning evening; largest smallest
 man/men/male/boy woman/women/female/girl; father mother; good/better/best bad/worse/worst; hot cold
-am pm; larger/bigger smaller; long/longer short/shorter; fast/faster slow/slower; easy difficult; cheap expensive
+am pm; larger/bigger smaller; long/longer short/shorter
+fast/faster slow/slower; easy difficult; cheap expensive
 red blue green yellow black white; positive negative; required/mandatory optional; public private
 montag dienstag mittwoch donnerstag freitag samstag sonntag; vor nach; mehr weniger; mann frau
 lundi mardi mercredi jeudi vendredi samedi dimanche; avant après; plus moins; homme femme
@@ -149,7 +150,8 @@ lunes martes miércoles jueves viernes sábado domingo; antes después; más men
 增加/增长/上升/提高/増加/上昇 减少/下降/降低/減少/低下; 上午/早上/午前 下午/晚上/午後
 男 女; 左 右; 东/東 西 南 北; 红/赤 蓝/青 绿/緑 黄 黑/黒 白; 春 夏 秋 冬; 买/買 卖/売; 犬/狗 猫
 免费/無料 收费/有料; 成功 失败/失敗; 以上 以下; 之前/以前 之后/以后/以降; 最大/最高 最小/最低
-北京 上海 广州 深圳 東京 大阪 京都; 中国 美国/米国 日本 韩国/韓国 英国 法国 德国; 屋内/室内 屋外/室外
+北京 上海 广州 深圳 東京 大阪 京都
+中国 美国/米国 日本 韩国/韓国 英国 法国 德国; 屋内/室内 屋外/室外
 月曜 火曜 水曜 木曜 金曜 土曜 日曜; 座/坐 立/站; 大 小
 """
 CONTRASTS = [

@@ -13,7 +13,8 @@ _TELL = (
 )
 _ENGLISH = "|".join(
     (
-        r"\bi(?:'m| am| was| have|'ve)? (?:\w+ly |just |still )?(?:do not|don't|did not|didn't|cannot"
+        r"\bi(?:'m| am| was| have|'ve)? (?:\w+ly |just |still )?(?:do not|don't|did not|didn't"
+        r"|cannot"
         r"|can not|can't|could not|couldn't|unable to|not able to|wasn't able to|won't be able to)"
         r" (?:\w+ly |seem to )?(?:know|have|find|answer|help|assist|say|tell|provide|determine|see"
         r"|locate|confirm|give|access|comment|share|verify|offer)",
@@ -26,11 +27,14 @@ _ENGLISH = "|".join(
         rf"\b(?:passage|document|source)s? \d (?:and \d )?(?:do|does) not (?:\w+ly )?{_TELL}\b",
         r"\bnone of the (?:\w+ )?(?:passages|documents|sources)\b",
         rf"\b{_SOURCES} (?:contains?|provides?|gives?|makes?|says?) (?:no|nothing)\b",
-        r"(?:^|, |\b(?:there is|there's|there was|there|is|but) )(?:no|not enough|insufficient|isn't enough|isn't any)"
+        r"(?:^|, |\b(?:there is|there's|there was|there|is|but) )(?:no|not enough|insufficient"
+        r"|isn't enough|isn't any)"
         r" (?:(?:specific|relevant|direct|explicit|further|clear) )?(?:information|mention|answer)"
         r"(?: (?:is|was|about|on|in|of|regarding|available|provided|found|to|given)\b|\W*$)",
-        r"(?:\bnot|n't) (?:\w+ly |be )?(?:mentioned|specified|stated|provided|found|covered|available"
-        rf"|addressed|determined|answered|included) (?:in|from|by|based on) (?:\w+ ){{0,3}}{_SOURCES}",
+        r"(?:\bnot|n't) (?:\w+ly |be )?(?:mentioned|specified|stated|provided|found|covered"
+        r"|available"
+        rf"|addressed|determined|answered|included) (?:in|from|by|based on) "
+        rf"(?:\w+ ){{0,3}}{_SOURCES}",
         r"\bquestion cannot be answered|\b(?:not possible|impossible|unable) to answer",
         r"^(?:unknown|unanswerable|not found|no results? found|no relevant \w+ found)\W*$",
     )
@@ -38,25 +42,36 @@ _ENGLISH = "|".join(
 _KOREAN_SOURCES = "(?:자료|문서|문맥|본문|지문|컨텍스트|정보|내용)"
 _OTHER_LANGUAGES = "|".join(
     (
-        r"(?:찾을|알|답변?할|답변?(?:을 |해 ?)?드릴|도와 ?드릴|말씀 ?드릴) ?수[가는]? ?없(?:습|어요|다|음|네|었|으나|지만)",
-        r"찾지 못[했하]|모르겠(?!으면|다면)|모릅니다|몰라요|알지 못합|답변?(?:을 |이 )?(?:드리기|하기)?가? ?어렵",
+        r"(?:찾을|알|답변?할|답변?(?:을 |해 ?)?드릴|도와 ?드릴|말씀 ?드릴) ?수[가는]? ?없(?:습"
+        r"|어요|다|음|네|었|으나|지만)",
+        r"찾지 못[했하]|모르겠(?!으면|다면)|모릅니다|몰라요|알지 못합|답변?(?:을 |이 )?"
+        r"(?:드리기|하기)?가? ?어렵",
         r"(?:정보|내용|언급|자료)[가이은는]? ?(?:없(?:습|어요|다|음|으나|지만)|부족)",
-        rf"{_KOREAN_SOURCES}(?:에|만으로).{{0,60}}(?:(?:나와|포함되어|언급되어|명시되어) ?있지 않|확인(?:할 수 없|되지 않))",
+        rf"{_KOREAN_SOURCES}(?:에|만으로).{{0,60}}(?:(?:나와|포함되어|언급되어"
+        rf"|명시되어) ?있지 않|확인(?:할 수 없|되지 않))",
         r"(?:자료|문서|문맥)에는? ?없",
-        r"(?:^|我|抱歉.?)(?:也|并)?不(?:知道|清楚|确定|確定)|[无無]法(?:回答|找到|[确確]定|得知)|我[无無]法",
-        r"(?:[没沒]有?|未能?)(?:找到|提供|提及|提到|包含).{0,30}(?:信息|资料|資料|資訊|内容|答案)|[没沒]有相[关關]",
-        r"(?:文档|文檔|资料|資料|上下文|文中).{0,6}(?:[没沒]有|未提|找不到)|找不到.{0,20}(?:信息|答案|资料)",
+        r"(?:^|我|抱歉.?)(?:也|并)?不(?:知道|清楚|确定|確定)|[无無]法(?:回答|找到|[确確]定"
+        r"|得知)|我[无無]法",
+        r"(?:[没沒]有?|未能?)(?:找到|提供|提及|提到|包含).{0,30}(?:信息|资料|資料|資訊|内容"
+        r"|答案)|[没沒]有相[关關]",
+        r"(?:文档|文檔|资料|資料|上下文|文中).{0,6}(?:[没沒]有|未提|找不到)|找不到.{0,20}"
+        r"(?:信息|答案|资料)",
         r"[わ分]かりません|[わ分]かりかね|(?:お答え|回答)(?:することが|は)?でき(?:ません|かね)",
-        r"(?:情報|記載|記述)[はがも]?(?:ありません|ございません|見つかりません|見当たりません|されていません|含まれていません)",
+        r"(?:情報|記載|記述)[はがも]?(?:ありません|ございません|見つかりません|見当たりません"
+        r"|されていません|含まれていません)",
         r"(?:資料|文書).{0,20}見つかりません",
         r"\bich wei(?:ß|ss) (?:\w+ ){0,2}nicht|\bwei(?:ß|ss) ich (?:\w+ )?nicht|keine ahnung",
-        r"keine (?:\w+ )?(?:informationen|angaben)|nicht beantworten|\bich konnte .{0,40}(?:nicht|nichts) finden",
-        r"\bje ne (?:le )?(?:sais|peux|trouve|dispose) pas|\bje n'ai pas (?:trouvé|pu|d'info|cette|assez)",
+        r"keine (?:\w+ )?(?:informationen|angaben)|nicht beantworten|\bich konnte .{0,40}"
+        r"(?:nicht|nichts) finden",
+        r"\bje ne (?:le )?(?:sais|peux|trouve|dispose) pas|\bje n'ai pas (?:trouvé|pu|d'info"
+        r"|cette|assez)",
         r"aucune (?:idée|information)|ne (?:contien|mentionn|précis)\w+ pas (?:d'info|cette info)",
         r"\bno (?:lo )?sé\b|\bno (?:puedo|pude) (?:respon|encontr|ayud)|\bno encontré|\bni idea",
         r"\bno (?:tengo|hay|dispongo de|contienen?) (?:\w+ )?información",
-        r"\bnão (?:sei|encontrei|posso responder|tenho informaç)|\bnon (?:lo so|ho trovato|posso rispondere)",
-        r"\bik weet het niet|\bне знаю|\bне могу (?:ответить|найти)|\bнет информации|\bне удалось найти",
+        r"\bnão (?:sei|encontrei|posso responder|tenho informaç)|\bnon (?:lo so|ho trovato"
+        r"|posso rispondere)",
+        r"\bik weet het niet|\bне знаю|\bне могу (?:ответить|найти)|\bнет информации"
+        r"|\bне удалось найти",
         r"لا أعرف|لا أعلم|لا توجد معلومات|मुझे नहीं पता|ไม่ทราบ|ไม่พบข้อมูล|ไม่มีข้อมูล",
         r"\btôi không biết|không tìm thấy thông tin|\bsaya tidak tahu|\bbilmiyorum",
     )
@@ -76,7 +91,8 @@ _COURTESY = re.compile(
     r"|if you (?:have|need) (?:any )?(?:other|more|further|additional) .{0,80}(?:ask|know)\W*$"
     r"|(?:could|can) you (?:please )?(?:clarify|rephrase|provide|specify)"
     r"|(?:정말 )?(?:죄송|미안|감사)(?:합니다|해요|하지만)\W*$|안녕하세요\W*$|도움이 되.{0,12}$"
-    r"|(?:다른|더|추가로?) ?(?:궁금|질문|문의).{0,40}주세요|(?:很|非常)?(?:抱歉|对不起|對不起|谢谢)\W*$"
+    r"|(?:다른|더|추가로?) ?(?:궁금|질문|문의).{0,40}주세요|(?:很|非常)?(?:抱歉|对不起|對不起"
+    r"|谢谢)\W*$"
     r"|希望.{0,12}帮助|(?:申し訳(?:ありません|ございません)|すみません)が?\W*$"
     r"|(?:es tut mir leid|tut mir leid|(?:je suis )?désolée?|lo siento|извините)\W*$"
 )
@@ -90,7 +106,8 @@ _TURN = re.compile(
 )
 _YES_OR_NO = re.compile(
     r"(?:(?:yes|no|yeah|yep|nope|true|false|correct|incorrect|ok|okay|ja|nein|oui|non|sí|si|sim|não"
-    r"|да|нет|네|예|응|아니요|아니오|아뇨|아닙니다|맞습니다|맞아요|그렇습니다|是的?|不是?|对|否|可以|不可以"
+    r"|да|нет|네|예|응|아니요|아니오|아뇨|아닙니다|맞습니다|맞아요|그렇습니다|是的?|不是?|对"
+    r"|否|可以|不可以"
     r"|はい|いいえ|そうです|نعم|لا|हाँ|नहीं|ใช่|ไม่ใช่|ไม่)(?:\W+|$)){1,2}(?:\d{1,2}\W*)?$"
 )
 _LONGEST = 600

@@ -21,6 +21,7 @@ _ORDINAL_END = re.compile(
     r"(?:\b(?:am|im|vom|zum|dem|den|der|des|die|das|bis|ab) \d{1,2}|\bz\. ?B|\bbzw|\bca|\bNr)\.$",
     re.IGNORECASE,
 )
+_BEFORE_INNER_STOP = "0123456789Bwar"
 _DATE_PART = re.compile(r"\d{1,2}\.(?:\s|[가-힣(]|$)")
 _DATE_END = re.compile(r"\d\. ?\d{1,2}\.$")
 _KOREAN_END = re.compile(r"[다요죠까][.?!](?= ?[가-힣])")
@@ -49,13 +50,13 @@ def split_sentences(text: str) -> list[Span]:
                     body = body[cited.end() :].lstrip()
                     left = right - len(body)
                 elif (
-                    text[stop - 1] == "."
+                    text[stop - 2] in _BEFORE_INNER_STOP
                     and stop - before < _WINDOW
                     and _continues(text, stop, left, body)
                 ):
                     spans[-1] = before, right
                     continue
-            if _WORD_CHARACTER.search(body):
+            if body[:1].isalnum() or _WORD_CHARACTER.search(body):
                 spans.append((left, right))
     return spans
 
@@ -95,6 +96,8 @@ def _pieces(text: str, start: int, end: int) -> Iterator[Span]:
 
 def _continues(text: str, stop: int, left: int, body: str) -> bool:
     """Whether the full stop before `stop` belongs to a date, an ordinal or an abbreviation."""
+    if text[stop - 1] != ".":
+        return False
     tail = text[max(0, stop - 8) : stop]
     if text[stop - 2 : stop - 1].isdigit():
         if _DATE_PART.match(body) or (not body[0].isupper() and _DATE_END.search(tail)):

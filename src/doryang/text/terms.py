@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
+from sys import intern
 from typing import TypeVar
 
 from msgspec import Struct
@@ -49,7 +50,7 @@ _TOKEN = re.compile(
 _INITIALS = re.compile(r"\b[A-Z](?:\.[A-Z]\b){1,4}|(?<![a-z])[ap]\.m\b")
 _ACRONYMS = ("US", "WHO", "UN", "LA")
 _SUFFIX = re.compile(
-    r"(?<=...)(?:ations?|ments?|ingly|ings?|ie[sd]|ed|e[snmr]|ers|ly|ung(?:en)?|[aoi]s|(?<!s)s|[eaoy]"
+    r"(?:ations?|ments?|ingly|ings?|ie[sd]|ed|e[snmr]|ers|ly|ung(?:en)?|[aoi]s|(?<!s)s|[eaoy]"
     r"|ами|ого|ому|[аоеыи][мйхв]|ая|ые|[аяуюыиеоь])$"
 )
 _ACCENTS = re.compile("[\u0300-\u036f\u064b-\u065f]|^[وب]?ال(?=...)")
@@ -121,7 +122,7 @@ def weight_of(terms: list[Term]) -> float:
 def _read_forms(word: str) -> tuple[str, ...]:
     terms = _terms[word]
     forms = offered_by(terms)
-    if any(term.text.lower() in lexicon.IMPLIED_NEGATIONS for term in terms) or (
+    if not lexicon.IMPLIED_NEGATIONS.isdisjoint([term.text.lower() for term in terms]) or (
         not word.isascii() and _IMPLIED_NEGATION.search(unicodedata.normalize("NFC", word))
     ):
         forms.add(NEGATED)
@@ -132,7 +133,8 @@ def _read_terms(word: str) -> tuple[Term, ...]:
     word = unicodedata.normalize("NFKC", word)
     if word.isascii() and word.isalpha():
         return (_spaced_word(word, ""),)
-    word = _INITIALS.sub(lambda found: found[0].replace(".", ""), word)
+    if "." in word:
+        word = _INITIALS.sub(lambda found: found[0].replace(".", ""), word)
     terms: list[Term] = []
     for found in _TOKEN.finditer(word):
         text, after = found[0], word[found.end() : found.end() + 1]
@@ -158,7 +160,7 @@ def _read_terms(word: str) -> tuple[Term, ...]:
 
 
 def _function(text: str) -> Term:
-    return Term(text, text.lower(), FUNCTION)
+    return Term(text, intern(text.lower()), FUNCTION)
 
 
 def _negation(text: str, kind: int = NEGATION) -> Term:
@@ -196,13 +198,14 @@ def _spaced_word(text: str, after: str) -> Term:
     if lower in lexicon.FUNCTION_WORDS and not is_label and text not in _ACRONYMS:
         # In a text without capitals, "us" may be the "US"; "am" may be the opposite of "pm".
         offered = lower == "am" or text.upper() in _ACRONYMS
-        return Term(text, lower, FUNCTION, forms=(lower,) if offered else ())
+        return Term(text, intern(lower), FUNCTION, forms=(lower,) if offered else ())
     stem = lexicon.UNIT_WORDS.get(lower, lower)
     if not stem.isascii():
         stem = _ACCENTS.sub("", unicodedata.normalize("NFD", stem))
-    stem = _SUFFIX.sub("", stem[:40])[:6]
-    if len(stem) > 3 and stem[-1] == stem[-2]:
-        stem = stem[:-1]
+    if suffix := _SUFFIX.search(stem, max(3, len(stem) - 6)):
+        stem = stem[: suffix.start()]
+    stem = stem[:6]
+    stem = intern(stem[:-1] if len(stem) > 3 and stem[-1] == stem[-2] else stem)
     is_name = text != text.lower() and lower not in lexicon.UNIT_WORDS
     return Term(text, stem, NAME if is_name else WORD, 1.0, (stem,), stem[:4])
 

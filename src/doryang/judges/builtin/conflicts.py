@@ -61,19 +61,23 @@ def find_conflicts(
     source, closest = sources.terms(evidence[0]), sources.forms[evidence[0]]
     forms = offered_by(statement.terms)
     absent = [term for term in lacking if near.isdisjoint(term.forms)]
-    number = any(term.kind == NUMBER for term in missing) and any(
+    number = NUMBER in [term.kind for term in missing] and any(
         term.kind == NUMBER and forms.isdisjoint(term.forms) for term in source
     )
     name = 0.0
-    if not number and any(term.kind == NUMBER for term in statement.content):
+    if not number and NUMBER in [term.kind for term in statement.content]:
         number = _misplaces_number(statement.terms, [sources.terms(p) for p in evidence])
     if any(term.kind != WORD or not term.text.isascii() for term in absent):
         names = set(names_in(statement.terms))
         for run, old in _replacements(statement.content, source):
             new = [term for term in run if near.isdisjoint(term.forms)]
+            if len(new) < len(lacking):  # In a rewritten sentence, the old may only have moved.
+                old = [term for term in old if forms.isdisjoint(term.forms)]
+            if not new or not old:
+                continue
             if any(term.kind == NUMBER for term in new):
                 number |= any(term.kind == NUMBER for term in old)
-            elif new and _are_names(new, old, names, statement.terms[0]):
+            elif _are_names(new, old, names, statement.terms[0]):
                 name = 1.0
             elif len(new) == len(lacking) and _might_be_names(new, old, statement.terms):
                 name = max(name, 0.7)
@@ -127,7 +131,7 @@ def _replacements(said: list[Term], terms: list[Term]) -> Iterator[tuple[list[Te
 
 
 def _are_names(new: list[Term], old: list[Term], names: set[Term], first: Term) -> bool:
-    """Whether a replacement puts one name for another, given the statement's names and first term."""
+    """Whether one name stands for another, given the statement's names and its first term."""
     if any(term in names for term in new) and any(term.kind == NAME for term in old):
         return True
     if new[0] is first and _may_be_name(first) and _may_be_name(old[0]):

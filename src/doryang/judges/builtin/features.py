@@ -67,7 +67,7 @@ def compare(statement: Statement, sources: Sources, asked: set[str]) -> Comparis
             if term.loose in related:
                 cost /= 2
             outside_evidence += cost
-            if sources.places_of(term):
+            if not sources.places.keys().isdisjoint(term.forms):
                 moved.append(term)
             else:
                 missing.append(term)
@@ -114,6 +114,8 @@ def _word_order(keys: list[str], evidence: list[int], sources: Sources) -> tuple
 
 def _kinds(terms: list[Term], statement: Statement) -> tuple[bool, bool]:
     """Whether these terms of the statement include a number, and whether a name."""
+    if not terms:
+        return False, False
     kinds = {term.kind for term in terms}
     return NUMBER in kinds, NAME in kinds and not set(names_in(statement.terms)).isdisjoint(terms)
 

@@ -42,16 +42,16 @@ class Sources:
                     places[form].append(position)
 
     def places_of(self, term: Term) -> Sequence[int]:
-        if len(term.forms) == 1:
-            return self.places.get(term.forms[0], ())
         return sorted({place for form in term.forms for place in self.places.get(form, ())})
 
     def closest(self, terms: Iterable[Term]) -> list[int]:
         """The sentence with most of the terms, or several that tie. Rarer terms count for more."""
         scores: dict[int, float] = {}
         common = []
+        known = self.places.get
         for term in terms:
-            places = self.places_of(term)
+            forms = term.forms
+            places = known(forms[0], ()) if len(forms) == 1 else self.places_of(term)
             if len(places) >= _MOST_PLACES:
                 common.append(term)
             elif places:

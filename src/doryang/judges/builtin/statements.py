@@ -10,8 +10,10 @@ from doryang.text.sentences import split_sentences
 from doryang.text.terms import NUMBER, WORD, Term, terms_of, weight_of
 
 _SOURCE_LABEL = re.compile(
-    r"(?:[Pp]assage|[Dd]ocument|[Ss]ource|[Cc]ontext|[Cc]hunk|문서|자료|출처|文档|资料|資料)s? ?#?\d{1,2}"
-    r"(?:(?:, and|,| and| &) \d{1,2}\b){0,9}(?!\w*\d)|Step \d{1,2}[:.]|\[\d{1,3}(?:, \d{1,3}){1,9}\]"
+    r"(?:[Pp]assage|[Dd]ocument|[Ss]ource|[Cc]ontext|[Cc]hunk|문서|자료|출처|文档|资料"
+    r"|資料)s? ?#?\d{1,2}"
+    r"(?:(?:, and|,| and| &) \d{1,2}\b){0,9}(?!\w*\d)|Step \d{1,2}[:.]|\[\d{1,3}"
+    r"(?:, \d{1,3}){1,9}\]"
     r"|\((?:[Ss]ources?|출처) ?:[^()]{1,200}\)"
 )
 _FEW_WORDS = 3.0
