@@ -1,7 +1,7 @@
 """The cells of a case that have structure: chunks, ids, gold grades and history."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from doryang.files.cells import (
@@ -12,8 +12,9 @@ from doryang.files.cells import (
     is_placeholder,
     native,
     shown,
+    without_float_suffix,
 )
-from doryang.files.lists import as_list, printed_value, typed_ids
+from doryang.files.lists import as_list, ids_in
 from doryang.files.numbers import POINT, number_readings
 from doryang.records.cases import Chunk, Turn
 
@@ -56,6 +57,12 @@ def _document_id(document: Any) -> str | None:
     return None if is_blank(found) else as_id(found)
 
 
+def as_answer(value: Any) -> str:
+    """A chat library's message holds its text as `content`."""
+    message = not isinstance(value, _SCALARS) and _member(value, ("content",))
+    return as_text(message if isinstance(message, str) else value)
+
+
 def as_chunks(value: Any) -> tuple[Chunk, ...]:
     items = as_list(value)
     if isinstance(value, str) and any(isinstance(item, int | float) for item in items):
@@ -72,6 +79,8 @@ def as_deepeval_chunks(value: Any) -> tuple[Chunk, ...]:
 
 
 def _chunk(item: Any) -> Chunk:
+    if type(item) is dict and type(item.get("text")) is type(item.get("id")) is str:
+        return Chunk(as_text(item["text"]), as_text(item["id"]).strip() or None)  # the usual form
     item = _document(native(item))
     if item is None or isinstance(item, _SCALARS):
         return Chunk("" if item is None else as_text(item))
@@ -84,29 +93,40 @@ def _chunk(item: Any) -> Chunk:
     return Chunk("" if text is None else as_text(text), _document_id(item))
 
 
-def _id_items(value: Any) -> list[Any] | Mapping[Any, Any]:
+def _id_items(value: Any, known: Collection[str]) -> list[Any] | Mapping[Any, Any]:
+    """Text that is one of the `known` ids, such as `Paris, Texas`, is not taken apart."""
     if isinstance(value, str) and not is_placeholder(value):
-        printed = printed_value(value)
-        return typed_ids(value) if printed is None else printed
+        text = value.strip()
+        return (
+            [text] if text in known and text[0] not in "[{" else ids_in(without_float_suffix(text))
+        )
     return value if isinstance(value, Mapping) else as_list(value)
 
 
 def _item_id(item: Any) -> str:
+    if isinstance(item, str):
+        return as_id(item)
     item = _document(native(item))
     return (not isinstance(item, _SCALARS) and _document_id(item)) or as_id(item)
 
 
-def as_ids(value: Any) -> tuple[str, ...]:
-    items = _id_items(value)
+def as_ids(value: Any, known: Collection[str] = ()) -> tuple[str, ...]:
+    items = _id_items(value, known)
     if isinstance(items, Mapping):
         raise CellError('expected a list of ids in order, such as ["a", "b"], found an object.')
-    return tuple([(type(item) is str and item.strip()) or _item_id(item) for item in items])
+    return tuple(map(_item_id, items))
 
 
-def as_grades(value: Any) -> dict[str, float] | None:
+def as_ranking(value: Any) -> tuple[str, ...]:
+    if isinstance(value, set | frozenset):
+        raise CellError("a set has no order. Give a list, with the best result first.")
+    return as_ids(value)
+
+
+def as_grades(value: Any, known: Collection[str]) -> dict[str, float] | None:
     if is_placeholder(value):
         return None
-    items = _id_items(value)
+    items = _id_items(value, known)
     if isinstance(items, Mapping):
         # A data frame gives every row the ids of all rows, with null where there is no grade.
         pairs = [(key, grade) for key, grade in items.items() if not is_blank(grade)]

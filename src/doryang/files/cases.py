@@ -2,10 +2,19 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
-from functools import cache
+from functools import cache, partial
+from itertools import islice
 from typing import Any
 
-from doryang.files.case_cells import as_chunks, as_deepeval_chunks, as_grades, as_history, as_ids
+from doryang.files.case_cells import (
+    as_answer,
+    as_chunks,
+    as_deepeval_chunks,
+    as_grades,
+    as_history,
+    as_ids,
+    as_ranking,
+)
 from doryang.files.cells import as_data, as_text, is_placeholder, shown
 from doryang.files.headers import plain
 from doryang.files.tables import Cells, Fields, Row, Rows, Table, describe
@@ -36,6 +45,7 @@ _ALIASES = {
     "time": (),
 }
 _SUBSTANCE = ("id", "question", "reference", "relevant_ids", "error", *OUTPUT_FIELDS)
+_SUMMARY_LABELS = {"total", "grand total", "sum", "average", "mean", "합계", "총계", "평균"}
 
 
 def case_fields(columns: Mapping[str, str] | None = None) -> Fields:
@@ -92,11 +102,12 @@ def _read(
     repeats: Counter[str] = Counter()
     for row in table:
         scores, metadata = _other_columns(row, fields, metric_of)
-        if not scores and all(row.value(field) is None for field in _SUBSTANCE):
-            raise _nothing_to_read(table, row)
+        _check_is_a_case(table, row, bool(scores))
         question = row.text("question")
         if (case_id := row.id("id")) is None:
-            case_id = short_hash(question.encode()) if question else f"case-{len(first_rows) + 1}"
+            case_id = f"case-{len(first_rows) + 1}"
+            if question:
+                case_id = short_hash(question.strip().encode())
             repeats[case_id] += 1
             if repeats[case_id] > 1:
                 case_id += f"-{repeats[case_id]}"
@@ -110,6 +121,16 @@ def _read(
         yield _case(row, case_id, question, metadata), scores
     if not first_rows:
         raise InputError(f"{table.label}: there are no cases. Each case is one row.")
+
+
+def _check_is_a_case(table: Table, row: Row, has_scores: bool) -> None:
+    filled = list(islice((field for field in _SUBSTANCE if row.value(field) is not None), 2))
+    if not filled and not has_scores:
+        raise _nothing_to_read(table, row)
+    if filled == ["id"] or (filled == ["question"] and (has_scores or "answer" in row)):
+        label = row.text(filled[0]) or ""
+        if label.strip(" :").casefold() in _SUMMARY_LABELS:
+            raise row.error(f"{shown(label)} sums up the table and is no case. Remove the row.")
 
 
 def _nothing_to_read(table: Table, row: Row) -> InputError:
@@ -140,18 +161,20 @@ def _other_columns(
 
 
 def _case(row: Row, case_id: str, question: str | None, metadata: dict[str, Any]) -> Case:
+    outputs = _outputs(row)
+    retrieved = outputs.get("retrieved_ids", ())
     return Case(
         id=case_id,
         question=question,
         history=row.read("history", as_history) or (),
         reference=row.text("reference"),
-        relevant_ids=row.read("relevant_ids", as_grades),
+        relevant_ids=row.read("relevant_ids", partial(as_grades, known=retrieved)),
         latency=_amount(row, "latency"),
-        segment=row.id("segment"),
+        segment=(row.text("segment") or "").strip() or None,
         weight=_amount(row, "weight"),
         time=row.time("time") if "time" in row else None,
         metadata=metadata,
-        **_outputs(row),
+        **outputs,
     )
 
 
@@ -165,14 +188,17 @@ def _amount(row: Row, field: str) -> float | None:
 def _outputs(cells: Cells) -> dict[str, Any]:
     found: dict[str, Any] = {}
     if "answer" in cells:
-        found["answer"] = cells.text("answer") or ""
-    for field in ("retrieved_ids", "cited_ids", "lookup_ids"):
-        if field in cells:
-            found[field] = cells.read(field, as_ids) or ()
+        found["answer"] = cells.read("answer", as_answer) or ""
+    if "retrieved_ids" in cells:
+        found["retrieved_ids"] = cells.read("retrieved_ids", as_ranking) or ()
     if "contexts" in cells:
         joined = plain(cells.header("contexts")) == "retrievalcontext"
         chunks = cells.read("contexts", as_deepeval_chunks if joined else as_chunks) or ()
         found |= _with_shared_ids(cells, chunks, found.get("retrieved_ids"))
+    for field in ("cited_ids", "lookup_ids"):
+        if field in cells:
+            known = found.get("retrieved_ids", ())
+            found[field] = cells.read(field, partial(as_ids, known=known)) or ()
     if "error" in cells and (error := cells.read("error", _as_error)):
         found["error"] = error
     return found

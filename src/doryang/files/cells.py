@@ -1,7 +1,6 @@
 """One cell as text, as an id or as plain JSON data, whichever library it came from."""
 
 import math
-import re
 from collections.abc import Mapping
 from datetime import date, time, timedelta
 from decimal import Decimal
@@ -11,7 +10,6 @@ from uuid import UUID
 
 from doryang.files.limits import MAX_NESTING, TOO_DEEP
 
-_SURROGATE = re.compile("[\ud800-\udfff]")
 _PLACEHOLDERS = {"nan", "nat", "null", "none", "na", "n/a", "#n/a", "<na>", "\\n", "-", "–", "—"}
 _EXACT_WHOLE_NUMBERS = 2**53
 
@@ -77,18 +75,29 @@ def as_text(value: Any) -> str:
 
 def _encodable(text: str) -> str:
     """Half of a surrogate pair, left by cutting an emoji in two, becomes U+FFFD."""
-    if text.isascii() or not _SURROGATE.search(text):
-        return str(text)
-    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    if not text.isascii():
+        try:
+            text.encode()
+        except UnicodeEncodeError:
+            return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return str.__str__(text)  # a subclass, such as numpy's, could not be stored
 
 
 def as_id(value: Any) -> str:
+    if type(value) is str and (trimmed := value.strip()):
+        return _encodable(trimmed)
     value = native(value)
     if isinstance(value, float) and abs(value) >= _EXACT_WHOLE_NUMBERS:
         raise CellError(f"the id {value} was rounded when saved as a number. Save ids as text.")
     if is_blank(value) or isinstance(value, list | tuple | Mapping):
         raise CellError(f"expected an id, found {shown(value)}.")
     return as_text(value).strip()
+
+
+def without_float_suffix(text: str) -> str:
+    """pandas prints the id 123 as `123.0` once its column has a gap."""
+    whole, point, fraction = text.partition(".")
+    return whole if point and fraction in ("", "0") and whole.isdigit() else text
 
 
 def as_data(value: Any, depth: int = 0) -> Any:

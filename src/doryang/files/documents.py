@@ -32,13 +32,15 @@ def records_within(
     values = list(document.values())
     if document.keys() - {"index"} == {"columns", "data"}:
         return _paired(document["columns"], document["data"], label)
-    if own and all(isinstance(value, list | tuple) for value in values):
+    # A row may hold nothing but lists as well, but then under names such as `relevant_ids`.
+    columns = any(fields.knows(str(key)) and not str(key).endswith("s") for key in document)
+    if columns and all(isinstance(value, list | tuple) for value in values):
         if len(set(map(len, values))) > 1:
             lengths = ", ".join(f"'{key}' has {len(value)}" for key, value in document.items())
             raise InputError(f"{label}: the columns differ in length ({lengths}). Even them out.")
         return _paired(list(document), zip(*values, strict=True), label)
     if values and all(isinstance(value, dict) for value in values):
-        if own and all(value.keys() == values[0].keys() for value in values):
+        if columns and all(value.keys() == values[0].keys() for value in values):
             return ({name: cells[row] for name, cells in document.items()} for row in values[0])
         if not own and _known(values[0], fields):
             return (_keyed(key, row, fields) for key, row in document.items())

@@ -6,9 +6,9 @@ from itertools import chain, islice
 from typing import Any
 
 from doryang.files.cells import as_text, is_blank, shown
+from doryang.files.flattening import continuations
 from doryang.files.headers import Fields
-from doryang.files.limits import MAX_TITLE_ROWS
-from doryang.files.spreadsheet_text import continuations
+from doryang.files.limits import MAX_COLUMNS, MAX_TITLE_ROWS
 from doryang.records.errors import InputError
 
 Line = tuple[int, Sequence[Any]]
@@ -53,13 +53,16 @@ def grid_records(
         return
     index, _ = find_header(top, fields)
     header = top[index][1]
+    if len(header) > MAX_COLUMNS:
+        raise InputError(f"{label}: it has more than {MAX_COLUMNS:,} columns. Remove some.")
     names = distinct_names(header, fields)
+    last_known = max((i for i, name in enumerate(names) if fields.knows(name)), default=0)
     continued = continuations(names)
     for number, cells in chain(top[index + 1 :], rows):
         if cells == header and len(header) > 1:  # files joined end to end repeat it
             continue
         if len(cells) != len(names):
-            cells = _fitted(cells, names, f"{label}, row {number}")
+            cells = _fitted(cells, names, last_known, f"{label}, row {number}")
         record = dict(zip(names, cells, strict=True))
         for extra, name in continued:
             if (more := record.pop(extra)) not in (None, ""):
@@ -80,10 +83,11 @@ def distinct_names(header: Sequence[Any], fields: Fields) -> list[str]:
     return names
 
 
-def _fitted(cells: Sequence[Any], names: list[str], place: str) -> list[Any]:
+def _fitted(cells: Sequence[Any], names: list[str], last_known: int, place: str) -> list[Any]:
     """Programs add and drop empty cells at the end of a row; anything else is broken quoting."""
     extra = [cell for cell in cells[len(names) :] if not is_blank(cell)]
-    if extra or (len(cells) == 1 and len(names) > 2):
+    fragment = len(cells) < len(names) / 2 and (len(cells) == 1 or len(cells) <= last_known)
+    if extra or fragment:
         raise InputError(
             f"{place}: it has {len(cells)} cell{'s' * (len(cells) > 1)} where the header has "
             f"{len(names)}, at {shown((extra or cells)[0])}. Put double quotes around any text "

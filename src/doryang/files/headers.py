@@ -74,11 +74,11 @@ class Fields:
         name = plain(header)
         if name in self._chosen_headers:
             return [
-                (field, _CHOSEN if chosen == header else _RESPELLED)
+                (field, _CHOSEN if chosen.strip() == header.strip() else _RESPELLED)
                 for field, chosen in self.chosen.items()
                 if plain(chosen) == name
             ]
         if name not in self._claims or self._claims[name][0] in self.chosen:
             return []
         field, rank = self._claims[name]
-        return [(field, _EXACT if header == field else rank)]
+        return [(field, _EXACT if header.strip() == field else rank)]

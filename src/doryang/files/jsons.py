@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Any
@@ -42,7 +43,7 @@ def json_records(path: Path, fields: Fields) -> Iterator[tuple[int, Any]]:
 
 
 def _starts_with_an_object_on_one_line(text: IO[str]) -> bool:
-    line = text.readline(MB)
+    line = next((line for line in iter(partial(text.readline, MB), "") if line.strip()), "")
     return line.lstrip().startswith("{") and line.rstrip().endswith("}") and len(line) < MB
 
 

@@ -1,10 +1,15 @@
 """How much input is read before it is refused."""
 
+from pathlib import Path
+
+from doryang.records.errors import InputError
+
 MB = 2**20
 
 MAX_FILE_BYTES = 4096 * MB
 """After unpacking."""
 MAX_ROW_CHARACTERS = 64 * MB
+MAX_COLUMNS = 16_384
 MAX_NESTING = 64
 MAX_SHEET_CELLS = 50_000_000
 MAX_TITLE_ROWS = 50
@@ -16,13 +21,12 @@ _MAX_PACKING = 500
 _ALWAYS_UNPACKED = 128 * MB
 
 
-def size_problem(stored: int, unpacked: int) -> str | None:
-    """Why a file of `stored` bytes that unpacks to at least `unpacked` is refused, if it is."""
+def check_size(path: Path, unpacked: int) -> None:
+    """Refuse a file, of which `unpacked` bytes are known so far, if that is too much."""
     if unpacked > MAX_FILE_BYTES:
-        return f"it holds more than {MAX_FILE_BYTES // MB // 1024} GB. Split it."
-    if unpacked > max(_ALWAYS_UNPACKED, stored * _MAX_PACKING):
-        return (
-            f"it unpacks to over {_MAX_PACKING} times its size. "
-            "If you trust it, unpack it and pass the result."
+        raise InputError(f"{path}: it holds more than {MAX_FILE_BYTES >> 30} GB. Split it.")
+    if unpacked > _ALWAYS_UNPACKED and unpacked > path.stat().st_size * _MAX_PACKING:
+        raise InputError(
+            f"{path}: it unpacks to over {_MAX_PACKING} times its size. "
+            "If you trust it, pass it as plain JSONL or CSV."
         )
-    return None

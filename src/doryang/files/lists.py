@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from doryang.files.cells import CellError, is_placeholder, native, shown
+from doryang.files.cells import CellError, is_placeholder, native, shown, without_float_suffix
 from doryang.files.jsons import parse_json
 from doryang.files.limits import TOO_DEEP
 
@@ -22,13 +22,14 @@ _WORDS = {"None": "null", "nan": "null", "True": "true", "False": "false"}
 _ESCAPE = re.compile(r"""\\(?:[\\'"nrt]|x[\da-f]{2}|u[\da-f]{4}|U00(?:0[\da-f]|10)[\da-f]{4})""")
 _OPENS_A_LIST = re.compile(r"""\[\s*+(?:\{\s*+)?['"‘“]""")
 _NEXT_ITEM = re.compile(r"""['"’”]\s*+[,:]\s*+['"‘“]""")
+_NUMBERS = re.compile(r"\[[-+\d\s.,eE]*+\]")
 _ID_SEPARATORS = "\n|;,"
 
 
 def printed_value(text: str) -> list[Any] | dict[str, Any] | None:
     """The list or object that the text spells, or None if it is ordinary text."""
     text = text.strip()
-    if text[:1] + text[-1:] in ("[]", "{}"):
+    if text[:1] + text[-1:] in ("[]", "{}") or text.startswith("array(["):
         for spelling in (str, _python_as_json):
             try:
                 value: list[Any] | dict[str, Any] = parse_json(spelling(text))
@@ -90,9 +91,15 @@ def as_list(value: Any) -> list[Any]:
     return list(value) if isinstance(value, Iterable) and not single else [value]
 
 
-def typed_ids(text: str) -> list[str]:
-    """Ids as people type them: `a, b`, `a; b`, `a|b`, `[a, b]` or one a line."""
+def ids_in(text: str) -> list[Any] | dict[str, Any]:
+    """Ids as programs print them, or as people type them: `a, b`, `a|b`, `[a, b]`, one a line."""
     text = text.strip()
+    if _NUMBERS.fullmatch(text):  # parsing them as numbers would make 1.10 and 1.1 the same id
+        if "..." in text:
+            raise CellError(f"{shown(text)} was cut off when printed. Save the list as JSON.")
+        return [without_float_suffix(part) for part in text[1:-1].replace(",", " ").split()]
+    if (printed := printed_value(text)) is not None:
+        return printed
     if text[:1] + text[-1:] in ("[]", "{}", "()"):
         text = text[1:-1]
     separator = next((mark for mark in _ID_SEPARATORS if mark in text), ",")

@@ -3,6 +3,7 @@
 import math
 import re
 import unicodedata
+from datetime import timedelta
 from typing import Any
 
 from doryang.files.cells import CellError, shown
@@ -22,6 +23,8 @@ _LONGEST = 400
 def number_readings(value: Any) -> dict[str, float]:
     """What the value means under each convention that it fits."""
     readings = {}
+    if isinstance(value, timedelta):
+        value = value.total_seconds()
     if isinstance(value, int | float):
         readings = dict.fromkeys(_SPELLINGS, float(value) if abs(value) < 1e308 else math.inf)
     elif isinstance(value, str) and len(value) <= _LONGEST:

@@ -10,6 +10,7 @@ from doryang.files.documents import records_within
 from doryang.files.grids import distinct_names, grid_records
 from doryang.files.headers import Fields
 from doryang.files.jsons import json_records
+from doryang.files.limits import check_size
 from doryang.files.separated import find_separator, separated_lines
 from doryang.files.streams import format_of, open_bytes, open_text
 from doryang.records.errors import InputError
@@ -34,6 +35,8 @@ class Source:
         self.label = describe(rows)
         self.decimal_point = True
         """Whether the format itself suggests that `1.234` is a little over one."""
+        self.untyped = False
+        """Whether the format writes numbers and text alike."""
         self._fields = fields
         self.records = (
             self._in_file(Path(rows))
@@ -57,7 +60,7 @@ class Source:
             with open_text(path) as text:
                 usual = "," if kind == "csv" else "\t"
                 separator, spaced = find_separator(text, self._fields, usual)
-                self.decimal_point = separator == ","
+                self.decimal_point, self.untyped = separator == ",", True
                 lines = separated_lines(text, path, separator, spaced)
                 yield from grid_records(lines, self._fields, self.label)
 
@@ -69,7 +72,7 @@ class Source:
         if isinstance(rows, Mapping):
             return records_within(rows, self._fields, self.label) or [rows]
         if hasattr(rows, "collect_schema"):  # polars, lazy or not
-            return _polars_records(rows.lazy().collect())
+            rows = rows.lazy().collect().iter_rows(named=True)
         if hasattr(rows, "itertuples"):
             return _pandas_records(rows, self._fields)
         if hasattr(rows, "to_pylist"):  # Arrow
@@ -93,17 +96,16 @@ def _pandas_records(frame: Any, fields: Fields) -> Iterator[dict[str, Any]]:
         yield dict(zip(names, cells, strict=True))
 
 
-def _polars_records(frame: Any) -> Iterator[dict[str, Any]]:
-    yield from frame.iter_rows(named=True)
-
-
 def _parquet_records(path: Path) -> Iterator[dict[str, Any]]:
     import polars
 
     with open_bytes(path) as file:
         try:
+            unpacked = 0
             for batch in polars.scan_parquet(file.read()).collect_batches(chunk_size=_BATCH_ROWS):
-                yield from _polars_records(batch)
+                unpacked += int(batch.estimated_size()) + batch.height * batch.width
+                check_size(path, unpacked)
+                yield from batch.iter_rows(named=True)
         except (polars.exceptions.PolarsError, polars.exceptions.PanicException) as error:
             cause = str(error).partition("\n")[0]
             raise InputError(

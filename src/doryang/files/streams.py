@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
-from doryang.files.limits import MAX_ROW_CHARACTERS, TOO_LONG, size_problem
+from doryang.files.limits import MAX_ROW_CHARACTERS, TOO_LONG, check_size
 from doryang.records.errors import InputError
 
 _FORMATS = {
@@ -40,11 +40,10 @@ class _Unpacked(gzip.GzipFile):
 
     def __init__(self, path: Path) -> None:
         super().__init__(path)
-        self._path, self._stored = path, path.stat().st_size
+        self._path = path
 
     def readinto(self, buffer: Any) -> int:
-        if problem := size_problem(self._stored, self.tell()):
-            raise InputError(f"{self._path}: {problem}")
+        check_size(self._path, self.tell())
         return super().readinto(buffer)
 
 
@@ -53,8 +52,7 @@ def open_bytes(path: Path) -> Iterator[IO[bytes]]:
     """The content, unpacked if it is gzipped, whatever the name says."""
     try:
         with path.open("rb") as file:
-            if problem := size_problem(size := path.stat().st_size, size):
-                raise InputError(f"{path}: {problem}")
+            check_size(path, path.stat().st_size)
             if not file.peek(2).startswith(b"\x1f\x8b"):
                 yield file
                 return

@@ -4,8 +4,9 @@ for row in Table(path, Fields({"id": ["case_id"], "value": ["score"]})):
     row.id("id"), row.number("value")
 """
 
+import re
 from collections import deque
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import closing, suppress
 from datetime import datetime
 from functools import lru_cache
@@ -20,7 +21,9 @@ from doryang.files.cells import (
     is_placeholder,
     native,
     shown,
+    without_float_suffix,
 )
+from doryang.files.flattening import ABSENT, without_absent
 from doryang.files.headers import Fields, Layout
 from doryang.files.lists import as_list
 from doryang.files.numbers import POINT, number_readings
@@ -32,6 +35,7 @@ __all__ = ["Fields", "Row", "Rows", "Table", "describe"]
 
 T = TypeVar("T")
 _LISTED_HEADERS = 30
+_ROUNDED = re.compile(r"\d[.,]\d+E\+\d\d")
 
 
 class Cells:
@@ -91,10 +95,6 @@ class Cells:
     def text(self, name: str) -> str | None:
         return self.read(name, as_text)
 
-    def id(self, name: str) -> str | None:
-        """Trimmed text; `007` stays, and a spreadsheet's 123.0 is `123`."""
-        return self.read(name, as_id)
-
     def data(self, header: str) -> Any:
         """The cell under exactly this header, in the types that JSON has."""
         value = self._cells[header]
@@ -118,8 +118,23 @@ class Row(Cells):
         super().__init__(cells, layout, f"{table.label}, row {position}")
         self._table, self.position = table, position
 
+    def id(self, name: str) -> str | None:
+        """Trimmed text. `007` stays; `123.0` is `123` as a number, or in a CSV column of such."""
+        text = self.read(name, as_id)
+        if text is None or not self._table.source.untyped:
+            return text
+        if _ROUNDED.fullmatch(text):
+            raise self.error(f"a spreadsheet rounded this id to {text}. Save ids as text.", name)
+        column = self._table.spelling(name)
+        whole = without_float_suffix(text)
+        if not column.searched:
+            ids = (str(row.value(name) or "0.0").strip() for row in self._table.ahead())
+            column.float_ids = whole != text and all(without_float_suffix(i) != i for i in ids)
+            column.searched = True
+        return whole if column.float_ids else text
+
     def number(self, name: str) -> float | None:
-        usual = POINT if self._table.decimal_point and "." in str(self.value(name)) else None
+        usual = POINT if self._table.source.decimal_point and "." in str(self.value(name)) else None
         return self._settled(name, number_readings, usual, "1234 or 1.2340")
 
     def time(self, name: str) -> datetime | None:
@@ -133,44 +148,47 @@ class Row(Cells):
             return None
         column = self._table.spelling(name)
         column.learn(readings)
-        if len(set(readings.values())) == 1 and not column.contradicted:
+        if len(set(readings.values())) == 1 and (column.possible or not column.doubtful):
             return next(iter(readings.values()))
-        if not column.searched:
-            column.searched = True
+        column.doubtful = column.doubtful or (self, readings)
+        if len(column.meanings(readings)) > 1 and not column.searched:
             for later in self._table.ahead():
                 with suppress(InputError):  # reported when that row's turn comes
                     column.learn(later.read(name, readings_of) or {})
-                if column.shown:
+                if len(column.meanings(readings)) < 2:
                     break
-        column.doubtful = column.doubtful or (self, readings)
-        convention = next(iter(column.shown)) if len(column.shown) == 1 else usual
-        if convention is None or column.contradicted:
-            row, readings = column.doubtful
-            meanings = " or ".join(f"{value} with {how}" for how, value in readings.items())
-            rest = "uses both" if column.shown else "does not say which"
-            raise row.error(
-                f"{shown(row.value(name))} is ambiguous: {meanings}, and the rest of the column "
-                f"{rest}. Write it like {clear}.",
-                name,
-            )
-        return readings[convention]
+            else:
+                column.searched = True
+        if len(meanings := column.meanings(readings)) == 1:
+            return meanings.pop()
+        if meanings and usual:
+            return readings[usual]
+        row, readings = (self, readings) if meanings else column.doubtful
+        choices = " or ".join(f"{value} with {how}" for how, value in readings.items())
+        raise row.error(
+            f"{shown(row.value(name))} is ambiguous: {choices}, and the rest of the column "
+            f"{'does not say which' if meanings else 'is mixed'}. Write it like {clear}.",
+            name,
+        )
 
 
 class _Spelling:
     """What one column has shown of its conventions."""
 
     def __init__(self) -> None:
-        self.shown: set[str] = set()
+        self.possible: set[str] | None = None
+        """The conventions that fit every cell so far."""
         self.searched = False
+        self.float_ids = False
         self.doubtful: tuple[Row, dict[str, Any]] | None = None
+        """The first cell whose meaning rests on the others."""
 
-    def learn(self, readings: Mapping[str, object]) -> None:
-        if len(readings) == 1:
-            self.shown.update(readings)
+    def learn(self, readings: Collection[str]) -> None:
+        if readings:
+            self.possible = set(readings if self.possible is None else self.possible & {*readings})
 
-    @property
-    def contradicted(self) -> bool:
-        return self.doubtful is not None and len(self.shown) > 1
+    def meanings(self, readings: Mapping[str, T]) -> set[T]:
+        return {readings[convention] for convention in self.possible or ()}
 
 
 class Table:
@@ -181,7 +199,7 @@ class Table:
 
     def __init__(self, rows: Rows, fields: Fields) -> None:
         self._fields = fields
-        self._source = Source(rows, fields)
+        self.source = Source(rows, fields)
         self._layout = lru_cache(maxsize=256)(fields.layout)
         self._rows = self._read()
         self._waiting: deque[Row] = deque()
@@ -190,14 +208,10 @@ class Table:
 
     @property
     def label(self) -> str:
-        return self._source.label
-
-    @property
-    def decimal_point(self) -> bool:
-        return self._source.decimal_point
+        return self.source.label
 
     def __iter__(self) -> Iterator[Row]:
-        with closing(self._source.records):
+        with closing(self.source.records):
             while self._waiting or any(self.ahead()):
                 yield self._waiting.popleft()
         self.check_chosen_columns()
@@ -230,12 +244,14 @@ class Table:
 
     def _read(self) -> Iterator[Row]:
         keys: tuple[Any, ...] = ()
-        for position, cells in self._source.records:
+        for position, cells in self.source.records:
             if type(cells) is not dict and not isinstance(cells, Mapping):
                 raise InputError(
                     f"{self.label}, row {position}: expected an object with named fields, such as "
                     f'{{"{self._fields.names[0]}": ...}}, found {shown(cells)}.'
                 )
+            if ABSENT in cells:
+                cells = without_absent(cells)
             if all(map(is_blank, cells.values())):
                 continue
             if keys != (keys := tuple(cells)):

@@ -8,7 +8,11 @@ from typing import Any
 
 from doryang.files.cells import CellError, shown
 
-DAY_FIRST, MONTH_FIRST = "the day first", "the month first"
+DAY_FIRST, MONTH_FIRST, YEAR_FIRST = _ORDERS = (
+    "the day first",
+    "the month first",
+    "the year first",
+)
 
 _MONTHS = (
     *("january", "february", "march", "april", "may", "june", "july", "august"),
@@ -21,6 +25,7 @@ _CLOCK = re.compile(
     r" ?(?P<after>[ap]\.?m\.?)? ?(?P<zone>z|utc|gmt|kst|jst)?"
     r" ?(?:(?P<sign>[-+])(?P<hours>\d\d?):?(?P<minutes>\d\d)?)?$"
 )
+_YEAR_LAST = re.compile(r"(\d\d:\d\d:\d\d(?: \S+)?) (\d{4})$")  # as `date` and ctime print it
 _AFTERNOON = ("오후", "下午", "午後", "p")
 _ZONE_HOURS = {"kst": 9, "jst": 9}
 _FILLER = re.compile(
@@ -35,7 +40,7 @@ def time_readings(value: Any) -> dict[str, datetime]:
     """What the value means, in UTC, under each order of day and month that it fits."""
     with suppress(ValueError, OverflowError, OSError):
         if moment := _unambiguous(value):
-            return dict.fromkeys((DAY_FIRST, MONTH_FIRST), _in_utc(moment))
+            return dict.fromkeys(_ORDERS, _in_utc(moment))
         if isinstance(value, str) and len(value) <= _LONGEST and (readings := _spelled(value)):
             return readings
     raise CellError(
@@ -84,6 +89,7 @@ def _counted(number: float) -> datetime | None:
 
 def _spelled(text: str) -> dict[str, datetime]:
     text = " ".join(unicodedata.normalize("NFKC", text).lower().split())
+    text = _YEAR_LAST.sub(r"\2 \1", text)
     clock = _CLOCK.search(text)
     parts = re.findall(r"\d+|[^\W\d]+", _FILLER.sub(" ", text[: clock.start()] if clock else text))
     readings = {}
@@ -99,12 +105,14 @@ def _spelled(text: str) -> dict[str, datetime]:
 def _orders(parts: list[str]) -> dict[str, tuple[str, str, str]]:
     first, second, third = parts
     if len(first) == 4 and first.isdigit():
-        return dict.fromkeys((DAY_FIRST, MONTH_FIRST), (first, second, third))
+        return dict.fromkeys(_ORDERS, (first, second, third))
     if len(third) not in (2, 4):
         return {}
     orders = {DAY_FIRST: (third, second, first), MONTH_FIRST: (third, first, second)}
     if first.isalpha() or second.isalpha():
-        return dict.fromkeys(orders, orders[MONTH_FIRST if first.isalpha() else DAY_FIRST])
+        return dict.fromkeys(_ORDERS, orders[MONTH_FIRST if first.isalpha() else DAY_FIRST])
+    if len(first) == len(third) == 2:
+        orders[YEAR_FIRST] = first, second, third
     return orders
 
 

@@ -14,7 +14,7 @@ import python_calamine as calamine
 
 from doryang.files.grids import Line, filled, find_header
 from doryang.files.headers import Fields
-from doryang.files.limits import MAX_SHEET_CELLS, MAX_TITLE_ROWS, MB, size_problem
+from doryang.files.limits import MAX_SHEET_CELLS, MAX_TITLE_ROWS, MB, check_size
 from doryang.files.streams import open_bytes
 from doryang.records.errors import InputError
 
@@ -26,7 +26,7 @@ def table_sheet(path: Path, fields: Fields) -> tuple[str, Iterator[Line]]:
     with open_bytes(path) as file:
         content = io.BytesIO(file.read())
     try:
-        _check_size(content, path)
+        _check_extent(content, path)
         content.seek(0)
         book = calamine.CalamineWorkbook.from_filelike(content)
         sheets = [
@@ -64,12 +64,10 @@ def table_sheet(path: Path, fields: Fields) -> tuple[str, Iterator[Line]]:
     return (f"{path}, sheet '{best.name}'" if len(sheets) > 1 else str(path)), _lines(best)
 
 
-def _check_size(content: io.BytesIO, path: Path) -> None:
+def _check_extent(content: io.BytesIO, path: Path) -> None:
     """A sheet is loaded as one rectangle, so a single far-off cell could fill the memory."""
     with zipfile.ZipFile(content) as archive:
-        unpacked = sum(part.file_size for part in archive.infolist())
-        if problem := size_problem(path.stat().st_size, unpacked):
-            raise InputError(f"{path}: {problem}")
+        check_size(path, sum(part.file_size for part in archive.infolist()))
         for name in archive.namelist():
             if "sheet" not in name.lower():
                 continue
@@ -94,7 +92,9 @@ def _lines(sheet: calamine.CalamineSheet) -> Iterator[Line]:
     merged = {start: end[0] for start, end in sheet.merged_cell_ranges if end[0] > start[0]}
     left = sheet.start[1] if sheet.start else 0
     carried: dict[int, tuple[int, Any]] = {}
-    for row, cells in enumerate(sheet.iter_rows()):
+    rows: Iterator[list[Any]] = sheet.iter_rows(preserve_errors=True)
+    for row, stored in enumerate(rows):
+        cells = [cell.value if isinstance(cell, calamine.CellError) else cell for cell in stored]
         has_own = any(cell != "" for cell in cells)
         for column, cell in enumerate(cells if merged else ()):
             if (row, left + column) in merged:

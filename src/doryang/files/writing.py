@@ -15,13 +15,14 @@ import msgspec
 
 from doryang.files.cases import METADATA_PREFIX, case_fields
 from doryang.files.cells import as_data
-from doryang.files.spreadsheet_text import continued, escaped
+from doryang.files.flattening import continued, escaped, noting_absent
+from doryang.files.limits import MAX_COLUMNS
 from doryang.files.streams import format_of
 from doryang.records.cases import Case
 from doryang.records.errors import InputError
 
 _FIELDS = case_fields()
-_SHEET_ROWS, _SHEET_COLUMNS = 1_048_576, 16_384
+_SHEET_ROWS = 1_048_576
 _DIGITS_IN_EXCEL = 10**15
 
 Record = dict[str, Any]
@@ -82,11 +83,11 @@ def write_rows(rows: Iterable[Mapping[str, Any]], path: Path) -> None:
         elif kind == "json":
             _write_json(records, file)
         elif kind == "parquet":
-            _write_parquet(list(records), file)
+            _write_parquet(noting_absent(list(records)), file)
         elif kind == "xlsx":
-            _write_workbook(list(records), file, path)
+            _write_workbook(noting_absent(list(records)), file, path)
         else:
-            _write_separated(list(records), file, "," if kind == "csv" else "\t")
+            _write_separated(noting_absent(list(records)), file, "," if kind == "csv" else "\t")
 
 
 def _packed(file: IO[bytes]) -> IO[bytes]:
@@ -137,9 +138,9 @@ def _write_workbook(records: list[Record], file: IO[bytes], path: Path) -> None:
 
     records = [continued({name: cell(v) for name, v in record.items()}) for record in records]
     headers = _headers(records)
-    if len(records) >= _SHEET_ROWS or len(headers) > _SHEET_COLUMNS:
+    if len(records) >= _SHEET_ROWS or len(headers) > MAX_COLUMNS:
         raise InputError(
-            f"{path}: a sheet holds {_SHEET_ROWS:,} rows and {_SHEET_COLUMNS:,} columns at most. "
+            f"{path}: a sheet holds {_SHEET_ROWS:,} rows and {MAX_COLUMNS:,} columns at most. "
             "Write .csv or .parquet instead."
         )
     content = io.BytesIO()

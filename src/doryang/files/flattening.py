@@ -1,8 +1,13 @@
-"""How text survives a spreadsheet, each way with its inverse."""
+"""How a row survives a table of flat cells, each way with its inverse."""
 
 import re
+from collections.abc import Mapping
 from typing import Any
 
+from doryang.files.cells import is_blank
+from doryang.records.cases import OUTPUT_FIELDS
+
+ABSENT = "absent_fields"
 _FORMULA = re.compile(r"'*+[\t\r]|['\s]*+[=+\-@＝＋－＠]")
 _CONTINUATION = re.compile(r"(.+) \(continued (\d{1,5})\)", re.DOTALL)
 _CELL_UNITS = 32_767
@@ -32,5 +37,25 @@ def continued(record: dict[str, Any]) -> dict[str, Any]:
 
 def continuations(headers: list[str]) -> list[tuple[str, str]]:
     """Each continuation column with the column that it continues, in the order of joining."""
-    found = [m for m in map(_CONTINUATION.fullmatch, headers) if m and m[1] in headers]
+    present = set(headers)
+    found = [m for m in map(_CONTINUATION.fullmatch, headers) if m and m[1] in present]
     return [(match[0], match[1]) for match in sorted(found, key=lambda match: int(match[2]))]
+
+
+def noting_absent(records: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """A blank answer is a failure, so a row that has none, beside rows that do, says so."""
+    columns = [field for field in OUTPUT_FIELDS if any(field in record for record in records)]
+    for record in records:
+        if absent := [field for field in columns if field not in record]:
+            record[ABSENT] = " ".join(absent)
+    return records
+
+
+def without_absent(record: Mapping[str, Any]) -> dict[str, Any]:
+    """A cell that has been filled in since counts."""
+    absent = str(record[ABSENT]).split()
+    return {
+        name: value
+        for name, value in record.items()
+        if name != ABSENT and not (name in absent and is_blank(value))
+    }
