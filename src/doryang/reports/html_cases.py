@@ -67,6 +67,7 @@ def _metric_column(run: Results, name: str, order: list[int]) -> dict[str, Any]:
     marks = [_STATUS_MARKS.get(scores[at].status) or str(bins[at]) for at in order]
     return {
         "name": name,
+        "description": column.metric.description,
         "higherIsBetter": column.metric.higher_is_better,
         "bounds": column.metric.bounds,
         # One character a case: the digit of its histogram bar, or a letter for why it has none.
