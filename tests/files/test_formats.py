@@ -199,6 +199,7 @@ def test_ragchecker_results():
         ("t.csv", "id,question,answer\n1,a,b\nc\n", "row 3: it has 1 cell"),
         ("t.csv", 'id,answer\n1,"open\n2,b\n', "row 2: a double quote"),
         ("t.csv", "id,answer,answer\n1,a,b\n", "both give the answer"),
+        ("t.csv", "a,b,c\n1,x,y\n2,query,answer\n3,x,y\n", "are .a., .b., .c."),
         ("t.csv", "id,answer,weight\n1,a,2\nTotal,,2\n", "row 3: .Total. sums up"),
         ("t.csv", "id\n1.23457E+17\n", "rounded"),
         ("t.csv", b"\x89PNG\r\n\x1a\n" + bytes(99), "not text"),

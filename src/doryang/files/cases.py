@@ -15,7 +15,7 @@ from doryang.files.case_cells import (
     as_ids,
     as_ranking,
 )
-from doryang.files.cells import as_data, as_text, is_placeholder, shown
+from doryang.files.cells import as_data, is_placeholder, shown
 from doryang.files.headers import plain
 from doryang.files.tables import Cells, Fields, Row, Rows, Table, describe
 from doryang.records.cases import OUTPUT_FIELDS, Case, Chunk
@@ -223,6 +223,7 @@ def _with_shared_ids(
 
 
 def _as_error(value: Any) -> str | None:
-    if not value or is_placeholder(value) or str(value).strip().lower() in ("false", "0"):
+    error = as_data(value)
+    if not error or is_placeholder(error) or str(error).strip().lower() in ("false", "0"):
         return None
-    return as_text(str(as_data(value)))
+    return str(error)

@@ -37,7 +37,7 @@ def native(value: Any) -> Any:
         return value.astype("datetime64[us]").item()
     if isinstance(value, Enum):
         return native(value.value)
-    if hasattr(value, "tolist"):
+    if hasattr(kind, "tolist"):
         value = value.tolist()
     if isinstance(value, Decimal):
         value = int(value) if value.is_finite() and value == int(value) else float(value)

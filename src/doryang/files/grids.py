@@ -25,15 +25,25 @@ def find_header(top: Sequence[Line], fields: Fields) -> tuple[int, int]:
     """The index of the header among the first filled rows, and how many known names it has."""
     widths = [_width(cells) for _, cells in top]
     known = [len({c for c in cells if _is_known(c, fields)}) for _, cells in top]
-    for index in range(len(top)):
-        # One known word in a row no wider than an earlier one is data, under unknown headers.
-        if known[index] == 1 and index and max(widths[:index]) >= widths[index] > 1:
+    for index, width in enumerate(widths):
+        # A row as wide as those above it is data that happens to hold a known word.
+        as_wide = sum(earlier >= width for earlier in widths[:index])
+        if as_wide > _title_rows_as_wide_as_the_header(width, known[index]):
             known[index] = 0
     if not any(known):
         return (widths.index(max(widths)) if top else 0), 0
     # The first row with two known names is the header; one name alone may be a title.
     index = max(range(len(top)), key=lambda i: (min(known[i], 2), widths[i] > 1))
     return index, known[index]
+
+
+def _title_rows_as_wide_as_the_header(width: int, known: int) -> int:
+    if width == 1:
+        return 3
+    if known < 2:
+        return 0
+    # Pairs such as "Author | Kim" above two columns, or one row that groups the columns.
+    return MAX_TITLE_ROWS if width == 2 else 1
 
 
 def _width(cells: Sequence[Any]) -> int:
