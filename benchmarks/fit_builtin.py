@@ -16,7 +16,7 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from doryang.judges.builtin.features import Features
-from doryang.judges.builtin.grounding import compare_all
+from doryang.judges.builtin.grounding import compare_all, support_from
 from doryang.judges.builtin.sources import Sources
 from doryang.judges.builtin.statements import Statement, read_statement, read_statements
 from doryang.records.cases import Chunk
@@ -160,7 +160,11 @@ def fit(sets: dict[str, Examples]) -> tuple[float, np.ndarray]:
 def answer_auroc(examples: Examples, intercept: float, weights: np.ndarray) -> float:
     scores = [
         np.average(
-            np.where(copied, 1, expit(intercept + np.array(features) @ weights)), weights=sizes
+            [
+                1 if copy else support_from(found, intercept, weights)
+                for found, copy in zip(features, copied, strict=True)
+            ],
+            weights=sizes,
         )
         for _, features, sizes, copied in examples.answers
     ]

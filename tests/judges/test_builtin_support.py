@@ -41,6 +41,10 @@ def test_a_copied_sentence_scores_exactly_one(answer, context):
 
 
 PARAPHRASES = [
+    ("Refunds aren't available.", "Refunds are unavailable."),
+    ("Pets are not allowed in the main cabin.", "Pets are prohibited in the main cabin."),
+    ("It is due on 2026-03-05.", "It is due on March 5, 2026."),
+    ("We ship to every country in the EU.", "We ship to every country in the European Union."),
     (
         "Customers may return items within 30 days of delivery.",
         "You can return an item within thirty days after it is delivered.",
@@ -106,6 +110,11 @@ DEFECTS = [
     ("Prices fell sharply last winter.", "Prices rose sharply last winter."),
     ("Refunds take 5 weeks.", "Refunds take 5 days."),
     ("환불은 7일 이내에 처리됩니다.", "환불은 3일 이내에 처리됩니다."),
+    ("객실이 넓습니다.", "객실이 넓지 않습니다."),
+    ("Refunds are available.", "Refunds are unavailable."),
+    ("You can board with a ticket.", "You can board without a ticket."),
+    ("Pets are allowed in the cabin.", "Pets are prohibited in the cabin."),
+    ("숙소는 역에서 가깝지 않다.", "숙소가 역에서 가까워서 좋았습니다."),
     ("주말에는 배송합니다.", "주말에는 배송하지 않습니다."),
     ("쿠폰은 중복으로 사용할 수 없습니다.", "쿠폰은 중복으로 사용할 수 있습니다."),
     ("개봉한 상품은 환불이 가능합니다.", "개봉한 상품은 환불이 불가능합니다."),
@@ -141,6 +150,11 @@ def test_one_changed_fact_is_contradicted(answer, context):
 )
 def test_a_replaced_noun_falls_where_capitals_do_not_mark_names(answer, context):
     assert claim(answer, context).support < 0.7
+
+
+def test_naming_the_topic_does_not_support_an_invention():
+    found = claim("The ferry serves a free lunch.", "The ferry leaves at 06:40.")
+    assert (found.label, found.support < 0.35) == ("not_found", True)
 
 
 def test_each_sentence_has_its_own_support_and_source():

@@ -67,7 +67,8 @@ _FRAMING_WORDS = _words(
 FUNCTION_WORDS = _OTHER_FUNCTION_WORDS.union(_FRAMING_WORDS, *FUNCTION_WORDS_BY_LANGUAGE.values())
 
 NEGATIONS = _words(
-    """no not never none nothing nobody nowhere neither nor cannot dont doesnt didnt isnt cant
+    """without ohne sans senza zonder без
+    no not never none nothing nobody nowhere neither nor cannot dont doesnt didnt isnt cant
     nicht kein keine keinen keinem keiner keines nie niemals nichts niemand weder
     pas jamais aucun aucune rien ni nunca jamás ningún ninguna ninguno nada nadie tampoco
     não nenhum nenhuma nem nessun nessuno nessuna niente non niet geen nooit inte ikke
@@ -77,12 +78,13 @@ TRAILING_NEGATIONS = _words("değil değildir yok yoktur नहीं मत")
 """Negations that follow what they deny."""
 
 IMPLIED_NEGATIONS = _words(
-    """without unable unavailable impossible unknown unclear unlikely unless except excluding
+    """unknown unless except excluding
     excluded lack lacks lacked lacking fail fails failed failure refuse refused refuses deny denied
-    denies prohibited forbidden banned avoid avoided prevent prevents absent absence false null
-    free closed only hardly rarely instead rather stop stopped ineligible unsupported disabled
-    ohne nur verboten geschlossen kostenlos sans interdit fermé gratuit sin solo prohibido cerrado
-    gratis sem senza zonder без только"""
+    denies prohibited forbidden banned avoid avoids avoided avoiding
+    prevent prevents absent absence false null
+    free closed only hardly rarely instead rather stop stopped disabled
+    nur verboten geschlossen kostenlos interdit fermé gratuit sin solo prohibido cerrado
+    gratis sem только"""
 )
 """Words that can stand for a negation in a paraphrase, as "free" does for "no charge"."""
 
@@ -106,6 +108,8 @@ NUMBER_WORDS = {
         ("twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"), start=2
     )
 }
+
+MONTHS = "january february march april may june july august september october november december"
 
 LOOSE_NUMBER_WORDS = {"one": 1, "first": 1, "once": 1, "second": 2, "twice": 2, "한": 1}
 """Words that are a number only some of the time."""
@@ -134,6 +138,7 @@ january/jan february/feb march april/apr june july august/aug september october 
 second/seconds minute hour day/daily week/weekly month/monthly year/yearly/annual; $ € £
 increase/rise/rose/raise/grow/grew/higher/more decrease/reduce/fall/fell/drop/decline/lower/less
 before/earlier after/later; above/over below/under; maximum/most minimum/least; always sometimes
+allowed/permitted prohibited/forbidden/banned; he/him/his she/her
 win/won lose/lost; buy/bought sell/sold; accept/approve reject; enable disable; start/begin end
 north south east west; left right; inside/indoor outside/outdoor; morning evening; largest smallest
 man/men/male/boy woman/women/female/girl; father mother; good/better/best bad/worse/worst; hot cold

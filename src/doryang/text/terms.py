@@ -48,6 +48,13 @@ _TOKEN = re.compile(
     r"|(?P<pause>[,;:、。()|])"
 )
 _INITIALS = re.compile(r"\b[A-Z](?:\.[A-Z]\b){1,4}|(?<![a-z])[ap]\.m\b")
+_CONTRASTING = ("am", "he", "him", "his", "she", "her")
+_NEGATIVE_PREFIX = re.compile(
+    r"un(?!der|i[tfov])(?=[a-z]{2,}(?:able|ed)$|(?:able|clear|likely|safe|necessary|true)$)"
+    r"|im(?=possible)|in(?=eligible|valid$|correct|active$|compatible|effective)|il(?=legal)",
+    re.IGNORECASE,
+)
+_ISO_MONTH = re.compile(r"(?<=\d{4}[-/])(?:0[1-9]|1[0-2])(?=[-/]\d\d)")
 _ACRONYMS = ("US", "WHO", "UN", "LA")
 _SUFFIX = re.compile(
     r"(?:ations?|ments?|ingly|ings?|ie[sd]|ed|e[snmr]|ers|ly|ung(?:en)?|[aoi]s|(?<!s)s|[eaoy]"
@@ -59,8 +66,10 @@ _KOREAN_NEGATION = re.compile(
     r"^(?:안|못)$|^안(?=[되돼됩된됐])|않|없|못[하해했합한할함]|아[니닙닌님녜닐]|불가(?!피)"
 )
 _KOREAN_ENDING = re.compile(
-    r"(?:(?<=.)(?:[하되돼해했됐합됩한된할될함됨였입있었았겠습][가-힣]{0,4}(?<=[다요고며서면지는던게어여나까죠만데도야록기])"
-    r"|니다|세요|[이예에어아]요|이[다며고라란]|[은는을를이에])"
+    r"(?:(?<=.)(?:[하되돼해했됐합됩한된할될함됨였입있었았겠습][가-힣]{0,4}(?<=[다요고며서면지는던게어여나까죠만데도야록기로])"
+    r"|으[며나면]|다[고며는]|지[는도]?|[다고]"
+    r"|니다|세요|[이예에어아]요|[어아]서|이[다며고라란]|[은는을를이에]"
+    r"|(?:에서|에게|으로|부터|까지)[는도만]?|에[는도])"
     r"|(?<=..)(?:들?(?:에서|에게|으로|부터|까지|보다|처럼|마다|이나|라고|[로와과의에들])?[은는을를이가도만의]?"
     r"|[다요고며지게면한된할될함됨해인]))$"
 )
@@ -132,7 +141,7 @@ def _read_forms(word: str) -> tuple[str, ...]:
 def _read_terms(word: str) -> tuple[Term, ...]:
     word = unicodedata.normalize("NFKC", word)
     if word.isascii() and word.isalpha():
-        return (_spaced_word(word, ""),)
+        return _spaced_words(word, "")
     if "." in word:
         word = _INITIALS.sub(lambda found: found[0].replace(".", ""), word)
     terms: list[Term] = []
@@ -140,7 +149,10 @@ def _read_terms(word: str) -> tuple[Term, ...]:
         text, after = found[0], word[found.end() : found.end() + 1]
         match found.lastgroup:
             case "word":
-                terms.append(_spaced_word(text, after))
+                terms.extend(_spaced_words(text, after))
+            case "number" if _ISO_MONTH.match(word, found.start()):
+                month = _spaced_word(lexicon.MONTHS.split()[int(text) - 1], "")
+                terms.append(_number(text, (str(int(text)), month.key)))
             case "number":
                 terms.extend(_numbers(text, after))
             case "hangul":
@@ -182,6 +194,13 @@ def _numbers(text: str, after: str) -> list[Term]:
     return [_number(text, readings)]
 
 
+def _spaced_words(text: str, after: str) -> tuple[Term, ...]:
+    """Reads "unavailable" as "not available"."""
+    if prefix := _NEGATIVE_PREFIX.match(text):
+        return _negation(prefix[0]), _spaced_word(text[prefix.end() :], after)
+    return (_spaced_word(text, after),)
+
+
 def _spaced_word(text: str, after: str) -> Term:
     lower = text.casefold()
     if lower in lexicon.NEGATIONS or lower.endswith(("n't", "n’t")):
@@ -196,8 +215,8 @@ def _spaced_word(text: str, after: str) -> Term:
         return Term(text, lower, WORD, 0.5, (lower, str(lexicon.LOOSE_NUMBER_WORDS[lower])))
     is_label = text.isupper() and text != "I" and len(text) == 1
     if lower in lexicon.FUNCTION_WORDS and not is_label and text not in _ACRONYMS:
-        # In a text without capitals, "us" may be the "US"; "am" may be the opposite of "pm".
-        offered = lower == "am" or text.upper() in _ACRONYMS
+        # In a text without capitals, "us" may be the "US"; "am" and "he" have opposites.
+        offered = lower in _CONTRASTING or text.upper() in _ACRONYMS
         return Term(text, intern(lower), FUNCTION, forms=(lower,) if offered else ())
     stem = lexicon.UNIT_WORDS.get(lower, lower)
     if not stem.isascii():
@@ -239,7 +258,9 @@ def _korean(text: str, after: str, *, attached: bool) -> Iterator[Term]:
         stem = text[: ending.start()] if ending else text
         yield from _characters(_without_tense(stem, text), 0.5)
         if stem != text:
-            yield _function(text[len(stem) :])
+            # What looks like an ending may be the end of a noun, as in 편지.
+            rest, seam = text[len(stem) :], text[len(stem) - 1 : len(stem) + 1]
+            yield Term(rest, rest, FUNCTION, forms=(seam,))
 
 
 def _is_korean_ending(text: str) -> bool:

@@ -41,7 +41,7 @@ _PERSON = re.compile(
 class Conflicts(NamedTuple):
     number: bool
     name: float
-    """Below 1 where the script does not show whether the replaced word is a name."""
+    """Below 1 where more than the name differs, or the script does not show that it is one."""
     negation: bool
     opposite: bool
 
@@ -77,8 +77,10 @@ def find_conflicts(
                 continue
             if any(term.kind == NUMBER for term in new):
                 number |= any(term.kind == NUMBER for term in old)
+            elif _abbreviates(new, old) or _abbreviates(old, new):
+                continue
             elif _are_names(new, old, names, statement.terms[0]):
-                name = 1.0
+                name = max(name, len(new) / len(lacking))
             elif len(new) == len(lacking) and _might_be_names(new, old, statement.terms):
                 name = max(name, 0.7)
 
@@ -87,10 +89,11 @@ def find_conflicts(
         added = all(negates_alone(statement.terms, source + sources.terms(p)) for p in evidence[1:])
     dropped = NEGATED in closest and negates_alone(source, statement.terms)
     opposite = _opposes(forms, closest, near)
-    # "Not before Monday" and "after Monday" agree.
-    return Conflicts(
-        number, name, (added or dropped) and not opposite, opposite and not added and not dropped
-    )
+    if opposite and (NEGATED in forms) != (
+        NEGATED in keys_of(source)
+    ):  # "Not allowed" and "forbidden" agree.
+        return Conflicts(number, name, negation=False, opposite=False)
+    return Conflicts(number, name, added or dropped, opposite)
 
 
 def names_in(terms: list[Term]) -> list[Term]:
@@ -128,6 +131,12 @@ def _replacements(said: list[Term], terms: list[Term]) -> Iterator[tuple[list[Te
                     said[before : after - 1],
                     source[left : left + 1 + following.index(ours[after])],
                 )
+
+
+def _abbreviates(short: list[Term], long: list[Term]) -> bool:
+    """As "Gov" does "Governor", and "EU" does "European Union"."""
+    spellings = ("".join(term.text[0] for term in long), long[0].text[: len(short[0].text)])
+    return len(short) == 1 and len(short[0].text) > 1 and short[0].text in spellings
 
 
 def _are_names(new: list[Term], old: list[Term], names: set[Term], first: Term) -> bool:
@@ -212,6 +221,8 @@ def negates_alone(terms: list[Term], other: list[Term]) -> bool:
         if any(term.key in denied for term in scope):
             continue
         shared = [not other_forms.isdisjoint(term.forms) for term in scope]
+        if len(scope) > 1 and scope[0].kind == CHARACTER and scope[1].key in other_forms:
+            shared[0] |= scope[0].forms == scope[1].forms  # The same stem, inflected: 가깝, 가까워.
         # A word that is also used without the negation needs the rest of its scope to tell.
         if all(shared) or (shared[0] and uses[scope[0].key] == 1):
             return True
@@ -225,7 +236,16 @@ def _implies_denial(terms: list[Term], other: list[Term]) -> bool:
 
 
 def rejoin(terms: list[Term]) -> str:
-    return "".join(t.text if t.kind == CHARACTER else f" {t.text} " for t in terms).strip()
+    """The terms as words, with characters that were neighbours put together again."""
+    text = last = ""
+    for term in terms:
+        text += (
+            term.text
+            if last + term.text in term.forms and term.kind == CHARACTER
+            else f" {term.text}"
+        )
+        last = term.text
+    return text.strip()
 
 
 def _first_forms(words: Iterable[str]) -> frozenset[str]:

@@ -1,5 +1,6 @@
 """How far the chunks support each statement of a text."""
 
+from collections.abc import Sequence
 from math import exp
 from operator import mul
 
@@ -60,9 +61,16 @@ def compare_all(
 def support_of(comparison: Comparison) -> float:
     if comparison.copied:
         return 1.0
-    if not comparison.evidence:
-        return 0.0
-    return 1 / (1 + exp(-INTERCEPT - sum(map(mul, _WEIGHTS, comparison.features))))
+    return support_from(comparison.features, INTERCEPT, _WEIGHTS)
+
+
+def support_from(features: Features, intercept: float, weights: Sequence[float]) -> float:
+    """The fitted probability, scaled down where most of the content is in no chunk.
+
+    People pass many such sentences as harmless, but this judge has not seen them supported.
+    """
+    probability = 1 / (1 + exp(-intercept - sum(map(mul, weights, features))))
+    return probability * min(1.0, max(0.0, 2 * (1 - features.new_share)))
 
 
 def _foreign(reading: Reading, comparisons: list[Comparison], sources: Sources) -> str | None:
