@@ -1,6 +1,7 @@
 import gzip
 import json
 from pathlib import Path
+from unicodedata import normalize
 
 import polars as pl
 import pytest
@@ -107,7 +108,7 @@ def test_nested_json():
 
 def test_between_tabs_ids_may_hold_spaces_and_quotes():
     assert results("q 1\tQ0\tchapter 2\t1\t0.5\ttag\n") == [("q 1", "chapter 2", 0.5)]
-    assert judgments("q\tchapter 2\t1\n") == [("q", "chapter 2", 1.0)]
+    assert judgments("q\tchapter 2\t1\n \n") == [("q", "chapter 2", 1.0)]
     beir = 'query-id\tcorpus-id\tscore\nq\t"The ""A"" team"\t1\n'
     assert judgments(beir) == [("q", 'The "A" team', 1.0)]
 
@@ -116,6 +117,11 @@ def test_korean_ids_in_a_legacy_encoding():
     names = ["환불정책안내", "배송조회방법", "회원가입절차", "비밀번호변경"]
     content = "".join(f"질문 0 {name} 1\n" for name in names).encode("cp949")
     assert judgments(content) == [("질문", name, 1.0) for name in names]
+
+
+@pytest.mark.parametrize("content", ["질문 0 환불 1", '{"질문": ["환불"]}'])
+def test_ids_are_composed(content):
+    assert judgments(normalize("NFD", content)) == [("질문", "환불", 1.0)]
 
 
 def test_a_repeated_judgment_counts_once():
@@ -158,6 +164,7 @@ def test_a_bad_run_is_refused_with_its_place(content, message, monkeypatch):
         ('{"q": {"a": 1, "a": 2}}', "graded 2 here but 1 before"),
         (RUN, r"line 1.*swapped"),
         ("query-id\tcorpus-id\tscore\nq\ta\t0.83\n", r"line 2.*not 0.83.*swapped"),
+        ("q\tmy doc\t1\nmy q\t\t1\n", "line 2: expected the fields 'query document grade'"),
         ("q 0 a yes\n", r"line 1.*the grade 'yes'"),
         ("q 0 a inf\n", r"line 1.*not inf"),
         ("q 0 chapter 2 1\n", "line 1.*more fields"),

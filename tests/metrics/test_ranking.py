@@ -1,4 +1,5 @@
 from math import log2
+from unicodedata import normalize
 
 import pytest
 import pytrec_eval
@@ -47,6 +48,10 @@ def test_only_the_first_of_a_repeated_id_counts():
     assert value("ndcg@3", "aab", "a") == 1
     assert value("precision@3", "aab", "a") == 1 / 3
     assert value("mrr", "aab", "b") == 1 / 2
+
+
+def test_ids_match_however_their_letters_are_composed():
+    assert value("recall@2", [normalize("NFD", "환불"), "é"], ["환불", normalize("NFD", "é")]) == 1
 
 
 @pytest.mark.parametrize("name", EVERY_FORM)

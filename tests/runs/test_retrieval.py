@@ -119,6 +119,12 @@ def test_ties_go_by_single_precision_then_id_descending_and_are_counted():
     assert note(scored, "tied").cases == ("q",)
 
 
+def test_scores_that_look_like_distances_are_questioned():
+    distances = "q Q0 a 1 0.1 t\nq Q0 b 2 0.4 t\nr Q0 a 1 0.2 t\n"
+    assert note(score("q 0 a 1\nr 0 a 1\n", distances), "distances")
+    assert score("q 0 a 1\nr 0 a 1\n", distances + "r Q0 b 2 0.1 t\n").notes == ()
+
+
 def test_a_list_keeps_its_own_order():
     assert values(score("q 0 a 1\n", '{"q": ["a", "z"]}'), "mrr") == [1]
 

@@ -23,6 +23,11 @@ from doryang.records.errors import InputError
 _RUN = ("query", "Q0", "document", "rank", "value")
 _QRELS = ("query", "0", "document", "value")
 _BEIR = ("query", "document", "value")
+_SHORT_RUN_ADVICE = {
+    3: "If the third field is a score or a rank, add a header line that says which, "
+    "such as 'query_id doc_id rank' between tabs in a .tsv file.",
+    4: SWAPPED,
+}
 
 _FIRST_LINE = re.compile(rb"^[ \t]*+([^#\s].{0,4096})", re.MULTILINE)
 _NESTED_JSON = re.compile(rb'\s*+\{\s*+(?:\}|"([^"]*+)"\s*+:\s*+(?:\{|\[\s*+[^{]))')
@@ -74,14 +79,15 @@ def _unchecked_batches(path: Path, run: bool) -> Iterable[pl.DataFrame]:
 
     first_line = found[1] if (found := _FIRST_LINE.search(head)) else b""
     fields = first_line.decode(errors="replace").split()
+    tabs_only = first_line.strip().count(b"\t") == 2 and not {"0", "Q0"} & set(fields[1:-2])
     if found and (layout := _layout_in_header(fields, run)):
-        without_header = head[: found.start(1)] + head[found.end(1) :]
-        return map(_unquoted, _lines(chain([without_header], blocks), path, layout, run))
+        blocks = chain([head[: found.start(1)] + head[found.end(1) :]], blocks)
+        return map(_unquoted, _lines(blocks, path, layout, run, tabs_only and layout == _BEIR))
     is_data = "Q0" in fields or any(re.match(NUMBER, field) for field in fields[1:])
     if fields and not is_data and suffix in (".tsv", ".txt"):
         return table_batches(path, run=run)
-    layout = _RUN if run else _qrels_layout(first_line)
-    return _lines(chain([head], blocks), path, layout, run)
+    layout = _RUN if run else _BEIR if tabs_only or len(fields) == len(_BEIR) else _QRELS
+    return _lines(chain([head], blocks), path, layout, run, tabs_only and not run)
 
 
 def _layout_in_header(fields: list[str], run: bool) -> tuple[str, ...] | None:
@@ -98,18 +104,13 @@ def _layout_in_header(fields: list[str], run: bool) -> tuple[str, ...] | None:
     return _QRELS if places == [0, 2, 3] and len(fields) == len(_QRELS) else None
 
 
-def _qrels_layout(first_line: bytes) -> tuple[str, ...]:
-    fields = first_line.split()
-    three_between_tabs = first_line.strip().count(b"\t") == 2 and fields[1] not in (b"0", b"Q0")
-    return _BEIR if len(fields) == len(_BEIR) or three_between_tabs else _QRELS
-
-
 def _lines(
-    blocks: Iterable[bytes], path: Path, layout: tuple[str, ...], run: bool
+    blocks: Iterable[bytes], path: Path, layout: tuple[str, ...], run: bool, tabs_only: bool
 ) -> Iterator[pl.DataFrame]:
     form = " ".join(layout).replace("value", "score" if run else "grade")
-    for rows in split_lines(blocks, path, [*layout, "next", "rest"], len(layout)):
-        if rows["value"].has_nulls() and (row := _first(rows, _VALUE.is_null())):
+    for rows in split_lines(blocks, path, [*layout, "next", "rest"], len(layout), tabs_only):
+        incomplete = any(rows[name].has_nulls() for name in layout)
+        if incomplete and (row := _first(rows, pl.any_horizontal(pl.col(layout).is_null()))):
             found = [row[name] for name in layout if row[name] is not None]
             advice = _SHORT_RUN_ADVICE.get(len(found), "") if layout == _RUN else ""
             problem = f"expected the fields '{form}', found {shown(' '.join(found))}. {advice}"
@@ -125,12 +126,6 @@ def _lines(
                     f"If ids hold spaces, part the fields with tabs.{'' if run else f' {SWAPPED}'}"
                 )
         yield rows["line", "query", "document", "value"]
-
-
-_SHORT_RUN_ADVICE = {
-    3: "If the third field is a score or a rank, add a header line: query_id, doc_id, and which.",
-    4: SWAPPED,
-}
 
 
 def _unquoted(rows: pl.DataFrame) -> pl.DataFrame:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import IO, AnyStr
+from unicodedata import normalize
 
 import numpy as np
 import polars as pl
@@ -18,7 +19,7 @@ _SPACE, _NEWLINE = b" \n"
 
 
 def read_blocks(path: Path) -> Iterator[bytes]:
-    """The file as UTF-8 with plain line ends, in blocks of whole lines."""
+    """The file as composed (NFC) UTF-8 with plain line ends, in blocks of whole lines."""
     with open_bytes(path) as file:
         # Decoding hundreds of megabytes of ASCII, only to encode them again, would take as long
         # as parsing them.
@@ -40,20 +41,24 @@ def _whole_lines(file: IO[AnyStr], path: Path) -> Iterator[AnyStr]:
 def _plain(block: bytes) -> bytes:
     if b"\r" in block:
         block = block.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    if block.isascii():
+        return block
     # Files that were joined together carry their byte-order marks in the middle.
-    return block.replace("\ufeff".encode(), b"") if b"\xef" in block else block
+    text = block.decode(errors="surrogateescape").replace("\ufeff", "")
+    return normalize("NFC", text).encode(errors="surrogateescape")
 
 
 def split_lines(
-    blocks: Iterable[bytes], path: Path, names: list[str], needed: int
+    blocks: Iterable[bytes], path: Path, names: list[str], needed: int, tabs_only: bool
 ) -> Iterator[pl.DataFrame]:
     """`line` and the first fields as text, for each line that is not blank or a comment.
 
     The fields up to number `needed`, which holds a number, are null only if the line lacks them.
+    With `tabs_only`, a space never parts fields.
     """
     line = 1
     for block in blocks:
-        tabbed, spaced = b"\t" in block, b" " in block
+        tabbed, spaced = tabs_only or b"\t" in block, b" " in block
         try:
             rows, count = _split(block, "\t" if tabbed else " ", names, line)
         except pl.exceptions.ComputeError:
@@ -63,10 +68,11 @@ def split_lines(
             # Between tabs, a space is part of an id, if the line makes sense that way.
             stripped = pl.col(names).str.strip_chars()
             rows = rows.with_columns(pl.when(stripped != "").then(stripped))
+            rows = rows.filter(pl.any_horizontal(pl.col(names).is_not_null()))
         fits = not any(rows[name].has_nulls() for name in names[:needed])
         if fits and tabbed and spaced:
             fits = rows[names[needed - 1]].str.contains(NUMBER).all()
-        if not fits:
+        if not fits and not tabs_only:
             rows, _ = _split(_single_spaced(block), " ", names, line)
         line += count
         yield rows

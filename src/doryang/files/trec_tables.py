@@ -36,7 +36,12 @@ def table_batches(path: Path, *, run: bool) -> Iterator[pl.DataFrame]:
     entries = (_entry(row, table, run) for row in table)
     schema = _TEXTS | {"value": pl.Float64, "row": pl.Int64}
     while batch := list(islice(entries, _BATCH)):
-        yield pl.DataFrame(batch, schema=schema, orient="row")
+        yield _frame(batch, schema)
+
+
+def _frame(rows: list[Any], schema: dict[str, Any]) -> pl.DataFrame:
+    frame = pl.DataFrame(rows, schema=schema, orient="row")
+    return frame.with_columns(pl.col("query", "document").str.normalize("NFC"))
 
 
 def _entry(row: Row, table: Table, run: bool) -> tuple[str, str, float, int]:
@@ -77,9 +82,9 @@ def nested_json_batches(path: Path, *, run: bool) -> Iterator[pl.DataFrame]:
         except CellError as error:
             raise InputError(f"{path}, query {shown(query)}: {error}") from None
         if len(rows) >= _BATCH:
-            yield pl.DataFrame(rows, schema=_TEXTS, orient="row")
+            yield _frame(rows, _TEXTS)
             rows = []
-    yield pl.DataFrame(rows, schema=_TEXTS, orient="row")
+    yield _frame(rows, _TEXTS)
 
 
 def _pairs(documents: Any, run: bool) -> list[tuple[Any, Any]]:

@@ -1,8 +1,10 @@
 """Where the relevant ids stand in each result: all that a metric of ids needs to know."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
+from itertools import chain
+from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,19 +28,17 @@ class Hits:
     grade: Floats
     returned: Integers
     """For each query, how many distinct ids its result holds."""
-    gold: Sequence[Mapping[str, float]]
+    gold: Sequence[dict[str, float]]
     """For each query, its judged ids."""
 
     @cached_property
     def ideal(self) -> "Hits":
         """The hits of a perfect result: every relevant id, best grade first."""
-        best_first = [
-            sorted((grade for grade in gold.values() if grade > 0), reverse=True)
-            for gold in self.gold
-        ]
-        counts = np.array([len(grades) for grades in best_first], dtype=np.int64)
-        query = np.repeat(np.arange(len(counts)), counts)
-        grades = np.array([grade for grades in best_first for grade in grades], dtype=np.float64)
+        best_first = (sorted(gold.values(), reverse=True) for gold in self.gold)
+        grades = np.fromiter(chain.from_iterable(best_first), dtype=np.float64)
+        judged = np.fromiter(map(len, self.gold), dtype=np.int64)
+        query, grades = np.repeat(np.arange(len(judged)), judged)[grades > 0], grades[grades > 0]
+        counts = np.bincount(query, minlength=len(judged))
         return Hits(query, _number_within(query), grades, counts, self.gold)
 
     @property
@@ -86,11 +86,13 @@ def ratio(part: Floats, whole: Floats | Integers) -> Floats:
     return np.divide(part, whole, out=np.zeros(len(part)), where=whole > 0)
 
 
-def find_hits(results: Iterable[Iterable[str]], gold: Sequence[Mapping[str, float]]) -> Hits:
+def _find_hits(results: Iterable[Iterable[str]], gold: Sequence[dict[str, float]]) -> Hits:
     """The hits in lists of ids. A repeated id is dropped, and the ids after it move up."""
+    # An id that is a file's name comes decomposed from macOS, and composed from a keyboard.
+    gold = [{normalize("NFC", key): grade for key, grade in judged.items()} for judged in gold]
     queries, ranks, grades, returned = [], [], [], []
     for query, (result, judged) in enumerate(zip(results, gold, strict=True)):
-        distinct = dict.fromkeys(result)
+        distinct = dict.fromkeys([normalize("NFC", document) for document in result])
         returned.append(len(distinct))
         for rank, document in enumerate(distinct, start=1):
             if document in judged and judged[document] > 0:
@@ -107,7 +109,7 @@ def find_hits(results: Iterable[Iterable[str]], gold: Sequence[Mapping[str, floa
 
 
 def _score_cases(formula: Formula, field: str, cases: Sequence[Case]) -> list[Score]:
-    hits = find_hits(
+    hits = _find_hits(
         (getattr(case, field) for case in cases), [case.relevant_ids or {} for case in cases]
     )
     no_gold = not_applicable("no id in relevant_ids is relevant")
@@ -122,4 +124,5 @@ def _score_cases(formula: Formula, field: str, cases: Sequence[Case]) -> list[Sc
 
 def _number_within(groups: Integers) -> Integers:
     """Count from 1 within each group of a sorted array."""
-    return np.arange(1, len(groups) + 1) - np.searchsorted(groups, groups)
+    sizes = np.bincount(groups)
+    return np.arange(1, len(groups) + 1) - (np.cumsum(sizes) - sizes)[groups]

@@ -38,6 +38,8 @@ class OrderedResults:
     """How many results have the same score as another result of their query."""
     repeats: pl.DataFrame
     """`query` and `document` of each result that was dropped as a repeat."""
+    rising: bool
+    """Whether scores rise from line to line and never fall, as distances would."""
     unjudged_queries: list[str]
 
 
@@ -81,6 +83,7 @@ class _Ranking:
         self._top = top
         self._returned = np.zeros(len(queries), dtype=np.int64)
         self._tied = 0
+        self._rises = self._falls = False
         self._ranked: list[pl.DataFrame] = []
         self._repeats = [self._relevant.clear().select("query", "document")]
         self._unjudged: dict[str, None] = {}
@@ -105,6 +108,8 @@ class _Ranking:
             return False
         self._returned[queries] = counts
         self._tied += int(np.count_nonzero(_equals_neighbour(in_order)))
+        if not self._falls:
+            self._note_direction(batch.keys)
 
         places = np.arange(self._top)
         first_few = in_order[(starts[:, None] + places)[places < counts[:, None]]]
@@ -128,8 +133,14 @@ class _Ranking:
             returned=self._returned,
             tied=self._tied,
             repeats=pl.concat(self._repeats),
+            rising=self._rises and not self._falls,
             unjudged_queries=list(self._unjudged),
         )
+
+    def _note_direction(self, keys: Keys) -> None:
+        same_query = (keys[1:] ^ keys[:-1]) >> _SCORE_BITS == 0
+        self._rises |= bool((same_query & (keys[1:] < keys[:-1])).any())
+        self._falls |= bool((same_query & (keys[1:] > keys[:-1])).any())
 
     def _indices(self, queries: pl.Series) -> Keys:
         lengths, names = queries.rle().struct.unnest().get_columns()

@@ -69,9 +69,8 @@ def _on_ranked_results(metric: Metric) -> HitMetric:
 
 def _gold(queries: pl.Series, relevant: pl.DataFrame) -> list[dict[str, float]]:
     gold: dict[str, dict[str, float]] = {query: {} for query in queries.to_list()}
-    columns = (relevant[name].to_list() for name in ("query", "document", "grade"))
-    for query, document, grade in zip(*columns, strict=True):
-        gold[query][document] = grade
+    for query, documents, grades in relevant.group_by("query").agg("document", "grade").iter_rows():
+        gold[query] = dict(zip(documents, grades, strict=True))
     return list(gold.values())
 
 
@@ -83,7 +82,7 @@ def _cases(queries: pl.Series, hits: Hits, results: OrderedResults) -> list[Case
     return [
         Case(
             id=query,
-            relevant_ids=dict(gold),
+            relevant_ids=gold,
             metadata={
                 "results": returned,
                 "first_relevant_rank": first_ranks.get(index),
@@ -118,6 +117,12 @@ def _notes(queries: pl.Series, hits: Hits, results: OrderedResults) -> tuple[Not
             f"such as '{results.repeats['document'][0]}'. The best score counts."
         )
         notes.append(Note(message, tuple(queries.gather(results.repeats["query"].unique().sort()))))
+    if results.rising:
+        message = (
+            "Scores rise down each query's results, and the highest is taken as the best. "
+            "If they are distances or ranks, negate them."
+        )
+        notes.append(Note(message))
     if not len(hits.query):
         notes.append(Note("No result is relevant. Do both files spell document ids alike?"))
     return tuple(notes)
