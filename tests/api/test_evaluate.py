@@ -142,3 +142,9 @@ def test_imported_blanks_are_not_numbers():
     assert run.metrics["tone"].mean == 1
     with pytest.raises(doryang.InputError, match="4 is outside 0 to 1"):
         doryang.import_scores([{"id": "1", "faithfulness": 4}], "people")
+
+
+def test_retrieving_no_chunk_scores_zero_on_rank_metrics():
+    found = {"id": "1", "contexts": [{"id": "a", "text": FERRY}], "relevant_ids": ["a"]}
+    run = doryang.evaluate([found, {**found, "id": "2", "contexts": []}])
+    assert (run.metrics["mrr"].mean, run.metrics["mrr"].scored) == (0.5, 2)

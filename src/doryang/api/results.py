@@ -27,11 +27,9 @@ class Run(Results):
 
     def to_polars(self) -> "pl.DataFrame":
         """One row a case, as `export` writes them."""
-        import polars as pl
-
         from doryang.files.writing import to_frame
 
-        return pl.DataFrame(to_frame(export_rows(self)))
+        return to_frame(list(export_rows(self)))
 
     def to_pandas(self) -> Any:
         """One row a case, as `export` writes them. Needs pandas."""

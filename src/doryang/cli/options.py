@@ -36,8 +36,8 @@ RunName = Annotated[str, typer.Argument(metavar="[RUN]", help="A run's id, or la
 def column_map(pairs: list[str] | None) -> dict[str, str]:
     columns = {}
     for pair in pairs or ():
-        field, _, header = pair.partition("=")
-        if not field.strip() or not header.strip():
+        field, equals, header = pair.partition("=")
+        if not field.strip() or not equals:
             raise typer.BadParameter(f"write FIELD=HEADER, not '{pair}'", param_hint="--column")
         columns[field.strip()] = header.strip()
     return columns

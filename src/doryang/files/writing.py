@@ -9,7 +9,7 @@ import shutil
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, TYPE_CHECKING, Any
 
 import msgspec
 
@@ -20,6 +20,9 @@ from doryang.files.limits import MAX_COLUMNS
 from doryang.files.streams import format_of
 from doryang.records.cases import Case
 from doryang.records.errors import InputError
+
+if TYPE_CHECKING:
+    import polars
 
 _FIELDS = case_fields()
 _SHEET_ROWS = 1_048_576
@@ -159,6 +162,13 @@ def _write_workbook(records: list[Record], file: IO[bytes], path: Path) -> None:
 
 
 def _write_parquet(records: list[Record], file: IO[bytes]) -> None:
+    content = io.BytesIO()
+    to_frame(records).write_parquet(content)
+    file.write(content.getbuffer())
+
+
+def to_frame(records: list[Record]) -> "polars.DataFrame":
+    """Columns of mixed or nested values hold JSON text."""
     import polars
 
     def column(name: str) -> polars.Series:
@@ -174,6 +184,4 @@ def _write_parquet(records: list[Record], file: IO[bytes]) -> None:
         texts = [v if v is None or isinstance(v, str) else _json(v) for v in values]
         return polars.Series(name, texts, polars.String)
 
-    content = io.BytesIO()
-    polars.DataFrame([column(name) for name in _headers(records)]).write_parquet(content)
-    file.write(content.getbuffer())
+    return polars.DataFrame([column(name) for name in _headers(records)])

@@ -95,6 +95,8 @@ def save_scored(project: Project, record: RunRecord, scored: ScoredCases) -> "St
 
 def _weight_notes(cases: Sequence[Case]) -> tuple[Note, ...]:
     given = [case.weight for case in cases if case.weight is not None]
+    if len(given) == len(cases) and not any(given):
+        raise InputError("Every case has weight 0, so there is no mean. Check the weight column.")
     lacking = tuple(case.id for case in cases if case.weight is None) if given else ()
     if not lacking:
         return ()

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from msgspec.structs import replace
+
 from doryang.judges.protocol import Judge
 from doryang.metrics.catalog import CORE_METRICS, get_metrics
 from doryang.metrics.declaration import ComputedMetric, JudgedMetric, Metric
@@ -39,6 +41,7 @@ class Scorer:
         self.concurrency = judge.concurrency if self._judged else 1
 
     async def score(self, cases: Sequence[Case]) -> Scoring:
+        cases = [_with_empty_ranking(case) for case in cases]
         verdicts = await self._ask(cases)
         scores = {}
         for metric in self.metrics:
@@ -96,6 +99,13 @@ def _needs(metric: Metric, judge: Judge) -> tuple[str, ...]:
     if isinstance(metric, JudgedMetric):
         return (*metric.needs, *judge.aspects[metric.aspect])
     return metric.needs
+
+
+def _with_empty_ranking(case: Case) -> Case:
+    """No chunks means no ids, which scores 0; it must not pass for an absent field."""
+    if case.contexts == () and case.retrieved_ids is None:
+        return replace(case, retrieved_ids=())
+    return case
 
 
 def _has_context(case: Case) -> bool:
