@@ -40,7 +40,7 @@ _ENGLISH = "|".join(
     )
 )
 _KOREAN_SOURCES = "(?:자료|문서|문맥|본문|지문|컨텍스트|정보|내용)"
-_OTHER_LANGUAGES = "|".join(
+_KOREAN = "|".join(
     (
         r"(?:찾을|알|답변?할|답변?(?:을 |해 ?)?드릴|도와 ?드릴|말씀 ?드릴) ?수[가는]? ?없(?:습"
         r"|어요|다|음|네|었|으나|지만)",
@@ -50,6 +50,10 @@ _OTHER_LANGUAGES = "|".join(
         rf"{_KOREAN_SOURCES}(?:에|만으로).{{0,60}}(?:(?:나와|포함되어|언급되어"
         rf"|명시되어) ?있지 않|확인(?:할 수 없|되지 않))",
         r"(?:자료|문서|문맥)에는? ?없",
+    )
+)
+_CHINESE_AND_JAPANESE = "|".join(
+    (
         r"(?:^|我|抱歉.?)(?:也|并)?不(?:知道|清楚|确定|確定)|[无無]法(?:回答|找到|[确確]定"
         r"|得知)|我[无無]法",
         r"(?:[没沒]有?|未能?)(?:找到|提供|提及|提到|包含).{0,30}(?:信息|资料|資料|資訊|内容"
@@ -60,6 +64,10 @@ _OTHER_LANGUAGES = "|".join(
         r"(?:情報|記載|記述)[はがも]?(?:ありません|ございません|見つかりません|見当たりません"
         r"|されていません|含まれていません)",
         r"(?:資料|文書).{0,20}見つかりません",
+    )
+)
+_OTHER_LANGUAGES = "|".join(
+    (
         r"\bich wei(?:ß|ss) (?:\w+ ){0,2}nicht|\bwei(?:ß|ss) ich (?:\w+ )?nicht|keine ahnung",
         r"keine (?:\w+ )?(?:informationen|angaben)|nicht beantworten|\bich konnte .{0,40}"
         r"(?:nicht|nichts) finden",
@@ -76,12 +84,24 @@ _OTHER_LANGUAGES = "|".join(
         r"\btôi không biết|không tìm thấy thông tin|\bsaya tidak tahu|\bbilmiyorum",
     )
 )
-_REFUSAL = re.compile(f"{_ENGLISH}|{_OTHER_LANGUAGES}")
-# Every refusal holds one of these; looking for them first spares most sentences the long pattern.
-_ENGLISH_CUES = re.compile(
-    r"no[tn]?\b|nothing|n'[ta]|una[bn]|unkn|unsure|insuff|imposs|kein|nicht| pas\b|aucun|ni idea"
-    r"|niet|tidak|bilm"
-)
+# The patterns are slow, so each is tried only on a sentence with cues that all its matches hold.
+_REFUSALS = [
+    [re.compile(step) for step in steps]
+    for steps in (
+        (
+            r"no[tn]?\b|nothing|n't|una[bn]|unkn|unsure|insuff|imposs",
+            rf"\b(?:i|we)\b|idea|clue|sure|answer|find|found|know|mention|{_SOURCES}",
+            _ENGLISH,
+        ),
+        ("[없못모몰렵족않]", _KOREAN),
+        ("[不无無没沒未]|ません|かね", _CHINESE_AND_JAPANESE),
+        (
+            r"nicht|kein|pas\b|aucun|no (?:lo|sé|pu|enc|ten|hay|dis|con)|ni idea|não|non |niet"
+            r"|tidak|bilm|không|[нل\u0900-\u0e7f]",
+            _OTHER_LANGUAGES,
+        ),
+    )
+]
 
 _COURTESY = re.compile(
     r"(?:i(?:'m| am) )?(?:so |very )?(?:sorry|afraid)\W*$|(?:i|my) apolog\w+(?: for .{0,40})?\W*$"
@@ -121,9 +141,7 @@ def _plain(sentence: str) -> str:
 def is_refusal(sentence: str) -> bool:
     """Whether the sentence says that the answer is not known or not in the sources."""
     plain = _plain(sentence)
-    if plain.isascii() and not _ENGLISH_CUES.search(plain):
-        return False
-    return bool(_REFUSAL.search(plain))
+    return any(all(step.search(plain) for step in steps) for steps in _REFUSALS)
 
 
 def is_courtesy(sentence: str) -> bool:

@@ -57,14 +57,16 @@ def compare(statement: Statement, sources: Sources, asked: set[str]) -> Comparis
 
     closest = sources.forms[evidence[0]]
     lacking = sources.lacking(content, evidence[0])
-    near = closest.union(*[sources.forms[position] for position in evidence[1:]])
-    related = {term.loose for position in evidence for term in sources.terms(position)} - {""}
+    near = closest
+    for position in evidence[1:]:
+        near = near | sources.forms[position]
+    related = {term.loose for position in evidence for term in sources.terms(position)}
     missing, moved = [], []
     new = outside_closest = outside_evidence = 0.0
     for term in lacking:
         cost = term.weight if asked.isdisjoint(term.forms) else term.weight / 2
         if near.isdisjoint(term.forms):
-            if term.loose in related:
+            if term.loose and term.loose in related:
                 cost /= 2
             outside_evidence += cost
             if not sources.places.keys().isdisjoint(term.forms):
