@@ -103,6 +103,9 @@ _REFUSALS = [
     )
 ]
 
+_ENGLISH_CUES = ("no", "n't", "una", "unk", "unsure", "insuff", "imposs")
+_OTHER_ASCII_CUES = ("nich", "kein", "pas", "aucun", "idea", "niet", "tidak", "bilm")
+
 _COURTESY = re.compile(
     r"(?:i(?:'m| am) )?(?:so |very )?(?:sorry|afraid)\W*$|(?:i|my) apolog\w+(?: for .{0,40})?\W*$"
     r"|(?:sure|certainly|of course|hello|hi|unfortunately|(?:great|good) question)\W*$"
@@ -141,6 +144,8 @@ def _plain(sentence: str) -> str:
 def is_refusal(sentence: str) -> bool:
     """Whether the sentence says that the answer is not known or not in the sources."""
     plain = _plain(sentence)
+    if plain.isascii() and not any(map(plain.__contains__, _ENGLISH_CUES + _OTHER_ASCII_CUES)):
+        return False
     return any(all(step.search(plain) for step in steps) for steps in _REFUSALS)
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from sentencex import get_sentence_boundaries
 
@@ -87,11 +88,8 @@ def _pieces(text: str, start: int, end: int) -> Iterator[Span]:
             cuts = cuts[:-1] or [window.rfind(" ") + 1 or len(window)]
         else:
             cuts[-1:] = [len(window)]
-        left = start
-        for cut in cuts:
-            yield left, start + cut
-            left = start + cut
-        start = left
+        yield from pairwise([start, *[start + cut for cut in cuts]])
+        start += cuts[-1]
 
 
 def _continues(text: str, stop: int, left: int, body: str) -> bool:

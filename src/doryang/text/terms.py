@@ -3,7 +3,9 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
+from functools import reduce
 from itertools import chain
+from operator import attrgetter, iadd
 from sys import intern
 from typing import TypeVar
 
@@ -86,6 +88,7 @@ _UNSPACED_CLUSTER = re.compile(
 )
 _IMPLIED_NEGATION = re.compile("무료|금지|제외|휴[무관]|불[가필]|어렵|免费|禁止|無料|休|闭")
 
+_weight: Callable[[Term], float] = attrgetter("weight")
 _Value = TypeVar("_Value")
 
 
@@ -106,7 +109,7 @@ class _WordCache(dict[str, _Value]):
 
 def terms_of(text: str) -> list[Term]:
     """The terms in order, without markup and citation markers."""
-    return list(chain.from_iterable(map(_terms.__getitem__, join_numbers(text).split())))
+    return reduce(iadd, map(_terms.__getitem__, join_numbers(text).split()), [])
 
 
 def forms_of(text: str) -> set[str]:
@@ -125,7 +128,7 @@ def keys_of(terms: list[Term]) -> list[str]:
 
 
 def weight_of(terms: list[Term]) -> float:
-    return sum([term.weight for term in terms])
+    return sum(map(_weight, terms))
 
 
 def _read_forms(word: str) -> tuple[str, ...]:

@@ -67,8 +67,7 @@ def find_conflicts(
     name = 0.0
     if not number and NUMBER in [term.kind for term in statement.content]:
         number = _misplaces_number(statement.terms, [sources.terms(p) for p in evidence])
-    if any(term.kind != WORD or not term.text.isascii() for term in absent):
-        names = set(names_in(statement.terms))
+    if [term for term in absent if term.kind != WORD or not term.text.isascii()]:
         for run, old in _replacements(statement.content, source):
             new = [term for term in run if near.isdisjoint(term.forms)]
             if len(new) < len(lacking):  # In a rewritten sentence, the old may only have moved.
@@ -79,7 +78,7 @@ def find_conflicts(
                 number |= any(term.kind == NUMBER for term in old)
             elif _abbreviates(new, old) or _abbreviates(old, new):
                 continue
-            elif _are_names(new, old, names, statement.terms[0]):
+            elif _are_names(new, old, statement.terms):
                 name = max(name, len(new) / len(lacking))
             elif len(new) == len(lacking) and _might_be_names(new, old, statement.terms):
                 name = max(name, 0.7)
@@ -139,9 +138,10 @@ def _abbreviates(short: list[Term], long: list[Term]) -> bool:
     return len(short) == 1 and len(short[0].text) > 1 and short[0].text in spellings
 
 
-def _are_names(new: list[Term], old: list[Term], names: set[Term], first: Term) -> bool:
-    """Whether one name stands for another, given the statement's names and its first term."""
-    if any(term in names for term in new) and any(term.kind == NAME for term in old):
+def _are_names(new: list[Term], old: list[Term], terms: list[Term]) -> bool:
+    """Whether one name stands for another in a statement of these `terms`."""
+    first = terms[0]
+    if any(term.kind == NAME for term in old) and not set(new).isdisjoint(names_in(terms)):
         return True
     if new[0] is first and _may_be_name(first) and _may_be_name(old[0]):
         return True
@@ -266,7 +266,7 @@ def _alternatives() -> dict[str, tuple[frozenset[str], frozenset[str]]]:
 def _opposes(said: set[str], closest: set[str], evidence: set[str]) -> bool:
     """Whether the statement has "Monday" or "rose" where its source has "Friday" or "fell"."""
     table = _alternatives()
-    for form in table.keys() & (said - evidence):
+    for form in filter(table.__contains__, said - evidence):
         same, opposite = table[form]
         if same.isdisjoint(evidence) and (opposite & closest) - said:
             return True
