@@ -20,8 +20,10 @@ $(BIN)/pip:
 
 .venv/installed: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install -q -e .
+	$(BIN)/python -m compileall -q src
 	touch $@
 
 .venv/installed-dev: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install -q -e '.[dev]'
+	$(BIN)/python -m compileall -q src
 	touch $@ .venv/installed

@@ -1,5 +1,6 @@
 """Commands that make a run."""
 
+import os
 import re
 from pathlib import Path
 from typing import Annotated
@@ -76,6 +77,8 @@ def retrieval(
     as_json: Json = False,
 ) -> None:
     """Score a TREC or BEIR run against its judgments."""
+    # No matrix is multiplied here, and numpy's idle threads would take a core from the parser.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     result = doryang.evaluate_retrieval(qrels, runfile, metrics, config=config, store=store)
     print_run(result, as_json)
 
