@@ -18,6 +18,12 @@ class StoreError(DoryangError):
     """The store cannot be opened, read or written."""
 
 
+class JudgeError(DoryangError):
+    """A judge cannot work at all, as with a bad key or an exhausted quota."""
+
+    exit_status = 3
+
+
 def did_you_mean(word: str, known: Iterable[str]) -> str:
     """A sentence to append to a message, or nothing where no known word is close."""
     close = get_close_matches(word, list(known), n=1)

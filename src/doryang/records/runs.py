@@ -1,7 +1,7 @@
 """What is recorded about a run as a whole."""
 
 from datetime import datetime
-from typing import Literal
+from typing import Any, Literal
 
 from msgspec import Struct
 
@@ -15,6 +15,14 @@ class JudgeIdentity(Struct, frozen=True, omit_defaults=True):
     version: str | None = None
     """For a judge that is code: changes whenever its verdicts can."""
     prompts: dict[str, str] = {}
+    model: str | None = None
+    """The model that was asked for."""
+    served: str | None = None
+    """The model that the server reported."""
+    settings: dict[str, Any] = {}
+    """The sampling settings that were really used."""
+    embedder: str | None = None
+    family: str | None = None
 
 
 class Fingerprint(Struct, frozen=True):
@@ -22,8 +30,8 @@ class Fingerprint(Struct, frozen=True):
 
     cases: str
     """A hash of the questions and gold data, whatever their order."""
-    metrics: dict[str, int]
-    """Each metric's version."""
+    metrics: dict[str, int | str]
+    """Each metric's version, or the hash of a rubric."""
     judges: tuple[JudgeIdentity, ...] = ()
     prompts: dict[str, str] = {}
     """A hash of each of the application's prompt files."""
@@ -46,6 +54,19 @@ class Note(Struct, frozen=True, omit_defaults=True):
     cases: tuple[str, ...] = ()
 
 
+class Usage(Struct, frozen=True):
+    """What was spent on one model."""
+
+    model: str
+    calls: int = 0
+    cached: int = 0
+    """Requests that the cache answered, which cost nothing."""
+    input_tokens: int = 0
+    output_tokens: int = 0
+    dollars: float | None = None
+    """`None` where the price is unknown."""
+
+
 class RunRecord(Struct, frozen=True, kw_only=True):
     id: str
     kind: RunKind
@@ -60,3 +81,4 @@ class RunRecord(Struct, frozen=True, kw_only=True):
     commit: str | None = None
     uncommitted_changes: bool = False
     notes: tuple[Note, ...] = ()
+    usage: tuple[Usage, ...] = ()

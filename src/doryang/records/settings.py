@@ -1,10 +1,11 @@
 """The contents of `doryang.toml`."""
 
-from typing import Annotated
+from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
 Count = Annotated[int, Meta(ge=1)]
+Amount = Annotated[float, Meta(ge=0)]
 Seconds = Annotated[float, Meta(gt=0)]
 
 
@@ -22,6 +23,7 @@ class AppSettings(Section, frozen=True):
     concurrency: Count = 8
     timeout: Seconds = 60.0
     model: str | None = None
+    family: str | None = None
     prompts: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
@@ -29,8 +31,57 @@ class AppSettings(Section, frozen=True):
             raise ValueError("Set only one of python, url and command")
 
 
-class JudgeSettings(Section, frozen=True):
+class Price(Section, frozen=True):
+    """Dollars for a million tokens."""
+
+    input: Amount
+    output: Amount = 0.0
+
+
+class ModelSettings(Section, frozen=True):
     model: str
+    """`provider:name`, or `local`."""
+    base_url: str | None = None
+    api_key_env: str | None = None
+    """The environment variable that holds the key, in place of the provider's usual one."""
+    concurrency: Count = 16
+    timeout: Seconds = 120.0
+    attempts: Count = 6
+    """How often one request is tried."""
+    price: Price | None = None
+
+
+class JudgeSettings(ModelSettings, frozen=True):
+    name: str | None = None
+    """What results call this judge. Default: its `model`."""
+    family: str | None = None
+    same_family_reason: str | None = None
+    """Why this judge may stand alone although it is of the application's family."""
+    prompts: str | None = None
+    """A folder whose files take the place of the built-in prompts of the same names."""
+    context_tokens: Count | None = None
+    options: dict[str, Any] = {}
+    """Passed on with each request, such as `temperature` or `reasoning_effort`."""
+
+
+class RubricSettings(Section, frozen=True):
+    name: Annotated[str, Meta(pattern="^[a-z][a-z0-9_]*$")]
+    criteria: str | None = None
+    """What a language model is to rate."""
+    levels: tuple[str, ...] = ()
+    """What each rating means, from worst to best. Default: five steps."""
+    reads: tuple[Literal["question", "answer", "contexts", "reference"], ...] = (
+        "question",
+        "answer",
+    )
+    python: str | None = None
+    """`module:function`, which takes a case and returns a score, in place of `criteria`."""
+
+    def __post_init__(self) -> None:
+        if (self.criteria is None) == (self.python is None):
+            raise ValueError("Set either criteria or python")
+        if len(self.levels) == 1:
+            raise ValueError("Give at least two levels")
 
 
 class Settings(Section, frozen=True):
@@ -41,3 +92,10 @@ class Settings(Section, frozen=True):
     store: str = "sqlite:///.doryang/doryang.db"
     app: AppSettings = AppSettings()
     judges: tuple[JudgeSettings, ...] = (JudgeSettings(model="builtin"),)
+    embedder: ModelSettings | None = None
+    rubrics: tuple[RubricSettings, ...] = ()
+    disagreement: Annotated[float, Meta(gt=0, le=1)] = 0.3
+    """How far apart a panel's scores must be for a case to be marked for review."""
+    budget: Amount | None = None
+    """The most dollars that one command may spend on judges."""
+    cache: bool = True
