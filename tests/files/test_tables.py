@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from doryang.files.lists import as_list
+from doryang.files.cells.lists import as_list
 from doryang.files.tables import Fields, Table
 from doryang.records.errors import InputError
 

@@ -6,7 +6,7 @@ from unicodedata import normalize
 import polars as pl
 import pytest
 
-from doryang.files import trec_lines
+from doryang.files.trec import lines as trec_lines
 from doryang.files.trec import read_qrels, read_run
 from doryang.records.errors import InputError
 

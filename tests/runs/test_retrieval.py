@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from doryang.files import trec_lines
+from doryang.files.trec import lines as trec_lines
 from doryang.metrics.declaration import Metric
 from doryang.metrics.id_sets import ID_SET_METRICS
 from doryang.metrics.ranking import rank_metric

@@ -6,7 +6,7 @@ from functools import cache, partial
 from itertools import islice
 from typing import Any
 
-from doryang.files.case_cells import (
+from doryang.files.cells.case_parts import (
     as_answer,
     as_chunks,
     as_deepeval_chunks,
@@ -15,14 +15,14 @@ from doryang.files.case_cells import (
     as_ids,
     as_ranking,
 )
-from doryang.files.cells import as_data, is_placeholder, shown
+from doryang.files.cells.values import as_data, is_placeholder, shown
 from doryang.files.headers import plain
-from doryang.files.tables import Cells, Fields, Row, Rows, Table, describe
+from doryang.files.tables import Cells, Fields, Row, Rows, Table
 from doryang.records.cases import OUTPUT_FIELDS, Case, Chunk
 from doryang.records.errors import InputError
 from doryang.records.hashes import short_hash
 
-__all__ = ["case_fields", "describe", "read_cases", "read_output", "read_scored_cases"]
+__all__ = ["case_fields", "read_cases", "read_output", "read_scored_cases"]
 
 METADATA_PREFIX = "metadata."
 """Marks a column as metadata although its name would be read as a field."""

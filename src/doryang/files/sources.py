@@ -5,14 +5,14 @@ from collections.abc import Generator, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, Protocol, TypeAlias
 
-from doryang.files.cells import shown
-from doryang.files.documents import records_within
-from doryang.files.grids import distinct_names, grid_records
+from doryang.files.cells.values import shown
+from doryang.files.formats.documents import records_within
+from doryang.files.formats.grids import distinct_names, grid_records
+from doryang.files.formats.jsons import json_records
+from doryang.files.formats.separated import find_separator, separated_lines
+from doryang.files.formats.streams import format_of, open_bytes, open_text
 from doryang.files.headers import Fields
-from doryang.files.jsons import json_records
 from doryang.files.limits import check_size
-from doryang.files.separated import find_separator, separated_lines
-from doryang.files.streams import format_of, open_bytes, open_text
 from doryang.records.errors import InputError
 
 Records = Generator[tuple[int, Any], None, None]
@@ -51,7 +51,7 @@ class Source:
         elif kind == "parquet":
             yield from enumerate(_parquet_records(path), 1)
         elif kind == "xlsx":
-            from doryang.files.workbooks import table_sheet
+            from doryang.files.formats.workbooks import table_sheet
 
             self.label, lines = table_sheet(path, self._fields)
             self.decimal_point = False

@@ -12,7 +12,9 @@ from datetime import datetime
 from functools import lru_cache
 from typing import Any, TypeVar
 
-from doryang.files.cells import (
+from doryang.files.cells.numbers import POINT, number_readings
+from doryang.files.cells.times import time_readings, usual_order
+from doryang.files.cells.values import (
     CellError,
     as_data,
     as_id,
@@ -23,15 +25,12 @@ from doryang.files.cells import (
     shown,
     without_float_suffix,
 )
-from doryang.files.flattening import ABSENT, without_absent
+from doryang.files.formats.flattening import ABSENT, without_absent
 from doryang.files.headers import Fields, Layout
-from doryang.files.lists import as_list
-from doryang.files.numbers import POINT, number_readings
-from doryang.files.sources import Rows, Source, describe
-from doryang.files.times import time_readings, usual_order
+from doryang.files.sources import Rows, Source
 from doryang.records.errors import InputError, did_you_mean
 
-__all__ = ["Fields", "Row", "Rows", "Table", "describe"]
+__all__ = ["Fields", "Row", "Rows", "Table"]
 
 T = TypeVar("T")
 _LISTED_HEADERS = 30
@@ -102,9 +101,6 @@ class Cells:
             return None if is_blank(value) else as_data(value)
         except CellError as error:
             raise InputError(f"{self.place}, column '{header}': {error}") from None
-
-    def list(self, name: str) -> list[Any] | None:
-        return self.read(name, as_list)
 
 
 class Row(Cells):

@@ -14,10 +14,10 @@ from typing import IO, TYPE_CHECKING, Any
 import msgspec
 
 from doryang.files.cases import METADATA_PREFIX, case_fields
-from doryang.files.cells import as_data
-from doryang.files.flattening import continued, escaped, noting_absent
+from doryang.files.cells.values import as_data
+from doryang.files.formats.flattening import continued, escaped, noting_absent
+from doryang.files.formats.streams import format_of
 from doryang.files.limits import MAX_COLUMNS
-from doryang.files.streams import format_of
 from doryang.records.cases import Case
 from doryang.records.errors import InputError
 

@@ -4,7 +4,9 @@ import re
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from doryang.files.cells import (
+from doryang.files.cells.lists import as_list, ids_in
+from doryang.files.cells.numbers import POINT, number_readings
+from doryang.files.cells.values import (
     CellError,
     as_id,
     as_text,
@@ -14,8 +16,6 @@ from doryang.files.cells import (
     shown,
     without_float_suffix,
 )
-from doryang.files.lists import as_list, ids_in
-from doryang.files.numbers import POINT, number_readings
 from doryang.records.cases import Chunk, Turn
 
 _TEXT_NAMES = ("text", "page_content", "pageContent", "content", "context", "passage")

@@ -8,25 +8,14 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Any
 
-import msgspec
-
-from doryang.files.documents import records_within
+from doryang.files.cells.json_text import LENIENT, parse_json
+from doryang.files.formats.documents import records_within
+from doryang.files.formats.streams import lines_of, open_text
 from doryang.files.headers import Fields
 from doryang.files.limits import MAX_FILE_BYTES, MAX_ROW_CHARACTERS, MB, TOO_DEEP, TOO_LONG
-from doryang.files.streams import lines_of, open_text
 from doryang.records.errors import InputError
 
-_decode = msgspec.json.Decoder().decode
-_lenient = json.JSONDecoder(strict=False)
 _SPACE = re.compile(r"[\s\ufeff]*+")
-
-
-def parse_json(text: str) -> Any:
-    try:
-        return _decode(text)
-    except ValueError:
-        # Python programs write NaN and half surrogates, which only this slower parser takes.
-        return _lenient.decode(text.strip().removeprefix("\ufeff"))
 
 
 def json_records(path: Path, fields: Fields) -> Iterator[tuple[int, Any]]:
@@ -112,7 +101,7 @@ class _Scanner:
     def _value(self, limit: int) -> Any:
         while True:
             try:
-                value, end = _lenient.raw_decode(self._buffer, self._at)
+                value, end = LENIENT.raw_decode(self._buffer, self._at)
                 if end - self._at > limit:
                     break
                 self._at = end

@@ -6,7 +6,7 @@ import unicodedata
 from datetime import timedelta
 from typing import Any
 
-from doryang.files.cells import CellError, shown
+from doryang.files.cells.values import CellError, shown
 
 POINT, COMMA = "a decimal point", "a decimal comma"
 

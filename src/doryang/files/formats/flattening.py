@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from doryang.files.cells import is_blank
+from doryang.files.cells.values import is_blank
 from doryang.records.cases import OUTPUT_FIELDS
 
 ABSENT = "absent_fields"

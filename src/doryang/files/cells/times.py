@@ -6,7 +6,7 @@ from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta, timezone
 from typing import Any
 
-from doryang.files.cells import CellError, shown
+from doryang.files.cells.values import CellError, shown
 
 DAY_FIRST, MONTH_FIRST, YEAR_FIRST = _ORDERS = (
     "the day first",

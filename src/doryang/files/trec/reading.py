@@ -1,4 +1,4 @@
-"""Read relevance judgments and ranked results, in TREC's and BEIR's formats."""
+"""Tell the layout of judgments or results, and check their values."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from doryang.files.cells import shown
-from doryang.files.trec_lines import NUMBER, read_blocks, split_lines
-from doryang.files.trec_tables import (
+from doryang.files.cells.values import shown
+from doryang.files.trec.lines import NUMBER, read_blocks, split_lines
+from doryang.files.trec.tables import (
     FIELDS,
     SWAPPED,
     nested_json_batches,

@@ -12,10 +12,10 @@ from typing import Any
 
 import python_calamine as calamine
 
-from doryang.files.grids import Line, filled, find_header
+from doryang.files.formats.grids import Line, filled, find_header
+from doryang.files.formats.streams import open_bytes
 from doryang.files.headers import Fields
 from doryang.files.limits import MAX_SHEET_CELLS, MAX_TITLE_ROWS, MB, check_size
-from doryang.files.streams import open_bytes
 from doryang.records.errors import InputError
 
 _CELL_ADDRESS = re.compile(rb"""<(?:\w{1,9}:)?c [^<>]{0,99}?\br=["']([A-Z]{1,7})(\d{1,12})""")

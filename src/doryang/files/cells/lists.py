@@ -5,8 +5,14 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from doryang.files.cells import CellError, is_placeholder, native, shown, without_float_suffix
-from doryang.files.jsons import parse_json
+from doryang.files.cells.json_text import parse_json
+from doryang.files.cells.values import (
+    CellError,
+    is_placeholder,
+    native,
+    shown,
+    without_float_suffix,
+)
 from doryang.files.limits import TOO_DEEP
 
 _TOKEN = re.compile(

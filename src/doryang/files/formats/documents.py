@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from doryang.files.cells import native
+from doryang.files.cells.values import native
 from doryang.files.headers import Fields
 from doryang.records.errors import InputError
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any
 
-from doryang.files.cells import as_text, is_blank, shown
-from doryang.files.flattening import continuations
+from doryang.files.cells.values import as_text, is_blank, shown
+from doryang.files.formats.flattening import continuations
 from doryang.files.headers import Fields
 from doryang.files.limits import MAX_COLUMNS, MAX_TITLE_ROWS
 from doryang.records.errors import InputError

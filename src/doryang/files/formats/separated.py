@@ -8,11 +8,11 @@ from itertools import islice
 from pathlib import Path
 from typing import IO
 
-from doryang.files.flattening import unescaped
-from doryang.files.grids import Line, filled, find_header
+from doryang.files.formats.flattening import unescaped
+from doryang.files.formats.grids import Line, filled, find_header
+from doryang.files.formats.streams import lines_of
 from doryang.files.headers import Fields
 from doryang.files.limits import MAX_ROW_CHARACTERS, MAX_TITLE_ROWS, TOO_LONG
-from doryang.files.streams import lines_of
 from doryang.records.errors import InputError
 
 _SAMPLE_CHARACTERS = 2**17

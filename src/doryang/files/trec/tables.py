@@ -8,9 +8,9 @@ from typing import Any
 
 import polars as pl
 
-from doryang.files.cells import CellError, as_id, shown
+from doryang.files.cells.values import CellError, as_id, shown
+from doryang.files.formats.streams import open_text
 from doryang.files.limits import TOO_DEEP
-from doryang.files.streams import open_text
 from doryang.files.tables import Fields, Row, Table
 from doryang.records.errors import InputError
 

@@ -1,0 +1,1 @@
+"""What one cell means, whichever format it came from."""
