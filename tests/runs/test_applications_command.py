@@ -129,9 +129,13 @@ def test_cancelling_kills_the_commands_children():
     assert_child_was_killed()
 
 
-def test_the_name_leaves_options_out():
-    settings = AppSettings(command=("sh", "app.sh", "--key", "hush"))
-    assert open_application(settings, Path.cwd()).name == "sh app.sh"
+@pytest.mark.parametrize("rest", [("--key", "hush-hush"), ("--key=hush-hush",), ("hush-hush",)])
+def test_a_key_among_the_arguments_is_not_recorded(rest):
+    Path("app.sh").write_text('echo "refused $*" >&2; exit 1')
+    command = ("sh", "app.sh", *rest)
+    assert open_application(AppSettings(command=command), Path.cwd()).name == "sh app.sh"
+    echoed = " ".join(rest).replace("hush-hush", "***")
+    assert ask(command=command).error == f"exit status 1: refused {echoed}"
 
 
 @pytest.mark.parametrize("command", [(), ("absent-program",), ("./absent.sh",), ("sh app.sh",)])

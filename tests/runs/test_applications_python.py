@@ -297,3 +297,12 @@ def test_misconfiguration_is_refused_before_any_call(source, target, message):
     write_app(source)
     with pytest.raises(InputError, match=message):
         open_application(AppSettings(python=target), Path.cwd())
+
+
+def test_a_key_from_the_environment_is_masked_in_an_exception(monkeypatch):
+    monkeypatch.setenv("SEARCH_API_KEY", "hush-hush")
+
+    def answer(question):
+        raise RuntimeError("403 for /search?key=hush-hush")
+
+    assert ask(answer).error == "RuntimeError: 403 for /search?key=***"

@@ -1,12 +1,14 @@
 """What the three ways of calling share: the request, and turning an outcome into a case."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Collection
 from typing import Any, TypedDict
 
 from msgspec.structs import replace
 
 from doryang.records.cases import OUTPUT_FIELDS, Case
 from doryang.records.settings import AppSettings
+from doryang.runs.applications.masking import masked
 from doryang.runs.applications.replies import CallFailed, Reply, describe, read_reply
 
 MAX_ERROR_CHARACTERS = 1000
@@ -22,10 +24,11 @@ class Request(TypedDict):
 class Application(ABC):
     """The system under test. The caller keeps at most `concurrency` answers under way."""
 
-    def __init__(self, name: str, settings: AppSettings) -> None:
+    def __init__(self, name: str, settings: AppSettings, secrets: Collection[str] = ()) -> None:
         self.name = name
         self.concurrency = settings.concurrency
         self._timeout = settings.timeout
+        self._secrets = secrets
 
     async def answer(self, case: Case) -> Case:
         """The case with fresh outputs and their latency, or with the error instead."""
@@ -49,11 +52,8 @@ class Application(ABC):
     async def _call(self, request: Request) -> Reply:
         """Raises `TimeoutError` or `CallFailed` where there is no reply."""
 
-    def _without_secrets(self, message: str) -> str:
-        return message
-
     def _storable(self, message: str) -> str:
-        message = self._without_secrets(message).encode(errors="replace").decode()
+        message = masked(message, self._secrets).encode(errors="replace").decode()
         if len(message) > MAX_ERROR_CHARACTERS:
             return message[: MAX_ERROR_CHARACTERS - 1] + "…"
         return message

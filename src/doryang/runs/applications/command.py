@@ -8,18 +8,18 @@ import shutil
 import signal
 import time
 from contextlib import suppress
-from itertools import takewhile
+from itertools import pairwise
 from pathlib import Path
 
 from doryang.records.errors import InputError
 from doryang.records.settings import AppSettings
 from doryang.runs.applications.base import Application, Request
+from doryang.runs.applications.masking import suspects
 from doryang.runs.applications.replies import MAX_REPLY_BYTES, CallFailed, Reply, ReplyTooLarge
 
 _STDERR_TAIL_BYTES = 800
 _DRAIN_SECONDS = 1.0
 _OBJECT_START = re.compile(r"""^\{\s*["'}]""", re.MULTILINE)
-_PLAIN_WORD = re.compile(r"-m|[\w./][\w./-]*")
 
 
 class CommandApplication(Application):
@@ -27,9 +27,16 @@ class CommandApplication(Application):
         self._program = _find_program(command, root)
         self._arguments = command[1:]
         self._root = root
-        # Options may carry keys, so the name ends before the first one.
-        words = takewhile(_PLAIN_WORD.fullmatch, self._arguments)
-        super().__init__(" ".join((command[0], *words)), settings)
+        # Any argument may be a key, so only those that name the code to run are shown.
+        shown = [command[0]]
+        hidden: list[str] = []
+        for before, word in pairwise(command):
+            # Path.is_file raises on a word that is too long for a file's name.
+            if "-m" in (before, word) or os.path.isfile(root / word):  # noqa: PTH113
+                shown.append(word)
+            else:
+                hidden.append(word.partition("=")[2] if word.startswith("-") else word)
+        super().__init__(" ".join(shown), settings, suspects(hidden))
 
     async def _call(self, request: Request) -> Reply:
         started = time.perf_counter()

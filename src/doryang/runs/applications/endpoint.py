@@ -22,17 +22,14 @@ from doryang.runs.applications.replies import (
 
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
-_SHORTEST_SECRET = 4
-"""Hiding a shorter value, such as the 1 of `?v=1`, would only garble messages."""
 
 
 class EndpointApplication(Application):
     def __init__(self, address: str, settings: AppSettings) -> None:
         self._url = _parse_url(address)
         shown = self._url.copy_with(userinfo=b"", query=None, fragment=None)
-        super().__init__(str(shown), settings)
         headers = {name: _header_value(name, value) for name, value in settings.headers.items()}
-        self._secrets = _secrets(self._url, settings.headers, headers)
+        super().__init__(str(shown), settings, _secrets(self._url, settings.headers, headers))
         # One deadline covers the whole call; httpx's own would restart with each byte received.
         self._client = httpx.AsyncClient(
             headers=headers, timeout=None, limits=httpx.Limits(max_connections=None)
@@ -57,11 +54,6 @@ class EndpointApplication(Application):
 
     async def close(self) -> None:
         await self._client.aclose()
-
-    def _without_secrets(self, message: str) -> str:
-        for secret in self._secrets:
-            message = message.replace(secret, "***")
-        return message
 
 
 def _parse_url(address: str) -> httpx.URL:
@@ -95,8 +87,8 @@ def _header_value(name: str, template: str) -> str:
     return value
 
 
-def _secrets(url: httpx.URL, templates: dict[str, str], headers: dict[str, str]) -> list[str]:
-    """What a server might echo in an error, longest first so that no part is left over."""
+def _secrets(url: httpx.URL, templates: dict[str, str], headers: dict[str, str]) -> set[str]:
+    """What a server might echo in an error."""
     found = {url.username, url.password, *(value for _, value in url.params.multi_items())}
     found.update(pair.partition("=")[2] for pair in url.query.decode().split("&"))
     if url.userinfo:
@@ -104,8 +96,7 @@ def _secrets(url: httpx.URL, templates: dict[str, str], headers: dict[str, str])
     for name, value in headers.items():
         found.update((value, value.rpartition(" ")[2]))
         found.update(os.environ[each].strip() for each in _VARIABLE.findall(templates[name]))
-    found.update([secret.replace("/", r"\/") for secret in found])  # As some servers write JSON.
-    return sorted((each for each in found if len(each) >= _SHORTEST_SECRET), key=len, reverse=True)
+    return found
 
 
 def _read_response(response: httpx.Response, body: bytearray) -> object:
