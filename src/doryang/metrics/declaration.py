@@ -17,7 +17,7 @@ class Metric:
     """Case fields without which the metric is `not_applicable`."""
     higher_is_better: bool = True
     bounds: tuple[float, float] = (0.0, 1.0)
-    version: int = 1
+    version: int | str = 1
     """Raised whenever the same inputs could give another value."""
 
     @property

@@ -15,6 +15,16 @@ class Score(Struct, frozen=True, gc=False):
     reason: str | None = None
 
 
+class PanelScore(Score, frozen=True, kw_only=True):
+    """The mean of several judges' scores. It has a value only if every one of theirs has."""
+
+    judges: dict[str, Score]
+    disagreement: float | None = None
+    """The highest of their values less the lowest."""
+    review: bool = False
+    """Whether they differ so much that a person should look."""
+
+
 def scored(value: float, reason: str | None = None) -> Score:
     return Score("scored", value, reason)
 

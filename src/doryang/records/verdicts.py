@@ -76,3 +76,8 @@ RELEVANCY = "relevancy"
 """A `Rating` of how well the answer addresses the question; 0 where it declines."""
 ABSTENTION = "abstention"
 """A `Rating`: 1 where the answer declines to answer, else 0."""
+
+
+def rubric_aspect(name: str) -> str:
+    """A `Rating` on the rubric of this name."""
+    return f"rubric:{name}"

@@ -11,7 +11,7 @@ from sqlalchemy import Connection, Select, select
 from doryang.records.cases import Case, Chunk
 from doryang.records.errors import InputError
 from doryang.records.runs import RunRecord
-from doryang.records.scores import Score
+from doryang.records.scores import PanelScore, Score
 from doryang.records.verdicts import Verdicts
 from doryang.store.database import Database, insert_rows
 from doryang.store.schema import cases, passages, runs, scores, verdicts
@@ -19,6 +19,7 @@ from doryang.store.schema import cases, passages, runs, scores, verdicts
 _PAGE = 500
 
 _decode_case = msgspec.json.Decoder(Case).decode
+_decode_panel = msgspec.json.Decoder(PanelScore).decode
 _decode_record = msgspec.json.Decoder(RunRecord).decode
 _decode_verdicts = msgspec.json.Decoder(dict[str, Verdicts]).decode
 
@@ -57,7 +58,7 @@ class StoredRun:
     ) -> None:
         """Save all scores of some cases at once, so that none is ever half scored."""
         score_rows = [
-            (self._key, metric, position, score.status, score.value, score.reason)
+            (self._key, metric, position, score.status, score.value, score.reason, _panel(score))
             for metric, column in by_metric.items()
             for position, score in zip(positions, column, strict=True)
         ]
@@ -76,9 +77,12 @@ class StoredRun:
         return self._rows(query.where(cases.c.run == self._key).order_by(cases.c.position))
 
     def scores(self, metric: str) -> dict[int, Score]:
-        query = select(scores.c.position, scores.c.status, scores.c.value, scores.c.reason)
+        query = select(*scores.c["position", "status", "value", "reason", "panel"])
         rows = self._rows(query.where(scores.c.run == self._key, scores.c.metric == metric))
-        return {position: Score(status, value, reason) for position, status, value, reason in rows}
+        return {
+            position: _decode_panel(panel) if panel else Score(status, value, reason)
+            for position, status, value, reason, panel in rows
+        }
 
     def cases(self, positions: Sequence[int]) -> Iterator[Case]:
         for bodies in self._pages(cases, positions):
@@ -159,6 +163,10 @@ def _find(database: Database, query: "Select[Any, Any]") -> list[StoredRun]:
 
 def _encode(value: object) -> str:
     return msgspec.json.encode(value).decode()
+
+
+def _panel(score: Score) -> str | None:
+    return _encode(score) if isinstance(score, PanelScore) else None
 
 
 def _body(case: Case, texts: dict[str, str]) -> str:

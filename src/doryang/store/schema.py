@@ -1,6 +1,16 @@
 """The tables. A change here needs a migration, and `REVISION` must name the newest."""
 
-from sqlalchemy import Boolean, Column, Double, ForeignKey, Integer, MetaData, Table, Text
+from sqlalchemy import (
+    Boolean,
+    Column,
+    Double,
+    ForeignKey,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+)
 
 REVISION = "0001"
 
@@ -43,6 +53,7 @@ scores = Table(
     Column("status", Text, nullable=False),
     Column("value", Double),
     Column("reason", Text),
+    Column("panel", Text),
     sqlite_with_rowid=False,
 )
 
@@ -52,4 +63,11 @@ verdicts = Table(
     Column("run", Integer, ForeignKey("runs.key"), primary_key=True),
     Column("position", Integer, primary_key=True),
     Column("body", Text, nullable=False),
+)
+
+cache = Table(
+    "cache",
+    metadata,
+    Column("key", Text, primary_key=True),
+    Column("value", LargeBinary, nullable=False),
 )

@@ -1,9 +1,9 @@
-"""Runs, with their cases, passages, scores and verdicts."""
+"""Runs, with their cases, passages, scores and verdicts, and the cache of replies."""
 
 from typing import Any
 
 from alembic import op
-from sqlalchemy import Boolean, Column, Double, ForeignKey, Integer, Text
+from sqlalchemy import Boolean, Column, Double, ForeignKey, Integer, LargeBinary, Text
 
 revision = "0001"
 down_revision = None
@@ -38,6 +38,7 @@ def upgrade() -> None:
         Column("status", Text, nullable=False),
         Column("value", Double),
         Column("reason", Text),
+        Column("panel", Text),
         sqlite_with_rowid=False,
     )
     op.create_table(
@@ -45,6 +46,9 @@ def upgrade() -> None:
         _run_column(),
         Column("position", Integer, primary_key=True),
         Column("body", Text, nullable=False),
+    )
+    op.create_table(
+        "cache", Column("key", Text, primary_key=True), Column("value", LargeBinary, nullable=False)
     )
 
 
