@@ -8,8 +8,8 @@ from msgspec.structs import replace
 
 from doryang.records.cases import OUTPUT_FIELDS, Case
 from doryang.records.settings import AppSettings
-from doryang.runs.applications.masking import masked
 from doryang.runs.applications.replies import CallFailed, Reply, describe, read_reply
+from doryang.text.secrets import masked
 
 MAX_ERROR_CHARACTERS = 1000
 

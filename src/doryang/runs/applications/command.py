@@ -14,8 +14,8 @@ from pathlib import Path
 from doryang.records.errors import InputError
 from doryang.records.settings import AppSettings
 from doryang.runs.applications.base import Application, Request
-from doryang.runs.applications.masking import suspects
 from doryang.runs.applications.replies import MAX_REPLY_BYTES, CallFailed, Reply, ReplyTooLarge
+from doryang.text.secrets import suspects
 
 _STDERR_TAIL_BYTES = 800
 _DRAIN_SECONDS = 1.0
