@@ -1,0 +1,110 @@
+"""How far the chunks support each statement of a text."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from doryang.judges.builtin import judge_case
+from doryang.judges.builtin.statements import Reading, Statement, read_statements
+from doryang.judges.calls import Embedder
+from doryang.judges.local.entailment import Entailment, Inference
+from doryang.judges.local.passages import Passages
+from doryang.records.cases import Case, Chunk
+from doryang.records.verdicts import ANSWER_SUPPORT, Claim, Grounding, Unjudged
+from doryang.text.languages import foreign_language
+
+_SUPPORTED = 0.5
+_FOUND_BY_WORDS = 0.5
+"""Where the closest sentences have less of a statement's content, the embedder searches too."""
+_LEXICAL_SHARE = 0.4
+
+
+class _Finding(NamedTuple):
+    """What is known of a statement before the model reads it."""
+
+    statement: Statement
+    hypothesis: str
+    places: list[int]
+    lexical: Claim | None
+    """The built-in judge's verdict, unless the statement is in another language."""
+    copied: bool
+
+
+class Grounder:
+    def __init__(self, entailment: Entailment, embedder: Embedder) -> None:
+        self._entailment = entailment
+        self._embedder = embedder
+
+    async def ground(
+        self, text: str, question: str | None, chunks: Sequence[Chunk], role: str
+    ) -> Grounding | Unjudged:
+        """`role` is what to call the text in a reason: "answer" or "reference"."""
+        passages = Passages(chunks)
+        reading = read_statements(text, set(passages.texts).__contains__)
+        if reading.refuses:
+            return Unjudged("not_applicable", f"the {role} declines to answer")
+        if not reading.statements:
+            reason = f"the {role} has no statement to look for, as with a bare yes or no"
+            return Unjudged("not_applicable", reason)
+
+        findings = _find_by_words(reading, question, chunks, passages)
+        findings = await self._find_by_meaning(findings, passages)
+        doubtful = [found for found in findings if found.places and not found.copied]
+        pairs = [(passages.premise(found.places), found.hypothesis) for found in doubtful]
+        inferences = await self._entailment.infer(pairs)
+        by_start = {f.statement.start: i for f, i in zip(doubtful, inferences, strict=True)}
+        return Grounding(
+            tuple(_claim(f, by_start.get(f.statement.start), passages) for f in findings)
+        )
+
+    async def _find_by_meaning(
+        self, findings: list[_Finding], passages: Passages
+    ) -> list[_Finding]:
+        lost = {
+            index: found
+            for index, found in enumerate(findings)
+            if not found.copied and passages.share(found.statement, found.places) < _FOUND_BY_WORDS
+        }
+        closest = await passages.closest([f.hypothesis for f in lost.values()], self._embedder)
+        findings = list(findings)
+        for (index, found), places in zip(lost.items(), closest, strict=True):
+            texts = [passages.texts[place] for place in places[:1]]
+            findings[index] = found._replace(
+                places=list(dict.fromkeys(places + found.places[:1])),
+                lexical=None if foreign_language(found.statement.text, texts) else found.lexical,
+            )
+        return findings
+
+
+def _find_by_words(
+    reading: Reading, question: str | None, chunks: Sequence[Chunk], passages: Passages
+) -> list[_Finding]:
+    case = Case(id="", question=question, answer=reading.text, contexts=tuple(chunks))
+    verdict = judge_case(case, [ANSWER_SUPPORT])[ANSWER_SUPPORT]
+    claims = {c.start: c for c in verdict.claims} if isinstance(verdict, Grounding) else {}
+    findings = []
+    for statement in reading.statements:
+        lexical = claims.get(statement.start)
+        places = passages.within(lexical.sources, statement) if lexical else []
+        copied = lexical is not None and lexical.support == 1
+        lead = f"{question} " if question and reading.is_short else ""
+        findings.append(_Finding(statement, lead + statement.text, places, lexical, copied))
+    return findings
+
+
+def _claim(found: _Finding, inference: Inference | None, passages: Passages) -> Claim:
+    if found.copied and found.lexical:
+        return found.lexical
+    support, against = inference or (0.0, 0.0)
+    reasons = [f"entailment {support:.0%}, contradiction {against:.0%}"] if inference else []
+    if found.lexical:
+        support += _LEXICAL_SHARE * (found.lexical.support - support)
+        reasons += [f"wording {found.lexical.support:.0%}", found.lexical.reasoning]
+    return Claim(
+        found.statement.start,
+        found.statement.end,
+        "supported" if support >= _SUPPORTED else "contradicted" if against > 0.5 else "not_found",
+        round(support, 4),
+        tuple(passages.sources[place] for place in found.places),
+        "; ".join(filter(None, reasons)),
+        weight=round(found.statement.weight, 2),
+    )

@@ -1,0 +1,89 @@
+"""The local judge's verdicts on a case."""
+
+import asyncio
+from collections.abc import Sequence
+from importlib.resources import files
+from pathlib import Path
+
+from doryang.judges.builtin import BuiltinJudge, judge_case
+from doryang.judges.calls import CallFailed, Embedder
+from doryang.judges.local.embedder import LocalEmbedder
+from doryang.judges.local.entailment import DEFAULT_MODEL, Entailment
+from doryang.judges.local.grounding import Grounder
+from doryang.judges.local.relevance import judge_chunks, judge_relevancy
+from doryang.judges.local.weights import Weights
+from doryang.judges.protocol import Task
+from doryang.records.cases import Case
+from doryang.records.hashes import value_hash
+from doryang.records.runs import JudgeIdentity
+from doryang.records.verdicts import (
+    ABSTENTION,
+    ANSWER_SUPPORT,
+    CHUNK_USEFULNESS,
+    REFERENCE_SUPPORT,
+    RELEVANCY,
+    Unjudged,
+    Verdict,
+    Verdicts,
+)
+
+
+class LocalJudge:
+    """Each model is loaded when a verdict first needs it. An `embedder` stays its owner's."""
+
+    aspects = BuiltinJudge.aspects
+    batch_size = 4
+    concurrency = 1
+
+    def __init__(self, name: str, model: str | None, embedder: Embedder | None, root: Path) -> None:
+        self.name = name
+        self._weights = Weights(model or DEFAULT_MODEL, root)
+        self._entailment = Entailment(self._weights)
+        self._embedder = embedder or LocalEmbedder(None, root)
+        self._owns_embedder = embedder is None
+        self._grounder = Grounder(self._entailment, self._embedder)
+
+    async def identify(self) -> JudgeIdentity:
+        modules = [file for file in files(__package__).iterdir() if file.name.endswith(".py")]
+        code = sorted(module.read_text(encoding="utf-8") for module in modules)
+        lexical = await BuiltinJudge().identify()
+        embedder = self._embedder
+        return JudgeIdentity(
+            self.name,
+            value_hash([lexical.version, *code]),
+            model=self._weights.model,
+            served=await asyncio.to_thread(lambda: self._weights.version),
+            embedder=(
+                await embedder.identify() if isinstance(embedder, LocalEmbedder) else embedder.name
+            ),
+        )
+
+    async def judge(self, tasks: Sequence[Task]) -> list[Verdicts]:
+        # Texts never share a batch: its shape moves the model's last digits, and a verdict
+        # may depend neither on other cases nor on the other aspects.
+        return [
+            {aspect: await self._verdict(case, aspect) for aspect in sorted(aspects)}
+            for case, aspects in tasks
+        ]
+
+    async def close(self) -> None:
+        self._entailment.close()
+        if self._owns_embedder:
+            await self._embedder.close()
+
+    async def _verdict(self, case: Case, aspect: str) -> Verdict:
+        ground, chunks = self._grounder.ground, case.contexts or ()
+        try:
+            if aspect == ANSWER_SUPPORT:
+                return await ground(case.answer or "", case.question, chunks, "answer")
+            if aspect == REFERENCE_SUPPORT:
+                return await ground(case.reference or "", case.question, chunks, "reference")
+            if aspect == CHUNK_USEFULNESS:
+                return await judge_chunks(case, self._grounder)
+            if aspect == RELEVANCY:
+                return await judge_relevancy(case, self._embedder)
+        except CallFailed as failure:
+            return Unjudged("judge_failed", str(failure))
+        if aspect == ABSTENTION:
+            return judge_case(case, [aspect])[aspect]
+        raise ValueError(f"the local judge has no aspect {aspect!r}")

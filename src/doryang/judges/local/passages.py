@@ -1,0 +1,79 @@
+"""Which parts of the chunks the model reads for a statement."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from doryang.judges.builtin.statements import Statement
+from doryang.judges.calls import Embedder
+from doryang.judges.local.windows import overlapping
+from doryang.records.cases import Chunk
+from doryang.records.verdicts import Source
+from doryang.text.sentences import split_sentences
+from doryang.text.terms import forms_of, weight_of
+
+_LONGEST_PASSAGE = 600
+_PREMISE_BYTES = 700
+"""Bytes track tokens across scripts better than characters do."""
+_BY_MEANING = 2
+
+
+class Passages:
+    """The chunks' sentences, with overlong ones in pieces. Each is known by its position."""
+
+    def __init__(self, chunks: Sequence[Chunk]) -> None:
+        self.sources: list[Source] = []
+        self.texts: list[str] = []
+        self._pieces: dict[Source, range] = {}
+        for index, chunk in enumerate(chunks):
+            for start, end in split_sentences(chunk.text):
+                first = len(self.sources)
+                for left, right in overlapping(end - start, _LONGEST_PASSAGE):
+                    self.sources.append(Source(index, start + left, start + right))
+                    self.texts.append(chunk.text[start + left : start + right])
+                self._pieces[Source(index, start, end)] = range(first, len(self.sources))
+        self._forms = list(map(forms_of, self.texts))
+
+    def within(self, sentences: Sequence[Source], statement: Statement) -> list[int]:
+        """Of each sentence, the piece that has most of the statement's words."""
+        return [
+            max(self._pieces[sentence], key=lambda place: self.share(statement, [place]))
+            for sentence in sentences
+        ]
+
+    def share(self, statement: Statement, places: Sequence[int]) -> float:
+        """How much of the statement's content these passages have."""
+        found = [
+            term
+            for term in statement.content
+            if any(not self._forms[place].isdisjoint(term.forms) for place in places)
+        ]
+        return weight_of(found) / statement.weight
+
+    async def closest(self, queries: Sequence[str], embedder: Embedder) -> list[list[int]]:
+        """For each query, the passages nearest in meaning, best first."""
+        if len(self.texts) < 2 or not queries:
+            return [list(range(len(self.texts))) for _ in queries]
+        vectors = await embedder.embed([*queries, *self.texts])
+        return [
+            np.argsort(-(vectors[len(queries) :] @ query), kind="stable")[:_BY_MEANING].tolist()
+            for query in vectors[: len(queries)]
+        ]
+
+    def premise(self, places: Sequence[int]) -> str:
+        """These passages, with the neighbours that there is room for: they resolve pronouns."""
+        best, *others = places
+        neighbours = [(best, -1), (best, 1), *[(p, -1) for p in others], (best, -2), (best, 2)]
+        chosen = set(places)
+        for place, step in neighbours:
+            near = place + step
+            if (
+                0 <= near < len(self.texts)
+                and self.sources[near].chunk == self.sources[place].chunk
+                and len(self._joined(chosen | {near}).encode(errors="replace")) <= _PREMISE_BYTES
+            ):
+                chosen.add(near)
+        return self._joined(chosen)
+
+    def _joined(self, places: set[int]) -> str:
+        return " ".join(self.texts[place] for place in sorted(places))

@@ -1,0 +1,47 @@
+"""Whether a chunk helps towards the reference, and whether an answer is about its question."""
+
+from doryang.judges.builtin import judge_case
+from doryang.judges.builtin.statements import read_statements
+from doryang.judges.calls import Embedder
+from doryang.judges.local.grounding import Grounder
+from doryang.records.cases import Case
+from doryang.records.verdicts import (
+    CHUNK_USEFULNESS,
+    ChunkVerdict,
+    Rating,
+    Unjudged,
+    Usefulness,
+)
+
+
+async def judge_chunks(case: Case, grounder: Grounder) -> Usefulness | Unjudged:
+    """A chunk is useful if it has the words of a statement of the reference, or supports one."""
+    chunks = case.contexts or ()
+    lexical = judge_case(case, [CHUNK_USEFULNESS])[CHUNK_USEFULNESS]
+    verdicts = []
+    for index, chunk in enumerate(chunks):
+        if isinstance(lexical, Usefulness) and lexical.chunks[index].useful:
+            verdicts.append(lexical.chunks[index])
+            continue
+        found = await grounder.ground(case.reference or "", case.question, [chunk], "reference")
+        if isinstance(found, Unjudged):
+            return found
+        count = sum(claim.label == "supported" for claim in found.claims)
+        reasoning = f"supports {count} of the reference's {len(found.claims)} statements"
+        verdicts.append(ChunkVerdict(count > 0, reasoning))
+    return Usefulness(tuple(verdicts))
+
+
+async def judge_relevancy(case: Case, embedder: Embedder) -> Rating | Unjudged:
+    """The cosine of the question with what the answer states."""
+    answer = read_statements(case.answer or "", lambda _: False)
+    if answer.refuses:
+        return Rating(0.0, "the answer declines to answer")
+    if not answer.statements or answer.is_short:
+        return Unjudged("not_applicable", "the answer is too short to show its topic")
+    if not case.question or case.question.isspace():
+        return Unjudged("not_applicable", "the question is empty")
+    stated = " ".join(statement.text for statement in answer.statements)
+    asked, answered = await embedder.embed([case.question, stated])
+    cosine = float(asked @ answered)
+    return Rating(round(min(1.0, max(0.0, cosine)), 4), f"cosine {cosine:.2f} with the question")
