@@ -1,0 +1,206 @@
+"""The two calls that read the chunks: one with the reference, one with the answer."""
+
+from collections.abc import Sequence
+from typing import Any, Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from doryang.judges.calls import TooLong
+from doryang.judges.llm.asking import Asker, Oversize, Splitting, both, tokens_in
+from doryang.judges.llm.findings import (
+    Findings,
+    Response,
+    across_passages,
+    across_sentences,
+    as_one,
+)
+from doryang.judges.llm.messages import Section, case_sections, has_text, numbered_sections
+from doryang.judges.llm.passages import Passage, halve_passages, passages_of
+from doryang.judges.llm.schemas import (
+    TEXT,
+    Schema,
+    list_of,
+    number_up_to,
+    numbered,
+    one_of,
+    record,
+)
+from doryang.records.cases import Case
+from doryang.records.verdicts import ChunkVerdict, Claim
+from doryang.text.sentences import split_sentences
+
+# Models lose track of long lists, and providers limit the enum values in a schema.
+MOST_SENTENCES = 15
+MOST_CHUNKS = 25
+
+_EARLIER_CHARACTERS = 400
+_VERDICT_TOKENS = 50
+_CHUNK_VERDICT = record(reasoning=TEXT, verdict=one_of(["useful", "not_useful"]))
+_CLAIM_VERDICT = one_of(["supported", "contradicted", "not_found", "no_claim"])
+
+
+class _Part(Struct, frozen=True):
+    """What one request asks about."""
+
+    statements: Sequence[Claim]
+    """Sentences, or claims if `settled`. Only their place and wording are read."""
+    passages: Sequence[Passage]
+    responses: Sequence[str] = ()
+    """The verdicts to choose from on how a short answer responds; none if that is not asked."""
+    settled: bool = False
+    """The claims come from an earlier request, and each needs exactly one verdict."""
+
+
+async def check_reference(asker: Asker, case: Case) -> Findings:
+    """A verdict on each chunk, and on each claim of the reference if there is one."""
+    return await _Check(asker, case, "reference").run()
+
+
+async def check_answer(asker: Asker, case: Case, responses: Sequence[str]) -> Findings:
+    """A verdict on each claim of the answer and, from `responses` if any, on the whole."""
+    return await _Check(asker, case, "answer").run(responses)
+
+
+class _Check:
+    def __init__(self, asker: Asker, case: Case, field: Literal["reference", "answer"]) -> None:
+        self._asker = asker
+        self._field = field
+        self._text: str = getattr(case, field) or ""
+        self._question = case_sections(case, ["question"])
+        self._passages = passages_of(case.contexts or ())
+        self._judges_chunks = field == "reference"
+        self._splitting = Splitting()
+
+    async def run(self, responses: Sequence[str] = ()) -> Findings:
+        spans = []
+        if has_text(self._text):
+            # An answer such as "✓" has no sentence, yet may say something.
+            spans = split_sentences(self._text) or [(0, len(self._text))]
+        sentences = [Claim(start, end, "not_found", 0.0) for start, end in spans]
+        return await self._check(_Part(sentences, self._passages, responses))
+
+    async def _check(self, part: _Part) -> Findings:
+        try:
+            return await self._ask(part)
+        except TooLong as error:
+            cause = error
+        self._splitting.add_part(cause)
+        halves = halve_passages(part.passages)
+        divisible = len(part.statements) > 1 and not part.responses
+        if divisible and (not halves or self._is_mostly_statements(part)):
+            return await self._split_statements(part, cause)
+        if halves:
+            return await self._split_passages(part, halves, cause)
+        raise cause
+
+    def _is_mostly_statements(self, part: _Part) -> bool:
+        if len(part.statements) > MOST_SENTENCES or len(part.passages) > MOST_CHUNKS:
+            return len(part.statements) > MOST_SENTENCES
+        passages = sum(tokens_in(passage.text) for passage in part.passages)
+        # Splitting the chunks can part two facts that a claim needs, so it comes second.
+        return 2 * self._statement_tokens(part) >= passages + self._chunk_verdict_tokens(part)
+
+    async def _split_statements(self, part: _Part, cause: TooLong) -> Findings:
+        middle = len(part.statements) // 2
+        halves = part.statements[:middle], part.statements[middle:]
+        parts = [replace(part, statements=half) for half in halves]
+        return across_sentences(*await both(cause, self._check, parts))
+
+    async def _split_passages(
+        self, part: _Part, halves: Sequence[Sequence[Passage]], cause: TooLong
+    ) -> Findings:
+        left, right = (replace(part, passages=half) for half in halves)
+        if part.settled or not part.statements:
+            return across_passages(*await both(cause, self._check, [left, right]))
+        # Each request would word the claims anew, so the first settles them for the rest.
+        first = await self._check(left)
+        if not first.claims and not self._judges_chunks:
+            return first
+        rest = _Part(first.claims, right.passages, settled=True)
+        return across_passages(first, await self._check(rest))
+
+    async def _ask(self, part: _Part) -> Findings:
+        if len(part.statements) > MOST_SENTENCES or len(part.passages) > MOST_CHUNKS:
+            raise Oversize("there are too many sentences or chunks")
+        prompt, addition = str(self._field), ""
+        if not part.statements:
+            prompt = "chunks"
+        elif not part.passages:
+            prompt = "short_answer"
+        elif part.responses:
+            addition = self._asker.prompts["short_answer"]
+        tokens = _VERDICT_TOKENS + self._statement_tokens(part) + self._chunk_verdict_tokens(part)
+        reply = await self._asker.ask(
+            prompt, self._sections(part), self._schema(part), tokens, addition
+        )
+        return self._read(part, reply)
+
+    def _wording(self, statement: Claim) -> str:
+        return statement.text or self._text[statement.start : statement.end]
+
+    def _statement_tokens(self, part: _Part) -> int:
+        """About how long the verdicts on the statements are: claims restate, reasons quote."""
+        return sum(_VERDICT_TOKENS + 2 * tokens_in(self._wording(s)) for s in part.statements)
+
+    def _chunk_verdict_tokens(self, part: _Part) -> int:
+        return _VERDICT_TOKENS * len(part.passages) if self._judges_chunks else 0
+
+    def _sections(self, part: _Part) -> list[Section]:
+        if not part.passages:
+            return [*self._question, (self._field, self._text)]
+        sections = numbered_sections("chunk", [passage.text for passage in part.passages])
+        sections += self._question
+        if part.statements and not part.settled:
+            # A later part of the text needs what its pronouns refer to.
+            start = part.statements[0].start
+            earlier = self._text[max(0, start - _EARLIER_CHARACTERS) : start]
+            if any(map(str.isalpha, earlier)):
+                sections.append(("earlier_text", earlier))
+        return sections + numbered_sections("sentence", list(map(self._wording, part.statements)))
+
+    def _schema(self, part: _Part) -> Schema:
+        fields: dict[str, Schema] = {}
+        if self._judges_chunks:
+            fields |= dict.fromkeys(numbered("chunk", len(part.passages)), _CHUNK_VERDICT)
+        if part.passages:
+            chunks = list_of(number_up_to(len(part.passages)))
+            claim = record(claim=TEXT, reasoning=TEXT, chunks=chunks, verdict=_CLAIM_VERDICT)
+            # No sentence can be passed over in silence: "no_claim" must be said, with a reason.
+            claims = list_of(claim) | {"minItems": 1}
+            fields |= dict.fromkeys(numbered("sentence", len(part.statements)), claims)
+        if part.responses:
+            fields["response"] = record(reasoning=TEXT, verdict=one_of(part.responses))
+        return record(**fields)
+
+    def _read(self, part: _Part, reply: dict[str, Any]) -> Findings:
+        claims = []
+        keys = numbered("sentence", len(part.statements))
+        for key, statement in zip(keys, part.statements, strict=True):
+            found = [
+                self._claim(entry, statement, part.passages)
+                for entry in reply.get(key, ())
+                if entry["verdict"] != "no_claim"
+            ]
+            # A model that repeats itself does not thereby give a claim more weight.
+            found = list({(claim.text, claim.label): claim for claim in found}.values())
+            claims += [as_one(statement, found)] if part.settled else found
+        chunks = {}
+        for key, passage in zip(numbered("chunk", len(part.passages)), part.passages, strict=True):
+            if entry := reply.get(key):
+                useful = entry["verdict"] == "useful"
+                chunks[passage.source.chunk] = ChunkVerdict(useful, entry["reasoning"])
+        response = Response(**reply["response"]) if part.responses else None
+        return Findings(claims, chunks, response)
+
+    def _claim(self, entry: dict[str, Any], statement: Claim, passages: Sequence[Passage]) -> Claim:
+        sentence = self._text[statement.start : statement.end]
+        return Claim(
+            statement.start,
+            statement.end,
+            label=entry["verdict"],
+            support=float(entry["verdict"] == "supported"),
+            sources=tuple(passages[number - 1].source for number in dict.fromkeys(entry["chunks"])),
+            reasoning=entry["reasoning"],
+            text=None if entry["claim"] in ("", sentence) else entry["claim"],
+        )

@@ -1,0 +1,215 @@
+"""A language model's verdicts on cases, from three calls that do not wait on each other."""
+
+import math
+from collections.abc import Awaitable, Iterator, Mapping, Sequence
+from pathlib import Path
+
+from doryang.judges.calls import CallFailed, ChatModel, Embedder
+from doryang.judges.llm.asking import Asker, outcome, together
+from doryang.judges.llm.evidence import check_answer, check_reference
+from doryang.judges.llm.messages import has_text
+from doryang.judges.llm.prompt_files import load_prompts
+from doryang.judges.llm.ratings import compare, rate
+from doryang.judges.llm.relevancy import (
+    RESPONSES,
+    Guess,
+    guess_questions,
+    rate_guesses,
+    responses_for,
+)
+from doryang.judges.protocol import Task
+from doryang.records.cases import Case
+from doryang.records.hashes import short_hash, value_hash
+from doryang.records.runs import JudgeIdentity
+from doryang.records.settings import JudgeSettings, RubricSettings
+from doryang.records.verdicts import (
+    ABSTENTION,
+    ANSWER_SUPPORT,
+    CHUNK_USEFULNESS,
+    REFERENCE_SUPPORT,
+    RELEVANCY,
+    ChunkVerdict,
+    Claim,
+    Grounding,
+    Rating,
+    Unjudged,
+    Usefulness,
+    Verdicts,
+    rubric_aspect,
+)
+from doryang.text import refusals, sentences
+
+_ASPECTS = {
+    ANSWER_SUPPORT: ("answer", "contexts"),
+    REFERENCE_SUPPORT: ("reference", "contexts"),
+    CHUNK_USEFULNESS: ("contexts",),
+    ABSTENTION: ("answer",),
+}
+_ON_RESPONDING = frozenset({RELEVANCY, ABSTENTION})
+_EMPTY_CHUNK = ChunkVerdict(False, "The chunk is empty.")
+# Batches beyond those that fill the model's slots, to take over while others embed or finish.
+_SPARE_BATCHES = 2
+
+
+class ModelJudge:
+    """Judges with a language model, and with an embedder for relevancy."""
+
+    batch_size = 8
+
+    def __init__(
+        self,
+        name: str,
+        settings: JudgeSettings,
+        model: ChatModel,
+        embedder: Embedder | None,
+        rubrics: Sequence[RubricSettings],
+        root: Path,
+    ) -> None:
+        prompts = load_prompts(None if settings.prompts is None else root / settings.prompts)
+        self._asker = Asker(model, prompts, settings.context_tokens)
+        self._settings = settings
+        self._embedder = embedder
+        self._rubrics = {rubric_aspect(r.name): r for r in rubrics if r.criteria is not None}
+        self.name = name
+        self.concurrency = math.ceil(model.concurrency / self.batch_size) + _SPARE_BATCHES
+        self.aspects: Mapping[str, tuple[str, ...]] = {
+            **_ASPECTS,
+            **({RELEVANCY: ("question", "answer")} if embedder else {}),
+            **{aspect: rubric.reads for aspect, rubric in self._rubrics.items()},
+        }
+
+    async def identify(self) -> JudgeIdentity:
+        served = await self._asker.model.served()
+        # The context's size decides where long input is split, which can move a verdict.
+        context = self._settings.context_tokens
+        return JudgeIdentity(
+            self.name,
+            version=_version(),
+            prompts={
+                f"{name}.txt": short_hash(text.encode())
+                for name, text in self._asker.prompts.items()
+            },
+            model=self._settings.model,
+            served=served.model,
+            settings=served.settings | ({"context_tokens": context} if context else {}),
+            embedder=self._embedder.name if self._embedder else None,
+        )
+
+    async def judge(self, tasks: Sequence[Task]) -> list[Verdicts]:
+        found: list[Verdicts] = [{} for _ in tasks]
+        guessed = [
+            (case, aspects, verdicts)
+            for (case, aspects), verdicts in zip(tasks, found, strict=True)
+            if aspects & _ON_RESPONDING and not responses_for(case)
+        ]
+        others = (
+            _record(verdicts, aspects, call)
+            for task, verdicts in zip(tasks, found, strict=True)
+            for aspects, call in self._calls(*task)
+        )
+        # Guesses join the model's queue first, so that embedding overlaps the other calls.
+        await together([self._judge_by_guesses(guessed), together(others)])
+        return [
+            {aspect: verdicts[aspect] for aspect in sorted(aspects)}
+            for (_, aspects), verdicts in zip(tasks, found, strict=True)
+        ]
+
+    async def prefer(self, case: Case, first: str, second: str) -> Rating | Unjudged:
+        """1 where `first` is the better answer, 0 where `second` is, and 0.5 for a tie."""
+        rating = await outcome(compare(self._asker, case, first, second))
+        return _failed(rating) if isinstance(rating, CallFailed) else rating
+
+    async def close(self) -> None:
+        """The embedder is left open, as other judges may share it."""
+        await self._asker.model.close()
+
+    def _calls(
+        self, case: Case, aspects: frozenset[str]
+    ) -> Iterator[tuple[frozenset[str], Awaitable[Verdicts]]]:
+        """Each call that is needed, other than the guess, with the aspects that rest on it."""
+        if wanted := aspects & {CHUNK_USEFULNESS, REFERENCE_SUPPORT}:
+            yield wanted, self._judge_retrieval(case, wanted)
+        responses = responses_for(case)
+        if wanted := aspects & {ANSWER_SUPPORT, *(_ON_RESPONDING if responses else ())}:
+            yield wanted, self._judge_answer(case, responses)
+        for aspect in sorted(aspects & self._rubrics.keys()):
+            yield frozenset({aspect}), self._judge_rubric(case, aspect)
+
+    async def _judge_retrieval(self, case: Case, wanted: frozenset[str]) -> Verdicts:
+        if not has_text(case.reference) and not (
+            CHUNK_USEFULNESS in wanted and has_text(case.question)
+        ):
+            return {
+                REFERENCE_SUPPORT: _grounding([], "reference"),
+                CHUNK_USEFULNESS: Unjudged("not_applicable", "no question or reference"),
+            }
+        findings = await check_reference(self._asker, case)
+        chunks = (findings.chunks.get(i, _EMPTY_CHUNK) for i in range(len(case.contexts or ())))
+        return {
+            REFERENCE_SUPPORT: _grounding(findings.claims, "reference"),
+            CHUNK_USEFULNESS: Usefulness(tuple(chunks)),
+        }
+
+    async def _judge_answer(self, case: Case, responses: Sequence[str]) -> Verdicts:
+        findings = await check_answer(self._asker, case, responses)
+        if not (response := findings.response):
+            return {ANSWER_SUPPORT: _grounding(findings.claims, "answer")}
+        declines = response.verdict == "declines"
+        return {
+            ANSWER_SUPPORT: _grounding([] if declines else findings.claims, "answer"),
+            RELEVANCY: Rating(RESPONSES[response.verdict], response.reasoning),
+            ABSTENTION: Rating(float(declines), response.reasoning),
+        }
+
+    async def _judge_rubric(self, case: Case, aspect: str) -> Verdicts:
+        return {aspect: await rate(self._asker, self._rubrics[aspect], case)}
+
+    async def _judge_by_guesses(
+        self, tasks: Sequence[tuple[Case, frozenset[str], Verdicts]]
+    ) -> None:
+        guesses = await together(
+            outcome(guess_questions(self._asker, case.answer or "")) for case, _, _ in tasks
+        )
+        pairs: list[tuple[str, Guess]] = []
+        waiting: list[Verdicts] = []
+        for (case, aspects, verdicts), guess in zip(tasks, guesses, strict=True):
+            if isinstance(guess, CallFailed):
+                verdicts.update(dict.fromkeys(_ON_RESPONDING, _failed(guess)))
+                continue
+            verdicts[ABSTENTION] = Rating(float(guess.declines), guess.reasoning)
+            if not has_text(case.question):
+                verdicts[RELEVANCY] = Unjudged("not_applicable", "no question")
+            elif guess.declines:
+                verdicts[RELEVANCY] = Rating(0.0, "declines to answer")
+            elif not guess.questions:
+                verdicts[RELEVANCY] = Rating(0.0, "answers no question")
+            elif RELEVANCY in aspects:
+                pairs.append((case.question or "", guess))
+                waiting.append(verdicts)
+        if self._embedder:
+            ratings = await rate_guesses(self._embedder, pairs)
+            for verdicts, rating in zip(waiting, ratings, strict=True):
+                verdicts[RELEVANCY] = _failed(rating) if isinstance(rating, CallFailed) else rating
+
+
+async def _record(verdicts: Verdicts, aspects: frozenset[str], call: Awaitable[Verdicts]) -> None:
+    found = await outcome(call)
+    for aspect in aspects:
+        verdicts[aspect] = _failed(found) if isinstance(found, CallFailed) else found[aspect]
+
+
+def _failed(failure: CallFailed) -> Unjudged:
+    return Unjudged("judge_failed", str(failure))
+
+
+def _grounding(claims: Sequence[Claim], field: str) -> Grounding | Unjudged:
+    if not claims:
+        return Unjudged("not_applicable", f"the {field} makes no claim")
+    return Grounding(tuple(claims))
+
+
+def _version() -> str:
+    """A hash of the code that words requests and reads replies. Rubrics have their own."""
+    paths = [path for path in Path(__file__).parent.glob("*.py") if path.name != "rubrics.py"]
+    paths += [Path(refusals.__file__), Path(sentences.__file__)]
+    return value_hash(sorted(path.read_text(encoding="utf-8") for path in paths))
