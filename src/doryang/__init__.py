@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from doryang.api.results import load_run as load_run
     from doryang.api.scoring import aevaluate as aevaluate
     from doryang.api.scoring import arun_app as arun_app
+    from doryang.api.scoring import estimate_cost as estimate_cost
     from doryang.api.scoring import evaluate as evaluate
     from doryang.api.scoring import evaluate_retrieval as evaluate_retrieval
     from doryang.api.scoring import import_scores as import_scores
@@ -24,7 +25,8 @@ __version__ = "0.1.0"
 _EXPORTS = {
     "api.projects": "init_project run_demo",
     "api.results": "Run list_runs load_run",
-    "api.scoring": "aevaluate arun_app evaluate evaluate_retrieval import_scores run_app",
+    "api.scoring": "aevaluate arun_app estimate_cost evaluate evaluate_retrieval "
+    "import_scores run_app",
     "records.errors": "DoryangError InputError",
 }
 _MODULE_OF = {name: module for module, names in _EXPORTS.items() for name in names.split()}

@@ -148,3 +148,47 @@ def test_retrieving_no_chunk_scores_zero_on_rank_metrics():
     found = {"id": "1", "contexts": [{"id": "a", "text": FERRY}], "relevant_ids": ["a"]}
     run = doryang.evaluate([found, {**found, "id": "2", "contexts": []}])
     assert (run.metrics["mrr"].mean, run.metrics["mrr"].scored) == (0.5, 2)
+
+
+def test_chunks_without_ids_give_no_rank_score_even_when_empty():
+    texts = {"id": "1", "contexts": [FERRY], "relevant_ids": ["a"]}
+    run = doryang.evaluate([texts, {**texts, "id": "2", "contexts": []}], ["mrr"])
+    assert run.metrics["mrr"].scored == 0
+
+
+def test_an_application_cannot_look_better_by_omitting_a_field():
+    replies = {"a": GOOD, "b": {"contexts": [FERRY]}, "c": {"answer": "It leaves at nine."}}
+    run = doryang.run_app(replies.get, [{"id": id, "question": id} for id in replies])
+    assert [result.scores["faithfulness"].value for result in run.cases] == [1, None, 0]
+    assert doryang.evaluate(run).metrics["answer_failure_rate"].mean == pytest.approx(1 / 3)
+
+
+@pytest.mark.parametrize(
+    ("row", "hint"),
+    [
+        ({"answer": FERRY, "chunks": [FERRY]}, "among chunks, rename it"),
+        ({"retrieved_ids": ["doc1#0"], "relevant_ids": ["doc1"]}, "One is 'doc1#0'"),
+    ],
+)
+def test_a_likely_mistake_is_pointed_out(row, hint):
+    assert hint in doryang.evaluate([row]).notes[0].message
+
+
+def test_results_never_replace_the_cases_or_the_store():
+    pd.DataFrame([GOOD]).to_json("answers.jsonl", orient="records", lines=True)
+    run = doryang.evaluate("answers.jsonl")
+    for write in (run.export, run.report):
+        for path in ("answers.jsonl", ".doryang/doryang.db"):
+            with pytest.raises(doryang.InputError):
+                write(path)
+    assert doryang.load_run().id == run.id
+
+
+def test_an_import_keeps_statuses_and_directions():
+    rows = [
+        {"id": "1", "faithfulness": None, "faithfulness_status": "judge_failed", "toxicity": 0},
+        {"id": "2", "faithfulness": 1, "toxicity": 0.9},
+    ]
+    run = doryang.import_scores(rows, "other", lower_is_better=["toxicity"])
+    assert not run.complete
+    assert [result.id for result in run.worst_cases(metric="toxicity")] == ["2"]

@@ -1,5 +1,7 @@
+import os
 import signal
 import subprocess
+import time
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -70,3 +72,13 @@ def test_a_run_that_is_still_alive_is_left_alone():
         Path("stall").unlink()
         doryang("run")
     assert len(calls()) == 10
+
+
+def test_after_a_later_edit_of_any_file_it_starts_over():
+    with stalled_run():
+        pass
+    Path("stall").unlink()
+    Path("index.json").write_text("{}")
+    os.utime("index.json", (time.time() + 10,) * 2)
+    doryang("run")
+    assert "q0" in calls()

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
+from doryang.records.errors import InputError
 from doryang.records.runs import RunRecord
 from doryang.reports.documents import export_rows, run_document
 from doryang.runs.project import Location, Project
@@ -41,6 +42,11 @@ class Run(Results):
         """Write one row a case, in the format that the path's suffix names."""
         from doryang.files.writing import write_rows
 
+        project = Project.open()
+        cases = project.settings.cases and project.cases_file
+        for source in (Path(self.record.source), cases):
+            if source and source.resolve() == Path(path).resolve():
+                raise InputError(f"{path} is your file of cases. Export to another file.")
         write_rows(export_rows(self), Path(path))
         return Path(path)
 
@@ -49,6 +55,8 @@ class Run(Results):
         from doryang.files.writing import replacing
         from doryang.reports.html import run_page
 
+        if Path(path).suffix.lower() not in (".html", ".htm"):
+            raise InputError(f"{path}: a report's name must end in .html.")
         with replacing(Path(path)) as draft:
             draft.write_text(run_page(self), encoding="utf-8")
         return Path(path)

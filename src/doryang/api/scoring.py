@@ -2,67 +2,49 @@
 
 import asyncio
 import os
-from collections.abc import AsyncIterator, Callable, Iterable, Mapping, Sequence
-from contextlib import asynccontextmanager
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any, Unpack
 
 from doryang.api.blocking import blocking
+from doryang.api.options import Metrics, Options, evaluating, open_project
 from doryang.api.results import Run
 from doryang.files.cases import read_cases
 from doryang.files.sources import Rows, describe
 from doryang.metrics.catalog import get_metrics
 from doryang.records.cases import Case
 from doryang.records.errors import InputError
-from doryang.records.runs import JudgeIdentity
+from doryang.records.runs import JudgeIdentity, Usage
 from doryang.runs.project import Location, Project
 from doryang.runs.recording import new_record, save_scored
 from doryang.runs.results import Results, labels_of
 
-if TYPE_CHECKING:
-    from doryang.runs.evaluation import Evaluation
-
-MetricNames = str | Iterable[str]
-
 
 async def aevaluate(
     rows: Rows | Results,
-    metrics: MetricNames | None = None,
+    metrics: Metrics | None = None,
     *,
     by: str | None = None,
-    columns: Mapping[str, str] | None = None,
-    resume: bool = True,
-    progress: bool = True,
-    config: Location | None = None,
-    store: Location | None = None,
+    **options: Unpack[Options],
 ) -> Run:
     """Score answers that exist already, as `doryang score` does.
 
     `rows` is a path, mappings, a data frame, or an earlier run whose answers are scored again.
-    `columns` maps fields to headers, and `by` names the column that `run.segments` splits on.
+    `by` names the column that `run.segments` splits on.
     """
-    project = Project.open(config, store)
-    if isinstance(rows, Results):
-        if rows.record.kind == "retrieval":
-            raise InputError("A retrieval run keeps no result lists. Repeat `doryang retrieval`.")
-        cases, source = [result.case for result in rows.read_cases()], f"run {rows.id}"
-    else:
-        cases, source = await _read(project, rows, columns, by), describe(rows)
-    async with _evaluation(project, metrics, resume, progress) as evaluation:
+    project = open_project(options)
+    cases, source = await read_rows(project, rows, by)
+    async with evaluating(project, metrics, options) as evaluation:
         return Run(await evaluation.score(cases, source), by)
 
 
 async def arun_app(
     app: Callable[..., Any] | None = None,
     cases: Rows | None = None,
-    metrics: MetricNames | None = None,
+    metrics: Metrics | None = None,
     *,
     by: str | None = None,
-    columns: Mapping[str, str] | None = None,
-    resume: bool = True,
-    progress: bool = True,
-    config: Location | None = None,
-    store: Location | None = None,
+    **options: Unpack[Options],
 ) -> Run:
     """Ask the application every question and score its answers, as `doryang run` does.
 
@@ -71,24 +53,48 @@ async def arun_app(
     """
     from doryang.runs.applications import open_application
 
-    project = Project.open(config, store)
-    asked = await _read(project, project.cases_file if cases is None else cases, columns, by)
-    async with _evaluation(project, metrics, resume and app is None, progress) as evaluation:
-        application = open_application(project.settings.app, project.root, app)
-        try:
+    project = open_project(options)
+    asked, _ = await read_rows(project, project.cases_file if cases is None else cases, by)
+    if app is not None:
+        options["resume"] = False
+    application = open_application(project.settings.app, project.root, app)
+    try:
+        async with evaluating(project, metrics, options) as evaluation:
             return Run(await evaluation.run(asked, application), by)
-        finally:
-            await application.close()
+    finally:
+        await application.close()
+
+
+async def aestimate_cost(
+    rows: Rows | Results | None = None,
+    metrics: Metrics | None = None,
+    *,
+    answered: bool = True,
+    **options: Unpack[Options],
+) -> tuple[Usage, ...]:
+    """What the judges would spend, without calling anything, as `--dry-run` does.
+
+    Unless `answered`, each case is taken to get five chunks of 120 words and an answer of 80.
+    """
+    from doryang.runs.evaluation import typically_answered
+
+    project = open_project(options)
+    cases, source = await read_rows(project, project.cases_file if rows is None else rows)
+    if not answered:
+        cases = [typically_answered(case) for case in cases]
+    async with evaluating(project, metrics, options, dry_run=True) as evaluation:
+        return await evaluation.estimate(cases, source)
 
 
 evaluate = blocking(aevaluate)
 run_app = blocking(arun_app)
+estimate_cost = blocking(aestimate_cost)
 
 
 def evaluate_retrieval(
     qrels: Location,
     run_file: Location,
-    metrics: MetricNames | None = None,
+    metrics: str | Iterable[str] | None = None,
     *,
     config: Location | None = None,
     store: Location | None = None,
@@ -108,6 +114,7 @@ def import_scores(
     judge: str,
     metrics: Sequence[str] = (),
     *,
+    lower_is_better: Sequence[str] = (),
     by: str | None = None,
     columns: Mapping[str, str] | None = None,
     config: Location | None = None,
@@ -115,43 +122,30 @@ def import_scores(
 ) -> Run:
     """Store scores that `judge` gave elsewhere, as `doryang import` does.
 
-    Columns named after Doryang's metrics are read, and those in `metrics` besides.
+    Columns named after Doryang's metrics are read, and those in the two lists besides.
     """
     from doryang.runs.imports import read_scores
 
     if not judge.strip():
         raise InputError("Name the judge that gave these scores.")
     project, source = Project.open(config, store), describe(rows)
-    found, scored = read_scores(rows, source, project.columns(columns), metrics)
+    found, scored = read_scores(rows, source, project.columns(columns), metrics, lower_is_better)
     labels_of(scored.cases, by)
     identity = JudgeIdentity(judge.strip(), version="imported")
     record = new_record(project, "import", source, scored.cases, found, [identity])
     return Run(save_scored(project, record, scored), by)
 
 
-async def _read(
-    project: Project, rows: Rows, columns: Mapping[str, str] | None, by: str | None
-) -> list[Case]:
-    cases = await asyncio.to_thread(read_cases, rows, project.columns(columns))
+async def read_rows(
+    project: Project, rows: Rows | Results, by: str | None = None
+) -> tuple[list[Case], str]:
+    """The cases, and what to call their source."""
+    if not isinstance(rows, Results):
+        cases = await asyncio.to_thread(read_cases, rows, project.settings.columns)
+        source = describe(rows)
+    elif rows.record.kind == "retrieval":
+        raise InputError("A retrieval run keeps no result lists. Repeat `doryang retrieval`.")
+    else:
+        cases, source = [result.case for result in rows.read_cases()], f"run {rows.id}"
     labels_of(cases, by)  # A mistyped column is refused before any work is spent.
-    return cases
-
-
-@asynccontextmanager
-async def _evaluation(
-    project: Project, metrics: MetricNames | None, resume: bool, progress: bool
-) -> AsyncIterator["Evaluation"]:
-    from doryang.judges.selection import open_judge
-    from doryang.reports.progress import progress_bar
-    from doryang.runs.evaluation import Evaluation
-
-    names = project.settings.metrics if metrics is None else metrics
-    chosen = None if names is None else get_metrics(names)
-    judge = open_judge(project.settings)
-    try:
-        with progress_bar(progress) as advance:
-            yield Evaluation(
-                project=project, judge=judge, metrics=chosen, resume=resume, progress=advance
-            )
-    finally:
-        await judge.close()
+    return cases, source

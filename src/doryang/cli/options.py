@@ -1,11 +1,16 @@
 """Options that several commands share."""
 
+import re
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+import doryang
 from doryang.cli.output import reserve_stdout
+
+if TYPE_CHECKING:
+    from doryang.api.options import Options
 
 
 def _reserving(as_json: bool) -> bool:
@@ -30,6 +35,15 @@ Columns = Annotated[
     typer.Option("--column", metavar="FIELD=HEADER", help="Read a field from this header."),
 ]
 Fresh = Annotated[bool, typer.Option("--fresh", help="Start over instead of resuming.")]
+Judges = Annotated[
+    list[str] | None,
+    typer.Option("--judge", metavar="MODEL", help="In place of the settings'. Repeat for a panel."),
+]
+Budget = Annotated[
+    float | None, typer.Option(min=0, metavar="DOLLARS", help="Stop judging at this cost.")
+]
+NoCache = Annotated[bool, typer.Option("--no-cache", help="Ask the judges anew.")]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Estimate the cost; call nothing.")]
 RunName = Annotated[str, typer.Argument(metavar="[RUN]", help="A run's id, or latest.")]
 
 
@@ -41,3 +55,29 @@ def column_map(pairs: list[str] | None) -> dict[str, str]:
             raise typer.BadParameter(f"write FIELD=HEADER, not '{pair}'", param_hint="--column")
         columns[field.strip()] = header.strip()
     return columns
+
+
+def api_options(
+    config: Path | None,
+    store: str | None,
+    column: list[str] | None = None,
+    judge: list[str] | None = None,
+    budget: float | None = None,
+    no_cache: bool = False,
+    fresh: bool = False,
+) -> "Options":
+    return {
+        "config": config,
+        "store": store,
+        "columns": column_map(column),
+        "judges": judge or None,
+        "budget": budget,
+        "cache": False if no_cache else None,
+        "resume": not fresh,
+    }
+
+
+def file_or_run(name: Path, config: Path | None, store: str | None) -> "Path | doryang.Run":
+    if not name.exists() and re.fullmatch(r"latest|[0-9a-f]{4,}", str(name)):
+        return doryang.load_run(str(name), config=config, store=store)
+    return name

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, TextIO
 
@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from rich.console import RenderableType
 
     from doryang.api.results import Run
+    from doryang.records.runs import Usage
 
 CANNOT_TELL = 3
 
@@ -56,6 +57,14 @@ def print_run(
     print_result(as_json, lambda: run_document(run), view)
     if not run.complete:
         raise typer.Exit(CANNOT_TELL)
+
+
+def print_estimate(usage: Sequence["Usage"], as_json: bool, assumption: str = "") -> None:
+    from doryang.reports import wording
+
+    lines = [f"Would spend about this on {wording.usage(each)}" for each in usage]
+    message = "\n".join([*lines, assumption]).strip() if lines else "No paid model would be called."
+    print_message(as_json, {"dry_run": True, "usage": usage}, message)
 
 
 def print_message(as_json: bool, document: object, message: str) -> None:

@@ -1,19 +1,31 @@
 """Commands that make a run."""
 
 import os
-import re
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 import doryang
-from doryang.cli.options import By, Columns, Config, Fresh, Json, Metrics, Store, column_map
-from doryang.cli.output import print_run
+from doryang.cli.options import (
+    Budget,
+    By,
+    Columns,
+    Config,
+    DryRun,
+    Fresh,
+    Json,
+    Judges,
+    Metrics,
+    NoCache,
+    Store,
+    api_options,
+    column_map,
+    file_or_run,
+)
+from doryang.cli.output import print_estimate, print_run
 
 commands = typer.Typer()
-
-_RUN_NAME = re.compile(r"latest|[0-9a-f]{4,}")
 
 
 @commands.command()
@@ -22,23 +34,22 @@ def score(
     metrics: Metrics = None,
     by: By = None,
     column: Columns = None,
+    judge: Judges = None,
+    budget: Budget = None,
+    no_cache: NoCache = False,
+    dry_run: DryRun = False,
     fresh: Fresh = False,
     config: Config = None,
     store: Store = None,
     as_json: Json = False,
 ) -> None:
     """Score a file of answers."""
-    is_run = not file.exists() and _RUN_NAME.fullmatch(str(file))
-    result = doryang.evaluate(
-        doryang.load_run(str(file), config=config, store=store) if is_run else file,
-        metrics,
-        by=by,
-        columns=column_map(column),
-        resume=not fresh,
-        config=config,
-        store=store,
-    )
-    print_run(result, as_json)
+    options = api_options(config, store, column, judge, budget, no_cache, fresh)
+    rows = file_or_run(file, config, store)
+    if dry_run:
+        print_estimate(doryang.estimate_cost(rows, metrics, **options), as_json)
+    else:
+        print_run(doryang.evaluate(rows, metrics, by=by, **options), as_json)
 
 
 @commands.command()
@@ -49,22 +60,22 @@ def run(
     metrics: Metrics = None,
     by: By = None,
     column: Columns = None,
+    judge: Judges = None,
+    budget: Budget = None,
+    no_cache: NoCache = False,
+    dry_run: DryRun = False,
     fresh: Fresh = False,
     config: Config = None,
     store: Store = None,
     as_json: Json = False,
 ) -> None:
     """Ask your application every question, and score its answers."""
-    result = doryang.run_app(
-        cases=cases,
-        metrics=metrics,
-        by=by,
-        columns=column_map(column),
-        resume=not fresh,
-        config=config,
-        store=store,
-    )
-    print_run(result, as_json)
+    options = api_options(config, store, column, judge, budget, no_cache, fresh)
+    if dry_run:
+        usage = doryang.estimate_cost(cases, metrics, answered=False, **options)
+        print_estimate(usage, as_json, "Assumes five chunks of 120 words and an answer of 80.")
+    else:
+        print_run(doryang.run_app(cases=cases, metrics=metrics, by=by, **options), as_json)
 
 
 @commands.command()
@@ -90,6 +101,9 @@ def import_scores(
     metrics: Annotated[
         str, typer.Option(metavar="A,B", help="Further columns that hold scores from 0 to 1.")
     ] = "",
+    lower_is_better: Annotated[
+        str, typer.Option(metavar="A,B", help="Further columns in which 0 is the best score.")
+    ] = "",
     by: By = None,
     column: Columns = None,
     config: Config = None,
@@ -97,8 +111,18 @@ def import_scores(
     as_json: Json = False,
 ) -> None:
     """Store scores that were computed elsewhere."""
-    further = [name.strip() for name in metrics.split(",") if name.strip()]
+    higher, lower = (
+        [name.strip() for name in names.split(",") if name.strip()]
+        for names in (metrics, lower_is_better)
+    )
     result = doryang.import_scores(
-        file, judge, further, by=by, columns=column_map(column), config=config, store=store
+        file,
+        judge,
+        higher,
+        lower_is_better=lower,
+        by=by,
+        columns=column_map(column),
+        config=config,
+        store=store,
     )
     print_run(result, as_json)

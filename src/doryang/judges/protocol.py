@@ -19,12 +19,15 @@ class Judge(Protocol):
     """
 
     name: str
-    aspects: Mapping[str, tuple[str, ...]]
-    """Each aspect on offer, with the case fields that this judge needs for it."""
     batch_size: int
     """The most tasks to pass to one call of `judge`."""
     concurrency: int
     """The most calls of `judge` to have under way."""
+
+    @property
+    def aspects(self) -> Mapping[str, tuple[str, ...]]:
+        """Each aspect on offer, with the case fields that this judge needs for it."""
+        ...
 
     async def identify(self) -> JudgeIdentity:
         """Called once, before the first verdict."""

@@ -1,7 +1,7 @@
 """Find metrics by name."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from doryang.metrics.declaration import Metric
 from doryang.metrics.failures import ANSWER_FAILURE_RATE
@@ -43,18 +43,20 @@ CORE_METRICS = (
 )
 
 
-def find_metric(name: str) -> Metric | None:
+def find_metric(name: str, own: Sequence[Metric] = ()) -> Metric | None:
     spelling = re.sub(r"[\s-]+", "_", name.strip().lower())
+    if mine := next((metric for metric in own if metric.name == spelling), None):
+        return mine
     return _NAMED.get(_ALSO_KNOWN_AS.get(spelling, spelling)) or rank_metric(spelling)
 
 
-def get_metrics(names: str | Iterable[str]) -> list[Metric]:
+def get_metrics(names: str | Iterable[str], own: Sequence[Metric] = ()) -> list[Metric]:
     """The metrics named in a list or a comma-separated text, each once."""
     found: dict[str, Metric] = {}
     for name in filter(str.strip, names.split(",") if isinstance(names, str) else names):
-        metric = find_metric(name)
+        metric = find_metric(name, own)
         if metric is None:
-            known = [*_NAMED, *RANK_METRIC_FORMS]
+            known = [*_NAMED, *RANK_METRIC_FORMS, *(metric.name for metric in own)]
             advice = did_you_mean(name.lower(), known) or f" Known: {', '.join(known)}."
             raise InputError(f"There is no metric '{name.strip()}'.{advice}")
         found[metric.name] = metric

@@ -82,3 +82,5 @@ class RunRecord(Struct, frozen=True, kw_only=True):
     uncommitted_changes: bool = False
     notes: tuple[Note, ...] = ()
     usage: tuple[Usage, ...] = ()
+    unchecked: tuple[str, ...] = ()
+    """Metrics whose lone judge may be of the application's own model family."""

@@ -44,3 +44,11 @@ class Summary(Struct, frozen=True):
     not_applicable: int = 0
     app_failed: int = 0
     judge_failed: int = 0
+
+
+class PanelSummary(Struct, frozen=True):
+    judges: dict[str, Summary]
+    disagreement: float | None
+    """The mean gap between the highest and the lowest member."""
+    review: tuple[str, ...]
+    """The cases on which they differ so much that a person should look."""

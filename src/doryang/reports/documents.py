@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from doryang.records.scores import PanelScore
 from doryang.runs.results import CaseResult, Results
 
 
@@ -22,6 +23,8 @@ def run_document(run: Results) -> dict[str, Any]:
         "metrics": run.metrics,
         "by": run.by,
         "segments": run.segments,
+        "panels": run.panels,
+        "usage": record.usage,
         "notes": run.notes,
         "cases": [
             {"id": id, "scores": dict(zip(names, scores, strict=True))} for id, scores in by_case
@@ -50,6 +53,12 @@ def export_rows(run: Results) -> Iterator[dict[str, Any]]:
         added: dict[str, Any] = {name: score.value for name, score in result.scores.items()}
         for name, score in result.scores.items():
             added |= {f"{name}_status": score.status, f"{name}_reason": score.reason}
+            if isinstance(score, PanelScore):
+                added |= {f"{name}_by_{judge}": own.value for judge, own in score.judges.items()}
+                added |= {
+                    f"{name}_disagreement": score.disagreement,
+                    f"{name}_review": score.review,
+                }
         if judges:
             added["judged_by"] = judges
         # The user's own column of the same name, such as an earlier tool's score, is kept beside.

@@ -51,14 +51,18 @@ def table(*headers: str | Text, title: str | None = None) -> Table:
 
 
 def run_view(run: Results, worst: int = 5, metric: str | None = None) -> RenderableType:
+    metric = metric and run.column(metric).metric.name
     parts: list[RenderableType] = [heading(run.record, run.weighted), "", _overall(run)]
+    if run.panels:
+        parts += ["", _panels(run)]
     if run.segments:
         parts += ["", _Segments(run)]
     if cases := run.worst_cases(worst, metric):
         parts += ["", Text("Worst cases" + (f" by {metric}" if metric else ""), "bold")]
         parts += [_bad_case(run, result, metric) for result in cases]
-    if run.notes:
+    if run.notes or run.record.usage:
         parts.append("")
+    parts += [plain(f"Spent on {wording.usage(usage)}") for usage in run.record.usage]
     for note in run.notes:
         named = f" ({wording.some(note.cases)})" if note.cases else ""
         parts.append(Text.assemble(("Note: ", "yellow"), plain(note.message + named, limit=600)))
@@ -116,6 +120,17 @@ def _overall(run: Results) -> RenderableType:
     if all(metric.higher_is_better for metric in run.record.metrics):
         return overall
     return Group(overall, Text("↓ lower is better", "dim"))
+
+
+def _panels(run: Results) -> RenderableType:
+    judges = list(dict.fromkeys(name for panel in run.panels.values() for name in panel.judges))
+    panels = table("Metric", *map(plain, judges), "Mean gap", "For review", title="By judge")
+    for metric, panel in run.panels.items():
+        cells = [_cell(panel.judges[name], None) if name in panel.judges else "" for name in judges]
+        panels.add_row(
+            metric, *cells, wording.number(panel.disagreement, 2), str(len(panel.review))
+        )
+    return panels
 
 
 class _Segments:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from doryang.records.runs import RunRecord
+from doryang.records.runs import RunRecord, Usage
 from doryang.records.scores import Summary
 
 
@@ -28,6 +28,13 @@ def unscored(summary: Summary) -> str:
 
 def judge_names(record: RunRecord) -> str:
     return ", ".join(judge.name for judge in record.fingerprint.judges) or "none needed"
+
+
+def usage(spent: Usage) -> str:
+    cached = f" and {spent.cached:,} from the cache" if spent.cached else ""
+    dollars = "cost unknown" if spent.dollars is None else f"${spent.dollars:,.4f}"
+    tokens = f"{spent.input_tokens:,} tokens in, {spent.output_tokens:,} out"
+    return f"{spent.model}: {counted(spent.calls, 'call')}{cached}; {tokens}; {dollars}"
 
 
 def commit_name(record: RunRecord) -> str:

@@ -1,26 +1,33 @@
 """Answer and score a set of cases, saving each step as it arrives."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from msgspec.structs import replace
 
-from doryang.judges.protocol import Judge
 from doryang.metrics.declaration import Metric
-from doryang.records.cases import Case
+from doryang.metrics.rubrics import rubric_metric
+from doryang.records.cases import Case, Chunk
 from doryang.records.errors import InputError
 from doryang.records.hashes import value_hash
-from doryang.records.runs import JudgeIdentity
+from doryang.records.runs import RunKind, RunRecord, Usage
+from doryang.runs.hints import hints
+from doryang.runs.jury import Jury
+from doryang.runs.outputs import fill_empty_rankings, fill_omitted
 from doryang.runs.project import Project
 from doryang.runs.provenance import code_hash, content_hash
 from doryang.runs.recording import new_record, recording
 from doryang.runs.scorer import Scorer, default_metrics
+from doryang.runs.usage import total_usage
 from doryang.runs.workers import for_each
 from doryang.store.runs import StoredRun
 
 if TYPE_CHECKING:
     from doryang.runs.applications import Application
+
+Item = TypeVar("Item")
 
 Progress = Callable[[str, int, int], None]
 """Told a stage's name, how many cases it has done, and how many there are."""
@@ -28,31 +35,24 @@ Progress = Callable[[str, int, int], None]
 
 @dataclass(frozen=True, kw_only=True)
 class Evaluation:
-    """How to evaluate: with which judge and metrics, into which project's store."""
+    """How to evaluate: with which judges and metrics, into which project's store."""
 
     project: Project
-    judge: Judge
+    jury: Jury
     metrics: Sequence[Metric] | None = None
-    """By default, the core metrics that the cases and the judge allow."""
+    """By default, the core metrics that the cases and the judges allow."""
     resume: bool = True
     progress: Progress = lambda stage, done, total: None
 
     async def score(self, cases: Sequence[Case], source: str) -> StoredRun:
         """Score cases that hold their answers."""
-        if not any(case.failure or case.has_output for case in cases):
-            raise InputError(
-                f"{source} has no answers, contexts or retrieved ids to score. Name such a column "
-                "with --column answer=HEADER, or get answers from your application with "
-                "`doryang run`."
-            )
-        scorer = self._scorer(cases)
-        judges = await _identify(scorer)
-        record = new_record(self.project, "score", source, cases, scorer.metrics, judges)
-        inputs = [content_hash(cases), record.fingerprint, record.commit, self.project.settings]
-        with recording(self.project, record, value_hash(inputs) if self.resume else None) as run:
-            saved = {position for position, *_ in run.index()}
+        _require_outputs(cases, source)
+        cases = fill_empty_rankings(cases)
+        record = await self._record("score", source, cases, self._metrics(cases))
+        with self._recording(record, [content_hash(cases), record.commit]) as run:
+            saved = {entry.position for entry in run.index()}
             run.save_cases({at: case for at, case in enumerate(cases) if at not in saved})
-            await self._score(run, cases, scorer)
+            await self._score(run, cases)
         return run
 
     async def run(self, cases: Sequence[Case], application: "Application") -> StoredRun:
@@ -61,37 +61,60 @@ class Evaluation:
             if case.question is None:
                 raise InputError(f"Case '{case.id}' has no question to ask the application.")
         # A judge that cannot work should say so before the application is paid for.
-        judges = await _identify(Scorer(self.metrics or self._offered(), self.judge))
-        record = new_record(
-            self.project, "run", application.name, cases, self.metrics or (), judges
-        )
-        inputs = [content_hash(cases), record.fingerprint, self.project.settings]
-        resume_key = value_hash([inputs, code_hash(self.project.root)]) if self.resume else None
-        with recording(self.project, record, resume_key) as run:
+        expected = self._metrics([typically_answered(case) for case in cases[:100]])
+        record = await self._record("run", application.name, cases, expected)
+        code = code_hash(self.project.root) if self.resume else None
+        with self._recording(record, [content_hash(cases), code]) as run:
             answered = await self._answer(run, cases, application)
-            scorer = self._scorer(answered)
+            actual = await self._record("run", application.name, cases, self._metrics(answered))
+            resumed = (note for note in run.record.notes if note not in record.notes)
             run.update(
-                metrics=tuple(metric.info for metric in scorer.metrics),
-                fingerprint=replace(
-                    record.fingerprint,
-                    metrics={metric.name: metric.version for metric in scorer.metrics},
-                    judges=judges if scorer.judges else (),
-                ),
+                metrics=actual.metrics,
+                fingerprint=replace(actual.fingerprint, prompts=record.fingerprint.prompts),
+                unchecked=actual.unchecked,
+                notes=(*resumed, *actual.notes),
             )
-            await self._score(run, answered, scorer)
+            await self._score(run, answered)
         return run
 
-    def _scorer(self, cases: Sequence[Case]) -> Scorer:
-        return Scorer(self.metrics or default_metrics(cases, self.judge), self.judge)
+    async def estimate(self, cases: Sequence[Case], source: str) -> tuple[Usage, ...]:
+        """What scoring would spend. The jury must be on a dry run."""
+        _require_outputs(cases, source)
+        scorer = Scorer(self._metrics(cases), self.jury)
+        for judge in scorer.judges:
+            if judge.name in self.jury.models:
+                await judge.identify()
+                for batch in _batches(cases, 64):
+                    await scorer.ask(judge, batch)
+        return self.jury.take_usage()
 
-    def _offered(self) -> list[Metric]:
-        with_every_field = Case(id="", question="", reference="", answer="", contexts=())
-        return default_metrics([with_every_field], self.judge)
+    def _metrics(self, cases: Sequence[Case]) -> Sequence[Metric]:
+        rubrics = [rubric_metric(rubric) for rubric in self.project.settings.rubrics]
+        return self.metrics or default_metrics(cases, self.jury, rubrics)
+
+    async def _record(
+        self, kind: RunKind, source: str, cases: Sequence[Case], metrics: Sequence[Metric]
+    ) -> RunRecord:
+        judges, independence = await self.jury.identify(metrics)
+        record = new_record(self.project, kind, source, cases, metrics, judges)
+        omissions = self.jury.omissions() if judges and not self.metrics else ()
+        notes = (*record.notes, *independence.notes, *omissions)
+        return replace(record, notes=notes, unchecked=independence.unchecked)
+
+    @contextmanager
+    def _recording(self, record: RunRecord, inputs: object) -> Iterator[StoredRun]:
+        key = value_hash([inputs, record.fingerprint, self.project.settings])
+        with recording(self.project, record, key if self.resume else None) as run:
+            try:
+                yield run
+            finally:
+                if spent := self.jury.take_usage():
+                    run.update(usage=total_usage([*run.record.usage, *spent]))
 
     async def _answer(
         self, run: StoredRun, cases: Sequence[Case], application: "Application"
-    ) -> list[Case]:
-        saved = [position for position, *_ in run.index()]
+    ) -> Sequence[Case]:
+        saved = [entry.position for entry in run.index()]
         answered = dict(zip(saved, run.cases(saved), strict=True))
 
         async def answer(position: int) -> None:
@@ -102,12 +125,15 @@ class Evaluation:
         self.progress("Answering", len(answered), len(cases))
         pending = [position for position in range(len(cases)) if position not in answered]
         await for_each(pending, answer, application.concurrency)
-        return [answered[position] for position in range(len(cases))]
+        filled = fill_empty_rankings(fill_omitted([answered[at] for at in range(len(cases))]))
+        run.save_cases({at: case for at, case in enumerate(filled) if case is not answered[at]})
+        return filled
 
-    async def _score(self, run: StoredRun, cases: Sequence[Case], scorer: Scorer) -> None:
-        done = set(run.scores(scorer.metrics[0].name))
+    async def _score(self, run: StoredRun, cases: Sequence[Case]) -> None:
+        scorer = Scorer(self._metrics(cases), self.jury)
+        done = run.settled_positions()
 
-        async def score(positions: list[int]) -> None:
+        async def score(positions: Sequence[int]) -> None:
             scoring = await scorer.score([cases[position] for position in positions])
             run.save_scores(positions, scoring.scores, scoring.verdicts)
             done.update(positions)
@@ -115,10 +141,24 @@ class Evaluation:
 
         self.progress("Scoring", len(done), len(cases))
         pending = [position for position in range(len(cases)) if position not in done]
-        size = scorer.batch_size
-        batches = [pending[start : start + size] for start in range(0, len(pending), size)]
-        await for_each(batches, score, scorer.concurrency)
+        await for_each(_batches(pending, scorer.batch_size), score, scorer.concurrency)
+        run.update(notes=tuple(dict.fromkeys((*run.record.notes, *hints(cases)))))
 
 
-async def _identify(scorer: Scorer) -> tuple[JudgeIdentity, ...]:
-    return tuple([await judge.identify() for judge in scorer.judges])
+def typically_answered(case: Case) -> Case:
+    """The case with a stand-in of typical size: five chunks of 120 words, an answer of 80."""
+    sentence = f"Case {case.id} " + " ".join(["words"] * 14) + ". "
+    chunks = tuple(Chunk(f"{rank} {sentence * 8}") for rank in range(5))
+    return replace(case, answer=sentence * 5, contexts=chunks, error=None)
+
+
+def _require_outputs(cases: Sequence[Case], source: str) -> None:
+    if not any(case.failure or case.has_output for case in cases):
+        raise InputError(
+            f"{source} has no answers, contexts or retrieved ids to score. Name such a column "
+            "with --column answer=HEADER, or get answers from your application with `doryang run`."
+        )
+
+
+def _batches(items: Sequence[Item], size: int) -> list[Sequence[Item]]:
+    return [items[start : start + size] for start in range(0, len(items), size)]

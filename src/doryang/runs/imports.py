@@ -13,10 +13,20 @@ from doryang.runs.recording import ScoredCases
 
 
 def read_scores(
-    rows: Rows, source: str, columns: Mapping[str, str], own_metrics: Sequence[str] = ()
+    rows: Rows,
+    source: str,
+    columns: Mapping[str, str],
+    higher_is_better: Sequence[str] = (),
+    lower_is_better: Sequence[str] = (),
 ) -> tuple[list[Metric], ScoredCases]:
-    """Read columns named after metrics, and those in `own_metrics`, as scores from 0 to 1."""
-    own = {name.casefold(): Metric(name=name, description="Imported") for name in own_metrics}
+    """Read columns named after metrics, and those listed, as scores from 0 to 1."""
+    own_metrics = (*higher_is_better, *lower_is_better)
+    own = {
+        name.casefold(): Metric(
+            name=name, description="Imported", higher_is_better=name not in lower_is_better
+        )
+        for name in own_metrics
+    }
     metrics: dict[str, Metric] = {}
 
     def metric_name(header: str) -> str | None:
@@ -45,6 +55,9 @@ def read_scores(
 
 def _score(metric: Metric, case: Case, value: float | None, source: str) -> Score:
     if value is None:
+        status, reason = (case.metadata.get(f"{metric.name}_{x}") for x in ("status", "reason"))
+        if status in ("not_applicable", "app_failed", "judge_failed"):
+            return Score(status, None, str(reason or "no reason in the imported file"))
         if case.failure:
             return Score("app_failed", None, case.failure)
         return not_applicable("no score in the imported file")

@@ -1,15 +1,18 @@
 """A project: its settings, its folder and its store."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from doryang.files.settings import find_settings, read_settings
+from doryang.metrics.catalog import find_metric, get_metrics
+from doryang.metrics.declaration import Metric
+from doryang.metrics.rubrics import rubric_metric
 from doryang.records.errors import InputError
-from doryang.records.settings import Settings
+from doryang.records.settings import RubricSettings, Settings
 
 if TYPE_CHECKING:
     from doryang.store.database import Database
@@ -44,6 +47,21 @@ class Project:
 
     def columns(self, given: Mapping[str, str] | None = None) -> dict[str, str]:
         return {**self.settings.columns, **(given or {})}
+
+    @property
+    def rubrics(self) -> list[RubricSettings]:
+        """The built-in rubrics and the project's own, which may redefine them."""
+        from doryang.judges.llm.rubrics import BUILT_IN_RUBRICS
+
+        names = [rubric.name for rubric in self.settings.rubrics]
+        for name in names:
+            if names.count(name) > 1 or find_metric(name):
+                raise InputError(f"There is a metric '{name}' already. Rename the rubric.")
+        built_in = (rubric for rubric in BUILT_IN_RUBRICS if rubric.name not in names)
+        return [*built_in, *self.settings.rubrics]
+
+    def metrics(self, names: str | Iterable[str]) -> list[Metric]:
+        return get_metrics(names, [rubric_metric(rubric) for rubric in self.rubrics])
 
     @cached_property
     def database(self) -> "Database":

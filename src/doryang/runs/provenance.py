@@ -3,7 +3,7 @@
 import os
 import re
 import subprocess
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from hashlib import sha256
 from pathlib import Path
 
@@ -14,8 +14,10 @@ from doryang.records.errors import InputError
 from doryang.records.hashes import short_hash, value_hash
 
 _SOURCE_FILE = re.compile(
-    r"\.(py|[cm]?js|ts|go|rs|java|kt|rb|php|cs|sh|sql|toml|ya?ml|ini|env|j2|jinja|prompt)$"
+    r"\.(py|[cm]?js|ts|go|rs|java|kt|rb|php|cs|sh|sql|toml|ya?ml|ini|env|j2|jinja)$"
+    r"|(?i:prompt).*\.(txt|md|json|prompt)$"
 )
+_OUTPUT_FILE = re.compile(r"(\.(log|out|html|db|sqlite3?)(-\w+)?|^\.DS_Store)$")
 _NOT_THE_PROJECT = {"node_modules", "site-packages", "__pycache__"}
 
 
@@ -59,18 +61,30 @@ def prompt_hashes(root: Path, patterns: Sequence[str]) -> dict[str, str]:
 
 
 def code_hash(root: Path) -> str:
-    """Changes with the commit, any tracked file, or any source file in the project's folder.
+    """Changes with the commit, any tracked file, or any source or prompt file in the folder.
 
     Other untracked files are left out, because applications write logs and caches as they run.
     """
-    sources = {}
-    for folder, subfolders, names in os.walk(root):
-        subfolders[:] = [n for n in subfolders if n[0] != "." and n not in _NOT_THE_PROJECT]
-        for path in (Path(folder, name) for name in names if _SOURCE_FILE.search(name)):
-            if os.access(path, os.R_OK) and path.is_file():
-                sources[ascii(str(path))] = short_hash(path.read_bytes())
+    sources = {
+        ascii(str(path)): short_hash(path.read_bytes())
+        for path in _files(root)
+        if _SOURCE_FILE.search(path.relative_to(root).as_posix())
+    }
     changes = git(root, "diff", "--no-ext-diff", "HEAD") or b""
     return value_hash([sources, git_state(root), short_hash(changes)])
+
+
+def edited_since(root: Path, moment: float) -> bool:
+    """Whether a file that the application may read was written after `moment`."""
+    written = (path.stat() for path in _files(root) if not _OUTPUT_FILE.search(path.name))
+    return any(status.st_mtime > moment and status.st_size for status in written)
+
+
+def _files(root: Path) -> Iterator[Path]:
+    for folder, subfolders, names in os.walk(root):
+        subfolders[:] = [n for n in subfolders if n[0] != "." and n not in _NOT_THE_PROJECT]
+        paths = (Path(folder, name) for name in names)
+        yield from (path for path in paths if os.access(path, os.R_OK) and path.is_file())
 
 
 def git_state(root: Path) -> tuple[str | None, bool]:

@@ -13,13 +13,15 @@ from doryang.records.errors import InputError
 from doryang.records.runs import Fingerprint, JudgeIdentity, Note, RunKind, RunRecord
 from doryang.records.scores import Score
 from doryang.runs.project import Project
-from doryang.runs.provenance import case_set_hash, git_state, prompt_hashes
+from doryang.runs.provenance import case_set_hash, edited_since, git_state, prompt_hashes
 
 if TYPE_CHECKING:
     from doryang.store.runs import StoredRun
 
 # An index or a deployed service can change unseen, so old partial work is not built upon.
 _RESUMABLE_FOR = timedelta(days=1)
+# What changes this soon after the last answer was written by the application itself.
+_LAST_WRITES_SECONDS = 3
 
 
 @dataclass(frozen=True)
@@ -72,17 +74,20 @@ def recording(
         if resume_key and not held.enter_context(database.try_lock(resume_key)):
             resume_key = None
         run = find_unfinished(database, resume_key) if resume_key else None
-        if run and record.started - run.record.started < _RESUMABLE_FOR:
-            add_note(run, Note("Resumed after an interruption; the work saved before was kept."))
+        if run and _resumable(project, run, record):
+            kept = f"Resumed after an interruption, keeping {len(run.index()):,} saved answers."
+            run.update(notes=(*record.notes, Note(f"{kept} Use --fresh to start over.")))
         else:
             run = create_run(database, record, resume_key)
         yield run
         run.update(finished=datetime.now(UTC))
 
 
-def add_note(run: "StoredRun", note: Note) -> None:
-    if note not in run.record.notes:
-        run.update(notes=(*run.record.notes, note))
+def _resumable(project: Project, run: "StoredRun", record: RunRecord) -> bool:
+    if record.started - run.record.started > _RESUMABLE_FOR:
+        return False
+    stopped = run.last_saved() + _LAST_WRITES_SECONDS
+    return record.kind != "run" or not edited_since(project.root, stopped)
 
 
 def save_scored(project: Project, record: RunRecord, scored: ScoredCases) -> "StoredRun":

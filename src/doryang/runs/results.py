@@ -8,18 +8,20 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 import numpy as np
 
+from doryang.metrics.catalog import find_metric
 from doryang.records.cases import Case
 from doryang.records.errors import InputError, did_you_mean
 from doryang.records.runs import Fingerprint, Note, RunRecord
-from doryang.records.scores import Score, Summary
+from doryang.records.scores import PanelSummary, Score, Summary
 from doryang.records.verdicts import Verdicts
-from doryang.runs.summaries import ScoreColumn, group_positions
+from doryang.runs.summaries import ScoreColumn, group_positions, summarise_panel
 from doryang.stats.intervals import Floats
 
 if TYPE_CHECKING:
-    from doryang.store.runs import StoredRun
+    from doryang.store.runs import IndexEntry, StoredRun
 
 NO_SEGMENT = "(none)"
+_SPLITTABLE = ("id", "question", "segment", "weight")
 
 Segments = dict[str, dict[str, Summary]]
 """For each segment, the summary of each metric."""
@@ -57,21 +59,21 @@ class Results:
 
     @cached_property
     def ids(self) -> list[str]:
-        return [row[1] for row in self._index]
+        return [entry.id for entry in self._index]
 
     @cached_property
     def weights(self) -> Floats:
-        return np.array([1.0 if row[3] is None else row[3] for row in self._index])
+        return np.array([1.0 if entry.weight is None else entry.weight for entry in self._index])
 
     @property
     def weighted(self) -> bool:
-        return any(row[3] is not None for row in self._index)
+        return any(entry.weight is not None for entry in self._index)
 
     @cached_property
     def labels(self) -> list[str]:
         """Each case's value in the column `by`."""
         if self.by == "segment":
-            return [_label(row[2]) for row in self._index]
+            return [_label(entry.segment) for entry in self._index]
         return labels_of(self._stored.cases(range(len(self.ids))), self.by)
 
     @cached_property
@@ -87,6 +89,14 @@ class Results:
             for metric in self.record.metrics
         }
 
+    def column(self, metric: str) -> ScoreColumn:
+        """A metric's scores, by any spelling of its name."""
+        known = None if metric in self.columns else find_metric(metric)
+        name = known.name if known else metric
+        if name not in self.columns:
+            raise InputError(f"Run {self.id} has no {name}.{did_you_mean(name, self.columns)}")
+        return self.columns[name]
+
     @cached_property
     def metrics(self) -> dict[str, Summary]:
         return {name: column.summary() for name, column in self.columns.items()}
@@ -98,6 +108,16 @@ class Results:
             label: {name: column.summary(positions) for name, column in self.columns.items()}
             for label, positions in self._groups.items()
         }
+
+    @cached_property
+    def panels(self) -> dict[str, PanelSummary]:
+        """For each metric that several judges scored, each one's mean and where they disagree."""
+        panels = {
+            name: summarise_panel(column.metric, self.ids, self.scores[name], self.weights)
+            for name, column in self.columns.items()
+            if column.metric.judged and len(self.fingerprint.judges) > 1
+        }
+        return {name: panel for name, panel in panels.items() if panel}
 
     @cached_property
     def shortfalls(self) -> Floats:
@@ -124,9 +144,7 @@ class Results:
 
     def worst_cases(self, limit: int = 5, metric: str | None = None) -> list[CaseResult]:
         """The cases furthest from the best score, on one metric or on all together."""
-        if metric is not None and metric not in self.columns:
-            raise InputError(f"Run {self.id} has no {metric}.{did_you_mean(metric, self.columns)}")
-        shortfalls = self.columns[metric].shortfalls() if metric else self.shortfalls
+        shortfalls = self.column(metric).shortfalls() if metric else self.shortfalls
         order = np.argsort(-shortfalls, kind="stable")[:limit]
         return list(self.read_cases([at for at in order.tolist() if shortfalls[at] > 0]))
 
@@ -169,6 +187,9 @@ class Results:
                 share = f"{len(reasons)} of {len(self.ids)} cases"
                 message = f"The {subject} failed on {share}, most often with: {commonest}"
                 notes.append(Note(message, tuple(reasons)))
+        if review := tuple(dict.fromkeys(id for p in self.panels.values() for id in p.review)):
+            message = f"The judges disagree on {len(review)} of {len(self.ids)} cases"
+            notes.append(Note(f"{message}, which are marked for human review.", review))
         for name, summary in self.metrics.items():
             if summary.not_applicable and not summary.scored:
                 skipped = (s.reason for s in self.scores[name] if s.status == "not_applicable")
@@ -178,7 +199,7 @@ class Results:
         return notes
 
     @cached_property
-    def _index(self) -> Sequence[Any]:
+    def _index(self) -> "list[IndexEntry]":
         return self._stored.index()
 
     @cached_property
@@ -194,7 +215,7 @@ def labels_of(cases: Iterable[Case], name: str | None) -> list[str]:
     wanted, values = name.strip().casefold(), []
     known: set[str] = set()
     for case in cases:
-        fields = _flatten({"id": case.id, "segment": case.segment, **case.metadata})
+        fields = _flatten({name: getattr(case, name) for name in _SPLITTABLE} | case.metadata)
         known.update(fields)
         values.append(_label(fields.get(wanted)))
     if wanted not in known:

@@ -1,18 +1,19 @@
 """Turn cases into scores: the one place that decides each score's status."""
 
+import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from msgspec.structs import replace
-
+from doryang.judges.checks import checked_verdicts
 from doryang.judges.protocol import Judge
 from doryang.metrics.catalog import CORE_METRICS, get_metrics
 from doryang.metrics.declaration import ComputedMetric, JudgedMetric, Metric
+from doryang.metrics.panels import panel_score
 from doryang.records import verdicts as aspects
 from doryang.records.cases import Case
-from doryang.records.errors import InputError
 from doryang.records.scores import Score, not_applicable, scored
 from doryang.records.verdicts import Rating, Unjudged, Verdict, Verdicts
+from doryang.runs.jury import Jury
 
 _READ_CHUNKS = {aspects.ANSWER_SUPPORT, aspects.REFERENCE_SUPPORT, aspects.CHUNK_USEFULNESS}
 _UNJUDGED_BATCH = 2000
@@ -28,31 +29,42 @@ class Scoring:
 
 
 class Scorer:
-    def __init__(self, metrics: Sequence[Metric], judge: Judge) -> None:
+    def __init__(self, metrics: Sequence[Metric], jury: Jury) -> None:
         self.metrics = metrics
-        self._judge = judge
+        self._panels = jury.panels(metrics)
+        self._review_from = jury.settings.disagreement
+        self._needs = {metric.name: _needs(metric, jury) for metric in metrics}
         self._judged = [metric for metric in metrics if isinstance(metric, JudgedMetric)]
-        for metric in self._judged:
-            if metric.aspect not in judge.aspects:
-                raise InputError(f"The judge {judge.name} does not offer {metric.name}.")
-        self._needs = {metric.name: _needs(metric, judge) for metric in metrics}
-        self.judges = [judge] if self._judged else []
-        self.batch_size = judge.batch_size if self._judged else _UNJUDGED_BATCH
-        self.concurrency = judge.concurrency if self._judged else 1
+        self.judges = list({j.name: j for panel in self._panels.values() for j in panel}.values())
+        self._slots = {judge.name: asyncio.Semaphore(judge.concurrency) for judge in self.judges}
+        self.batch_size = min((judge.batch_size for judge in self.judges), default=_UNJUDGED_BATCH)
+        self.concurrency = max((judge.concurrency for judge in self.judges), default=1)
 
     async def score(self, cases: Sequence[Case]) -> Scoring:
-        cases = [_with_empty_ranking(case) for case in cases]
-        verdicts = await self._ask(cases)
+        given = await asyncio.gather(*(self.ask(judge, cases) for judge in self.judges))
+        by_judge = list(zip(self.judges, given, strict=True))
+        verdicts = [
+            {judge.name: each[at] for judge, each in by_judge if each[at]}
+            for at in range(len(cases))
+        ]
         scores = {}
         for metric in self.metrics:
             if isinstance(metric, JudgedMetric):
                 scores[metric.name] = [
-                    self._ruled_out(metric, case) or _from_verdicts(metric, case, given)
-                    for case, given in zip(cases, verdicts, strict=True)
+                    self._ruled_out(metric, case) or self._judged_score(metric, case, each)
+                    for case, each in zip(cases, verdicts, strict=True)
                 ]
             elif isinstance(metric, ComputedMetric):
                 scores[metric.name] = self._compute(metric, cases)
-        return Scoring(scores, [{self._judge.name: given} if given else {} for given in verdicts])
+        return Scoring(scores, verdicts)
+
+    async def ask(self, judge: Judge, cases: Sequence[Case]) -> list[Verdicts]:
+        """One judge's verdicts on just the aspects that the metrics need."""
+        wanted = [self._aspects_for(judge, case) for case in cases]
+        tasks = [(case, asked) for case, asked in zip(cases, wanted, strict=True) if asked]
+        async with self._slots[judge.name]:
+            given = iter(await checked_verdicts(judge, tasks) if tasks else ())
+        return [next(given) if asked else {} for asked in wanted]
 
     def _compute(self, metric: ComputedMetric, cases: Sequence[Case]) -> list[Score]:
         settled = [self._ruled_out(metric, case) for case in cases]
@@ -60,16 +72,21 @@ class Scorer:
         computed = iter(metric.compute(remaining) if remaining else ())
         return [score or next(computed) for score in settled]
 
-    async def _ask(self, cases: Sequence[Case]) -> list[Verdicts]:
-        wanted = [self._aspects_for(case) for case in cases]
-        tasks = [(case, asked) for case, asked in zip(cases, wanted, strict=True) if asked]
-        given = iter(await self._judge.judge(tasks) if tasks else ())
-        return [next(given) if asked else {} for asked in wanted]
+    def _judged_score(self, metric: JudgedMetric, case: Case, given: dict[str, Verdicts]) -> Score:
+        scores = {
+            judge.name: _from_verdicts(metric, case, given.get(judge.name, {}))
+            for judge in self._panels[metric.name]
+        }
+        return panel_score(scores, self._review_from) if len(scores) > 1 else scores.popitem()[1]
 
-    def _aspects_for(self, case: Case) -> frozenset[str]:
-        wanted = {metric.aspect for metric in self._judged if not self._ruled_out(metric, case)}
+    def _aspects_for(self, judge: Judge, case: Case) -> frozenset[str]:
+        wanted = {
+            metric.aspect
+            for metric in self._judged
+            if metric.aspect in judge.aspects and not self._ruled_out(metric, case)
+        }
         if not _has_context(case):
-            if aspects.ANSWER_SUPPORT in wanted and aspects.ABSTENTION in self._judge.aspects:
+            if aspects.ANSWER_SUPPORT in wanted and aspects.ABSTENTION in judge.aspects:
                 wanted.add(aspects.ABSTENTION)
             wanted -= _READ_CHUNKS
         return frozenset(wanted)
@@ -83,29 +100,23 @@ class Scorer:
         return None
 
 
-def default_metrics(cases: Sequence[Case], judge: Judge) -> list[Metric]:
-    """The core metrics that the judge offers and that at least one case has the fields for."""
+def default_metrics(cases: Sequence[Case], jury: Jury, rubrics: Sequence[Metric]) -> list[Metric]:
+    """The core metrics and rubrics that are on offer, and that some case has the fields for."""
 
     def allowed(metric: Metric) -> bool:
-        if isinstance(metric, JudgedMetric) and metric.aspect not in judge.aspects:
+        if isinstance(metric, JudgedMetric) and not jury.panel(metric):
             return False
-        needs = _needs(metric, judge)
+        needs = _needs(metric, jury)
         return any(all(getattr(case, field) is not None for field in needs) for case in cases)
 
-    return [metric for metric in get_metrics(CORE_METRICS) if allowed(metric)]
+    return list(filter(allowed, (*get_metrics(CORE_METRICS), *rubrics)))
 
 
-def _needs(metric: Metric, judge: Judge) -> tuple[str, ...]:
-    if isinstance(metric, JudgedMetric):
-        return (*metric.needs, *judge.aspects[metric.aspect])
-    return metric.needs
-
-
-def _with_empty_ranking(case: Case) -> Case:
-    """No chunks means no ids, which scores 0; it must not pass for an absent field."""
-    if case.contexts == () and case.retrieved_ids is None:
-        return replace(case, retrieved_ids=())
-    return case
+def _needs(metric: Metric, jury: Jury) -> tuple[str, ...]:
+    if not isinstance(metric, JudgedMetric):
+        return metric.needs
+    asked = (field for judge in jury.panel(metric) for field in judge.aspects[metric.aspect])
+    return tuple(dict.fromkeys((*metric.needs, *asked)))
 
 
 def _has_context(case: Case) -> bool:
@@ -122,7 +133,7 @@ def _from_verdicts(metric: JudgedMetric, case: Case, given: Verdicts) -> Score:
         if not (isinstance(verdict, Unjudged) and verdict.status == "judge_failed"):
             return scored(0.0, "no context")
     else:
-        verdict = given.get(metric.aspect, Unjudged("judge_failed", "the judge gave no verdict"))
+        verdict = given[metric.aspect]
     if isinstance(verdict, Unjudged):
         return Score(verdict.status, None, verdict.reason)
     return metric.from_verdict(verdict)

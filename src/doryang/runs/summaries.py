@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from doryang.records.runs import MetricInfo
-from doryang.records.scores import Score, Status, Summary
+from doryang.records.scores import PanelScore, PanelSummary, Score, Status, Summary
 from doryang.stats.intervals import Floats, mean_interval
 
 Positions = NDArray[np.intp] | slice
@@ -43,6 +43,22 @@ class ScoreColumn:
 
     def shortfalls(self) -> Floats:
         return self.shortfall(self.values)
+
+
+def summarise_panel(
+    metric: MetricInfo, ids: Sequence[str], scores: Sequence[Score], weights: Floats
+) -> PanelSummary | None:
+    """`None` where no case was scored by a panel."""
+    shared = {id: s for id, s in zip(ids, scores, strict=True) if isinstance(s, PanelScore)}
+    if not shared:
+        return None
+    judges = {}
+    for judge in next(iter(shared.values())).judges:
+        own = [score.judges[judge] if isinstance(score, PanelScore) else score for score in scores]
+        judges[judge] = ScoreColumn(metric, own, weights).summary()
+    gaps = [score.disagreement for score in shared.values() if score.disagreement is not None]
+    review = tuple(id for id, score in shared.items() if score.review)
+    return PanelSummary(judges, sum(gaps) / len(gaps) if gaps else None, review)
 
 
 def group_positions(labels: Sequence[str]) -> dict[str, NDArray[np.intp]]:

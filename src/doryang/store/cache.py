@@ -3,16 +3,12 @@
 from collections.abc import Mapping, Sequence
 
 from sqlalchemy import bindparam, select
-from sqlalchemy.dialects.sqlite import insert
 
-from doryang.store.database import Database
+from doryang.store.database import Database, insert_rows
 from doryang.store.schema import cache
 
 _PAGE = 5000
 _SELECT = select(cache).where(cache.c.key.in_(bindparam("keys")))
-_UPSERT = insert(cache).on_conflict_do_update(
-    index_elements=[cache.c.key], set_={"value": insert(cache).excluded.value}
-)
 
 
 class StoredCache:
@@ -28,7 +24,5 @@ class StoredCache:
             }
 
     def put(self, entries: Mapping[str, bytes]) -> None:
-        if entries:
-            rows = [{"key": key, "value": value} for key, value in entries.items()]
-            with self._database.transaction() as connection:
-                connection.execute(_UPSERT, rows)
+        with self._database.transaction() as connection:
+            insert_rows(connection, cache, list(entries.items()))

@@ -3,11 +3,12 @@
 import weakref
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from sqlalchemy import URL, Connection, StaticPool, Table, create_engine, event, make_url
-from sqlalchemy.dialects.sqlite import insert
+from sqlalchemy.dialects import sqlite
 from sqlalchemy.exc import ArgumentError, DBAPIError, OperationalError
 
 from doryang.records.errors import InputError, StoreError
@@ -49,16 +50,13 @@ class Database:
         if self._path is None:
             yield True
             return
-        lock = FileLock(self._path.with_name(f".{name}.lock"), thread_local=False)
+        lock = FileLock(Path(f"{self._path}-locks", name), thread_local=False)
         with self._explained(), suppress(Timeout):
             lock.acquire(blocking=False)
         try:
             yield lock.is_locked
         finally:
-            if lock.is_locked:
-                lock.release()
-                with suppress(OSError):
-                    Path(lock.lock_file).unlink()
+            lock.release()
 
     def _prepare(self) -> None:
         if self._path:
@@ -85,12 +83,26 @@ class Database:
             ) from error
 
 
-def insert_rows(connection: Connection, table: Table, rows: Sequence[tuple[Any, ...]]) -> None:
-    """Insert tuples in the table's column order, leaving rows that exist as they are."""
+def insert_rows(
+    connection: Connection, table: Table, rows: Sequence[tuple[Any, ...]], *, replace: bool = True
+) -> None:
+    """Insert tuples in the table's column order. A row with the same key is replaced, or kept."""
     if rows:
         # Passing tuples to the driver is three times as fast as binding mappings.
-        statement = insert(table).on_conflict_do_nothing().compile(connection)
-        connection.exec_driver_sql(str(statement), list(rows))
+        connection.exec_driver_sql(_insert_sql(table, replace), list(rows))
+
+
+@cache
+def _insert_sql(table: Table, replace: bool) -> str:
+    statement = sqlite.insert(table)
+    if replace:
+        new = {c.name: statement.excluded[c.name] for c in table.columns if not c.primary_key}
+        statement = statement.on_conflict_do_update(
+            index_elements=list(table.primary_key), set_=new
+        )
+    else:
+        statement = statement.on_conflict_do_nothing()
+    return str(statement.compile(dialect=sqlite.dialect()))
 
 
 def _sqlite_file(address: str, root: Path) -> Path | None:
@@ -110,9 +122,9 @@ def _sqlite_file(address: str, root: Path) -> Path | None:
 
 
 def _make_folder(folder: Path) -> None:
-    # A folder that holds other files is the user's, and must not be hidden from git.
-    folder.mkdir(parents=True, exist_ok=True)
-    if not any(folder.iterdir()):
+    # A folder that exists is the user's, and must not be hidden from git.
+    with suppress(FileExistsError):
+        folder.mkdir(parents=True)
         (folder / ".gitignore").write_text("*\n")
 
 

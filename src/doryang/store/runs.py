@@ -1,12 +1,13 @@
 """Read and write runs."""
 
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from hashlib import sha256
 from typing import Any
 
 import msgspec
 from msgspec.structs import replace
-from sqlalchemy import Connection, Select, select
+from sqlalchemy import Connection, Select, bindparam, select
 
 from doryang.records.cases import Case, Chunk
 from doryang.records.errors import InputError
@@ -17,11 +18,19 @@ from doryang.store.database import Database, insert_rows
 from doryang.store.schema import cases, passages, runs, scores, verdicts
 
 _PAGE = 500
+_TOUCH = runs.update().where(runs.c.key == bindparam("run")).values(last_saved=bindparam("now"))
 
 _decode_case = msgspec.json.Decoder(Case).decode
 _decode_panel = msgspec.json.Decoder(PanelScore).decode
 _decode_record = msgspec.json.Decoder(RunRecord).decode
 _decode_verdicts = msgspec.json.Decoder(dict[str, Verdicts]).decode
+
+
+class IndexEntry(msgspec.Struct, frozen=True, gc=False):
+    position: int
+    id: str
+    segment: str | None
+    weight: float | None
 
 
 class StoredRun:
@@ -47,8 +56,9 @@ class StoredRun:
                 for position, case in items[start : start + 10 * _PAGE]
             ]
             with self._database.transaction() as connection:
-                insert_rows(connection, passages, sorted(texts.items()))
+                insert_rows(connection, passages, sorted(texts.items()), replace=False)
                 insert_rows(connection, cases, rows)
+                connection.execute(_TOUCH, {"run": self._key, "now": time.time()})
 
     def save_scores(
         self,
@@ -71,10 +81,23 @@ class StoredRun:
             insert_rows(connection, scores, score_rows)
             insert_rows(connection, verdicts, verdict_rows)
 
-    def index(self) -> Sequence[Any]:
-        """Position, id, segment and weight of each saved case, in order."""
+    def last_saved(self) -> float:
+        """When a case was last saved, in seconds since the epoch."""
+        return float(
+            self._rows(select(runs.c.last_saved).where(runs.c.key == self._key))[0][0] or 0
+        )
+
+    def settled_positions(self) -> set[int]:
+        """The cases that are scored, with no judgement missing."""
+        query = select(scores.c.position).where(scores.c.run == self._key)
+        failed = query.where(scores.c.status == "judge_failed")
+        return {position for (position,) in self._rows(query.except_(failed))}
+
+    def index(self) -> list[IndexEntry]:
+        """The saved cases, in order."""
         query = select(cases.c.position, cases.c.id, cases.c.segment, cases.c.weight)
-        return self._rows(query.where(cases.c.run == self._key).order_by(cases.c.position))
+        rows = self._rows(query.where(cases.c.run == self._key).order_by(cases.c.position))
+        return [IndexEntry(*row) for row in rows]
 
     def scores(self, metric: str) -> dict[int, Score]:
         query = select(*scores.c["position", "status", "value", "reason", "panel"])

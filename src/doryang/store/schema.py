@@ -23,6 +23,7 @@ runs = Table(
     Column("id", Text, nullable=False, unique=True),
     Column("finished", Boolean, nullable=False),
     Column("resume_key", Text),
+    Column("last_saved", Double),
     Column("record", Text, nullable=False),
 )
 

@@ -13,8 +13,8 @@ from doryang.records.errors import InputError, did_you_mean
 from doryang.runs.applications.replies import describe
 
 
-def import_function(target: str, root: Path) -> Callable[..., object]:
-    place = f'[app] python = "{target}"'
+def import_function(target: str, root: Path, table: str = "[app]") -> Callable[..., object]:
+    place = f'{table} python = "{target}"'
     module_name, _, path = target.partition(":")
     if not all(module_name.split(".") + path.split(".")) or module_name.endswith(".py"):
         raise InputError(f'{place}: write "module:function", such as "myapp:answer" for myapp.py.')

@@ -16,6 +16,7 @@ def upgrade() -> None:
         Column("id", Text, nullable=False, unique=True),
         Column("finished", Boolean, nullable=False),
         Column("resume_key", Text),
+        Column("last_saved", Double),
         Column("record", Text, nullable=False),
     )
     op.create_table(

@@ -1,0 +1,106 @@
+"""The options that every function which calls judges shares."""
+
+from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
+from contextlib import aclosing, asynccontextmanager
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, TypedDict
+
+import msgspec
+
+from doryang.judges.functions import RubricFunction
+from doryang.judges.protocol import Judge
+from doryang.records.errors import InputError, did_you_mean
+from doryang.records.settings import JudgeSettings, ModelSettings, RubricSettings
+from doryang.runs.project import Location, Project
+
+if TYPE_CHECKING:
+    from doryang.runs.evaluation import Evaluation
+
+Metrics = str | Iterable[str | RubricFunction]
+"""Names, in a list or separated by commas. A function in the list is a rubric of its own name."""
+
+
+class Options(TypedDict, total=False):
+    """What is left out, or `None`, comes from the settings."""
+
+    judges: Sequence[str | Mapping[str, Any] | Judge] | None
+    """Each a model, the name of a judge in the settings, a `[[judges]]` table, or an object."""
+    embedder: str | Mapping[str, Any] | None
+    budget: float | None
+    cache: bool | None
+    columns: Mapping[str, str] | None
+    """Field to header."""
+    resume: bool
+    progress: bool
+    config: Location | None
+    store: Location | None
+
+
+def open_project(options: Options) -> Project:
+    """The project, with these options in place of its settings."""
+    for name in options.keys() - Options.__annotations__.keys():
+        raise TypeError(
+            f"There is no option '{name}'.{did_you_mean(name, Options.__annotations__)}"
+        )
+    project = Project.open(options.get("config"), options.get("store"))
+    settings = project.settings
+    changes: dict[str, Any] = {"columns": project.columns(options.get("columns"))}
+    changes |= {name: options.get(name) for name in ("budget", "cache")}
+    if (judges := _judges(options)) is not None:
+        known = {judge.name or judge.model: judge for judge in settings.judges}
+        changes["judges"] = tuple(
+            known[judge]
+            if isinstance(judge, str) and judge in known
+            else _table(judge, JudgeSettings)
+            for judge in judges
+            if isinstance(judge, str | Mapping)
+        )
+    if embedder := options.get("embedder"):
+        changes["embedder"] = _table(embedder, ModelSettings)
+    given = {name: value for name, value in changes.items() if value is not None}
+    return replace(project, settings=msgspec.structs.replace(settings, **given))
+
+
+@asynccontextmanager
+async def evaluating(
+    project: Project, metrics: Metrics | None, options: Options, *, dry_run: bool = False
+) -> AsyncIterator["Evaluation"]:
+    from doryang.reports.progress import progress_bar
+    from doryang.runs.evaluation import Evaluation
+    from doryang.runs.jury import Jury
+
+    wanted = project.settings.metrics if metrics is None else metrics
+    listed = [] if wanted is None else [wanted] if isinstance(wanted, str) else list(wanted)
+    functions = {_name(each): each for each in listed if not isinstance(each, str)}
+    added = (RubricSettings(name=name, python=name, reads=("answer",)) for name in functions)
+    rubrics = (*(r for r in project.settings.rubrics if r.name not in functions), *added)
+    project = replace(project, settings=msgspec.structs.replace(project.settings, rubrics=rubrics))
+    chosen = None if wanted is None else project.metrics(",".join(map(_name, listed)))
+    own = [judge for judge in _judges(options) or () if not isinstance(judge, str | Mapping)]
+    async with aclosing(Jury(project, own=own, functions=functions, dry_run=dry_run)) as jury:
+        with progress_bar(options.get("progress", True)) as advance:
+            resume = options.get("resume", True) and not functions and not own
+            yield Evaluation(
+                project=project, jury=jury, metrics=chosen, resume=resume, progress=advance
+            )
+
+
+def _judges(options: Options) -> Sequence[str | Mapping[str, Any] | Judge] | None:
+    judges = options.get("judges")
+    return [judges] if isinstance(judges, str) else judges
+
+
+def _name(metric: str | RubricFunction) -> str:
+    if isinstance(metric, str):
+        return metric
+    name: str = getattr(metric, "__name__", type(metric).__name__).lower().lstrip("_")
+    if not name.isidentifier():
+        raise InputError("A metric takes its function's name, so use `def` instead of a lambda.")
+    return name
+
+
+def _table(given: str | Mapping[str, Any], section: type[ModelSettings]) -> ModelSettings:
+    try:
+        return msgspec.convert({"model": given} if isinstance(given, str) else given, section)
+    except msgspec.ValidationError as error:
+        raise InputError(f"A model's settings cannot be used: {error}.") from None

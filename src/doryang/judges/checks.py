@@ -1,0 +1,57 @@
+"""Hold every judge, a user's too, to complete verdicts within range."""
+
+from collections.abc import Sequence
+
+from doryang.judges.protocol import Judge, Task
+from doryang.records import verdicts as aspects
+from doryang.records.cases import Case
+from doryang.records.errors import DoryangError
+from doryang.records.verdicts import Grounding, Rating, Unjudged, Usefulness, Verdict, Verdicts
+from doryang.text.secrets import masked
+
+_KINDS = {
+    aspects.ANSWER_SUPPORT: Grounding,
+    aspects.REFERENCE_SUPPORT: Grounding,
+    aspects.CHUNK_USEFULNESS: Usefulness,
+}
+
+
+async def checked_verdicts(judge: Judge, tasks: Sequence[Task]) -> list[Verdicts]:
+    """The judge's verdicts, with `judge_failed` in place of any that is missing or unusable."""
+    try:
+        pairs = zip(tasks, await judge.judge(tasks), strict=True)
+        return [
+            {aspect: _checked(case, aspect, given.get(aspect)) for aspect in sorted(asked)}
+            for (case, asked), given in pairs
+        ]
+    except DoryangError:
+        raise
+    except Exception as error:
+        if len(tasks) > 1:  # One odd case must not take its batch with it.
+            return [(await checked_verdicts(judge, [task]))[0] for task in tasks]
+        return [dict.fromkeys(tasks[0][1], _failed(f"{type(error).__name__}: {error}"))]
+
+
+def _checked(case: Case, aspect: str, verdict: Verdict | None) -> Verdict:
+    if isinstance(verdict, Unjudged):
+        return _failed(verdict.reason) if verdict.status == "judge_failed" else verdict
+    chunks = len(case.contexts or ())
+    if verdict is None or not isinstance(verdict, _KINDS.get(aspect, Rating)):
+        return _failed("the judge gave no verdict of the kind asked for")
+    if isinstance(verdict, Rating) and not 0 <= verdict.value <= 1:
+        return _failed(f"the rating {verdict.value:g} is not between 0 and 1")
+    if isinstance(verdict, Usefulness) and len(verdict.chunks) != chunks:
+        return _failed(f"{len(verdict.chunks)} verdicts for {chunks} chunks")
+    if isinstance(verdict, Grounding):
+        if not verdict.claims:
+            return Unjudged("not_applicable", "there is no claim to check")
+        for claim in verdict.claims:
+            if not (0 <= claim.support <= 1 and claim.weight > 0):
+                return _failed("a claim's support or weight is out of range")
+            if not all(0 <= source.chunk < chunks for source in claim.sources):
+                return _failed("a claim's source is not among the chunks")
+    return verdict
+
+
+def _failed(reason: str) -> Unjudged:
+    return Unjudged("judge_failed", masked(reason, ())[:500])

@@ -1,0 +1,112 @@
+"""Model families. A model favours text from its own family, so it may not judge that alone."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from doryang.records.errors import InputError
+from doryang.records.runs import Note
+from doryang.records.settings import AppSettings, JudgeSettings
+
+# The first match wins, so a model distilled into another family's base keeps its maker.
+_FAMILIES = {
+    "deepseek": r"deepseek",
+    "openai": r"openai$|(chat)?gpt(?!q|-?j|-neo)|o[134](?![a-z0-9])|codex|davinci",
+    "anthropic": r"anthropic$|claude|sonnet|haiku|opus",
+    "google": r"google$|gemini|(code|med)?gemma|palm",
+    "meta": r"meta$|(code)?llama(?![.-]?cpp)",
+    "mistral": r"m[ia](ni|gi)?[sx]tral|codestral|devstral|pixtral",
+    "qwen": r"qwen|qwq|alibaba$",
+    "xai": r"xai$|grok",
+    "cohere": r"cohere$|command-?[ar]|aya",
+    "microsoft": r"microsoft$|phi-?\d",
+    "amazon": r"amazon$|nova-|titan",
+    "moonshot": r"moonshot|kimi",
+    "zhipu": r"zhipu$|(chat)?glm",
+    "ibm": r"ibm$|granite",
+    "lg": r"lg$|exaone",
+    "naver": r"naver$|hyperclova|hcx",
+    "upstage": r"upstage$|solar",
+    "smollm": r"smollm",
+}
+
+
+def family_of(model: str | None) -> str | None:
+    """The family that a model's name shows. A provider's prefix says nothing: it serves many."""
+    name = re.sub(r"^(openai|azure|anthropic|gemini|ollama):", "", (model or "").lower())
+    for family, pattern in _FAMILIES.items():
+        if re.search(rf"(?<![a-z0-9])({pattern})", name):
+            return family
+    return None
+
+
+def declared_family(family: str | None) -> str | None:
+    """`GPT`, `OpenAI` and `openai` are one family; a name that is not known stands for itself."""
+    return (family_of(family) or family.strip().lower()) if family else None
+
+
+@dataclass(frozen=True)
+class Member:
+    """A language model on a panel."""
+
+    name: str
+    settings: JudgeSettings
+    served: str | None = None
+
+    @property
+    def family(self) -> str | None:
+        declared = declared_family(self.settings.family)
+        return declared or family_of(self.served) or family_of(self.settings.model)
+
+    def is_kin(self, app: AppSettings) -> bool | None:
+        """Whether it is of the application's family; `None` where that cannot be told."""
+        own = declared_family(app.family) or family_of(app.model)
+        if own and self.family:
+            return own == self.family
+        names = {self.settings.model, self.settings.model.partition(":")[2], self.served}
+        return True if app.model and app.model in names else None
+
+
+@dataclass(frozen=True)
+class Independence:
+    notes: tuple[Note, ...] = ()
+    unchecked: tuple[str, ...] = ()
+    """Metrics that may rest on the application's own family alone, for all that is known."""
+
+
+def check_independence(app: AppSettings, panels: Mapping[str, Sequence[Member]]) -> Independence:
+    """Refuse a lone judge of the application's family.
+
+    `panels` holds the metrics that language models alone judge, with those models.
+    """
+    messages, unchecked = [], []
+    for metric, members in panels.items():
+        kinship = [member.is_kin(app) for member in members]
+        names = " and ".join(member.name for member in members)
+        families = {member.family for member in members}
+        if all(kinship):
+            reason = next(filter(None, (m.settings.same_family_reason for m in members)), None)
+            if not reason:
+                raise InputError(_refusal(names, metric))
+            messages.append(f"{names}: of the application's own family, allowed because: {reason}")
+        elif False not in kinship and len(families - {None}) < 2:
+            unchecked.append(metric)
+            missing = "family under [[judges]]" if None in families else "model under [app]"
+            messages.append(
+                f"Unchecked: whether the application is of the same model family as {names}, "
+                f"which would flatter it. Set {missing}."
+            )
+        elif len(members) > 1 and len(families) == 1 and None not in families:
+            messages.append(f"{names} are of one family, and are likely to make the same mistakes.")
+    return Independence(tuple(map(Note, dict.fromkeys(messages))), tuple(unchecked))
+
+
+def _refusal(names: str, metric: str) -> str:
+    return (
+        f"{names} may not judge {metric} alone: the application is of the same model family, "
+        "and models favour their own family's text. In doryang.toml, either\n"
+        '  add a second [[judges]] of another family, or with model = "builtin" or "local" '
+        "(these two rate no rubrics), or\n"
+        '  state an exception under [[judges]], same_family_reason = "…", which every result '
+        "then shows."
+    )

@@ -1,0 +1,24 @@
+"""One score from several judges' scores."""
+
+import math
+from collections.abc import Mapping
+
+from doryang.records.scores import PanelScore, Score
+
+
+def panel_score(by_judge: Mapping[str, Score], review_from: float) -> PanelScore:
+    """The mean of all members, or no value at all: a mean of the rest would be another ruler."""
+    judges = dict(by_judge)
+    values = [score.value for score in judges.values() if score.value is not None]
+    if len(values) < len(judges):
+        missing = ((name, score) for name, score in judges.items() if score.value is None)
+        name, score = max(missing, key=lambda member: member[1].status == "judge_failed")
+        return PanelScore(score.status, None, f"{name}: {score.reason}", judges=judges)
+    gap = max(values) - min(values)
+    review = gap >= review_from - 1e-9
+    reasons = {score.reason for score in judges.values()}
+    reason = reasons.pop() if len(reasons) == 1 else None
+    if review:
+        reason = "judges disagree: " + ", ".join(f"{n} {s.value:.2f}" for n, s in judges.items())
+    mean = math.fsum(values) / len(values)
+    return PanelScore("scored", mean, reason, judges=judges, disagreement=gap, review=review)

@@ -1,0 +1,18 @@
+"""Rubrics as metrics."""
+
+from doryang.metrics.declaration import JudgedMetric
+from doryang.metrics.judged import rated
+from doryang.records.hashes import value_hash
+from doryang.records.settings import RubricSettings
+from doryang.records.verdicts import rubric_aspect
+
+
+def rubric_metric(rubric: RubricSettings) -> JudgedMetric:
+    return JudgedMetric(
+        name=rubric.name,
+        description=rubric.criteria or f"Rated by {rubric.python}",
+        needs=rubric.reads,
+        version=value_hash([rubric.criteria, rubric.levels, rubric.reads]),
+        aspect=rubric_aspect(rubric.name),
+        from_verdict=rated,
+    )

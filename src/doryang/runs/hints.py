@@ -1,0 +1,53 @@
+"""Notes on cases that can be scored, but probably not as their author meant."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+from doryang.records.cases import Case
+from doryang.records.runs import Note
+
+
+def hints(cases: Sequence[Case]) -> Iterator[Note]:
+    answered = [case for case in cases if not case.failure]
+    if answered:
+        yield from _missing_outputs(answered)
+        yield from _unmatched_ids(answered)
+
+
+def _missing_outputs(cases: Sequence[Case]) -> Iterator[Note]:
+    unread = list(dict.fromkeys(name for case in cases[:100] for name in _unread(case)))
+    for field in ("answer", "contexts"):
+        lacking = tuple(case.id for case in cases if getattr(case, field) is None)
+        if 0 < len(lacking) < len(cases):
+            message = f"{len(lacking):,} of {len(cases):,} cases lack `{field}`, which others have."
+            yield Note(f"{message} Its metrics leave them out.", lacking)
+        elif lacking and unread and (field == "answer" or cases[0].answer is not None):
+            yield Note(
+                f"There is no `{field}`, so its metrics are left out. If it is among "
+                f"{', '.join(islice(unread, 12))}, rename it, or for a file pass "
+                f"--column {field}=HEADER."
+            )
+
+
+def _unread(case: Case) -> Iterator[str]:
+    """The names of metadata that could be an answer or chunks, being more than a label."""
+    reply = case.metadata.get("reply")
+    for name, value in (case.metadata | (reply if isinstance(reply, dict) else {})).items():
+        if isinstance(value, list) or (isinstance(value, str) and " " in value.strip()):
+            yield name
+
+
+def _unmatched_ids(cases: Sequence[Case]) -> Iterator[Note]:
+    for field in ("retrieved_ids", "cited_ids"):
+        pairs = [
+            (getattr(case, field), case.relevant_ids)
+            for case in cases
+            if getattr(case, field) and case.relevant_ids
+        ]
+        gold = {id for _, relevant in pairs for id in relevant}
+        if pairs and all(gold.isdisjoint(given) for given, _ in pairs):
+            given, relevant = pairs[0]
+            yield Note(
+                f"None of the {field} is a gold id of any case. Are they spelled alike? "
+                f"One is '{given[0]}', and a gold id is '{next(iter(relevant))}'."
+            )
