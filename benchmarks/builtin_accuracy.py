@@ -11,7 +11,7 @@ from statistics import fmean
 
 from agreement import auroc_interval
 from common import DATA, read_rows
-from planted import plant
+from planted import plant, rearrange, reshape
 
 from doryang.judges.builtin import judge_case
 from doryang.records.cases import Case, Chunk
@@ -95,11 +95,16 @@ def planted_defects() -> None:
     chance, supports = random.Random(0), defaultdict(list)
     for passage in read_rows("xquad_en/corpus"):
         text = passage["text"]
-        for start, end in split_sentences(text):
-            for kind, edited in {"none": text[start:end], **plant(text[start:end], chance)}.items():
+        sentences = [text[start:end] for start, end in split_sentences(text)]
+        for sentence in sentences:
+            other = chance.choice(sentences)
+            harmless = {"none": sentence, **reshape(sentence, other)}
+            edits = {f"harmless: {kind}": edited for kind, edited in harmless.items()}
+            edits |= plant(sentence, chance) | rearrange(sentence, other, chance)
+            for kind, edited in edits.items():
                 if (value := value_of(ask(ANSWER_SUPPORT, [text], answer=edited))) is not None:
                     supports[kind].append(value)
-    for kind, values in supports.items():
+    for kind, values in sorted(supports.items()):
         below = fmean(value < 0.5 for value in values)
         print(f"  {kind:46} mean {fmean(values):.2f}, {below:.0%} of {len(values)} below 0.5")
 

@@ -11,15 +11,21 @@ from dataclasses import dataclass, field
 import numpy as np
 from agreement import auroc
 from common import ROOT, read_rows
-from planted import plant
+from planted import plant, rearrange, reshape
 from scipy.optimize import minimize
 from scipy.special import expit
 
 from doryang.judges.builtin.features import Features
-from doryang.judges.builtin.grounding import compare_all, support_from
+from doryang.judges.builtin.grounding import claim_weight, compare_all, support_from
 from doryang.judges.builtin.sources import Sources
-from doryang.judges.builtin.statements import Statement, read_statement, read_statements
+from doryang.judges.builtin.statements import (
+    Statement,
+    read_statement,
+    read_statements,
+    without_lead_ins,
+)
 from doryang.records.cases import Chunk
+from doryang.text.terms import offered_by
 
 FILES = ("ragtruth/ragtruth", "begin/begin", "wice/wice", "expertqa/expertqa_claims")
 TARGET = ROOT / "src/doryang/judges/builtin/coefficients.py"
@@ -29,6 +35,7 @@ TARGET = ROOT / "src/doryang/judges/builtin/coefficients.py"
 RAG_ANSWERS = ("ragtruth qa", "ragtruth summary")
 PLANTED_SHARE, UNRELATED_SHARE = 0.08, 0.3
 """The weight of each kind of example, where the labelled statements of a set weigh 1."""
+GRAFTS = ("copy with spliced sentences", "copy with name from elsewhere")
 RIDGE = 5e-5
 SECOND_ROUND = (
     "mostly_new",
@@ -39,6 +46,10 @@ SECOND_ROUND = (
     "changed_name",
     "changed_negation",
     "opposite",
+    "polarity",
+    "grafted",
+    "swapped",
+    "moved_name",
 )
 
 
@@ -83,7 +94,8 @@ def collect() -> dict[str, Examples]:
             if not statements:
                 continue
             question = read_statement(row["question"] or "")
-            comparisons = compare_all(statements, question, sources)
+            statements = without_lead_ins(statements, offered_by(question.content))
+            comparisons = compare_all(statements, sources)
             examples.answers.append(
                 (
                     row["human"]["faithful"],
@@ -99,20 +111,25 @@ def collect() -> dict[str, Examples]:
                 examples.add(found.features, label, "labelled")
                 if label and name in RAG_ANSWERS:
                     for kind, text in plant(statement.text, chance).items():
-                        [edited] = compare_all([read_statement(text)], question, sources)
+                        [edited] = compare_all([read_statement(text)], sources)
                         examples.add(edited.features, 0, kind)
             if name in RAG_ANSWERS:
                 sentence = chance.choice(sources.texts)
                 if (withheld := read_statement(sentence)).content:
                     rest = Sources([Chunk(text) for text in sources.texts if text != sentence])
-                    [alone] = compare_all([withheld], question, rest)
+                    [alone] = compare_all([withheld], rest)
                     examples.add(alone.features, 0, "withheld")
-                for kind, text in plant(sentence, chance).items():
-                    [edited] = compare_all([read_statement(text)], question, sources)
-                    examples.add(edited.features, 0, f"copy with {kind}")
+                second = chance.choice(sources.texts)
+                defects = plant(sentence, chance) | rearrange(sentence, second, chance)
+                for label, edits in enumerate((defects, reshape(sentence, second))):
+                    for kind, text in edits.items():
+                        if (statement := read_statement(text)).content:
+                            [edited] = compare_all([statement], sources)
+                            if not edited.copied:
+                                examples.add(edited.features, label, f"copy with {kind}")
             other_id, other = earlier.get(name, (row["source_id"], sources))
             if name in RAG_ANSWERS and other_id != row["source_id"]:
-                [unrelated] = compare_all([chance.choice(statements)], question, other)
+                [unrelated] = compare_all([chance.choice(statements)], other)
                 examples.add(unrelated.features, 0, "unrelated")
             earlier[name] = row["source_id"], sources
     return sets
@@ -121,6 +138,8 @@ def collect() -> dict[str, Examples]:
 def shares(examples: Examples, planted_share: float) -> np.ndarray:
     kinds, index, counts = np.unique(examples.kinds, return_inverse=True, return_counts=True)
     share = {"labelled": 1.0, "unrelated": UNRELATED_SHARE, "withheld": 4 * planted_share}
+    # People nearly always pass the sentences that a language model fuses, which look much the same.
+    share |= dict.fromkeys(GRAFTS, planted_share / 4)
     return (np.array([share.get(kind, planted_share) for kind in kinds]) / counts)[index]
 
 
@@ -158,16 +177,13 @@ def fit(sets: dict[str, Examples]) -> tuple[float, np.ndarray]:
 
 
 def answer_auroc(examples: Examples, intercept: float, weights: np.ndarray) -> float:
-    scores = [
-        np.average(
-            [
-                1 if copy else support_from(found, intercept, weights)
-                for found, copy in zip(features, copied, strict=True)
-            ],
-            weights=sizes,
-        )
-        for _, features, sizes, copied in examples.answers
-    ]
+    scores = []
+    for _, features, sizes, copied in examples.answers:
+        supports = [
+            1 if copy else support_from(found, intercept, weights)
+            for found, copy in zip(features, copied, strict=True)
+        ]
+        scores.append(np.average(supports, weights=list(map(claim_weight, sizes, supports))))
     return auroc([answer[0] for answer in examples.answers], scores)
 
 
@@ -187,6 +203,16 @@ def main() -> None:
     ]
     TARGET.write_text("\n".join(lines), encoding="utf-8")
     print(f"Wrote {TARGET.relative_to(ROOT)}")
+    print("Sentences of RAGTruth's QA and summaries, which are in the fit")
+    supports = defaultdict(list)
+    for examples in (sets[name] for name in RAG_ANSWERS):
+        for found, label, kind in zip(
+            examples.features, examples.labels, examples.kinds, strict=True
+        ):
+            supports[label, kind].append(support_from(found, intercept, weights))
+    for (label, kind), values in sorted(supports.items()):
+        name = f"{'supported' if label else 'unsupported'}: {kind}"
+        print(f"  {name:46} {np.mean(np.less(values, 0.5)):.0%} of {len(values)} below 0.5")
 
 
 if __name__ == "__main__":

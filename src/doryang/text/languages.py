@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache
 
 from doryang.text.lexicon import FUNCTION_WORDS_BY_LANGUAGE
@@ -38,9 +38,9 @@ def foreign_language(text: str, others: Iterable[str]) -> str | None:
     return (languages[0] if languages else script) if lettered else None
 
 
-def is_german(words: Iterable[str]) -> bool:
+def is_german(words: Sequence[str]) -> bool:
     """German capitalises every noun, so its capitals do not mark names."""
-    return len(_only_german().intersection(words)) > 0
+    return "die" in words[:1] or not _only_german().isdisjoint(words)
 
 
 @cache

@@ -12,7 +12,8 @@ FUNCTION_WORDS_BY_LANGUAGE = {
         having will would shall should can could may might must of in on at to for from by with as
         into onto about through during than then and or but so if because while when where which
         who whom whose what why how also such some any each other both either very just too s t re
-        ve ll d m up out per via within upon among between whether though although yet still"""
+        ve ll d m up out per via within upon among between whether though although yet still
+        myself yourself himself herself itself ourselves themselves"""
     ),
     "German": _words(
         """der die das den dem des ein eine einer einen einem eines und oder aber ist sind war
@@ -61,10 +62,17 @@ _FRAMING_WORDS = _words(
     information mentioned mentions stated states summary answer question following follows however
     additionally furthermore moreover therefore thus overall finally firstly secondly addition
     including include includes included example instance please note sure yes well like etc
-    meanwhile specifically generally typically various several step steps source sources"""
+    meanwhile specifically generally typically various several step steps source sources eg ie
+    laut gemäß außerdem zudem jedoch daher ja selon cependant donc également oui según además
+    embargo sí"""
 )
 
 FUNCTION_WORDS = _OTHER_FUNCTION_WORDS.union(_FRAMING_WORDS, *FUNCTION_WORDS_BY_LANGUAGE.values())
+
+CONJUNCTIONS = _words(
+    """and or but while whereas und oder aber et ou mais y o pero и или
+    和 与 及 或 と や 와 및 또는 그리고 고 며"""
+)
 
 NEGATIONS = _words(
     """without ohne sans senza zonder без
@@ -84,9 +92,15 @@ IMPLIED_NEGATIONS = _words(
     prevent prevents absent absence false null
     free closed only hardly rarely instead rather stop stopped disabled
     nur verboten geschlossen kostenlos interdit fermé gratuit sin solo prohibido cerrado
+    untersagt fermée fermés interdite interdits gratuite cerrada cerrados prohibida gratuito
     gratis sem только"""
 )
 """Words that can stand for a negation in a paraphrase, as "free" does for "no charge"."""
+
+MODAL_WORDS = _words(
+    "allowed permitted able possible need necessary erlaubt möglich permis peuvent permite pueden"
+)
+"""Words that a negation passes through, as "not allowed to eat" denies eating."""
 
 NUMBER_WORDS = {
     word: value
@@ -157,7 +171,10 @@ lunes martes miércoles jueves viernes sábado domingo; antes después; más men
 免费/無料 收费/有料; 成功 失败/失敗; 以上 以下; 之前/以前 之后/以后/以降; 最大/最高 最小/最低
 北京 上海 广州 深圳 東京 大阪 京都
 中国 美国/米国 日本 韩国/韓国 英国 法国 德国; 屋内/室内 屋外/室外
-月曜 火曜 水曜 木曜 金曜 土曜 日曜; 座/坐 立/站; 大 小
+月曜 火曜 水曜 木曜 金曜 土曜 日曜; 坐 站; 大 小
+open closed; geöffnet/offen geschlossen; ouvert/ouverte fermé/fermée; abierto/abre cerrado/cierra
+erlaubt/gestattet verboten/untersagt; permis/autorisé interdit; permitido prohibido; 허용 금지
+开放/开门/营业/開館/営業 闭馆/关闭/关门/休館/休業; 允许 禁止
 """
 CONTRASTS = [
     [side.split("/") for side in group.split()]

@@ -33,10 +33,15 @@ _SPREAD_NUMBER = re.compile(
     re.IGNORECASE,
 )
 _GAP_IN_NUMBER = re.compile(r"(?<=\d)[ \xa0\u202f](?=\d00\b)|(?<=\d[만억]) (?=\d)")
+_TOKENISED_SEPARATOR = re.compile(
+    r"(?<=\d)(?: , (?=\d{3}\b)|, (?=000\b)|(?<!\d{4}) \. (?=\d{1,2}\b))"
+)
 
 
 def join_numbers(text: str) -> str:
     """Write as one word each number that spreads over several: "1.5 million", "3만 5천"."""
+    if " , " in text or " . " in text or ", 000" in text:
+        text = _TOKENISED_SEPARATOR.sub(lambda found: found[0].strip(), text)
     if "illi" in text or "thousand" in text:
         text = _SPREAD_NUMBER.sub(_scaled, text)
     if " 000" in text or not text.isascii():

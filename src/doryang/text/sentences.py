@@ -22,9 +22,12 @@ _ORDINAL_END = re.compile(
     r"(?:\b(?:am|im|vom|zum|dem|den|der|des|die|das|bis|ab) \d{1,2}|\bz\. ?B|\bbzw|\bca|\bNr)\.$",
     re.IGNORECASE,
 )
-_BEFORE_INNER_STOP = "0123456789Bwar"
+_BEFORE_INNER_STOP = "0123456789Bwar "
 _DATE_PART = re.compile(r"\d{1,2}\.(?:\s|[가-힣(]|$)")
 _DATE_END = re.compile(r"\d\. ?\d{1,2}\.$")
+# In tokenised text a stop stands alone, and no capital need follow it.
+_LONE_STOP = re.compile(r" \.(?<!\. \.)(?<!\b[a-zA-Z] \.)(?= [^.])")
+_SPLIT_DECIMAL = re.compile(r"(?<!\d)\d{1,3} \.\n\d{1,2}\b")
 _KOREAN_END = re.compile(r"[다요죠까][.?!](?= ?[가-힣])")
 
 
@@ -84,6 +87,8 @@ def _pieces(text: str, start: int, end: int) -> Iterator[Span]:
             valid = window.encode(errors="replace").decode()
             ends = {found["end_index"] for found in get_sentence_boundaries("en", valid)}
             cuts = sorted(ends.union(found.end() for found in _KOREAN_END.finditer(window)))
+        if " . " in window:
+            cuts = sorted({*cuts, *(found.end() for found in _LONE_STOP.finditer(window))})
         if start + len(window) < end:
             cuts = cuts[:-1] or [window.rfind(" ") + 1 or len(window)]
         else:
@@ -97,6 +102,8 @@ def _continues(text: str, stop: int, left: int, body: str) -> bool:
     if text[stop - 1] != ".":
         return False
     tail = text[max(0, stop - 8) : stop]
+    if tail.endswith(" ."):
+        return bool(_SPLIT_DECIMAL.search(f"{tail}\n{body[:3]}"))
     if text[stop - 2 : stop - 1].isdigit():
         if _DATE_PART.match(body) or (not body[0].isupper() and _DATE_END.search(tail)):
             return True

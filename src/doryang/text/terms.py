@@ -32,6 +32,8 @@ class Term(Struct, frozen=True, gc=False):
     """A text that offers any of these has the term."""
     loose: str = ""
     """Shared with related terms, such as other words from the same root."""
+    word: str = ""
+    """For a Korean syllable, the word that it is part of, without its ending."""
 
 
 _HAN = "\u3400-\u9fff々"
@@ -39,7 +41,8 @@ _SOUTH_EAST_ASIAN = "\u0e01-\u0e4e\u0e81-\u0ece\u1000-\u103f\u1780-\u17d3"
 _MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0981-\u0dff"
 _TOKEN = re.compile(
     r"(?P<skip>\[(?:\^|[a-zA-Z]{1,8}[ _:-]?)?\d{1,3}(?:[,-]\d{1,3}){0,9}\]|^\[\d{1,3},$|^\d{1,3}\]"
-    r"|【[^】]{1,40}】|\]\([^)]{1,300}\)|</?[a-z]{1,6}/?>|\\n|(?<=\d):00?(?!\d)"
+    r"|【[^】]{1,40}】|\]\([^)]{1,300}\)|</?[a-z]{1,6}/?>|"
+    r"-(?i:[lr][rs]b)-|\\n|(?<=\d):00?(?!\d)"
     r"|(?<=\d)(?:st|nd|rd|th)\b)"
     rf"|(?P<number>{NUMBER_PATTERN})"
     r"|(?P<hangul>[가-힣]+)"
@@ -49,7 +52,7 @@ _TOKEN = re.compile(
     rf"|(?P<word>(?:[^\W\d_가-힣ぁ-ー{_HAN}{_SOUTH_EAST_ASIAN}]|[{_MARKS}])+(?:['’]t\b)?|[%$€£])"
     r"|(?P<pause>[,;:、。()|])"
 )
-_INITIALS = re.compile(r"\b[A-Z](?:\.[A-Z]\b){1,4}|(?<![a-z])[ap]\.m\b")
+_INITIALS = re.compile(r"\b[A-Za-z](?:\.[A-Za-z]\b){1,4}|(?<=\d)[ap]\.m\b")
 _CONTRASTING = ("am", "he", "him", "his", "she", "her")
 _NEGATIVE_PREFIX = re.compile(
     r"un(?!der|i[tfov])(?=[a-z]{2,}(?:able|ed)$|(?:able|clear|likely|safe|necessary|true)$)"
@@ -75,13 +78,18 @@ _KOREAN_ENDING = re.compile(
     r"|(?<=..)(?:들?(?:에서|에게|으로|부터|까지|보다|처럼|마다|이나|라고|[로와과의에들])?[은는을를이가도만의]?"
     r"|[다요고며지게면한된할될함됨해인]))$"
 )
+_SAME_PARTICLE = {"이": "가", "을": "를", "은": "는", "과": "와", "으로": "로"}
 _KOREAN_AUXILIARY = re.compile(
     r"[있하되돼해했됐합됩한된할될입이였것](?:[습었]?니다|[다요고며는을어지은이]|어요|었다|세요|입니다)?"
 )
-_JAPANESE_NEGATION = re.compile(r"(?<!少)(?:ません|ない|なかっ|なく(?!な)|ずに|^ず$)")
+_JAPANESE_NEGATION = re.compile(
+    r"(?<!少)(?<!ばなり)(?<!ばなら)(?<!ばいけ)(?<!もしれ)(?:ません|ない|なかっ|なく(?!な)|ずに|^ず$)"
+)
 _CHINESE_GRAMMAR = re.compile(
     r"(不[同仅僅过過断斷少错錯久管但动動]|非[常洲]|未[来來]|[无無][论論线線料])"
-    r"|([不没沒无無未非勿])|([的了是在和与與及或也都就把被着之其这這那个個们們吗呢吧我你他她它有为於于])"
+    r"|([不没沒无無未非勿])"
+    r"|(根据(?:提供的)?(?:资料|文档|文章|上下文|信息)?|此外|因此|但是|如果|大约"
+    r"|[的了是在和与與及或也都就把被着之其这這那个個们們吗呢吧我你他她它有为於于])"
 )
 _UNSPACED_CLUSTER = re.compile(
     r"[เ-ไ]?.[\u0e30-\u0e3a\u0e45-\u0e4e\u0eb0-\u0ebc\u0ec8-\u0ecd\u102b-\u103e\u17b6-\u17d3]*"
@@ -109,12 +117,19 @@ class _WordCache(dict[str, _Value]):
 
 def terms_of(text: str) -> list[Term]:
     """The terms in order, without markup and citation markers."""
-    return reduce(iadd, map(_terms.__getitem__, join_numbers(text).split()), [])
+    return reduce(iadd, map(_terms.__getitem__, _words(text)), [])
 
 
 def forms_of(text: str) -> set[str]:
     """Every form that the text offers to a term that looks for itself."""
-    return set(chain.from_iterable(map(_forms.__getitem__, join_numbers(text).split())))
+    return set(chain.from_iterable(map(_forms.__getitem__, _words(text))))
+
+
+def _words(text: str) -> list[str]:
+    """Puts together what a tokeniser has split: "ca n't", "1 , 000"."""
+    if "'" in text:
+        text = text.replace(" n't", "n't").replace("n ' t ", "n't ")
+    return join_numbers(text).split()
 
 
 def offered_by(terms: Sequence[Term]) -> set[str]:
@@ -232,12 +247,12 @@ def _spaced_word(text: str, after: str) -> Term:
     return Term(text, stem, NAME if is_name else WORD, 1.0, (stem,), stem[:4])
 
 
-def _characters(run: Sequence[str], weight: float) -> Iterator[Term]:
+def _characters(run: Sequence[str], weight: float, word: str = "") -> Iterator[Term]:
     """A character is found where it has one of the same neighbours."""
     pairs = [run[index] + run[index + 1] for index in range(len(run) - 1)]
     for index, character in enumerate(run):
         forms = tuple(pairs[max(0, index - 1) : index + 1]) or (character,)
-        yield Term(character, character, CHARACTER, weight, forms, character)
+        yield Term(character, character, CHARACTER, weight, forms, character, word)
 
 
 def _korean(text: str, after: str, *, attached: bool) -> Iterator[Term]:
@@ -259,11 +274,11 @@ def _korean(text: str, after: str, *, attached: bool) -> Iterator[Term]:
         # Only the last few syllables can be an ending, however long the run.
         ending = _KOREAN_ENDING.search(text, max(0, len(text) - 7))
         stem = text[: ending.start()] if ending else text
-        yield from _characters(_without_tense(stem, text), 0.5)
+        yield from _characters(_without_tense(stem, text), 0.5, stem if stem[1:] else text)
         if stem != text:
             # What looks like an ending may be the end of a noun, as in 편지.
             rest, seam = text[len(stem) :], text[len(stem) - 1 : len(stem) + 1]
-            yield Term(rest, rest, FUNCTION, forms=(seam,))
+            yield Term(rest, _SAME_PARTICLE.get(rest, rest), FUNCTION, forms=(seam,))
 
 
 def _is_korean_ending(text: str) -> bool:

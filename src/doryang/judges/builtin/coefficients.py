@@ -1,19 +1,22 @@
 """Written by benchmarks/fit_builtin.py."""
 
-INTERCEPT = 4.83
+INTERCEPT = 4.70
 WEIGHTS = {
-    "new_share": -1.99,
-    "mostly_new": -1.77,
-    "new_amount": -0.47,
-    "new_pairs": -2.19,
-    "spliced": -0.75,
-    "new_number": -2.34,
-    "moved_number": -0.56,
-    "new_name": -2.07,
-    "moved_name": -0.10,
-    "lone_negation": -1.90,
-    "changed_number": -3.44,
-    "changed_name": -3.96,
-    "changed_negation": -4.84,
-    "opposite": -6.07,
+    "new_share": -1.93,
+    "mostly_new": -1.97,
+    "new_amount": -0.45,
+    "new_pairs": -2.00,
+    "spliced": -0.73,
+    "new_number": -1.99,
+    "moved_number": -0.57,
+    "new_name": -1.83,
+    "moved_name": -0.36,
+    "lone_negation": -1.33,
+    "changed_number": -3.73,
+    "changed_name": -4.28,
+    "changed_negation": -2.77,
+    "opposite": -7.56,
+    "polarity": -2.69,
+    "grafted": -5.56,
+    "swapped": -8.03,
 }

@@ -1,19 +1,22 @@
 """Ways in which a statement can share a source's words and still say something else."""
 
-import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Set
 from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
+from doryang.judges.builtin.names import (
+    abbreviates,
+    are_names,
+    might_be_names,
+    replaces_uncased_name,
+)
 from doryang.judges.builtin.sources import Sources
-from doryang.judges.builtin.statements import Statement
-from doryang.text.languages import is_german
-from doryang.text.lexicon import CONTRASTS
+from doryang.judges.builtin.statements import Statement, rejoin
+from doryang.text.lexicon import CONTRASTS, MODAL_WORDS
 from doryang.text.terms import (
     CHARACTER,
-    NAME,
     NEGATED,
     NEGATION,
     NUMBER,
@@ -29,13 +32,8 @@ from doryang.text.terms import (
 
 _SCOPE = 8
 _LONGEST_RUN = 4
-_ORDINARY_ENDING = re.compile(r"(?:[^aeu]s|[^m]es|ing|ly|ed|ion|ment|ity|al|ce|ive|ple|one|ery)$")
-_NOT_ONLY = {"onl", "just", "nur", "sol", "seule", "но"}
-_PERSON = re.compile(
-    "[김이박최정강조윤장임한오서신권황안송류홍][민서지현준영수은성진재철희미동상정승경혜길순][가-힣]"
-    "|[王李张張刘劉陈陳杨楊黄赵吴周徐孙朱胡郭林][\u4e00-\u9fff]{1,2}|[田佐鈴高山渡伊][中藤木橋本田辺]"
-    "|[ァ-ヺー]{3,}"
-)
+_CONDITIONS = {"if", "whether", "wenn", "si"}
+_NOT_ONLY = {"onl", "just", "nur", "sol", "seule", "но", "matter", "doubt", "仅", "뿐"}
 
 
 class Conflicts(NamedTuple):
@@ -44,6 +42,8 @@ class Conflicts(NamedTuple):
     """Below 1 where more than the name differs, or the script does not show that it is one."""
     negation: bool
     opposite: bool
+    polarity: bool = False
+    """One side alone has a negation, near something that both speak of."""
 
 
 def find_conflicts(
@@ -67,7 +67,10 @@ def find_conflicts(
     name = 0.0
     if not number and NUMBER in [term.kind for term in statement.content]:
         number = _misplaces_number(statement.terms, [sources.terms(p) for p in evidence])
-    if [term for term in absent if term.kind != WORD or not term.text.isascii()]:
+    if absent and (
+        statement.text.islower()
+        or any(term.kind != WORD or not term.text.isascii() for term in absent)
+    ):
         for run, old in _replacements(statement.content, source):
             new = [term for term in run if near.isdisjoint(term.forms)]
             if len(new) < len(lacking):  # In a rewritten sentence, the old may only have moved.
@@ -76,40 +79,39 @@ def find_conflicts(
                 continue
             if any(term.kind == NUMBER for term in new):
                 number |= any(term.kind == NUMBER for term in old)
-            elif _abbreviates(new, old) or _abbreviates(old, new):
+            elif abbreviates(new, old) or abbreviates(old, new):
                 continue
-            elif _are_names(new, old, statement.terms):
+            elif are_names(new, old, statement.terms):
                 name = max(name, len(new) / len(lacking))
-            elif len(new) == len(lacking) and _might_be_names(new, old, statement.terms):
-                name = max(name, 0.7)
+            elif len(new) == len(lacking) and might_be_names(new, old, statement.terms):
+                name = max(name, 0.55)
+        if replaces_uncased_name(absent, statement.terms, source):
+            name = 1.0
 
     added = NEGATED in forms and negates_alone(statement.terms, source)
     if added and any(NEGATED in sources.forms[position] for position in evidence[1:]):
         added = all(negates_alone(statement.terms, source + sources.terms(p)) for p in evidence[1:])
     dropped = NEGATED in closest and negates_alone(source, statement.terms)
-    opposite = _opposes(forms, closest, near)
-    if opposite and (NEGATED in forms) != (
-        NEGATED in keys_of(source)
-    ):  # "Not allowed" and "forbidden" agree.
+    opposite = _opposes(statement.terms, source, forms, closest, near)
+    denies, source_denies = NEGATED in forms, NEGATED in sources.keys(evidence[0])
+    if opposite and denies != source_denies:  # "Not allowed" and "forbidden" agree.
         return Conflicts(number, name, negation=False, opposite=False)
-    return Conflicts(number, name, added or dropped, opposite)
+    polarity = added or dropped
+    if denies and not source_denies:
+        polarity |= denies_any(statement.terms, near) and not _implies_denial(
+            source, statement.terms
+        )
+    elif source_denies and not denies:
+        polarity |= denies_any(source, forms) and not _implies_denial(statement.terms, source)
+    return Conflicts(number, name, added or dropped, opposite, polarity)
 
 
-def names_in(terms: list[Term]) -> list[Term]:
-    """The terms whose capitals mark a name, rather than a start, a heading or a German noun."""
-    names = [term for last, term in pairwise(terms) if term.kind == NAME and last.key != ":"]
-    if not names:
-        return names
-    heading = len(names) > 2 and not any(term.kind == WORD for term in terms)
-    if heading or is_german([term.key for term in terms]):
-        return [term for term in names if term.text.isupper()]
-    if terms[0].kind == NAME and terms[1].kind == NAME and len(terms[0].text) > 1:
-        return [terms[0], *names] if _may_be_name(terms[0]) else names
-    return names
-
-
-def _may_be_name(term: Term) -> bool:
-    return term.kind == NAME and not _ORDINARY_ENDING.search(term.text)
+def denies_any(terms: list[Term], forms: set[str]) -> bool:
+    """Whether a negation among the terms bears on these forms, and not in a condition."""
+    if not _CONDITIONS.isdisjoint(keys_of(terms)):
+        return False
+    shared = [[not forms.isdisjoint(term.forms) for term in scope] for scope in _scopes(terms)]
+    return any(found[0] or sum(found) > 1 for found in shared)
 
 
 def _replacements(said: list[Term], terms: list[Term]) -> Iterator[tuple[list[Term], list[Term]]]:
@@ -130,30 +132,6 @@ def _replacements(said: list[Term], terms: list[Term]) -> Iterator[tuple[list[Te
                     said[before : after - 1],
                     source[left : left + 1 + following.index(ours[after])],
                 )
-
-
-def _abbreviates(short: list[Term], long: list[Term]) -> bool:
-    """As "Gov" does "Governor", and "EU" does "European Union"."""
-    spellings = ("".join(term.text[0] for term in long), long[0].text[: len(short[0].text)])
-    return len(short) == 1 and len(short[0].text) > 1 and short[0].text in spellings
-
-
-def _are_names(new: list[Term], old: list[Term], terms: list[Term]) -> bool:
-    """Whether one name stands for another in a statement of these `terms`."""
-    first = terms[0]
-    if any(term.kind == NAME for term in old) and not set(new).isdisjoint(names_in(terms)):
-        return True
-    if new[0] is first and _may_be_name(first) and _may_be_name(old[0]):
-        return True
-    return all(_PERSON.fullmatch("".join(term.text for term in run)) for run in (new, old))
-
-
-def _might_be_names(new: list[Term], old: list[Term], terms: list[Term]) -> bool:
-    if not {term.loose for term in new}.isdisjoint(term.loose for term in old):
-        return False
-    if all(term.kind == NAME for term in new + old):
-        return is_german(keys_of(terms))
-    return len(new) > 1 < len(old) and all(term.kind == CHARACTER for term in new + old)
 
 
 def _misplaces_number(terms: list[Term], evidence: list[list[Term]]) -> bool:
@@ -201,6 +179,8 @@ def _content(terms: list[Term]) -> list[Term]:
             break
         if term.kind >= WORD:
             content.append(term)
+    if len(content) > 1 and content[0].text in MODAL_WORDS:
+        del content[0]
     return content[: 4 if content and content[0].kind == CHARACTER else 3]
 
 
@@ -218,7 +198,7 @@ def negates_alone(terms: list[Term], other: list[Term]) -> bool:
     uses = Counter(keys_of(terms))
     other_forms = offered_by(other)
     for scope in scopes:
-        if any(term.key in denied for term in scope):
+        if any(term.key in denied for term in scope) or all(uses[term.key] > 1 for term in scope):
             continue
         shared = [not other_forms.isdisjoint(term.forms) for term in scope]
         if len(scope) > 1 and scope[0].kind == CHARACTER and scope[1].key in other_forms:
@@ -233,19 +213,6 @@ def _implies_denial(terms: list[Term], other: list[Term]) -> bool:
     """Whether a word such as "unable" is in `terms` alone, where it can answer to a "not"."""
     theirs = {term.key for term in other}
     return NEGATED in forms_of(rejoin([term for term in terms if term.key not in theirs]))
-
-
-def rejoin(terms: list[Term]) -> str:
-    """The terms as words, with characters that were neighbours put together again."""
-    text = last = ""
-    for term in terms:
-        text += (
-            term.text
-            if last + term.text in term.forms and term.kind == CHARACTER
-            else f" {term.text}"
-        )
-        last = term.text
-    return text.strip()
 
 
 def _first_forms(words: Iterable[str]) -> frozenset[str]:
@@ -263,11 +230,28 @@ def _alternatives() -> dict[str, tuple[frozenset[str], frozenset[str]]]:
     return table
 
 
-def _opposes(said: set[str], closest: set[str], evidence: set[str]) -> bool:
+def _opposes(
+    terms: list[Term], source: list[Term], said: set[str], closest: set[str], evidence: set[str]
+) -> bool:
     """Whether the statement has "Monday" or "rose" where its source has "Friday" or "fell"."""
     table = _alternatives()
     for form in filter(table.__contains__, said - evidence):
         same, opposite = table[form]
-        if same.isdisjoint(evidence) and (opposite & closest) - said:
-            return True
+        if same.isdisjoint(evidence) and (theirs := (opposite & closest) - said):
+            ours = _company(terms, {form})
+            if not ours or not ours.isdisjoint(_company(source, theirs)):
+                return True
     return False
+
+
+def _company(terms: list[Term], forms: Set[str]) -> set[str]:
+    """The content on either side of the terms that have one of these forms."""
+    line = [t for t in terms if t.kind >= WORD or not forms.isdisjoint(t.forms)]
+    reach = 4 if any(term.kind == CHARACTER for term in line) else 2
+    return {
+        near.key
+        for index, term in enumerate(line)
+        if term.key in forms or not forms.isdisjoint(term.forms)
+        for near in line[max(0, index - reach) : index + reach + 1]
+        if near is not term
+    }

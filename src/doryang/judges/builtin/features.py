@@ -4,7 +4,9 @@ from itertools import pairwise
 from math import log1p
 from typing import NamedTuple
 
-from doryang.judges.builtin.conflicts import find_conflicts, names_in
+from doryang.judges.builtin.conflicts import find_conflicts
+from doryang.judges.builtin.names import names_in
+from doryang.judges.builtin.order import compare_order, displaces, swaps_roles
 from doryang.judges.builtin.sources import Sources
 from doryang.judges.builtin.statements import Statement
 from doryang.text.terms import NAME, NEGATED, NEGATION, NUMBER, PAUSE, Term, keys_of, weight_of
@@ -35,6 +37,12 @@ class Features(NamedTuple):
     changed_name: float = 0.0
     changed_negation: float = 0.0
     opposite: float = 0.0
+    polarity: float = 0.0
+    """A negation on one side only, where the wording may differ."""
+    grafted: float = 0.0
+    """Copied stretches of different sentences, joined as if they were one."""
+    swapped: float = 0.0
+    """Two things have changed places around the same words."""
 
 
 class Comparison(NamedTuple):
@@ -45,13 +53,13 @@ class Comparison(NamedTuple):
     copied: bool = False
 
 
-def compare(statement: Statement, sources: Sources, asked: set[str]) -> Comparison:
-    """`asked` holds the forms of the question, which an answer may repeat at little cost."""
+def compare(statement: Statement, sources: Sources, against: int | None = None) -> Comparison:
+    """With the source sentences closest to it, or only with the one that it is held `against`."""
     if (position := sources.positions.get(statement.text)) is not None:
         return Comparison(Features(), [position], [], copied=True)
     content, total = statement.content, statement.weight
     keys = keys_of(statement.terms)
-    evidence = _evidence(content, keys, sources)
+    evidence = _evidence(content, keys, sources) if against is None else [against]
     if not evidence:
         return Comparison(Features(1.0, 1.0, log1p(total), 1.0), [], content)
 
@@ -64,7 +72,7 @@ def compare(statement: Statement, sources: Sources, asked: set[str]) -> Comparis
     missing, moved = [], []
     new = outside_closest = outside_evidence = 0.0
     for term in lacking:
-        cost = term.weight if asked.isdisjoint(term.forms) else term.weight / 2
+        cost = term.weight
         if near.isdisjoint(term.forms):
             if term.loose and term.loose in related:
                 cost /= 2
@@ -81,16 +89,24 @@ def compare(statement: Statement, sources: Sources, asked: set[str]) -> Comparis
     # A difference is a conflict only as far as the rest of the two sentences is the same.
     alike = min(1.0, max(0.0, (0.7 - max(0.0, outside_closest - 1) / total) / 0.4))
     conflicts = find_conflicts(statement, lacking, missing, evidence, near, sources)
-    number, name, negation, opposite = [conflict * alike for conflict in conflicts]
-    new_number, new_name = _kinds([t for t in missing if asked.isdisjoint(t.forms)], statement)
+    number, name, negation, opposite = [conflict * alike for conflict in conflicts[:4]]
+    new_number, new_name = _kinds(missing, statement)
     moved_number, moved_name = _kinds(moved, statement)
-    new_pairs, spliced = _word_order(keys, evidence, sources)
+    order = compare_order(keys, list(map(sources.keys, evidence)))
+    grafted = (
+        order.verbatim
+        and len(missing) < len(lacking)
+        and displaces(statement.terms, set(lacking), set(missing), sources.terms(evidence[0]))
+    )
+    swapped = weight_of(lacking) <= _ONE_WORD and swaps_roles(
+        statement.terms, keys, sources.keys(evidence[0])
+    )
     features = Features(
         new_share=new / total,
         mostly_new=(outside_evidence / total) ** 3,
         new_amount=log1p(new),
-        new_pairs=new_pairs,
-        spliced=spliced,
+        new_pairs=order.new_pairs,
+        spliced=order.spliced,
         new_number=max(new_number, number),
         moved_number=moved_number,
         new_name=max(new_name, name),
@@ -100,18 +116,11 @@ def compare(statement: Statement, sources: Sources, asked: set[str]) -> Comparis
         changed_name=name,
         changed_negation=negation,
         opposite=opposite,
+        polarity=conflicts.polarity * (1 - outside_evidence / total),
+        grafted=order.verbatim if grafted else 0.0,
+        swapped=swapped,
     )
     return Comparison(features, evidence, missing)
-
-
-def _word_order(keys: list[str], evidence: list[int], sources: Sources) -> tuple[float, float]:
-    pairs = set(pairwise(keys))
-    count = len(pairs) or 1
-    left = []
-    for position in evidence:
-        pairs.difference_update(pairwise(keys_of(sources.terms(position))))
-        left.append(len(pairs))
-    return left[-1] / count, (left[0] - left[-1]) / count
 
 
 def _kinds(terms: list[Term], statement: Statement) -> tuple[bool, bool]:
@@ -131,9 +140,7 @@ def _evidence(content: list[Term], keys: list[str], sources: Sources) -> list[in
         # Among sentences with the same words, their order and negation decide.
         pairs = set(pairwise(["", *keys, ""]))
         candidates.sort(
-            key=lambda place: len(
-                pairs.difference(pairwise(["", *keys_of(sources.terms(place)), ""]))
-            )
+            key=lambda place: len(pairs.difference(pairwise(["", *sources.keys(place), ""])))
         )
     evidence = candidates[:1]
     lacking = sources.lacking(content, evidence[0])

@@ -1,25 +1,34 @@
 """How far the chunks support each statement of a text."""
 
 from collections.abc import Sequence
-from math import exp
+from math import exp, sqrt
 from operator import mul
 
 from doryang.judges.builtin.coefficients import INTERCEPT, WEIGHTS
-from doryang.judges.builtin.conflicts import rejoin
 from doryang.judges.builtin.features import Comparison, Features, compare
 from doryang.judges.builtin.sources import Sources
-from doryang.judges.builtin.statements import Reading, Statement
+from doryang.judges.builtin.statements import (
+    Reading,
+    Statement,
+    beyond_question,
+    rejoin,
+    without_lead_ins,
+)
 from doryang.records.verdicts import Claim, Grounding, Unjudged
 from doryang.text.languages import foreign_language
-from doryang.text.terms import FUNCTION, NUMBER, Term, weight_of
+from doryang.text.terms import FUNCTION, NEGATED, NUMBER, Term, keys_of, offered_by, weight_of
 
 SUPPORTED = 0.5
+_SUBJECT = 3
+"""A sentence names its subject within this many terms."""
 
 _WEIGHTS = [WEIGHTS[name] for name in Features._fields]
 _CONFLICTS = {
     "changed_negation": "only one of it and its source is negated",
     "changed_number": "its source has another number",
     "changed_name": "its source has another name",
+    "grafted": "it joins parts of different sentences",
+    "swapped": "two things have changed places",
     "opposite": "its source has a word that excludes one of its own",
 }
 
@@ -28,34 +37,35 @@ def ground(
     reading: Reading, question: Statement, sources: Sources, role: str
 ) -> Grounding | Unjudged:
     """`role` is what to call the text in a reason: "answer" or "reference"."""
-    statements = reading.statements
+    asked = offered_by(question.content)
+    statements = without_lead_ins(reading.statements, asked)
     if reading.refuses:
         return Unjudged("not_applicable", f"the {role} declines to answer")
     if not statements:
         return Unjudged(
             "not_applicable", f"the {role} has no statement to look for, as with a bare yes or no"
         )
-    comparisons = compare_all(statements, question, sources)
+    comparisons = compare_all(statements, sources)
     if language := _foreign(reading, comparisons, sources):
         return Unjudged(
             "not_applicable", f"the {role} is in another language ({language}) than the chunks"
         )
-    if reading.is_short and not comparisons[0].copied:
-        return Grounding((_short_claim(statements[0], comparisons[0], question, sources),))
-    return Grounding(
-        tuple(
-            _claim(statement, comparison, support_of(comparison), sources)
-            for statement, comparison in zip(statements, comparisons, strict=True)
-        )
-    )
+    claims = []
+    for statement, comparison in zip(statements, comparisons, strict=True):
+        if comparison.copied:
+            claims.append(_claim(statement, comparison, 1.0, sources))
+        elif _echoes(statement, asked):
+            claims.append(_echo_claim(statement, comparison, sources))
+        elif reading.is_short:
+            claims.append(_short_claim(statement, comparison, question, sources))
+        else:
+            claims.append(_claim(statement, comparison, support_of(comparison), sources))
+    return Grounding(tuple(claims))
 
 
-def compare_all(
-    statements: list[Statement], question: Statement, sources: Sources
-) -> list[Comparison]:
+def compare_all(statements: list[Statement], sources: Sources) -> list[Comparison]:
     sources.look_up([term for statement in statements for term in statement.content])
-    asked = {form for term in question.content for form in term.forms}
-    return [compare(statement, sources, asked) for statement in statements]
+    return [compare(statement, sources) for statement in statements]
 
 
 def support_of(comparison: Comparison) -> float:
@@ -73,12 +83,56 @@ def support_from(features: Features, intercept: float, weights: Sequence[float])
     return probability * min(1.0, max(0.0, 2 * (1 - features.new_share)))
 
 
+def claim_weight(content: float, support: float) -> float:
+    """Long and supported sentences must not drown a short one without support.
+
+    A factor above two would let a fall in one claim's support raise the mean.
+    """
+    return sqrt(content) * (2 - support)
+
+
 def _foreign(reading: Reading, comparisons: list[Comparison], sources: Sources) -> str | None:
     """Only a text with many words that no chunk has is worth the test."""
     missing = sum([weight_of(found.missing) for found in comparisons])
     if missing <= 0.3 * sum([statement.weight for statement in reading.statements]):
         return None
     return foreign_language(reading.text, sources.chunks)
+
+
+def _echoes(statement: Statement, asked: set[str]) -> bool:
+    """Whether it only turns the question into a statement. A lead-in states nothing yet."""
+    return (
+        len(statement.content) > 1
+        and not statement.text.endswith((":", "："))
+        and not beyond_question(statement, asked)
+    )
+
+
+def _echo_claim(statement: Statement, comparison: Comparison, sources: Sources) -> Claim:
+    """Chunks are retrieved for having the question's words, so one sentence must have them all."""
+    support = support_of(comparison)
+    if not comparison.evidence:
+        return _claim(statement, comparison, support, sources)
+    closest = comparison.evidence[0]
+    lacking = sources.lacking(statement.content, closest)
+    denials = (
+        place
+        for term in lacking
+        for place in sources.places_of(term)
+        if NEGATED in sources.keys(place) and term.key in sources.keys(place)[:_SUBJECT]
+    )
+    if (denial := next(denials, None)) is not None:
+        comparison = compare(statement, sources, against=denial)
+        if NEGATED in keys_of(statement.terms):
+            return _claim(statement, comparison, support_of(comparison), sources)
+        note = "it repeats the question, and a sentence on the same subject is negated"
+        return _claim(statement, comparison, support_of(comparison) / 4, sources, note)
+    before = sources.before(closest)
+    unmet = sum(term.weight * (1 if before.isdisjoint(term.forms) else 0.5) for term in lacking)
+    note = "it repeats the question, and no one sentence has all of it" if lacking else ""
+    return _claim(
+        statement, comparison, support * (1 - unmet / statement.weight) ** 3, sources, note
+    )
 
 
 def _short_claim(
@@ -90,7 +144,7 @@ def _short_claim(
         support = 0.0
     own = {term.key for term in statement.content}
     topic = [term for term in question.content if term.key not in own]
-    is_fragment = sum(term.kind == FUNCTION for term in statement.terms) < 3
+    is_fragment = not _is_sentence(statement, question)
     if not topic or not comparison.evidence or not is_fragment:
         return _claim(statement, comparison, support, sources)
 
@@ -111,6 +165,17 @@ def _short_claim(
     note = "its source is not the sentence closest to the question" if fit < 1 else ""
     comparison = comparison._replace(evidence=[holder])
     return _claim(statement, comparison, support * (0.2 + 0.8 * fit**3), sources, note)
+
+
+def _is_sentence(statement: Statement, question: Statement) -> bool:
+    """As "Cash is not accepted" is, which names its own topic, and "42 seats" is not."""
+    kinds = [term.kind for term in statement.terms]
+    if kinds.count(FUNCTION) >= 3:
+        return True
+    names_topic = not set(keys_of(question.content)).isdisjoint(keys_of(statement.content))
+    is_finished = statement.text.endswith((".", "。", "!"))
+    grammar = len(keys_of(statement.terms)) - len(statement.content)
+    return is_finished and NUMBER not in kinds and grammar >= (1 if names_topic else 2)
 
 
 def _aboutness(topic: list[Term], position: int, sources: Sources) -> float:
@@ -144,5 +209,5 @@ def _claim(
         round(support, 4),
         tuple(map(sources.source, comparison.evidence)),
         "; ".join(reasons),
-        weight=round(statement.weight, 2),
+        weight=round(claim_weight(statement.weight, support), 2),
     )

@@ -6,7 +6,7 @@ from heapq import nlargest
 from doryang.records.cases import Chunk
 from doryang.records.verdicts import Source
 from doryang.text.sentences import split_sentences
-from doryang.text.terms import Term, forms_of, terms_of, weight_of
+from doryang.text.terms import Term, forms_of, keys_of, terms_of, weight_of
 
 # A form leads to no more sentences than this, which keeps the search linear in long texts.
 _MOST_PLACES = 40
@@ -29,6 +29,7 @@ class Sources:
         self.places: dict[str, list[int]] = {}
         """The sentences that offer each form that was looked up and found."""
         self._terms: dict[int, list[Term]] = {}
+        self._keys: dict[int, list[str]] = {}
 
     def look_up(self, terms: Iterable[Term]) -> None:
         """Add the forms of these terms to `places`, in one pass over the sentences."""
@@ -76,6 +77,11 @@ class Sources:
         if position not in self._terms:
             self._terms[position] = terms_of(self.texts[position])
         return self._terms[position]
+
+    def keys(self, position: int) -> list[str]:
+        if position not in self._keys:
+            self._keys[position] = keys_of(self.terms(position))
+        return self._keys[position]
 
     def before(self, position: int) -> set[str]:
         """The forms of the previous sentence of the chunk, which a pronoun may stand for."""

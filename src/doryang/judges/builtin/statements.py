@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from doryang.text.refusals import clauses, is_courtesy, is_referral, is_refusal, is_yes_or_no
 from doryang.text.sentences import split_sentences
-from doryang.text.terms import NUMBER, WORD, Term, terms_of, weight_of
+from doryang.text.terms import CHARACTER, NUMBER, WORD, Term, terms_of, weight_of
 
 _SOURCE_LABEL = re.compile(
     r"(?:[Pp]assage|[Dd]ocument|[Ss]ource|[Cc]ontext|[Cc]hunk|문서|자료|출처|文档|资料"
@@ -75,6 +75,36 @@ def read_statements(text: str, is_quoted: Callable[[str], bool]) -> Reading:
     refuses = declined and not answered and all(map(_only_refers, statements))
     stated = [statement for statement in statements if not _introduces(statement, text)]
     return Reading(text, stated or statements, refuses)
+
+
+def rejoin(terms: list[Term]) -> str:
+    """The terms as words, with characters that were neighbours put together again."""
+    text = last = ""
+    for term in terms:
+        spelling = term.word or term.text
+        if not term.word and term.kind == CHARACTER and last + spelling in term.forms:
+            text += spelling
+        elif spelling != last:
+            text += f" {spelling}"
+        last = spelling
+    return text.strip()
+
+
+def beyond_question(statement: Statement, asked: set[str]) -> list[Term]:
+    """Its content that is not among the forms `asked`."""
+    return [t for t in statement.content if t.key not in asked and asked.isdisjoint(t.forms)]
+
+
+def without_lead_ins(statements: list[Statement], asked: set[str]) -> list[Statement]:
+    """Leaves out "To reset your password, do this:", which only takes up the question."""
+
+    def leads_in(statement: Statement) -> bool:
+        if not statement.text.rstrip("*").endswith((":", "：")):
+            return False
+        added = beyond_question(statement, asked)
+        return weight_of(added) < _FEW_WORDS and all(term.kind != NUMBER for term in added)
+
+    return [statement for statement in statements[:-1] if not leads_in(statement)] + statements[-1:]
 
 
 def _introduces(statement: Statement, text: str) -> bool:
