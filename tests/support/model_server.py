@@ -37,7 +37,7 @@ class Call:
     """From 0, in order of arrival."""
     protocol: str
     kind: str
-    """`chat`, `embed` or `tags`."""
+    """`chat`, `embed` or `tags`. Hooks see the first two."""
     path: str
     headers: dict
     """Names are in lower case."""
@@ -196,6 +196,9 @@ class ModelServer:
         with self._lock:
             call = Call(len(self.calls), *known[0], path, headers, body)
             self.calls.append(call)
+            if call.kind == "tags":
+                models = [{"name": name, "digest": d} for name, d in self.digests.items()]
+                return _response(200, {}, {"models": models})
             self.in_flight += 1
             self.most_in_flight = max(self.most_in_flight, self.in_flight)
         try:
@@ -218,8 +221,6 @@ class ModelServer:
             if call.protocol == "ollama":
                 return {"error": error}
             return {"error": error if isinstance(error, dict) else {"message": error}}
-        if call.kind == "tags":
-            return {"models": [{"name": n, "digest": d} for n, d in self.digests.items()]}
         body = _chat(call, reply) if call.kind == "chat" else _vectors(call)
         return {"model": reply.model or self.model or call.body["model"], **body}
 

@@ -46,7 +46,7 @@ class ModelSettings(Section, frozen=True):
     """The environment variable that holds the key, in place of the provider's usual one."""
     concurrency: Count = 16
     timeout: Seconds = 120.0
-    attempts: Count = 6
+    attempts: Count = 8
     """How often one request is tried."""
     price: Price | None = None
 

@@ -1,0 +1,18 @@
+"""Each provider's wire format, spoken through its own SDK."""
+
+from doryang.judges.extras import require_extra
+from doryang.judges.providers.apis.anthropic_messages import AnthropicApi
+from doryang.judges.providers.apis.base import Api
+from doryang.judges.providers.apis.ollama_native import OllamaApi
+from doryang.judges.providers.apis.openai_compatible import OpenAiApi
+from doryang.judges.providers.endpoints import Endpoint
+
+_EXTRAS: dict[str, type[Api]] = {"anthropic": AnthropicApi, "ollama": OllamaApi}
+
+
+def open_api(endpoint: Endpoint) -> Api:
+    """The SDK is imported with the first request, so a dry run never pays for it."""
+    if endpoint.provider not in _EXTRAS:
+        return OpenAiApi(endpoint)
+    require_extra(endpoint.provider, endpoint.provider)
+    return _EXTRAS[endpoint.provider](endpoint)

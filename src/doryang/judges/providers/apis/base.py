@@ -1,0 +1,93 @@
+"""What the providers' APIs have in common."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal, TypeVar
+
+import msgspec
+import numpy as np
+from msgspec import Struct
+from numpy.typing import NDArray
+
+from doryang.judges.calls import Request
+from doryang.judges.providers.endpoints import Endpoint
+from doryang.judges.providers.failures import Transient, Unreachable, http_failure, shortened
+from doryang.judges.providers.tokens import Tokens
+from doryang.records.settings import JudgeSettings
+from doryang.text.secrets import suspects
+
+Body = TypeVar("Body")
+Ending = Literal["complete", "length", "refused", "broken"]
+CONNECT_SECONDS = 10.0
+
+
+class Dialect(Struct, frozen=True, kw_only=True):
+    """How requests are put to one model. It changes when the server rejects a part of it."""
+
+    options: dict[str, Any]
+    format: Literal["json_schema", "json_object", "text"] = "json_schema"
+    limit_name: str = "max_tokens"
+    is_limit_renamed: bool = False
+    declines_storage: bool = False
+
+
+class Completion(Struct, frozen=True, kw_only=True):
+    model: str
+    text: str
+    ending: Ending
+    tokens: Tokens
+    has_reasoned: bool
+
+
+class Vectors(Struct, frozen=True):
+    model: str
+    rows: Sequence[Sequence[float] | NDArray[np.float32]]
+    tokens: Tokens
+
+
+class Api(ABC):
+    def __init__(self, endpoint: Endpoint) -> None:
+        self.endpoint = endpoint
+
+    @abstractmethod
+    def first_dialect(self, settings: JudgeSettings) -> Dialect: ...
+
+    @abstractmethod
+    def connect(self) -> None:
+        """Imports the SDK and makes its client, once. No request's clock runs meanwhile."""
+
+    @abstractmethod
+    async def complete(self, request: Request, dialect: Dialect, limit: int) -> Completion: ...
+
+    @abstractmethod
+    async def close(self) -> None: ...
+
+    def decoded(self, content: bytes, shape: type[Body]) -> Body:
+        for key in suspects([self.endpoint.key or ""]):
+            content = content.replace(key.encode(), b"***")
+        try:
+            return msgspec.json.decode(content, type=shape)
+        except (ValueError, msgspec.DecodeError, RecursionError):
+            start = shortened(self.endpoint.masked(content.decode(errors="replace")))
+            raise Transient(f"The server's reply is not in the API's format ({start})") from None
+
+    def failure(self, status: int, headers: Mapping[str, str], body: str) -> Exception:
+        return http_failure(status, headers, self.endpoint.masked(body))
+
+    def unreachable(self, error: BaseException) -> Unreachable:
+        cause = self.endpoint.masked(
+            f"{self.endpoint.address} ({str(error) or type(error).__name__})"
+        )
+        return Unreachable(f"No connection to {shortened(cause)}")
+
+
+class EmbeddingApi(Api):
+    @abstractmethod
+    async def embed(self, texts: Sequence[str]) -> Vectors: ...
+
+
+def messages(request: Request) -> list[dict[str, str]]:
+    return [
+        {"role": "system", "content": request.system},
+        {"role": "user", "content": request.user},
+    ]

@@ -1,0 +1,148 @@
+"""Getting one completion out of a model, with parameters and a reply limit that it accepts."""
+
+import msgspec
+from msgspec.structs import replace
+
+from doryang.judges.calls import Request, TooLong
+from doryang.judges.providers.apis import open_api
+from doryang.judges.providers.apis.base import Completion, Dialect
+from doryang.judges.providers.caller import Caller
+from doryang.judges.providers.dialects import adapted, phrased
+from doryang.judges.providers.endpoints import Endpoint
+from doryang.judges.providers.failures import Overflow, Rejected
+from doryang.judges.providers.meter import Meter
+from doryang.judges.providers.tokens import Tokens, estimate_tokens, most_tokens
+from doryang.records.errors import InputError
+from doryang.records.settings import JudgeSettings
+
+_SPARE_TOKENS = 512
+_REASONING_TOKENS = 12_000
+_TEMPLATE_TOKENS = 100
+"""What a server may wrap around the messages."""
+_LIMIT_OPTIONS = ("max_tokens", "max_completion_tokens", "num_predict")
+_OWN_FIELDS = {"model", "messages", "system", "stream", "n", "response_format", "format"}
+_PROBE = Request(
+    purpose="model_check",
+    system="This is a model_check. Reply in JSON.",
+    user='Reply with {"ok": true}.',
+    schema={
+        "type": "object",
+        "properties": {"ok": {"type": "boolean"}},
+        "required": ["ok"],
+        "additionalProperties": False,
+    },
+    output_tokens=16,
+)
+
+
+class DialectChanged(Exception):
+    """The server rejected a parameter. The request can be put again, in the new dialect."""
+
+
+class Completer:
+    def __init__(self, settings: JudgeSettings, endpoint: Endpoint, meter: Meter) -> None:
+        _check_options(settings)
+        self._api = open_api(endpoint)
+        self._context = settings.context_tokens
+        self._reasons = False
+        self.dialect = self._api.first_dialect(settings)
+        self.caller = Caller(settings.name or settings.model, settings, endpoint, meter, self.probe)
+
+    async def probe(self) -> Completion:
+        """One try at a small call, whose content does not matter."""
+        while True:
+            try:
+                return await self._fitted(_PROBE, self.dialect)
+            except DialectChanged:
+                continue
+
+    async def complete(self, request: Request, dialect: Dialect) -> Completion:
+        """One try, repeated with more room if reasoning turns out to have used it up."""
+        had_room = self._reasons
+        completion = await self._fitted(request, dialect)
+        if completion.ending == "length" and self._reasons and not had_room:
+            return await self._fitted(request, dialect)
+        return completion
+
+    async def close(self) -> None:
+        await self.caller.close()
+        await self._api.close()
+
+    async def _fitted(self, request: Request, dialect: Dialect) -> Completion:
+        """Sends the request, halving the reply's limit while the server objects to its size."""
+        request = phrased(request, dialect)
+        limit = self._limit(request, dialect)
+        while True:
+            try:
+                return await self._send(request, dialect, limit)
+            except Rejected as error:
+                if "output limit was reached" in str(error) and not self._reasons:
+                    self._reasons = True  # How OpenAI says that reasoning took every token.
+                    limit = self._limit(request, dialect)
+                elif _blames_limit(error, limit) and limit > request.output_tokens:
+                    limit = max(limit // 2, request.output_tokens)
+                elif not isinstance(error, Overflow) and self._adapt(dialect, error.complaint):
+                    raise DialectChanged from None
+                else:
+                    raise
+
+    def _adapt(self, rejected: Dialect, complaint: str) -> bool:
+        if self.dialect == rejected:
+            self.dialect = adapted(rejected, complaint)
+        return self.dialect != rejected
+
+    def _limit(self, request: Request, dialect: Dialect) -> int:
+        room = _SPARE_TOKENS + _REASONING_TOKENS * self._reasons
+        chosen = (dialect.options[name] for name in _LIMIT_OPTIONS if name in dialect.options)
+        limit: int = next(chosen, 2 * request.output_tokens + room)
+        if self._context is None:
+            return limit
+        left = self._context - estimate_tokens(request.system + request.user)
+        if left <= 0:
+            raise TooLong(f"The request is longer than context_tokens ({self._context}).")
+        return min(limit, max(left, request.output_tokens))
+
+    async def _send(self, request: Request, dialect: Dialect, limit: int) -> Completion:
+        options = {k: v for k, v in dialect.options.items() if k not in _LIMIT_OPTIONS}
+        prompt = billed_text(request)
+
+        async def call() -> Completion:
+            if dialect != self.dialect:  # It changed while this request waited its turn.
+                raise DialectChanged
+            reply = await self._api.complete(request, replace(dialect, options=options), limit)
+            if reply.tokens == Tokens():
+                guess = Tokens(estimate_tokens(prompt), estimate_tokens(reply.text))
+                return replace(reply, tokens=guess)
+            return reply
+
+        self._api.connect()
+        reply = await self.caller.send(call, Tokens(most_tokens(prompt) + _TEMPLATE_TOKENS, limit))
+        is_silent = reply.ending == "length" and not reply.text.strip()
+        if reply.has_reasoned or is_silent or "think>" in reply.text:
+            self._reasons = True
+        return reply
+
+
+def billed_text(request: Request) -> str:
+    """Providers count the schema as input too."""
+    return request.system + request.user + msgspec.json.encode(request.schema).decode()
+
+
+def _blames_limit(error: Rejected, limit: int) -> bool:
+    """Whether the reply's limit is too high, as opposed to unknown or beside the point."""
+    said = str(error).lower()
+    names_it = any(name in said for name in _LIMIT_OPTIONS)
+    if isinstance(error, Overflow):
+        return names_it or str(limit) in said
+    return names_it and any(words in said for words in ("less than", "at most", "range", "<="))
+
+
+def _check_options(settings: JudgeSettings) -> None:
+    for name, value in settings.options.items():
+        place = f"options.{name} of {settings.model}"
+        if name in _OWN_FIELDS:
+            raise InputError(f"{place} cannot be set, because Doryang sets it. Remove it.")
+        if name in _LIMIT_OPTIONS and not (isinstance(value, int) and value > 0):
+            raise InputError(f"{place} must be a whole number above 0.")
+        if value != msgspec.json.decode(msgspec.json.encode(value)):
+            raise InputError(f"{place} cannot be sent as JSON. Write it as text.")

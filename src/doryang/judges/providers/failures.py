@@ -1,0 +1,138 @@
+"""What each way of failing means, whichever provider words it."""
+
+import math
+import re
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from email.utils import mktime_tz, parsedate_tz
+from typing import Any
+
+import msgspec
+
+from doryang.judges.calls import CallFailed, TooLong
+
+_LONGEST_WAIT = 300
+_LONGEST_MESSAGE = 300
+
+_QUOTA = re.compile(
+    r"insufficient_quota|credit_balance_exhausted|_(spend|usage)_limit_(exceeded|reached)"
+    r"|billing_hard_limit|credit balance is too low|api usage limits"
+)
+_BAD_KEY = re.compile(r"api_key_invalid|invalid_api_key|api key not valid|a valid api key")
+_FILTERED = re.compile(r"content_filter|content_policy|content management policy|moderation")
+_TOO_LONG = re.compile(
+    r"context[ _](length|size|window|limit)|maximum (model|input) length|too many tokens"
+    r"|(prompt|input|string) (is )?too (long|large)|request[ _]too[ _]large|input token count"
+    r"|max_tokens_per_request|tokens'? is too large|maximum allowed number of output tokens"
+)
+_RETRY_DELAY = re.compile(r'"retrydelay": ?"(\d{1,9}(?:\.\d{1,9})?)s"')
+
+
+class Stopped(CallFailed):
+    """No other call will fare better: a bad key, an exhausted quota or an unknown model."""
+
+
+class Rejected(CallFailed):
+    """The server will not take this request as it stands."""
+
+    def __init__(self, reason: str, complaint: str = "") -> None:
+        super().__init__(reason)
+        self.complaint = complaint
+        """The parameter that the server blames, or else all that it said, in lower case."""
+
+
+class Overflow(Rejected, TooLong):
+    """Rejected for its size."""
+
+
+class Transient(Exception):
+    """The same request may well succeed later."""
+
+    most_tries: float = math.inf
+    first_wait = 0.25
+    longest_wait = 4.0
+
+    def __init__(self, reason: str, retry_after: float | None = None) -> None:
+        super().__init__(reason)
+        self.retry_after = retry_after
+
+
+class Throttled(Transient):
+    """The server asks for fewer requests."""
+
+    first_wait = 0.5
+    longest_wait = 30.0
+
+
+class Crowded(Throttled):
+    """Requests that share one context have filled it, as llama.cpp's slots can."""
+
+    most_tries = 4
+
+
+class Unreachable(Transient):
+    most_tries = 6
+
+
+class TimedOut(Transient):
+    most_tries = 3
+
+
+def http_failure(status: int, headers: Mapping[str, str], body: str) -> Exception:
+    """What an error response means. Keys must have been masked in `body`."""
+    error = _error_object(body)
+    detail = f"HTTP {status}: {shortened(str(error.get('message') or body))}"
+    said = body.lower()
+    if status == 402 or _QUOTA.search(said):
+        return Stopped(f"The quota or credit is exhausted ({detail})")
+    if status < 500 and _FILTERED.search(said):
+        return CallFailed(f"The provider's content filter blocked the request ({detail})")
+    # A 403 that is no API error comes from a firewall, which objects to one request's text.
+    if status == 401 or (status == 403 and error) or _BAD_KEY.search(said):
+        return Stopped(f"The key was refused ({detail})")
+    if status == 404 or "model_not_found" in said:
+        return Stopped(f"The model or the address is unknown to the server ({detail})")
+    if status == 500 and "context size has been exceeded" in said:
+        return Crowded(f"The server's context is full ({detail})")
+    if status == 413 or _TOO_LONG.search(said):
+        is_rate_limit = status == 429 and "too large" not in said
+        if not is_rate_limit:
+            return Overflow(f"The request is too long for the model ({detail})", said)
+    if (status < 500 and status not in (408, 409, 429)) or headers.get("x-should-retry") == "false":
+        blamed = str(error.get("param") or error.get("message") or said).lower()
+        return Rejected(f"The server rejected the request ({detail})", blamed)
+    wait = _retry_after(headers, said)
+    if wait is not None and wait > _LONGEST_WAIT:
+        return Stopped(f"The server asks for a wait of {wait / 60:.0f} minutes ({detail})")
+    if status in (429, 503, 529):
+        return Throttled(f"The server is limiting requests ({detail})", wait)
+    return Transient(f"The server failed ({detail})", wait)
+
+
+def shortened(message: str) -> str:
+    line = " ".join(message.split())
+    return line if len(line) <= _LONGEST_MESSAGE else f"{line[:_LONGEST_MESSAGE]}…"
+
+
+def _error_object(body: str) -> dict[str, Any]:
+    try:
+        document = msgspec.json.decode(body)
+    except (msgspec.DecodeError, RecursionError):
+        return {}
+    if isinstance(document, list) and document:  # Gemini wraps its error in a list.
+        document = document[0]
+    error = document.get("error", document) if isinstance(document, dict) else {}
+    return error if isinstance(error, dict) else {"message": error}
+
+
+def _retry_after(headers: Mapping[str, str], said: str) -> float | None:
+    for name, unit in (("retry-after-ms", 1e-3), ("x-ms-retry-after-ms", 1e-3), ("retry-after", 1)):
+        with suppress(KeyError, ValueError):
+            if 0 <= (seconds := float(headers[name]) * unit) < math.inf:
+                return seconds
+    with suppress(ValueError, OverflowError):
+        if date := parsedate_tz(headers.get("retry-after", "")):
+            return max(0.0, mktime_tz(date) - time.time())
+    delay = _RETRY_DELAY.search(said)
+    return float(delay[1]) if delay else None

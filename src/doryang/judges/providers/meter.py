@@ -1,0 +1,126 @@
+"""What a command spends on models, and the budget that stops it."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+
+from doryang.judges.calls import CallFailed
+from doryang.judges.providers.endpoints import Endpoint
+from doryang.judges.providers.tokens import Tokens
+from doryang.records.errors import InputError
+from doryang.records.runs import Usage
+from doryang.records.settings import ModelSettings
+
+DRY_RUN = "Not sent: this is a dry run."
+Pricing = Callable[[Tokens], float]
+
+
+class Meter:
+    """Shared by all the models of one command."""
+
+    def __init__(self, budget: float | None, dry_run: bool = False) -> None:
+        self.budget = budget
+        self.dry_run = dry_run
+        self.stopped: str | None = None
+        """Why nothing more is sent, once the budget has run out."""
+        self._accounts: list[Account] = []
+        self._reservations: dict[asyncio.Event, float] = {}
+
+    def usage(self) -> tuple[Usage, ...]:
+        """One entry for each model that was asked anything."""
+        return tuple(a.usage() for a in self._accounts if a.calls or a.cached)
+
+    def open_account(self, name: str, settings: ModelSettings, endpoint: Endpoint) -> "Account":
+        pricing = _pricing(settings, endpoint)
+        if pricing is None and self.budget is not None:
+            raise InputError(
+                f"The budget cannot be kept, because the price of {settings.model} is unknown. "
+                "Give it price = { input = 0.25, output = 2.0 }, with its own dollars for a "
+                "million tokens (0 if it is free), or remove the budget."
+            )
+        self._accounts.append(Account(name, pricing))
+        return self._accounts[-1]
+
+    @asynccontextmanager
+    async def reserve(self, account: "Account", most: Tokens) -> AsyncIterator[None]:
+        """Holds back the most that a call can cost, so that calls in flight cannot overshoot."""
+        if self.budget is None:
+            yield
+            return
+        while not self.stopped:
+            dollars = account.worst_case(most)
+            left = self.budget - sum(a.dollars + a.doubtful for a in self._accounts)
+            if dollars + sum(self._reservations.values()) <= left:
+                break
+            if self._reservations:
+                await next(iter(self._reservations)).wait()
+            else:
+                self.stopped = (
+                    f"The budget of ${self.budget:g} does not cover another call. "
+                    "Raise it and run again to score the rest."
+                )
+        if self.stopped:
+            raise CallFailed(self.stopped)
+        settled = asyncio.Event()
+        self._reservations[settled] = dollars
+        try:
+            yield
+        except TimeoutError:
+            account.doubtful += dollars
+            raise
+        finally:
+            del self._reservations[settled]
+            settled.set()
+
+
+class Account:
+    """One model's share of a meter."""
+
+    def __init__(self, name: str, pricing: Pricing | None) -> None:
+        self._name = name
+        self._pricing = pricing
+        self._input = self._output = 0
+        self._dearest = 0.0
+        self.calls = self.cached = 0
+        self.dollars = 0.0
+        self.doubtful = 0.0
+        """The most that calls which timed out may have been billed."""
+
+    def charge(self, tokens: Tokens) -> None:
+        dollars = self._pricing(tokens) if self._pricing else 0.0
+        self.calls += 1
+        self._input += tokens.input
+        self._output += tokens.output
+        self.dollars += dollars
+        self._dearest = max(self._dearest, dollars)
+
+    def worst_case(self, most: Tokens) -> float:
+        # The dearest call so far covers servers that add a prompt or ignore the reply's limit.
+        return max(self._pricing(most) if self._pricing else 0.0, self._dearest)
+
+    def usage(self) -> Usage:
+        dollars = self.dollars if self._pricing else None
+        return Usage(self._name, self.calls, self.cached, self._input, self._output, dollars)
+
+
+def _pricing(settings: ModelSettings, endpoint: Endpoint) -> Pricing | None:
+    if price := settings.price:
+        return lambda tokens: (tokens.input * price.input + tokens.output * price.output) / 1e6
+    if endpoint.price_list is None:
+        return None
+    import genai_prices
+
+    def listed(tokens: Tokens) -> float:
+        usage = genai_prices.Usage(
+            input_tokens=max(tokens.input, tokens.cache_read + tokens.cache_write),
+            output_tokens=tokens.output,
+            cache_read_tokens=tokens.cache_read,
+            cache_write_tokens=tokens.cache_write,
+        )
+        found = genai_prices.calc_price(usage, endpoint.model, provider_id=endpoint.price_list)
+        return float(found.total_price)
+
+    try:
+        return listed if listed(Tokens(1000, 1000)) else None
+    except LookupError:
+        return None
