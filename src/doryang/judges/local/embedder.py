@@ -3,6 +3,7 @@
 import asyncio
 import threading
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -20,13 +21,13 @@ _SPARE_TOKENS = 8
 class LocalEmbedder:
     def __init__(self, model: str | None, root: Path) -> None:
         self._weights = Weights(model or DEFAULT_EMBEDDER, root)
-        self.name = f"local:{self._weights.model}"
         self._model: Any = None
         self._lock = threading.Lock()
 
-    async def identify(self) -> str:
-        """The name with the version of the weights, for a fingerprint."""
-        return await asyncio.to_thread(lambda: f"{self.name}@{self._weights.version}")
+    @cached_property
+    def name(self) -> str:
+        """It enters fingerprints, so it has the version of the weights."""
+        return f"local:{self._weights.model}@{self._weights.version}"
 
     async def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
         """A text longer than the model reads gets the mean of its windows."""

@@ -1,5 +1,6 @@
 """How far the chunks support each statement of a text."""
 
+import asyncio
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -11,11 +12,16 @@ from doryang.judges.local.passages import Passages
 from doryang.records.cases import Case, Chunk
 from doryang.records.verdicts import ANSWER_SUPPORT, Claim, Grounding, Unjudged
 from doryang.text.languages import foreign_language
+from doryang.text.terms import weight_of
 
 _SUPPORTED = 0.5
 _FOUND_BY_WORDS = 0.5
 """Where the closest sentences have less of a statement's content, the embedder searches too."""
-_LEXICAL_SHARE = 0.4
+_CERTAIN = 0.9
+_LEXICAL_SHARE_A_WORD = 0.05
+"""The model does worse as statements grow longer, so their wording counts for more."""
+_MOST_LEXICAL_SHARE = 0.45
+"""Below a half, so that wording cannot overrule a model that is certain."""
 
 
 class _Finding(NamedTuple):
@@ -38,7 +44,7 @@ class Grounder:
         self, text: str, question: str | None, chunks: Sequence[Chunk], role: str
     ) -> Grounding | Unjudged:
         """`role` is what to call the text in a reason: "answer" or "reference"."""
-        passages = Passages(chunks)
+        passages = await asyncio.to_thread(Passages, chunks)
         reading = read_statements(text, set(passages.texts).__contains__)
         if reading.refuses:
             return Unjudged("not_applicable", f"the {role} declines to answer")
@@ -46,15 +52,32 @@ class Grounder:
             reason = f"the {role} has no statement to look for, as with a bare yes or no"
             return Unjudged("not_applicable", reason)
 
-        findings = _find_by_words(reading, question, chunks, passages)
+        findings = await asyncio.to_thread(_find_by_words, reading, question, chunks, passages)
         findings = await self._find_by_meaning(findings, passages)
-        doubtful = [found for found in findings if found.places and not found.copied]
-        pairs = [(passages.premise(found.places), found.hypothesis) for found in doubtful]
-        inferences = await self._entailment.infer(pairs)
-        by_start = {f.statement.start: i for f, i in zip(doubtful, inferences, strict=True)}
+        inferences = await self._infer(findings, passages)
         return Grounding(
-            tuple(_claim(f, by_start.get(f.statement.start), passages) for f in findings)
+            tuple(_claim(found, inferences.get(i), passages) for i, found in enumerate(findings))
         )
+
+    async def _infer(self, findings: list[_Finding], passages: Passages) -> dict[int, Inference]:
+        """The sources alone, as more text distracts the model; failing that, with neighbours."""
+        pairs = {
+            index: (passages.joined(found.places), found.hypothesis)
+            for index, found in enumerate(findings)
+            if found.places and not found.copied
+        }
+        best = dict(zip(pairs, await self._entailment.infer([*pairs.values()]), strict=True))
+        wider = {
+            index: (premise, hypothesis)
+            for index, (narrow, hypothesis) in pairs.items()
+            if best[index].entailment < _CERTAIN
+            and (premise := passages.with_neighbours(findings[index].places)) != narrow
+        }
+        for index, found in zip(
+            wider, await self._entailment.infer([*wider.values()]), strict=True
+        ):
+            best[index] = max(best[index], found)
+        return best
 
     async def _find_by_meaning(
         self, findings: list[_Finding], passages: Passages
@@ -91,13 +114,21 @@ def _find_by_words(
     return findings
 
 
+def _lexical_share(statement: Statement) -> float:
+    """Nothing outside the Latin script: on Korean, the model measured better by itself."""
+    latin = weight_of([term for term in statement.content if term.text.isascii()])
+    if latin < statement.weight / 2:
+        return 0.0
+    return min(_MOST_LEXICAL_SHARE, _LEXICAL_SHARE_A_WORD * statement.weight)
+
+
 def _claim(found: _Finding, inference: Inference | None, passages: Passages) -> Claim:
     if found.copied and found.lexical:
         return found.lexical
     support, against = inference or (0.0, 0.0)
     reasons = [f"entailment {support:.0%}, contradiction {against:.0%}"] if inference else []
     if found.lexical:
-        support += _LEXICAL_SHARE * (found.lexical.support - support)
+        support += _lexical_share(found.statement) * (found.lexical.support - support)
         reasons += [f"wording {found.lexical.support:.0%}", found.lexical.reasoning]
     return Claim(
         found.statement.start,

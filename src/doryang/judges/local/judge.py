@@ -47,15 +47,12 @@ class LocalJudge:
         modules = [file for file in files(__package__).iterdir() if file.name.endswith(".py")]
         code = sorted(module.read_text(encoding="utf-8") for module in modules)
         lexical = await BuiltinJudge().identify()
-        embedder = self._embedder
         return JudgeIdentity(
             self.name,
             value_hash([lexical.version, *code]),
             model=self._weights.model,
             served=await asyncio.to_thread(lambda: self._weights.version),
-            embedder=(
-                await embedder.identify() if isinstance(embedder, LocalEmbedder) else embedder.name
-            ),
+            embedder=await asyncio.to_thread(lambda: self._embedder.name),
         )
 
     async def judge(self, tasks: Sequence[Task]) -> list[Verdicts]:

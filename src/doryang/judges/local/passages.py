@@ -1,6 +1,6 @@
 """Which parts of the chunks the model reads for a statement."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -60,7 +60,7 @@ class Passages:
             for query in vectors[: len(queries)]
         ]
 
-    def premise(self, places: Sequence[int]) -> str:
+    def with_neighbours(self, places: Sequence[int]) -> str:
         """These passages, with the neighbours that there is room for: they resolve pronouns."""
         best, *others = places
         neighbours = [(best, -1), (best, 1), *[(p, -1) for p in others], (best, -2), (best, 2)]
@@ -70,10 +70,10 @@ class Passages:
             if (
                 0 <= near < len(self.texts)
                 and self.sources[near].chunk == self.sources[place].chunk
-                and len(self._joined(chosen | {near}).encode(errors="replace")) <= _PREMISE_BYTES
+                and len(self.joined(chosen | {near}).encode(errors="replace")) <= _PREMISE_BYTES
             ):
                 chosen.add(near)
-        return self._joined(chosen)
+        return self.joined(chosen)
 
-    def _joined(self, places: set[int]) -> str:
+    def joined(self, places: Iterable[int]) -> str:
         return " ".join(self.texts[place] for place in sorted(places))

@@ -1,7 +1,9 @@
 """Whether a chunk helps towards the reference, and whether an answer is about its question."""
 
+import asyncio
+
 from doryang.judges.builtin import judge_case
-from doryang.judges.builtin.statements import read_statements
+from doryang.judges.builtin.statements import Reading, read_statements
 from doryang.judges.calls import Embedder
 from doryang.judges.local.grounding import Grounder
 from doryang.records.cases import Case
@@ -14,10 +16,16 @@ from doryang.records.verdicts import (
 )
 
 
+def _read(text: str | None) -> Reading:
+    return read_statements(text or "", is_quoted=lambda _: False)
+
+
 async def judge_chunks(case: Case, grounder: Grounder) -> Usefulness | Unjudged:
     """A chunk is useful if it has the words of a statement of the reference, or supports one."""
     chunks = case.contexts or ()
-    lexical = judge_case(case, [CHUNK_USEFULNESS])[CHUNK_USEFULNESS]
+    lexical = (await asyncio.to_thread(judge_case, case, [CHUNK_USEFULNESS]))[CHUNK_USEFULNESS]
+    if isinstance(lexical, Usefulness) and _read(case.reference).is_short:
+        return lexical  # The model finds a few words supported where they are not.
     verdicts = []
     for index, chunk in enumerate(chunks):
         if isinstance(lexical, Usefulness) and lexical.chunks[index].useful:
@@ -34,7 +42,7 @@ async def judge_chunks(case: Case, grounder: Grounder) -> Usefulness | Unjudged:
 
 async def judge_relevancy(case: Case, embedder: Embedder) -> Rating | Unjudged:
     """The cosine of the question with what the answer states."""
-    answer = read_statements(case.answer or "", lambda _: False)
+    answer = _read(case.answer)
     if answer.refuses:
         return Rating(0.0, "the answer declines to answer")
     if not answer.statements or answer.is_short:
