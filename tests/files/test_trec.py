@@ -194,3 +194,18 @@ def test_a_bad_table_is_refused(read, content, message):
 def test_a_missing_file_is_named():
     with pytest.raises(InputError, match=r"absent\.txt"):
         read_qrels(Path("absent.txt"))
+
+
+@pytest.mark.parametrize("value", ["score", "rank"])
+@pytest.mark.parametrize(
+    "row", ["q,e,1.234", " q ,e,2", "q,'=e,2", "q,e,5%", 'q,"e,f",2', "q,e,2,", "", "q,한,1e-3"]
+)
+def test_a_csv_reads_the_same_with_and_without_a_title(value, row):
+    content = f"query_id,doc_id,{value}\n007,NA,3\n{row}\n"
+    assert results(content, "run.csv") == results(f"My run\n{content}", "run.csv")
+
+
+@pytest.mark.parametrize("row", ["q,e,inf", "q,e", "q,e,1,2", "q,1.23457E+17,2", "q, ,2"])
+def test_a_bad_row_late_in_a_csv_is_refused(row):
+    with pytest.raises(InputError, match="row 3"):
+        results(f"query_id,doc_id,score\nq,d,3\n{row}\n", "run.csv")

@@ -16,13 +16,13 @@ from doryang.files.cells.case_parts import (
     as_ranking,
 )
 from doryang.files.cells.values import as_data, is_placeholder, shown
-from doryang.files.headers import plain
+from doryang.files.headers import Layout, plain
 from doryang.files.tables import Cells, Fields, Row, Rows, Table
 from doryang.records.cases import OUTPUT_FIELDS, Case, Chunk
 from doryang.records.errors import InputError
 from doryang.records.hashes import short_hash
 
-__all__ = ["case_fields", "read_cases", "read_output", "read_scored_cases"]
+__all__ = ["case_fields", "output_layout", "read_cases", "read_output", "read_scored_cases"]
 
 METADATA_PREFIX = "metadata."
 """Marks a column as metadata although its name would be read as a field."""
@@ -49,7 +49,12 @@ _SUMMARY_LABELS = {"total", "grand total", "sum", "average", "mean", "합계", "
 
 
 def case_fields(columns: Mapping[str, str] | None = None) -> Fields:
-    return Fields(_ALIASES, columns, last_resorts={"context": "contexts"})
+    return Fields(
+        _ALIASES,
+        columns,
+        last_resorts={"context": "contexts"},
+        never_dropped=("question", *OUTPUT_FIELDS),
+    )
 
 
 _OUTPUT = Fields(
@@ -80,6 +85,11 @@ def read_scored_cases(
     return [case for case, _ in read], values
 
 
+def output_layout(output: Mapping[str, Any]) -> Layout:
+    """Which keys of an application's reply hold which field, and which hold none."""
+    return _OUTPUT.layout(map(str, output))
+
+
 def read_output(output: Mapping[str, Any]) -> dict[str, Any]:
     """Those of `OUTPUT_FIELDS` and `error` that an application's reply has, typed as on a Case."""
     place = "The application's reply"
@@ -87,7 +97,7 @@ def read_output(output: Mapping[str, Any]) -> dict[str, Any]:
     if not isinstance(output, Mapping):
         raise InputError(f"{place} is {shown(output)}. {expected}")
     cells = {str(key): value for key, value in output.items()}
-    fields = _outputs(Cells(cells, _OUTPUT.layout(cells), place))
+    fields = _outputs(Cells(cells, output_layout(cells), place))
     if not fields:
         keys = ", ".join(map(shown, list(cells)[:10]))
         raise InputError(f"{place} {f'has only {keys}' if keys else 'is empty'}. {expected}")

@@ -31,6 +31,7 @@ class Fields:
 
     `columns` is the user's choice of header for a field; an empty header leaves the field unread.
     A header in `last_resorts` is read as its field only where no other header is.
+    A row of separated text may not end before the column of a field in `never_dropped`.
     """
 
     def __init__(
@@ -38,7 +39,9 @@ class Fields:
         aliases: Mapping[str, Sequence[str]],
         columns: Mapping[str, str] | None = None,
         last_resorts: Mapping[str, str] | None = None,
+        never_dropped: Sequence[str] = (),
     ) -> None:
+        self.never_dropped = never_dropped
         self.names = tuple(aliases)
         self.also_knows: Callable[[str], bool] = lambda _: False
         self._claims = {plain(h): (f, _LAST_RESORT) for h, f in (last_resorts or {}).items()}

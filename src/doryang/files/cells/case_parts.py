@@ -22,6 +22,7 @@ _TEXT_NAMES = ("text", "page_content", "pageContent", "content", "context", "pas
 _ID_NAMES = ("id", "chunk_id", "doc_id", "document_id", "node_id", "id_", "_id")
 _SCALARS = (str, int, float, bytes)
 _DEEPEVAL_SOURCE = re.compile(r"\Adeepeval_source=.*?,deepeval_context=")
+_WITH_GRADE = re.compile(r"(.+):( ?)(-?\d{1,3}(?:\.\d+)?)")
 _ROLES = {
     **dict.fromkeys(("user", "human"), "user"),
     **dict.fromkeys(("assistant", "agent", "ai", "bot", "model"), "assistant"),
@@ -130,6 +131,8 @@ def as_grades(value: Any, known: Collection[str]) -> dict[str, float] | None:
     if isinstance(items, Mapping):
         # A data frame gives every row the ids of all rows, with null where there is no grade.
         pairs = [(key, grade) for key, grade in items.items() if not is_blank(grade)]
+    elif typed := _typed_grades(value, items, known):
+        pairs = typed
     else:
         pairs = [_graded(native(item)) for item in items]
     grades: dict[str, float] = {}
@@ -138,6 +141,18 @@ def as_grades(value: Any, known: Collection[str]) -> dict[str, float] | None:
         if grades.setdefault(key, grade) != grade:
             raise CellError(f"the id {shown(key)} has two different grades. Keep one.")
     return grades
+
+
+def _typed_grades(cell: Any, items: list[Any], known: Collection[str]) -> list[tuple[Any, Any]]:
+    """The pairs in `d1:2,d2:1`, if something shows that these are not ids with colons."""
+    if not isinstance(cell, str) or ":" not in cell or cell.lstrip().startswith("["):
+        return []
+    found = [match for item in items if (match := _WITH_GRADE.fullmatch(str(item)))]
+    if len(found) < len(items) or any(map(_WITH_GRADE.fullmatch, known)):
+        return []
+    as_mapping = cell.lstrip().startswith("{") or all(match[2] for match in found)
+    pairs = [(match[1].strip(), match[3]) for match in found]
+    return pairs if as_mapping or not set(known).isdisjoint(dict(pairs)) else []
 
 
 def _graded(item: Any) -> tuple[Any, Any]:

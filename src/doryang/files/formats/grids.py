@@ -67,12 +67,14 @@ def grid_records(
         raise InputError(f"{label}: it has more than {MAX_COLUMNS:,} columns. Remove some.")
     names = distinct_names(header, fields)
     last_known = max((i for i, name in enumerate(names) if fields.knows(name)), default=0)
+    found = fields.layout(names).headers
+    needed = {name for field in fields.never_dropped for name in found.get(field, ())}
     continued = continuations(names)
     for number, cells in chain(top[index + 1 :], rows):
         if cells == header and len(header) > 1:  # files joined end to end repeat it
             continue
         if len(cells) != len(names):
-            cells = _fitted(cells, names, last_known, f"{label}, row {number}")
+            cells = _fitted(cells, names, last_known, needed, f"{label}, row {number}")
         record = dict(zip(names, cells, strict=True))
         for extra, name in continued:
             if (more := record.pop(extra)) not in (None, ""):
@@ -93,7 +95,9 @@ def distinct_names(header: Sequence[Any], fields: Fields) -> list[str]:
     return names
 
 
-def _fitted(cells: Sequence[Any], names: list[str], last_known: int, place: str) -> list[Any]:
+def _fitted(
+    cells: Sequence[Any], names: list[str], last_known: int, needed: set[str], place: str
+) -> list[Any]:
     """Programs add and drop empty cells at the end of a row; anything else is broken quoting."""
     extra = [cell for cell in cells[len(names) :] if not is_blank(cell)]
     fragment = len(cells) < len(names) / 2 and (len(cells) == 1 or len(cells) <= last_known)
@@ -102,5 +106,11 @@ def _fitted(cells: Sequence[Any], names: list[str], last_known: int, place: str)
             f"{place}: it has {len(cells)} cell{'s' * (len(cells) > 1)} where the header has "
             f"{len(names)}, at {shown((extra or cells)[0])}. Put double quotes around any text "
             "that holds the separator or a line break, and remove notes below the table."
+        )
+    if lost := next((name for name in names[len(cells) :] if name in needed), None):
+        raise InputError(
+            f"{place}: it ends before the column '{lost}', with {len(cells)} of {len(names)} "
+            "cells. If the file was cut off, copy it again; if the cells are empty, add their "
+            "separators."
         )
     return [*cells[: len(names)], *[None] * (len(names) - len(cells))]

@@ -8,6 +8,7 @@ from itertools import islice
 from pathlib import Path
 from typing import IO
 
+from doryang.files.cells.values import shown
 from doryang.files.formats.flattening import unescaped
 from doryang.files.formats.grids import Line, filled, find_header
 from doryang.files.formats.streams import lines_of
@@ -16,6 +17,8 @@ from doryang.files.limits import MAX_ROW_CHARACTERS, MAX_TITLE_ROWS, TOO_LONG
 from doryang.records.errors import InputError
 
 _SAMPLE_CHARACTERS = 2**17
+_LINE_END = re.compile(r"[\r\n]")
+_THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
 _KEPT_AS_TEXT = re.compile(r'="(\d+)"')
 
 
@@ -42,11 +45,20 @@ def find_separator(text: IO[str], fields: Fields, usual: str) -> tuple[str, bool
 
 
 def separated_lines(text: IO[str], path: Path, separator: str, spaced: bool) -> Iterator[Line]:
-    number = 0
+    number = width = lines_read = 0
     lines = lines_of(text, path)
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=spaced, strict=True)
     try:
         for number, cells in enumerate(reader, 1):
+            several_lines, lines_read = reader.line_num > lines_read + 1, reader.line_num
+            if several_lines and (cell := _swallowed_rows(cells, width, separator, spaced)):
+                raise InputError(
+                    f"{path}, row {number}: the double quote before {shown(cell)} is not closed "
+                    f"until line {lines_read}, and what lies between looks like rows. If the quote "
+                    'is part of the text, write it twice, inside quotes: "27"" screen". '
+                    "If this really is one cell, save the file as JSONL or xlsx."
+                )
+            width = max(width, len(cells))
             yield number, _as_typed(cells)
     except csv.Error as error:
         problem = (
@@ -56,6 +68,24 @@ def separated_lines(text: IO[str], path: Path, separator: str, spaced: bool) -> 
         raise InputError(
             f"{path}, row {number + 1}: {TOO_LONG if 'limit' in str(error) else problem}"
         ) from None
+
+
+def _swallowed_rows(cells: list[str], width: int, separator: str, spaced: bool) -> str | None:
+    """A cell between two stray quotes: without them, each of its lines would be a whole row."""
+    for index, cell in enumerate(cells):
+        # A quote inside was written twice, so its writer knew the rules.
+        if '"' in cell or separator not in cell:
+            continue
+        lines = [line for line in _LINE_END.split(cell) if line]
+        counts = [line.count(separator) for line in lines]
+        counts[0] += index
+        counts[-1] += len(cells) - 1 - index
+        if len(lines) > 1 and set(counts) == {width - 1}:
+            # In prose a space follows the mark, or it groups digits, or it indents a line.
+            as_separator = rf"\S{re.escape(separator)}{' ?' * spaced}\S"
+            if re.search(as_separator, _THOUSANDS.sub("", cell)):
+                return lines[0]
+    return None
 
 
 def _as_typed(cells: Iterable[str]) -> list[str]:

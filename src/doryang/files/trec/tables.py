@@ -2,16 +2,17 @@
 
 import json
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
 from doryang.files.cells.values import CellError, as_id, shown
-from doryang.files.formats.streams import open_text
+from doryang.files.formats.streams import format_of, open_text
 from doryang.files.limits import TOO_DEEP
 from doryang.files.tables import Fields, Row, Table
+from doryang.files.trec.lines import read_blocks
 from doryang.records.errors import InputError
 
 FIELDS = Fields(
@@ -28,15 +29,49 @@ FIELDS = Fields(
 SWAPPED = "Are the files swapped? The judgments come first, then the run."
 
 _BATCH = 100_000
+_NEEDS_CARE = r"^[\s']|\s$|^\d+\.0?$|E\+"
+"""Ids that the general reader trims, unescapes or refuses."""
 _TEXTS = {"query": pl.String, "document": pl.String, "value": pl.String}
 
 
 def table_batches(path: Path, *, run: bool) -> Iterator[pl.DataFrame]:
     table = Table(path, FIELDS)
     entries = (_entry(row, table, run) for row in table)
+    first = list(islice(entries, 1))  # This checks the columns, for both ways of reading.
+    if first and format_of(path) == "csv" and (clean := _clean_csv(path, run)) is not None:
+        yield from clean.iter_slices(_BATCH)
+        return
+    rest = chain(first, entries)
     schema = _TEXTS | {"value": pl.Float64, "row": pl.Int64}
-    while batch := list(islice(entries, _BATCH)):
+    while batch := list(islice(rest, _BATCH)):
         yield _frame(batch, schema)
+
+
+def _clean_csv(path: Path, run: bool) -> pl.DataFrame | None:
+    """All rows at once, or None if any of them needs the far slower general reader."""
+    content = b"".join(read_blocks(path))
+    if b'"' in content:
+        return None
+    try:
+        cells = pl.read_csv(content, has_header=False, infer_schema=False, quote_char=None)
+    except pl.exceptions.PolarsError:
+        return None
+    if any(column.has_nulls() for column in cells):
+        return None
+    header = cells.row(0)
+    found = FIELDS.layout(header).headers
+    field = next((name for name in value_fields(run) if name in found), "")
+    claims = [found.get(name, []) for name in ("query_id", "docno", field)]
+    if any(len(headers) != 1 for headers in claims):
+        return None
+    query, document, value = (pl.nth(header.index(headers[0])) for headers in claims)
+    number = value.cast(pl.Float64, strict=False)
+    rows = cells.slice(1).select(
+        query=query, document=document, value=-number if field == "rank" else number
+    )
+    plain_ids = ~pl.any_horizontal(pl.col("query", "document").str.contains(_NEEDS_CARE))
+    clean = plain_ids & pl.col("value").is_finite().fill_null(False)
+    return rows.with_row_index("row", offset=2) if rows.select(clean.all()).item() else None
 
 
 def _frame(rows: list[Any], schema: dict[str, Any]) -> pl.DataFrame:

@@ -8,7 +8,8 @@ from msgspec.structs import replace
 
 from doryang.records.cases import OUTPUT_FIELDS, Case
 from doryang.records.settings import AppSettings
-from doryang.runs.applications.replies import CallFailed, Reply, describe, read_reply
+from doryang.runs.applications.extras import storable_extras, with_extras
+from doryang.runs.applications.replies import CallFailed, Reply, as_mapping, describe, read_reply
 from doryang.text.secrets import masked
 
 MAX_ERROR_CHARACTERS = 1000
@@ -33,16 +34,19 @@ class Application(ABC):
     async def answer(self, case: Case) -> Case:
         """The case with fresh outputs and their latency, or with the error instead."""
         fresh: dict[str, Any] = dict.fromkeys((*OUTPUT_FIELDS, "error", "latency"))
+        extras: dict[str, Any] = {}
         try:
             reply = await self._call(_request(case))
-            fresh |= read_reply(reply.value) | {"latency": reply.seconds}
+            content = as_mapping(reply.value)
+            extras = storable_extras(content, self._secrets)
+            fresh |= read_reply(content) | {"latency": reply.seconds}
         except TimeoutError:
             fresh["error"] = f"timed out after {self._timeout:g} s"
         except CallFailed as failure:
             fresh["error"] = self._storable(str(failure))
         except Exception as error:  # Reading a reply can run the application's own code.
             fresh["error"] = self._storable(describe(error))
-        return replace(case, **fresh)
+        return replace(case, metadata=with_extras(case, extras), **fresh)
 
     @abstractmethod
     async def close(self) -> None:

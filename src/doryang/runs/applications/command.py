@@ -3,7 +3,6 @@
 import asyncio
 import json
 import os
-import re
 import shutil
 import signal
 import time
@@ -15,11 +14,11 @@ from doryang.records.errors import InputError
 from doryang.records.settings import AppSettings
 from doryang.runs.applications.base import Application, Request
 from doryang.runs.applications.replies import MAX_REPLY_BYTES, CallFailed, Reply, ReplyTooLarge
+from doryang.runs.applications.stdout import read_stdout
 from doryang.text.secrets import suspects
 
 _STDERR_TAIL_BYTES = 800
 _DRAIN_SECONDS = 1.0
-_OBJECT_START = re.compile(r"""^\{\s*["'}]""", re.MULTILINE)
 
 
 class CommandApplication(Application):
@@ -58,7 +57,7 @@ class CommandApplication(Application):
             how = f"exit status {status}" if status > 0 else f"killed by signal {-status}"
             tail = process.stderr.decode(errors="replace").strip()
             raise CallFailed(f"{how}: {tail}" if tail else how)
-        return Reply(_read_stdout(process.stdout), seconds)
+        return Reply(read_stdout(process.stdout), seconds)
 
     async def close(self) -> None:
         """Each call has ended its own processes."""
@@ -112,22 +111,3 @@ def _find_program(command: tuple[str, ...], root: Path) -> str:
         return str(Path(found).absolute())
     where = f"from {root}" if is_path else "on PATH"
     raise InputError(f"[app] command: found no executable '{program}' {where}. {example}")
-
-
-def _read_stdout(output: bytearray) -> object:
-    """All of the output as JSON, else the last JSON object that starts a line, else text."""
-    try:
-        text = output.decode("utf-8-sig").strip()
-    except UnicodeDecodeError as error:
-        raise CallFailed(f"malformed reply: standard output is not UTF-8 ({error})") from error
-    with suppress(ValueError):
-        value = json.loads(text)
-        # 42 and true are valid JSON, but here they are short answers.
-        return text if isinstance(value, int | float) else value
-    start = max((match.start() for match in _OBJECT_START.finditer(text)), default=None)
-    if start is None:
-        return text
-    try:
-        return json.JSONDecoder().raw_decode(text, start)[0]
-    except json.JSONDecodeError as error:
-        raise CallFailed(f"malformed reply: invalid JSON ({error}): {text[start:]}") from error
