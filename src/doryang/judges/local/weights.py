@@ -33,8 +33,9 @@ class Weights:
         if not _HUB_NAME.fullmatch(self.model):
             raise InputError(f"local:{self.model}: there is no folder {self._path}.")
         from huggingface_hub import hf_hub_download, try_to_load_from_cache
+        from huggingface_hub.utils import disable_progress_bars
 
-        with self._downloading():
+        with self._downloading(), disable_progress_bars():
             # Asking the cache first keeps a project on one revision, and off the network.
             config = try_to_load_from_cache(self.model, "config.json")
             if not isinstance(config, str):
