@@ -28,15 +28,18 @@ class Run(Results):
 
     def to_polars(self) -> "pl.DataFrame":
         """One row a case, as `export` writes them."""
+        from doryang.files.formats.flattening import noting_absent
         from doryang.files.writing import to_frame
 
-        return to_frame(list(export_rows(self)))
+        return to_frame(noting_absent(list(export_rows(self))))
 
     def to_pandas(self) -> Any:
         """One row a case, as `export` writes them. Needs pandas."""
         import pandas as pd
 
-        return pd.DataFrame(export_rows(self))
+        from doryang.files.formats.flattening import noting_absent
+
+        return pd.DataFrame(noting_absent(list(export_rows(self))))
 
     def export(self, path: Location) -> Path:
         """Write one row a case, in the format that the path's suffix names."""
