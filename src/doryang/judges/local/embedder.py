@@ -5,7 +5,7 @@ import threading
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,10 +24,14 @@ class LocalEmbedder:
         self._model: Any = None
         self._lock = threading.Lock()
 
-    @cached_property
-    def name(self) -> str:
-        """It enters fingerprints, so it has the version of the weights."""
-        return f"local:{self._weights.model}@{self._weights.version}"
+    if TYPE_CHECKING:  # mypy does not accept a cached property for a protocol's attribute.
+        name: str
+    else:
+
+        @cached_property
+        def name(self) -> str:
+            """It enters fingerprints, so it has the version of the weights."""
+            return f"local:{self._weights.model}@{self._weights.version}"
 
     async def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
         """A text longer than the model reads gets the mean of its windows."""
