@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from doryang.api.projects import copy_prompts as copy_prompts
     from doryang.api.projects import init_project as init_project
     from doryang.api.projects import run_demo as run_demo
     from doryang.api.results import Run as Run
@@ -23,7 +24,7 @@ __version__ = "0.1.0"
 
 # Loaded on first use, so that `doryang --help` and the import itself stay instant.
 _EXPORTS = {
-    "api.projects": "init_project run_demo",
+    "api.projects": "copy_prompts init_project run_demo",
     "api.results": "Run list_runs load_run",
     "api.scoring": "aevaluate arun_app estimate_cost evaluate evaluate_retrieval "
     "import_scores run_app",

@@ -49,10 +49,10 @@ def test_the_applications_own_family_may_not_judge_alone(app, judges, served):
 
 def test_a_stated_exception_is_shown():
     found = check({"model": "gpt-5"}, {"model": "openai:o3", "same_family_reason": "One vendor."})
-    assert "One vendor." in found.notes[0].message
+    assert "One vendor." in found.caveats[0]
 
 
 def test_an_unknown_application_is_unchecked_unless_two_families_judge():
     assert check({}, {"model": "openai:gpt-5"}).unchecked == ("faithfulness",)
     assert check({}, {"model": "openai:gpt-5"}, {"model": "anthropic:claude-x"}).unchecked == ()
-    assert check({"model": "gpt-5"}, {"model": "anthropic:claude-x"}).notes == ()
+    assert check({"model": "gpt-5"}, {"model": "anthropic:claude-x"}).caveats == ()

@@ -43,3 +43,10 @@ def _copy_missing(template: str, folder: Path) -> list[Path]:
                 draft.write_bytes(source.read_bytes())
             written.append(target)
     return written
+
+
+def copy_prompts(folder: Location = "judge-prompts") -> list[Path]:
+    """Write the language-model judge's prompts out to be edited, as `doryang prompts` does."""
+    from doryang.judges import llm
+
+    return llm.copy_prompts(Path(folder))

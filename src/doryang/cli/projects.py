@@ -39,3 +39,16 @@ def init(
     lines = [f"Wrote {path}" for path in written] or ["Nothing to write: the files exist."]
     lines.append("Next: connect your application in doryang.toml, add cases, and `doryang run`.")
     print_message(as_json, {"written": written}, "\n".join(lines))
+
+
+@commands.command()
+def prompts(
+    folder: Annotated[Path, typer.Argument(help="Where to put them.")] = Path("judge-prompts"),
+    as_json: Json = False,
+) -> None:
+    """Copy out the model judge's prompts, to edit them."""
+    written = [str(path) for path in doryang.copy_prompts(folder)]
+    advice = (
+        f'Keep those that you change, and set prompts = "{folder.as_posix()}" under [[judges]].'
+    )
+    print_message(as_json, {"written": written}, f"Wrote {len(written)} prompts. {advice}")

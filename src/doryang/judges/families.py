@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from doryang.records.errors import InputError
-from doryang.records.runs import Note
 from doryang.records.settings import AppSettings, JudgeSettings
 
 # The first match wins, so a model distilled into another family's base keeps its maker.
@@ -69,7 +68,7 @@ class Member:
 
 @dataclass(frozen=True)
 class Independence:
-    notes: tuple[Note, ...] = ()
+    caveats: tuple[str, ...] = ()
     unchecked: tuple[str, ...] = ()
     """Metrics that may rest on the application's own family alone, for all that is known."""
 
@@ -98,7 +97,7 @@ def check_independence(app: AppSettings, panels: Mapping[str, Sequence[Member]])
             )
         elif len(members) > 1 and len(families) == 1 and None not in families:
             messages.append(f"{names} are of one family, and are likely to make the same mistakes.")
-    return Independence(tuple(map(Note, dict.fromkeys(messages))), tuple(unchecked))
+    return Independence(tuple(dict.fromkeys(messages)), tuple(unchecked))
 
 
 def _refusal(names: str, metric: str) -> str:

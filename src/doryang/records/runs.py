@@ -82,5 +82,7 @@ class RunRecord(Struct, frozen=True, kw_only=True):
     uncommitted_changes: bool = False
     notes: tuple[Note, ...] = ()
     usage: tuple[Usage, ...] = ()
+    caveats: tuple[str, ...] = ()
+    """Doubts about the judges' independence, which every view of the run shows."""
     unchecked: tuple[str, ...] = ()
     """Metrics whose lone judge may be of the application's own model family."""

@@ -61,6 +61,8 @@ def export_rows(run: Results) -> Iterator[dict[str, Any]]:
                 }
         if judges:
             added["judged_by"] = judges
+        if run.record.caveats:
+            added["judge_caveats"] = " ".join(run.record.caveats)
         # The user's own column of the same name, such as an earlier tool's score, is kept beside.
         row = case_row(result.case)
         yield {f"input_{key}" if key in added else key: row[key] for key in row} | added

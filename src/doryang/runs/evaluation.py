@@ -71,6 +71,7 @@ class Evaluation:
             run.update(
                 metrics=actual.metrics,
                 fingerprint=replace(actual.fingerprint, prompts=record.fingerprint.prompts),
+                caveats=actual.caveats,
                 unchecked=actual.unchecked,
                 notes=(*resumed, *actual.notes),
             )
@@ -98,8 +99,12 @@ class Evaluation:
         judges, independence = await self.jury.identify(metrics)
         record = new_record(self.project, kind, source, cases, metrics, judges)
         omissions = self.jury.omissions() if judges and not self.metrics else ()
-        notes = (*record.notes, *independence.notes, *omissions)
-        return replace(record, notes=notes, unchecked=independence.unchecked)
+        return replace(
+            record,
+            notes=(*record.notes, *omissions),
+            caveats=independence.caveats,
+            unchecked=independence.unchecked,
+        )
 
     @contextmanager
     def _recording(self, record: RunRecord, inputs: object) -> Iterator[StoredRun]:

@@ -173,7 +173,7 @@ class Results:
     @cached_property
     def notes(self) -> list[Note]:
         """What was noted during the run, then why scores are missing."""
-        notes = list(self.record.notes)
+        notes = [*map(Note, self.record.caveats), *self.record.notes]
         for status, subject in (("app_failed", "application"), ("judge_failed", "judge")):
             reasons = {
                 self.ids[position]: score.reason
