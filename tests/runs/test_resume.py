@@ -41,7 +41,7 @@ def stalled_run():
             process.kill()
 
 
-@pytest.mark.parametrize("interruption", [signal.SIGKILL, signal.SIGINT])
+@pytest.mark.parametrize("interruption", [signal.SIGKILL, signal.SIGINT, signal.SIGTERM])
 def test_the_same_command_resumes(interruption):
     with stalled_run() as process:
         process.send_signal(interruption)

@@ -1,6 +1,7 @@
 """The list of commands, and how the process ends."""
 
 import gc
+import signal
 import sys
 import traceback
 from typing import Annotated
@@ -8,7 +9,7 @@ from typing import Annotated
 import typer
 
 import doryang
-from doryang.cli import output, projects, results, scoring
+from doryang.cli import output, pairwise, projects, results, scoring
 from doryang.records.errors import DoryangError
 
 app = typer.Typer(
@@ -20,7 +21,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for group in (projects, scoring, results):
+for group in (projects, scoring, results, pairwise):
     app.add_typer(group.commands)
 
 
@@ -42,6 +43,8 @@ def _options(
 def main() -> None:
     # A run makes millions of small objects and few cycles.
     gc.set_threshold(100_000, 20, 100)
+    # A cancelled CI job then cleans up as Ctrl-C does.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         app(prog_name="doryang")
     except DoryangError as error:
