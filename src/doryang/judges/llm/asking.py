@@ -17,6 +17,10 @@ Result = TypeVar("Result")
 
 MOST_PARTS = 256
 """The most requests that one call may be split into."""
+TOO_MANY_PARTS = (
+    f"The case is too long for the judge, even in {MOST_PARTS} parts. "
+    "Use a judge with a larger context, or retrieve less text."
+)
 
 # Fewer than tokenizers manage on prose, so that a request thought to fit does.
 _BYTES_A_TOKEN = 3
@@ -50,8 +54,8 @@ class Asker(Struct, frozen=True):
             needed = tokens_in(system) + tokens_in(user) + output_tokens
             if needed > self.context_tokens:
                 raise Oversize(
-                    f"the request and its reply need about {needed:,} tokens, "
-                    f"and the judge's context_tokens is {self.context_tokens:,}"
+                    f"The request and its reply need about {needed:,} tokens, "
+                    f"and the judge's context_tokens is {self.context_tokens:,}."
                 )
         request = Request(
             purpose=prompt, system=system, user=user, schema=schema, output_tokens=output_tokens
@@ -65,10 +69,10 @@ class Splitting:
     def __init__(self) -> None:
         self._parts = 1
 
-    def add_part(self, cause: TooLong) -> None:
+    def add_part(self) -> None:
         self._parts += 1
         if self._parts > MOST_PARTS:
-            raise CallFailed(f"too long for the judge even in {MOST_PARTS} parts: {cause}")
+            raise CallFailed(TOO_MANY_PARTS)
 
 
 async def both(

@@ -1,13 +1,23 @@
 """The two calls that read the chunks: one with the reference, one with the answer."""
 
+import math
 from collections.abc import Sequence
 from typing import Any, Literal
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from doryang.judges.calls import TooLong
-from doryang.judges.llm.asking import Asker, Oversize, Splitting, both, tokens_in
+from doryang.judges.calls import CallFailed, TooLong
+from doryang.judges.llm.asking import (
+    MOST_PARTS,
+    TOO_MANY_PARTS,
+    Asker,
+    Oversize,
+    Splitting,
+    both,
+    outcome,
+    tokens_in,
+)
 from doryang.judges.llm.findings import (
     Findings,
     Response,
@@ -26,6 +36,7 @@ from doryang.judges.llm.schemas import (
     one_of,
     record,
 )
+from doryang.judges.providers.meter import DRY_RUN
 from doryang.records.cases import Case
 from doryang.records.verdicts import ChunkVerdict, Claim
 from doryang.text.sentences import split_sentences
@@ -62,6 +73,10 @@ async def check_answer(asker: Asker, case: Case, responses: Sequence[str]) -> Fi
     return await _Check(asker, case, "answer").run(responses)
 
 
+def _tokens_of(passages: Sequence[Passage]) -> int:
+    return sum(tokens_in(passage.text) for passage in passages)
+
+
 class _Check:
     def __init__(self, asker: Asker, case: Case, field: Literal["reference", "answer"]) -> None:
         self._asker = asker
@@ -78,14 +93,23 @@ class _Check:
             # An answer such as "✓" has no sentence, yet may say something.
             spans = split_sentences(self._text) or [(0, len(self._text))]
         sentences = [Claim(start, end, "not_found", 0.0) for start, end in spans]
+        self._refuse_if_hopeless(len(sentences))
         return await self._check(_Part(sentences, self._passages, responses))
+
+    def _refuse_if_hopeless(self, sentences: int) -> None:
+        """Spends nothing on a call that is sure to need too many parts."""
+        groups = len(self._passages) / MOST_CHUNKS
+        if context := self._asker.context_tokens:
+            groups = max(groups, _tokens_of(self._passages) / context)
+        if math.ceil(groups) * max(1, math.ceil(sentences / MOST_SENTENCES)) > MOST_PARTS:
+            raise CallFailed(TOO_MANY_PARTS)
 
     async def _check(self, part: _Part) -> Findings:
         try:
             return await self._ask(part)
         except TooLong as error:
             cause = error
-        self._splitting.add_part(cause)
+        self._splitting.add_part()
         halves = halve_passages(part.passages)
         divisible = len(part.statements) > 1 and not part.responses
         if divisible and (not halves or self._is_mostly_statements(part)):
@@ -97,9 +121,9 @@ class _Check:
     def _is_mostly_statements(self, part: _Part) -> bool:
         if len(part.statements) > MOST_SENTENCES or len(part.passages) > MOST_CHUNKS:
             return len(part.statements) > MOST_SENTENCES
-        passages = sum(tokens_in(passage.text) for passage in part.passages)
+        passages = _tokens_of(part.passages) + self._chunk_verdict_tokens(part)
         # Splitting the chunks can part two facts that a claim needs, so it comes second.
-        return 2 * self._statement_tokens(part) >= passages + self._chunk_verdict_tokens(part)
+        return 2 * self._statement_tokens(part) >= passages
 
     async def _split_statements(self, part: _Part, cause: TooLong) -> Findings:
         middle = len(part.statements) // 2
@@ -114,7 +138,12 @@ class _Check:
         if part.settled or not part.statements:
             return across_passages(*await both(cause, self._check, [left, right]))
         # Each request would word the claims anew, so the first settles them for the rest.
-        first = await self._check(left)
+        first = await outcome(self._check(left))
+        if isinstance(first, CallFailed):
+            if str(first) == DRY_RUN:
+                # The sentences stand in for the claims, so that the estimate counts every part.
+                await self._check(replace(right, responses=(), settled=True))
+            raise first
         if not first.claims and not self._judges_chunks:
             return first
         rest = _Part(first.claims, right.passages, settled=True)
@@ -195,6 +224,8 @@ class _Check:
 
     def _claim(self, entry: dict[str, Any], statement: Claim, passages: Sequence[Passage]) -> Claim:
         sentence = self._text[statement.start : statement.end]
+        # Small models copy the prompt's "…" in place of a claim.
+        is_reworded = entry["claim"] != sentence and any(map(str.isalnum, entry["claim"]))
         return Claim(
             statement.start,
             statement.end,
@@ -202,5 +233,5 @@ class _Check:
             support=float(entry["verdict"] == "supported"),
             sources=tuple(passages[number - 1].source for number in dict.fromkeys(entry["chunks"])),
             reasoning=entry["reasoning"],
-            text=None if entry["claim"] in ("", sentence) else entry["claim"],
+            text=entry["claim"] if is_reworded else None,
         )

@@ -69,7 +69,7 @@ async def guess_questions(asker: Asker, answer: str) -> Guess:
         except TooLong as cause:
             if not (halves := [text[start:end] for start, end in halve_text(text)]):
                 raise
-            splitting.add_part(cause)
+            splitting.add_part()
             parts = await both(cause, guess, halves)
             telling = [part for part in parts if not part.declines] or parts
             questions = [question for part in telling for question in part.questions]
