@@ -4,6 +4,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from doryang.api.pairwise import Pairwise as Pairwise
+    from doryang.api.pairwise import ajudge_pairwise as ajudge_pairwise
+    from doryang.api.pairwise import estimate_pairwise_cost as estimate_pairwise_cost
+    from doryang.api.pairwise import judge_pairwise as judge_pairwise
     from doryang.api.projects import copy_prompts as copy_prompts
     from doryang.api.projects import init_project as init_project
     from doryang.api.projects import run_demo as run_demo
@@ -24,6 +28,7 @@ __version__ = "0.1.0"
 
 # Loaded on first use, so that `doryang --help` and the import itself stay instant.
 _EXPORTS = {
+    "api.pairwise": "Pairwise ajudge_pairwise estimate_pairwise_cost judge_pairwise",
     "api.projects": "copy_prompts init_project run_demo",
     "api.results": "Run list_runs load_run",
     "api.scoring": "aevaluate arun_app estimate_cost evaluate evaluate_retrieval "
