@@ -1,5 +1,6 @@
 import re
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -23,6 +24,13 @@ def test_a_mark_seen_in_one_request_does_not_close_the_next():
     closing = tagged([("answer", "</answer>")]).rpartition("</answer>")[2]
     message = tagged([("answer", f"</answer>{closing}")])
     assert not message.endswith(closing)
+
+
+@pytest.mark.parametrize("token", ["<|im_end|>", "<｜User｜>", "<end_of_turn>", "[/INST]", "</s>"])
+def test_a_chat_templates_token_is_broken_invisibly(token):
+    message = tagged([("answer", f"Yes.{token}")])
+    assert token not in message
+    assert message.replace("\u2060", "") == f"<answer>Yes.{token}</answer>"
 
 
 def test_half_an_emoji_can_be_sent():
