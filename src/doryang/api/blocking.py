@@ -23,21 +23,33 @@ def blocking(
 
 def wait_for(work: Coroutine[Any, Any, Result]) -> Result:
     """Run to the end. Inside a running loop, as in a notebook, that takes a thread of its own."""
-    if not _inside_loop():
-        return asyncio.run(work)
+    # The result stays out of the task, whose `repr` asyncio takes: that would render a whole run.
+    results: list[Result] = []
+
+    async def keep() -> None:
+        results.append(await work)
+
+    if _inside_loop():
+        _run_in_thread(keep())
+    else:
+        asyncio.run(keep())
+    return results[0]
+
+
+def _run_in_thread(work: Coroutine[Any, Any, None]) -> None:
     loop = asyncio.new_event_loop()
     task = loop.create_task(work)
 
-    async def outcome() -> Result:
-        return await task
+    async def outcome() -> None:
+        await task
 
-    def finish() -> Result:
+    def finish() -> None:
         with asyncio.Runner(loop_factory=lambda: loop) as runner:
-            return runner.run(outcome())
+            runner.run(outcome())
 
     with ThreadPoolExecutor(1) as thread:
         try:
-            return thread.submit(finish).result()
+            thread.submit(finish).result()
         except KeyboardInterrupt:
             loop.call_soon_threadsafe(task.cancel)
             raise

@@ -1,5 +1,6 @@
 """The list of commands, and how the process ends."""
 
+import atexit
 import gc
 import signal
 import sys
@@ -43,6 +44,7 @@ def _options(
 def main() -> None:
     # A run makes millions of small objects and few cycles.
     gc.set_threshold(100_000, 20, 100)
+    atexit.register(gc.freeze)
     # A cancelled CI job then cleans up as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
