@@ -35,6 +35,8 @@ class Fingerprint(Struct, frozen=True):
     judges: tuple[JudgeIdentity, ...] = ()
     prompts: dict[str, str] = {}
     """A hash of each of the application's prompt files."""
+    split: str | None = None
+    """The one value of the cases' `split` column that was run, if any was chosen."""
 
 
 class MetricInfo(Struct, frozen=True):
@@ -45,6 +47,8 @@ class MetricInfo(Struct, frozen=True):
     higher_is_better: bool = True
     bounds: tuple[float, float] = (0.0, 1.0)
     judged: bool = False
+    by_model: bool = False
+    """Whether a model took part in judging it, whose noise a few runs may not show."""
 
 
 class Note(Struct, frozen=True, omit_defaults=True):

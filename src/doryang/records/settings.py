@@ -25,6 +25,8 @@ class AppSettings(Section, frozen=True):
     model: str | None = None
     family: str | None = None
     prompts: tuple[str, ...] = ()
+    deterministic: bool = False
+    """Whether the same question always gets the same answer, so that the gate needs no statistics."""
 
     def __post_init__(self) -> None:
         if sum(way is not None for way in (self.python, self.url, self.command)) > 1:
@@ -84,6 +86,32 @@ class RubricSettings(Section, frozen=True):
             raise ValueError("Give at least two levels")
 
 
+class RuleSettings(Section, frozen=True):
+    metric: str
+    reason: Annotated[str, Meta(pattern=r"\S")]
+    segments: tuple[str, ...] = ()
+    floor: float | None = None
+    ceiling: float | None = None
+    max_drop: Amount | None = None
+
+    def __post_init__(self) -> None:
+        if self.floor is None and self.ceiling is None and self.max_drop is None:
+            raise ValueError("Set floor, ceiling or max_drop")
+
+
+class GateSettings(Section, frozen=True):
+    baseline: str = "baseline.json"
+    rules: tuple[RuleSettings, ...] = ()
+    exclude: tuple[str, ...] = ()
+    """Metrics that are reported, but not gated."""
+    tolerance: Amount = 0.0
+    """How far one case's score may drop, where the application is declared deterministic."""
+    smoke: str = "smoke"
+    """The split on which only the case tests apply."""
+    baseline_app: AppSettings | None = None
+    """The old version, in place of a checkout of the baseline's commit."""
+
+
 class Settings(Section, frozen=True):
     cases: str | None = None
     columns: dict[str, str] = {}
@@ -99,3 +127,4 @@ class Settings(Section, frozen=True):
     budget: Amount | None = None
     """The most dollars that one command may spend on judges."""
     cache: bool = True
+    gate: GateSettings = GateSettings()

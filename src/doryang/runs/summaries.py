@@ -13,7 +13,7 @@ from doryang.stats.intervals import Floats, mean_interval
 Positions = NDArray[np.intp] | slice
 Values = TypeVar("Values", float, Floats)
 
-_STATUS_CODES = {status: code for code, status in enumerate(get_args(Status))}
+STATUS_CODES = {status: code for code, status in enumerate(get_args(Status))}
 
 
 class ScoreColumn:
@@ -22,13 +22,13 @@ class ScoreColumn:
     def __init__(self, metric: MetricInfo, scores: Sequence[Score], weights: Floats) -> None:
         self.metric = metric
         self.values = np.array([score.value for score in scores], dtype=np.float64)
-        self._statuses = np.array([_STATUS_CODES[score.status] for score in scores], dtype=np.intp)
+        self._statuses = np.array([STATUS_CODES[score.status] for score in scores], dtype=np.intp)
         self._weights = weights
 
     def summary(self, positions: Positions = slice(None)) -> Summary:
         statuses = self._statuses[positions]
-        tally = np.bincount(statuses, minlength=len(_STATUS_CODES)).tolist()
-        counts = dict(zip(_STATUS_CODES, tally, strict=True))
+        tally = np.bincount(statuses, minlength=len(STATUS_CODES)).tolist()
+        counts = dict(zip(STATUS_CODES, tally, strict=True))
         values, weights = self.values[positions], self._weights[positions]
         counted = ~np.isnan(values) & (weights > 0)
         if not counted.any():

@@ -1,0 +1,1 @@
+"""The quality gate: baselines, rules, planted defects and decisions."""

@@ -1,0 +1,130 @@
+"""Scores of the same cases in one or more runs, as arrays."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from doryang.records.rules import COMPLETED
+from doryang.records.runs import MetricInfo
+from doryang.records.scores import Score
+from doryang.runs.summaries import STATUS_CODES
+from doryang.stats.intervals import Floats, weighted_mean
+
+SCORED = STATUS_CODES["scored"]
+NOT_APPLICABLE = STATUS_CODES["not_applicable"]
+APP_FAILED = STATUS_CODES["app_failed"]
+JUDGE_FAILED = STATUS_CODES["judge_failed"]
+
+Flags = NDArray[np.bool_]
+Indices = NDArray[np.intp]
+
+_COMPLETED = MetricInfo(COMPLETED, "Share of cases that got every score which they usually get")
+
+
+@dataclass(frozen=True)
+class Trials:
+    """`values` and `statuses` are indexed by run, metric and case. NaN marks "no value"."""
+
+    metrics: tuple[MetricInfo, ...]
+    ids: NDArray[np.object_]
+    segments: NDArray[np.object_]
+    """`None` for a case without one."""
+    weights: Floats
+    values: Floats
+    statuses: NDArray[np.int8]
+
+    @cached_property
+    def rows(self) -> dict[str, int]:
+        """Each metric's index."""
+        return {metric.name: row for row, metric in enumerate(self.metrics)}
+
+    @property
+    def runs(self) -> int:
+        return len(self.values)
+
+    def info(self, metric: str) -> MetricInfo:
+        return self.metrics[self.rows[metric]]
+
+    def within(self, segments: Sequence[str]) -> Flags:
+        """The cases of these segments, or all where none is named."""
+        return np.isin(self.segments, segments) if segments else np.ones(len(self.ids), dtype=bool)
+
+    def means(self, metric: str, segments: Sequence[str] = ()) -> Floats:
+        """Each run's weighted mean over its scored cases; NaN for a run that has none."""
+        counted = self.within(segments) & (self.weights > 0)
+        means = np.full(self.runs, np.nan)
+        for run, values in enumerate(self.values[:, self.rows[metric]]):
+            if (scored := counted & ~np.isnan(values)).any():
+                means[run] = weighted_mean(values[scored], self.weights[scored])
+        return means
+
+    def take(self, positions: Indices) -> "Trials":
+        """Only the cases at these positions, in that order."""
+        return Trials(
+            self.metrics,
+            self.ids[positions],
+            self.segments[positions],
+            self.weights[positions],
+            self.values[:, :, positions],
+            self.statuses[:, :, positions],
+        )
+
+    def joined(self, others: Iterable["Trials"]) -> "Trials":
+        """These runs, followed by further runs of the same cases."""
+        every = [self, *others]
+        return replace(
+            self,
+            values=np.concatenate([each.values for each in every]),
+            statuses=np.concatenate([each.statuses for each in every]),
+        )
+
+    def with_scores(self, runs: Sequence[Mapping[str, Sequence[Score]]]) -> "Trials":
+        """The same cases and metrics in other runs. A metric that a run lacks is not applicable."""
+        shape = len(runs), len(self.metrics), len(self.ids)
+        values, statuses = np.full(shape, np.nan), np.full(shape, NOT_APPLICABLE, dtype=np.int8)
+        for run, scores in enumerate(runs):
+            for name, row in self.rows.items():
+                if name in scores:
+                    values[run, row] = np.array([s.value for s in scores[name]], dtype=np.float64)
+                    statuses[run, row] = [STATUS_CODES[score.status] for score in scores[name]]
+        return replace(self, values=values, statuses=statuses)
+
+    def with_completion(self, healthy: "Trials") -> "Trials":
+        """With `completed_cases` worked out, against what most healthy runs of each case scored.
+
+        Without it, cases that turn `not_applicable` would leave the means unnoticed.
+        """
+        own = [row for name, row in self.rows.items() if name != COMPLETED]
+        usual = healthy.statuses[:, [healthy.rows[self.metrics[row].name] for row in own]]
+        expected = (usual == SCORED).sum(axis=0) > (usual == NOT_APPLICABLE).sum(axis=0)
+        statuses = self.statuses[:, own]
+        lost = (statuses == APP_FAILED) | ((statuses == NOT_APPLICABLE) & expected)
+        completed = ~lost.any(axis=1, keepdims=True)
+        return replace(
+            self,
+            metrics=(*(self.metrics[row] for row in own), _COMPLETED),
+            values=np.concatenate([self.values[:, own], completed], axis=1),
+            statuses=np.concatenate([statuses, np.full(completed.shape, SCORED, np.int8)], axis=1),
+        )
+
+
+def no_trials(
+    metrics: Iterable[MetricInfo],
+    ids: Sequence[str],
+    segments: Sequence[str | None],
+    weights: Sequence[float | None],
+) -> Trials:
+    """Cases and metrics without a run yet; `with_scores` adds runs."""
+    infos = tuple(metrics)
+    shape = 0, len(infos), len(ids)
+    return Trials(
+        infos,
+        np.array(ids, dtype=object),
+        np.array(segments, dtype=object),
+        np.array([1.0 if weight is None else weight for weight in weights], dtype=np.float64),
+        np.empty(shape),
+        np.empty(shape, dtype=np.int8),
+    )

@@ -1,0 +1,71 @@
+"""What a project commits for its gate: the baseline, and the changes accepted since."""
+
+from datetime import date, datetime
+
+from msgspec import Struct
+
+from doryang.records.rules import Defect, Loosening, MeasuredRule
+from doryang.records.runs import Fingerprint, MetricInfo, Note
+from doryang.records.scores import Status
+
+FORMAT = 1
+
+
+class BaselineCase(Struct, frozen=True, omit_defaults=True, kw_only=True):
+    hash: str
+    """Of the question and gold data."""
+    segment: str | None = None
+    weight: float | None = None
+    scores: dict[str, tuple[float | Status, ...]]
+    """For each metric and healthy run, the value or else why there is none."""
+
+
+class Baseline(Struct, frozen=True, kw_only=True):
+    """Ids, hashes and scores; never questions, answers or chunks."""
+
+    format: int = FORMAT
+    measurement: str
+    """A hash of the runs and their scores. It changes whenever they are measured again."""
+    measured: datetime
+    commit: str | None
+    """What was checked out during the measurement; `None` outside git."""
+    uncommitted_changes: bool
+    runs: tuple[str, ...]
+    one_set_of_answers: bool = False
+    """Whether the runs judged the same answers, and so show none of the application's noise."""
+    fingerprint: Fingerprint
+    metrics: tuple[MetricInfo, ...]
+    rules: tuple[MeasuredRule, ...]
+    loosenings: tuple[Loosening, ...] = ()
+    defects: tuple[Defect, ...] = ()
+    notes: tuple[Note, ...] = ()
+    cases: dict[str, BaselineCase]
+
+
+class Acceptance(Struct, frozen=True, kw_only=True):
+    """A change that a person has agreed to. It lapses when the baseline is measured again."""
+
+    measurement: str
+    date: date
+    reason: str
+    changes: tuple[str, ...] = ()
+    """Cases and prompts that differ from the baseline's, each with its new hash."""
+    cases: tuple[str, ...] = ()
+    """Cases that got worse in a trade-off. The case tests leave them out."""
+
+
+class RuleProof(Struct, frozen=True, kw_only=True):
+    """What `baseline` and `prove` report."""
+
+    path: str | None
+    """The file that was written, if any."""
+    runs: tuple[str, ...]
+    judges: tuple[str, ...]
+    rules: tuple[MeasuredRule, ...]
+    defects: tuple[Defect, ...]
+    loosenings: tuple[Loosening, ...] = ()
+    notes: tuple[Note, ...] = ()
+
+    @property
+    def sound(self) -> bool:
+        return all(rule.verdict == "sound" for rule in self.rules)
