@@ -101,12 +101,13 @@ def test_odd_chunks_support_nothing(judge, chunks):
 
 
 def test_chunks_and_recall_follow_the_reference_and_never_the_answer(judge):
-    reference = "A trader from the Netherlands sold the collection. The cafe serves pizza."
+    reference = "관장은 네덜란드 상인에게서 소장품을 샀습니다. 카페에서는 피자를 팝니다."
+    fields = {"question": "Who sold it?", "reference": reference, "chunks": (MUSEUM, COLLECTION)}
     first, second = (
-        ask(judge, judge.aspects, question="Who sold it?", reference=reference, answer=answer)
+        ask(judge, judge.aspects, answer=answer, **fields)
         for answer in ("A merchant sold the collection.", "The museum is open every day.")
     )
-    assert [chunk.useful for chunk in first[CHUNK_USEFULNESS].chunks] == [False, True, False]
+    assert [chunk.useful for chunk in first[CHUNK_USEFULNESS].chunks] == [False, True]
     assert [c.label for c in first[REFERENCE_SUPPORT].claims] == ["supported", "not_found"]
     for aspect in (CHUNK_USEFULNESS, REFERENCE_SUPPORT):
         assert first[aspect] == second[aspect]

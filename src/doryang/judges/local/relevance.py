@@ -3,7 +3,7 @@
 import asyncio
 
 from doryang.judges.builtin import judge_case
-from doryang.judges.builtin.statements import Reading, read_statements
+from doryang.judges.builtin.statements import read_statements
 from doryang.judges.calls import Embedder
 from doryang.judges.local.grounding import Grounder
 from doryang.records.cases import Case
@@ -16,21 +16,13 @@ from doryang.records.verdicts import (
 )
 
 
-def _read(text: str | None) -> Reading:
-    return read_statements(text or "", is_quoted=lambda _: False)
-
-
 async def judge_chunks(case: Case, grounder: Grounder) -> Usefulness | Unjudged:
-    """A chunk is useful if it has the words of a statement of the reference, or supports one."""
-    chunks = case.contexts or ()
+    """By wording, which measured better; across languages, by support for the reference."""
     lexical = (await asyncio.to_thread(judge_case, case, [CHUNK_USEFULNESS]))[CHUNK_USEFULNESS]
-    if isinstance(lexical, Usefulness) and _read(case.reference).is_short:
-        return lexical  # The model finds a few words supported where they are not.
+    if isinstance(lexical, Usefulness):
+        return lexical
     verdicts = []
-    for index, chunk in enumerate(chunks):
-        if isinstance(lexical, Usefulness) and lexical.chunks[index].useful:
-            verdicts.append(lexical.chunks[index])
-            continue
+    for chunk in case.contexts or ():
         found = await grounder.ground(case.reference or "", case.question, [chunk], "reference")
         if isinstance(found, Unjudged):
             return found
@@ -42,7 +34,7 @@ async def judge_chunks(case: Case, grounder: Grounder) -> Usefulness | Unjudged:
 
 async def judge_relevancy(case: Case, embedder: Embedder) -> Rating | Unjudged:
     """The cosine of the question with what the answer states."""
-    answer = _read(case.answer)
+    answer = read_statements(case.answer or "", lambda _: False)
     if answer.refuses:
         return Rating(0.0, "the answer declines to answer")
     if not answer.statements or answer.is_short:
