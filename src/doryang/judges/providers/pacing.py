@@ -113,6 +113,7 @@ class Pacer:
         """
         loop = asyncio.get_running_loop()
         most_replies = self._replies + 2 * self._concurrency
+        timer: asyncio.TimerHandle
 
         def expire() -> None:
             nonlocal timer
