@@ -1,0 +1,62 @@
+"""Whether two runs were measured with the same ruler."""
+
+from collections.abc import Iterator, Mapping
+
+from doryang.records.runs import Fingerprint, JudgeIdentity, MetricInfo
+
+_JUDGE_FIELDS = {
+    "model": "model",
+    "served": "served model",
+    "version": "version",
+    "embedder": "embedder",
+}
+
+
+def ruler_differences(before: Fingerprint, after: Fingerprint) -> list[str]:
+    """Each field that makes scores incomparable, as `judge gpt: served model: a → b`.
+
+    The cases and the application's prompts are what is measured, so they are no part of the ruler.
+    """
+    shared = [name for name in after.metrics if name in before.metrics]
+    versions = (difference for name in shared for difference in _version(name, before, after))
+    return [*_judges(before, after), *versions, *_changed("split", before.split, after.split)]
+
+
+def same_ruler(metric: MetricInfo, before: Fingerprint, after: Fingerprint) -> bool:
+    """Whether one metric's scores can be compared. Judges matter only to the metrics they judge."""
+    return not (
+        before.split != after.split
+        or any(_version(metric.name, before, after))
+        or (metric.judged and any(_judges(before, after)))
+    )
+
+
+def _version(metric: str, before: Fingerprint, after: Fingerprint) -> Iterator[str]:
+    field = f"metric {metric}: version"
+    return _changed(field, before.metrics.get(metric), after.metrics.get(metric))
+
+
+def _judges(before: Fingerprint, after: Fingerprint) -> Iterator[str]:
+    earlier, later = ({judge.name: judge for judge in side.judges} for side in (before, after))
+    yield from _changed("judge model", ", ".join(sorted(earlier)), ", ".join(sorted(later)))
+    for name in sorted(earlier.keys() & later.keys()):
+        yield from _judge(earlier[name], later[name])
+
+
+def _judge(before: JudgeIdentity, after: JudgeIdentity) -> Iterator[str]:
+    judge = f"judge {after.name}"
+    for field, label in _JUDGE_FIELDS.items():
+        yield from _changed(f"{judge}: {label}", getattr(before, field), getattr(after, field))
+    yield from _entries(f"{judge}: prompt", before.prompts, after.prompts)
+    yield from _entries(f"{judge}: setting", before.settings, after.settings)
+
+
+def _entries(kind: str, before: Mapping[str, object], after: Mapping[str, object]) -> Iterator[str]:
+    for key in sorted(before.keys() | after.keys()):
+        yield from _changed(f"{kind} {key}", before.get(key), after.get(key))
+
+
+def _changed(field: str, before: object, after: object) -> Iterator[str]:
+    if before != after:
+        was, now = ("none" if value in (None, "") else value for value in (before, after))
+        yield f"{field}: {was} → {now}"

@@ -1,0 +1,43 @@
+import pytest
+from msgspec.structs import replace
+
+from doryang.gate.rulers import ruler_differences, same_ruler
+from doryang.records.runs import Fingerprint, JudgeIdentity, MetricInfo
+
+JUDGE = JudgeIdentity("j", "1", {"claims": "aa"}, "m", "m-1", {"temperature": 0}, "e", "gpt")
+RULER = Fingerprint("cases", {"faithfulness": 1, "mrr": 1}, (JUDGE,), {"p.txt": "aa"})
+JUDGED, COUNTED = MetricInfo("faithfulness", "", judged=True), MetricInfo("mrr", "")
+
+
+@pytest.mark.parametrize(
+    ("change", "named"),
+    [
+        ({"name": "k"}, "judge model: j → k"),
+        ({"model": "n"}, "judge j: model: m → n"),
+        ({"served": "m-2"}, "judge j: served model: m-1 → m-2"),
+        ({"version": "2"}, "judge j: version: 1 → 2"),
+        ({"prompts": {"claims": "bb"}}, "judge j: prompt claims: aa → bb"),
+        ({"settings": {}}, "judge j: setting temperature: 0 → none"),
+        ({"embedder": "f"}, "judge j: embedder: e → f"),
+    ],
+)
+def test_a_judges_difference_is_named_and_concerns_judged_metrics(change, named):
+    other = replace(RULER, judges=(replace(JUDGE, **change),))
+    assert ruler_differences(RULER, other) == [named]
+    assert not same_ruler(JUDGED, RULER, other)
+    assert same_ruler(COUNTED, RULER, other)
+
+
+def test_a_version_concerns_its_metric_and_a_split_all():
+    newer = replace(RULER, metrics={"faithfulness": 1, "mrr": 2})
+    assert ruler_differences(RULER, newer) == ["metric mrr: version: 1 → 2"]
+    assert same_ruler(JUDGED, RULER, newer) and not same_ruler(COUNTED, RULER, newer)
+    smoke = replace(RULER, split="smoke")
+    assert ruler_differences(RULER, smoke) == ["split: none → smoke"]
+    assert not same_ruler(COUNTED, RULER, smoke)
+
+
+def test_what_is_measured_is_no_part_of_the_ruler():
+    panel = (JUDGE, JudgeIdentity("builtin"))
+    other = Fingerprint("more", {"mrr": 1, "map": 3}, (panel[1], replace(JUDGE, family=None)))
+    assert ruler_differences(replace(RULER, judges=panel), other) == []
