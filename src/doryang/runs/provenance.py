@@ -2,7 +2,6 @@
 
 import os
 import re
-import subprocess
 from collections.abc import Iterable, Iterator, Sequence
 from hashlib import sha256
 from pathlib import Path
@@ -12,6 +11,7 @@ import msgspec
 from doryang.records.cases import Case
 from doryang.records.errors import InputError
 from doryang.records.hashes import short_hash, value_hash
+from doryang.runs.git import git
 
 _SOURCE_FILE = re.compile(
     r"\.(py|[cm]?js|ts|go|rs|java|kt|rb|php|cs|sh|sql|toml|ya?ml|ini|env|j2|jinja)$"
@@ -93,12 +93,3 @@ def git_state(root: Path) -> tuple[str | None, bool]:
     if commit is None:
         return None, False
     return commit.decode().strip(), bool(git(root, "status", "--porcelain", "--untracked-files=no"))
-
-
-def git(folder: Path, *arguments: str) -> bytes | None:
-    """What a git command prints, or `None` where it fails or git is absent."""
-    try:
-        done = subprocess.run(["git", *arguments], cwd=folder, capture_output=True, check=False)
-    except OSError:
-        return None
-    return None if done.returncode else done.stdout
