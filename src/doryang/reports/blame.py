@@ -1,0 +1,54 @@
+"""The cases behind a finding, as every view of the gate names them."""
+
+from msgspec import Struct
+
+from doryang.records.decisions import Finding, GateResult
+from doryang.reports import gate_wording, wording
+from doryang.runs.results import CaseResult, Results
+
+
+class BlamedCase(Struct, frozen=True):
+    id: str
+    present: bool = False
+    """A case that was removed since the baseline is not in the run."""
+    segment: str = ""
+    question: str = ""
+    trouble: str = ""
+
+
+class Blame(Struct, frozen=True):
+    finding: Finding
+    cases: list[BlamedCase]
+    more: int
+    """How many further cases the finding names."""
+
+
+def blames(result: GateResult, run: Results, most_cases: int) -> list[Blame]:
+    """Each finding, failures first, with its worst cases."""
+    findings = gate_wording.findings(result)
+    wanted = {id for finding in findings for id in finding.cases[:most_cases]}
+    positions = [at for at, id in enumerate(run.ids) if id in wanted]
+    read = {case.id: case for case in run.read_cases(positions)}
+    return [
+        Blame(
+            finding,
+            [
+                _blamed(read[id], finding.metric) if id in read else BlamedCase(id)
+                for id in finding.cases[:most_cases]
+            ],
+            max(len(finding.cases) - most_cases, 0),
+        )
+        for finding in findings
+    ]
+
+
+def _blamed(result: CaseResult, metric: str | None) -> BlamedCase:
+    case, score = result.case, result.scores.get(metric or "")
+    trouble = ""
+    if case.failure:
+        trouble = f"failed: {case.failure}"
+    elif score:
+        unscored = score.status.replace("_", " ")
+        trouble = f"{metric} {unscored if score.value is None else wording.number(score.value, 2)}"
+        trouble += f": {score.reason}" if score.reason else ""
+    return BlamedCase(case.id, True, case.segment or "", case.question or "", trouble)

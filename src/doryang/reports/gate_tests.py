@@ -1,0 +1,68 @@
+"""The gate's decision as a list of tests, for JUnit and pytest."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from msgspec import Struct
+
+from doryang.records.decisions import (
+    CASES_GOT_WORSE,
+    COMPARABILITY,
+    Finding,
+    GateResult,
+    GateVerdict,
+    RuleCheck,
+)
+from doryang.reports import gate_wording, wording
+
+_MOST_CASES = 20
+
+
+class GateTest(Struct, frozen=True):
+    name: str
+    verdict: GateVerdict | Literal["skipped"]
+    message: str = ""
+    """One line."""
+    details: str = ""
+
+
+def gate_tests(result: GateResult) -> list[GateTest]:
+    """Comparability, the case tests, then each rule. Every finding is in one of them."""
+    by_test: dict[str, list[Finding]] = {CASES_GOT_WORSE: []}
+    by_test |= {check.rule.name: [] for check in result.checks}
+    general: list[Finding] = []
+    for finding in gate_wording.findings(result):
+        by_test.get(finding.rule, general).append(finding)
+
+    cases = _test(CASES_GOT_WORSE, by_test[CASES_GOT_WORSE], result.run)
+    if general and cases.verdict == "pass":
+        # No finding is no evidence, where the comparison itself is in doubt.
+        doubt = f"Cannot tell. {gate_wording.subject(general[0])}: {general[0].message}"
+        cases = GateTest(CASES_GOT_WORSE, "undecided", doubt, doubt)
+    rules = (_rule(check, by_test[check.rule.name], result.run) for check in result.checks)
+    return [_test(COMPARABILITY, general, result.run), cases, *rules]
+
+
+def _rule(check: RuleCheck, findings: Sequence[Finding], run: str) -> GateTest:
+    if findings:
+        return _test(check.rule.name, findings, run)
+    message = check.message or f"{check.rule.metric} is {wording.number(check.value)}."
+    return GateTest(check.rule.name, check.verdict, message, message)
+
+
+def _test(name: str, findings: Sequence[Finding], run: str) -> GateTest:
+    if not findings:
+        return GateTest(name, "pass")
+    more = f" (and {len(findings) - 1:,} more)" if len(findings) > 1 else ""
+    details = "\n\n".join(describe(finding, run) for finding in findings)
+    return GateTest(name, findings[0].verdict, findings[0].message + more, details)
+
+
+def describe(finding: Finding, run: str) -> str:
+    lines = [f"{gate_wording.subject(finding)}: {finding.message}"]
+    if finding.cases:
+        lines.append(f"Cases: {wording.some(finding.cases, _MOST_CASES)}")
+        # Such findings may name cases that were removed, which the run does not hold.
+        if finding.rule != COMPARABILITY:
+            lines.append(f"See: {gate_wording.show_command(run, finding.cases[0])}")
+    return "\n".join(lines)

@@ -1,0 +1,168 @@
+"""Phrases that every view of the gate, its proof and a comparison shares."""
+
+import shlex
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from doryang.records import decisions
+from doryang.records.baselines import RuleProof
+from doryang.records.decisions import Change, Finding, GateResult, RuleCheck
+from doryang.records.rules import Defect, Loosening, MeasuredRule
+from doryang.records.runs import MetricInfo, Note
+from doryang.reports.wording import counted, number, some
+
+HEADLINES = {"pass": "Gate passed", "fail": "Gate failed", "undecided": "Gate undecided"}
+CHANGE_HEADERS = ("Before", "After", "Change", "95% interval", "Paired", "Worse", "Better")
+
+_GRAVITY = ("fail", "undecided", "skipped", "pass")
+_SUBJECTS = {
+    decisions.CASES_GOT_WORSE: "Cases got worse",
+    decisions.COMPARABILITY: "Not comparable with the baseline",
+    decisions.BASELINE_VERSION: "The baseline version",
+    decisions.JUDGE_FAILED: "Judgements are missing",
+}
+_METHODS = {
+    "confirmed": "Suspect cases are answered again by both versions, and only those scores tested",
+    "stored_baseline": "Cases are tested against the baseline's stored scores; no old version ran",
+    "deterministic": "The application is declared deterministic, so any drop past tolerance counts",
+}
+_RULE_VERDICTS = {
+    "sound": "sound",
+    "too_tight": "too tight",
+    "decoration": "decoration",
+    "unproven": "unproven",
+}
+
+
+def conclusion(result: GateResult) -> str:
+    """The sentence that follows the headline."""
+    tally = Counter(check.verdict for check in result.checks)
+    applied = len(result.checks) - tally["skipped"]
+    rules = f"{tally['pass']} of {counted(applied, 'rule')} held" if applied else "no rule applied"
+    if result.verdict == "pass":
+        return f"No case was shown to be worse, and {rules}."
+    found = counted(len(result.findings), "finding")
+    if result.verdict == "undecided":
+        return f"It cannot tell, which is not a pass: {found}; {rules}."
+    blamed = {
+        id for finding in result.findings if finding.verdict == "fail" for id in finding.cases
+    }
+    within = f" in {counted(len(blamed), 'case')}" if blamed else ""
+    return f"{found}{within}; {rules}."
+
+
+def findings(result: GateResult) -> list[Finding]:
+    return sorted(result.findings, key=lambda finding: _GRAVITY.index(finding.verdict))
+
+
+def checks(result: GateResult) -> list[RuleCheck]:
+    return sorted(result.checks, key=lambda check: _GRAVITY.index(check.verdict))
+
+
+def subject(finding: Finding) -> str:
+    if finding.rule not in _SUBJECTS:
+        return finding.rule
+    metric = f": {finding.metric}" if finding.metric else ""
+    return _SUBJECTS[finding.rule] + metric + (f" in {finding.segment}" if finding.segment else "")
+
+
+def note(noted: Note) -> str:
+    return noted.message + (f" ({some(noted.cases)})" if noted.cases else "")
+
+
+def show_command(run: str, case: str) -> str:
+    return shlex.join(["doryang", "show", run, *(["--"] if case.startswith("-") else []), case])
+
+
+def provenance(result: GateResult) -> Iterator[tuple[str, str]]:
+    """How the verdict was reached, as labelled facts."""
+    reruns = f" ({counted(result.reruns, 'more answer')})" if result.reruns else ""
+    yield "Method", f"{_METHODS[result.method]}{reruns}."
+    version = f"; old version: {result.baseline_version}" if result.baseline_version else ""
+    yield "Baseline", result.baseline + version
+    yield "Judge", ", ".join(result.judges) or "none needed"
+
+
+def signed(value: float | None) -> str:
+    return "–" if value is None else f"{value:+.3f}" if value else "0"
+
+
+def change_interval(change: Change) -> str:
+    return "" if change.difference is None else f"{signed(change.low)} to {signed(change.high)}"
+
+
+def direction(change: Change, higher_is_better: bool) -> str:
+    """`worse` or `better` where the interval leaves out 0, else nothing."""
+    if change.low is None or change.high is None or change.low <= 0 <= change.high:
+        return ""
+    return "better" if (change.low > 0) == higher_is_better else "worse"
+
+
+def moved(changes: Mapping[str, Change]) -> dict[str, Change]:
+    """The metrics on which a case moved, or that could not be compared on any."""
+    return {name: c for name, c in changes.items() if c.worse or c.better or not c.paired}
+
+
+def unmoved(changes: Mapping[str, Change]) -> str:
+    still = len(changes) - len(moved(changes))
+    kind = "metric" if still == len(changes) else "other metric"
+    return f"No score moved on {counted(still, kind)}." if still else ""
+
+
+def lower_is_better(metrics: Iterable[MetricInfo]) -> set[str]:
+    return {metric.name for metric in metrics if not metric.higher_is_better}
+
+
+def proof_conclusion(proof: RuleProof) -> str:
+    if not proof.rules:
+        return "There are no rules."
+    tally = Counter(rule.verdict for rule in proof.rules)
+    counts = (f"{tally[key]} {name}" for key, name in _RULE_VERDICTS.items() if tally[key])
+    sentence = f"{counted(len(proof.rules), 'rule')}: {', '.join(counts)}."
+    if planted := [defect for defect in proof.defects if defect.damaged]:
+        caught = len(planted) - len(uncaught(proof))
+        sentence += f" Caught {caught} of {counted(len(planted), 'planted defect')}."
+    return sentence
+
+
+def uncaught(proof: RuleProof) -> list[Defect]:
+    return [defect for defect in proof.defects if defect.damaged and not defect.caught_by]
+
+
+def rule_verdict(rule: MeasuredRule) -> str:
+    return _RULE_VERDICTS[rule.verdict]
+
+
+def healthy_values(values: Sequence[float], limit: int = 5) -> str:
+    if len(set(values)) == 1 < len(values):
+        return f"{number(values[0])} ×{len(values)}"
+    if len(values) > limit:
+        return f"{number(min(values))}–{number(max(values))} ×{len(values)}"
+    return " ".join(map(number, values)) or "–"
+
+
+def percent(share: float | None) -> str:
+    if share is None:
+        return "–"
+    return "<1%" if 0 < share < 0.01 else f"{share:.0%}"
+
+
+def loosening(change: Loosening) -> str:
+    now = change.now.name if change.now else "out of the gate"
+    return f"{change.date}: {change.was.name} → {now}. Reason: {change.reason}"
+
+
+def grouped(texts: Iterable[str]) -> dict[str, str]:
+    """Each distinct text with the places, counted from 1, where it stands: `1–3, 7`."""
+    spans: dict[str, list[list[int]]] = {}
+    for place, text in enumerate(texts, 1):
+        own = spans.setdefault(text, [])
+        if own and own[-1][1] == place - 1:
+            own[-1][1] = place
+        else:
+            own.append([place, place])
+    return {
+        text: ", ".join(str(first) if first == last else f"{first}–{last}" for first, last in own)
+        for text, own in spans.items()
+        if text
+    }

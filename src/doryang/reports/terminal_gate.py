@@ -1,0 +1,208 @@
+"""The gate's decision and the proof of its rules, in a terminal."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from string import ascii_uppercase
+
+from rich.console import Group, RenderableType
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text
+
+from doryang.records.baselines import RuleProof
+from doryang.records.decisions import GateResult
+from doryang.records.rules import MeasuredRule
+from doryang.reports import gate_wording, wording
+from doryang.reports.blame import Blame, blames
+from doryang.reports.terminal import WORST, heading, plain, table
+from doryang.reports.terminal_changes import net_change
+from doryang.reports.terminal_parts import note_line, paragraphs
+from doryang.runs.results import Results
+
+_MOST_FINDINGS = 12
+_MOST_CASES = 5
+_LONGEST_MESSAGE = 1500
+_TONES = {
+    "pass": "bold green",
+    "fail": WORST,
+    "undecided": "bold yellow",
+    "sound": "green",
+    "too_tight": WORST,
+    "decoration": "bold yellow",
+    "unproven": "yellow",
+}
+
+
+def gate_view(result: GateResult, run: Results) -> RenderableType:
+    verdict = Text.assemble(
+        (f"{gate_wording.HEADLINES[result.verdict]}.", _TONES[result.verdict]),
+        f" {gate_wording.conclusion(result)}",
+    )
+    facts = [*gate_wording.provenance(result), *(("Spent", wording.usage(u)) for u in result.usage)]
+    return paragraphs(
+        [verdict, heading(run.record, run.weighted)],
+        *_findings(blames(result, run, _MOST_CASES), result.run),
+        _unmet_rules(result),
+        net_change(result.changes, run.record.metrics),
+        (note_line(note, "Accepted") for note in result.accepted),
+        [
+            *(plain(f"{label}: {fact}", "dim") for label, fact in facts),
+            *map(note_line, result.notes),
+        ],
+    )
+
+
+def _findings(found: Sequence[Blame], run: str) -> Iterator[list[RenderableType]]:
+    described: set[str] = set()
+    for blame in found[:_MOST_FINDINGS]:
+        finding = blame.finding
+        title = Text.assemble(
+            (f"{finding.verdict.upper()} ", _TONES[finding.verdict]),
+            plain(gate_wording.subject(finding), "bold", 200),
+        )
+        message = plain(finding.message, limit=_LONGEST_MESSAGE)
+        yield [title, _indented(message, *_cases(blame, run, described))]
+        described.update(case.id for case in blame.cases)
+    if rest := found[_MOST_FINDINGS:]:
+        yield [Text(f"{len(rest):,} more findings are in --json and --html.", "dim")]
+
+
+def _cases(blame: Blame, run: str, described: set[str]) -> Iterator[RenderableType]:
+    """One change often trips several rules on the same cases, which are spelt out once."""
+    new = [case for case in blame.cases if case.id not in described]
+    for case in new:
+        about = f"{f'[{case.segment}] ' if case.segment else ''}{case.question}"
+        gist = plain(f" {about if case.present else '(not in this run)'}", limit=160)
+        yield Text.assemble("• ", plain(case.id, _TONES[blame.finding.verdict], 80), gist)
+        if case.trouble:
+            yield _indented(plain(case.trouble, "dim", 200))
+    if again := [case.id for case in blame.cases if case.id in described]:
+        yield plain(f"• As above: {', '.join(again)}", limit=400)
+    if blame.more:
+        yield Text(f"• and {blame.more:,} more, in --json and --html")
+    if first := next((case for case in new if case.present), None):
+        yield plain(gate_wording.show_command(run, first.id), "cyan")
+
+
+def _unmet_rules(result: GateResult) -> Iterator[RenderableType]:
+    unmet = [c for c in gate_wording.checks(result) if c.verdict in ("fail", "undecided")]
+    if unmet:
+        rules = table("Rule", "Now", "Healthy runs", "Verdict", "Basis", title="Rules not met")
+        for column in rules.columns[1:4]:
+            column.no_wrap = True
+        for check in unmet:
+            rules.add_row(
+                plain(check.rule.name, limit=120),
+                Text(wording.number(check.value), "bold"),
+                gate_wording.healthy_values(check.rule.values, 3),
+                Text(check.verdict, _TONES[check.verdict]),
+                plain(check.rule.reason, "dim", 300),
+            )
+        yield rules
+    skipped = [check.message for check in result.checks if check.verdict == "skipped"]
+    for why in dict.fromkeys(skipped):
+        count = wording.counted(skipped.count(why), "rule")
+        yield plain(f"Skipped {count}{': ' if why else '.'}{why}", "dim", 300)
+
+
+def proof_view(proof: RuleProof) -> RenderableType:
+    facts = [
+        wording.counted(len(proof.runs), "healthy run"),
+        f"judge: {', '.join(proof.judges) or 'none needed'}",
+    ]
+    missed = (
+        Text.assemble(("Nothing catches ", "bold yellow"), plain(f"{d.name}: {d.description}"))
+        for d in gate_wording.uncaught(proof)
+    )
+    conclusion = Text(gate_wording.proof_conclusion(proof), "bold green" if proof.sound else "bold")
+    return paragraphs(
+        [conclusion, plain(" · ".join(facts)), *missed],
+        _measurements(proof.rules),
+        _by_rule("Basis", map(_basis, proof.rules)),
+        _by_rule("More runs", (rule.more_runs for rule in proof.rules)),
+        *_defects(proof),
+        [
+            *(plain(f"Loosened on {gate_wording.loosening(each)}") for each in proof.loosenings),
+            *map(note_line, proof.notes),
+        ],
+        [plain(f"Wrote {proof.path}")] if proof.path else [],
+    )
+
+
+def _measurements(rules: Sequence[MeasuredRule]) -> Iterator[RenderableType]:
+    if not rules:
+        return
+    made = table("", "Rule", "Healthy runs", "Spread", "Worst", "Red", "Verdict")
+    for column in (made.columns[0], *made.columns[2:]):
+        column.no_wrap = True
+    made.columns[0].justify = made.columns[5].justify = "right"
+    for place, rule in enumerate(rules, 1):
+        made.add_row(
+            Text(str(place), "dim"),
+            plain(rule.name, limit=120),
+            gate_wording.healthy_values(rule.values, 3),
+            wording.number(rule.spread),
+            wording.number(rule.worst),
+            gate_wording.percent(rule.red_chance),
+            Text(gate_wording.rule_verdict(rule), _TONES[rule.verdict]),
+        )
+    yield made
+    yield Text("Red: the chance that another healthy run trips the rule.", "dim")
+
+
+def _basis(rule: MeasuredRule) -> str:
+    return f"Stated: {rule.reason}" if rule.stated else rule.reason
+
+
+def _by_rule(title: str, texts: Iterable[str]) -> Iterator[RenderableType]:
+    """Rules that share a text share a line."""
+    if grouped := gate_wording.grouped(texts):
+        lines = Table.grid(padding=(0, 2))
+        lines.add_column(style="dim", justify="right", max_width=16)
+        lines.add_column(overflow="fold")
+        for text, places in grouped.items():
+            lines.add_row(places, plain(text, limit=600))
+        yield Text(f"{title}, by rule", "bold")
+        yield lines
+
+
+def _defects(proof: RuleProof) -> Iterator[list[RenderableType]]:
+    """Defects go by letter, so that the matrix fits beside the rules' names."""
+    planted = dict(zip(ascii_uppercase, (d for d in proof.defects if d.damaged), strict=False))
+    if planted and proof.rules:
+        matrix = table("", "Rule", *planted, "From", title="Which rule catches which defect")
+        matrix.columns[0].justify = matrix.columns[-1].justify = "right"
+        for column in (matrix.columns[0], *matrix.columns[2:]):
+            column.no_wrap = True
+        for place, rule in enumerate(proof.rules, 1):
+            matrix.add_row(
+                Text(str(place), "dim"),
+                plain(rule.name, limit=120),
+                *(_mark(rule, defect.name) for defect in planted.values()),
+                gate_wording.percent(rule.smallest_share),
+            )
+        key = "● caught  ○ missed  · not its job  From: the smallest share of damaged cases caught"
+        yield [matrix, Text(key, "dim")]
+
+    lines: list[RenderableType] = []
+    if planted:
+        legend = table("", "Defect", "What was done", "Cases", "From")
+        for column in legend.columns[3:]:
+            column.no_wrap, column.justify = True, "right"
+        for letter, defect in planted.items():
+            share = gate_wording.percent(defect.smallest_share)
+            caught = share if defect.caught_by else Text("never", WORST)
+            legend.add_row(letter, defect.name, defect.description, f"{defect.damaged:,}", caught)
+        lines.append(legend)
+    if absent := ", ".join(defect.name for defect in proof.defects if not defect.damaged):
+        lines.append(Text(f"Not planted, as the cases lack what they damage: {absent}", "dim"))
+    yield lines
+
+
+def _mark(rule: MeasuredRule, defect: str) -> Text:
+    if defect in rule.caught:
+        return Text("●", "green")
+    return Text("○", WORST) if defect in rule.missed else Text("·", "dim")
+
+
+def _indented(*parts: RenderableType) -> RenderableType:
+    return Padding.indent(Group(*parts), 2)
