@@ -4,6 +4,14 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from doryang.api.baselines import ameasure_baseline as ameasure_baseline
+    from doryang.api.baselines import aprove_rules as aprove_rules
+    from doryang.api.baselines import measure_baseline as measure_baseline
+    from doryang.api.baselines import prove_rules as prove_rules
+    from doryang.api.gate import accept_change as accept_change
+    from doryang.api.gate import acheck_gate as acheck_gate
+    from doryang.api.gate import check_gate as check_gate
+    from doryang.api.gate import gate_rules as gate_rules
     from doryang.api.pairwise import Pairwise as Pairwise
     from doryang.api.pairwise import ajudge_pairwise as ajudge_pairwise
     from doryang.api.pairwise import estimate_pairwise_cost as estimate_pairwise_cost
@@ -28,6 +36,8 @@ __version__ = "0.1.0"
 
 # Loaded on first use, so that `doryang --help` and the import itself stay instant.
 _EXPORTS = {
+    "api.baselines": "ameasure_baseline aprove_rules measure_baseline prove_rules",
+    "api.gate": "accept_change acheck_gate check_gate gate_rules",
     "api.pairwise": "Pairwise ajudge_pairwise estimate_pairwise_cost judge_pairwise",
     "api.projects": "copy_prompts init_project run_demo",
     "api.results": "Run list_runs load_run",

@@ -2,7 +2,6 @@
 
 from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
 from contextlib import aclosing, asynccontextmanager
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypedDict
 
 import msgspec
@@ -58,7 +57,7 @@ def open_project(options: Options) -> Project:
     if embedder := options.get("embedder"):
         changes["embedder"] = _table(embedder, ModelSettings)
     given = {name: value for name, value in changes.items() if value is not None}
-    return replace(project, settings=msgspec.structs.replace(settings, **given))
+    return project.with_settings(**given)
 
 
 @asynccontextmanager
@@ -74,7 +73,7 @@ async def evaluating(
     functions = {_name(each): each for each in listed if not isinstance(each, str)}
     added = (RubricSettings(name=name, python=name, reads=("answer",)) for name in functions)
     rubrics = (*(r for r in project.settings.rubrics if r.name not in functions), *added)
-    project = replace(project, settings=msgspec.structs.replace(project.settings, rubrics=rubrics))
+    project = project.with_settings(rubrics=rubrics)
     chosen = None if wanted is None else project.metrics(",".join(map(_name, listed)))
     own = [judge for judge in _judges(options) or () if not isinstance(judge, str | Mapping)]
     async with aclosing(Jury(project, own=own, functions=functions, dry_run=dry_run)) as jury:

@@ -6,7 +6,7 @@ from doryang.gate.trials import Indices, Trials
 
 
 class Reruns(Protocol):
-    """Answers and scores cases anew, uncached. Results have the baseline's metrics, in its order."""
+    """Answers and scores cases anew, uncached. Results have the baseline's metrics, in order."""
 
     @property
     def has_baseline(self) -> bool:

@@ -81,6 +81,13 @@ class Trials:
             statuses=np.concatenate([each.statuses for each in every]),
         )
 
+    def averaged(self) -> "Trials":
+        """One run of each case's mean, for runs that were no independent draws."""
+        counts = (self.statuses == SCORED).sum(axis=0, keepdims=True)
+        means = np.nansum(self.values, axis=0, keepdims=True) / np.maximum(counts, 1)
+        statuses = np.where(counts, SCORED, self.statuses[:1]).astype(np.int8)
+        return replace(self, values=np.where(counts, means, np.nan), statuses=statuses)
+
     def with_scores(self, runs: Sequence[Mapping[str, Sequence[Score]]]) -> "Trials":
         """The same cases and metrics in other runs. A metric that a run lacks is not applicable."""
         shape = len(runs), len(self.metrics), len(self.ids)

@@ -70,7 +70,7 @@ class Member:
 class Independence:
     caveats: tuple[str, ...] = ()
     unchecked: tuple[str, ...] = ()
-    """Metrics that may rest on the application's own family alone, for all that is known."""
+    """Metrics that one family judges alone, while the application's family is unknown."""
 
 
 def check_independence(app: AppSettings, panels: Mapping[str, Sequence[Member]]) -> Independence:
@@ -89,8 +89,9 @@ def check_independence(app: AppSettings, panels: Mapping[str, Sequence[Member]])
                 raise InputError(_refusal(names, metric))
             messages.append(f"{names}: of the application's own family, allowed because: {reason}")
         elif False not in kinship and len(families - {None}) < 2:
-            unchecked.append(metric)
-            missing = "family under [[judges]]" if None in families else "model under [app]"
+            known = declared_family(app.family) or family_of(app.model)
+            unchecked += [] if known else [metric]
+            missing = "family under [[judges]]" if known else "model or family under [app]"
             messages.append(
                 f"Unchecked: whether the application is of the same model family as {names}, "
                 f"which would flatter it. Set {missing}."

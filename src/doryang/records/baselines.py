@@ -33,8 +33,11 @@ class Baseline(Struct, frozen=True, kw_only=True):
     runs: tuple[str, ...]
     one_set_of_answers: bool = False
     """Whether the runs judged the same answers, and so show none of the application's noise."""
-    fingerprint: Fingerprint
+    fingerprint: Fingerprint | None = None
+    """A gate cannot decide against a baseline that has lost it."""
     metrics: tuple[MetricInfo, ...]
+    excluded: tuple[str, ...] = ()
+    """Metrics that are reported, but not gated."""
     rules: tuple[MeasuredRule, ...]
     loosenings: tuple[Loosening, ...] = ()
     defects: tuple[Defect, ...] = ()

@@ -35,7 +35,7 @@ class Rule(Struct, frozen=True, kw_only=True):
 
 
 class MeasuredRule(Rule, frozen=True, kw_only=True):
-    """A rule with what healthy runs and planted defects do to exactly the quantity that it gates."""
+    """A rule, with what healthy runs and planted defects do to the quantity that it gates."""
 
     values: tuple[float, ...]
     """One for each healthy run that has a value."""

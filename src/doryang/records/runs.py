@@ -89,4 +89,4 @@ class RunRecord(Struct, frozen=True, kw_only=True):
     caveats: tuple[str, ...] = ()
     """Doubts about the judges' independence, which every view of the run shows."""
     unchecked: tuple[str, ...] = ()
-    """Metrics whose lone judge may be of the application's own model family."""
+    """Metrics that one model family judges alone, while the application's is unknown."""

@@ -26,7 +26,7 @@ class AppSettings(Section, frozen=True):
     family: str | None = None
     prompts: tuple[str, ...] = ()
     deterministic: bool = False
-    """Whether the same question always gets the same answer, so that the gate needs no statistics."""
+    """Whether a question always gets the same answer, so that the gate needs no statistics."""
 
     def __post_init__(self) -> None:
         if sum(way is not None for way in (self.python, self.url, self.command)) > 1:

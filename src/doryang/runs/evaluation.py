@@ -7,19 +7,21 @@ from typing import TYPE_CHECKING, TypeVar
 
 from msgspec.structs import replace
 
+from doryang.metrics.catalog import CORE_METRICS, get_metrics
 from doryang.metrics.declaration import Metric
 from doryang.metrics.rubrics import rubric_metric
 from doryang.records.cases import Case, Chunk
 from doryang.records.errors import InputError
 from doryang.records.hashes import value_hash
 from doryang.records.runs import RunKind, RunRecord, Usage
+from doryang.records.scores import Score
 from doryang.runs.hints import hints
 from doryang.runs.jury import Jury
 from doryang.runs.outputs import fill_empty_rankings, fill_omitted
 from doryang.runs.project import Project
 from doryang.runs.provenance import code_hash, content_hash
 from doryang.runs.recording import new_record, recording
-from doryang.runs.scorer import Scorer, default_metrics
+from doryang.runs.scorer import Scorer, applicable
 from doryang.runs.usage import total_usage
 from doryang.runs.workers import for_each
 from doryang.store.runs import StoredRun
@@ -41,6 +43,10 @@ class Evaluation:
     jury: Jury
     metrics: Sequence[Metric] | None = None
     """By default, the core metrics that the cases and the judges allow."""
+    also: Sequence[Metric] = ()
+    """Further metrics, each added where the cases and the judges allow it."""
+    split: str | None = None
+    for_baseline: bool = False
     resume: bool = True
     progress: Progress = lambda stage, done, total: None
 
@@ -52,7 +58,7 @@ class Evaluation:
         with self._recording(record, [content_hash(cases), record.commit]) as run:
             saved = {entry.position for entry in run.index()}
             run.save_cases({at: case for at, case in enumerate(cases) if at not in saved})
-            await self._score(run, cases)
+            await self.complete(run, cases)
         return run
 
     async def run(self, cases: Sequence[Case], application: "Application") -> StoredRun:
@@ -75,7 +81,7 @@ class Evaluation:
                 unchecked=actual.unchecked,
                 notes=(*resumed, *actual.notes),
             )
-            await self._score(run, answered)
+            await self.complete(run, answered)
         return run
 
     async def estimate(self, cases: Sequence[Case], source: str) -> tuple[Usage, ...]:
@@ -91,16 +97,26 @@ class Evaluation:
 
     def _metrics(self, cases: Sequence[Case]) -> Sequence[Metric]:
         rubrics = [rubric_metric(rubric) for rubric in self.project.settings.rubrics]
-        return self.metrics or default_metrics(cases, self.jury, rubrics)
+        chosen = self.metrics or applicable(
+            [*get_metrics(CORE_METRICS), *rubrics], cases, self.jury
+        )
+        every = (*chosen, *applicable(self.also, cases, self.jury))
+        return list({metric.name: metric for metric in every}.values())
 
     async def _record(
         self, kind: RunKind, source: str, cases: Sequence[Case], metrics: Sequence[Metric]
     ) -> RunRecord:
         judges, independence = await self.jury.identify(metrics)
+        if self.for_baseline and independence.unchecked:
+            raise InputError(
+                "No baseline may rest on a lone model judge while the application's model family "
+                'is unknown. Set model or family under [app], or add a judge such as "builtin".'
+            )
         record = new_record(self.project, kind, source, cases, metrics, judges)
         omissions = self.jury.omissions() if judges and not self.metrics else ()
         return replace(
             record,
+            fingerprint=replace(record.fingerprint, split=self.split),
             notes=(*record.notes, *omissions),
             caveats=independence.caveats,
             unchecked=independence.unchecked,
@@ -134,7 +150,22 @@ class Evaluation:
         run.save_cases({at: case for at, case in enumerate(filled) if case is not answered[at]})
         return filled
 
-    async def _score(self, run: StoredRun, cases: Sequence[Case]) -> None:
+    async def scores_of(self, cases: Sequence[Case]) -> dict[str, list[Score]]:
+        """Score cases without storing anything."""
+        scorer = Scorer(self._metrics(cases), self.jury)
+        batches, found = _batches(cases, scorer.batch_size), {}
+
+        async def score(number: int) -> None:
+            found[number] = (await scorer.score(batches[number])).scores
+
+        await for_each(range(len(batches)), score, scorer.concurrency)
+        return {
+            metric.name: [score for at in range(len(batches)) for score in found[at][metric.name]]
+            for metric in scorer.metrics
+        }
+
+    async def complete(self, run: StoredRun, cases: Sequence[Case]) -> None:
+        """Score the run's cases that have no scores yet, or a failed judgement."""
         scorer = Scorer(self._metrics(cases), self.jury)
         done = run.settled_positions()
 

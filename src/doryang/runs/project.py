@@ -2,10 +2,12 @@
 
 import os
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
+
+import msgspec
 
 from doryang.files.settings import find_settings, read_settings
 from doryang.metrics.catalog import find_metric, get_metrics
@@ -27,6 +29,7 @@ class Project:
     """The folder that paths in the settings start from."""
     store: str | None = None
     """A store chosen for this call, in place of the settings'."""
+    settings_file: Path | None = None
 
     @classmethod
     def open(cls, config: Location | None = None, store: Location | None = None) -> "Project":
@@ -34,7 +37,10 @@ class Project:
         chosen = os.fspath(store) if store else os.environ.get("DORYANG_STORE")
         if path is None:
             return cls(Settings(), Path.cwd(), chosen)
-        return cls(read_settings(path), path.parent, chosen)
+        return cls(read_settings(path), path.parent, chosen, path)
+
+    def with_settings(self, **changes: Any) -> "Project":
+        return replace(self, settings=msgspec.structs.replace(self.settings, **changes))
 
     @property
     def cases_file(self) -> Path:

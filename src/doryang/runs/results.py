@@ -171,9 +171,9 @@ class Results:
         return not any(summary.judge_failed for summary in self.metrics.values())
 
     @cached_property
-    def notes(self) -> list[Note]:
-        """What was noted during the run, then why scores are missing."""
-        notes = [*map(Note, self.record.caveats), *self.record.notes]
+    def failures(self) -> dict[str, Note]:
+        """The cases with `app_failed` and with `judge_failed`, each with the commonest reason."""
+        failures = {}
         for status, subject in (("app_failed", "application"), ("judge_failed", "judge")):
             reasons = {
                 self.ids[position]: score.reason
@@ -186,7 +186,14 @@ class Results:
                 [(commonest, _)] = Counter(reasons.values()).most_common(1)
                 share = f"{len(reasons)} of {len(self.ids)} cases"
                 message = f"The {subject} failed on {share}, most often with: {commonest}"
-                notes.append(Note(message, tuple(reasons)))
+                failures[status] = Note(message, tuple(reasons))
+        return failures
+
+    @cached_property
+    def notes(self) -> list[Note]:
+        """What was noted during the run, then why scores are missing."""
+        notes = [*map(Note, self.record.caveats), *self.record.notes]
+        notes += self.failures.values()
         if review := tuple(dict.fromkeys(id for p in self.panels.values() for id in p.review)):
             message = f"The judges disagree on {len(review)} of {len(self.ids)} cases"
             notes.append(Note(f"{message}, which are marked for human review.", review))

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 from doryang.judges.checks import checked_verdicts
 from doryang.judges.protocol import Judge
-from doryang.metrics.catalog import CORE_METRICS, get_metrics
 from doryang.metrics.declaration import ComputedMetric, JudgedMetric, Metric
 from doryang.metrics.panels import panel_score
 from doryang.records import verdicts as aspects
@@ -100,8 +99,8 @@ class Scorer:
         return None
 
 
-def default_metrics(cases: Sequence[Case], jury: Jury, rubrics: Sequence[Metric]) -> list[Metric]:
-    """The core metrics and rubrics that are on offer, and that some case has the fields for."""
+def applicable(metrics: Sequence[Metric], cases: Sequence[Case], jury: Jury) -> list[Metric]:
+    """The metrics that are on offer, and that some case has the fields for."""
 
     def allowed(metric: Metric) -> bool:
         if isinstance(metric, JudgedMetric) and not jury.panel(metric):
@@ -109,7 +108,7 @@ def default_metrics(cases: Sequence[Case], jury: Jury, rubrics: Sequence[Metric]
         needs = _needs(metric, jury)
         return any(all(getattr(case, field) is not None for field in needs) for case in cases)
 
-    return list(filter(allowed, (*get_metrics(CORE_METRICS), *rubrics)))
+    return list(filter(allowed, metrics))
 
 
 def _needs(metric: Metric, jury: Jury) -> tuple[str, ...]:

@@ -72,3 +72,10 @@ cache = Table(
     Column("key", Text, primary_key=True),
     Column("value", LargeBinary, nullable=False),
 )
+
+gates = Table(
+    "gates",
+    metadata,
+    Column("key", Integer, primary_key=True),
+    Column("result", Text, nullable=False),
+)

@@ -1,4 +1,4 @@
-"""Runs, with their cases, passages, scores and verdicts, and the cache of replies."""
+"""Runs, with their cases, passages, scores and verdicts, cached replies and gate results."""
 
 from typing import Any
 
@@ -50,6 +50,9 @@ def upgrade() -> None:
     )
     op.create_table(
         "cache", Column("key", Text, primary_key=True), Column("value", LargeBinary, nullable=False)
+    )
+    op.create_table(
+        "gates", Column("key", Integer, primary_key=True), Column("result", Text, nullable=False)
     )
 
 

@@ -1,0 +1,171 @@
+"""The gate's commands."""
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+import doryang
+from doryang.cli.options import Budget, Config, Json, Store, api_options, file_or_run
+from doryang.cli.output import print_message, print_result, reserve_stdout
+
+if TYPE_CHECKING:
+    from doryang.records.baselines import RuleProof
+    from doryang.records.decisions import GateResult
+
+commands = typer.Typer()
+
+Split = Annotated[
+    str | None, typer.Option(metavar="NAME", help="Only the cases with this value of `split`.")
+]
+Base = Annotated[
+    str | None,
+    typer.Option(metavar="REF", help="The branch that this change is for. Default: the CI's."),
+]
+Html = Annotated[Path | None, typer.Option(metavar="FILE", help="Also write an HTML page.")]
+
+
+@commands.command()
+def baseline(
+    more: Annotated[list[Path] | None, typer.Argument(hidden=True, metavar="")] = None,
+    runs: Annotated[int, typer.Option(min=1, metavar="N", help="How often to run.")] = 3,
+    earlier: Annotated[
+        list[str] | None,
+        typer.Option("--from", metavar="RUN...", help="Use these healthy runs or answer files."),
+    ] = None,
+    reason: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="Why rules may be loosened.")
+    ] = None,
+    split: Split = None,
+    html: Html = None,
+    budget: Budget = None,
+    config: Config = None,
+    store: Store = None,
+    as_json: Json = False,
+) -> None:
+    """Measure the noise, propose and prove rules, and write baseline.json."""
+    names = [Path(name) for listed in earlier or () for name in listed.split(",")] + (more or [])
+    _check_names(html=html)
+    proof = doryang.measure_baseline(
+        runs,
+        earlier=[file_or_run(name, config, store) for name in names],
+        reason=reason,
+        split=split,
+        **api_options(config, store, budget=budget),
+    )
+    _print_proof(proof, html, as_json)
+
+
+@commands.command()
+def prove(
+    html: Html = None,
+    budget: Budget = None,
+    config: Config = None,
+    store: Store = None,
+    as_json: Json = False,
+) -> None:
+    """Plant defects, and see which rules catch them."""
+    _check_names(html=html)
+    proof = doryang.prove_rules(**api_options(config, store, budget=budget))
+    _print_proof(proof, html, as_json)
+    verdicts = {rule.verdict for rule in proof.rules}
+    raise typer.Exit(
+        1 if verdicts & {"too_tight", "decoration"} else 0 if verdicts == {"sound"} else 3
+    )
+
+
+@commands.command()
+def gate(
+    answers: Annotated[
+        list[Path] | None,
+        typer.Argument(help="Answer files or runs to check, in place of the application."),
+    ] = None,
+    split: Split = None,
+    base: Base = None,
+    junit: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Also write JUnit XML.")
+    ] = None,
+    html: Html = None,
+    seed: Annotated[int, typer.Option(min=0, metavar="N", help="Of the statistical tests.")] = 0,
+    budget: Budget = None,
+    config: Config = None,
+    store: Store = None,
+    as_json: Json = False,
+) -> None:
+    """Block a change that makes things worse, with the cases to blame."""
+    from doryang.reports.terminal_gate import gate_view
+
+    _check_names(html=html, junit=junit)
+    result = doryang.check_gate(
+        [file_or_run(name, config, store) for name in answers or ()],
+        split=split,
+        base=base,
+        seed=seed,
+        **api_options(config, store, budget=budget),
+    )
+    run = doryang.load_run(result.run, config=config, store=store)
+    if junit:
+        from doryang.reports.junit import junit_xml
+
+        _write(junit, junit_xml(result))
+    if html:
+        from doryang.reports.html_gate import gate_page
+
+        _write(html, gate_page(result, run))
+    print_result(as_json, lambda: result, lambda: gate_view(result, run))
+    _tell_github(result, run, as_json)
+    raise typer.Exit(result.exit_status)
+
+
+@commands.command()
+def accept(
+    reason: Annotated[str, typer.Option(metavar="TEXT", help="Why the change is meant.")],
+    base: Base = None,
+    config: Config = None,
+    store: Store = None,
+    as_json: Json = False,
+) -> None:
+    """Record changed cases or prompts, or the last gate's trade-off."""
+    from doryang.reports.terminal import plain
+    from doryang.reports.wording import some
+
+    accepted, path = doryang.accept_change(reason, base=base, config=config, store=store)
+    what = some(accepted.changes) or f"a trade-off on {some(accepted.cases)}"
+    message = plain(f"Accepted {what}. Commit {path}.").plain
+    print_message(as_json, {"accepted": accepted, "path": str(path)}, message)
+
+
+def _print_proof(proof: "RuleProof", html: Path | None, as_json: bool) -> None:
+    from doryang.reports.terminal_gate import proof_view
+
+    if html:
+        from doryang.reports.html_gate import proof_page
+
+        _write(html, proof_page(proof))
+    print_result(as_json, lambda: proof, lambda: proof_view(proof))
+
+
+def _tell_github(result: "GateResult", run: "doryang.Run", as_json: bool) -> None:
+    from doryang.reports import github
+
+    if summary := os.environ.get("GITHUB_STEP_SUMMARY"):
+        with Path(summary).open("a", encoding="utf-8") as file:
+            file.write(github.step_summary(result, run))
+    if os.environ.get("GITHUB_ACTIONS") == "true":
+        # The runner reads commands from standard error too, which keeps --json clean.
+        for line in github.annotations(result):
+            print(line, file=None if as_json else reserve_stdout(), flush=True)
+
+
+def _check_names(html: Path | None = None, junit: Path | None = None) -> None:
+    for option, path, suffix in (("--html", html, ".html"), ("--junit", junit, ".xml")):
+        if path and path.suffix.lower() != suffix:
+            raise typer.BadParameter(f"the name must end in {suffix}", param_hint=option)
+
+
+def _write(path: Path, text: str) -> None:
+    from doryang.files.writing import replacing
+
+    with replacing(path) as draft:
+        draft.write_text(text, encoding="utf-8")

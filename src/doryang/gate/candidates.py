@@ -1,0 +1,90 @@
+"""Get the runs that a baseline or a gate is about."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import replace
+
+from doryang.files.cases import read_cases
+from doryang.gate.trials import Trials, no_trials
+from doryang.records.cases import Case
+from doryang.records.errors import InputError
+from doryang.records.settings import Settings
+from doryang.runs.applications import Application
+from doryang.runs.evaluation import Evaluation
+from doryang.runs.project import Project
+from doryang.runs.results import Results, labels_of
+from doryang.store.runs import StoredRun
+
+Answers = Results | tuple[list[Case], str]
+"""A finished run, or answered cases with the name of their source."""
+
+
+def are_runs(given: Sequence[Answers]) -> bool:
+    """Whether all is scored already."""
+    return bool(given) and all(isinstance(answers, Results) for answers in given)
+
+
+def has_application(settings: Settings) -> bool:
+    return bool(settings.app.python or settings.app.url or settings.app.command)
+
+
+async def project_cases(project: Project) -> tuple[list[Case], str]:
+    path = project.cases_file
+    return await asyncio.to_thread(read_cases, path, project.settings.columns), path.name
+
+
+def in_split(cases: Sequence[Case], split: str | None) -> list[Case]:
+    if split is None:
+        return list(cases)
+    labels = labels_of(cases, "split")
+    chosen = [case for case, label in zip(cases, labels, strict=True) if label == split]
+    if not chosen:
+        raise InputError(
+            f"No case is in the split '{split}'. Splits: {', '.join(sorted(set(labels)))}."
+        )
+    return chosen
+
+
+async def run_once(
+    evaluation: Evaluation, cases: Sequence[Case], source: Application | str
+) -> Results:
+    """Answer, if `source` is an application, and score. Failed judgements get a second try."""
+    # Two runs of a baseline must be two draws, never one that is picked up again.
+    evaluation = replace(evaluation, resume=False)
+    cases = in_split(cases, evaluation.split)
+    if isinstance(source, str):
+        stored = await evaluation.score(cases, source)
+    else:
+        stored = await evaluation.run(cases, source)
+    return await _completed(evaluation, stored)
+
+
+async def as_run(evaluation: Evaluation, answers: Answers) -> Results:
+    return answers if isinstance(answers, Results) else await run_once(evaluation, *answers)
+
+
+def cases_of(run: Results) -> list[Case]:
+    return [result.case for result in run.read_cases()]
+
+
+def trials_like(shape: Trials, runs: Sequence[Results]) -> Trials:
+    """These runs' scores on the metrics and cases of `shape`, which every run must have."""
+    ids, scores = shape.ids.tolist(), []
+    for run in runs:
+        position = {id: at for at, id in enumerate(run.ids)}
+        order = [position[id] for id in ids]
+        scores.append({name: [column[at] for at in order] for name, column in run.scores.items()})
+    return shape.with_scores(scores)
+
+
+def shape_of(run: Results, cases: Sequence[Case]) -> Trials:
+    segments, weights = [case.segment for case in cases], [case.weight for case in cases]
+    return no_trials(run.record.metrics, run.ids, segments, weights)
+
+
+async def _completed(evaluation: Evaluation, stored: StoredRun) -> Results:
+    run = Results(stored)
+    if run.complete:
+        return run
+    await evaluation.complete(stored, cases_of(run))
+    return Results(stored)

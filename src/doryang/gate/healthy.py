@@ -1,0 +1,148 @@
+"""The healthy runs that a baseline is measured on."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import msgspec
+import numpy as np
+
+from doryang.gate.candidates import (
+    Answers,
+    as_run,
+    cases_of,
+    has_application,
+    project_cases,
+    run_once,
+    shape_of,
+    trials_like,
+)
+from doryang.gate.rulers import ruler_differences
+from doryang.gate.trials import SCORED, Trials
+from doryang.records.cases import Case
+from doryang.records.errors import InputError, JudgeError
+from doryang.records.runs import MetricInfo, Note
+from doryang.runs.applications import open_application
+from doryang.runs.evaluation import Evaluation
+from doryang.runs.results import Results
+
+
+@dataclass(frozen=True, kw_only=True)
+class Healthy:
+    runs: list[Results]
+    """Of the newest code version."""
+    metrics: tuple[MetricInfo, ...]
+    answered: list[Case]
+    """The first run's cases."""
+    trials: Trials
+    earlier: list[Trials]
+    """The runs of each older code version."""
+    one_set_of_answers: bool
+    notes: tuple[Note, ...]
+
+
+async def repeat_runs(evaluation: Evaluation, count: int) -> list[Results]:
+    """Run the application, or else judge the project's file of answers, `count` times."""
+    project = evaluation.project
+    cases, name = await project_cases(project)
+    if not has_application(project.settings):
+        return [await run_once(evaluation, cases, name) for _ in range(count)]
+    application = open_application(project.settings.app, project.root)
+    try:
+        runs = [await run_once(evaluation, cases, application)]
+        _require_healthy(runs[0])
+        same = replace(evaluation, metrics=project.metrics(runs[0].metrics))
+        return runs + [await run_once(same, cases, application) for _ in range(count - 1)]
+    finally:
+        await application.close()
+
+
+async def gather_healthy(evaluation: Evaluation, count: int, given: Sequence[Answers]) -> Healthy:
+    if given:
+        runs = [await as_run(evaluation, answers) for answers in given]
+    else:
+        runs = await repeat_runs(evaluation, count)
+    if len({run.id for run in runs}) < len(runs):
+        raise InputError("A run is given twice, which would hide its noise. Name each once.")
+    versions: dict[object, list[Results]] = {}
+    for run in sorted(runs, key=lambda run: run.record.started, reverse=True):
+        record = run.record
+        code = record.commit, record.uncommitted_changes, *record.fingerprint.prompts.items()
+        versions.setdefault(code, []).insert(0, run)
+    newest, *older = versions.values()
+    first = newest[0]
+    for run in runs:
+        _require_healthy(run)
+        _require_alike(first, run)
+    answered = cases_of(first)
+    metrics = tuple(_with_judging(metric, first) for metric in first.record.metrics)
+    shape = replace(shape_of(first, answered), metrics=metrics)
+    trials, *earlier = (trials_like(shape, version) for version in (newest, *older))
+    one_set = not given and not has_application(evaluation.project.settings)
+    return Healthy(
+        runs=newest,
+        metrics=metrics,
+        answered=answered,
+        trials=trials.with_completion(trials),
+        earlier=[version.with_completion(version) for version in earlier],
+        one_set_of_answers=one_set,
+        notes=tuple(_notes(evaluation, trials, older, one_set)),
+    )
+
+
+def _with_judging(metric: MetricInfo, run: Results) -> MetricInfo:
+    """Mark what a model judged. Scores imported from elsewhere may have come from one."""
+    judges = run.fingerprint.judges
+    by_model = any(j.name != "builtin" and not j.name.startswith("python:") for j in judges)
+    by_function = any(judge.name == f"python:{metric.name}" for judge in judges)
+    return msgspec.structs.replace(metric, by_model=metric.judged and by_model and not by_function)
+
+
+def _require_healthy(run: Results) -> None:
+    if not run.complete:
+        raise JudgeError(f"Run {run.id} is no baseline: {run.failures['judge_failed'].message}")
+    failures = run.metrics.get("answer_failure_rate")
+    if "app_failed" in run.failures and failures and failures.mean and failures.mean > 0.5:
+        raise InputError(f"Run {run.id} is not healthy: {run.failures['app_failed'].message}")
+    if run.record.unchecked:
+        raise InputError(f"Run {run.id} is no baseline. {' '.join(run.record.caveats)}")
+
+
+def _require_alike(first: Results, run: Results) -> None:
+    differences = ruler_differences(first.fingerprint, run.fingerprint)
+    if first.fingerprint.cases != run.fingerprint.cases:
+        differences.append("the case set")
+    if first.metrics.keys() != run.metrics.keys():
+        differences.append("the list of metrics")
+    if differences:
+        raise InputError(
+            f"Runs {first.id} and {run.id} cannot share a baseline. They differ in: "
+            f"{'; '.join(differences)}."
+        )
+
+
+def _notes(
+    evaluation: Evaluation, trials: Trials, older: Sequence[Sequence[Results]], one_set: bool
+) -> list[Note]:
+    notes = []
+    deterministic = evaluation.project.settings.app.deterministic
+    if older:
+        notes.append(
+            Note(
+                f"The runs come from {len(older) + 1} code versions. The newest sets the level "
+                f"with {trials.runs} of them; the others only add evidence of noise."
+            )
+        )
+    if one_set and not deterministic:
+        notes.append(
+            Note(
+                "One file of answers shows none of the application's own noise, so the rules may "
+                "be too tight and the case tests are weak. Give three files with --from, or set "
+                "[app] deterministic = true if it has none."
+            )
+        )
+    steady = [row for row, metric in enumerate(trials.metrics) if not metric.by_model]
+    values = np.where(trials.statuses == SCORED, trials.values, -1)[:, steady]
+    if deterministic and (varied := (np.ptp(values, axis=0) > 1e-9).any(axis=0)).any():
+        message = "[app] deterministic is set, but these cases scored differently between runs."
+        notes.append(Note(f"{message} The gate will be flaky.", tuple(trials.ids[varied])))
+    return notes
