@@ -12,7 +12,6 @@ import json
 import os
 import sys
 from collections.abc import Sequence
-from functools import cached_property
 from importlib.machinery import ModuleSpec, PathFinder
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
@@ -31,6 +30,7 @@ class Redirect:
         self.work_tree, self.checkout, self._doryang, self.report = map(Path, self.arguments)
         self._checked: set[str] = set()
         self._is_environment: dict[Path, bool] = {}
+        self._copies = self._installed_copies()
 
     def is_new(self, path: Path) -> bool:
         """Whether a resolved path belongs to today's version."""
@@ -109,9 +109,8 @@ class Redirect:
             raise ModuleNotFoundError(message, name=spec.name)
         return spec_from_file_location(spec.name, old) or spec
 
-    @cached_property
-    def _copies(self) -> dict[Path, tuple[Path, Path]]:
-        """Files that `pip install .` copied from the work tree, and where their old source may be."""
+    def _installed_copies(self) -> dict[Path, tuple[Path, Path]]:
+        """Files that `pip install .` copied from the work tree, with their likely old sources."""
         copies = {}
         sites = {Path(entry).resolve() for entry in sys.path if Path(entry).name in _INSTALLED}
         for note in (note for site in sites for note in site.glob("*.dist-info/direct_url.json")):
@@ -130,10 +129,7 @@ class Redirect:
 
 def start(*arguments: str) -> None:
     """The body of a `sitecustomize` module. It also runs the one that it hides."""
-    redirect = Redirect(*arguments)
-    # Reading the copies may import a codec, which must not come back to the finder.
-    _ = redirect._copies
-    redirect.install()
+    Redirect(*arguments).install()
     others = [entry for entry in sys.path if Path(entry) != Path(__file__).parent]
     hidden = PathFinder.find_spec("sitecustomize", others)
     if hidden and hidden.loader:
