@@ -4,6 +4,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from doryang.api.compare import Comparison as Comparison
+    from doryang.api.compare import compare_runs as compare_runs
     from doryang.api.baselines import ameasure_baseline as ameasure_baseline
     from doryang.api.baselines import aprove_rules as aprove_rules
     from doryang.api.baselines import measure_baseline as measure_baseline
@@ -36,6 +38,7 @@ __version__ = "0.1.0"
 
 # Loaded on first use, so that `doryang --help` and the import itself stay instant.
 _EXPORTS = {
+    "api.compare": "Comparison compare_runs",
     "api.baselines": "ameasure_baseline aprove_rules measure_baseline prove_rules",
     "api.gate": "accept_change acheck_gate check_gate gate_rules",
     "api.pairwise": "Pairwise ajudge_pairwise estimate_pairwise_cost judge_pairwise",

@@ -14,7 +14,19 @@ AWKWARD = (
     "</td>]]><script>alert(1)</script> | `a` **b** [c](http://example.com) www.example.com "
     "@someone #1 :tada: $x$ [red]\x1b[2J\x00\uffff 100%\r\n::error::planted ##[error]planted 한글"
 )
-DEFECTS = ["gold_dropped", "junk_added", "ranking_reversed", "retrieval_collapsed", "invented_claims", "changed_numbers", "negation", "other_answers", "wrong_citations", "refusals", "failures"]
+DEFECTS = [
+    "gold_dropped",
+    "junk_added",
+    "ranking_reversed",
+    "retrieval_collapsed",
+    "invented_claims",
+    "changed_numbers",
+    "negation",
+    "other_answers",
+    "wrong_citations",
+    "refusals",
+    "failures",
+]
 
 
 def rule(metric="faithfulness", kind="floor", limit=0.8, **fields):

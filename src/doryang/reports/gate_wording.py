@@ -9,7 +9,7 @@ from doryang.records.baselines import RuleProof
 from doryang.records.decisions import Change, Finding, GateResult, RuleCheck
 from doryang.records.rules import Defect, Loosening, MeasuredRule
 from doryang.records.runs import MetricInfo, Note
-from doryang.reports.wording import counted, number, some
+from doryang.reports.wording import counted, number, some, usage
 
 HEADLINES = {"pass": "Gate passed", "fail": "Gate failed", "undecided": "Gate undecided"}
 CHANGE_HEADERS = ("Before", "After", "Change", "95% interval", "Paired", "Worse", "Better")
@@ -81,6 +81,8 @@ def provenance(result: GateResult) -> Iterator[tuple[str, str]]:
     version = f"; old version: {result.baseline_version}" if result.baseline_version else ""
     yield "Baseline", result.baseline + version
     yield "Judge", ", ".join(result.judges) or "none needed"
+    if result.usage:
+        yield "Spent", " · ".join(map(usage, result.usage))
 
 
 def signed(value: float | None) -> str:
@@ -131,6 +133,10 @@ def uncaught(proof: RuleProof) -> list[Defect]:
 
 def rule_verdict(rule: MeasuredRule) -> str:
     return _RULE_VERDICTS[rule.verdict]
+
+
+def basis(rule: MeasuredRule) -> str:
+    return f"Stated: {rule.reason}" if rule.stated else rule.reason
 
 
 def healthy_values(values: Sequence[float], limit: int = 5) -> str:

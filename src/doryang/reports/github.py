@@ -47,7 +47,6 @@ def _blocks(result: GateResult, run: Results) -> Iterator[str]:
     if result.checks:
         yield _rules(result)
     facts = [("Run", result.run), *gate_wording.provenance(result)]
-    facts += [("Spent", wording.usage(usage)) for usage in result.usage]
     facts += [("Note", gate_wording.note(note)) for note in result.notes]
     yield _bullets(f"{label}: {_text(fact, 1000)}" for label, fact in facts)
 
@@ -131,7 +130,7 @@ def _text(text: str, limit: int = 200) -> str:
     """
     line = plain(text.strip(), limit=limit).plain.encode(errors="replace").decode()
     line = re.sub(r"[@#$]|:(?=\S)|(?<=www)(?=\.)", "\\g<0>\u2060", line, flags=re.IGNORECASE)
-    signs = r"[\\`*\[\]<>&|~#$]|(?<![^\W_])_|_(?![^\W_])|^[-+=]|(?<=\d)[.)](?=\s|$)"
+    signs = r"[\\`*\[\]<>&|~#$]|(?<![^\W_])_|_(?![^\W_])|^[-+=]|^\d(?=\d*[.)](?:\s|$))"
     return re.sub(signs, lambda sign: f"&#{ord(sign[0])};", line)
 
 

@@ -5,7 +5,7 @@ from collections import Counter
 from xml.etree import ElementTree
 
 from doryang.records.decisions import GateResult
-from doryang.reports import gate_wording, wording
+from doryang.reports import gate_wording
 from doryang.reports.gate_tests import gate_tests
 
 _ELEMENTS = {"fail": "failure", "undecided": "error", "skipped": "skipped"}
@@ -42,7 +42,6 @@ def junit_xml(result: GateResult) -> str:
     remarks = [
         *(f"Accepted: {gate_wording.note(note)}" for note in result.accepted),
         *(f"Note: {gate_wording.note(note)}" for note in result.notes),
-        *(f"Spent on {wording.usage(usage)}" for usage in result.usage),
     ]
     if remarks:
         ElementTree.SubElement(suite, "system-out").text = "\n".join(remarks)

@@ -13,7 +13,7 @@ from doryang.records.decisions import GateResult
 from doryang.records.rules import MeasuredRule
 from doryang.reports import gate_wording, wording
 from doryang.reports.blame import Blame, blames
-from doryang.reports.terminal import WORST, heading, plain, table
+from doryang.reports.terminal import WORST, plain, table
 from doryang.reports.terminal_changes import net_change
 from doryang.reports.terminal_parts import note_line, paragraphs
 from doryang.runs.results import Results
@@ -37,9 +37,11 @@ def gate_view(result: GateResult, run: Results) -> RenderableType:
         (f"{gate_wording.HEADLINES[result.verdict]}.", _TONES[result.verdict]),
         f" {gate_wording.conclusion(result)}",
     )
-    facts = [*gate_wording.provenance(result), *(("Spent", wording.usage(u)) for u in result.usage)]
+    size = wording.counted(run.record.size, "weighted case" if run.weighted else "case")
+    candidate = [f"Run {result.run}", run.record.source, size, wording.commit_name(run.record)]
+    facts = gate_wording.provenance(result)
     return paragraphs(
-        [verdict, heading(run.record, run.weighted)],
+        [verdict, plain(" · ".join(filter(None, candidate)))],
         *_findings(blames(result, run, _MOST_CASES), result.run),
         _unmet_rules(result),
         net_change(result.changes, run.record.metrics),
@@ -95,7 +97,7 @@ def _unmet_rules(result: GateResult) -> Iterator[RenderableType]:
                 Text(wording.number(check.value), "bold"),
                 gate_wording.healthy_values(check.rule.values, 3),
                 Text(check.verdict, _TONES[check.verdict]),
-                plain(check.rule.reason, "dim", 300),
+                plain(gate_wording.basis(check.rule), "dim", 300),
             )
         yield rules
     skipped = [check.message for check in result.checks if check.verdict == "skipped"]
@@ -117,7 +119,7 @@ def proof_view(proof: RuleProof) -> RenderableType:
     return paragraphs(
         [conclusion, plain(" · ".join(facts)), *missed],
         _measurements(proof.rules),
-        _by_rule("Basis", map(_basis, proof.rules)),
+        _by_rule("Basis", map(gate_wording.basis, proof.rules)),
         _by_rule("More runs", (rule.more_runs for rule in proof.rules)),
         *_defects(proof),
         [
@@ -147,10 +149,6 @@ def _measurements(rules: Sequence[MeasuredRule]) -> Iterator[RenderableType]:
         )
     yield made
     yield Text("Red: the chance that another healthy run trips the rule.", "dim")
-
-
-def _basis(rule: MeasuredRule) -> str:
-    return f"Stated: {rule.reason}" if rule.stated else rule.reason
 
 
 def _by_rule(title: str, texts: Iterable[str]) -> Iterator[RenderableType]:

@@ -1,0 +1,45 @@
+"""The command that compares two runs' scores."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+import doryang
+from doryang.cli.options import By, Config, Json, Store
+from doryang.cli.output import CANNOT_TELL, print_result
+
+if TYPE_CHECKING:
+    from rich.console import RenderableType
+
+commands = typer.Typer()
+
+
+@commands.command()
+def compare(
+    run_a: Annotated[str, typer.Argument(metavar="RUN_A", help="The earlier run.")],
+    run_b: Annotated[str, typer.Argument(metavar="[RUN_B]", help="The later run.")] = "latest",
+    by: By = None,
+    html: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Also write a self-contained page.")
+    ] = None,
+    config: Config = None,
+    store: Store = None,
+    as_json: Json = False,
+) -> None:
+    """Show how two runs' scores differ, and the cases that moved."""
+    comparison = doryang.compare_runs(run_a, run_b, by=by, config=config, store=store)
+    if html:
+        comparison.report(html)
+
+    def view() -> "RenderableType":
+        from rich.console import Group
+
+        from doryang.reports.terminal import plain
+        from doryang.reports.terminal_comparison import comparison_view
+
+        return Group(comparison_view(comparison), *(["", plain(f"Wrote {html}")] if html else []))
+
+    print_result(as_json, comparison.to_dict, view)
+    if comparison.doubts:
+        raise typer.Exit(CANNOT_TELL)

@@ -1,0 +1,52 @@
+"""Phrases that both views of a comparison share."""
+
+from collections.abc import Iterator
+
+from doryang.gate.comparison import RunComparison, ScorePair, StatusChange
+from doryang.records.decisions import Change
+from doryang.records.scores import Score
+from doryang.reports import gate_wording, wording
+
+
+def conclusion(comparison: RunComparison) -> str:
+    if comparison.doubts:
+        return "Cannot tell."
+    if not comparison.moved:
+        return "No score moved."
+    clear: dict[str, list[str]] = {"worse": [], "better": [], "": []}
+    for metric in comparison.metrics:
+        change = comparison.changes[metric.name]
+        clear[gate_wording.direction(change, metric.higher_is_better)].append(metric.name)
+    sides = [f"{way} on {wording.some(names)}" for way, names in clear.items() if way and names]
+    return f"B is {', and '.join(sides)}." if sides else "No mean changed by more than chance."
+
+
+def tally(comparison: RunComparison) -> str:
+    worse = sum(case.gain < 0 for case in comparison.moved)
+    better = sum(case.gain > 0 for case in comparison.moved)
+    size = wording.counted(
+        len(comparison.ids), "weighted case" if comparison.b.weighted else "case"
+    )
+    mixed = len(comparison.moved) - worse - better
+    rest = f", {mixed:,} otherwise changed" if mixed else ""
+    return f"{size} compared: {worse:,} worse on balance, {better:,} better{rest}."
+
+
+def segment_rows(comparison: RunComparison) -> Iterator[tuple[str, str, Change]]:
+    """Segment, metric and change, wherever a case moved."""
+    for label, changes in comparison.segments.items():
+        for name, change in changes.items():
+            if change.worse or change.better:
+                yield label, name, change
+
+
+def status_change(change: StatusChange) -> str:
+    return f"{change.before} → {change.after}".replace("_", " ")
+
+
+def move(pair: ScorePair) -> str:
+    return f"{_score(pair.before)} → {_score(pair.after)}"
+
+
+def _score(given: Score) -> str:
+    return given.status.replace("_", " ") if given.value is None else wording.number(given.value, 2)

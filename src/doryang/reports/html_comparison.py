@@ -1,0 +1,34 @@
+"""Two runs' scores side by side, as a web page."""
+
+from doryang.gate.comparison import RunComparison
+from doryang.reports import comparison_wording, gate_wording
+from doryang.reports.html import render
+
+MOST_CASES = 300
+"""On each side: those that lost most, and those that gained most."""
+MOST_SEGMENT_ROWS = 400
+
+
+def comparison_page(comparison: RunComparison) -> str:
+    """One file that holds everything it shows and may load nothing else."""
+    moved = comparison.moved
+    groups = {
+        "Worse": [case for case in moved if case.gain < 0],
+        "Better": [case for case in reversed(moved) if case.gain > 0],
+        "Otherwise changed": [case for case in moved if not case.gain],
+    }
+    rows = list(comparison_wording.segment_rows(comparison))
+    return render(
+        "comparison.html",
+        comparison=comparison,
+        words=comparison_wording,
+        gate_wording=gate_wording,
+        metrics={metric.name: metric for metric in comparison.metrics},
+        segment_rows=rows[:MOST_SEGMENT_ROWS],
+        more_segment_rows=len(rows[MOST_SEGMENT_ROWS:]),
+        groups=[
+            (title, list(comparison.read_pairs(cases[:MOST_CASES])), len(cases))
+            for title, cases in groups.items()
+            if cases
+        ],
+    )
