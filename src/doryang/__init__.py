@@ -4,12 +4,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from doryang.api.compare import Comparison as Comparison
-    from doryang.api.compare import compare_runs as compare_runs
     from doryang.api.baselines import ameasure_baseline as ameasure_baseline
     from doryang.api.baselines import aprove_rules as aprove_rules
     from doryang.api.baselines import measure_baseline as measure_baseline
     from doryang.api.baselines import prove_rules as prove_rules
+    from doryang.api.compare import Comparison as Comparison
+    from doryang.api.compare import compare_runs as compare_runs
+    from doryang.api.demo import run_demo as run_demo
     from doryang.api.gate import accept_change as accept_change
     from doryang.api.gate import acheck_gate as acheck_gate
     from doryang.api.gate import check_gate as check_gate
@@ -20,7 +21,6 @@ if TYPE_CHECKING:
     from doryang.api.pairwise import judge_pairwise as judge_pairwise
     from doryang.api.projects import copy_prompts as copy_prompts
     from doryang.api.projects import init_project as init_project
-    from doryang.api.projects import run_demo as run_demo
     from doryang.api.results import Run as Run
     from doryang.api.results import list_runs as list_runs
     from doryang.api.results import load_run as load_run
@@ -40,9 +40,10 @@ __version__ = "0.1.0"
 _EXPORTS = {
     "api.compare": "Comparison compare_runs",
     "api.baselines": "ameasure_baseline aprove_rules measure_baseline prove_rules",
+    "api.demo": "run_demo",
     "api.gate": "accept_change acheck_gate check_gate gate_rules",
     "api.pairwise": "Pairwise ajudge_pairwise estimate_pairwise_cost judge_pairwise",
-    "api.projects": "copy_prompts init_project run_demo",
+    "api.projects": "copy_prompts init_project",
     "api.results": "Run list_runs load_run",
     "api.scoring": "aevaluate arun_app estimate_cost evaluate evaluate_retrieval "
     "import_scores run_app",

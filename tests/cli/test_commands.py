@@ -1,3 +1,4 @@
+import json
 from pathlib import Path
 
 import pytest
@@ -89,3 +90,8 @@ def test_the_demo_runs_a_real_application():
     assert len(document["segments"]) == 5
     assert 0.5 < document["metrics"]["mrr"]["mean"] < 1
     assert Path("doryang-demo/report.html").exists()
+    gate = document["gate"]
+    assert (gate["verdict"], gate["method"]) == ("fail", "confirmed")
+    lines = Path("doryang-demo/cases.jsonl").read_text().splitlines()
+    korean = {case["id"] for case in map(json.loads, lines) if case["language"] == "ko"}
+    assert set(gate["findings"][0]["cases"][:5]) <= korean

@@ -36,7 +36,7 @@ async def acheck_gate(
     """Check the present code against the baseline, as `doryang gate` does.
 
     `answers` holds runs or files of answers to check in place of the application. `base` names
-    the branch that this change is for, where the CI service does not.
+    the branch that this change is for, where the CI service does not; an empty name means none.
     """
     project = open_project(options)
     reference = find_reference(project, base)

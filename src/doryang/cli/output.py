@@ -39,9 +39,7 @@ def print_result(
         Console(file=stdout, highlight=False, width=None if stdout.isatty() else 110).print(view())
 
 
-def print_run(
-    run: "Run", as_json: bool, *, worst: int = 5, metric: str | None = None, hint: str = ""
-) -> None:
+def print_run(run: "Run", as_json: bool, *, worst: int = 5, metric: str | None = None) -> None:
     """Print a run, and end with "cannot tell" if a judgement is missing from it."""
     from doryang.reports.documents import run_document
 
@@ -51,7 +49,7 @@ def print_run(
 
         from doryang.reports.terminal import run_view
 
-        advice = hint or f"Next: doryang show {run.id} CASE · doryang report {run.id}"
+        advice = f"Next: doryang show {run.id} CASE · doryang report {run.id}"
         return Group(run_view(run, worst, metric), "", Text(advice, "dim"))
 
     print_result(as_json, lambda: run_document(run), view)

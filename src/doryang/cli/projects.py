@@ -1,6 +1,5 @@
 """Commands that set up a project."""
 
-import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -8,25 +7,9 @@ import typer
 
 import doryang
 from doryang.cli.options import Json
-from doryang.cli.output import print_message, print_run
+from doryang.cli.output import print_message
 
 commands = typer.Typer()
-
-
-@commands.command()
-def demo(
-    folder: Annotated[Path, typer.Argument(help="Where to put the example project.")] = Path(
-        "doryang-demo"
-    ),
-    as_json: Json = False,
-) -> None:
-    """Evaluate a small example application. Needs no key."""
-    hint = (
-        "The example's help centre and cases are model-written.\n"
-        f"Open {(folder / 'report.html').absolute().as_uri()}\n"
-        f"Then: cd {shlex.quote(str(folder))}, change helpdesk.py, and repeat with `doryang run`."
-    )
-    print_run(doryang.run_demo(folder), as_json, hint=hint)
 
 
 @commands.command()

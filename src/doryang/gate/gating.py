@@ -103,7 +103,7 @@ class Gate:
                 healthy, candidate, rules, compared, live
             )
         if differences.added:
-            message = f"New cases, which are not gated until the next baseline: {len(differences.added):,}."
+            message = f"New cases, not gated until the next baseline: {len(differences.added):,}."
             notes.append(Note(message, tuple(differences.added)))
         return self._result(decision, runs, [*obstacles, *missing], notes, version)
 
@@ -143,7 +143,7 @@ class Gate:
         cases: Sequence[Case],
         application: Application | None,
     ) -> tuple[Decision, str | None, list[Finding]]:
-        """The decision, the old version that was at hand, and why there was none if there should be."""
+        """The decision, the old version that was at hand, and why one is missing."""
         settings = self.reference.settings
         policy = Policy(
             deterministic=settings.app.deterministic,

@@ -66,7 +66,7 @@ def committed_baseline(project: Project) -> Baseline | None:
 def find_reference(project: Project, base: str | None = None) -> Reference:
     """A pull request answers to its target branch, so that it cannot rewrite its own gate."""
     try:
-        target = target_commit(project.root, base)
+        target = None if base == "" else target_commit(project.root, base)
     except HistoryMissing as missing:
         return _local(project, str(missing))
     if target is None:

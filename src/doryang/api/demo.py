@@ -1,0 +1,74 @@
+"""The demo: evaluate the example application, then gate a bad change to it."""
+
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+from doryang.api.baselines import measure_baseline
+from doryang.api.gate import check_gate
+from doryang.api.options import Options
+from doryang.api.projects import copy_missing
+from doryang.api.results import Run, load_run
+from doryang.api.scoring import run_app
+from doryang.files.settings import SETTINGS_FILE
+from doryang.records.baselines import RuleProof
+from doryang.records.decisions import GateResult
+from doryang.records.errors import InputError
+from doryang.reports.html_gate import gate_page
+from doryang.runs.project import Location
+
+BAD_CHANGE = ("KOREAN_BIGRAMS = True", "KOREAN_BIGRAMS = False")
+
+_OLD_VERSION = """
+# In a git repository, the old version is checked out instead.
+[gate.baseline_app]
+python = "helpdesk_before:answer"
+"""
+
+
+@dataclass(frozen=True)
+class Demo:
+    run: Run
+    proof: RuleProof
+    gate: GateResult
+    changed_run: Run
+
+
+def run_demo(folder: Location = "doryang-demo", *, progress: bool = True) -> Demo:
+    """Copy the example project to `folder` and take it through a day's work, as `demo` does.
+
+    Edits to an earlier copy are kept, except in its `bad-change` folder.
+    """
+    main, changed = Path(folder), Path(folder, "bad-change")
+    if (main / SETTINGS_FILE).exists() and not (main / "helpdesk.py").exists():
+        raise InputError(f"{main} holds a project of your own. Give the demo another folder.")
+    copy_missing("example", main)
+    run = run_app(**_options(main, progress))
+    run.report(main / "report.html")
+    proof = measure_baseline(**_options(main, progress))
+
+    _write_change(main, changed)
+    options = _options(changed, progress)
+    result = check_gate(base="", **options)
+    changed_run = load_run(result.run, config=options["config"], store=options["store"])
+    (changed / "gate.html").write_text(gate_page(result, changed_run), encoding="utf-8")
+    return Demo(run, proof, result, changed_run)
+
+
+def _options(folder: Path, progress: bool) -> Options:
+    store = folder / ".doryang" / "doryang.db"
+    return {"config": folder / SETTINGS_FILE, "store": store, "progress": progress}
+
+
+def _write_change(main: Path, changed: Path) -> None:
+    changed.mkdir(exist_ok=True)
+    for name in ("articles.jsonl", "cases.jsonl", "baseline.json"):
+        shutil.copyfile(main / name, changed / name)
+    source = (main / "helpdesk.py").read_text(encoding="utf-8")
+    texts = {
+        "helpdesk_before.py": source,
+        "helpdesk.py": source.replace(*BAD_CHANGE),
+        SETTINGS_FILE: (main / SETTINGS_FILE).read_text(encoding="utf-8") + _OLD_VERSION,
+    }
+    for name, text in texts.items():
+        (changed / name).write_text(text, encoding="utf-8")
