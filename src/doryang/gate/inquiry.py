@@ -1,0 +1,57 @@
+"""What the parts of one decision share: the runs at hand, further runs, and the notes."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from doryang.gate.reruns import Reruns
+from doryang.gate.tallies import Tally, segment_codes
+from doryang.gate.trials import Indices, Trials
+from doryang.metrics.failures import ANSWER_FAILURE_RATE
+from doryang.records.rules import COMPLETED
+from doryang.records.runs import Note
+
+OUTAGE_METRICS = (ANSWER_FAILURE_RATE.name, COMPLETED)
+"""A passing fault outside the application moves these, so one bad run proves nothing."""
+
+
+@dataclass
+class Inquiry:
+    baseline: Trials
+    candidate: Trials
+    reruns: Reruns | None
+    random: np.random.Generator
+    notes: list[Note] = field(default_factory=list)
+    calls: int = 0
+    _second_run: Trials | None = None
+
+    @property
+    def size(self) -> int:
+        return len(self.baseline.ids)
+
+    @cached_property
+    def stored(self) -> Tally:
+        return Tally.of(self.baseline)
+
+    @cached_property
+    def groups(self) -> Indices:
+        return segment_codes(self.baseline)
+
+    async def second_run(self) -> Trials:
+        """A fresh run of the candidate on every case, paid for once."""
+        return self._second_run or await self.run_candidate(np.arange(self.size))
+
+    async def run_candidate(self, positions: Indices) -> Trials:
+        """`positions` are in ascending order."""
+        assert self.reruns is not None
+        self.calls += len(positions)
+        fresh = await self.reruns.candidate(positions)
+        if len(positions) == self.size:
+            self._second_run = fresh
+        return fresh
+
+    async def run_both(self, positions: Indices, repeats: int) -> tuple[Trials, Trials]:
+        assert self.reruns is not None
+        self.calls += 2 * repeats * len(positions)
+        return await self.reruns.both(positions, repeats)

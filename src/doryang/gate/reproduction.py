@@ -1,0 +1,107 @@
+"""Whether the old version still gives the scores that the baseline stores.
+
+The cases at hand were chosen for scoring below their stored values, and whole runs can be lucky.
+So these checks ask for much more than a significant difference.
+"""
+
+import math
+
+import numpy as np
+
+from doryang.gate.blame import count_cases, main_segment, movement, worst_first
+from doryang.gate.inquiry import Inquiry
+from doryang.gate.tallies import NOTABLE_DROP, Tally, drop_variances, drops, merit
+from doryang.gate.trials import APP_FAILED, Flags, Indices, Trials
+from doryang.records.decisions import BASELINE_VERSION, Finding
+from doryang.records.runs import Note
+
+_CHANCE = 0.001
+_LEAST_SHIFT = 0.05
+_STANDARD_ERRORS = 4
+
+
+def broken_version(
+    inquiry: Inquiry, positions: Indices, old: Trials, new: Trials, tested: Flags
+) -> list[Finding]:
+    """An old version without scores would let any candidate pass."""
+    once_reliable = ~(inquiry.baseline.statuses[:, :, positions] == APP_FAILED).any(axis=(0, 1))
+    failed = (old.statuses == APP_FAILED).any(axis=1).all() and once_reliable.any()
+    wanted = tested & (Tally.of(new).count > 0)
+    unscored = wanted.any(axis=1) & ~(wanted & (Tally.of(old).count > 0)).any(axis=1)
+    if not failed and not unscored.any():
+        return []
+    names = ", ".join(old.metrics[row].name for row in np.flatnonzero(unscored))
+    problem = "failed in every run" if failed else f"got no score for {names}"
+    message = (
+        f"The baseline version {problem} on the {count_cases(len(positions))} to confirm, so there "
+        "is nothing to compare with. Check that it still runs, or measure a new baseline."
+    )
+    return [Finding(rule=BASELINE_VERSION, verdict="undecided", cases=(*old.ids,), message=message)]
+
+
+def moved_cases(
+    inquiry: Inquiry, seen: Tally, positions: Indices, old: Trials, new: Trials, tested: Flags
+) -> list[Finding]:
+    """Cases on which every fresh score of either version is well below every stored one."""
+    stored = inquiry.stored.take(positions)
+    fresh = seen.take(positions) + Tally.of(old) + Tally.of(new)
+    drop = drops(stored, Tally.of(old))
+    apart = tested & (drop > 0) & (stored.low - fresh.high > NOTABLE_DROP)
+    everything = inquiry.stored + seen
+    varying = (everything.high - everything.low > NOTABLE_DROP).sum(axis=1)
+    findings = []
+    for row in np.flatnonzero(apart.any(axis=1)).tolist():
+        runs, later = (int(np.median(side.count[row, apart[row]])) for side in (stored, fresh))
+        # Any varying case may have had its best scores first, whether it was re-run or not.
+        expected = varying[row] / math.comb(runs + later, runs)
+        if _at_least(int(apart[row].sum()), expected) < _CHANCE:
+            findings.append(
+                _moved(inquiry, positions, old, row, worst_first(drop[row], apart[row]))
+            )
+    if apart.any() and not findings:
+        cases = tuple(old.ids[apart.any(axis=0)])
+        message = f"Both versions now score worse than the baseline on {count_cases(len(cases))}."
+        inquiry.notes.append(Note(message, cases))
+    return findings
+
+
+def moved_means(inquiry: Inquiry, positions: Indices, old: Trials, tested: Flags) -> list[Finding]:
+    """Metrics whose mean on a random sample fell beyond the noise of cases and of whole runs."""
+    baseline = inquiry.baseline.take(positions)
+    stored, fresh = Tally.of(baseline), Tally.of(old)
+    drop, variance = drops(stored, fresh), drop_variances(stored, fresh)
+    paired = tested & (stored.count * fresh.count > 0)
+    findings = []
+    for row in np.flatnonzero(paired.any(axis=1)).tolist():
+        own = paired[row]
+        case_error = math.sqrt(variance[row, own].sum()) / own.sum()
+        run_scatter = sum(
+            (np.nan_to_num(merit(side)[:, row, own] - tally.mean[row, own]).mean(axis=1) ** 2).sum()
+            for side, tally in ((baseline, stored), (old, fresh))
+        )
+        run_variance = run_scatter / (baseline.runs + old.runs - 2)
+        run_error = math.sqrt(run_variance * (1 / baseline.runs + 1 / old.runs))
+        bar = max(_STANDARD_ERRORS * case_error, _LEAST_SHIFT + _STANDARD_ERRORS * run_error)
+        if drop[row, own].mean() > bar:
+            findings.append(_moved(inquiry, positions, old, row, worst_first(drop[row], own)))
+    return findings
+
+
+def _at_least(count: int, expected: float) -> float:
+    """The upper tail of Poisson's distribution."""
+    terms = (k * math.log(expected) - expected - math.lgamma(k + 1) for k in range(count))
+    return 1 - sum(map(math.exp, terms))
+
+
+def _moved(inquiry: Inquiry, positions: Indices, old: Trials, row: int, cases: Indices) -> Finding:
+    name = old.metrics[row].name
+    moved = movement(inquiry.baseline.take(positions), old, row, cases)
+    return Finding(
+        rule=BASELINE_VERSION,
+        verdict="undecided",
+        metric=name,
+        segment=main_segment(old, cases),
+        cases=tuple(old.ids[cases]),
+        message=f"The baseline version no longer reproduces its scores: {name} went {moved}. "
+        "The index or a model has probably moved; restore it, or measure a new baseline.",
+    )
