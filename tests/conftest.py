@@ -5,9 +5,12 @@ import pytest
 from hypothesis import settings
 from support.needs import require
 
+from doryang.gate.history import TARGET_VARIABLES
+
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
 settings.load_profile("seeded")
 
+OUTSIDE_SETTINGS = ("DORYANG_STORE", "GITHUB_ACTIONS", "GITHUB_REF", "GITHUB_STEP_SUMMARY")
 ROOT = Path(__file__).parents[1]
 DATA = Path(os.environ.get("DORYANG_DATA", ROOT.parent / "shared" / "data")).resolve()
 
@@ -22,5 +25,5 @@ def public_data():
 def own_folder(tmp_path, monkeypatch):
     """Each test works in an empty folder, so it has its own settings and store."""
     monkeypatch.chdir(tmp_path)
-    for name in ("DORYANG_STORE", "GITHUB_ACTIONS", "GITHUB_STEP_SUMMARY", "GITHUB_BASE_REF"):
+    for name in (*TARGET_VARIABLES, *OUTSIDE_SETTINGS):
         monkeypatch.delenv(name, raising=False)

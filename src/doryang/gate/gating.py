@@ -1,8 +1,9 @@
 """Check a candidate against the baseline: comparability first, then rules and case tests."""
 
+import os
 from collections.abc import Mapping, Sequence
 from contextlib import AsyncExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from msgspec.structs import asdict, replace
@@ -19,7 +20,7 @@ from doryang.gate.candidates import (
 )
 from doryang.gate.comparability import Differences, find_differences, incomparable
 from doryang.gate.decision import Policy, decide
-from doryang.gate.history import HistoryMissing, measuring_commit
+from doryang.gate.history import HistoryMissing, is_behind, measuring_commit
 from doryang.gate.live_reruns import LiveReruns
 from doryang.gate.measuring import measure_rule
 from doryang.gate.old_version import can_run_old, old_application
@@ -71,6 +72,8 @@ class Gate:
     evaluation: Evaluation
     reference: Reference
     seed: int = 0
+    environment: Mapping[str, str] = field(default_factory=os.environ.copy)
+    """As it was before the new version was imported, which must not configure the old."""
 
     async def check(self, given: Sequence[Answers] = ()) -> GateResult:
         """Gate the answers given, or else the project's application or file of answers."""
@@ -102,6 +105,13 @@ class Gate:
             decision, version, missing = await self._decide(
                 healthy, candidate, rules, compared, live
             )
+        if (
+            version
+            and not self.reference.settings.gate.baseline_app
+            and is_behind(project.root, version)
+        ):
+            advice = "so it is held to improvements that it lacks. Merge the target or rebase."
+            notes.append(Note(f"This branch is behind the baseline's commit, {advice}"))
         if differences.added:
             message = f"New cases, not gated until the next baseline: {len(differences.added):,}."
             notes.append(Note(message, tuple(differences.added)))
@@ -158,7 +168,7 @@ class Gate:
         try:
             version, commit = self._old_version(healthy)
             project = self.evaluation.project.with_settings(gate=settings.gate)
-            old = old_application(project, commit) if version else None
+            old = old_application(project, commit, self.environment) if version else None
             async with AsyncExitStack() as started:
                 reruns = LiveReruns(self.evaluation, healthy, cases, application, old, started)
                 return await decide(stored, candidate, rules, reruns, policy), version, []

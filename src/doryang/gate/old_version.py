@@ -5,7 +5,7 @@ import re
 import shutil
 import sys
 import tomllib
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -17,12 +17,13 @@ from doryang.files.settings import SETTINGS_FILE
 from doryang.gate import redirect as redirect_module
 from doryang.gate.checkout import check_out
 from doryang.gate.history import HistoryMissing, work_tree
-from doryang.gate.processes import PACKAGE, CommandWithVariables, WorkerApplication
+from doryang.gate.processes import PACKAGE, WorkerApplication
 from doryang.gate.redirect import Redirect
 from doryang.gate.worker import Job
 from doryang.records.errors import InputError
 from doryang.records.settings import AppSettings, Settings
 from doryang.runs.applications import Application, open_application
+from doryang.runs.applications.command import CommandApplication
 from doryang.runs.applications.replies import CallFailed
 from doryang.runs.project import Project
 
@@ -36,13 +37,18 @@ def can_run_old(settings: Settings) -> bool:
 
 
 @asynccontextmanager
-async def old_application(project: Project, commit: str | None) -> AsyncIterator[Application]:
+async def old_application(
+    project: Project, commit: str | None, environment: Mapping[str, str] = os.environ
+) -> AsyncIterator[Application]:
     """`[gate.baseline_app]`, or else the application as of `commit`.
 
+    `environment` should date from before today's version was imported, which may have set some.
     Raises `HistoryMissing` on entry, and also on exit if today's code has answered for the old.
     """
     if (stated := project.settings.gate.baseline_app) is not None:
-        async with _running(lambda: _stated(stated, project.root), "[gate.baseline_app]") as old:
+        async with _running(
+            lambda: _stated(stated, project.root, environment), "[gate.baseline_app]"
+        ) as old:
             yield old
         return
     if commit is None or not can_run_old(project.settings):
@@ -55,7 +61,9 @@ async def old_application(project: Project, commit: str | None) -> AsyncIterator
         checkout.parent.mkdir()
         check_out(top, commit, checkout, _private_to(project, scratch))
         redirect = Redirect(str(top), str(checkout), str(PACKAGE), str(scratch / "new-code"))
-        async with _running(lambda: _checked_out(project, redirect, scratch), version) as old:
+        async with _running(
+            lambda: _checked_out(project, redirect, scratch, environment), version
+        ) as old:
             _verify(redirect, version)
             yield old
         _verify(redirect, version)
@@ -84,23 +92,25 @@ def _is_local(settings: AppSettings) -> bool:
     return settings.python is not None or settings.command is not None
 
 
-def _stated(settings: AppSettings, root: Path) -> Application:
+def _stated(settings: AppSettings, root: Path, environment: Mapping[str, str]) -> Application:
     if settings.python is None:
         return open_application(settings, root)
     import_path = [str(Path(entry).absolute()) for entry in sys.path]
-    return WorkerApplication(Job(settings, root.resolve(), import_path, None), root, {})
+    return WorkerApplication(Job(settings, root.resolve(), import_path, None), root, environment)
 
 
-def _checked_out(project: Project, redirect: Redirect, scratch: Path) -> Application:
+def _checked_out(
+    project: Project, redirect: Redirect, scratch: Path, environment: Mapping[str, str]
+) -> Application:
     today = project.root.resolve()
     root = redirect.checkout / today.relative_to(redirect.work_tree)
     if not root.is_dir() or root.resolve() != root:
         raise InputError(f"it has no folder {today.relative_to(redirect.work_tree)}")
     settings = _old_settings(project, root)
-    variables = _variables(redirect, scratch)
+    variables = {**environment, **_variables(redirect, scratch)}
     if settings.command is not None:
         command = _old_command(settings.command, today, root, redirect)
-        return CommandWithVariables(replace(settings, command=command), root, variables)
+        return CommandApplication(command, settings, root, variables)
     import_path = [redirect.moved(str(Path(entry).absolute())) for entry in sys.path]
     # Today's function runs in the current folder, and its relative paths start there.
     here = Path(redirect.moved(str(Path.cwd())))

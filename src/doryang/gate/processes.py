@@ -1,4 +1,4 @@
-"""Applications that run in processes with an environment of their own."""
+"""A Python application in a process of its own."""
 
 import asyncio
 import os
@@ -13,9 +13,7 @@ from tempfile import TemporaryFile
 
 from doryang.gate.worker import Job, receive, send
 from doryang.records.cases import Case
-from doryang.records.settings import AppSettings
 from doryang.runs.applications.base import Application, Request
-from doryang.runs.applications.command import CommandApplication
 from doryang.runs.applications.replies import CallFailed, Reply
 
 PACKAGE = Path(__file__).resolve().parents[1]
@@ -29,22 +27,14 @@ _EXIT_SECONDS = 3
 _OUTPUT_TAIL_BYTES = 800
 
 
-class CommandWithVariables(CommandApplication):
-    def __init__(self, settings: AppSettings, root: Path, variables: Mapping[str, str]) -> None:
-        super().__init__(settings.command or (), settings, root)
-        assignments = (f"{name}={value}" for name, value in variables.items())
-        self._arguments = (*assignments, self._program, *self._arguments)
-        self._program = "env"
-
-
 class WorkerApplication(Application):
     """A Python function in a long-lived process. After a crash, the next case starts another."""
 
-    def __init__(self, job: Job, folder: Path, variables: Mapping[str, str]) -> None:
+    def __init__(self, job: Job, folder: Path, environment: Mapping[str, str]) -> None:
         super().__init__(job.settings.python or "", job.settings)
         self._job = job
         self._folder = folder
-        self._environment = {**os.environ, **variables}
+        self._environment = environment
         self._worker: _Worker | None = None
         self._starting = asyncio.Lock()
         self._failure = CallFailed()

@@ -90,6 +90,7 @@ def _files(root: Path) -> Iterator[Path]:
 def git_state(root: Path) -> tuple[str | None, bool]:
     """The commit that is checked out, and whether tracked files differ from it."""
     commit = git(root, "rev-parse", "--verify", "HEAD")
-    if commit is None:
+    # No commit says anything about a project in a folder that git ignores.
+    if commit is None or git(root, "--no-literal-pathspecs", "check-ignore", "-q", ".") is not None:
         return None, False
     return commit.decode().strip(), bool(git(root, "status", "--porcelain", "--untracked-files=no"))

@@ -6,6 +6,7 @@ import os
 import shutil
 import signal
 import time
+from collections.abc import Mapping
 from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
@@ -22,7 +23,14 @@ _DRAIN_SECONDS = 1.0
 
 
 class CommandApplication(Application):
-    def __init__(self, command: tuple[str, ...], settings: AppSettings, root: Path) -> None:
+    def __init__(
+        self,
+        command: tuple[str, ...],
+        settings: AppSettings,
+        root: Path,
+        environment: Mapping[str, str] | None = None,
+    ) -> None:
+        self._environment = environment
         self._program = _find_program(command, root)
         self._arguments = command[1:]
         self._root = root
@@ -40,7 +48,12 @@ class CommandApplication(Application):
     async def _call(self, request: Request) -> Reply:
         started = time.perf_counter()
         transport, process = await asyncio.get_running_loop().subprocess_exec(
-            _Process, self._program, *self._arguments, cwd=self._root, start_new_session=True
+            _Process,
+            self._program,
+            *self._arguments,
+            cwd=self._root,
+            env=self._environment,
+            start_new_session=True,
         )
         try:
             stdin = transport.get_pipe_transport(0)
