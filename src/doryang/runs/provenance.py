@@ -90,7 +90,10 @@ def _files(root: Path) -> Iterator[Path]:
 def git_state(root: Path) -> tuple[str | None, bool]:
     """The commit that is checked out, and whether tracked files differ from it."""
     commit = git(root, "rev-parse", "--verify", "HEAD")
-    # No commit says anything about a project in a folder that git ignores.
-    if commit is None or git(root, "--no-literal-pathspecs", "check-ignore", "-q", ".") is not None:
+    if commit is None or (not git(root, "ls-tree", "HEAD") and _is_ignored(root)):
         return None, False
     return commit.decode().strip(), bool(git(root, "status", "--porcelain", "--untracked-files=no"))
+
+
+def _is_ignored(folder: Path) -> bool:
+    return git(folder, "--no-literal-pathspecs", "check-ignore", "-q", ".") is not None
