@@ -43,7 +43,7 @@ def rule(metric="faithfulness", kind="floor", limit=0.8, **fields):
     return MeasuredRule(metric=metric, kind=kind, limit=limit, **measured | fields)
 
 
-def candidate(text="When does the last ferry leave?", size=30):
+def candidate(text="When does the last ferry leave?", size=30, **recorded):
     cases = [
         Case(
             id=f"c{at}",
@@ -57,7 +57,8 @@ def candidate(text="When does the last ferry leave?", size=30):
     faithful = [
         scored(0.0, "1 claim is unsupported") if at < 7 else scored(1.0) for at in range(size)
     ]
-    return stored_run(cases, {"faithfulness": faithful, "failure_rate": [scored(0.0)] * size})
+    scores = {"faithfulness": faithful, "failure_rate": [scored(0.0)] * size}
+    return stored_run(cases, scores, **recorded)
 
 
 def change(before=1.0, after=1.0, worse=()):
@@ -96,7 +97,7 @@ def failed(text="faithfulness is 0.767, below its floor of 0.8."):
         ),
         checks=(passed().checks[1], RuleCheck(rule=rule(), value=0.767, verdict="fail")),
         changes=passed().changes | {"faithfulness": change(1.0, 0.767, blamed)},
-        accepted=(Note("A shorter prompt: it halves the cost."),),
+        accepted=(Note("Accepted a trade-off: it halves the cost."),),
         notes=(Note("Two cases were added.", ("c28", "c29")),),
         usage=(Usage("gpt-5-mini", 120, 0, 90_000, 4_000, 0.03),),
         reruns=84,

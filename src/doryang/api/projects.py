@@ -1,5 +1,6 @@
 """Set up projects."""
 
+import json
 from importlib.resources import files
 from pathlib import Path
 
@@ -8,11 +9,27 @@ from doryang.runs.project import Location
 
 
 def init_project(folder: Location = ".") -> list[Path]:
-    """Write starter settings, cases and an adapter, as `doryang init` does.
+    """Write starter settings, cases, an adapter and a GitHub workflow, as `doryang init` does.
 
     Returns the files written. Files that exist are left as they are.
     """
-    return copy_missing("starter", Path(folder))
+    return copy_missing("starter", Path(folder)) + _write_workflow(Path(folder))
+
+
+def _write_workflow(folder: Path) -> list[Path]:
+    """GitHub reads workflows at the repository's root only. Outside git, that is `folder`."""
+    project = folder.resolve()
+    root = next((up for up in (project, *project.parents) if (up / ".git").exists()), project)
+    target = (folder if root == project else root) / ".github" / "workflows" / "doryang.yml"
+    if target.exists():
+        return []
+    # A JSON string is a YAML string too, but GitHub would still evaluate an expression in it.
+    inside = project.relative_to(root).as_posix().replace("${{", "${{ '${{' }}")
+    template = (files("doryang") / "starter" / "workflows" / target.name).read_text("utf-8")
+    with replacing(target) as draft:
+        quoted = json.dumps(inside, ensure_ascii=False)
+        draft.write_text(template.replace("PROJECT_FOLDER", quoted), encoding="utf-8")
+    return [target]
 
 
 def copy_missing(template: str, folder: Path) -> list[Path]:

@@ -38,7 +38,8 @@ def compare(
         from doryang.reports.terminal import plain
         from doryang.reports.terminal_comparison import comparison_view
 
-        return Group(comparison_view(comparison), *(["", plain(f"Wrote {html}")] if html else []))
+        shown = comparison_view(comparison)
+        return Group(shown, "", plain(f"Wrote {html}")) if html else shown
 
     print_result(as_json, comparison.to_dict, view)
     if comparison.doubts:

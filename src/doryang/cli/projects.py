@@ -17,10 +17,11 @@ def init(
     folder: Annotated[Path, typer.Argument(help="The project's folder.")] = Path(),
     as_json: Json = False,
 ) -> None:
-    """Write starter settings and cases. Existing files are kept."""
+    """Write starter settings, cases and a GitHub workflow. Existing files are kept."""
     written = [str(path) for path in doryang.init_project(folder)]
     lines = [f"Wrote {path}" for path in written] or ["Nothing to write: the files exist."]
     lines.append("Next: connect your application in doryang.toml, add cases, and `doryang run`.")
+    lines.append("For CI: commit what `doryang baseline` writes, and follow the workflow's notes.")
     print_message(as_json, {"written": written}, "\n".join(lines))
 
 

@@ -24,7 +24,7 @@ class Blame(Struct, frozen=True):
 
 
 def blames(result: GateResult, run: Results, most_cases: int) -> list[Blame]:
-    """Each finding, failures first, with its worst cases."""
+    """Each finding with its worst cases."""
     findings = gate_wording.findings(result)
     wanted = {id for finding in findings for id in finding.cases[:most_cases]}
     positions = [at for at, id in enumerate(run.ids) if id in wanted]

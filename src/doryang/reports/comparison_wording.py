@@ -1,9 +1,8 @@
 """Phrases that both views of a comparison share."""
 
-from collections.abc import Iterator
-
 from doryang.gate.comparison import RunComparison, ScorePair, StatusChange
 from doryang.records.decisions import Change
+from doryang.records.runs import MetricInfo
 from doryang.records.scores import Score
 from doryang.reports import gate_wording, wording
 
@@ -17,8 +16,8 @@ def conclusion(comparison: RunComparison) -> str:
     for metric in comparison.metrics:
         change = comparison.changes[metric.name]
         clear[gate_wording.direction(change, metric.higher_is_better)].append(metric.name)
-    sides = [f"{way} on {wording.some(names)}" for way, names in clear.items() if way and names]
-    return f"B is {', and '.join(sides)}." if sides else "No mean changed by more than chance."
+    sides = [f"{way} on {wording.some(names, 3)}" for way, names in clear.items() if way and names]
+    return f"B is {', and '.join(sides)}." if sides else "No mean clearly changed."
 
 
 def tally(comparison: RunComparison) -> str:
@@ -32,12 +31,15 @@ def tally(comparison: RunComparison) -> str:
     return f"{size} compared: {worse:,} worse on balance, {better:,} better{rest}."
 
 
-def segment_rows(comparison: RunComparison) -> Iterator[tuple[str, str, Change]]:
-    """Segment, metric and change, wherever a case moved."""
-    for label, changes in comparison.segments.items():
-        for name, change in changes.items():
-            if change.worse or change.better:
-                yield label, name, change
+def moved_metrics(comparison: RunComparison) -> list[MetricInfo]:
+    changes = comparison.changes
+    return [m for m in comparison.metrics if changes[m.name].worse or changes[m.name].better]
+
+
+def direction(comparison: RunComparison, metric: MetricInfo, change: Change) -> str:
+    """Neither side is called better where the two had different rulers."""
+    alike = metric.name not in comparison.incomparable
+    return gate_wording.direction(change, metric.higher_is_better) if alike else ""
 
 
 def status_change(change: StatusChange) -> str:

@@ -35,12 +35,21 @@ def gate_tests(result: GateResult) -> list[GateTest]:
         by_test.get(finding.rule, general).append(finding)
 
     cases = _test(CASES_GOT_WORSE, by_test[CASES_GOT_WORSE], result.run)
-    if general and cases.verdict == "pass":
-        # No finding is no evidence, where the comparison itself is in doubt.
-        doubt = f"Cannot tell. {gate_wording.subject(general[0])}: {general[0].message}"
-        cases = GateTest(CASES_GOT_WORSE, "undecided", doubt, doubt)
-    rules = (_rule(check, by_test[check.rule.name], result.run) for check in result.checks)
+    rules = [_rule(check, by_test[check.rule.name], result.run) for check in result.checks]
+    if general:
+        cause = f"Cannot tell. {gate_wording.subject(general[0])}; see the test {COMPARABILITY}."
+        # Finding nothing is no evidence, where the comparison itself is in doubt.
+        if cases.verdict == "pass" or result.verdict == "undecided":
+            cases = _in_doubt(cases, cause)
+        if result.verdict == "undecided" and any(f.rule == COMPARABILITY for f in general):
+            rules = [_in_doubt(test, cause) for test in rules]
     return [_test(COMPARABILITY, general, result.run), cases, *rules]
+
+
+def _in_doubt(test: GateTest, cause: str) -> GateTest:
+    if test.verdict in ("undecided", "skipped"):
+        return test
+    return GateTest(test.name, "undecided", cause, f"{cause}\n{test.details}".strip())
 
 
 def _rule(check: RuleCheck, findings: Sequence[Finding], run: str) -> GateTest:

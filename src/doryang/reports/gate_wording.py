@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from doryang.records import decisions
 from doryang.records.baselines import RuleProof
 from doryang.records.decisions import Change, Finding, GateResult, RuleCheck
-from doryang.records.rules import Defect, Loosening, MeasuredRule
+from doryang.records.rules import Defect, Loosening, MeasuredRule, RuleVerdict
 from doryang.records.runs import MetricInfo, Note
 from doryang.reports.wording import counted, number, some, usage
 
@@ -26,7 +26,7 @@ _METHODS = {
     "stored_baseline": "Cases are tested against the baseline's stored scores; no old version ran",
     "deterministic": "The application is declared deterministic, so any drop past tolerance counts",
 }
-_RULE_VERDICTS = {
+_RULE_VERDICTS: dict[RuleVerdict, str] = {
     "sound": "sound",
     "too_tight": "too tight",
     "decoration": "decoration",
@@ -52,7 +52,8 @@ def conclusion(result: GateResult) -> str:
 
 
 def findings(result: GateResult) -> list[Finding]:
-    return sorted(result.findings, key=lambda finding: _GRAVITY.index(finding.verdict))
+    """Those that decided the verdict come first."""
+    return sorted(result.findings, key=lambda finding: finding.verdict != result.verdict)
 
 
 def checks(result: GateResult) -> list[RuleCheck]:
@@ -85,8 +86,8 @@ def provenance(result: GateResult) -> Iterator[tuple[str, str]]:
         yield "Spent", " · ".join(map(usage, result.usage))
 
 
-def signed(value: float | None) -> str:
-    return "–" if value is None else f"{value:+.3f}" if value else "0"
+def signed(value: float | None, digits: int = 3) -> str:
+    return "–" if value is None else f"{value:+.{digits}f}" if value else "0"
 
 
 def change_interval(change: Change) -> str:
@@ -144,7 +145,7 @@ def healthy_values(values: Sequence[float], limit: int = 5) -> str:
         return f"{number(values[0])} ×{len(values)}"
     if len(values) > limit:
         return f"{number(min(values))}–{number(max(values))} ×{len(values)}"
-    return " ".join(map(number, values)) or "–"
+    return ", ".join(map(number, values)) or "–"
 
 
 def percent(share: float | None) -> str:

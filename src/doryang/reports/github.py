@@ -39,7 +39,7 @@ def _blocks(result: GateResult, run: Results) -> Iterator[str]:
     yield gate_wording.conclusion(result)
     # Before the findings, so that a reviewer sees these however long the summary gets.
     if result.accepted:
-        yield "### Accepted or loosened by this change"
+        yield "### Accepted or loosened"
         yield _bullets(_text(gate_wording.note(note), 1000) for note in result.accepted)
     for blame in blames(result, run, _MOST_CASES):
         yield "\n\n".join(_finding(blame))
@@ -140,7 +140,7 @@ def annotations(result: GateResult) -> list[str]:
         (f"{finding.verdict}: {gate_wording.subject(finding)}", describe(finding, result.run))
         for finding in gate_wording.findings(result)
     ]
-    warnings = [("accepted by this change", gate_wording.note(note)) for note in result.accepted]
+    warnings = [("accepted or loosened", gate_wording.note(note)) for note in result.accepted]
     return [*_commands("error", errors), *_commands("warning", warnings)]
 
 

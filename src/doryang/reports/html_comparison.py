@@ -6,7 +6,7 @@ from doryang.reports.html import render
 
 MOST_CASES = 300
 """On each side: those that lost most, and those that gained most."""
-MOST_SEGMENT_ROWS = 400
+MOST_SEGMENTS = 100
 
 
 def comparison_page(comparison: RunComparison) -> str:
@@ -17,15 +17,15 @@ def comparison_page(comparison: RunComparison) -> str:
         "Better": [case for case in reversed(moved) if case.gain > 0],
         "Otherwise changed": [case for case in moved if not case.gain],
     }
-    rows = list(comparison_wording.segment_rows(comparison))
+    moved_metrics = comparison_wording.moved_metrics(comparison) if comparison.segments else []
     return render(
         "comparison.html",
         comparison=comparison,
         words=comparison_wording,
         gate_wording=gate_wording,
         metrics={metric.name: metric for metric in comparison.metrics},
-        segment_rows=rows[:MOST_SEGMENT_ROWS],
-        more_segment_rows=len(rows[MOST_SEGMENT_ROWS:]),
+        moved_metrics=moved_metrics,
+        segments=list(comparison.segments)[:MOST_SEGMENTS] if moved_metrics else [],
         groups=[
             (title, list(comparison.read_pairs(cases[:MOST_CASES])), len(cases))
             for title, cases in groups.items()

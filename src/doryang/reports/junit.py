@@ -40,7 +40,7 @@ def junit_xml(result: GateResult) -> str:
             ElementTree.SubElement(case, "system-out").text = test.details
 
     remarks = [
-        *(f"Accepted: {gate_wording.note(note)}" for note in result.accepted),
+        *(f"On record: {gate_wording.note(note)}" for note in result.accepted),
         *(f"Note: {gate_wording.note(note)}" for note in result.notes),
     ]
     if remarks:

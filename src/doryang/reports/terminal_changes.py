@@ -11,23 +11,21 @@ from doryang.records.runs import MetricInfo
 from doryang.reports import gate_wording, wording
 from doryang.reports.terminal import WORST, plain, table
 
-_TONES = {"worse": WORST, "better": "bold green", "": "bold"}
+TONES = {"worse": WORST, "better": "bold green", "": ""}
 
 
-def changes_table(*labels: str, title: str | None = None) -> Table:
-    """`labels` head the columns that name a row; `change_cells` fills the rest."""
-    made = table(*map(plain, labels), *gate_wording.CHANGE_HEADERS, title=title)
-    for column in made.columns[len(labels) :]:
+def changes_table(title: str | None = None) -> Table:
+    made = table("Metric", *gate_wording.CHANGE_HEADERS, title=title)
+    for column in made.columns[1:]:
         column.no_wrap, column.justify = True, "right"
     return made
 
 
-def change_cells(change: Change, higher_is_better: bool, marked: bool = True) -> list[Text]:
-    direction = gate_wording.direction(change, higher_is_better) if marked else ""
+def change_cells(change: Change, direction: str) -> list[Text]:
     return [
         Text(wording.number(change.before)),
         Text(wording.number(change.after)),
-        Text(f"{direction} {gate_wording.signed(change.difference)}".strip(), _TONES[direction]),
+        Text(f"{direction} {gate_wording.signed(change.difference)}".strip(), TONES[direction]),
         Text(gate_wording.change_interval(change)),
         Text(f"{change.paired}/{change.total}"),
         Text(str(len(change.worse)), "red" if change.worse else "dim"),
@@ -42,10 +40,12 @@ def net_change(
     lower = gate_wording.lower_is_better(metrics)
     moved = gate_wording.moved(changes)
     if moved:
-        made = changes_table("Metric", title="Net change")
+        made = changes_table("Net change")
         for name, change in moved.items():
             label = plain(f"{name} ↓" if name in lower else name)
-            made.add_row(label, *change_cells(change, name not in lower))
+            made.add_row(
+                label, *change_cells(change, gate_wording.direction(change, name not in lower))
+            )
         yield made
     if remark := gate_wording.unmoved(changes):
         yield Text(remark, "dim")

@@ -7,13 +7,15 @@ from rich.padding import Padding
 from rich.text import Text
 
 from doryang.gate.comparison import MovedCase, RunComparison
+from doryang.records.runs import MetricInfo
 from doryang.reports import comparison_wording, gate_wording, wording
-from doryang.reports.terminal import WORST, heading, plain
-from doryang.reports.terminal_changes import change_cells, changes_table
+from doryang.reports.terminal import WORST, heading, plain, table
+from doryang.reports.terminal_changes import TONES, change_cells, changes_table
 from doryang.reports.terminal_parts import note_line, paragraphs
 from doryang.runs.results import NO_SEGMENT
 
-_MOST_SEGMENT_ROWS = 20
+_MOST_SEGMENTS = 10
+_SEGMENTS_ACROSS = 5
 _MOST_CASES = 5
 
 
@@ -39,22 +41,19 @@ def comparison_view(comparison: RunComparison) -> RenderableType:
     )
 
 
-def _metric_row(comparison: RunComparison, name: str, segment: str | None = None) -> list[Text]:
-    change = (comparison.changes if segment is None else comparison.segments[segment])[name]
-    higher = name not in gate_wording.lower_is_better(comparison.metrics)
-    alike = name not in comparison.incomparable
-    label = plain(
-        name + ("" if higher else " ↓") + ("" if alike else " ≠"), "" if alike else "yellow"
-    )
-    return [label, *change_cells(change, higher, alike)]
+def _metric_name(comparison: RunComparison, metric: MetricInfo) -> Text:
+    name = metric.name + ("" if metric.higher_is_better else " ↓")
+    return plain(f"{name} ≠", "yellow") if metric.name in comparison.incomparable else plain(name)
 
 
 def _overall(comparison: RunComparison) -> Iterator[RenderableType]:
     if not comparison.changes:
         return
-    made = changes_table("Metric")
-    for name in comparison.changes:
-        made.add_row(*_metric_row(comparison, name))
+    made = changes_table()
+    for metric in comparison.metrics:
+        change = comparison.changes[metric.name]
+        direction = comparison_wording.direction(comparison, metric, change)
+        made.add_row(_metric_name(comparison, metric), *change_cells(change, direction))
     yield made
     if gate_wording.lower_is_better(comparison.metrics):
         yield Text("↓ lower is better", "dim")
@@ -74,18 +73,32 @@ def _statuses(comparison: RunComparison) -> Iterator[RenderableType]:
 
 
 def _segments(comparison: RunComparison) -> Iterator[RenderableType]:
-    rows = list(comparison_wording.segment_rows(comparison))
-    if not rows:
+    if not comparison.segments or not (metrics := comparison_wording.moved_metrics(comparison)):
         return
-    made = changes_table(comparison.by, "Metric", title=f"By {comparison.by}, where a case moved")
-    previous = None
-    for label, name, _ in rows[:_MOST_SEGMENT_ROWS]:
-        shown = plain("" if label == previous else label, limit=40)
-        made.add_row(shown, *_metric_row(comparison, name, label))
-        previous = label
-    yield made
-    if rest := rows[_MOST_SEGMENT_ROWS:]:
-        yield Text(f"{len(rest):,} more rows are in --json and --html.", "dim")
+    labels = list(comparison.segments)
+    yield plain(
+        f"By {comparison.by}, greatest loss first: change and cases paired; * its interval omits 0",
+        "bold",
+    )
+    for start in range(0, min(len(labels), _MOST_SEGMENTS), _SEGMENTS_ACROSS):
+        across = labels[start : start + _SEGMENTS_ACROSS]
+        made = table("Metric", *(plain(label, limit=30) for label in across))
+        made.columns[0].no_wrap = True
+        for metric in metrics:
+            cells = (_cell(comparison, metric, label) for label in across)
+            made.add_row(_metric_name(comparison, metric), *cells)
+        if start:
+            yield ""
+        yield made
+    if rest := labels[_MOST_SEGMENTS:]:
+        yield Text(f"{len(rest):,} more are in --json and --html.", "dim")
+
+
+def _cell(comparison: RunComparison, metric: MetricInfo, segment: str) -> Text:
+    change = comparison.segments[segment][metric.name]
+    direction = comparison_wording.direction(comparison, metric, change)
+    figure = f"{gate_wording.signed(change.difference, 2):>5}{'*' if direction else ' '}"
+    return Text.assemble((figure, TONES[direction]), (f" {change.paired}", "dim"))
 
 
 def _cases(

@@ -45,7 +45,7 @@ def gate_view(result: GateResult, run: Results) -> RenderableType:
         *_findings(blames(result, run, _MOST_CASES), result.run),
         _unmet_rules(result),
         net_change(result.changes, run.record.metrics),
-        (note_line(note, "Accepted") for note in result.accepted),
+        (note_line(note, "On record") for note in result.accepted),
         [
             *(plain(f"{label}: {fact}", "dim") for label, fact in facts),
             *map(note_line, result.notes),

@@ -1,0 +1,74 @@
+from pathlib import Path
+
+import pytest
+from msgspec.structs import replace
+from playwright.sync_api import expect
+from support.browser import chromium, watched_page
+from support.gate_results import AWKWARD, candidate, failed, passed, proof, undecided
+from support.stored_runs import stored_run
+
+import doryang
+from doryang.records.cases import Case, Chunk
+from doryang.records.scores import scored
+from doryang.reports import html_cases
+from doryang.reports.html_comparison import comparison_page
+from doryang.reports.html_gate import gate_page, proof_page
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as started:
+        yield started
+
+
+@pytest.fixture
+def page(browser):
+    with watched_page(browser) as watched:
+        yield watched
+
+
+def show(page, html):
+    Path("page.html").write_text(html, encoding="utf-8")
+    page.goto(Path("page.html").absolute().as_uri())
+
+
+def test_a_blamed_case_opens_in_full_even_where_the_run_is_abridged(page, monkeypatch):
+    monkeypatch.setattr(html_cases, "MOST_FULL_CASES", 2)
+    finding = replace(failed().findings[0], cases=tuple(f"c{at}" for at in range(29, 17, -1)))
+    show(page, gate_page(replace(failed(), findings=(finding,)), candidate()))
+    expect(page.locator("h1")).to_have_text("Gate failed")
+    page.locator("a.blamed").first.click()
+    expect(page.locator("#case")).to_contain_text("When does the last ferry leave? (29)")
+    expect(page.locator("#case")).to_contain_text("The last ferry leaves at six.")
+    page.keyboard.press("Escape")
+    page.get_by_text("List all 12 cases").click()
+    expect(page.locator("#list tbody tr")).to_have_count(12)
+
+
+def test_every_verdict_has_a_page_on_which_text_stays_text(page):
+    run = candidate(AWKWARD)
+    for result in (failed(AWKWARD), undecided(AWKWARD)):
+        show(page, gate_page(result, run))
+        expect(page.locator("#findings")).to_contain_text("<script>alert(1)</script>")
+    show(page, gate_page(passed(), run))
+    expect(page.locator("#rules .tag.good")).to_have_count(2)
+
+
+def test_the_proof_has_the_matrix(page):
+    show(page, proof_page(proof(AWKWARD)))
+    expect(page.locator("#matrix .tag.good")).to_have_count(18)
+    expect(page.locator("#matrix .tag.bad")).to_have_count(4)
+    expect(page.locator(".notice.bad")).to_contain_text("Nothing catches refusals")
+    expect(page.locator("#rules")).to_contain_text("<script>alert(1)</script>")
+
+
+def test_a_moved_case_shows_both_answers(page):
+    def run(id, answer, value):
+        case = Case(id=AWKWARD, segment=AWKWARD, answer=answer, contexts=(Chunk(f"On {answer}"),))
+        return stored_run([case], {"faithfulness": [scored(value)]}, id=id)
+
+    comparison = doryang.compare_runs(run("aaaa", "At six.", 1.0), run("bbbb", AWKWARD, 0.0))
+    show(page, comparison_page(comparison))
+    page.locator("summary").click()
+    expect(page.locator(".sides > div").first).to_contain_text("On At six.")
+    expect(page.locator(".sides > div").last).to_contain_text("<script>alert(1)</script>")
