@@ -53,7 +53,7 @@ class Noise:
         moved = random.choice(self.moves, counts.sum()) * random.choice(self.shares, counts.sum())
         runs = np.repeat(np.arange(_SIMULATED_RUNS), counts)
         sums = np.bincount(runs, moved, _SIMULATED_RUNS) - self.move_chance * self.moves.mean()
-        return sums + shifts * math.sqrt(self._shared_variance)
+        return np.asarray(sums + shifts * math.sqrt(self._shared_variance))
 
     def safe_margin(self, runs: int) -> float:
         """A distance from the mean of `runs` runs that hardly any healthy run goes beyond.
@@ -64,9 +64,11 @@ class Noise:
 
         if not self.movers:
             return 0.0
-        cases = self.case_variance * (1 + _UNSEEN_MOVERS / self.movers)
+        cases = self.case_variance * (1 + (_UNSEEN_MOVERS + 2 / self.repeats) / self.movers)
+        # Among few runs, run-wide noise a few times as large as that of the cases can go unseen.
+        cases += self.case_variance * min(len(self.shares) / 50, 4) / self.repeats
         shared_deviations = _SAFE_DEVIATIONS
-        if self.run_variance * self.repeats > self.case_variance * chdtri(self.repeats, 0.02):
+        if self.run_variance * self.repeats > self.case_variance * chdtri(self.repeats, 0.1):
             # Runs move as a whole, so only their few means tell how far.
             shared_deviations = max(shared_deviations, stdtrit(max(self.repeats, 2), 0.995))
         squared = _SAFE_DEVIATIONS**2 * cases + shared_deviations**2 * self._shared_variance

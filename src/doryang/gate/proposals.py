@@ -135,12 +135,12 @@ def _bound(seen: _Evidence) -> Rule | None:
 
 
 def _drop(seen: _Evidence, bound: Rule) -> Rule | None:
-    """A drop rule, if it would notice a fall half the size of what the bound lets through."""
+    """A drop rule, if it would notice a third of the fall that the bound lets through."""
     if not seen.stable or not seen.noise or seen.noise.repeats < 2 or bound.metric in ALWAYS_GATED:
         return None
     margin = max(_SMALLEST_DROP * seen.span, 2 * seen.one_case, seen.noise_margin, 2 * seen.spread)
     limit = _rounded(margin, margin, 1)
-    if limit > abs(bound.limit - seen.mean) / 2:
+    if limit > abs(bound.limit - seen.mean) / 3:
         return None
     basis = f"Steady enough to notice a much smaller change than the {bound.kind} does"
     return Rule(
