@@ -55,6 +55,11 @@ class Noise:
         sums = np.bincount(runs, moved, _SIMULATED_RUNS) - self.move_chance * self.moves.mean()
         return np.asarray(sums + shifts * math.sqrt(self._shared_variance))
 
+    def plain_margin(self, runs: int) -> float:
+        """`safe_margin` as it would be if the noise were known exactly."""
+        variance = self.case_variance + self._shared_variance
+        return _SAFE_DEVIATIONS * math.sqrt(variance * (1 + 1 / runs))
+
     def safe_margin(self, runs: int) -> float:
         """A distance from the mean of `runs` runs that hardly any healthy run goes beyond.
 

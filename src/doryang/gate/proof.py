@@ -91,8 +91,8 @@ def _covered(rule: MeasuredRule, healthy: Trials) -> Flags:
     """The cases that make up the rule's healthy values."""
     if rule.mean is None:
         return np.zeros(len(healthy.ids), dtype=bool)
-    scored = np.asarray((healthy.statuses[:, healthy.rows[rule.metric]] == SCORED).any(axis=0))
-    return healthy.within(rule.segments) & (healthy.weights > 0) & scored
+    scored = (healthy.statuses[:, healthy.rows[rule.metric]] == SCORED).any(axis=0)
+    return np.asarray(healthy.within(rule.segments) & (healthy.weights > 0) & scored)
 
 
 def _strata(trials: Trials) -> Indices:

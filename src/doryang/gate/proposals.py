@@ -20,6 +20,9 @@ _NARROW_MARGIN = 0.05
 _STABLE_UP_TO = 0.1
 _CATASTROPHE_MARGIN = 0.15
 
+_RATE_CAUTION = 0.85
+"""A tripped failure rate is confirmed by fresh runs, so it needs less of the noise margin."""
+
 
 @dataclass(frozen=True)
 class _Evidence:
@@ -92,7 +95,9 @@ def _gather(healthy: Trials, metric: str, noise: Noise | None, restless: bool) -
         # Other metrics show that the application varies, so this one may have held still by luck.
         margin = 3 * one_case
     else:
-        margin = noise.safe_margin(len(means))
+        # Doubt about the noise is no reason to let half of the worst run's score go.
+        halfway = abs(float(means.mean()) - (worst + info.bounds[not info.higher_is_better]) / 2)
+        margin = min(noise.safe_margin(len(means)), max(halfway, noise.plain_margin(len(means))))
     spread = float(np.ptp(means))
     return _Evidence(info, len(means), float(means.mean()), worst, spread, one_case, noise, margin)
 
@@ -101,6 +106,9 @@ def _bound(seen: _Evidence) -> Rule | None:
     info = seen.info
     kind = "floor" if info.higher_is_better else "ceiling"
     is_rate = info.name in ALWAYS_GATED
+    noise_margin = seen.noise_margin
+    if info.name == "answer_failure_rate":
+        noise_margin *= _RATE_CAUTION
     if is_rate and not info.by_model:
         # Failures are rare events: a few runs without one do not rule out two in the next.
         usual, cases = _RATE_MARGIN, 2.0
@@ -115,12 +123,12 @@ def _bound(seen: _Evidence) -> Rule | None:
 
     reach = abs(seen.far_end - seen.mean)
     least = abs(seen.worst - seen.mean) + seen.one_case
-    margin = max(min(usual * seen.span, reach / 2), cases * seen.one_case, seen.noise_margin, least)
-    limit = _rounded(seen.mean + seen.worse * margin, margin, seen.worse)
+    margin = max(min(usual * seen.span, reach / 2), cases * seen.one_case, noise_margin, least)
+    limit = _rounded(seen.mean + seen.worse * margin, margin / (3 if is_rate else 1), seen.worse)
     if seen.worse * (seen.far_end - limit) <= TINY * seen.span:
         # No value could trip that. What is left is to notice that every case has gone wrong.
         last = seen.one_case / 2
-        if reach - last >= (least if is_rate else max(least, seen.noise_margin)):
+        if reach - last >= (least if is_rate else max(least, noise_margin)):
             limit = _rounded(seen.far_end - seen.worse * last, last, seen.worse)
         elif is_rate:
             limit = seen.far_end

@@ -20,6 +20,8 @@ class Phrases:
 
 
 _AUXILIARY = "is|are|was|were|will|must|should|may|could|would"
+# After a Korean syllable without a final consonant, the particle is 가 rather than 이.
+_OPEN_SYLLABLES = "".join(map(chr, range(ord("가"), ord("힣"), 28)))
 
 PHRASES = {
     "English": Phrases(
@@ -60,7 +62,8 @@ PHRASES = {
             ("[이가] 아닙니다", "입니다"),
             ("없(습니다|어요|다)", r"있\1"),
             ("(?<!고 )있(습니다|어요|다)", r"없\1"),
-            ("(?:입니다|이에요|예요)", "이 아닙니다"),
+            (f"(?<=[{_OPEN_SYLLABLES}])(?:입니다|예요)", "가 아닙니다"),
+            ("(?:입니다|이에요)", "이 아닙니다"),
             ("(?:합니다|해요)", "하지 않습니다"),
             ("(?:됩니다|돼요)", "되지 않습니다"),
             ("(?<!않)습니다", "지 않습니다"),
