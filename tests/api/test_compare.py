@@ -56,7 +56,7 @@ def test_a_case_that_now_fails_is_the_worst_move():
     assert (change.before, change.after, change.cases) == ("scored", "app_failed", ("c5",))
     assert [case.id for case in comparison.moved] == ["c5", "c0"]
     assert comparison.changes["answer_failure_rate"].worse == ("c5",)
-    assert "failed: timeout" in repr(comparison)
+    assert "B newly fails on 1 case." in repr(comparison) and "failed: timeout" in repr(comparison)
 
 
 def judged(id, served, faithfulness):

@@ -39,6 +39,19 @@ def test_a_failure_leads_with_the_cases_to_blame():
     assert places == sorted(places)
 
 
+def test_many_findings_are_listed_in_brief_but_a_new_doubt_is_not():
+    result = failed()
+    findings = (*result.findings * 5, *undecided().findings)
+    shown = plain_text(gate_view(replace(result, findings=findings), candidate()))
+    assert shown.count("below its floor") == 3 and shown.count("FAIL ") == 10
+    assert "served model: m-1 → m-2" in shown
+
+
+def test_a_rule_without_a_finding_of_its_own_still_names_cases():
+    result = replace(failed(), findings=failed().findings[1:])
+    assert "Cases: c1, c3, c5" in gate_tests(result)[-1].details
+
+
 def test_a_pass_is_short():
     lines = plain_text(gate_view(passed(), candidate())).splitlines()
     assert lines[0].startswith("Gate passed") and len(lines) <= 8

@@ -17,7 +17,11 @@ def conclusion(comparison: RunComparison) -> str:
         change = comparison.changes[metric.name]
         clear[gate_wording.direction(change, metric.higher_is_better)].append(metric.name)
     sides = [f"{way} on {wording.some(names, 3)}" for way, names in clear.items() if way and names]
-    return f"B is {', and '.join(sides)}." if sides else "No mean clearly changed."
+    means = f"B is {', and '.join(sides)}." if sides else "No mean clearly changed."
+    failing = {id for c in comparison.status_changes if c.after == "app_failed" for id in c.cases}
+    return (
+        f"{means} B newly fails on {wording.counted(len(failing), 'case')}." if failing else means
+    )
 
 
 def tally(comparison: RunComparison) -> str:

@@ -1,6 +1,7 @@
 """The gate's decision as a list of tests, for JUnit and pytest."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from itertools import chain
 from typing import Literal
 
 from msgspec import Struct
@@ -35,7 +36,7 @@ def gate_tests(result: GateResult) -> list[GateTest]:
         by_test.get(finding.rule, general).append(finding)
 
     cases = _test(CASES_GOT_WORSE, by_test[CASES_GOT_WORSE], result.run)
-    rules = [_rule(check, by_test[check.rule.name], result.run) for check in result.checks]
+    rules = [_rule(check, by_test, result.run) for check in result.checks]
     if general:
         cause = f"Cannot tell. {gate_wording.subject(general[0])}; see the test {COMPARABILITY}."
         # Finding nothing is no evidence, where the comparison itself is in doubt.
@@ -52,11 +53,19 @@ def _in_doubt(test: GateTest, cause: str) -> GateTest:
     return GateTest(test.name, "undecided", cause, f"{cause}\n{test.details}".strip())
 
 
-def _rule(check: RuleCheck, findings: Sequence[Finding], run: str) -> GateTest:
-    if findings:
-        return _test(check.rule.name, findings, run)
-    message = check.message or f"{check.rule.metric} is {wording.number(check.value)}."
-    return GateTest(check.rule.name, check.verdict, message, message)
+def _rule(check: RuleCheck, by_test: Mapping[str, Sequence[Finding]], run: str) -> GateTest:
+    rule = check.rule
+    if by_test[rule.name]:
+        return _test(rule.name, by_test[rule.name], run)
+    message = check.message or f"{rule.metric} is {wording.number(check.value)}."
+    details = [message]
+    if check.verdict == "fail":
+        # The gate makes one finding of a metric's breaches, which holds the cases to blame.
+        every = chain.from_iterable(by_test.values())
+        details += [
+            describe(f, run) for f in every if f.metric == rule.metric and f.verdict == "fail"
+        ]
+    return GateTest(rule.name, check.verdict, message, "\n\n".join(details))
 
 
 def _test(name: str, findings: Sequence[Finding], run: str) -> GateTest:

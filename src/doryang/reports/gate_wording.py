@@ -64,7 +64,8 @@ def subject(finding: Finding) -> str:
     if finding.rule not in _SUBJECTS:
         return finding.rule
     metric = f": {finding.metric}" if finding.metric else ""
-    return _SUBJECTS[finding.rule] + metric + (f" in {finding.segment}" if finding.segment else "")
+    segment = f", mostly in {finding.segment}" if finding.segment else ""
+    return _SUBJECTS[finding.rule] + metric + segment
 
 
 def note(noted: Note) -> str:

@@ -9,7 +9,7 @@ from rich.table import Table
 from rich.text import Text
 
 from doryang.records.baselines import RuleProof
-from doryang.records.decisions import GateResult
+from doryang.records.decisions import Finding, GateResult, RuleCheck
 from doryang.records.rules import MeasuredRule
 from doryang.reports import gate_wording, wording
 from doryang.reports.blame import Blame, blames
@@ -18,7 +18,8 @@ from doryang.reports.terminal_changes import net_change
 from doryang.reports.terminal_parts import note_line, paragraphs
 from doryang.runs.results import Results
 
-_MOST_FINDINGS = 12
+_FULL_FINDINGS = 3
+_MOST_FINDINGS = 20
 _MOST_CASES = 5
 _LONGEST_MESSAGE = 1500
 _TONES = {
@@ -54,9 +55,16 @@ def gate_view(result: GateResult, run: Results) -> RenderableType:
 
 
 def _findings(found: Sequence[Blame], run: str) -> Iterator[list[RenderableType]]:
+    """One change often fails many metrics on the same cases, so only the first few are in full."""
     described: set[str] = set()
-    for blame in found[:_MOST_FINDINGS]:
+    brief: list[Finding] = []
+    kinds: set[str] = set()
+    for place, blame in enumerate(found):
         finding = blame.finding
+        if place >= _FULL_FINDINGS and (finding.verdict == "fail" or finding.rule in kinds):
+            brief.append(finding)
+            continue
+        kinds.add(finding.rule)
         title = Text.assemble(
             (f"{finding.verdict.upper()} ", _TONES[finding.verdict]),
             plain(gate_wording.subject(finding), "bold", 200),
@@ -64,12 +72,22 @@ def _findings(found: Sequence[Blame], run: str) -> Iterator[list[RenderableType]
         message = plain(finding.message, limit=_LONGEST_MESSAGE)
         yield [title, _indented(message, *_cases(blame, run, described))]
         described.update(case.id for case in blame.cases)
-    if rest := found[_MOST_FINDINGS:]:
-        yield [Text(f"{len(rest):,} more findings are in --json and --html.", "dim")]
+    if brief:
+        yield list(_in_brief(brief))
+
+
+def _in_brief(findings: Sequence[Finding]) -> Iterator[RenderableType]:
+    yield Text(f"{len(findings):,} more, in full in --json and --html", "bold")
+    for finding in findings[:_MOST_FINDINGS]:
+        about = f" ({wording.some(finding.cases, 2)})" if finding.cases else f": {finding.message}"
+        yield Text.assemble(
+            (f"{finding.verdict.upper()} ", _TONES[finding.verdict]),
+            plain(gate_wording.subject(finding), limit=200),
+            plain(about, "dim", 600),
+        )
 
 
 def _cases(blame: Blame, run: str, described: set[str]) -> Iterator[RenderableType]:
-    """One change often trips several rules on the same cases, which are spelt out once."""
     new = [case for case in blame.cases if case.id not in described]
     for case in new:
         about = f"{f'[{case.segment}] ' if case.segment else ''}{case.question}"
@@ -86,20 +104,26 @@ def _cases(blame: Blame, run: str, described: set[str]) -> Iterator[RenderableTy
 
 
 def _unmet_rules(result: GateResult) -> Iterator[RenderableType]:
-    unmet = [c for c in gate_wording.checks(result) if c.verdict in ("fail", "undecided")]
+    unmet: dict[tuple[str, tuple[str, ...], str], list[RuleCheck]] = {}
+    for check in gate_wording.checks(result):
+        if check.verdict in ("fail", "undecided"):
+            quantity = check.rule.metric, check.rule.segments, check.verdict
+            unmet.setdefault(quantity, []).append(check)
     if unmet:
-        rules = table("Rule", "Now", "Healthy runs", "Verdict", "Basis", title="Rules not met")
-        for column in rules.columns[1:4]:
+        rules = table("Metric", "Rule", "Now", "Healthy runs", "Verdict", title="Rules not met")
+        for column in rules.columns[2:]:
             column.no_wrap = True
-        for check in unmet:
+        for (metric, segments, verdict), checks in unmet.items():
             rules.add_row(
-                plain(check.rule.name, limit=120),
-                Text(wording.number(check.value), "bold"),
-                gate_wording.healthy_values(check.rule.values, 3),
-                Text(check.verdict, _TONES[check.verdict]),
-                plain(gate_wording.basis(check.rule), "dim", 300),
+                plain(f"{metric} in {', '.join(segments)}" if segments else metric, limit=120),
+                ", ".join(f"{check.rule.kind} {check.rule.limit:g}" for check in checks),
+                Text(wording.number(checks[0].value), "bold"),
+                gate_wording.healthy_values(checks[0].rule.values, 3),
+                Text(verdict, _TONES[verdict]),
             )
         yield rules
+    for rule in (check.rule for checks in unmet.values() for check in checks if check.rule.stated):
+        yield plain(f"{rule.name} was stated: {rule.reason}", "dim", 400)
     skipped = [check.message for check in result.checks if check.verdict == "skipped"]
     for why in dict.fromkeys(skipped):
         count = wording.counted(skipped.count(why), "rule")
@@ -119,7 +143,7 @@ def proof_view(proof: RuleProof) -> RenderableType:
     return paragraphs(
         [conclusion, plain(" · ".join(facts)), *missed],
         _measurements(proof.rules),
-        _by_rule("Basis", map(gate_wording.basis, proof.rules)),
+        _by_rule("Basis", map(_short_basis, proof.rules)),
         _by_rule("More runs", (rule.more_runs for rule in proof.rules)),
         *_defects(proof),
         [
@@ -149,6 +173,11 @@ def _measurements(rules: Sequence[MeasuredRule]) -> Iterator[RenderableType]:
         )
     yield made
     yield Text("Red: the chance that another healthy run trips the rule.", "dim")
+
+
+def _short_basis(rule: MeasuredRule) -> str:
+    """A proposal's first sentence gives its basis; the figures that follow are in the table."""
+    return gate_wording.basis(rule) if rule.stated else rule.reason.split(". ")[0].rstrip(".") + "."
 
 
 def _by_rule(title: str, texts: Iterable[str]) -> Iterator[RenderableType]:
