@@ -156,7 +156,7 @@ def test_the_command_shows_the_winner_with_its_cases_and_reasons(server):
     rows = [{"answer": f"{GOOD} [red]\x1b[2J", "team": f"t{n % 2}"} for n in range(12)]
     runs = run(*[POOR] * 12).id, run(*rows).id
     estimate = doryang_json("pairwise", *runs, "--dry-run")
-    assert (estimate["usage"][0]["calls"], server.calls) == (24, [])
+    assert (estimate["usage"][0]["calls"], server.calls) == (25, [])
     shown = command("pairwise", *runs, "--by", "team").stdout
     for text in ("B's answers are better", "12/0/0", "t1", "shown B first: The first", "[red]"):
         assert text in shown

@@ -171,7 +171,7 @@ def test_a_dry_run_calls_nothing_and_counts_what_a_run_then_spends(server):
     assert server.calls == []
     [spent] = doryang_json(*arguments)["usage"]
     assert spent["calls"] == len(server.calls) == 5
-    assert estimate["calls"] in (4, 5)
+    assert estimate["calls"] == 5
     assert estimate["input_tokens"] == pytest.approx(spent["input_tokens"], rel=0.35)
     assert spent["dollars"] == pytest.approx(
         (spent["input_tokens"] + 4 * spent["output_tokens"]) / 1e6

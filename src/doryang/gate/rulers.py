@@ -8,8 +8,9 @@ _JUDGE_FIELDS = {
     "model": "model",
     "served": "served model",
     "version": "version",
-    "embedder": "embedder",
 }
+_WHERE_USED = {"embedder": "embedder", "served_embedder": "served embedder"}
+"""Absent where no metric uses an embedder, or before its first reply."""
 
 
 def ruler_differences(before: Fingerprint, after: Fingerprint) -> list[str]:
@@ -47,8 +48,19 @@ def _judge(before: JudgeIdentity, after: JudgeIdentity) -> Iterator[str]:
     judge = f"judge {after.name}"
     for field, label in _JUDGE_FIELDS.items():
         yield from _changed(f"{judge}: {label}", getattr(before, field), getattr(after, field))
-    yield from _entries(f"{judge}: prompt", before.prompts, after.prompts)
-    yield from _entries(f"{judge}: setting", before.settings, after.settings)
+    for field, label in _WHERE_USED.items():
+        if (was := getattr(before, field)) and (now := getattr(after, field)):
+            yield from _changed(f"{judge}: {label}", was, now)
+    # A run lists only the prompts that its metrics use.
+    for name in sorted(before.prompts.keys() & after.prompts.keys()):
+        yield from _changed(f"{judge}: prompt {name}", before.prompts[name], after.prompts[name])
+    # A judge that has given no verdict yet can only be compared with how the other began.
+    have_judged = before.initial_settings is not None and after.initial_settings is not None
+    earlier, later = (
+        side.settings if have_judged or side.initial_settings is None else side.initial_settings
+        for side in (before, after)
+    )
+    yield from _entries(f"{judge}: setting", earlier, later)
 
 
 def _entries(kind: str, before: Mapping[str, object], after: Mapping[str, object]) -> Iterator[str]:

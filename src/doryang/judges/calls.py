@@ -57,7 +57,17 @@ class ChatModel(Protocol):
 
 
 class Embedder(Protocol):
-    name: str
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def served(self) -> str | None:
+        """The model that a server says made the vectors given so far; `None` before any."""
+        ...
+
+    def hold_to(self, served: str) -> None:
+        """From now on, give vectors of this served model or none."""
+        ...
 
     async def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
         """One unit vector for each text, or `CallFailed`."""

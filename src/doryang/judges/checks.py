@@ -1,8 +1,8 @@
 """Hold every judge, a user's too, to complete verdicts within range."""
 
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 
-from doryang.judges.protocol import Judge, Task
+from doryang.judges.protocol import PREFERENCE, Judge, Task
 from doryang.records import verdicts as aspects
 from doryang.records.cases import Case
 from doryang.records.errors import DoryangError
@@ -29,7 +29,21 @@ async def checked_verdicts(judge: Judge, tasks: Sequence[Task]) -> list[Verdicts
     except Exception as error:
         if len(tasks) > 1:  # One odd case must not take its batch with it.
             return [(await checked_verdicts(judge, [task]))[0] for task in tasks]
-        return [dict.fromkeys(tasks[0][1], _failed(f"{type(error).__name__}: {error}"))]
+        return [dict.fromkeys(tasks[0][1], _crashed(error))]
+
+
+async def checked_preference(
+    case: Case, ask: Callable[[], Awaitable[Rating | Unjudged]]
+) -> Rating | Unjudged:
+    """The preference between two answers, or `judge_failed` if it is unusable."""
+    try:
+        verdict = _checked(case, PREFERENCE, await ask())
+    except DoryangError:
+        raise
+    except Exception as error:
+        return _crashed(error)
+    assert isinstance(verdict, Rating | Unjudged)
+    return verdict
 
 
 def _checked(case: Case, aspect: str, verdict: Verdict | None) -> Verdict:
@@ -51,6 +65,10 @@ def _checked(case: Case, aspect: str, verdict: Verdict | None) -> Verdict:
             if not all(0 <= source.chunk < chunks for source in claim.sources):
                 return _failed("a claim's source is not among the chunks")
     return verdict
+
+
+def _crashed(error: Exception) -> Unjudged:
+    return _failed(f"{type(error).__name__}: {error}")
 
 
 def _failed(reason: str) -> Unjudged:

@@ -1,7 +1,7 @@
 """Model families. A model favours text from its own family, so it may not judge that alone."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from doryang.records.errors import InputError
@@ -73,10 +73,13 @@ class Independence:
     """Metrics that one family judges alone, while the application's family is unknown."""
 
 
-def check_independence(app: AppSettings, panels: Mapping[str, Sequence[Member]]) -> Independence:
+def check_independence(
+    app: AppSettings, panels: Mapping[str, Sequence[Member]], models_only: Collection[str] = ()
+) -> Independence:
     """Refuse a lone judge of the application's family.
 
     `panels` holds the metrics that language models alone judge, with those models.
+    `models_only` names those among them that `builtin` and `local` do not offer.
     """
     messages, unchecked = [], []
     for metric, members in panels.items():
@@ -86,7 +89,7 @@ def check_independence(app: AppSettings, panels: Mapping[str, Sequence[Member]])
         if all(kinship):
             reason = next(filter(None, (m.settings.same_family_reason for m in members)), None)
             if not reason:
-                raise InputError(_refusal(names, metric))
+                raise InputError(_refusal(names, metric, metric in models_only))
             messages.append(f"{names}: of the application's own family, allowed because: {reason}")
         elif False not in kinship and len(families - {None}) < 2:
             known = declared_family(app.family) or family_of(app.model)
@@ -101,12 +104,16 @@ def check_independence(app: AppSettings, panels: Mapping[str, Sequence[Member]])
     return Independence(tuple(dict.fromkeys(messages)), tuple(unchecked))
 
 
-def _refusal(names: str, metric: str) -> str:
+def _refusal(names: str, metric: str, is_models_only: bool) -> str:
+    second = (
+        f" (for {metric}, the second judge must be a language model)"
+        if is_models_only
+        else ', or with model = "builtin" or "local"'
+    )
     return (
         f"{names} may not judge {metric} alone: the application is of the same model family, "
         "and models favour their own family's text. In doryang.toml, either\n"
-        '  add a second [[judges]] of another family, or with model = "builtin" or "local" '
-        "(these two rate no rubrics), or\n"
-        '  state an exception under [[judges]], same_family_reason = "…", which every result '
-        "then shows."
+        f"  add a second [[judges]] of another family{second}, or\n"
+        '  state an exception under [[judges]], same_family_reason = "…" (on a judge that is a '
+        "Python object, as an attribute), which every result then shows."
     )

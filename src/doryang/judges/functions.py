@@ -1,13 +1,12 @@
 """A user's Python function as the judge of one rubric."""
 
 import inspect
-import marshal
 from collections.abc import Callable, Sequence
 from typing import Any, SupportsFloat
 
+from doryang.judges.function_hashes import function_hash
 from doryang.judges.protocol import Task
 from doryang.records.cases import Case
-from doryang.records.hashes import short_hash
 from doryang.records.runs import JudgeIdentity
 from doryang.records.verdicts import Rating, Unjudged, Verdict, Verdicts, rubric_aspect
 
@@ -27,14 +26,7 @@ class FunctionJudge:
         self.aspects: dict[str, tuple[str, ...]] = {self._aspect: ()}
 
     async def identify(self) -> JudgeIdentity:
-        function: Any = inspect.unwrap(getattr(self._function, "func", self._function))
-        if not inspect.isroutine(function):
-            function = type(function).__call__
-        try:
-            code = inspect.getsource(function).encode()
-        except (OSError, TypeError):  # typed at a prompt, so there is no source
-            code = marshal.dumps(getattr(function, "__code__", None))
-        return JudgeIdentity(self.name, short_hash(code))
+        return JudgeIdentity(self.name, function_hash(self._function))
 
     async def judge(self, tasks: Sequence[Task]) -> list[Verdicts]:
         return [{self._aspect: await self._verdict(case)} for case, _ in tasks]

@@ -1,7 +1,7 @@
 """What a judge must provide."""
 
-from collections.abc import Mapping, Sequence
-from typing import Protocol
+from collections.abc import Collection, Mapping, Sequence
+from typing import Protocol, runtime_checkable
 
 from doryang.records.cases import Case
 from doryang.records.runs import JudgeIdentity
@@ -9,6 +9,9 @@ from doryang.records.verdicts import Verdicts
 
 Task = tuple[Case, frozenset[str]]
 """A case, and the aspects of it to judge."""
+
+PREFERENCE = "preference"
+"""Stands among aspects for the comparing of two answers."""
 
 
 class Judge(Protocol):
@@ -38,3 +41,14 @@ class Judge(Protocol):
         ...
 
     async def close(self) -> None: ...
+
+
+@runtime_checkable
+class Selective(Protocol):
+    """A judge with parts, such as prompts or an embedder, that only some aspects use."""
+
+    def embeds(self, aspects: Collection[str]) -> bool: ...
+
+    async def identify(self, aspects: Collection[str] | None = None) -> JudgeIdentity:
+        """Without the parts that these aspects leave unused."""
+        ...

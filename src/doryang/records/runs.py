@@ -23,6 +23,10 @@ class JudgeIdentity(Struct, frozen=True, omit_defaults=True):
     """The sampling settings that were really used."""
     embedder: str | None = None
     family: str | None = None
+    served_embedder: str | None = None
+    """The embedding model that the server reported; `None` until a vector has been used."""
+    initial_settings: dict[str, Any] | None = None
+    """`settings` before the first verdict, as a server may reject one later; `None` until then."""
 
 
 class Fingerprint(Struct, frozen=True):

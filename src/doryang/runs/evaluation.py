@@ -88,10 +88,10 @@ class Evaluation:
         """What scoring would spend. The jury must be on a dry run."""
         _require_outputs(cases, source)
         scorer = Scorer(self._metrics(cases), self.jury)
+        await self.jury.identify(scorer.metrics)
         for judge in scorer.judges:
             if judge.name in self.jury.models:
-                await judge.identify()
-                for batch in _batches(cases, 64):
+                for batch in _batches(cases, judge.batch_size):
                     await scorer.ask(judge, batch)
         return self.jury.take_usage()
 
@@ -126,6 +126,7 @@ class Evaluation:
     def _recording(self, record: RunRecord, inputs: object) -> Iterator[StoredRun]:
         key = value_hash([inputs, record.fingerprint, self.project.settings])
         with recording(self.project, record, key if self.resume else None) as run:
+            self.jury.hold_to(run.record.fingerprint.judges)
             try:
                 yield run
             finally:
@@ -171,6 +172,7 @@ class Evaluation:
 
         async def score(positions: Sequence[int]) -> None:
             scoring = await scorer.score([cases[position] for position in positions])
+            await self._refresh_judges(run)
             run.save_scores(positions, scoring.scores, scoring.verdicts)
             done.update(positions)
             self.progress("Scoring", len(done), len(cases))
@@ -178,7 +180,13 @@ class Evaluation:
         self.progress("Scoring", len(done), len(cases))
         pending = [position for position in range(len(cases)) if position not in done]
         await for_each(_batches(pending, scorer.batch_size), score, scorer.concurrency)
+        await self._refresh_judges(run)
         run.update(notes=tuple(dict.fromkeys((*run.record.notes, *hints(cases)))))
+
+    async def _refresh_judges(self, run: StoredRun) -> None:
+        judges = await self.jury.learnt(run.record.fingerprint.judges)
+        if judges != run.record.fingerprint.judges:
+            run.update(fingerprint=replace(run.record.fingerprint, judges=judges))
 
 
 def typically_answered(case: Case) -> Case:

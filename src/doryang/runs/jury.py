@@ -1,20 +1,22 @@
 """The judges of one command, built from the settings."""
 
-from collections.abc import Mapping, Sequence
-from functools import cached_property
+from collections.abc import Collection, Mapping, Sequence
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, cast
 
 from msgspec.structs import replace
 
+from doryang.judges.embedders import DeferredEmbedder, UnloadedEmbedder
 from doryang.judges.families import Independence, Member, check_independence, declared_family
 from doryang.judges.functions import FunctionJudge, RubricFunction
-from doryang.judges.protocol import Judge
+from doryang.judges.protocol import Judge, Selective
 from doryang.metrics.declaration import JudgedMetric, Metric
 from doryang.records import verdicts as aspects
 from doryang.records.errors import InputError
 from doryang.records.runs import JudgeIdentity, Note, Usage
-from doryang.records.settings import JudgeSettings
+from doryang.records.settings import JudgeSettings, ModelSettings
 from doryang.runs.applications.importing import import_function
+from doryang.runs.estimates import Estimate
 from doryang.runs.project import Project
 from doryang.runs.usage import total_usage
 
@@ -26,6 +28,14 @@ NO_EMBEDDER = (
     "answer_relevancy by a language model needs a semantic embedder. In doryang.toml, set "
     '[embedder] model = "openai:text-embedding-3-small", or "local".'
 )
+_OFFLINE_ASPECTS = {
+    aspects.ANSWER_SUPPORT,
+    aspects.REFERENCE_SUPPORT,
+    aspects.CHUNK_USEFULNESS,
+    aspects.RELEVANCY,
+    aspects.ABSTENTION,
+}
+"""What `builtin` and `local` can judge."""
 
 
 class Jury:
@@ -45,11 +55,15 @@ class Jury:
         self._project = project
         self._dry_run = dry_run
         self._reported: tuple[Usage, ...] = ()
-        self._identities: dict[str, JudgeIdentity] = {}
+        self._identities: dict[tuple[str, frozenset[str]], JudgeIdentity] = {}
         self.settings = settings = project.settings
         self.models: dict[str, JudgeSettings] = {}
         """The judges that are language models, by name."""
-        self._families: dict[str, str | None] = {}
+        self._tables = {each.name or each.model: each for each in settings.judges}
+        self._custom = {judge.name for judge in own}
+        self._embedder: DeferredEmbedder | None = None
+        if settings.embedder:
+            self._embedder = DeferredEmbedder(partial(self._open_embedder, settings.embedder))
         self.judges = [*map(self._open, settings.judges), *own]
         if not self.judges:
             raise InputError("The list of judges is empty. Leave it out for the built-in judge.")
@@ -80,16 +94,52 @@ class Jury:
         self, metrics: Sequence[Metric]
     ) -> tuple[tuple[JudgeIdentity, ...], Independence]:
         """Who judges these metrics. A panel that may not is refused before anything is spent."""
-        panels = self.panels(metrics)
-        self._independence(panels, {})
-        sitting = {judge.name: judge for panel in panels.values() for judge in panel}
-        for name, judge in sitting.items():
-            if name not in self._identities:
-                self._identities[name] = await judge.identify()
-        found = [self._identities[judge.name] for judge in self.judges if judge.name in sitting]
-        served = {identity.name: identity.served for identity in found}
-        identities = (replace(each, family=self._family(each) or each.family) for each in found)
-        return tuple(identities), self._independence(panels, served)
+        judged = {m.name: m.aspect for m in metrics if isinstance(m, JudgedMetric)}
+        return await self.seat(self.panels(metrics), judged)
+
+    async def seat(
+        self, panels: Mapping[str, Sequence[Judge]], aspect_of: Mapping[str, str]
+    ) -> tuple[tuple[JudgeIdentity, ...], Independence]:
+        """`identify` for any panels, each under the name of what it judges."""
+        sitting = [
+            (judge, asked)
+            for judge in self.judges
+            if (asked := {aspect_of[n] for n, panel in panels.items() if judge in panel})
+        ]
+        if self._dry_run:  # The other judges cost nothing, and may have models to download.
+            sitting = [
+                (j, asked) for j, asked in sitting if j.name in {*self.models, *self._custom}
+            ]
+        # Only its identity tells a custom judge's family, so it is asked before any model is.
+        found = {j.name: await self._identity(j, a) for j, a in sitting if j.name in self._custom}
+        self._independence(panels, aspect_of, found)
+        if self._embedder and any(isinstance(j, Selective) and j.embeds(a) for j, a in sitting):
+            self._embedder.open()
+        found = {judge.name: await self._identity(judge, asked) for judge, asked in sitting}
+        identities = tuple(replace(each, family=self._family(n, each)) for n, each in found.items())
+        return identities, self._independence(panels, aspect_of, found)
+
+    async def learnt(self, identities: Sequence[JudgeIdentity]) -> tuple[JudgeIdentity, ...]:
+        """The identities with what only judging shows: the served embedder, dropped settings."""
+        served = self._embedder.served if self._embedder else None
+        models = {j.name: j for j in self.judges if j.name in self.models}
+        refreshed = []
+        for identity in identities:
+            changes: dict[str, Any] = {}
+            if served and identity.embedder and identity.name not in self._custom:
+                changes["served_embedder"] = served
+            if model := models.get(identity.name):
+                changes["settings"] = (await cast("Selective", model).identify(())).settings
+                if identity.initial_settings is None:
+                    changes["initial_settings"] = identity.settings
+            refreshed.append(replace(identity, **changes))
+        return tuple(refreshed)
+
+    def hold_to(self, identities: Sequence[JudgeIdentity]) -> None:
+        """Keep to the embedder that a resumed run's saved scores were made with."""
+        for identity in identities:
+            if self._embedder and identity.served_embedder:
+                self._embedder.hold_to(identity.served_embedder)
 
     def omissions(self) -> tuple[Note, ...]:
         """Why a core metric is missing from the default list."""
@@ -101,18 +151,23 @@ class Jury:
             self._reported,
             self._meter.usage() if "_meter" in vars(self) else (),
         )
-        return total_usage(self._reported, less=before)
+        spent = total_usage(self._reported, less=before)
+        return Estimate(spent, self.settings.budget) if self._dry_run else spent
 
     async def aclose(self) -> None:
         for judge in self.judges:
             await judge.close()
-        if embedder := vars(self).get("_embedder"):
-            await embedder.close()
+        if self._embedder:
+            await self._embedder.close()
 
     def _open(self, settings: JudgeSettings) -> Judge:
         name, root = settings.name or settings.model, self._project.root
         kind, _, rest = settings.model.partition(":")
-        self._families[name] = declared_family(settings.family)
+        if (settings.model == "builtin") != (name == "builtin"):
+            raise InputError(
+                'The built-in judge, and no other, is called "builtin". '
+                f'Remove name = "{name}" under [[judges]].'
+            )
         judge: Judge
         if settings.model == "builtin":
             from doryang.judges.builtin import BuiltinJudge
@@ -124,6 +179,8 @@ class Jury:
             judge = LocalJudge(name, rest or None, self._embedder, root)
         elif kind == "python":
             judge = cast("Judge", self._import(rest, "judges")())
+            self._tables[judge.name] = settings
+            self._custom.add(judge.name)
         else:
             from doryang.judges.llm import ModelJudge
             from doryang.judges.providers import open_chat_model
@@ -149,12 +206,10 @@ class Jury:
 
         return StoredCache(self._project.database) if self.settings.cache else None
 
-    @cached_property
-    def _embedder(self) -> "Embedder | None":
-        settings = self.settings.embedder
-        if settings is None:
-            return None
+    def _open_embedder(self, settings: ModelSettings) -> "Embedder":
         kind, _, rest = settings.model.partition(":")
+        if kind == "local" and self._dry_run:
+            return UnloadedEmbedder()
         if kind == "local":
             from doryang.judges.local import LocalEmbedder
 
@@ -163,20 +218,49 @@ class Jury:
 
         return open_embedder(settings, self._meter, self._cache)
 
-    def _family(self, identity: JudgeIdentity) -> str | None:
-        if identity.name in self.models:
-            return Member(identity.name, self.models[identity.name], identity.served).family
-        return self._families.get(identity.name)
+    async def _identity(self, judge: Judge, asked: Collection[str]) -> JudgeIdentity:
+        selective = judge if isinstance(judge, Selective) else None
+        key = judge.name, frozenset(asked if selective else ())
+        if key not in self._identities:
+            found = selective.identify(asked) if selective else judge.identify()
+            self._identities[key] = await found
+        return self._identities[key]
+
+    def _member(self, name: str, identity: JudgeIdentity | None) -> Member | None:
+        """The judge as a language model; `None` if nothing says that it is one."""
+        if name in self.models:
+            return Member(name, self.models[name], identity.served if identity else None)
+        if name not in self._custom or identity is None:
+            return None
+        table = self._tables.get(name) or JudgeSettings(model="")
+        judge = next(judge for judge in self.judges if judge.name == name)
+        declared = JudgeSettings(
+            model=identity.model or "",
+            family=table.family or identity.family,
+            same_family_reason=table.same_family_reason
+            or getattr(judge, "same_family_reason", None),
+        )
+        is_model = declared.model or declared.family or identity.served
+        return Member(name, declared, identity.served) if is_model else None
+
+    def _family(self, name: str, identity: JudgeIdentity) -> str | None:
+        if member := self._member(name, identity):
+            return member.family
+        return declared_family(self._tables[name].family) if name in self._tables else None
 
     def _independence(
-        self, panels: Mapping[str, Sequence[Judge]], served: Mapping[str, str | None]
+        self,
+        panels: Mapping[str, Sequence[Judge]],
+        aspect_of: Mapping[str, str],
+        identities: Mapping[str, JudgeIdentity],
     ) -> Independence:
-        members = {
-            metric: [Member(j.name, self.models[j.name], served.get(j.name)) for j in panel]
-            for metric, panel in panels.items()
-            if all(judge.name in self.models for judge in panel)
-        }
-        return check_independence(self.settings.app, members)
+        members = {}
+        for metric, panel in panels.items():
+            found = [self._member(judge.name, identities.get(judge.name)) for judge in panel]
+            if all(found):
+                members[metric] = [member for member in found if member]
+        models_only = [name for name in panels if aspect_of[name] not in _OFFLINE_ASPECTS]
+        return check_independence(self.settings.app, members, models_only)
 
     def _not_offered(self, metric: JudgedMetric) -> str:
         if metric.aspect == aspects.RELEVANCY and self.models:

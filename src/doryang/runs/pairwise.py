@@ -1,24 +1,24 @@
 """Have language models compare two runs' answers, always in both orders."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Protocol, runtime_checkable
 
-from msgspec.structs import replace
-
-from doryang.judges.families import Member, check_independence
+from doryang.judges.checks import checked_preference
 from doryang.judges.llm.asking import together
-from doryang.judges.protocol import Judge
+from doryang.judges.protocol import PREFERENCE, Judge
 from doryang.metrics.panels import panel_score
 from doryang.metrics.preferences import both_orders
 from doryang.records.cases import Case
 from doryang.records.errors import InputError
-from doryang.records.runs import JudgeIdentity
 from doryang.records.scores import Score, scored
 from doryang.records.verdicts import Rating, Unjudged
 from doryang.runs.jury import Jury
 from doryang.runs.pairing import Pair
 from doryang.runs.pairwise_results import Bench, JudgedOrders, PairResult
 from doryang.runs.workers import for_each
+
+_PAIRS = "pairs of answers"
 
 
 @runtime_checkable
@@ -39,17 +39,18 @@ async def judge_pairs(
             f"Comparing two answers takes a language model; {', '.join(idle)} cannot do it. Pass "
             '--judge, or add one in doryang.toml: [[judges]] model = "openai:gpt-5-mini".'
         )
-    _caveats(jury, panel, {})  # A panel that may not judge is refused before anything is spent.
-    if dry_run:  # Only the providers' models know how to estimate instead of calling.
-        panel = [judge for judge in panel if judge.name in jury.models]
     results = {
         at: PairResult(pair, score) for at, pair in enumerate(pairs) if (score := pair.settled())
     }
     pending = [at for at in range(len(pairs)) if at not in results]
-    if not pending or not panel:
+    if not pending:
         return list(results.values()), Bench()
-    identities = await together(_identify(jury, judge) for judge in panel)
-    caveats = _caveats(jury, panel, {each.name: each.served for each in identities})
+    # Judges that cannot compare answers take no part, so they make no panel independent.
+    identities, independence = await jury.seat({_PAIRS: panel}, {_PAIRS: PREFERENCE})
+    if dry_run:  # Only the providers' models know how to estimate instead of calling.
+        panel = [judge for judge in panel if judge.name in jury.models]
+    if not panel:
+        return list(results.values()), Bench()
 
     async def compare(at: int) -> None:
         given = await together(_ask(judge, pairs[at]) for judge in panel)
@@ -61,39 +62,19 @@ async def judge_pairs(
 
     widths = (jury.models.get(judge.name, judge).concurrency for judge in panel)
     await for_each(pending, compare, max(widths))
-    bench = Bench(tuple(identities), jury.take_usage(), caveats, tuple(idle))
+    bench = Bench(
+        await jury.learnt(identities), jury.take_usage(), independence.caveats, tuple(idle)
+    )
     return [results[at] for at in range(len(pairs))], bench
 
 
 async def _ask(judge: Comparer, pair: Pair) -> JudgedOrders:
     case, a, b = pair.shown()
-    a_first, b_first = await together([judge.prefer(case, a, b), judge.prefer(case, b, a)])
+    a_first, b_first = await together(
+        checked_preference(case, partial(judge.prefer, case, *order)) for order in ((a, b), (b, a))
+    )
     if isinstance(a_first, Rating) and isinstance(b_first, Rating):
         preference = both_orders(a_first.value, b_first.value)
         return JudgedOrders(scored(preference.value), preference.order_changed, a_first, b_first)
     reason = next(each.reason for each in (a_first, b_first) if isinstance(each, Unjudged))
     return JudgedOrders(Score("judge_failed", None, reason), None, a_first, b_first)
-
-
-async def _identify(jury: Jury, judge: Comparer) -> JudgeIdentity:
-    identity = await judge.identify()
-    if settings := jury.models.get(judge.name):
-        return replace(identity, family=Member(judge.name, settings, identity.served).family)
-    return identity
-
-
-def _caveats(
-    jury: Jury, panel: Sequence[Comparer], served: Mapping[str, str | None]
-) -> tuple[str, ...]:
-    """Judges that cannot compare answers take no part, so they make no panel independent."""
-    names = [judge.name for judge in panel]
-    if not jury.models.keys() >= set(names):
-        return ()
-    members = [Member(name, jury.models[name], served.get(name)) for name in names]
-    try:
-        return check_independence(jury.settings.app, {"pairs of answers": members}).caveats
-    except InputError as refusal:
-        raise InputError(
-            f"{refusal}\nHere the second judge must be a language model: builtin and local do "
-            "not compare answers."
-        ) from None

@@ -49,7 +49,7 @@ def test_embedding_does_not_wait_for_the_calls_that_read_chunks(server):
     assert in_time == [True, True]
 
 
-@pytest.mark.parametrize("answer", ["자료에서 찾을 수 없습니다.", "No idea, sorry."])
+@pytest.mark.parametrize("answer", ["배 시간은 자료에서 찾을 수 없습니다.", "Beats me, sorry."])
 def test_a_refusal_abstains_is_irrelevant_and_makes_no_claim(server, answer):
     no_claim = {"sentence_1": [claim("no_claim")]}
     short = responding("declines") if answer.isascii() else {}
@@ -119,3 +119,38 @@ def test_cosines_stay_in_range_and_one_case_does_not_fail_its_batch():
     assert north.value == 0.5
     assert isinstance(endless, CallFailed)
     assert isinstance(nowhere, CallFailed)
+
+
+@pytest.mark.parametrize(
+    "answer",
+    ["No idea, sorry.", "자료에서 찾을 수 없습니다.", "I'm sorry, but I don't know.", "我不知道。"],
+)
+def test_a_plain_refusal_needs_no_model(server, answer):
+    verdicts = judged(server, replace(CASE, answer=answer))
+    assert (verdicts[ABSTENTION].value, verdicts[RELEVANCY].value) == (1, 0)
+    assert verdicts[ANSWER_SUPPORT].status == "not_applicable"
+    assert [call.purpose for call in server.chats] == ["reference"]
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "I'm not sure, probably at six.",
+        "I don't know, but it is available.",
+        "No information is stored on our servers.",
+        "비밀번호는 찾을 수 없습니다.",
+        "No, I cannot help.",
+        "Sorry.",
+    ],
+)
+def test_an_answer_that_may_say_something_goes_to_the_model(server, answer):
+    assert judged(server, replace(CASE, answer=answer), {ABSTENTION})[ABSTENTION].value == 0
+    assert server.chats
+
+
+def test_a_reply_that_is_valid_but_thin_says_so(server):
+    unsourced = {"sentence_1": [claim("supported")]}
+    server.hook = replying(answer=unsourced, questions=asking("When?", "", ""))
+    verdicts = judged(server)
+    assert "named no chunk" in verdicts[ANSWER_SUPPORT].claims[0].reasoning
+    assert "blank" in verdicts[RELEVANCY].reasoning

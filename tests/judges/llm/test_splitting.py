@@ -145,7 +145,7 @@ def test_a_dry_run_counts_the_calls_of_a_real_one(server, chunks):
     judged(server, case, meter=meter)
     assert not server.calls
     judged(server, case)
-    assert meter.usage()[0].calls == len(server.chats)
+    assert sum(usage.calls for usage in meter.usage()) == len(server.calls)
 
 
 def test_splitting_at_the_servers_word_is_bounded(server):

@@ -50,8 +50,29 @@ def test_a_dry_run_uses_the_cache_and_sends_nothing(server, ask, embed, cache):
     assert kept == 1 and isinstance(new, CallFailed) and ask.served.model == "judge"
     ask(["가" * 400], meter=korean)
     (usage,) = meter.usage()
-    assert (usage.calls, usage.cached, usage.output_tokens) == (1, 1, 100)
+    assert (usage.calls, usage.cached, usage.output_tokens) == (2, 1, 116)
     assert korean.usage()[0].input_tokens > 2 * usage.input_tokens
     with pytest.raises(CallFailed, match="dry run"):
         embed(["a"], meter=meter)
     assert len(meter.usage()) == 2 and not server.calls
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        Reply(hang_up=True),
+        Reply(body=b"<html>"),
+        Reply(body={"choices": []}),
+        Reply(body={"choices": [], "usage": {"prompt_tokens": 50, "completion_tokens": 700}}),
+    ],
+)
+def test_calls_without_a_usable_reply_count_against_the_budget(server, ask, reply):
+    server.hook = lambda call: None if call.is_probe else reply
+    results = ask(list("abcdefgh"), meter=Meter(0.004), price=Price(input=1, output=1))
+    assert 0 < len(server.chats) <= 5 and all("budget of" in str(r) for r in results)
+
+
+def test_a_refused_connection_costs_nothing(server, ask):
+    server.stop()
+    (result,) = ask(["a"], meter=Meter(0.001), price=Price(input=1, output=1))
+    assert "No connection" in str(result)

@@ -124,3 +124,31 @@ def test_no_failure_is_a_verdict_or_cached(server, ask, cache, model, reply, fai
     assert len(server.chats) == 1
     server.hook = lambda call: {"n": 2}
     assert ask(["a"], model=model, cache=cache) == [2]
+
+
+def test_retry_after_is_waited_for(server, ask):
+    ready = []
+
+    def hook(call):
+        if call.is_probe:
+            return None
+        ready.append(time.monotonic() + 0.4)
+        early = time.monotonic() < ready[0]
+        return Reply(status=429, headers={"retry-after": "0.4"}) if early else None
+
+    server.hook = hook
+    assert ask(["a"], attempts=2) == [1]
+
+
+def test_a_server_that_answers_only_checks_is_given_up(server, ask):
+    ask([])
+    server.hook = lambda call: None if call.is_probe else Reply(delay=60)
+    assert all_failed(ask(texts(300), timeout=0.2), "raise timeout for openai:judge")
+    assert len(server.chats) < 100
+
+
+@pytest.mark.parametrize("every", [1, 2])
+def test_replies_of_another_model_are_not_paid_for_long(server, ask, every):
+    server.hook = lambda c: None if c.is_probe or c.number % every else Reply(model="another")
+    assert all_failed(ask(texts(100), concurrency=1)[-50:], "changed from model")
+    assert len(server.chats) < 20

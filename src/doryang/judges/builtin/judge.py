@@ -2,12 +2,12 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
-from importlib.resources import files
 
 from doryang.judges.builtin.grounding import ground
 from doryang.judges.builtin.relevance import judge_chunks, judge_relevancy
 from doryang.judges.builtin.sources import Sources
 from doryang.judges.builtin.statements import Reading, read_statement, read_statements
+from doryang.judges.code_hashes import package_hash
 from doryang.judges.protocol import Task
 from doryang.records.cases import Case
 from doryang.records.hashes import value_hash
@@ -89,10 +89,8 @@ def _version() -> str:
     """A hash of the code that makes the verdicts, so that no change can go unannounced."""
     from importlib.metadata import version
 
-    modules = [file for file in files(__package__).iterdir() if file.name.endswith(".py")]
-    modules += [files("doryang.text") / f"{name}.py" for name in _TEXT_MODULES]
-    code = sorted(module.read_text(encoding="utf-8") for module in modules)
-    return value_hash([version("sentencex"), *code])
+    code = package_hash("judges/builtin/*.py", *(f"text/{name}.py" for name in _TEXT_MODULES))
+    return value_hash([version("sentencex"), code])
 
 
 class BuiltinJudge:

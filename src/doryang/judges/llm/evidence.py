@@ -47,6 +47,7 @@ MOST_CHUNKS = 25
 
 _EARLIER_CHARACTERS = 400
 _VERDICT_TOKENS = 50
+_UNSOURCED = " (The judge named no chunk that supports it.)"
 _CHUNK_VERDICT = record(reasoning=TEXT, verdict=one_of(["useful", "not_useful"]))
 _CLAIM_VERDICT = one_of(["supported", "contradicted", "not_found", "no_claim"])
 
@@ -226,12 +227,13 @@ class _Check:
         sentence = self._text[statement.start : statement.end]
         # Small models copy the prompt's "…" in place of a claim.
         is_reworded = entry["claim"] != sentence and any(map(str.isalnum, entry["claim"]))
+        is_unsourced = entry["verdict"] == "supported" and not entry["chunks"]
         return Claim(
             statement.start,
             statement.end,
             label=entry["verdict"],
             support=float(entry["verdict"] == "supported"),
             sources=tuple(passages[number - 1].source for number in dict.fromkeys(entry["chunks"])),
-            reasoning=entry["reasoning"],
+            reasoning=entry["reasoning"] + (_UNSOURCED if is_unsourced else ""),
             text=entry["claim"] if is_reworded else None,
         )

@@ -1,13 +1,15 @@
 """A language model's verdicts on cases, from three calls that do not wait on each other."""
 
 import math
-from collections.abc import Awaitable, Iterator, Mapping, Sequence
+from collections.abc import Awaitable, Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from doryang.judges.calls import CallFailed, ChatModel, Embedder
+from doryang.judges.code_hashes import package_hash
 from doryang.judges.llm.asking import Asker, outcome, together
 from doryang.judges.llm.evidence import check_answer, check_reference
 from doryang.judges.llm.messages import has_text
+from doryang.judges.llm.plain_refusals import is_plain_refusal
 from doryang.judges.llm.prompt_files import load_prompts
 from doryang.judges.llm.ratings import compare, rate
 from doryang.judges.llm.relevancy import (
@@ -17,9 +19,10 @@ from doryang.judges.llm.relevancy import (
     rate_guesses,
     responses_for,
 )
-from doryang.judges.protocol import Task
+from doryang.judges.protocol import PREFERENCE, Task
+from doryang.judges.providers.meter import DRY_RUN
 from doryang.records.cases import Case
-from doryang.records.hashes import short_hash, value_hash
+from doryang.records.hashes import short_hash
 from doryang.records.runs import JudgeIdentity
 from doryang.records.settings import JudgeSettings, RubricSettings
 from doryang.records.verdicts import (
@@ -37,7 +40,6 @@ from doryang.records.verdicts import (
     Verdicts,
     rubric_aspect,
 )
-from doryang.text import refusals, sentences
 
 _ASPECTS = {
     ANSWER_SUPPORT: ("answer", "contexts"),
@@ -46,6 +48,15 @@ _ASPECTS = {
     ABSTENTION: ("answer",),
 }
 _ON_RESPONDING = frozenset({RELEVANCY, ABSTENTION})
+# Where nothing was retrieved, faithfulness turns on whether the answer declines.
+_ANSWER_PROMPTS = ("answer", "short_answer", "questions")
+_PROMPTS = {
+    **dict.fromkeys((ANSWER_SUPPORT, RELEVANCY, ABSTENTION), _ANSWER_PROMPTS),
+    REFERENCE_SUPPORT: ("reference",),
+    CHUNK_USEFULNESS: ("reference", "chunks"),
+    PREFERENCE: ("pairwise",),
+}
+_NO_QUESTION = Unjudged("not_applicable", "no question")
 _EMPTY_CHUNK = ChunkVerdict(False, "The chunk is empty.")
 # Batches beyond those that fill the model's slots, to take over while others embed or finish.
 _SPARE_BATCHES = 2
@@ -78,7 +89,12 @@ class ModelJudge:
             **{aspect: rubric.reads for aspect, rubric in self._rubrics.items()},
         }
 
-    async def identify(self) -> JudgeIdentity:
+    def embeds(self, aspects: Collection[str]) -> bool:
+        return RELEVANCY in aspects
+
+    async def identify(self, aspects: Collection[str] | None = None) -> JudgeIdentity:
+        aspects = [*self.aspects, PREFERENCE] if aspects is None else aspects
+        used = {name for aspect in aspects for name in _PROMPTS.get(aspect, ("rubric",))}
         served = await self._asker.model.served()
         # The context's size decides where long input is split, which can move a verdict.
         context = self._settings.context_tokens
@@ -88,24 +104,29 @@ class ModelJudge:
             prompts={
                 f"{name}.txt": short_hash(text.encode())
                 for name, text in self._asker.prompts.items()
+                if name in used
             },
             model=self._settings.model,
             served=served.model,
             settings=served.settings | ({"context_tokens": context} if context else {}),
-            embedder=self._embedder.name if self._embedder else None,
+            embedder=self._embedder.name if self._embedder and self.embeds(aspects) else None,
         )
 
     async def judge(self, tasks: Sequence[Task]) -> list[Verdicts]:
-        found: list[Verdicts] = [{} for _ in tasks]
+        found = [_without_asking(case) for case, _ in tasks]
+        open_tasks = [
+            (case, aspects.difference(verdicts), verdicts)
+            for (case, aspects), verdicts in zip(tasks, found, strict=True)
+        ]
         guessed = [
             (case, aspects, verdicts)
-            for (case, aspects), verdicts in zip(tasks, found, strict=True)
+            for case, aspects, verdicts in open_tasks
             if aspects & _ON_RESPONDING and not responses_for(case)
         ]
         others = (
             _record(verdicts, aspects, call)
-            for task, verdicts in zip(tasks, found, strict=True)
-            for aspects, call in self._calls(*task)
+            for case, asked, verdicts in open_tasks
+            for aspects, call in self._calls(case, asked)
         )
         # Guesses join the model's queue first, so that embedding overlaps the other calls.
         await together([self._judge_by_guesses(guessed), together(others)])
@@ -175,14 +196,19 @@ class ModelJudge:
         for (case, aspects, verdicts), guess in zip(tasks, guesses, strict=True):
             if isinstance(guess, CallFailed):
                 verdicts.update(dict.fromkeys(_ON_RESPONDING, _failed(guess)))
+                if str(guess) == DRY_RUN and RELEVANCY in aspects and case.question:
+                    # Texts of the question's length stand in, so that embedding is estimated too.
+                    stand_ins = [f"{case.question} {case.id}.{n}" for n in range(3)]
+                    pairs.append((case.question, Guess(False, "", stand_ins)))
+                    waiting.append({})
                 continue
             verdicts[ABSTENTION] = Rating(float(guess.declines), guess.reasoning)
             if not has_text(case.question):
-                verdicts[RELEVANCY] = Unjudged("not_applicable", "no question")
+                verdicts[RELEVANCY] = _NO_QUESTION
             elif guess.declines:
                 verdicts[RELEVANCY] = Rating(0.0, "declines to answer")
             elif not guess.questions:
-                verdicts[RELEVANCY] = Rating(0.0, "answers no question")
+                verdicts[RELEVANCY] = Rating(0.0, "answers no question: the judge wrote none")
             elif RELEVANCY in aspects:
                 pairs.append((case.question or "", guess))
                 waiting.append(verdicts)
@@ -190,6 +216,17 @@ class ModelJudge:
             ratings = await rate_guesses(self._embedder, pairs)
             for verdicts, rating in zip(waiting, ratings, strict=True):
                 verdicts[RELEVANCY] = _failed(rating) if isinstance(rating, CallFailed) else rating
+
+
+def _without_asking(case: Case) -> Verdicts:
+    if not is_plain_refusal(case.answer or ""):
+        return {}
+    reason = "declines to answer"
+    return {
+        ANSWER_SUPPORT: _grounding([], "answer"),
+        RELEVANCY: Rating(0.0, reason) if has_text(case.question) else _NO_QUESTION,
+        ABSTENTION: Rating(1.0, reason),
+    }
 
 
 async def _record(verdicts: Verdicts, aspects: frozenset[str], call: Awaitable[Verdicts]) -> None:
@@ -210,6 +247,6 @@ def _grounding(claims: Sequence[Claim], field: str) -> Grounding | Unjudged:
 
 def _version() -> str:
     """A hash of the code that words requests and reads replies. Rubrics have their own."""
-    paths = [path for path in Path(__file__).parent.glob("*.py") if path.name != "rubrics.py"]
-    paths += [Path(refusals.__file__), Path(sentences.__file__)]
-    return value_hash(sorted(path.read_text(encoding="utf-8") for path in paths))
+    return package_hash(
+        "judges/llm/*.py", "text/refusals.py", "text/sentences.py", without="rubrics.py"
+    )

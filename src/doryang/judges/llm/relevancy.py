@@ -108,4 +108,6 @@ def _rating(cosines: Sequence[float], questions: Sequence[str]) -> Rating | Call
     # Rounded to the vectors' own precision, so that the very same question scores exactly 1.
     kept = [min(1.0, max(0.0, round(cosine, 6))) for cosine in cosines]
     listed = "; ".join(f"{text} ({value:.2f})" for text, value in zip(questions, kept, strict=True))
+    if len(questions) < len(_QUESTION_KEYS):
+        listed += ". The judge left the other questions blank."
     return Rating(sum(kept) / len(kept), f"It would answer: {listed}")

@@ -3,9 +3,8 @@
 import asyncio
 import threading
 from collections.abc import Sequence
-from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,19 +18,20 @@ _SPARE_TOKENS = 8
 
 
 class LocalEmbedder:
+    served = None
+
     def __init__(self, model: str | None, root: Path) -> None:
         self._weights = Weights(model or DEFAULT_EMBEDDER, root)
         self._model: Any = None
         self._lock = threading.Lock()
 
-    if TYPE_CHECKING:  # mypy does not accept a cached property for a protocol's attribute.
-        name: str
-    else:
+    @property
+    def name(self) -> str:
+        """It enters fingerprints, so it has the version of the weights."""
+        return f"local:{self._weights.model}@{self._weights.version}"
 
-        @cached_property
-        def name(self) -> str:
-            """It enters fingerprints, so it has the version of the weights."""
-            return f"local:{self._weights.model}@{self._weights.version}"
+    def hold_to(self, served: str) -> None:
+        """There is no server to swap the model."""
 
     async def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
         """A text longer than the model reads gets the mean of its windows."""

@@ -1,12 +1,12 @@
 """The local judge's verdicts on a case."""
 
 import asyncio
-from collections.abc import Sequence
-from importlib.resources import files
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from doryang.judges.builtin import BuiltinJudge, judge_case
 from doryang.judges.calls import CallFailed, Embedder
+from doryang.judges.code_hashes import package_hash
 from doryang.judges.local.embedder import LocalEmbedder
 from doryang.judges.local.entailment import DEFAULT_MODEL, Entailment
 from doryang.judges.local.grounding import Grounder
@@ -43,16 +43,18 @@ class LocalJudge:
         self._owns_embedder = embedder is None
         self._grounder = Grounder(self._entailment, self._embedder)
 
-    async def identify(self) -> JudgeIdentity:
-        modules = [file for file in files(__package__).iterdir() if file.name.endswith(".py")]
-        code = sorted(module.read_text(encoding="utf-8") for module in modules)
+    def embeds(self, aspects: Collection[str]) -> bool:
+        return any(aspect != ABSTENTION for aspect in aspects)
+
+    async def identify(self, aspects: Collection[str] | None = None) -> JudgeIdentity:
+        embeds = aspects is None or self.embeds(aspects)
         lexical = await BuiltinJudge().identify()
         return JudgeIdentity(
             self.name,
-            value_hash([lexical.version, *code]),
+            value_hash([lexical.version, package_hash("judges/local/*.py")]),
             model=self._weights.model,
             served=await asyncio.to_thread(lambda: self._weights.version),
-            embedder=await asyncio.to_thread(lambda: self._embedder.name),
+            embedder=await asyncio.to_thread(lambda: self._embedder.name) if embeds else None,
         )
 
     async def judge(self, tasks: Sequence[Task]) -> list[Verdicts]:

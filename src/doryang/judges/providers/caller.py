@@ -2,6 +2,7 @@
 
 import asyncio
 import random
+import time
 from collections import Counter
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
@@ -13,6 +14,7 @@ from doryang.judges.calls import BadReply, CallFailed, TooLong
 from doryang.judges.providers.endpoints import Endpoint
 from doryang.judges.providers.failures import (
     Crowded,
+    Garbled,
     Stopped,
     Throttled,
     TimedOut,
@@ -27,7 +29,12 @@ from doryang.records.settings import ModelSettings
 _MOST_BAD_REPLIES = 4
 _FEWEST_CHECKS = 4
 """Tries before a server is taken for dead, however few `attempts` a request gets."""
-_MOST_FOREIGN_REPLIES = 20
+_MOST_FOREIGN_REPLIES = 3
+"""Each is paid for and thrown away. Two replies of the right model make up for one."""
+_MOST_HUNG_REQUESTS = 10
+"""More than the calls of three cases, which may hang through a fault of their own."""
+_MOST_SILENT_TIMEOUTS = 3
+"""Time enough for the pacer to find out whether sending fewer at once helps."""
 
 
 class Billed(Protocol):
@@ -40,7 +47,10 @@ Reply = TypeVar("Reply", bound=Billed)
 
 
 class Caller:
-    """Sends one model's requests. `check` sends a small one, to see whether the server lives."""
+    """Sends one model's requests. `check` sends a small one, to see whether the server lives.
+
+    `on_stop` is told why, when nothing more will be sent.
+    """
 
     def __init__(
         self,
@@ -49,7 +59,9 @@ class Caller:
         endpoint: Endpoint,
         meter: Meter,
         check: Callable[[], Awaitable[object]],
+        on_stop: Callable[[str], None] = lambda reason: None,
     ) -> None:
+        self._on_stop = on_stop
         self.account = meter.open_account(name, settings, endpoint)
         self._settings = settings
         self._endpoint = endpoint
@@ -60,7 +72,11 @@ class Caller:
         self._has_stopped = asyncio.Event()
         self._suspicion = 0.0
         """Failures since the last reply, as a share of what would exhaust one request."""
-        self._foreign_in_a_row = 0
+        self._replies = 0
+        self._foreign = 0.0
+        self._hung = 0
+        """Requests that have timed out since the last reply to anything but a check."""
+        self._hung_since = 0.0
         self._checking: asyncio.Task[None] | None = None
 
     async def send(self, request: Callable[[], Awaitable[Reply]], most: Tokens) -> Reply:
@@ -71,15 +87,16 @@ class Caller:
                 self._refuse_if_stopped()
                 async with self._meter.reserve(self.account, most):
                     self._refuse_if_stopped()
-                    async with self._pacer.flight():
-                        reply = await request()
-                    self.account.charge(reply.tokens)
+                    reply = await self._charged(request)
             except TimeoutError:
                 raise TimedOut(f"Timed out after {self._settings.timeout:g} seconds") from None
             except Stopped as error:
                 self.stop(str(error))
                 raise
         self._suspicion = 0.0
+        self._replies += 1
+        if not is_check:
+            self._hung = 0
         return reply
 
     async def retrying(
@@ -92,6 +109,8 @@ class Caller:
             error = _failure(state)
             if isinstance(error, Transient):
                 self._suspect(error)
+            if isinstance(error, TimedOut):
+                self._stop_if_hanging(error, is_new=tries.of_kind(TimedOut) == 1)
             return tries.are_spent()
 
         def before_sleep(state: RetryCallState) -> None:
@@ -118,20 +137,21 @@ class Caller:
     def expect_model(self, expected: str | None, found: str) -> None:
         """Refuses a reply from another model than the one that the run began with."""
         if found == expected:
-            self._foreign_in_a_row = 0
+            self._foreign = max(0.0, self._foreign - 0.5)
             return
         reason = (
             f"The server changed from model {expected} to {found} during the run. "
             "Run again to use the new one throughout."
         )
-        self._foreign_in_a_row += 1
-        if self._foreign_in_a_row >= _MOST_FOREIGN_REPLIES:
+        self._foreign += 1
+        if self._foreign >= _MOST_FOREIGN_REPLIES:
             self.stop(reason)
         raise CallFailed(reason)
 
     def stop(self, reason: str) -> None:
         """Fails every waiting and later request. Those in flight are paid for, so they finish."""
         self._stop_reason = self._stop_reason or reason
+        self._on_stop(self._stop_reason)
         self._has_stopped.set()
         self._pacer.drain()
 
@@ -139,6 +159,29 @@ class Caller:
         if self._checking:
             self._checking.cancel()
             await asyncio.wait([self._checking])
+
+    async def _charged(self, request: Callable[[], Awaitable[Reply]]) -> Reply:
+        try:
+            async with self._pacer.flight():
+                reply = await request()
+        except Garbled as error:
+            if error.tokens:
+                self.account.charge(error.tokens)
+            raise
+        self.account.charge(reply.tokens)
+        return reply
+
+    def _stop_if_hanging(self, error: TimedOut, *, is_new: bool) -> None:
+        """A server can pass every small check, and yet finish no real request."""
+        if not self._hung:
+            self._hung_since = time.monotonic()
+        self._hung += is_new
+        timeouts = (time.monotonic() - self._hung_since) / self._settings.timeout
+        if self._hung >= _MOST_HUNG_REQUESTS and timeouts >= _MOST_SILENT_TIMEOUTS:
+            self.stop(
+                f"{error}, as did {self._hung} requests in a row, so no more are sent. "
+                f"Check the server, or raise timeout for {self._settings.model}, and run again."
+            )
 
     def _refuse_if_stopped(self) -> None:
         if self._stop_reason:
@@ -155,11 +198,11 @@ class Caller:
 
     async def _stop_if_dead(self) -> None:
         """A run of failures may be the fault of a few requests, which must not stop the rest."""
-        replies = self.account.calls
+        replies = self._replies
         try:
             await self.retrying(self._check, _FEWEST_CHECKS)
         except CallFailed as error:
-            if self.account.calls == replies and not self._meter.stopped:
+            if self._replies == replies and not self._meter.stopped:
                 self.stop(f"The server has stopped answering. {error}")
 
 
@@ -176,6 +219,9 @@ class _Tries:
 
     def count(self, error: BaseException) -> None:
         self._counts[type(error)] += 1
+
+    def of_kind(self, kind: type[BaseException]) -> int:
+        return self._counts[kind]
 
     def are_spent(self) -> bool:
         return self._counts.total() >= self._attempts or any(

@@ -77,6 +77,7 @@ class _ApiChatModel:
 
     async def _identify(self) -> str | None:
         if self._is_dry_run:
+            self._completer.estimate_probe()
             if (last_seen := self._cached(self._last_seen_key)) is None:
                 return None
             model, self._completer.dialect = msgspec.json.decode(

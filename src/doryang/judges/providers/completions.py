@@ -56,6 +56,10 @@ class Completer:
             except DialectChanged:
                 continue
 
+    def estimate_probe(self) -> None:
+        tokens = Tokens(estimate_tokens(billed_text(_PROBE)), _PROBE.output_tokens)
+        self.caller.account.charge(tokens)
+
     async def complete(self, request: Request, dialect: Dialect) -> Completion:
         """One try, repeated with more room if reasoning turns out to have used it up."""
         had_room = self._reasons

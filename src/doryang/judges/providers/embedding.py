@@ -40,7 +40,8 @@ class _ApiEmbedder:
         api = open_api(self._endpoint)
         assert isinstance(api, EmbeddingApi)
         self._api = api
-        self._caller = Caller(self.name, settings, self._endpoint, meter, self._check)
+        self._caller = Caller(self.name, settings, self._endpoint, meter, self._check, self._halt)
+        self._meter = meter
         self._cache = cache
         self._is_dry_run = meter.dry_run
         self._batch_texts = _BATCH_TEXTS
@@ -50,6 +51,13 @@ class _ApiEmbedder:
         """The served model and its dimensions. No call is spent on learning them."""
         self._is_settled = False
         """Whether this run has used `_model`, after which no other will do."""
+
+    @property
+    def served(self) -> str | None:
+        return self._model if self._is_settled else None
+
+    def hold_to(self, served: str) -> None:
+        self._model, self._is_settled = served, True
 
     async def embed(self, texts: Sequence[str]) -> Matrix:
         if not texts:
@@ -70,6 +78,13 @@ class _ApiEmbedder:
         await self._caller.close()
         await self._api.close()
 
+    def _halt(self, reason: str) -> None:
+        """The run cannot be completed, so the judges spend no more on it either."""
+        self._meter.stopped = self._meter.stopped or (
+            f"The embedder {self.name} cannot be used, so nothing more is sent. {reason} "
+            "See [embedder] in the settings, which has its own api_key_env and base_url."
+        )
+
     def _key(self, text: str) -> str:
         return self._endpoint.cache_key("embedding", self._model, text)
 
@@ -89,10 +104,18 @@ class _ApiEmbedder:
         vectors: dict[str, Matrix] = {}
         # Every batch is seen through, so that what is paid for is cached.
         for outcome in await asyncio.gather(*map(self._batch, batches), return_exceptions=True):
+            if isinstance(outcome, CallFailed):
+                raise self._blamed(outcome)
             if isinstance(outcome, BaseException):
                 raise outcome
             vectors |= outcome
         return vectors
+
+    def _blamed(self, failure: CallFailed) -> CallFailed:
+        """Its reason is shown as a judge's, unless it says otherwise."""
+        if self._meter.stopped:
+            return CallFailed(self._meter.stopped)
+        return type(failure)(f"The embedder {self.name} failed. {failure}")
 
     async def _batch(self, texts: list[str]) -> dict[str, Matrix]:
         async def attempt() -> tuple[str, Matrix]:

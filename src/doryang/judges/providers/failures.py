@@ -11,6 +11,7 @@ from typing import Any
 import msgspec
 
 from doryang.judges.calls import CallFailed, TooLong
+from doryang.judges.providers.tokens import Tokens
 
 _LONGEST_WAIT = 300
 _LONGEST_MESSAGE = 300
@@ -52,6 +53,8 @@ class Transient(Exception):
     most_tries: float = math.inf
     first_wait = 0.25
     longest_wait = 4.0
+    may_be_billed = False
+    """Whether the server may have done the work without saying what it cost."""
 
     def __init__(self, reason: str, retry_after: float | None = None) -> None:
         super().__init__(reason)
@@ -73,6 +76,21 @@ class Crowded(Throttled):
 
 class Unreachable(Transient):
     most_tries = 6
+
+
+class Dropped(Unreachable):
+    """The connection broke once it was made."""
+
+    may_be_billed = True
+
+
+class Garbled(Transient):
+    """The server reports success, with a body of no use. `tokens` is what it says that cost."""
+
+    def __init__(self, reason: str, tokens: Tokens | None = None) -> None:
+        super().__init__(reason)
+        self.tokens = None if tokens == Tokens() else tokens
+        self.may_be_billed = self.tokens is None
 
 
 class TimedOut(Transient):

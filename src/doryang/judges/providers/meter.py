@@ -6,6 +6,7 @@ from contextlib import asynccontextmanager
 
 from doryang.judges.calls import CallFailed
 from doryang.judges.providers.endpoints import Endpoint
+from doryang.judges.providers.failures import Transient
 from doryang.judges.providers.tokens import Tokens
 from doryang.records.errors import InputError
 from doryang.records.runs import Usage
@@ -22,7 +23,7 @@ class Meter:
         self.budget = budget
         self.dry_run = dry_run
         self.stopped: str | None = None
-        """Why nothing more is sent, once the budget has run out."""
+        """Why nothing more is sent, once the budget has run out or the embedder has failed."""
         self._accounts: list[Account] = []
         self._reservations: dict[asyncio.Event, float] = {}
 
@@ -44,10 +45,10 @@ class Meter:
     @asynccontextmanager
     async def reserve(self, account: "Account", most: Tokens) -> AsyncIterator[None]:
         """Holds back the most that a call can cost, so that calls in flight cannot overshoot."""
-        if self.budget is None:
+        if self.budget is None and not self.stopped:
             yield
             return
-        while not self.stopped:
+        while self.budget is not None and not self.stopped:
             dollars = account.worst_case(most)
             left = self.budget - sum(a.dollars + a.doubtful for a in self._accounts)
             if dollars + sum(self._reservations.values()) <= left:
@@ -55,22 +56,28 @@ class Meter:
             if self._reservations:
                 await next(iter(self._reservations)).wait()
             else:
-                self.stopped = (
-                    f"The budget of ${self.budget:g} does not cover another call. "
-                    "Raise it and run again to score the rest."
-                )
+                self.stopped = self._exhaustion()
         if self.stopped:
             raise CallFailed(self.stopped)
         settled = asyncio.Event()
         self._reservations[settled] = dollars
         try:
             yield
-        except TimeoutError:
-            account.doubtful += dollars
+        except (TimeoutError, Transient) as error:
+            if isinstance(error, TimeoutError) or error.may_be_billed:
+                account.doubtful += dollars
             raise
         finally:
             del self._reservations[settled]
             settled.set()
+
+    def _exhaustion(self) -> str:
+        doubtful = sum(account.doubtful for account in self._accounts)
+        lost = f", counting ${doubtful:.2g} for calls whose reply was lost" if doubtful else ""
+        return (
+            f"The budget of ${self.budget:g} does not cover another call{lost}. "
+            "Raise it and run again to score the rest."
+        )
 
 
 class Account:
@@ -84,7 +91,7 @@ class Account:
         self.calls = self.cached = 0
         self.dollars = 0.0
         self.doubtful = 0.0
-        """The most that calls which timed out may have been billed."""
+        """The most that calls without a readable reply may have been billed."""
 
     def charge(self, tokens: Tokens) -> None:
         dollars = self._pricing(tokens) if self._pricing else 0.0

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from doryang.judges.calls import Request
 from doryang.judges.providers.endpoints import Endpoint
-from doryang.judges.providers.failures import Transient, Unreachable, http_failure, shortened
+from doryang.judges.providers.failures import Dropped, Garbled, Unreachable, http_failure, shortened
 from doryang.judges.providers.tokens import Tokens
 from doryang.records.settings import JudgeSettings
 from doryang.text.secrets import suspects
@@ -19,6 +19,7 @@ from doryang.text.secrets import suspects
 Body = TypeVar("Body")
 Ending = Literal["complete", "length", "refused", "broken"]
 CONNECT_SECONDS = 10.0
+_NEVER_SENT = ("ConnectError", "ConnectTimeout", "PoolTimeout", "ProxyError")
 
 
 class Dialect(Struct, frozen=True, kw_only=True):
@@ -69,7 +70,7 @@ class Api(ABC):
             return msgspec.json.decode(content, type=shape)
         except (ValueError, msgspec.DecodeError, RecursionError):
             start = shortened(self.endpoint.masked(content.decode(errors="replace")))
-            raise Transient(f"The server's reply is not in the API's format ({start})") from None
+            raise Garbled(f"The server's reply is not in the API's format ({start})") from None
 
     def failure(self, status: int, headers: Mapping[str, str], body: str) -> Exception:
         return http_failure(status, headers, self.endpoint.masked(body))
@@ -78,7 +79,9 @@ class Api(ABC):
         cause = self.endpoint.masked(
             f"{self.endpoint.address} ({str(error) or type(error).__name__})"
         )
-        return Unreachable(f"No connection to {shortened(cause)}")
+        # By name, as each SDK may bring its own copy of the HTTP client.
+        kind = Unreachable if type(error).__name__ in _NEVER_SENT else Dropped
+        return kind(f"No connection to {shortened(cause)}")
 
 
 class EmbeddingApi(Api):

@@ -2,10 +2,10 @@
 
 import os
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from msgspec import Meta, Struct
+from msgspec import Struct
 
 from doryang.judges.calls import Request
 from doryang.judges.providers.apis.base import (
@@ -17,7 +17,7 @@ from doryang.judges.providers.apis.base import (
     Vectors,
     messages,
 )
-from doryang.judges.providers.failures import Transient
+from doryang.judges.providers.failures import Garbled
 from doryang.judges.providers.tokens import Tokens
 from doryang.records.settings import JudgeSettings
 
@@ -74,7 +74,7 @@ class _Choice(Struct):
 
 
 class _Chat(Struct):
-    choices: Annotated[list[_Choice], Meta(min_length=1)]
+    choices: list[_Choice]
     model: str | None = None
     usage: _Usage | None = None
 
@@ -142,7 +142,10 @@ class OpenAiApi(EmbeddingApi):
         elif dialect.format == "json_object":
             body["response_format"] = {"type": "json_object"}
         chat = self.decoded(await self._post("/chat/completions", body), _Chat)
-        choice, usage = chat.choices[0], chat.usage or _Usage()
+        usage = chat.usage or _Usage()
+        if not chat.choices:
+            raise Garbled("The server's reply holds no completion", usage.tokens())
+        choice = chat.choices[0]
         message = choice.message or _Message()
         content = message.refusal or message.content or ""
         return Completion(
@@ -161,7 +164,7 @@ class OpenAiApi(EmbeddingApi):
         reply = self.decoded(await self._post("/embeddings", body), _Embeddings)
         rows = [item.embedding for item in sorted(reply.data, key=lambda item: item.index)]
         if any(isinstance(row, bytes) and len(row) % 4 for row in rows):
-            raise Transient("The server sent a broken vector")
+            raise Garbled("The server sent a broken vector")
         return Vectors(
             reply.model or self.endpoint.model,
             [np.frombuffer(row, "<f4") if isinstance(row, bytes) else row for row in rows],
