@@ -53,7 +53,7 @@ def case_list(run: Results, segments: list[str]) -> CaseList:
             if chunk.text not in passages:
                 passages[chunk.text] = len(passages)
                 size += len(chunk.text.encode())
-        detail = msgspec.json.encode(_detail(result, passages))
+        detail = msgspec.json.encode(case_detail(result, passages))
         details[rows[result.id]] = Raw(detail)
         size += len(detail)
         if size > MOST_TEXT_BYTES:
@@ -90,7 +90,7 @@ def _ranks(shortfalls: Floats) -> NDArray[np.intp]:
     return np.argsort(np.argsort(-shortfalls, kind="stable"))
 
 
-def _detail(result: CaseResult, passages: dict[str, int]) -> dict[str, Any]:
+def case_detail(result: CaseResult, passages: dict[str, int]) -> dict[str, Any]:
     # Users' keys travel as pairs: a JavaScript object would reorder those that look like numbers.
     case = result.case
     detail = {

@@ -8,7 +8,7 @@ from doryang.records.runs import MetricInfo
 from doryang.reports import gate_wording
 from doryang.reports.blame import Blame, blames
 from doryang.reports.html import render
-from doryang.reports.html_cases import CaseList, _detail, case_list
+from doryang.reports.html_cases import CaseList, case_detail, case_list
 from doryang.reports.html_overview import segment_table
 from doryang.runs.results import Results
 
@@ -49,5 +49,5 @@ def _with_blamed(cases: CaseList, found: list[Blame], run: Results) -> CaseList:
     for result in run.read_cases(lacking):
         for chunk in result.case.contexts or ():
             passages.setdefault(chunk.text, len(passages))
-        details[rows[result.id]] = msgspec.Raw(msgspec.json.encode(_detail(result, passages)))
+        details[rows[result.id]] = msgspec.Raw(msgspec.json.encode(case_detail(result, passages)))
     return CaseList(cases.index | {"notes": filters}, details, list(passages))
