@@ -28,7 +28,7 @@ from doryang.stats.permutation import adjusted_p_values
 STANDS_OUT = 1.6
 """The drop, in standard errors, from which a case is more than a bystander."""
 
-_STORED_LEVEL = 0.045
+_STORED_LEVEL = 0.04
 _MOST_STORED_RUNS = 8
 _MOST_CANDIDATE_RUNS = 3
 

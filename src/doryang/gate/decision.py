@@ -65,11 +65,17 @@ async def decide(
         test = screen_and_confirm if method == "confirmed" else stored_test
         findings += await test(inquiry, noisy)
         settled = _any_fails(findings)
-    if not settled and any(check.verdict == "fail" for check in checks):
-        if any(finding.rule == BASELINE_VERSION for finding in findings):
+    if any(check.verdict == "fail" for check in checks):
+        if not settled and any(finding.rule == BASELINE_VERSION for finding in findings):
             checks = [_in_doubt(check) for check in checks]
-        elif reruns is not None:
+        elif inquiry.has_second_run or (reruns and not settled):
             checks = await confirm_rules(inquiry, checks)
+        elif reruns:
+            confirmed = {finding.metric for finding in findings if finding.verdict == "fail"}
+            checks = [
+                check if is_final(check) or check.rule.metric in confirmed else _unconfirmed(check)
+                for check in checks
+            ]
 
     findings = _one_for_each_metric(inquiry, findings + _unseen_metrics(inquiry, watched), checks)
     _note_missing_judgements(inquiry, findings)
@@ -105,6 +111,12 @@ def _in_doubt(check: RuleCheck) -> RuleCheck:
         return check
     message = f"{check.message} The baseline version is off too, so this change may not be why."
     return replace(check, verdict="undecided", message=message)
+
+
+def _unconfirmed(check: RuleCheck) -> RuleCheck:
+    if check.verdict != "fail":
+        return check
+    return replace(check, message=f"{check.message} That was one run: the change fails anyway.")
 
 
 def _unseen_metrics(inquiry: Inquiry, watched: Flags) -> list[Finding]:

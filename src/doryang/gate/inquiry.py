@@ -38,6 +38,10 @@ class Inquiry:
     def groups(self) -> Indices:
         return segment_codes(self.baseline)
 
+    @property
+    def has_second_run(self) -> bool:
+        return self._second_run is not None
+
     async def second_run(self) -> Trials:
         """A fresh run of the candidate on every case, paid for once."""
         return self._second_run or await self.run_candidate(np.arange(self.size))

@@ -15,7 +15,8 @@ from doryang.gate.trials import APP_FAILED, Flags, Indices, Trials
 from doryang.records.decisions import BASELINE_VERSION, Finding
 from doryang.records.runs import Note
 
-_CHANCE = 0.001
+_BEYOND_BAD_LUCK = 6
+_CHANCE = 0.002
 _LEAST_SHIFT = 0.05
 _STANDARD_ERRORS = 4
 
@@ -26,15 +27,17 @@ def broken_version(
     """An old version without scores would let any candidate pass."""
     once_reliable = ~(inquiry.baseline.statuses[:, :, positions] == APP_FAILED).any(axis=(0, 1))
     failed = (old.statuses == APP_FAILED).any(axis=1).all() and once_reliable.any()
-    wanted = tested & (Tally.of(new).count > 0)
-    unscored = wanted.any(axis=1) & ~(wanted & (Tally.of(old).count > 0)).any(axis=1)
+    given, lacking = Tally.of(new).count, Tally.of(old).count == 0
+    wanted = tested & (given > 0)
+    unscored = wanted.any(axis=1) & ~(wanted & ~lacking).any(axis=1)
+    unscored |= (tested & lacking & (given >= _BEYOND_BAD_LUCK)).any(axis=1)
     if not failed and not unscored.any():
         return []
     names = ", ".join(old.metrics[row].name for row in np.flatnonzero(unscored))
     problem = "failed in every run" if failed else f"got no score for {names}"
     message = (
-        f"The baseline version {problem} on the {count_cases(len(positions))} to confirm, so there "
-        "is nothing to compare with. Check that it still runs, or measure a new baseline."
+        f"The baseline version {problem} among the {count_cases(len(positions))} to confirm, so "
+        "there is nothing to compare with. Check that it still runs, or measure a new baseline."
     )
     return [Finding(rule=BASELINE_VERSION, verdict="undecided", cases=(*old.ids,), message=message)]
 
@@ -54,7 +57,8 @@ def moved_cases(
         runs, later = (int(np.median(side.count[row, apart[row]])) for side in (stored, fresh))
         # Any varying case may have had its best scores first, whether it was re-run or not.
         expected = varying[row] / math.comb(runs + later, runs)
-        if _at_least(int(apart[row].sum()), expected) < _CHANCE:
+        # A geometric tail, heavier than Poisson's, since one lucky run lifts many cases at once.
+        if (expected / (1 + expected)) ** apart[row].sum() < _CHANCE:
             findings.append(
                 _moved(inquiry, positions, old, row, worst_first(drop[row], apart[row]))
             )
@@ -82,15 +86,11 @@ def moved_means(inquiry: Inquiry, positions: Indices, old: Trials, tested: Flags
         run_variance = run_scatter / (baseline.runs + old.runs - 2)
         run_error = math.sqrt(run_variance * (1 / baseline.runs + 1 / old.runs))
         bar = max(_STANDARD_ERRORS * case_error, _LEAST_SHIFT + _STANDARD_ERRORS * run_error)
-        if drop[row, own].mean() > bar:
+        # A few runs may all be lucky, but luck moves the mean less than it moves single cases.
+        case_noise = np.sqrt(fresh.variance[row, own]).mean()
+        if drop[row, own].mean() > max(bar, case_noise):
             findings.append(_moved(inquiry, positions, old, row, worst_first(drop[row], own)))
     return findings
-
-
-def _at_least(count: int, expected: float) -> float:
-    """The upper tail of Poisson's distribution."""
-    terms = (k * math.log(expected) - expected - math.lgamma(k + 1) for k in range(count))
-    return 1 - sum(map(math.exp, terms))
 
 
 def _moved(inquiry: Inquiry, positions: Indices, old: Trials, row: int, cases: Indices) -> Finding:

@@ -63,6 +63,8 @@ async def screen(inquiry: Inquiry, watched: Flags) -> Leads:
         positions = np.union1d(chosen, due) if turn == 1 else np.sort(chosen)
         if not len(positions):
             break
+        if turn == 1 and len(positions) > 0.75 * size:
+            positions = np.arange(size)  # A whole run can confirm the rules as well.
         fresh = Tally.of(await inquiry.run_candidate(positions)).placed(positions, size)
         if turn == 1 and shifted.any():
             shifted = _still_shifted(inquiry, first, fresh, shifted, shifts > _FIRST_SHIFT_BAR)
