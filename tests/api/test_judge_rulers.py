@@ -11,10 +11,10 @@ from support.model_server import ModelServer, Reply
 
 import doryang
 from doryang.api.options import open_project
-from doryang.gate.rulers import ruler_differences
 from doryang.records.runs import JudgeIdentity
 from doryang.records.verdicts import RELEVANCY, Rating
 from doryang.runs.jury import Jury
+from doryang.runs.rulers import ruler_differences
 from doryang.store.runs import StoredRun
 
 

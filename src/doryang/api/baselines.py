@@ -19,7 +19,6 @@ from doryang.gate.comparability import find_differences
 from doryang.gate.healthy import gather_healthy, repeat_runs
 from doryang.gate.measuring import measure_rule
 from doryang.gate.reference import baseline_path
-from doryang.gate.rulers import ruler_differences
 from doryang.gate.sanity import sanity_notes
 from doryang.gate.stated import metric_name, stated_rules
 from doryang.records.baselines import Baseline, RuleProof
@@ -29,6 +28,7 @@ from doryang.records.runs import Note, Usage
 from doryang.runs.evaluation import Evaluation
 from doryang.runs.project import Project
 from doryang.runs.results import Results
+from doryang.runs.rulers import ruler_differences
 from doryang.store.runs import find_run
 
 _UNPROVEN = "No defect was planted: these runs were not judged by the judges in the settings."

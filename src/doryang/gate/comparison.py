@@ -8,7 +8,6 @@ import numpy as np
 from msgspec import Struct
 
 from doryang.gate.changes import ROUNDING, paired_changes
-from doryang.gate.rulers import ruler_differences, same_ruler
 from doryang.gate.trials import APP_FAILED, JUDGE_FAILED, Trials, no_trials
 from doryang.records.cases import Case
 from doryang.records.decisions import Change
@@ -16,6 +15,7 @@ from doryang.records.runs import Note
 from doryang.records.scores import Score, Status
 from doryang.runs.provenance import case_hash
 from doryang.runs.results import NO_SEGMENT, Results
+from doryang.runs.rulers import ruler_differences, same_ruler
 from doryang.runs.summaries import STATUS_CODES, group_positions
 from doryang.stats.intervals import Floats
 

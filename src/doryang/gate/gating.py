@@ -26,7 +26,6 @@ from doryang.gate.measuring import measure_rule
 from doryang.gate.old_version import can_run_old, old_application
 from doryang.gate.ratchet import covers
 from doryang.gate.reference import Reference
-from doryang.gate.rulers import ruler_differences
 from doryang.gate.stated import stated_rules
 from doryang.gate.trials import Flags, Trials
 from doryang.records.cases import Case
@@ -37,6 +36,7 @@ from doryang.runs.applications import Application, open_application
 from doryang.runs.evaluation import Evaluation
 from doryang.runs.project import Project
 from doryang.runs.results import Results
+from doryang.runs.rulers import ruler_differences
 from doryang.runs.usage import total_usage
 
 

@@ -16,7 +16,6 @@ from doryang.gate.candidates import (
     shape_of,
     trials_like,
 )
-from doryang.gate.rulers import ruler_differences
 from doryang.gate.trials import SCORED, Trials
 from doryang.records.cases import Case
 from doryang.records.errors import InputError, JudgeError
@@ -24,6 +23,7 @@ from doryang.records.runs import MetricInfo, Note
 from doryang.runs.applications import open_application
 from doryang.runs.evaluation import Evaluation
 from doryang.runs.results import Results
+from doryang.runs.rulers import ruler_differences
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,8 +1,8 @@
 import pytest
 from msgspec.structs import replace
 
-from doryang.gate.rulers import ruler_differences, same_ruler
 from doryang.records.runs import Fingerprint, JudgeIdentity, MetricInfo
+from doryang.runs.rulers import ruler_differences, same_ruler
 
 JUDGE = JudgeIdentity("j", "1", {"claims": "aa"}, "m", "m-1", {"temperature": 0}, "e", "gpt")
 RULER = Fingerprint("cases", {"faithfulness": 1, "mrr": 1}, (JUDGE,), {"p.txt": "aa"})

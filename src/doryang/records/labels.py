@@ -1,0 +1,23 @@
+"""What people said about answers."""
+
+from datetime import datetime
+
+from msgspec import Struct
+
+
+class Label(Struct, frozen=True, kw_only=True):
+    """One reviewer's score of one answer on one metric."""
+
+    item: str
+    """A hash of what was shown: question, answer, chunks and reference."""
+    case: str
+    metric: str
+    value: float
+    """From 0 to 1, in the metric's own direction."""
+    binary: bool
+    """Whether it was given on a scale of two values."""
+    reviewer: str | None = None
+    time: datetime
+    probability: float | None = None
+    """That the item had of being picked for review. `None` for an item picked by hand."""
+    note: str | None = None
