@@ -1,0 +1,117 @@
+"""Phrases that the views of a calibration share."""
+
+from typing import TypeVar
+
+from doryang.records.calibrations import (
+    Agreement,
+    Calibrated,
+    Calibration,
+    Estimate,
+    PeopleAgreement,
+)
+from doryang.records.scores import Summary
+from doryang.reports.wording import counted, number, some
+
+Found = TypeVar("Found", bound=Agreement)
+
+HEADLINES = {
+    "trusted": "The judge agrees with people",
+    "untrusted": "The judge does not agree with people",
+    "need_labels": "More labels are needed",
+}
+VERDICTS = {"trusted": "trusted", "untrusted": "untrusted", "need_labels": "needs labels"}
+BASES = {"spearman": "Spearman", "balanced_accuracy": "balanced accuracy"}
+_URGENCY = {"untrusted": 0, "need_labels": 1, "trusted": 2}
+
+
+def conclusion(result: Calibration) -> str:
+    """Which metrics have which verdict."""
+    openings = {
+        "untrusted": "Do not rely on its scores of",
+        "need_labels": "The labels cannot yet decide",
+        "trusted": "Its scores can be trusted for",
+    }
+    return " ".join(
+        f"{opening} {some(names)}."
+        for verdict, opening in openings.items()
+        if (names := [name for name, found in result.metrics.items() if found.verdict == verdict])
+    )
+
+
+def grounds(agreement: Agreement) -> str:
+    more = agreement.more_labels
+    if not more or f"{more:,} more" in agreement.reason or f"{more} more" in agreement.reason:
+        return agreement.reason
+    return f"{agreement.reason} About {counted(more, 'more label')} would decide."
+
+
+def span(found: Estimate | Summary | None, digits: int = 2) -> str:
+    if found is None or found.low is None:
+        return ""
+    joint = " to " if found.low < 0 else "–"
+    return f"{number(found.low, digits)}{joint}{number(found.high, digits)}"
+
+
+def estimate(found: Estimate | Summary | None, digits: int = 2) -> str:
+    if found is None or found.mean is None:
+        return "–"
+    return f"{number(found.mean, digits)} ({span(found, digits)})"
+
+
+def figures(agreement: Agreement) -> list[tuple[str, str]]:
+    named = {
+        "Spearman": agreement.spearman,
+        "Sensitivity": agreement.sensitivity,
+        "Specificity": agreement.specificity,
+        "Kappa": agreement.kappa,
+        "AUROC": agreement.auroc,
+        "Threshold": agreement.threshold,
+    }
+    return [(name, number(value, 2)) for name, value in named.items() if value is not None]
+
+
+def means(found: Calibrated) -> list[tuple[str, Estimate | Summary | None, str]]:
+    """The three estimates of the score, each with what it rests on."""
+    scored, labels = counted(found.judge_mean.scored, "case"), counted(found.labels, "label")
+    return [
+        ("Judge's own", found.judge_mean, f"the judge on {scored}"),
+        ("Labels only", found.labels_only, f"people on {counted(found.labels, 'case')}"),
+        ("Corrected", found.corrected, f"what people would score on {scored}, from {labels}"),
+    ]
+
+
+def worst_first(parts: dict[str, Found]) -> list[tuple[str, Found]]:
+    def rank(part: tuple[str, Found]) -> tuple[bool, int, float]:
+        found = part[1]
+        margin = found.statistic.mean - found.bar if found.statistic else 0.0
+        return found.statistic is None, _URGENCY[found.verdict], margin
+
+    return sorted(parts.items(), key=rank)
+
+
+def next_step(result: Calibration) -> str:
+    metrics = result.metrics.values()
+    if result.verdict == "need_labels":
+        more = max((found.more_labels or 0 for found in metrics), default=0)
+        amount = f"about {counted(more, 'more answer')}" if more else "more answers"
+        return f"Label {amount}, drawn at random, and calibrate again."
+    if result.verdict == "trusted":
+        return "Calibrate again within 30 days, or when the judge or its prompt changes."
+    if any(found.causes for found in metrics if found.verdict == "untrusted"):
+        return "Act on the first cause, then score and calibrate again. The same labels will serve."
+    return (
+        "Read the disagreements, change the judge's prompt or model, then score and calibrate "
+        "again. The same labels will serve."
+    )
+
+
+def ceiling(people: PeopleAgreement) -> str:
+    found = people.agreement
+    return (
+        f"{people.reviewers:,} reviewers agree with each other at {estimate(found.statistic)} "
+        f"by {BASES[found.basis]}, on {counted(people.items, 'shared answer')}."
+    )
+
+
+def causes_title(found: Agreement) -> str:
+    return "Worth knowing" if found.verdict == "trusted" else "Likely causes"
