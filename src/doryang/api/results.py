@@ -20,7 +20,7 @@ class Run(Results):
 
     def split_by(self, column: str) -> "Run":
         """The same run, with `segments` taken from another column."""
-        return Run(self._stored, column)
+        return Run(self.stored, column)
 
     def to_dict(self) -> dict[str, Any]:
         """The document that `--json` prints."""

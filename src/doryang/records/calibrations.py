@@ -101,6 +101,19 @@ class MetricCalibration(Calibrated, frozen=True, kw_only=True):
     """The time from which this calibration ages."""
 
 
+class Standing(Struct, frozen=True, kw_only=True):
+    """Whether a judged metric's scores can be trusted today."""
+
+    state: Literal["uncalibrated", "current", "due", "void"]
+    verdict: Trust | None = None
+    """`None` where it is uncalibrated or void."""
+    reason: str
+
+    @property
+    def trusted(self) -> bool:
+        return self.verdict == "trusted"
+
+
 class Calibration(Struct, frozen=True, kw_only=True):
     run: str
     judges: tuple[str, ...]
@@ -109,6 +122,7 @@ class Calibration(Struct, frozen=True, kw_only=True):
     verdict: Trust
     """The worst of the metrics' verdicts."""
     metrics: dict[str, MetricCalibration]
+    standings: dict[str, Standing] = {}
     notes: tuple[Note, ...] = ()
 
     @property
@@ -125,16 +139,3 @@ class Certificate(Struct, frozen=True, kw_only=True):
     labels: int
     as_of: datetime
     issued: datetime
-
-
-class Standing(Struct, frozen=True, kw_only=True):
-    """Whether a judged metric's scores can be trusted today."""
-
-    state: Literal["uncalibrated", "current", "due", "void"]
-    verdict: Trust | None = None
-    """`None` where it is uncalibrated or void."""
-    reason: str
-
-    @property
-    def trusted(self) -> bool:
-        return self.verdict == "trusted"

@@ -7,6 +7,7 @@ from msgspec import Meta, Struct
 Count = Annotated[int, Meta(ge=1)]
 Amount = Annotated[float, Meta(ge=0)]
 Seconds = Annotated[float, Meta(gt=0)]
+Weight = Annotated[float, Meta(ge=0, le=1_000_000)]
 
 
 class Section(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
@@ -64,6 +65,8 @@ class JudgeSettings(ModelSettings, frozen=True):
     context_tokens: Count | None = None
     options: dict[str, Any] = {}
     """Passed on with each request, such as `temperature` or `reasoning_effort`."""
+    weight: Weight | dict[str, Weight] = 1.0
+    """Its say in a panel's mean, for all metrics or by metric. At 0 it is not asked."""
 
 
 class RubricSettings(Section, frozen=True):
@@ -108,6 +111,8 @@ class GateSettings(Section, frozen=True):
     """How far one case's score may drop, where the application is declared deterministic."""
     smoke: str = "smoke"
     """The split on which only the case tests apply."""
+    trusted_judge: bool | tuple[str, ...] = False
+    """The judged metrics whose judge must be calibrated and trusted; `true` for all."""
     baseline_app: AppSettings | None = None
     """The old version, in place of a checkout of the baseline's commit."""
 

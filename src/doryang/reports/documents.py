@@ -23,6 +23,7 @@ def run_document(run: Results) -> dict[str, Any]:
         "metrics": run.metrics,
         "by": run.by,
         "segments": run.segments,
+        "calibration": run.standings,
         "panels": run.panels,
         "usage": record.usage,
         "notes": run.notes,

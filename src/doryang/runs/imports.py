@@ -1,14 +1,17 @@
 """Take in scores that were computed elsewhere."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from doryang.files.cases import read_scored_cases
 from doryang.files.sources import Rows
 from doryang.metrics.catalog import find_metric
 from doryang.metrics.declaration import Metric
+from doryang.metrics.rubrics import rubric_metric
 from doryang.records.cases import Case
 from doryang.records.errors import InputError
 from doryang.records.scores import Score, not_applicable, scored
+from doryang.records.settings import RubricSettings
 from doryang.runs.recording import ScoredCases
 
 
@@ -22,8 +25,9 @@ def read_scores(
     """Read columns named after metrics, and those listed, as scores from 0 to 1."""
     own_metrics = (*higher_is_better, *lower_is_better)
     own = {
-        name.casefold(): Metric(
-            name=name, description="Imported", higher_is_better=name not in lower_is_better
+        name.casefold(): replace(
+            rubric_metric(RubricSettings(name=name, criteria="Imported")),
+            higher_is_better=name not in lower_is_better,
         )
         for name in own_metrics
     }

@@ -9,11 +9,13 @@ import msgspec
 import numpy as np
 
 from doryang.metrics.catalog import find_metric
+from doryang.records.calibrations import Standing
 from doryang.records.cases import Case
 from doryang.records.errors import InputError, did_you_mean
 from doryang.records.runs import Fingerprint, Note, RunRecord
 from doryang.records.scores import PanelSummary, Score, Summary
 from doryang.records.verdicts import Verdicts
+from doryang.runs.standing import standing_note, standings
 from doryang.runs.summaries import ScoreColumn, group_positions, summarise_panel
 from doryang.stats.intervals import Floats
 
@@ -44,7 +46,7 @@ class Results:
     """Reads from the store only what is asked for. Lists follow the order of `ids`."""
 
     def __init__(self, stored: "StoredRun", by: str | None = None) -> None:
-        self._stored = stored
+        self.stored = stored
         self.record: RunRecord = stored.record
         self.by = by or "segment"
         """The column that `segments` splits on."""
@@ -74,12 +76,12 @@ class Results:
         """Each case's value in the column `by`."""
         if self.by == "segment":
             return [_label(entry.segment) for entry in self._index]
-        return labels_of(self._stored.cases(range(len(self.ids))), self.by)
+        return labels_of(self.stored.cases(range(len(self.ids))), self.by)
 
     @cached_property
     def scores(self) -> dict[str, list[Score]]:
         """For each metric, the score of every case."""
-        stored = ((metric.name, self._stored.scores(metric.name)) for metric in self.record.metrics)
+        stored = ((metric.name, self.stored.scores(metric.name)) for metric in self.record.metrics)
         return {name: [found[at] for at in range(len(found))] for name, found in stored}
 
     @cached_property
@@ -106,7 +108,7 @@ class Results:
         """Empty where the cases have no segments."""
         return {
             label: {name: column.summary(positions) for name, column in self.columns.items()}
-            for label, positions in self._groups.items()
+            for label, positions in self.groups.items()
         }
 
     @cached_property
@@ -160,7 +162,7 @@ class Results:
     def read_cases(self, positions: Sequence[int] | None = None) -> Iterator[CaseResult]:
         """Cases in full, read page by page: all, or those at some positions in `ids`."""
         positions = range(len(self.ids)) if positions is None else positions
-        stored = zip(self._stored.cases(positions), self._stored.verdicts(positions), strict=True)
+        stored = zip(self.stored.cases(positions), self.stored.verdicts(positions), strict=True)
         for position, (case, verdicts) in zip(positions, stored, strict=True):
             scores = {name: column[position] for name, column in self.scores.items()}
             yield CaseResult(case, scores, verdicts)
@@ -190,6 +192,13 @@ class Results:
         return failures
 
     @cached_property
+    def standings(self) -> dict[str, Standing]:
+        """For each judged metric, whether its calibration holds today."""
+        from doryang.store.labels import stored_certificates
+
+        return standings(self.record, stored_certificates(self.stored.database))
+
+    @cached_property
     def notes(self) -> list[Note]:
         """What was noted during the run, then why scores are missing."""
         notes = [*map(Note, self.record.caveats), *self.record.notes]
@@ -203,14 +212,15 @@ class Results:
                 notes.append(
                     Note(f"{name} applies to no case: {Counter(skipped).most_common(1)[0][0]}")
                 )
-        return notes
+        return [*notes, *standing_note(self.standings)]
 
     @cached_property
     def _index(self) -> "list[IndexEntry]":
-        return self._stored.index()
+        return self.stored.index()
 
     @cached_property
-    def _groups(self) -> dict[str, Any]:
+    def groups(self) -> dict[str, Any]:
+        """The positions of each segment's cases."""
         groups = group_positions(self.labels)
         return {} if set(groups) == {NO_SEGMENT} else groups
 

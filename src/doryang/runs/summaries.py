@@ -45,6 +45,19 @@ class ScoreColumn:
         return self.shortfall(self.values)
 
 
+def member_columns(
+    metric: MetricInfo, scores: Sequence[Score], weights: Floats
+) -> dict[str, ScoreColumn]:
+    """Each panel member's own scores; empty where one judge scored."""
+    members = next((score.judges for score in scores if isinstance(score, PanelScore)), {})
+    return {
+        judge: ScoreColumn(
+            metric, [s.judges[judge] if isinstance(s, PanelScore) else s for s in scores], weights
+        )
+        for judge in members
+    }
+
+
 def summarise_panel(
     metric: MetricInfo, ids: Sequence[str], scores: Sequence[Score], weights: Floats
 ) -> PanelSummary | None:
@@ -52,10 +65,8 @@ def summarise_panel(
     shared = {id: s for id, s in zip(ids, scores, strict=True) if isinstance(s, PanelScore)}
     if not shared:
         return None
-    judges = {}
-    for judge in next(iter(shared.values())).judges:
-        own = [score.judges[judge] if isinstance(score, PanelScore) else score for score in scores]
-        judges[judge] = ScoreColumn(metric, own, weights).summary()
+    columns = member_columns(metric, scores, weights)
+    judges = {judge: column.summary() for judge, column in columns.items()}
     gaps = [score.disagreement for score in shared.values() if score.disagreement is not None]
     review = tuple(id for id, score in shared.items() if score.review)
     return PanelSummary(judges, sum(gaps) / len(gaps) if gaps else None, review)

@@ -37,14 +37,14 @@ class StoredRun:
     """One run's rows. A case is addressed by its position in the case set."""
 
     def __init__(self, database: Database, key: int, record: RunRecord) -> None:
-        self._database = database
+        self.database = database
         self._key = key
         self.record = record
 
     def update(self, **changes: Any) -> None:
         self.record = replace(self.record, **changes)
         values = {"record": _encode(self.record), "finished": self.record.finished is not None}
-        with self._database.transaction() as connection:
+        with self.database.transaction() as connection:
             connection.execute(runs.update().where(runs.c.key == self._key).values(values))
 
     def save_cases(self, by_position: Mapping[int, Case]) -> None:
@@ -55,7 +55,7 @@ class StoredRun:
                 (self._key, position, case.id, case.segment, case.weight, _body(case, texts))
                 for position, case in items[start : start + 10 * _PAGE]
             ]
-            with self._database.transaction() as connection:
+            with self.database.transaction() as connection:
                 insert_rows(connection, passages, sorted(texts.items()), replace=False)
                 insert_rows(connection, cases, rows)
                 connection.execute(_TOUCH, {"run": self._key, "now": time.time()})
@@ -77,7 +77,7 @@ class StoredRun:
             for position, given in zip(positions, by_judge, strict=False)
             if given
         ]
-        with self._database.transaction() as connection:
+        with self.database.transaction() as connection:
             insert_rows(connection, scores, score_rows)
             insert_rows(connection, verdicts, verdict_rows)
 
@@ -110,7 +110,7 @@ class StoredRun:
     def cases(self, positions: Sequence[int]) -> Iterator[Case]:
         for bodies in self._pages(cases, positions):
             page = [_decode_case(body) for body in bodies]
-            with self._database.transaction() as connection:
+            with self.database.transaction() as connection:
                 texts = _passages(connection, page)
             for case in page:
                 if case.contexts:
@@ -130,7 +130,7 @@ class StoredRun:
             yield [found.get(position) for position in page]
 
     def _rows(self, query: Any) -> Sequence[Any]:
-        with self._database.transaction() as connection:
+        with self.database.transaction() as connection:
             return connection.execute(query).all()
 
 

@@ -12,7 +12,7 @@ from sqlalchemy import (
     Text,
 )
 
-REVISION = "0001"
+REVISION = "0002"
 
 metadata = MetaData()
 
@@ -78,4 +78,20 @@ gates = Table(
     metadata,
     Column("key", Integer, primary_key=True),
     Column("result", Text, nullable=False),
+)
+
+labels = Table(
+    "labels",
+    metadata,
+    Column("key", Integer, primary_key=True),
+    Column("metric", Text, nullable=False, index=True),
+    Column("item", Text, nullable=False),
+    Column("body", Text, nullable=False),
+)
+
+calibrations = Table(
+    "calibrations",
+    metadata,
+    Column("key", Integer, primary_key=True),
+    Column("body", Text, nullable=False),
 )

@@ -1,0 +1,98 @@
+"""Check a file's labels against a run, and store those that are new."""
+
+from collections import Counter
+from collections.abc import Sequence
+from datetime import UTC, datetime, timedelta
+
+from msgspec.structs import replace
+
+from doryang.calibration.labelled import items_of, latest_labels
+from doryang.files.labels import LabelRow
+from doryang.records.errors import InputError, did_you_mean
+from doryang.records.labels import Label
+from doryang.runs.results import Results
+from doryang.store.database import Database
+from doryang.store.labels import add_labels, stored_labels
+
+
+def take_in(database: Database, run: Results, rows: Sequence[LabelRow], *, random: bool) -> int:
+    """Store all rows or none, and return how many were new. The same file twice adds nothing."""
+    items = {run.ids[at]: item for at, item in items_of(run, (row.case for row in rows)).items()}
+    _check(run, rows, items)
+    added: list[Label] = []
+    for metric in dict.fromkeys(row.metric for row in rows):
+        own = [row for row in rows if row.metric == metric]
+        share = len({row.case for row in own}) / len(run.ids) if random else None
+        added += _new(_labels(own, items, share), stored_labels(database, metric))
+    add_labels(database, added)
+    return len(added)
+
+
+def _check(run: Results, rows: Sequence[LabelRow], items: dict[str, str]) -> None:
+    if unknown := [row for row in rows if row.case not in items]:
+        first, more = unknown[0], f" Nor has it {len(unknown) - 1:,} more." if unknown[1:] else ""
+        advice = did_you_mean(first.case, run.ids[:2000])
+        raise InputError(
+            f"{first.place}: run {run.id} has no case '{first.case}'.{advice}{more} "
+            "No label was stored."
+        )
+    for row in rows:
+        if row.item and row.item.strip() != items[row.case]:
+            raise InputError(
+                f"{row.place}: this label is of another answer than case '{row.case}' has in run "
+                f"{run.id}. Pass the run that the sheet was drawn from. No label was stored."
+            )
+        if row.time and row.time > datetime.now(UTC) + timedelta(days=2):
+            raise InputError(
+                f"{row.place}: {row.time:%Y-%m-%d} is in the future. No label was stored."
+            )
+
+
+def _labels(
+    rows: Sequence[LabelRow], items: dict[str, str], share: float | None
+) -> list[tuple[Label, bool]]:
+    """Each label, and whether its time was given. Of a reviewer's undated rows, the last counts."""
+    now, unnamed = datetime.now(UTC), Counter[str]()
+    labels = {}
+    for row in rows:
+        reviewer = row.reviewer
+        if reviewer is None:  # Unnamed rows on one item are those of different people.
+            unnamed[row.case] += 1
+            reviewer = f"unnamed {unnamed[row.case]}" if unnamed[row.case] > 1 else None
+        label = Label(
+            item=items[row.case],
+            case=row.case,
+            metric=row.metric,
+            value=row.value,
+            binary=row.binary,
+            reviewer=reviewer,
+            time=row.time or now,
+            probability=row.probability or share,
+            note=row.note,
+        )
+        labels[row.case, reviewer, row.time] = label, row.time is not None
+    return list(labels.values())
+
+
+def _new(labels: Sequence[tuple[Label, bool]], stored: Sequence[Label]) -> list[Label]:
+    on_record, current = set(stored), latest_labels(stored)
+    new = []
+    for label, dated in labels:
+        known = current.get(label.item)
+        same = [
+            each
+            for each in (known.labels if known and not dated else ())
+            if (each.reviewer, each.value) == (label.reviewer, label.value)
+        ]
+        if same:
+            # Saying again what was said before must not make a calibration look fresh.
+            label = replace(label, time=same[0].time)
+            if (
+                known
+                and label.probability in (None, known.probability)
+                and label.note in (None, same[0].note)
+            ):
+                continue
+        if label not in on_record:
+            new.append(label)
+    return new

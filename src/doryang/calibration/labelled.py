@@ -1,0 +1,77 @@
+"""Tie stored labels to the answers of a run."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime
+from math import fsum
+
+from doryang.records.cases import Case
+from doryang.records.hashes import value_hash
+from doryang.records.labels import Label
+from doryang.runs.results import Results
+from doryang.store.database import Database
+from doryang.store.labels import stored_labels
+
+
+@dataclass(frozen=True)
+class Labelled:
+    """One answer, with each reviewer's latest label of it."""
+
+    item: str
+    labels: tuple[Label, ...]
+    probability: float | None
+
+    @property
+    def value(self) -> float:
+        return fsum(label.value for label in self.labels) / len(self.labels)
+
+    @property
+    def binary(self) -> bool:
+        return all(label.binary for label in self.labels)
+
+    @property
+    def time(self) -> datetime:
+        return max(label.time for label in self.labels)
+
+
+def item_of(run: Results, case: Case) -> str:
+    """A label holds for this hash alone: in another run, the same case has another answer."""
+    if not case.has_output:
+        # Imported scores may come without the text, and then only their run tells answers apart.
+        return "i" + value_hash([run.id, case.id])
+    chunks = [chunk.text for chunk in case.contexts or ()] or case.retrieved_ids
+    shown = [case.id, case.question, case.history, case.answer, chunks, case.reference]
+    # The letter keeps spreadsheets from reading a hash such as 12e345678901 as a number.
+    return "i" + value_hash(shown)
+
+
+def items_of(run: Results, ids: Iterable[str]) -> dict[int, str]:
+    """The item of each of these cases that the run has, by position."""
+    wanted = set(ids)
+    positions = [position for position, id in enumerate(run.ids) if id in wanted]
+    cases = run.stored.cases(positions)
+    return {at: item_of(run, case) for at, case in zip(positions, cases, strict=True)}
+
+
+def latest_labels(labels: Iterable[Label]) -> dict[str, Labelled]:
+    """By item. A reviewer's later label corrects the earlier, which stays on record."""
+    by_item: dict[str, dict[str | None, Label]] = {}
+    probabilities: dict[str, float] = {}
+    for label in labels:
+        reviewers = by_item.setdefault(label.item, {})
+        if label.reviewer not in reviewers or label.time >= reviewers[label.reviewer].time:
+            reviewers[label.reviewer] = label
+        if label.probability is not None:
+            probabilities[label.item] = label.probability
+    return {
+        item: Labelled(item, tuple(reviewers.values()), probabilities.get(item))
+        for item, reviewers in by_item.items()
+    }
+
+
+def people_scores(database: Database, run: Results, metric: str) -> dict[int, Labelled]:
+    """What people said of this run's very answers, by the case's position."""
+    labels = stored_labels(database, metric)
+    by_item = latest_labels(labels)
+    items = items_of(run, (label.case for label in labels))
+    return {position: by_item[item] for position, item in items.items() if item in by_item}

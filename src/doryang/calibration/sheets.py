@@ -1,0 +1,69 @@
+"""Draw the items that people should label."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from doryang.calibration.labelled import item_of, people_scores
+from doryang.records.errors import InputError
+from doryang.records.scores import PanelScore
+from doryang.runs.results import Results
+from doryang.stats.sampling import inclusion_probabilities, systematic_sample
+from doryang.store.database import Database
+
+# More than this widens the corrected interval, as the other items then carry too much weight.
+DISAGREEMENT_FACTOR = 3
+
+
+def draw_sheet(
+    database: Database, run: Results, metrics: Sequence[str], size: int, seed: int | None
+) -> list[dict[str, Any]]:
+    """A row for each drawn case and metric, in random order, without the judge's score."""
+    strata = {
+        position: (run.labels[position], _disputed(run, metrics, position))
+        for position in range(len(run.ids))
+        if any(run.scores[metric][position].status == "scored" for metric in metrics)
+    }
+    labelled = [people_scores(database, run, metric) for metric in metrics]
+    pool = [position for position in strata if not all(position in each for each in labelled)]
+    if not pool:
+        raise InputError(f"Run {run.id} has no scored answer that is not labelled yet.")
+    whole, left = Counter(strata.values()), Counter(strata[position] for position in pool)
+    # What is left of a stratum stands for all of it, so that every sheet is a sample of the run.
+    stands_for = np.array([whole[strata[at]] / left[strata[at]] for at in pool])
+    factors = np.array([DISAGREEMENT_FACTOR if strata[at][1] else 1.0 for at in pool])
+    chances = inclusion_probabilities(factors * stands_for, size)
+    codes = {stratum: code for code, stratum in enumerate(sorted(left))}
+    drawn = systematic_sample(
+        chances, np.array([codes[strata[at]] for at in pool]), np.random.default_rng(seed)
+    ).tolist()
+    results = run.read_cases([pool[index] for index in drawn])
+    return [
+        {
+            "id": result.id,
+            "metric": metric,
+            "value": None,
+            "reviewer": None,
+            "note": None,
+            "meaning": run.columns[metric].metric.description,
+            "earlier_turns": "\n".join(f"{t.role}: {t.content}" for t in result.case.history),
+            "question": result.case.question,
+            "answer": result.case.answer,
+            "chunks": "\n\n".join(
+                f"[{rank}] {chunk.text}" for rank, chunk in enumerate(result.case.contexts or (), 1)
+            ),
+            "reference": result.case.reference,
+            "probability": float(chances[index] / stands_for[index]),
+            "item": item_of(run, result.case),
+        }
+        for index, result in zip(drawn, results, strict=True)
+        for metric in metrics
+        if result.scores[metric].status == "scored"
+    ]
+
+
+def _disputed(run: Results, metrics: Sequence[str], position: int) -> bool:
+    scores = (run.scores[metric][position] for metric in metrics)
+    return any(isinstance(score, PanelScore) and score.review for score in scores)

@@ -1,0 +1,42 @@
+"""People's labels and the calibrations made from them. Both are only ever appended."""
+
+from collections.abc import Sequence
+
+import msgspec
+from sqlalchemy import select
+
+from doryang.records.calibrations import Certificate
+from doryang.records.labels import Label
+from doryang.store.database import Database
+from doryang.store.schema import calibrations, labels
+
+
+def add_labels(database: Database, added: Sequence[Label]) -> None:
+    """All or none."""
+    rows = [{"metric": label.metric, "item": label.item, "body": _json(label)} for label in added]
+    if rows:
+        with database.transaction() as connection:
+            connection.execute(labels.insert(), rows)
+
+
+def stored_labels(database: Database, metric: str) -> list[Label]:
+    """In the order in which they were added."""
+    query = select(labels.c.body).where(labels.c.metric == metric).order_by(labels.c.key)
+    with database.transaction() as connection:
+        return list(map(msgspec.json.Decoder(Label).decode, connection.scalars(query)))
+
+
+def add_certificates(database: Database, added: Sequence[Certificate]) -> None:
+    if added:
+        with database.transaction() as connection:
+            connection.execute(calibrations.insert(), [{"body": _json(each)} for each in added])
+
+
+def stored_certificates(database: Database) -> list[Certificate]:
+    with database.transaction() as connection:
+        bodies = connection.scalars(select(calibrations.c.body).order_by(calibrations.c.key))
+        return list(map(msgspec.json.Decoder(Certificate).decode, bodies))
+
+
+def _json(value: object) -> str:
+    return msgspec.json.encode(value).decode()
