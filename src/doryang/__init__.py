@@ -8,6 +8,8 @@ if TYPE_CHECKING:
     from doryang.api.baselines import aprove_rules as aprove_rules
     from doryang.api.baselines import measure_baseline as measure_baseline
     from doryang.api.baselines import prove_rules as prove_rules
+    from doryang.api.calibration import calibrate as calibrate
+    from doryang.api.calibration import write_sheet as write_sheet
     from doryang.api.compare import Comparison as Comparison
     from doryang.api.compare import compare_runs as compare_runs
     from doryang.api.demo import run_demo as run_demo
@@ -38,6 +40,7 @@ __version__ = "0.1.0"
 
 # Loaded on first use, so that `doryang --help` and the import itself stay instant.
 _EXPORTS = {
+    "api.calibration": "calibrate write_sheet",
     "api.compare": "Comparison compare_runs",
     "api.baselines": "ameasure_baseline aprove_rules measure_baseline prove_rules",
     "api.demo": "run_demo",

@@ -53,7 +53,7 @@ def test_a_panel_keeps_each_score_and_marks_disagreement():
     assert (close.value, close.disagreement, close.review) == (0.875, 0.25, False)
     assert (apart.value, apart.judges["two"].value, apart.review) == (0.625, 0.25, True)
     assert run.panels["clarity"].judges["two"].mean == 0.5
-    assert run.notes[-1].cases == ("b",)
+    assert run.notes[0].cases == ("b",)
     assert run.to_polars()["clarity_by_two"].to_list() == [0.75, 0.25]
     assert "By judge" in repr(run)
     assert "By judge" in run.report("report.html").read_text()

@@ -10,7 +10,17 @@ from typing import Annotated
 import typer
 
 import doryang
-from doryang.cli import compare, demo, gate, output, pairwise, projects, results, scoring
+from doryang.cli import (
+    calibration,
+    compare,
+    demo,
+    gate,
+    output,
+    pairwise,
+    projects,
+    results,
+    scoring,
+)
 from doryang.records.errors import DoryangError
 
 app = typer.Typer(
@@ -22,7 +32,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for group in (demo, projects, scoring, gate, results, compare, pairwise):
+for group in (demo, projects, scoring, gate, calibration, results, compare, pairwise):
     app.add_typer(group.commands)
 
 

@@ -1,12 +1,11 @@
 """The command that compares two runs' scores."""
 
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 import doryang
-from doryang.cli.options import By, Config, Json, Store
+from doryang.cli.options import By, Config, Html, Json, Store
 from doryang.cli.output import CANNOT_TELL, print_result
 
 if TYPE_CHECKING:
@@ -20,9 +19,7 @@ def compare(
     run_a: Annotated[str, typer.Argument(metavar="RUN_A", help="The earlier run.")],
     run_b: Annotated[str, typer.Argument(metavar="[RUN_B]", help="The later run.")] = "latest",
     by: By = None,
-    html: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Also write a self-contained page.")
-    ] = None,
+    html: Html = None,
     config: Config = None,
     store: Store = None,
     as_json: Json = False,

@@ -7,8 +7,17 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import doryang
-from doryang.cli.options import Budget, Config, Json, Store, api_options, file_or_run
-from doryang.cli.output import print_message, print_result, reserve_stdout
+from doryang.cli.options import (
+    Budget,
+    Config,
+    Html,
+    Json,
+    Store,
+    api_options,
+    ending_in,
+    file_or_run,
+)
+from doryang.cli.output import print_message, print_result, reserve_stdout, write_text
 
 if TYPE_CHECKING:
     from doryang.records.baselines import RuleProof
@@ -23,7 +32,6 @@ Base = Annotated[
     str | None,
     typer.Option(metavar="REF", help="The branch that this change is for. Default: the CI's."),
 ]
-Html = Annotated[Path | None, typer.Option(metavar="FILE", help="Also write an HTML page.")]
 
 
 @commands.command()
@@ -46,7 +54,6 @@ def baseline(
 ) -> None:
     """Measure the noise, propose and prove rules, and write baseline.json."""
     names = [Path(name) for listed in earlier or () for name in listed.split(",")] + (more or [])
-    _check_names(html=html)
     proof = doryang.measure_baseline(
         runs,
         earlier=[file_or_run(name, config, store) for name in names],
@@ -66,7 +73,6 @@ def prove(
     as_json: Json = False,
 ) -> None:
     """Plant defects, and see which rules catch them."""
-    _check_names(html=html)
     proof = doryang.prove_rules(**api_options(config, store, budget=budget))
     _print_proof(proof, html, as_json)
     verdicts = {rule.verdict for rule in proof.rules}
@@ -84,7 +90,8 @@ def gate(
     split: Split = None,
     base: Base = None,
     junit: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Also write JUnit XML.")
+        Path | None,
+        typer.Option(metavar="FILE", callback=ending_in(".xml"), help="Also write JUnit XML."),
     ] = None,
     html: Html = None,
     seed: Annotated[int, typer.Option(min=0, metavar="N", help="Of the statistical tests.")] = 0,
@@ -96,7 +103,6 @@ def gate(
     """Block a change that makes things worse, with the cases to blame."""
     from doryang.reports.terminal_gate import gate_view
 
-    _check_names(html=html, junit=junit)
     result = doryang.check_gate(
         [file_or_run(name, config, store) for name in answers or ()],
         split=split,
@@ -108,11 +114,11 @@ def gate(
     if junit:
         from doryang.reports.junit import junit_xml
 
-        _write(junit, junit_xml(result))
+        write_text(junit, junit_xml(result))
     if html:
         from doryang.reports.html_gate import gate_page
 
-        _write(html, gate_page(result, run))
+        write_text(html, gate_page(result, run))
     print_result(as_json, lambda: result, lambda: gate_view(result, run))
     _tell_github(result, run, as_json)
     raise typer.Exit(result.exit_status)
@@ -142,7 +148,7 @@ def _print_proof(proof: "RuleProof", html: Path | None, as_json: bool) -> None:
     if html:
         from doryang.reports.html_gate import proof_page
 
-        _write(html, proof_page(proof))
+        write_text(html, proof_page(proof))
     print_result(as_json, lambda: proof, lambda: proof_view(proof))
 
 
@@ -156,16 +162,3 @@ def _tell_github(result: "GateResult", run: "doryang.Run", as_json: bool) -> Non
         # The runner reads commands from standard error too, which keeps --json clean.
         for line in github.annotations(result):
             print(line, file=None if as_json else reserve_stdout(), flush=True)
-
-
-def _check_names(html: Path | None = None, junit: Path | None = None) -> None:
-    for option, path, suffix in (("--html", html, ".html"), ("--junit", junit, ".xml")):
-        if path and path.suffix.lower() != suffix:
-            raise typer.BadParameter(f"the name must end in {suffix}", param_hint=option)
-
-
-def _write(path: Path, text: str) -> None:
-    from doryang.files.writing import replacing
-
-    with replacing(path) as draft:
-        draft.write_text(text, encoding="utf-8")

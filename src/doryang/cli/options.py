@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
 import re
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -18,6 +19,21 @@ def _reserving(as_json: bool) -> bool:
     return as_json
 
 
+def ending_in(suffix: str) -> Callable[[Path | None], Path | None]:
+    """A slip of the hand must not replace a file of another kind."""
+
+    def check(path: Path | None) -> Path | None:
+        if path and path.suffix.lower() != suffix:
+            raise typer.BadParameter(f"the name must end in {suffix}")
+        return path
+
+    return check
+
+
+Html = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", callback=ending_in(".html"), help="Also write an HTML page."),
+]
 Json = Annotated[bool, typer.Option("--json", callback=_reserving, help="Print one JSON document.")]
 Config = Annotated[
     Path | None, typer.Option(metavar="FILE", help="Settings. Default: the nearest doryang.toml.")

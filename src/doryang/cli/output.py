@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Callable, Sequence
 from functools import cache
+from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
 import typer
@@ -75,6 +76,13 @@ def print_message(as_json: bool, document: object, message: str) -> None:
         _print_document(document)
     else:
         print(message, file=reserve_stdout(), flush=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    from doryang.files.writing import replacing
+
+    with replacing(path) as draft:
+        draft.write_text(text, encoding="utf-8")
 
 
 def print_error(message: str) -> None:

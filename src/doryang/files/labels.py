@@ -65,7 +65,7 @@ def read_labels(
             if field not in row:
                 raise row.error(
                     f"there is no '{field}'. Labels need id, metric and value, and the headers "
-                    f"are {table.headers()}. Name one with --column {field}=HEADER."
+                    f"are {table.headers}. Name one with --column {field}=HEADER."
                 )
         if row.value("value") is None:
             blank += 1

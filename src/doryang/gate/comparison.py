@@ -16,6 +16,7 @@ from doryang.records.scores import Score, Status
 from doryang.runs.provenance import case_hash
 from doryang.runs.results import NO_SEGMENT, Results
 from doryang.runs.rulers import ruler_differences, same_ruler
+from doryang.runs.standing import standing_note
 from doryang.runs.summaries import STATUS_CODES, group_positions
 from doryang.stats.intervals import Floats
 
@@ -163,6 +164,7 @@ class RunComparison:
         prompts = a.fingerprint.prompts.items() ^ b.fingerprint.prompts.items()
         if names := sorted({name for name, _ in prompts}):
             notes.append(Note(f"The application's prompts differ: {', '.join(names)}."))
+        notes += standing_note(b.standings)
         return notes + [Note(text) for text in dict.fromkeys(a.record.caveats + b.record.caveats)]
 
     @cached_property
