@@ -257,3 +257,30 @@ def test_a_judge_that_is_down_never_passes():
     down = run(grade=every(ALL, "unjudged"))
     decision = gate(down, reruns=Steady(down, down), cases_only=True)
     assert outline(decision) == [("undecided", "judge_failed", "grade")]
+
+
+def test_one_broken_case_fails_among_many_noisy_metrics_and_segments():
+    size, metrics = 120, [MetricInfo(f"m{n}", "") for n in range(40)]
+    empty = no_trials(metrics, range(size), [f"s{n % 40}" for n in range(size)], [1] * size)
+    random = np.random.default_rng(0)
+
+    def answers(positions, runs, *, new):
+        values = (random.random((runs, len(metrics), size)) < 0.7) * 1.0
+        values[:, 9, 77] = not new
+        trials = replace(empty, values=values, statuses=np.full(values.shape, SCORED, np.int8))
+        return trials.with_completion(trials).take(positions)
+
+    class Noisy:
+        has_baseline = True
+
+        async def candidate(self, positions):
+            return answers(positions, 1, new=True)
+
+        async def both(self, positions, repeats):
+            return answers(positions, repeats, new=False), answers(positions, repeats, new=True)
+
+    everything = np.arange(size)
+    for seed in range(25):
+        sides = answers(everything, 3, new=False), answers(everything, 1, new=True)
+        decision = asyncio.run(decide(*sides, [], Noisy(), Policy(seed=seed)))
+        assert ("m9", 77) in [(each.metric, each.cases[0]) for each in decision.findings], seed

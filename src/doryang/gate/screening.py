@@ -22,6 +22,7 @@ _CASE_BAR = 3.0
 _FIRST_SHIFT_BAR = 1.8
 _FRESH_SHIFT_BAR = 1.0
 _JOINT_SHIFT_BAR = 2.4
+_GROSS_SHIFT_BAR = 10.0
 _SEGMENT_SURCHARGE = 0.7
 _SAMPLE_AIM = 6.0
 
@@ -57,9 +58,13 @@ async def screen(inquiry: Inquiry, watched: Flags) -> Leads:
     failed = (inquiry.candidate.statuses == APP_FAILED).any(axis=(0, 1)) & watched.any(axis=0)
     due = np.flatnonzero(shifted.any(axis=0) | failed)
 
+    # Then the verdict will not hang on any one case, and not all suspects need their turn.
+    gross = shifts.max() > _GROSS_SHIFT_BAR
+
     suspicion = _suspicion(stored, seen, watched, missing)
     for turn in range(1, _MOST_ROUNDS + 1):
-        chosen = _ranked(suspicion)[: max(size >> turn, _LEAST_SAMPLE)]
+        chosen = _ranked(suspicion)[: max(size >> turn, _LEAST_SAMPLE) if gross else size]
+        strongest = suspicion.argmax(axis=0)[chosen]
         positions = np.union1d(chosen, due) if turn == 1 else np.sort(chosen)
         if not len(positions):
             break
@@ -70,9 +75,8 @@ async def screen(inquiry: Inquiry, watched: Flags) -> Leads:
             shifted = _still_shifted(inquiry, first, fresh, shifted, shifts > _FIRST_SHIFT_BAR)
         seen += fresh
         suspicion = _suspicion(stored, seen, watched, missing)
-        left = suspicion.max(axis=0) > 0
-        crowded = left.sum() > room
-        if crowded and len(chosen) > room and left[chosen].mean() > 0.9:
+        crowded = np.count_nonzero(suspicion.max(axis=0)) > room
+        if crowded and len(chosen) > room and (suspicion[strongest, chosen] > 0).mean() > 0.9:
             break  # Hardly any recover, so more turns would not thin them out.
         if turn >= _ROUNDS and not crowded:
             break
