@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.stats import rankdata
+
+from doryang.stats import agreement
 
 
 class Estimate(NamedTuple):
@@ -18,12 +19,10 @@ class Estimate(NamedTuple):
 
 def auroc(labels: Sequence[int], scores: Sequence[float]) -> float:
     """The chance that a positive row outscores a negative one; a tie counts half."""
-    positive = np.asarray(labels, dtype=bool)
-    positives, negatives = positive.sum(), (~positive).sum()
-    if not positives or not negatives:
+    area = agreement.auroc(np.asarray(labels, dtype=bool), np.asarray(scores), np.ones(len(labels)))
+    if area is None:
         raise ValueError("AUROC needs both labels")
-    wins = rankdata(scores)[positive].sum() - positives * (positives + 1) / 2
-    return float(wins / (positives * negatives))
+    return area
 
 
 def auroc_interval(

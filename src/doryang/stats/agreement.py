@@ -87,9 +87,7 @@ def best_threshold(good: Flags, scores: Floats, weights: Floats) -> float:
     It needs both classes and two distinct scores.
     """
     levels, level_of = np.unique(scores, return_inverse=True)
-    return _best_cut(
-        levels, np.bincount(level_of, weights * good), np.bincount(level_of, weights * ~good)
-    )
+    return _best_cut(levels, level_of, good, weights)
 
 
 def held_out_calls(good: Flags, scores: Floats, weights: Floats) -> Floats:
@@ -103,26 +101,24 @@ def held_out_calls(good: Flags, scores: Floats, weights: Floats) -> Floats:
     good, scores, weights = good[order], scores[order], weights[order]
     levels, level_of = np.unique(scores, return_inverse=True)
     bad_count = int((~good).sum())
-    good_weights, bad_weights = weights * good, weights * ~good
     random = np.random.default_rng(0)
     calls = np.zeros(len(order))
     for _ in range(_DEALS):
         places = random.permutation(bad_count), bad_count + random.permutation(int(good.sum()))
         fold_of = np.concatenate(places) % _FOLDS
-        cuts = np.empty(_FOLDS)
-        for fold in range(_FOLDS):
-            kept = fold_of != fold
-            cuts[fold] = _best_cut(
-                levels,
-                np.bincount(level_of, good_weights * kept),
-                np.bincount(level_of, bad_weights * kept),
-            )
+        cuts = np.array(
+            [
+                _best_cut(levels, level_of, good, weights * (fold_of != fold))
+                for fold in range(_FOLDS)
+            ]
+        )
         calls[order] += scores >= cuts[fold_of]
     return calls / _DEALS
 
 
-def _best_cut(levels: Floats, good_mass: Floats, bad_mass: Floats) -> float:
+def _best_cut(levels: Floats, level_of: NDArray[np.intp], good: Flags, weights: Floats) -> float:
     """Halfway between the two scores, among those with any weight, that best part the classes."""
+    good_mass, bad_mass = (np.bincount(level_of, weights * side) for side in (good, ~good))
     seen = np.flatnonzero(good_mass + bad_mass)
     if len(seen) == 1:
         return float(levels[seen[0]])
