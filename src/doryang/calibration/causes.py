@@ -5,84 +5,36 @@ Messages give gaps rather than scores, so that they hold whichever way a metric 
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
-from datetime import datetime
-from functools import cached_property
+from collections.abc import Iterator
 
 import numpy as np
-from numpy.typing import NDArray
 
-from doryang.records.calibrations import Agreement, PeopleAgreement
+from doryang.calibration.evidence import ALPHA, FEWEST_LABELS, LEAST_GAP, Evidence, Mask
+from doryang.calibration.reviewer_causes import at_the_ceiling, reviewer_apart, reviewers_disagree
 from doryang.records.runs import Note
-from doryang.stats.contrasts import Codes, Contrasts, coded, contrasts, critical_z, levels
-from doryang.stats.intervals import Floats, weighted_mean
+from doryang.stats.contrasts import Codes, contrasts, critical_z, levels
+from doryang.stats.intervals import Floats
 
-Mask = NDArray[np.bool_]
+__all__ = ["Evidence", "likely_causes"]
 
-_ALPHA = 0.01
-"""For each kind of cause, over all its segments or reviewers."""
-_LEAST_GAP = 0.05
-"""Smaller gaps are not worth acting on, however sure."""
 _WIDE_GAP = 0.25
-_FEWEST_LABELS = 10
 _FEWEST_IN_GROUP = 4
 _MOST_SEGMENTS = 4
 _SUPPORTING_Z = 1.28
 """For a second look at what a stricter test has found."""
 
 
-@dataclass(frozen=True)
-class Evidence:
-    """One entry a labelled item. Scores run from 0 to 1, and higher is better."""
-
-    ids: list[str]
-    segments: list[str]
-    judge: Floats
-    people: Floats
-    probabilities: Floats | None
-    times: list[datetime]
-    binary: bool
-    all_segments: list[str]
-    """The segment of every scored case in the run."""
-    reviewers: PeopleAgreement | None
-    by_reviewer: Mapping[str, Mapping[int, float]]
-    """Each reviewer's values, by the item's index."""
-    overall: Agreement
-
-    @cached_property
-    def weights(self) -> Floats:
-        return np.ones(len(self.ids)) if self.probabilities is None else 1 / self.probabilities
-
-    @cached_property
-    def errors(self) -> Floats:
-        return np.abs(self.judge - self.people)
-
-    @cached_property
-    def segment_codes(self) -> tuple[list[str], Codes]:
-        return coded(self.segments)
-
-    def mean(self, values: Floats | Mask, among: Mask) -> float:
-        return weighted_mean(values[among].astype(float), self.weights[among])
-
-    def cases(self, gaps: Floats, among: Mask) -> tuple[str, ...]:
-        """The cases that show a gap, widest first."""
-        shown = np.flatnonzero(among & (gaps > _LEAST_GAP))
-        return tuple(self.ids[at] for at in shown[np.argsort(-gaps[shown], kind="stable")])
-
-
 def likely_causes(evidence: Evidence) -> tuple[Note, ...]:
     """Likeliest first: a cause stands before those that it would bring about."""
-    if len(evidence.ids) < _FEWEST_LABELS:
+    if len(evidence.ids) < FEWEST_LABELS:
         return ()
     constant = list(_constant_judge(evidence))
     segments, elsewhere = _weak_segments(evidence)
+    in_queries = [*_fall_over_time(evidence), *segments]
+    in_labels = [*reviewer_apart(evidence), *reviewers_disagree(evidence)]
     return (
         *constant,
-        *_fall_over_time(evidence),
-        *segments,
-        *_reviewer_apart(evidence),
-        *_reviewers_disagree(evidence),
+        *(in_labels + in_queries if at_the_ceiling(evidence) else in_queries + in_labels),
         *(() if constant else _offset(evidence, elsewhere)),
         *_unlike_the_run(evidence),
     )
@@ -90,7 +42,7 @@ def likely_causes(evidence: Evidence) -> tuple[Note, ...]:
 
 def _constant_judge(evidence: Evidence) -> Iterator[Note]:
     usual = np.median(evidence.judge)
-    same = np.abs(evidence.judge - usual) <= _LEAST_GAP
+    same = np.abs(evidence.judge - usual) <= LEAST_GAP
     unusual = np.abs(evidence.people - np.median(evidence.people)) >= _WIDE_GAP
     if evidence.overall.verdict == "trusted" or unusual.sum() < 6:
         return
@@ -107,7 +59,7 @@ def _weak_segments(evidence: Evidence) -> tuple[list[Note], Mask]:
     """Also gives the other items. Each find is set aside, or it would make the rest look biased."""
     names, codes = evidence.segment_codes
     rest = np.ones(len(codes), bool)
-    notes = []
+    notes: list[Note] = []
     while len(notes) < _MOST_SEGMENTS and (found := _weakest_segment(evidence, rest)):
         code, bias = found
         inside = codes == code
@@ -126,17 +78,15 @@ def _weakest_segment(evidence: Evidence, among: Mask) -> tuple[int, float] | Non
 
     # A segment of better answers gets higher scores at equal labels, since labels are coarse. But
     # it gets higher labels at equal scores too, whereas a lenient judge's segment gets lower ones.
-    bias, reverse = (
-        _at_equal(judge, people, groups, weights),
-        _at_equal(people, judge, groups, weights),
-    )
+    bias = contrasts(_residuals(judge, people), groups, levels(people), weights)
+    reverse = contrasts(_residuals(people, judge), groups, np.rint(judge * 4).astype(int), weights)
     biased = (
-        (np.abs(bias.z) > critical_z(_ALPHA, 2 * count))
-        & (np.abs(bias.difference) >= _LEAST_GAP)
-        & (reverse.z * np.sign(bias.z) < -_SUPPORTING_Z)
+        (np.abs(bias.z) > critical_z(ALPHA, 2 * count))
+        & (np.abs(bias.difference) >= LEAST_GAP)
+        & (reverse.z * np.sign(bias.z) < -critical_z(5 * ALPHA, count))
     )
     noise = contrasts(errors, groups, levels(people), weights)
-    noisy = (noise.z > critical_z(_ALPHA, count)) & (noise.difference >= _LEAST_GAP)
+    noisy = (noise.z > critical_z(ALPHA, count)) & (noise.difference >= LEAST_GAP)
     strength = np.maximum(np.abs(bias.z) * biased, noise.z * noisy) * tested
     if not strength.any():
         return None
@@ -149,26 +99,26 @@ def _weakest_segment(evidence: Evidence, among: Mask) -> tuple[int, float] | Non
     return int(present[found]), float(bias.difference[found]) if one_way else 0.0
 
 
-def _at_equal(values: Floats, given: Floats, groups: Codes, weights: Floats) -> Contrasts:
+def _residuals(values: Floats, given: Floats) -> Floats:
     centred = given - given.mean()
-    slope = (centred @ values) / max(centred @ centred, 1e-12)
-    return contrasts(values - slope * given, groups, levels(given), weights)
+    slope = float(centred @ values) / max(float(centred @ centred), 1e-12)
+    return values - slope * given
 
 
 def _segment_note(evidence: Evidence, name: str, bias: float, inside: Mask, rest: Mask) -> Note:
     here, there = (evidence.mean(evidence.errors, among) for among in (inside, rest))
-    distance = f"{here:.2f} from people on average, against {there:.2f} ({inside.sum():,} labels)"
+    distance = f"{here:.2f} from people over {inside.sum():,} labels, against {there:.2f} elsewhere"
     if not bias:
         return Note(
-            f"The judge disagrees more in '{name}' than elsewhere: it is {distance}. Read its "
+            f"The judge disagrees more in '{name}': on average it is {distance}. Read its "
             "reasoning there, and give it examples from this segment or try a stronger model.",
             evidence.cases(evidence.errors, inside),
         )
     manner, way = ("more lenient", "better") if bias > 0 else ("harsher", "worse")
     return Note(
         f"The judge is {manner} in '{name}': it scores answers {abs(bias):.2f} {way} than those "
-        f"that people rate the same elsewhere, and is {distance}. Do not rank this segment against "
-        "others by the judge's score; give the judge examples from it.",
+        f"that people rate the same in other segments, and is {distance}. Do not rank this "
+        "segment against others by the judge's score; give the judge examples from it.",
         evidence.cases((evidence.judge - evidence.people) * np.sign(bias), inside),
     )
 
@@ -177,12 +127,12 @@ def _fall_over_time(evidence: Evidence) -> Iterator[Note]:
     seconds = np.array([time.timestamp() for time in evidence.times])
     cuts = np.unique(np.quantile(seconds, [0.25, 0.5, 0.75], method="lower"))
     splits = [seconds > cut for cut in cuts] + [seconds >= cuts[-1]]
-    splits = [late for late in splits if min(late.sum(), (~late).sum()) >= _FEWEST_LABELS]
+    splits = [late for late in splits if min(late.sum(), (~late).sum()) >= FEWEST_LABELS]
     if not splits:
         return
     late = max(splits, key=lambda late: _rise(evidence, late, np.zeros(len(late), np.intp))[1])
     rise, z = _rise(evidence, late, np.zeros(len(late), np.intp))
-    if rise < _LEAST_GAP or z < critical_z(_ALPHA, len(splits)):
+    if rise < LEAST_GAP or z < critical_z(ALPHA, len(splits)):
         return
 
     since = min(time for time, counts in zip(evidence.times, late, strict=True) if counts)
@@ -195,7 +145,7 @@ def _fall_over_time(evidence: Evidence) -> Iterator[Note]:
     within, within_z = _rise(evidence, late, codes)
     growth = contrasts(late.astype(float), codes, np.zeros_like(codes), np.ones(len(codes)))
     excess = np.bincount(codes, evidence.errors - before)
-    grown = (growth.z > critical_z(5 * _ALPHA, len(names))) & (excess > 0)
+    grown = (growth.z > critical_z(5 * ALPHA, len(names))) & (excess > 0)
     if grown.any() and (within < rise / 2 or within_z < _SUPPORTING_Z):
         inside = grown[codes]
         which = _listed([names[code] for code in np.argsort(-excess) if grown[code]])
@@ -205,7 +155,7 @@ def _fall_over_time(evidence: Evidence) -> Iterator[Note]:
             f"So {fall}. Adapt the judge to the new queries, then calibrate on recent labels.",
             evidence.cases(evidence.errors, inside & late),
         )
-    elif within_z > critical_z(_ALPHA, 1):
+    elif within_z > critical_z(ALPHA, 1):
         yield Note(
             f"Agreement has fallen within the same segments: {fall}. Check whether the reviewers, "
             "their guidelines or the kind of answers changed then.",
@@ -218,65 +168,13 @@ def _rise(evidence: Evidence, late: Mask, strata: Codes) -> tuple[float, float]:
     return float(found.difference[1]), float(found.z[1])
 
 
-def _reviewer_apart(evidence: Evidence) -> Iterator[Note]:
-    """Three labels of one item show who is the odd one out. With fewer, only the judge can."""
-    names = [name for name, given in evidence.by_reviewer.items() if given]
-    if len(names) < 2:
-        return
-    given = [evidence.by_reviewer[name] for name in names]
-    who = np.repeat(np.arange(len(names)), [len(each) for each in given])
-    items = np.array([item for each in given for item in each], np.intp)
-    values = np.array([value for each in given for value in each.values()])
-    counts = np.bincount(items, minlength=len(evidence.ids))
-    if (counts >= 3).sum() >= max(_FEWEST_LABELS, len(counts) / 10):
-        ordered, starts = values[np.lexsort((values, items))], (counts.cumsum() - counts)[items]
-        middle = [ordered[starts + (counts[items] - step) // 2] for step in (0, 1)]
-        standard, strata = (middle[0] + middle[1]) / 2, items
-        measure = "the middle label than other reviewers' labels of the same answers"
-    else:
-        standard, judged = evidence.judge[items], levels(evidence.judge)
-        strata = (evidence.segment_codes[1] * (judged.max() + 1) + judged)[items]
-        measure = "the judge than other reviewers' labels of similar answers"
-    distances = np.abs(values - standard)
-    found = contrasts(distances, who, strata, np.ones(len(who)))
-    odd = int(np.argmax(found.z))
-    if found.z[odd] > critical_z(_ALPHA, len(names)) and found.difference[odd] >= _LEAST_GAP:
-        gaps = np.zeros(len(counts))
-        gaps[items[who == odd]] = distances[who == odd]
-        yield Note(
-            f"Reviewer '{names[odd]}' stands apart: their {len(given[odd]):,} labels lie "
-            f"{found.difference[odd]:.2f} further from {measure}. Go through these cases together "
-            "before changing the judge.",
-            evidence.cases(gaps, gaps > 0),
-        )
-
-
-def _reviewers_disagree(evidence: Evidence) -> Iterator[Note]:
-    between = evidence.reviewers
-    if not between or between.agreement.verdict != "untrusted":
-        return
-    if evidence.overall.verdict == "trusted" or not (found := between.agreement.statistic):
-        return
-    lowest, highest = np.ones(len(evidence.ids)), np.zeros(len(evidence.ids))
-    for given in evidence.by_reviewer.values():
-        np.minimum.at(lowest, list(given), list(given.values()))
-        np.maximum.at(highest, list(given), list(given.values()))
-    basis = "Spearman" if between.agreement.basis == "spearman" else "balanced accuracy"
-    yield Note(
-        f"Reviewers disagree with each other: on {between.items:,} shared answers their {basis} is "
-        f"{found.mean:.2f}, below the bar of {between.agreement.bar:g} that the judge is held to. "
-        "Settle these cases and sharpen the guidelines before changing the judge.",
-        evidence.cases(highest - lowest, highest > lowest),
-    )
-
-
 def _offset(evidence: Evidence, among: Mask) -> Iterator[Note]:
-    if among.sum() < _FEWEST_LABELS:
+    if among.sum() < FEWEST_LABELS:
         return
     gaps = evidence.judge - evidence.people
     gap, weights = evidence.mean(gaps, among), evidence.weights[among]
     error = np.linalg.norm(weights * (gaps[among] - gap)) / weights.sum()
-    if abs(gap) < _LEAST_GAP or abs(gap) - _LEAST_GAP / 2 < critical_z(_ALPHA, 2) * error:
+    if abs(gap) < LEAST_GAP or abs(gap) - LEAST_GAP / 2 < critical_z(ALPHA, 2) * error:
         return
     manner, way = ("lenient", "better") if gap > 0 else ("harsh", "worse")
     where = "throughout" if among.all() else "in the other segments"
@@ -293,7 +191,7 @@ def _unlike_the_run(evidence: Evidence) -> Iterator[Note]:
     weights, sizes = evidence.weights, Counter(evidence.all_segments)
     labelled = dict(zip(names, np.bincount(codes, weights) / weights.sum(), strict=True))
     shares = {name: size / len(evidence.all_segments) for name, size in sizes.most_common()}
-    needed = math.log(max(len(sizes), 1) / _ALPHA) * (weights @ weights) / weights.sum() ** 2
+    needed = math.log(max(len(sizes), 1) / ALPHA) * (weights @ weights) / weights.sum() ** 2
     scarce = [
         name
         for name, share in shares.items()

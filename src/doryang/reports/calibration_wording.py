@@ -59,8 +59,9 @@ def estimate(found: Estimate | Summary | None, digits: int = 2) -> str:
 
 
 def figures(agreement: Agreement) -> list[tuple[str, str]]:
+    """Those beside the verdict's own statistic."""
     named = {
-        "Spearman": agreement.spearman,
+        "Spearman": None if agreement.basis == "spearman" else agreement.spearman,
         "Sensitivity": agreement.sensitivity,
         "Specificity": agreement.specificity,
         "Kappa": agreement.kappa,
@@ -81,24 +82,29 @@ def means(found: Calibrated) -> list[tuple[str, Estimate | Summary | None, str]]
 
 
 def worst_first(parts: dict[str, Found]) -> list[tuple[str, Found]]:
-    def rank(part: tuple[str, Found]) -> tuple[bool, int, float]:
+    def rank(part: tuple[str, Found]) -> tuple[int, bool, float]:
         found = part[1]
         margin = found.statistic.mean - found.bar if found.statistic else 0.0
-        return found.statistic is None, _URGENCY[found.verdict], margin
+        return _URGENCY[found.verdict], found.statistic is None, margin
 
     return sorted(parts.items(), key=rank)
 
 
 def next_step(result: Calibration) -> str:
     metrics = result.metrics.values()
+    sheet = f"doryang sheet --run {result.run} --to labels.xlsx"
+    if any(standing.state in ("due", "void") for standing in result.standings.values()):
+        return f"These labels are old. Label fresh answers from `{sheet}`, and calibrate again."
+    caused = any(found.causes for found in metrics if found.verdict == result.verdict)
     if result.verdict == "need_labels":
         more = max((found.more_labels or 0 for found in metrics), default=0)
         amount = f"about {counted(more, 'more answer')}" if more else "more answers"
-        return f"Label {amount}, drawn at random, and calibrate again."
+        otherwise = ", or act on the first cause" if caused else ""
+        return f"Label {amount} from `{sheet}`{otherwise}. Then calibrate again."
     if result.verdict == "trusted":
         return "Calibrate again within 30 days, or when the judge or its prompt changes."
-    if any(found.causes for found in metrics if found.verdict == "untrusted"):
-        return "Act on the first cause, then score and calibrate again. The same labels will serve."
+    if caused:
+        return "Act on the first cause, then score and calibrate again."
     return (
         "Read the disagreements, change the judge's prompt or model, then score and calibrate "
         "again. The same labels will serve."

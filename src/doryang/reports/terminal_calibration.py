@@ -114,7 +114,8 @@ def _causes(found: MetricCalibration) -> Iterator[RenderableType]:
     for place, cause in enumerate(found.causes, 1):
         listing.add_row(f"{place}.", plain(cause.message, limit=1000))
         if cause.cases:
-            listing.add_row("", plain(f"Cases: {wording.some(cause.cases, 3)}", "dim", 300))
+            named = wording.some(cause.cases, min(max(70 // (len(cause.cases[0]) + 2), 1), 5))
+            listing.add_row("", plain(f"Cases: {named}", "dim", 300))
     yield listing
 
 

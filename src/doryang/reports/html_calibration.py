@@ -1,0 +1,98 @@
+"""A judge against people, as a web page."""
+
+from collections.abc import Iterable, Sequence
+
+import msgspec
+
+from doryang.records.calibrations import Calibration, MetricCalibration
+from doryang.reports import calibration_wording, html_cases, html_plots
+from doryang.reports.html import render
+from doryang.reports.html_cases import CaseList, case_detail, case_list
+from doryang.reports.html_overview import segment_table
+from doryang.runs.results import Results
+
+
+class CaseLinks:
+    """Addresses of cases and of groups of cases, which become filters of the page's list."""
+
+    def __init__(self) -> None:
+        self.groups: list[Sequence[str]] = []
+
+    def to(self, cases: Sequence[str]) -> dict[str, str | int]:
+        if len(cases) == 1:
+            return {"case": cases[0]}
+        self.groups.append(cases)
+        return {"note": len(self.groups) - 1}
+
+
+class MetricView(msgspec.Struct, frozen=True):
+    name: str
+    found: MetricCalibration
+    bubbles: list[tuple[html_plots.Bubble, dict[str, str | int]]]
+    cause_links: list[dict[str, str | int]]
+    questions: dict[str, str | None]
+    """Of the sharpest disagreements, by case."""
+    timeline: html_plots.Timeline | None
+    window: tuple[float, float]
+    """The part of the scale on which the three means are drawn."""
+
+
+def calibration_page(result: Calibration, run: Results) -> str:
+    """One file with the verdicts and the run's cases, so that a point opens its case in full."""
+    links, segments = CaseLinks(), segment_table(run, 0)
+    views = [
+        metric_view(name, found, run, links)
+        for name, found in calibration_wording.worst_first(result.metrics)
+    ]
+    return render(
+        "calibration.html",
+        result=result,
+        run=run,
+        words=calibration_wording,
+        views=views,
+        segments=segments,
+        cases=_with_labels(case_list(run, segments.labels), links.groups, result, run),
+    )
+
+
+def metric_view(name: str, found: MetricCalibration, run: Results, links: CaseLinks) -> MetricView:
+    means = [mean for _, mean, _ in calibration_wording.means(found) if mean]
+    return MetricView(
+        name,
+        found,
+        [(bubble, links.to(bubble.cases)) for bubble in html_plots.bubbles(found.points)],
+        [links.to(cause.cases) for cause in found.causes],
+        {each.case: run.case(each.case).case.question for each in found.disagreements},
+        html_plots.timeline(found.periods),
+        html_plots.window([end for m in means for end in (m.low, m.high) if end is not None]),
+    )
+
+
+def _with_labels(
+    cases: CaseList, groups: Iterable[Sequence[str]], result: Calibration, run: Results
+) -> CaseList:
+    """Labelled cases keep their text, sharpest disagreement first, and show what people said."""
+    rows = {id: row for row, id in enumerate(cases.index["ids"])}
+    positions = {id: at for at, id in enumerate(run.ids)}
+    points = [(name, point) for name, found in result.metrics.items() for point in found.points]
+    said: dict[str, list[tuple[str, str]]] = {
+        each.case: [] for found in result.metrics.values() for each in found.disagreements
+    }
+    for name, point in sorted(points, key=lambda each: -abs(each[1].judge - each[1].people)):
+        said.setdefault(point.case, []).append((f"{name}, by people", f"{point.people:.2f}"))
+
+    passages = {text: number for number, text in enumerate(cases.passages)}
+    details, added = dict(cases.details), 0
+    for case in run.read_cases([positions[id] for id in said][: html_cases.MOST_FULL_CASES]):
+        for chunk in case.case.contexts or ():
+            if chunk.text not in passages:
+                passages[chunk.text] = len(passages)
+                added += len(chunk.text.encode())
+        detail = case_detail(case, passages)
+        encoded = msgspec.json.encode(detail | {"facts": [*said[case.id], *detail["facts"]]})
+        added += 0 if rows[case.id] in details else len(encoded)
+        details[rows[case.id]] = msgspec.Raw(encoded)
+        if added > html_cases.MOST_TEXT_BYTES:
+            break
+    filters = [[rows[id] for id in group] for group in groups]
+    return CaseList(cases.index | {"notes": filters}, details, list(passages))
