@@ -1,12 +1,21 @@
 """One score from several judges' scores."""
 
-import math
 from collections.abc import Mapping
+from statistics import fmean
 
 from doryang.records.scores import PanelScore, Score
 
+_MOST_FOR_ONE_FAMILY = 0.7
 
-def panel_score(by_judge: Mapping[str, Score], review_from: float) -> PanelScore:
+
+def most_for_family(members: int, panel_size: int) -> float:
+    """The share of a panel's weight above which one family judges in effect alone."""
+    return max(_MOST_FOR_ONE_FAMILY, members / panel_size)
+
+
+def panel_score(
+    by_judge: Mapping[str, Score], review_from: float, weights: Mapping[str, float] | None = None
+) -> PanelScore:
     """The mean of all members, or no value at all: a mean of the rest would be another ruler."""
     judges = dict(by_judge)
     values = [score.value for score in judges.values() if score.value is not None]
@@ -20,5 +29,5 @@ def panel_score(by_judge: Mapping[str, Score], review_from: float) -> PanelScore
     reason = reasons.pop() if len(reasons) == 1 else None
     if review:
         reason = "judges disagree: " + ", ".join(f"{n} {s.value:.2f}" for n, s in judges.items())
-    mean = math.fsum(values) / len(values)
+    mean = fmean(values, [weights[name] for name in judges] if weights else None)
     return PanelScore("scored", mean, reason, judges=judges, disagreement=gap, review=review)

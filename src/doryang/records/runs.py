@@ -27,6 +27,8 @@ class JudgeIdentity(Struct, frozen=True, omit_defaults=True):
     """The embedding model that the server reported; `None` until a vector has been used."""
     initial_settings: dict[str, Any] | None = None
     """`settings` before the first verdict, as a server may reject one later; `None` until then."""
+    weights: dict[str, float] = {}
+    """Its share of each metric's panel, where the members' shares are not equal."""
 
 
 class Fingerprint(Struct, frozen=True):

@@ -19,6 +19,7 @@ from doryang.runs.applications.importing import import_function
 from doryang.runs.estimates import Estimate
 from doryang.runs.project import Project
 from doryang.runs.usage import total_usage
+from doryang.runs.weighting import Weighting, Weights, dominant, shares_of
 
 if TYPE_CHECKING:
     from doryang.judges.calls import Cache, Embedder
@@ -60,6 +61,7 @@ class Jury:
         self.models: dict[str, JudgeSettings] = {}
         """The judges that are language models, by name."""
         self._tables = {each.name or each.model: each for each in settings.judges}
+        self._weighting = Weighting(project, self._tables)
         self._custom = {judge.name for judge in own}
         self._embedder: DeferredEmbedder | None = None
         if settings.embedder:
@@ -79,7 +81,8 @@ class Jury:
         """Empty where the metric is not on offer."""
         if metric.aspect == aspects.RELEVANCY and self.models and not self.settings.embedder:
             return []
-        return [judge for judge in self.judges if metric.aspect in judge.aspects]
+        offering = [judge for judge in self.judges if metric.aspect in judge.aspects]
+        return self._weighting.with_a_say(offering, metric.name)
 
     def panels(self, metrics: Sequence[Metric]) -> dict[str, list[Judge]]:
         panels = {}
@@ -90,15 +93,21 @@ class Jury:
                     raise InputError(self._not_offered(metric))
         return panels
 
+    def weights(self, metrics: Sequence[Metric]) -> Weights:
+        return self._weighting.unequal(metrics, self.panels(metrics))
+
     async def identify(
         self, metrics: Sequence[Metric]
     ) -> tuple[tuple[JudgeIdentity, ...], Independence]:
         """Who judges these metrics. A panel that may not is refused before anything is spent."""
         judged = {m.name: m.aspect for m in metrics if isinstance(m, JudgedMetric)}
-        return await self.seat(self.panels(metrics), judged)
+        return await self.seat(self.panels(metrics), judged, self.weights(metrics))
 
     async def seat(
-        self, panels: Mapping[str, Sequence[Judge]], aspect_of: Mapping[str, str]
+        self,
+        panels: Mapping[str, Sequence[Judge]],
+        aspect_of: Mapping[str, str],
+        weights: Mapping[str, Mapping[str, float]] = {},
     ) -> tuple[tuple[JudgeIdentity, ...], Independence]:
         """`identify` for any panels, each under the name of what it judges."""
         sitting = [
@@ -112,12 +121,15 @@ class Jury:
             ]
         # Only its identity tells a custom judge's family, so it is asked before any model is.
         found = {j.name: await self._identity(j, a) for j, a in sitting if j.name in self._custom}
-        self._independence(panels, aspect_of, found)
+        self._independence(panels, aspect_of, found, weights)
         if self._embedder and any(isinstance(j, Selective) and j.embeds(a) for j, a in sitting):
             self._embedder.open()
         found = {judge.name: await self._identity(judge, asked) for judge, asked in sitting}
-        identities = tuple(replace(each, family=self._family(n, each)) for n, each in found.items())
-        return identities, self._independence(panels, aspect_of, found)
+        identities = tuple(
+            replace(each, family=self._family(n, each), weights=shares_of(n, weights))
+            for n, each in found.items()
+        )
+        return identities, self._independence(panels, aspect_of, found, weights)
 
     async def learnt(self, identities: Sequence[JudgeIdentity]) -> tuple[JudgeIdentity, ...]:
         """The identities with what only judging shows: the served embedder, dropped settings."""
@@ -253,12 +265,15 @@ class Jury:
         panels: Mapping[str, Sequence[Judge]],
         aspect_of: Mapping[str, str],
         identities: Mapping[str, JudgeIdentity],
+        weights: Weights,
     ) -> Independence:
         members = {}
         for metric, panel in panels.items():
             found = [self._member(judge.name, identities.get(judge.name)) for judge in panel]
             if all(found):
                 members[metric] = [member for member in found if member]
+            if metric in weights and (alone := dominant(found, metric, weights, self.settings.app)):
+                members[metric] = alone
         models_only = [name for name in panels if aspect_of[name] not in _OFFLINE_ASPECTS]
         return check_independence(self.settings.app, members, models_only)
 

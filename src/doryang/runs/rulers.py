@@ -19,22 +19,30 @@ def ruler_differences(before: Fingerprint, after: Fingerprint) -> list[str]:
     The cases and the application's prompts are what is measured, so they are no part of the ruler.
     """
     shared = [name for name in after.metrics if name in before.metrics]
-    versions = (difference for name in shared for difference in _version(name, before, after))
-    return [*_judges(before, after), *versions, *_changed("split", before.split, after.split)]
+    metrics = (difference for name in shared for difference in _metric(name, before, after))
+    return [*_judges(before, after), *metrics, *_changed("split", before.split, after.split)]
 
 
 def same_ruler(metric: MetricInfo, before: Fingerprint, after: Fingerprint) -> bool:
     """Whether one metric's scores can be compared. Judges matter only to the metrics they judge."""
     return not (
         before.split != after.split
-        or any(_version(metric.name, before, after))
+        or any(_metric(metric.name, before, after))
         or (metric.judged and any(_judges(before, after)))
     )
 
 
-def _version(metric: str, before: Fingerprint, after: Fingerprint) -> Iterator[str]:
+def _metric(metric: str, before: Fingerprint, after: Fingerprint) -> Iterator[str]:
     field = f"metric {metric}: version"
-    return _changed(field, before.metrics.get(metric), after.metrics.get(metric))
+    yield from _changed(field, before.metrics.get(metric), after.metrics.get(metric))
+    yield from _changed(
+        f"metric {metric}: weights", _shares(metric, before), _shares(metric, after)
+    )
+
+
+def _shares(metric: str, ruler: Fingerprint) -> str:
+    shares = sorted((j.name, j.weights[metric]) for j in ruler.judges if metric in j.weights)
+    return ", ".join(f"{name} {share:g}" for name, share in shares) or "equal"
 
 
 def _judges(before: Fingerprint, after: Fingerprint) -> Iterator[str]:

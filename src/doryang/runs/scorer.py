@@ -31,6 +31,7 @@ class Scorer:
     def __init__(self, metrics: Sequence[Metric], jury: Jury) -> None:
         self.metrics = metrics
         self._panels = jury.panels(metrics)
+        self._weights = jury.weights(metrics)
         self._review_from = jury.settings.disagreement
         self._needs = {metric.name: _needs(metric, jury) for metric in metrics}
         self._judged = [metric for metric in metrics if isinstance(metric, JudgedMetric)]
@@ -76,13 +77,15 @@ class Scorer:
             judge.name: _from_verdicts(metric, case, given.get(judge.name, {}))
             for judge in self._panels[metric.name]
         }
-        return panel_score(scores, self._review_from) if len(scores) > 1 else scores.popitem()[1]
+        if len(scores) == 1:
+            return scores.popitem()[1]
+        return panel_score(scores, self._review_from, self._weights.get(metric.name))
 
     def _aspects_for(self, judge: Judge, case: Case) -> frozenset[str]:
         wanted = {
             metric.aspect
             for metric in self._judged
-            if metric.aspect in judge.aspects and not self._ruled_out(metric, case)
+            if judge in self._panels[metric.name] and not self._ruled_out(metric, case)
         }
         if not _has_context(case):
             if aspects.ANSWER_SUPPORT in wanted and aspects.ABSTENTION in judge.aspects:

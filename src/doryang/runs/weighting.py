@@ -1,0 +1,101 @@
+"""Each judge's say in a panel, from the settings."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+
+from doryang.judges.families import Member
+from doryang.judges.protocol import Judge
+from doryang.metrics.declaration import JudgedMetric, Metric
+from doryang.metrics.panels import most_for_family
+from doryang.records.errors import InputError
+from doryang.records.settings import AppSettings, JudgeSettings
+from doryang.runs.project import Project
+
+Weights = Mapping[str, Mapping[str, float]]
+"""By metric, then by judge. It leaves out the panels whose members count equally."""
+
+
+class Weighting:
+    def __init__(self, project: Project, tables: Mapping[str, JudgeSettings]) -> None:
+        self._project, self._tables = project, tables
+
+    def with_a_say(self, offering: Sequence[Judge], metric: str) -> list[Judge]:
+        panel = [judge for judge in offering if self._weight(judge.name, metric)]
+        if offering and not panel:
+            raise InputError(
+                f"Every judge of {metric} has weight 0. Give one a weight under [[judges]]."
+            )
+        return panel
+
+    def unequal(self, metrics: Sequence[Metric], panels: Mapping[str, Sequence[Judge]]) -> Weights:
+        """A judge that sits only on other panels is listed with 0, which the ruler must show."""
+        seated = {judge.name: judge for panel in panels.values() for judge in panel}
+        weights = {
+            metric.name: {
+                name: self._weight(name, metric.name)
+                for name, judge in seated.items()
+                if metric.aspect in judge.aspects
+            }
+            for metric in metrics
+            if isinstance(metric, JudgedMetric)
+        }
+        return {name: each for name, each in weights.items() if len(set(each.values())) > 1}
+
+    def _weight(self, judge: str, metric: str) -> float:
+        weight = self._given.get(judge, 1.0)
+        return weight.get(metric, 1.0) if isinstance(weight, dict) else weight
+
+    @cached_property
+    def _given(self) -> dict[str, float | dict[str, float]]:
+        return {
+            judge: {self._judged(name, judge): weight for name, weight in table.weight.items()}
+            if isinstance(table.weight, dict)
+            else table.weight
+            for judge, table in self._tables.items()
+        }
+
+    def _judged(self, name: str, judge: str) -> str:
+        place = f"The weight of {judge} under [[judges]]"
+        try:
+            metrics = self._project.metrics([name])
+        except InputError as error:
+            raise InputError(f"{place}: {error}") from None
+        if len(metrics) != 1 or not isinstance(metrics[0], JudgedMetric):
+            raise InputError(f"{place}: '{name}' is not a judged metric. Remove it.")
+        return metrics[0].name
+
+
+def shares_of(judge: str, weights: Weights) -> dict[str, float]:
+    """Rounded shares, so that weights of 3 and 1 are the same ruler as 0.75 and 0.25."""
+    return {
+        metric: round(panel[judge] / sum(panel.values()), 6)
+        for metric, panel in weights.items()
+        if judge in panel
+    }
+
+
+def dominant(
+    panel: Sequence[Member | None], metric: str, weights: Weights, app: AppSettings
+) -> list[Member]:
+    """The models of one family that so outweigh the rest that they judge in effect alone.
+
+    `None` stands for a member that is no language model.
+    """
+    models = [member for member in panel if member]
+    kin = [member for member in models if member.is_kin(app)]
+    # A model of unknown family may belong to any.
+    families = [[m for m in models if m.family in (None, each.family)] for each in models]
+    for group in filter(None, (kin, *families)):
+        share = sum(weights[metric][m.name] for m in group) / sum(weights[metric].values())
+        most = most_for_family(len(group), len(panel))
+        if round(share, 2) <= round(most, 2):
+            continue
+        if group is kin and not any(member.settings.same_family_reason for member in kin):
+            raise InputError(
+                f"{' and '.join(member.name for member in kin)} would hold {share:.0%} of the "
+                f"weight on {metric}, and so judge the application's own model family in effect "
+                f"alone. Under [[judges]], lower that weight to {most:.0%} of the sum at most, "
+                'or state an exception, same_family_reason = "…".'
+            )
+        return group
+    return []
