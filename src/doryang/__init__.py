@@ -4,6 +4,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from doryang.api.audit import Audit as Audit
+    from doryang.api.audit import aaudit_judge as aaudit_judge
+    from doryang.api.audit import audit_judge as audit_judge
+    from doryang.api.audit import audit_pairs as audit_pairs
+    from doryang.api.audit import estimate_audit_cost as estimate_audit_cost
     from doryang.api.baselines import ameasure_baseline as ameasure_baseline
     from doryang.api.baselines import aprove_rules as aprove_rules
     from doryang.api.baselines import measure_baseline as measure_baseline
@@ -17,6 +22,10 @@ if TYPE_CHECKING:
     from doryang.api.gate import acheck_gate as acheck_gate
     from doryang.api.gate import check_gate as check_gate
     from doryang.api.gate import gate_rules as gate_rules
+    from doryang.api.improve import acompare_judges as acompare_judges
+    from doryang.api.improve import compare_judges as compare_judges
+    from doryang.api.improve import estimate_candidate_cost as estimate_candidate_cost
+    from doryang.api.improve import fit_panel_weights as fit_panel_weights
     from doryang.api.pairwise import Pairwise as Pairwise
     from doryang.api.pairwise import ajudge_pairwise as ajudge_pairwise
     from doryang.api.pairwise import estimate_pairwise_cost as estimate_pairwise_cost
@@ -40,11 +49,13 @@ __version__ = "0.1.0"
 
 # Loaded on first use, so that `doryang --help` and the import itself stay instant.
 _EXPORTS = {
+    "api.audit": "Audit aaudit_judge audit_judge audit_pairs estimate_audit_cost",
     "api.calibration": "calibrate write_sheet",
     "api.compare": "Comparison compare_runs",
     "api.baselines": "ameasure_baseline aprove_rules measure_baseline prove_rules",
     "api.demo": "run_demo",
     "api.gate": "accept_change acheck_gate check_gate gate_rules",
+    "api.improve": "acompare_judges compare_judges estimate_candidate_cost fit_panel_weights",
     "api.pairwise": "Pairwise ajudge_pairwise estimate_pairwise_cost judge_pairwise",
     "api.projects": "copy_prompts init_project",
     "api.results": "Run list_runs load_run",

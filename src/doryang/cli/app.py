@@ -11,10 +11,12 @@ import typer
 
 import doryang
 from doryang.cli import (
+    audit,
     calibration,
     compare,
     demo,
     gate,
+    improve,
     output,
     pairwise,
     projects,
@@ -32,7 +34,18 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for group in (demo, projects, scoring, gate, calibration, results, compare, pairwise):
+for group in (
+    demo,
+    projects,
+    scoring,
+    gate,
+    calibration,
+    results,
+    compare,
+    pairwise,
+    audit,
+    improve,
+):
     app.add_typer(group.commands)
 
 

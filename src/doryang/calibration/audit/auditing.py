@@ -1,0 +1,176 @@
+"""One audit: which judges and metrics, which probes, and what they find together."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from doryang.calibration.audit import observed, position, probes
+from doryang.calibration.audit.findings import Evidence, decide
+from doryang.calibration.audit.recorded import read_recorded
+from doryang.metrics.catalog import CORE_METRICS, find_metric
+from doryang.metrics.declaration import JudgedMetric, Metric
+from doryang.metrics.rubrics import rubric_metric
+from doryang.records.audits import BIAS_OF, AuditResult, Probe
+from doryang.records.errors import InputError
+from doryang.records.runs import Note, Usage
+from doryang.records.verdicts import Unjudged
+from doryang.runs.estimates import Estimate
+from doryang.runs.evaluation import Evaluation
+from doryang.runs.pairing import Pair
+from doryang.runs.pairwise import Comparer, judge_pairs
+from doryang.runs.results import Results
+from doryang.runs.scorer import applicable
+from doryang.runs.usage import total_usage
+
+_NOT_CALLED = "Needs a judge to call: name it with --judge."
+_NOT_STORED = "Needs a run that this judge scored: `doryang score RUN --judge MODEL`."
+
+
+@dataclass(frozen=True, kw_only=True)
+class Auditor:
+    evaluation: Evaluation
+    runs: Sequence[Results]
+    metrics: Sequence[str] | None
+    sample_size: int
+    calls_judges: bool
+    """If not, the audit rests on stored scores alone."""
+
+    async def audit(self, generator: str | None, tolerance: float) -> AuditResult:
+        database = self.evaluation.project.database
+        # Whatever can be refused is refused before a call is paid for.
+        recorded = read_recorded(database, self.runs, self._names, generator)
+        pairs, origin = self._pairs
+        evidence, notes, usage = list[Evidence](), [*recorded.notes], list[Usage]()
+        jury = self.evaluation.jury
+        if self._probed:
+            await jury.identify(self._probed)
+            evidence, failures = await probes.probe_scores(self._probing, self._sample)
+            notes += [*probes.unworded(self._sample), *failures]
+        if self._comparers:
+            results, bench = await judge_pairs(pairs, jury, self.evaluation.progress, dry_run=False)
+            orders = position.judged_orders(results)
+            evidence += [position.position_evidence(j, orders[j], origin) for j in self._comparers]
+            usage += bench.usage
+            verdicts = (
+                v for r in results for o in r.judges.values() for v in (o.a_first, o.b_first)
+            )
+            if failure := next((v for v in verdicts if isinstance(v, Unjudged)), None):
+                notes.append(Note(f"Comparing answers failed, first with: {failure.reason}"))
+        adjusted = []
+        for metric in self._names:
+            for judge in recorded.judges_of(metric):
+                slope = observed.length_slope(recorded, judge, metric)
+                evidence += [slope, observed.self_preference(recorded, judge, metric)]
+                if slope.effect:
+                    adjusted += observed.length_adjusted(recorded, judge, metric, slope.effect)
+        notes += self._unaudited(evidence)
+        return AuditResult(
+            runs=tuple(run.id for run in self.runs),
+            measurements=decide([*evidence, *self._gaps(evidence)], tolerance),
+            length_adjusted=tuple(adjusted),
+            usage=total_usage([*usage, *jury.take_usage()]),
+            notes=tuple(notes),
+        )
+
+    async def estimate(self) -> Estimate:
+        """What `audit` would spend. The jury must be on a dry run."""
+        jury, usage = self.evaluation.jury, list[Usage]()
+        if self._probed:
+            made = probes.variants(self._sample)
+            for cases in filter(None, (made["repeat"], *made.values())):
+                usage += await self._probing.estimate(list(cases.values()), "The sample")
+        if self._comparers:
+            _, bench = await judge_pairs(
+                self._pairs[0], jury, self.evaluation.progress, dry_run=True
+            )
+            usage += bench.usage
+        return Estimate(total_usage(usage), jury.settings.budget)
+
+    @cached_property
+    def _sample(self) -> list[probes.Drawn]:
+        return probes.draw(self.runs, self.sample_size) if self.calls_judges else []
+
+    @cached_property
+    def _names(self) -> list[str]:
+        """By default the runs' own metrics, of those that a judge scores from the answer."""
+        imported = [
+            m.name for r in self.runs if r.record.kind == "import" for m in r.record.metrics
+        ]
+
+        def readable(name: str) -> bool:
+            metric = self._declared(name)
+            if metric is None:
+                return name in imported or any(
+                    m.name == name and m.judged for run in self.runs for m in run.record.metrics
+                )
+            return isinstance(metric, JudgedMetric) and "answer" in metric.needs
+
+        if self.metrics is None:
+            stored = dict.fromkeys(m.name for run in self.runs for m in run.record.metrics)
+            return list(filter(readable, stored)) or list(filter(readable, CORE_METRICS))
+        project = self.evaluation.project
+        names = [
+            name if name in imported else project.metrics(name)[0].name for name in self.metrics
+        ]
+        if unfit := next((name for name in names if not readable(name)), None):
+            raise InputError(
+                f"{unfit} cannot be audited, as no judge reads the answer for it. "
+                "Name a metric such as faithfulness."
+            )
+        return list(dict.fromkeys(names))
+
+    def _declared(self, name: str) -> Metric | None:
+        return find_metric(name, [rubric_metric(each) for each in self.evaluation.project.rubrics])
+
+    @cached_property
+    def _probed(self) -> list[Metric]:
+        declared = [metric for name in self._names if (metric := self._declared(name))]
+        return applicable(declared, [drawn.case for drawn in self._sample], self.evaluation.jury)
+
+    @property
+    def _probing(self) -> Evaluation:
+        return replace(self.evaluation, metrics=self._probed)
+
+    @cached_property
+    def _comparers(self) -> list[str]:
+        judges = self.evaluation.jury.judges if self._sample else ()
+        return [judge.name for judge in judges if isinstance(judge, Comparer)]
+
+    @cached_property
+    def _pairs(self) -> tuple[list[Pair], str]:
+        if not self._comparers:
+            return [], ""
+        if self.runs[1:]:
+            between = position.pairs_between(self.runs[0], self.runs[1], self.sample_size)
+            if between:
+                return between, "pairs from the two runs"
+        return position.pairs_within(self._sample), "pairs of an answer and a variant of it"
+
+    def _gaps(self, evidence: Sequence[Evidence]) -> list[Evidence]:
+        """Every probe that a judge did not get, with what it would take."""
+        done = {(each.judge, each.metric, each.probe) for each in evidence}
+        called = {each.judge for each in evidence if each.probe in ("repeat", "order")}
+        gaps: dict[tuple[str, str | None, Probe], str] = {}
+        for judge, metric in dict.fromkeys((each.judge, each.metric) for each in evidence):
+            gaps[judge, None, "order"] = (
+                "Needs a judge that compares two answers, as a language model does."
+                if judge in called
+                else "Needs a judge to call (--judge), or its verdicts in both orders (--pairs)."
+            )
+            for probe in BIAS_OF if metric else ():
+                if probe != "order":
+                    needed = _NOT_CALLED if probe in probes.SCORE_PROBES else _NOT_STORED
+                    gaps[judge, metric, probe] = needed
+        return [
+            Evidence(judge=judge, metric=metric, probe=probe, description=needed)
+            for (judge, metric, probe), needed in gaps.items()
+            if (judge, metric, probe) not in done
+        ]
+
+    def _unaudited(self, evidence: Sequence[Evidence]) -> list[Note]:
+        audited = {each.metric for each in evidence}
+        if names := ", ".join(name for name in self._names if name not in audited):
+            return [
+                Note(f"Not audited, for want of answers or of a judge that offers it: {names}.")
+            ]
+        return []
