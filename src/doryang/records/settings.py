@@ -117,6 +117,13 @@ class GateSettings(Section, frozen=True):
     """The old version, in place of a checkout of the baseline's commit."""
 
 
+class RedactionSettings(Section, frozen=True):
+    patterns: dict[str, str] = {}
+    """Further regular expressions, by the name of their placeholder."""
+    names: str | None = None
+    """`module:function`, which finds people's names in a text."""
+
+
 class Settings(Section, frozen=True):
     cases: str | None = None
     columns: dict[str, str] = {}
@@ -132,4 +139,5 @@ class Settings(Section, frozen=True):
     budget: Amount | None = None
     """The most dollars that one command may spend on judges."""
     cache: bool = True
+    redaction: RedactionSettings = RedactionSettings()
     gate: GateSettings = GateSettings()

@@ -1,0 +1,1 @@
+"""Evaluation sets that stay true to traffic: building, topics, drift and refreshing."""
