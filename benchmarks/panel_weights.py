@@ -2,7 +2,8 @@
 
 The fit and its penalty were fixed on simulated panels and RAGTruth (ParticleMedia) before they
 were first run on SummEval (three experts' consistency ratings; the six models' ratings are from
-nitaytech/AltTest). The simulation counts how often a gain that is not there is declared.
+nitaytech/AltTest). Most of SummEval's labels tie at the top, so Doryang measures AUROC there;
+Spearman is shown too. The simulation counts how often an absent gain is declared.
 """
 
 import tempfile

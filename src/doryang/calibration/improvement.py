@@ -137,7 +137,7 @@ def _decide(contest: Contest, old: Floats, new: Floats, gain: Estimate) -> tuple
         good = sample.people > np.average(sample.people, weights=sample.weights)
         worst = winner.copy()
         worst[counted] = np.where(np.isnan(winner[counted]), 1.0 - good, winner[counted])
-        assumption = f"the {dodged} answers that it alone left unscored count as wrong"
+        assumption = f"what it alone left unscored ({dodged:,}) counts as wrong"
         if _gain(contest, worst, loser, rows).low <= 0:
             return "unclear", f"{reason} where both scored, but not if {assumption}."
         reason += f", even if {assumption}"
