@@ -174,7 +174,7 @@ def _offset(evidence: Evidence, among: Mask) -> Iterator[Note]:
     gaps = evidence.judge - evidence.people
     gap, weights = evidence.mean(gaps, among), evidence.weights[among]
     error = np.linalg.norm(weights * (gaps[among] - gap)) / weights.sum()
-    if abs(gap) < LEAST_GAP or abs(gap) - LEAST_GAP / 2 < critical_z(ALPHA, 2) * error:
+    if abs(gap) - LEAST_GAP < critical_z(ALPHA, 2) * error:
         return
     manner, way = ("lenient", "better") if gap > 0 else ("harsh", "worse")
     where = "throughout" if among.all() else "in the other segments"

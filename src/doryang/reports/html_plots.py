@@ -61,10 +61,11 @@ def timeline(periods: Sequence[Period]) -> Timeline | None:
     if len(lows) < 2:
         return None
     days = {period.end.date() for period in periods}
+    time_format = "%b %d" if len(days) == len(periods) else "%b %d %H:%M"
     return Timeline(
         [((place + 0.5) / len(periods), period) for place, period in enumerate(periods)],
         min(math.floor(min(lows) * 2) / 2, 0.0),
-        "%b %d" if len(days) == len(periods) else "%b %d %H:%M",
+        "%Y-%m-%d" if (max(days) - min(days)).days > 300 else time_format,
     )
 
 
