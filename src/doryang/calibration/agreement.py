@@ -56,13 +56,13 @@ def assess(
         # An item on which reviewers split evenly has no right answer to hold the judge to.
         settled = people != 0.5
         return _by_classes(base, people[settled] > 0.5, judge[settled], weights[settled])
-    good = _classes_of_tied(people, weights)
+    good = classes_of_tied(people, weights)
     if good is None:
         return _by_ranks(base, size)
     return _by_classes(base, good, judge, weights)
 
 
-def _classes_of_tied(people: Floats, weights: Floats) -> Flags | None:
+def classes_of_tied(people: Floats, weights: Floats) -> Flags | None:
     """Which items are good, where grades tie so often that ranks would fail a perfect judge.
 
     With a share p on one grade, a judge that breaks the tie reaches at most sqrt(1 - p³).

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from doryang.calibration.agreement import _classes_of_tied, assess
+from doryang.calibration.agreement import assess, classes_of_tied
 from doryang.calibration.labelled import people_scores
 from doryang.calibration.resampling import Rows, Sample
 from doryang.metrics.panels import panel_score
@@ -51,7 +51,7 @@ class Contest:
             rows = rows[self._people[rows] != 0.5]
             good = self._people[rows] > 0.5
         elif len(rows):
-            good = _classes_of_tied(self._people[rows], 1 / self._chances[rows])
+            good = classes_of_tied(self._people[rows], 1 / self._chances[rows])
         weights, clusters = 1 / self._chances[rows], self._clusters[rows]
         if good is None:
             return Sample("spearman", self._people[rows], weights, clusters), rows
