@@ -1,0 +1,98 @@
+"""Which columns of a log hold categories, and which hold people, ids or free text."""
+
+import re
+from array import array
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from doryang.files.cells.values import as_text
+
+MOST_VALUES = 200
+_LONGEST_VALUE = 60
+_FEW_VALUES = 5
+
+_WORDS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W\d_A-Za-z]+")
+_PEOPLE = (
+    "user|usr|customer|client|member|account|visitor|person|employee|patient|student|author|"
+    "sender|caller|requester|asker|owner|agent|assignee|by|from|login|handle|nick|contact|"
+    "session|sess|conversation|conv|thread|chat|trace|span|request|cookie|token|key|hash"
+)
+_IDENTIFYING = re.compile(
+    rf"(?:^| )(?:{_PEOPLE})s?(?: ?(?:id|no|num|number|name|code|ref))?$"
+    r"|(?:^| )(?:ids?|[usc]id|[ug]uid|ip|addr|address|e?mail|phone|tel|mobile|"
+    r"(?:first|last|full|sur)?name)$"
+    r"|(?:사용자|고객|회원|세션|작성자|질문자|담당자|상담원|상담사|계정) ?(?:명|번호)?$"
+    r"|(?:아이디|이름|성명|닉네임|이메일|전화번호|연락처|주소|사번|학번)$"
+)
+_OF_A_CATEGORY = re.compile(
+    r"(?:topic|intent|category|segment|product|model|plan|tier|channel|queue|team|department|"
+    r"region|country|language|app|service|feature) ?(?:id|name|key)$"
+)
+_TEXT = re.compile(
+    r"(?:^| )(?:answer|response|reply|output|completion|contexts?|reference|truth|comments?|notes?|"
+    r"text|message|query|question|input|prompt|content|body|subject|title|summary|description|"
+    r"error|history|답변|응답|내용|메모|제목|질문)$"
+)
+_DATE = re.compile(r"\d{4}[-./] ?\d\d?\b|\d\d?[-./]\d\d?[-./]\d\d|\d\d?:\d\d")
+_FRACTION = re.compile(r"-?\d*\.\d{3,}")
+_OPAQUE = re.compile(r"(?=.*\d)[0-9a-fA-F-]{16,}|.*\d{6}.*")
+
+
+class Category:
+    """One column, read as codes until it shows that it is no category."""
+
+    def __init__(self, header: str, redact: Callable[[str], str], *, stated: bool = False) -> None:
+        """A `stated` column is one that the user or its name declares a category."""
+        self._redact, self._stated = redact, stated
+        self._codes = array("h")
+        self._code_of: dict[str, int] = {}
+        self._values: dict[str, int] = {}
+        self.refusal = None if stated else _refusal_by_name(header)
+        """Why the column is not kept."""
+
+    def add(self, row: int, value: Any) -> None:
+        if isinstance(value, list | tuple | dict):
+            self.refusal = "it holds lists or objects"
+            return
+        text = value if type(value) is str else as_text(value)
+        if (code := self._code_of.get(text)) is None:
+            name = as_text(text).strip()
+            if refusal := self._refusal_of(name):
+                self.refusal = refusal
+                return
+            name = self._redact(name)
+            code = self._code_of[text] = self._values.setdefault(name, len(self._values) + 1)
+        if len(self._codes) < row:
+            self._codes.frombytes(bytes(2 * (row - len(self._codes))))
+        self._codes.append(code)
+
+    def _refusal_of(self, value: str) -> str | None:
+        if len(self._code_of) >= (25 if self._stated else 1) * MOST_VALUES:
+            return f"it has more than {len(self._code_of):,} values"
+        if self._stated:
+            return None
+        if len(value) > _LONGEST_VALUE and " " in value:
+            return "it holds free text"
+        if _DATE.match(value) or _FRACTION.fullmatch(value):
+            return "it holds dates or measurements"
+        if _OPAQUE.fullmatch(value) or self._redact(value) != value:
+            return "it holds ids or personal data"
+        return None
+
+    def finish(self, rows: int) -> tuple[NDArray[np.int16], list[str | None]]:
+        """Each row's code, and the value of each code."""
+        codes = np.zeros(rows, np.int16)
+        codes[: len(self._codes)] = self._codes
+        if not self._stated and len(self._values) > max(_FEW_VALUES, np.count_nonzero(codes) / 3):
+            self.refusal = self.refusal or "its values hardly repeat"
+        return codes, [None, *self._values]
+
+
+def _refusal_by_name(header: str) -> str | None:
+    words = " ".join(_WORDS.findall(header)).casefold()
+    if _IDENTIFYING.search(words) and not _OF_A_CATEGORY.search(words):
+        return "its name says that it identifies people or sessions"
+    return "its name says that it holds free text" if _TEXT.search(words) else None

@@ -1,0 +1,104 @@
+"""A set of cases drawn from traffic, and the manifest that stands beside it."""
+
+from datetime import date, datetime
+
+from msgspec import Struct
+
+from doryang.records.cases import Case
+
+FORMAT = 1
+TOPIC = "topic"
+"""In `Recipe.by`, the topics found by clustering, unless the log has such a column."""
+PROVENANCE = ("origin", "date", "reason", "asked", "split")
+"""The columns that say why a case is in the set."""
+
+
+class Recipe(Struct, frozen=True, kw_only=True):
+    """How a set is drawn, so that a refresh can repeat it."""
+
+    size: int = 200
+    by: tuple[str, ...] = ()
+    """The stratifying columns. Empty: the log's segments, or else topics."""
+    clustered: bool = False
+    """Whether `TOPIC` in `by` was found by clustering. Set by the build."""
+    minimums: dict[str, float] = {}
+    """By stratum: a number of cases, or below 1 a share of the set."""
+    risks: dict[str, float] = {}
+    """By stratum: how many times its share of traffic it counts when cases are handed out."""
+    seed: int = 0
+    columns: dict[str, str] = {}
+    """Field to header, in the log."""
+
+
+class Stratum(Struct, frozen=True):
+    name: str
+    queries: float
+    share: float
+    """Of traffic."""
+    cases: int
+
+
+class TrafficSummary(Struct, frozen=True, kw_only=True):
+    """The traffic that a set was last drawn from."""
+
+    source: str
+    queries: float
+    distinct: int
+    """After near-duplicates are merged."""
+    blank: int = 0
+    since: datetime | None = None
+    first: datetime | None = None
+    last: datetime | None = None
+    strata: tuple[Stratum, ...] = ()
+    columns: dict[str, dict[str, float]] = {}
+    """For each categorical column, the queries with each value."""
+
+
+class SnapshotQuery(Struct, frozen=True, omit_defaults=True):
+    question: str
+    segment: str
+    """Its stratum, as the cases name it."""
+    count: float = 1
+    columns: dict[str, str] = {}
+
+
+class Snapshot(Struct, frozen=True):
+    """A redacted random sample of the traffic."""
+
+    size: float
+    """How many independent queries its shares are as certain as."""
+    queries: tuple[SnapshotQuery, ...]
+
+
+class Retired(Struct, frozen=True):
+    date: date
+    reason: str
+    case: Case
+
+
+class Change(Struct, frozen=True, omit_defaults=True):
+    date: date
+    action: str
+    """`build`, `label` or `refresh`."""
+    summary: str
+    cases: tuple[str, ...] = ()
+
+
+class Manifest(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    format: int = FORMAT
+    built: date | None = None
+    refreshed: date | None = None
+    recipe: Recipe | None = None
+    traffic: TrafficSummary | None = None
+    history: tuple[Change, ...] = ()
+    """Oldest first. Its length is the set's version."""
+    retired: tuple[Retired, ...] = ()
+    snapshot: Snapshot | None = None
+
+
+class CaseSet(Struct, frozen=True):
+    cases: tuple[Case, ...]
+    manifest: Manifest = Manifest()
+    """Empty for a file made by hand."""
+    columns: dict[str, str] = {}
+    """Field to header, where the file has headers of its own."""
