@@ -1,0 +1,78 @@
+"""A project's redactor: its patterns, its function for names, and its key."""
+
+import os
+import secrets
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from filelock import FileLock
+
+from doryang.records.errors import InputError
+from doryang.runs.applications.importing import import_function
+from doryang.runs.project import Project
+from doryang.text.redaction import Redactor
+
+KEY_VARIABLE = "DORYANG_REDACTION_KEY"
+_SHORTEST_KEY = 32
+
+
+def open_redactor(project: Project) -> Redactor:
+    settings = project.settings.redaction
+    names = _name_finder(settings.names, project.root) if settings.names else None
+    if given := os.environ.get(KEY_VARIABLE):
+        key = _checked(given, KEY_VARIABLE)
+        return Redactor(lambda: key, settings.patterns, names)
+    return Redactor(lambda: _stored_key(project.root / ".doryang"), settings.patterns, names)
+
+
+def _checked(key: str, place: object) -> bytes:
+    if len(key) < _SHORTEST_KEY:
+        raise InputError(
+            f"{place}: a key of under {_SHORTEST_KEY} characters could be guessed. "
+            "Put the output of `openssl rand -hex 32` there."
+        )
+    return key.encode()
+
+
+def _stored_key(folder: Path) -> bytes:
+    # A folder of its own, so that Git ignores the key whatever the folder above it allows.
+    path = folder / "redaction" / "key"
+    try:
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with FileLock(path.with_suffix(".lock")):
+            if not path.exists():
+                path.with_name(".gitignore").write_text("*\n", encoding="utf-8")
+                path.touch(mode=0o600)
+                path.write_text(secrets.token_hex(), encoding="utf-8")
+            return _checked(path.read_text(encoding="utf-8").strip(), path)
+    except OSError as error:
+        raise InputError(
+            f"{path}: the redaction key cannot be kept here ({error.strerror}). "
+            f"Make the folder writable, or set {KEY_VARIABLE}."
+        ) from error
+
+
+def _name_finder(target: str, root: Path) -> Callable[[str], list[str]]:
+    place = f'[redaction] names = "{target}"'
+    try:
+        function = import_function(target, root, "[redaction]")
+    except InputError as error:
+        raise InputError(str(error).replace("] python =", "] names =", 1)) from error
+
+    def find(text: str) -> list[str]:
+        try:
+            found = function(text)
+            listed = isinstance(found, Iterable) and not isinstance(found, str)
+            names = list(found) if isinstance(found, Iterable) and listed else [None]
+        except (Exception, SystemExit) as error:
+            # Its message may quote the text, so only its type is passed on.
+            raise InputError(
+                f"{place}: the function raised {type(error).__name__}, so the text could not be "
+                "redacted. Call it on a text of your own to see why."
+            ) from None
+        strings = [name for name in names if isinstance(name, str)]
+        if len(strings) < len(names):
+            raise InputError(f"{place}: return the names as a list of strings, or [] for none.")
+        return strings
+
+    return find

@@ -1,0 +1,107 @@
+"""Keys, tokens and passwords."""
+
+import re
+
+from doryang.text.redaction.rules import Rule
+
+_PREFIXED = "|".join(
+    (
+        r"(?:sk|pk|rk|xai|pplx|key)[-_](?=[\w-]{0,40}[0-9A-Z])(?=[\w-]{0,60}[a-z])[\w-]{16,}",
+        r"(?:gh[pousr]|github_pat|hf|npm|gsk|r8|whsec|shp(?:at|ss|ca)|dop_v1|lsv2_pt)_"
+        r"(?=\w{0,40}[0-9A-Z])\w{20,}",
+        r"(?:glpat|xox[abeprs]|xapp|GOCSPX)-[\w-]{10,}|pypi-AgE[\w-]{20,}",
+        r"(?:AKIA|ASIA)[0-9A-Z]{16}|AIza[\w-]{30,}|ya29\.[\w.-]{20,}|SG\.[\w-]{16,64}\.[\w-]{16,}",
+        r"eyJ[\w-]{8,}+\.[\w-]{8,}+(?:\.[\w-]++){0,3}",
+        r"\d{8,10}:AA[\w-]{30,}",
+    )
+)
+_PASSWORD = (
+    r"(?:pass(?:word|wd|code|phrase|wort)|(?<![a-z])(?:pwd?|pass(?==))|mot de passe|contraseña|пароль"
+    r"|비밀 ?번호|비번|패스워드|암호|密码|密碼|パスワード)"
+)
+_KEY = (
+    r"(?:(?:api|access|secret|private|account|licen[cs]e|subscription)[ _-]?key|(?<=[?&_])key"
+    r"|secret|token|(?<=[?&])sig(?:nature)?|session_?id|토큰|api ?키|인증키|시크릿)"
+)
+_IS = r"(?:[\"']?[ \t]{0,3}(?:=>?|:)| (?:is|was|to|ist|est|es):? |[은는이가을를是はが]| )[ \t]{0,3}"
+_VALUE = r"[!#-&(-+\--:<-_a-~]"
+"""Printable ASCII, apart from quotes and the comma and semicolon that end a value."""
+_NO_SECRET = re.compile(
+    r"[*x.]+|\$\{?[A-Z_]+\}?|[<{\[(].*[>}\])]|https?:.*|\d+-[a-z]+|[\d-]+(?:st|nd|rd|th)|2fa|\d\d?-\d\d?"
+    r"|\d{4}-\d\d-\d\d|none|null|true|false|required|optional|incorrect|invalid|expired|reset",
+    re.IGNORECASE,
+)
+
+_CUE_WORDS = (
+    "pass pw pin cvv cvc otp code secret token key bearer basic sig session contraseña пароль "
+    "비밀 비번 패스워드 암호 인증 토큰 키 시크릿 密 パスワード"
+)
+CUE = re.compile(_CUE_WORDS.replace(" ", "|"))
+"""In lower case, every match of `NAMED` holds one of these."""
+SECRET_FIELD = re.compile(
+    rf"(?:{_PASSWORD}|{_KEY}(?<!_key)|(?:api|access|secret|private)_key|authorization|cookie"
+    r"|(?<![a-z])(?:pin|cvv|cvc))$",
+    re.IGNORECASE,
+)
+
+
+def _given(text: str) -> str | None:
+    return None if _NO_SECRET.fullmatch(text) else text
+
+
+def _unlike_a_word(text: str) -> str | None:
+    return _given(text) if re.search(r"[\d@#$%^&*+]|[a-z][A-Z].*[a-z][A-Z]", text) else None
+
+
+def _random(text: str) -> str | None:
+    return None if text.isdigit() and len(text) < 16 else _unlike_a_word(text)
+
+
+def _any_case(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern, re.IGNORECASE)
+
+
+PREFIXED = Rule("SECRET", re.compile(rf"(?<![\w-])(?:{_PREFIXED})", re.ASCII), str)
+PRIVATE_KEY = Rule(
+    "SECRET",
+    re.compile(
+        r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,6}-----(?:[\s0-9A-Za-z+/=:,\\]|-(?!-))*+"
+        r"(?:-----END [A-Z ]{0,40}-----)?"
+    ),
+    lambda text: "".join(text.split()),
+)
+IN_URLS = (
+    Rule("SECRET", re.compile(r"://([^\s/:@\0]{0,100}+:[^\s/\0]{1,200})@(?=[\w\[\0])"), str),
+    Rule(
+        "SECRET",
+        re.compile(r"(?:hooks\.slack\.com/services|discord\.com/api/webhooks)/([\w/-]{20,})", re.A),
+        str,
+    ),
+)
+NAMED = (
+    Rule(
+        "SECRET",
+        _any_case(rf"{_PASSWORD}(?=[^ ]| [=:iw]){_IS}[\"'`]([^\"'`\n\0]{{1,200}})[\"'`]"),
+        _given,
+    ),
+    Rule("SECRET", _any_case(rf"{_PASSWORD} ?= ?((?:(?!&\w{{1,30}}=){_VALUE})+)"), _given),
+    Rule("SECRET", _any_case(rf"{_PASSWORD}: ?([a-z]{{4,64}})(?=[,;\n]|\.?$)"), _given),
+    Rule(
+        "SECRET",
+        _any_case(
+            rf"{_PASSWORD}(?!=){_IS}({_VALUE}{{4,}})(?<![.?)])(?!\d|[년자회번]| (?:char|digit|times))"
+        ),
+        _unlike_a_word,
+    ),
+    Rule(
+        "SECRET", _any_case(rf"{_KEY}{_IS}[\"'`]?([a-z0-9_+/%~.-]{{8,}}={{0,2}})(?<!\.)"), _random
+    ),
+    Rule("SECRET", _any_case(r"(?:bearer|: ?basic) ([a-z0-9_+/~.-]{8,}={0,2})(?<!\.)"), _random),
+    Rule(
+        "SECRET",
+        _any_case(
+            r"(?:(?<![a-z])(?:pin|cvv2?|cvc|otp)(?: ?(?:code|number|번호))?"
+            rf"|(?:security|verification) code|인증 ?번호){_IS}(\d{{3,8}})(?![0-9a-z]| times)"
+        ),
+    ),
+)

@@ -1,0 +1,65 @@
+"""Finding every built-in kind of value in a text, while spending little on a clean one."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+from doryang.text.redaction import addresses, credentials, identifiers, phones
+from doryang.text.redaction.rules import Found, Rule
+
+_ODD = re.compile(
+    r"[\xa0\xad\u2000-\u2015\u202f\u2060\u2212\u3000\ufeff\uff01-\uff5e]|[^\D0-9]|\\[nrt]|(?<=\d)[ㅡー](?=\d)"
+)
+_DIGIT = re.compile("[0-9]")
+_MANY_DIGITS = re.compile(r"[0-9](?:[^0-9]{0,6}+[0-9]){5}|[*xX]-[0-9]{4}")
+_DOTTED = re.compile(r"\.[0-9]{1,3}\.[0-9]")
+_MAIL = re.compile(r"@|%40|[\[({]at|골뱅이| dot | at [gnhdyi]\w{3,6}\.")
+_LONG_WORD = re.compile(r"[^ ]{16}")
+
+
+def _plain_sign(match: re.Match[str]) -> str:
+    sign = match[0]
+    if len(sign) > 1 or unicodedata.category(sign) in ("Zs", "Cf"):
+        return " " * len(sign)
+    if sign.isdecimal():
+        return str(int(sign))
+    return unicodedata.normalize("NFKC", sign) if sign >= "\uff01" else "-"
+
+
+def plain(text: str) -> str:
+    """With ASCII digits, dashes and spaces, and each character in its old place."""
+    return text if text.isascii() and "\\" not in text else _ODD.sub(_plain_sign, text)
+
+
+def _by(rules: Iterable[Rule], text: str) -> list[Found]:
+    return [found for rule in rules for found in rule.find(text)]
+
+
+def find_values(text: str) -> list[Found]:
+    """The values in a `plain` text. They may overlap; the surer reading comes first."""
+    found: list[Found] = []
+    lower = text.lower()
+    if "://" in text:
+        found += _by(credentials.IN_URLS, text)
+    if "PRIVATE KEY" in text:
+        found += credentials.PRIVATE_KEY.find(text)
+    if _LONG_WORD.search(text):
+        found += credentials.PREFIXED.find(text)
+    if credentials.CUE.search(lower):
+        found += _by(credentials.NAMED, text)
+    if _MAIL.search(lower):
+        found += _by(addresses.EMAIL_RULES, text)
+    if "일공" in text or "일영" in text:
+        found += phones.DICTATED.find(text)
+    if not _DIGIT.search(text):
+        return found
+    if text.count(":") > 1:
+        found += addresses.IPV6.find(text)
+    if _DOTTED.search(text):
+        found += _by(addresses.IPV4_RULES, text)
+    if _MANY_DIGITS.search(text):
+        found += identifiers.find_ibans(text)
+        found += _by(identifiers.CERTAIN, text)
+        found += identifiers.find_named_ids(text)
+        found += _by((*phones.RULES, *identifiers.BY_CUE), text)
+    return found

@@ -1,0 +1,141 @@
+"""Putting placeholders in the place of what was found."""
+
+import re
+import secrets
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cache
+from typing import Any
+
+from doryang.records.errors import InputError
+from doryang.text.redaction.credentials import SECRET_FIELD
+from doryang.text.redaction.finding import find_values, plain
+from doryang.text.redaction.placeholders import KIND, PLACEHOLDER, placeholder
+from doryang.text.redaction.rules import Found
+
+_PASSES = 4
+_LONGEST_FIELD = 60
+_UNSHIELDED = re.compile(r"[^\0]+")
+
+
+class Redactor:
+    """Replaces personal data and secrets. Under one key, a value has one placeholder.
+
+    `key` is called when the first value is found; the default makes a key for this redactor alone.
+    `names` returns the people's names in a text.
+    """
+
+    def __init__(
+        self,
+        key: Callable[[], bytes] = secrets.token_bytes,
+        patterns: Mapping[str, str] | None = None,
+        names: Callable[[str], Iterable[str]] | None = None,
+    ) -> None:
+        self._key = cache(key)
+        self._patterns = [_compile(*entry) for entry in (patterns or {}).items()]
+        self._names = names
+
+    def redact(self, text: str) -> str:
+        return self._redact(text, "")
+
+    def redact_all(self, texts: Sequence[str]) -> list[str]:
+        redacted = {text: self._redact(text, "") for text in dict.fromkeys(texts)}
+        return [redacted[text] for text in texts]
+
+    def redact_value(self, value: Any, field: str = "") -> Any:
+        """A redacted copy of JSON-like data. A key is redacted too, and is a cue for its value."""
+        if isinstance(value, Mapping):
+            return {
+                self.redact_value(key): self.redact_value(item, str(key)[-_LONGEST_FIELD:])
+                for key, item in value.items()
+            }
+        if isinstance(value, list | tuple):
+            items = [self.redact_value(item, field) for item in value]
+            return items if isinstance(value, list) else tuple(items)
+        if isinstance(value, float) and value.is_integer():
+            text = str(int(value))
+        elif isinstance(value, str | int) and not isinstance(value, bool):
+            text = str(value)
+        else:
+            return value
+        if text and SECRET_FIELD.search(field) and not PLACEHOLDER.fullmatch(text):
+            return placeholder("SECRET", text, self._key())
+        redacted = self._redact(text, f"{field}: " if field else "")
+        return value if redacted == text else redacted
+
+    def _redact(self, text: str, cue: str) -> str:
+        # Taking a value out can lay bare one that was glued to it, hence the further passes.
+        for turn in range(_PASSES):
+            shielded = PLACEHOLDER.sub(_shield, text) if "<" in text else text
+            found = self._find(shielded, cue)
+            if self._names and not turn:
+                found += _find_names(self._names(text), shielded)
+            if not found:
+                break
+            text = self._replace(text, found)
+        return text
+
+    def _find(self, text: str, cue: str) -> list[Found]:
+        readable = plain(text)
+        found = []
+        for kind, pattern in self._patterns:
+            for spelling in dict.fromkeys((readable, text)):
+                found += _find_matches(kind, pattern, spelling)
+        shift = len(cue)
+        for value in find_values(cue + readable):
+            if value.start >= shift:
+                found.append(Found(value.start - shift, value.end - shift, value.kind, value.value))
+        return found
+
+    def _replace(self, text: str, found: list[Found]) -> str:
+        """Overlapping values become one placeholder, so that no part of either is left."""
+        parts = []
+        done = 0
+        for value in sorted(found, key=lambda value: (value.start, -value.end)):
+            if value.start >= done:
+                parts.append(text[done : value.start])
+                parts.append(placeholder(value.kind, value.value, self._key()))
+            done = max(done, value.end)
+        return "".join(parts) + text[done:]
+
+
+def _shield(match: re.Match[str]) -> str:
+    return "\0" * len(match[0])
+
+
+def _compile(name: str, pattern: str) -> tuple[str, re.Pattern[str]]:
+    place = f"[redaction.patterns] {name}"
+    if not re.fullmatch(KIND, name.upper()):
+        raise InputError(
+            f"{place}: the name becomes a placeholder. Use up to 40 ASCII letters, digits and "
+            "underscores, beginning with a letter, such as member_id."
+        )
+    try:
+        compiled = re.compile(pattern)
+    except (re.error, OverflowError) as error:
+        raise InputError(
+            f"{place}: this is no regular expression ({error}). "
+            "Write it in Python's syntax, between single quotes."
+        ) from error
+    if compiled.fullmatch(""):
+        raise InputError(f"{place}: the pattern matches an empty text. Write + in place of *.")
+    if "\b" in pattern:
+        raise InputError(f"{place}: between double quotes, \\b is a backspace. Use single quotes.")
+    return name.upper(), compiled
+
+
+def _find_matches(kind: str, pattern: re.Pattern[str], text: str) -> Iterator[Found]:
+    group = pattern.groupindex.get("value", 0)
+    for match in pattern.finditer(text):
+        for part in _UNSHIELDED.finditer(text, *match.span(group)):
+            yield Found(*part.span(), kind, plain(part[0]))
+
+
+def _find_names(names: Iterable[str], text: str) -> Iterator[Found]:
+    """Each place where a name stands: "Ann" not in "Annual", but "민수" in "민수님"."""
+    wanted = sorted({name.strip() for name in names} - {""}, key=len, reverse=True)
+    if wanted:
+        either = "|".join(map(re.escape, wanted))
+        for match in re.finditer(
+            f"(?<![A-Za-z](?=[A-Za-z]))(?:{either})(?!(?<=[A-Za-z])[a-z])", text, re.I
+        ):
+            yield Found(*match.span(), "NAME", match[0].casefold())

@@ -1,0 +1,71 @@
+"""How a kind of value is described and found."""
+
+import re
+from collections.abc import Callable, Iterator
+
+from msgspec import Struct
+
+_CUE_BEFORE = 40
+_CUE_AFTER = 14
+
+START = r"(?<![0-9A-Za-z])(?<![0-9A-Z][-_])(?<![0-9][.,])"
+END = r"(?![0-9A-Za-z])(?![-_][0-9A-Z])(?![.,][0-9]{1,2}(?![0-9]))"
+"""With `START`, keeps a match from being part of a longer number or code."""
+
+
+class Found(Struct, frozen=True, gc=False):
+    start: int
+    end: int
+    kind: str
+    value: str
+    """The same for every spelling."""
+
+
+def digits_of(text: str) -> str:
+    return "".join(filter(str.isdigit, text))
+
+
+def compact(text: str) -> str:
+    return re.sub(r"[-./\s]", "", text).upper()
+
+
+def cue(words: str) -> re.Pattern[str]:
+    return re.compile(words, re.IGNORECASE)
+
+
+def named(words: str) -> re.Pattern[str]:
+    """Matches where a text ends in one of the words, or in "WORD number is"."""
+    return cue(
+        rf"(?<![a-z])(?:{words})[ _-]?(?:number|num|no|nr|id|code|번호|코드)?"
+        r"(?: is| was|[은는이가])?[\s\"'.:=#]{0,4}$"
+    )
+
+
+NOT_PERSONAL = named(
+    "order|invoice|tracking|ticket|reference|ref|sku|item|part|model|product|serial|isbn|ean|upc"
+    "|barcode|transaction|booking|case|imei|doi|pmid|patent|version|build|time|timestamp|ts"
+    "|(?<=_)at|주문|송장|상품|제품|모델|예약|접수|승인|일련|바코드|품번"
+)
+
+
+class Rule(Struct, frozen=True):
+    kind: str
+    pattern: re.Pattern[str]
+    """The value is its first group, or else the whole match."""
+    read: Callable[[str], str | None] = compact
+    """The value in its one spelling, or nothing where a check fails."""
+    needs: re.Pattern[str] | None = None
+    """A word that must stand nearby."""
+    unless: re.Pattern[str] | None = None
+    """Words just before it that show it to be something else."""
+
+    def find(self, text: str) -> Iterator[Found]:
+        for match in self.pattern.finditer(text):
+            start, end = match.span(min(self.pattern.groups, 1))
+            before = max(0, start - _CUE_BEFORE)
+            if self.needs and not self.needs.search(text, before, end + _CUE_AFTER):
+                continue
+            if self.unless and self.unless.search(text, before, start):
+                continue
+            if value := self.read(text[start:end]):
+                yield Found(start, end, self.kind, value)
