@@ -6,41 +6,9 @@ from pathlib import Path
 import pytest
 from support import gated
 from support.commands import doryang, doryang_json, write_jsonl
+from support.gating import blamed, gate, messages
 from support.model_server import ModelServer, Reply
 from support.repositories import Repository
-
-
-@pytest.fixture(scope="module")
-def measured(tmp_path_factory):
-    origin = Repository.create(tmp_path_factory.mktemp("origin"))
-    origin.commit(gated.project())
-    doryang("baseline", cwd=origin.path, env={"PATH": "/usr/bin:/bin"})
-    origin.commit(message="Add the baseline")
-    return origin
-
-
-@pytest.fixture
-def repository(measured, tmp_path, monkeypatch):
-    """A fresh clone with an empty store."""
-    clone = measured.clone(tmp_path / "clone")
-    monkeypatch.chdir(clone.path)
-    return clone
-
-
-def gate(verdict, *arguments):
-    result = doryang_json(
-        "gate", *arguments, status={"pass": 0, "fail": 1, "undecided": 3}[verdict]
-    )
-    assert result["verdict"] == verdict
-    return result
-
-
-def messages(result):
-    return " ".join(each["message"] for each in (*result["findings"], *result["notes"]))
-
-
-def blamed(result):
-    return {id for finding in result["findings"] for id in finding["cases"]}
 
 
 def test_the_baseline_holds_proven_rules_and_no_text(repository):

@@ -8,8 +8,8 @@ from support.repositories import Repository
 from doryang.gate.history import (
     TARGET_VARIABLES,
     HistoryMissing,
+    committed_versions,
     is_behind,
-    last_committed,
     measuring_commit,
     read_at,
     target_commit,
@@ -128,6 +128,10 @@ def test_links_count_as_they_were_committed(repository):
     (repository.path / FILE).symlink_to("loose.json")
     assert read_at(repository.path, before, FILE) == b"strict"
     assert read_at(repository.path, repository.commit(), FILE) == b"loose"
+
+
+def last_committed(root, path):
+    return next(committed_versions(root, [path]), None)
 
 
 def test_deleting_a_file_keeps_its_last_content(repository, tmp_path):

@@ -9,7 +9,7 @@ from support.healthy_runs import trials_of
 from support.proofs import Bench
 
 from doryang.gate.measuring import measure_rule, trips
-from doryang.gate.proof import prove_rules
+from doryang.gate.proof import try_defects
 from doryang.gate.proposals import propose_rules
 from doryang.gate.sanity import sanity_notes
 from doryang.records.cases import Case, Chunk
@@ -45,7 +45,7 @@ def prove(rule, healthy, damaged):
         values = [usual[c.id] if c in CASES else damaged(c, usual[c.id]) for c in cases]
         return {rule.metric: [scored(value) for value in values]}
 
-    return asyncio.run(prove_rules([measure_rule(rule, healthy)], healthy, CASES, score))[0][0]
+    return asyncio.run(try_defects([measure_rule(rule, healthy)], healthy, CASES, score))[0][0]
 
 
 @pytest.mark.parametrize("under_defect", [0.4025, 0.4192])

@@ -80,7 +80,7 @@ def test_a_large_proof_fits_a_hundred_columns():
     assert "Nothing catches refusals" in shown and all(name in shown for name in DEFECTS)
     assert re.search(r"floor 0.99 +0.983, 0.967, 0.950 +0.033 +0.950 +28% +too tight", shown)
     assert re.search(r"precision@6 floor 0.8( +·){5} +●( +·){3} +○ +20%", shown)
-    assert "1–18, 20  Judged by a model" in shown and "mrr floor 0.9 → out of the gate" in shown
+    assert "1–18, 20  Judged by a model" in shown and "take mrr out of the gate" in shown
 
 
 def test_junit_tells_a_breach_from_what_is_undecided():

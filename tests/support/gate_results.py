@@ -146,6 +146,14 @@ def proof(text="Stable in twelve runs."):
         judges=("builtin",),
         rules=tuple(rules),
         defects=tuple(defects),
-        loosenings=(Loosening(was=was, now=None, reason=text, date=date(2027, 1, 2)),),
+        loosenings=(
+            Loosening(
+                kind="exclusion",
+                change="take mrr out of the gate",
+                was=was,
+                reason=text,
+                date=date(2027, 1, 2),
+            ),
+        ),
         notes=(Note("12 cases never score on hit@5, which caps it at 0.60.", ("c1", "c2")),),
     )

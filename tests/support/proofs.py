@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from doryang.example import helpdesk
 from doryang.files.cases import read_cases, read_output
 from doryang.gate.measuring import measure_rule
-from doryang.gate.proof import prove_rules
+from doryang.gate.proof import try_defects
 from doryang.gate.trials import no_trials
 from doryang.metrics.catalog import CORE_METRICS, get_metrics
 from doryang.records.settings import Settings
@@ -47,5 +47,5 @@ class Bench:
 
     def prove(self, *rules):
         measured = [measure_rule(rule, self.healthy) for rule in rules]
-        proved, defects = asyncio.run(prove_rules(measured, self.healthy, self.cases, self.score))
+        proved, defects = asyncio.run(try_defects(measured, self.healthy, self.cases, self.score))
         return proved, {defect.name: defect for defect in defects}

@@ -1,28 +1,24 @@
 """Gate a change."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Unpack
 
 from doryang.api.baselines import read_answers
 from doryang.api.blocking import blocking
 from doryang.api.options import Options, evaluating, open_project
-from doryang.files.cases import read_cases
 from doryang.files.sources import Rows
 from doryang.gate.acceptance import record_acceptance
-from doryang.gate.baseline_file import stored_trials
-from doryang.gate.candidates import are_runs, cases_of, in_split
-from doryang.gate.gating import Gate, rules_in_force
+from doryang.gate.baseline_file import healthy_trials
+from doryang.gate.gating import run_gate
+from doryang.gate.in_force import rules_in_force
 from doryang.gate.reference import find_reference
 from doryang.records.baselines import Acceptance
 from doryang.records.decisions import GateResult
-from doryang.records.errors import InputError
 from doryang.records.rules import MeasuredRule
 from doryang.runs.project import Location, Project
 from doryang.runs.results import Results
-from doryang.store.gates import last_gate, save_gate
-from doryang.store.runs import find_run
 
 
 async def acheck_gate(
@@ -41,13 +37,9 @@ async def acheck_gate(
     project = open_project(options)
     reference = find_reference(project, base)
     given = await read_answers(project, answers)
-    names = None if are_runs(given) else [metric.name for metric in reference.baseline.metrics]
-    # Cached verdicts would hide the judge's noise from the tests that allow for it.
-    async with evaluating(project.with_settings(cache=False), names, options) as evaluation:
-        gate = Gate(evaluation=replace(evaluation, split=split), reference=reference, seed=seed)
-        result = await gate.check(given)
-    save_gate(project.database, result)
-    return result
+    return await run_gate(
+        project, partial(evaluating, options=options), reference, given, split, seed
+    )
 
 
 check_gate = blocking(acheck_gate)
@@ -59,7 +51,7 @@ def gate_rules(
     """The rules that the gate would apply. Nothing is run."""
     project = Project.open(config)
     reference = find_reference(project, base)
-    return tuple(rules_in_force(project, reference, stored_trials(reference.baseline))[0])
+    return tuple(rules_in_force(project, reference, healthy_trials(reference.baseline))[0])
 
 
 def accept_change(
@@ -73,16 +65,5 @@ def accept_change(
 
     Returns the record, and the file to commit.
     """
-    if not reason.strip():
-        raise InputError("Say why the change is meant.")
     project = Project.open(config, store)
-    reference = find_reference(project, base)
-    database = project.open_database(create=False)
-    last = last_gate(database)
-    if project.settings.cases is None and last:
-        cases = cases_of(Results(find_run(database, last.run)))
-    else:
-        fingerprint = reference.baseline.fingerprint
-        cases = read_cases(project.cases_file, project.settings.columns)
-        cases = in_split(cases, fingerprint.split if fingerprint else None)
-    return record_acceptance(project, reference, cases, last, reason.strip())
+    return record_acceptance(project, find_reference(project, base), reason.strip())

@@ -75,10 +75,7 @@ def prove(
     """Plant defects, and see which rules catch them."""
     proof = doryang.prove_rules(**api_options(config, store, budget=budget))
     _print_proof(proof, html, as_json)
-    verdicts = {rule.verdict for rule in proof.rules}
-    raise typer.Exit(
-        1 if verdicts & {"too_tight", "decoration"} else 0 if verdicts == {"sound"} else 3
-    )
+    raise typer.Exit(proof.exit_status)
 
 
 @commands.command()
@@ -137,7 +134,7 @@ def accept(
     from doryang.reports.wording import some
 
     accepted, path = doryang.accept_change(reason, base=base, config=config, store=store)
-    what = some(accepted.changes) or f"a trade-off on {some(accepted.cases)}"
+    what = some(accepted.changes) or f"a trade-off on {some(accepted.traded)}"
     message = plain(f"Accepted {what}. Commit {path}.").plain
     print_message(as_json, {"accepted": accepted, "path": str(path)}, message)
 

@@ -5,11 +5,14 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import msgspec
+from msgspec.structs import replace
 
 from doryang.files.writing import replacing
+from doryang.gate.measuring import bare
 from doryang.gate.trials import Trials, no_trials
 from doryang.records.baselines import FORMAT, Acceptance, Baseline
 from doryang.records.errors import InputError
+from doryang.records.hashes import value_hash
 from doryang.records.scores import Score
 
 Content = TypeVar("Content")
@@ -40,6 +43,23 @@ def parse_baseline(content: bytes, source: str) -> Baseline:
     return baseline
 
 
+def sealed(baseline: Baseline) -> Baseline:
+    """With the hashes of its present content."""
+    # As it will be read back, where a whole number may have become a float.
+    baseline = msgspec.json.decode(msgspec.json.encode(baseline), type=Baseline)
+    scales = [(m.name, m.higher_is_better, m.bounds, m.by_model) for m in baseline.metrics]
+    measurement = value_hash([baseline.runs, baseline.one_set_of_answers, scales, baseline.cases])
+    rules = [(bare(rule), rule.mean) for rule in baseline.rules]
+    terms = [measurement, rules, baseline.excluded, baseline.tolerance, baseline.loosenings]
+    return replace(baseline, measurement=measurement, seal=value_hash(terms))
+
+
+def is_intact(baseline: Baseline) -> bool:
+    """Whether scores, rules and loosenings are as `doryang baseline` wrote them."""
+    due = sealed(baseline)
+    return (due.measurement, due.seal) == (baseline.measurement, baseline.seal)
+
+
 def read_baseline(path: Path) -> Baseline | None:
     content = _read(path)
     return None if content is None else parse_baseline(content, str(path))
@@ -67,7 +87,7 @@ def write_acceptances(acceptances: Sequence[Acceptance], path: Path) -> None:
     _write(path, _spread(msgspec.to_builtins(acceptances), 3, ""))
 
 
-def stored_trials(baseline: Baseline) -> Trials:
+def healthy_trials(baseline: Baseline) -> Trials:
     """The baseline's healthy runs."""
     cases = list(baseline.cases.values())
     empty = no_trials(

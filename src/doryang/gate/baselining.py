@@ -1,79 +1,90 @@
 """Turn healthy runs into a baseline with proven rules."""
 
+import dataclasses
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
 from msgspec.structs import replace
 
-from doryang.gate.baseline_file import read_baseline, stored_trials
-from doryang.gate.healthy import Healthy
+from doryang.gate.advice import rule_advice
+from doryang.gate.baseline_file import sealed, write_baseline
+from doryang.gate.candidates import Answers, Evaluating, are_runs
+from doryang.gate.healthy import Healthy, gather_healthy
+from doryang.gate.loosenings import loosening, record_loosenings
 from doryang.gate.measuring import measure_rule
-from doryang.gate.proof import prove_rules
+from doryang.gate.precedent import Precedent, baseline_path, find_precedent
 from doryang.gate.proposals import propose_rules
-from doryang.gate.ratchet import enforce, reconcile
-from doryang.gate.reference import baseline_path, committed_baseline
+from doryang.gate.proving import proof_of, with_proof
+from doryang.gate.ratchet import alike, anchored, gated_metrics, reconcile, standing_rules
 from doryang.gate.sanity import sanity_notes
-from doryang.gate.stated import excluded_metrics, stated_rules
-from doryang.gate.trials import Trials
+from doryang.gate.stated import excluded_metrics, metric_name, stated_rules
 from doryang.records.baselines import Baseline, BaselineCase, RuleProof
-from doryang.records.cases import Case
-from doryang.records.hashes import value_hash
-from doryang.records.rules import Defect, MeasuredRule, Rule
-from doryang.records.runs import Note
-from doryang.runs.evaluation import Evaluation
+from doryang.records.errors import InputError
+from doryang.records.rules import COMPLETED, MeasuredRule, Rule
+from doryang.records.runs import Note, Usage
 from doryang.runs.project import Project
 from doryang.runs.provenance import case_hash
+from doryang.runs.results import Results
 
 
-def previous_baseline(project: Project) -> Baseline | None:
-    """What a new baseline must honour. Editing or deleting the file does not reset its rules."""
-    own, committed = read_baseline(baseline_path(project)), committed_baseline(project)
-    if own is None or committed is None:
-        return own or committed
-    rules, granted, faults = enforce(committed, own)
-    if not faults:
-        return own
-    trials = stored_trials(committed)
-    measured = tuple(measure_rule(rule, trials) for rule in rules)
-    return replace(committed, rules=measured, loosenings=(*committed.loosenings, *granted))
-
-
-async def build_baseline(
-    evaluation: Evaluation | None,
+async def renew_baseline(
     project: Project,
-    healthy: Healthy,
-    previous: Baseline | None,
-    reason: str | None,
-) -> Baseline:
-    """`evaluation` judges the planted defects; without one, the rules stay unproven."""
-    trials, settings = healthy.trials, project.settings.gate
-    excluded = excluded_metrics(settings, trials)
-    proposed = propose_rules(trials, healthy.earlier)
+    evaluating: Evaluating,
+    runs: int,
+    given: Sequence[Answers],
+    split: str | None,
+    reason: str,
+) -> RuleProof:
+    precedent, name = find_precedent(project), project.settings.gate.baseline
+    if precedent.lost and not reason:
+        raise InputError(
+            f"{name} was damaged or edited by hand, and git has no intact version to take the "
+            'rules from. Restore one, or say why not with --reason "…".'
+        )
+    baseline, run = await measure(project, evaluating, runs, given, split, precedent, reason)
+    write_baseline(baseline, baseline_path(project))
+    return proof_of(project, baseline, run, name)
 
-    def measure(rule: Rule) -> MeasuredRule:
-        return measure_rule(rule, trials, healthy.earlier)
 
-    def is_outgrown(rule: Rule) -> bool:
-        measured = measure(rule)
-        return measured.verdict == "too_tight" or not measured.values
-
-    gated = trials.rows.keys() - set(excluded)
-    stated = stated_rules(settings, trials)
-    found = reconcile(previous, stated, proposed, gated, is_outgrown, reason)
-    rules, defects = await prove(
-        evaluation, list(map(measure, found.rules)), trials, healthy.answered
+async def measure(
+    project: Project,
+    evaluating: Evaluating,
+    runs: int,
+    given: Sequence[Answers],
+    split: str | None,
+    precedent: Precedent,
+    reason: str,
+) -> tuple[Baseline, Results]:
+    """A new baseline, and the first of its runs."""
+    if runs < 1:
+        raise InputError("A baseline needs at least one run.")
+    ruled = [metric_name(rule.metric) for rule in project.settings.gate.rules]
+    wanted = [] if are_runs(given) else [name for name in ruled if name != COMPLETED]
+    async with evaluating(project.with_settings(cache=False), None) as evaluation:
+        also = project.metrics(["answer_failure_rate", "abstention_rate", *wanted])
+        evaluation = dataclasses.replace(evaluation, also=also, split=split, for_baseline=True)
+        healthy = await gather_healthy(evaluation, runs, given)
+        paid = {run.id for run in given if isinstance(run, Results)}
+        spent = [use for run in healthy.runs if run.id not in paid for use in run.record.usage]
+        spent += evaluation.jury.take_usage()
+    baseline = _unruled(project, healthy, precedent.baseline)
+    gated = gated_metrics(baseline)
+    existing = standing_rules(precedent.baseline, gated) if precedent.baseline else []
+    baseline = _with_rules(baseline, project, healthy, existing, bool(reason), precedent.draft)
+    baseline = _with_loosenings(baseline, precedent, reason)
+    trials, first = healthy.trials, healthy.runs[0]
+    baseline = await with_proof(
+        baseline, _after(project, spent), evaluating, first, trials, healthy.answered
     )
-    kept = {rule.name for rule in (*stated, *(previous.rules if previous else ()))}
-    kept |= {each.now.name for each in found.loosenings if each.now}
-    idle = [rule for rule in rules if rule.verdict == "decoration" and rule.name not in kept]
-    notes = [*map(Note, healthy.runs[0].record.caveats), *healthy.notes, *found.notes]
-    if idle:
-        names = ", ".join(dict.fromkeys(rule.name for rule in idle))
-        notes.append(Note(f"Not proposed, as decoration that no defect trips: {names}."))
-    first = healthy.runs[0]
-    cases = _baseline_cases(healthy)
+    baseline = _without_decoration(baseline, existing)
+    advice = *rule_advice(baseline.rules, trials, gated), *sanity_notes(trials, healthy.answered)
+    return sealed(replace(baseline, notes=(*baseline.notes, *advice))), first
+
+
+def _unruled(project: Project, healthy: Healthy, previous: Baseline | None) -> Baseline:
+    first, settings = healthy.runs[0], project.settings.gate
     return Baseline(
-        measurement=value_hash([[run.id for run in healthy.runs], cases]),
+        measurement="",
         measured=datetime.now(UTC).replace(microsecond=0),
         commit=first.record.commit,
         uncommitted_changes=first.record.uncommitted_changes,
@@ -81,36 +92,83 @@ async def build_baseline(
         one_set_of_answers=healthy.one_set_of_answers,
         fingerprint=first.fingerprint,
         metrics=healthy.metrics,
-        excluded=excluded,
-        rules=tuple(rule for rule in rules if rule not in idle),
-        loosenings=found.loosenings,
-        defects=tuple(defects),
-        notes=(*notes, *sanity_notes(trials, healthy.answered)),
-        cases=cases,
+        excluded=excluded_metrics(settings, healthy.trials),
+        tolerance=settings.tolerance,
+        rules=(),
+        loosenings=previous.loosenings if previous else (),
+        notes=(*map(Note, first.record.caveats), *healthy.notes),
+        cases=_baseline_cases(healthy),
     )
 
 
-async def prove(
-    evaluation: Evaluation | None,
-    rules: list[MeasuredRule],
-    healthy: Trials,
-    answered: Sequence[Case],
-) -> tuple[list[MeasuredRule], list[Defect]]:
-    if evaluation is None:
-        return rules, []
-    return await prove_rules(rules, healthy, answered, evaluation.scores_of)
+def _with_rules(
+    baseline: Baseline,
+    project: Project,
+    healthy: Healthy,
+    existing: Sequence[Rule],
+    has_reason: bool,
+    draft: bool,
+) -> Baseline:
+    trials = healthy.trials
 
+    def measured(rule: Rule) -> MeasuredRule:
+        found = measure_rule(rule, trials, healthy.earlier)
+        return anchored(found, existing, trials.info(rule.metric))
 
-def proof_of(baseline: Baseline, path: str | None = None) -> RuleProof:
-    return RuleProof(
-        path=path,
-        runs=baseline.runs,
-        judges=tuple(j.name for j in baseline.fingerprint.judges) if baseline.fingerprint else (),
-        rules=baseline.rules,
-        defects=baseline.defects,
-        loosenings=baseline.loosenings,
-        notes=baseline.notes,
+    def is_outgrown(rule: Rule) -> bool:
+        found = measured(rule)
+        return found.verdict == "too_tight" or not found.values
+
+    rules, notes = reconcile(
+        existing,
+        stated_rules(project.settings.gate, trials),
+        propose_rules(trials, healthy.earlier),
+        gated_metrics(baseline),
+        is_outgrown,
+        lambda rule: has_reason or (draft and rule.stated),
     )
+    return replace(baseline, rules=tuple(map(measured, rules)), notes=(*baseline.notes, *notes))
+
+
+def _with_loosenings(baseline: Baseline, precedent: Precedent, reason: str) -> Baseline:
+    if precedent.lost:
+        lost = loosening("lost_record", None, "go on without an intact record of the rules")
+        baseline = replace(
+            baseline, loosenings=(*baseline.loosenings, replace(lost, reason=reason))
+        )
+    # Small steps since the last commit may add up to a loosening, and the gate will see the sum.
+    for old in () if precedent.draft else filter(None, (precedent.baseline, precedent.committed)):
+        baseline = record_loosenings(old, baseline, reason)
+    return baseline
+
+
+def _without_decoration(baseline: Baseline, existing: Sequence[Rule]) -> Baseline:
+    """Only new proposals go: dropping any other rule would be a loosening."""
+    idle = [
+        rule
+        for rule in baseline.rules
+        if rule.verdict == "decoration"
+        and not (rule.stated or any(alike(rule, old) for old in existing))
+    ]
+    if not idle:
+        return baseline
+    names = ", ".join(rule.name for rule in idle)
+    return replace(
+        baseline,
+        rules=tuple(rule for rule in baseline.rules if rule not in idle),
+        notes=(
+            *baseline.notes,
+            Note(f"Not proposed, as decoration that no defect trips: {names}."),
+        ),
+    )
+
+
+def _after(project: Project, spent: Sequence[Usage]) -> Project:
+    """One budget covers the whole command."""
+    if project.settings.budget is None:
+        return project
+    dollars = sum(usage.dollars or 0 for usage in spent)
+    return project.with_settings(budget=max(project.settings.budget - dollars, 0))
 
 
 def _baseline_cases(healthy: Healthy) -> dict[str, BaselineCase]:

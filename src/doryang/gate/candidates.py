@@ -1,8 +1,11 @@
 """Get the runs that a baseline or a gate is about."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import AbstractAsyncContextManager
 from dataclasses import replace
+
+from msgspec import structs
 
 from doryang.files.cases import read_cases
 from doryang.gate.trials import Trials, no_trials
@@ -12,11 +15,17 @@ from doryang.records.settings import Settings
 from doryang.runs.applications import Application
 from doryang.runs.evaluation import Evaluation
 from doryang.runs.project import Project
+from doryang.runs.recording import new_record
 from doryang.runs.results import Results, labels_of
+from doryang.runs.rulers import ruler_differences
+from doryang.runs.scorer import applicable
 from doryang.store.runs import StoredRun
 
 Answers = Results | tuple[list[Case], str]
 """A finished run, or answered cases with the name of their source."""
+
+Evaluating = Callable[[Project, Sequence[str] | None], AbstractAsyncContextManager[Evaluation]]
+"""Opens the project's judges for these metrics, or else for those in its settings."""
 
 
 def are_runs(given: Sequence[Answers]) -> bool:
@@ -60,7 +69,9 @@ async def run_once(
 
 
 async def as_run(evaluation: Evaluation, answers: Answers) -> Results:
-    return answers if isinstance(answers, Results) else await run_once(evaluation, *answers)
+    if isinstance(answers, Results):
+        return await _with_missing_scores(evaluation, answers)
+    return await run_once(evaluation, *answers)
 
 
 def cases_of(run: Results) -> list[Case]:
@@ -88,3 +99,29 @@ async def _completed(evaluation: Evaluation, stored: StoredRun) -> Results:
         return run
     await evaluation.complete(stored, cases_of(run))
     return Results(stored)
+
+
+async def _with_missing_scores(evaluation: Evaluation, run: Results) -> Results:
+    """Score its stored answers on the further metrics that it lacks. The stored run stays as is."""
+    own = run.fingerprint
+    missing = [metric for metric in evaluation.also if metric.name not in own.metrics]
+    if not missing or run.record.kind not in ("run", "score"):
+        return run
+    cases = cases_of(run)
+    if not (missing := applicable(missing, cases, evaluation.jury)):
+        return run
+    judges, _ = await evaluation.jury.identify(missing)
+    every = {judge.name: judge for judge in (*own.judges, *judges)}
+    present = structs.replace(own, judges=tuple(every.values()))
+    if own.judges and ruler_differences(own, present):
+        return run
+    more = new_record(evaluation.project, run.record.kind, "", cases, missing, judges)
+    fingerprint = structs.replace(
+        own, metrics=own.metrics | more.fingerprint.metrics, judges=own.judges or present.judges
+    )
+    whole = Results(run.stored)
+    whole.record = structs.replace(
+        run.record, metrics=(*run.record.metrics, *more.metrics), fingerprint=fingerprint
+    )
+    whole.scores = run.scores | await replace(evaluation, metrics=missing, also=()).scores_of(cases)
+    return whole

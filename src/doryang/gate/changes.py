@@ -29,7 +29,8 @@ def paired_changes(before: Trials, after: Trials) -> dict[str, Change]:
     spans = np.array([metric.bounds[1] - metric.bounds[0] for metric in metrics])[measured]
     sides = np.where(paired, [earlier, later], 0.0)[:, measured]
     means = (sides * weights).sum(axis=2) / weights.sum(axis=1)
-    intervals = difference_intervals(differences[measured] / spans[:, None], weights) * spans
+    shares = differences[measured] / spans[:, None]
+    intervals = difference_intervals(shares, weights) * spans if len(shares) else np.empty((3, 0))
     figures = dict(zip(measured.tolist(), np.vstack([means, intervals]).T.tolist(), strict=True))
 
     changes = {}

@@ -1,16 +1,18 @@
 """Check a candidate against the baseline: comparability first, then rules and case tests."""
 
+import dataclasses
 import os
 from collections.abc import Mapping, Sequence
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, field
 
-import numpy as np
 from msgspec.structs import asdict, replace
 
-from doryang.gate.baseline_file import stored_trials
+from doryang.gate.baseline_file import healthy_trials
 from doryang.gate.candidates import (
     Answers,
+    Evaluating,
+    are_runs,
     as_run,
     cases_of,
     has_application,
@@ -18,53 +20,51 @@ from doryang.gate.candidates import (
     run_once,
     trials_like,
 )
-from doryang.gate.comparability import Differences, find_differences, incomparable
+from doryang.gate.changes import paired_changes
+from doryang.gate.comparability import find_differences, obstacles, unchanged_part
 from doryang.gate.decision import Policy, decide
 from doryang.gate.history import HistoryMissing, is_behind, measuring_commit
+from doryang.gate.in_force import exempt_cases, rules_in_force, tolerance_in_force
 from doryang.gate.live_reruns import LiveReruns
-from doryang.gate.measuring import measure_rule
 from doryang.gate.old_version import can_run_old, old_application
-from doryang.gate.ratchet import covers
 from doryang.gate.reference import Reference
-from doryang.gate.stated import stated_rules
-from doryang.gate.trials import Flags, Trials
+from doryang.gate.trials import Trials
+from doryang.gate.trust import calibration_notes, distrust
+from doryang.metrics.catalog import find_metric
 from doryang.records.cases import Case
-from doryang.records.decisions import BASELINE_VERSION, Decision, Finding, GateResult
+from doryang.records.decisions import BASELINE_VERSION, Decision, Finding, GateResult, RuleCheck
 from doryang.records.rules import MeasuredRule
 from doryang.records.runs import Note
 from doryang.runs.applications import Application, open_application
 from doryang.runs.evaluation import Evaluation
 from doryang.runs.project import Project
 from doryang.runs.results import Results
-from doryang.runs.rulers import ruler_differences
 from doryang.runs.usage import total_usage
+from doryang.store.gates import save_gate
 
 
-def rules_in_force(
-    project: Project, reference: Reference, healthy: Trials
-) -> tuple[list[MeasuredRule], list[Note]]:
-    """The baseline's rules, and those stated since. Settings can only make the gate stricter."""
-    rules, notes = list(reference.rules), []
-    for settings in dict.fromkeys([reference.settings.gate.rules, project.settings.gate.rules]):
-        for rule in stated_rules(
-            replace(project.settings.gate, rules=settings, exclude=()), healthy
-        ):
-            if rule.metric in reference.excluded and settings != project.settings.gate.rules:
-                continue
-            stricter = next((old for old in rules if covers(old, rule)), None)
-            if stricter is None or (stricter.limit == rule.limit and not stricter.stated):
-                rules = [old for old in rules if old.name != rule.name] + [rule]
-            elif stricter.limit != rule.limit and stricter in reference.rules:
-                message = f"'{rule.name}' is looser than '{stricter.name}', which holds until"
-                notes.append(Note(f"{message} `doryang baseline --reason` records the change."))
-    measured = {rule.name: rule for rule in reference.baseline.rules}
-    return [
-        replace(measured[rule.name], stated=rule.stated)
-        if rule.name in measured
-        else measure_rule(rule, healthy)
-        for rule in rules
-        if rule.metric in healthy.rows
-    ], notes
+async def run_gate(
+    project: Project,
+    evaluating: Evaluating,
+    reference: Reference,
+    given: Sequence[Answers],
+    split: str | None,
+    seed: int,
+) -> GateResult:
+    names = [metric.name for metric in reference.baseline.metrics]
+    # Cached verdicts would hide the judge's noise from the tests that allow for it.
+    uncached = project.with_settings(cache=False)
+    async with evaluating(uncached, None if are_runs(given) else names) as evaluation:
+        also = evaluation.metrics or ()
+        if are_runs(given):
+            # Imported runs may have metrics that nothing here can score.
+            rubrics = {rubric.name for rubric in project.settings.rubrics}
+            known = [name for name in names if name in rubrics or find_metric(name)]
+            also = project.metrics(known) if known else ()
+        evaluation = dataclasses.replace(evaluation, split=split, also=also)
+        result = await Gate(evaluation=evaluation, reference=reference, seed=seed).check(given)
+    save_gate(project.database, result)
+    return result
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -78,7 +78,7 @@ class Gate:
     async def check(self, given: Sequence[Answers] = ()) -> GateResult:
         """Gate the answers given, or else the project's application or file of answers."""
         project = self.evaluation.project
-        healthy = stored_trials(self.reference.baseline)
+        healthy = healthy_trials(self.reference.baseline)
         rules, notes = rules_in_force(project, self.reference, healthy)
         async with AsyncExitStack() as started:
             application = None
@@ -94,14 +94,15 @@ class Gate:
             differences = find_differences(
                 self.reference.baseline, answered, runs[0].fingerprint.prompts, partial=self._smoke
             )
-            obstacles = self._obstacles(runs, differences)
+            barriers = obstacles(self.reference, runs, differences, partial=self._smoke)
             shared = set(differences.unchanged).intersection(*(run.ids for run in runs))
-            healthy = healthy.take(np.flatnonzero([id in shared for id in healthy.ids]))
-            by_id = {case.id: case for case in answered}
-            compared = [by_id[id] for id in healthy.ids]
+            healthy, compared = unchanged_part(healthy, answered, shared)
+            # A metric that a run lacks is an obstacle, and no case that failed to complete.
+            healthy = healthy.of_metrics(set(healthy.rows).intersection(*(r.scores for r in runs)))
+            healthy = healthy.with_completion(healthy)
             candidate = trials_like(healthy, runs).with_completion(healthy)
             # Where the verdict is open anyway, reruns would be paid for in vain.
-            live = None if obstacles else application
+            live = None if barriers else application
             decision, version, missing = await self._decide(
                 healthy, candidate, rules, compared, live
             )
@@ -115,7 +116,7 @@ class Gate:
         if differences.added:
             message = f"New cases, not gated until the next baseline: {len(differences.added):,}."
             notes.append(Note(message, tuple(differences.added)))
-        return self._result(decision, runs, [*obstacles, *missing], notes, version)
+        return self._result(decision, runs, [*barriers, *missing], notes, version)
 
     @property
     def _smoke(self) -> bool:
@@ -123,27 +124,11 @@ class Gate:
         whole = fingerprint is not None and fingerprint.split is None
         return whole and self.evaluation.split == self.reference.settings.gate.smoke
 
-    def _obstacles(self, runs: Sequence[Results], differences: Differences) -> list[Finding]:
-        recorded = self.reference.baseline.fingerprint
-        if recorded is None:
-            cause = "The baseline's fingerprint is not recorded, so its ruler is unknown."
-            return [incomparable(f"{cause} Run `doryang baseline`.")]
-        fields = []
-        for run in runs:
-            own = replace(run.fingerprint, split=None) if self._smoke else run.fingerprint
-            fields += ruler_differences(recorded, own)
-            fields += [
-                f"metric {name} is missing" for name in recorded.metrics if name not in own.metrics
-            ]
-            if own.cases != runs[0].fingerprint.cases:
-                fields.append(f"run {run.id} has other cases than run {runs[0].id}")
-        findings = differences.findings({c for a in self.reference.acceptances for c in a.changes})
-        if fields:
-            message = f"Measured with another ruler: {'; '.join(dict.fromkeys(fields))}."
-            findings.insert(0, incomparable(f"{message} Undo that, or run `doryang baseline`."))
-        if not differences.unchanged:
-            findings.append(incomparable("No case is in both the baseline and this run."))
-        return findings
+    @property
+    def _deterministic(self) -> bool:
+        """Declaring it makes the gate stricter, so it counts from either side of a pull request."""
+        sides = self.reference.settings, self.evaluation.project.settings
+        return any(settings.app.deterministic for settings in sides)
 
     async def _decide(
         self,
@@ -154,32 +139,34 @@ class Gate:
         application: Application | None,
     ) -> tuple[Decision, str | None, list[Finding]]:
         """The decision, the old version that was at hand, and why one is missing."""
+        if not cases:
+            return _nothing_compared(healthy, rules), None, []
         settings = self.reference.settings
         policy = Policy(
-            deterministic=settings.app.deterministic,
-            tolerance=settings.gate.tolerance,
+            deterministic=self._deterministic,
+            tolerance=tolerance_in_force(self.evaluation.project, self.reference),
             cases_only=self._smoke,
-            exempt=self._exempt(healthy),
+            exempt=exempt_cases(self.reference, healthy),
             seed=self.seed,
         )
-        stored = healthy.averaged() if self.reference.baseline.one_set_of_answers else healthy
+        before = healthy.averaged() if self.reference.baseline.one_set_of_answers else healthy
         if application is None:
-            return await decide(stored, candidate, rules, None, policy), None, []
+            return await decide(before, candidate, rules, None, policy), None, []
         try:
             version, commit = self._old_version(healthy)
             project = self.evaluation.project.with_settings(gate=settings.gate)
             old = old_application(project, commit, self.environment) if version else None
             async with AsyncExitStack() as started:
                 reruns = LiveReruns(self.evaluation, healthy, cases, application, old, started)
-                return await decide(stored, candidate, rules, reruns, policy), version, []
+                return await decide(before, candidate, rules, reruns, policy), version, []
         except HistoryMissing as missing:
             finding = Finding(rule=BASELINE_VERSION, verdict="undecided", message=str(missing))
-            return await decide(stored, candidate, rules, None, policy), None, [finding]
+            return await decide(before, candidate, rules, None, policy), None, [finding]
 
     def _old_version(self, healthy: Trials) -> tuple[str | None, str | None]:
         """What to call the old version, and its commit if it is one."""
         reference, settings = self.reference, self.reference.settings
-        if settings.app.deterministic and not any(metric.by_model for metric in healthy.metrics):
+        if self._deterministic and not any(metric.by_model for metric in healthy.metrics):
             return None, None
         if settings.gate.baseline_app:
             return "[gate.baseline_app]", None
@@ -189,32 +176,24 @@ class Gate:
         commit = measuring_commit(root, reference.tip, reference.path, reference.baseline)
         return commit, commit
 
-    def _exempt(self, healthy: Trials) -> Mapping[str, Flags]:
-        """Only what is on record exempts: a `max_drop` stated since is one more rule."""
-        traded = {id for acceptance in self.reference.acceptances for id in acceptance.cases}
-        accepted = np.array([id in traded for id in healthy.ids], dtype=bool)
-        exempt = {name: accepted | (name in self.reference.excluded) for name in healthy.rows}
-        for rule in self.reference.rules:
-            if rule.kind == "max_drop" and rule.stated and rule.metric in exempt:
-                exempt[rule.metric] = exempt[rule.metric] | healthy.within(rule.segments)
-        return exempt
-
     def _result(
         self,
         decision: Decision,
         runs: Sequence[Results],
-        obstacles: Sequence[Finding],
+        barriers: Sequence[Finding],
         notes: Sequence[Note],
         version: str | None,
     ) -> GateResult:
-        reference, run = self.reference, runs[0]
-        if obstacles or (reference.findings and (decision.verdict == "pass" or not reference.tip)):
+        project, reference, run = self.evaluation.project, self.reference, runs[0]
+        doubts = [*reference.findings, *distrust(project, reference, run)]
+        if barriers or (doubts and decision.verdict == "pass") or reference.tip is None:
             decision = replace(decision, verdict="undecided")
         spent = [usage for each in runs for usage in each.record.usage]
+        caveats, standing = map(Note, run.record.caveats), calibration_notes(project, run)
         decision = replace(
             decision,
-            findings=(*obstacles, *reference.findings, *decision.findings),
-            notes=(*map(Note, run.record.caveats), *notes, *decision.notes),
+            findings=(*barriers, *doubts, *decision.findings),
+            notes=(*caveats, *reference.notes, *notes, *decision.notes, *standing),
         )
         return GateResult(
             **asdict(decision),
@@ -226,3 +205,16 @@ class Gate:
             accepted=reference.accepted_notes(),
             usage=total_usage([*spent, *self.evaluation.jury.take_usage()]),
         )
+
+
+def _nothing_compared(healthy: Trials, rules: Sequence[MeasuredRule]) -> Decision:
+    cause = "No case could be compared."
+    return Decision(
+        verdict="undecided",
+        method="stored_baseline",
+        findings=(),
+        checks=tuple(
+            RuleCheck(rule=r, value=None, verdict="skipped", message=cause) for r in rules
+        ),
+        changes=paired_changes(healthy, healthy),
+    )

@@ -1,6 +1,7 @@
 """What the gate reads from git: the target branch, files as committed, and the old version."""
 
 import os
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import msgspec
@@ -39,9 +40,13 @@ class _Measured(msgspec.Struct):
     runs: list[str]
 
 
+def target_name(base: str | None) -> str | None:
+    return base or next(filter(None, map(os.environ.get, TARGET_VARIABLES)), None)
+
+
 def target_commit(root: Path, base: str | None) -> str | None:
     """The tip of the branch that this change is to be merged into; `None` if there is none."""
-    name = base or next(filter(None, map(os.environ.get, TARGET_VARIABLES)), None)
+    name = target_name(base)
     if name is None:
         return None
     top = work_tree(root)
@@ -67,20 +72,47 @@ def read_at(root: Path, commit: str, path: Path) -> bytes | None:
     return _read(top, _existing(top, commit), name) if name else None
 
 
-def last_committed(root: Path, path: Path) -> bytes | None:
-    """The newest committed content of a file, even if it has been deleted since."""
-    if _commit(root, "HEAD") is None:
-        return None
+def committed_versions(root: Path, paths: Sequence[Path], tip: str = "HEAD") -> Iterator[bytes]:
+    """Each committed content of these files, newest first, even if they have been deleted since."""
+    if _commit(root, tip) is None:
+        return
     top = work_tree(root)
-    name = _name(top, root, path)
-    if name is None:
-        return None
-    if newest := ask_git(top, *_LOG, "-1", "--diff-filter=AMT", "HEAD", "--", name).strip():
-        return _read(top, newest.decode(), name)
-    staged = ("diff-index", "--cached", "-M", "--diff-filter=R", "--name-status", "-z", "HEAD")
+    staged = ("diff-index", "--cached", "-M", "--diff-filter=R", "--name-status", "-z", tip)
     renames = split_names(ask_git(top, *staged))
-    earlier = dict(zip(renames[2::3], renames[1::3], strict=True)).get(name)
-    return _read(top, "HEAD", earlier) if earlier else None
+    earlier = dict(zip(renames[2::3], renames[1::3], strict=True))
+    names = [name for path in paths if (name := _name(top, root, path))]
+    names += [earlier[name] for name in names if name in earlier]
+
+    def writing(*files: str) -> list[str]:
+        return ask_git(top, *_LOG, "--diff-filter=AMT", tip, "--", *files).decode().split()
+
+    written = {name: set(writing(name)) for name in names}
+    for commit in writing(*names) if names else ():
+        for name, commits in written.items():
+            if commit in commits and (content := _read(top, commit, name)) is not None:
+                yield content
+
+
+def versions_around(root: Path, path: Path, word: str) -> Iterator[bytes]:
+    """A file as last committed, and before each change to a line with `word`."""
+    if _commit(root, "HEAD") is None:
+        return
+    top = work_tree(root)
+    if name := _name(top, root, path):
+        changes = ask_git(top, *_LOG, "-G", word, "HEAD", "--", name).decode().split()
+        for revision in ("HEAD", *(f"{commit}^" for commit in changes)):
+            if (commit := _commit(top, revision)) and (content := _read(top, commit, name)):
+                yield content
+
+
+def can_be_committed(root: Path, path: Path) -> bool:
+    """Whether the file is in a repository that does not ignore it."""
+    try:
+        top = work_tree(root)
+    except HistoryMissing:
+        return False
+    name = _name(top, root, path)
+    return name is not None and name not in _ignored(top, name)
 
 
 def measuring_commit(root: Path, tip: str, path: Path, baseline: Baseline) -> str | None:
@@ -131,6 +163,11 @@ def ask_git(folder: Path, *arguments: str, **variables: str) -> bytes:
 def split_names(output: bytes) -> list[str]:
     """The entries that git prints with `-z`."""
     return [os.fsdecode(entry) for entry in output.split(b"\0") if entry]
+
+
+def _ignored(top: Path, name: str) -> list[str]:
+    listing = ("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--", name)
+    return split_names(ask_git(top, *listing))
 
 
 def _commit(folder: Path, revision: str) -> str | None:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from msgspec.structs import asdict
 
 from doryang.gate.noise import TINY, Noise, measure_noise, run_means
 from doryang.gate.trials import Flags, Trials
@@ -24,15 +25,25 @@ def tripping(rule: Rule, values: Floats, baseline_mean: float, info: MetricInfo)
     return _room(rule, values, baseline_mean, info) < -_rounding(info)
 
 
+def bare(rule: Rule) -> Rule:
+    """The rule without its measurements."""
+    return Rule(**{field: getattr(rule, field) for field in Rule.__struct_fields__})
+
+
+def healthy_mean(rule: Rule, healthy: Trials) -> float | None:
+    values = run_means(healthy, rule.metric, rule.segments)
+    return weighted_mean(values, np.ones(len(values))) if len(values) else None
+
+
 def measure_rule(rule: Rule, healthy: Trials, earlier: Sequence[Trials] = ()) -> MeasuredRule:
     """Measure exactly the quantity that the rule gates.
 
     `earlier` holds runs of older versions on the same cases, one `Trials` a version. They show
     how noisy the quantity is, never where it lies.
     """
-    stated = {field: getattr(rule, field) for field in Rule.__struct_fields__}
+    stated, mean = asdict(bare(rule)), healthy_mean(rule, healthy)
     values = run_means(healthy, rule.metric, rule.segments)
-    if not len(values):
+    if mean is None:
         return MeasuredRule(
             **stated,
             values=(),
@@ -43,7 +54,6 @@ def measure_rule(rule: Rule, healthy: Trials, earlier: Sequence[Trials] = ()) ->
             more_runs="No: no healthy run scored a case that this rule covers.",
         )
     info = healthy.info(rule.metric)
-    mean = weighted_mean(values, np.ones(len(values)))
     noise = measure_noise(rule.metric, rule.segments, healthy, earlier)
     red_chance = None
     if noise:

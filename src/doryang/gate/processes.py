@@ -10,6 +10,7 @@ from contextlib import suppress
 from itertools import count
 from pathlib import Path
 from tempfile import TemporaryFile
+from typing import Any
 
 from doryang.gate.worker import Job, receive, send
 from doryang.records.cases import Case
@@ -80,7 +81,7 @@ class _Worker:
         with theirs:
             self._process = await asyncio.create_subprocess_exec(
                 *(sys.executable, "-P", "-c", _START_WORKER, PACKAGE.parent),
-                stdin=theirs,
+                stdin=theirs.fileno(),
                 stdout=self._output,
                 stderr=self._output,
                 cwd=folder,
@@ -102,11 +103,11 @@ class _Worker:
 
     async def answer(self, case: Case, patience: float) -> Case:
         number = next(self._numbers)
-        reply = self._waiting[number] = asyncio.get_running_loop().create_future()
+        reply: asyncio.Future[Case] = asyncio.get_running_loop().create_future()
+        self._waiting[number] = reply
         send(self._writer, (number, case))
-        await asyncio.wait(
-            [reply, self._replies], timeout=patience, return_when=asyncio.FIRST_COMPLETED
-        )
+        ends: list[asyncio.Future[Any]] = [reply, self._replies]
+        await asyncio.wait(ends, timeout=patience, return_when=asyncio.FIRST_COMPLETED)
         if reply.done():
             return reply.result()
         hangs = not self._replies.done()

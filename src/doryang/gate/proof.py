@@ -34,7 +34,7 @@ class _Effect:
     """`None` where the rule is not tripped."""
 
 
-async def prove_rules(
+async def try_defects(
     rules: Sequence[MeasuredRule],
     healthy: Trials,
     answered: Sequence[Case],

@@ -127,8 +127,9 @@ def _bound(seen: _Evidence) -> Rule | None:
     limit = _rounded(seen.mean + seen.worse * margin, margin / (3 if is_rate else 1), seen.worse)
     if seen.worse * (seen.far_end - limit) <= TINY * seen.span:
         # No value could trip that. What is left is to notice that every case has gone wrong.
-        last = seen.one_case / 2
-        if reach - last >= (least if is_rate else max(least, noise_margin)):
+        last, room = seen.one_case / 2, reach - (least if is_rate else max(least, noise_margin))
+        if room > TINY * seen.span:
+            last = last if room >= last else room / 2
             limit = _rounded(seen.far_end - seen.worse * last, last, seen.worse)
         elif is_rate:
             limit = seen.far_end

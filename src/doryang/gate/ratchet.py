@@ -1,163 +1,103 @@
-"""No creeping floors: a rule stays until it is loosened with a reason, and that only once."""
+"""No creeping floors: which of the existing rules a new baseline keeps."""
 
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
-from datetime import UTC, datetime
 
+from msgspec.structs import replace
+
+from doryang.gate.measuring import bare, trips
 from doryang.records.baselines import Baseline
-from doryang.records.errors import InputError
-from doryang.records.rules import Loosening, Rule
-from doryang.records.runs import Note
+from doryang.records.rules import COMPLETED, MeasuredRule, Rule
+from doryang.records.runs import MetricInfo, Note
 
 
-@dataclass(frozen=True)
-class Reconciled:
-    rules: list[Rule]
-    loosenings: tuple[Loosening, ...]
-    notes: tuple[Note, ...]
+def alike(one: Rule, other: Rule) -> bool:
+    return (one.metric, one.kind) == (other.metric, other.kind)
 
 
-def bare(rule: Rule) -> Rule:
-    """The rule without its measurements."""
-    return Rule(**{field: getattr(rule, field) for field in Rule.__struct_fields__})
+def spans(wide: Rule, narrow: Rule) -> bool:
+    """Whether `wide` is about every case that `narrow` is about."""
+    return not wide.segments or (bool(narrow.segments) and {*wide.segments} >= {*narrow.segments})
 
 
-def covers(new: Rule, old: Rule) -> bool:
-    """Whether `new` is at least as strict as `old`, on at least its segments."""
+def covers(new: Rule, old: Rule, existing: Sequence[Rule]) -> bool:
+    """Whether `new` is at least as strict as `old`.
+
+    More segments dilute a mean, so a wider rule counts only if it is stated and not `existing`.
+    """
     strict = new.limit >= old.limit if old.kind == "floor" else new.limit <= old.limit
-    wide = not new.segments or (bool(old.segments) and set(new.segments) >= set(old.segments))
-    return _alike(new, old) and strict and wide
+    widened = new.stated and spans(new, old) and all(new.name != rule.name for rule in existing)
+    return alike(new, old) and strict and (new.segments == old.segments or widened)
+
+
+def is_tolerance(rule: Rule) -> bool:
+    """Whether the case tests leave the rule's cases to it."""
+    return rule.stated and rule.kind == "max_drop"
+
+
+def gated_metrics(baseline: Baseline) -> list[str]:
+    names = (*(metric.name for metric in baseline.metrics), COMPLETED)
+    return [name for name in names if name not in baseline.excluded]
+
+
+def standing_rules(previous: Baseline, gated: Collection[str]) -> list[Rule]:
+    """The rules in force, and those of a metric that returns to the gate, as it left them."""
+    returning = set(gated) - set(gated_metrics(previous))
+    left = (each.was for each in previous.loosenings if each.kind == "exclusion" and each.was)
+    last = {(r.metric, r.kind, r.segments): r for r in left if r.metric in returning}
+    return [*map(bare, previous.rules), *last.values()]
 
 
 def reconcile(
-    previous: Baseline | None,
+    existing: Sequence[Rule],
     stated: Sequence[Rule],
     proposed: Sequence[Rule],
     gated: Collection[str],
     is_outgrown: Callable[[Rule], bool],
-    reason: str | None,
-) -> Reconciled:
+    may_go: Callable[[Rule], bool],
+) -> tuple[list[Rule], list[Note]]:
     """The rules of a new baseline.
 
     `gated` names the metrics that stay in the gate, and `is_outgrown` tells whether the new
-    healthy runs cannot meet a rule.
+    healthy runs cannot meet a rule. `may_go` is asked about such rules, and those no longer stated.
     """
-    history = list(previous.loosenings) if previous else []
-    existing = _standing(previous, gated) if previous else []
     rules, notes = list(stated), []
+    added = [rule for rule in stated if not any(rule.name == old.name for old in existing)]
     for old in existing:
-        if any(covers(rule, old) for rule in stated):
+        if old.metric not in gated or any(covers(rule, old, existing) for rule in stated):
             continue
-        fresh = next((rule for rule in proposed if _alike(rule, old) and not old.segments), None)
-        if old.metric not in gated:
-            history.append(_loosen(old, None, reason, history, removal=True))
-        elif successor := _successor(old, stated, existing):
-            history.append(_loosen(old, successor, reason, history))
-        elif reason and (old.stated or is_outgrown(old)):
-            if not (fresh and covers(fresh, old)):
-                history.append(_loosen(old, fresh, reason, history))
-        else:
-            rules.append(old)
-            if old.stated or is_outgrown(old):
-                why = "is no longer in the settings" if old.stated else "trips on these runs"
-                notes.append(Note(f"'{old.name}' {why}, but is kept. Loosening needs --reason."))
+        if any(alike(rule, old) if old.stated else _displaces(rule, old) for rule in added):
+            continue
+        if old.stated or is_outgrown(old):
+            if may_go(old):
+                continue
+            why = "is no longer in the settings" if old.stated else "trips on these runs"
+            notes.append(Note(f"'{old.name}' {why}, but is kept. Loosening needs --reason."))
+        rules.append(old)
     rules += [
         rule
         for rule in proposed
         if rule.metric in gated and not any(_displaces(other, rule) for other in rules)
     ]
-    return Reconciled(rules, tuple(history), tuple(notes))
+    return rules, notes
 
 
-def enforce(
-    trusted: Baseline, own: Baseline | None
-) -> tuple[list[Rule], list[Loosening], list[str]]:
-    """Hold a changed baseline file to the one that it came from.
-
-    Returns the trusted rules after the loosenings that `own` rightly records, those loosenings,
-    and what it has weakened without one.
-    """
-    rules: list[Rule] = list(trusted.rules)
-    if own is None:
-        return rules, [], ["it was deleted"]
-    history, granted, faults = list(trusted.loosenings), [], []
-    if not set(history) <= set(own.loosenings):
-        faults.append("its record of loosenings was cut")
-    for loosening in own.loosenings:
-        old = next((rule for rule in rules if rule.name == loosening.was.name), None)
-        if loosening in history or old is None or not loosening.reason.strip():
-            continue
-        removal = loosening.now is None and not any(r.metric == old.metric for r in own.rules)
-        if removal or not _earlier(old, history):
-            rules.remove(old)
-            if loosening.now and not any(rule.name == loosening.now.name for rule in rules):
-                rules.append(loosening.now)
-            history.append(loosening)
-            granted.append(loosening)
-    faults += [
-        f"'{old.name}' was loosened or removed"
-        for old in rules
-        if not any(covers(rule, old) for rule in own.rules)
+def anchored(rule: MeasuredRule, existing: Sequence[Rule], info: MetricInfo) -> MeasuredRule:
+    """A drop rule remembers its best mean, so that many small falls add up to one loosening."""
+    if rule.kind != "max_drop":
+        return rule
+    levels = [old.anchor for old in existing if alike(rule, old) and old.segments == rule.segments]
+    held = [
+        level
+        for level in (rule.mean, *levels)
+        if level is not None and (rule.mean is None or not trips(rule, rule.mean, level, info))
     ]
-    return rules, granted, faults
-
-
-def _standing(previous: Baseline, gated: Collection[str]) -> list[Rule]:
-    """The rules in force, and those of a metric that returns to the gate, as it left them."""
-    rules = [bare(rule) for rule in previous.rules]
-    returning = {name for name in gated if not any(rule.metric == name for rule in rules)}
-    left = (each.was for each in previous.loosenings if each.now is None)
-    return rules + list(
-        {(r.metric, r.kind, r.segments): r for r in left if r.metric in returning}.values()
-    )
-
-
-def _alike(one: Rule, other: Rule) -> bool:
-    return (one.metric, one.kind) == (other.metric, other.kind)
+    return replace(rule, anchor=(max if info.higher_is_better else min)(held, default=None))
 
 
 def _displaces(rule: Rule, proposal: Rule) -> bool:
-    """Stated rules take precedence, and a stated tolerance is undercut by no proposal."""
+    """Stated rules take precedence, but one on some segments leaves the others their bound."""
     if rule.metric != proposal.metric:
         return False
-    if rule.stated and (rule.kind == "max_drop" or not rule.segments):
-        return True
-    return _alike(rule, proposal) and not rule.segments
-
-
-def _successor(old: Rule, stated: Sequence[Rule], existing: Sequence[Rule]) -> Rule | None:
-    """The newly stated rule that is meant to take the place of `old`."""
-    added = [rule for rule in stated if not any(rule.name == each.name for each in existing)]
-    if old.stated:
-        return next((rule for rule in added if _alike(rule, old)), None)
-    return next((rule for rule in added if _displaces(rule, old)), None)
-
-
-def _earlier(rule: Rule, history: Sequence[Loosening]) -> Loosening | None:
-    """The loosening that this rule came from. Leaving the gate and returning is none."""
-    for each in history:
-        if each.now and _alike(each.now, rule):
-            before, now = set(each.now.segments), set(rule.segments)
-            if not before or not now or before & now:
-                return each
-    return None
-
-
-def _loosen(
-    old: Rule,
-    new: Rule | None,
-    reason: str | None,
-    history: Sequence[Loosening],
-    *,
-    removal: bool = False,
-) -> Loosening:
-    change = f"loosen '{old.name}' to '{new.name}'" if new else f"remove '{old.name}'"
-    if not removal and (earlier := _earlier(old, history)):
-        raise InputError(
-            f"Refusing to {change}: it was loosened once already, on {earlier.date} "
-            f"({earlier.reason}). A rule that keeps moving guards nothing. Mend the application, "
-            f'or take the metric out of the gate with [gate] exclude = ["{old.metric}"].'
-        )
-    if not reason:
-        raise InputError(f'This baseline would {change}. Say why with --reason "…".')
-    return Loosening(was=old, now=new, reason=reason, date=datetime.now(UTC).date())
+    if rule.segments:
+        return is_tolerance(rule) and proposal.kind == "max_drop"
+    return rule.stated or alike(rule, proposal)

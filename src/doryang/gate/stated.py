@@ -24,8 +24,13 @@ def stated_rules(settings: GateSettings, trials: Trials) -> list[Rule]:
     return rules
 
 
+def is_measured(stated: RuleSettings, trials: Trials) -> bool:
+    """Whether the trials have the rule's metric and each of its segments."""
+    return metric_name(stated.metric) in trials.rows and {*stated.segments} <= {*trials.segments}
+
+
 def excluded_metrics(settings: GateSettings, trials: Trials) -> tuple[str, ...]:
-    return tuple(_measured(name, trials, "[gate] exclude") for name in settings.exclude)
+    return tuple(measured_name(name, trials, "[gate] exclude") for name in settings.exclude)
 
 
 def metric_name(spelling: str) -> str:
@@ -33,7 +38,7 @@ def metric_name(spelling: str) -> str:
     return metric.name if metric else spelling
 
 
-def _measured(spelling: str, trials: Trials, place: str) -> str:
+def measured_name(spelling: str, trials: Trials, place: str) -> str:
     name = metric_name(spelling)
     if name not in trials.rows:
         advice = did_you_mean(name, trials.rows) or " Add it to metrics and run `doryang baseline`."
@@ -42,7 +47,7 @@ def _measured(spelling: str, trials: Trials, place: str) -> str:
 
 
 def _rules(stated: RuleSettings, trials: Trials) -> Iterator[Rule]:
-    info = trials.info(_measured(stated.metric, trials, "[[gate.rules]]"))
+    info = trials.info(measured_name(stated.metric, trials, "[[gate.rules]]"))
     place, (low, high) = f"[[gate.rules]] for {info.name}", info.bounds
     known = {segment for segment in trials.segments.tolist() if segment is not None}
     for segment in stated.segments:

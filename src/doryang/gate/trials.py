@@ -1,6 +1,6 @@
 """Scores of the same cases in one or more runs, as arrays."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -70,6 +70,18 @@ class Trials:
             self.weights[positions],
             self.values[:, :, positions],
             self.statuses[:, :, positions],
+        )
+
+    def of_cases(self, ids: Collection[str]) -> "Trials":
+        """Only these cases, in the present order."""
+        wanted = set(ids)
+        return self.take(np.flatnonzero([id in wanted for id in self.ids]))
+
+    def of_metrics(self, names: Collection[str]) -> "Trials":
+        rows = [row for name, row in self.rows.items() if name in names]
+        metrics = tuple(self.metrics[row] for row in rows)
+        return replace(
+            self, metrics=metrics, values=self.values[:, rows], statuses=self.statuses[:, rows]
         )
 
     def joined(self, others: Iterable["Trials"]) -> "Trials":

@@ -26,6 +26,8 @@ class Baseline(Struct, frozen=True, kw_only=True):
     format: int = FORMAT
     measurement: str
     """A hash of the runs and their scores. It changes whenever they are measured again."""
+    seal: str = ""
+    """A hash of the measurement, the rules and the loosenings, which shows an edit by hand."""
     measured: datetime
     commit: str | None
     """What was checked out during the measurement; `None` outside git."""
@@ -38,6 +40,8 @@ class Baseline(Struct, frozen=True, kw_only=True):
     metrics: tuple[MetricInfo, ...]
     excluded: tuple[str, ...] = ()
     """Metrics that are reported, but not gated."""
+    tolerance: float = 0.0
+    """The most that `[gate] tolerance` can allow."""
     rules: tuple[MeasuredRule, ...]
     loosenings: tuple[Loosening, ...] = ()
     defects: tuple[Defect, ...] = ()
@@ -53,8 +57,12 @@ class Acceptance(Struct, frozen=True, kw_only=True):
     reason: str
     changes: tuple[str, ...] = ()
     """Cases and prompts that differ from the baseline's, each with its new hash."""
-    cases: tuple[str, ...] = ()
-    """Cases that got worse in a trade-off. The case tests leave them out."""
+    cases: dict[str, tuple[str, ...]] = {}
+    """For each metric, the cases that got worse in a trade-off. Its case tests leave them out."""
+
+    @property
+    def traded(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(id for ids in self.cases.values() for id in ids))
 
 
 class RuleProof(Struct, frozen=True, kw_only=True):
@@ -71,4 +79,10 @@ class RuleProof(Struct, frozen=True, kw_only=True):
 
     @property
     def sound(self) -> bool:
-        return all(rule.verdict == "sound" for rule in self.rules)
+        return self.exit_status == 0
+
+    @property
+    def exit_status(self) -> int:
+        """Of `doryang prove`."""
+        verdicts = {rule.verdict for rule in self.rules}
+        return 1 if verdicts & {"too_tight", "decoration"} else 0 if verdicts == {"sound"} else 3

@@ -15,7 +15,7 @@ class Finding(Struct, frozen=True, kw_only=True):
     """One reason why the gate does not pass."""
 
     rule: str
-    """A rule's name, `CASES_GOT_WORSE`, `COMPARABILITY`, `BASELINE_VERSION` or `JUDGE_FAILED`."""
+    """A rule's name, or one of the names below."""
     verdict: Literal["fail", "undecided"]
     metric: str | None = None
     segment: str | None = None
@@ -28,6 +28,7 @@ CASES_GOT_WORSE = "cases_got_worse"
 COMPARABILITY = "comparability"
 BASELINE_VERSION = "baseline_version"
 JUDGE_FAILED = "judge_failed"
+TRUSTED_JUDGE = "trusted_judge"
 
 
 class RuleCheck(Struct, frozen=True, kw_only=True):

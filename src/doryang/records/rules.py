@@ -7,6 +7,7 @@ from msgspec import Struct
 
 RuleKind = Literal["floor", "ceiling", "max_drop"]
 RuleVerdict = Literal["sound", "too_tight", "decoration", "unproven"]
+LooseningKind = Literal["rule", "level", "tolerance", "exclusion", "lost_record"]
 
 COMPLETED = "completed_cases"
 """The share of cases that got every score which they usually get. Only the gate has it."""
@@ -27,6 +28,8 @@ class Rule(Struct, frozen=True, kw_only=True):
     """Whether a user stated it in the settings; otherwise it was proposed."""
     reason: str = ""
     """The user's reason, or the basis of the proposal."""
+    anchor: float | None = None
+    """For a `max_drop`, the best mean that a baseline has had under it."""
 
     @property
     def name(self) -> str:
@@ -59,9 +62,14 @@ class MeasuredRule(Rule, frozen=True, kw_only=True):
 
 
 class Loosening(Struct, frozen=True, kw_only=True):
-    was: Rule
-    now: Rule | None
-    """`None` where the metric was taken out of the gate."""
+    """One way in which a baseline lets more through than the one before it."""
+
+    kind: LooseningKind
+    metric: str | None = None
+    change: str
+    """In words that follow "would", such as "take mrr out of the gate"."""
+    was: Rule | None = None
+    now: Rule | None = None
     reason: str
     date: date
 

@@ -20,6 +20,7 @@ _SUBJECTS = {
     decisions.COMPARABILITY: "Not comparable with the baseline",
     decisions.BASELINE_VERSION: "The baseline version",
     decisions.JUDGE_FAILED: "Judgements are missing",
+    decisions.TRUSTED_JUDGE: "The judge is not trusted",
 }
 _METHODS = {
     "confirmed": "Suspect cases are answered again by both versions, and only those scores tested",
@@ -119,7 +120,7 @@ def lower_is_better(metrics: Iterable[MetricInfo]) -> set[str]:
 
 def proof_conclusion(proof: RuleProof) -> str:
     if not proof.rules:
-        return "There are no rules."
+        return "There are no rules; the notes say why."
     tally = Counter(rule.verdict for rule in proof.rules)
     counts = (f"{tally[key]} {name}" for key, name in _RULE_VERDICTS.items() if tally[key])
     sentence = f"{counted(len(proof.rules), 'rule')}: {', '.join(counts)}."
@@ -156,8 +157,7 @@ def percent(share: float | None) -> str:
 
 
 def loosening(change: Loosening) -> str:
-    now = change.now.name if change.now else "out of the gate"
-    return f"{change.date}: {change.was.name} → {now}. Reason: {change.reason}"
+    return f"{change.date}: {change.change}. Reason: {change.reason}"
 
 
 def grouped(texts: Iterable[str]) -> dict[str, str]:

@@ -110,7 +110,8 @@ class Evaluation:
         if self.for_baseline and independence.unchecked:
             raise InputError(
                 "No baseline may rest on a lone model judge while the application's model family "
-                'is unknown. Set model or family under [app], or add a judge such as "builtin".'
+                "is unknown. Set model or family under [app], or add a second judge "
+                "that can score the same metrics."
             )
         record = new_record(self.project, kind, source, cases, metrics, judges)
         omissions = self.jury.omissions() if judges and not self.metrics else ()

@@ -1,0 +1,56 @@
+"""Prove the rules that the gate would apply today."""
+
+import dataclasses
+from contextlib import suppress
+
+from msgspec.structs import replace
+
+from doryang.gate.advice import rule_advice
+from doryang.gate.baseline_file import healthy_trials
+from doryang.gate.baselining import measure
+from doryang.gate.candidates import Evaluating, cases_of
+from doryang.gate.comparability import find_differences, unchanged_part
+from doryang.gate.healthy import repeat_runs
+from doryang.gate.in_force import rules_in_force
+from doryang.gate.measuring import measure_rule
+from doryang.gate.precedent import Precedent, baseline_path
+from doryang.gate.proving import proof_of, with_proof
+from doryang.gate.ratchet import gated_metrics
+from doryang.gate.reference import find_reference
+from doryang.gate.sanity import sanity_notes
+from doryang.records.baselines import Baseline, RuleProof
+from doryang.records.errors import InputError
+from doryang.records.runs import Note
+from doryang.runs.project import Project
+from doryang.runs.results import Results
+from doryang.store.runs import find_run
+
+
+async def prove_again(project: Project, evaluating: Evaluating) -> RuleProof:
+    if not baseline_path(project).exists():
+        return proof_of(project, *await measure(project, evaluating, 3, (), None, Precedent(), ""))
+    reference = find_reference(project, base="")
+    baseline, healthy = reference.baseline, healthy_trials(reference.baseline)
+    # Rules that are only tried out in the settings are proved too, even if they are looser.
+    rules, notes = rules_in_force(project, reference, healthy, with_looser=True)
+    rules = [measure_rule(rule, healthy) for rule in rules]
+    notes += [Note(finding.message) for finding in reference.findings]
+    notes += rule_advice(rules, healthy, gated_metrics(baseline))
+    run = await _healthy_run(project, evaluating, baseline)
+    cases = cases_of(run)
+    healthy, cases = unchanged_part(healthy, cases, find_differences(baseline, cases, {}).unchanged)
+    if not cases:
+        raise InputError("No case is the same as in the baseline. Run `doryang baseline`.")
+    baseline = replace(baseline, rules=tuple(rules), notes=(*notes, *sanity_notes(healthy, cases)))
+    proven = await with_proof(baseline, project, evaluating, run, healthy, cases)
+    return proof_of(project, proven, run)
+
+
+async def _healthy_run(project: Project, evaluating: Evaluating, baseline: Baseline) -> Results:
+    """A run that the baseline was measured on if the store has one, or else a new one."""
+    with suppress(InputError):
+        return Results(find_run(project.database, baseline.runs[0]))
+    split = baseline.fingerprint.split if baseline.fingerprint else None
+    async with evaluating(project, [metric.name for metric in baseline.metrics]) as evaluation:
+        [run] = await repeat_runs(dataclasses.replace(evaluation, split=split), 1)
+    return run
