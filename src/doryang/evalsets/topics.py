@@ -32,10 +32,13 @@ class Topics:
         labels = np.full(len(questions), NO_TOPIC, dtype=np.intp)
         for start in range(0, len(questions), _BATCH):
             vectors = await self._space.vectors(questions[start : start + _BATCH])
-            cosines = vectors @ self._centres.T
-            fits = cosines.max(axis=1) > self._least_cosine
-            labels[start : start + _BATCH] = np.where(fits, cosines.argmax(axis=1), NO_TOPIC)
+            labels[start : start + _BATCH] = self.place(vectors)
         return labels
+
+    def place(self, vectors: Vectors) -> Indices:
+        cosines = vectors @ self._centres.T
+        fits = cosines.max(axis=1) > self._least_cosine
+        return np.where(fits, cosines.argmax(axis=1), NO_TOPIC)
 
 
 async def find_topics(
@@ -60,7 +63,7 @@ async def find_topics(
     space, vectors = await fit_space(questions, embedder)
     labels = cluster(vectors, weights, count or usual_count(len(questions)), rng)
     names = Keywords(questions).names(members_of(labels))
-    return _topics(names, space, vectors, weights, labels)
+    return topics_around(names, space, vectors, weights, labels)
 
 
 async def topics_from_examples(
@@ -72,7 +75,7 @@ async def topics_from_examples(
     place = {name: index for index, name in enumerate(dict.fromkeys(labels))}
     space, vectors = await fit_space(questions, embedder)
     places = np.array([place[label] for label in labels], dtype=np.intp)
-    return _topics(list(place), space, vectors, np.ones(len(places)), places)
+    return topics_around(list(place), space, vectors, np.ones(len(places)), places)
 
 
 def damped(counts: Floats) -> Floats:
@@ -80,9 +83,9 @@ def damped(counts: Floats) -> Floats:
     return np.sqrt(counts)
 
 
-def usual_count(distinct: int) -> int:
+def usual_count(distinct: int, most: int = 20) -> int:
     """Few enough topics for a person to read, and for a set of cases to cover."""
-    return int(np.clip(round(np.sqrt(distinct / 2)), 2, 20))
+    return int(np.clip(round(np.sqrt(distinct / 2)), 2, most))
 
 
 def members_of(labels: Indices) -> list[Indices]:
@@ -90,7 +93,7 @@ def members_of(labels: Indices) -> list[Indices]:
     return np.split(order, np.cumsum(np.bincount(labels))[:-1])
 
 
-def _topics(
+def topics_around(
     names: list[str], space: Space, vectors: Vectors, weights: Floats, labels: Indices
 ) -> Topics:
     sums = sums_by_label(vectors, weights, labels, len(names))
