@@ -59,3 +59,15 @@ def test_a_gross_regression_costs_little_and_names_its_cases():
     assert decision.reruns <= 1.5 * 3000
     blamed = set(decision.findings[0].cases)
     assert len(blamed & set(world.empty.ids[world.broken])) > 0.95 * world.broken.sum()
+
+
+@pytest.mark.parametrize(("cases", "flaky"), [(30, 0.2), (100, 0.5)])
+def test_one_steady_case_that_both_versions_now_miss_is_no_pass(cases, flaky):
+    for seed in range(25):
+        world = World(Scenario(cases=cases, flaky=flaky, failures=0.03), seed)
+        world.bars[0, 7] = -np.inf
+        values = world.baseline.values.copy()
+        values[:, 0, 7] = 1
+        world.baseline = replace(world.baseline, values=values)
+        decision = world.gate()
+        assert decision.verdict != "pass", seed

@@ -85,6 +85,7 @@ def test_a_ceiling_at_the_worst_failure_rate_sits_on_the_edge(failing):
     (proposed,) = propose_rules(healthy)
     assert proposed.kind == "ceiling"
     assert 0.1333 <= proposed.limit <= 0.3
+    assert measure_rule(proposed, healthy).red_chance < 0.01
 
 
 def test_failed_cases_add_no_spread_to_evidence_recall():

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 import msgspec
 from msgspec.structs import replace
 
+from doryang.files.spreading import spread
 from doryang.files.writing import replacing
 from doryang.gate.measuring import bare
 from doryang.gate.trials import Trials, no_trials
@@ -67,7 +68,7 @@ def read_baseline(path: Path) -> Baseline | None:
 
 def write_baseline(baseline: Baseline, path: Path) -> None:
     parts = msgspec.to_builtins(baseline).items()
-    lines = (f'  "{name}": {_spread(part, _SPREAD.get(name, 0), "  ")}' for name, part in parts)
+    lines = (f'  "{name}": {spread(part, _SPREAD.get(name, 0), "  ")}' for name, part in parts)
     _write(path, "{\n" + ",\n".join(lines) + "\n}")
 
 
@@ -84,7 +85,7 @@ def read_acceptances(path: Path) -> list[Acceptance]:
 
 
 def write_acceptances(acceptances: Sequence[Acceptance], path: Path) -> None:
-    _write(path, _spread(msgspec.to_builtins(acceptances), 3, ""))
+    _write(path, spread(msgspec.to_builtins(acceptances), 3, ""))
 
 
 def healthy_trials(baseline: Baseline) -> Trials:
@@ -132,15 +133,3 @@ def _damaged(source: str, cause: str) -> str:
 def _write(path: Path, text: str) -> None:
     with replacing(path) as draft:
         draft.write_bytes(f"{text}\n".encode())
-
-
-def _spread(value: Any, levels: int, indent: str) -> str:
-    if not levels or not value or not isinstance(value, dict | list | tuple):
-        return msgspec.json.format(msgspec.json.encode(value), indent=0).decode()
-    inner = indent + "  "
-    if isinstance(value, dict):
-        lines = [f"{_spread(k, 0, '')}: {_spread(v, levels - 1, inner)}" for k, v in value.items()]
-    else:
-        lines = [_spread(item, levels - 1, inner) for item in value]
-    opening, closing = "{}" if isinstance(value, dict) else "[]"
-    return f"{opening}\n{inner}" + f",\n{inner}".join(lines) + f"\n{indent}{closing}"

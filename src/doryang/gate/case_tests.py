@@ -15,11 +15,12 @@ from doryang.gate.tallies import (
     drops,
     ends,
     merit,
+    segment_codes,
     standard_drops,
     steadiness,
     unjudged,
 )
-from doryang.gate.trials import Flags, Indices, Trials
+from doryang.gate.trials import Flags, Trials
 from doryang.records.decisions import Finding
 from doryang.records.runs import Note
 from doryang.stats.intervals import Floats
@@ -64,8 +65,7 @@ async def stored_test(inquiry: Inquiry, watched: Flags) -> list[Finding]:
         )
         inquiry.notes.append(Note(message))
     weights = watched * steadiness(Tally.of(baseline) + Tally.of(candidate))
-    basis = "against the stored baseline"
-    return shuffle_test(inquiry, baseline, candidate, weights, inquiry.groups, _STORED_LEVEL, basis)
+    return shuffle_test(inquiry, baseline, candidate, weights, _STORED_LEVEL, fresh=False)
 
 
 def shuffle_test(
@@ -73,14 +73,16 @@ def shuffle_test(
     before: Trials,
     after: Trials,
     weights: Floats,
-    groups: Indices,
     level: float,
-    basis: str,
     *,
+    fresh: bool = True,
     each_case: bool = False,
 ) -> list[Finding]:
     """Fails two alike versions with a chance of at most `level`, over all metrics and segments."""
-    seed, old = inquiry.random.integers(2**32), Tally.of(before)
+    seed, old, groups = inquiry.random.integers(2**32), Tally.of(before), segment_codes(before)
+    basis = (
+        f"in {after.runs} fresh runs of each version" if fresh else "against the stored baseline"
+    )
 
     def test(candidate: Trials) -> dict[int, Finding]:
         random = np.random.default_rng(seed)

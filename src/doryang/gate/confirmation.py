@@ -6,12 +6,17 @@ from msgspec.structs import replace
 from doryang.gate.blame import count_cases, worst_first
 from doryang.gate.case_tests import STANDS_OUT, shuffle_test
 from doryang.gate.inquiry import Inquiry
-from doryang.gate.reproduction import broken_version, moved_cases, moved_means
+from doryang.gate.reproduction import (
+    broken_version,
+    lapsed_cases,
+    missed_scores,
+    moved_cases,
+    moved_means,
+)
 from doryang.gate.screening import Leads, screen
 from doryang.gate.tallies import Tally, drops, standard_drops, steadiness
 from doryang.gate.trials import Flags, Indices, Trials
 from doryang.records.decisions import CASES_GOT_WORSE, Finding
-from doryang.stats.intervals import Floats
 
 # Each look tests scores of its own, so a healthy change fails at most as often as these add up to.
 _FINALISTS_LEVEL = 0.015
@@ -37,14 +42,23 @@ async def _confirm_cases(inquiry: Inquiry, leads: Leads) -> list[Finding]:
     repeats = 6 if 12 * len(positions) <= max(inquiry.size, 60) else 3
     old, new = await inquiry.run_both(positions, repeats)
     weights = tested.astype(np.float64)
-    findings = _look(inquiry, positions, old, new, weights, _FINALISTS_LEVEL, each_case=True)
+    findings = shuffle_test(inquiry, old, new, weights, _FINALISTS_LEVEL, each_case=True)
+    fresh = leads.seen.take(positions) + Tally.of(old) + Tally.of(new)
+    apart = tested & missed_scores(inquiry, positions, old, fresh)
     findings += broken_version(inquiry, positions, old, new, tested) or moved_cases(
-        inquiry, leads.seen, positions, old, new, tested
+        inquiry, leads.seen, positions, old, fresh, apart
     )
-    if findings:
-        return findings
+    return (
+        findings
+        or await _look_closer(inquiry, positions, old, new, tested)
+        or await lapsed_cases(inquiry, positions, apart)
+    )
 
-    # Among many noisy cases, one broken case can fall short. Alone, it cannot.
+
+async def _look_closer(
+    inquiry: Inquiry, positions: Indices, old: Trials, new: Trials, tested: Flags
+) -> list[Finding]:
+    """Among many noisy cases, one broken case can fall short. Alone, it cannot."""
     evidence = (standard_drops(Tally.of(old), Tally.of(new)) * tested).T.round(6)
     strongest = np.argsort(-evidence, axis=None, kind="stable")[:_CLOSER_PAIRS]
     closer = np.zeros(evidence.shape, dtype=bool)
@@ -54,7 +68,7 @@ async def _confirm_cases(inquiry: Inquiry, leads: Leads) -> list[Finding]:
         return []
     old, new = await inquiry.run_both(positions[kept], _CLOSER_REPEATS)
     weights = closer[kept].T.astype(np.float64)
-    return _look(inquiry, positions[kept], old, new, weights, _CLOSER_LEVEL, each_case=True)
+    return shuffle_test(inquiry, old, new, weights, _CLOSER_LEVEL, each_case=True)
 
 
 async def _confirm_shifts(inquiry: Inquiry, leads: Leads) -> list[Finding]:
@@ -65,26 +79,11 @@ async def _confirm_shifts(inquiry: Inquiry, leads: Leads) -> list[Finding]:
     tested = leads.shifted[:, positions]
     old, new = await inquiry.run_both(positions, _SAMPLE_REPEATS)
     everything = inquiry.stored.take(positions) + Tally.of(old) + Tally.of(new)
-    findings = _look(inquiry, positions, old, new, tested * steadiness(everything), _SAMPLE_LEVEL)
+    findings = shuffle_test(inquiry, old, new, tested * steadiness(everything), _SAMPLE_LEVEL)
     return findings + (
         broken_version(inquiry, positions, old, new, tested)
         or moved_means(inquiry, positions, old, tested)
     )
-
-
-def _look(
-    inquiry: Inquiry,
-    positions: Indices,
-    old: Trials,
-    new: Trials,
-    weights: Floats,
-    level: float,
-    *,
-    each_case: bool = False,
-) -> list[Finding]:
-    basis = f"in {new.runs} fresh runs of each version"
-    groups = inquiry.groups[positions]
-    return shuffle_test(inquiry, old, new, weights, groups, level, basis, each_case=each_case)
 
 
 def _with_other_suspects(inquiry: Inquiry, leads: Leads, finding: Finding) -> Finding:

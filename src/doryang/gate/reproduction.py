@@ -17,6 +17,8 @@ from doryang.records.runs import Note
 
 _BEYOND_BAD_LUCK = 6
 _CHANCE = 0.002
+_MOST_LAPSED = 4
+_LAPSED_REPEATS = 8
 _LEAST_SHIFT = 0.05
 _STANDARD_ERRORS = 4
 
@@ -42,14 +44,18 @@ def broken_version(
     return [Finding(rule=BASELINE_VERSION, verdict="undecided", cases=(*old.ids,), message=message)]
 
 
-def moved_cases(
-    inquiry: Inquiry, seen: Tally, positions: Indices, old: Trials, new: Trials, tested: Flags
-) -> list[Finding]:
-    """Cases on which every fresh score of either version is well below every stored one."""
+def missed_scores(inquiry: Inquiry, positions: Indices, old: Trials, fresh: Tally) -> Flags:
+    """Where the old version fell, and every fresh score is well below every stored one."""
     stored = inquiry.stored.take(positions)
-    fresh = seen.take(positions) + Tally.of(old) + Tally.of(new)
+    return np.asarray((drops(stored, Tally.of(old)) > 0) & (stored.low - fresh.high > NOTABLE_DROP))
+
+
+def moved_cases(
+    inquiry: Inquiry, seen: Tally, positions: Indices, old: Trials, fresh: Tally, apart: Flags
+) -> list[Finding]:
+    """Metrics on which more cases miss their stored scores than lucky stored runs explain."""
+    stored = inquiry.stored.take(positions)
     drop = drops(stored, Tally.of(old))
-    apart = tested & (drop > 0) & (stored.low - fresh.high > NOTABLE_DROP)
     everything = inquiry.stored + seen
     varying = (everything.high - everything.low > NOTABLE_DROP).sum(axis=1)
     findings = []
@@ -62,11 +68,30 @@ def moved_cases(
             findings.append(
                 _moved(inquiry, positions, old, row, worst_first(drop[row], apart[row]))
             )
-    if apart.any() and not findings:
-        cases = tuple(old.ids[apart.any(axis=0)])
+    return findings
+
+
+async def lapsed_cases(inquiry: Inquiry, positions: Indices, apart: Flags) -> list[Finding]:
+    """Even one case that used to be steady counts, if it goes on missing its scores.
+
+    Among many flaky cases one always has a streak, so only runs made after the choice decide.
+    """
+    stored = inquiry.stored.take(positions)
+    steady = apart & (stored.count > 1) & (stored.high - stored.low <= NOTABLE_DROP)
+    if len(chosen := np.flatnonzero(steady.any(axis=0))[:_MOST_LAPSED]):
+        old, new = await inquiry.run_both(positions[chosen], _LAPSED_REPEATS)
+        fresh = Tally.of(old) + Tally.of(new)
+        still = steady[:, chosen] & missed_scores(inquiry, positions[chosen], old, fresh)
+        if still.any():
+            return [
+                _moved(inquiry, positions[chosen], old, row, np.flatnonzero(still[row]))
+                for row in np.flatnonzero(still.any(axis=1)).tolist()
+            ]
+    others = np.setdiff1d(np.flatnonzero(apart.any(axis=0)), chosen)
+    if cases := tuple(inquiry.baseline.ids[positions[others]]):
         message = f"Both versions now score worse than the baseline on {count_cases(len(cases))}."
         inquiry.notes.append(Note(message, cases))
-    return findings
+    return []
 
 
 def moved_means(inquiry: Inquiry, positions: Indices, old: Trials, tested: Flags) -> list[Finding]:
