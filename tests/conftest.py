@@ -5,7 +5,7 @@ import pytest
 from hypothesis import settings
 from support.needs import require
 
-from doryang.gate.history import TARGET_VARIABLES
+from doryang.gate.versions.history import TARGET_VARIABLES
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
 settings.load_profile("seeded")

@@ -5,7 +5,7 @@ import msgspec
 import pytest
 from support.repositories import Repository
 
-from doryang.gate.history import (
+from doryang.gate.versions.history import (
     TARGET_VARIABLES,
     HistoryMissing,
     committed_versions,

@@ -11,7 +11,7 @@ import pytest
 from support.old_versions import FUNCTION, ask_old, old_answer
 from support.repositories import Repository
 
-from doryang.gate.history import HistoryMissing
+from doryang.gate.versions.history import HistoryMissing
 
 APP = """
 def answer(question):

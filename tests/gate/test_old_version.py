@@ -10,8 +10,8 @@ from support.old_versions import FUNCTION, ask_old, old_answer
 from support.repositories import Repository
 
 from doryang.files.settings import parse_settings
-from doryang.gate.history import HistoryMissing
-from doryang.gate.old_version import can_run_old
+from doryang.gate.versions.history import HistoryMissing
+from doryang.gate.versions.old_version import can_run_old
 
 READS = "def answer(question): return open({!r}, encoding='utf-8').read()"
 

@@ -5,7 +5,7 @@ import pytest
 from support.healthy_runs import trials_of
 from support.proofs import Bench
 
-from doryang.gate.sanity import sanity_notes
+from doryang.gate.rules.sanity import sanity_notes
 from doryang.records.cases import Case
 
 

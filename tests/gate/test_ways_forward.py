@@ -10,7 +10,7 @@ from support.gating import blamed, gate, messages
 from support.repositories import Repository
 
 from doryang.files.certificates import write_certificates
-from doryang.gate.baseline_file import read_baseline
+from doryang.gate.reference.baseline_file import read_baseline
 from doryang.records.calibrations import Certificate
 from doryang.runs.standing import ruler_of
 

@@ -1,6 +1,6 @@
 import asyncio
 
-from doryang.gate.old_version import old_application
+from doryang.gate.versions.old_version import old_application
 from doryang.records.cases import Case
 from doryang.runs.project import Project
 

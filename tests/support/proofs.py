@@ -7,9 +7,9 @@ from msgspec.structs import replace
 
 from doryang.example import helpdesk
 from doryang.files.cases import read_cases, read_output
-from doryang.gate.measuring import measure_rule
-from doryang.gate.proof import try_defects
-from doryang.gate.trials import no_trials
+from doryang.gate.rules.measuring import measure_rule
+from doryang.gate.rules.proof import try_defects
+from doryang.gate.scores.trials import no_trials
 from doryang.metrics.catalog import CORE_METRICS, get_metrics
 from doryang.records.settings import Settings
 from doryang.runs.jury import Jury

@@ -9,8 +9,8 @@ from doryang.api.options import Options, evaluating, open_project
 from doryang.api.scoring import read_rows
 from doryang.files.sources import Rows
 from doryang.gate.baselining import renew_baseline
-from doryang.gate.candidates import Answers
 from doryang.gate.reproving import prove_again
+from doryang.gate.scores.candidates import Answers
 from doryang.records.baselines import RuleProof
 from doryang.runs.project import Project
 from doryang.runs.results import Results

@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 
 from doryang.api.results import Run, load_run
-from doryang.gate.comparison import RunComparison
+from doryang.gate.scores.comparison import RunComparison
 from doryang.records.errors import InputError
 from doryang.runs.project import Location
 

@@ -9,11 +9,11 @@ from doryang.api.baselines import read_answers
 from doryang.api.blocking import blocking
 from doryang.api.options import Options, evaluating, open_project
 from doryang.files.sources import Rows
-from doryang.gate.acceptance import record_acceptance
-from doryang.gate.baseline_file import healthy_trials
 from doryang.gate.gating import run_gate
-from doryang.gate.in_force import rules_in_force
-from doryang.gate.reference import find_reference
+from doryang.gate.reference.acceptance import record_acceptance
+from doryang.gate.reference.baseline_file import healthy_trials
+from doryang.gate.reference.governing import find_reference
+from doryang.gate.reference.in_force import rules_in_force
 from doryang.records.baselines import Acceptance
 from doryang.records.decisions import GateResult
 from doryang.records.rules import MeasuredRule

@@ -6,18 +6,18 @@ from datetime import UTC, datetime
 
 from msgspec.structs import replace
 
-from doryang.gate.advice import rule_advice
-from doryang.gate.baseline_file import sealed, write_baseline
-from doryang.gate.candidates import Answers, Evaluating, are_runs
 from doryang.gate.healthy import Healthy, gather_healthy
-from doryang.gate.loosenings import loosening, record_loosenings
-from doryang.gate.measuring import measure_rule
-from doryang.gate.precedent import Precedent, baseline_path, find_precedent
-from doryang.gate.proposals import propose_rules
 from doryang.gate.proving import proof_of, with_proof
-from doryang.gate.ratchet import alike, anchored, gated_metrics, reconcile, standing_rules
-from doryang.gate.sanity import sanity_notes
-from doryang.gate.stated import excluded_metrics, metric_name, stated_rules
+from doryang.gate.reference.baseline_file import sealed, write_baseline
+from doryang.gate.reference.precedent import Precedent, baseline_path, find_precedent
+from doryang.gate.rules.advice import rule_advice
+from doryang.gate.rules.loosenings import loosening, record_loosenings
+from doryang.gate.rules.measuring import measure_rule
+from doryang.gate.rules.proposals import propose_rules
+from doryang.gate.rules.ratchet import alike, anchored, gated_metrics, reconcile, standing_rules
+from doryang.gate.rules.sanity import sanity_notes
+from doryang.gate.rules.stated import excluded_metrics, metric_name, stated_rules
+from doryang.gate.scores.candidates import Answers, Evaluating, are_runs
 from doryang.records.baselines import Baseline, BaselineCase, RuleProof
 from doryang.records.errors import InputError
 from doryang.records.rules import COMPLETED, MeasuredRule, Rule

@@ -8,8 +8,14 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import asdict, replace
 
-from doryang.gate.baseline_file import healthy_trials
-from doryang.gate.candidates import (
+from doryang.gate.deciding.decision import Policy, decide
+from doryang.gate.deciding.live_reruns import LiveReruns
+from doryang.gate.reference.baseline_file import healthy_trials
+from doryang.gate.reference.comparability import find_differences, obstacles, unchanged_part
+from doryang.gate.reference.governing import Reference
+from doryang.gate.reference.in_force import exempt_cases, rules_in_force, tolerance_in_force
+from doryang.gate.reference.trust import calibration_notes, distrust
+from doryang.gate.scores.candidates import (
     Answers,
     Evaluating,
     are_runs,
@@ -20,16 +26,10 @@ from doryang.gate.candidates import (
     run_once,
     trials_like,
 )
-from doryang.gate.changes import paired_changes
-from doryang.gate.comparability import find_differences, obstacles, unchanged_part
-from doryang.gate.decision import Policy, decide
-from doryang.gate.history import HistoryMissing, is_behind, measuring_commit
-from doryang.gate.in_force import exempt_cases, rules_in_force, tolerance_in_force
-from doryang.gate.live_reruns import LiveReruns
-from doryang.gate.old_version import can_run_old, old_application
-from doryang.gate.reference import Reference
-from doryang.gate.trials import Trials
-from doryang.gate.trust import calibration_notes, distrust
+from doryang.gate.scores.changes import paired_changes
+from doryang.gate.scores.trials import Trials
+from doryang.gate.versions.history import HistoryMissing, is_behind, measuring_commit
+from doryang.gate.versions.old_version import can_run_old, old_application
 from doryang.metrics.catalog import find_metric
 from doryang.records.cases import Case
 from doryang.records.decisions import BASELINE_VERSION, Decision, Finding, GateResult, RuleCheck

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import msgspec
 import numpy as np
 
-from doryang.gate.candidates import (
+from doryang.gate.scores.candidates import (
     Answers,
     as_run,
     cases_of,
@@ -16,7 +16,7 @@ from doryang.gate.candidates import (
     shape_of,
     trials_like,
 )
-from doryang.gate.trials import SCORED, Trials
+from doryang.gate.scores.trials import SCORED, Trials
 from doryang.records.cases import Case
 from doryang.records.errors import InputError, JudgeError
 from doryang.records.runs import MetricInfo, Note

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from doryang.gate.candidates import Evaluating
-from doryang.gate.proof import try_defects
-from doryang.gate.trials import Trials
-from doryang.gate.trust import calibration_notes
+from doryang.gate.reference.trust import calibration_notes
+from doryang.gate.rules.proof import try_defects
+from doryang.gate.scores.candidates import Evaluating
+from doryang.gate.scores.trials import Trials
 from doryang.records.baselines import Baseline, RuleProof
 from doryang.records.cases import Case
 from doryang.records.runs import Note

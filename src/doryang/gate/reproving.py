@@ -5,19 +5,19 @@ from contextlib import suppress
 
 from msgspec.structs import replace
 
-from doryang.gate.advice import rule_advice
-from doryang.gate.baseline_file import healthy_trials
 from doryang.gate.baselining import measure
-from doryang.gate.candidates import Evaluating, cases_of
-from doryang.gate.comparability import find_differences, unchanged_part
 from doryang.gate.healthy import repeat_runs
-from doryang.gate.in_force import rules_in_force
-from doryang.gate.measuring import measure_rule
-from doryang.gate.precedent import Precedent, baseline_path
 from doryang.gate.proving import proof_of, with_proof
-from doryang.gate.ratchet import gated_metrics
-from doryang.gate.reference import find_reference
-from doryang.gate.sanity import sanity_notes
+from doryang.gate.reference.baseline_file import healthy_trials
+from doryang.gate.reference.comparability import find_differences, unchanged_part
+from doryang.gate.reference.governing import find_reference
+from doryang.gate.reference.in_force import rules_in_force
+from doryang.gate.reference.precedent import Precedent, baseline_path
+from doryang.gate.rules.advice import rule_advice
+from doryang.gate.rules.measuring import measure_rule
+from doryang.gate.rules.ratchet import gated_metrics
+from doryang.gate.rules.sanity import sanity_notes
+from doryang.gate.scores.candidates import Evaluating, cases_of
 from doryang.records.baselines import Baseline, RuleProof
 from doryang.records.errors import InputError
 from doryang.records.runs import Note

@@ -1,6 +1,6 @@
 """Phrases that both views of a comparison share."""
 
-from doryang.gate.comparison import RunComparison, ScorePair, StatusChange
+from doryang.gate.scores.comparison import RunComparison, ScorePair, StatusChange
 from doryang.records.decisions import Change
 from doryang.records.runs import MetricInfo
 from doryang.records.scores import Score

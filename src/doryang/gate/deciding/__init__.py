@@ -1,0 +1,1 @@
+"""From scores and reruns to a verdict."""

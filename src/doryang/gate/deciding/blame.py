@@ -1,0 +1,68 @@
+"""Names the cases behind a fall, and words it."""
+
+from collections import Counter
+
+import numpy as np
+
+from doryang.gate.scores.trials import Flags, Indices, Trials
+from doryang.records import decisions
+from doryang.records.decisions import Finding
+from doryang.stats.intervals import Floats
+
+_CONCENTRATED = 0.75
+
+
+def worst_first(drop: Floats, among: Flags) -> Indices:
+    fallen = np.flatnonzero(among & (drop > 0))
+    return fallen[np.argsort(-drop[fallen], kind="stable")]
+
+
+def count_cases(count: int) -> str:
+    return "1 case" if count == 1 else f"{count:,} cases"
+
+
+def main_segment(trials: Trials, positions: Indices) -> str | None:
+    """The segment that holds most of these cases, if one does."""
+    sizes: Counter[str | None] = Counter(trials.segments[positions])
+    for segment, count in sizes.most_common(1):
+        if count >= _CONCENTRATED * len(positions):
+            return segment
+    return None
+
+
+def movement(before: Trials, after: Trials, row: int, positions: Indices) -> str:
+    """Such as "from 1.000 to 0.250 on 3 cases in billing"."""
+    old, new = (
+        np.nanmean(side.values[:, row, positions], axis=0).mean() for side in (before, after)
+    )
+    place = ""
+    if (segment := main_segment(before, positions)) is not None:
+        only = (before.segments[positions] == segment).all()
+        place = f" in {segment}" if only else f", mostly in {segment}"
+    return f"from {old:.3f} to {new:.3f} on {count_cases(len(positions))}{place}"
+
+
+def got_worse(before: Trials, after: Trials, row: int, positions: Indices, basis: str) -> Finding:
+    info = before.metrics[row]
+    verb = "fell" if info.higher_is_better else "rose"
+    return Finding(
+        rule=decisions.CASES_GOT_WORSE,
+        verdict="fail",
+        metric=info.name,
+        segment=main_segment(before, positions),
+        cases=tuple(before.ids[positions]),
+        message=f"{info.name} {verb} {movement(before, after, row, positions)}, {basis}.",
+    )
+
+
+def hangs_on_judge(trials: Trials, row: int, missing: Flags) -> Finding:
+    name = trials.metrics[row].name
+    return Finding(
+        rule=decisions.JUDGE_FAILED,
+        verdict="undecided",
+        metric=name,
+        segment=main_segment(trials, np.flatnonzero(missing)),
+        cases=tuple(trials.ids[missing]),
+        message=f"The judge failed on {count_cases(int(missing.sum()))}, and the verdict on {name} "
+        "depends on the missing scores. Run the gate again once the judge works.",
+    )

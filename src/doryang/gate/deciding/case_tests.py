@@ -1,0 +1,128 @@
+"""Tests of whether cases got worse from one set of runs to another."""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from doryang.gate.deciding.blame import got_worse, hangs_on_judge, worst_first
+from doryang.gate.deciding.inquiry import OUTAGE_METRICS, Inquiry
+from doryang.gate.scores.tallies import (
+    ROUNDING,
+    Tally,
+    at_extremes,
+    drops,
+    ends,
+    merit,
+    segment_codes,
+    standard_drops,
+    steadiness,
+    unjudged,
+)
+from doryang.gate.scores.trials import Flags, Trials
+from doryang.records.decisions import Finding
+from doryang.records.runs import Note
+from doryang.stats.intervals import Floats
+from doryang.stats.permutation import adjusted_p_values
+
+STANDS_OUT = 1.6
+"""The drop, in standard errors, from which a case is more than a bystander."""
+
+_STORED_LEVEL = 0.04
+_MOST_STORED_RUNS = 8
+_MOST_CANDIDATE_RUNS = 3
+
+
+def exact_test(inquiry: Inquiry, watched: Flags, tolerance: float) -> list[Finding]:
+    """Any move the wrong way beyond `tolerance`, which is on each metric's own scale."""
+    healthy = inquiry.healthy
+    worst, best = ends(healthy)
+
+    def test(candidate: Trials) -> dict[int, Finding]:
+        drop = drops(inquiry.healthy_tally, Tally.of(candidate))
+        beyond = watched & (drop * np.abs(best - worst) > tolerance + ROUNDING)
+        basis = "and the application is declared deterministic"
+        return {
+            row: got_worse(healthy, candidate, row, worst_first(drop[row], beyond[row]), basis)
+            for row in np.flatnonzero(beyond.any(axis=1)).tolist()
+        }
+
+    return _whatever_the_judge_missed(test, inquiry.candidate, watched)
+
+
+async def stored_test(inquiry: Inquiry, watched: Flags) -> list[Finding]:
+    """The candidate against the stored runs, where the old version cannot be run."""
+    healthy, candidate = _latest(inquiry.healthy, _MOST_STORED_RUNS), inquiry.candidate
+    if inquiry.reruns is not None and candidate.runs == 1:
+        candidate = candidate.joined([await inquiry.second_run()])
+    candidate = _without_outages(_latest(candidate, _MOST_CANDIDATE_RUNS))
+    splits = math.comb(healthy.runs + candidate.runs, candidate.runs)
+    if (fewest := math.ceil(math.log(1 / _STORED_LEVEL, splits))) > 1:
+        message = (
+            "Without the old version to run, a single broken case cannot be detected: it takes "
+            f"at least {fewest} on one metric, and more among noisy cases."
+        )
+        inquiry.notes.append(Note(message))
+    weights = watched * steadiness(Tally.of(healthy) + Tally.of(candidate))
+    return shuffle_test(inquiry, healthy, candidate, weights, _STORED_LEVEL, fresh=False)
+
+
+def shuffle_test(
+    inquiry: Inquiry,
+    before: Trials,
+    after: Trials,
+    weights: Floats,
+    level: float,
+    *,
+    fresh: bool = True,
+    each_case: bool = False,
+) -> list[Finding]:
+    """Fails two alike versions with a chance of at most `level`, over all metrics and segments."""
+    seed, old, groups = inquiry.random.integers(2**32), Tally.of(before), segment_codes(before)
+    basis = (
+        f"in {after.runs} fresh runs of each version" if fresh else "against the stored baseline"
+    )
+
+    def test(candidate: Trials) -> dict[int, Finding]:
+        random = np.random.default_rng(seed)
+        scores = merit(before), merit(candidate)
+        p_values = adjusted_p_values(*scores, weights, groups, random, each_case=each_case)
+        new, findings = Tally.of(candidate), {}
+        for row in np.flatnonzero(p_values <= level).tolist():
+            tested = weights[row] > 0
+            clear = tested & (standard_drops(old, new)[row] > STANDS_OUT)
+            blamed = worst_first(
+                drops(old, new)[row], clear if each_case and clear.any() else tested
+            )
+            if len(blamed):
+                findings[row] = got_worse(before, candidate, row, blamed, basis)
+        return findings
+
+    return _whatever_the_judge_missed(test, after, (weights > 0) & (old.count > 0))
+
+
+def _whatever_the_judge_missed(
+    test: Callable[[Trials], dict[int, Finding]], candidate: Trials, watched: Flags
+) -> list[Finding]:
+    missing = unjudged(candidate) & watched
+    if not missing.any():
+        return list(test(candidate).values())
+    worst, best = at_extremes(candidate)
+    if certain := test(best):
+        return list(certain.values())
+    possible = [row for row in test(worst) if missing[row].any()]
+    return [hangs_on_judge(candidate, row, missing[row]) for row in possible]
+
+
+def _latest(trials: Trials, runs: int) -> Trials:
+    return replace(trials, values=trials.values[-runs:], statuses=trials.statuses[-runs:])
+
+
+def _without_outages(candidate: Trials) -> Trials:
+    """A case counts as failing only if it fails in every run; the rules watch the rates."""
+    values = candidate.values.copy()
+    for row, info in enumerate(candidate.metrics):
+        if info.name in OUTAGE_METRICS:
+            values[:, row] = (np.fmax if info.higher_is_better else np.fmin).reduce(values[:, row])
+    return replace(candidate, values=values)

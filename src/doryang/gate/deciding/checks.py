@@ -1,0 +1,125 @@
+"""Applies the rules to the candidate, and confirms those that one unlucky run can trip."""
+
+import dataclasses
+from collections.abc import Sequence
+
+import numpy as np
+from msgspec.structs import replace
+
+from doryang.gate.deciding.blame import hangs_on_judge, main_segment, movement, worst_first
+from doryang.gate.deciding.inquiry import OUTAGE_METRICS, Inquiry
+from doryang.gate.rules.measuring import trips
+from doryang.gate.scores.tallies import Tally, at_extremes, drops, unjudged
+from doryang.gate.scores.trials import Trials
+from doryang.records.decisions import Finding, RuleCheck
+from doryang.records.rules import MeasuredRule
+from doryang.records.runs import Note
+
+
+def check_rules(rules: Sequence[MeasuredRule], healthy: Trials, run: Trials) -> list[RuleCheck]:
+    extremes = at_extremes(run)
+    return [_check(rule, healthy, run, extremes) for rule in rules]
+
+
+def needs_no_confirmation(check: RuleCheck) -> bool:
+    """A stated rule is the user's word, unless an outage may have tripped it."""
+    return check.rule.stated and check.rule.metric not in OUTAGE_METRICS and check.value is not None
+
+
+async def confirm_rules(inquiry: Inquiry, checks: Sequence[RuleCheck]) -> list[RuleCheck]:
+    """A rule fails only if a fresh run of all cases trips it too."""
+    first, fresh = inquiry.candidate, await inquiry.second_run()
+    # What an outage hid in the first run is taken from the second, so that no rule misses it.
+    gaps = np.isnan(first.values) & ~np.isnan(fresh.values)
+    mended = dataclasses.replace(first, values=np.where(gaps, fresh.values, first.values))
+    rules = [check.rule for check in checks]
+    later = (check_rules(rules, inquiry.healthy, run) for run in (mended, fresh))
+    confirmed = []
+    for check, whole, again in zip(checks, *later, strict=True):
+        if whole.verdict == "pass" or again.verdict == "pass":
+            if check.verdict == "fail":
+                message = f"{check.message} A fresh run did not confirm it."
+                inquiry.notes.append(Note(message, rule_finding(inquiry, check).cases))
+                check = replace(check, message=message)
+            confirmed.append(replace(check, verdict="pass"))
+        elif whole.verdict == "fail" and again.value is not None:
+            message = f"{whole.message} A fresh run gave {again.value:.4f}."
+            confirmed.append(replace(whole, message=message))
+        else:
+            confirmed.append(whole)
+    return confirmed
+
+
+def rule_finding(inquiry: Inquiry, check: RuleCheck) -> Finding:
+    """Why a rule did not pass, with the cases that lost most."""
+    rule, healthy, candidate = check.rule, inquiry.healthy, inquiry.candidate
+    row, now = healthy.rows[rule.metric], Tally.of(candidate)
+    counted = healthy.within(rule.segments) & (healthy.weights > 0)
+    missing = unjudged(candidate)[row] & counted
+    if check.verdict == "undecided" and missing.any():
+        return hangs_on_judge(candidate, row, missing)
+    message = check.message
+    blamed = worst_first(drops(inquiry.healthy_tally, now)[row] * healthy.weights, counted)
+    if len(blamed):
+        message += f" It went {movement(healthy, candidate, row, blamed)}."
+    elif check.value is None:
+        blamed = np.flatnonzero(counted & (inquiry.healthy_tally.count[row] > 0))
+    else:
+        blamed = worst_first(1 - now.mean[row], counted & (now.count[row] > 0))
+    return Finding(
+        rule=rule.name,
+        verdict="fail" if check.verdict == "fail" else "undecided",
+        metric=rule.metric,
+        segment=rule.segments[0] if len(rule.segments) == 1 else main_segment(healthy, blamed),
+        cases=tuple(healthy.ids[blamed]),
+        message=message,
+    )
+
+
+def _check(
+    rule: MeasuredRule, healthy: Trials, run: Trials, extremes: tuple[Trials, Trials]
+) -> RuleCheck:
+    if rule.metric not in run.rows:
+        return RuleCheck(rule=rule, value=None, verdict="skipped", message="It was not measured.")
+    subject = rule.metric + (f" in {', '.join(rule.segments)}" if rule.segments else "")
+    before, seen = _value(rule, healthy), _value(rule, run)
+    worst, best = (seen if each is run else _value(rule, each) for each in extremes)
+    if worst is None or best is None:
+        if before is not None:
+            message = f"{subject} has lost all its scores; it was {before:.4f}."
+            return RuleCheck(rule=rule, value=None, verdict="fail", message=message)
+        message = f"{subject} has no scored case, so its {rule.kind} cannot be checked."
+        return RuleCheck(
+            rule=rule,
+            value=None,
+            verdict="undecided" if rule.stated else "skipped",
+            message=message,
+        )
+
+    # The rule may have been measured on more cases than are compared now.
+    shift = 0.0 if rule.mean is None or before is None else round(rule.mean - before, 12)
+    reference = before if rule.mean is None else rule.mean
+    if reference is None and rule.kind == "max_drop":
+        message = f"{subject} has no score in the baseline, so its drop cannot be checked."
+        return RuleCheck(rule=rule, value=seen, verdict="undecided", message=message)
+    info, value = run.info(rule.metric), None if seen is None else seen + shift
+    tripped = [trips(rule, each + shift, reference or 0.0, info) for each in (worst, best)]
+    if value is None or any(tripped) != all(tripped):
+        message = f"{subject} lies between {min(worst, best):.4f} and {max(worst, best):.4f}, "
+        message += "depending on scores that the judge failed to give."
+        return RuleCheck(rule=rule, value=value, verdict="undecided", message=message)
+    if not any(tripped):
+        return RuleCheck(rule=rule, value=value, verdict="pass")
+    breach = {
+        "floor": f"below its floor of {rule.limit:g}",
+        "ceiling": f"above its ceiling of {rule.limit:g}",
+        "max_drop": f"more than {rule.limit:g} worse than the baseline's {reference or 0:.4f}",
+    }[rule.kind]
+    message = f"{subject} is {value:.4f}, {breach}."
+    return RuleCheck(rule=rule, value=value, verdict="fail", message=message)
+
+
+def _value(rule: MeasuredRule, trials: Trials) -> float | None:
+    means = trials.means(rule.metric, rule.segments)
+    means = means[~np.isnan(means)]
+    return float(means.mean()) if len(means) else None

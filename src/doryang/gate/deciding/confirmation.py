@@ -1,0 +1,102 @@
+"""Re-runs what screening found on both versions, and tests only those fresh scores."""
+
+import numpy as np
+from msgspec.structs import replace
+
+from doryang.gate.deciding.blame import count_cases, worst_first
+from doryang.gate.deciding.case_tests import STANDS_OUT, shuffle_test
+from doryang.gate.deciding.inquiry import Inquiry
+from doryang.gate.deciding.reproduction import (
+    broken_version,
+    lapsed_cases,
+    missed_scores,
+    moved_cases,
+    moved_means,
+)
+from doryang.gate.deciding.screening import Leads, screen
+from doryang.gate.scores.tallies import Tally, drops, standard_drops, steadiness
+from doryang.gate.scores.trials import Flags, Indices, Trials
+from doryang.records.decisions import CASES_GOT_WORSE, Finding
+
+# Each look tests scores of its own, so a healthy change fails at most as often as these add up to.
+_FINALISTS_LEVEL = 0.015
+_CLOSER_LEVEL = 0.01
+_SAMPLE_LEVEL = 0.025
+
+_CLOSER_PAIRS = 4
+_CLOSER_REPEATS = 8
+_SAMPLE_REPEATS = 3
+
+
+async def screen_and_confirm(inquiry: Inquiry, watched: Flags) -> list[Finding]:
+    leads = await screen(inquiry, watched)
+    findings = await _confirm_cases(inquiry, leads) or await _confirm_shifts(inquiry, leads)
+    return [_with_other_suspects(inquiry, leads, finding) for finding in findings]
+
+
+async def _confirm_cases(inquiry: Inquiry, leads: Leads) -> list[Finding]:
+    positions = leads.finalists
+    if not len(positions):
+        return []
+    tested = leads.suspects[:, positions]
+    repeats = 6 if 12 * len(positions) <= max(inquiry.size, 60) else 3
+    old, new = await inquiry.run_both(positions, repeats)
+    weights = tested.astype(np.float64)
+    findings = shuffle_test(inquiry, old, new, weights, _FINALISTS_LEVEL, each_case=True)
+    fresh = leads.seen.take(positions) + Tally.of(old) + Tally.of(new)
+    apart = tested & missed_scores(inquiry, positions, old, fresh)
+    findings += broken_version(inquiry, positions, old, new, tested) or moved_cases(
+        inquiry, leads.seen, positions, old, fresh, apart
+    )
+    return (
+        findings
+        or await _look_closer(inquiry, positions, old, new, tested)
+        or await lapsed_cases(inquiry, positions, apart)
+    )
+
+
+async def _look_closer(
+    inquiry: Inquiry, positions: Indices, old: Trials, new: Trials, tested: Flags
+) -> list[Finding]:
+    """Among many noisy cases, one broken case can fall short. Alone, it cannot."""
+    evidence = (standard_drops(Tally.of(old), Tally.of(new)) * tested).T.round(6)
+    strongest = np.argsort(-evidence, axis=None, kind="stable")[:_CLOSER_PAIRS]
+    closer = np.zeros(evidence.shape, dtype=bool)
+    closer.flat[strongest] = evidence.flat[strongest] > STANDS_OUT
+    kept = closer.any(axis=1)
+    if not kept.any():
+        return []
+    old, new = await inquiry.run_both(positions[kept], _CLOSER_REPEATS)
+    weights = closer[kept].T.astype(np.float64)
+    return shuffle_test(inquiry, old, new, weights, _CLOSER_LEVEL, each_case=True)
+
+
+async def _confirm_shifts(inquiry: Inquiry, leads: Leads) -> list[Finding]:
+    """Catches damage that is slight, or that hits other cases each time."""
+    positions = np.flatnonzero(leads.shifted.any(axis=0))
+    if not len(positions):
+        return []
+    tested = leads.shifted[:, positions]
+    old, new = await inquiry.run_both(positions, _SAMPLE_REPEATS)
+    everything = inquiry.healthy_tally.take(positions) + Tally.of(old) + Tally.of(new)
+    findings = shuffle_test(inquiry, old, new, tested * steadiness(everything), _SAMPLE_LEVEL)
+    return findings + (
+        broken_version(inquiry, positions, old, new, tested)
+        or moved_means(inquiry, positions, old, tested)
+    )
+
+
+def _with_other_suspects(inquiry: Inquiry, leads: Leads, finding: Finding) -> Finding:
+    """Only so many cases are confirmed, but whoever mends the change wants to see all."""
+    if finding.rule != CASES_GOT_WORSE or finding.metric is None:
+        return finding
+    row = inquiry.healthy.rows[finding.metric]
+    others = leads.suspects[row].copy()
+    others[leads.finalists] = False
+    ranked = inquiry.healthy.ids[worst_first(drops(inquiry.healthy_tally, leads.seen)[row], others)]
+    named = set(finding.cases)
+    more = [case for case in ranked if case not in named]
+    if not more:
+        return finding
+    message = f"{finding.message} It is worse than stored on another {count_cases(len(more))}."
+    return replace(finding, cases=(*finding.cases, *more), message=message)

@@ -1,0 +1,158 @@
+"""Decides whether a candidate passes: by the rules, and by tests of its cases."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+from msgspec.structs import replace
+
+from doryang.gate.deciding.blame import count_cases, hangs_on_judge
+from doryang.gate.deciding.case_tests import exact_test, stored_test
+from doryang.gate.deciding.checks import (
+    check_rules,
+    confirm_rules,
+    needs_no_confirmation,
+    rule_finding,
+)
+from doryang.gate.deciding.confirmation import screen_and_confirm
+from doryang.gate.deciding.inquiry import Inquiry
+from doryang.gate.deciding.reruns import Reruns
+from doryang.gate.scores.changes import paired_changes
+from doryang.gate.scores.tallies import unjudged
+from doryang.gate.scores.trials import APP_FAILED, NOT_APPLICABLE, SCORED, Flags, Trials
+from doryang.records.decisions import BASELINE_VERSION, Decision, Finding, Method, RuleCheck
+from doryang.records.rules import COMPLETED, MeasuredRule
+from doryang.records.runs import Note
+
+
+@dataclass(frozen=True)
+class Policy:
+    deterministic: bool = False
+    tolerance: float = 0.0
+    """How far one case's score may move the wrong way, where `deterministic`."""
+    cases_only: bool = False
+    """Skips the rules, which say nothing about a small split of the cases."""
+    exempt: Mapping[str, Flags] = field(default_factory=dict)
+    """For each metric, the cases that the case tests leave out."""
+    seed: int = 0
+
+
+async def decide(
+    healthy: Trials,
+    candidate: Trials,
+    rules: Sequence[MeasuredRule],
+    reruns: Reruns | None,
+    policy: Policy,
+) -> Decision:
+    """Both sides have the same cases and metrics, `completed_cases` among them."""
+    inquiry = Inquiry(healthy, candidate, reruns, np.random.default_rng(policy.seed))
+    method: Method = "confirmed" if reruns and reruns.has_baseline else "stored_baseline"
+    watched = np.ones(healthy.values.shape[1:], dtype=bool)
+    for metric, cases in policy.exempt.items():
+        if metric in healthy.rows:
+            watched[healthy.rows[metric]] &= ~cases
+    exact = _free_of_models(healthy, candidate) & policy.deterministic
+
+    def is_final(check: RuleCheck) -> bool:
+        return check.verdict == "fail" and (
+            needs_no_confirmation(check) or bool(exact[healthy.rows[check.rule.metric]].all())
+        )
+
+    if policy.cases_only:
+        reason = "Rules apply to the whole set of cases."
+        checks = [RuleCheck(rule=r, value=None, verdict="skipped", message=reason) for r in rules]
+    else:
+        checks = check_rules(rules, healthy, candidate)
+    findings = exact_test(inquiry, watched & exact, policy.tolerance) if exact.any() else []
+    settled = any(map(is_final, checks)) or _any_fails(findings)
+
+    if not settled and (noisy := watched & ~exact).any():
+        test = screen_and_confirm if method == "confirmed" else stored_test
+        findings += await test(inquiry, noisy)
+        settled = _any_fails(findings)
+    if any(check.verdict == "fail" for check in checks):
+        if not settled and any(finding.rule == BASELINE_VERSION for finding in findings):
+            checks = [_in_doubt(check) for check in checks]
+        elif inquiry.has_second_run or (reruns and not settled):
+            checks = await confirm_rules(inquiry, checks)
+        elif reruns:
+            confirmed = {finding.metric for finding in findings if finding.verdict == "fail"}
+            checks = [
+                check if is_final(check) or check.rule.metric in confirmed else _unconfirmed(check)
+                for check in checks
+            ]
+
+    findings = _one_for_each_metric(inquiry, findings + _unseen_metrics(inquiry, watched), checks)
+    _note_missing_judgements(inquiry, findings)
+    return Decision(
+        verdict="fail" if _any_fails(findings) else "undecided" if findings else "pass",
+        method="deterministic" if policy.deterministic else method,
+        findings=tuple(findings),
+        checks=tuple(checks),
+        changes=paired_changes(healthy, candidate),
+        notes=tuple(inquiry.notes),
+        reruns=inquiry.calls,
+    )
+
+
+def _any_fails(findings: Sequence[Finding]) -> bool:
+    return any(finding.verdict == "fail" for finding in findings)
+
+
+def _free_of_models(healthy: Trials, candidate: Trials) -> Flags:
+    """The scores that a deterministic application fixes, for each metric and case."""
+    by_model = np.array([info.by_model for info in healthy.metrics])
+    free = np.repeat(~by_model[:, None], len(healthy.ids), axis=1)
+    # A model also decides whether its metric applies, and so whether a case counts as completed.
+    lapsed = (candidate.statuses == NOT_APPLICABLE).any(axis=0)
+    lapsed &= (healthy.statuses == SCORED).any(axis=0)
+    surely = lapsed[~by_model].any(axis=0) | (candidate.statuses == APP_FAILED).any(axis=(0, 1))
+    free[healthy.rows[COMPLETED]] = surely | ~lapsed[by_model].any(axis=0)
+    return free
+
+
+def _in_doubt(check: RuleCheck) -> RuleCheck:
+    if check.verdict != "fail":
+        return check
+    message = f"{check.message} The baseline version is off too, so this change may not be why."
+    return replace(check, verdict="undecided", message=message)
+
+
+def _unconfirmed(check: RuleCheck) -> RuleCheck:
+    if check.verdict != "fail":
+        return check
+    return replace(check, message=f"{check.message} That was one run: the change fails anyway.")
+
+
+def _unseen_metrics(inquiry: Inquiry, watched: Flags) -> list[Finding]:
+    """A metric that the judge failed on throughout cannot pass, even without a rule."""
+    candidate = inquiry.candidate
+    missing = unjudged(candidate) & watched & (inquiry.healthy_tally.count > 0)
+    unseen = missing.any(axis=1) & np.isnan(candidate.values).all(axis=(0, 2))
+    return [hangs_on_judge(candidate, row, missing[row]) for row in np.flatnonzero(unseen).tolist()]
+
+
+def _one_for_each_metric(
+    inquiry: Inquiry, of_cases: Sequence[Finding], checks: Sequence[RuleCheck]
+) -> list[Finding]:
+    """Failures first; among them a stated rule, then the case tests, then a proposed rule."""
+    unmet = [check for check in checks if check.verdict in ("fail", "undecided")]
+    stated = [rule_finding(inquiry, check) for check in unmet if check.rule.stated]
+    proposed = [rule_finding(inquiry, check) for check in unmet if not check.rule.stated]
+    every = [*stated, *of_cases, *proposed]
+    chosen: dict[str | None, Finding] = {}
+    for finding in sorted(every, key=lambda finding: finding.verdict != "fail"):
+        chosen.setdefault(finding.metric, finding)
+    for check in unmet:
+        finding = chosen[check.rule.metric]
+        if check.verdict == "fail" and finding.rule != check.rule.name:
+            message = f"{finding.message} {check.message}"
+            chosen[check.rule.metric] = replace(finding, message=message)
+    return list(chosen.values())
+
+
+def _note_missing_judgements(inquiry: Inquiry, findings: Sequence[Finding]) -> None:
+    cases = tuple(inquiry.candidate.ids[unjudged(inquiry.candidate).any(axis=0)])
+    if cases and (not findings or _any_fails(findings)):
+        message = f"The judge failed on {count_cases(len(cases))}; the verdict does not hang on it."
+        inquiry.notes.append(Note(message, cases))

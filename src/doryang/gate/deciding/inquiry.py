@@ -1,0 +1,61 @@
+"""What the parts of one decision share: the runs at hand, further runs, and the notes."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from doryang.gate.deciding.reruns import Reruns
+from doryang.gate.scores.tallies import Tally, segment_codes
+from doryang.gate.scores.trials import Indices, Trials
+from doryang.metrics.failures import ANSWER_FAILURE_RATE
+from doryang.records.rules import COMPLETED
+from doryang.records.runs import Note
+
+OUTAGE_METRICS = (ANSWER_FAILURE_RATE.name, COMPLETED)
+"""A passing fault outside the application moves these, so one bad run proves nothing."""
+
+
+@dataclass
+class Inquiry:
+    healthy: Trials
+    candidate: Trials
+    reruns: Reruns | None
+    random: np.random.Generator
+    notes: list[Note] = field(default_factory=list)
+    calls: int = 0
+    _second_run: Trials | None = None
+
+    @property
+    def size(self) -> int:
+        return len(self.healthy.ids)
+
+    @cached_property
+    def healthy_tally(self) -> Tally:
+        return Tally.of(self.healthy)
+
+    @cached_property
+    def groups(self) -> Indices:
+        return segment_codes(self.healthy)
+
+    @property
+    def has_second_run(self) -> bool:
+        return self._second_run is not None
+
+    async def second_run(self) -> Trials:
+        """A fresh run of the candidate on every case, paid for once."""
+        return self._second_run or await self.run_candidate(np.arange(self.size))
+
+    async def run_candidate(self, positions: Indices) -> Trials:
+        """`positions` are in ascending order."""
+        assert self.reruns is not None
+        self.calls += len(positions)
+        fresh = await self.reruns.candidate(positions)
+        if len(positions) == self.size:
+            self._second_run = fresh
+        return fresh
+
+    async def run_both(self, positions: Indices, repeats: int) -> tuple[Trials, Trials]:
+        assert self.reruns is not None
+        self.calls += 2 * repeats * len(positions)
+        return await self.reruns.both(positions, repeats)

@@ -1,0 +1,147 @@
+"""Chooses what to re-run on both versions. Nothing here can fail a change."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from doryang.gate.deciding.inquiry import Inquiry
+from doryang.gate.scores.tallies import (
+    NOTABLE_DROP,
+    Tally,
+    drop_variances,
+    drops,
+    ratio,
+    steadiness,
+    unjudged,
+)
+from doryang.gate.scores.trials import APP_FAILED, Flags, Indices
+from doryang.stats.intervals import Floats
+
+# Bars are in standard errors.
+_CASE_BAR = 3.0
+_FIRST_SHIFT_BAR = 1.8
+_FRESH_SHIFT_BAR = 1.0
+_JOINT_SHIFT_BAR = 2.4
+_GROSS_SHIFT_BAR = 10.0
+_SEGMENT_SURCHARGE = 0.7
+_SAMPLE_AIM = 6.0
+
+_ROUNDS = 3
+_MOST_ROUNDS = 10
+_LEAST_SAMPLE = 100
+
+
+@dataclass(frozen=True)
+class Leads:
+    """Flags and tallies are indexed by metric and case."""
+
+    suspects: Flags
+    """Scores that stayed below the stored ones."""
+    finalists: Indices
+    """The cases to confirm one by one, most suspect first."""
+    shifted: Flags
+    """A random sample of each metric, or segment of one, that fell as a whole."""
+    seen: Tally
+    """Every score of the candidate so far."""
+
+
+async def screen(inquiry: Inquiry, watched: Flags) -> Leads:
+    """Runs the candidate again on ever fewer suspects: most are chance, and soon recover."""
+    healthy_tally, size = inquiry.healthy_tally, inquiry.size
+    first = seen = Tally.of(inquiry.candidate)
+    missing = watched & (healthy_tally.count > 0) & unjudged(inquiry.candidate)
+    room = min(max(size // 4, 8), 100)
+
+    shifts = _shifts(inquiry, first, watched)
+    shifted = _sample(inquiry, shifts, shifts > _FIRST_SHIFT_BAR, size) & watched
+    # An outage hides every other score of its cases, so these all get another turn.
+    failed = (inquiry.candidate.statuses == APP_FAILED).any(axis=(0, 1)) & watched.any(axis=0)
+    due = np.flatnonzero(shifted.any(axis=0) | failed)
+
+    # Then the verdict will not hang on any one case, and not all suspects need their turn.
+    gross = shifts.max() > _GROSS_SHIFT_BAR
+
+    suspicion = _suspicion(healthy_tally, seen, watched, missing)
+    for turn in range(1, _MOST_ROUNDS + 1):
+        chosen = _ranked(suspicion)[: max(size >> turn, _LEAST_SAMPLE) if gross else size]
+        strongest = suspicion.argmax(axis=0)[chosen]
+        positions = np.union1d(chosen, due) if turn == 1 else np.sort(chosen)
+        if not len(positions):
+            break
+        if turn == 1 and len(positions) > 0.75 * size:
+            positions = np.arange(size)  # A whole run can confirm the rules as well.
+        fresh = Tally.of(await inquiry.run_candidate(positions)).placed(positions, size)
+        if turn == 1 and shifted.any():
+            shifted = _still_shifted(inquiry, first, fresh, shifted, shifts > _FIRST_SHIFT_BAR)
+        seen += fresh
+        suspicion = _suspicion(healthy_tally, seen, watched, missing)
+        crowded = np.count_nonzero(suspicion.max(axis=0)) > room
+        if crowded and len(chosen) > room and (suspicion[strongest, chosen] > 0).mean() > 0.9:
+            break  # Hardly any recover, so more turns would not thin them out.
+        if turn >= _ROUNDS and not crowded:
+            break
+    return Leads(suspicion > 0, _ranked(suspicion)[:room], shifted, seen)
+
+
+def _suspicion(healthy_tally: Tally, seen: Tally, watched: Flags, missing: Flags) -> Floats:
+    """The drop in standard errors where it is lasting or clear; otherwise 0."""
+    drop, count = drops(healthy_tally, seen), healthy_tally.count + seen.count
+    within = (healthy_tally.scatter + seen.scatter) / np.maximum(count - 2, 1)
+    # A few equal scores do not show that a case is steady, so each gets its metric's noise too.
+    noise = within + within.mean(axis=1, keepdims=True) + 0.01
+    evidence = ratio(drop, np.sqrt(noise * ratio(count, healthy_tally.count * seen.count)))
+    lasting = healthy_tally.mean - seen.high > NOTABLE_DROP
+    suspect = watched & (drop > NOTABLE_DROP) & (lasting | (evidence > _CASE_BAR))
+    return np.where(suspect, evidence, missing & (seen.count == 0))
+
+
+def _ranked(suspicion: Floats) -> Indices:
+    strongest = suspicion.max(axis=0)
+    suspects = np.flatnonzero(strongest)
+    return suspects[np.argsort(-strongest[suspects], kind="stable")]
+
+
+def _shifts(inquiry: Inquiry, after: Tally, watched: Flags) -> Floats:
+    """Each metric's fall in standard errors: overall in column 0, then in each segment.
+
+    Segments are many, so theirs come less a surcharge.
+    """
+    healthy_tally, columns = inquiry.healthy_tally, inquiry.groups + 1
+    weights = watched * steadiness(healthy_tally + after)
+
+    def summed(terms: Floats) -> Floats:
+        sums = np.array([np.bincount(columns, row) for row in terms], dtype=np.float64)
+        sums[:, 0] = sums.sum(axis=1)
+        return sums
+
+    errors = np.sqrt(summed(weights**2 * drop_variances(healthy_tally, after)))
+    shifts = ratio(summed(weights * drops(healthy_tally, after)), errors)
+    shifts[:, 1:] -= _SEGMENT_SURCHARGE
+    return shifts
+
+
+def _still_shifted(
+    inquiry: Inquiry, first: Tally, fresh: Tally, sampled: Flags, flagged: Flags
+) -> Flags:
+    joint = _shifts(inquiry, first + fresh, sampled)
+    again = _shifts(inquiry, fresh, sampled) > _FRESH_SHIFT_BAR
+    kept = flagged & again & (joint > _JOINT_SHIFT_BAR)
+    most = max(2 * _LEAST_SAMPLE, inquiry.size // 3)
+    return _sample(inquiry, joint, kept, most, among=sampled)
+
+
+def _sample(
+    inquiry: Inquiry, shifts: Floats, flagged: Flags, most: int, among: Flags | None = None
+) -> Flags:
+    """Random cases of each flagged group: the fewer, the plainer its fall, and `most` in all."""
+    sample = np.zeros((len(shifts), inquiry.size), dtype=bool)
+    # One order for all groups, so that their samples overlap.
+    order = inquiry.random.permutation(inquiry.size)
+    for row, column in np.argwhere(flagged):
+        members = order[inquiry.groups[order] == column - 1] if column else order
+        if among is not None:
+            members = members[among[row, members]]
+        needed = len(members) * (_SAMPLE_AIM / shifts[row, column]) ** 2
+        sample[row, members[: max(int(needed), _LEAST_SAMPLE)]] = True
+    sample[:, order[sample[:, order].any(axis=0)][most:]] = False
+    return sample

@@ -1,0 +1,68 @@
+"""Record that a change to the cases or prompts, or a trade-off, is meant."""
+
+from datetime import UTC, datetime
+from pathlib import Path
+
+from doryang.files.cases import read_cases
+from doryang.gate.reference import baseline_file as files
+from doryang.gate.reference.comparability import find_differences
+from doryang.gate.reference.governing import Reference
+from doryang.gate.scores.candidates import cases_of, in_split
+from doryang.records.baselines import Acceptance
+from doryang.records.decisions import CASES_GOT_WORSE, GateResult
+from doryang.records.errors import InputError
+from doryang.runs.project import Project
+from doryang.runs.provenance import prompt_hashes
+from doryang.runs.results import Results
+from doryang.store.gates import last_gate
+from doryang.store.runs import find_run
+
+
+def record_acceptance(
+    project: Project, reference: Reference, reason: str
+) -> tuple[Acceptance, Path]:
+    """Accept pending changes or, only where there are none, the cases that the last gate blamed.
+
+    So agreeing to a new prompt never also agrees to what it breaks.
+    """
+    if not reason:
+        raise InputError("Say why the change is meant.")
+    baseline, database = reference.baseline, project.open_database(create=False)
+    last = last_gate(database)
+    if project.settings.cases is None and last:
+        cases = cases_of(Results(find_run(database, last.run)))
+    else:
+        cases = read_cases(project.cases_file, project.settings.columns)
+        cases = in_split(cases, baseline.fingerprint.split if baseline.fingerprint else None)
+    prompts = prompt_hashes(project.root, project.settings.app.prompts)
+    done = reference.accepted_changes
+    changes = [c for c in find_differences(baseline, cases, prompts).changes if c not in done]
+    blamed = {} if changes or last is None else _newly_blamed(last, reference)
+    if not changes and not blamed:
+        raise InputError(
+            "There is nothing to accept: cases and prompts match the baseline, and the last gate "
+            "here blamed no case. For a pull request, name its target with --base. A tripped rule "
+            "or another judge needs `doryang baseline`."
+        )
+    acceptance = Acceptance(
+        measurement=baseline.measurement,
+        date=datetime.now(UTC).date(),
+        reason=reason,
+        changes=tuple(changes),
+        cases=blamed,
+    )
+    path = files.accepted_path(reference.path)
+    files.write_acceptances([*files.read_acceptances(path), acceptance], path)
+    return acceptance, path
+
+
+def _newly_blamed(last: GateResult, reference: Reference) -> dict[str, tuple[str, ...]]:
+    if last.measurement != reference.baseline.measurement or last.verdict != "fail":
+        return {}
+    return {
+        finding.metric: tuple(sorted(new))
+        for finding in last.findings
+        if finding.rule == CASES_GOT_WORSE
+        and finding.metric
+        and (new := set(finding.cases) - reference.traded(finding.metric))
+    }

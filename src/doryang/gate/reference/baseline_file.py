@@ -1,0 +1,135 @@
+"""The gate's files: `baseline.json`, and the accepted changes beside it."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+from msgspec.structs import replace
+
+from doryang.files.spreading import spread
+from doryang.files.writing import replacing
+from doryang.gate.rules.measuring import bare
+from doryang.gate.scores.trials import Trials, no_trials
+from doryang.records.baselines import FORMAT, Acceptance, Baseline
+from doryang.records.errors import InputError
+from doryang.records.hashes import value_hash
+from doryang.records.scores import Score
+
+Content = TypeVar("Content")
+
+# How many levels of each part get lines of their own, so that a diff shows one fact a line.
+_SPREAD = {"cases": 1, "metrics": 1, "notes": 1, "rules": 2, "defects": 1, "loosenings": 2}
+
+
+class _Header(msgspec.Struct):
+    format: int
+
+
+def parse_baseline(content: bytes, source: str) -> Baseline:
+    if (version := _decode(content, _Header, source).format) > FORMAT:
+        raise InputError(f"{source} has format {version}. Upgrade Doryang to read it.")
+    baseline = _decode(content, Baseline, source)
+    bounds = {metric.name: metric.bounds for metric in baseline.metrics}
+    for id, case in baseline.cases.items():
+        for name, (low, high) in bounds.items():
+            scores = case.scores.get(name, ())
+            if len(scores) != len(baseline.runs) or not all(
+                score != "scored" if isinstance(score, str) else low <= score <= high
+                for score in scores
+            ):
+                raise InputError(_damaged(source, f"the scores of case '{id}' on {name} are off"))
+    if not baseline.runs or not baseline.cases:
+        raise InputError(_damaged(source, "it holds no runs or no cases"))
+    return baseline
+
+
+def sealed(baseline: Baseline) -> Baseline:
+    """With the hashes of its present content."""
+    # As it will be read back, where a whole number may have become a float.
+    baseline = msgspec.json.decode(msgspec.json.encode(baseline), type=Baseline)
+    scales = [(m.name, m.higher_is_better, m.bounds, m.by_model) for m in baseline.metrics]
+    measurement = value_hash([baseline.runs, baseline.one_set_of_answers, scales, baseline.cases])
+    rules = [(bare(rule), rule.mean) for rule in baseline.rules]
+    terms = [measurement, rules, baseline.excluded, baseline.tolerance, baseline.loosenings]
+    return replace(baseline, measurement=measurement, seal=value_hash(terms))
+
+
+def is_intact(baseline: Baseline) -> bool:
+    """Whether scores, rules and loosenings are as `doryang baseline` wrote them."""
+    due = sealed(baseline)
+    return (due.measurement, due.seal) == (baseline.measurement, baseline.seal)
+
+
+def read_baseline(path: Path) -> Baseline | None:
+    content = _read(path)
+    return None if content is None else parse_baseline(content, str(path))
+
+
+def write_baseline(baseline: Baseline, path: Path) -> None:
+    parts = msgspec.to_builtins(baseline).items()
+    lines = (f'  "{name}": {spread(part, _SPREAD.get(name, 0), "  ")}' for name, part in parts)
+    _write(path, "{\n" + ",\n".join(lines) + "\n}")
+
+
+def accepted_path(baseline_path: Path) -> Path:
+    return baseline_path.with_name(f"{baseline_path.stem}.accepted.json")
+
+
+def parse_acceptances(content: bytes | None, source: str) -> list[Acceptance]:
+    return _decode(content, list[Acceptance], source) if content else []
+
+
+def read_acceptances(path: Path) -> list[Acceptance]:
+    return parse_acceptances(_read(path), str(path))
+
+
+def write_acceptances(acceptances: Sequence[Acceptance], path: Path) -> None:
+    _write(path, spread(msgspec.to_builtins(acceptances), 3, ""))
+
+
+def healthy_trials(baseline: Baseline) -> Trials:
+    """The baseline's healthy runs."""
+    cases = list(baseline.cases.values())
+    empty = no_trials(
+        baseline.metrics,
+        list(baseline.cases),
+        [case.segment for case in cases],
+        [case.weight for case in cases],
+    )
+    trials = empty.with_scores(
+        [
+            {name: [_score(case.scores[name][run]) for case in cases] for name in empty.rows}
+            for run in range(len(baseline.runs))
+        ]
+    )
+    return trials.with_completion(trials)
+
+
+def _score(stored: Any) -> Score:
+    return Score("scored", stored) if isinstance(stored, float) else Score(stored)
+
+
+def _read(path: Path) -> bytes | None:
+    try:
+        return path.read_bytes()
+    except FileNotFoundError:
+        return None
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+
+
+def _decode(content: bytes, kind: type[Content], source: str) -> Content:
+    try:
+        return msgspec.json.decode(content.decode("utf-8-sig"), type=kind)
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        raise InputError(_damaged(source, str(error))) from None
+
+
+def _damaged(source: str, cause: str) -> str:
+    return f"{source} is damaged: {cause}. Restore it from git; after a merge, keep one side whole."
+
+
+def _write(path: Path, text: str) -> None:
+    with replacing(path) as draft:
+        draft.write_bytes(f"{text}\n".encode())

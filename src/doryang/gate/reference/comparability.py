@@ -1,0 +1,112 @@
+"""What differs between the baseline's cases and prompts and today's."""
+
+import shlex
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from doryang.gate.reference.governing import Reference, incomparable
+from doryang.gate.scores.trials import Trials
+from doryang.records.baselines import Baseline
+from doryang.records.cases import Case
+from doryang.records.decisions import Finding
+from doryang.runs.provenance import case_hash
+from doryang.runs.results import Results
+from doryang.runs.rulers import ruler_differences
+
+
+@dataclass(frozen=True)
+class Differences:
+    unchanged: list[str]
+    added: list[str]
+    changes: dict[str, tuple[str, str]]
+    """Each change as `accept` records it, with what kind it is and which case or file it is in."""
+
+
+def find_differences(
+    baseline: Baseline, cases: Sequence[Case], prompts: Mapping[str, str], *, partial: bool = False
+) -> Differences:
+    """With `partial`, the cases are meant to be only some of the baseline's."""
+    hashes = {case.id: case_hash(case) for case in cases}
+    unchanged, changes = [], {}
+    for id, stored in baseline.cases.items():
+        if hashes.get(id) == stored.hash:
+            unchanged.append(id)
+        elif id in hashes:
+            changes[f"case {id} relabelled to {hashes[id]}"] = ("relabelled", id)
+        elif not partial:
+            changes[f"case {id} removed"] = ("removed", id)
+    before = baseline.fingerprint.prompts if baseline.fingerprint else prompts
+    for path in sorted({*before, *prompts}):
+        if before.get(path) != prompts.get(path):
+            changes[f"prompt {path} now {prompts.get(path, 'absent')}"] = ("prompts", path)
+    return Differences(unchanged, [id for id in hashes if id not in baseline.cases], changes)
+
+
+def unchanged_part(
+    healthy: Trials, cases: Sequence[Case], ids: Collection[str]
+) -> tuple[Trials, list[Case]]:
+    """The healthy runs of the cases with these ids, and those cases in the same order."""
+    part, by_id = healthy.of_cases(ids), {case.id: case for case in cases}
+    return part, [by_id[id] for id in part.ids]
+
+
+def obstacles(
+    reference: Reference, runs: Sequence[Results], differences: Differences, *, partial: bool
+) -> list[Finding]:
+    """Why these runs cannot be held to the baseline."""
+    recorded = reference.baseline.fingerprint
+    if recorded is None:
+        cause = "The baseline's fingerprint is not recorded, so its ruler is unknown."
+        return [incomparable(f"{cause} Run `doryang baseline`.")]
+    fields, findings = [], []
+    for run in runs:
+        own = replace(run.fingerprint, split=None) if partial else run.fingerprint
+        fields += ruler_differences(recorded, own)
+        fields += [
+            f"metric {name} is missing" for name in recorded.metrics if name not in own.metrics
+        ]
+        if own.cases != runs[0].fingerprint.cases:
+            fields.append(f"run {run.id} has other cases than run {runs[0].id}")
+    if fields:
+        message = f"Measured with another ruler: {'; '.join(dict.fromkeys(fields))}."
+        findings.append(incomparable(f"{message} Undo that, or run `doryang baseline`."))
+    if shortage := _shortage(reference.baseline, differences.unchanged, partial):
+        findings.append(incomparable(f"{shortage} Measure a new one with `doryang baseline`."))
+    return [*findings, *_unaccepted(reference, differences)]
+
+
+def _shortage(baseline: Baseline, unchanged: Sequence[str], partial: bool) -> str | None:
+    """No acceptance lets a few cases speak for the whole set, or for a rule's segments."""
+    if not unchanged:
+        return "No case is in both this run and the baseline."
+    kept = set(unchanged)
+    for segments in () if partial else dict.fromkeys([(), *(r.segments for r in baseline.rules)]):
+        ids = {
+            id for id, case in baseline.cases.items() if not segments or case.segment in segments
+        }
+        if 2 * (left := len(ids & kept)) < len(ids):
+            within = f" in {', '.join(segments)}" if segments else ""
+            return f"Only {left:,} of {len(ids):,} cases{within} are still as in the baseline."
+    return None
+
+
+def _unaccepted(reference: Reference, differences: Differences) -> Iterator[Finding]:
+    pending: dict[str, list[str]] = {}
+    accepted = reference.accepted_changes
+    for change, (kind, subject) in differences.changes.items():
+        if change not in accepted:
+            pending.setdefault(kind, []).append(subject)
+    base = f" --base {shlex.quote(reference.target)}" if reference.target else ""
+    advice = (
+        f'If that is meant, record it with `doryang accept{base} --reason "…"` and commit the file.'
+    )
+    for kind, subjects in pending.items():
+        if kind == "prompts":
+            yield incomparable(
+                f"The application's prompts changed: {', '.join(subjects)}. {advice}"
+            )
+        else:
+            message = f"Cases {kind} since the baseline: {len(subjects):,}. {advice}"
+            yield incomparable(message, subjects)

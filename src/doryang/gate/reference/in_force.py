@@ -1,0 +1,88 @@
+"""The baseline's terms together with the settings, which can only make the gate stricter."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from msgspec.structs import replace
+
+from doryang.gate.reference.baseline_file import healthy_trials
+from doryang.gate.reference.governing import Reference
+from doryang.gate.rules.measuring import healthy_mean, measure_rule
+from doryang.gate.rules.ratchet import covers, is_tolerance
+from doryang.gate.rules.stated import is_measured, stated_rules
+from doryang.gate.scores.trials import Flags, Trials
+from doryang.records.rules import MeasuredRule, Rule
+from doryang.records.runs import Note
+from doryang.records.settings import GateSettings
+from doryang.runs.project import Project
+
+_UNTIL = "which holds until `doryang baseline --reason` records the change."
+
+
+def rules_in_force(
+    project: Project, reference: Reference, healthy: Trials, *, with_looser: bool = False
+) -> tuple[list[MeasuredRule], list[Note]]:
+    """The baseline's rules and those stated since, each with the mean of the stored scores."""
+    baseline, settings = reference.baseline, project.settings.gate
+    rules = [replace(rule, mean=healthy_mean(rule, healthy)) for rule in baseline.rules]
+    recorded, notes = {rule.name for rule in rules}, list(_deferred(settings, reference, healthy))
+    named = {rule.name for rule in _measurable(settings, healthy)}
+    for rule in _stated_since(settings, reference, healthy):
+        stricter = next((old for old in rules if covers(old, rule, rules)), None)
+        if stricter and stricter.name == rule.name:
+            rules[rules.index(stricter)] = replace(stricter, stated=True)
+            continue
+        looser = stricter is not None and stricter.limit != rule.limit
+        if stricter and looser and stricter.name in recorded and stricter.name not in named:
+            notes.append(Note(f"'{rule.name}' is looser than '{stricter.name}', {_UNTIL}"))
+        if with_looser or not looser:
+            rules.append(measure_rule(rule, healthy))
+    if settings.tolerance > baseline.tolerance:
+        notes.append(
+            Note(f"[gate] tolerance is above the {baseline.tolerance:g} on record, {_UNTIL}")
+        )
+    return rules, list(dict.fromkeys(notes))
+
+
+def tolerance_in_force(project: Project, reference: Reference) -> float:
+    limits = [reference.baseline.tolerance, project.settings.gate.tolerance]
+    if not any(each.kind == "tolerance" for each in reference.granted):
+        limits.append(reference.settings.gate.tolerance)
+    return min(limits)
+
+
+def exempt_cases(reference: Reference, healthy: Trials) -> dict[str, Flags]:
+    """Only what is on record exempts: a `max_drop` stated since is one more rule."""
+    exempt = {}
+    for name in healthy.rows:
+        traded = reference.traded(name)
+        cases = np.array([id in traded for id in healthy.ids], dtype=bool)
+        for rule in reference.baseline.rules:
+            if rule.metric == name and is_tolerance(rule):
+                cases |= healthy.within(rule.segments)
+        exempt[name] = cases | (name in reference.baseline.excluded)
+    return exempt
+
+
+def _stated_since(own: GateSettings, reference: Reference, healthy: Trials) -> Iterator[Rule]:
+    """The target's rules that this change has not loosened, then its own."""
+    loosened = {each.was.name: each.kind for each in reference.granted if each.was}
+    if reference.target:
+        for rule in _measurable(reference.settings.gate, healthy):
+            if rule.name not in loosened and rule.metric not in reference.baseline.excluded:
+                yield rule
+    yield from (rule for rule in _measurable(own, healthy) if loosened.get(rule.name) != "level")
+
+
+def _measurable(settings: GateSettings, healthy: Trials) -> list[Rule]:
+    rules = tuple(rule for rule in settings.rules if is_measured(rule, healthy))
+    return stated_rules(GateSettings(rules=rules), healthy)
+
+
+def _deferred(own: GateSettings, reference: Reference, healthy: Trials) -> Iterator[Note]:
+    """Rules on what only this change's baseline measures. On what none does, they are refused."""
+    if waiting := tuple(rule for rule in own.rules if not is_measured(rule, healthy)):
+        later = healthy_trials(reference.upcoming) if reference.upcoming else healthy
+        for rule in stated_rules(GateSettings(rules=waiting), later):
+            cause = "the target's baseline has not measured all that it is about"
+            yield Note(f"'{rule.name}' applies once this change is merged: {cause}.")

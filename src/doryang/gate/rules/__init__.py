@@ -1,0 +1,1 @@
+"""Propose, measure and prove rules, and keep them from creeping."""

@@ -1,0 +1,47 @@
+"""Why a metric has no useful rule, and what to do about one that is too tight."""
+
+import math
+from collections.abc import Collection, Iterator, Sequence
+
+import numpy as np
+
+from doryang.gate.rules.noise import run_means
+from doryang.gate.rules.proposals import propose_rules
+from doryang.gate.scores.trials import Trials
+from doryang.records.rules import MeasuredRule
+from doryang.records.runs import Note
+
+_HEAVY_SHARE = 0.2
+
+
+def rule_advice(
+    rules: Sequence[MeasuredRule], healthy: Trials, gated: Collection[str]
+) -> Iterator[Note]:
+    for rule in rules:
+        if rule.stated and rule.verdict == "too_tight":
+            yield Note(f"'{rule.name}' is too tight. {_alternative(rule, healthy)}")
+        elif rule.stated and rule.spread and rule.worst and math.isclose(rule.worst, rule.limit):
+            yield Note(f"'{rule.name}' sits on the edge. {_alternative(rule, healthy)}")
+    ruled = {rule.metric for rule in rules}
+    if bare := [name for name in gated if name not in ruled and len(run_means(healthy, name, ()))]:
+        yield Note(
+            f"No rule for {', '.join(bare)}: no limit clears the healthy runs by one case and is "
+            "tripped by a defect. The case tests still apply. Add cases, or state a rule."
+        )
+    weights = healthy.weights
+    if weights.max() > max(_HEAVY_SHARE * weights.sum(), 2 * float(np.median(weights))):
+        yield Note(
+            f"One case has {weights.max() / weights.sum():.0%} of the weight, and proposed limits "
+            "leave room for it to fail, so they catch little. Spread its weight over several "
+            "cases, or state rules on the other segments.",
+            (healthy.ids[weights.argmax()],),
+        )
+
+
+def _alternative(rule: MeasuredRule, healthy: Trials) -> str:
+    own = healthy.take(np.flatnonzero(healthy.within(rule.segments)))
+    proposed = {each.kind: each for each in propose_rules(own) if each.metric == rule.metric}
+    if not proposed:
+        return "On these runs, no limit would be proposed for its cases."
+    best = proposed.get(rule.kind) or next(iter(proposed.values()))
+    return f"On these runs, a {best.kind} of {best.limit:g} would be proposed."

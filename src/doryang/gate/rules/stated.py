@@ -1,0 +1,73 @@
+"""The rules that users state in the settings."""
+
+from collections.abc import Iterator
+from typing import get_args
+
+from doryang.gate.scores.trials import Trials
+from doryang.metrics.catalog import find_metric
+from doryang.records.errors import InputError, did_you_mean
+from doryang.records.rules import Rule, RuleKind
+from doryang.records.settings import GateSettings, RuleSettings
+
+
+def stated_rules(settings: GateSettings, trials: Trials) -> list[Rule]:
+    """One rule for each limit, checked against the metrics and segments that were measured."""
+    rules = [rule for stated in settings.rules for rule in _rules(stated, trials)]
+    excluded = excluded_metrics(settings, trials)
+    seen = set()
+    for rule in rules:
+        if (key := (rule.metric, rule.kind, rule.segments)) in seen:
+            raise InputError(f"[[gate.rules]]: '{rule.name}' has a twin. Keep one of the two.")
+        if rule.metric in excluded:
+            raise InputError(f"[[gate.rules]]: {rule.metric} has a rule, but is in [gate] exclude.")
+        seen.add(key)
+    return rules
+
+
+def is_measured(stated: RuleSettings, trials: Trials) -> bool:
+    """Whether the trials have the rule's metric and each of its segments."""
+    return metric_name(stated.metric) in trials.rows and {*stated.segments} <= {*trials.segments}
+
+
+def excluded_metrics(settings: GateSettings, trials: Trials) -> tuple[str, ...]:
+    return tuple(measured_name(name, trials, "[gate] exclude") for name in settings.exclude)
+
+
+def metric_name(spelling: str) -> str:
+    metric = find_metric(spelling)
+    return metric.name if metric else spelling
+
+
+def measured_name(spelling: str, trials: Trials, place: str) -> str:
+    name = metric_name(spelling)
+    if name not in trials.rows:
+        advice = did_you_mean(name, trials.rows) or " Add it to metrics and run `doryang baseline`."
+        raise InputError(f"{place}: the baseline does not measure '{name}'.{advice}")
+    return name
+
+
+def _rules(stated: RuleSettings, trials: Trials) -> Iterator[Rule]:
+    info = trials.info(measured_name(stated.metric, trials, "[[gate.rules]]"))
+    place, (low, high) = f"[[gate.rules]] for {info.name}", info.bounds
+    known = {segment for segment in trials.segments.tolist() if segment is not None}
+    for segment in stated.segments:
+        if segment not in known:
+            raise InputError(f"{place}: no case is in '{segment}'.{did_you_mean(segment, known)}")
+    wrong, right = ("ceiling", "floor") if info.higher_is_better else ("floor", "ceiling")
+    if getattr(stated, wrong) is not None:
+        better = "higher" if info.higher_is_better else "lower"
+        raise InputError(f"{place}: {better} is better here, so set a {right}, not a {wrong}.")
+    for kind in get_args(RuleKind):
+        if (limit := getattr(stated, kind)) is None:
+            continue
+        if not (limit <= high - low if kind == "max_drop" else low <= limit <= high):
+            raise InputError(f"{place}: {kind} {limit:g} is off the scale of {low:g} to {high:g}.")
+        segments = tuple(sorted(set(stated.segments)))
+        yield Rule(
+            metric=info.name,
+            kind=kind,
+            limit=limit,
+            segments=segments,
+            stated=True,
+            reason=stated.reason,
+        )

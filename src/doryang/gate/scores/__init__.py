@@ -1,0 +1,1 @@
+"""Runs as arrays of scores, and their paired differences."""

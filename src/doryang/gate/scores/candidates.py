@@ -1,0 +1,127 @@
+"""Get the runs that a baseline or a gate is about."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from contextlib import AbstractAsyncContextManager
+from dataclasses import replace
+
+from msgspec import structs
+
+from doryang.files.cases import read_cases
+from doryang.gate.scores.trials import Trials, no_trials
+from doryang.records.cases import Case
+from doryang.records.errors import InputError
+from doryang.records.settings import Settings
+from doryang.runs.applications import Application
+from doryang.runs.evaluation import Evaluation
+from doryang.runs.project import Project
+from doryang.runs.recording import new_record
+from doryang.runs.results import Results, labels_of
+from doryang.runs.rulers import ruler_differences
+from doryang.runs.scorer import applicable
+from doryang.store.runs import StoredRun
+
+Answers = Results | tuple[list[Case], str]
+"""A finished run, or answered cases with the name of their source."""
+
+Evaluating = Callable[[Project, Sequence[str] | None], AbstractAsyncContextManager[Evaluation]]
+"""Opens the project's judges for these metrics, or else for those in its settings."""
+
+
+def are_runs(given: Sequence[Answers]) -> bool:
+    """Whether all is scored already."""
+    return bool(given) and all(isinstance(answers, Results) for answers in given)
+
+
+def has_application(settings: Settings) -> bool:
+    return bool(settings.app.python or settings.app.url or settings.app.command)
+
+
+async def project_cases(project: Project) -> tuple[list[Case], str]:
+    path = project.cases_file
+    return await asyncio.to_thread(read_cases, path, project.settings.columns), path.name
+
+
+def in_split(cases: Sequence[Case], split: str | None) -> list[Case]:
+    if split is None:
+        return list(cases)
+    labels = labels_of(cases, "split")
+    chosen = [case for case, label in zip(cases, labels, strict=True) if label == split]
+    if not chosen:
+        raise InputError(
+            f"No case is in the split '{split}'. Splits: {', '.join(sorted(set(labels)))}."
+        )
+    return chosen
+
+
+async def run_once(
+    evaluation: Evaluation, cases: Sequence[Case], source: Application | str
+) -> Results:
+    """Answer, if `source` is an application, and score. Failed judgements get a second try."""
+    # Two runs of a baseline must be two draws, never one that is picked up again.
+    evaluation = replace(evaluation, resume=False)
+    cases = in_split(cases, evaluation.split)
+    if isinstance(source, str):
+        stored = await evaluation.score(cases, source)
+    else:
+        stored = await evaluation.run(cases, source)
+    return await _completed(evaluation, stored)
+
+
+async def as_run(evaluation: Evaluation, answers: Answers) -> Results:
+    if isinstance(answers, Results):
+        return await _with_missing_scores(evaluation, answers)
+    return await run_once(evaluation, *answers)
+
+
+def cases_of(run: Results) -> list[Case]:
+    return [result.case for result in run.read_cases()]
+
+
+def trials_like(shape: Trials, runs: Sequence[Results]) -> Trials:
+    """These runs' scores on the metrics and cases of `shape`, which every run must have."""
+    ids, scores = shape.ids.tolist(), []
+    for run in runs:
+        position = {id: at for at, id in enumerate(run.ids)}
+        order = [position[id] for id in ids]
+        scores.append({name: [column[at] for at in order] for name, column in run.scores.items()})
+    return shape.with_scores(scores)
+
+
+def shape_of(run: Results, cases: Sequence[Case]) -> Trials:
+    segments, weights = [case.segment for case in cases], [case.weight for case in cases]
+    return no_trials(run.record.metrics, run.ids, segments, weights)
+
+
+async def _completed(evaluation: Evaluation, stored: StoredRun) -> Results:
+    run = Results(stored)
+    if run.complete:
+        return run
+    await evaluation.complete(stored, cases_of(run))
+    return Results(stored)
+
+
+async def _with_missing_scores(evaluation: Evaluation, run: Results) -> Results:
+    """Score its stored answers on the further metrics that it lacks. The stored run stays as is."""
+    own = run.fingerprint
+    missing = [metric for metric in evaluation.also if metric.name not in own.metrics]
+    if not missing or run.record.kind not in ("run", "score"):
+        return run
+    cases = cases_of(run)
+    if not (missing := applicable(missing, cases, evaluation.jury)):
+        return run
+    judges, _ = await evaluation.jury.identify(missing)
+    every = {judge.name: judge for judge in (*own.judges, *judges)}
+    present = structs.replace(own, judges=tuple(every.values()))
+    if own.judges and ruler_differences(own, present):
+        return run
+    more = new_record(evaluation.project, run.record.kind, "", cases, missing, judges)
+    fingerprint = structs.replace(
+        own, metrics=own.metrics | more.fingerprint.metrics, judges=own.judges or present.judges
+    )
+    whole = Results(run.stored)
+    whole.record = structs.replace(
+        run.record, metrics=(*run.record.metrics, *more.metrics), fingerprint=fingerprint
+    )
+    whole.scores = run.scores | await replace(evaluation, metrics=missing, also=()).scores_of(cases)
+    return whole

@@ -1,0 +1,1 @@
+"""Git history, and running the old version beside the new."""
