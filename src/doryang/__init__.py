@@ -15,9 +15,15 @@ if TYPE_CHECKING:
     from doryang.api.baselines import prove_rules as prove_rules
     from doryang.api.calibration import calibrate as calibrate
     from doryang.api.calibration import write_sheet as write_sheet
+    from doryang.api.cases import abuild_cases as abuild_cases
+    from doryang.api.cases import build_cases as build_cases
+    from doryang.api.cases import cases_to_label as cases_to_label
+    from doryang.api.cases import label_cases as label_cases
     from doryang.api.compare import Comparison as Comparison
     from doryang.api.compare import compare_runs as compare_runs
     from doryang.api.demo import run_demo as run_demo
+    from doryang.api.drift import acheck_drift as acheck_drift
+    from doryang.api.drift import check_drift as check_drift
     from doryang.api.gate import accept_change as accept_change
     from doryang.api.gate import acheck_gate as acheck_gate
     from doryang.api.gate import check_gate as check_gate
@@ -51,9 +57,11 @@ __version__ = "0.1.0"
 _EXPORTS = {
     "api.audit": "Audit aaudit_judge audit_judge audit_pairs estimate_audit_cost",
     "api.calibration": "calibrate write_sheet",
+    "api.cases": "abuild_cases build_cases cases_to_label label_cases",
     "api.compare": "Comparison compare_runs",
     "api.baselines": "ameasure_baseline aprove_rules measure_baseline prove_rules",
     "api.demo": "run_demo",
+    "api.drift": "acheck_drift check_drift",
     "api.gate": "accept_change acheck_gate check_gate gate_rules",
     "api.improve": "acompare_judges compare_judges estimate_candidate_cost fit_panel_weights",
     "api.pairwise": "Pairwise ajudge_pairwise estimate_pairwise_cost judge_pairwise",

@@ -13,8 +13,10 @@ import doryang
 from doryang.cli import (
     audit,
     calibration,
+    cases,
     compare,
     demo,
+    drift,
     gate,
     improve,
     output,
@@ -40,6 +42,8 @@ for group in (
     scoring,
     gate,
     calibration,
+    cases,
+    drift,
     results,
     compare,
     pairwise,
@@ -64,6 +68,12 @@ def _options(
     pass
 
 
+def _interruption(arguments: list[str]) -> str:
+    if arguments[:1] in (["score"], ["run"]) and not {"--fresh", "--dry-run"} & set(arguments):
+        return "Interrupted. Finished work is saved; the same command resumes it."
+    return "Interrupted."
+
+
 def main() -> None:
     # A run makes millions of small objects and few cycles.
     gc.set_threshold(100_000, 20, 100)
@@ -79,7 +89,7 @@ def main() -> None:
         if ending.code == 2:
             output.print_error_document("Bad usage; the cause is on standard error.")
         elif ending.code == 130:
-            output.print_error("Interrupted. Finished work is saved; the same command resumes it.")
+            output.print_error(_interruption(sys.argv[1:]))
         raise
     except Exception as error:
         # Python's own status, 1, would read as "the check failed".

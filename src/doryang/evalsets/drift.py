@@ -12,9 +12,6 @@ from doryang.records.errors import InputError, did_you_mean
 from doryang.records.runs import Note
 from doryang.stats.drift import Move, Outcome, compare_mixes
 
-MOST_VALUES = 2_000
-_MOST_UNASKED_VALUES = 200
-"""A column with more values is more likely an id than a category."""
 _MOST_CHANGES = 20
 """For each mix and direction."""
 _BLIND = 1 / 3
@@ -86,21 +83,14 @@ def _choose_columns(
     chosen, notes = [], []
     for column in dict.fromkeys([TOPIC, *(sides[0].columns if asked is None else asked)]):
         before, after = (set(side.columns.get(column, ())) - {None} for side in sides)
-        named, values = column in (asked or ()), len(before | after)
+        named = column in (asked or ())
         if not (before and after) and (column == TOPIC or not named):
             continue
-        if named or column in (TOPIC, "segment"):
-            if values > MOST_VALUES:
-                raise InputError(
-                    f"The column '{column}' has {values:,} values; at most {MOST_VALUES:,} can be "
-                    "compared. Group them, or name other columns with --by."
-                )
-        elif values > _MOST_UNASKED_VALUES or before.isdisjoint(after):
+        if before.isdisjoint(after) and not named and column != TOPIC:
             # Such as a month or a release: it differs by construction.
-            why = "no value in common" if before.isdisjoint(after) else f"{values:,} values"
-            notes.append(Note(f"'{column}' was left out, with {why}. --by includes it."))
-            continue
-        chosen.append(column)
+            notes.append(Note(f"'{column}' has no value in common, so only --by compares it."))
+        else:
+            chosen.append(column)
     return chosen, notes
 
 

@@ -12,9 +12,10 @@ from scipy import sparse
 from doryang.judges.calls import CallFailed, Embedder
 from doryang.records.errors import JudgeError
 from doryang.stats.clustering import Dense, Vectors, unit_rows
+from doryang.text.redaction.placeholders import PLACEHOLDER
 from doryang.text.terms import CHARACTER, NAME, PAUSE, WORD, terms_of
 
-READ_CHARACTERS = 500
+_READ_CHARACTERS = 500
 """How much of a query decides its topic."""
 _VOCABULARY = 30_000
 _MINOR = 0.3
@@ -38,7 +39,13 @@ async def fit_space(questions: Sequence[str], embedder: Embedder | None) -> tupl
 
 
 def words_of(question: str) -> list[str]:
-    return question[:READ_CHARACTERS].lower().split()
+    return _telling_part(question).lower().split()
+
+
+def _telling_part(question: str) -> str:
+    """A placeholder's letters say nothing about the topic, and differ from key to key."""
+    start = question[:_READ_CHARACTERS]
+    return PLACEHOLDER.sub(" ", start) if "<" in start else start
 
 
 class _MeaningSpace:
@@ -118,6 +125,6 @@ def _ragged(
 
 async def _embed(embedder: Embedder, questions: Sequence[str]) -> Dense:
     try:
-        return await embedder.embed([question[:READ_CHARACTERS] for question in questions])
+        return await embedder.embed(list(map(_telling_part, questions)))
     except CallFailed as failure:
         raise JudgeError(f"The queries could not be sorted into topics. {failure}") from failure

@@ -16,6 +16,7 @@ from doryang.records.errors import InputError
 from doryang.records.runs import JudgeIdentity, Note, Usage
 from doryang.records.settings import JudgeSettings, ModelSettings
 from doryang.runs.applications.importing import import_function
+from doryang.runs.embedding import local_embedder
 from doryang.runs.estimates import Estimate
 from doryang.runs.project import Project
 from doryang.runs.usage import total_usage
@@ -219,13 +220,10 @@ class Jury:
         return StoredCache(self._project.database) if self.settings.cache else None
 
     def _open_embedder(self, settings: ModelSettings) -> "Embedder":
-        kind, _, rest = settings.model.partition(":")
-        if kind == "local" and self._dry_run:
+        if self._dry_run and settings.model.partition(":")[0] == "local":
             return UnloadedEmbedder()
-        if kind == "local":
-            from doryang.judges.local import LocalEmbedder
-
-            return LocalEmbedder(rest or None, self._project.root)
+        if local := local_embedder(settings, self._project.root):
+            return local
         from doryang.judges.providers import open_embedder
 
         return open_embedder(settings, self._meter, self._cache)

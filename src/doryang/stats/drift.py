@@ -15,8 +15,7 @@ LEVEL = 0.025
 LEAST_EXCESS_KL = 0.05
 LEAST_FACTOR = 2.0
 LEAST_RISE = 0.01
-LEAST_JOINT_RISE = 0.02
-"""Groups that each rose by less than `LEAST_RISE` count if together they rose by this much."""
+"""Of the groups that doubled, together: several small new topics count as one does."""
 _SPLITS = 399
 _MOST_QUERIES = 1e8
 """The sampler takes a billion at most, and long before that only the floors matter."""
@@ -156,9 +155,7 @@ class _Null:
             shares = [float(s[cells].sum() / s.sum()) for s in (self.reference, self.window)]
             moves.append(Move(cells, shares[0], shares[1], _p_value(strength[best], null)))
             rises.append(rise[best])
-        if sum(rises) >= LEAST_JOINT_RISE:
-            return moves
-        return [move for move, rise in zip(moves, rises, strict=True) if rise >= LEAST_RISE - 1e-12]
+        return moves if sum(rises) >= LEAST_RISE - 1e-12 else []
 
 
 def smoothed_kl(reference: Floats, window: Floats) -> Floats:

@@ -1,0 +1,22 @@
+"""Drift as a web page."""
+
+from doryang.records.drift import Drift, Mix, Share
+from doryang.reports import drift_wording
+from doryang.reports.html import render
+
+_ROWS = 60
+
+
+def drift_page(drift: Drift) -> str:
+    """One file with the verdict, what grew and shrank, and both sides of every mix."""
+    mixes = [(mix, _plotted(mix)) for mix in drift.mixes]
+    return render("drift.html", drift=drift, words=drift_wording, mixes=mixes)
+
+
+def _plotted(mix: Mix) -> list[Share]:
+    """From the largest rise to the largest fall."""
+    shown = sorted(mix.shares[:_ROWS], key=lambda share: share.reference - share.window)
+    if rest := mix.shares[_ROWS:]:
+        sums = sum(share.reference for share in rest), sum(share.window for share in rest)
+        shown.append(Share(f"({len(rest):,} smaller ones)", *sums))
+    return shown

@@ -1,0 +1,41 @@
+"""The project's embedder, for work that needs no judge."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from doryang.records.settings import ModelSettings
+from doryang.runs.project import Project
+
+if TYPE_CHECKING:
+    from doryang.judges.calls import Embedder
+
+
+def local_embedder(settings: ModelSettings, root: Path) -> "Embedder | None":
+    """`None` where the settings name a provider's model."""
+    kind, _, model = settings.model.partition(":")
+    if kind != "local":
+        return None
+    from doryang.judges.local import LocalEmbedder
+
+    return LocalEmbedder(model or None, root)
+
+
+@asynccontextmanager
+async def project_embedder(project: Project) -> AsyncIterator["Embedder | None"]:
+    """`None` where the settings name none. It keeps to their budget and uses their cache."""
+    if (settings := project.settings.embedder) is None:
+        yield None
+        return
+    embedder = local_embedder(settings, project.root)
+    if embedder is None:
+        from doryang.judges.providers import Meter, open_embedder
+        from doryang.store.cache import StoredCache
+
+        cache = StoredCache(project.database) if project.settings.cache else None
+        embedder = open_embedder(settings, Meter(project.settings.budget), cache)
+    try:
+        yield embedder
+    finally:
+        await embedder.close()
