@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 import msgspec
 
@@ -80,13 +79,17 @@ def read_set(path: Path, columns: Mapping[str, str] | None = None) -> CaseSet:
     return CaseSet(tuple(read_cases(path, columns)), manifest, dict(columns or {}))
 
 
-def write_set(case_set: CaseSet, path: Path) -> None:
-    """Replace both files or neither. Cells that did not change stay as their author wrote them."""
+def check_format(path: Path) -> None:
     if format_of(path) == "xlsx":
         raise InputError(
             f"{path}: a set is not written to a workbook, whose other sheets and formatting "
             "would be lost. Keep the cases in a .jsonl or .csv file."
         )
+
+
+def write_set(case_set: CaseSet, path: Path) -> None:
+    """Replace both files or neither. Cells that did not change stay as their author wrote them."""
+    check_format(path)
     if not case_set.cases:
         raise InputError(f"{path}: the set would be left without cases.")
     read_manifest(path)  # one of a newer format must not be replaced

@@ -4,7 +4,7 @@ from datetime import date, datetime
 
 from msgspec import Struct
 
-from doryang.records.cases import Case
+from doryang.records.cases import Case, Chunk
 
 FORMAT = 1
 TOPIC = "topic"
@@ -102,3 +102,41 @@ class CaseSet(Struct, frozen=True):
     """Empty for a file made by hand."""
     columns: dict[str, str] = {}
     """Field to header, where the file has headers of its own."""
+
+
+class Built(Struct, frozen=True, kw_only=True):
+    path: str
+    manifest: str
+    cases: int
+    smoke: int
+    by: tuple[str, ...]
+    traffic: TrafficSummary
+    snapshot: int
+    """How many different queries the manifest holds."""
+    notes: tuple[str, ...]
+
+
+class ToLabel(Struct, frozen=True, kw_only=True):
+    case: Case
+    needs: tuple[str, ...]
+    """`relevant_ids`, `reference` or both."""
+    share: float
+    """Of the set's weight."""
+    candidates: tuple[Chunk, ...] = ()
+    """What the application last retrieved for it."""
+
+
+class Labelling(Struct, frozen=True, kw_only=True):
+    """How far a set is labelled, and what to label next."""
+
+    path: str
+    cases: int
+    labelled: int
+    """Cases with gold chunks, a reference or both."""
+    share: float
+    """Of the set's weight, which those cases hold."""
+    next: tuple[ToLabel, ...] = ()
+    changed: tuple[str, ...] = ()
+    """The cases that a sheet has just changed."""
+    sheet: str | None = None
+    notes: tuple[str, ...] = ()
