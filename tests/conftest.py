@@ -27,3 +27,5 @@ def own_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for name in (*TARGET_VARIABLES, *OUTSIDE_SETTINGS):
         monkeypatch.delenv(name, raising=False)
+    # Importing readline exports COLUMNS to child processes without showing it in os.environ.
+    monkeypatch.setenv("COLUMNS", "110")

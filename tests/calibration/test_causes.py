@@ -44,7 +44,6 @@ def healthy(random, kind, size=200, segments=5, oversampled=False):
         people=people[picked],
         probabilities=chances[picked],
         times=[start + timedelta(hours=at) for at in range(len(picked))],
-        binary=kind != "graded",
         all_segments=[f"s{code}" for code in codes],
         reviewers=None,
         by_reviewer={
@@ -60,7 +59,7 @@ def first_segment(evidence):
 
 
 def shifted(random, evidence, among, way):
-    if not evidence.binary:
+    if not np.isin(evidence.people, (0, 1)).all():
         return replace(evidence, judge=(evidence.judge + 0.25 * way * among).clip(0, 1))
     moved = among & (random.random(len(among)) < 0.8)
     return replace(evidence, judge=np.where(moved, float(way > 0), evidence.judge))
@@ -179,5 +178,5 @@ def test_labels_that_never_vary_have_no_cause(size):
     ids, ones = [f"c{at}" for at in range(size)], np.ones(size)
     times = [datetime(2026, 1, 1, tzinfo=UTC)] * size
     for segments in (ids, ["all"] * size):
-        same = Evidence(ids, segments, ones, ones, None, times, True, segments, None, {}, UNTRUSTED)
+        same = Evidence(ids, segments, ones, ones, None, times, segments, None, {}, UNTRUSTED)
         assert likely_causes(same) == ()

@@ -123,7 +123,7 @@ def test_labels_count_by_their_inverse_probability():
     rows = np.repeat(np.arange(SIZE), np.where(chances == 0.1, 3, 1))
     old, new = (spearmanr(TRUTH[rows], each[rows])[0] for each in (noisy(0.3), noisy(0.1, 2)))
     assert result.metrics["faithfulness"].difference.mean == pytest.approx(new - old)
-    assert len(result.notes) == 1
+    assert not any(note.cases for note in result.notes)
 
 
 def test_copies_of_one_source_are_no_further_evidence():
@@ -222,3 +222,24 @@ def test_bad_usage_is_explained(options, message):
     run = doryang.evaluate(ROWS, "clarity,tone", judges=[Scripted("old", TRUTH)])
     with pytest.raises(doryang.InputError, match=message):
         doryang.compare_judges(label(run, metric="clarity"), **options)
+
+
+def test_each_table_says_which_calibration_holds():
+    present, other = label(imported("present", noisy(0.05))), imported("other", noisy(0.3, 2))
+    for result in (
+        doryang.compare_judges(present, candidate=other),
+        doryang.fit_panel_weights([present, other]),
+        doryang.audit_judge(present, other),
+    ):
+        said = " ".join(note.message for note in result.notes)
+        assert "Calibration of present. faithfulness: trusted, current" in said
+        assert "Calibration of other. faithfulness: void" in said
+
+
+def test_a_judge_that_is_called_does_not_inherit_the_calibration():
+    run = label(
+        doryang.evaluate(ROWS, "clarity", judges=[Scripted("old", TRUTH)]), metric="clarity"
+    )
+    notes = doryang.compare_judges(run, judges=[Scripted("new", TRUTH)]).notes
+    said = " ".join(note.message for note in notes)
+    assert "of old. clarity: trusted, current" in said and "of new. clarity: void" in said

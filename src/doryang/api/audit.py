@@ -7,9 +7,9 @@ from typing import Any, Unpack
 
 import msgspec
 
+from doryang.api.arguments import Names, listed_names, listed_runs
 from doryang.api.blocking import blocking
 from doryang.api.options import Options, evaluating, open_project
-from doryang.api.results import load_run
 from doryang.calibration.audit import SAMPLE, TOLERANCE
 from doryang.calibration.audit.auditing import Auditor
 from doryang.calibration.audit.findings import check_tolerance, decide
@@ -57,7 +57,7 @@ class Audit(AuditResult, frozen=True):
 
 async def aaudit_judge(
     *runs: str | Results,
-    metrics: str | Sequence[str] | None = None,
+    metrics: Names = None,
     sample: int = SAMPLE,
     generator: str | None = None,
     tolerance: float = TOLERANCE,
@@ -74,7 +74,7 @@ async def aaudit_judge(
 
 async def aestimate_audit_cost(
     *runs: str | Results,
-    metrics: str | Sequence[str] | None = None,
+    metrics: Names = None,
     sample: int = SAMPLE,
     **options: Unpack[Options],
 ) -> tuple[Usage, ...]:
@@ -103,7 +103,7 @@ def audit_pairs(
 @asynccontextmanager
 async def _auditor(
     runs: Sequence[str | Results],
-    metrics: str | Sequence[str] | None,
+    metrics: Names,
     sample: int,
     options: Options,
     *,
@@ -112,10 +112,7 @@ async def _auditor(
     if sample < 1:
         raise InputError(f"The sample must hold at least one case, not {sample}.")
     config, store = options.get("config"), options.get("store")
-    given = (
-        run if isinstance(run, Results) else load_run(run, config=config, store=store)
-        for run in runs or ["latest"]
-    )
+    given = listed_runs(runs or "latest", config, store)
     loaded = list({run.id: run for run in given}.values())
     for run in loaded:
         if run.record.kind == "retrieval":
@@ -125,12 +122,11 @@ async def _auditor(
     project = open_project(options).with_settings(app=AppSettings(), cache=False, metrics=None)
     if not calls:  # Judges that take no part should need no key.
         project = project.with_settings(judges=Settings().judges, embedder=None)
-    listed = metrics.split(",") if isinstance(metrics, str) else metrics or ()
     async with evaluating(project, None, options, dry_run=dry_run) as evaluation:
         yield Auditor(
             evaluation=evaluation,
             runs=loaded,
-            metrics=[name.strip() for name in listed if name.strip()] or None,
+            metrics=listed_names(metrics) or None,
             sample_size=sample,
             calls_judges=calls,
         )

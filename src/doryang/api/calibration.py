@@ -1,10 +1,11 @@
 """Check a judge against people."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 
 from msgspec.structs import replace
 
+from doryang.api.arguments import Names, listed_names
 from doryang.api.results import load_run
 from doryang.calibration.calibrating import calibrate_run, certificates
 from doryang.calibration.intake import take_in
@@ -67,7 +68,7 @@ def calibrate(
 def write_sheet(
     path: Location,
     run: Results | str = "latest",
-    metrics: Sequence[str] = (),
+    metrics: Names = None,
     *,
     size: int = 100,
     seed: int | None = None,
@@ -85,7 +86,8 @@ def write_sheet(
         raise InputError("A sheet needs at least one answer.")
     found = _found(run, by, config, store)
     judged = [metric.name for metric in found.record.metrics if metric.judged]
-    names = list(dict.fromkeys(found.column(name).metric.name for name in metrics)) or judged[:1]
+    named = (found.column(name).metric.name for name in listed_names(metrics))
+    names = list(dict.fromkeys(named)) or judged[:1]
     if not names:
         raise InputError(f"Run {found.id} has no judged metric. Name one with --metrics.")
     rows = draw_sheet(found.stored.database, found, names, size, seed)

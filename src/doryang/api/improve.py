@@ -7,11 +7,12 @@ from typing import Unpack
 
 from msgspec.structs import replace
 
+from doryang.api.arguments import Names, Runs, listed_names, listed_runs
 from doryang.api.blocking import blocking
 from doryang.api.options import Options, open_project
-from doryang.api.results import load_run
 from doryang.calibration import improvement, weights
 from doryang.calibration.contest import Contest, as_panel, contests, same_answers
+from doryang.calibration.standing_notes import standing_notes
 from doryang.metrics.declaration import JudgedMetric
 from doryang.records.errors import InputError
 from doryang.records.improvements import Improvement, PanelWeights
@@ -22,9 +23,6 @@ from doryang.runs.evaluation import Evaluation
 from doryang.runs.jury import Jury
 from doryang.runs.project import Location, Project
 from doryang.runs.results import CaseResult, Results
-
-Runs = str | Results | Sequence[str | Results]
-Names = str | Sequence[str] | None
 
 
 @dataclass(frozen=True)
@@ -52,14 +50,16 @@ async def acompare_judges(
     """
     present, labelled = _labelled(run, candidate, candidate_config, metrics, cluster, options)
     if candidate:
-        others = _runs(candidate, options.get("config"), options.get("store"))
+        others = listed_runs(candidate, options.get("config"), options.get("store"))
         tried = _stored(others, labelled, every=bool(metrics))
+        standing = standing_notes([present, *others], tried.results)
     else:
         async with _judging(labelled, candidate_config, metrics, options) as (judging, offered):
             identities, independence = await judging.jury.identify(judging.metrics or ())
             results = await improvement.judge_labelled(judging, offered)
             names = tuple(identity.name for identity in identities)
             tried = _Candidate(names, results, judging.jury.take_usage(), independence.caveats)
+        standing = standing_notes([present], results, identities)
     compared = {n: improvement.compare(labelled[n], found) for n, found in tried.results.items()}
     notes = [*map(Note, tried.caveats)]
     for name, contest in labelled.items():
@@ -72,7 +72,7 @@ async def acompare_judges(
         verdict=improvement.overall([each.verdict for each in compared.values()]),
         metrics=compared,
         usage=tried.usage,
-        notes=(*notes, improvement.FLATTERY),
+        notes=(*notes, *standing, improvement.FLATTERY),
     )
 
 
@@ -109,8 +109,10 @@ def fit_panel_weights(
 
     The members are the judges of `runs`: one run of a panel, or a run for each judge.
     """
-    project, found = Project.open(config, store), _runs(runs or "latest", config, store)
-    labelled = contests(project.open_database(create=False), found[0], _names(metrics), cluster)
+    project, found = Project.open(config, store), listed_runs(runs or "latest", config, store)
+    labelled = contests(
+        project.open_database(create=False), found[0], listed_names(metrics), cluster
+    )
     kin = weights.kin_of(found, project.settings)
     fitted, notes = {}, []
     for name, contest in labelled.items():
@@ -133,7 +135,7 @@ def fit_panel_weights(
         runs=tuple(run.id for run in found),
         metrics=fitted,
         settings=weights.settings_text(fitted, found, project.settings),
-        notes=tuple(notes),
+        notes=(*notes, *standing_notes(found, fitted)),
     )
 
 
@@ -150,9 +152,9 @@ def _labelled(
             "Name the candidate in exactly one way: --judge MODEL, --candidate-config FILE "
             "or --candidate RUN."
         )
-    [present] = _runs(run, options.get("config"), options.get("store"))
+    [present] = listed_runs(run, options.get("config"), options.get("store"))
     database = open_project(options).open_database(create=False)
-    return present, contests(database, present, _names(metrics), cluster)
+    return present, contests(database, present, listed_names(metrics), cluster)
 
 
 def _stored(runs: Sequence[Results], labelled: Mapping[str, Contest], *, every: bool) -> _Candidate:
@@ -212,19 +214,6 @@ def _with_judges_of(file: Location, project: Project) -> Project:
         embedder=theirs.embedder or ours.embedder,
         rubrics=tuple({each.name: each for each in (*ours.rubrics, *theirs.rubrics)}.values()),
     )
-
-
-def _runs(runs: Runs, config: Location | None, store: Location | None) -> list[Results]:
-    listed = [runs] if isinstance(runs, str | Results) else runs
-    return [
-        run if isinstance(run, Results) else load_run(run, config=config, store=store)
-        for run in listed
-    ]
-
-
-def _names(metrics: Names) -> list[str]:
-    listed = metrics.split(",") if isinstance(metrics, str) else metrics or ()
-    return [name.strip() for name in listed if name.strip()]
 
 
 def _judge_names(runs: Sequence[Results]) -> tuple[str, ...]:

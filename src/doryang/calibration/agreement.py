@@ -6,14 +6,13 @@ from collections.abc import Callable
 import numpy as np
 from msgspec.structs import replace
 
-from doryang.records.calibrations import Agreement, Estimate, Trust
+from doryang.records.calibrations import MOST_LABELS_ASKED, Agreement, Estimate, Trust
 from doryang.stats import agreement as measures
 from doryang.stats.agreement import Flags, effective_count
 from doryang.stats.intervals import Floats, weighted_mean
 
 SPEARMAN_BAR = 0.7
 ACCURACY_BAR = 0.8
-MOST_LABELS_ASKED = 1000
 
 # Below these effective counts the intervals are too rough to carry a verdict.
 _FEWEST_RANKED = 20

@@ -90,7 +90,6 @@ def _calibrate(run: Results, sample: Sample) -> MetricCalibration:
         people=sample.oriented(sample.people),
         probabilities=sample.probabilities,
         times=[item.time for item in items],
-        binary=sample.binary,
         all_segments=[run.labels[at] for at in np.flatnonzero(~np.isnan(sample.column.values))],
         reviewers=people,
         by_reviewer=by_reviewer,
@@ -167,8 +166,9 @@ def _notes(run: Results, sample: Sample) -> Iterator[Note]:
     picked = tuple(run.ids[at] for at in sample.positions if not sample.labelled[at].probability)
     if picked and sample.probabilities is None:
         yield Note(
-            f"{name}: there is no corrected mean, as labels that were picked by hand would bias "
-            "it. If these were drawn at random, pass --random; `doryang sheet` draws such labels."
+            f"{name}: there is no corrected mean, as labels that were picked by hand, or drawn "
+            "before some answers changed, would bias it. If these were drawn at random from this "
+            "run, pass --random; `doryang sheet` draws such labels."
         )
     elif picked:
         message = f"{name}: labels without a probability stay out of the corrected mean"

@@ -31,7 +31,6 @@ class Evidence:
     people: Floats
     probabilities: Floats | None
     times: list[datetime]
-    binary: bool
     all_segments: list[str]
     """The segment of every scored case in the run."""
     reviewers: PeopleAgreement | None

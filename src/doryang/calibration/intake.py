@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 
 from msgspec.structs import replace
 
-from doryang.calibration.labelled import items_of, latest_labels
+from doryang.calibration.labelled import draw_of, items_of, latest_labels
 from doryang.files.labels import LabelRow
 from doryang.records.errors import InputError, did_you_mean
 from doryang.records.labels import Label
@@ -53,6 +53,7 @@ def _labels(
 ) -> list[tuple[Label, bool]]:
     """Each label, and whether its time was given. Of a reviewer's undated rows, the last counts."""
     now, unnamed = datetime.now(UTC), Counter[str]()
+    declared = draw_of(items[row.case] for row in rows) if share else None
     labels = {}
     for row in rows:
         reviewer = row.reviewer
@@ -68,6 +69,7 @@ def _labels(
             reviewer=reviewer,
             time=row.time or now,
             probability=row.probability or share,
+            draw=row.draw if row.probability else declared,
             note=row.note,
         )
         labels[row.case, reviewer, row.time] = label, row.time is not None
@@ -90,6 +92,7 @@ def _new(labels: Sequence[tuple[Label, bool]], stored: Sequence[Label]) -> list[
             if (
                 known
                 and label.probability in (None, known.probability)
+                and label.draw in (None, known.draw)
                 and label.note in (None, same[0].note)
             ):
                 continue

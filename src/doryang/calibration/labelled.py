@@ -1,9 +1,11 @@
 """Tie stored labels to the answers of a run."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 from datetime import datetime
 from math import fsum
+
+from msgspec import structs
 
 from doryang.records.cases import Case
 from doryang.records.hashes import value_hash
@@ -20,6 +22,7 @@ class Labelled:
     item: str
     labels: tuple[Label, ...]
     probability: float | None
+    draw: str | None
 
     @property
     def value(self) -> float:
@@ -45,6 +48,10 @@ def item_of(run: Results, case: Case) -> str:
     return "i" + value_hash(shown)
 
 
+def draw_of(items: Iterable[str]) -> str:
+    return "d" + value_hash(sorted(set(items)))
+
+
 def items_of(run: Results, ids: Iterable[str]) -> dict[int, str]:
     """The item of each of these cases that the run has, by position."""
     wanted = set(ids)
@@ -56,15 +63,15 @@ def items_of(run: Results, ids: Iterable[str]) -> dict[int, str]:
 def latest_labels(labels: Iterable[Label]) -> dict[str, Labelled]:
     """By item. A reviewer's later label corrects the earlier, which stays on record."""
     by_item: dict[str, dict[str | None, Label]] = {}
-    probabilities: dict[str, float] = {}
+    chances: dict[str, tuple[float | None, str | None]] = {}
     for label in labels:
         reviewers = by_item.setdefault(label.item, {})
         if label.reviewer not in reviewers or label.time >= reviewers[label.reviewer].time:
             reviewers[label.reviewer] = label
         if label.probability is not None:
-            probabilities[label.item] = label.probability
+            chances[label.item] = label.probability, label.draw
     return {
-        item: Labelled(item, tuple(reviewers.values()), probabilities.get(item))
+        item: Labelled(item, tuple(reviewers.values()), *chances.get(item, (None, None)))
         for item, reviewers in by_item.items()
     }
 
@@ -72,6 +79,31 @@ def latest_labels(labels: Iterable[Label]) -> dict[str, Labelled]:
 def people_scores(database: Database, run: Results, metric: str) -> dict[int, Labelled]:
     """What people said of this run's very answers, by the case's position."""
     labels = stored_labels(database, metric)
-    by_item = latest_labels(labels)
     items = items_of(run, (label.case for label in labels))
-    return {position: by_item[item] for position, item in items.items() if item in by_item}
+    # The answers that stayed the same since a draw are no random sample of this run's.
+    now = {run.ids[position]: item for position, item in items.items()}
+    stale = {each.draw for each in labels if now.get(each.case, each.item) != each.item} - {None}
+    by_item = latest_labels(
+        structs.replace(each, probability=None) if each.draw in stale else each for each in labels
+    )
+    return _pooled({at: by_item[item] for at, item in items.items() if item in by_item})
+
+
+def _pooled(labelled: Mapping[int, Labelled]) -> dict[int, Labelled]:
+    """Several draws as one sample, in which each counts by its number of labels.
+
+    Every draw stands for the whole run, so ten more labels would else weigh as much as the first
+    hundred. An item that was certain to be drawn stands for itself in any case.
+    """
+    draws: dict[str, dict[int, float]] = {}
+    for at, each in labelled.items():
+        if each.draw and each.probability and each.probability < 1:
+            draws.setdefault(each.draw, {})[at] = each.probability
+    pooled = dict(labelled)
+    covered = {draw: fsum(1 / p for p in chances.values()) for draw, chances in draws.items()}
+    count, most = sum(map(len, draws.values())), max(covered.values(), default=0)
+    for draw, chances in draws.items():
+        growth = (count / len(chances)) * (covered[draw] / most)
+        for at, chance in chances.items():
+            pooled[at] = replace(labelled[at], probability=min(chance * growth, 1.0))
+    return pooled

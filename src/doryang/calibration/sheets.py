@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from doryang.calibration.labelled import item_of, people_scores
+from doryang.calibration.labelled import draw_of, item_of, people_scores
 from doryang.records.errors import InputError
 from doryang.records.scores import PanelScore
 from doryang.runs.results import Results
@@ -26,7 +26,11 @@ def draw_sheet(
         for position in range(len(run.ids))
         if any(run.scores[metric][position].status == "scored" for metric in metrics)
     }
-    labelled = [people_scores(database, run, metric) for metric in metrics]
+    # Answers that were picked by hand stay in the pool, as the rest alone are a biased remainder.
+    labelled = [
+        {at for at, each in people_scores(database, run, metric).items() if each.probability}
+        for metric in metrics
+    ]
     pool = [position for position in strata if not all(position in each for each in labelled)]
     if not pool:
         raise InputError(f"Run {run.id} has no scored answer that is not labelled yet.")
@@ -39,7 +43,9 @@ def draw_sheet(
     drawn = systematic_sample(
         chances, np.array([codes[strata[at]] for at in pool]), np.random.default_rng(seed)
     ).tolist()
-    results = run.read_cases([pool[index] for index in drawn])
+    results = list(run.read_cases([pool[index] for index in drawn]))
+    items = [item_of(run, result.case) for result in results]
+    draw = draw_of(items)
     return [
         {
             "id": result.id,
@@ -56,9 +62,10 @@ def draw_sheet(
             ),
             "reference": result.case.reference,
             "probability": float(chances[index] / stands_for[index]),
-            "item": item_of(run, result.case),
+            "draw": draw,
+            "item": item,
         }
-        for index, result in zip(drawn, results, strict=True)
+        for index, result, item in zip(drawn, results, items, strict=True)
         for metric in metrics
         if result.scores[metric].status == "scored"
     ]

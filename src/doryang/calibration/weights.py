@@ -6,16 +6,14 @@ from collections.abc import Collection, Mapping, Sequence
 import numpy as np
 
 from doryang.calibration.contest import Contest, same_answers
+from doryang.calibration.scorers import judges_of
 from doryang.calibration.weight_fitting import best_judge, fit_weights, held_out
 from doryang.judges.families import Member
-from doryang.metrics.catalog import find_metric
-from doryang.metrics.declaration import JudgedMetric
 from doryang.records.errors import InputError
 from doryang.records.improvements import Advice, MetricWeights
 from doryang.records.runs import JudgeIdentity
 from doryang.records.scores import PanelScore, Score
 from doryang.records.settings import JudgeSettings, Settings
-from doryang.records.verdicts import rubric_aspect
 from doryang.runs.results import Results
 
 
@@ -26,7 +24,7 @@ def member_scores(contest: Contest, runs: Sequence[Results]) -> dict[str, list[S
     for run in (run for run in runs if name in run.columns):
         results = contest.results if run is runs[0] else same_answers(contest, run)
         scores = [result.scores[name] for result in results]
-        for judge in _judges_of(run, name):
+        for judge in judges_of(run, name):
             if judge in members:
                 raise InputError(
                     f"Two of these runs have a judge called '{judge}'. Name each judge's run once, "
@@ -97,24 +95,6 @@ def settings_text(
             lines = ["[[judges]]", f"model = {_quoted(model)}", *named, f"weight = {{ {entries} }}"]
             tables.append("\n".join(lines))
     return "\n\n".join(tables)
-
-
-def _judges_of(run: Results, metric: str) -> list[str]:
-    if metric in run.panels:
-        return list(run.panels[metric].judges)
-    if not (run.columns[metric].metric.judged or run.record.kind == "import"):
-        return []
-    # A rubric that is a function is listed as a judge of its own name.
-    names = [j.name for j in run.fingerprint.judges if j.weights.get(metric, 1.0)]
-    names = [metric] if metric in names else [name for name in names if name not in run.columns]
-    if len(names) > 1:  # Only one of them offers this metric, and its verdicts tell which.
-        known = find_metric(metric)
-        aspect = known.aspect if isinstance(known, JudgedMetric) else rubric_aspect(metric)
-        said = (result.verdicts.items() for result in run.read_cases())
-        return next(
-            ([j] for each in said for j, given in each if j in names and aspect in given), []
-        )
-    return names
 
 
 def _member(judge: JudgeIdentity) -> Member:

@@ -29,8 +29,7 @@ def sheet(
 ) -> None:
     """Draw answers at random for people to label."""
     found = doryang.load_run(run, by=by, config=config, store=store)
-    names = [name.strip() for name in metrics.split(",") if name.strip()]
-    rows = doryang.write_sheet(to, found, names, size=size, seed=seed)
+    rows = doryang.write_sheet(to, found, metrics, size=size, seed=seed)
     message = (
         f"Wrote {rows:,} rows to {to}. Fill in `value` from the top, with yes, no or a number from "
         f"0 to 1, then:\ndoryang calibrate {shlex.quote(str(to))} --run {found.id}"

@@ -37,7 +37,9 @@ def print_result(
         from rich.console import Console
 
         stdout = reserve_stdout()
-        Console(file=stdout, highlight=False, width=None if stdout.isatty() else 110).print(view())
+        # Rich takes the width from COLUMNS, or else from the terminal.
+        known = stdout.isatty() or os.environ.get("COLUMNS", "").lstrip("0").isdecimal()
+        Console(file=stdout, highlight=False, width=None if known else 110).print(view())
 
 
 def print_run(run: "Run", as_json: bool, *, worst: int = 5, metric: str | None = None) -> None:

@@ -21,6 +21,7 @@ _FIELDS = {
     "probability": (),
     "note": ("notes", "comment"),
     "item": (),
+    "draw": (),
 }
 _YES = re.compile(r"y|yes|true|o|○|예|네|はい|是|ja|oui|sí|si")
 _NO = re.compile(r"n|no|false|x|×|아니오|아니요|いいえ|否|nein|non")
@@ -42,6 +43,7 @@ class LabelRow:
     probability: float | None
     note: str | None
     item: str | None
+    draw: str | None
 
 
 def parse_scale(text: str) -> Scale:
@@ -103,6 +105,7 @@ def _label(
         probability=probability,
         note=row.text("note"),
         item=row.text("item"),
+        draw=row.text("draw") if probability else None,
     )
 
 

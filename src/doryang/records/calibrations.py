@@ -10,6 +10,9 @@ from doryang.records.scores import Summary
 
 Trust = Literal["trusted", "untrusted", "need_labels"]
 
+MOST_LABELS_ASKED = 1000
+"""As `more_labels`, it means that even so many may not decide."""
+
 
 class Estimate(Struct, frozen=True):
     mean: float

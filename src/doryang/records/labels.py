@@ -20,4 +20,6 @@ class Label(Struct, frozen=True, kw_only=True):
     time: datetime
     probability: float | None = None
     """That the item had of being picked for review. `None` for an item picked by hand."""
+    draw: str | None = None
+    """Names a random sample of a whole run, to which `probability` then refers."""
     note: str | None = None

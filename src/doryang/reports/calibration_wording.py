@@ -3,6 +3,7 @@
 from typing import TypeVar
 
 from doryang.records.calibrations import (
+    MOST_LABELS_ASKED,
     Agreement,
     Calibrated,
     Calibration,
@@ -40,7 +41,7 @@ def conclusion(result: Calibration) -> str:
 
 def grounds(agreement: Agreement) -> str:
     more = agreement.more_labels
-    if not more or f"{more:,} more" in agreement.reason or f"{more} more" in agreement.reason:
+    if not more or more == MOST_LABELS_ASKED:
         return agreement.reason
     return f"{agreement.reason} About {counted(more, 'more label')} would decide."
 
@@ -97,7 +98,14 @@ def next_step(result: Calibration) -> str:
         return f"These labels are old. Label fresh answers from `{sheet}`, and calibrate again."
     caused = any(found.causes for found in metrics if found.verdict == result.verdict)
     if result.verdict == "need_labels":
-        more = max((found.more_labels or 0 for found in metrics), default=0)
+        asked = {found.more_labels or 0 for found in metrics}
+        more = max(asked - {0, MOST_LABELS_ASKED} or asked)
+        if more == MOST_LABELS_ASKED:
+            instead = "Act on the first cause" if caused else "Try another judge or prompt"
+            return (
+                f"More labels may not decide. {instead}, or label a run with more bad answers. "
+                "Then calibrate again."
+            )
         amount = f"about {counted(more, 'more answer')}" if more else "more answers"
         otherwise = ", or act on the first cause" if caused else ""
         return f"Label {amount} from `{sheet}`{otherwise}. Then calibrate again."

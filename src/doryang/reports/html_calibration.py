@@ -1,13 +1,13 @@
 """A judge against people, as a web page."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import msgspec
 
 from doryang.records.calibrations import Calibration, MetricCalibration
-from doryang.reports import calibration_wording, html_cases, html_plots
+from doryang.reports import calibration_wording, html_plots
 from doryang.reports.html import render
-from doryang.reports.html_cases import CaseList, case_detail, case_list
+from doryang.reports.html_cases import Facts, case_list, with_groups
 from doryang.reports.html_overview import segment_table
 from doryang.runs.results import Results
 
@@ -51,7 +51,7 @@ def calibration_page(result: Calibration, run: Results) -> str:
         words=calibration_wording,
         views=views,
         segments=segments,
-        cases=_with_labels(case_list(run, segments.labels), links.groups, result, run),
+        cases=with_groups(case_list(run, segments.labels), run, links.groups, _said(result)),
     )
 
 
@@ -68,31 +68,12 @@ def metric_view(name: str, found: MetricCalibration, run: Results, links: CaseLi
     )
 
 
-def _with_labels(
-    cases: CaseList, groups: Iterable[Sequence[str]], result: Calibration, run: Results
-) -> CaseList:
-    """Labelled cases keep their text, sharpest disagreement first, and show what people said."""
-    rows = {id: row for row, id in enumerate(cases.index["ids"])}
-    positions = {id: at for at, id in enumerate(run.ids)}
+def _said(result: Calibration) -> Facts:
+    """What people said of each labelled case, sharpest disagreement first."""
     points = [(name, point) for name, found in result.metrics.items() for point in found.points]
     said: dict[str, list[tuple[str, str]]] = {
         each.case: [] for found in result.metrics.values() for each in found.disagreements
     }
     for name, point in sorted(points, key=lambda each: -abs(each[1].judge - each[1].people)):
         said.setdefault(point.case, []).append((f"{name}, by people", f"{point.people:.2f}"))
-
-    passages = {text: number for number, text in enumerate(cases.passages)}
-    details, added = dict(cases.details), 0
-    for case in run.read_cases([positions[id] for id in said][: html_cases.MOST_FULL_CASES]):
-        for chunk in case.case.contexts or ():
-            if chunk.text not in passages:
-                passages[chunk.text] = len(passages)
-                added += len(chunk.text.encode())
-        detail = case_detail(case, passages)
-        encoded = msgspec.json.encode(detail | {"facts": [*said[case.id], *detail["facts"]]})
-        added += 0 if rows[case.id] in details else len(encoded)
-        details[rows[case.id]] = msgspec.Raw(encoded)
-        if added > html_cases.MOST_TEXT_BYTES:
-            break
-    filters = [[rows[id] for id in group] for group in groups]
-    return CaseList(cases.index | {"notes": filters}, details, list(passages))
+    return said

@@ -1,6 +1,6 @@
 """The data behind a page's case list, which the browser filters and draws."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import msgspec
@@ -16,6 +16,9 @@ from doryang.stats.intervals import Floats
 MOST_FULL_CASES = 5_000
 MOST_TEXT_BYTES = 40_000_000
 """Every case's scores are on the page. Its text is there until either limit is reached."""
+
+Facts = Mapping[str, Sequence[tuple[str, str]]]
+"""By case, names and values to show before its own."""
 
 _STATUS_MARKS = {"not_applicable": "n", "app_failed": "a", "judge_failed": "j"}
 
@@ -44,21 +47,42 @@ def case_list(run: Results, segments: list[str]) -> CaseList:
         "tones": TONES,
         "notes": [[rows[id] for id in note.cases if id in rows] for note in run.notes],
     }
+    return _with_text(CaseList(index, {}, []), run.read_cases(_most_telling(run)), rows, {})
 
-    details: dict[int, Raw] = {}
-    passages: dict[str, int] = {}
-    size = 0
-    for result in run.read_cases(_most_telling(run)):
+
+def with_groups(
+    cases: CaseList, run: Results, groups: Iterable[Sequence[str]], shown: Facts
+) -> CaseList:
+    """Each group becomes a filter of the list. The `shown` cases keep their text, in that order.
+
+    A large run keeps the text of its worst cases only, which need not be those that a page names.
+    """
+    rows = {id: row for row, id in enumerate(cases.index["ids"])}
+    positions = {id: at for at, id in enumerate(run.ids)}
+    filters = [[rows[id] for id in group if id in rows] for group in groups]
+    wanted = [positions[id] for id in shown if id in positions][:MOST_FULL_CASES]
+    filtered = CaseList(cases.index | {"notes": filters}, cases.details, cases.passages)
+    return _with_text(filtered, run.read_cases(wanted), rows, shown)
+
+
+def _with_text(
+    cases: CaseList, results: Iterable[CaseResult], rows: Mapping[str, int], facts: Facts
+) -> CaseList:
+    passages = {text: number for number, text in enumerate(cases.passages)}
+    details, added = dict(cases.details), 0
+    for result in results:
         for chunk in result.case.contexts or ():
             if chunk.text not in passages:
                 passages[chunk.text] = len(passages)
-                size += len(chunk.text.encode())
-        detail = msgspec.json.encode(case_detail(result, passages))
-        details[rows[result.id]] = Raw(detail)
-        size += len(detail)
-        if size > MOST_TEXT_BYTES:
+                added += len(chunk.text.encode())
+        detail = case_detail(result, passages)
+        detail["facts"][:0] = facts.get(result.id, ())
+        encoded = msgspec.json.encode(detail)
+        added += 0 if rows[result.id] in details else len(encoded)
+        details[rows[result.id]] = Raw(encoded)
+        if added > MOST_TEXT_BYTES:
             break
-    return CaseList(index, details, list(passages))
+    return CaseList(cases.index, details, list(passages))
 
 
 def _metric_column(run: Results, name: str, order: list[int]) -> dict[str, Any]:

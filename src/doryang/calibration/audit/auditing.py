@@ -7,12 +7,13 @@ from functools import cached_property
 from doryang.calibration.audit import observed, position, probes
 from doryang.calibration.audit.findings import Evidence, decide
 from doryang.calibration.audit.recorded import read_recorded
+from doryang.calibration.standing_notes import standing_notes
 from doryang.metrics.catalog import CORE_METRICS, find_metric
 from doryang.metrics.declaration import JudgedMetric, Metric
 from doryang.metrics.rubrics import rubric_metric
 from doryang.records.audits import BIAS_OF, AuditResult, Probe
 from doryang.records.errors import InputError
-from doryang.records.runs import Note, Usage
+from doryang.records.runs import JudgeIdentity, Note, Usage
 from doryang.records.verdicts import Unjudged
 from doryang.runs.estimates import Estimate
 from doryang.runs.evaluation import Evaluation
@@ -42,8 +43,9 @@ class Auditor:
         pairs, origin = self._pairs
         evidence, notes, usage = list[Evidence](), [*recorded.notes], list[Usage]()
         jury = self.evaluation.jury
+        called: Sequence[JudgeIdentity] = ()
         if self._probed:
-            await jury.identify(self._probed)
+            called, _ = await jury.identify(self._probed)
             evidence, failures = await probes.probe_scores(self._probing, self._sample)
             notes += [*probes.unworded(self._sample), *failures]
         if self._comparers:
@@ -63,7 +65,7 @@ class Auditor:
                 evidence += [slope, observed.self_preference(recorded, judge, metric)]
                 if slope.effect:
                     adjusted += observed.length_adjusted(recorded, judge, metric, slope.effect)
-        notes += self._unaudited(evidence)
+        notes += [*self._unaudited(evidence), *standing_notes(self.runs, self._names, called)]
         return AuditResult(
             runs=tuple(run.id for run in self.runs),
             measurements=decide([*evidence, *self._gaps(evidence)], tolerance),

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from msgspec import Struct
 
 from doryang.calibration.labelled import people_scores
+from doryang.calibration.scorers import judges_of
 from doryang.judges.families import declared_family, family_of
 from doryang.records.cases import Case
 from doryang.records.errors import InputError
@@ -61,12 +62,12 @@ def read_recorded(
                     Note(f"Run {run.id} has another {metric}, which is left out.")
                 )
                 continue
-            labelled, alone = people_scores(database, run, metric), _lone_judge(run, metric)
+            labelled, judges = people_scores(database, run, metric), judges_of(run, metric)
             for at, (case, score) in enumerate(zip(cases, run.scores[metric], strict=True)):
                 if case.failure or not case.answer:
                     continue
                 scores = score.judges if isinstance(score, PanelScore) else {}
-                scores = scores or ({alone: score} if alone else {})
+                scores = scores or ({judges[0]: score} if len(judges) == 1 else {})
                 answer = Answer(
                     run=run.id,
                     id=case.id,
@@ -96,19 +97,6 @@ def _other_rulers(recorded: Recorded, run: Results) -> set[str]:
             message = f"Run {run.id} was scored by another {judge.name}, whose scores are left out."
             recorded.notes.append(Note(message))
     return changed
-
-
-def _lone_judge(run: Results, metric: str) -> str | None:
-    """Who gave the metric's scores, unless a panel did."""
-    names = [judge.name for judge in run.fingerprint.judges]
-    if any(isinstance(score, PanelScore) for score in run.scores[metric]):
-        return None
-    if f"python:{metric}" in names:
-        return f"python:{metric}"
-    judges = [j for j in run.fingerprint.judges if not j.name.startswith("python:")]
-    # Among several, only a language model can have been alone in offering a metric.
-    judges = [judge for judge in judges if judge.model] if judges[1:] else judges
-    return judges[0].name if len(judges) == 1 else None
 
 
 def _families(cases: Sequence[Case], generator: str | None) -> list[str | None]:

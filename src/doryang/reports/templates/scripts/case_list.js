@@ -41,7 +41,7 @@ function drawList(view, rows, go, addressOf) {
   const focused = document.activeElement.id;
 
   fill(byId("count"), rows.length < index.ids.length ? `${grouped(rows.length)} of ${total}` : total,
-    view.note && ", named in a note",
+    view.note && ", in the chosen group",
     chosen && ` · ${chosen.name}: ${chosen.description}`);
   fill(byId("list").tHead, element("tr", {},
     element("th", { scope: "col" }, "Case"),

@@ -1,0 +1,28 @@
+"""Which calibration holds, where several judges' scores stand side by side."""
+
+from collections.abc import Collection, Sequence
+
+from msgspec.structs import replace
+
+from doryang.records.runs import JudgeIdentity, Note
+from doryang.runs.results import Results
+from doryang.runs.standing import standings
+from doryang.store.labels import stored_certificates
+
+
+def standing_notes(
+    runs: Sequence[Results], metrics: Collection[str], called: Sequence[JudgeIdentity] = ()
+) -> list[Note]:
+    """One for the judges of each run, and one for those `called` on the first run's answers."""
+    records = [run.record for run in runs]
+    if called:
+        fingerprint = replace(runs[0].fingerprint, judges=tuple(called))
+        records.append(replace(records[0], fingerprint=fingerprint))
+    certificates = stored_certificates(runs[0].stored.database)
+    lines = []
+    for record in records:
+        found = standings(record, certificates)
+        judges = ", ".join(judge.name for judge in record.fingerprint.judges)
+        if states := [f"{name}: {found[name].reason}." for name in metrics if name in found]:
+            lines.append(f"Calibration of {judges}. {' '.join(states)}")
+    return [Note(line) for line in dict.fromkeys(lines)]
