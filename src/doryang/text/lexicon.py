@@ -181,3 +181,98 @@ CONTRASTS = [
     for group in _CONTRASTS.strip().replace("\n", ";").split(";")
 ]
 """Groups of alternatives that exclude each other, each alternative with its synonyms."""
+
+PHATIC_WORDS = _words(
+    """i me my we us our you your yours it its this that these there here a an the any some all so
+    am is are was be been being have has had do does did can could may might will would should shall
+    s m re ve ll d to for of in on at with about from by as and or but if when whenever how what
+    out up back just very really truly much many more most once again always ever also too well such
+    today now else other another further additional anything something everything thing things way
+    please kindly sincerely greatly deeply terribly genuinely absolutely definitely certainly surely
+    totally completely fully course sure oh ah okay ok alright right unfortunately afraid than lot
+    hello hi hey greetings dear welcome good great excellent wonderful fantastic lovely nice
+    pleasant amazing awesome interesting thoughtful important fair valid kind kindest warm warmest
+    warmly best morning afternoon evening night day rest ahead time moment soon future meantime
+    thank thanks thanking appreciate appreciated appreciation grateful thankful gratitude value
+    valued loyal loyalty customer customers friend sir madam everyone team support service care
+    sorry apologise apologize apologies apology sincere deepest accept regret pardon excuse forgive
+    inconvenience inconveniences confusion trouble frustration frustrating frustrated confusing
+    disappointing upsetting annoying stressful difficulty difficulties misunderstanding delay wait
+    waiting patience patient understanding understand cooperation interest trust feedback business
+    cause caused causing hear hearing must feel feeling experience experienced experiencing having
+    glad happy pleased delighted pleasure love like want wish wishes wishing hope hoping hopefully
+    help helps helped helping helpful useful assist assisting assistance serve serving answer
+    answers answered clear clears cleared clearer clarify clarifies clarified clarification explain
+    explanation information info detail details response reply resolves resolve solves sort sorted
+    question questions query queries inquiry inquiries enquiry enquiries concern concerns request
+    message matter issue issues problem problems situation doubt doubts unclear follow point
+    ask asks asked asking reach reaching reached contact contacting contacted write writing get
+    getting got touch let letting know tell drop line shout bring bringing attention raising sharing
+    take taking took choosing using bearing keeping look looking looked forward into through walk
+    need needs needed require required come comes arise arises remain remains still ready anytime
+    find finds found make makes sense give gives provide provided try go goes going doing enjoy
+    stay safe luck regards cheers goodbye bye faithfully talk speak chat chatting see rephrase
+    specify mean bit little satisfaction priority means matters hand run encounter opportunity
+    read reading share shared along wanted wondering curious thrilled gladly happily utmost huge big
+    heartfelt super perfect brilliant smooth whatever wherever however own possible continued
+    prompt promptly messages note email conversation visiting stopping interested
+
+    hallo guten tag morgen abend sehr geehrte geehrter liebe lieber damen herren kunde kundin vielen
+    herzlichen besten dank danke danken ich wir sie ihnen ihre ihr ihren uns mir mich es das die der
+    den eine einen für bei mit zu zur an und noch wenn falls gern gerne bitte tut leid entschuldigen
+    entschuldigung unannehmlichkeiten frage fragen anfrage nachricht geduld verständnis hoffe hoffen
+    hilft helfe helfen geholfen weiter weitere weiteren weiterhelfen konnte kann haben stehe stehen
+    verfügung jederzeit melden sich schönen wünsche wünschen freundlichen freundliche viele grüße
+    grüßen gute leider
+
+    bonjour bonsoir salut cher chère madame monsieur merci beaucoup remercie remercions je j nous
+    vous votre vos de la le l les pour à une un et si que cela ce cette ça suis sommes reste restons
+    avez avoir contactés contacté contacter autres autre désolé désolée désolés excuses excuser
+    veuillez gêne désagrément occasionnée occasionné compréhension espère aide aider aidera ravi
+    plaisir avec disposition bonne belle excellente journée soirée souhaite cordialement bien revoir
+
+    hola buenos buenas buen buena días día tardes noches estimado estimada cliente muchas gracias
+    agradezco agradecemos por su tu sus el las los lo te se le nos con en y esto esta esté sea haya
+    sido tiene tienes tenga tengas alguna otra cualquier más algo pregunta preguntas duda dudas
+    consulta mensaje paciencia comprensión contactarnos contactarme preguntar escribirnos siento
+    lamento lamentamos disculpe disculpa disculpas molestias espero ayude ayuda ayudar ayudarle
+    ayudarte útil puedo estoy estamos aquí encantado gusto saludos saludo cordiales atentamente
+
+    olá bom boa dia tarde muito obrigado obrigada pela pelo sua seu pergunta contato paciência
+    desculpe transtorno ter ajudado isso ajude tenha um ótimo atenciosamente ciao buongiorno
+    buonasera salve grazie mille per tua domanda averci contattato mi ci dispiace scusiamo il
+    disagio spero che questo aiuti sia utile buona giornata cordiali saluti goedemorgen goedemiddag
+    bedankt hartelijk u uw voor het vraag bericht ongemak onze ik hoop dat dit helpt fijne dag met
+    vriendelijke groet groeten здравствуйте привет добрый день спасибо большое благодарим за ваш
+    ваше вопрос обращение извините простите неудобства надеюсь это поможет рад рады помочь хорошего
+    дня вам всего доброго с уважением"""
+)
+"""All that a courtesy in a spaced script may consist of. Negations are left out on purpose."""
+
+KOREAN_PHATIC_STEMS = _words(
+    """안녕 반갑 반가 환영 감사 고맙 고마 죄송 미안 송구 사과 유감 양해 이해 불편 혼란 혼동
+    번거 심려 걱정 답답 속상 당황 끼쳐 끼친 겪 드려 드리 드립 드릴 드린 드렸 문의 질문 연락 말씀
+    궁금 의견 관심 요청 답변 안내 설명 정보 내용 사항 도움 도와 이용 찾아 기다 알려 물어 남겨
+    보내 고객 회원 여러분 저희 제 저 우리 서비스 정말 진심 대단히 매우 너무 많 항상 늘 언제 얼마든
+    다시 한번 한 번 또 더 추가 다른 그 이 기타 외 밖 편하 편히 편안 부담없 주저말 망설이지말
+    좋 훌륭 멋진 즐거 행복 건강 소중 귀한 따뜻 평안 오늘 남은 하루 시간 저녁 앞으로 먼저 우선
+    바라 바랍 바랄 바래 기원 기쁘 기쁩 기뻐 기꺼이 최선 다하 노력 부탁 필요 해결 충분 조금 혹시
+    무엇 뭐든 어떤 점 것 게 거 부분 경우 때 수 있 되 돼 됐 된 될 됩 하 해 주 계 가세 가십 수고
+    생기 생긴 네 물론 천만 별말씀 아주 참 모쪼록 부디 꼭 잘 오래 대해 관련 대하"""
+)
+KOREAN_ENDING_SYLLABLES = frozenset(
+    "이가은는을를에께서도만과와의로으라나든지님들히게기길고며면어아여해하한할함합했되된될됩됐"
+    "시신실셔셨세십습니다요오죠네까겠었았였주줘드려리립릴린렸러럽롭운울워웠것거점있데군입예인"
+)
+
+CHINESE_AND_JAPANESE_PHATIC_PARTS = _words(
+    """您 你 好 我 们 們 的 了 很 非常 十分 再次 感谢 感謝 谢谢 謝謝 抱歉 对不起 對不起 不好意思
+    不客气 提问 提問 问题 問題 疑问 咨询 联系 聯繫 耐心 等待 理解 支持 给 給 带来 帶來 不便 深表
+    歉意 希望 这 這 些 个 以上 信息 回答 能 对 對 有 所 帮助 幫助 帮 到 如果 如 还 還 其他 任何 需要
+    请 請 随时 隨時 欢迎 歡迎 告诉 高兴 乐意 为 為 服务 祝 生活 愉快 一天 再见 什么 可以 吗 是 亲
+    こんにちは こんばんは おはよう ありがとう ございます ございました ございません ございましたら
+    申し訳 ありません すみません 恐れ入ります お詫び 申し上げます いたします します して し お ご
+    問い合わせ 問合せ 質問 連絡 利用 不明 迷惑 かけ 掛け 待たせ いただき いただきまして 誠に 大変
+    いつも いつでも 気軽 ください 他 ほか 何か な 点 あれば ありましたら 役に立て 参考 なれば ば
+    れば 幸いです よろしく 願い どうぞ 今後とも 良い 一日 過ごし が に を の は も"""
+)

@@ -3,6 +3,13 @@
 import re
 import unicodedata
 
+from doryang.text.lexicon import (
+    CHINESE_AND_JAPANESE_PHATIC_PARTS,
+    KOREAN_ENDING_SYLLABLES,
+    KOREAN_PHATIC_STEMS,
+    PHATIC_WORDS,
+)
+
 _SOURCES = (
     r"(?:context|documents?|documentation|passages?|sources?|texts?|articles?|information|data"
     r"|materials?|excerpts?|results|knowledge base|help cent(?:er|re))"
@@ -106,19 +113,85 @@ _REFUSALS = [
 _ENGLISH_CUES = ("no", "n't", "una", "unk", "unsure", "insuff", "imposs")
 _OTHER_ASCII_CUES = ("nich", "kein", "pas", "aucun", "idea", "niet", "tidak", "bilm")
 
-_COURTESY = re.compile(
-    r"(?:i(?:'m| am) )?(?:so |very )?(?:sorry|afraid)\W*$|(?:i|my) apolog\w+(?: for .{0,40})?\W*$"
-    r"|(?:sure|certainly|of course|hello|hi|unfortunately|(?:great|good) question)\W*$"
-    r"|thank(?:s| you)\b[^,]{0,50}$|you(?:'re| are) welcome|(?:i )?hope (?:this|that) help"
-    r"|(?:please )?(?:let me know|feel free to)|is there anything else|would you like me"
-    r"|if you (?:have|need) (?:any )?(?:other|more|further|additional) .{0,80}(?:ask|know)\W*$"
-    r"|(?:could|can) you (?:please )?(?:clarify|rephrase|provide|specify)"
-    r"|(?:정말 )?(?:죄송|미안|감사)(?:합니다|해요|하지만)\W*$|안녕하세요\W*$|도움이 되.{0,12}$"
-    r"|(?:다른|더|추가로?) ?(?:궁금|질문|문의).{0,40}주세요|(?:很|非常)?(?:抱歉|对不起|對不起"
-    r"|谢谢)\W*$"
-    r"|希望.{0,12}帮助|(?:申し訳(?:ありません|ございません)|すみません)が?\W*$"
-    r"|(?:es tut mir leid|tut mir leid|(?:je suis )?désolée?|lo siento|извините)\W*$"
+_FURTHER = r"(?:questions?|queries|concerns?|help|assistance|anything|clarification|information)"
+_COURTEOUS_ACT = re.compile(
+    r"\b(?:thank|apolog|appreciate|grateful|sorry|pardon|afraid$|hello|hi\b|hey|greetings|dear"
+    r"|(?:^|re |and |most |very )welcome|(?:sure|certainly|of course|absolutely"
+    r"|unfortunately|sure thing)$|pleasure"
+    r"|good (?:morning|afternoon|evening|day|night|luck)|(?:we|i) (?:\w+ )?(?:value|regret|wish)"
+    r"|(?:great|good|excellent|interesting|fair|thoughtful|important|wonderful) (?:question|point)"
+    r"|hop(?:e|ing)|wishing|(?:^|(?:i|we|team) (?:\w+ ){0,5})(?:glad|happy|pleased|delighted)"
+    r"|happy to|glad to|love to|here (?:to|for you|if|whenever)"
+    r"|i (?:\w+ )?(?:understand|see$|hear you)|(?:must be|be) frustrating|forward to|let (?:me|us)"
+    rf"|(?:if|should|whenever) (?:you|there|any\w*) (?:\w+ ){{0,6}}(?:{_FURTHER}|unclear)"
+    r"|anything else|(?:what else|how) (?:else )?(?:can|may) (?:i|we)|would you like|i can help"
+    r"|(?:could|can) you (?:please )?(?:clarify|rephrase|specify)|(?:does|did) (?:this|that) "
+    r"(?:help|answer|make)|have an? (?:\w+ ){1,4}(?:day|evening|night|time)|enjoy (?:your|the)"
+    r"|take care|stay safe|regards|wishes|^(?:all the )?best$|sincerely|warmly|cheers|goodbye|bye"
+    r"|best of luck|satisfaction is|(?:talk|speak|see) (?:to )?(?:you )?soon"
+    r"|hallo|guten|geehrte|dank|leid|entschuldig|hoffe|gerne?\b|grüße|schönen|gute frage|weitere"
+    r"|bonjour|bonsoir|salut|(?:re)?merci|désol|excus|espère|ravi|plaisir|disposition|bonne|souhait"
+    r"|cordial|revoir|hola|buen|estimad|gracias|agrade|siento|lament|disculp|espero|encantado"
+    r"|salud|atenta|si tiene|ayudar[lt]e|olá|bom dia|boa |obrigad|desculp|tenha|atencios|ciao|buon"
+    r"|salve|grazie|dispiace|scusiamo|spero|goedem|bedankt|hoop|fijne|groet|здравств|привет|добр"
+    r"|спасибо|благодар|извините|простите|надеюсь|рад|хорошего|уважением)"
 )
+_COURTEOUS_ASIDE = re.compile(
+    r"(?:and |so |but )?(?:(?:please |just )+(?:ask|reach|contact|get in|tell|write)"
+    r"|(?:ask|reach out|contact us|get in touch)|(?:if|should|wenn|falls|si) "
+    r"|(?:oh|ah|well|ok|okay|alright|again|once again|as always|in the meantime|please|there|friend"
+    r"|(?:valued )?customer|(?:the |your )?(?:customer )?(?:support|service|care) team)$"
+    r"|das hilft|ich konnte|dass? )"
+)
+# Set phrases whose words would be a negation or content anywhere else.
+_IDIOM = re.compile(
+    r"\b(?:(?:do not|don t|never) hesitate|feel free|(?:no|not a) (?:problem|worries)(?: at all)?$"
+    r"|(?:have|enjoy) (?:an?|your|the) (?:\w+ ){0,4}(?:week(?:end)?|one|trip|stay|journey)$"
+    r"|n hésitez pas|no dudes?|zögern sie nicht|de nada$|de rien$)"
+)
+# What the thanks or the offer is about: a few words that name a subject and say nothing of it.
+_SUBJECT = re.compile(
+    r"\b((?:asking|questions?|inquiry|interest|out|more|details|information) (?:about|regarding|in)"
+    r"|(?:to (?:help|assist)(?: you)?|need (?:\w+ )?help) with|for (?:contacting|choosing|using)"
+    r"|(?:sorry|apologi[sz]e|apologies) (?:to hear )?(?:for|about) (?:the|your|any))"
+    r"(?: (?!(?:is|are|was|were|has|have|will|can|not|no|but|and|which|that|because|as|since|it)\b)"
+    r"[a-z]+){1,4}$"
+)
+_CLAUSE_BREAK = re.compile(r"[,;:!.?…—–]+| - ")
+_WORD = re.compile(r"[^\W_]+")
+_IDIOM_OPENINGS = frozenset(("no", "not", "don", "never", "free", "n", "zögern", "nada", "rien"))
+
+_KOREAN_IDIOM = re.compile(
+    r"부담 ?없이|(?:주저|망설이)(?:하지|지)? ?(?:마시고|말고)|주말(?= 보내| 되)"
+)
+_KOREAN_ACT = re.compile(
+    r"(?:안녕|반[갑가]|환영합|감사[합해드했]|감사드|고[맙마]|죄송|미안|송구|사과[를]?드|유감|천만"
+    r"|별말씀|물론|양해|이해(?:합|해)|수고|기[쁩뻐쁘]|기꺼이|도와드[리릴]|도움이"
+    r"(?:되|됐|돼|될)|최선을"
+    r"|(?:좋은|훌륭한)질문|(?:좋은|즐거운|행복한|편안한|건강한|오늘도).{0,8}(?:보내"
+    r"|되[세시십])|건강하"
+    r"|행복하|노력하겠|(?:답답|속상|당황|불편|걱정).{0,5}셨"
+    r"|(?:궁금|질문|문의|필요|언제든|편하게|편히).{0,30}(?:[면든]|편하게"
+    r"|편히).{0,20}(?:주세|주십|주시|보세|하세)"
+    r"|(?:언제든|편하게|편히).{0,12}(?:주세|주십|주시|보세|하세)|(?:궁금"
+    r"|필요).{0,12}(?:신가|실까|으세))"
+    r".{0,12}$"
+)
+_UNSPACED_ACT = re.compile(
+    "[您你]好|[谢謝]|歉|不起|不好意思|不客气|希望|如果?.{0,8}有|[欢歡]迎|高兴|乐意|祝|再见|好问题|帮.{0,4}吗"
+    "|こんにちは|こんばんは|おはよう|ありがとう|申し訳|すみません|恐れ入|詫び|幸い|気軽|よろしく|良い一日"
+    "|ましたら|あれば"
+)
+_HANGUL = re.compile("[가-힣]")
+_HAN_OR_KANA = re.compile("[ぁ-ヿ一-鿿]")
+
+
+def _any_of(parts: frozenset[str]) -> re.Pattern[str]:
+    return re.compile("|".join(sorted(parts, key=lambda part: (-len(part), part))))
+
+
+_KOREAN_STEM = _any_of(KOREAN_PHATIC_STEMS)
+_UNSPACED_PART = _any_of(CHINESE_AND_JAPANESE_PHATIC_PARTS)
 _REFERRAL = re.compile(
     r"\b(?:contact|consult|refer to|check|ask|reach(?:ing)? out|rephras\w+|try|recommend|suggest)"
     r"|문의|확인해|질문해|联系|咨询|問い合わせ|wenden sie|contacte"
@@ -150,8 +223,36 @@ def is_refusal(sentence: str) -> bool:
 
 
 def is_courtesy(sentence: str) -> bool:
-    """Whether the sentence only greets, thanks, apologises or offers more help."""
-    return bool(_COURTESY.match(_plain(sentence)))
+    """Whether the sentence only greets, thanks, apologises, offers more help or takes leave."""
+    if len(sentence) > _LONGEST:
+        return False
+    plain = _plain(sentence)
+    if _HANGUL.search(plain):
+        return _is_korean_courtesy(plain)
+    if _HAN_OR_KANA.search(plain):
+        return bool(_UNSPACED_ACT.search(plain)) and not _WORD.search(_UNSPACED_PART.sub("", plain))
+    opening = _WORD.findall(plain[:30])[:2]
+    if not PHATIC_WORDS.issuperset(opening) and _IDIOM_OPENINGS.isdisjoint(opening):
+        return False
+    acts = False
+    # Clause by clause, since "Sorry, there is a delay" has only courteous words too.
+    for part in _CLAUSE_BREAK.split(plain):
+        clause = _SUBJECT.sub(r"\1", _IDIOM.sub("glad", " ".join(_WORD.findall(part))))
+        if not PHATIC_WORDS.issuperset(clause.split()):
+            return False
+        if _COURTEOUS_ACT.search(clause):
+            acts = True
+        elif clause and not _COURTEOUS_ASIDE.match(clause):
+            return False
+    return acts
+
+
+def _is_korean_courtesy(plain: str) -> bool:
+    words = _WORD.findall(_KOREAN_IDIOM.sub("편히", plain))
+    return all(
+        _KOREAN_STEM.match(word) and KOREAN_ENDING_SYLLABLES.issuperset(_KOREAN_STEM.sub("", word))
+        for word in words
+    ) and bool(_KOREAN_ACT.search("".join(words)))
 
 
 def is_referral(sentence: str) -> bool:

@@ -16,6 +16,8 @@ _SOURCE_LABEL = re.compile(
     r"(?:, \d{1,3}){1,9}\]"
     r"|\((?:[Ss]ources?|출처) ?:[^()]{1,200}\)"
 )
+_PAUSE = re.compile(r",(?: and| but)? | [-–—] |—|，")
+_CONDITION = re.compile(r"^(?:if|should|when|wenn|falls|si\b|如)", re.IGNORECASE)
 _FEW_WORDS = 3.0
 _DIGIT_OR_COLON = re.compile(r"[\d:]")
 _CLOCK_OR_PRICE = re.compile(r"\d:\d\d|[$€£]\d")
@@ -64,6 +66,8 @@ def read_statements(text: str, is_quoted: Callable[[str], bool]) -> Reading:
             parts = clauses(sentence)
             kept = [part for part in parts if not is_refusal(sentence[slice(*part)])]
             parts = kept if len(kept) < len(parts) else []
+        elif not is_quoted(sentence):
+            parts = [_between_courtesies(sentence)]
         for left, right in parts:
             part = sentence[left:right]
             if is_yes_or_no(part):
@@ -105,6 +109,23 @@ def without_lead_ins(statements: list[Statement], asked: set[str]) -> list[State
         return weight_of(added) < _FEW_WORDS and all(term.kind != NUMBER for term in added)
 
     return [statement for statement in statements[:-1] if not leads_in(statement)] + statements[-1:]
+
+
+def _between_courtesies(sentence: str) -> tuple[int, int]:
+    """The span that is left of "Thanks for asking, it opens at nine, hope this helps"."""
+    start, end = 0, len(sentence)
+    pauses = list(_PAUSE.finditer(sentence))
+    if pauses and not is_courtesy(sentence):
+        for pause in pauses[:2]:
+            # "If you need help, call us" depends on its first part.
+            opening = sentence[start : pause.start()]
+            if _CONDITION.search(opening) or not is_courtesy(opening):
+                break
+            start = pause.end()
+        closing = sentence[pauses[-1].end() :]
+        if pauses[-1].start() > start and not _CONDITION.match(closing) and is_courtesy(closing):
+            end = pauses[-1].start()
+    return start, end
 
 
 def _introduces(statement: Statement, text: str) -> bool:
