@@ -121,7 +121,7 @@ class RedactionSettings(Section, frozen=True):
     patterns: dict[str, str] = {}
     """Further regular expressions, by the name of their placeholder."""
     names: str | None = None
-    """`module:function`, which finds people's names in a text."""
+    """`module:function`, which takes a text and returns the names of the people in it."""
 
 
 class Settings(Section, frozen=True):

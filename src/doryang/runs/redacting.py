@@ -2,7 +2,7 @@
 
 import os
 import secrets
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from filelock import FileLock
@@ -35,13 +35,13 @@ def _checked(key: str, place: object) -> bytes:
 
 
 def _stored_key(folder: Path) -> bytes:
-    # A folder of its own, so that Git ignores the key whatever the folder above it allows.
-    path = folder / "redaction" / "key"
+    path = folder / "redaction.key"
     try:
-        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        folder.mkdir(exist_ok=True)
         with FileLock(path.with_suffix(".lock")):
             if not path.exists():
-                path.with_name(".gitignore").write_text("*\n", encoding="utf-8")
+                with (folder / ".gitignore").open("a", encoding="utf-8") as ignored:
+                    ignored.write("\n*\n")
                 path.touch(mode=0o600)
                 path.write_text(secrets.token_hex(), encoding="utf-8")
             return _checked(path.read_text(encoding="utf-8").strip(), path)
@@ -62,17 +62,15 @@ def _name_finder(target: str, root: Path) -> Callable[[str], list[str]]:
     def find(text: str) -> list[str]:
         try:
             found = function(text)
-            listed = isinstance(found, Iterable) and not isinstance(found, str)
-            names = list(found) if isinstance(found, Iterable) and listed else [None]
+            names = list(found) if isinstance(found, Iterator | set | tuple) else found
         except (Exception, SystemExit) as error:
             # Its message may quote the text, so only its type is passed on.
             raise InputError(
                 f"{place}: the function raised {type(error).__name__}, so the text could not be "
                 "redacted. Call it on a text of your own to see why."
             ) from None
-        strings = [name for name in names if isinstance(name, str)]
-        if len(strings) < len(names):
+        if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
             raise InputError(f"{place}: return the names as a list of strings, or [] for none.")
-        return strings
+        return names
 
     return find

@@ -21,7 +21,8 @@ def _email(text: str) -> str | None:
 
 def _after_local_part(rest: str) -> Rule:
     # Anchored at the start of a run and possessive, so that a long run is read once.
-    return Rule("EMAIL", re.compile(rf"(?<!{_LOCAL})[.+'-]*+({_LOCAL}++(?:{rest}))"), _email)
+    pattern = re.compile(rf"(?<!{_LOCAL})[.+'-]*+({_LOCAL}++(?:{rest}))")
+    return Rule("EMAIL", pattern, _email, unless=cue(r"://[^\s/:@]*:[^\s/]*$"))
 
 
 EMAIL_RULES = (
@@ -29,7 +30,8 @@ EMAIL_RULES = (
         rf"@(?:{_LABEL}\.){{1,8}}[{_LETTER}]{{2,24}}"
         rf"|(?:{_AT}|@ ?| @)(?:{_LABEL}(?:[.,]|{_DOT})){{1,4}}{_COMMON_END}"
         rf"| (?i:at) (?:{_LABEL}(?:{_DOT})){{1,4}}{_COMMON_END}"
-        r"|(?:@| at (?=\w{1,8}\.))(?i:gmail|naver|hanmail|daum|hotmail|yahoo|icloud)(?:\.com|\.net)?"
+        r"|(?:@| at (?=\w{1,8}\.))(?i:gmail|naver|hanmail|daum|hotmail|yahoo|icloud)"
+        r"(?:\.com|\.net)?"
     ),
     Rule(
         "EMAIL",

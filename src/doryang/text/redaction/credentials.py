@@ -16,7 +16,8 @@ _PREFIXED = "|".join(
     )
 )
 _PASSWORD = (
-    r"(?:pass(?:word|wd|code|phrase|wort)|(?<![a-z])(?:pwd?|pass(?==))|mot de passe|contraseña|пароль"
+    r"(?:pass(?:word|wd|code|phrase|wort)|(?<![a-z])(?:pwd?|pass(?==))|mot de passe"
+    r"|contraseña|пароль"
     r"|비밀 ?번호|비번|패스워드|암호|密码|密碼|パスワード)"
 )
 _KEY = (
@@ -27,17 +28,12 @@ _IS = r"(?:[\"']?[ \t]{0,3}(?:=>?|:)| (?:is|was|to|ist|est|es):? |[은는이가�
 _VALUE = r"[!#-&(-+\--:<-_a-~]"
 """Printable ASCII, apart from quotes and the comma and semicolon that end a value."""
 _NO_SECRET = re.compile(
-    r"[*x.]+|\$\{?[A-Z_]+\}?|[<{\[(].*[>}\])]|https?:.*|\d+-[a-z]+|[\d-]+(?:st|nd|rd|th)|2fa|\d\d?-\d\d?"
+    r"[*x.]+|\$\{?[A-Z_]+\}?|[<{\[(].*[>}\])]|https?:.*|\d+-[a-z]+|[\d-]+(?:st|nd|rd"
+    r"|th)|2fa|\d\d?-\d\d?"
     r"|\d{4}-\d\d-\d\d|none|null|true|false|required|optional|incorrect|invalid|expired|reset",
     re.IGNORECASE,
 )
 
-_CUE_WORDS = (
-    "pass pw pin cvv cvc otp code secret token key bearer basic sig session contraseña пароль "
-    "비밀 비번 패스워드 암호 인증 토큰 키 시크릿 密 パスワード"
-)
-CUE = re.compile(_CUE_WORDS.replace(" ", "|"))
-"""In lower case, every match of `NAMED` holds one of these."""
 SECRET_FIELD = re.compile(
     rf"(?:{_PASSWORD}|{_KEY}(?<!_key)|(?:api|access|secret|private)_key|authorization|cookie"
     r"|(?<![a-z])(?:pin|cvv|cvc))$",
@@ -78,7 +74,7 @@ IN_URLS = (
         str,
     ),
 )
-NAMED = (
+_PASSWORDS = (
     Rule(
         "SECRET",
         _any_case(rf"{_PASSWORD}(?=[^ ]| [=:iw]){_IS}[\"'`]([^\"'`\n\0]{{1,200}})[\"'`]"),
@@ -89,14 +85,19 @@ NAMED = (
     Rule(
         "SECRET",
         _any_case(
-            rf"{_PASSWORD}(?!=){_IS}({_VALUE}{{4,}})(?<![.?)])(?!\d|[년자회번]| (?:char|digit|times))"
+            rf"{_PASSWORD}(?!=){_IS}({_VALUE}{{4,}})(?<![.?)])(?!\d|[년자회번]| "
+            rf"(?:char|digit|times))"
         ),
         _unlike_a_word,
     ),
+)
+_KEYS = (
     Rule(
         "SECRET", _any_case(rf"{_KEY}{_IS}[\"'`]?([a-z0-9_+/%~.-]{{8,}}={{0,2}})(?<!\.)"), _random
     ),
     Rule("SECRET", _any_case(r"(?:bearer|: ?basic) ([a-z0-9_+/~.-]{8,}={0,2})(?<!\.)"), _random),
+)
+_CODES = (
     Rule(
         "SECRET",
         _any_case(
@@ -105,3 +106,21 @@ NAMED = (
         ),
     ),
 )
+NAMED = (
+    (
+        re.compile(
+            "pass(?:w|code|phrase|=)|pw|de passe|contraseña|пароль"
+            "|비밀|비번|패스워드|암호|密|パスワード"
+        ),
+        _PASSWORDS,
+    ),
+    (
+        re.compile(
+            r"(?:key|secret|token|sig(?:nature)?(?==)|session_?id|bearer|basic|토큰|키|시크릿)"
+            r"(?![a-z])[^\0]{0,10}[a-z0-9_+/%~.-]{8}"
+        ),
+        _KEYS,
+    ),
+    (re.compile(r"(?:pin|cvv|cvc|otp|code|인증)[^\0]{0,16}[0-9]{3}"), _CODES),
+)
+"""Rules that are slow, each after a quick pattern that the text in lower case must hold."""

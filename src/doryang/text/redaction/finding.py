@@ -8,13 +8,16 @@ from doryang.text.redaction import addresses, credentials, identifiers, phones
 from doryang.text.redaction.rules import Found, Rule
 
 _ODD = re.compile(
-    r"[\xa0\xad\u2000-\u2015\u202f\u2060\u2212\u3000\ufeff\uff01-\uff5e]|[^\D0-9]|\\[nrt]|(?<=\d)[ㅡー](?=\d)"
+    r"[\xa0\xad\u2000-\u2015\u202f\u2060\u2212\u3000\ufeff\uff01-\uff5e]|[^\D0-9]"
+    r"|\\[nrt]|(?<=\d)[ㅡー](?=\d)"
 )
 _DIGIT = re.compile("[0-9]")
-_MANY_DIGITS = re.compile(r"[0-9](?:[^0-9]{0,6}+[0-9]){5}|[*xX]-[0-9]{4}")
+_MANY_DIGITS = re.compile(r"[0-9](?:(?:[-./()_*xA-Z\s]{0,4}+[0-9]){5,}+|(?<=[*xX][- ].)[0-9]{3})")
+_MARGIN = 40
+_COLONS = re.compile(":[0-9A-Fa-f]{0,4}:")
 _DOTTED = re.compile(r"\.[0-9]{1,3}\.[0-9]")
 _MAIL = re.compile(r"@|%40|[\[({]at|골뱅이| dot | at [gnhdyi]\w{3,6}\.")
-_LONG_WORD = re.compile(r"[^ ]{16}")
+_KEY_LIKE = re.compile(r"[-_.:AJ][-_.0-9A-Za-z]{10}")
 
 
 def _plain_sign(match: re.Match[str]) -> str:
@@ -31,8 +34,8 @@ def plain(text: str) -> str:
     return text if text.isascii() and "\\" not in text else _ODD.sub(_plain_sign, text)
 
 
-def _by(rules: Iterable[Rule], text: str) -> list[Found]:
-    return [found for rule in rules for found in rule.find(text)]
+def _by(rules: Iterable[Rule], text: str, *span: int) -> list[Found]:
+    return [found for rule in rules for found in rule.find(text, *span)]
 
 
 def find_values(text: str) -> list[Found]:
@@ -43,23 +46,35 @@ def find_values(text: str) -> list[Found]:
         found += _by(credentials.IN_URLS, text)
     if "PRIVATE KEY" in text:
         found += credentials.PRIVATE_KEY.find(text)
-    if _LONG_WORD.search(text):
+    if _KEY_LIKE.search(text):
         found += credentials.PREFIXED.find(text)
-    if credentials.CUE.search(lower):
-        found += _by(credentials.NAMED, text)
+    for cue, rules in credentials.NAMED:
+        if cue.search(lower):
+            found += _by(rules, text)
     if _MAIL.search(lower):
         found += _by(addresses.EMAIL_RULES, text)
     if "일공" in text or "일영" in text:
         found += phones.DICTATED.find(text)
     if not _DIGIT.search(text):
         return found
-    if text.count(":") > 1:
+    if _COLONS.search(text):
         found += addresses.IPV6.find(text)
     if _DOTTED.search(text):
         found += _by(addresses.IPV4_RULES, text)
-    if _MANY_DIGITS.search(text):
-        found += identifiers.find_ibans(text)
-        found += _by(identifiers.CERTAIN, text)
-        found += identifiers.find_named_ids(text)
-        found += _by((*phones.RULES, *identifiers.BY_CUE), text)
+    for span in _around_numbers(text):
+        found += identifiers.find_ibans(text, *span)
+        found += _by(identifiers.CERTAIN, text, *span)
+        found += identifiers.find_named_ids(text, *span)
+        found += _by((*phones.RULES, *identifiers.BY_CUE), text, *span)
     return found
+
+
+def _around_numbers(text: str) -> list[tuple[int, int]]:
+    """The only parts of a long text that the many rules for numbers need to read."""
+    spans: list[tuple[int, int]] = []
+    for number in _MANY_DIGITS.finditer(text):
+        start = max(0, number.start() - _MARGIN)
+        if spans and start <= spans[-1][1]:
+            start = spans.pop()[0]
+        spans.append((start, number.end() + _MARGIN))
+    return spans

@@ -12,7 +12,8 @@ _KOREAN_ID_CUE = cue(r"주민|외국인|등록 ?번호|민번|신분증|rrn|resi
 _ID_NAME = named(
     r"passport|driv(?:er'?s?|ing)[ _]licen[cs]e|national[ _](?:id|insurance)|id[ _]card|tax[ _]id"
     r"|identity[ _]card|nhs|nino|aadhaa?r|(?-i:SIN|TIN|EIN)|cpf|dni|bsn|pesel|steuer-?id"
-    r"|personnummer|codice fiscale|sécurité sociale|여권|면허증?|マイナンバー|身份证号?码?|护照号?码?"
+    r"|personnummer|codice fiscale|sécurité sociale|여권|면허증?|マイナンバー"
+    r"|身份证号?码?|护照号?码?"
 )
 _ACCOUNT_CUE = cue(
     r"(?<![a-z])(?:acc(?:oun)?t|a/c|routing|iban)(?![a-z])|sort.code|konto|계좌|통장|입금|송금|이체"
@@ -21,7 +22,8 @@ _ACCOUNT_CUE = cue(
 _BIRTH = r"\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])"
 _HIDDEN = "[*xX●○•#]"
 _NO_ACCOUNT = re.compile(
-    r"(?:19|20)\d\d[- ]?[01]\d[- ]?[0-3]\d(?: \d+)?|\d\d?-\d\d?-\d{4}(?: \d+)?|\d{4}-\d{4}|[\d ]+0000"
+    r"(?:19|20)\d\d[- ]?[01]\d[- ]?[0-3]\d(?: \d+)?|\d\d?-\d\d?-\d{4}(?: \d+)?"
+    r"|\d{4}-\d{4}|[\d ]+0000"
 )
 _IBAN = re.compile(
     r"(?<![0-9A-Za-z])(?=([A-Za-z]{2}\d\d(?:[- ]?[0-9A-Za-z]{4}){2,7}(?:[- ]?[0-9A-Za-z]{1,3})?))"
@@ -142,7 +144,8 @@ CERTAIN = (
     Rule(
         "CARD",
         _whole(
-            rf"{_FOUR_GROUPS}|[3-6]\d{{14,15}}|\d{{4}}[- ]?(?:[\d*xX]{{4}}[- ]?){{2}}(?<=[*xX ,-])\d{{4}}"
+            rf"{_FOUR_GROUPS}|[3-6]\d{{14,15}}|\d{{4}}[- ]?"
+            rf"(?:[\d*xX]{{4}}[- ]?){{2}}(?<=[*xX ,-])\d{{4}}"
         ),
         needs=_CARD_CUE,
         unless=NOT_PERSONAL,
@@ -166,15 +169,15 @@ BY_CUE = (
 )
 
 
-def find_named_ids(text: str) -> Iterator[Found]:
+def find_named_ids(text: str, left: int, right: int) -> Iterator[Found]:
     """Any code that comes straight after the name of a document, such as "passport no."."""
-    for match in _NAMED_ID.finditer(text):
+    for match in _NAMED_ID.finditer(text, left, right):
         if _ID_NAME.search(text, max(0, match.start() - 40), match.start()):
             yield Found(*match.span(), "ID", compact(match[0]))
 
 
-def find_ibans(text: str) -> Iterator[Found]:
-    for match in _IBAN.finditer(text):
+def find_ibans(text: str, left: int, right: int) -> Iterator[Found]:
+    for match in _IBAN.finditer(text, left, right):
         # The country's length tells where the code ends and the next word begins.
         length = _IBAN_LENGTHS.get(match[1][:2].upper())
         code = compact(match[1])[:length]

@@ -1,6 +1,7 @@
 """How a kind of value is described and found."""
 
 import re
+import sys
 from collections.abc import Callable, Iterator
 
 from msgspec import Struct
@@ -59,8 +60,8 @@ class Rule(Struct, frozen=True):
     unless: re.Pattern[str] | None = None
     """Words just before it that show it to be something else."""
 
-    def find(self, text: str) -> Iterator[Found]:
-        for match in self.pattern.finditer(text):
+    def find(self, text: str, left: int = 0, right: int = sys.maxsize) -> Iterator[Found]:
+        for match in self.pattern.finditer(text, left, right):
             start, end = match.span(min(self.pattern.groups, 1))
             before = max(0, start - _CUE_BEFORE)
             if self.needs and not self.needs.search(text, before, end + _CUE_AFTER):

@@ -1,0 +1,141 @@
+"""The examples are model-written, and none is a real person's or a working key."""
+
+import re
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from doryang.records.errors import InputError
+from doryang.text.redaction import Redactor, without_values
+
+REDACTOR = Redactor(lambda: b"one key")
+RANDOM = "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7"
+
+MASKED = [
+    ("메일은«EMAIL:hong.gd+a@example.co.kr»입니다", "Mail '«EMAIL:o'brien@example.org»'."),
+    ("«EMAIL:jo [at] example [dot] com»", "?to=«EMAIL:jo%40example.com»&x=1"),
+    ("«EMAIL:홍길동@회사.kr»", r'"Hi\n«EMAIL:jo@example.com»"', "«EMAIL:ｊｏ＠ｅｘ．ｃｏｍ»"),
+    ("«PHONE:010-2345-6789»입니다", "번호는«PHONE:01023456789»이고", "«PHONE:010.2345.6789»."),
+    ("«PHONE:０１０－２３４５－６７８９»", "«PHONE:010 - 2345 - 6789»", "«PHONE:010–2345–6789»"),
+    ("«PHONE:010-2345-6789»/«PHONE:010-3456-7890»", "«PHONE:010-****-6789»"),
+    ("«PHONE:02-345-6789»", "«PHONE:(031) 234-5678»", "«PHONE:02)2345-6789»", "«PHONE:0212345678»"),
+    ("«PHONE:공일공 이삼사오 육칠팔구»", "«PHONE:+82 (0)10 2345 6789»", "«PHONE:+44 20 7946 0958»"),
+    ("«PHONE:(415) 555-0132»", "«PHONE:415.555.0132»", "call me on «PHONE:4155550132»"),
+    ("«PHONE:020 7946 0958»", "«PHONE:06 12 34 56 78»", "«PHONE:090-1234-5678»"),
+    ("«PHONE:+1 415 555 0132» 24 hours a day", "tel «PHONE:555-0132»"),
+    ("«CARD:4111 1111 1111 1111» 12/27", "in 2024 «CARD:4111-1111-1111-1111»"),
+    ("«CARD:378282246310005»", "«CARD:3782 822463 10005»", "card «CARD:1234-5678-9012-3456»"),
+    ("«ID:900101-1234567»입니다", "«ID:2103154123456»", "«ID:850505-5123456»"),
+    ("«ID:900101-1******»", "주민번호 «ID:900101-1»", "«ID:9001011234567»"),
+    ("«ID:123-45-6789»", "SSN «ID:123456789»", "passport no. «ID:M12345678»"),
+    ("«ID:11010519491231002X»", "«ID:529.982.247-25»", "«ID:12345678Z»"),
+    ("«ACCOUNT:DE89 3704 0044 0532 0130 00» then", "«ACCOUNT:be68 5390 0754 7034» from me"),
+    ("신한 «ACCOUNT:110-123-456789»", "«ACCOUNT:110123456789» 계좌로", "acct «ACCOUNT:31926819»"),
+    ("«IP:203.0.113.7»:8080", "from «IP:2001:db8::8a2e:370:7334».", "DNS «IP:8.8.8.8»"),
+    (f"«SECRET:sk-proj-{RANDOM}»입니다", f"«SECRET:ghp_{RANDOM}»", f"Bearer «SECRET:{RANDOM}»"),
+    (f"«SECRET:eyJ{RANDOM}.eyJ{RANDOM}.{RANDOM}».", f"API_KEY='«SECRET:{RANDOM}»'"),
+    ("my password is «SECRET:hunter2».", 'password: "«SECRET:two words»"', "PIN is «SECRET:4821»"),
+    ("비밀번호는 «SECRET:qwer1234!»입니다", "?password=«SECRET:letmein»&next=1"),
+    ("postgres://«SECRET:jo:s3cr@t»@db.example.com/main",),
+    (f"«SECRET:-----BEGIN PRIVATE KEY-----\n{RANDOM}\n-----END PRIVATE KEY-----» fails",),
+]
+KEPT = """My password is incorrect, and the token expired.
+Forgot password: how do I reset it?
+The password is 8-12 characters. 비밀번호는 8자리입니다.
+max_tokens=4096, the key is well-known, a bearer instrument
+Call me on 2024-03-15 at 10:30:45, or 15.03.2024, or 2024. 3. 15.
+The phone costs $1,299.00, 1 250 000 or 1250000원.
+계좌로 15000000원을 20240315에 입금
+Sales rose +12.5% (+1 500 000) in 2019-2020.
+Version 10.2.14.1, v1.2.3.4, 3.11.2, section 3.2.1.4, Chrome 120.0.6099.109
+order 112-1234567-1234567, order number 4155550132, ORD-2024-000123, #20240315-0012345
+주문번호 2403151234567, 송장번호 6012-3456-7890, 바코드 8801043014809
+SKU 415-555-0132, SM-G998N, AB-123-45-6789, ISBN 978-0-306-40615-7, 0-306-40615-2
+550e8400-e29b-41d4-a716-446655440000 at 1700000000000, pi is 3.14159265358979
+logo@2x.png, react@18.2.0, @support, items[1::2], std::vector, 00:1A:2B:3C:4D:5E
+sk-learn-compatible-estimators, 1588-1234""".splitlines()
+MARK = re.compile("«([A-Z]+):([^»]*)»")
+EXAMPLES = [example for group in MASKED for example in group]
+
+
+@pytest.mark.parametrize("example", EXAMPLES)
+def test_the_value_goes_and_the_rest_stays(example):
+    assert without_values(REDACTOR.redact(MARK.sub(r"\2", example))) == MARK.sub(r"<\1>", example)
+
+
+@pytest.mark.parametrize("text", KEPT)
+def test_what_is_not_personal_stays(text):
+    assert REDACTOR.redact(text) == text
+
+
+@pytest.mark.parametrize(
+    "spellings",
+    [
+        ["010-2345-6789", "01023456789", "+82 10-2345-6789", "８２-１０-２３４５-６７８９"],
+        ["(415) 555-0132", "+14155550132", "1-415-555-0132"],
+        ["Jo@Example.com", "jo(at)example.com"],
+        ["900101-1234567", "900101 1234567"],
+        ["2001:db8::1", "2001:0DB8:0:0:0:0:0:1"],
+    ],
+)
+def test_spellings_of_one_value_share_a_placeholder(spellings):
+    assert len(set(REDACTOR.redact_all(spellings))) == 1
+
+
+def test_a_placeholder_depends_on_the_value_and_the_key():
+    redacted = [
+        REDACTOR.redact("010-2345-6789"),
+        REDACTOR.redact("010-2345-6780"),
+        Redactor(lambda: b"another").redact("010-2345-6789"),
+    ]
+    assert len(set(redacted)) == 3
+    assert set(map(without_values, redacted)) == {"<PHONE>"}
+
+
+PIECES = [*(MARK.sub(r"\2", example) for example in EXAMPLES), *"-. 0<>@:\0", "password="]
+
+
+@given(st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=6).map("".join))
+def test_redacting_twice_changes_nothing(text):
+    once = REDACTOR.redact(text)
+    assert REDACTOR.redact(once) == once
+
+
+def test_nested_data_is_redacted_with_its_keys_as_cues():
+    data = {
+        "jo@example.com": [{"phone": 4155550132, "password": "two words"}],
+        "stays": (4155550132, 0.5, True, None, {"created_at": 1801011234567, "tokens": 12}),
+    }
+    redacted = REDACTOR.redact_value(data)
+    assert without_values(repr(redacted)) == repr(
+        {"<EMAIL>": [{"phone": "<PHONE>", "password": "<SECRET>"}], "stays": data["stays"]}
+    )
+    assert REDACTOR.redact_value(redacted) == redacted
+
+
+def test_own_patterns_leave_placeholders_alone():
+    redactor = Redactor(patterns={"member": r"member (?P<value>\d+)", "code": "[A-Z]{5}"})
+    once = redactor.redact("member ４２, ABCDE, jo@example.com")
+    assert without_values(once) == "member <MEMBER>, <CODE>, <EMAIL>"
+    assert redactor.redact(once) == once
+
+
+@pytest.mark.parametrize(
+    ("name", "pattern", "message"),
+    [
+        ("code", "(", "no regular expression"),
+        ("code", r"\d*", "empty text"),
+        ("code", "\bA1", "backspace"),
+        ("my code", "A", "ASCII letters"),
+    ],
+)
+def test_a_bad_pattern_is_refused_by_name(name, pattern, message):
+    with pytest.raises(InputError, match=f"{name}: .*{message}"):
+        Redactor(patterns={name: pattern})
+
+
+def test_names_go_wherever_they_stand_as_words():
+    redactor = Redactor(names=lambda text: ["Ann", "민수"])
+    redacted = redactor.redact("Ann's annual plan, for ANN and 민수님")
+    assert without_values(redacted) == "<NAME>'s annual plan, for <NAME> and <NAME>님"
