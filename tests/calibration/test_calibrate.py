@@ -59,12 +59,12 @@ def test_random_labels_correct_a_lenient_judge():
     assert found.segments["a"].labels == 50
 
 
-def test_labels_are_appended_and_the_latest_counts():
+def test_a_correction_is_appended_and_an_old_file_does_not_undo_it():
     run = judged(0.05)
-    for value in (1, 1, 0, 1):
+    for value, counts in ((1, 1), (1, 1), (0, 0), (1, 0)):
         found = doryang.calibrate(labels(1, value=value, reviewer="r1"), run)
-        assert found.metrics["faithfulness"].points[0].people == value
-    assert [label.value for label in on_record(run)] == [1, 0, 1]
+        assert found.metrics["faithfulness"].points[0].people == counts
+    assert [label.value for label in on_record(run)] == [1, 0]
 
 
 def test_labels_follow_the_answer_and_not_the_case():

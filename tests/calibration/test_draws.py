@@ -52,7 +52,7 @@ def test_answers_that_stayed_the_same_are_no_random_sample():
 
 
 def test_no_number_of_labels_is_asked_for_where_none_may_decide():
-    result = doryang.calibrate(labels(range(400), lambda n: 1), imported())
+    result = doryang.calibrate(labels(range(390), lambda n: 1), imported())
     assert result.metrics["faithfulness"].more_labels == MOST_LABELS_ASKED
     assert next_step(result).startswith("More labels may not decide")
 
@@ -63,3 +63,28 @@ def test_piped_output_keeps_to_columns(monkeypatch):
     assert 70 < max(map(len, command("calibrate").stdout.splitlines())) <= 110
     monkeypatch.setenv("COLUMNS", "70")
     assert max(map(len, command("calibrate").stdout.splitlines())) <= 70
+
+
+def test_a_sample_of_some_cases_is_none_of_more():
+    rows = [{"id": n, "answer": "Old.", "faithfulness": n / 400} for n in range(200)]
+    drawn = [row | {"probability": 0.25} for row in labels(range(0, 200, 4))]
+    doryang.calibrate(drawn, doryang.import_scores(rows, "judge"))
+    assert doryang.calibrate(None, imported()).metrics["faithfulness"].corrected is None
+
+
+def test_once_all_is_labelled_all_labels_count():
+    run = imported()
+    doryang.calibrate(labels(range(300, 400)), run, random=True)
+    found = doryang.calibrate(labels(range(400)), run).metrics["faithfulness"]
+    assert (found.drawn, found.corrected.mean) == (400, pytest.approx(0.5, abs=0.002))
+
+
+def test_rows_pasted_twice_are_no_second_reviewer():
+    assert (
+        doryang.calibrate(labels(range(50)) * 2, imported()).metrics["faithfulness"].people is None
+    )
+
+
+def test_the_advised_command_works():
+    step = next_step(doryang.calibrate(labels(range(3)), imported()))
+    command(*step.split("`")[1].split()[1:])

@@ -46,10 +46,11 @@ def calibrate(
         given = scale if isinstance(scale, Mapping) else {None: scale} if scale else {}
         scales = {name and found.column(name).metric.name: ends for name, ends in given.items()}
         rows, blank = read_labels(labels, lambda name: found.column(name).metric, scales, columns)
-        added = take_in(database, found, rows, random=random)
+        notes.append(take_in(database, found, rows, random=random))
         metrics = list(dict.fromkeys(row.metric for row in rows))
-        left = f" Rows left blank: {blank:,}." if blank else ""
-        notes.append(Note(f"Read {len(rows):,} labels, of which {added:,} are new.{left}"))
+        notes += [Note(f"Rows left blank: {blank:,}.")] if blank else []
+    elif random:
+        raise InputError("--random describes a file of labels. Pass that file again with it.")
     result = calibrate_run(database, found, metrics, notes)
     issued = certificates(found, result)
     add_certificates(database, issued)

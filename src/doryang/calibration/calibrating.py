@@ -166,9 +166,9 @@ def _notes(run: Results, sample: Sample) -> Iterator[Note]:
     picked = tuple(run.ids[at] for at in sample.positions if not sample.labelled[at].probability)
     if picked and sample.probabilities is None:
         yield Note(
-            f"{name}: there is no corrected mean, as labels that were picked by hand, or drawn "
-            "before some answers changed, would bias it. If these were drawn at random from this "
-            "run, pass --random; `doryang sheet` draws such labels."
+            f"{name}: labels that were picked by hand can mislead the verdict, and give no "
+            "corrected mean. If these were drawn at random, pass the file with --random. "
+            "`doryang sheet` draws such labels."
         )
     elif picked:
         message = f"{name}: labels without a probability stay out of the corrected mean"

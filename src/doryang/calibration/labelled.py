@@ -52,6 +52,10 @@ def draw_of(items: Iterable[str]) -> str:
     return "d" + value_hash(sorted(set(items)))
 
 
+def population_of(run: Results) -> str:
+    return draw_of(item_of(run, case) for case in run.stored.cases(range(len(run.ids))))
+
+
 def items_of(run: Results, ids: Iterable[str]) -> dict[int, str]:
     """The item of each of these cases that the run has, by position."""
     wanted = set(ids)
@@ -80,13 +84,18 @@ def people_scores(database: Database, run: Results, metric: str) -> dict[int, La
     """What people said of this run's very answers, by the case's position."""
     labels = stored_labels(database, metric)
     items = items_of(run, (label.case for label in labels))
-    # The answers that stayed the same since a draw are no random sample of this run's.
-    now = {run.ids[position]: item for position, item in items.items()}
-    stale = {each.draw for each in labels if now.get(each.case, each.item) != each.item} - {None}
+    # A sample of other answers is no random sample of these, however many the two share.
+    population = population_of(run) if any(each.population for each in labels) else None
     by_item = latest_labels(
-        structs.replace(each, probability=None) if each.draw in stale else each for each in labels
+        each if each.population in (None, population) else structs.replace(each, probability=None)
+        for each in labels
     )
-    return _pooled({at: by_item[item] for at, item in items.items() if item in by_item})
+    found = {at: by_item[item] for at, item in items.items() if item in by_item}
+    scored = (at for at, score in enumerate(run.scores[metric]) if score.value is not None)
+    drawn = {bool(each.probability) for each in found.values()}
+    if len(drawn) > 1 and all(at in found for at in scored):  # The sample has grown into a census.
+        return {at: replace(each, probability=1.0) for at, each in found.items()}
+    return _pooled(found)
 
 
 def _pooled(labelled: Mapping[int, Labelled]) -> dict[int, Labelled]:

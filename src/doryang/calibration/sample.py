@@ -80,6 +80,7 @@ class Sample:
         return Calibrated(
             **asdict(self.agreement()),
             judge_mean=self.column.summary(self.among),
+            drawn=len(drawn.positions),
             labels_only=labels_only,
             corrected=corrected,
         )

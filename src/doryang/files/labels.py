@@ -23,8 +23,8 @@ _FIELDS = {
     "item": (),
     "draw": (),
 }
-_YES = re.compile(r"y|yes|true|o|○|예|네|はい|是|ja|oui|sí|si")
-_NO = re.compile(r"n|no|false|x|×|아니오|아니요|いいえ|否|nein|non")
+_YES = re.compile(r"y|yes|true|o|○|예|네|はい|是|ja|wahr|oui|vrai|sí|si")
+_NO = re.compile(r"n|no|false|x|×|아니오|아니요|いいえ|否|nein|falsch|non|faux")
 _GOOD = re.compile(r"good|pass|passed|ok|correct|faithful|supported|👍|좋음|통과|맞음")
 _BAD = re.compile(r"bad|fail|failed|incorrect|wrong|unfaithful|unsupported|👎|나쁨|실패|틀림")
 _SCALE = re.compile(r"\s*(-?\d+(?:\.\d+)?)\s*(?:-|–|~|\.\.|:|,|to)\s*(-?\d+(?:\.\d+)?)\s*")

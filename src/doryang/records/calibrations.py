@@ -49,6 +49,8 @@ class Agreement(Struct, frozen=True, kw_only=True):
 
 class Calibrated(Agreement, frozen=True, kw_only=True):
     judge_mean: Summary
+    drawn: int = 0
+    """How many of the labels were drawn at random."""
     labels_only: Estimate | None = None
     corrected: Estimate | None = None
     """What people would score on all cases. Both need labels that were drawn at random."""

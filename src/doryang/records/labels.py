@@ -22,4 +22,8 @@ class Label(Struct, frozen=True, kw_only=True):
     """That the item had of being picked for review. `None` for an item picked by hand."""
     draw: str | None = None
     """Names a random sample of a whole run, to which `probability` then refers."""
+    population: str | None = None
+    """A hash of all the answers that it was drawn from. Among others, it has no probability."""
+    source: str | None = None
+    """A hash of the file that it came in."""
     note: str | None = None

@@ -32,6 +32,8 @@ def conclusion(result: Calibration) -> str:
         "need_labels": "The labels cannot yet decide",
         "trusted": "Its scores can be trusted for",
     }
+    if any(standing.state == "void" for standing in result.standings.values()):
+        openings["trusted"] = "The labels are too old to count. At their time, it agreed on"
     return " ".join(
         f"{opening} {some(names)}."
         for verdict, opening in openings.items()
@@ -74,10 +76,14 @@ def figures(agreement: Agreement) -> list[tuple[str, str]]:
 
 def means(found: Calibrated) -> list[tuple[str, Estimate | Summary | None, str]]:
     """The three estimates of the score, each with what it rests on."""
-    scored, labels = counted(found.judge_mean.scored, "case"), counted(found.labels, "label")
+    scored, labels = counted(found.judge_mean.scored, "case"), counted(found.drawn, "label")
     return [
         ("Judge's own", found.judge_mean, f"the judge on {scored}"),
-        ("Labels only", found.labels_only, f"people on {counted(found.labels, 'case')}"),
+        (
+            "Labels only",
+            found.labels_only,
+            f"people on {counted(found.drawn or found.labels, 'case')}",
+        ),
         ("Corrected", found.corrected, f"what people would score on {scored}, from {labels}"),
     ]
 
@@ -93,13 +99,15 @@ def worst_first(parts: dict[str, Found]) -> list[tuple[str, Found]]:
 
 def next_step(result: Calibration) -> str:
     metrics = result.metrics.values()
-    sheet = f"doryang sheet --run {result.run} --to labels.xlsx"
+    sheet = f"doryang sheet {result.run} --to labels.xlsx"
     if any(standing.state in ("due", "void") for standing in result.standings.values()):
         return f"These labels are old. Label fresh answers from `{sheet}`, and calibrate again."
     caused = any(found.causes for found in metrics if found.verdict == result.verdict)
     if result.verdict == "need_labels":
         asked = {found.more_labels or 0 for found in metrics}
         more = max(asked - {0, MOST_LABELS_ASKED} or asked)
+        if all(found.labels == found.judge_mean.scored for found in metrics):
+            return "Every answer is labelled. Score more cases, label some, and calibrate again."
         if more == MOST_LABELS_ASKED:
             instead = "Act on the first cause" if caused else "Try another judge or prompt"
             return (
