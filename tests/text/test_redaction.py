@@ -105,7 +105,7 @@ def test_redacting_twice_changes_nothing(text):
 def test_nested_data_is_redacted_with_its_keys_as_cues():
     data = {
         "jo@example.com": [{"phone": 4155550132, "password": "two words"}],
-        "stays": (4155550132, 0.5, True, None, {"created_at": 1801011234567, "tokens": 12}),
+        "stays": (4155550132, 0.5, True, None, {"created_at": 1801011234567, "first_token": 12}),
     }
     redacted = REDACTOR.redact_value(data)
     assert without_values(repr(redacted)) == repr(

@@ -35,7 +35,8 @@ _NO_SECRET = re.compile(
 )
 
 SECRET_FIELD = re.compile(
-    rf"(?:{_PASSWORD}|{_KEY}(?<!_key)|(?:api|access|secret|private)_key|authorization|cookie"
+    rf"(?:{_PASSWORD}|authorization|cookie|(?<!is_)secret|^token"
+    r"|(?:api|access|secret|private|refresh|auth|id|session)[_-]?(?:key|token)"
     r"|(?<![a-z])(?:pin|cvv|cvc))$",
     re.IGNORECASE,
 )

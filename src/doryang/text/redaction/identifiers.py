@@ -11,13 +11,14 @@ _SSN_CUE = cue(r"(?<![a-z])(?:ssn|ss#|itin)(?![a-z])|social")
 _KOREAN_ID_CUE = cue(r"주민|외국인|등록 ?번호|민번|신분증|rrn|resident|registration")
 _ID_NAME = named(
     r"passport|driv(?:er'?s?|ing)[ _]licen[cs]e|national[ _](?:id|insurance)|id[ _]card|tax[ _]id"
-    r"|identity[ _]card|nhs|nino|aadhaa?r|(?-i:SIN|TIN|EIN)|cpf|dni|bsn|pesel|steuer-?id"
+    r"|identity[ _]card|nhs|nino|aadhaa?r|(?-i:NI|SIN|TIN|EIN)|cpf|dni|bsn|pesel|steuer-?id"
     r"|personnummer|codice fiscale|sécurité sociale|여권|면허증?|マイナンバー"
     r"|身份证号?码?|护照号?码?"
 )
 _ACCOUNT_CUE = cue(
     r"(?<![a-z])(?:acc(?:oun)?t|a/c|routing|iban)(?![a-z])|sort.code|konto|계좌|통장|입금|송금|이체"
     r"|은행|뱅크|농협|신한|국민|우체국|새마을|口座|账号|账户|帳號"
+    r"|(?:우리|하나|기업|토스|카뱅) ?\d{3,6}-"
 )
 _BIRTH = r"\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])"
 _HIDDEN = "[*xX●○•#]"
@@ -68,7 +69,8 @@ def _is_korean_id(number: str) -> bool:
     if not (year < 40 if number[6] in "3478" else year >= 30):
         return False
     # Numbers issued since October 2020 have no check digit.
-    return checksums.korean_resident(number) or not (checksums.barcode(number) or 15 <= year < 20)
+    korean_barcode = number.startswith("880") and checksums.barcode(number)
+    return checksums.korean_resident(number) or not (korean_barcode or 15 <= year < 20)
 
 
 def _account(text: str) -> str | None:

@@ -76,7 +76,7 @@ class Redactor:
 
     def _find(self, text: str, cue: str) -> list[Found]:
         readable = plain(text)
-        found = []
+        found: list[Found] = []
         for kind, pattern in self._patterns:
             for spelling in dict.fromkeys((readable, text)):
                 found += _find_matches(kind, pattern, spelling)
