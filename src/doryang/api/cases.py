@@ -35,6 +35,7 @@ async def abuild_cases(
     by: str | Sequence[str] = (),
     minimums: Mapping[str, float] | None = None,
     risks: Mapping[str, float] | None = None,
+    without: str | Sequence[str] = (),
     since: date | str | None = None,
     seed: int = 0,
     columns: Mapping[str, str] | None = None,
@@ -57,6 +58,7 @@ async def abuild_cases(
         risks={str(name): float(factor) for name, factor in (risks or {}).items()},
         seed=seed,
         columns=dict(columns or {}),
+        without=(without,) if isinstance(without, str) else tuple(without),
     )
     check_recipe(recipe)
     start, today = None if since is None else _start(since), _today()

@@ -50,6 +50,9 @@ def build(
         list[str] | None,
         typer.Option(metavar="STRATUM=FACTOR", help="Sample it this many times as heavily."),
     ] = None,
+    without: Annotated[
+        list[str] | None, typer.Option(metavar="COLUMN", help="Keep this column out of the files.")
+    ] = None,
     since: Annotated[str | None, typer.Option(metavar="DATE", help="Skip earlier queries.")] = None,
     seed: Annotated[int, typer.Option(min=0, metavar="N", help="Make another draw.")] = 0,
     column: Columns = None,
@@ -67,6 +70,7 @@ def build(
         by=by or (),
         minimums=_amounts(minimum, "--min"),
         risks=_amounts(risk, "--risk"),
+        without=without or (),
         since=since,
         seed=seed,
         columns=column_map(column),

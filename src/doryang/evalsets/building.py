@@ -1,9 +1,9 @@
 """Draw a set of cases from traffic."""
 
+import dataclasses
 import math
 from collections import Counter
 from collections.abc import Collection
-from dataclasses import dataclass
 from datetime import date, datetime
 from pathlib import PurePath
 
@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from doryang.evalsets.logs import Log
 from doryang.evalsets.population import Population, stratify, stratifying_columns
 from doryang.evalsets.strata import allocate, matching, sample_strata, stated_minimum
+from doryang.files.headers import plain
 from doryang.judges.calls import Embedder
 from doryang.records.cases import Case, Turn
 from doryang.records.casesets import (
@@ -35,7 +36,7 @@ MOST_CASES = 100_000
 _MOST_SMOKE = 30
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclasses.dataclass(frozen=True, kw_only=True)
 class Draw:
     cases: list[Case]
     """By segment, then id. Their weights add up to 1."""
@@ -66,6 +67,7 @@ async def draw_cases(
 ) -> Draw:
     """A sample of the log, and its snapshot. Minimums and risks that match no stratum are idle."""
     rng = np.random.default_rng(recipe.seed)
+    log = _without(log, recipe.without)
     population = await stratify(log, recipe, embedder, rng)
     names, strata = population.names, population.strata
     masses = np.bincount(strata, population.masses).astype(np.float64)
@@ -118,6 +120,12 @@ def new_set(draw: Draw, today: date) -> CaseSet:
                     f"{option}: there is no stratum '{name}'.{did_you_mean(name, names)} "
                     f"The {'largest ' if names[30:] else ''}strata are: {listed}."
                 )
+    log = draw.population.log
+    for name in recipe.without:
+        if plain(name) not in map(plain, log.left_out):
+            raise InputError(
+                f"--without: {log.source} has no column '{name}'.{did_you_mean(name, log.columns)}"
+            )
     summary = f"Drew {len(draw.cases):,} cases from {draw.traffic.source}."
     manifest = Manifest(
         built=today,
@@ -138,8 +146,10 @@ def build_notes(draw: Draw) -> list[str]:
         "whose role is not the user's": log.replies,
     }
     notes = [f"Rows {which}: {count:,}." for which, count in skipped.items() if count]
+    if log.columns:
+        notes.append(f"Columns kept: {_some(log.columns)}. Drop one with --without COLUMN.")
     if log.left_out:
-        notes.append(f"Left out as ids, personal data or free text: {', '.join(log.left_out)}.")
+        notes.append(f"Columns left out, as no safe categories: {_some(log.left_out)}.")
     if len(draw.cases) < recipe.size:
         notes.append(f"The log has only {len(draw.cases):,} different queries; all are in the set.")
     for name, amount in recipe.minimums.items():
@@ -152,6 +162,10 @@ def build_notes(draw: Draw) -> list[str]:
     return notes
 
 
+def _some(names: Collection[str]) -> str:
+    return ", ".join(list(names)[:30]) + (", …" if len(names) > 30 else "")
+
+
 def free_id(question: str, history: tuple[Turn, ...], taken: Collection[str]) -> str:
     """The id that the reader would give the question, numbered until it is free."""
     id = base = value_hash([question, history]) if history else short_hash(question.encode())
@@ -160,6 +174,13 @@ def free_id(question: str, history: tuple[Turn, ...], taken: Collection[str]) ->
         number += 1
         id = f"{base}-{number}"
     return id
+
+
+def _without(log: Log, unwanted: Collection[str]) -> Log:
+    names = set(map(plain, unwanted))
+    reasons = {name: "--without names it" for name in log.columns if plain(name) in names}
+    kept = {name: values for name, values in log.columns.items() if name not in reasons}
+    return dataclasses.replace(log, columns=kept, left_out=log.left_out | reasons)
 
 
 def _case(population: Population, unit: int, taken: Collection[str]) -> Case:

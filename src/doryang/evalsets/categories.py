@@ -10,7 +10,9 @@ from numpy.typing import NDArray
 
 from doryang.files.cells.values import as_text
 
-MOST_VALUES = 200
+_MOST_VALUES = 200
+_MOST_EXPECTED = 5000
+"""For a column whose name promises categories."""
 _LONGEST_VALUE = 60
 _FEW_VALUES = 5
 
@@ -28,8 +30,9 @@ _IDENTIFYING = re.compile(
     r"|(?:아이디|이름|성명|닉네임|이메일|전화번호|연락처|주소|사번|학번)$"
 )
 _OF_A_CATEGORY = re.compile(
-    r"(?:topic|intent|category|segment|product|model|plan|tier|channel|queue|team|department|"
-    r"region|country|language|app|service|feature) ?(?:id|name|key)$"
+    r"(?:topic|intent|category|segment|label|type|product|model|plan|tier|impact|priority|channel|"
+    r"queue|team|department|region|country|language|app|service|feature|주제|의도|유형|분류|등급|"
+    r"카테고리)(?: ?(?:id|name|key))?$"
 )
 _TEXT = re.compile(
     r"(?:^| )(?:answer|response|reply|output|completion|contexts?|reference|truth|comments?|notes?|"
@@ -38,19 +41,24 @@ _TEXT = re.compile(
 )
 _DATE = re.compile(r"\d{4}[-./] ?\d\d?\b|\d\d?[-./]\d\d?[-./]\d\d|\d\d?:\d\d")
 _FRACTION = re.compile(r"-?\d*\.\d{3,}")
-_OPAQUE = re.compile(r"(?=.*\d)[0-9a-fA-F-]{16,}|.*\d{6}.*")
+_OPAQUE = re.compile(
+    r"(?=.*\d)[0-9a-f-]{16,}|.*\d{6}.*|(?:u|uid|user|usr|cust|customer|sess|session)[-_]?\d+",
+    re.IGNORECASE,
+)
 
 
 class Category:
     """One column, read as codes until it shows that it is no category."""
 
     def __init__(self, header: str, redact: Callable[[str], str], *, stated: bool = False) -> None:
-        """A `stated` column is one that the user or its name declares a category."""
+        """A `stated` column is one that the user declares a category: any value is kept."""
         self._redact, self._stated = redact, stated
         self._codes = array("h")
         self._code_of: dict[str, int] = {}
         self._values: dict[str, int] = {}
-        self.refusal = None if stated else _refusal_by_name(header)
+        words = " ".join(_WORDS.findall(header)).casefold()
+        self._expected = stated or bool(_OF_A_CATEGORY.search(words))
+        self.refusal = None if self._expected else _refusal_by_name(words)
         """Why the column is not kept."""
 
     def add(self, row: int, value: Any) -> None:
@@ -70,11 +78,11 @@ class Category:
         self._codes.append(code)
 
     def _refusal_of(self, value: str) -> str | None:
-        if len(self._code_of) >= (25 if self._stated else 1) * MOST_VALUES:
+        if len(self._code_of) >= (_MOST_EXPECTED if self._expected else _MOST_VALUES):
             return f"it has more than {len(self._code_of):,} values"
         if self._stated:
             return None
-        if len(value) > _LONGEST_VALUE and " " in value:
+        if len(value) > _LONGEST_VALUE * (1 if " " in value else 2):
             return "it holds free text"
         if _DATE.match(value) or _FRACTION.fullmatch(value):
             return "it holds dates or measurements"
@@ -86,13 +94,12 @@ class Category:
         """Each row's code, and the value of each code."""
         codes = np.zeros(rows, np.int16)
         codes[: len(self._codes)] = self._codes
-        if not self._stated and len(self._values) > max(_FEW_VALUES, np.count_nonzero(codes) / 3):
+        if not self._expected and len(self._values) > max(_FEW_VALUES, np.count_nonzero(codes) / 3):
             self.refusal = self.refusal or "its values hardly repeat"
         return codes, [None, *self._values]
 
 
-def _refusal_by_name(header: str) -> str | None:
-    words = " ".join(_WORDS.findall(header)).casefold()
-    if _IDENTIFYING.search(words) and not _OF_A_CATEGORY.search(words):
+def _refusal_by_name(words: str) -> str | None:
+    if _IDENTIFYING.search(words):
         return "its name says that it identifies people or sessions"
     return "its name says that it holds free text" if _TEXT.search(words) else None

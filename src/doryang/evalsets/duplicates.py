@@ -15,12 +15,13 @@ from numpy.typing import NDArray
 from doryang.stats.intervals import Floats
 from doryang.text.redaction import without_values
 
-# Marks stay where they belong to a number (1.5, -5, 2-3) or a name (C#), as do all symbols.
+# A mark stays where it is part of a number (1.5, -5, 6"), a name (O-) or !=, as do all symbols.
 _PUNCTUATION = re.compile(
-    r"""[!?"'`‘’“”«»„¿¡…·•()\[\]{}_~;。、「」『』《》〈〉【】؟،।]|[.,:/\-–—](?!\d)|(?<=[^\W\d])[,\-]"""
+    r"""[?`‘“«»„¿¡…·•()\[\]{}_~;。、「」『』《》〈〉【】؟،।]|!(?!=)|(?<!\d)["”]|[.,:/–—](?!\d)"""
+    r"|-(?:(?<!\w-)(?!\d)|(?=[^\W\d])|(?<=[^\W\d]-)(?=\d))|,(?<=[^\W\d],)"
 )
 _BETWEEN_DIGITS = re.compile(r"(?<=\d) (?=\d)")
-_MID_SENTENCE_CAPITAL = re.compile(r"(?<=[\w,] )[a-z]?[A-Z][A-Za-z]{5,}")
+_MID_SENTENCE_CAPITAL = re.compile(r"(?<=[\w,] )[a-z]?[A-Z][A-Za-z]{4,}")
 _SHORTEST, _LONGEST = 6, 30
 _RARER = 3
 """How many times commoner a word must be than its slip."""

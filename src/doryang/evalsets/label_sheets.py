@@ -16,9 +16,9 @@ from doryang.records.errors import InputError
 T = TypeVar("T")
 
 _FIELDS = Fields(dict.fromkeys(("id", "question", "reference", "chunk_id", "relevant"), ()))
-_CIRCLES = {"o", "○", "◯", "⭕", "ㅇ"}
+_TICKS = {"o", "○", "◯", "⭕", "ㅇ", "v", "✓", "✔", "✔️", "☑", "✅"}
 _CROSSES = {"x", "×"}
-_YES = {"yes", "y", "true", "v", "✓", "✔", "✔️", "☑", "✅", "예", "네", *_CIRCLES}
+_YES = {"yes", "y", "true", "예", "네", *_TICKS}
 _NO = {"no", "n", "false", "아니오", "아니요"}
 
 
@@ -78,9 +78,7 @@ def _read(sheet: Rows, cases: Sequence[Case]) -> tuple[dict[str, str], dict[str,
             f"{table.label}: nothing is filled in under `relevant` or `reference`. "
             "Write yes beside each chunk that answers the question, and save the sheet."
         )
-    # A cross is a tick in English, and the opposite of a circle in Korean and Japanese.
     marks = {_mark(row) for row in rows}
-    crosses = 0.0 if marks & _CIRCLES else 1.0
     finder = _Finder(cases)
     references: dict[str, str] = {}
     grades: defaultdict[str, dict[str, float]] = defaultdict(dict)
@@ -91,7 +89,7 @@ def _read(sheet: Rows, cases: Sequence[Case]) -> tuple[dict[str, str], dict[str,
         if _mark(row):
             if (chunk := row.id("chunk_id")) is None:
                 raise row.error("the mark stands beside no chunk. Add the chunk's id.", "chunk_id")
-            _set_once(grades[id], chunk, _grade(row, crosses), row, "relevant")
+            _set_once(grades[id], chunk, _grade(row, marks), row, "relevant")
     return references, grades
 
 
@@ -99,10 +97,13 @@ def _mark(row: Row) -> str:
     return (row.text("relevant") or "").strip().casefold()
 
 
-def _grade(row: Row, crosses: float) -> float:
+def _grade(row: Row, marks: set[str]) -> float:
     mark = _mark(row)
     if mark in _CROSSES:
-        return crosses
+        # Alone a cross is a tick; beside circles or ticks it is their opposite.
+        if not marks & _TICKS and marks & {*_YES, "1"}:
+            raise row.error("x could mean yes or no in this sheet. Write which.", "relevant")
+        return 0.0 if marks & _TICKS else 1.0
     if mark in _YES or mark in _NO:
         return float(mark in _YES)
     if not mark[0].isdigit() or (grade := row.number("relevant")) is None:

@@ -28,6 +28,8 @@ class Recipe(Struct, frozen=True, kw_only=True):
     seed: int = 0
     columns: dict[str, str] = {}
     """Field to header, in the log."""
+    without: tuple[str, ...] = ()
+    """Columns of the log that are to stay out of both files."""
 
 
 class Stratum(Struct, frozen=True):
