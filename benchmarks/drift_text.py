@@ -113,7 +113,7 @@ async def main():
     embedder = await embed_once(corpus.texts, options.vectors) if options.semantic else None
     print(options.corpus, "with the local embedder" if embedder else "by words")
     scenarios = {
-        "banking77": [(0, False), (2, False), (3, False), (5, False)],
+        "banking77": [(0, False), (2, False), (4, False), (6, False)],
         "parakqc_ko": [(0, True), (1, True), (0, False), (1, False)],
     }
     for withheld, whole_groups in scenarios[options.corpus]:

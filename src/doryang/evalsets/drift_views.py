@@ -51,7 +51,7 @@ class View(Protocol):
 
 
 def independent_counts(traffic: Traffic) -> Floats:
-    return traffic.counts * (traffic.size / traffic.counts.sum())
+    return traffic.counts * (traffic.size / float(traffic.counts.sum()))
 
 
 class ColumnView:
@@ -116,7 +116,7 @@ class TextView:
         self.grouping = Grouping(reference / self.clump, window / self.clump, parts, candidates)
 
     def _candidates(self, labels: Indices, rng: np.random.Generator) -> list[Indices]:
-        """Clusters of several sizes, their cores and surroundings, misfits, and common queries."""
+        """Clusters with their cores and surroundings, misfits, shared words, common queries."""
         vectors, weights, size = self._vectors, self._weights, len(labels)
         scales = [cluster(vectors, weights, count, rng) for count in _SCALES if count <= size / 10]
         groups = []
@@ -131,8 +131,9 @@ class TextView:
                 groups += [rows, *(near[:end] for end in reach if end >= 5)]
         loosest = np.argsort(cosines.max(axis=0), kind="stable")
         groups += [loosest[: size // part] for part in (8, 16, 32)]
-        pooled = sum(self._counts)
-        return [*groups, *np.flatnonzero(pooled >= max(np.sum(pooled) / 400, 5))[:, None]]
+        groups += map(np.array, self._keywords.sharing(max(size // 800, 8)))
+        pooled = self._counts[0] + self._counts[1]
+        return [*groups, *np.flatnonzero(pooled >= max(pooled.sum() / 400, 5))[:, None]]
 
     def portray(self, cells: Indices, side: SideIndex, taken: Sequence[str]) -> Portrait:
         own, other = self._counts[side], self._counts[1 - side]

@@ -3,12 +3,15 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cache
+from itertools import combinations
 from math import log
 
 from doryang.evalsets.vectors import words_of
 from doryang.text.terms import CHARACTER, NAME, WORD, terms_of
 
 _KEYWORDS = 3
+_PAIRED = 10
+"""How many of a query's first words are taken in pairs."""
 _NAMELESS = "other"
 
 
@@ -24,6 +27,15 @@ class Keywords:
                 spellings[key][spelling] += 1
         self._uses = {key: counts.total() for key, counts in spellings.items()}
         self._spelling = {key: counts.most_common(1)[0][0] for key, counts in spellings.items()}
+
+    def sharing(self, least: int) -> list[list[int]]:
+        """For each word, and each pair of words, that `least` queries have: those rows."""
+        rows: defaultdict[object, list[int]] = defaultdict(list)
+        for row, keys in enumerate(self._keys):
+            common = [key for key in keys if self._uses[key] >= least]
+            for shared in (*common, *combinations(sorted(common[:_PAIRED]), 2)):
+                rows[shared].append(row)
+        return [group for group in rows.values() if len(group) >= least]
 
     def names(self, groups: Iterable[Iterable[int]], taken: Iterable[str] = ()) -> list[str]:
         """A name of its own for each group of rows, such as "card, stolen, lost"."""

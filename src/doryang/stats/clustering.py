@@ -1,5 +1,7 @@
 """Groups and neighbours among unit vectors, dense or sparse, by their cosine."""
 
+from typing import TypeAlias
+
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
@@ -7,7 +9,7 @@ from scipy import sparse
 from doryang.stats.intervals import Floats
 
 Dense = NDArray[np.float32]
-Vectors = Dense | sparse.csr_array
+Vectors: TypeAlias = Dense | sparse.csr_array
 Indices = NDArray[np.intp]
 
 _ROUNDS = 20
