@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 from support.commands import doryang, doryang_json, write_jsonl
+from support.model_server import ModelServer
 
 import doryang as library
 from doryang.evalsets.logs import read_traffic
@@ -83,6 +84,17 @@ def test_topics_are_found_and_the_same_seed_gives_the_same_files():
     assert first.cases != read_set(Path("other.jsonl")).cases
     assert all("parcel" in case.segment for case in first.cases if "parcel" in case.question)
     assert sum(case.weight for case in first.cases) == pytest.approx(1)
+
+
+def test_an_embedder_sees_only_redacted_text_and_topics_cross_with_columns():
+    with ModelServer() as server:
+        settings = f'[embedder]\nmodel = "openai:embed"\nbase_url = "{server.url}"\n'
+        Path("doryang.toml").write_text(settings)
+        library.build_cases("log.jsonl", size=30, by=["plan", "topic"])
+        sent = " ".join(text for call in server.embeddings for text in call.texts)
+    assert "where is parcel 0" in sent and "kim@" not in sent
+    cases = read_set(Path("cases.jsonl")).cases
+    assert all(case.segment.startswith(case.metadata["plan"] + " / ") for case in cases)
 
 
 def test_a_set_reads_as_its_snapshot_or_else_as_its_weighted_cases():

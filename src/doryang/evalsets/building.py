@@ -194,7 +194,7 @@ def _case(population: Population, unit: int, taken: Collection[str]) -> Case:
         segment=population.names[population.strata[unit]],
         time=log.time(entry),
         metadata={
-            f"log_{name}" if name in (*PROVENANCE, "segment") else name: value
+            f"log_{name}" if plain(name) in (*PROVENANCE, "segment") else name: value
             for name in columns
             if (value := log.columns[name][entry]) and population.recipe.by != ("segment",)
         },
