@@ -90,12 +90,12 @@ def test_a_stratified_set_is_judged_by_its_weights_and_effective_size(rng):
     weights = np.repeat([0.95, 0.05], 100)
     size = weights.sum() ** 2 / np.square(weights).sum()
     alarms = 0
-    for _ in range(20):
+    for _ in range(60):
         cases = ask("parking", 100, rng) + ask("payroll", 100, rng)
         weighted = Traffic(source="cases", questions=cases, counts=weights, size=size)
         window = traffic(mixed({"parking": 95, "payroll": 5}, 1000, rng))
         alarms += measured(weighted, window).drifted
-    assert alarms <= 3
+    assert alarms <= 7  # Three are expected.
     assert measured(traffic(cases), window).drifted
 
 
