@@ -121,6 +121,11 @@ def test_a_handful_cannot_tell(size, rng):
     assert (drift.verdict, drift.drifted, drift.exit_status) == ("too_few", False, 3)
 
 
+@pytest.mark.parametrize("reference", [{"parking": 1}, {"payroll": 0.1}])
+def test_one_query_cannot_tell_even_where_chance_has_no_spread(reference):
+    assert measured(labelled(reference), labelled({"parking": 300})).verdict == "too_few"
+
+
 def test_columns(rng):
     def side(month, kiosks):
         log = traffic(mixed(USUAL, 600, rng))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from math import erfc, sqrt
 
 import numpy as np
 from scipy import sparse
@@ -20,6 +21,8 @@ _SPLITS = 399
 _MOST_QUERIES = 1e8
 """The sampler takes a billion at most, and long before that only the floors matter."""
 _TIE = 1e-6
+_LEAST_G = 3.84
+"""What one group alone needs. Re-splitting a handful of queries can give no spread at all."""
 
 
 @dataclass(frozen=True)
@@ -127,7 +130,8 @@ class _Null:
             kl=float(smoothed_kl(reference, window)),
             chance_kl=self.chance_kl,
             excess_kl=max(float(g - self.g.mean()), 0) * (1 / self.n + 1 / self.m) / 2,
-            p_value=_p_value(float(self.standardised(g)), broad),
+            # No mix makes G rarer than two topics do.
+            p_value=max(_p_value(float(self.standardised(g)), broad), erfc(sqrt(g / 2))),
             growing=self._moves(self.reference, self.window, rise),
             shrinking=self._moves(self.window, self.reference, fall),
             detectable=float(shares[found][0]) if found.any() else 1.0,
@@ -178,7 +182,7 @@ def _rise(before: Floats, after: Floats, n: float, m: float) -> Floats:
 
 def _critical(null: Floats) -> float:
     """What a statistic must exceed for a p-value of `LEVEL` or less."""
-    return max(float(np.sort(null)[-round(LEVEL * (len(null) + 1))]), 0) + _TIE
+    return max(float(np.sort(null)[-round(LEVEL * (len(null) + 1))]), _LEAST_G) + _TIE
 
 
 def _p_value(observed: float, null: Floats) -> float:
