@@ -5,7 +5,6 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 from playwright.sync_api import expect
-from support.browser import chromium, watched_page
 from support.gate_results import AWKWARD
 from support.stored_runs import stored_run
 
@@ -46,18 +45,6 @@ def calibrated(labelled=120, lenient=False, text="", random=True):
 
 def printed(*arguments, **options):
     return plain_text(calibration_view(*calibrated(*arguments, **options)))
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as started:
-        yield started
-
-
-@pytest.fixture
-def page(browser):
-    with watched_page(browser) as watched:
-        yield watched
 
 
 def show(page, result, run):

@@ -1,9 +1,7 @@
 from pathlib import Path
 
-import pytest
 from msgspec.structs import replace
 from playwright.sync_api import expect
-from support.browser import chromium, watched_page
 from support.gate_results import AWKWARD, candidate, failed, passed, proof, undecided
 from support.stored_runs import stored_run
 
@@ -13,18 +11,6 @@ from doryang.records.scores import scored
 from doryang.reports import html_cases
 from doryang.reports.html_comparison import comparison_page
 from doryang.reports.html_gate import gate_page, proof_page
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as started:
-        yield started
-
-
-@pytest.fixture
-def page(browser):
-    with watched_page(browser) as watched:
-        yield watched
 
 
 def show(page, html):

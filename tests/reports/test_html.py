@@ -3,7 +3,7 @@ from urllib.parse import urlencode
 
 import pytest
 from playwright.sync_api import expect
-from support.browser import chromium, watched_page
+from support.browser import watched_page
 from support.stored_runs import stored_run
 
 import doryang
@@ -18,18 +18,6 @@ HOSTILE = (
     "</script></style></title><!--<script>alert(1)</script>\"'>"
     "<img class=planted src=x onerror=alert(2)>{{ 7*7 }}&amp;"
 )
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as started:
-        yield started
-
-
-@pytest.fixture
-def page(browser):
-    with watched_page(browser) as watched:
-        yield watched
 
 
 def show(page, run, **view):
