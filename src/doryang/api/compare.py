@@ -1,18 +1,31 @@
 """Compare two runs' scores case by case."""
 
+from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
+import numpy as np
 
+from doryang.api.blocking import wait_for
 from doryang.api.results import Run, load_run
+from doryang.gate.scores.changes import paired_changes
 from doryang.gate.scores.comparison import RunComparison
+from doryang.records.decisions import Change
 from doryang.records.errors import InputError
-from doryang.runs.project import Location
+from doryang.records.upkeep import Reweighted
+from doryang.runs.project import Location, Project
+
+if TYPE_CHECKING:
+    from doryang.files.sources import Rows
 
 
 class Comparison(RunComparison):
     """How run B's scores differ from run A's."""
+
+    reweighted: Reweighted | None = None
+    """The same comparison on today's traffic, where a log was given."""
 
     def to_dict(self) -> dict[str, Any]:
         """The document that `--json` prints."""
@@ -34,6 +47,7 @@ class Comparison(RunComparison):
             "relabelled": self.relabelled,
             "notes": self.notes,
             "moved": self.moved,
+            "reweighted": self.reweighted,
         }
         return dict(msgspec.to_builtins(document))
 
@@ -45,14 +59,58 @@ class Comparison(RunComparison):
         if Path(path).suffix.lower() not in (".html", ".htm"):
             raise InputError(f"{path}: a report's name must end in .html.")
         with replacing(Path(path)) as draft:
-            draft.write_text(comparison_page(self), encoding="utf-8")
+            draft.write_text(comparison_page(self, self.reweighted), encoding="utf-8")
         return Path(path)
 
     def __repr__(self) -> str:
         from doryang.reports.terminal import plain_text
         from doryang.reports.terminal_comparison import comparison_view
 
-        return plain_text(comparison_view(self))
+        return plain_text(comparison_view(self, self.reweighted))
+
+    async def _reweigh(
+        self, log: "Rows", by: str | None, columns: Mapping[str, str] | None, project: Project
+    ) -> Reweighted | None:
+        from doryang.evalsets.logs import read_traffic
+        from doryang.evalsets.reweighting import find_mix
+        from doryang.runs.embedding import project_embedder
+        from doryang.runs.redacting import open_redactor
+
+        redactor = open_redactor(project)
+        traffic = read_traffic(log, redactor, columns)
+        if not self.changes:
+            return None
+        cases = [result.case for result in self.b.read_cases([self._in_b[id] for id in self.ids])]
+        async with project_embedder(project) as embedder:
+            mix, column = await find_mix(cases, traffic, by, redactor, embedder)
+        changes, covered = dict[str, Change](), {}
+        for metric in self.metrics:
+            before, after = (side.of_metrics([metric.name]) for side in (self._before, self._after))
+            # Weighted anew for each metric, so that a partly labelled topic keeps its whole share.
+            weights = mix.weights(~np.isnan(after.values - before.values)[0, 0])
+            changes |= paired_changes(before, replace(after, weights=weights))
+            covered[metric.name] = min(float(weights.sum()), 1.0)
+        groups = mix.groups()
+        return Reweighted(
+            source=traffic.source,
+            queries=round(traffic.counts.sum()),
+            by=column,
+            groups=tuple(groups),
+            uncovered=sum((group.traffic_share for group in groups if not group.cases), 0.0),
+            metrics=changes,
+            covered=covered,
+            reversed=tuple(
+                name
+                for name, change in changes.items()
+                if name not in self.incomparable and _reverses(self.changes[name], change)
+            ),
+        )
+
+
+def _reverses(before: Change, after: Change) -> bool:
+    """The sign turns, and at least one of the two has a winner."""
+    clear = any((change.low or 0) * (change.high or 0) > 0 for change in (before, after))
+    return clear and (before.difference or 0) * (after.difference or 0) < 0
 
 
 def compare_runs(
@@ -60,14 +118,26 @@ def compare_runs(
     b: str | Run = "latest",
     *,
     by: str | None = None,
+    traffic: "Rows | None" = None,
+    weight_by: str | None = None,
+    columns: Mapping[str, str] | None = None,
     config: Location | None = None,
     store: Location | None = None,
 ) -> Comparison:
     """Paired differences, B less A, as `doryang compare` gives them. Nothing is run or judged.
 
     Each is a run, its id or `latest`. `by` names the column of B that `segments` splits on.
+
+    With `traffic`, a log whose headers `columns` maps, `reweighted` has the differences in its mix:
+    of the column `weight_by`, or else of the segments if the log has them, or else of topics.
     """
+    if traffic is None and (weight_by or columns):
+        raise InputError("--weight-by and --column describe a log. Name it with --traffic.")
     first, second = (
         load_run(run, config=config, store=store) if isinstance(run, str) else run for run in (a, b)
     )
-    return Comparison(first, second.split_by(by) if by else second)
+    comparison = Comparison(first, second.split_by(by) if by else second)
+    if traffic is not None:
+        project = Project.open(config, store)
+        comparison.reweighted = wait_for(comparison._reweigh(traffic, weight_by, columns, project))
+    return comparison

@@ -13,7 +13,6 @@ import doryang
 from doryang.cli import (
     audit,
     calibration,
-    cases,
     compare,
     demo,
     drift,
@@ -24,6 +23,7 @@ from doryang.cli import (
     projects,
     results,
     scoring,
+    upkeep,
 )
 from doryang.records.errors import DoryangError
 
@@ -42,7 +42,7 @@ for group in (
     scoring,
     gate,
     calibration,
-    cases,
+    upkeep,  # the group `cases`, with all its commands
     drift,
     results,
     compare,

@@ -1,11 +1,12 @@
 """The command that compares two runs' scores."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 import doryang
-from doryang.cli.options import By, Config, Html, Json, Store
+from doryang.cli.options import By, Columns, Config, Html, Json, Store, column_map
 from doryang.cli.output import CANNOT_TELL, print_result
 
 if TYPE_CHECKING:
@@ -19,13 +20,30 @@ def compare(
     run_a: Annotated[str, typer.Argument(metavar="RUN_A", help="The earlier run.")],
     run_b: Annotated[str, typer.Argument(metavar="[RUN_B]", help="The later run.")] = "latest",
     by: By = None,
+    traffic: Annotated[
+        Path | None, typer.Option(metavar="LOG", help="Also reweight both runs to these queries.")
+    ] = None,
+    weight_by: Annotated[
+        str | None,
+        typer.Option(metavar="COLUMN", help="Shared with the log. Default: segment, or topics."),
+    ] = None,
+    column: Columns = None,
     html: Html = None,
     config: Config = None,
     store: Store = None,
     as_json: Json = False,
 ) -> None:
     """Show how two runs' scores differ, and the cases that moved."""
-    comparison = doryang.compare_runs(run_a, run_b, by=by, config=config, store=store)
+    comparison = doryang.compare_runs(
+        run_a,
+        run_b,
+        by=by,
+        traffic=traffic,
+        weight_by=weight_by,
+        columns=column_map(column),
+        config=config,
+        store=store,
+    )
     if html:
         comparison.report(html)
 
@@ -35,9 +53,10 @@ def compare(
         from doryang.reports.terminal import plain
         from doryang.reports.terminal_comparison import comparison_view
 
-        shown = comparison_view(comparison)
+        shown = comparison_view(comparison, comparison.reweighted)
         return Group(shown, "", plain(f"Wrote {html}")) if html else shown
 
     print_result(as_json, comparison.to_dict, view)
-    if comparison.doubts:
+    today = comparison.reweighted
+    if comparison.doubts or (today and not any(today.covered.values())):
         raise typer.Exit(CANNOT_TELL)

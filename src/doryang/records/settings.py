@@ -126,6 +126,8 @@ class RedactionSettings(Section, frozen=True):
 
 class Settings(Section, frozen=True):
     cases: str | None = None
+    refresh: Literal["quarterly", "monthly"] = "quarterly"
+    """How often the cases are due to be refreshed from traffic."""
     columns: dict[str, str] = {}
     """Field name to header, for files whose headers are not recognised."""
     metrics: tuple[str, ...] | None = None

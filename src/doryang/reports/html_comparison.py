@@ -1,7 +1,8 @@
 """Two runs' scores side by side, as a web page."""
 
-from doryang.gate.comparison import RunComparison
-from doryang.reports import comparison_wording, gate_wording
+from doryang.gate.scores.comparison import RunComparison
+from doryang.records.upkeep import Reweighted
+from doryang.reports import comparison_wording, gate_wording, reweighting_wording
 from doryang.reports.html import render
 
 MOST_CASES = 300
@@ -9,7 +10,7 @@ MOST_CASES = 300
 MOST_SEGMENTS = 100
 
 
-def comparison_page(comparison: RunComparison) -> str:
+def comparison_page(comparison: RunComparison, today: Reweighted | None = None) -> str:
     """One file that holds everything it shows and may load nothing else."""
     moved = comparison.moved
     groups = {
@@ -21,6 +22,8 @@ def comparison_page(comparison: RunComparison) -> str:
     return render(
         "comparison.html",
         comparison=comparison,
+        today=today,
+        reweighting=reweighting_wording,
         words=comparison_wording,
         gate_wording=gate_wording,
         metrics={metric.name: metric for metric in comparison.metrics},

@@ -1,14 +1,16 @@
 """Two runs' scores side by side, in a terminal."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from rich.console import RenderableType
 from rich.padding import Padding
 from rich.text import Text
 
-from doryang.gate.comparison import MovedCase, RunComparison
+from doryang.gate.scores.comparison import MovedCase, RunComparison
+from doryang.records.decisions import Change
 from doryang.records.runs import MetricInfo
-from doryang.reports import comparison_wording, gate_wording, wording
+from doryang.records.upkeep import Reweighted
+from doryang.reports import comparison_wording, gate_wording, reweighting_wording, wording
 from doryang.reports.terminal import WORST, heading, plain, table
 from doryang.reports.terminal_changes import TONES, change_cells, changes_table
 from doryang.reports.terminal_parts import note_line, paragraphs
@@ -19,7 +21,7 @@ _SEGMENTS_ACROSS = 5
 _MOST_CASES = 5
 
 
-def comparison_view(comparison: RunComparison) -> RenderableType:
+def comparison_view(comparison: RunComparison, today: Reweighted | None = None) -> RenderableType:
     worse = [case for case in comparison.moved if case.gain < 0]
     better = [case for case in reversed(comparison.moved) if case.gain > 0]
     return paragraphs(
@@ -29,10 +31,12 @@ def comparison_view(comparison: RunComparison) -> RenderableType:
         ],
         [
             plain(comparison_wording.conclusion(comparison), "bold"),
+            *([plain(reweighting_wording.conclusion(comparison, today), "bold")] if today else ()),
             *(plain(doubt, "yellow", 1500) for doubt in comparison.doubts),
             Text(comparison_wording.tally(comparison)),
         ],
-        _overall(comparison),
+        _overall(comparison, comparison.changes),
+        *(_reweighted(comparison, today) if today else ()),
         _statuses(comparison),
         _segments(comparison),
         _cases("Worse", WORST, worse, comparison),
@@ -46,12 +50,12 @@ def _metric_name(comparison: RunComparison, metric: MetricInfo) -> Text:
     return plain(f"{name} ≠", "yellow") if metric.name in comparison.incomparable else plain(name)
 
 
-def _overall(comparison: RunComparison) -> Iterator[RenderableType]:
-    if not comparison.changes:
+def _overall(comparison: RunComparison, changes: Mapping[str, Change]) -> Iterator[RenderableType]:
+    if not changes:
         return
     made = changes_table()
     for metric in comparison.metrics:
-        change = comparison.changes[metric.name]
+        change = changes[metric.name]
         direction = comparison_wording.direction(comparison, metric, change)
         made.add_row(_metric_name(comparison, metric), *change_cells(change, direction))
     yield made
@@ -59,6 +63,24 @@ def _overall(comparison: RunComparison) -> Iterator[RenderableType]:
         yield Text("↓ lower is better", "dim")
     if comparison.incomparable:
         yield Text("≠ measured with different rulers", "yellow")
+
+
+def _reweighted(comparison: RunComparison, today: Reweighted) -> Iterator[list[RenderableType]]:
+    yield [
+        plain(reweighting_wording.title(today), "bold"),
+        *_overall(comparison, today.metrics),
+        *(plain(caveat, "yellow", 400) for caveat in reweighting_wording.caveats(today)),
+    ]
+    made = table(plain(today.by or "Topic"), "Cases", "Set", "Traffic", "Not covered, such as")
+    for group in reweighting_wording.uncovered(today) + reweighting_wording.shifted(today):
+        made.add_row(
+            plain(group.name, limit=30),
+            f"{group.cases:,}",
+            f"{group.set_share:.1%}",
+            f"{group.traffic_share:.1%}",
+            Text("\n").join(plain(query, limit=50) for query in group.examples),
+        )
+    yield [made]
 
 
 def _statuses(comparison: RunComparison) -> Iterator[RenderableType]:

@@ -1,0 +1,211 @@
+"""Keep a set of cases true to traffic: check it, and refresh it."""
+
+import os
+import shlex
+from collections.abc import Mapping, Sequence
+from datetime import date
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from doryang.api.blocking import blocking
+from doryang.api.cases import _set_path, _start, _today
+from doryang.evalsets import checking, score_checks
+from doryang.evalsets.building import check_recipe
+from doryang.evalsets.drift import measure_drift
+from doryang.evalsets.logs import Log, read_traffic
+from doryang.evalsets.refreshing import propose
+from doryang.evalsets.reweighting import find_mix
+from doryang.evalsets.set_files import check_format, read_set, write_set
+from doryang.evalsets.subjects import case_weights
+from doryang.evalsets.survey import recipe_for, take_survey
+from doryang.files.corpora import read_corpus
+from doryang.files.sources import Rows, describe
+from doryang.records.cases import Case
+from doryang.records.casesets import CaseSet
+from doryang.records.errors import InputError
+from doryang.records.upkeep import Check, Checkup, Refresh
+from doryang.runs.embedding import project_embedder
+from doryang.runs.imports import read_scores
+from doryang.runs.project import Location, Project
+from doryang.runs.provenance import case_set_hash
+from doryang.runs.redacting import open_redactor
+from doryang.runs.results import Results
+from doryang.runs.rulers import ruler_differences, same_ruler
+from doryang.runs.summaries import ScoreColumn
+
+_RUNS_SEARCHED = 50
+_READ_AS_LOG = ("question", "history", "segment", "weight", "time")
+
+
+async def arefresh_cases(
+    log: Rows | None = None,
+    cases: Location | None = None,
+    *,
+    apply: bool = False,
+    corpus: Rows | None = None,
+    size: int | None = None,
+    since: date | str | None = None,
+    retire_hand_written: bool = False,
+    columns: Mapping[str, str] | None = None,
+    config: Location | None = None,
+    store: Location | None = None,
+) -> Refresh:
+    """Propose to bring a set up to date with a log, a corpus or both, as `cases refresh` does.
+
+    Nothing changes without `apply`. The same set, log and corpus give the same proposal.
+    """
+    if log is None and (corpus is None or size or since or retire_hand_written):
+        raise InputError("Name a log of today's queries. Only --corpus works without one.")
+    project = Project.open(config, store)
+    path = _set_path(project, cases)
+    check_format(path)
+    case_set, today, survey = read_set(path, project.columns()), _today(), None
+    if log is not None:
+        start = None if since is None else _start(since)
+        redactor = open_redactor(project)
+        traffic = read_traffic(log, redactor, _log_columns(case_set, columns), since=start)
+        recipe = replace(
+            recipe_for(case_set, traffic, size), columns=_log_columns(case_set, columns)
+        )
+        check_recipe(recipe)
+        async with project_embedder(project) as embedder:
+            survey = await take_survey(case_set, traffic, recipe, redactor, embedder, today, start)
+    chunks = None if corpus is None else read_corpus(corpus)
+    refreshed, proposal = propose(
+        case_set, str(path), survey, chunks, today, retire_hand_written=retire_hand_written
+    )
+    if apply and refreshed != case_set:
+        if read_set(path, project.columns()) != case_set:
+            raise InputError(f"{path} changed while it was being refreshed. Repeat the command.")
+        write_set(refreshed, path)
+    return replace(proposal, applied=apply)
+
+
+async def acheck_cases(
+    cases: Location | None = None,
+    *,
+    traffic: Rows | None = None,
+    run: Results | str | None = None,
+    production: Results | Rows | None = None,
+    drop: float = 0.05,
+    columns: Mapping[str, str] | None = None,
+    config: Location | None = None,
+    store: Location | None = None,
+) -> Checkup:
+    """Look for what makes a set a poor ruler, as `doryang cases check` does.
+
+    `run` defaults to the latest run of these very cases. `production` is a run, or rows with
+    scores. `drop` is the fall in a mean, as a share of its scale, that the set should show.
+    """
+    if not 0.001 <= drop < 1:
+        raise InputError(f"--drop is a share of the scale from 0.001 to below 1, not {drop:g}.")
+    project = Project.open(config, store)
+    path = _set_path(project, cases)
+    case_set = read_set(path, project.columns())
+    scored = _run_of(case_set.cases, run, project)
+    refresh = _refresh_command(traffic, cases, columns)
+    log = None
+    if traffic is not None:
+        log = read_traffic(traffic, open_redactor(project), _log_columns(case_set, columns))
+    checks = [
+        checking.check_age(case_set, project.settings.refresh, _today(), refresh),
+        *await _against_traffic(case_set, path, log, project, refresh),
+        score_checks.check_size(case_weights(case_set.cases), scored, drop, refresh),
+        score_checks.check_failures(scored, refresh),
+        _against_production(scored, production, project, refresh),
+    ]
+    return Checkup(
+        path=str(path),
+        cases=len(case_set.cases),
+        run=scored.id if scored else None,
+        warnings=tuple(check for check in checks if check.outcome == "warning"),
+        not_checked=tuple(check for check in checks if check.outcome == "not_checked"),
+        passed=tuple(check for check in checks if check.outcome == "passed"),
+    )
+
+
+refresh_cases = blocking(arefresh_cases)
+check_cases = blocking(acheck_cases)
+
+
+def _log_columns(case_set: CaseSet, given: Mapping[str, str] | None) -> dict[str, str]:
+    recipe = case_set.manifest.recipe
+    return {**(recipe.columns if recipe else {}), **(given or {})}
+
+
+def _refresh_command(
+    log: Rows | None, cases: Location | None, columns: Mapping[str, str] | None
+) -> str:
+    words = ["doryang", "cases", "refresh"]
+    words.append(os.fspath(log) if isinstance(log, str | os.PathLike) else "LOG")
+    if cases is not None:
+        words += ["--cases", os.fspath(cases)]
+    for field, header in (columns or {}).items():
+        words += ["--column", f"{field}={header}"]
+    return shlex.join(words)
+
+
+def _run_of(cases: Sequence[Case], run: Results | str | None, project: Project) -> Results | None:
+    from doryang.store.runs import find_run, list_runs
+
+    wanted = case_set_hash(cases)
+    if run is None:
+        stored = list_runs(project.open_database(create=False), _RUNS_SEARCHED)
+        own = (s for s in stored if s.record.finished and s.record.fingerprint.cases == wanted)
+        return next(map(Results, own), None)
+    if isinstance(run, str):
+        run = Results(find_run(project.open_database(create=False), run))
+    if set(run.ids) != {case.id for case in cases}:
+        raise InputError(
+            f"Run {run.id} is of other cases than the set has today, so its scores say nothing "
+            "about the set. Make a new one with `doryang run`, or leave --run out."
+        )
+    return run
+
+
+async def _against_traffic(
+    case_set: CaseSet, path: Path, log: Log | None, project: Project, refresh: str
+) -> list[Check]:
+    if log is None:
+        return [
+            checking.check_drift(None, refresh),
+            checking.check_strata(case_set, None, 0, refresh),
+        ]
+    own_columns = {
+        name: header for name, header in project.columns().items() if name in _READ_AS_LOG
+    }
+    redactor = open_redactor(project)
+    reference = read_traffic(path, redactor, own_columns)
+    async with project_embedder(project) as embedder:
+        drift = await measure_drift(reference, log, embedder)
+        mix, _ = await find_mix(case_set.cases, log, None, redactor, embedder)
+    return [
+        checking.check_drift(drift, refresh),
+        checking.check_strata(case_set, mix.groups(), log.size, refresh),
+    ]
+
+
+def _against_production(
+    run: Results | None, production: Results | Rows | None, project: Project, refresh: str
+) -> Check:
+    if production is None:
+        command = "doryang cases check --production RUN"
+        return Check("production", "not_checked", "No scores from production were given.", command)
+    if run is None:
+        return Check("production", "not_checked", score_checks.NO_RUN, score_checks.RUN)
+    if isinstance(production, Results):
+        rulers = run.fingerprint, production.fingerprint
+        shared = [metric for metric in run.record.metrics if metric.name in production.columns]
+        live = {m.name: production.metrics[m.name] for m in shared if same_ruler(m, *rulers)}
+        unlike = ", ".join(metric.name for metric in shared if metric.name not in live)
+        caveat = unlike and f"Not compared on {unlike}: {'; '.join(ruler_differences(*rulers))}."
+    else:
+        metrics, scored = read_scores(production, describe(production), {})
+        weights = case_weights(scored.cases)
+        live = {
+            m.name: ScoreColumn(m.info, scored.scores[m.name], weights).summary() for m in metrics
+        }
+        judged = any(metric.judged and metric.name in live for metric in run.record.metrics)
+        caveat = "The file names no judge; it is taken to be the run's." if judged else ""
+    return score_checks.check_lead(run, live, caveat, refresh)

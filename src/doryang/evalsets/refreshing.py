@@ -1,0 +1,218 @@
+"""A set as it would be after a refresh, and what changes on the way. Nothing is written here."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+
+import numpy as np
+from msgspec.structs import replace
+
+from doryang.evalsets.building import _MOST_SMOKE, _case, _tidy
+from doryang.evalsets.relabelling import HASHES, STALE, check_labels
+from doryang.evalsets.renewing import Addition, renew
+from doryang.evalsets.retiring import held_by_minimums, times_asked, unasked
+from doryang.evalsets.subjects import case_weights
+from doryang.evalsets.survey import Survey
+from doryang.records.cases import Case, Chunk
+from doryang.records.casesets import CaseSet, Change, Manifest, Retired, Stratum
+from doryang.records.upkeep import Named, Refresh, StratumChange
+from doryang.runs.provenance import case_set_hash
+from doryang.runs.results import NO_SEGMENT
+
+_ENOUGH_QUERIES = 500
+
+
+@dataclass
+class _Draft:
+    cases: list[Case]
+    manifest: Manifest
+    added: list[Named] = field(default_factory=list)
+    retired: list[Named] = field(default_factory=list)
+    spared: list[Named] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+def propose(
+    case_set: CaseSet,
+    path: str,
+    survey: Survey | None,
+    corpus: Iterable[Chunk] | None,
+    today: date,
+    *,
+    retire_hand_written: bool = False,
+) -> tuple[CaseSet, Refresh]:
+    """The same set, traffic and corpus give the same proposal."""
+    draft = _Draft(list(case_set.cases), case_set.manifest)
+    if survey:
+        _follow_traffic(draft, survey, today, retire_hand_written)
+    stale: dict[str, str] = {}
+    if corpus is not None:
+        draft.cases, stale, notes = check_labels(draft.cases, corpus, today)
+        draft.notes += notes
+    relabel = [_named(case, stale[case.id]) for case in draft.cases if case.id in stale]
+    history = []
+    if survey:
+        summary = (
+            f"Added {len(draft.added):,}, retired {len(draft.retired):,} and renewed the weights, "
+            f"from {survey.summary.source}."
+        )
+        ids = tuple(each.id for each in (*draft.added, *draft.retired))
+        history.append(Change(today, "refresh", summary, ids))
+    if stale:
+        summary = f"Set aside the labels of {len(stale):,}, whose gold chunks changed or vanished."
+        history.append(Change(today, "label", summary, tuple(stale)))
+    manifest = replace(draft.manifest, history=(*draft.manifest.history, *history))
+    return replace(case_set, cases=tuple(draft.cases), manifest=manifest), Refresh(
+        path=path,
+        cases_before=len(case_set.cases),
+        cases_after=len(draft.cases),
+        added=tuple(draft.added),
+        retired=tuple(draft.retired),
+        spared=tuple(draft.spared),
+        relabel=tuple(relabel),
+        strata=_strata(case_set.cases, draft.cases) if survey else (),
+        needs_baseline=case_set_hash(case_set.cases) != case_set_hash(draft.cases),
+        notes=tuple(draft.notes),
+    )
+
+
+def _follow_traffic(draft: _Draft, survey: Survey, today: date, retire_hand_written: bool) -> None:
+    cases, manifest = draft.cases, draft.manifest
+    reasons = unasked(cases, manifest, survey)
+    hand_written = {at for at, case in enumerate(cases) if times_asked(case, manifest) is None}
+    spared = dict.fromkeys(
+        () if retire_hand_written else reasons.keys() & hand_written, "it is hand-written"
+    )
+    spared |= held_by_minimums(cases, [at for at in reasons if at not in spared], survey)
+    leaving = {at: why for at, why in reasons.items() if at not in spared}
+    kept = np.array([at not in leaving for at in range(len(cases))])
+    weights, additions = renew(cases, kept, manifest, survey)
+
+    staying = [
+        _reweighted(cases[at], at, weights[at], survey, drawn=at not in hand_written)
+        for at in np.flatnonzero(kept).tolist()
+    ]
+    added = _new_cases(additions, staying, cases, manifest.retired, survey, today)
+    draft.cases = [*staying, *added]
+    draft.added = [_named(case, case.metadata["reason"]) for case in added]
+    draft.retired = [_named(cases[at], why) for at, why in leaving.items()]
+    draft.spared = [_named(cases[at], f"{reasons[at]}, but {spared[at]}") for at in sorted(spared)]
+    draft.manifest = replace(
+        manifest,
+        refreshed=today,
+        recipe=survey.population.recipe,
+        traffic=replace(survey.summary, strata=_traffic_strata(survey, draft.cases)),
+        snapshot=survey.snapshot,
+        retired=(
+            *manifest.retired,
+            *(Retired(today, why, cases[at]) for at, why in leaving.items()),
+        ),
+    )
+    if share := sum(weights[at] for at in hand_written if not survey.asked[at]):
+        draft.notes.append(
+            f"Hand-written cases stand for {share:.0%} of traffic, as if they had been drawn from "
+            "it. Means are unbiased only so far as they are typical; a weight of 0 leaves one out."
+        )
+    if (queries := survey.population.log.size) < _ENOUGH_QUERIES:
+        draft.notes.append(
+            f"With {queries:,.0f} queries, the new weights and snapshot are rough. "
+            "A longer log gives better ones."
+        )
+    if (size := survey.population.recipe.size) < len(draft.cases):
+        draft.notes.append(
+            f"The set is above its size of {size:,}, since cases that are still asked are kept."
+        )
+
+
+def _reweighted(case: Case, at: int, weight: float, survey: Survey, *, drawn: bool) -> Case:
+    unit, population = survey.same_unit[at], survey.population
+    asked = {"asked": _tidy(population.asked[unit]) if unit >= 0 else 0} if drawn else {}
+    return replace(
+        case,
+        weight=float(f"{weight:.9g}"),
+        segment=case.segment or population.names[survey.cases.strata[at]],
+        metadata=case.metadata | asked,
+    )
+
+
+def _new_cases(
+    additions: Sequence[Addition],
+    staying: Sequence[Case],
+    earlier: Sequence[Case],
+    retired: Sequence[Retired],
+    survey: Survey,
+    today: date,
+) -> list[Case]:
+    population, taken = survey.population, {case.id for case in earlier}
+    returning = {(each.case.question, each.case.history): each.case for each in retired}
+    smoke = _smoke(len(additions), staying, earlier)
+    cases = []
+    for at, addition in enumerate(sorted(additions, key=lambda a: population.strata[a.unit])):
+        case = _case(population, addition.unit, taken)
+        taken.add(case.id)
+        metadata = {
+            "origin": survey.summary.source,
+            "date": today.isoformat(),
+            "reason": addition.reason,
+            "asked": _tidy(population.asked[addition.unit]),
+            "split": "smoke" if at in smoke else "full",
+        } | case.metadata
+        if old := returning.get((case.question, case.history)):
+            case = replace(case, reference=old.reference, relevant_ids=old.relevant_ids)
+            metadata |= {
+                name: old.metadata[name] for name in (HASHES, STALE) if name in old.metadata
+            }
+        cases.append(replace(case, weight=float(f"{addition.weight:.9g}"), metadata=metadata))
+    return sorted(cases, key=lambda case: (case.segment, case.id))
+
+
+def _smoke(count: int, staying: Sequence[Case], earlier: Sequence[Case]) -> set[int]:
+    """New cases join the smoke split at its usual rate, so that it sees new topics too."""
+    if not any(case.metadata.get("split") == "smoke" for case in earlier):
+        return set()
+    size = len(staying) + count
+    chosen = math.ceil(count * min(_MOST_SMOKE, math.ceil(size / 5)) / size)
+    return {at * count // chosen for at in range(chosen)}
+
+
+def _traffic_strata(survey: Survey, cases: Sequence[Case]) -> tuple[Stratum, ...]:
+    population, counts = survey.population, Counter(case.segment for case in cases)
+    masses = np.bincount(population.strata, population.masses)
+    strata = (
+        Stratum(name, _tidy(mass), _tidy(mass / masses.sum()), counts[name])
+        for name, mass in zip(population.names, masses, strict=False)
+    )
+    return tuple(sorted(strata, key=lambda stratum: -stratum.share))
+
+
+def _strata(before: Sequence[Case], after: Sequence[Case]) -> tuple[StratumChange, ...]:
+    """The greatest change of share first."""
+    now_in = {case.id: case.segment for case in after}
+    earlier = [replace(case, segment=case.segment or now_in.get(case.id)) for case in before]
+    (had, was), (has, now) = _tally(earlier), _tally(after)
+    changes = (
+        StratumChange(
+            name=name,
+            new=name not in had,
+            cases_before=had.get(name, 0),
+            cases_after=has.get(name, 0),
+            share_before=was.get(name, 0.0),
+            share_after=now.get(name, 0.0),
+        )
+        for name in {**had, **has}
+    )
+    return tuple(sorted(changes, key=lambda each: -abs(each.share_after - each.share_before)))
+
+
+def _tally(cases: Sequence[Case]) -> tuple[Mapping[str, int], Mapping[str, float]]:
+    names, weights = [case.segment or NO_SEGMENT for case in cases], case_weights(cases)
+    shares = dict.fromkeys(names, 0.0)
+    for name, share in zip(names, (weights / (weights.sum() or 1)).tolist(), strict=True):
+        shares[name] += share
+    return Counter(names), shares
+
+
+def _named(case: Case, reason: str) -> Named:
+    return Named(case.id, case.question, case.segment, reason)

@@ -1,0 +1,133 @@
+"""Weights that make groups of cases count as much as those groups do in traffic."""
+
+import heapq
+from collections.abc import Sequence
+from itertools import permutations
+
+import numpy as np
+from numpy.typing import NDArray
+
+from doryang.evalsets.strata import JOINER
+from doryang.evalsets.subjects import shared_subjects, thinned_traffic, traffic_of
+from doryang.evalsets.traffic import Traffic
+from doryang.judges.calls import Embedder
+from doryang.records.cases import Case
+from doryang.records.casesets import TOPIC
+from doryang.records.errors import InputError
+from doryang.records.upkeep import Group
+from doryang.runs.results import NO_SEGMENT, labels_of
+from doryang.stats.contrasts import coded
+from doryang.stats.intervals import Floats
+from doryang.text.redaction import Redactor
+
+_EXAMPLES = 3
+_MOST_SEGMENT_PARTS = 3
+
+
+class Mix:
+    """Cases and traffic in the same groups. Each of the two has one label for each entry."""
+
+    def __init__(
+        self, of_cases: Sequence[str], weights: Floats, of_traffic: Sequence[str], traffic: Traffic
+    ) -> None:
+        self.names, codes = coded([*of_cases, *of_traffic])
+        self._of_cases, self._of_traffic = codes[: len(of_cases)], codes[len(of_cases) :]
+        self._weights, self._traffic = weights, traffic
+        counts = np.bincount(self._of_traffic, traffic.counts, len(self.names))
+        self.shares: Floats = counts / counts.sum()
+
+    def weights(self, usable: NDArray[np.bool_]) -> Floats:
+        """Each usable case's share of traffic. They add up to the share that is covered.
+
+        Within a group, cases keep their proportions, which may stand for finer strata.
+        """
+        groups, size = self._of_cases, len(self.names)
+        own = self._weights * usable
+        # Cases that stood for no traffic when they were weighted may be all that a group has.
+        own = np.where(np.bincount(groups, own, size)[groups] > 0, own, usable)
+        totals = np.bincount(groups, own, size)[groups]
+        weights: Floats = self.shares[groups] * own / np.where(totals > 0, totals, 1)
+        return weights
+
+    def groups(self) -> list[Group]:
+        """The largest in traffic first."""
+        cases = np.bincount(self._of_cases, minlength=len(self.names))
+        weights = np.bincount(self._of_cases, self._weights, len(self.names))
+        queries: dict[int, list[int]] = {}
+        for at in np.flatnonzero(cases[self._of_traffic] == 0).tolist():
+            queries.setdefault(int(self._of_traffic[at]), []).append(at)
+        return [
+            Group(
+                name=self.names[code],
+                cases=int(cases[code]),
+                set_share=float(weights[code] / (weights.sum() or 1)),
+                traffic_share=float(self.shares[code]),
+                examples=self._commonest(queries.get(code, [])),
+            )
+            for code in np.argsort(-self.shares, kind="stable").tolist()
+        ]
+
+    def _commonest(self, entries: Sequence[int]) -> tuple[str, ...]:
+        chosen = heapq.nlargest(_EXAMPLES, entries, key=lambda at: self._traffic.counts[at])
+        return tuple(dict.fromkeys(self._traffic.questions[at] for at in chosen))
+
+
+def stratum_labels(traffic: Traffic, columns: Sequence[str]) -> list[str]:
+    values = zip(*(traffic.columns[name] for name in columns), strict=True)
+    return [JOINER.join(value or NO_SEGMENT for value in own) for own in values]
+
+
+def segment_columns(cases: Sequence[Case], traffic: Traffic) -> tuple[str, ...]:
+    """The log's columns that the cases' segments are made of; none if it has no such."""
+    segments = {case.segment for case in cases if case.segment} - {NO_SEGMENT}
+    values = {name: set(own) for name, own in traffic.columns.items()}
+    whole = max(values, key=lambda name: len(values[name] & segments), default="")
+    if whole and values[whole] & segments:
+        return (whole,)
+    # Only the columns that the cases carry too, as `cases build` writes them.
+    carried = [
+        name
+        for name in values
+        if any(name in case.metadata or f"log_{name}" in case.metadata for case in cases)
+    ]
+    for count in range(2, min(len(carried), _MOST_SEGMENT_PARTS) + 1):
+        for columns in permutations(carried[:5], count):
+            if segments.intersection(stratum_labels(thinned_traffic(traffic), columns)):
+                return columns
+    return ()
+
+
+async def find_mix(
+    cases: Sequence[Case],
+    traffic: Traffic,
+    by: str | None,
+    redactor: Redactor,
+    embedder: Embedder | None,
+) -> tuple[Mix, str | None]:
+    """Grouped by the column `by`, else by segments that the log has too, else by topics.
+
+    The column that was used comes with it.
+    """
+    own = traffic_of(cases, redactor)
+    named = {name.casefold(): name for name in traffic.columns}.get((by or "").casefold())
+    columns = (named,) if named else segment_columns(cases, traffic)
+    if by and by.casefold() not in (TOPIC, "segment") and not named:
+        raise InputError(
+            f"{traffic.source} has no categorical column '{by}' to reweight by. "
+            f"It has: {', '.join(traffic.columns) or 'none'}. `topic` finds topics in the text."
+        )
+    if named or (columns and (by or "").casefold() != TOPIC):
+        labels = labels_of(cases, by if named else None)
+        return Mix(labels, own.counts, stratum_labels(traffic, columns), traffic), JOINER.join(
+            columns
+        )
+    if not all(own.questions):
+        raise InputError(
+            f"Some cases have no question to find a topic in, and {traffic.source} has no column "
+            "with the cases' segments. Add one, or name it with --column segment=HEADER."
+        )
+    traffic = thinned_traffic(traffic)
+    subjects = await shared_subjects(own, traffic, embedder)
+    of_cases, of_traffic = [await subjects.of(side.questions) for side in (own, traffic)]
+    labels, asked = ([subjects.names[at] for at in side] for side in (of_cases, of_traffic))
+    return Mix(labels, own.counts, asked, traffic), None

@@ -1,0 +1,238 @@
+"""Today's traffic in a set's own strata, beside the traffic that the set was drawn from."""
+
+import dataclasses
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date, datetime
+
+import numpy as np
+from msgspec.structs import replace
+
+from doryang.evalsets.building import Draw, draw_cases
+from doryang.evalsets.duplicates import duplicate_groups
+from doryang.evalsets.logs import Log
+from doryang.evalsets.population import UNASSIGNED, Population
+from doryang.evalsets.reweighting import segment_columns
+from doryang.evalsets.shifts import Sample, Shifts, find_shifts
+from doryang.evalsets.strata import JOINER, Indices, allocate, sample_strata
+from doryang.evalsets.subjects import MOST_QUERIES, shared_subjects, traffic_of
+from doryang.evalsets.topics import NO_TOPIC, Topics, topics_from_examples
+from doryang.evalsets.traffic import Traffic
+from doryang.judges.calls import Embedder
+from doryang.records.cases import Case
+from doryang.records.casesets import TOPIC, CaseSet, Recipe, Snapshot, TrafficSummary
+from doryang.stats.contrasts import coded
+from doryang.stats.intervals import Floats
+from doryang.text.redaction import Redactor
+
+_LEAST_CANDIDATES = 5
+"""For each case that a stratum is due."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Survey:
+    """Strata are places in `population.names`, which also has those that nobody asks today."""
+
+    population: Population
+    summary: TrafficSummary
+    snapshot: Snapshot
+    shifts: Shifts
+    units: Sample
+    """The population's."""
+    cases: Sample
+    same_unit: Indices
+    """For each case, the unit that asks its very question, or -1."""
+    asked: Floats
+    """For each case, how often the log has its very question, in any stratum."""
+
+
+def recipe_for(case_set: CaseSet, log: Log, size: int | None) -> Recipe:
+    """The set's own. One made by hand keeps its size, and its segments as strata."""
+    recipe = case_set.manifest.recipe
+    if recipe is None:
+        by = segment_columns(case_set.cases, log)
+        strata = len(set(zip(*(log.columns[name] for name in by), strict=True))) if by else 20
+        recipe = Recipe(
+            size=max(len(case_set.cases), 2 * strata), by=by or (TOPIC,), clustered=not by
+        )
+    return replace(recipe, size=size or recipe.size)
+
+
+async def take_survey(
+    case_set: CaseSet,
+    log: Log,
+    recipe: Recipe,
+    redactor: Redactor,
+    embedder: Embedder | None,
+    today: date,
+    since: datetime | None,
+) -> Survey:
+    draw = await draw_cases(log, recipe, embedder, today, since)
+    cases, snapshot = case_set.cases, case_set.manifest.snapshot
+    own = traffic_of(cases, redactor)
+    groups = duplicate_groups(
+        [*log.questions, *own.questions], np.concatenate([log.counts, np.ones(len(cases))])
+    )
+    of_log, of_cases = np.split(groups, [len(log.questions)])
+    population = _thinned(draw.population, of_log, of_cases)
+    questions = [log.questions[entry] for entry in population.entries.tolist()]
+    now = Traffic(
+        source="", questions=questions, counts=population.masses, size=min(log.size, MOST_QUERIES)
+    )
+    then = _snapshot_log(snapshot) if snapshot else own
+    subjects = await shared_subjects(then, now, embedder)
+    in_then, in_now, in_cases = [await subjects.of(side.questions) for side in (then, now, own)]
+
+    segments = (
+        [query.segment for query in snapshot.queries] if snapshot else [c.segment for c in cases]
+    )
+    if population.recipe.clustered:
+        overall = (
+            Sample(0 * in_then, in_then, then.counts, then.size),
+            Sample(0 * in_now, in_now, now.counts, now.size),
+        )
+        shifts = find_shifts(*overall, (1, len(subjects.names)), tested=snapshot is not None)
+        examples = _examples(population.recipe, then, segments, in_then, shifts.new)
+        if examples:
+            fresh = [subjects.names[at] for at in in_now.tolist()]
+            examples += _new_examples(now, fresh, _unnamed(examples, shifts.new, in_now))
+            topics = await topics_from_examples(
+                [each.question for each in examples], [each.topic for each in examples], embedder
+            )
+            population = dataclasses.replace(population, topics=topics)
+    labels = await population.strata_of(population.entries.tolist())
+    own_labels = await _strata_of_cases(cases, own.questions, questions, labels, embedder)
+    earlier = [segment or "" for segment in segments] if snapshot else own_labels
+    names, codes = coded([*labels, *own_labels, *earlier])
+    strata, case_strata, strata_then = np.split(codes, np.cumsum([len(labels), len(cases)]))
+    population = dataclasses.replace(population, names=names, strata=strata)
+    units = Sample(strata, in_now, population.masses, now.size)
+    before = Sample(strata_then, in_then, then.counts, then.size)
+    return Survey(
+        population=population,
+        summary=draw.traffic,
+        snapshot=await _renamed(draw, population.topics),
+        shifts=find_shifts(
+            before, units, (len(names), len(subjects.names)), tested=snapshot is not None
+        ),
+        units=units,
+        cases=Sample(case_strata, in_cases, own.counts, own.size),
+        same_unit=_same_units(population, of_log, cases, of_cases, case_strata),
+        asked=np.bincount(of_log, log.counts, groups.max() + 1)[of_cases].astype(np.float64),
+    )
+
+
+@dataclass(frozen=True)
+class _Example:
+    question: str
+    topic: str
+    subject: int = NO_TOPIC
+
+
+def _examples(
+    recipe: Recipe,
+    then: Traffic,
+    segments: Sequence[str | None],
+    subjects: Indices,
+    new: Sequence[int],
+) -> list[_Example]:
+    """Earlier queries with their topics' names. Strays in a new subject would blur their topic."""
+    examples = []
+    for question, segment, subject in zip(then.questions, segments, subjects.tolist(), strict=True):
+        parts = segment.split(JOINER, len(recipe.by) - 1) if segment else []
+        if len(parts) == len(recipe.by) and (topic := parts[recipe.by.index(TOPIC)]) != UNASSIGNED:
+            examples.append(_Example(question, topic, subject))
+    every = Counter(each.topic for each in examples)
+    inside = Counter(each.topic for each in examples if each.subject in new)
+    return [e for e in examples if e.subject not in new or 2 * inside[e.topic] > every[e.topic]]
+
+
+def _unnamed(examples: Sequence[_Example], new: Sequence[int], subjects: Indices) -> Indices:
+    """The queries of new subjects, except where a known topic has merely grown."""
+    known = {each.subject for each in examples}
+    return np.flatnonzero(np.isin(subjects, [subject for subject in new if subject not in known]))
+
+
+def _new_examples(now: Traffic, names: Sequence[str], chosen: Indices) -> list[_Example]:
+    named = (_Example(now.questions[at], names[at]) for at in chosen.tolist())
+    return [each for each in named if each.topic != UNASSIGNED]
+
+
+def _thinned(population: Population, of_log: Indices, of_cases: Indices) -> Population:
+    """Enough units to draw from, with all that a case asks. Each stratum keeps its mass."""
+    recipe, strata, masses = population.recipe, population.strata, population.masses
+    if len(strata) <= MOST_QUERIES or recipe.clustered:
+        return population
+    held = np.isin(of_log[population.entries], of_cases)
+    rest = np.flatnonzero(~held)
+    totals = np.bincount(strata, masses).astype(np.float64)
+    due, _ = allocate(population.names, totals, np.bincount(strata), recipe)
+    present, codes = np.unique(strata[rest], return_inverse=True)
+    wanted = due[present] * max(MOST_QUERIES // recipe.size, _LEAST_CANDIDATES)
+    drawn, chances = sample_strata(masses[rest], codes, wanted, np.random.default_rng(recipe.seed))
+    kept = np.concatenate([np.flatnonzero(held), rest[drawn]])
+    return dataclasses.replace(
+        population,
+        entries=population.entries[kept],
+        asked=population.asked[kept],
+        masses=np.concatenate([masses[held], masses[rest[drawn]] / chances]),
+        strata=strata[kept],
+    )
+
+
+async def _strata_of_cases(
+    cases: Sequence[Case],
+    own: Sequence[str],
+    questions: Sequence[str],
+    labels: Sequence[str],
+    embedder: Embedder | None,
+) -> list[str]:
+    """A case without a segment joins the stratum whose queries are most like it."""
+    found = [case.segment or UNASSIGNED for case in cases]
+    if bare := [at for at, case in enumerate(cases) if not case.segment]:
+        strata = await topics_from_examples(questions, labels, embedder)
+        for at, place in zip(bare, await strata.assign([own[at] for at in bare]), strict=True):
+            found[at] = UNASSIGNED if place == NO_TOPIC else strata.names[place]
+    return found
+
+
+def _same_units(
+    population: Population,
+    of_log: Indices,
+    cases: Sequence[Case],
+    of_cases: Indices,
+    strata: Indices,
+) -> Indices:
+    """A topic is a guess, so one question in two topics is still one question."""
+    by_topic = population.recipe.clustered and len(population.recipe.by) == 1
+    units = {}
+    for unit in np.flatnonzero(np.isin(of_log[population.entries], of_cases)).tolist():
+        entry, stratum = int(population.entries[unit]), population.strata[unit]
+        units[of_log[entry], population.log.history(entry), by_topic or stratum] = unit
+    keys = zip(of_cases, cases, strata, strict=True)
+    return np.array([units.get((g, c.history, by_topic or s), -1) for g, c, s in keys], np.intp)
+
+
+def _snapshot_log(snapshot: Snapshot, columns: Sequence[str] = ()) -> Log:
+    queries = snapshot.queries
+    return Log(
+        source="",
+        questions=[query.question for query in queries],
+        counts=np.array([query.count for query in queries], float),
+        size=snapshot.size,
+        columns={name: [query.columns.get(name) for query in queries] for name in columns},
+    )
+
+
+async def _renamed(draw: Draw, topics: Topics | None) -> Snapshot:
+    """The new snapshot, under the set's own names of topics."""
+    if topics is draw.population.topics:
+        return draw.snapshot
+    queries = draw.snapshot.queries
+    log = _snapshot_log(draw.snapshot, list(draw.population.log.columns))
+    named = dataclasses.replace(draw.population, log=log, topics=topics)
+    pairs = zip(queries, await named.strata_of(range(len(queries))), strict=True)
+    renamed = (replace(query, segment=segment) for query, segment in pairs)
+    ordered = sorted(renamed, key=lambda query: (query.segment, query.question))
+    return Snapshot(draw.snapshot.size, tuple(ordered))
