@@ -31,6 +31,32 @@ No problem at all!
 Have a wonderful rest of your day 😊
 Have a great weekend!
 Kind regards, the Support Team
+Thank you for taking the trouble to describe the symptoms so carefully.
+I really appreciate you flagging this.
+I hope the rest of your afternoon is calm and productive.
+Hopefully that points you in the right direction.
+I hope this gives you a useful starting point.
+Wishing you every success with your project!
+Good luck with the move!
+I apologise if my earlier wording was confusing.
+If anything else puzzles you, feel free to send more questions my way.
+Let me know if you would like me to go deeper on any part.
+I'd be glad to walk you through the steps.
+Would you like me to explain any part in plainer terms?
+What a perceptive question!
+That's a common question, and I'm glad you raised it.
+Many people wonder about this.
+It was a real pleasure chatting with you.
+Your feedback helps us improve.
+Thanks for your question, and have a restful evening.
+바쁘신 와중에도 시간을 내어 주셔서 감사합니다.
+제 설명이 궁금증 해소에 보탬이 되었으면 좋겠습니다.
+준비하시는 일 모두 순조롭게 풀리시길 바랍니다.
+이해가 어려운 대목이 있으면 다시 물어보세요.
+정말 날카로운 질문이네요.
+차근차근 설명해 드릴게요.
+포근한 저녁 보내세요.
+번거롭게 해 드려 죄송합니다.
 안녕하세요, 고객님!
 문의해 주셔서 진심으로 감사드립니다.
 좋은 질문입니다.
@@ -71,6 +97,31 @@ Customers are happy with the service.
 Hello Kitty
 Happy hour is in the evening.
 A welcome drink is provided.
+Thanks to our guarantee, refunds are instant.
+I'm happy to confirm that parking is free.
+I'm glad you asked, the pool is heated.
+I'm sorry that the pool is closed.
+Sorry for the wait, your parcel has shipped.
+Thanks for waiting while the server was down.
+I hope you enjoy the free breakfast.
+I hope you know that pets are allowed.
+We look forward to seeing you at the front desk.
+Feel free to ask for a late checkout.
+Let us know if you want a refund and we will pay it.
+I can help you get your fee refunded.
+If you need more towels, housekeeping brings them.
+Please reach out via the app.
+Thanks for flying with Northwind Air.
+Let me know if help.example.com works.
+I understand why you think the fee is refundable.
+Many people ask for the vegan menu.
+주차는 무료이니 편하게 문의해 주세요.
+신분증을 지참하시기 바랍니다.
+매장에 방문하시길 바랍니다.
+수영장이 폐쇄되어 죄송합니다.
+환불을 도와드리겠습니다.
+궁금한 점은 이메일로 문의해 주세요.
+반려견 동반이 허용되며 이용해 주셔서 감사합니다.
 감사 카드는 2천 원입니다.
 죄송하지만 환불은 불가능합니다.
 죄송하지만 오늘은 이용하실 수 없습니다.

@@ -9,6 +9,12 @@ from doryang.text.lexicon import (
     KOREAN_PHATIC_STEMS,
     PHATIC_WORDS,
 )
+from doryang.text.speech_acts import (
+    ENGLISH_OPENINGS,
+    is_english_act,
+    is_english_condition,
+    is_korean_act,
+)
 
 _SOURCES = (
     r"(?:context|documents?|documentation|passages?|sources?|texts?|articles?|information|data"
@@ -228,21 +234,29 @@ def is_courtesy(sentence: str) -> bool:
         return False
     plain = _plain(sentence)
     if _HANGUL.search(plain):
-        return _is_korean_courtesy(plain)
+        return _is_korean_courtesy(plain) or is_korean_act(_WORD.findall(plain))
     if _HAN_OR_KANA.search(plain):
         return bool(_UNSPACED_ACT.search(plain)) and not _WORD.search(_UNSPACED_PART.sub("", plain))
     opening = _WORD.findall(plain[:30])[:2]
-    if not PHATIC_WORDS.issuperset(opening) and _IDIOM_OPENINGS.isdisjoint(opening):
+    if (
+        not PHATIC_WORDS.issuperset(opening)
+        and _IDIOM_OPENINGS.isdisjoint(opening)
+        and opening[0] not in ENGLISH_OPENINGS
+    ):
         return False
     acts = False
     # Clause by clause, since "Sorry, there is a delay" has only courteous words too.
     for part in _CLAUSE_BREAK.split(plain):
-        clause = _SUBJECT.sub(r"\1", _IDIOM.sub("glad", " ".join(_WORD.findall(part))))
-        if not PHATIC_WORDS.issuperset(clause.split()):
-            return False
-        if _COURTEOUS_ACT.search(clause):
+        words = " ".join(_WORD.findall(part))
+        if not words:
+            continue
+        clause = _SUBJECT.sub(r"\1", _IDIOM.sub("glad", words))
+        listed = PHATIC_WORDS.issuperset(clause.split())
+        if (listed and _COURTEOUS_ACT.search(clause)) or is_english_act(words, sentence):
             acts = True
-        elif clause and not _COURTEOUS_ASIDE.match(clause):
+        elif not (listed and _COURTEOUS_ASIDE.match(clause)) and not is_english_condition(
+            words, sentence
+        ):
             return False
     return acts
 

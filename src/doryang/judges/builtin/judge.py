@@ -34,7 +34,7 @@ ASPECTS: Mapping[str, tuple[str, ...]] = {
 }
 
 
-_TEXT_MODULES = ("languages", "lexicon", "numbers", "refusals", "sentences", "terms")
+_TEXT_MODULES = ("languages", "lexicon", "numbers", "refusals", "sentences", "speech_acts", "terms")
 
 
 class _Hearing:

@@ -248,5 +248,10 @@ def _grounding(claims: Sequence[Claim], field: str) -> Grounding | Unjudged:
 def _version() -> str:
     """A hash of the code that words requests and reads replies. Rubrics have their own."""
     return package_hash(
-        "judges/llm/*.py", "text/refusals.py", "text/sentences.py", without="rubrics.py"
+        "judges/llm/*.py",
+        "text/lexicon.py",
+        "text/refusals.py",
+        "text/sentences.py",
+        "text/speech_acts.py",
+        without="rubrics.py",
     )
