@@ -117,6 +117,7 @@ I understand why you think the fee is refundable.
 Many people ask for the vegan menu.
 주차는 무료이니 편하게 문의해 주세요.
 신분증을 지참하시기 바랍니다.
+신분증을 지참해 주시면 감사하겠습니다.
 매장에 방문하시길 바랍니다.
 수영장이 폐쇄되어 죄송합니다.
 환불을 도와드리겠습니다.

@@ -88,6 +88,8 @@ _TELLS = re.compile(
     r"|tomorrow|tonight|weekends|weekdays|clock|www|https?)\b"
 )
 _FINITE = re.compile(
+    
+)
     r"\b(?:is|are|was|were|has|have|had|will|ll|can|s|re|comes(?! next| up| to mind)|offers|gets)\b"
 )
 # A verb whose subject is the reader, the speaker or the talk itself says nothing of the product.
@@ -143,7 +145,7 @@ def is_english_condition(clause: str, sentence: str) -> bool:
 
 
 _KOREAN_ENDING = re.compile(
-    r"(?:감사(?:합니다|해요|드립니다|드려요|하겠습니다|했습니다|할 따름입니다)|고맙습니다|고마워요"
+    r"(?:감사(?:합니다|해요|드립니다|드려요|했습니다|할 따름입니다)|고맙습니다|고마워요"
     r"|(?:감사|사과)의? (?:말씀|인사|마음)\w? ?(?:드립|전합|올립)니다"
     r"|(?:죄송|미안|송구)\w{2,5}|사과 ?드립니다|기쁩니다|기뻐요|반갑습니다|영광입니다|즐거웠\w{2,3}"
     r"|(?:[되됐]|풀[리렸]|보내|지내|이루|잘 ?마치|(?:가득|건강|행복|평안|편안|성공"
