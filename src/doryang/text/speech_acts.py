@@ -88,8 +88,6 @@ _TELLS = re.compile(
     r"|tomorrow|tonight|weekends|weekdays|clock|www|https?)\b"
 )
 _FINITE = re.compile(
-    
-)
     r"\b(?:is|are|was|were|has|have|had|will|ll|can|s|re|comes(?! next| up| to mind)|offers|gets)\b"
 )
 # A verb whose subject is the reader, the speaker or the talk itself says nothing of the product.
