@@ -37,6 +37,21 @@ MASKED = [
     (f"«SECRET:eyJ{RANDOM}.eyJ{RANDOM}.{RANDOM}».", f"API_KEY='«SECRET:{RANDOM}»'"),
     ("my password is «SECRET:hunter2».", 'password: "«SECRET:two words»"', "PIN is «SECRET:4821»"),
     ("비밀번호는 «SECRET:qwer1234!»입니다", "?password=«SECRET:letmein»&next=1"),
+    ("«PHONE:010·2345·6789»로", "«PHONE:010~2345~6789»", "«PHONE:010에 2345에 6789»"),
+    (
+        "«PHONE:010-23\u200b45-67\u200d89»",
+        "«EMAIL:j\u200bo@exam\xadple.com»",
+        "«PHONE:415/555/0132»",
+    ),
+    ("«CARD:4111/1111/1111/1111»", "«CARD:4111 | 1111 | 1111 | 1111»", "«ID:900101/1234567»"),
+    ("«EMAIL:jo at outlook.com»", "«EMAIL:jo 앳 지메일 닷컴»", "«EMAIL:jo[@]example[.]com»"),
+    (
+        "my email is «EMAIL:jo at example.com»",
+        "«IP:203[.]0[.]113[.]7»",
+        "[«IP:::ffff:192.0.2.7»]:80",
+    ),
+    ("«ID:900101 뒷자리 1234567»", "passport («ID:M12345678»)", "my savings «ACCOUNT:31926819»"),
+    ("I typed «SECRET:hunter2» as my password", "curl -u «SECRET:jo:s3cret» localhost"),
     ("postgres://«SECRET:jo:s3cr@t»@db.example.com/main",),
     (f"«SECRET:-----BEGIN PRIVATE KEY-----\n{RANDOM}\n-----END PRIVATE KEY-----» fails",),
 ]
@@ -54,6 +69,7 @@ order 112-1234567-1234567, order number 4155550132, ORD-2024-000123, #20240315-0
 SKU 415-555-0132, SM-G998N, AB-123-45-6789, ISBN 978-0-306-40615-7, 0-306-40615-2
 550e8400-e29b-41d4-a716-446655440000 at 1700000000000, pi is 3.14159265358979
 logo@2x.png, react@18.2.0, @support, items[1::2], std::vector, 00:1A:2B:3C:4D:5E
+Look at outlook.com, or buy it at example.com. docker run -u 1000:1000 app
 sk-learn-compatible-estimators, 1588-1234""".splitlines()
 MARK = re.compile("«([A-Z]+):([^»]*)»")
 EXAMPLES = [example for group in MASKED for example in group]
@@ -74,7 +90,7 @@ def test_what_is_not_personal_stays(text):
     [
         ["010-2345-6789", "01023456789", "+82 10-2345-6789", "８２-１０-２３４５-６７８９"],
         ["(415) 555-0132", "+14155550132", "1-415-555-0132"],
-        ["Jo@Example.com", "jo(at)example.com"],
+        ["Jo@Example.com", "jo(at)example.com", "j\u200bo@example[.]com"],
         ["900101-1234567", "900101 1234567"],
         ["2001:db8::1", "2001:0DB8:0:0:0:0:0:1"],
     ],

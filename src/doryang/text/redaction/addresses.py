@@ -7,8 +7,20 @@ from doryang.text.redaction.rules import Rule, cue, named
 
 _LETTER = "A-Za-zÀ-ÖØ-öø-ɏЀ-ӿ"
 _LOCAL = f"[{_LETTER}0-9_.+'-]"
-_AT = r"%40| ?[\[({](?i:at)[\])}] ?| ?골뱅이 ?| @ "
-_DOT = r" ?[\[({](?i:dot)[\])}] ?| (?i:dot) "
+_AT = (
+    r"%40|&#0?64;| ?[\[({<] ?(?i:at|골뱅이) ?[\])}>] ?| ?(?:골뱅이|앳|엣) ?| @ "
+    r"| [-_](?i:at)[-_] | AT "
+)
+_DOT = r" ?[\[({<] ?(?i:dot|점|닷) ?[\])}>] ?| (?i:dot) | ?[닷점쩜] ?| \. ?|\. (?=com\b)"
+_PROVIDER = (
+    "(?i:gmail|googlemail|naver|hanmail|daum|nate|kakao|hotmail|outlook|yahoo|icloud|aol|gmx"
+    "|proton(?:mail)?)(?![A-Za-z])|지메일|쥐메일|네이버|한메일|다음|네이트|카카오|핫메일|야후|아웃룩"
+)
+# In "look at outlook.com", the word before "at" is no one's name.
+_NO_NAME = (
+    r"(?!(?i:me|us|it|is|are|him|her|them|up|in|on|out|here|online|look|looking|looked|available"
+    r"|found|account|address|e?-?mail|one|login|more|support|team) at )"
+)
 _LABEL = f"[{_LETTER}0-9-]{{1,63}}+"
 _COMMON_END = "(?i:com|net|org|edu|gov|io|kr|uk|de|fr|jp|cn)(?![A-Za-z])"
 _FILE = re.compile(r"@\dx\.[a-z]+$")
@@ -19,10 +31,10 @@ def _email(text: str) -> str | None:
     return None if _FILE.search(address) else address
 
 
-def _after_local_part(rest: str) -> Rule:
+def _after_local_part(rest: str, needs: re.Pattern[str] | None = None) -> Rule:
     # Anchored at the start of a run and possessive, so that a long run is read once.
-    pattern = re.compile(rf"(?<!{_LOCAL})[.+'-]*+({_LOCAL}++(?:{rest}))")
-    return Rule("EMAIL", pattern, _email, unless=cue(r"://[^\s/:@]*:[^\s/]*$"))
+    pattern = re.compile(rf"(?<!{_LOCAL})[.+'-]*+{_NO_NAME}({_LOCAL}++(?:{rest}))")
+    return Rule("EMAIL", pattern, _email, needs, unless=cue(r"://[^\s/:@]*:[^\s/]*$"))
 
 
 EMAIL_RULES = (
@@ -30,8 +42,14 @@ EMAIL_RULES = (
         rf"@(?:{_LABEL}\.){{1,8}}[{_LETTER}]{{2,24}}"
         rf"|(?:{_AT}|@ ?| @)(?:{_LABEL}(?:[.,]|{_DOT})){{1,4}}{_COMMON_END}"
         rf"| (?i:at) (?:{_LABEL}(?:{_DOT})){{1,4}}{_COMMON_END}"
-        r"|(?:@| at (?=\w{1,8}\.))(?i:gmail|naver|hanmail|daum|hotmail|yahoo|icloud)"
-        r"(?:\.com|\.net)?"
+        rf"|(?:{_AT}|@ ?| @| (?i:at) (?=\w{{1,10}} ?[.닷]|(?i:gmail|hotmail)))(?:{_PROVIDER})"
+        rf"(?:(?:[. ]|{_DOT})(?:{_COMMON_END}|co\.[a-z]{{2}}|me\b|컴|넷|콤))?"
+    ),
+    _after_local_part(
+        rf" at (?!www\.)(?:{_LABEL}\.){{1,4}}{_COMMON_END}(?!/)",
+        needs=cue(
+            r"mail(?: address)?(?: is|:)|(?:me|us|him|her) (?:at|on) \S+ at |메일|\w[._]\w+ at "
+        ),
     ),
     Rule(
         "EMAIL",
@@ -72,14 +90,17 @@ IPV4_RULES = (
         "IP",
         re.compile(_QUAD.format(r"\d\.\d\d?\.\d\.\d")),
         _ipv4,
-        needs=cue(r"(?<![a-z])(?:ip|dns|ping|host)(?![a-z])|address|://|아이피|주소"),
+        needs=cue(
+            r"(?<![a-z])(?:ip|dns|ping|host|ssh)(?![a-z])|address|server|gateway|://"
+            r"|아이피|주소|서버"
+        ),
         unless=_NO_ADDRESS,
     ),
 )
 IPV6 = Rule(
     "IP",
     re.compile(
-        r"(?<![0-9A-Za-z])(?<![0-9]:)[0-9A-Fa-f]{1,4}(?:::?[0-9A-Fa-f]{1,4}){1,7}"
+        r"(?<![0-9A-Za-z])(?<![0-9]:)(?:::)?[0-9A-Fa-f]{1,4}(?:::?[0-9A-Fa-f]{1,4}){1,7}"
         r"(?:(?:\.\d{1,3}){3}|::)?(?![0-9A-Za-z])"
     ),
     _ipv6,

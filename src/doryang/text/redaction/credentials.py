@@ -75,7 +75,31 @@ IN_URLS = (
         str,
     ),
 )
+IN_COMMAND = Rule(
+    "SECRET",
+    re.compile(r" (?:-u ?|--user[ =]|--proxy-user )[\"']?([^\s:\"'\0]{1,100}+:[^\s\"'\0]{1,200})"),
+    # Two numbers are a user and a group, as in `docker run -u 1000:1000`.
+    lambda text: None if re.fullmatch(r"\d+:\d+|\$.*", text) else text,
+)
 _PASSWORDS = (
+    Rule(
+        "SECRET",
+        _any_case(
+            rf"(?<!{_VALUE})({_VALUE}{{4,64}}+)[\"']?(?: (?:as|is|was|for) (?:my|the"
+            rf"|a|our) (?:\w+ )?"
+            rf"|(?:[이가을를]|으?로) (?:제 |내 )?){_PASSWORD}"
+        ),
+        _unlike_a_word,
+    ),
+    Rule(
+        "SECRET",
+        _any_case(
+            rf"{_PASSWORD} (?:(?:for|on|of|to) (?:[a-z]+ ){{1,3}}(?:is|was)|(?:is"
+            rf"|was) (?:now|still|just)"
+            rf"|should be|from) ({_VALUE}{{6,}})(?<![.?)])"
+        ),
+        _unlike_a_word,
+    ),
     Rule(
         "SECRET",
         _any_case(rf"{_PASSWORD}(?=[^ ]| [=:iw]){_IS}[\"'`]([^\"'`\n\0]{{1,200}})[\"'`]"),
@@ -103,7 +127,8 @@ _CODES = (
         "SECRET",
         _any_case(
             r"(?:(?<![a-z])(?:pin|cvv2?|cvc|otp)(?: ?(?:code|number|번호))?"
-            rf"|(?:security|verification) code|인증 ?번호){_IS}(\d{{3,8}})(?![0-9a-z]| times)"
+            rf"|(?:security|verification|access|sms|2fa|login|one-time|auth\w{{0,10}}) code"
+            rf"|(?:인증|보안) ?(?:번호|코드)){_IS}(\d{{3,8}})(?![0-9a-z]| times)"
         ),
     ),
 )
@@ -122,6 +147,6 @@ NAMED = (
         ),
         _KEYS,
     ),
-    (re.compile(r"(?:pin|cvv|cvc|otp|code|인증)[^\0]{0,16}[0-9]{3}"), _CODES),
+    (re.compile(r"(?:pin|cvv|cvc|otp|code|인증|보안)[^\0]{0,16}[0-9]{3}"), _CODES),
 )
 """Rules that are slow, each after a quick pattern that the text in lower case must hold."""

@@ -9,14 +9,21 @@ from doryang.text.redaction.rules import Found, Rule
 
 _ODD = re.compile(
     r"[\xa0\xad\u2000-\u2015\u202f\u2060\u2212\u3000\ufeff\uff01-\uff5e]|[^\D0-9]"
-    r"|\\[nrt]|(?<=\d)[ㅡー](?=\d)"
+    r"|\\[nrt]|(?<=\d)[ㅡー·ㆍ・･∙⋅•‧─━﹣](?=\d)"
+)
+# Invisible characters, and the brackets that keep `10[.]0[.]0[.]1` from becoming a link.
+_DISGUISE = re.compile(
+    r"[\xad\u034f\u061c\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2069\u20e3\u3164\ufe00-\ufe0f"
+    r"\ufeff]|[\[({](?=[.@:][\])}])|[\])}](?<=[\[({][.@:].)"
 )
 _DIGIT = re.compile("[0-9]")
-_MANY_DIGITS = re.compile(r"[0-9](?:(?:[-./()_*xA-Z\s]{0,4}+[0-9]){5,}+|(?<=[*xX][- ].)[0-9]{3})")
+_MANY_DIGITS = re.compile(r"[0-9](?:(?:[\W_xA-Z에다시]{0,4}+[0-9]){5,}+|(?<=[*xX][- ].)[0-9]{3})")
 _MARGIN = 40
 _COLONS = re.compile(":[0-9A-Fa-f]{0,4}:")
 _DOTTED = re.compile(r"\.[0-9]{1,3}\.[0-9]")
-_MAIL = re.compile(r"@|%40|[\[({]at|골뱅이| dot | at [gnhdyi]\w{3,6}\.")
+_MAIL = re.compile(
+    r"@|%40|&#|[\[({<_-] ?at\b|_at_|골뱅이|[앳엣]| dot | at [\w-]{1,63}+ ?\. ?\w| at [ghy]\w+[lo]\b"
+)
 _KEY_LIKE = re.compile(r"[-_.:AJ][-_.0-9A-Za-z]{10}")
 
 
@@ -26,7 +33,7 @@ def _plain_sign(match: re.Match[str]) -> str:
         return " " * len(sign)
     if sign.isdecimal():
         return str(int(sign))
-    return unicodedata.normalize("NFKC", sign) if sign >= "\uff01" else "-"
+    return unicodedata.normalize("NFKC", sign) if "\uff01" <= sign <= "\uff5e" else "-"
 
 
 def plain(text: str) -> str:
@@ -53,6 +60,8 @@ def find_values(text: str) -> list[Found]:
             found += _by(rules, text)
     if _MAIL.search(lower):
         found += _by(addresses.EMAIL_RULES, text)
+    if " -u" in text or "-user" in text:
+        found += credentials.IN_COMMAND.find(text)
     if "일공" in text or "일영" in text:
         found += phones.DICTATED.find(text)
     if not _DIGIT.search(text):
@@ -67,6 +76,21 @@ def find_values(text: str) -> list[Found]:
         found += identifiers.find_named_ids(text, *span)
         found += _by((*phones.RULES, *identifiers.BY_CUE), text, *span)
     return found
+
+
+def find_disguised(text: str) -> list[Found]:
+    """The values that show once invisible characters and guarding brackets are taken out."""
+    # No invisible character is ASCII, and this check is far quicker than the pattern.
+    if text.isascii() and ")" not in text and "]" not in text and "}" not in text:
+        return []
+    dropped = {match.start() for match in _DISGUISE.finditer(text)}
+    if not dropped:
+        return []
+    places = [place for place in range(len(text)) if place not in dropped]
+    return [
+        Found(places[found.start], places[found.end - 1] + 1, found.kind, found.value)
+        for found in find_values(plain("".join(text[place] for place in places)))
+    ]
 
 
 def _around_numbers(text: str) -> list[tuple[int, int]]:

@@ -4,21 +4,37 @@ import re
 from collections.abc import Callable, Iterator
 
 from doryang.text.redaction import checksums
-from doryang.text.redaction.rules import END, NOT_PERSONAL, START, Found, Rule, compact, cue, named
+from doryang.text.redaction.rules import (
+    ANY_GAP,
+    END,
+    NOT_PERSONAL,
+    START,
+    Found,
+    Rule,
+    compact,
+    cue,
+    digits_of,
+    named,
+)
 
-_CARD_CUE = cue(r"card|visa|amex|카드|カード|卡号|karte|carte|tarjeta")
-_SSN_CUE = cue(r"(?<![a-z])(?:ssn|ss#|itin)(?![a-z])|social")
+_CARD_CUE = cue(r"card|visa|amex|debit|(?<![a-z])cc(?![a-z])|카드|カード|卡号|karte|carte|tarjeta")
+_SSN_CUE = cue(r"(?<![a-z])(?:ssn?|s\.s\.n?|itin)(?![a-z])|social|soc\.? sec")
 _KOREAN_ID_CUE = cue(r"주민|외국인|등록 ?번호|민번|신분증|rrn|resident|registration")
 _ID_NAME = named(
     r"passport|driv(?:er'?s?|ing)[ _]licen[cs]e|national[ _](?:id|insurance)|id[ _]card|tax[ _]id"
+    r"|licen[cs]e|(?-i:DL|PAN|TFN|NRIC|SSN)|medicare|medicaid|사업자 ?등록"
+    r"|건강 ?보험증?|통관 ?고유 ?부호"
     r"|identity[ _]card|nhs|nino|aadhaa?r|(?-i:NI|SIN|TIN|EIN)|cpf|dni|bsn|pesel|steuer-?id"
     r"|personnummer|codice fiscale|sécurité sociale|여권|면허증?|マイナンバー"
     r"|身份证号?码?|护照号?码?"
 )
 _ACCOUNT_CUE = cue(
-    r"(?<![a-z])(?:acc(?:oun)?t|a/c|routing|iban)(?![a-z])|sort.code|konto|계좌|통장|입금|송금|이체"
+    r"(?<![a-z])(?:acc(?:oun)?t|a/c|acc|routing|iban|savings|checking|chequing|bank|bsb|aba"
+    r"|wire|compte|cuenta)(?![a-z])|sort.code|konto|계좌|통장|입금|송금|이체"
     r"|은행|뱅크|농협|신한|국민|우체국|새마을|口座|账号|账户|帳號"
-    r"|(?:우리|하나|기업|토스|카뱅) ?\d{3,6}-"
+    r"|수협|신협|예금|적금|(?:우리|하나|기업|토스|카뱅|케뱅|제일|씨티|산업|부산|대구"
+    r"|경남|광주|전북|제주"
+    r"|(?<![a-z])(?:kb|nh|ibk|sc)) ?(?:\d{3,6}[- ]\d|\d{11})"
 )
 _BIRTH = r"\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])"
 _HIDDEN = "[*xX●○•#]"
@@ -88,9 +104,29 @@ def _overlapping(pattern: str) -> re.Pattern[str]:
 
 _GAP = r"(?: - |[-.]|\s{1,2})"
 _FOUR_GROUPS = rf"\d{{4}}(?:{_GAP}\d{{4}}){{3}}"
+_BACK_HALF = r"뒷 ?(?:자리|번호)|뒤(?:에| ?7? ?자리)?"
 
 CERTAIN = (
     Rule("CARD", _overlapping(_FOUR_GROUPS), _checked(_is_card)),
+    Rule(
+        "CARD",
+        _overlapping(rf"\d{{4}}(?P<gap>{ANY_GAP})\d{{4}}(?P=gap)\d{{4}}(?P=gap)\d{{4}}"),
+        lambda text: _checked(_is_card)(digits_of(text)),
+    ),
+    Rule(
+        "ID",
+        re.compile(
+            rf"(?<![0-9]){_BIRTH}[^\d\0]{{0,6}}(?:{_BACK_HALF})[^\d\0]{{0,4}}[1-8]\d{{6}}(?![0-9])"
+        ),
+        digits_of,
+    ),
+    Rule("ID", _whole(r"[1-8]\d{6}"), needs=cue(rf"(?:주민|민번).{{0,12}}(?:{_BACK_HALF})")),
+    Rule(
+        "ID",
+        _whole(rf"{_BIRTH}{ANY_GAP}[1-8]\d{{6}}"),
+        lambda text: _checked(_is_korean_id)(digits_of(text)),
+        unless=NOT_PERSONAL,
+    ),
     Rule(
         "CARD",
         _overlapping(rf"{_FOUR_GROUPS}{_GAP}\d{{3}}"),
@@ -112,12 +148,10 @@ CERTAIN = (
         "ID",
         re.compile(rf"(?<![0-9]){_BIRTH} ?-? ?(?:[1-8]\d{{0,3}}{_HIDDEN}{{3,6}}|{_HIDDEN}{{7}})"),
     ),
-    Rule(
-        "ID", _whole(rf"{_BIRTH}[ ._]?[1-8]\d{{6}}"), _checked(_is_korean_id), unless=NOT_PERSONAL
-    ),
+    Rule("ID", _whole(rf"{_BIRTH}[1-8]\d{{6}}"), _checked(_is_korean_id), unless=NOT_PERSONAL),
     Rule(
         "ID",
-        _whole(rf"\d{{6}}[ .-]{{0,3}}\d{{7}}|(?:{_BIRTH}-\d|\*{{6}}-\d{{7}})"),
+        _whole(rf"\d{{6}}(?:{ANY_GAP})?\d{{7}}|(?:{_BIRTH}-\d|\*{{6}}-\d{{7}})"),
         needs=_KOREAN_ID_CUE,
     ),
     Rule("ID", _whole(r"(?!000|666)\d{3}-(?!00)\d\d-(?!0000)\d{4}"), unless=NOT_PERSONAL),
@@ -160,7 +194,8 @@ BY_CUE = (
     Rule(
         "ACCOUNT",
         _whole(
-            r"(?<![0-9] )(?<![$€£₩¥])(?:\d(?:[- ]?\d){7,16}|(?<=code )\d\d-\d\d-\d\d"
+            r"(?<![0-9] )(?<![$€£₩¥])(?:\d(?:[- ]?\d){7,16}|\d{3,6}"
+            r"(?:[./_]\d{2,8}){2,3}(?<=\d{4})|(?<=code )\d\d-\d\d-\d\d"
             r"|[A-Z]{2}\d\d(?: ?[0-9A-Z]{4}){3,7}(?: ?\d{1,3})?)"
             r"(?!:\d| \d| ?(?:원|won|円|元|[$€%]))"
         ),

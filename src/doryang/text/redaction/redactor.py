@@ -8,7 +8,7 @@ from typing import Any
 
 from doryang.records.errors import InputError
 from doryang.text.redaction.credentials import SECRET_FIELD
-from doryang.text.redaction.finding import find_values, plain
+from doryang.text.redaction.finding import find_disguised, find_values, plain
 from doryang.text.redaction.placeholders import KIND, PLACEHOLDER, placeholder
 from doryang.text.redaction.rules import Found
 
@@ -81,7 +81,7 @@ class Redactor:
             for spelling in dict.fromkeys((readable, text)):
                 found += _find_matches(kind, pattern, spelling)
         shift = len(cue)
-        for value in find_values(cue + readable):
+        for value in find_disguised(cue + text) + find_values(cue + readable):
             if value.start >= shift:
                 found.append(Found(value.start - shift, value.end - shift, value.kind, value.value))
         return found

@@ -13,6 +13,9 @@ START = r"(?<![0-9A-Za-z])(?<![0-9A-Z][-_])(?<![0-9][.,])"
 END = r"(?![0-9A-Za-z])(?![-_][0-9A-Z])(?![.,][0-9]{1,2}(?![0-9]))"
 """With `START`, keeps a match from being part of a longer number or code."""
 
+ANY_GAP = r"(?:[^\w\0]|_){1,3}"
+"""For shapes so distinct that whatever stands between their groups is a separator."""
+
 
 class Found(Struct, frozen=True, gc=False):
     start: int
@@ -27,7 +30,7 @@ def digits_of(text: str) -> str:
 
 
 def compact(text: str) -> str:
-    return re.sub(r"[-./\s]", "", text).upper()
+    return re.sub(r"[-./\s_|~,:;+=\\]", "", text).upper()
 
 
 def cue(words: str) -> re.Pattern[str]:
@@ -38,7 +41,7 @@ def named(words: str) -> re.Pattern[str]:
     """Matches where a text ends in one of the words, or in "WORD number is"."""
     return cue(
         rf"(?<![a-z])(?:{words})[ _-]?(?:number|num|no|nr|id|code|번호|코드)?"
-        r"(?: is| was|[은는이가])?[\s\"'.:=#]{0,4}$"
+        r"(?: is| was|[은는이가])?[\s\"'.:=#(\[]{0,4}$"
     )
 
 
