@@ -71,6 +71,14 @@ def test_weighted_means_are_unbiased_although_a_stratum_changed_inside():
     assert abs(np.mean(errors)) < 0.025  # the stale weights are off by 0.3
 
 
+def test_a_redraw_takes_the_weight_from_cherry_picked_cases():
+    easy = [{"question": f"Is the parking garage open at {hour}?"} for hour in range(24)]
+    write_jsonl(CASES, easy)
+    proposal, after = refreshed(log(NOW), redraw=True)
+    assert [case.weight for case in after.cases[:24]] == [0] * 24 and len(proposal.added) >= 24
+    assert sum(case.weight for case in after.cases) == pytest.approx(1)
+
+
 def test_frequent_queries_weigh_exactly_their_share():
     def faq(**counts):
         return [

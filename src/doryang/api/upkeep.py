@@ -46,6 +46,7 @@ async def arefresh_cases(
     corpus: Rows | None = None,
     size: int | None = None,
     since: date | str | None = None,
+    redraw: bool = False,
     retire_hand_written: bool = False,
     columns: Mapping[str, str] | None = None,
     config: Location | None = None,
@@ -54,8 +55,9 @@ async def arefresh_cases(
     """Propose to bring a set up to date with a log, a corpus or both, as `cases refresh` does.
 
     Nothing changes without `apply`. The same set, log and corpus give the same proposal.
+    With `redraw`, kept cases stand only for their own queries, and the rest is drawn anew.
     """
-    if log is None and (corpus is None or size or since or retire_hand_written):
+    if log is None and (corpus is None or size or since or redraw or retire_hand_written):
         raise InputError("Name a log of today's queries. Only --corpus works without one.")
     project = Project.open(config, store)
     path = _set_path(project, cases)
@@ -70,7 +72,9 @@ async def arefresh_cases(
         )
         check_recipe(recipe)
         async with project_embedder(project) as embedder:
-            survey = await take_survey(case_set, traffic, recipe, redactor, embedder, today, start)
+            survey = await take_survey(
+                case_set, traffic, recipe, redactor, embedder, today, start, redraw=redraw
+            )
     chunks = None if corpus is None else read_corpus(corpus)
     refreshed, proposal = propose(
         case_set, str(path), survey, chunks, today, retire_hand_written=retire_hand_written

@@ -25,6 +25,9 @@ def refresh(
         int | None, typer.Option(min=1, metavar="N", help="Grow to it. Default: the set's own.")
     ] = None,
     since: Annotated[str | None, typer.Option(metavar="DATE", help="Skip earlier queries.")] = None,
+    redraw: Annotated[
+        bool, typer.Option("--redraw", help="Let kept cases stand only for their own queries.")
+    ] = False,
     retire_hand_written: Annotated[
         bool, typer.Option("--retire-hand-written", help="Retire those too, if nobody asks them.")
     ] = False,
@@ -43,6 +46,7 @@ def refresh(
         corpus=corpus,
         size=size,
         since=since,
+        redraw=redraw,
         retire_hand_written=retire_hand_written,
         columns=column_map(column),
         config=config,

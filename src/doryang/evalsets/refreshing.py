@@ -115,6 +115,11 @@ def _follow_traffic(draft: _Draft, survey: Survey, today: date, retire_hand_writ
             f"Hand-written cases stand for {share:.0%} of traffic, as if they had been drawn from "
             "it. Means are unbiased only so far as they are typical; a weight of 0 leaves one out."
         )
+    if survey.nearest is not None and (share := weights[survey.asked == 0].sum()):
+        draft.notes.append(
+            f"Earlier cases stand for their close neighbours in this log, {share:.0%} of traffic. "
+            "That saves labels and can leave a little bias; --redraw leaves none."
+        )
     if (queries := survey.population.log.size) < _ENOUGH_QUERIES:
         draft.notes.append(
             f"With {queries:,.0f} queries, the new weights and snapshot are rough. "

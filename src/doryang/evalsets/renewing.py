@@ -2,7 +2,8 @@
 
 A case stands first for its own query, as often as today's log has it. The rest of a stratum is
 shared between the cases drawn now and those drawn earlier, each in proportion to how many they are.
-Subjects that are new form a cell of their own, so that old cases do not speak for them.
+Once traffic has moved, an earlier case speaks only for its neighbourhood, and the queries outside
+every neighbourhood form a cell of their own, which is drawn from afresh.
 """
 
 from collections.abc import Sequence
@@ -12,13 +13,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from doryang.evalsets.retiring import times_asked
-from doryang.evalsets.strata import Indices, allocate, sample_strata
-from doryang.evalsets.subjects import effective_size
+from doryang.evalsets.strata import Indices, allocate
 from doryang.evalsets.survey import Survey
 from doryang.records.cases import Case
 from doryang.records.casesets import Manifest
 from doryang.stats.intervals import Floats
-from doryang.stats.sampling import inclusion_probabilities
+from doryang.stats.sampling import inclusion_probabilities, systematic_sample
 
 Flags = NDArray[np.bool_]
 _ROUNDING = 1e-5
@@ -51,12 +51,13 @@ def renew(
     rest = (population.masses - population.asked * (sharing > 0)) / total
     free = ~np.isin(np.arange(len(rest)), survey.same_unit[kept])
 
-    growth = shifts.growth[survey.cases.strata, survey.cases.subjects]
-    reach = np.where(dormant, 1 / len(cases), _reach(cases, manifest, own)) * growth * counted
-    unit_cells, case_cells = (
-        2 * side.strata + shifts.fresh[side.strata, side.subjects]
-        for side in (survey.units, survey.cases)
-    )
+    if (nearest := survey.nearest) is None:
+        reach = np.where(dormant, 1 / len(cases), _reach(cases, manifest, own)) * counted
+        spoken_for = np.ones(len(rest), bool)
+    else:
+        spoken_for = (nearest >= 0) & counted[nearest]
+        reach = np.bincount(nearest[spoken_for], rest[spoken_for], len(cases)).astype(np.float64)
+    unit_cells = 2 * population.strata + ~(spoken_for | (sharing > 0))
     due, reasons = _due(survey, kept)
     stratum_masses = np.bincount(population.strata, population.masses)
     refreshes = sum(change.action == "refresh" for change in manifest.history)
@@ -64,15 +65,15 @@ def renew(
     weights, additions = own.copy(), []
     for cell in np.unique(unit_cells).tolist():
         stratum, inside = cell // 2, unit_cells == cell
-        members = np.flatnonzero(counted & (case_cells == cell))
+        members = np.flatnonzero(counted & (2 * survey.cases.strata == cell))
         standing_in = members[reach[members] > 0]
-        voices = effective_size(growth[standing_in])
+        voices = len(standing_in)
         share = population.masses[inside].sum() / stratum_masses[stratum]
         wanted = max(int(np.ceil(due[stratum] * share - 1e-9)), 1)
         present = voices + np.count_nonzero(own[np.setdiff1d(members, standing_in)])
         candidates = np.flatnonzero(inside & free)
         mass, count = rest[inside].sum(), max(round(wanted - present), 0)
-        reason = "new topic" if cell % 2 else reasons[stratum]
+        reason = "no earlier case speaks for it" if cell % 2 else reasons[stratum]
 
         frequent = candidates[
             population.asked[candidates] * due[stratum] >= _SURELY * stratum_masses[stratum]
@@ -82,14 +83,15 @@ def renew(
         mass -= rest[frequent].sum()
         count = min(max(count - len(frequent), 0 if voices else 1), len(candidates))
         if count:
-            certain = candidates[inclusion_probabilities(rest[candidates], count) == 1]
-            drawn, chances = sample_strata(rest[candidates], 0 * candidates, np.array([count]), rng)
+            chances = inclusion_probabilities(rest[candidates], count)
+            drawn = np.sort(systematic_sample(chances, survey.units.subjects[candidates], rng))
+            certain = candidates[chances == 1]
             mass -= rest[certain].sum()
             sampled = count - len(certain)
             theirs = mass * sampled / (sampled + voices) if sampled else 0.0
             additions += [
                 Addition(unit, rest[unit] if chance == 1 else theirs / sampled, reason)
-                for unit, chance in zip(candidates[drawn].tolist(), chances, strict=True)
+                for unit, chance in zip(candidates[drawn].tolist(), chances[drawn], strict=True)
             ]
             mass -= theirs
         if mass > _ROUNDING * rest[inside].sum() and voices:

@@ -39,6 +39,8 @@ def unasked(cases: Sequence[Case], manifest: Manifest, survey: Survey) -> dict[i
         elif shifts.gone_subject(subject):
             was, now = (side[:, subject].sum() for side in (shifts.before, shifts.after))
             found[at] = f"queries like it fell from {was:.1%} to {now:.1%} of {log}"
+        elif survey.deserted[at]:
+            found[at] = f"queries very like it are all but absent from {log}"
         elif case.weight == 0 and not shifts.after[stratum].any() and shifts.at_most(0) < _RARE:
             found[at] = f"it had no weight, and its stratum is in none of {log}"
         elif manifest.traffic and earlier >= _LEAST_ASKED:

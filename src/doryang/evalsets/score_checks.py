@@ -48,7 +48,7 @@ def check_size(weights: Floats, run: Results | None, drop: float, refresh: str) 
     cases = max(figures[name]["cases_needed"] for name in short)
     command = f"{refresh} --size {cases:.0f}"
     if cases <= len(weights):
-        message += " There would be enough if all were scored, so label the rest."
+        message += " There would be enough if all were scored; some may lack labels."
         command = "doryang cases label"
     return Check("size", "warning", f"{message} {_SCOPE}", command, figures)
 
@@ -102,7 +102,7 @@ def check_failures(run: Results | None, refresh: str) -> Check:
         f"Cherry-picked? Nothing fails in run {run.id}: every score is in the better half of its "
         "scale. Real traffic has hard queries, and a set without them cannot show a gain."
     )
-    return Check("failures", "warning", message, f"{refresh} --size {2 * len(run.ids)}")
+    return Check("failures", "warning", message, f"{refresh} --redraw")
 
 
 def check_lead(run: Results, production: Mapping[str, Summary], caveat: str, refresh: str) -> Check:
@@ -127,7 +127,7 @@ def check_lead(run: Results, production: Mapping[str, Summary], caveat: str, ref
         message = f"Not clearly better than production on {', '.join(both)}. {caveat}"
         return Check("production", "passed", message.strip(), figures=figures)
     message = f"Cherry-picked? It scores clearly better than production: {'; '.join(ahead)}."
-    command = f"{refresh} --size {2 * len(run.ids)}"
+    command = f"{refresh} --redraw"
     return Check("production", "warning", f"{message} {caveat}".strip(), command, figures)
 
 

@@ -32,10 +32,8 @@ class Shifts:
     before: Floats
     after: Floats
     """Both are shares of traffic."""
-    growth: Floats
-    """Today's share over the earlier one: the stratum's, where its mix moved only by chance."""
-    fresh: NDArray[np.bool_]
-    """Where earlier cases are too few to speak for today's queries."""
+    moved: bool
+    """Whether the mix of subjects within the strata changed by more than chance."""
     new: list[int]
     """The subjects that next to nobody asked before."""
     size: float
@@ -60,28 +58,25 @@ def find_shifts(before: Sample, after: Sample, shape: tuple[int, int], *, tested
     for table, side in ((was, before), (now, after)):
         np.add.at(table, (side.strata, side.subjects), side.masses / (side.masses.sum() or 1))
     all_was, all_now = (side.sum(axis=0, keepdims=True) for side in (was, now))
-    new, moved = all_now > _NEW_FACTOR * all_was, np.ones((len(was), 1), bool)
+    new, moved = all_now > _NEW_FACTOR * all_was, True
     if tested:
         new &= _differences(all_was * before.size, all_now * after.size)[0]
-        cells, rows = _differences(was * before.size, now * after.size)
-        moved = (cells.any(axis=1) | rows)[:, None]
-    usual = _ratio(now.sum(axis=1, keepdims=True), was.sum(axis=1, keepdims=True))
-    growth = np.where(moved, _ratio(now, was), usual)
-    fresh = new | (moved & (now > _NEW_FACTOR * usual * was))
-    return Shifts(was, now, growth, fresh, np.flatnonzero(new).tolist(), after.size)
+        cells, whole = _differences(was * before.size, now * after.size)
+        moved = whole or bool(cells.any())
+    return Shifts(was, now, moved, np.flatnonzero(new).tolist(), after.size)
 
 
-def _ratio(later: Floats, earlier: Floats) -> Floats:
-    return np.where(earlier > 0, later / np.where(earlier > 0, earlier, 1), 1.0)
-
-
-def _differences(before: Floats, after: Floats) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
-    """The counts whose share of their row differs beyond chance, and the rows whose mix does."""
+def _differences(before: Floats, after: Floats) -> tuple[NDArray[np.bool_], bool]:
+    """The counts whose share of their row differs beyond chance, and whether the table does."""
     n, m = (np.maximum(side.sum(axis=1, keepdims=True), 1e-9) for side in (before, after))
-    pooled = (before + after) / (n + m)
-    noise, gap = pooled * (1 / n + 1 / m), np.abs(after / m - before / n)
-    z = critical_z(_LEVEL / 2, int(np.count_nonzero(pooled)))
+    pooled = (
+        (before + after)
+        / (n + m)
+        * (before.any(axis=1, keepdims=True) & after.any(axis=1, keepdims=True))
+    )
+    noise, gap = pooled * (1 / n + 1 / m), np.abs(after / m - before / n) * (pooled > 0)
+    z = critical_z(_LEVEL / 4, int(np.count_nonzero(pooled)))
     cells = gap - (1 / n + 1 / m) / 2 > z * np.sqrt(noise * np.maximum(1 - pooled, 0))
-    pearson = (gap**2 / np.where(noise > 0, noise, 1)).sum(axis=1)
-    freedom = np.maximum(np.count_nonzero(pooled, axis=1) - 1, 1)
-    return cells, pearson > chdtri(freedom, _LEVEL / len(before))
+    pearson = (gap**2 / np.where(noise > 0, noise, 1)).sum()
+    freedom = np.maximum(np.count_nonzero(pooled, axis=1) - 1, 0).sum()
+    return cells, bool(pearson > chdtri(max(freedom, 1), _LEVEL / 2))

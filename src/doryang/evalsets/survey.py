@@ -8,10 +8,12 @@ from datetime import date, datetime
 
 import numpy as np
 from msgspec.structs import replace
+from numpy.typing import NDArray
 
 from doryang.evalsets.building import Draw, draw_cases
 from doryang.evalsets.duplicates import duplicate_groups
 from doryang.evalsets.logs import Log
+from doryang.evalsets.neighbours import deserted, nearest_cases
 from doryang.evalsets.population import UNASSIGNED, Population
 from doryang.evalsets.reweighting import segment_columns
 from doryang.evalsets.shifts import Sample, Shifts, find_shifts
@@ -19,6 +21,7 @@ from doryang.evalsets.strata import JOINER, Indices, allocate, sample_strata
 from doryang.evalsets.subjects import MOST_QUERIES, shared_subjects, traffic_of
 from doryang.evalsets.topics import NO_TOPIC, Topics, topics_from_examples
 from doryang.evalsets.traffic import Traffic
+from doryang.evalsets.vectors import fit_space
 from doryang.judges.calls import Embedder
 from doryang.records.cases import Case
 from doryang.records.casesets import TOPIC, CaseSet, Recipe, Snapshot, TrafficSummary
@@ -41,6 +44,9 @@ class Survey:
     units: Sample
     """The population's."""
     cases: Sample
+    nearest: Indices | None
+    """For each unit, the case that can speak for it, or -1. `None` where no stratum's mix moved."""
+    deserted: NDArray[np.bool_]
     same_unit: Indices
     """For each case, the unit that asks its very question, or -1."""
     asked: Floats
@@ -67,7 +73,10 @@ async def take_survey(
     embedder: Embedder | None,
     today: date,
     since: datetime | None,
+    *,
+    redraw: bool,
 ) -> Survey:
+    """With `redraw`, no case speaks for any query but its own."""
     draw = await draw_cases(log, recipe, embedder, today, since)
     cases, snapshot = case_set.cases, case_set.manifest.snapshot
     own = traffic_of(cases, redactor)
@@ -87,12 +96,15 @@ async def take_survey(
     segments = (
         [query.segment for query in snapshot.queries] if snapshot else [c.segment for c in cases]
     )
+    moved = None
     if population.recipe.clustered:
         overall = (
             Sample(0 * in_then, in_then, then.counts, then.size),
             Sample(0 * in_now, in_now, now.counts, now.size),
         )
         shifts = find_shifts(*overall, (1, len(subjects.names)), tested=snapshot is not None)
+        # Topics are assigned anew, which alone would move the mix within them.
+        moved = shifts.moved
         examples = _examples(population.recipe, then, segments, in_then, shifts.new)
         if examples:
             fresh = [subjects.names[at] for at in in_now.tolist()]
@@ -109,15 +121,28 @@ async def take_survey(
     population = dataclasses.replace(population, names=names, strata=strata)
     units = Sample(strata, in_now, population.masses, now.size)
     before = Sample(strata_then, in_then, then.counts, then.size)
+    of_set = Sample(case_strata, in_cases, own.counts, own.size)
+    shifts = find_shifts(
+        before, units, (len(names), len(subjects.names)), tested=snapshot is not None
+    )
+    nearest, abandoned = None, np.zeros(len(cases), bool)
+    if redraw:
+        nearest = np.full(len(questions), -1, np.intp)
+    if shifts.moved if moved is None else moved:
+        space, vectors = await fit_space([*questions, *then.questions], embedder)
+        placed, current = await space.vectors(own.questions), (units, vectors[: len(questions)])
+        past = (before, vectors[len(questions) :]) if snapshot else None
+        nearest = nearest if redraw else nearest_cases((of_set, placed), past, current)
+        abandoned = deserted(placed, past, current) if past else abandoned
     return Survey(
         population=population,
         summary=draw.traffic,
         snapshot=await _renamed(draw, population.topics),
-        shifts=find_shifts(
-            before, units, (len(names), len(subjects.names)), tested=snapshot is not None
-        ),
+        shifts=shifts,
         units=units,
-        cases=Sample(case_strata, in_cases, own.counts, own.size),
+        cases=of_set,
+        nearest=nearest,
+        deserted=abandoned,
         same_unit=_same_units(population, of_log, cases, of_cases, case_strata),
         asked=np.bincount(of_log, log.counts, groups.max() + 1)[of_cases].astype(np.float64),
     )

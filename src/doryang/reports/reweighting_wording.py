@@ -42,6 +42,11 @@ def caveats(today: Reweighted) -> Iterator[str]:
             f"The set has no case for {today.uncovered:.1%} of this traffic. The figures leave "
             "that part out, and it may favour either run. `doryang cases refresh` adds cases."
         )
+    if today.by is None:
+        yield (
+            "Topics found in text are coarse, so new queries may hide in them. "
+            "`doryang drift` looks more closely."
+        )
     for name, covered in today.covered.items():
         if covered < 1 - today.uncovered - 1e-9:
             yield f"{name} has scores for only {covered:.1%} of this traffic."

@@ -1,0 +1,93 @@
+"""The queries that a case can speak for once traffic has moved: those very like it.
+
+Topics are too coarse for that. New kinds of query hide in them, and would get old cases' scores.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from scipy.special import betainc
+
+from doryang.evalsets.shifts import Sample
+from doryang.evalsets.strata import Indices
+from doryang.stats.clustering import Vectors
+from doryang.stats.intervals import Floats
+
+_PART = 0.5
+"""Of a case's part of its stratum. Wider neighbourhoods save labels, and let in bias."""
+_WIDEST = 0.005
+"""The share of traffic that one neighbourhood may hold."""
+_WITNESSES = 20
+_LEAST_FALL, _LEVEL = 3, 0.01
+_LEAST_COSINE, _SAME_COSINE = 0.1, 0.999
+_BATCH = 256
+
+Side = tuple[Sample, Vectors]
+
+
+def nearest_cases(cases: Side, earlier: Side | None, today: Side) -> Indices:
+    """For each of today's queries, the nearest case that has it in its neighbourhood, or -1.
+
+    Without earlier traffic in a stratum, neighbourhoods are as wide as is usual today.
+    """
+    (own, vectors), (now, asked) = cases, today
+    nearest, best = np.full(len(now.strata), -1, np.intp), np.zeros(len(now.strata))
+    for stratum in np.intersect1d(own.strata, now.strata).tolist():
+        members = np.flatnonzero(own.strata == stratum)
+        queries, shares = _within(now, stratum)
+        rows, held = _within(earlier[0], stratum) if earlier else (queries[:0], shares[:0])
+        width = min(_PART * (held if len(rows) else shares).sum() / len(members), _WIDEST)
+        for batch in _batches(members):
+            if earlier and len(rows):
+                radii = _radii(_cosines(vectors[batch], earlier[1][rows]), held, width)
+            else:
+                probes = asked[queries[:: max(len(queries) // _BATCH, 1)]]
+                radii = np.median(_radii(_cosines(probes, asked[queries]), shares, width), axis=0)
+            cosines = _cosines(vectors[batch], asked[queries])
+            cosines[cosines < radii] = 0
+            closer = cosines.max(axis=0) > best[queries]
+            nearest[queries[closer]] = batch[cosines.argmax(axis=0)[closer]]
+            best[queries[closer]] = cosines.max(axis=0)[closer]
+    return nearest
+
+
+def deserted(vectors: Vectors, earlier: Side, today: Side) -> NDArray[np.bool_]:
+    """The cases around which queries have all but ceased, by more than chance explains."""
+    (then, known), (now, asked) = earlier, today
+    held, shares = (side.masses / side.masses.sum() for side in (then, now))
+    odds, found = now.size / then.size / _LEAST_FALL, []
+    for batch in _batches(np.arange(vectors.shape[0])):
+        cosines = _cosines(vectors[batch], known)
+        radii = _radii(cosines, held, min(_WITNESSES / then.size, 4 * _WIDEST))
+        before = ((cosines >= radii) & (cosines < _SAME_COSINE)) @ held
+        after = (_cosines(vectors[batch], asked) >= radii) @ shares
+        # The binomial chance of so few of both sides' queries being today's.
+        chance = betainc(before * then.size + 1e-9, after * now.size + 1, 1 / (1 + odds))
+        found.append((chance < _LEVEL) & (10 * after < before))
+    return np.concatenate(found)
+
+
+def _batches(rows: Indices) -> Iterator[Indices]:
+    return (rows[start : start + _BATCH] for start in range(0, len(rows), _BATCH))
+
+
+def _within(sample: Sample, stratum: int) -> tuple[Indices, Floats]:
+    rows = np.flatnonzero(sample.strata == stratum)
+    return rows, sample.masses[rows] / sample.masses.sum()
+
+
+def _cosines(some: Vectors, others: Vectors) -> Floats:
+    product = some @ others.T
+    return np.asarray(product.toarray() if isinstance(product, sparse.sparray) else product, float)
+
+
+def _radii(cosines: Floats, shares: Floats, width: float) -> Floats:
+    """A column with the least cosine of each row's neighbours. The query itself does not count."""
+    order = np.argsort(-cosines, axis=1)
+    ranked = np.take_along_axis(cosines, order, axis=1)
+    held = np.cumsum(shares[order] * (ranked < _SAME_COSINE), axis=1)
+    last = (held < width).sum(axis=1, keepdims=True)
+    radii = np.take_along_axis(ranked, np.minimum(last, len(shares) - 1), axis=1)
+    return np.clip(radii, _LEAST_COSINE, _SAME_COSINE)
