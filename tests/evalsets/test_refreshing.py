@@ -151,6 +151,12 @@ def test_hand_written_cases_retire_when_asked_to():
     assert "canteen" not in subject_weights(after.cases)
 
 
+def test_a_log_without_the_sets_column_is_refused():
+    doryang.build_cases(log(THEN, 200, segment=str), size=20)
+    with pytest.raises(doryang.InputError, match="which the set is stratified by"):
+        doryang.refresh_cases(log(NOW, 200))
+
+
 def test_added_cases_are_redacted():
     doryang.build_cases(log(THEN, 200, segment=str), size=20)
     mail = {"question": "Send my visa to kim@example.com", "segment": "visa", "count": 500}

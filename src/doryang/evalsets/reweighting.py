@@ -121,9 +121,9 @@ async def find_mix(
         return Mix(labels, own.counts, stratum_labels(traffic, columns), traffic), JOINER.join(
             columns
         )
-    if not all(own.questions):
+    if not any(own.questions):
         raise InputError(
-            f"Some cases have no question to find a topic in, and {traffic.source} has no column "
+            f"The cases have no questions to find topics in, and {traffic.source} has no column "
             "with the cases' segments. Add one, or name it with --column segment=HEADER."
         )
     traffic = thinned_traffic(traffic)

@@ -14,7 +14,7 @@ from doryang.evalsets.building import Draw, draw_cases
 from doryang.evalsets.duplicates import duplicate_groups
 from doryang.evalsets.logs import Log
 from doryang.evalsets.neighbours import deserted, nearest_cases
-from doryang.evalsets.population import UNASSIGNED, Population
+from doryang.evalsets.population import UNASSIGNED, Population, stratifying_columns
 from doryang.evalsets.reweighting import segment_columns
 from doryang.evalsets.shifts import Sample, Shifts, find_shifts
 from doryang.evalsets.strata import JOINER, Indices, allocate, sample_strata
@@ -22,9 +22,11 @@ from doryang.evalsets.subjects import MOST_QUERIES, shared_subjects, traffic_of
 from doryang.evalsets.topics import NO_TOPIC, Topics, topics_from_examples
 from doryang.evalsets.traffic import Traffic
 from doryang.evalsets.vectors import fit_space
+from doryang.files.headers import plain
 from doryang.judges.calls import Embedder
 from doryang.records.cases import Case
 from doryang.records.casesets import TOPIC, CaseSet, Recipe, Snapshot, TrafficSummary
+from doryang.records.errors import InputError
 from doryang.stats.contrasts import coded
 from doryang.stats.intervals import Floats
 from doryang.text.redaction import Redactor
@@ -62,6 +64,13 @@ def recipe_for(case_set: CaseSet, log: Log, size: int | None) -> Recipe:
         recipe = Recipe(
             size=max(len(case_set.cases), 2 * strata), by=by or (TOPIC,), clustered=not by
         )
+    headers = set(map(plain, log.columns))
+    for name in stratifying_columns(recipe):
+        if plain(name) not in headers:
+            raise InputError(
+                f"{log.source} has no categorical column '{name}', which the set is stratified by. "
+                "Add it to the log, or draw a new set with `doryang cases build`."
+            )
     return replace(recipe, size=size or recipe.size)
 
 
