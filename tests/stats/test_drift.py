@@ -3,7 +3,7 @@ import pytest
 from scipy.stats import entropy
 
 from doryang.stats.dependence import clump_size
-from doryang.stats.drift import Grouping, compare_mixes, thinned
+from doryang.stats.drift import Grouping, compare_mixes, membership, thinned
 
 SHARES = 1 / np.arange(1, 21) / np.sum(1 / np.arange(1, 21))
 
@@ -77,3 +77,12 @@ def test_paraphrases_count_as_one_only_if_they_fall_on_one_side(together):
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
     window = np.repeat(rng.integers(2, size=2400 // together), together).astype(float)
     assert clump_size(1 - window, window, vectors, rng) == pytest.approx(together, rel=0.2)
+
+
+@pytest.mark.parametrize(("fringe", "grew"), [(70, True), (40, False)])
+def test_the_floor_counts_what_surrounds_a_clear_core(fringe, grew):
+    reference, window = np.array([0.0, 30, 9970]), np.array([70.0, fringe, 9930 - fringe])
+    groups = membership([np.array([0]), np.array([0, 1])], 3)
+    sought = Grouping(reference, window, np.zeros(3, dtype=np.intp), groups)
+    (found,) = compare_mixes([sought], np.random.default_rng(0))
+    assert [sorted(move.cells) for move in found.growing] == ([[0, 1]] if grew else [])

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from math import erfc, sqrt
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 from scipy.special import xlogy
 
@@ -142,7 +143,7 @@ class _Null:
         n, m, critical = before.sum(), after.sum(), _critical(null)
         free = np.ones(len(before), dtype=bool)
         open_groups = np.ones(self.groups.shape[0], dtype=bool)
-        moves, rises = [], []
+        cores, p_values = [], []
         while True:
             was, now = self.groups @ (before * free), self.groups @ (after * free)
             strength = _rise(was, now, n, m)
@@ -156,10 +157,37 @@ class _Null:
             cells = self.groups.indices[self.groups.indptr[best] : self.groups.indptr[best + 1]]
             cells = cells[free[cells]]
             free[cells] = False
-            shares = [float(s[cells].sum() / s.sum()) for s in (self.reference, self.window)]
-            moves.append(Move(cells, shares[0], shares[1], _p_value(strength[best], null)))
-            rises.append(rise[best])
-        return moves if sum(rises) >= LEAST_RISE - 1e-12 else []
+            cores.append(cells)
+            p_values.append(_p_value(strength[best], null))
+        before, after = before / n, after / m
+        if np.sum((after - before)[~free]) < LEAST_RISE - 1e-12:
+            cores = [self._widened(cells, before, after, free) for cells in cores]
+            if np.sum((after - before)[~free]) < LEAST_RISE - 1e-12:
+                return []
+        return [
+            Move(
+                c, float(self.reference[c].sum() / self.n), float(self.window[c].sum() / self.m), p
+            )
+            for c, p in zip(cores, p_values, strict=True)
+        ]
+
+    def _widened(
+        self, core: Indices, before: Floats, after: Floats, free: NDArray[np.bool_]
+    ) -> Indices:
+        """The clearest part of a change understates it, so add the rest of a group around it.
+
+        The whole must still have doubled. What is added is no longer `free`.
+        """
+        around = self.groups[:, core] @ after[core] >= after[core].sum() / 2
+        was, now = (self.groups @ (side * free) for side in (before, after))
+        doubled = now + after[core].sum() >= LEAST_FACTOR * (was + before[core].sum())
+        gain = (now - was) * (around & doubled)
+        if gain.max() <= 0:
+            return core
+        added = self.groups[[np.argmax(gain)]].indices
+        added = added[free[added]]
+        free[added] = False
+        return np.concatenate([core, added])
 
 
 def smoothed_kl(reference: Floats, window: Floats) -> Floats:
