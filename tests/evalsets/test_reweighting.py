@@ -67,3 +67,26 @@ def test_a_set_that_covers_nothing_cannot_tell_and_queries_stay_text(tmp_path):
     assert "covers none" in command("compare", a.id, b.id, *options, status=3).stdout
     page = (tmp_path / "page.html").read_text()
     assert "&lt;script&gt;x" in page and "kim@" not in page
+
+
+def test_segments_are_not_taken_from_a_column_that_shares_their_values():
+    rows = [
+        row | {"resolved": "yes" if at % 9 else "no", "premium": "no" if at % 10 else "yes"}
+        for at, row in enumerate(log(TODAY, 300))
+    ]
+    doryang.build_cases(rows, size=20, by="premium")
+    run = doryang.run_app(lambda _: {"answer": "Yes."}, "cases.jsonl", ["answer_failure_rate"])
+    today = doryang.compare_runs(run, run, traffic=rows).reweighted
+    assert today.by == "premium"
+    assert {g.name: g.traffic_share for g in today.groups} == {"no": 0.9, "yes": 0.1}
+    others = [{"question": row["question"], "resolved": row["resolved"]} for row in rows]
+    assert doryang.compare_runs(run, run, traffic=others).reweighted.by is None
+
+
+def test_a_tie_between_columns_is_refused():
+    run = good_at("payroll", [row | dict.fromkeys(("area", "desk"), row["segment"]) for row in SET])
+    asked = [{"question": r["question"], "area": r["segment"], "desk": "payroll"} for r in SET]
+    with pytest.raises(doryang.InputError, match=r"several columns.*area; desk"):
+        doryang.compare_runs(run, run, traffic=asked)
+    named = doryang.compare_runs(run, run, traffic=asked, columns={"segment": "area"})
+    assert (named.reweighted.by, named.reweighted.uncovered) == ("segment", 0)

@@ -2,19 +2,18 @@
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from datetime import UTC, date, datetime
+from datetime import date
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from doryang.api.blocking import blocking
+from doryang.api.case_sets import set_path, start_of, utc_today
 from doryang.evalsets.building import build_notes, check_recipe, draw_cases, new_set
 from doryang.evalsets.label_sheets import apply_sheet, sheet_rows
 from doryang.evalsets.labelling import progress, with_candidates
 from doryang.evalsets.logs import read_traffic
 from doryang.evalsets.set_files import check_format, manifest_path, read_set, write_set
-from doryang.files.cells.times import time_readings
-from doryang.files.cells.values import CellError
 from doryang.files.sources import Rows
 from doryang.files.writing import write_rows
 from doryang.records.casesets import Built, Labelling, Recipe
@@ -48,7 +47,7 @@ async def abuild_cases(
     a stratum's claim to cases. An existing set is never replaced.
     """
     project = Project.open(config, store)
-    path = _set_path(project, to)
+    path = set_path(project, to)
     check_format(path)
     _refuse_existing(path)
     recipe = Recipe(
@@ -61,7 +60,7 @@ async def abuild_cases(
         without=(without,) if isinstance(without, str) else tuple(without),
     )
     check_recipe(recipe)
-    start, today = None if since is None else _start(since), _today()
+    start, today = None if since is None else start_of(since), utc_today()
     traffic = read_traffic(log, open_redactor(project), columns, since=start)
     async with project_embedder(project) as embedder:
         draw = await draw_cases(traffic, recipe, embedder, today, start)
@@ -105,7 +104,7 @@ def cases_to_label(
     if to is not None and Path(to).exists():
         raise InputError(f"{to} exists, and may hold someone's labels. Choose another name.")
     project = Project.open(config, store)
-    path = _set_path(project, cases)
+    path = set_path(project, cases)
     found = progress(read_set(path, project.columns()).cases, str(path), size)
     items = with_candidates(found.next, _runs(project, run))
     notes = []
@@ -125,8 +124,8 @@ def label_cases(
 ) -> Labelling:
     """Write a sheet's ticks and references into the set, all or none: `cases label --from`."""
     project = Project.open(config)
-    path = _set_path(project, cases)
-    case_set, changes = apply_sheet(read_set(path, project.columns()), sheet, _today())
+    path = set_path(project, cases)
+    case_set, changes = apply_sheet(read_set(path, project.columns()), sheet, utc_today())
     notes = [] if changes else ["The set has all of these labels already."]
     if changes:
         write_set(case_set, path)
@@ -138,13 +137,6 @@ def label_cases(
     return replace(progress(case_set.cases, str(path), 0), changed=changed, notes=tuple(notes))
 
 
-def _set_path(project: Project, given: Location | None) -> Path:
-    if given is not None:
-        return Path(given)
-    path = project.root / (project.settings.cases or "cases.jsonl")
-    return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
-
-
 def _refuse_existing(path: Path) -> None:
     for taken in (path, manifest_path(path)):
         if taken.exists():
@@ -152,20 +144,6 @@ def _refuse_existing(path: Path) -> None:
                 f"{taken} exists, and may hold labels. Bring that set up to date with "
                 "`doryang cases refresh`, or name a new file with --to."
             )
-
-
-def _start(since: date | str) -> datetime:
-    try:
-        moments = set(time_readings(since).values())
-    except CellError as error:
-        raise InputError(f"--since: {error}") from None
-    if len(moments) > 1:
-        raise InputError(f"--since: {since} is ambiguous. Write it like 2026-03-31.")
-    return moments.pop()
-
-
-def _today() -> date:
-    return datetime.now(UTC).date()
 
 
 def _runs(project: Project, run: Results | str | None) -> Iterator[Results]:

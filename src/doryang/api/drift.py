@@ -1,11 +1,15 @@
 """Check whether traffic has moved away from a set of cases."""
 
+import os
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
+from pathlib import Path
 
 from doryang.api.blocking import blocking
+from doryang.api.case_sets import log_columns, set_columns
 from doryang.evalsets.drift import measure_drift
 from doryang.evalsets.logs import read_traffic
+from doryang.evalsets.set_files import read_manifest
 from doryang.files.headers import plain
 from doryang.files.tables import Fields, Rows, Table
 from doryang.records.drift import Drift
@@ -29,16 +33,18 @@ async def acheck_drift(
 
     Topics are always compared, and so are the columns in `by`: by default, the categorical ones
     that both sides have. `since` cuts the window. `columns` maps fields to the window's headers,
-    and to the reference's where it has the same.
+    and to the reference's where it has the same. Those that a set was built with are remembered.
     """
     project = Project.open(config, store)
     redactor = open_redactor(project)
     asked = [by] if isinstance(by, str) else by
     if isinstance(reference, Iterator):
         reference = list(reference)
+    manifest = read_manifest(Path(reference)) if isinstance(reference, str | os.PathLike) else None
+    own = _fitting(set_columns(project), reference) | _fitting(columns or {}, reference)
     sides = (
-        read_traffic(reference, redactor, columns and _fitting(columns, reference)),
-        read_traffic(window, redactor, columns, since=since),
+        read_traffic(reference, redactor, own),
+        read_traffic(window, redactor, log_columns(manifest, columns), since=since),
     )
     for side in sides:
         for column in asked or ():
@@ -53,6 +59,8 @@ async def acheck_drift(
 
 def _fitting(columns: Mapping[str, str], reference: Rows) -> dict[str, str]:
     """A set of cases has the usual headers, whatever the log's are."""
+    if not columns:
+        return {}
     first = next(iter(Table(reference, Fields({"question": ()}))), None)
     headers = {"", "question", *map(plain, first.others if first else ())}
     return {field: header for field, header in columns.items() if plain(header) in headers}

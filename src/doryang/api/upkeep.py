@@ -9,11 +9,12 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from doryang.api.blocking import blocking
-from doryang.api.cases import _set_path, _start, _today
+from doryang.api.case_sets import log_columns, set_columns, set_path, start_of, utc_today
 from doryang.evalsets import checking, score_checks
 from doryang.evalsets.building import check_recipe
 from doryang.evalsets.drift import measure_drift
 from doryang.evalsets.logs import Log, read_traffic
+from doryang.evalsets.masking import masked_anew
 from doryang.evalsets.refreshing import propose
 from doryang.evalsets.reweighting import find_mix
 from doryang.evalsets.set_files import check_format, read_set, write_set
@@ -35,7 +36,6 @@ from doryang.runs.rulers import ruler_differences, same_ruler
 from doryang.runs.summaries import ScoreColumn
 
 _RUNS_SEARCHED = 50
-_READ_AS_LOG = ("question", "history", "segment", "weight", "time")
 
 
 async def arefresh_cases(
@@ -60,24 +60,26 @@ async def arefresh_cases(
     if log is None and (corpus is None or size or since or redraw or retire_hand_written):
         raise InputError("Name a log of today's queries. Only --corpus works without one.")
     project = Project.open(config, store)
-    path = _set_path(project, cases)
+    path = set_path(project, cases)
     check_format(path)
-    case_set, today, survey = read_set(path, project.columns()), _today(), None
+    case_set, today, survey = read_set(path, project.columns()), utc_today(), None
+    masked = case_set
     if log is not None:
-        start = None if since is None else _start(since)
+        start = None if since is None else start_of(since)
         redactor = open_redactor(project)
-        traffic = read_traffic(log, redactor, _log_columns(case_set, columns), since=start)
+        traffic = read_traffic(log, redactor, log_columns(case_set.manifest, columns), since=start)
+        masked = masked_anew(case_set, redactor)
         recipe = replace(
-            recipe_for(case_set, traffic, size), columns=_log_columns(case_set, columns)
+            recipe_for(masked, traffic, size), columns=log_columns(case_set.manifest, columns)
         )
         check_recipe(recipe)
         async with project_embedder(project) as embedder:
             survey = await take_survey(
-                case_set, traffic, recipe, redactor, embedder, today, start, redraw=redraw
+                masked, traffic, recipe, redactor, embedder, today, start, redraw=redraw
             )
     chunks = None if corpus is None else read_corpus(corpus)
     refreshed, proposal = propose(
-        case_set, str(path), survey, chunks, today, retire_hand_written=retire_hand_written
+        case_set, masked, str(path), survey, chunks, today, retire_hand_written=retire_hand_written
     )
     if apply and refreshed != case_set:
         if read_set(path, project.columns()) != case_set:
@@ -105,15 +107,15 @@ async def acheck_cases(
     if not 0.001 <= drop < 1:
         raise InputError(f"--drop is a share of the scale from 0.001 to below 1, not {drop:g}.")
     project = Project.open(config, store)
-    path = _set_path(project, cases)
+    path = set_path(project, cases)
     case_set = read_set(path, project.columns())
     scored = _run_of(case_set.cases, run, project)
     refresh = _refresh_command(traffic, cases, columns)
     log = None
     if traffic is not None:
-        log = read_traffic(traffic, open_redactor(project), _log_columns(case_set, columns))
+        log = read_traffic(traffic, open_redactor(project), log_columns(case_set.manifest, columns))
     checks = [
-        checking.check_age(case_set, project.settings.refresh, _today(), refresh),
+        checking.check_age(case_set, project.settings.refresh, utc_today(), refresh),
         *await _against_traffic(case_set, path, log, project, refresh),
         score_checks.check_size(case_weights(case_set.cases), scored, drop, refresh),
         score_checks.check_failures(scored, refresh),
@@ -131,11 +133,6 @@ async def acheck_cases(
 
 refresh_cases = blocking(arefresh_cases)
 check_cases = blocking(acheck_cases)
-
-
-def _log_columns(case_set: CaseSet, given: Mapping[str, str] | None) -> dict[str, str]:
-    recipe = case_set.manifest.recipe
-    return {**(recipe.columns if recipe else {}), **(given or {})}
 
 
 def _refresh_command(
@@ -176,14 +173,13 @@ async def _against_traffic(
             checking.check_drift(None, refresh),
             checking.check_strata(case_set, None, 0, refresh),
         ]
-    own_columns = {
-        name: header for name, header in project.columns().items() if name in _READ_AS_LOG
-    }
     redactor = open_redactor(project)
-    reference = read_traffic(path, redactor, own_columns)
+    reference = read_traffic(path, redactor, set_columns(project))
     async with project_embedder(project) as embedder:
         drift = await measure_drift(reference, log, embedder)
-        mix, _ = await find_mix(case_set.cases, log, None, redactor, embedder)
+        mix, _ = await find_mix(
+            case_set.cases, log, None, redactor, embedder, case_set.manifest.recipe
+        )
     return [
         checking.check_drift(drift, refresh),
         checking.check_strata(case_set, mix.groups(), log.size, refresh),

@@ -8,10 +8,10 @@ from datetime import date, datetime
 from pathlib import PurePath
 
 import numpy as np
-from msgspec.structs import replace
 
 from doryang.evalsets.logs import Log
 from doryang.evalsets.population import Population, stratify, stratifying_columns
+from doryang.evalsets.segments import case_column
 from doryang.evalsets.strata import allocate, matching, sample_strata, stated_minimum
 from doryang.files.headers import plain
 from doryang.judges.calls import Embedder
@@ -74,30 +74,28 @@ async def draw_cases(
     sizes, reasons = allocate(names, masses, np.bincount(strata), population.recipe)
     units, chances = sample_strata(population.masses, strata, sizes, rng)
     weights = population.masses[units] / chances / masses.sum()
-    smoke_share = min(_MOST_SMOKE, math.ceil(len(units) / 5)) / len(units)
+    smoke_share = smoke_size(len(units)) / len(units)
     smoke = set(systematic_sample(np.full(len(units), smoke_share), strata[units], rng).tolist())
     cases: dict[str, Case] = {}
     for index, unit in enumerate(units.tolist()):
-        case = _case(population, unit, cases)
-        provenance = (
-            PurePath(log.source).name,
-            today.isoformat(),
-            reasons[strata[unit]],
-            _tidy(population.asked[unit]),
-            "smoke" if index in smoke else "full",
-        )
-        metadata = dict(zip(PROVENANCE, provenance, strict=True)) | case.metadata
-        cases[case.id] = replace(case, weight=float(f"{weights[index]:.9g}"), metadata=metadata)
+        reason = reasons[strata[unit]]
+        case = drawn_case(population, unit, weights[index], reason, today, cases, index in smoke)
+        cases[case.id] = case
     summary = TrafficSummary(
         source=PurePath(log.source).name,
-        queries=_tidy(log.counts.sum()),
+        queries=tidy_count(log.counts.sum()),
         distinct=population.distinct,
         blank=log.blank,
         since=since,
         first=log.first,
         last=log.last,
         strata=tuple(
-            Stratum(names[at], _tidy(masses[at]), _tidy(masses[at] / masses.sum()), int(sizes[at]))
+            Stratum(
+                names[at],
+                tidy_count(masses[at]),
+                tidy_count(masses[at] / masses.sum()),
+                int(sizes[at]),
+            )
             for at in np.argsort(-masses, kind="stable").tolist()
         ),
         columns={name: _tally(values, log) for name, values in log.columns.items()},
@@ -183,18 +181,39 @@ def _without(log: Log, unwanted: Collection[str]) -> Log:
     return dataclasses.replace(log, columns=kept, left_out=log.left_out | reasons)
 
 
-def _case(population: Population, unit: int, taken: Collection[str]) -> Case:
+def smoke_size(cases: int) -> int:
+    return min(_MOST_SMOKE, math.ceil(cases / 5))
+
+
+def drawn_case(
+    population: Population,
+    unit: int,
+    weight: float,
+    reason: str,
+    today: date,
+    taken: Collection[str],
+    smoke: bool,
+) -> Case:
     log, entry = population.log, int(population.entries[unit])
     question, history = log.questions[entry], log.history(entry)
     columns = stratifying_columns(population.recipe)
+    provenance = (
+        PurePath(log.source).name,
+        today.isoformat(),
+        reason,
+        tidy_count(population.asked[unit]),
+        "smoke" if smoke else "full",
+    )
     return Case(
         id=free_id(question, history, taken),
         question=question,
         history=history,
         segment=population.names[population.strata[unit]],
+        weight=tidy_weight(weight),
         time=log.time(entry),
-        metadata={
-            f"log_{name}" if plain(name) in (*PROVENANCE, "segment") else name: value
+        metadata=dict(zip(PROVENANCE, provenance, strict=True))
+        | {
+            case_column(name): value
             for name in columns
             if (value := log.columns[name][entry]) and population.recipe.by != ("segment",)
         },
@@ -218,12 +237,12 @@ async def _snapshot(population: Population, rng: np.random.Generator) -> Snapsho
         SnapshotQuery(
             log.questions[entry],
             segment,
-            _tidy(counts[entry]),
+            tidy_count(counts[entry]),
             {name: value for name, values in log.columns.items() if (value := values[entry])},
         )
         for entry, segment in zip(entries, await population.strata_of(entries), strict=True)
     )
-    return Snapshot(_tidy(size), tuple(sorted(queries, key=lambda q: (q.segment, q.question))))
+    return Snapshot(tidy_count(size), tuple(sorted(queries, key=lambda q: (q.segment, q.question))))
 
 
 def _tally(values: list[str | None], log: Log) -> dict[str, float]:
@@ -231,9 +250,13 @@ def _tally(values: list[str | None], log: Log) -> dict[str, float]:
     for value, count in zip(values, log.counts.tolist(), strict=True):
         if value is not None:
             tally[value] += count
-    return {value: _tidy(count) for value, count in tally.most_common()}
+    return {value: tidy_count(count) for value, count in tally.most_common()}
 
 
-def _tidy(number: float) -> float:
+def tidy_count(number: float) -> float:
     """A count is written without `.0`, and a share without seventeen digits."""
     return round(number) if number >= 1000 or number == int(number) else float(f"{number:.6g}")
+
+
+def tidy_weight(weight: float) -> float:
+    return float(f"{weight:.9g}")

@@ -60,6 +60,9 @@ class Category:
         self._expected = stated or bool(_OF_A_CATEGORY.search(words))
         self.refusal = None if self._expected else _refusal_by_name(words)
         """Why the column is not kept."""
+        self.name = header if stated else redact(header)
+        if self.name != header:
+            self.refusal = "its name holds personal data"
 
     def add(self, row: int, value: Any) -> None:
         if isinstance(value, list | tuple | dict):

@@ -5,7 +5,7 @@ import os
 from array import array
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -21,7 +21,7 @@ from doryang.files.cells.case_parts import as_history
 from doryang.files.sources import Records, describe
 from doryang.files.tables import Fields, Row, Rows, Table
 from doryang.records.cases import Turn
-from doryang.records.casesets import Manifest, Snapshot
+from doryang.records.casesets import Snapshot
 from doryang.records.errors import InputError
 
 if TYPE_CHECKING:
@@ -81,29 +81,37 @@ def read_traffic(
     """A log's queries from `since` on. A case set that has a snapshot reads as that snapshot."""
     manifest = read_manifest(Path(rows)) if isinstance(rows, str | os.PathLike) else None
     if manifest and manifest.snapshot:
-        return _snapshot_traffic(describe(rows), manifest, manifest.snapshot, redactor)
+        log, summary = snapshot_log(manifest.snapshot, redactor), manifest.traffic
+        log.columns.setdefault("segment", [*snapshot_segments(manifest.snapshot, redactor)])
+        return replace(
+            log,
+            source=describe(rows),
+            first=summary.first if summary else None,
+            last=summary.last if summary else None,
+        )
     resorts = {header: name for name, all in _LAST_RESORTS.items() for header in all.split()}
     table = Table(rows, Fields(_ALIASES, columns, resorts, never_dropped=("question",)))
     return _Reading(table, redactor, since).read()
 
 
-def _snapshot_traffic(
-    source: str, manifest: Manifest, snapshot: Snapshot, redactor: "Redactor"
-) -> Log:
-    queries = snapshot.queries
-    names = dict.fromkeys(name for query in queries for name in query.columns)
-    columns = {name: [query.columns.get(name) for query in queries] for name in names}
-    columns.setdefault("segment", [query.segment for query in queries])
+def snapshot_log(snapshot: Snapshot, redactor: "Redactor") -> Log:
+    """Redacted again, as a pattern may have been added since the snapshot was taken."""
+    queries, columns = snapshot.queries, {}
+    for name in dict.fromkeys(name for query in queries for name in query.columns):
+        if redactor.redact(name) == name:
+            values = redactor.redact_all([query.columns.get(name, "") for query in queries])
+            columns[name] = [value or None for value in values]
     return Log(
-        source=source,
-        # A pattern added since the build must mask both sides of a comparison alike.
-        questions=list(redactor.redact_all([query.question for query in queries])),
+        source="",
+        questions=redactor.redact_all([query.question for query in queries]),
         counts=np.array([query.count for query in queries], float),
         size=snapshot.size,
         columns=columns,
-        first=manifest.traffic.first if manifest.traffic else None,
-        last=manifest.traffic.last if manifest.traffic else None,
     )
+
+
+def snapshot_segments(snapshot: Snapshot, redactor: "Redactor") -> list[str]:
+    return redactor.redact_all([query.segment for query in snapshot.queries])
 
 
 class _Reading:
@@ -230,7 +238,7 @@ class _Reading:
             blank=self._records - self._with_query,
             earlier=self._earlier,
             replies=self._replies,
-            left_out={name: c.refusal for name, c in categories.items() if c.refusal},
+            left_out={c.name: c.refusal for c in categories.values() if c.refusal},
         )
 
 

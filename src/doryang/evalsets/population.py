@@ -8,13 +8,13 @@ from msgspec.structs import replace
 
 from doryang.evalsets.duplicates import duplicate_groups
 from doryang.evalsets.logs import Log
-from doryang.evalsets.strata import JOINER, Indices, representatives, sample_strata
+from doryang.evalsets.segments import segment_names
+from doryang.evalsets.strata import Indices, representatives, sample_strata
 from doryang.evalsets.topics import NO_TOPIC, Topics, find_topics, usual_count
 from doryang.files.headers import plain
 from doryang.judges.calls import Embedder
 from doryang.records.casesets import TOPIC, Recipe
 from doryang.records.errors import InputError, did_you_mean
-from doryang.runs.results import NO_SEGMENT
 from doryang.stats.intervals import Floats
 
 UNASSIGNED = "(no topic)"
@@ -122,15 +122,15 @@ def _first_phase(
 async def _stratum_names(
     log: Log, recipe: Recipe, topics: Topics | None, entries: Sequence[int]
 ) -> list[str]:
-    parts = []
+    parts: list[Sequence[str | None]] = []
     for name in recipe.by:
         if topics and name == TOPIC:
             found = (await topics.assign([log.questions[entry] for entry in entries])).tolist()
             parts.append([UNASSIGNED if at == NO_TOPIC else topics.names[at] for at in found])
         else:
             values = log.columns[name]
-            parts.append([values[entry] or NO_SEGMENT for entry in entries])
-    return list(map(JOINER.join, zip(*parts, strict=True)))
+            parts.append([values[entry] for entry in entries])
+    return segment_names(parts)
 
 
 def _codes(values: Sequence[object]) -> Indices:

@@ -9,10 +9,12 @@ from datetime import date
 import numpy as np
 from msgspec.structs import replace
 
-from doryang.evalsets.building import _MOST_SMOKE, _case, _tidy
-from doryang.evalsets.relabelling import HASHES, STALE, check_labels
+from doryang.evalsets.building import drawn_case, smoke_size, tidy_count, tidy_weight
+from doryang.evalsets.population import stratifying_columns
+from doryang.evalsets.relabelling import check_labels
 from doryang.evalsets.renewing import Addition, renew
 from doryang.evalsets.retiring import held_by_minimums, times_asked, unasked
+from doryang.evalsets.segments import case_column
 from doryang.evalsets.subjects import case_weights
 from doryang.evalsets.survey import Survey
 from doryang.records.cases import Case, Chunk
@@ -36,6 +38,7 @@ class _Draft:
 
 def propose(
     case_set: CaseSet,
+    masked: CaseSet,
     path: str,
     survey: Survey | None,
     corpus: Iterable[Chunk] | None,
@@ -43,16 +46,25 @@ def propose(
     *,
     retire_hand_written: bool = False,
 ) -> tuple[CaseSet, Refresh]:
-    """The same set, traffic and corpus give the same proposal."""
-    draft = _Draft(list(case_set.cases), case_set.manifest)
+    """The same set, traffic and corpus give the same proposal. `masked` is the set as surveyed."""
+    draft = _Draft(list(masked.cases), masked.manifest)
+    history = []
+    pairs = zip(_every_case(case_set), _every_case(masked), strict=True)
+    if ids := tuple(old.id for old, new in pairs if old != new):
+        summary = f"Masked what redaction now finds in {len(ids):,} cases that were drawn earlier."
+        history.append(Change(today, "redact", summary, ids))
+        draft.notes.append(f"{summary} Earlier versions of the files still hold that text.")
     if survey:
         _follow_traffic(draft, survey, today, retire_hand_written)
     stale: dict[str, str] = {}
     if corpus is not None:
-        draft.cases, stale, notes = check_labels(draft.cases, corpus, today)
+        draft.cases, stale, restored, notes = check_labels(draft.cases, corpus, today)
         draft.notes += notes
+        if restored:
+            summary = f"Restored the labels of {len(restored):,}, whose gold chunks match again."
+            history.append(Change(today, "label", summary, tuple(restored)))
+            draft.notes.append(summary)
     relabel = [_named(case, stale[case.id]) for case in draft.cases if case.id in stale]
-    history = []
     if survey:
         summary = (
             f"Added {len(draft.added):,}, retired {len(draft.retired):,} and renewed the weights, "
@@ -78,6 +90,10 @@ def propose(
     )
 
 
+def _every_case(case_set: CaseSet) -> list[Case]:
+    return [*case_set.cases, *(each.case for each in case_set.manifest.retired)]
+
+
 def _follow_traffic(draft: _Draft, survey: Survey, today: date, retire_hand_written: bool) -> None:
     cases, manifest = draft.cases, draft.manifest
     reasons = unasked(cases, manifest, survey)
@@ -94,7 +110,7 @@ def _follow_traffic(draft: _Draft, survey: Survey, today: date, retire_hand_writ
         _reweighted(cases[at], at, weights[at], survey, drawn=at not in hand_written)
         for at in np.flatnonzero(kept).tolist()
     ]
-    added = _new_cases(additions, staying, cases, manifest.retired, survey, today)
+    added = _new_cases(additions, staying, cases, survey, today)
     draft.cases = [*staying, *added]
     draft.added = [_named(case, case.metadata["reason"]) for case in added]
     draft.retired = [_named(cases[at], why) for at, why in leaving.items()]
@@ -133,10 +149,10 @@ def _follow_traffic(draft: _Draft, survey: Survey, today: date, retire_hand_writ
 
 def _reweighted(case: Case, at: int, weight: float, survey: Survey, *, drawn: bool) -> Case:
     unit, population = survey.same_unit[at], survey.population
-    asked = {"asked": _tidy(population.asked[unit]) if unit >= 0 else 0} if drawn else {}
+    asked = {"asked": tidy_count(population.asked[unit]) if unit >= 0 else 0} if drawn else {}
     return replace(
         case,
-        weight=float(f"{weight:.9g}"),
+        weight=tidy_weight(weight),
         segment=case.segment or population.names[survey.cases.strata[at]],
         metadata=case.metadata | asked,
     )
@@ -146,30 +162,26 @@ def _new_cases(
     additions: Sequence[Addition],
     staying: Sequence[Case],
     earlier: Sequence[Case],
-    retired: Sequence[Retired],
     survey: Survey,
     today: date,
 ) -> list[Case]:
     population, taken = survey.population, {case.id for case in earlier}
-    returning = {(each.case.question, each.case.history): each.case for each in retired}
+    columns = set(map(case_column, stratifying_columns(population.recipe)))
     smoke = _smoke(len(additions), staying, earlier)
     cases = []
     for at, addition in enumerate(sorted(additions, key=lambda a: population.strata[a.unit])):
-        case = _case(population, addition.unit, taken)
+        unit, weight, reason = addition.unit, addition.weight, addition.reason
+        case = drawn_case(population, unit, weight, reason, today, taken, at in smoke)
         taken.add(case.id)
-        metadata = {
-            "origin": survey.summary.source,
-            "date": today.isoformat(),
-            "reason": addition.reason,
-            "asked": _tidy(population.asked[addition.unit]),
-            "split": "smoke" if at in smoke else "full",
-        } | case.metadata
-        if old := returning.get((case.question, case.history)):
-            case = replace(case, reference=old.reference, relevant_ids=old.relevant_ids)
-            metadata |= {
-                name: old.metadata[name] for name in (HASHES, STALE) if name in old.metadata
-            }
-        cases.append(replace(case, weight=float(f"{addition.weight:.9g}"), metadata=metadata))
+        if old := survey.returning.get(unit):
+            theirs = {name: cell for name, cell in old.metadata.items() if name not in columns}
+            case = replace(
+                case,
+                reference=old.reference,
+                relevant_ids=old.relevant_ids,
+                metadata=theirs | case.metadata,
+            )
+        cases.append(case)
     return sorted(cases, key=lambda case: (case.segment, case.id))
 
 
@@ -178,7 +190,7 @@ def _smoke(count: int, staying: Sequence[Case], earlier: Sequence[Case]) -> set[
     if not any(case.metadata.get("split") == "smoke" for case in earlier):
         return set()
     size = len(staying) + count
-    chosen = math.ceil(count * min(_MOST_SMOKE, math.ceil(size / 5)) / size)
+    chosen = math.ceil(count * smoke_size(size) / size)
     return {at * count // chosen for at in range(chosen)}
 
 
@@ -186,7 +198,7 @@ def _traffic_strata(survey: Survey, cases: Sequence[Case]) -> tuple[Stratum, ...
     population, counts = survey.population, Counter(case.segment for case in cases)
     masses = np.bincount(population.strata, population.masses)
     strata = (
-        Stratum(name, _tidy(mass), _tidy(mass / masses.sum()), counts[name])
+        Stratum(name, tidy_count(mass), tidy_count(mass / masses.sum()), counts[name])
         for name, mass in zip(population.names, masses, strict=False)
     )
     return tuple(sorted(strata, key=lambda stratum: -stratum.share))

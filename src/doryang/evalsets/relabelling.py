@@ -1,6 +1,6 @@
 """Labels that the corpus no longer bears out."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
 from typing import Any, TypeVar
 
@@ -17,6 +17,14 @@ STALE = "stale_labels"
 T = TypeVar("T")
 
 
+class _Labels(msgspec.Struct):
+    """What an entry of `stale_labels` can give back."""
+
+    relevant_ids: dict[str, float] = {}
+    reference: str | None = None
+    gold_hashes: dict[str, str] = {}
+
+
 def chunk_hash(text: str) -> str:
     """The same however the text is wrapped or indented."""
     return short_hash(" ".join(text.split()).encode())
@@ -24,16 +32,27 @@ def chunk_hash(text: str) -> str:
 
 def check_labels(
     cases: Sequence[Case], corpus: Iterable[Chunk], today: date
-) -> tuple[list[Case], dict[str, str], list[str]]:
-    """The cases with their gold chunks' hashes, why some need new labels, and notes.
+) -> tuple[list[Case], dict[str, str], list[str], list[str]]:
+    """The cases with their gold chunks' hashes, why some need labels, which regain theirs, notes.
 
     Such a case's gold ids and reference move to `stale_labels`, where no metric reads them.
     """
-    wanted = {id for case in cases for id in _gold(case)}
+    in_use = {id for case in cases for id in _gold(case.relevant_ids)}
+    wanted = in_use | {
+        id for case in cases for old in _set_aside_in(case) for id in old.relevant_ids
+    }
     current = {chunk.id: chunk_hash(chunk.text) for chunk in corpus if chunk.id in wanted}
-    checked, stale, first_seen = [], {}, 0
-    for case in cases:
-        gold, recorded = _gold(case), _column(case, HASHES, dict[str, str]) or {}
+    if in_use and not current:
+        raise InputError(
+            f"--corpus has none of the set's {len(in_use):,} gold chunks, such as '{min(in_use)}', "
+            "so nothing was changed. Name the corpus that these ids refer to. If every id has "
+            "changed, empty the cases' relevant_ids and label them again."
+        )
+    checked, stale, restored, first_seen = [], {}, [], 0
+    for earlier in cases:
+        if (case := _restored(earlier, current)) is not earlier:
+            restored.append(case.id)
+        gold, recorded = _gold(case.relevant_ids), _hashes(case)
         vanished = [id for id in gold if id not in current]
         changed = [
             id for id in gold if id in current and recorded.get(id, current[id]) != current[id]
@@ -52,24 +71,49 @@ def check_labels(
         else:
             checked.append(case)
     notes = []
-    if wanted and not current:
-        notes.append("The corpus has none of the gold chunks. Is it the one that the ids refer to?")
     if first_seen:
         notes.append(
             f"Cases whose gold chunks get their first hashes: {first_seen:,}. "
             "Only changes from now on can be seen."
         )
-    if unseen := sum(bool(case.reference) and not _gold(case) for case in cases):
+    if unseen := sum(bool(case.reference) and not _gold(case.relevant_ids) for case in cases):
         notes.append(f"References without gold chunks, which cannot be checked: {unseen:,}.")
-    return checked, stale, notes
+    return checked, stale, restored, notes
 
 
-def _gold(case: Case) -> list[str]:
-    return [id for id, grade in (case.relevant_ids or {}).items() if grade > 0]
+def _gold(grades: Mapping[str, float] | None) -> list[str]:
+    return [id for id, grade in (grades or {}).items() if grade > 0]
+
+
+def _hashes(case: Case) -> dict[str, str]:
+    return _column(case, HASHES, dict[str, str]) or {}
+
+
+def _set_aside_in(case: Case) -> list[_Labels]:
+    return _column(case, STALE, list[_Labels]) or []
+
+
+def _restored(case: Case, current: Mapping[str, str]) -> Case:
+    """With its latest labels whose chunks are as they were, unless it has been labelled anew."""
+    if case.relevant_ids or case.reference:
+        return case
+    for at, old in reversed(list(enumerate(_set_aside_in(case)))):
+        gold, hashes = _gold(old.relevant_ids), old.gold_hashes
+        if gold and all(id in current and hashes.get(id) in (None, current[id]) for id in gold):
+            entries = _column(case, STALE, list[dict[str, Any]]) or []
+            metadata = {name: value for name, value in case.metadata.items() if name != STALE}
+            if others := entries[:at] + entries[at + 1 :]:
+                metadata[STALE] = others
+            if hashes:
+                metadata[HASHES] = hashes
+            return replace(
+                case, relevant_ids=old.relevant_ids, reference=old.reference, metadata=metadata
+            )
+    return case
 
 
 def _set_aside(case: Case, reason: str, today: date) -> Case:
-    labels = {"relevant_ids": case.relevant_ids, "reference": case.reference}
+    labels = {"relevant_ids": case.relevant_ids, "reference": case.reference, HASHES: _hashes(case)}
     record = {"date": today.isoformat(), "reason": reason} | {k: v for k, v in labels.items() if v}
     metadata = {name: value for name, value in case.metadata.items() if name != HASHES}
     metadata[STALE] = [*(_column(case, STALE, list[dict[str, Any]]) or ()), record]

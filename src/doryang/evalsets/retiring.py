@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from doryang.evalsets.strata import matching, stated_minimum
 from doryang.evalsets.survey import Survey
 from doryang.records.cases import Case
-from doryang.records.casesets import Manifest
+from doryang.records.casesets import Manifest, was_drawn
 
 _LEAST_ASKED = 5
 """A rarer query was drawn to stand for others, and nobody expects to meet it again."""
@@ -15,7 +15,7 @@ _RARE = 0.01
 
 def times_asked(case: Case, manifest: Manifest) -> float | None:
     """In the traffic that the set was last weighted to; `None` for a hand-written case."""
-    if manifest.traffic is None or not {"origin", "reason", "asked"} <= case.metadata.keys():
+    if manifest.traffic is None or not was_drawn(case):
         return None
     try:
         return float(case.metadata["asked"])

@@ -2,26 +2,25 @@
 
 import heapq
 from collections.abc import Sequence
-from itertools import permutations
 
 import numpy as np
 from numpy.typing import NDArray
 
+from doryang.evalsets.segments import segment_columns, segment_names
 from doryang.evalsets.strata import JOINER
 from doryang.evalsets.subjects import shared_subjects, thinned_traffic, traffic_of
 from doryang.evalsets.traffic import Traffic
 from doryang.judges.calls import Embedder
 from doryang.records.cases import Case
-from doryang.records.casesets import TOPIC
+from doryang.records.casesets import TOPIC, Recipe
 from doryang.records.errors import InputError
 from doryang.records.upkeep import Group
-from doryang.runs.results import NO_SEGMENT, labels_of
+from doryang.runs.results import labels_of
 from doryang.stats.contrasts import coded
 from doryang.stats.intervals import Floats
 from doryang.text.redaction import Redactor
 
 _EXAMPLES = 3
-_MOST_SEGMENT_PARTS = 3
 
 
 class Mix:
@@ -72,37 +71,13 @@ class Mix:
         return tuple(dict.fromkeys(self._traffic.questions[at] for at in chosen))
 
 
-def stratum_labels(traffic: Traffic, columns: Sequence[str]) -> list[str]:
-    values = zip(*(traffic.columns[name] for name in columns), strict=True)
-    return [JOINER.join(value or NO_SEGMENT for value in own) for own in values]
-
-
-def segment_columns(cases: Sequence[Case], traffic: Traffic) -> tuple[str, ...]:
-    """The log's columns that the cases' segments are made of; none if it has no such."""
-    segments = {case.segment for case in cases if case.segment} - {NO_SEGMENT}
-    values = {name: set(own) for name, own in traffic.columns.items()}
-    whole = max(values, key=lambda name: len(values[name] & segments), default="")
-    if whole and values[whole] & segments:
-        return (whole,)
-    # Only the columns that the cases carry too, as `cases build` writes them.
-    carried = [
-        name
-        for name in values
-        if any(name in case.metadata or f"log_{name}" in case.metadata for case in cases)
-    ]
-    for count in range(2, min(len(carried), _MOST_SEGMENT_PARTS) + 1):
-        for columns in permutations(carried[:5], count):
-            if segments.intersection(stratum_labels(thinned_traffic(traffic), columns)):
-                return columns
-    return ()
-
-
 async def find_mix(
     cases: Sequence[Case],
     traffic: Traffic,
     by: str | None,
     redactor: Redactor,
     embedder: Embedder | None,
+    recipe: Recipe | None = None,
 ) -> tuple[Mix, str | None]:
     """Grouped by the column `by`, else by segments that the log has too, else by topics.
 
@@ -110,17 +85,18 @@ async def find_mix(
     """
     own = traffic_of(cases, redactor)
     named = {name.casefold(): name for name in traffic.columns}.get((by or "").casefold())
-    columns = (named,) if named else segment_columns(cases, traffic)
     if by and by.casefold() not in (TOPIC, "segment") and not named:
         raise InputError(
             f"{traffic.source} has no categorical column '{by}' to reweight by. "
             f"It has: {', '.join(traffic.columns) or 'none'}. `topic` finds topics in the text."
         )
-    if named or (columns and (by or "").casefold() != TOPIC):
+    columns: tuple[str, ...] = (named,) if named else ()
+    if not named and (by or "").casefold() != TOPIC:
+        columns = segment_columns(cases, traffic, recipe)
+    if columns:
         labels = labels_of(cases, by if named else None)
-        return Mix(labels, own.counts, stratum_labels(traffic, columns), traffic), JOINER.join(
-            columns
-        )
+        asked = segment_names(traffic.columns[name] for name in columns)
+        return Mix(labels, own.counts, asked, traffic), JOINER.join(columns)
     if not any(own.questions):
         raise InputError(
             f"The cases have no questions to find topics in, and {traffic.source} has no column "

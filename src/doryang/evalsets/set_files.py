@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
@@ -64,13 +65,31 @@ def read_manifest(path: Path) -> Manifest | None:
         content = source.read_text(encoding="utf-8-sig")
         if (version := msgspec.json.decode(content, type=_Header).format) > FORMAT:
             raise InputError(f"{source} has format {version}. Upgrade Doryang to read it.")
-        return msgspec.json.decode(content, type=Manifest)
+        manifest = msgspec.json.decode(content, type=Manifest)
+        if key := next(_unknown_keys(msgspec.json.decode(content), manifest, ""), None):
+            raise InputError(
+                f"{source} has the unknown key '{key}', which the next write would erase. "
+                "Upgrade Doryang if a later version wrote it, or else remove the key."
+            )
+        return manifest
     except OSError as error:
         raise InputError(f"{source}: cannot be read: {error.strerror}.") from None
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
         raise InputError(
             f"{source} is damaged: {error}. Restore it from version control."
         ) from None
+
+
+def _unknown_keys(written: Any, read: object, place: str) -> Iterator[str]:
+    if isinstance(read, msgspec.Struct):
+        for key, part in written.items():
+            if key in read.__struct_fields__:
+                yield from _unknown_keys(part, getattr(read, key), f"{place}{key}.")
+            else:
+                yield place + key
+    elif isinstance(read, tuple):
+        for at, (part, item) in enumerate(zip(written, read, strict=True)):
+            yield from _unknown_keys(part, item, f"{place}{at}.")
 
 
 def read_set(path: Path, columns: Mapping[str, str] | None = None) -> CaseSet:

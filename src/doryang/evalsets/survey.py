@@ -12,10 +12,11 @@ from numpy.typing import NDArray
 
 from doryang.evalsets.building import Draw, draw_cases
 from doryang.evalsets.duplicates import duplicate_groups
-from doryang.evalsets.logs import Log
+from doryang.evalsets.logs import Log, snapshot_log, snapshot_segments
 from doryang.evalsets.neighbours import deserted, nearest_cases
 from doryang.evalsets.population import UNASSIGNED, Population, stratifying_columns
-from doryang.evalsets.reweighting import segment_columns
+from doryang.evalsets.relabelling import STALE
+from doryang.evalsets.segments import segment_columns
 from doryang.evalsets.shifts import Sample, Shifts, find_shifts
 from doryang.evalsets.strata import JOINER, Indices, allocate, sample_strata
 from doryang.evalsets.subjects import MOST_QUERIES, shared_subjects, traffic_of
@@ -53,6 +54,8 @@ class Survey:
     """For each case, the unit that asks its very question, or -1."""
     asked: Floats
     """For each case, how often the log has its very question, in any stratum."""
+    returning: dict[int, Case]
+    """By unit, the retired case that asked its question."""
 
 
 def recipe_for(case_set: CaseSet, log: Log, size: int | None) -> Recipe:
@@ -89,21 +92,23 @@ async def take_survey(
     draw = await draw_cases(log, recipe, embedder, today, since)
     cases, snapshot = case_set.cases, case_set.manifest.snapshot
     own = traffic_of(cases, redactor)
+    retired = [each.case for each in case_set.manifest.retired]
+    known = [*own.questions, *traffic_of(retired, redactor).questions]
     groups = duplicate_groups(
-        [*log.questions, *own.questions], np.concatenate([log.counts, np.ones(len(cases))])
+        [*log.questions, *known], np.concatenate([log.counts, np.ones(len(known))])
     )
-    of_log, of_cases = np.split(groups, [len(log.questions)])
+    of_log, of_cases, of_retired = np.split(groups, np.cumsum([len(log.questions), len(cases)]))
     population = _thinned(draw.population, of_log, of_cases)
     questions = [log.questions[entry] for entry in population.entries.tolist()]
     now = Traffic(
         source="", questions=questions, counts=population.masses, size=min(log.size, MOST_QUERIES)
     )
-    then = _snapshot_log(snapshot) if snapshot else own
+    then = snapshot_log(snapshot, redactor) if snapshot else own
     subjects = await shared_subjects(then, now, embedder)
     in_then, in_now, in_cases = [await subjects.of(side.questions) for side in (then, now, own)]
 
-    segments = (
-        [query.segment for query in snapshot.queries] if snapshot else [c.segment for c in cases]
+    segments: Sequence[str | None] = (
+        snapshot_segments(snapshot, redactor) if snapshot else [case.segment for case in cases]
     )
     moved = None
     if population.recipe.clustered:
@@ -146,7 +151,7 @@ async def take_survey(
     return Survey(
         population=population,
         summary=draw.traffic,
-        snapshot=await _renamed(draw, population.topics),
+        snapshot=await _renamed(draw, population.topics, redactor),
         shifts=shifts,
         units=units,
         cases=of_set,
@@ -154,6 +159,7 @@ async def take_survey(
         deserted=abandoned,
         same_unit=_same_units(population, of_log, cases, of_cases, case_strata),
         asked=np.bincount(of_log, log.counts, groups.max() + 1)[of_cases].astype(np.float64),
+        returning=_returning(population, of_log, retired, of_retired),
     )
 
 
@@ -248,23 +254,33 @@ def _same_units(
     return np.array([units.get((g, c.history, by_topic or s), -1) for g, c, s in keys], np.intp)
 
 
-def _snapshot_log(snapshot: Snapshot, columns: Sequence[str] = ()) -> Log:
-    queries = snapshot.queries
-    return Log(
-        source="",
-        questions=[query.question for query in queries],
-        counts=np.array([query.count for query in queries], float),
-        size=snapshot.size,
-        columns={name: [query.columns.get(name) for query in queries] for name in columns},
+def _returning(
+    population: Population, of_log: Indices, retired: Sequence[Case], of_retired: Indices
+) -> dict[int, Case]:
+    """Where several asked one question, the last to retire of those that were labelled."""
+    pairs = sorted(
+        zip(of_retired.tolist(), retired, strict=True),
+        key=lambda pair: bool(
+            pair[1].reference or pair[1].relevant_ids or STALE in pair[1].metadata
+        ),
     )
+    latest = {(group, case.history): case for group, case in pairs}
+    returning = {}
+    for unit in np.flatnonzero(np.isin(of_log[population.entries], of_retired)).tolist():
+        entry = int(population.entries[unit])
+        if case := latest.get((int(of_log[entry]), population.log.history(entry))):
+            returning[unit] = case
+    return returning
 
 
-async def _renamed(draw: Draw, topics: Topics | None) -> Snapshot:
+async def _renamed(draw: Draw, topics: Topics | None, redactor: Redactor) -> Snapshot:
     """The new snapshot, under the set's own names of topics."""
     if topics is draw.population.topics:
         return draw.snapshot
     queries = draw.snapshot.queries
-    log = _snapshot_log(draw.snapshot, list(draw.population.log.columns))
+    log = snapshot_log(draw.snapshot, redactor)
+    for name in draw.population.log.columns:  # a rare column may be in none of the sample
+        log.columns.setdefault(name, [None] * len(queries))
     named = dataclasses.replace(draw.population, log=log, topics=topics)
     pairs = zip(queries, await named.strata_of(range(len(queries))), strict=True)
     renamed = (replace(query, segment=segment) for query, segment in pairs)

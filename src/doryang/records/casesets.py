@@ -13,6 +13,11 @@ PROVENANCE = ("origin", "date", "reason", "asked", "split")
 """The columns that say why a case is in the set."""
 
 
+def was_drawn(case: Case) -> bool:
+    """From a log, rather than written by hand."""
+    return {"origin", "reason", "asked"} <= case.metadata.keys()
+
+
 class Recipe(Struct, frozen=True, kw_only=True):
     """How a set is drawn, so that a refresh can repeat it."""
 
@@ -81,12 +86,12 @@ class Retired(Struct, frozen=True):
 class Change(Struct, frozen=True, omit_defaults=True):
     date: date
     action: str
-    """`build`, `label` or `refresh`."""
+    """`build`, `label`, `redact` or `refresh`."""
     summary: str
     cases: tuple[str, ...] = ()
 
 
-class Manifest(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+class Manifest(Struct, frozen=True, kw_only=True):
     format: int = FORMAT
     built: date | None = None
     refreshed: date | None = None
