@@ -65,7 +65,7 @@ def test_drift_and_missed_strata_are_mended_by_a_refresh(segment):
 def test_size_comes_from_the_runs_spread_and_its_weights():
     scored_set(scores(480, 600))
     assert checked()["size"].outcome == "passed"
-    assert checked(drop=0.02)["size"].command.endswith("--size 3140")
+    assert checked(drop=0.02)["size"].command.endswith("--size 3454")
     scored_set([row | {"weight": 9 if at % 10 else 81} for at, row in enumerate(scores(480, 600))])
     size = checked()["size"]
     assert size.figures["hit@1"] == pytest.approx(
@@ -123,3 +123,17 @@ def test_the_command():
     assert [check["name"] for check in document["warnings"]] == ["size", "production"]
     assert "0 warnings, 2 passed, 4 not checked" in command("cases", "check", "--drop", 0.3).stdout
     assert "--drop" in command("cases", "check", "--drop", 5, status=2).stderr
+
+
+def test_no_refresh_is_advised_for_a_minimum_that_traffic_cannot_meet():
+    rare = {"question": "Is my account hacked?", "segment": "fraud"}
+    doryang.build_cases([*log(THEN, 200, segment=str), rare], size=20, minimums={"fraud": 5})
+    strata = checked()["strata"]
+    assert strata.outcome == "warning" and "by hand" in strata.message and not strata.command
+
+
+def test_the_advised_size_is_enough():
+    rows = log(THEN, segment=str)
+    doryang.build_cases(rows, size=30)
+    doryang.refresh_cases(rows, size=int(checked()["size"].command.split()[-1]), apply=True)
+    assert checked()["size"].outcome != "warning"

@@ -111,3 +111,25 @@ def test_drift_reads_a_set_by_the_settings_columns():
     write_jsonl(CASES, [{"ask": row["question"]} for row in rows])
     Path("doryang.toml").write_text("[columns]\nquestion = 'ask'\n")
     assert doryang.check_drift(CASES, rows).verdict == "steady"
+
+
+@pytest.mark.parametrize(
+    "header", ["password", "비밀번호", "pin", "PIN code", "ssn", "주민등록번호"]
+)
+def test_a_column_of_secrets_is_left_out(header):
+    doryang.build_cases([row | {header: "tiger", "plan": "pro"} for row in log(THEN, 60)], size=10)
+    assert "tiger" not in MANIFEST.read_text() and '"pro"' in MANIFEST.read_text()
+
+
+def test_a_log_too_short_to_tell_changes_nothing():
+    doryang.build_cases(log(THEN, 200), size=20)
+    before = read_set(CASES)
+    with pytest.raises(doryang.InputError, match="too short"):
+        doryang.refresh_cases([{"question": "Where is my PIN?"}], apply=True)
+    assert read_set(CASES) == before
+
+
+def test_a_row_of_totals_is_no_query():
+    Path("log.csv").write_text("question,segment,count\nWhy?,a,5\ntotal,a,2\nTotal,,7\n")
+    with pytest.raises(doryang.InputError, match="row 4: it sums up"):
+        doryang.build_cases("log.csv")

@@ -1,3 +1,7 @@
+import gzip
+import json
+import random
+
 import pytest
 from support.commands import doryang as command
 from support.commands import write_jsonl
@@ -24,7 +28,8 @@ def test_the_winner_is_reversed_and_the_gap_is_named(segment):
     assert comparison.changes["hit@1"].low > 0 > today.metrics["hit@1"].high
     assert today.metrics["hit@1"].difference == pytest.approx(-0.75, abs=0.05)
     assert today.uncovered == pytest.approx(0.2, abs=0.03)
-    assert {subject_of(query) for group in today.groups for query in group.examples} == {"visa"}
+    gaps = (g for g in today.groups if g.examples and set(map(subject_of, g.examples)) == {"visa"})
+    assert sum(group.traffic_share for group in gaps) == pytest.approx(0.2, abs=0.03)
     assert "B wins on the set, A on traffic" in repr(comparison)
 
 
@@ -90,3 +95,21 @@ def test_a_tie_between_columns_is_refused():
         doryang.compare_runs(run, run, traffic=asked)
     named = doryang.compare_runs(run, run, traffic=asked, columns={"segment": "area"})
     assert (named.reweighted.by, named.reweighted.uncovered) == ("segment", 0)
+
+
+def test_new_subjects_are_not_covered_by_the_topics_that_they_hide_in(public_data):
+    with gzip.open(public_data / "banking77/queries.jsonl.gz", "rt", encoding="utf-8") as lines:
+        rows = [json.loads(line) for line in lines]
+    random.Random(0).shuffle(rows)
+    withheld = sorted({row["label"] for row in rows})[::26]
+    old, new = (
+        [{"question": row["text"]} for row in rows if (row["label"] in withheld) == is_new]
+        for is_new in (False, True)
+    )
+    doryang.build_cases(old[:3000])
+    run = doryang.run_app(lambda _: {"answer": "Yes."}, "cases.jsonl", ["answer_failure_rate"])
+    steady, moved = (
+        doryang.compare_runs(run, run, traffic=traffic).reweighted.uncovered
+        for traffic in (old[3000:5000], old[3000:4740] + new[:260])
+    )
+    assert steady < 0.03 and 0.06 < moved < 0.2

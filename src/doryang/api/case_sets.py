@@ -1,12 +1,14 @@
 """Arguments that the functions on sets of cases share."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import UTC, date, datetime
 from pathlib import Path
 
+from doryang.evalsets.set_files import read_manifest, read_set
 from doryang.files.cells.times import time_readings
 from doryang.files.cells.values import CellError
-from doryang.records.casesets import Manifest
+from doryang.records.cases import Case
+from doryang.records.casesets import Manifest, was_drawn
 from doryang.records.errors import InputError
 from doryang.runs.project import Location, Project
 
@@ -18,6 +20,16 @@ def set_path(project: Project, given: Location | None) -> Path:
         return Path(given)
     path = project.root / (project.settings.cases or "cases.jsonl")
     return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
+
+
+def manifest_of(cases: Sequence[Case], project: Project) -> Manifest:
+    """That of the settings' set, if a run's cases were drawn for it; else an empty one."""
+    drawn, path = {case.id for case in cases if was_drawn(case)}, set_path(project, None)
+    if drawn and read_manifest(path):
+        case_set = read_set(path, project.columns())
+        if drawn <= {case.id for case in case_set.cases}:
+            return case_set.manifest
+    return Manifest()
 
 
 def set_columns(project: Project) -> dict[str, str]:

@@ -71,6 +71,7 @@ class Comparison(RunComparison):
     async def _reweigh(
         self, log: "Rows", by: str | None, columns: Mapping[str, str] | None, project: Project
     ) -> Reweighted | None:
+        from doryang.api.case_sets import manifest_of
         from doryang.evalsets.logs import read_traffic
         from doryang.evalsets.reweighting import find_mix
         from doryang.runs.embedding import project_embedder
@@ -81,8 +82,9 @@ class Comparison(RunComparison):
         if not self.changes:
             return None
         cases = [result.case for result in self.b.read_cases([self._in_b[id] for id in self.ids])]
+        manifest = manifest_of(cases, project)
         async with project_embedder(project) as embedder:
-            mix, column = await find_mix(cases, traffic, by, redactor, embedder)
+            mix, column = await find_mix(cases, traffic, by, redactor, embedder, manifest)
         changes, covered = dict[str, Change](), {}
         for metric in self.metrics:
             before, after = (side.of_metrics([metric.name]) for side in (self._before, self._after))

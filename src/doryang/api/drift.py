@@ -43,8 +43,10 @@ async def acheck_drift(
     manifest = read_manifest(Path(reference)) if isinstance(reference, str | os.PathLike) else None
     own = _fitting(set_columns(project), reference) | _fitting(columns or {}, reference)
     sides = (
-        read_traffic(reference, redactor, own),
-        read_traffic(window, redactor, log_columns(manifest, columns), since=since),
+        read_traffic(reference, redactor, own, topics_suffice=True),
+        read_traffic(
+            window, redactor, log_columns(manifest, columns), since=since, topics_suffice=True
+        ),
     )
     for side in sides:
         for column in asked or ():

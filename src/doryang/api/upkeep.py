@@ -177,9 +177,7 @@ async def _against_traffic(
     reference = read_traffic(path, redactor, set_columns(project))
     async with project_embedder(project) as embedder:
         drift = await measure_drift(reference, log, embedder)
-        mix, _ = await find_mix(
-            case_set.cases, log, None, redactor, embedder, case_set.manifest.recipe
-        )
+        mix, _ = await find_mix(case_set.cases, log, None, redactor, embedder, case_set.manifest)
     return [
         checking.check_drift(drift, refresh),
         checking.check_strata(case_set, mix.groups(), log.size, refresh),

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from doryang.files.cells.values import as_text
+from doryang.text.redaction import SECRET_FIELD
 
 _MOST_VALUES = 200
 _MOST_EXPECTED = 5000
@@ -28,6 +29,12 @@ _IDENTIFYING = re.compile(
     r"(?:first|last|full|sur)?name)$"
     r"|(?:사용자|고객|회원|세션|작성자|질문자|담당자|상담원|상담사|계정) ?(?:명|번호)?$"
     r"|(?:아이디|이름|성명|닉네임|이메일|전화번호|연락처|주소|사번|학번)$"
+)
+_CONFIDENTIAL = re.compile(
+    r"(?:^| )(?:ssn|rrn|tin|otp|dob|iban|pin|pw|pwd|passport|social security|national insurance|"
+    r"birth(?:day|date)?|credentials?|pass(?:word|code)|(?:security|verification|access) code|"
+    r"(?:card|tax|licen[cs]e)(?= (?:no|num|number)))(?: (?:no|num|number|code|date|last|value))?$"
+    r"|(?:주민|등록|여권|카드|계좌|인증|면허|핀) ?번호$|생년월일$|생일$"
 )
 _OF_A_CATEGORY = re.compile(
     r"(?:topic|intent|category|segment|label|type|product|model|plan|tier|impact|priority|channel|"
@@ -63,6 +70,8 @@ class Category:
         self.name = header if stated else redact(header)
         if self.name != header:
             self.refusal = "its name holds personal data"
+        elif not stated and (SECRET_FIELD.search(header.strip()) or _CONFIDENTIAL.search(words)):
+            self.refusal = "its name says that it holds secrets or personal data"
 
     def add(self, row: int, value: Any) -> None:
         if isinstance(value, list | tuple | dict):

@@ -57,16 +57,18 @@ def check_strata(
     least = max(LEAST_SHARE, _LEAST_QUERIES / queries) if groups else 1.0
     missed = [g for g in groups or () if not g.cases and g.traffic_share >= least]
     uncovered = sum(group.traffic_share for group in groups or () if not group.cases)
-    problems = _unmet_minimums(case_set)
+    problems, exhausted = _unmet_minimums(case_set)
     if missed or uncovered >= max(5 * LEAST_SHARE, least):
         missed = missed or [group for group in groups or () if not group.cases]
         listed = [
             f'{g.name} ({g.traffic_share:.1%}, such as "{g.examples[0][:80]}")' for g in missed
         ]
         problems.insert(0, f"No case for {uncovered:.1%} of traffic: {_some(listed)}.")
+    if exhausted and not problems:
+        return Check("strata", "warning", " ".join(exhausted))
     if problems:
         figures = {group.name: {"traffic_share": group.traffic_share} for group in missed}
-        return Check("strata", "warning", " ".join(problems), refresh, figures)
+        return Check("strata", "warning", " ".join(problems + exhausted), refresh, figures)
     if groups is None:
         return Check("strata", "not_checked", "No traffic was given.", WITH_TRAFFIC)
     if least > 10 * LEAST_SHARE:
@@ -75,17 +77,28 @@ def check_strata(
     return Check("strata", "passed", f"Every stratum with {least:.0%} of traffic has a case.")
 
 
-def _unmet_minimums(case_set: CaseSet) -> list[str]:
-    if (recipe := case_set.manifest.recipe) is None:
-        return []
+def _unmet_minimums(case_set: CaseSet) -> tuple[list[str], list[str]]:
+    """Those that a refresh can meet, and those that the last log had too few queries for."""
+    recipe, traffic = case_set.manifest.recipe, case_set.manifest.traffic
+    if recipe is None:
+        return [], []
     segments = [case.segment or "" for case in case_set.cases]
-    names, unmet = list(dict.fromkeys(segments)), []
+    names, unmet, exhausted = list(dict.fromkeys(segments)), [], []
     for name, amount in recipe.minimums.items():
         within = {names[at] for at in matching(name, names, keywords=recipe.clustered)}
         count, least = sum(s in within for s in segments), stated_minimum(amount, recipe.size)
-        if count < least:
-            unmet.append(f"'{name}' has {count:,} of its stated minimum of {least:,} cases.")
-    return unmet
+        if count >= least:
+            continue
+        facts = f"'{name}' has {count:,} of its stated minimum of {least:,} cases."
+        strata = traffic.strata if traffic else ()
+        if 0 < sum(stratum.cases for stratum in strata if stratum.name in within) < least:
+            exhausted.append(
+                f"{facts} The last log had no more different queries there, so write some by "
+                "hand, or lower recipe.minimums in the manifest."
+            )
+        else:
+            unmet.append(facts)
+    return unmet, exhausted
 
 
 def _some(items: Sequence[str]) -> str:

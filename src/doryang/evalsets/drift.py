@@ -35,6 +35,12 @@ async def measure_drift(
             raise InputError(f"{side.source} has no queries to compare.")
     rng = np.random.default_rng(seed)
     chosen, notes = _choose_columns(sides, columns)
+    for side in sides:
+        if TOPIC not in chosen and not any(side.questions):
+            raise InputError(
+                f"{side.source} has no text of queries, so both sides need a categorical `topic` "
+                "column. If it does have the text, say where: --column question=HEADER."
+            )
     text = None if TOPIC in chosen else await TextView.open(sides, embedder, rng)
     clump = text.clump if text else 1.0
     views: list[View] = [text] if text else []
@@ -80,13 +86,14 @@ def _choose_columns(
                     f"{did_you_mean(column, side.columns)} "
                     f"It has: {', '.join(side.columns) or 'none'}."
                 )
+    always = [TOPIC] if any(side.strata_as_segments for side in sides) else [TOPIC, "segment"]
     chosen, notes = [], []
-    for column in dict.fromkeys([TOPIC, *(sides[0].columns if asked is None else asked)]):
+    for column in dict.fromkeys([*always, *(sides[0].columns if asked is None else asked)]):
         before, after = (set(side.columns.get(column, ())) - {None} for side in sides)
         named = column in (asked or ())
         if not (before and after) and (column == TOPIC or not named):
             continue
-        if before.isdisjoint(after) and not named and column != TOPIC:
+        if before.isdisjoint(after) and not named and column not in always:
             # Such as a month or a release: it differs by construction.
             notes.append(Note(f"'{column}' has no value in common, so only --by compares it."))
         else:

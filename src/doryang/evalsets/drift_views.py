@@ -74,8 +74,9 @@ class ColumnView:
         for row in np.flatnonzero(self._places[side] == cells[0]):
             asked[traffic.questions[row]] += traffic.counts[row]
         common = asked.most_common(EXAMPLES)
-        examples = [question for question, _ in common]
-        return Portrait(self.names[cells[0]], examples, common[0][1] / asked.total())
+        examples = [question for question, _ in common if question]
+        commonest = asked[examples[0]] / asked.total() if examples else 0.0
+        return Portrait(self.names[cells[0]], examples, commonest)
 
 
 class TextView:

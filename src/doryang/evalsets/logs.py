@@ -17,11 +17,12 @@ from numpy.typing import NDArray
 from doryang.evalsets.categories import Category
 from doryang.evalsets.set_files import read_manifest
 from doryang.evalsets.traffic import Traffic
+from doryang.files.cases import is_summary_label
 from doryang.files.cells.case_parts import as_history
 from doryang.files.sources import Records, describe
 from doryang.files.tables import Fields, Row, Rows, Table
 from doryang.records.cases import Turn
-from doryang.records.casesets import Snapshot
+from doryang.records.casesets import TOPIC, Snapshot
 from doryang.records.errors import InputError
 
 if TYPE_CHECKING:
@@ -77,21 +78,27 @@ def read_traffic(
     columns: Mapping[str, str] | None = None,
     *,
     since: datetime | None = None,
+    topics_suffice: bool = False,
 ) -> Log:
-    """A log's queries from `since` on. A case set that has a snapshot reads as that snapshot."""
+    """A log's queries from `since` on. A case set that has a snapshot reads as that snapshot.
+
+    Where `topics_suffice`, a log with a `topic` column needs no text, and its queries are empty.
+    """
     manifest = read_manifest(Path(rows)) if isinstance(rows, str | os.PathLike) else None
     if manifest and manifest.snapshot:
         log, summary = snapshot_log(manifest.snapshot, redactor), manifest.traffic
+        stated = "segment" in log.columns
         log.columns.setdefault("segment", [*snapshot_segments(manifest.snapshot, redactor)])
         return replace(
             log,
             source=describe(rows),
+            strata_as_segments=not stated,
             first=summary.first if summary else None,
             last=summary.last if summary else None,
         )
     resorts = {header: name for name, all in _LAST_RESORTS.items() for header in all.split()}
     table = Table(rows, Fields(_ALIASES, columns, resorts, never_dropped=("question",)))
-    return _Reading(table, redactor, since).read()
+    return _Reading(table, redactor, since).read(topics_suffice)
 
 
 def snapshot_log(snapshot: Snapshot, redactor: "Redactor") -> Log:
@@ -129,13 +136,16 @@ class _Reading:
         self._records = self._with_query = self._earlier = self._replies = 0
         self._has_column = False
 
-    def read(self) -> Log:
+    def read(self, topics_suffice: bool) -> Log:
         self._table.source.records = self._counted(self._table.source.records)
         for row in self._table:
             self._has_column = self._has_column or "question" in row
             if (question := row.text("question")) is not None:
                 self._with_query += 1
                 self._take(row, question.strip())
+            elif topics_suffice and not self._has_column and TOPIC in row.others:
+                self._with_query += 1
+                self._take(row, "")
         self._redact()
         if not self._amounts:
             raise InputError(f"{self._table.label}: {self._why_empty()}")
@@ -154,6 +164,8 @@ class _Reading:
         if "role" in row and str(row.value("role")).strip().lower() in _NOT_USERS:
             self._replies += 1
             return
+        if ("count" in row or "weight" in row) and _sums_up(row, question):
+            raise row.error("it sums up the table and is no query. Remove the row.")
         time = _time(row) if "time" in row else math.nan
         if self._since is not None and not time >= self._since:
             if math.isnan(time):
@@ -240,6 +252,11 @@ class _Reading:
             replies=self._replies,
             left_out={c.name: c.refusal for c in categories.values() if c.refusal},
         )
+
+
+def _sums_up(row: Row, question: str) -> bool:
+    label = question or row.text(TOPIC) or ""
+    return is_summary_label(label) and row.value("time") is None and row.value("segment") is None
 
 
 def _amount(row: Row, name: str) -> float:

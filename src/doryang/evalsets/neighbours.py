@@ -8,11 +8,12 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
-from scipy.special import betainc
+from scipy.special import betainc, betaln
 
 from doryang.evalsets.shifts import Sample
 from doryang.evalsets.strata import Indices
 from doryang.stats.clustering import Vectors
+from doryang.stats.drift import thinned
 from doryang.stats.intervals import Floats
 
 _PART = 0.5
@@ -23,6 +24,10 @@ _WITNESSES = 20
 _LEAST_FALL, _LEVEL = 3, 0.01
 _LEAST_COSINE, _SAME_COSINE = 0.1, 0.999
 _BATCH = 256
+_MOST_WITNESSES = 2000
+_MOST_CHANCE = 0.03
+_BY_CHANCE = 0.5
+"""At most this part of the queries that are called unfamiliar should be so by chance."""
 
 Side = tuple[Sample, Vectors]
 
@@ -67,6 +72,38 @@ def deserted(vectors: Vectors, earlier: Side, today: Side) -> NDArray[np.bool_]:
         chance = betainc(before * then.size + 1e-9, after * now.size + 1, 1 / (1 + odds))
         found.append((chance < _LEVEL) & (10 * after < before))
     return np.concatenate(found)
+
+
+def unfamiliar(earlier: Side, today: Side) -> NDArray[np.bool_]:
+    """Today's queries with more traffic between them and any earlier one than chance explains."""
+    (then, known), (now, asked) = earlier, today
+    shares = witnesses = now.masses / now.masses.sum()
+    if len(shares) > _MOST_WITNESSES:
+        witnesses = thinned(shares, _MOST_WITNESSES, np.random.default_rng(0)) / _MOST_WITNESSES
+    rows, between = np.flatnonzero(witnesses), np.zeros(len(shares))
+    for batch in _batches(np.arange(len(shares))):
+        best = _cosines(asked[batch], known).max(axis=1, keepdims=True)
+        between[batch] = (_cosines(asked[batch], asked[rows]) > best + 1e-4) @ witnesses[rows]
+    sizes = then.size, min(now.size, _MOST_WITNESSES)
+    # A subject that has merely grown is crowded too, by as much as its familiar part has grown.
+    count = max(then.subjects.max(), now.subjects.max()) + 1
+    was = np.bincount(then.subjects, then.masses, count) / (then.masses.sum() or 1)
+    familiar = np.bincount(now.subjects, shares * ~_beyond_chance(between, shares, *sizes), count)
+    growth = np.maximum(familiar / np.maximum(was, 1 / max(then.size, 1)), 1)
+    return _beyond_chance(between / growth[now.subjects], shares, *sizes)
+
+
+def _beyond_chance(
+    between: Floats, shares: Floats, earlier: float, queries: float
+) -> NDArray[np.bool_]:
+    # The chance that so many of today's other queries all come before the first earlier one.
+    rest = queries - np.clip(between * queries - 1, 0, queries) + 1
+    chances = np.exp(betaln(queries + 1, earlier + rest) - betaln(rest, earlier + queries + 1))
+    # Benjamini and Hochberg's rule, by share of traffic.
+    order = np.argsort(chances)
+    passing = chances[order] <= np.minimum(_BY_CHANCE * np.cumsum(shares[order]), _MOST_CHANCE)
+    found: NDArray[np.bool_] = chances <= chances[order][passing].max(initial=-1)
+    return found
 
 
 def _batches(rows: Indices) -> Iterator[Indices]:

@@ -6,13 +6,17 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from doryang.evalsets.logs import snapshot_log
+from doryang.evalsets.neighbours import unfamiliar
 from doryang.evalsets.segments import segment_columns, segment_names
-from doryang.evalsets.strata import JOINER
+from doryang.evalsets.shifts import Sample
+from doryang.evalsets.strata import JOINER, Indices
 from doryang.evalsets.subjects import shared_subjects, thinned_traffic, traffic_of
 from doryang.evalsets.traffic import Traffic
+from doryang.evalsets.vectors import fit_space
 from doryang.judges.calls import Embedder
 from doryang.records.cases import Case
-from doryang.records.casesets import TOPIC, Recipe
+from doryang.records.casesets import TOPIC, Manifest
 from doryang.records.errors import InputError
 from doryang.records.upkeep import Group
 from doryang.runs.results import labels_of
@@ -21,6 +25,7 @@ from doryang.stats.intervals import Floats
 from doryang.text.redaction import Redactor
 
 _EXAMPLES = 3
+_UNLIKE = " (unlike any case)"
 
 
 class Mix:
@@ -77,7 +82,7 @@ async def find_mix(
     by: str | None,
     redactor: Redactor,
     embedder: Embedder | None,
-    recipe: Recipe | None = None,
+    manifest: Manifest,
 ) -> tuple[Mix, str | None]:
     """Grouped by the column `by`, else by segments that the log has too, else by topics.
 
@@ -92,7 +97,7 @@ async def find_mix(
         )
     columns: tuple[str, ...] = (named,) if named else ()
     if not named and (by or "").casefold() != TOPIC:
-        columns = segment_columns(cases, traffic, recipe)
+        columns = segment_columns(cases, traffic, manifest.recipe)
     if columns:
         labels = labels_of(cases, by if named else None)
         asked = segment_names(traffic.columns[name] for name in columns)
@@ -106,4 +111,29 @@ async def find_mix(
     subjects = await shared_subjects(own, traffic, embedder)
     of_cases, of_traffic = [await subjects.of(side.questions) for side in (own, traffic)]
     labels, asked = ([subjects.names[at] for at in side] for side in (of_cases, of_traffic))
+    sides = [(traffic, of_traffic), (own, of_cases)]
+    if manifest.snapshot:
+        earlier = snapshot_log(manifest.snapshot, redactor)
+        sides.append((earlier, await subjects.of(earlier.questions)))
+    with_cases = set(labels)
+    for at in await _unlike_the_set(sides, embedder):
+        if asked[at] in with_cases:
+            asked[at] += _UNLIKE
     return Mix(labels, own.counts, asked, traffic), None
+
+
+async def _unlike_the_set(
+    sides: Sequence[tuple[Traffic, Indices]], embedder: Embedder | None
+) -> list[int]:
+    """New kinds of query hide in coarse topics. A snapshot shows far smaller ones than cases do.
+
+    `sides` are today's traffic, the cases and any snapshot, each with its queries' topics.
+    """
+    _, vectors = await fit_space([q for side, _ in sides for q in side.questions], embedder)
+    today, *earlier = (Sample(0 * at, at, side.counts, side.size) for side, at in sides)
+    start = end = len(today.masses)
+    found = np.zeros(start, bool)
+    for sample in earlier:
+        end += len(sample.masses)  # cases count beside the snapshot, as some may be newer
+        found |= unfamiliar((sample, vectors[start:end]), (today, vectors[:start]))
+    return np.flatnonzero(found).tolist()

@@ -46,11 +46,16 @@ def check_size(weights: Floats, run: Results | None, drop: float, refresh: str) 
         f"Too small to show a drop of {drop:g} four times in five. In effective cases, {listed}."
     )
     cases = max(figures[name]["cases_needed"] for name in short)
-    command = f"{refresh} --size {cases:.0f}"
+    command = _enlarging(refresh, cases)
     if cases <= len(weights):
         message += " There would be enough if all were scored; some may lack labels."
         command = "doryang cases label"
     return Check("size", "warning", f"{message} {_SCOPE}", command, figures)
+
+
+def _enlarging(refresh: str, cases: float) -> str:
+    """With a tenth to spare, since the new weights and scores move the need a little."""
+    return f"{refresh} --size {math.ceil(cases * 11 / 10)}"
 
 
 def _sizes(run: Results, all_weights: Floats, drop: float) -> dict[str, dict[str, float]]:
@@ -85,7 +90,7 @@ def _size_without_scores(weights: Floats, drop: float, refresh: str) -> Check:
     if size >= least:
         return Check("size", "not_checked", f"{facts} Only a run can tell.", RUN)
     cases = math.ceil(least * len(weights) / max(size, 1) - 1e-6)
-    return Check("size", "warning", f"Too small. {facts} {_SCOPE}", f"{refresh} --size {cases}")
+    return Check("size", "warning", f"Too small. {facts} {_SCOPE}", _enlarging(refresh, cases))
 
 
 def check_failures(run: Results | None, refresh: str) -> Check:

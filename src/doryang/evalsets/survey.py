@@ -32,6 +32,7 @@ from doryang.stats.contrasts import coded
 from doryang.stats.intervals import Floats
 from doryang.text.redaction import Redactor
 
+_LEAST_QUERIES = 20
 _LEAST_CANDIDATES = 5
 """For each case that a stratum is due."""
 
@@ -89,6 +90,12 @@ async def take_survey(
     redraw: bool,
 ) -> Survey:
     """With `redraw`, no case speaks for any query but its own."""
+    if log.size < _LEAST_QUERIES:
+        raise InputError(
+            f"{log.source} is too short to tell what users ask, and would take the weight from "
+            f"most cases. Give a log of at least {_LEAST_QUERIES} independent queries, better "
+            f"some hundreds; this has {log.size:.0f}."
+        )
     draw = await draw_cases(log, recipe, embedder, today, since)
     cases, snapshot = case_set.cases, case_set.manifest.snapshot
     own = traffic_of(cases, redactor)

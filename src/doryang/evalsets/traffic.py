@@ -22,5 +22,7 @@ class Traffic:
     """
     columns: dict[str, list[str | None]] = field(default_factory=dict)
     """The categorical columns, `segment` among them where there is one."""
+    strata_as_segments: bool = False
+    """Whether `segment` holds a set's own names of strata, which no log need share."""
     first: datetime | None = None
     last: datetime | None = None

@@ -133,13 +133,17 @@ def _read(
         raise InputError(f"{table.label}: there are no cases. Each case is one row.")
 
 
+def is_summary_label(text: str) -> bool:
+    return text.strip(" :").casefold() in _SUMMARY_LABELS
+
+
 def _check_is_a_case(table: Table, row: Row, has_scores: bool) -> None:
     filled = list(islice((field for field in _SUBSTANCE if row.value(field) is not None), 2))
     if not filled and not has_scores:
         raise _nothing_to_read(table, row)
     if filled == ["id"] or (filled == ["question"] and (has_scores or "answer" in row)):
         label = row.text(filled[0]) or ""
-        if label.strip(" :").casefold() in _SUMMARY_LABELS:
+        if is_summary_label(label):
             raise row.error(f"{shown(label)} sums up the table and is no case. Remove the row.")
 
 

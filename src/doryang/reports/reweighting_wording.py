@@ -44,8 +44,8 @@ def caveats(today: Reweighted) -> Iterator[str]:
         )
     if today.by is None:
         yield (
-            "Topics found in text are coarse, so new queries may hide in them. "
-            "`doryang drift` looks more closely."
+            "Found in text, the share without a case is often too low: new queries worded like "
+            "old ones count as covered. `doryang drift` tests for them."
         )
     for name, covered in today.covered.items():
         if covered < 1 - today.uncovered - 1e-9:
