@@ -9,14 +9,14 @@ from support.commands import write_jsonl
 
 from doryang.evalsets.set_files import manifest_path, read_set, write_set
 from doryang.records.cases import Case
-from doryang.records.casesets import CaseSet, Change, Manifest, Retired
+from doryang.records.casesets import CaseSet, Manifest, Retired, Revision
 from doryang.records.errors import InputError
 
 DAY = date(2026, 3, 1)
 
 
 def version(number):
-    history = (Change(DAY, "build", str(number)),)
+    history = (Revision(DAY, "build", str(number)),)
     return CaseSet((Case(id="a", question=str(number)),), Manifest(history=history))
 
 

@@ -7,12 +7,12 @@ from scipy.stats import mannwhitneyu, spearmanr
 from doryang.stats.agreement import (
     auroc,
     best_threshold,
-    effective_count,
     held_out_calls,
     kappa,
     spearman,
     spearman_interval,
 )
+from doryang.stats.sampling import effective_count
 
 scores = st.sampled_from([0, 0.5, 1]) | st.floats(0, 1)
 items = st.lists(st.tuples(scores, scores, st.integers(1, 4)), min_size=2, max_size=30)

@@ -73,7 +73,7 @@ class Comparison(RunComparison):
     ) -> Reweighted | None:
         from doryang.api.case_sets import manifest_of
         from doryang.evalsets.logs import read_traffic
-        from doryang.evalsets.reweighting import find_mix
+        from doryang.evalsets.reweighting import find_weighting
         from doryang.runs.embedding import project_embedder
         from doryang.runs.redacting import open_redactor
 
@@ -84,15 +84,17 @@ class Comparison(RunComparison):
         cases = [result.case for result in self.b.read_cases([self._in_b[id] for id in self.ids])]
         manifest = manifest_of(cases, project)
         async with project_embedder(project) as embedder:
-            mix, column = await find_mix(cases, traffic, by, redactor, embedder, manifest)
+            weighting, column = await find_weighting(
+                cases, traffic, by, redactor, embedder, manifest
+            )
         changes, covered = dict[str, Change](), {}
         for metric in self.metrics:
             before, after = (side.of_metrics([metric.name]) for side in (self._before, self._after))
             # Weighted anew for each metric, so that a partly labelled topic keeps its whole share.
-            weights = mix.weights(~np.isnan(after.values - before.values)[0, 0])
+            weights = weighting.weights(~np.isnan(after.values - before.values)[0, 0])
             changes |= paired_changes(before, replace(after, weights=weights))
             covered[metric.name] = min(float(weights.sum()), 1.0)
-        groups = mix.groups()
+        groups = weighting.groups()
         return Reweighted(
             source=traffic.source,
             queries=round(traffic.counts.sum()),

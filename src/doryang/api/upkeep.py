@@ -16,7 +16,7 @@ from doryang.evalsets.drift import measure_drift
 from doryang.evalsets.logs import Log, read_traffic
 from doryang.evalsets.masking import masked_anew
 from doryang.evalsets.refreshing import propose
-from doryang.evalsets.reweighting import find_mix
+from doryang.evalsets.reweighting import find_weighting
 from doryang.evalsets.set_files import check_format, read_set, write_set
 from doryang.evalsets.subjects import case_weights
 from doryang.evalsets.survey import recipe_for, take_survey
@@ -177,10 +177,12 @@ async def _against_traffic(
     reference = read_traffic(path, redactor, set_columns(project))
     async with project_embedder(project) as embedder:
         drift = await measure_drift(reference, log, embedder)
-        mix, _ = await find_mix(case_set.cases, log, None, redactor, embedder, case_set.manifest)
+        weighting, _ = await find_weighting(
+            case_set.cases, log, None, redactor, embedder, case_set.manifest
+        )
     return [
         checking.check_drift(drift, refresh),
-        checking.check_strata(case_set, mix.groups(), log.size, refresh),
+        checking.check_strata(case_set, weighting.groups(), log.size, refresh),
     ]
 
 

@@ -8,8 +8,9 @@ from msgspec.structs import replace
 
 from doryang.records.calibrations import MOST_LABELS_ASKED, Agreement, Estimate, Trust
 from doryang.stats import agreement as measures
-from doryang.stats.agreement import Flags, effective_count
+from doryang.stats.agreement import Flags
 from doryang.stats.intervals import Floats, weighted_mean
+from doryang.stats.sampling import effective_count
 
 SPEARMAN_BAR = 0.7
 ACCURACY_BAR = 0.8

@@ -19,9 +19,9 @@ from doryang.records.cases import Case, Turn
 from doryang.records.casesets import (
     PROVENANCE,
     CaseSet,
-    Change,
     Manifest,
     Recipe,
+    Revision,
     Snapshot,
     SnapshotQuery,
     Stratum,
@@ -129,7 +129,7 @@ def new_set(draw: Draw, today: date) -> CaseSet:
         built=today,
         recipe=recipe,
         traffic=draw.traffic,
-        history=(Change(today, "build", summary),),
+        history=(Revision(today, "build", summary),),
         snapshot=draw.snapshot,
     )
     return CaseSet(tuple(draw.cases), manifest)

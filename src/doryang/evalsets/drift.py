@@ -7,7 +7,8 @@ import numpy as np
 from doryang.evalsets.drift_views import ColumnView, SideIndex, TextView, View
 from doryang.evalsets.traffic import Traffic
 from doryang.judges.calls import Embedder
-from doryang.records.drift import TOPIC, Change, Drift, Mix, Share, Side
+from doryang.records.casesets import TOPIC
+from doryang.records.drift import Drift, Mix, Share, Side, TopicChange
 from doryang.records.errors import InputError, did_you_mean
 from doryang.records.runs import Note
 from doryang.stats.drift import Move, Outcome, compare_mixes
@@ -121,13 +122,13 @@ def _mix(view: View, outcome: Outcome) -> Mix:
     )
 
 
-def _changes(view: View, moves: Sequence[Move], side: SideIndex) -> list[Change]:
-    changes: list[Change] = []
+def _changes(view: View, moves: Sequence[Move], side: SideIndex) -> list[TopicChange]:
+    changes: list[TopicChange] = []
     stray = _NEW if isinstance(view, TextView) else 0
     for move in sorted(moves, key=lambda m: -abs(m.window - m.reference))[:_MOST_CHANGES]:
         portrait = view.portray(move.cells, side, [change.topic for change in changes])
         changes.append(
-            Change(
+            TopicChange(
                 topic=portrait.name,
                 by=view.by,
                 reference=move.reference,

@@ -8,11 +8,19 @@ from typing import Literal, Protocol
 import numpy as np
 
 from doryang.evalsets.keywords import Keywords
-from doryang.evalsets.topics import NO_TOPIC, damped, members_of, topics_around, usual_count
+from doryang.evalsets.topics import (
+    NO_TOPIC,
+    UNASSIGNED,
+    damped,
+    members_of,
+    topics_around,
+    usual_count,
+)
 from doryang.evalsets.traffic import Traffic
 from doryang.evalsets.vectors import Space, fit_space
 from doryang.judges.calls import Embedder
-from doryang.records.drift import TOPIC
+from doryang.records.casesets import TOPIC
+from doryang.runs.results import NO_SEGMENT
 from doryang.stats.clustering import Indices, Vectors, cluster, nearest, sums_by_label, unit_rows
 from doryang.stats.dependence import clump_size
 from doryang.stats.drift import Grouping, membership, thinned
@@ -24,8 +32,6 @@ EXAMPLES = 5
 _MIX_TOPICS = 40
 _SCALES = (3, 8, 20, 100, 250)
 """Further numbers of clusters, since a new topic may be of any size."""
-_NO_TOPIC = "(no topic)"
-_NO_VALUE = "(none)"
 
 SideIndex = Literal[0, 1]
 """The reference, or the window."""
@@ -62,7 +68,7 @@ class ColumnView:
             np.array([place.setdefault(value, len(place)) for value in side.columns[column]])
             for side in sides
         ]
-        self.names = [value or _NO_VALUE for value in place]
+        self.names = [value or NO_SEGMENT for value in place]
         reference, window = (
             np.bincount(places, independent_counts(side), len(place)) / clump
             for places, side in zip(self._places, sides, strict=True)
@@ -111,7 +117,7 @@ class TextView:
         names = self._keywords.names(members_of(labels))
         places = topics_around(names, space, vectors, weights, labels).place(vectors)
         used, parts = np.unique(places, return_inverse=True)
-        self.names = [_NO_TOPIC if place == NO_TOPIC else names[place] for place in used]
+        self.names = [UNASSIGNED if place == NO_TOPIC else names[place] for place in used]
         self.clump = clump_size(reference, window, vectors, rng)
         candidates = membership(self._candidates(labels, rng), len(questions))
         self.grouping = Grouping(reference / self.clump, window / self.clump, parts, candidates)

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from doryang.files.cells.values import shown
 from doryang.files.tables import Fields, Row, Rows, Table
 from doryang.records.cases import Case, Chunk
-from doryang.records.casesets import CaseSet, Change, ToLabel
+from doryang.records.casesets import CaseSet, Revision, ToLabel
 from doryang.records.errors import InputError
 
 T = TypeVar("T")
@@ -43,7 +43,7 @@ def sheet_rows(items: Sequence[ToLabel]) -> Iterator[dict[str, Any]]:
             }
 
 
-def apply_sheet(case_set: CaseSet, sheet: Rows, today: date) -> tuple[CaseSet, list[Change]]:
+def apply_sheet(case_set: CaseSet, sheet: Rows, today: date) -> tuple[CaseSet, list[Revision]]:
     """The set with the sheet's labels, and what changed. A replaced label stays in the history."""
     references, grades = _read(sheet, case_set.cases)
     cases, changed, replaced = [], [], []
@@ -58,14 +58,14 @@ def apply_sheet(case_set: CaseSet, sheet: Rows, today: date) -> tuple[CaseSet, l
         if case.reference not in (None, reference):
             lost.append(f"the reference was: {case.reference}")
         if lost:
-            replaced.append(Change(today, "label", f"Replaced; {'; '.join(lost)}", (case.id,)))
+            replaced.append(Revision(today, "label", f"Replaced; {'; '.join(lost)}", (case.id,)))
         gold = known | ticked if ticked else case.relevant_ids
         cases.append(replace(case, reference=reference, relevant_ids=gold))
         if cases[-1] != case:
             changed.append(case.id)
     if not changed:
         return case_set, []
-    changes = [Change(today, "label", "Took labels from a sheet.", tuple(changed)), *replaced]
+    changes = [Revision(today, "label", "Took labels from a sheet.", tuple(changed)), *replaced]
     manifest = replace(case_set.manifest, history=(*case_set.manifest.history, *changes))
     return replace(case_set, cases=tuple(cases), manifest=manifest), changes
 

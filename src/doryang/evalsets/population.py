@@ -10,14 +10,13 @@ from doryang.evalsets.duplicates import duplicate_groups
 from doryang.evalsets.logs import Log
 from doryang.evalsets.segments import segment_names
 from doryang.evalsets.strata import Indices, representatives, sample_strata
-from doryang.evalsets.topics import NO_TOPIC, Topics, find_topics, usual_count
+from doryang.evalsets.topics import NO_TOPIC, UNASSIGNED, Topics, find_topics, usual_count
 from doryang.files.headers import plain
 from doryang.judges.calls import Embedder
 from doryang.records.casesets import TOPIC, Recipe
 from doryang.records.errors import InputError, did_you_mean
 from doryang.stats.intervals import Floats
 
-UNASSIGNED = "(no topic)"
 _ASSIGNED = 20_000
 """How many queries are given a topic, as an embedder may charge for each."""
 

@@ -18,7 +18,7 @@ from doryang.evalsets.segments import case_column
 from doryang.evalsets.subjects import case_weights
 from doryang.evalsets.survey import Survey
 from doryang.records.cases import Case, Chunk
-from doryang.records.casesets import CaseSet, Change, Manifest, Retired, Stratum
+from doryang.records.casesets import CaseSet, Manifest, Retired, Revision, Stratum
 from doryang.records.upkeep import Named, Refresh, StratumChange
 from doryang.runs.provenance import case_set_hash
 from doryang.runs.results import NO_SEGMENT
@@ -52,7 +52,7 @@ def propose(
     pairs = zip(_every_case(case_set), _every_case(masked), strict=True)
     if ids := tuple(old.id for old, new in pairs if old != new):
         summary = f"Masked what redaction now finds in {len(ids):,} cases that were drawn earlier."
-        history.append(Change(today, "redact", summary, ids))
+        history.append(Revision(today, "redact", summary, ids))
         draft.notes.append(f"{summary} Earlier versions of the files still hold that text.")
     if survey:
         _follow_traffic(draft, survey, today, retire_hand_written)
@@ -62,7 +62,7 @@ def propose(
         draft.notes += notes
         if restored:
             summary = f"Restored the labels of {len(restored):,}, whose gold chunks match again."
-            history.append(Change(today, "label", summary, tuple(restored)))
+            history.append(Revision(today, "label", summary, tuple(restored)))
             draft.notes.append(summary)
     relabel = [_named(case, stale[case.id]) for case in draft.cases if case.id in stale]
     if survey:
@@ -71,10 +71,10 @@ def propose(
             f"from {survey.summary.source}."
         )
         ids = tuple(each.id for each in (*draft.added, *draft.retired))
-        history.append(Change(today, "refresh", summary, ids))
+        history.append(Revision(today, "refresh", summary, ids))
     if stale:
         summary = f"Set aside the labels of {len(stale):,}, whose gold chunks changed or vanished."
-        history.append(Change(today, "label", summary, tuple(stale)))
+        history.append(Revision(today, "label", summary, tuple(stale)))
     manifest = replace(draft.manifest, history=(*draft.manifest.history, *history))
     return replace(case_set, cases=tuple(draft.cases), manifest=manifest), Refresh(
         path=path,

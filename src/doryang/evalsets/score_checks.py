@@ -6,12 +6,12 @@ from statistics import NormalDist
 
 import numpy as np
 
-from doryang.evalsets.subjects import effective_size
 from doryang.records.scores import Summary
 from doryang.records.upkeep import Check
 from doryang.runs.results import Results
 from doryang.stats.contrasts import critical_z
 from doryang.stats.intervals import Z_95, Floats
+from doryang.stats.sampling import effective_count
 
 _REACH = Z_95 + NormalDist().inv_cdf(0.8)
 """Standard errors that a drop must span for a 95% interval to show it four times in five."""
@@ -59,7 +59,7 @@ def _enlarging(refresh: str, cases: float) -> str:
 
 
 def _sizes(run: Results, all_weights: Floats, drop: float) -> dict[str, dict[str, float]]:
-    cases_for_one = len(all_weights) / max(effective_size(all_weights), 1)
+    cases_for_one = len(all_weights) / max(effective_count(all_weights), 1)
     figures = {}
     for name, column in run.columns.items():
         shortfalls = column.shortfalls()
@@ -71,7 +71,7 @@ def _sizes(run: Results, all_weights: Floats, drop: float) -> dict[str, dict[str
             needed = size_needed(variance, drop)
             figures[name] = {
                 "spread": math.sqrt(variance),
-                "effective": effective_size(weights),
+                "effective": effective_count(weights),
                 "needed": needed,
                 "cases_needed": math.ceil(needed * cases_for_one - 1e-6),
             }
@@ -79,7 +79,7 @@ def _sizes(run: Results, all_weights: Floats, drop: float) -> dict[str, dict[str
 
 
 def _size_without_scores(weights: Floats, drop: float, refresh: str) -> Check:
-    size = effective_size(weights)
+    size = effective_count(weights)
     least, most = size_needed(0, drop), size_needed(_WIDEST_VARIANCE, drop)
     facts = (
         f"The set counts as {size:,.0f} equally weighted cases. Showing a drop of {drop:g} takes "

@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from doryang.evalsets.population import UNASSIGNED
 from doryang.evalsets.strata import Indices
-from doryang.evalsets.topics import Topics, damped, find_topics
+from doryang.evalsets.topics import UNASSIGNED, Topics, damped, find_topics
 from doryang.evalsets.traffic import Traffic
 from doryang.judges.calls import Embedder
 from doryang.records.cases import Case
 from doryang.stats.drift import thinned
 from doryang.stats.intervals import Floats
+from doryang.stats.sampling import effective_count
 from doryang.text.redaction import Redactor
 
 MOST_QUERIES = 20_000
@@ -52,16 +52,11 @@ def case_weights(cases: Sequence[Case]) -> Floats:
     return np.array([1.0 if case.weight is None else case.weight for case in cases])
 
 
-def effective_size(weights: Floats) -> float:
-    """How many equal weights would give as certain a mean."""
-    return float(weights.sum() ** 2 / (weights**2).sum()) if weights.any() else 0.0
-
-
 def traffic_of(cases: Sequence[Case], redactor: Redactor) -> Traffic:
     """Redacted like a log, as hand-written cases may not be."""
     weights = case_weights(cases)
     questions = list(redactor.redact_all([case.question or "" for case in cases]))
-    return Traffic(source="", questions=questions, counts=weights, size=effective_size(weights))
+    return Traffic(source="", questions=questions, counts=weights, size=effective_count(weights))
 
 
 def thinned_traffic(traffic: Traffic) -> Traffic:

@@ -14,13 +14,13 @@ from doryang.evalsets.building import Draw, draw_cases
 from doryang.evalsets.duplicates import duplicate_groups
 from doryang.evalsets.logs import Log, snapshot_log, snapshot_segments
 from doryang.evalsets.neighbours import deserted, nearest_cases
-from doryang.evalsets.population import UNASSIGNED, Population, stratifying_columns
+from doryang.evalsets.population import Population, stratifying_columns
 from doryang.evalsets.relabelling import STALE
 from doryang.evalsets.segments import segment_columns
 from doryang.evalsets.shifts import Sample, Shifts, find_shifts
 from doryang.evalsets.strata import JOINER, Indices, allocate, sample_strata
 from doryang.evalsets.subjects import MOST_QUERIES, shared_subjects, traffic_of
-from doryang.evalsets.topics import NO_TOPIC, Topics, topics_from_examples
+from doryang.evalsets.topics import NO_TOPIC, UNASSIGNED, Topics, topics_from_examples
 from doryang.evalsets.traffic import Traffic
 from doryang.evalsets.vectors import fit_space
 from doryang.files.headers import plain

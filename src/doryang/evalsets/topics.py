@@ -14,6 +14,8 @@ from doryang.stats.clustering import Dense, Indices, Vectors, cluster, sums_by_l
 from doryang.stats.intervals import Floats
 
 NO_TOPIC = -1
+UNASSIGNED = "(no topic)"
+"""The name of `NO_TOPIC`."""
 MOST_TOPICS = 500
 _FITTED = 10_000
 """How many distinct queries the topics are fitted on."""

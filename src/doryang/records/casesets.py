@@ -83,7 +83,7 @@ class Retired(Struct, frozen=True):
     case: Case
 
 
-class Change(Struct, frozen=True, omit_defaults=True):
+class Revision(Struct, frozen=True, omit_defaults=True):
     date: date
     action: str
     """`build`, `label`, `redact` or `refresh`."""
@@ -97,7 +97,7 @@ class Manifest(Struct, frozen=True, kw_only=True):
     refreshed: date | None = None
     recipe: Recipe | None = None
     traffic: TrafficSummary | None = None
-    history: tuple[Change, ...] = ()
+    history: tuple[Revision, ...] = ()
     """Oldest first. Its length is the set's version."""
     retired: tuple[Retired, ...] = ()
     snapshot: Snapshot | None = None

@@ -7,8 +7,6 @@ from msgspec import Struct
 
 from doryang.records.runs import Note
 
-TOPIC = "topic"
-
 
 class Side(Struct, frozen=True, kw_only=True):
     source: str
@@ -44,7 +42,7 @@ class Mix(Struct, frozen=True, kw_only=True):
     shares: list[Share]
 
 
-class Change(Struct, frozen=True, kw_only=True):
+class TopicChange(Struct, frozen=True, kw_only=True):
     """A topic, or a column's value, whose share at least doubled or halved."""
 
     topic: str
@@ -69,8 +67,8 @@ class Drift(Struct, frozen=True, kw_only=True):
     chance_kl: float
     detectable: float
     """About the smallest share at which a distinct new topic would have been found."""
-    growing: list[Change]
-    shrinking: list[Change]
+    growing: list[TopicChange]
+    shrinking: list[TopicChange]
     mixes: list[Mix]
     reference: Side
     window: Side

@@ -1,6 +1,7 @@
 """What the terminal and the page say about drift."""
 
-from doryang.records.drift import TOPIC, Change, Drift, Mix, Side
+from doryang.records.casesets import TOPIC
+from doryang.records.drift import Drift, Mix, Side, TopicChange
 from doryang.reports.wording import counted
 
 HEADLINES = {
@@ -61,17 +62,17 @@ def divergence(mix: Mix) -> str:
     return f"KL {mix.kl:.3f}; chance alone gives {mix.chance_kl:.3f}"
 
 
-def kind(change: Change) -> str:
+def kind(change: TopicChange) -> str:
     if change.window < change.reference:
         return "shrinking"
     return "new" if change.new else "growing"
 
 
-def title(change: Change) -> str:
+def title(change: TopicChange) -> str:
     return change.topic if change.by == TOPIC else f"{change.by} = {change.topic}"
 
 
-def movement(change: Change) -> str:
+def movement(change: TopicChange) -> str:
     repeated = "; mostly one query, repeated" if change.repeated else ""
     return f"{share(change.reference)} → {share(change.window)}{repeated}"
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from rich.console import RenderableType
 from rich.text import Text
 
-from doryang.records.drift import Change, Drift, Mix
+from doryang.records.drift import Drift, Mix, TopicChange
 from doryang.reports import drift_wording as words
 from doryang.reports.terminal import plain, table
 from doryang.reports.terminal_parts import note_line, paragraphs
@@ -33,7 +33,7 @@ def drift_view(drift: Drift) -> RenderableType:
     )
 
 
-def _changes(changes: Sequence[Change], examples: int) -> Iterator[Text]:
+def _changes(changes: Sequence[TopicChange], examples: int) -> Iterator[Text]:
     for change in changes[:_CHANGES]:
         yield Text.assemble(
             (f"{words.kind(change).capitalize()}: ", "yellow"),

@@ -15,14 +15,6 @@ _FOLDS = 10
 _DEALS = 5
 
 
-def effective_count(weights: Floats) -> float:
-    """How many items of equal weight would be as informative (Kish)."""
-    if not len(weights):
-        return 0.0
-    scaled = weights / weights.max()
-    return float(scaled.sum() ** 2 / (scaled**2).sum())
-
-
 def midranks(values: Floats, weights: Floats) -> Floats:
     """The share of the weight below each value, with half of the weight that ties with it."""
     level_of = np.unique(values, return_inverse=True)[1]

@@ -11,6 +11,7 @@ from scipy.special import xlogy
 
 from doryang.stats.clustering import Indices
 from doryang.stats.intervals import Floats
+from doryang.stats.sampling import systematic_hits
 
 LEVEL = 0.025
 """The chance of a false alarm, for broad drift and again for growth, over all groupings."""
@@ -77,9 +78,9 @@ def compare_mixes(groupings: Sequence[Grouping], rng: np.random.Generator) -> li
 def thinned(counts: Floats, total: float, rng: np.random.Generator) -> Floats:
     """Whole counts that add up to about `total`, each in expectation its share of it."""
     order = rng.permutation(len(counts))
-    passed = np.floor(np.cumsum(counts[order]) * (total / counts.sum()) + rng.uniform(0.01, 0.99))
+    ends = np.cumsum(counts[order]) * (total / counts.sum())
     whole = np.empty(len(counts))
-    whole[order] = np.diff(passed, prepend=0)
+    whole[order] = systematic_hits(ends, rng.uniform(0.01, 0.99))
     return whole
 
 
