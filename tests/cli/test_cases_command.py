@@ -6,8 +6,8 @@ from support.commands import doryang, doryang_json, write_jsonl
 from support.model_server import ModelServer
 
 import doryang as library
-from doryang.evalsets.logs import read_traffic
 from doryang.evalsets.set_files import read_set
+from doryang.evalsets.traffic.logs import read_traffic
 from doryang.files.tables import Fields, Table
 from doryang.files.writing import write_rows
 from doryang.text.redaction import Redactor

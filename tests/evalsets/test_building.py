@@ -5,10 +5,10 @@ from datetime import date
 import numpy as np
 import pytest
 
-from doryang.evalsets import building, population
-from doryang.evalsets.building import build_notes, check_recipe, draw_cases, new_set
-from doryang.evalsets.logs import Log
-from doryang.evalsets.strata import allocate, sample_strata
+from doryang.evalsets.drawing import building, population
+from doryang.evalsets.drawing.building import build_notes, check_recipe, draw_cases, new_set
+from doryang.evalsets.drawing.strata import allocate, sample_strata
+from doryang.evalsets.traffic.logs import Log
 from doryang.records.casesets import Recipe
 from doryang.records.errors import InputError
 

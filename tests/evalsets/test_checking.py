@@ -8,7 +8,7 @@ from support.commands import doryang_json, write_jsonl
 from support.upkeep import CASES, NOW, THEN, log
 
 import doryang
-from doryang.evalsets.score_checks import size_needed
+from doryang.evalsets.checks.score_checks import size_needed
 from doryang.stats.intervals import mean_interval
 
 

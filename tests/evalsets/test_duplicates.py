@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from doryang.evalsets.duplicates import duplicate_groups
+from doryang.evalsets.traffic.duplicates import duplicate_groups
 
 
 def merged(common, rare):

@@ -8,8 +8,8 @@ from support.commands import write_jsonl
 from support.upkeep import CASES, THEN, log
 
 import doryang
-from doryang.evalsets import topics
 from doryang.evalsets.set_files import manifest_path, read_set
+from doryang.evalsets.topics import topics
 from doryang.files.writing import write_rows
 
 MANIFEST = manifest_path(CASES)

@@ -2,8 +2,8 @@ from datetime import date
 
 import pytest
 
-from doryang.evalsets.label_sheets import apply_sheet
-from doryang.evalsets.labelling import progress
+from doryang.evalsets.labels.label_sheets import apply_sheet
+from doryang.evalsets.labels.labelling import progress
 from doryang.records.cases import Case
 from doryang.records.casesets import CaseSet
 from doryang.records.errors import InputError

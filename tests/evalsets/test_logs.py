@@ -2,7 +2,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from doryang.evalsets.logs import read_traffic
+from doryang.evalsets.traffic.logs import read_traffic
 from doryang.files.writing import write_rows
 from doryang.records.errors import InputError
 from doryang.text.redaction import Redactor

@@ -72,8 +72,8 @@ class Comparison(RunComparison):
         self, log: "Rows", by: str | None, columns: Mapping[str, str] | None, project: Project
     ) -> Reweighted | None:
         from doryang.api.case_sets import manifest_of
-        from doryang.evalsets.logs import read_traffic
-        from doryang.evalsets.reweighting import find_weighting
+        from doryang.evalsets.checks.reweighting import find_weighting
+        from doryang.evalsets.traffic.logs import read_traffic
         from doryang.runs.embedding import project_embedder
         from doryang.runs.redacting import open_redactor
 

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from doryang.api.blocking import blocking
 from doryang.api.case_sets import log_columns, set_columns
-from doryang.evalsets.drift import measure_drift
-from doryang.evalsets.logs import read_traffic
+from doryang.evalsets.drift.drift import measure_drift
 from doryang.evalsets.set_files import read_manifest
+from doryang.evalsets.traffic.logs import read_traffic
 from doryang.files.headers import plain
 from doryang.files.tables import Fields, Rows, Table
 from doryang.records.drift import Drift

@@ -10,16 +10,16 @@ from msgspec.structs import replace
 
 from doryang.api.blocking import blocking
 from doryang.api.case_sets import log_columns, set_columns, set_path, start_of, utc_today
-from doryang.evalsets import checking, score_checks
-from doryang.evalsets.building import check_recipe
-from doryang.evalsets.drift import measure_drift
-from doryang.evalsets.logs import Log, read_traffic
-from doryang.evalsets.masking import masked_anew
-from doryang.evalsets.refreshing import propose
-from doryang.evalsets.reweighting import find_weighting
+from doryang.evalsets.checks import checking, score_checks
+from doryang.evalsets.checks.reweighting import find_weighting
+from doryang.evalsets.drawing.building import check_recipe
+from doryang.evalsets.drift.drift import measure_drift
+from doryang.evalsets.refresh.masking import masked_anew
+from doryang.evalsets.refresh.refreshing import propose
+from doryang.evalsets.refresh.survey import recipe_for, take_survey
 from doryang.evalsets.set_files import check_format, read_set, write_set
-from doryang.evalsets.subjects import case_weights
-from doryang.evalsets.survey import recipe_for, take_survey
+from doryang.evalsets.topics.subjects import case_weights
+from doryang.evalsets.traffic.logs import Log, read_traffic
 from doryang.files.corpora import read_corpus
 from doryang.files.sources import Rows, describe
 from doryang.records.cases import Case

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from doryang.evalsets.strata import Indices
-from doryang.evalsets.topics import UNASSIGNED, Topics, damped, find_topics
-from doryang.evalsets.traffic import Traffic
+from doryang.evalsets.topics.topics import UNASSIGNED, Topics, damped, find_topics
+from doryang.evalsets.traffic.traffic import Traffic
 from doryang.judges.calls import Embedder
 from doryang.records.cases import Case
+from doryang.stats.clustering import Indices
 from doryang.stats.drift import thinned
 from doryang.stats.intervals import Floats
 from doryang.stats.sampling import effective_count

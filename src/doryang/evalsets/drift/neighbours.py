@@ -10,9 +10,8 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.special import betainc, betaln
 
-from doryang.evalsets.shifts import Sample
-from doryang.evalsets.strata import Indices
-from doryang.stats.clustering import Vectors
+from doryang.evalsets.drift.shifts import Sample
+from doryang.stats.clustering import Indices, Vectors
 from doryang.stats.drift import thinned
 from doryang.stats.intervals import Floats
 

@@ -10,19 +10,19 @@ import numpy as np
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
-from doryang.evalsets.building import Draw, draw_cases
-from doryang.evalsets.duplicates import duplicate_groups
-from doryang.evalsets.logs import Log, snapshot_log, snapshot_segments
-from doryang.evalsets.neighbours import deserted, nearest_cases
-from doryang.evalsets.population import Population, stratifying_columns
-from doryang.evalsets.relabelling import STALE
-from doryang.evalsets.segments import segment_columns
-from doryang.evalsets.shifts import Sample, Shifts, find_shifts
-from doryang.evalsets.strata import JOINER, Indices, allocate, sample_strata
-from doryang.evalsets.subjects import MOST_QUERIES, shared_subjects, traffic_of
-from doryang.evalsets.topics import NO_TOPIC, UNASSIGNED, Topics, topics_from_examples
-from doryang.evalsets.traffic import Traffic
-from doryang.evalsets.vectors import fit_space
+from doryang.evalsets.drawing.building import Draw, draw_cases
+from doryang.evalsets.drawing.population import Population, stratifying_columns
+from doryang.evalsets.drawing.segments import segment_columns
+from doryang.evalsets.drawing.strata import JOINER, Indices, allocate, sample_strata
+from doryang.evalsets.drift.neighbours import deserted, nearest_cases
+from doryang.evalsets.drift.shifts import Sample, Shifts, find_shifts
+from doryang.evalsets.labels.relabelling import STALE
+from doryang.evalsets.topics.subjects import MOST_QUERIES, shared_subjects, traffic_of
+from doryang.evalsets.topics.topics import NO_TOPIC, UNASSIGNED, Topics, topics_from_examples
+from doryang.evalsets.topics.vectors import fit_space
+from doryang.evalsets.traffic.duplicates import duplicate_groups
+from doryang.evalsets.traffic.logs import Log, snapshot_log, snapshot_segments
+from doryang.evalsets.traffic.traffic import Traffic
 from doryang.files.headers import plain
 from doryang.judges.calls import Embedder
 from doryang.records.cases import Case

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from doryang.evalsets.drift_views import ColumnView, SideIndex, TextView, View
-from doryang.evalsets.traffic import Traffic
+from doryang.evalsets.drift.drift_views import ColumnView, SideIndex, TextView, View
+from doryang.evalsets.traffic.traffic import Traffic
 from doryang.judges.calls import Embedder
 from doryang.records.casesets import TOPIC
 from doryang.records.drift import Drift, Mix, Share, Side, TopicChange

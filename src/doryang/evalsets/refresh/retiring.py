@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from doryang.evalsets.strata import matching, stated_minimum
-from doryang.evalsets.survey import Survey
+from doryang.evalsets.drawing.strata import matching, stated_minimum
+from doryang.evalsets.refresh.survey import Survey
 from doryang.records.cases import Case
 from doryang.records.casesets import Manifest, was_drawn
 

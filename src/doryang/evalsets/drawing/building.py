@@ -9,10 +9,10 @@ from pathlib import PurePath
 
 import numpy as np
 
-from doryang.evalsets.logs import Log
-from doryang.evalsets.population import Population, stratify, stratifying_columns
-from doryang.evalsets.segments import case_column
-from doryang.evalsets.strata import allocate, matching, sample_strata, stated_minimum
+from doryang.evalsets.drawing.population import Population, stratify, stratifying_columns
+from doryang.evalsets.drawing.segments import case_column
+from doryang.evalsets.drawing.strata import allocate, matching, sample_strata, stated_minimum
+from doryang.evalsets.traffic.logs import Log
 from doryang.files.headers import plain
 from doryang.judges.calls import Embedder
 from doryang.records.cases import Case, Turn

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from doryang.evalsets.keywords import Keywords
-from doryang.evalsets.vectors import Space, fit_space
+from doryang.evalsets.topics.keywords import Keywords
+from doryang.evalsets.topics.vectors import Space, fit_space
 from doryang.judges.calls import Embedder
 from doryang.records.errors import InputError
 from doryang.stats.clustering import Dense, Indices, Vectors, cluster, sums_by_label, unit_rows

@@ -6,7 +6,7 @@ from functools import cache
 from itertools import combinations
 from math import log
 
-from doryang.evalsets.vectors import words_of
+from doryang.evalsets.topics.vectors import words_of
 from doryang.text.terms import CHARACTER, NAME, WORD, terms_of
 
 _KEYWORDS = 3

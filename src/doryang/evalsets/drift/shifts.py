@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import chdtri
 
-from doryang.evalsets.strata import Indices
+from doryang.stats.clustering import Indices
 from doryang.stats.contrasts import critical_z
 from doryang.stats.intervals import Floats, wilson_interval
 

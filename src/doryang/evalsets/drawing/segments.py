@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 from itertools import permutations
 
-from doryang.evalsets.strata import JOINER
-from doryang.evalsets.traffic import Traffic
+from doryang.evalsets.drawing.strata import JOINER
+from doryang.evalsets.traffic.traffic import Traffic
 from doryang.files.cells.values import as_text
 from doryang.files.headers import plain
 from doryang.records.cases import Case

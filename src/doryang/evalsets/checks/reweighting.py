@@ -6,14 +6,14 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from doryang.evalsets.logs import snapshot_log
-from doryang.evalsets.neighbours import unfamiliar
-from doryang.evalsets.segments import segment_columns, segment_names
-from doryang.evalsets.shifts import Sample
-from doryang.evalsets.strata import JOINER, Indices
-from doryang.evalsets.subjects import shared_subjects, thinned_traffic, traffic_of
-from doryang.evalsets.traffic import Traffic
-from doryang.evalsets.vectors import fit_space
+from doryang.evalsets.drawing.segments import segment_columns, segment_names
+from doryang.evalsets.drawing.strata import JOINER, Indices
+from doryang.evalsets.drift.neighbours import unfamiliar
+from doryang.evalsets.drift.shifts import Sample
+from doryang.evalsets.topics.subjects import shared_subjects, thinned_traffic, traffic_of
+from doryang.evalsets.topics.vectors import fit_space
+from doryang.evalsets.traffic.logs import snapshot_log
+from doryang.evalsets.traffic.traffic import Traffic
 from doryang.judges.calls import Embedder
 from doryang.records.cases import Case
 from doryang.records.casesets import TOPIC, Manifest

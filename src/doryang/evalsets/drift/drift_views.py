@@ -7,8 +7,8 @@ from typing import Literal, Protocol
 
 import numpy as np
 
-from doryang.evalsets.keywords import Keywords
-from doryang.evalsets.topics import (
+from doryang.evalsets.topics.keywords import Keywords
+from doryang.evalsets.topics.topics import (
     NO_TOPIC,
     UNASSIGNED,
     damped,
@@ -16,8 +16,8 @@ from doryang.evalsets.topics import (
     topics_around,
     usual_count,
 )
-from doryang.evalsets.traffic import Traffic
-from doryang.evalsets.vectors import Space, fit_space
+from doryang.evalsets.topics.vectors import Space, fit_space
+from doryang.evalsets.traffic.traffic import Traffic
 from doryang.judges.calls import Embedder
 from doryang.records.casesets import TOPIC
 from doryang.runs.results import NO_SEGMENT

@@ -14,9 +14,9 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from doryang.evalsets.categories import Category
 from doryang.evalsets.set_files import read_manifest
-from doryang.evalsets.traffic import Traffic
+from doryang.evalsets.traffic.categories import Category
+from doryang.evalsets.traffic.traffic import Traffic
 from doryang.files.cases import is_summary_label
 from doryang.files.cells.case_parts import as_history
 from doryang.files.sources import Records, describe

@@ -9,14 +9,14 @@ from datetime import date
 import numpy as np
 from msgspec.structs import replace
 
-from doryang.evalsets.building import drawn_case, smoke_size, tidy_count, tidy_weight
-from doryang.evalsets.population import stratifying_columns
-from doryang.evalsets.relabelling import check_labels
-from doryang.evalsets.renewing import Addition, renew
-from doryang.evalsets.retiring import held_by_minimums, times_asked, unasked
-from doryang.evalsets.segments import case_column
-from doryang.evalsets.subjects import case_weights
-from doryang.evalsets.survey import Survey
+from doryang.evalsets.drawing.building import drawn_case, smoke_size, tidy_count, tidy_weight
+from doryang.evalsets.drawing.population import stratifying_columns
+from doryang.evalsets.drawing.segments import case_column
+from doryang.evalsets.labels.relabelling import check_labels
+from doryang.evalsets.refresh.renewing import Addition, renew
+from doryang.evalsets.refresh.retiring import held_by_minimums, times_asked, unasked
+from doryang.evalsets.refresh.survey import Survey
+from doryang.evalsets.topics.subjects import case_weights
 from doryang.records.cases import Case, Chunk
 from doryang.records.casesets import CaseSet, Manifest, Retired, Revision, Stratum
 from doryang.records.upkeep import Named, Refresh, StratumChange

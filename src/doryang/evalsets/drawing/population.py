@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 from msgspec.structs import replace
 
-from doryang.evalsets.duplicates import duplicate_groups
-from doryang.evalsets.logs import Log
-from doryang.evalsets.segments import segment_names
-from doryang.evalsets.strata import Indices, representatives, sample_strata
-from doryang.evalsets.topics import NO_TOPIC, UNASSIGNED, Topics, find_topics, usual_count
+from doryang.evalsets.drawing.segments import segment_names
+from doryang.evalsets.drawing.strata import Indices, representatives, sample_strata
+from doryang.evalsets.topics.topics import NO_TOPIC, UNASSIGNED, Topics, find_topics, usual_count
+from doryang.evalsets.traffic.duplicates import duplicate_groups
+from doryang.evalsets.traffic.logs import Log
 from doryang.files.headers import plain
 from doryang.judges.calls import Embedder
 from doryang.records.casesets import TOPIC, Recipe

@@ -12,9 +12,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from doryang.evalsets.retiring import times_asked
-from doryang.evalsets.strata import Indices, allocate
-from doryang.evalsets.survey import Survey
+from doryang.evalsets.drawing.strata import Indices, allocate
+from doryang.evalsets.refresh.retiring import times_asked
+from doryang.evalsets.refresh.survey import Survey
 from doryang.records.cases import Case
 from doryang.records.casesets import Manifest
 from doryang.stats.intervals import Floats

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import date, timedelta
 
-from doryang.evalsets.strata import matching, stated_minimum
+from doryang.evalsets.drawing.strata import matching, stated_minimum
 from doryang.records.casesets import CaseSet
 from doryang.records.drift import Drift
 from doryang.records.upkeep import Check, Group

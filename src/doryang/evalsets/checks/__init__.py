@@ -1,0 +1,1 @@
+"""Whether a set, and its scores, still stand for traffic."""

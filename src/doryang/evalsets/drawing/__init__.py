@@ -1,0 +1,1 @@
+"""Drawing a weighted set of cases from traffic."""

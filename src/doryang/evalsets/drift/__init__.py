@@ -1,0 +1,1 @@
+"""How one sample of traffic differs from another."""

@@ -1,0 +1,1 @@
+"""Labels: what needs them, taking them in, and when they go stale."""

@@ -1,0 +1,1 @@
+"""Bringing a set up to date with traffic."""

@@ -1,0 +1,1 @@
+"""Query logs, read as redacted traffic."""
