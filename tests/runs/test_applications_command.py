@@ -2,6 +2,7 @@ import asyncio
 import fcntl
 import json
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -123,12 +124,15 @@ def test_a_child_that_holds_the_pipes_does_not_delay_the_answer():
     assert_child_was_killed()
 
 
-def test_cancelling_kills_the_commands_children():
+@pytest.mark.parametrize("in_mid_start", [False, True])
+def test_cancelling_kills_the_commands_children(in_mid_start):
     async def main():
         application = open_application(AppSettings(command=script(WITH_CHILD)), Path.cwd())
         call = asyncio.create_task(application.answer(Case(id="1", question="hang")))
         while not (Path("started").exists() or call.done()):
-            await asyncio.sleep(0.01)
+            # Holding up the loop lets the command run before asyncio has finished starting it.
+            await asyncio.sleep(0 if in_mid_start else 0.01)
+            time.sleep(0.5 if in_mid_start else 0)
         call.cancel()
         await call
 

@@ -47,14 +47,7 @@ class CommandApplication(Application):
 
     async def _call(self, request: Request) -> Reply:
         started = time.perf_counter()
-        transport, process = await asyncio.get_running_loop().subprocess_exec(
-            _Process,
-            self._program,
-            *self._arguments,
-            cwd=self._root,
-            env=self._environment,
-            start_new_session=True,
-        )
+        transport, process = await self._start()
         try:
             stdin = transport.get_pipe_transport(0)
             if isinstance(stdin, asyncio.WriteTransport):
@@ -71,6 +64,24 @@ class CommandApplication(Application):
             tail = process.stderr.decode(errors="replace").strip()
             raise CallFailed(f"{how}: {tail}" if tail else how)
         return Reply(read_stdout(process.stdout), seconds)
+
+    async def _start(self) -> tuple[asyncio.SubprocessTransport, "_Process"]:
+        starting = asyncio.create_task(
+            asyncio.get_running_loop().subprocess_exec(
+                _Process,
+                self._program,
+                *self._arguments,
+                cwd=self._root,
+                env=self._environment,
+                start_new_session=True,
+            )
+        )
+        try:
+            return await asyncio.shield(starting)
+        except asyncio.CancelledError:
+            # Cancelled in mid-start, asyncio would kill the command but not its children.
+            await _end(*await starting)
+            raise
 
     async def close(self) -> None:
         """Each call has ended its own processes."""
