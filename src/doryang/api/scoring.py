@@ -106,7 +106,9 @@ def evaluate_retrieval(
     chosen = get_metrics(DEFAULT_RETRIEVAL_METRICS if metrics is None else metrics)
     scored = score_retrieval(Path(qrels), Path(run_file), chosen)
     record = new_record(project, "retrieval", os.fspath(run_file), scored.cases, chosen)
-    return Run(save_scored(project, record, scored))
+    run = Run(save_scored(project, record, scored))
+    run.scores = scored.scores  # They are at hand, so reading them back would only cost time.
+    return run
 
 
 def import_scores(

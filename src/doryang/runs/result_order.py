@@ -5,7 +5,6 @@ then the number of smaller keys in its query, and ids are compared only to break
 """
 
 from collections.abc import Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -77,6 +76,7 @@ class _Batch:
 class _Ranking:
     def __init__(self, queries: pl.Series, relevant: pl.DataFrame, top: int) -> None:
         self._judged = pl.Enum(queries)
+        self._index_of = {query: index for index, query in enumerate(queries.to_list())}
         indices = self._indices(relevant["query"])
         self._relevant = relevant.with_columns(query=indices.astype(np.uint32))
         self._relevant_pairs = _Sieve(_pair_hashes(indices, relevant["document"]))
@@ -90,7 +90,7 @@ class _Ranking:
 
     def read(self, run_file: Path) -> Iterator[_Batch]:
         """The results of the judged queries."""
-        for rows in _one_ahead(read_run(run_file)):
+        for rows in read_run(run_file):
             indices = self._indices(rows["query"])
             if (unjudged := indices == _UNJUDGED).any():
                 names = rows["query"].filter(unjudged).unique(maintain_order=True)
@@ -144,6 +144,9 @@ class _Ranking:
 
     def _indices(self, queries: pl.Series) -> Keys:
         lengths, names = queries.rle().struct.unnest().get_columns()
+        if len(names) < len(self._index_of) // 4:  # A cast costs as much as its Enum is long.
+            few = [self._index_of.get(name, _UNJUDGED) for name in names.to_list()]
+            return np.repeat(np.array(few, dtype=np.uint64), lengths.to_numpy())
         indices = names.cast(self._judged, strict=False).to_physical().cast(pl.UInt64)
         return np.repeat(indices.fill_null(_UNJUDGED).to_numpy(), lengths.to_numpy())
 
@@ -177,15 +180,6 @@ class _Sieve:
         mixed = values * _ODD_MULTIPLIER
         mixed >>= np.uint64(64 - self._bits)
         return mixed.view(np.int64)
-
-
-def _one_ahead(batches: Iterator[pl.DataFrame]) -> Iterator[pl.DataFrame]:
-    """Parse the next batch while the caller works on this one."""
-    with ThreadPoolExecutor(1) as reader:
-        coming = reader.submit(next, batches, None)
-        while (batch := coming.result()) is not None:
-            coming = reader.submit(next, batches, None)
-            yield batch
 
 
 def _whole_queries(batches: Iterable[_Batch]) -> Iterator[_Batch]:

@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 
 from doryang.files.cells.values import shown
+from doryang.files.trec.ahead import one_ahead
 from doryang.files.trec.lines import NUMBER, read_blocks, split_lines
 from doryang.files.trec.tables import (
     FIELDS,
@@ -51,13 +52,13 @@ def read_qrels(path: Path) -> pl.DataFrame:
 
 def read_run(path: Path) -> Iterator[pl.DataFrame]:
     """Batches of `query`, `document` and `score`, in the file's order, repeats included."""
-    for batch in _batches(path, run=True):
+    for batch in one_ahead(_batches(path, run=True)):
         yield pl.DataFrame([batch["query"], batch["document"], batch["value"].alias("score")])
 
 
 def _batches(path: Path, *, run: bool) -> Iterator[pl.DataFrame]:
     empty = True
-    for batch in _unchecked_batches(path, run):
+    for batch in one_ahead(_unchecked_batches(path, run)):
         empty = empty and batch.is_empty()
         yield batch.with_columns(_numbers(batch, path, "score" if run else "grade"))
     if empty:
@@ -108,7 +109,9 @@ def _lines(
     blocks: Iterable[bytes], path: Path, layout: tuple[str, ...], run: bool, tabs_only: bool
 ) -> Iterator[pl.DataFrame]:
     form = " ".join(layout).replace("value", "score" if run else "grade")
-    for rows in split_lines(blocks, path, [*layout, "next", "rest"], len(layout), tabs_only):
+    for rows in split_lines(
+        one_ahead(blocks), path, [*layout, "next", "rest"], len(layout), tabs_only
+    ):
         incomplete = any(rows[name].has_nulls() for name in layout)
         if incomplete and (row := _first(rows, pl.any_horizontal(pl.col(layout).is_null()))):
             found = [row[name] for name in layout if row[name] is not None]
