@@ -19,7 +19,10 @@ def start_up(folder: Path) -> None:
 
 def scoring(folder: Path, count: int) -> None:
     cases = write_standard_cases(folder / "cases.jsonl", count)
-    for label, options in (("faithfulness", ["--metrics", "faithfulness"]), ("all core", [])):
+    choices = {"faithfulness": ["--metrics", "faithfulness"]}
+    if count <= 10_000:
+        choices["all core"] = []
+    for label, options in choices.items():
         store = f"{count}-{label}/runs.db"
         cost = time_process([DORYANG, "score", str(cases), "--store", store, *options], cwd=folder)
         print(
