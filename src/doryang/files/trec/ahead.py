@@ -14,8 +14,13 @@ def one_ahead(items: Iterable[Item]) -> Iterator[Item]:
     def advance() -> Item | None:
         return next(remaining, None)
 
-    with ThreadPoolExecutor(1) as maker:
+    maker = ThreadPoolExecutor(1)
+    try:
         coming = maker.submit(advance)
         while (item := coming.result()) is not None:
             coming = maker.submit(advance)
             yield item
+    finally:
+        # After an error the garbage collector may close this, in any thread and under any lock,
+        # where waiting for the maker would deadlock.
+        maker.shutdown(wait=False)
