@@ -53,13 +53,12 @@ class Comparison(RunComparison):
 
     def report(self, path: Location) -> Path:
         """Write one self-contained HTML file."""
-        from doryang.files.writing import replacing
+        from doryang.files.writing import write_text
         from doryang.reports.html_comparison import comparison_page
 
         if Path(path).suffix.lower() not in (".html", ".htm"):
             raise InputError(f"{path}: a report's name must end in .html.")
-        with replacing(Path(path)) as draft:
-            draft.write_text(comparison_page(self, self.reweighted), encoding="utf-8")
+        write_text(Path(path), comparison_page(self, self.reweighted))
         return Path(path)
 
     def __repr__(self) -> str:

@@ -55,13 +55,12 @@ class Run(Results):
 
     def report(self, path: Location) -> Path:
         """Write one self-contained HTML file."""
-        from doryang.files.writing import replacing
+        from doryang.files.writing import write_text
         from doryang.reports.html import run_page
 
         if Path(path).suffix.lower() not in (".html", ".htm"):
             raise InputError(f"{path}: a report's name must end in .html.")
-        with replacing(Path(path)) as draft:
-            draft.write_text(run_page(self), encoding="utf-8")
+        write_text(Path(path), run_page(self))
         return Path(path)
 
     def __repr__(self) -> str:

@@ -81,10 +81,9 @@ def print_message(as_json: bool, document: object, message: str) -> None:
 
 
 def write_text(path: Path, text: str) -> None:
-    from doryang.files.writing import replacing
+    from doryang.files import writing  # Late, to keep --help instant.
 
-    with replacing(path) as draft:
-        draft.write_text(text, encoding="utf-8")
+    writing.write_text(path, text)
 
 
 def print_error(message: str) -> None:

@@ -52,6 +52,11 @@ def replacing(path: Path) -> Iterator[Path]:
             temporary.unlink()
 
 
+def write_text(path: Path, text: str) -> None:
+    with replacing(path) as draft:
+        draft.write_text(text, encoding="utf-8")
+
+
 def case_row(case: Case) -> Record:
     """The row that `read_cases` reads as this case. Absent fields have no key."""
     row = {name: value for name in _FIELDS.names if (value := getattr(case, name)) is not None}

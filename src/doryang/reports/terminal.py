@@ -9,7 +9,7 @@ from rich.console import Console, ConsoleOptions, Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from doryang.records.runs import MetricInfo, RunRecord
+from doryang.records.runs import MetricInfo, Note, RunRecord
 from doryang.records.scores import Summary
 from doryang.reports import wording
 from doryang.runs.results import CaseResult, Results
@@ -28,6 +28,11 @@ def plain(text: str, style: str = "", limit: int | None = None) -> Text:
     if limit:
         shown.truncate(limit, overflow="ellipsis")
     return shown
+
+
+def short_note(note: Note) -> Text:
+    named = f" ({wording.some(note.cases)})" if note.cases else ""
+    return Text.assemble(("Note: ", "yellow"), plain(note.message + named, limit=600))
 
 
 def plain_text(view: RenderableType) -> str:
@@ -63,9 +68,7 @@ def run_view(run: Results, worst: int = 5, metric: str | None = None) -> Rendera
     if run.notes or run.record.usage:
         parts.append("")
     parts += [plain(f"Spent on {wording.usage(usage)}") for usage in run.record.usage]
-    for note in run.notes:
-        named = f" ({wording.some(note.cases)})" if note.cases else ""
-        parts.append(Text.assemble(("Note: ", "yellow"), plain(note.message + named, limit=600)))
+    parts += map(short_note, run.notes)
     return Group(*parts)
 
 

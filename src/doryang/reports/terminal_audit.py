@@ -8,7 +8,7 @@ from rich.text import Text
 
 from doryang.records.audits import AuditResult, LengthAdjusted, Measurement
 from doryang.reports import wording
-from doryang.reports.terminal import plain, table
+from doryang.reports.terminal import plain, short_note, table
 
 _STYLES = {"biased": "bold red", "cleared": "green", "unclear": "yellow"}
 
@@ -27,9 +27,7 @@ def audit_view(result: AuditResult) -> RenderableType:
     if result.notes or result.usage:
         parts.append("")
     parts += [plain(f"Spent on {wording.usage(usage)}") for usage in result.usage]
-    for note in result.notes:
-        named = f" ({wording.some(note.cases)})" if note.cases else ""
-        parts.append(Text.assemble(("Note: ", "yellow"), plain(note.message + named, limit=600)))
+    parts += map(short_note, result.notes)
     return Group(*parts)
 
 

@@ -8,7 +8,7 @@ from rich.text import Text
 
 from doryang.records.verdicts import Rating
 from doryang.reports import wording
-from doryang.reports.terminal import plain, table
+from doryang.reports.terminal import plain, short_note, table
 from doryang.runs.pairwise_results import PairResult, PairwiseResults, Standing
 
 _MOST_SEGMENTS = 20
@@ -39,9 +39,7 @@ def pairwise_view(results: PairwiseResults) -> RenderableType:
     if results.notes or results.usage:
         parts.append("")
     parts += [plain(f"Spent on {wording.usage(usage)}") for usage in results.usage]
-    for note in results.notes:
-        named = f" ({wording.some(note.cases)})" if note.cases else ""
-        parts.append(Text.assemble(("Note: ", "yellow"), plain(note.message + named, limit=600)))
+    parts += map(short_note, results.notes)
     return Group(*parts)
 
 
