@@ -2,16 +2,11 @@
 
 from typing import Annotated, Any, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Meta
 
-Count = Annotated[int, Meta(ge=1)]
-Amount = Annotated[float, Meta(ge=0)]
-Seconds = Annotated[float, Meta(gt=0)]
-Weight = Annotated[float, Meta(ge=0, le=1_000_000)]
-
-
-class Section(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
-    """A table of the settings file."""
+from doryang.records.production_settings import ProductionSettings
+from doryang.records.review_settings import ReviewSettings
+from doryang.records.sections import Amount, Count, Seconds, Section, Weight
 
 
 class AppSettings(Section, frozen=True):
@@ -143,3 +138,5 @@ class Settings(Section, frozen=True):
     cache: bool = True
     redaction: RedactionSettings = RedactionSettings()
     gate: GateSettings = GateSettings()
+    production: ProductionSettings = ProductionSettings()
+    review: ReviewSettings = ReviewSettings()

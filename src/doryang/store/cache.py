@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from sqlalchemy import bindparam, select
 
 from doryang.store.database import Database, insert_rows
-from doryang.store.schema import cache
+from doryang.store.schema.runs import cache
 
 _PAGE = 5000
 _SELECT = select(cache).where(cache.c.key.in_(bindparam("keys")))

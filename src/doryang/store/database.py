@@ -43,6 +43,13 @@ class Database:
             yield connection
 
     @contextmanager
+    def exclusive(self, subject: str) -> Iterator[Connection]:
+        """A transaction that may read and then write: no other on this subject runs meanwhile."""
+        with self.transaction() as connection:
+            connection.exec_driver_sql("BEGIN IMMEDIATE")
+            yield connection
+
+    @contextmanager
     def try_lock(self, name: str) -> Iterator[bool]:
         """Hold a lock among processes, if it is free. The system frees it after a kill."""
         from filelock import FileLock, Timeout
@@ -90,6 +97,11 @@ def insert_rows(
     if rows:
         # Passing tuples to the driver is three times as fast as binding mappings.
         connection.exec_driver_sql(_insert_sql(table, replace), list(rows))
+
+
+def upsert(connection: Connection, table: Table) -> sqlite.Insert:
+    """An insert that offers `on_conflict_do_update` and `on_conflict_do_nothing`."""
+    return sqlite.insert(table)
 
 
 @cache

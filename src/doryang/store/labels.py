@@ -8,7 +8,7 @@ from sqlalchemy import select
 from doryang.records.calibrations import Certificate
 from doryang.records.labels import Label
 from doryang.store.database import Database
-from doryang.store.schema import calibrations, labels
+from doryang.store.schema.runs import calibrations, labels
 
 
 def add_labels(database: Database, added: Sequence[Label]) -> None:

@@ -15,7 +15,7 @@ from doryang.records.runs import RunRecord
 from doryang.records.scores import PanelScore, Score
 from doryang.records.verdicts import Verdicts
 from doryang.store.database import Database, insert_rows
-from doryang.store.schema import cases, passages, runs, scores, verdicts
+from doryang.store.schema.runs import cases, passages, runs, scores, verdicts
 
 _PAGE = 500
 _TOUCH = runs.update().where(runs.c.key == bindparam("run")).values(last_saved=bindparam("now"))

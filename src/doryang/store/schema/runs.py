@@ -1,20 +1,8 @@
-"""The tables. A change here needs a migration, and `REVISION` must name the newest."""
+"""Runs, and what was made from them."""
 
-from sqlalchemy import (
-    Boolean,
-    Column,
-    Double,
-    ForeignKey,
-    Integer,
-    LargeBinary,
-    MetaData,
-    Table,
-    Text,
-)
+from sqlalchemy import Boolean, Column, Double, ForeignKey, Integer, LargeBinary, Table, Text
 
-REVISION = "0002"
-
-metadata = MetaData()
+from doryang.store.schema.base import metadata
 
 runs = Table(
     "runs",

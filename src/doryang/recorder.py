@@ -1,0 +1,1 @@
+"""Send an application's answers to a Doryang server."""

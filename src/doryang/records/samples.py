@@ -1,0 +1,28 @@
+"""Questions that the application answered in production."""
+
+from msgspec import Struct
+
+from doryang.records.cases import Case
+
+PRODUCTION = "production"
+"""The name of the run that holds the samples."""
+SEGMENT = "segment"
+"""The dimension whose values are the cases' `segment`."""
+
+
+class Exchange(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """One question and its answer. The case's id is the trace's or the event's."""
+
+    case: Case
+    user: str | None = None
+    version: str | None = None
+    """Of the application."""
+    segments: dict[str, str] = {}
+    """Its segment in each dimension, such as query type or customer tier."""
+
+
+class Sample(Exchange, frozen=True, kw_only=True, omit_defaults=True):
+    """An exchange as it is stored: redacted, with a time, and with a pseudonym for its user."""
+
+    probability: float
+    """That it had of being kept."""

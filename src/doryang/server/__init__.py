@@ -1,0 +1,1 @@
+"""The HTTP server: parse a request, call one function, render."""

@@ -1,0 +1,8 @@
+"""Production traffic, review and access."""
+
+revision = "0003"
+down_revision = "0002"
+
+
+def upgrade() -> None:
+    pass

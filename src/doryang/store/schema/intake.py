@@ -1,0 +1,1 @@
+"""Traffic on its way to being sampled."""

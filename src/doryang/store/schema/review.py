@@ -1,0 +1,1 @@
+"""The queue of answers for people to label."""

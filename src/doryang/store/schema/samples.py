@@ -1,0 +1,1 @@
+"""Sampled production traffic and its scores."""
