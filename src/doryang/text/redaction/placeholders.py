@@ -11,9 +11,13 @@ KIND = "[A-Z][A-Z0-9_]{0,39}"
 PLACEHOLDER = re.compile(rf"<({KIND})_[{_LETTERS}]{{{_LENGTH}}}>")
 
 
+def keyed_letters(text: str, key: bytes, length: int) -> str:
+    digest = hmac.digest(key, text.encode(errors="surrogatepass"), "sha256")
+    return "".join([_LETTERS[byte % len(_LETTERS)] for byte in digest[:length]])
+
+
 def placeholder(kind: str, value: str, key: bytes) -> str:
-    digest = hmac.digest(key, f"{kind}:{value}".encode(errors="surrogatepass"), "sha256")
-    return f"<{kind}_{''.join(_LETTERS[byte % len(_LETTERS)] for byte in digest[:_LENGTH])}>"
+    return f"<{kind}_{keyed_letters(f'{kind}:{value}', key, _LENGTH)}>"
 
 
 def without_values(text: str) -> str:

@@ -9,10 +9,11 @@ from typing import Any
 from doryang.records.errors import InputError
 from doryang.text.redaction.credentials import SECRET_FIELD
 from doryang.text.redaction.finding import find_disguised, find_values, plain
-from doryang.text.redaction.placeholders import KIND, PLACEHOLDER, placeholder
+from doryang.text.redaction.placeholders import KIND, PLACEHOLDER, keyed_letters, placeholder
 from doryang.text.redaction.rules import Found
 
 _PASSES = 4
+_PSEUDONYM_LENGTH = 20
 _LONGEST_FIELD = 60
 _UNSHIELDED = re.compile(r"[^\0]+")
 
@@ -36,6 +37,10 @@ class Redactor:
 
     def redact(self, text: str) -> str:
         return self._redact(text, "")
+
+    def pseudonym(self, kind: str, value: str) -> str:
+        """Unlike a placeholder, it is long enough that no two values share it."""
+        return f"{kind}-{keyed_letters(f'{kind}:{value}', self._key(), _PSEUDONYM_LENGTH)}"
 
     def redact_all(self, texts: Sequence[str]) -> list[str]:
         redacted = {text: self._redact(text, "") for text in dict.fromkeys(texts)}

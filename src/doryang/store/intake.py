@@ -1,0 +1,129 @@
+"""Recent arrivals, by which resends and late spans are known, and counts of all traffic."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+
+from msgspec import Struct
+from msgspec.structs import astuple
+from sqlalchemy import Connection, delete, func, select, update
+
+from doryang.store.database import Database, insert_rows, upsert
+from doryang.store.schema.intake import arrivals, traffic
+
+HOUR = 3600
+ALL = ""
+"""The dimension, and its one segment, under which every exchange is counted."""
+_IDS_A_QUERY = 5000
+_PATIENCE_MS = 4000
+
+
+class Arrival(Struct, frozen=True, gc=False):
+    id: str
+    time: float
+    """When something of it last came in."""
+    probability: float | None = None
+    """That it had of being kept. `None` until that is decided."""
+    user: str | None = None
+    parts: bytes | None = None
+    """What is needed to add further spans to a trace, redacted."""
+
+
+class TrafficCount(Struct, frozen=True, gc=False):
+    hour: float
+    """Its start, in seconds since the epoch."""
+    dimension: str
+    segment: str
+    exchanges: int
+
+
+@contextmanager
+def receiving(database: Database) -> Iterator[Connection]:
+    """A transaction that outlasts a power cut, and gives up on a busy store before clients do.
+
+    The connection stays so tuned: give it a `Database` of its own.
+    """
+    with database.transaction() as connection:
+        if connection.dialect.name == "sqlite":
+            connection.exec_driver_sql("PRAGMA synchronous = FULL")
+            connection.exec_driver_sql(f"PRAGMA busy_timeout = {_PATIENCE_MS}")
+    with database.exclusive("intake") as connection:
+        yield connection
+
+
+def find_arrivals(connection: Connection, ids: Sequence[str]) -> dict[str, Arrival]:
+    found = {}
+    for start in range(0, len(ids), _IDS_A_QUERY):
+        query = select(arrivals).where(arrivals.c.id.in_(ids[start : start + _IDS_A_QUERY]))
+        found |= {row.id: Arrival(*row) for row in connection.execute(query)}
+    return found
+
+
+def save_arrivals(connection: Connection, changed: Iterable[Arrival]) -> None:
+    insert_rows(connection, arrivals, [astuple(arrival) for arrival in changed])
+
+
+def waiting_ids(database: Database, since: float, until: float) -> list[str]:
+    """Of the undecided traces of which something last came in between these times."""
+    query = select(arrivals.c.id).where(
+        arrivals.c.probability.is_(None), arrivals.c.time.between(since, until)
+    )
+    with database.transaction() as connection:
+        return list(connection.scalars(query))
+
+
+def expire_arrivals(connection: Connection, before: float, limit: int) -> int:
+    old = select(arrivals.c.id).where(arrivals.c.time < before).limit(limit)
+    return connection.execute(delete(arrivals).where(arrivals.c.id.in_(old))).rowcount
+
+
+def forget_user(connection: Connection, pseudonym: str) -> int:
+    """The ids stay, as of traces that were not kept, so that a resend cannot bring them back."""
+    theirs = update(arrivals).where(arrivals.c.user == pseudonym)
+    return connection.execute(theirs.values(probability=0, user=None, parts=None)).rowcount
+
+
+def purge(connection: Connection, before: float) -> None:
+    connection.execute(delete(arrivals).where(arrivals.c.time < before))
+    connection.execute(delete(traffic).where(traffic.c.hour < before - HOUR))
+
+
+def count_traffic(
+    connection: Connection, counts: Mapping[tuple[float, str, str], int], now: float
+) -> None:
+    """Add to the counts by hour, dimension and segment."""
+    if not counts:
+        return
+    insert = upsert(connection, traffic)
+    adding = insert.on_conflict_do_update(
+        index_elements=list(traffic.primary_key),
+        set_={"exchanges": traffic.c.exchanges + insert.excluded.exchanges, "updated": now},
+    )
+    rows = [(*key, count, now) for key, count in counts.items()]
+    connection.execute(adding, [dict(zip(traffic.c.keys(), row, strict=True)) for row in rows])
+
+
+def traffic_counts(
+    database: Database, since: float = 0, dimension: str | None = None
+) -> list[TrafficCount]:
+    """The exchanges seen, sampled or not, by the hour of their own time. Oldest first."""
+    query = select(traffic.c.hour, traffic.c.dimension, traffic.c.segment, traffic.c.exchanges)
+    query = query.where(traffic.c.hour > since - HOUR).order_by(*traffic.primary_key)
+    if dimension is not None:
+        query = query.where(traffic.c.dimension == dimension)
+    with database.transaction() as connection:
+        return [TrafficCount(*row) for row in connection.execute(query)]
+
+
+def segment_sizes(database: Database, since: float) -> dict[str, Counter[str]]:
+    """For each dimension, the exchanges of each segment among those that came in since then."""
+    query = (
+        select(traffic.c.dimension, traffic.c.segment, func.sum(traffic.c.exchanges))
+        .where(traffic.c.updated >= since, traffic.c.dimension != ALL)
+        .group_by(traffic.c.dimension, traffic.c.segment)
+    )
+    sizes: dict[str, Counter[str]] = {}
+    with database.transaction() as connection:
+        for dimension, segment, exchanges in connection.execute(query):
+            sizes.setdefault(dimension, Counter())[segment] = int(exchanges)
+    return sizes
