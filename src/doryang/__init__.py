@@ -48,12 +48,16 @@ if TYPE_CHECKING:
     from doryang.api.scoring import evaluate_retrieval as evaluate_retrieval
     from doryang.api.scoring import import_scores as import_scores
     from doryang.api.scoring import run_app as run_app
+    from doryang.api.tokens import add_token as add_token
+    from doryang.api.tokens import list_tokens as list_tokens
+    from doryang.api.tokens import revoke_token as revoke_token
     from doryang.api.upkeep import acheck_cases as acheck_cases
     from doryang.api.upkeep import arefresh_cases as arefresh_cases
     from doryang.api.upkeep import check_cases as check_cases
     from doryang.api.upkeep import refresh_cases as refresh_cases
     from doryang.records.errors import DoryangError as DoryangError
     from doryang.records.errors import InputError as InputError
+    from doryang.server.serving import serve as serve
 
 __version__ = "0.1.0"
 
@@ -73,8 +77,10 @@ _EXPORTS = {
     "api.results": "Run list_runs load_run",
     "api.scoring": "aevaluate arun_app estimate_cost evaluate evaluate_retrieval "
     "import_scores run_app",
+    "api.tokens": "add_token list_tokens revoke_token",
     "api.upkeep": "acheck_cases arefresh_cases check_cases refresh_cases",
     "records.errors": "DoryangError InputError",
+    "server.serving": "serve",
 }
 _MODULE_OF = {name: module for module, names in _EXPORTS.items() for name in names.split()}
 

@@ -23,6 +23,8 @@ from doryang.cli import (
     projects,
     results,
     scoring,
+    serve,
+    tokens,
     upkeep,
 )
 from doryang.records.errors import DoryangError
@@ -44,6 +46,8 @@ for group in (
     calibration,
     upkeep,  # the group `cases`, with all its commands
     drift,
+    serve,
+    tokens,
     results,
     compare,
     pairwise,

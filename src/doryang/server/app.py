@@ -1,0 +1,39 @@
+"""The web application: its routes, behind one guard."""
+
+from fastapi import FastAPI
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
+
+from doryang.runs.project import Project
+from doryang.server.access import need_of
+from doryang.server.context import Context
+from doryang.server.doorkeeper import Doorkeeper
+from doryang.server.guard import Guard
+from doryang.server.refusals import explain
+from doryang.server.routes import (
+    health,
+    ingest,
+    review,
+    sign_in,
+)
+
+ROUTERS = [
+    ingest.router,
+    health.router,
+    sign_in.router,
+    review.router,
+]
+
+
+def create_app(project: Project, own_token: str) -> FastAPI:
+    app = FastAPI(openapi_url=None, redirect_slashes=False)
+    app.state.served = Context(project, project.database)
+    # Connections of its own, so that writers who wait for the store hold up no check.
+    app.state.doorkeeper = Doorkeeper(project.open_database(create=True), own_token)
+    for router in ROUTERS:
+        app.include_router(router)
+    for error in (HTTPException, RequestValidationError):
+        app.add_exception_handler(error, explain)
+    needs = [(route, need_of(route)) for router in ROUTERS for route in router.routes]
+    app.add_middleware(Guard, needs=needs)
+    return app

@@ -1,0 +1,40 @@
+"""Pages as the server sends them."""
+
+from fastapi import Request
+from fastapi.responses import HTMLResponse
+
+from doryang.records.access import Caller
+from doryang.reports.html import render
+from doryang.server.access import READING, REVIEWING
+from doryang.server.cookies import proof_of, read_cookie
+
+_PLACES = (
+    ("/", "Overview", READING),
+    ("/scores", "Scores", READING),
+    ("/samples", "Samples", READING),
+    ("/runs", "Runs", READING),
+    ("/calibration", "Calibration", READING),
+    ("/drift", "Drift", READING),
+    ("/review", "Review", REVIEWING),
+    ("/review/flagged", "Flagged", REVIEWING),
+)
+
+
+def page(request: Request, template: str, /, **context: object) -> HTMLResponse:
+    """Fill a template that extends server.html, or `layout` where it also serves as a report."""
+    caller, session = request.state.caller, read_cookie(request, "session")
+    places = places_for(caller)
+    within = [path for path in places if f"{request.scope['path']}/".startswith(f"{path}/")]
+    site = {
+        "caller": caller,
+        "places": places,
+        "here": max(within, key=len, default=None),
+        "csrf": proof_of(session) if caller and session else "",
+    }
+    return HTMLResponse(render(template, layout="server.html", site=site, **context))
+
+
+def places_for(caller: Caller | None) -> dict[str, str]:
+    """The titles, by path, of the pages that the caller may open. The first is their home."""
+    role = caller.role if caller else None
+    return {path: title for path, title, need in _PLACES if role in (need.roles or ())}

@@ -1,0 +1,77 @@
+"""Errors, in the form that the caller reads: a page, JSON, or OTLP's status message."""
+
+import logging
+from collections.abc import Mapping
+from http import HTTPStatus
+
+from fastapi import Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from starlette.exceptions import HTTPException
+
+from doryang.production.tokens import new_secret
+from doryang.records.errors import DoryangError, InputError
+from doryang.server.cookies import proof_of, read_cookie, set_cookie
+from doryang.server.pages import page
+
+_log = logging.getLogger("doryang.server")
+_CHALLENGE = {"WWW-Authenticate": "Bearer"}
+_TITLES = {403: "Not allowed", 404: "Not found", 500: "Something broke", 503: "Not available now"}
+
+
+def refusal(
+    request: Request, status: int, message: str, headers: Mapping[str, str] | None = None
+) -> Response:
+    # A message may quote the caller's text, which need not be valid Unicode.
+    message = message.encode(errors="replace").decode()
+    response: Response
+    if _is_browser(request):
+        title = _TITLES.get(status, HTTPStatus(status).phrase)
+        response = page(request, "error.html", status=status, title=title, message=message)
+    else:
+        response = JSONResponse({"error": message})
+    response.status_code = status
+    response.headers.update(headers or {})
+    return response
+
+
+def ask_for_token(request: Request) -> Response:
+    if not _is_browser(request):
+        message = "This needs a valid token, in the header `Authorization: Bearer TOKEN`."
+        return refusal(request, 401, message, _CHALLENGE)
+    wanted = request.scope["raw_path"] + b"?" + request.scope["query_string"]
+    is_page = request.method == "GET"
+    return sign_in_form(request, wanted.decode("latin-1").removesuffix("?") if is_page else "/")
+
+
+def sign_in_form(request: Request, wanted: str, problem: str = "", status: int = 401) -> Response:
+    visitor = read_cookie(request, "visitor") or new_secret()
+    response = page(
+        request, "sign_in.html", wanted=wanted, problem=problem, proof=proof_of(visitor)
+    )
+    response.status_code = status
+    response.headers.update(_CHALLENGE)
+    set_cookie(request, response, "visitor", visitor)
+    return response
+
+
+def explain(request: Request, error: Exception) -> Response:
+    match error:
+        case HTTPException():
+            return refusal(request, error.status_code, error.detail, error.headers)
+        case RequestValidationError():
+            first = error.errors()[0]
+            return refusal(request, 400, f"{'.'.join(map(str, first['loc']))}: {first['msg']}.")
+        case InputError():
+            return refusal(request, 400, str(error))
+        case DoryangError():
+            _log.error("%s", error)
+            # The cause names files and settings, which are not a stranger's business.
+            cause = str(error) if request.state.caller else "The server cannot answer now."
+            return refusal(request, 503, cause, {"Retry-After": "5"})
+    _log.error("A fault in Doryang stopped a request.", exc_info=error)
+    return refusal(request, 500, "A fault in Doryang stopped this request. Its log has the cause.")
+
+
+def _is_browser(request: Request) -> bool:
+    return "text/html" in request.headers.get("accept", "")

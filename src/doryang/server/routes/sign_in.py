@@ -1,0 +1,58 @@
+"""Trading a token for a browser session, and ending it."""
+
+import re
+
+from fastapi import APIRouter, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from fastapi.responses import RedirectResponse
+
+from doryang.records.access import Caller
+from doryang.server.access import Anyone, Browsing
+from doryang.server.cookies import form_fields, is_from_own_page, read_cookie, set_cookie
+from doryang.server.doorkeeper import Doorkeeper
+from doryang.server.pages import places_for
+from doryang.server.refusals import sign_in_form
+
+router = APIRouter()
+
+# Browsers read //host and /\host as another site, and skip tabs and line ends in between.
+_OWN_PATH = re.compile(r"/(?![/\\])[!-~]+")
+
+
+@router.get("/sign-in")
+async def signed_in_already(caller: Browsing) -> Response:
+    return _go_on(caller, "/")
+
+
+@router.post("/sign-in")
+async def sign_in(request: Request, _: Anyone) -> Response:
+    body = await request.body()
+    form = form_fields(body)
+    token, wanted = form.get("token", "").strip(), form.get("next", "/")
+    if not is_from_own_page(request, "visitor", body):
+        return sign_in_form(request, wanted, "The form was out of date. Enter the token again.")
+    doorkeeper: Doorkeeper = request.app.state.doorkeeper
+    caller = await doorkeeper.holder(request, token)
+    if caller is None:
+        return sign_in_form(request, wanted, "That token is wrong, or has been revoked.")
+    if not places_for(caller):
+        return sign_in_form(request, wanted, "That token sends traces and opens no page.", 403)
+    if earlier := read_cookie(request, "session"):
+        await run_in_threadpool(doorkeeper.keyring.close_session, earlier)
+    session = await run_in_threadpool(doorkeeper.keyring.open_session, token)
+    response = _go_on(caller, wanted)
+    set_cookie(request, response, "session", session)
+    return response
+
+
+@router.post("/sign-out")
+def sign_out(request: Request, _: Browsing) -> Response:
+    request.app.state.doorkeeper.keyring.close_session(read_cookie(request, "session"))
+    response = RedirectResponse("/", 303)
+    set_cookie(request, response, "session", "")
+    return response
+
+
+def _go_on(caller: Caller, wanted: str) -> Response:
+    home = next(iter(places_for(caller)))
+    return RedirectResponse(wanted if _OWN_PATH.fullmatch(wanted) else home, 303)

@@ -1,0 +1,99 @@
+"""Starting and stopping the server."""
+
+import errno
+import os
+import socket
+from collections.abc import Callable
+from importlib.util import find_spec
+
+import msgspec
+
+from doryang.records.errors import InputError
+from doryang.runs.project import Location, Project
+
+_EXTRA = ("fastapi", "uvicorn", "opentelemetry", "opentelemetry.proto")
+
+
+class Listening(msgspec.Struct, frozen=True, omit_defaults=True):
+    url: str
+    token: str | None = None
+    """The admin token, if it was generated. It is told only here, and ends with the server."""
+
+    def __str__(self) -> str:
+        lines = [f"Doryang is at {self.url}", f"Send OTLP traces to {self.url}/v1/traces"]
+        if self.token:
+            lines += [
+                f"Admin token, shown once and valid until the server stops: {self.token}",
+                "For one that lasts, set DORYANG_TOKEN or use `doryang tokens add`.",
+            ]
+        return "\n".join(lines)
+
+
+def serve(
+    *,
+    port: int = 4318,
+    host: str = "127.0.0.1",
+    sample: float | None = None,
+    config: Location | None = None,
+    store: Location | None = None,
+    ready: Callable[[Listening], object] = lambda listening: print(listening, flush=True),
+) -> None:
+    """Take in traffic, score it and serve the pages, until Ctrl-C or SIGTERM.
+
+    `sample` is the share of traffic to keep, in place of the settings'. `ready` is called once
+    requests are answered.
+    """
+    if not all(map(find_spec, _EXTRA)):
+        raise InputError("The server needs its extra: pip install 'doryang[server]'")
+    from doryang.production.tokens import new_secret
+    from doryang.server.app import create_app
+    from doryang.server.running import run_until_stopped
+
+    project = _sampling(Project.open(config, store), sample)
+    chosen = os.environ.get("DORYANG_TOKEN", "").strip()
+    _check_token(chosen, host)
+    token = chosen or new_secret()
+    with _listen(host, port) as listener:
+        name = f"[{host}]" if ":" in host else host
+        url = f"http://{name}:{listener.getsockname()[1]}"
+        listening = Listening(url, None if chosen else token)
+        app = create_app(project, token)
+        run_until_stopped(app, listener, lambda: ready(listening))
+
+
+def _sampling(project: Project, rate: float | None) -> Project:
+    if rate is None:
+        return project
+    if not 0 <= rate <= 1:
+        raise InputError(f"The sample rate must be from 0 to 1, such as 0.05 for 5%, not {rate}.")
+    production = msgspec.structs.replace(project.settings.production, sample=rate)
+    return project.with_settings(production=production)
+
+
+def _check_token(chosen: str, host: str) -> None:
+    from doryang.server.doorkeeper import SHORTEST_SAFE_TOKEN, is_loopback
+
+    if 0 < len(chosen) < SHORTEST_SAFE_TOKEN and not is_loopback(host):
+        raise InputError(
+            f"DORYANG_TOKEN is too short for a server that others can reach at {host}. Give it "
+            f"{SHORTEST_SAFE_TOKEN} or more random characters, or unset it to have one generated."
+        )
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    if not 0 <= port <= 65535:
+        raise InputError(f"The port must be from 0 to 65535, not {port}.")
+    if not host or not host.isascii():
+        raise InputError(f"The host must be an address such as 127.0.0.1, not '{host}'.")
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        return socket.create_server((host, port), family=family)
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            raise InputError(
+                f"Port {port} of {host} is in use, perhaps by another Doryang or an OpenTelemetry "
+                "collector. Choose another with --port; 0 takes a free one."
+            ) from None
+        raise InputError(
+            f"Cannot listen on {host}, port {port}: {error.strerror}. Check --host and --port."
+        ) from None

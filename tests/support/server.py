@@ -1,0 +1,112 @@
+"""A real `doryang serve` on a free loopback port."""
+
+import json
+import os
+import re
+import subprocess
+import tempfile
+from contextlib import contextmanager
+from pathlib import Path
+
+import httpx
+
+from support.commands import COMMAND
+
+TOKEN = "a-token-for-tests-that-is-long-enough"
+
+
+class Server:
+    """`client` carries the admin token. With `token=None` the server generates it."""
+
+    def __init__(self, folder=".", *arguments, token=TOKEN, env=None):
+        self.folder = Path(folder).absolute()
+        self._log = tempfile.TemporaryFile("a+")  # noqa: SIM115
+        self._clients = []
+        self.process = subprocess.Popen(
+            [*COMMAND, "serve", "--port", "0", "--json", *map(str, arguments)],
+            cwd=self.folder,
+            env={**os.environ, "DORYANG_TOKEN": token or "", **(env or {})},
+            stdout=subprocess.PIPE,
+            stderr=self._log,
+            text=True,
+        )
+        self.document = json.loads(self.process.stdout.readline() or "{}")
+        assert "url" in self.document, self.log
+        self.url = self.document["url"]
+        self.token = token or self.document["token"]
+        self.client = self.client_with(self.token)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, failure, *_):
+        self.stop()
+        log = self.log
+        for each in (*self._clients, self._log, self.process.stdout):
+            each.close()
+        print(log)
+        assert failure or "Traceback" not in log, log
+
+    @property
+    def log(self):
+        self._log.seek(0)
+        return self._log.read()
+
+    def client_with(self, token=None, **headers):
+        if token:
+            headers["Authorization"] = f"Bearer {token}"
+        client = httpx.Client(base_url=self.url, headers=headers, timeout=60, trust_env=False)
+        self._clients.append(client)
+        return client
+
+    def add_token(self, name, role):
+        from doryang.production.tokens import issue_token
+        from doryang.runs.project import Project
+
+        settings = self.folder / "doryang.toml"
+        if settings.exists():
+            project = Project.open(settings)
+        else:
+            project = Project.open(store=self.folder / ".doryang" / "doryang.db")
+        return issue_token(project.database, name, role)
+
+    def stop(self):
+        self.process.terminate()
+        try:
+            return self.process.wait(60)
+        finally:
+            self.process.kill()
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+    def sign_in(self, page, path="/", token=None):
+        """Open `path` in a browser's page, by way of the sign-in form."""
+        page.goto(self.url + path)
+        page.get_by_label("Token").fill(token or self.token)
+        with page.expect_navigation():
+            page.keyboard.press("Enter")
+
+    @contextmanager
+    def page(self, browser, path="/", token=None, **options):
+        """A signed-in page. A script's error, an alert or a request elsewhere fails the test."""
+        context = browser.new_context(**{"viewport": {"width": 1440, "height": 900}, **options})
+        page, troubles = context.new_page(), []
+        page.set_default_timeout(15_000)
+
+        def logged(message):
+            # The browser logs every refusal, such as the 401 that carries the sign-in form.
+            if message.type == "error" and not re.search(r"status of 4\d\d", message.text):
+                troubles.append(message.text)
+
+        page.on("console", logged)
+        page.on("pageerror", lambda error: troubles.append(error))
+        page.on("dialog", lambda dialog: (troubles.append(dialog.message), dialog.dismiss()))
+        page.on("request", lambda sent: sent.url.startswith(self.url) or troubles.append(sent.url))
+        try:
+            self.sign_in(page, path, token)
+            yield page
+        finally:
+            context.close()
+        assert not troubles, troubles
