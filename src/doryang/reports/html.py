@@ -19,15 +19,18 @@ _NOTEBOOK_SEGMENT_ROWS = 8
 
 def run_page(run: Results) -> str:
     """One file that holds everything it shows and may load nothing else."""
-    metrics, segments = metric_figures(run), segment_table(run, MOST_SEGMENT_ROWS)
-    return render(
-        "run.html",
-        run=run,
-        metrics=metrics,
-        segments=segments,
-        worst=run.worst_cases(3),
-        cases=case_list(run, segments.labels),
-    )
+    return render("run.html", **run_context(run))
+
+
+def run_context(run: Results, texts_at: str | None = None) -> dict[str, object]:
+    segments = segment_table(run, MOST_SEGMENT_ROWS)
+    return {
+        "run": run,
+        "metrics": metric_figures(run),
+        "segments": segments,
+        "worst": run.worst_cases(3),
+        "cases": case_list(run, segments.labels, texts_at),
+    }
 
 
 def notebook_view(run: Results) -> str:

@@ -39,20 +39,26 @@ class MetricView(msgspec.Struct, frozen=True):
 
 def calibration_page(result: Calibration, run: Results) -> str:
     """One file with the verdicts and the run's cases, so that a point opens its case in full."""
+    return render("calibration.html", **calibration_context(result, run))
+
+
+def calibration_context(
+    result: Calibration, run: Results, texts_at: str | None = None
+) -> dict[str, object]:
     links, segments = CaseLinks(), segment_table(run, 0)
     views = [
         metric_view(name, found, run, links)
         for name, found in calibration_wording.worst_first(result.metrics)
     ]
-    return render(
-        "calibration.html",
-        result=result,
-        run=run,
-        words=calibration_wording,
-        views=views,
-        segments=segments,
-        cases=with_groups(case_list(run, segments.labels), run, links.groups, _said(result)),
-    )
+    cases = case_list(run, segments.labels, texts_at)
+    return {
+        "result": result,
+        "run": run,
+        "words": calibration_wording,
+        "views": views,
+        "segments": segments,
+        "cases": with_groups(cases, run, links.groups, _said(result)),
+    }
 
 
 def metric_view(name: str, found: MetricCalibration, run: Results, links: CaseLinks) -> MetricView:

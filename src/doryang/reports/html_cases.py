@@ -16,6 +16,7 @@ from doryang.stats.intervals import Floats
 MOST_FULL_CASES = 5_000
 MOST_TEXT_BYTES = 40_000_000
 """Every case's scores are on the page. Its text is there until either limit is reached."""
+MOST_TEXTS_AT_ONCE = 200
 
 Facts = Mapping[str, Sequence[tuple[str, str]]]
 """By case, names and values to show before its own."""
@@ -32,7 +33,8 @@ class CaseList(Struct, frozen=True):
     """The chunks' texts, each once."""
 
 
-def case_list(run: Results, segments: list[str]) -> CaseList:
+def case_list(run: Results, segments: list[str], texts_at: str | None = None) -> CaseList:
+    """With `texts_at` it holds no text: the page asks that address for `case_texts`."""
     order: list[int] = np.argsort(-run.shortfalls, kind="stable").tolist()
     ids = [run.ids[position] for position in order]
     rows = {id: row for row, id in enumerate(ids)}
@@ -47,6 +49,9 @@ def case_list(run: Results, segments: list[str]) -> CaseList:
         "tones": TONES,
         "notes": [[rows[id] for id in note.cases if id in rows] for note in run.notes],
     }
+    if texts_at:
+        texts = {"address": texts_at, "most": MOST_TEXTS_AT_ONCE, "facts": {}}
+        return CaseList(index | {"texts": texts}, {}, [])
     return _with_text(CaseList(index, {}, []), run.read_cases(_most_telling(run)), rows, {})
 
 
@@ -62,7 +67,25 @@ def with_groups(
     filters = [[rows[id] for id in group if id in rows] for group in groups]
     wanted = [positions[id] for id in shown if id in positions][:MOST_FULL_CASES]
     filtered = CaseList(cases.index | {"notes": filters}, cases.details, cases.passages)
+    if texts := cases.index.get("texts"):
+        facts = {rows[id]: own for id, own in shown.items() if id in rows}
+        return CaseList(filtered.index | {"texts": texts | {"facts": facts}}, {}, [])
     return _with_text(filtered, run.read_cases(wanted), rows, shown)
+
+
+def case_texts(run: Results, ids: Sequence[str]) -> CaseList:
+    """Some cases in full, each under its place in `ids`."""
+    rows = {id: row for row, id in enumerate(ids)}
+    wanted = [at for at, id in enumerate(run.ids) if id in rows]
+    return _with_text(CaseList({}, {}, []), run.read_cases(wanted), rows, {})
+
+
+def one_case(run: Results, id: str, facts: Sequence[tuple[str, str]] = ()) -> CaseList:
+    """A list of this case alone."""
+    result = run.case(id)
+    metrics = [_metric_column(run, name, [run.ids.index(id)]) for name in run.columns]
+    index = {"ids": [id], "metrics": metrics, "tones": TONES}
+    return _with_text(CaseList(index, {}, []), [result], {id: 0}, {id: facts})
 
 
 def _with_text(

@@ -12,6 +12,12 @@ MOST_SEGMENTS = 100
 
 def comparison_page(comparison: RunComparison, today: Reweighted | None = None) -> str:
     """One file that holds everything it shows and may load nothing else."""
+    return render("comparison.html", **comparison_context(comparison, today))
+
+
+def comparison_context(
+    comparison: RunComparison, today: Reweighted | None = None, most_cases: int = MOST_CASES
+) -> dict[str, object]:
     moved = comparison.moved
     groups = {
         "Worse": [case for case in moved if case.gain < 0],
@@ -19,19 +25,18 @@ def comparison_page(comparison: RunComparison, today: Reweighted | None = None) 
         "Otherwise changed": [case for case in moved if not case.gain],
     }
     moved_metrics = comparison_wording.moved_metrics(comparison) if comparison.segments else []
-    return render(
-        "comparison.html",
-        comparison=comparison,
-        today=today,
-        reweighting=reweighting_wording,
-        words=comparison_wording,
-        gate_wording=gate_wording,
-        metrics={metric.name: metric for metric in comparison.metrics},
-        moved_metrics=moved_metrics,
-        segments=list(comparison.segments)[:MOST_SEGMENTS] if moved_metrics else [],
-        groups=[
-            (title, list(comparison.read_pairs(cases[:MOST_CASES])), len(cases))
+    return {
+        "comparison": comparison,
+        "today": today,
+        "reweighting": reweighting_wording,
+        "words": comparison_wording,
+        "gate_wording": gate_wording,
+        "metrics": {metric.name: metric for metric in comparison.metrics},
+        "moved_metrics": moved_metrics,
+        "segments": list(comparison.segments)[:MOST_SEGMENTS] if moved_metrics else [],
+        "groups": [
+            (title, list(comparison.read_pairs(cases[:most_cases])), len(cases))
             for title, cases in groups.items()
             if cases
         ],
-    )
+    }

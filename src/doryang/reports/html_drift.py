@@ -9,8 +9,12 @@ _ROWS = 60
 
 def drift_page(drift: Drift) -> str:
     """One file with the verdict, what grew and shrank, and both sides of every mix."""
+    return render("drift.html", **drift_context(drift))
+
+
+def drift_context(drift: Drift) -> dict[str, object]:
     mixes = [(mix, _plotted(mix)) for mix in drift.mixes]
-    return render("drift.html", drift=drift, words=drift_wording, mixes=mixes)
+    return {"drift": drift, "words": drift_wording, "mixes": mixes}
 
 
 def _plotted(mix: Mix) -> list[Share]:

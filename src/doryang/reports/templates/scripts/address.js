@@ -23,9 +23,10 @@ function show() {
     rows = selectRows(view);
     drawControls(view);
   }
-  drawList(view, rows, go, addressOf);
+  const shown = drawList(view, rows, go, addressOf);
 
   const row = index.ids.indexOf(view.case);
+  if (index.texts) fetchTexts(row < 0 ? shown : [row, ...shown]);
   if (row < 0) {
     if (view.case) byId("count").prepend(`There is no case “${view.case}” in this run. `);
     return dialog.close();
@@ -60,7 +61,7 @@ byId("filters").oninput = ({ target: { name, value } }) => {
 
 document.onclick = (event) => {
   const hash = event.target.closest("a")?.getAttribute("href");
-  if (!hash || event.defaultPrevented || event.metaKey || event.ctrlKey || event.shiftKey) return;
+  if (!hash?.startsWith("#") || event.defaultPrevented || event.metaKey || event.ctrlKey || event.shiftKey) return;
   event.preventDefault();
   if (event.target.closest(".top")) return byId(hash.slice(1)).scrollIntoView();
   visit(hash);

@@ -28,7 +28,7 @@ function binOptions({ bounds: [low, high] }) {
   return Array.from({ length: index.bins }, (_, bin) => new Option(`${edge(bin)} to ${edge(bin + 1)}`, bin));
 }
 
-/** Draw one page of `rows`. `go` changes the view, and `addressOf` names a changed view. */
+/** Draw one page of `rows`, and return it. `go` changes the view, and `addressOf` names a changed view. */
 function drawList(view, rows, go, addressOf) {
   const pages = Math.max(Math.ceil(rows.length / PAGE_SIZE), 1);
   const page = Math.min(Math.max(parseInt(view.page) || 1, 1), pages);
@@ -64,6 +64,7 @@ function drawList(view, rows, go, addressOf) {
     turn("last-page", "Last", pages),
   ]);
   if (focused) byId(focused)?.focus({ preventScroll: true });
+  return shown;
 }
 
 function metricHeading(metric, view, go) {

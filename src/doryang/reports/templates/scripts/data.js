@@ -4,7 +4,8 @@ const index = embedded("index");
 const details = embedded("details");
 
 let passages;
-const passage = (number) => (passages ??= embedded("passages"))[number];
+const allPassages = () => (passages ??= embedded("passages"));
+const passage = (number) => allPassages()[number];
 
 const UNSCORED = { n: "not_applicable", a: "app_failed", j: "judge_failed" };
 const statusOf = (metric, row) => UNSCORED[metric.marks[row]] ?? "scored";
