@@ -1,0 +1,5 @@
+"""Routes for ingest."""
+
+from fastapi import APIRouter
+
+router = APIRouter()
