@@ -1,7 +1,7 @@
 """Draw the items that people should label."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import numpy as np
@@ -17,10 +17,15 @@ from doryang.store.database import Database
 DISAGREEMENT_FACTOR = 3
 
 
-def draw_sheet(
-    database: Database, run: Results, metrics: Sequence[str], size: int, seed: int | None
-) -> list[dict[str, Any]]:
-    """A row for each drawn case and metric, in random order, without the judge's score."""
+def draw_positions(
+    database: Database,
+    run: Results,
+    metrics: Sequence[str],
+    size: int,
+    seed: int | None,
+    taken: Collection[int] = (),
+) -> dict[int, float]:
+    """Cases in random order, each with its probability. `taken` were drawn at random before."""
     strata = {
         position: (run.labels[position], _disputed(run, metrics, position))
         for position in range(len(run.ids))
@@ -31,9 +36,10 @@ def draw_sheet(
         {at for at, each in people_scores(database, run, metric).items() if each.probability}
         for metric in metrics
     ]
-    pool = [position for position in strata if not all(position in each for each in labelled)]
+    pool = [at for at in strata if at not in taken and not all(at in each for each in labelled)]
     if not pool:
-        raise InputError(f"Run {run.id} has no scored answer that is not labelled yet.")
+        state = "queued or labelled" if taken else "labelled"
+        raise InputError(f"Run {run.id} has no scored answer that is not {state} yet.")
     whole, left = Counter(strata.values()), Counter(strata[position] for position in pool)
     # What is left of a stratum stands for all of it, so that every sheet is a sample of the run.
     stands_for = np.array([whole[strata[at]] / left[strata[at]] for at in pool])
@@ -43,7 +49,15 @@ def draw_sheet(
     drawn = systematic_sample(
         chances, np.array([codes[strata[at]] for at in pool]), np.random.default_rng(seed)
     ).tolist()
-    results = list(run.read_cases([pool[index] for index in drawn]))
+    return {pool[index]: float(chances[index] / stands_for[index]) for index in drawn}
+
+
+def draw_sheet(
+    database: Database, run: Results, metrics: Sequence[str], size: int, seed: int | None
+) -> list[dict[str, Any]]:
+    """A row for each drawn case and metric, in random order, without the judge's score."""
+    drawn = draw_positions(database, run, metrics, size, seed)
+    results = list(run.read_cases(list(drawn)))
     items = [item_of(run, result.case) for result in results]
     draw = draw_of(items)
     return [
@@ -61,11 +75,11 @@ def draw_sheet(
                 f"[{rank}] {chunk.text}" for rank, chunk in enumerate(result.case.contexts or (), 1)
             ),
             "reference": result.case.reference,
-            "probability": float(chances[index] / stands_for[index]),
+            "probability": probability,
             "draw": draw,
             "item": item,
         }
-        for index, result, item in zip(drawn, results, items, strict=True)
+        for probability, result, item in zip(drawn.values(), results, items, strict=True)
         for metric in metrics
         if result.scores[metric].status == "scored"
     ]

@@ -27,3 +27,7 @@ class Label(Struct, frozen=True, kw_only=True):
     source: str | None = None
     """A hash of the file that it came in."""
     note: str | None = None
+    queued: int | None = None
+    """The key of its item in the review queue, which knows its probability as of today."""
+    seen_judge: bool = False
+    """Whether the reviewer had seen the judge's score."""

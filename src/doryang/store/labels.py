@@ -1,4 +1,4 @@
-"""People's labels and the calibrations made from them. Both are only ever appended."""
+"""People's labels and the calibrations made from them. Only a review takes a label back."""
 
 from collections.abc import Sequence
 
@@ -13,10 +13,14 @@ from doryang.store.schema.runs import calibrations, labels
 
 def add_labels(database: Database, added: Sequence[Label]) -> None:
     """All or none."""
-    rows = [{"metric": label.metric, "item": label.item, "body": _json(label)} for label in added]
+    rows = list(map(label_row, added))
     if rows:
         with database.transaction() as connection:
             connection.execute(labels.insert(), rows)
+
+
+def label_row(label: Label) -> dict[str, str]:
+    return {"metric": label.metric, "item": label.item, "body": _json(label)}
 
 
 def stored_labels(database: Database, metric: str) -> list[Label]:

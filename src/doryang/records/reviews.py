@@ -1,0 +1,109 @@
+"""What reviewers are shown, and what comes of their work."""
+
+from datetime import datetime
+
+from msgspec import Struct
+
+from doryang.records.cases import Case
+
+
+class Criterion(Struct, frozen=True, kw_only=True):
+    """One question of the rubric. It is answered with the index of a level."""
+
+    metric: str
+    question: str
+    levels: tuple[str, ...]
+    """From worst to best."""
+    higher_is_better: bool = True
+
+    def value(self, level: int) -> float:
+        """From 0 to 1, in the metric's own direction."""
+        merit = level / (len(self.levels) - 1)
+        return merit if self.higher_is_better else 1 - merit
+
+
+class Item(Struct, frozen=True, kw_only=True):
+    """An answer to label. Nothing in it tells what the judge said, or why it was queued."""
+
+    key: int
+    run: str
+    case: Case
+    """Without its metadata, which may hold imported scores."""
+    rubric: tuple[Criterion, ...]
+    promoted: bool = False
+    seen_judge: bool = False
+    """Whether this reviewer saw the judge's scores, and then took their label back."""
+
+
+class Judgement(Struct, frozen=True, kw_only=True):
+    """The judge's score beside the reviewer's, both in the metric's own direction."""
+
+    metric: str
+    level: int
+    value: float
+    judge: float | None
+    """`None` where no judge scored it."""
+    reasoning: str = ""
+    members: dict[str, float | None] = {}
+    """Each judge's own score, for a panel."""
+
+    @property
+    def agrees(self) -> bool | None:
+        return None if self.judge is None else abs(self.judge - self.value) < 0.5
+
+
+class Revealed(Struct, frozen=True, kw_only=True):
+    item: int
+    run: str
+    judgements: tuple[Judgement, ...]
+
+
+class Promotion(Struct, frozen=True, kw_only=True):
+    case: str
+    """Its id in the evaluation set."""
+    path: str
+    added: bool
+    """False where the set had it already."""
+    notes: tuple[str, ...] = ()
+
+
+class QueueProgress(Struct, frozen=True, kw_only=True):
+    run: str
+    queued: int
+    labelled: int
+    """Items with at least one label."""
+
+
+class Progress(Struct, frozen=True, kw_only=True):
+    queued: int
+    labelled: int
+    """Items with at least one label."""
+    waiting: int
+    """Items that could still be handed out: to this reviewer, if one is asking."""
+    mine: int = 0
+    """Items that the asking reviewer labelled."""
+    flagged: int
+    promoted: int
+    runs: tuple[QueueProgress, ...] = ()
+    reviewers: dict[str, int] = {}
+    """How many items each one labelled."""
+
+
+class Queued(Struct, frozen=True, kw_only=True):
+    run: str
+    added: int
+    already: int = 0
+    """Chosen cases that were in the queue before."""
+    notes: tuple[str, ...] = ()
+
+
+class Flagged(Struct, frozen=True, kw_only=True):
+    """A failure that the rubric does not cover."""
+
+    item: int
+    run: str
+    case: Case
+    reviewer: str
+    time: datetime
+    note: str
+    promoted: bool

@@ -1,0 +1,164 @@
+"""The review queue: what is in it, and how far reviewers have got."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import asdict
+from sqlalchemy import Connection, Select, case, func, select
+
+from doryang.records.reviews import Progress, QueueProgress
+from doryang.records.samples import PRODUCTION
+from doryang.store.database import Database, upsert
+from doryang.store.schema.review import review_items as items
+from doryang.store.schema.review import review_labels, reviews
+from doryang.store.schema.runs import labels
+
+_PAGE = 500
+
+
+class Entry(Struct, frozen=True, kw_only=True):
+    run: str
+    place: int
+    """The case's position in its run, or the sample's key."""
+    probability: float | None = None
+    draw: str | None = None
+    population: str | None = None
+    rank: float
+    """The lowest is handed out first. Its whole part is a tier, and the rest is random."""
+    seats: int
+    """How many people are to label it."""
+
+
+class StoredEntry(Entry, frozen=True, kw_only=True):
+    key: int
+    promoted: str | None
+    """The id of the case that it became in the evaluation set."""
+
+
+class Reach(Struct, frozen=True, gc=False):
+    """A labelled item, and how far down the queue reviewers were when it was handed out."""
+
+    entry: StoredEntry
+    horizon: int
+    frontier: float
+
+
+_ENTRY = [items.c[name] for name in StoredEntry.__struct_fields__]
+
+
+def add_entries(connection: Connection, entries: Sequence[Entry]) -> None:
+    """An item that is queued already changes only if it now has a greater chance."""
+    if not entries:
+        return
+    insert = upsert(connection, items)
+    new = insert.excluded
+    statement = insert.on_conflict_do_update(
+        index_elements=["run", "place"],
+        set_={name: new[name] for name in ("probability", "draw", "population")},
+        where=new.probability > func.coalesce(items.c.probability, 0),
+    )
+    connection.execute(statement, [asdict(each) | {"waiting": each.rank} for each in entries])
+
+
+def bring_forward(connection: Connection, entries: Sequence[Entry]) -> None:
+    """Move items that nobody has been handed to the tier in which they were now chosen."""
+    untouched = ~select(reviews.c.key).where(reviews.c.item == items.c.key).exists()
+    for each in entries:
+        same = (items.c.run == each.run, items.c.place == each.place, items.c.rank > each.rank)
+        values = asdict(each) | {"waiting": each.rank}
+        connection.execute(items.update().where(*same, untouched).values(values))
+
+
+def queued_places(connection: Connection, run: str) -> dict[int, str | None]:
+    """Each with the draw that it came from, if any."""
+    query = select(items.c.place, items.c.draw).where(items.c.run == run)
+    return {place: draw for place, draw in connection.execute(query)}
+
+
+def find_entry(connection: Connection, key: int) -> StoredEntry | None:
+    row = connection.execute(select(*_ENTRY).where(items.c.key == key)).first()
+    return _entry(row) if row else None
+
+
+def set_promoted(connection: Connection, key: int, case_id: str | None) -> None:
+    connection.execute(items.update().where(items.c.key == key).values(promoted=case_id))
+
+
+def reaches(database: Database) -> list[Reach]:
+    query = select(*_ENTRY, reviews.c.horizon, reviews.c.frontier).join_from(reviews, items)
+    with database.transaction() as connection:
+        rows = connection.execute(query.where(reviews.c.state == "labelled"))
+        return [Reach(_entry(row), row.horizon, row.frontier) for row in rows]
+
+
+def flagged_reviews(
+    database: Database, limit: int | None
+) -> list[tuple[StoredEntry, str, float, str]]:
+    """Each with its reviewer, time and note, newest first."""
+    query = (
+        select(*_ENTRY, *reviews.c["reviewer", "time", "note"])
+        .join_from(reviews, items)
+        .where(reviews.c.state == "labelled", reviews.c.flagged)
+        .order_by(reviews.c.time.desc())
+        .limit(limit)
+    )
+    with database.transaction() as connection:
+        return [(_entry(r), r.reviewer, r.time, r.note or "") for r in connection.execute(query)]
+
+
+def queue_progress(database: Database, reviewer: str | None = None) -> Progress:
+    labelled, count = reviews.c.state == "labelled", func.count()
+    passed = reviews.c.state.in_(("labelled", "skipped")) & (reviews.c.reviewer == reviewer)
+    touched = (
+        select(
+            items.c.run,
+            items.c.seats,
+            func.count(case((labelled, 1))).label("labels"),
+            func.count(case((labelled & reviews.c.flagged, 1))).label("flags"),
+            func.count(case((passed, 1))).label("passed"),
+        )
+        .join_from(reviews, items)
+        .group_by(reviews.c.item, items.c.run, items.c.seats)
+    )
+    by_reviewer = select(reviews.c.reviewer, count).where(labelled).group_by(reviews.c.reviewer)
+    with database.transaction() as connection:
+        sizes = connection.execute(select(items.c.run, count).group_by(items.c.run)).all()
+        rows = connection.execute(touched).all()
+        reviewers = {name: done for name, done in connection.execute(by_reviewer)}
+        promoted = connection.scalar(select(count).where(items.c.promoted >= ""))
+    runs = tuple(
+        QueueProgress(run=run, queued=size, labelled=sum(r.run == run for r in rows if r.labels))
+        for run, size in sizes
+    )
+    queued = sum(each.queued for each in runs)
+    return Progress(
+        queued=queued,
+        labelled=sum(each.labelled for each in runs),
+        waiting=queued - sum(1 for row in rows if row.passed or row.labels >= row.seats),
+        mine=reviewers.get(reviewer, 0),
+        flagged=sum(1 for row in rows if row.flags),
+        promoted=promoted or 0,
+        runs=runs,
+        reviewers=reviewers,
+    )
+
+
+def forget_samples(connection: Connection, keys: Sequence[int]) -> None:
+    """Delete these samples' items, with every review, label and note of them."""
+    for start in range(0, len(keys), _PAGE):
+        own = items.c.run == PRODUCTION, items.c.place.in_(keys[start : start + _PAGE])
+        of_them = reviews.c.item.in_(select(items.c.key).where(*own))
+        delete_labels(connection, select(reviews.c.key).where(of_them))
+        connection.execute(reviews.delete().where(of_them))
+        connection.execute(items.delete().where(*own))
+
+
+def delete_labels(connection: Connection, of_reviews: "Select[Any] | Sequence[int]") -> None:
+    links = review_labels.delete().where(review_labels.c.review.in_(of_reviews))
+    if keys := connection.scalars(links.returning(review_labels.c.label)).all():
+        connection.execute(labels.delete().where(labels.c.key.in_(keys)))
+
+
+def _entry(row: Any) -> StoredEntry:
+    return StoredEntry(**dict(zip(StoredEntry.__struct_fields__, row, strict=False)))
