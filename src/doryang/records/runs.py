@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
-RunKind = Literal["score", "run", "retrieval", "import"]
+RunKind = Literal["score", "run", "retrieval", "import", "production"]
 
 
 class JudgeIdentity(Struct, frozen=True, omit_defaults=True):

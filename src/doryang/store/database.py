@@ -7,6 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+import msgspec
 from sqlalchemy import URL, Connection, StaticPool, Table, create_engine, event, make_url
 from sqlalchemy.dialects import sqlite
 from sqlalchemy.exc import ArgumentError, DBAPIError, OperationalError
@@ -104,6 +105,10 @@ def upsert(connection: Connection, table: Table) -> sqlite.Insert:
     return sqlite.insert(table)
 
 
+def to_json(value: object) -> str:
+    return msgspec.json.encode(value).decode()
+
+
 @cache
 def _insert_sql(table: Table, replace: bool) -> str:
     statement = sqlite.insert(table)
@@ -142,4 +147,6 @@ def _make_folder(folder: Path) -> None:
 
 def _tune(connection: Any, _: object) -> None:
     connection.execute("PRAGMA synchronous = NORMAL")
+    # Otherwise the text of a deleted sample would linger in the file.
+    connection.execute("PRAGMA secure_delete = ON")
     connection.execute("PRAGMA cache_size = -65536")

@@ -12,9 +12,10 @@ from sqlalchemy import Connection, Select, bindparam, select
 from doryang.records.cases import Case, Chunk
 from doryang.records.errors import InputError
 from doryang.records.runs import RunRecord
+from doryang.records.samples import PRODUCTION
 from doryang.records.scores import PanelScore, Score
 from doryang.records.verdicts import Verdicts
-from doryang.store.database import Database, insert_rows
+from doryang.store.database import Database, insert_rows, to_json
 from doryang.store.schema.runs import cases, passages, runs, scores, verdicts
 
 _PAGE = 500
@@ -43,7 +44,7 @@ class StoredRun:
 
     def update(self, **changes: Any) -> None:
         self.record = replace(self.record, **changes)
-        values = {"record": _encode(self.record), "finished": self.record.finished is not None}
+        values = {"record": to_json(self.record), "finished": self.record.finished is not None}
         with self.database.transaction() as connection:
             connection.execute(runs.update().where(runs.c.key == self._key).values(values))
 
@@ -73,7 +74,7 @@ class StoredRun:
             for position, score in zip(positions, column, strict=True)
         ]
         verdict_rows = [
-            (self._key, position, _encode(given))
+            (self._key, position, to_json(given))
             for position, given in zip(positions, by_judge, strict=False)
             if given
         ]
@@ -137,7 +138,7 @@ class StoredRun:
 def create_run(database: Database, record: RunRecord, resume_key: str | None = None) -> StoredRun:
     values = {"id": record.id, "finished": False, "resume_key": resume_key}
     with database.transaction() as connection:
-        inserted = runs.insert().values(**values, record=_encode(record)).returning(runs.c.key)
+        inserted = runs.insert().values(**values, record=to_json(record)).returning(runs.c.key)
         return StoredRun(database, connection.execute(inserted).scalar_one(), record)
 
 
@@ -153,7 +154,19 @@ def find_unfinished(database: Database, resume_key: str) -> StoredRun | None:
 
 
 def find_run(database: Database, name: str) -> StoredRun:
-    """The finished run that `name` stands for: an id, the start of one, or `latest`."""
+    """The finished run that `name` stands for: an id, the start of one, or `latest`.
+
+    `production` is the sampled traffic, which `latest` never means.
+    """
+    if name == PRODUCTION:
+        from doryang.store.samples import production_run
+
+        run = production_run(database)
+        if not run.record.size:
+            raise InputError(
+                f"The store {database.name} holds no sampled traffic. `doryang serve` collects it."
+            )
+        return run
     if name == "latest":
         found = _find(database, _newest_first().where(runs.c.finished).limit(1))
         if not found:
@@ -184,12 +197,8 @@ def _find(database: Database, query: "Select[Any, Any]") -> list[StoredRun]:
     return [StoredRun(database, key, _decode_record(record)) for key, record in rows]
 
 
-def _encode(value: object) -> str:
-    return msgspec.json.encode(value).decode()
-
-
 def _panel(score: Score) -> str | None:
-    return _encode(score) if isinstance(score, PanelScore) else None
+    return to_json(score) if isinstance(score, PanelScore) else None
 
 
 def _body(case: Case, texts: dict[str, str]) -> str:
@@ -201,7 +210,7 @@ def _body(case: Case, texts: dict[str, str]) -> str:
             texts[digest] = chunk.text
             chunks.append(Chunk(digest, chunk.id))
         case = replace(case, contexts=tuple(chunks))
-    return _encode(case)
+    return to_json(case)
 
 
 def _passages(connection: Connection, page: Sequence[Case]) -> dict[str, str]:

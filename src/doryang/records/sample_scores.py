@@ -1,0 +1,87 @@
+"""What is known of samples once they are scored."""
+
+from datetime import datetime
+
+from msgspec import Struct
+
+from doryang.records.runs import Fingerprint, MetricInfo
+from doryang.records.samples import Sample
+from doryang.records.scores import Score
+from doryang.records.verdicts import Verdicts
+
+HOUR = 3600
+DAY = 86_400
+
+
+class ScoredSample(Struct, frozen=True):
+    key: int
+    sample: Sample
+    scores: dict[str, Score]
+    """Empty until it is scored."""
+    verdicts: dict[str, Verdicts]
+    """By judge, then by aspect."""
+    rulers: dict[str, int] = {}
+    """The key of each score's ruler."""
+    chance: float = 1.0
+    """That it had of being scored: under 1 where the budget was short, and 0 if passed over."""
+
+    @property
+    def weight(self) -> float:
+        """How many exchanges its scores stand for."""
+        return 1 / (self.sample.probability * (self.chance or 1))
+
+
+class Setup(Struct, frozen=True, kw_only=True):
+    """How the newest samples were scored."""
+
+    fingerprint: Fingerprint
+    metrics: tuple[MetricInfo, ...]
+    rulers: dict[str, int]
+    """The key of each metric's ruler."""
+    caveats: tuple[str, ...] = ()
+    unchecked: tuple[str, ...] = ()
+
+
+class Total(Struct, frozen=True, gc=False):
+    """One metric's scores in one segment, by one ruler, over an hour or a day (UTC)."""
+
+    metric: str
+    dimension: str
+    """Empty, like `segment`, for all traffic."""
+    segment: str
+    start: float
+    """In seconds since the epoch."""
+    ruler: int
+    scored: int
+    not_applicable: int
+    app_failed: int
+    judge_failed: int
+    sum: float
+    squares: float
+    weight: float
+    """The sum of the scored samples' weights."""
+    weighted_sum: float
+    weighted_squares: float
+    squared_weights: float
+
+    @property
+    def mean(self) -> float | None:
+        """An estimate of the mean over all traffic, sampled or not."""
+        return self.weighted_sum / self.weight if self.scored else None
+
+
+class Spending(Struct, frozen=True):
+    """What judging took in one day (UTC)."""
+
+    samples: int = 0
+    dollars: float = 0.0
+    passed_over: int = 0
+    """Samples that the budget did not reach."""
+
+
+class Trouble(Struct, frozen=True):
+    """Why samples are not being scored."""
+
+    message: str
+    since: datetime
+    last: datetime

@@ -1,0 +1,70 @@
+"""Read samples in full."""
+
+from collections.abc import Iterable, Sequence
+
+import msgspec
+from sqlalchemy import Connection, func, select
+
+from doryang.records.sample_scores import ScoredSample
+from doryang.records.samples import Sample
+from doryang.records.scores import PanelScore, Score, Status
+from doryang.records.verdicts import Verdicts
+from doryang.store.database import Database
+from doryang.store.samples.rows import decode_sample, pages
+from doryang.store.schema.samples import sample_scores, sample_verdicts, samples
+
+_decode_panel = msgspec.json.Decoder(PanelScore).decode
+_decode_verdicts = msgspec.json.Decoder(dict[str, Verdicts]).decode
+
+SCORE_COLUMNS = sample_scores.c["status", "value", "reason", "panel"]
+
+
+def score_from(status: Status, value: float | None, reason: str | None, panel: str | None) -> Score:
+    return _decode_panel(panel) if panel else Score(status, value, reason)
+
+
+def samples_by_id(connection: Connection, ids: Iterable[str]) -> dict[str, Sample]:
+    """Those that are stored."""
+    query = select(samples.c.id, samples.c.body)
+    return {
+        id: decode_sample(body)
+        for page in pages(list(ids))
+        for id, body in connection.execute(query.where(samples.c.id.in_(page)))
+    }
+
+
+def read_samples(database: Database, keys: Sequence[int]) -> list[ScoredSample]:
+    """In the order of `keys`, without those that are deleted."""
+    with database.transaction() as connection:
+        found = samples_by_key(connection, keys)
+    return [found[key] for key in keys if key in found]
+
+
+def samples_by_key(connection: Connection, keys: Sequence[int]) -> dict[int, ScoredSample]:
+    bodies = select(samples.c.key, samples.c.chance, samples.c.body, sample_verdicts.c.body)
+    bodies = bodies.outerjoin_from(samples, sample_verdicts)
+    scores = select(*sample_scores.c["sample", "metric", "ruler"], *SCORE_COLUMNS)
+    scores = scores.order_by(sample_scores.c.sequence)
+    found = {}
+    for page in pages(keys):
+        for key, chance, body, given in connection.execute(bodies.where(samples.c.key.in_(page))):
+            verdicts = _decode_verdicts(given) if given else {}
+            found[key] = ScoredSample(key, decode_sample(body), {}, verdicts, {}, chance)
+        for key, metric, ruler, *score in connection.execute(
+            scores.where(sample_scores.c.sample.in_(page))
+        ):
+            if key in found:
+                found[key].scores[metric] = score_from(*score)
+                found[key].rulers[metric] = ruler
+    return found
+
+
+def find_sample(database: Database, id: str) -> ScoredSample | None:
+    with database.transaction() as connection:
+        keys = connection.scalars(select(samples.c.key).where(samples.c.id == id)).all()
+        return next(iter(samples_by_key(connection, keys).values()), None)
+
+
+def count_samples(database: Database) -> int:
+    with database.transaction() as connection:
+        return connection.execute(select(func.count()).select_from(samples)).scalar_one()

@@ -1,0 +1,157 @@
+"""The samples, read as a run."""
+
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
+from functools import cached_property
+from typing import Any
+
+from msgspec.structs import replace
+from sqlalchemy import Select, func, select
+
+from doryang.records.cases import Case
+from doryang.records.runs import Fingerprint, RunRecord
+from doryang.records.sample_scores import ScoredSample, Setup
+from doryang.records.samples import PRODUCTION
+from doryang.records.scores import Score, not_applicable
+from doryang.records.verdicts import Verdicts
+from doryang.store.database import Database
+from doryang.store.runs import IndexEntry, StoredRun
+from doryang.store.samples.reading import (
+    SCORE_COLUMNS,
+    count_samples,
+    read_samples,
+    samples_by_key,
+    score_from,
+)
+from doryang.store.samples.rows import PAGE, pages
+from doryang.store.samples.state import current_setup
+from doryang.store.schema.samples import sample_scores, samples
+
+_NOT_YET = not_applicable("not scored yet")
+_PASSED_OVER = not_applicable("beyond the daily budget")
+_NOTHING_SCORED = Setup(fingerprint=Fingerprint("", {}), metrics=(), rulers={})
+
+
+class ProductionRun(StoredRun):
+    """The samples as they were when first read, with the scores of the present rulers."""
+
+    def __init__(
+        self, database: Database, keys: Sequence[int] | None, weights: Sequence[float] | None
+    ) -> None:
+        self._setup = setup = current_setup(database) or _NOTHING_SCORED
+        self._chosen = keys
+        self._weights = dict(zip(keys, weights, strict=True)) if keys and weights else {}
+        with database.transaction() as connection:
+            first, last = (
+                datetime.fromtimestamp(connection.scalar(select(end(samples.c.time))) or 0, UTC)
+                for end in (func.min, func.max)
+            )
+        record = RunRecord(
+            id=PRODUCTION,
+            kind="production",
+            source="sampled traffic",
+            started=first,
+            finished=last,
+            size=count_samples(database) if keys is None else len(keys),
+            fingerprint=setup.fingerprint,
+            metrics=setup.metrics,
+            caveats=setup.caveats,
+            unchecked=setup.unchecked,
+        )
+        super().__init__(database, 0, record)
+
+    @cached_property
+    def keys(self) -> list[int]:
+        """The key of the sample at each position."""
+        return [row.key for row in self._listed]
+
+    def index(self) -> list[IndexEntry]:
+        return [
+            IndexEntry(at, id, segment, self._weights.get(key, 1 / (probability * (chance or 1))))
+            for at, (key, id, segment, probability, chance) in enumerate(self._listed)
+        ]
+
+    def scores(self, metric: str) -> dict[int, Score]:
+        query = select(sample_scores.c.sample, sample_scores.c.ruler, *SCORE_COLUMNS)
+        rows = self._of_chosen(query.filter_by(metric=metric), sample_scores.c.sample)
+        found = {key: self._present(metric, ruler, score_from(*rest)) for key, ruler, *rest in rows}
+        return {
+            at: found.get(row.key) or _missing(row.chance) for at, row in enumerate(self._listed)
+        }
+
+    def cases(self, positions: Sequence[int]) -> Iterator[Case]:
+        for at, found in self._at(positions):
+            yield self.case_of(found) if found else Case(id=self._listed[at].id, error="deleted")
+
+    def verdicts(self, positions: Sequence[int]) -> Iterator[dict[str, Verdicts]]:
+        for _, found in self._at(positions):
+            yield self.verdicts_of(found) if found else {}
+
+    def stream(self) -> Iterator[ScoredSample]:
+        """Every sample in full, with one page in memory at a time."""
+        if self._chosen is not None:
+            for page in pages(self._chosen):
+                yield from read_samples(self.database, page)
+            return
+        [(newest,)] = self._rows(select(func.coalesce(func.max(samples.c.key), 0)))
+        query = select(samples.c.key).where(samples.c.key <= newest).order_by(samples.c.key)
+        keys = [0]
+        while keys := [k for (k,) in self._rows(query.where(samples.c.key > keys[-1]).limit(PAGE))]:
+            yield from read_samples(self.database, keys)
+
+    def case_of(self, found: ScoredSample) -> Case:
+        """The case with its weight, and with the rest of the sample among its metadata."""
+        sample = found.sample
+        own = {"user": sample.user, "version": sample.version, "probability": sample.probability}
+        return replace(
+            sample.case,
+            weight=self._weights.get(found.key, found.weight),
+            metadata={**sample.case.metadata, **sample.segments, **own},
+        )
+
+    def scores_of(self, found: ScoredSample) -> dict[str, Score]:
+        return {
+            metric: self._present(metric, found.rulers[metric], found.scores[metric])
+            if metric in found.scores
+            else _missing(found.chance)
+            for metric in self._setup.rulers
+        }
+
+    def verdicts_of(self, found: ScoredSample) -> dict[str, Verdicts]:
+        return found.verdicts if found.rulers.items() & self._setup.rulers.items() else {}
+
+    def _present(self, metric: str, ruler: int, score: Score) -> Score:
+        if ruler == self._setup.rulers.get(metric) or score.value is None:
+            return score
+        return not_applicable(f"scored {score.value:.3g} with an earlier ruler")
+
+    def _at(self, positions: Sequence[int]) -> Iterator[tuple[int, ScoredSample | None]]:
+        for page in pages(positions):
+            with self.database.transaction() as connection:
+                found = samples_by_key(connection, [self.keys[at] for at in page])
+            yield from ((at, found.get(self.keys[at])) for at in page)
+
+    @cached_property
+    def _listed(self) -> Sequence[Any]:
+        query = select(*samples.c["key", "id", "segment", "probability", "chance"])
+        rows = self._of_chosen(query.order_by(samples.c.key), samples.c.key)
+        if self._chosen is None:
+            return rows
+        found = {row.key: row for row in rows}
+        return [found[key] for key in self._chosen if key in found]
+
+    def _of_chosen(self, query: "Select[*tuple[Any, ...]]", key: Any) -> Sequence[Any]:
+        if self._chosen is None:
+            return self._rows(query)
+        return [r for page in pages(self._chosen) for r in self._rows(query.where(key.in_(page)))]
+
+
+def production_run(
+    database: Database, keys: Sequence[int] | None = None, weights: Sequence[float] | None = None
+) -> ProductionRun:
+    """All samples, or those with these keys, in that order and perhaps with other weights."""
+    return ProductionRun(database, keys, None if weights is None else list(weights))
+
+
+def _missing(chance: float) -> Score:
+    return _NOT_YET if chance else _PASSED_OVER

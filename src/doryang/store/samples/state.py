@@ -1,0 +1,80 @@
+"""How scoring is set up, what it has spent, and what stands in its way."""
+
+from datetime import UTC, datetime
+
+import msgspec
+from sqlalchemy import Connection, select
+
+from doryang.records.runs import Fingerprint
+from doryang.records.sample_scores import DAY, Setup, Spending, Trouble
+from doryang.store.database import Database, insert_rows, to_json, upsert
+from doryang.store.schema.samples import rulers, scoring_state, spending
+
+_AMOUNTS = Spending.__struct_fields__
+
+
+def current_setup(database: Database) -> Setup | None:
+    """How the newest samples were scored; `None` before the first."""
+    with database.transaction() as connection:
+        return msgspec.json.decode(_read(connection, "setup"), type=Setup | None)  # type: ignore[no-any-return]
+
+
+def save_setup(connection: Connection, setup: Setup) -> None:
+    insert_rows(connection, scoring_state, [("setup", to_json(setup))])
+
+
+def stored_rulers(database: Database) -> dict[int, Fingerprint]:
+    """Every ruler that has scored a sample, by its key."""
+    with database.transaction() as connection:
+        return read_rulers(connection)
+
+
+def read_rulers(connection: Connection) -> dict[int, Fingerprint]:
+    rows = connection.execute(select(rulers.c.key, rulers.c.fingerprint).order_by(rulers.c.key))
+    return {key: msgspec.json.decode(body, type=Fingerprint) for key, body in rows}
+
+
+def add_ruler(connection: Connection, metric: str, ruler: Fingerprint) -> int:
+    insert = rulers.insert().values(metric=metric, fingerprint=to_json(ruler))
+    key: int = connection.execute(insert.returning(rulers.c.key)).scalar_one()
+    return key
+
+
+def scoring_trouble(database: Database) -> Trouble | None:
+    """Why the last attempt to score failed; `None` if it did not."""
+    with database.transaction() as connection:
+        return msgspec.json.decode(_read(connection, "trouble"), type=Trouble | None)  # type: ignore[no-any-return]
+
+
+def record_trouble(database: Database, message: str) -> None:
+    now, known = datetime.now(UTC), scoring_trouble(database)
+    trouble = Trouble(message, known.since if known else now, now)
+    with database.transaction() as connection:
+        insert_rows(connection, scoring_state, [("trouble", to_json(trouble))])
+
+
+def clear_trouble(connection: Connection) -> None:
+    connection.execute(scoring_state.delete().filter_by(name="trouble"))
+
+
+def spending_on(database: Database, day: datetime) -> Spending:
+    with database.transaction() as connection:
+        return read_spending(connection, day.timestamp())
+
+
+def read_spending(connection: Connection, time: float) -> Spending:
+    """Of the day that this time is in."""
+    row = connection.execute(select(*spending.c[_AMOUNTS]).filter_by(day=int(time // DAY))).first()
+    return Spending(*row or ())
+
+
+def add_spending(connection: Connection, time: float, spent: Spending) -> None:
+    insert = upsert(connection, spending).values(
+        day=int(time // DAY), **msgspec.structs.asdict(spent)
+    )
+    added = {name: spending.c[name] + insert.excluded[name] for name in _AMOUNTS}
+    connection.execute(insert.on_conflict_do_update(index_elements=["day"], set_=added))
+
+
+def _read(connection: Connection, name: str) -> str:
+    return connection.scalar(select(scoring_state.c.body).filter_by(name=name)) or "null"
