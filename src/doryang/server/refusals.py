@@ -9,6 +9,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
+from doryang.production import traces
 from doryang.production.tokens import new_secret
 from doryang.records.errors import DoryangError, InputError
 from doryang.server.cookies import proof_of, read_cookie, set_cookie
@@ -25,7 +26,11 @@ def refusal(
     # A message may quote the caller's text, which need not be valid Unicode.
     message = message.encode(errors="replace").decode()
     response: Response
-    if _is_browser(request):
+    if request.scope["path"] == "/v1/traces":
+        sent = request.headers.get("content-type", "").lower()
+        encoding = traces.PROTOBUF if sent.startswith(traces.PROTOBUF) else traces.JSON
+        response = Response(traces.status_reply(encoding, message), media_type=encoding)
+    elif _is_browser(request):
         title = _TITLES.get(status, HTTPStatus(status).phrase)
         response = page(request, "error.html", status=status, title=title, message=message)
     else:

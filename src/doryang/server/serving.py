@@ -57,6 +57,8 @@ def serve(
         name = f"[{host}]" if ":" in host else host
         url = f"http://{name}:{listener.getsockname()[1]}"
         listening = Listening(url, None if chosen else token)
+        if project.database.name == "in memory":
+            raise InputError("The server cannot use a store in memory. Name a file with --store.")
         app = create_app(project, token)
         run_until_stopped(app, listener, lambda: ready(listening))
 
