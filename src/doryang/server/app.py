@@ -26,7 +26,12 @@ ROUTERS = [
 
 
 def create_app(project: Project, own_token: str) -> FastAPI:
-    app = FastAPI(openapi_url=None, redirect_slashes=False)
+    app = FastAPI(
+        openapi_url=None,
+        redirect_slashes=False,
+        # In a traced application's environment, requests would be exported, perhaps to ourselves.
+        telemetry={"auto_configure": False, "tracing": False, "metrics": False, "logs": False},
+    )
     app.state.served = Context(project, project.database)
     # Connections of its own, so that writers who wait for the store hold up no check.
     app.state.doorkeeper = Doorkeeper(project.open_database(create=True), own_token)
