@@ -41,6 +41,10 @@ if TYPE_CHECKING:
     from doryang.api.results import Run as Run
     from doryang.api.results import list_runs as list_runs
     from doryang.api.results import load_run as load_run
+    from doryang.api.review import flagged_reviews as flagged_reviews
+    from doryang.api.review import queue_for_review as queue_for_review
+    from doryang.api.review import review_labels as review_labels
+    from doryang.api.review import review_progress as review_progress
     from doryang.api.scoring import aevaluate as aevaluate
     from doryang.api.scoring import arun_app as arun_app
     from doryang.api.scoring import estimate_cost as estimate_cost
@@ -55,6 +59,7 @@ if TYPE_CHECKING:
     from doryang.api.upkeep import arefresh_cases as arefresh_cases
     from doryang.api.upkeep import check_cases as check_cases
     from doryang.api.upkeep import refresh_cases as refresh_cases
+    from doryang.recorder import Recorder as Recorder
     from doryang.records.errors import DoryangError as DoryangError
     from doryang.records.errors import InputError as InputError
     from doryang.server.serving import serve as serve
@@ -75,10 +80,12 @@ _EXPORTS = {
     "api.pairwise": "Pairwise ajudge_pairwise estimate_pairwise_cost judge_pairwise",
     "api.projects": "copy_prompts init_project",
     "api.results": "Run list_runs load_run",
+    "api.review": "flagged_reviews queue_for_review review_labels review_progress",
     "api.scoring": "aevaluate arun_app estimate_cost evaluate evaluate_retrieval "
     "import_scores run_app",
     "api.tokens": "add_token list_tokens revoke_token",
     "api.upkeep": "acheck_cases arefresh_cases check_cases refresh_cases",
+    "recorder": "Recorder",
     "records.errors": "DoryangError InputError",
     "server.serving": "serve",
 }

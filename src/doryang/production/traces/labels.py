@@ -13,7 +13,6 @@ _VERSION = "service.version"
 _COPIED = {
     "gen_ai.conversation.id": "session_id",
     "session.id": "session_id",
-    "service.name": "service",
     "tag.tags": "tags",
 }
 _METADATA_PREFIXES = ("metadata.", "traceloop.association.properties.")
@@ -50,8 +49,11 @@ def labels_in(attributes: Attributes, wanted: Wanted) -> Labels:
     segments = {name: value for name in wanted.segments if (value := named(name))}
     if metadata:
         # The user's id is stored only as a pseudonym.
-        for key in (*_USER_IN_METADATA, (wanted.user or "").removeprefix("metadata.")):
-            metadata.pop(key, None)
+        metadata = {
+            key: value
+            for key, value in metadata.items()
+            if key not in _USER_IN_METADATA and not (user and _label(value) == user)
+        }
     return Labels(user, version, segments, metadata)
 
 

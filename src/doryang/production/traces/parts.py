@@ -103,6 +103,8 @@ class TraceParts(Struct, omit_defaults=True, kw_only=True):
                 return {redact(key): data(value) for key, value in old.items()}
             if isinstance(old, list):
                 return [data(item) for item in old]
+            if type(old) is int and (text := redact(str(old))) != str(old):
+                return text  # such as a card number
             return redact(old) if isinstance(old, str) else old
 
         return replace(

@@ -78,6 +78,8 @@ def question_in(value: Any, depth: int = 0) -> Asked | None:
 def answer_in(value: Any, depth: int = 0) -> str | None:
     if type(value) is str:
         return value if is_content(value) else None
+    if type(value) in (int, float):
+        return str(value)
     if depth > _MAX_WRAPPERS or not value:
         return None
     if type(value) is list:
@@ -101,8 +103,8 @@ def is_structured_answer(value: Any) -> bool:
 
 def chunks_in(value: Any, depth: int = 0) -> tuple[Chunk, ...] | None:
     if type(value) is list:
-        chunks = [Chunk(item) if type(item) is str else _chunk(item) for item in value]
-        found = tuple([chunk for chunk in chunks if chunk and not _is_repr(chunk.text)])
+        chunks = [_text_chunk(item) if type(item) is str else _chunk(item) for item in value]
+        found = tuple([chunk for chunk in chunks if chunk])
         return found if len(found) == len(value) else None
     if type(value) is dict and depth <= _MAX_WRAPPERS:
         for key in _SOURCE_KEYS:
@@ -138,8 +140,12 @@ def _spoken(turns: list[Turn]) -> tuple[Turn, ...]:
     return tuple([turn for turn in turns if turn.role in ("user", "assistant") and turn.content])
 
 
-def _is_repr(text: str) -> bool:
-    return text.startswith(("<NodeWithScore(", "NodeWithScore(", "page_content="))
+def _text_chunk(text: str) -> Chunk | None:
+    """Some instruments write each document as JSON inside the JSON, or only print it."""
+    if text.startswith(('{"node"', '{"lc"', '{"id"', '{"page_content"')):
+        return _chunk(parsed(text)) or Chunk(text)
+    printed = text.startswith(("<NodeWithScore(", "NodeWithScore(", "page_content="))
+    return None if printed else Chunk(text)
 
 
 def _chunk(item: Any) -> Chunk | None:

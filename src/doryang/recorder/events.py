@@ -1,0 +1,85 @@
+"""An application's objects as one case in JSON."""
+
+import json
+import math
+import os
+from collections.abc import Callable, Iterator, Mapping
+from datetime import UTC, datetime
+from functools import cache
+from typing import Any
+
+from doryang.files.cases import METADATA_PREFIX, case_fields
+from doryang.files.cells.case_parts import as_answer, as_chunks, as_history
+
+_MAX_NESTING = 8
+_CASE_FIELDS = frozenset(
+    ("id", "time", "history", "error", "latency", "reference", "retrieved_ids", "cited_ids")
+)
+_is_read_as_a_field = cache(lambda: case_fields().knows)
+
+
+def encode_event(fields: Mapping[str, Any], others: Mapping[str, Any]) -> bytes:
+    """Its id is fixed here, so that a retry makes no duplicate."""
+    event: dict[str, Any] = {"id": os.urandom(16).hex(), "time": datetime.now(UTC).isoformat()}
+    for name, value in {**fields, **others}.items():
+        if value is None:
+            continue
+        # `query="..."` is the caller's note, although a file's column of that name is the question.
+        if name in others and name not in _CASE_FIELDS and _is_read_as_a_field()(name):
+            event[METADATA_PREFIX + name] = _plain(value)
+        else:
+            event[name] = _FORMS.get(name, _plain)(value)
+    return json.dumps(event, ensure_ascii=False).encode(errors="replace")
+
+
+def _chunks(contexts: Any) -> list[Any]:
+    if isinstance(contexts, str | Mapping):
+        contexts = [contexts]
+    chunks = as_chunks(list(contexts))
+    if all(chunk.id for chunk in chunks):
+        return [{"id": chunk.id, "text": chunk.text} for chunk in chunks]
+    return [chunk.text for chunk in chunks]
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, Iterator):
+        raise TypeError("a stream has no text until it has ended")
+    return value if isinstance(value, str) else as_answer(value)
+
+
+def _history(history: Any) -> list[dict[str, str]]:
+    return [{"role": turn.role, "content": turn.content} for turn in as_history(history)]
+
+
+def _error(error: Any) -> Any:
+    return f"{type(error).__name__}: {error}" if isinstance(error, BaseException) else _plain(error)
+
+
+def _plain(value: Any, within: tuple[int, ...] = ()) -> Any:
+    """`within` holds the containers around the value, which may contain itself."""
+    if value is None or isinstance(value, str | int):
+        return value
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    if isinstance(value, datetime):
+        return value.astimezone(UTC).isoformat()
+    if isinstance(value, Mapping | list | tuple | set | frozenset):
+        if id(value) in within or len(within) >= _MAX_NESTING:
+            return "..."
+        within = (*within, id(value))
+        if isinstance(value, Mapping):
+            return {str(key): _plain(item, within) for key, item in value.items()}
+        return [_plain(item, within) for item in value]
+    try:
+        return _plain(value.tolist(), within) if hasattr(value, "dtype") else str(value)
+    except Exception:
+        return f"<{type(value).__name__}>"
+
+
+_FORMS: dict[str, Callable[[Any], Any]] = {
+    "question": _text,
+    "answer": _text,
+    "contexts": _chunks,
+    "history": _history,
+    "error": _error,
+}
