@@ -18,7 +18,7 @@ _READ_AS_LOG = ("question", "history", "segment", "weight", "time")
 def set_path(project: Project, given: Location | None) -> Path:
     if given is not None:
         return Path(given)
-    path = project.root / (project.settings.cases or "cases.jsonl")
+    path = project.set_file
     return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
 
 

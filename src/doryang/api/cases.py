@@ -12,7 +12,7 @@ from doryang.api.case_sets import set_path, start_of, utc_today
 from doryang.evalsets.drawing.building import build_notes, check_recipe, draw_cases, new_set
 from doryang.evalsets.labels.label_sheets import apply_sheet, sheet_rows
 from doryang.evalsets.labels.labelling import progress, with_candidates
-from doryang.evalsets.set_files import check_format, manifest_path, read_set, write_set
+from doryang.evalsets.set_files import check_format, locked, manifest_path, read_set, write_set
 from doryang.evalsets.traffic.logs import read_traffic
 from doryang.files.sources import Rows
 from doryang.files.writing import write_rows
@@ -65,8 +65,9 @@ async def abuild_cases(
     async with project_embedder(project) as embedder:
         draw = await draw_cases(traffic, recipe, embedder, today, start)
     case_set = replace(new_set(draw, today), columns=project.columns())
-    _refuse_existing(path)  # reading a large log takes a while
-    write_set(case_set, path)
+    with locked(path):
+        _refuse_existing(path)  # reading a large log takes a while
+        write_set(case_set, path)
     notes = build_notes(draw)
     if not project.settings.cases or project.cases_file.resolve() != path.resolve():
         name = Path(os.path.relpath(path, project.root)).as_posix()
@@ -125,10 +126,11 @@ def label_cases(
     """Write a sheet's ticks and references into the set, all or none: `cases label --from`."""
     project = Project.open(config)
     path = set_path(project, cases)
-    case_set, changes = apply_sheet(read_set(path, project.columns()), sheet, utc_today())
+    with locked(path):
+        case_set, changes = apply_sheet(read_set(path, project.columns()), sheet, utc_today())
+        if changes:
+            write_set(case_set, path)
     notes = [] if changes else ["The set has all of these labels already."]
-    if changes:
-        write_set(case_set, path)
     if replaced := [change.cases[0] for change in changes[1:]]:
         notes.append(
             f"Replaced earlier labels, which the manifest's history keeps: {', '.join(replaced)}."

@@ -17,7 +17,7 @@ from doryang.evalsets.drift.drift import measure_drift
 from doryang.evalsets.refresh.masking import masked_anew
 from doryang.evalsets.refresh.refreshing import propose
 from doryang.evalsets.refresh.survey import recipe_for, take_survey
-from doryang.evalsets.set_files import check_format, read_set, write_set
+from doryang.evalsets.set_files import check_format, locked, read_set, write_set
 from doryang.evalsets.topics.subjects import case_weights
 from doryang.evalsets.traffic.logs import Log, read_traffic
 from doryang.files.corpora import read_corpus
@@ -82,9 +82,12 @@ async def arefresh_cases(
         case_set, masked, str(path), survey, chunks, today, retire_hand_written=retire_hand_written
     )
     if apply and refreshed != case_set:
-        if read_set(path, project.columns()) != case_set:
-            raise InputError(f"{path} changed while it was being refreshed. Repeat the command.")
-        write_set(refreshed, path)
+        with locked(path):
+            if read_set(path, project.columns()) != case_set:
+                raise InputError(
+                    f"{path} changed while it was being refreshed. Repeat the command."
+                )
+            write_set(refreshed, path)
     return replace(proposal, applied=apply)
 
 

@@ -36,13 +36,22 @@ def calibrate_run(
     database: Database, run: Results, metrics: Sequence[str], notes: Sequence[Note] = ()
 ) -> Calibration:
     """Calibrate each of these metrics that has labels for the run's answers."""
+    if found := calibrate_labelled(database, run, metrics, notes):
+        return found
+    raise InputError(
+        f"No label is stored for the answers of run {run.id}. Draw some to label with "
+        "`doryang sheet --to labels.xlsx`, then pass that file."
+    )
+
+
+def calibrate_labelled(
+    database: Database, run: Results, metrics: Sequence[str], notes: Sequence[Note] = ()
+) -> Calibration | None:
+    """`None` where none has."""
     labelled = {metric: people_scores(database, run, metric) for metric in metrics}
     samples = {name: _sample(run, name, found) for name, found in labelled.items() if found}
     if not samples:
-        raise InputError(
-            f"No label is stored for the answers of run {run.id}. Draw some to label with "
-            "`doryang sheet --to labels.xlsx`, then pass that file."
-        )
+        return None
     calibrated = {name: _calibrate(run, sample) for name, sample in samples.items()}
     return Calibration(
         run=run.id,
@@ -163,6 +172,13 @@ def _notes(run: Results, sample: Sample) -> Iterator[Note]:
     if unscored := sorted(sample.labelled.keys() - set(sample.positions)):
         message = f"{name}: labelled answers that the judge did not score are left out"
         yield Note(f"{message}: {len(unscored):,}.", tuple(run.ids[at] for at in unscored))
+    if swayed := tuple(
+        run.ids[at]
+        for at in sample.positions
+        if any(e.seen_judge for e in sample.labelled[at].labels)
+    ):
+        message = f"{name}: answers that were labelled anew after the judge's score was shown"
+        yield Note(f"{message}, which can flatter the judge: {len(swayed):,}.", swayed)
     picked = tuple(run.ids[at] for at in sample.positions if not sample.labelled[at].probability)
     if picked and sample.probabilities is None:
         yield Note(

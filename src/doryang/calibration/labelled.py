@@ -7,12 +7,15 @@ from math import fsum
 
 from msgspec import structs
 
+from doryang.calibration.reached import as_reached
 from doryang.records.cases import Case
 from doryang.records.hashes import value_hash
 from doryang.records.labels import Label
+from doryang.records.samples import PRODUCTION
 from doryang.runs.results import Results
 from doryang.store.database import Database
 from doryang.store.labels import stored_labels
+from doryang.store.review import sample_span
 
 
 @dataclass(frozen=True)
@@ -53,6 +56,9 @@ def draw_of(items: Iterable[str]) -> str:
 
 
 def population_of(run: Results) -> str:
+    if run.id == PRODUCTION:  # Too many to read, and a view may hold only some of them.
+        span = sample_span(run.stored.database)
+        return "d" + value_hash([span.start, span.stop])
     return draw_of(item_of(run, case) for case in run.stored.cases(range(len(run.ids))))
 
 
@@ -82,7 +88,7 @@ def latest_labels(labels: Iterable[Label]) -> dict[str, Labelled]:
 
 def people_scores(database: Database, run: Results, metric: str) -> dict[int, Labelled]:
     """What people said of this run's very answers, by the case's position."""
-    labels = stored_labels(database, metric)
+    labels = as_reached(database, stored_labels(database, metric))
     items = items_of(run, (label.case for label in labels))
     # A sample of other answers is no random sample of these, however many the two share.
     population = population_of(run) if any(each.population for each in labels) else None

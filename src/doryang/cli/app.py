@@ -22,6 +22,7 @@ from doryang.cli import (
     pairwise,
     projects,
     results,
+    review,
     scoring,
     serve,
     tokens,
@@ -44,6 +45,7 @@ for group in (
     scoring,
     gate,
     calibration,
+    review,
     upkeep,  # the group `cases`, with all its commands
     drift,
     serve,

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -14,13 +14,14 @@ from doryang.files.formats.flattening import ABSENT, without_absent
 from doryang.files.formats.streams import format_of
 from doryang.files.sources import Source
 from doryang.files.spreading import spread
-from doryang.files.writing import Record, case_row, replacing, write_rows
+from doryang.files.writing import Record, case_row, make_hidden_folder, replacing, write_rows
 from doryang.records.cases import Case
 from doryang.records.casesets import FORMAT, CaseSet, Manifest
 from doryang.records.errors import InputError
 
 # How many levels of each part get lines of their own.
 _SPREAD = {"recipe": 1, "traffic": 2, "history": 1, "retired": 1, "snapshot": 2}
+_PATIENCE = 60
 
 
 class _Header(msgspec.Struct):
@@ -104,6 +105,37 @@ def check_format(path: Path) -> None:
             f"{path}: a set is not written to a workbook, whose other sheets and formatting "
             "would be lost. Keep the cases in a .jsonl or .csv file."
         )
+
+
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    """Keep other writers of this set out, from reading it until it is written."""
+    from filelock import FileLock, Timeout
+
+    cases = _Files(path).cases
+    folder = cases.with_name(".doryang")
+    lock = FileLock(folder / f"{cases.name}.lock", timeout=_PATIENCE)
+    try:
+        make_hidden_folder(folder)
+        lock.acquire()
+    except Timeout:
+        raise InputError(f"{path} is being written by another command. Try again.") from None
+    except OSError as error:
+        raise InputError(f"{path}: cannot be written: {error.strerror}.") from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def remove_set(path: Path) -> None:
+    files = _Files(path)
+    try:
+        files.settle()
+        files.cases.unlink()
+        files.manifest.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"{path}: cannot be removed: {error.strerror}.") from None
 
 
 def write_set(case_set: CaseSet, path: Path) -> None:

@@ -52,6 +52,13 @@ def replacing(path: Path) -> Iterator[Path]:
             temporary.unlink()
 
 
+def make_hidden_folder(folder: Path) -> None:
+    """A folder that git ignores, unless it exists: then it is the user's."""
+    with suppress(FileExistsError):
+        folder.mkdir(parents=True)
+        (folder / ".gitignore").write_text("*\n")
+
+
 def write_text(path: Path, text: str) -> None:
     with replacing(path) as draft:
         draft.write_text(text, encoding="utf-8")

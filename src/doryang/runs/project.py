@@ -51,6 +51,11 @@ class Project:
             )
         return self.root / self.settings.cases
 
+    @property
+    def set_file(self) -> Path:
+        """Where the cases are, or would be written."""
+        return self.root / (self.settings.cases or "cases.jsonl")
+
     def columns(self, given: Mapping[str, str] | None = None) -> dict[str, str]:
         return {**self.settings.columns, **(given or {})}
 

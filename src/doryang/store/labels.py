@@ -23,9 +23,11 @@ def label_row(label: Label) -> dict[str, str]:
     return {"metric": label.metric, "item": label.item, "body": _json(label)}
 
 
-def stored_labels(database: Database, metric: str) -> list[Label]:
+def stored_labels(database: Database, metric: str | None = None) -> list[Label]:
     """In the order in which they were added."""
-    query = select(labels.c.body).where(labels.c.metric == metric).order_by(labels.c.key)
+    query = select(labels.c.body).order_by(labels.c.key)
+    if metric:
+        query = query.where(labels.c.metric == metric)
     with database.transaction() as connection:
         return list(map(msgspec.json.Decoder(Label).decode, connection.scalars(query)))
 

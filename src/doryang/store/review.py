@@ -13,6 +13,7 @@ from doryang.store.database import Database, upsert
 from doryang.store.schema.review import review_items as items
 from doryang.store.schema.review import review_labels, reviews
 from doryang.store.schema.runs import labels
+from doryang.store.schema.samples import samples
 
 _PAGE = 500
 
@@ -33,7 +34,7 @@ class Entry(Struct, frozen=True, kw_only=True):
 class StoredEntry(Entry, frozen=True, kw_only=True):
     key: int
     promoted: str | None
-    """The id of the case that it became in the evaluation set."""
+    """What its promotion changed in the evaluation set."""
 
 
 class Reach(Struct, frozen=True, gc=False):
@@ -73,7 +74,7 @@ def bring_forward(connection: Connection, entries: Sequence[Entry]) -> None:
 def queued_places(connection: Connection, run: str) -> dict[int, str | None]:
     """Each with the draw that it came from, if any."""
     query = select(items.c.place, items.c.draw).where(items.c.run == run)
-    return {place: draw for place, draw in connection.execute(query)}
+    return dict(connection.execute(query).all())
 
 
 def find_entry(connection: Connection, key: int) -> StoredEntry | None:
@@ -81,8 +82,8 @@ def find_entry(connection: Connection, key: int) -> StoredEntry | None:
     return _entry(row) if row else None
 
 
-def set_promoted(connection: Connection, key: int, case_id: str | None) -> None:
-    connection.execute(items.update().where(items.c.key == key).values(promoted=case_id))
+def set_promoted(connection: Connection, key: int, change: str | None) -> None:
+    connection.execute(items.update().where(items.c.key == key).values(promoted=change))
 
 
 def reaches(database: Database) -> list[Reach]:
@@ -125,7 +126,7 @@ def queue_progress(database: Database, reviewer: str | None = None) -> Progress:
     with database.transaction() as connection:
         sizes = connection.execute(select(items.c.run, count).group_by(items.c.run)).all()
         rows = connection.execute(touched).all()
-        reviewers = {name: done for name, done in connection.execute(by_reviewer)}
+        reviewers = dict(connection.execute(by_reviewer).all())
         promoted = connection.scalar(select(count).where(items.c.promoted >= ""))
     runs = tuple(
         QueueProgress(run=run, queued=size, labelled=sum(r.run == run for r in rows if r.labels))
@@ -142,6 +143,36 @@ def queue_progress(database: Database, reviewer: str | None = None) -> Progress:
         runs=runs,
         reviewers=reviewers,
     )
+
+
+def sample_span(database: Database) -> range:
+    """From the oldest sample's key to the newest's."""
+    with database.transaction() as connection:
+        first = connection.scalar(select(func.min(samples.c.key)))
+        last = connection.scalar(select(func.max(samples.c.key)))
+    return range(0) if first is None or last is None else range(first, last + 1)
+
+
+def sample_chances(
+    database: Database, *, keys: Sequence[int] = (), ids: Sequence[str] = ()
+) -> dict[int, float]:
+    """By key, for each of these samples that exists, its chance of being kept and scored."""
+    scoring = case((samples.c.chance > 0, samples.c.chance), else_=1.0)
+    query, chances = select(samples.c.key, samples.c.probability * scoring), dict[int, float]()
+    with database.transaction() as connection:
+        for column, wanted in ((samples.c.key, keys), (samples.c.id, ids)):
+            for start in range(0, len(wanted), _PAGE):
+                page = query.where(column.in_(wanted[start : start + _PAGE]))
+                chances.update((key, chance) for key, chance in connection.execute(page))
+    return chances
+
+
+def labels_version(database: Database) -> tuple[object, ...]:
+    """Changes whenever a label is added or taken back."""
+    touched = select(func.max(reviews.c.time)).where(reviews.c.state == "labelled")
+    query = select(func.count(), func.max(labels.c.key), touched.scalar_subquery())
+    with database.transaction() as connection:
+        return tuple(connection.execute(query.select_from(labels)).one())
 
 
 def forget_samples(connection: Connection, keys: Sequence[int]) -> None:

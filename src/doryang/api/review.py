@@ -1,0 +1,71 @@
+"""Queue answers for people to review, and read what they found."""
+
+from pathlib import Path
+
+from doryang.api.arguments import Names, listed_names, listed_runs
+from doryang.calibration.reached import as_reached
+from doryang.files.writing import case_row, write_rows
+from doryang.production.review import flagged_failures, queue_run
+from doryang.records.errors import InputError
+from doryang.records.labels import Label
+from doryang.records.reviews import Flagged, Progress, Queued
+from doryang.runs.project import Location, Project
+from doryang.runs.results import Results
+from doryang.store.labels import stored_labels
+from doryang.store.review import queue_progress
+
+
+def queue_for_review(
+    run: Results | str = "latest",
+    *,
+    size: int | None = None,
+    cases: Names = None,
+    seed: int | None = None,
+    config: Location | None = None,
+    store: Location | None = None,
+) -> Queued:
+    """Queue `size` random answers, by default 100, or the named cases, as `review add` does."""
+    named = listed_names(cases)
+    if cases is not None and (size is not None or not named):
+        raise InputError("Give either --size, or --cases with at least one id.")
+    if size is not None and size < 1:
+        raise InputError("--size must be at least 1.")
+    [found] = listed_runs(run, config, store)
+    return queue_run(Project.open(config, store), found, size=size or 100, cases=named, seed=seed)
+
+
+def review_progress(*, config: Location | None = None, store: Location | None = None) -> Progress:
+    """How far reviewers have got, as `doryang review list` shows it."""
+    return queue_progress(Project.open(config, store).open_database(create=False))
+
+
+def flagged_reviews(
+    to: Location | None = None, *, config: Location | None = None, store: Location | None = None
+) -> list[Flagged]:
+    """Failures that the rubric does not cover, newest first. `to` names a file to write them to."""
+    found = flagged_failures(Project.open(config, store))
+    if to is not None:
+        rows = (
+            case_row(each.case)
+            | {"run": each.run, "reviewer": each.reviewer, "note": each.note}
+            | {"flagged": each.time.isoformat(), "promoted": each.promoted}
+            for each in found
+        )
+        write_rows(rows, Path(to))
+    return found
+
+
+def review_labels(
+    to: Location | None = None, *, config: Location | None = None, store: Location | None = None
+) -> list[Label]:
+    """The reviewers' labels that count, also on criteria that no judge scores: `review labels`."""
+    database = Project.open(config, store).open_database(create=False)
+    found = as_reached(database, [label for label in stored_labels(database) if label.queued])
+    if to is not None:
+        kept = ("metric", "value", "reviewer", "note", "probability", "seen_judge")
+        rows = (
+            {"id": each.case, "time": each.time.isoformat()} | {k: getattr(each, k) for k in kept}
+            for each in found
+        )
+        write_rows(rows, Path(to))
+    return found

@@ -1,0 +1,77 @@
+"""A run's calibration with the newest label in it, quickly enough for a page."""
+
+import random
+import time
+from functools import lru_cache
+
+from msgspec.structs import replace
+
+from doryang.calibration.calibrating import calibrate_labelled, certificates
+from doryang.records.calibrations import Calibration, Certificate
+from doryang.records.runs import Note
+from doryang.records.samples import PRODUCTION
+from doryang.runs.project import Project
+from doryang.runs.results import Results
+from doryang.runs.standing import standings
+from doryang.store.database import Database
+from doryang.store.labels import add_certificates, stored_certificates, stored_labels
+from doryang.store.review import labels_version, sample_chances, sample_span
+from doryang.store.runs import find_run
+from doryang.store.samples import production_run
+
+# They put the judge's mean within about 0.015, which the corrected interval allows for.
+_OTHERS = 1500
+_FRESH_SECONDS = 60
+"""How long new scores may go unnoticed. New labels never do."""
+
+
+def current_calibration(project: Project, run: str = PRODUCTION) -> Calibration | None:
+    """`None` while no answer of the run has a label. The judge's standing follows from it."""
+    return calibrated_run(project, run)[0]
+
+
+def calibrated_run(project: Project, run: str = PRODUCTION) -> tuple[Calibration | None, Results]:
+    """With the cases that it was made from: for production, the labelled ones and some others."""
+    database = project.database
+    name = run if run == PRODUCTION else find_run(database, run).record.id
+    return _calibrated(database, name, labels_version(database), time.time() // _FRESH_SECONDS)
+
+
+@lru_cache(maxsize=4)
+def _calibrated(database: Database, name: str, *_: object) -> tuple[Calibration | None, Results]:
+    run, notes = (
+        _thinned(database) if name == PRODUCTION else (Results(find_run(database, name)), [])
+    )
+    result = calibrate_labelled(database, run, list(run.columns), notes)
+    if result is None:
+        return None, run
+    issued = certificates(run, result)
+    newest = {each.metric: each for each in stored_certificates(database)}
+    add_certificates(database, [each for each in issued if _is_news(each, newest.get(each.metric))])
+    states = standings(run.record, issued)
+    return replace(result, standings={m: states[m] for m in result.metrics if m in states}), run
+
+
+def _thinned(database: Database) -> tuple[Results, list[Note]]:
+    """The labelled samples, and a random part of the others that is weighted to stand for all."""
+    ids = list({label.case for label in stored_labels(database)})
+    labelled, span = sample_chances(database, ids=ids), sample_span(database)
+    tried = random.Random(0).sample(span, min(_OTHERS, len(span)))
+    weights = {
+        key: len(span) / len(tried) / chance
+        for key, chance in sample_chances(database, keys=tried).items()
+    }
+    weights |= {key: 1 / chance for key, chance in labelled.items()}
+    keys = sorted(weights)
+    run = Results(production_run(database, keys, [weights[key] for key in keys]))
+    if len(tried) == len(span):
+        return run, []
+    message = (
+        f"The judge's means rest on {len(weights):,} samples, which stand for all. "
+        f"`doryang calibrate --run {PRODUCTION}` reads every one."
+    )
+    return run, [Note(message)]
+
+
+def _is_news(certificate: Certificate, last: Certificate | None) -> bool:
+    return last is None or replace(last, issued=certificate.issued) != certificate

@@ -1,0 +1,226 @@
+"""One reviewer's work on the queue."""
+
+from collections.abc import Mapping, Sequence
+from datetime import UTC, datetime
+
+from msgspec.structs import replace
+from sqlalchemy import Connection
+
+from doryang.calibration.labelled import item_of
+from doryang.production.review import promoting
+from doryang.production.review.rubrics import rubric
+from doryang.records.cases import Case
+from doryang.records.errors import InputError
+from doryang.records.labels import Label
+from doryang.records.reviews import (
+    Criterion,
+    Flagged,
+    Item,
+    Judgement,
+    Progress,
+    Promotion,
+    Revealed,
+)
+from doryang.records.samples import PRODUCTION
+from doryang.records.scores import PanelScore
+from doryang.runs.project import Project
+from doryang.runs.reasoning import reasoning
+from doryang.runs.results import CaseResult, Results
+from doryang.store import leases
+from doryang.store.database import Database
+from doryang.store.review import StoredEntry, find_entry, flagged_reviews, queue_progress
+from doryang.store.runs import find_run
+from doryang.store.samples import production_run
+
+LONGEST_TEXT = 20_000
+_QUEUE = "review"
+
+
+class Desk:
+    """Keeps nothing itself, so make one for each request. An item is named by its `key`.
+
+    Whatever a reviewer may not do raises `InputError`.
+    """
+
+    def __init__(self, project: Project, reviewer: str) -> None:
+        self._project, self._database, self._reviewer = project, project.database, reviewer
+
+    def next(self) -> Item | None:
+        """The item that this reviewer holds, or else a new one, which is then kept for them."""
+        with self._database.exclusive(_QUEUE) as connection:
+            key = leases.hand_out(connection, self._reviewer, self._project.settings.review.lease)
+        return None if key is None else self._item(key)
+
+    def label(
+        self, item: int, values: Mapping[str, int], note: str = "", flagged: bool = False
+    ) -> Revealed:
+        """`values` gives the index of a level by metric. Sent twice, the first counts.
+
+        Every question needs an answer, unless the item is flagged.
+        """
+        entry = self._entry(item)
+        run, position, case = _open(self._database, entry)
+        asked = rubric(self._project, run.record, case)
+        _check_levels(asked, values, flagged=flagged)
+        text = _clean(note, "note") or None
+        with self._database.exclusive(_QUEUE) as connection:
+            review = self._review(connection, item)
+            if review.state == "labelled":
+                values = review.levels
+            elif review.state in ("held", "lapsed"):
+                given = [
+                    Label(
+                        item=item_of(run, case),
+                        case=case.id,
+                        metric=each.metric,
+                        value=each.value(values[each.metric]),
+                        binary=len(each.levels) == 2,
+                        reviewer=self._reviewer,
+                        time=datetime.now(UTC),
+                        probability=entry.probability,
+                        draw=entry.draw,
+                        population=entry.population,
+                        note=text,
+                        queued=item,
+                        seen_judge=leases.has_seen_judge(connection, self._reviewer, item),
+                    )
+                    for each in asked
+                    if each.metric in values
+                ]
+                leases.save_labels(connection, review, given, values, text, flagged=flagged)
+            else:
+                raise InputError("You skipped this item. Undo that to label it.")
+        [result] = run.read_cases([position])
+        judgements = (_judgement(result, c, values[c.metric]) for c in asked if c.metric in values)
+        return Revealed(item=item, run=entry.run, judgements=tuple(judgements))
+
+    def skip(self, item: int) -> None:
+        """Leave the item to others."""
+        with self._database.exclusive(_QUEUE) as connection:
+            review = self._review(connection, item)
+            if review.state in ("held", "lapsed"):
+                leases.move(connection, review, "skipped")
+
+    def undo(self, item: int | None = None) -> Item | None:
+        """Take back the label or skip of `item`, by default the last, and hold that item again.
+
+        `None` where there is nothing to take back. A promotion stays: see `unpromote`.
+        """
+        with self._database.exclusive(_QUEUE) as connection:
+            if item is None:
+                review = leases.last_finished(connection, self._reviewer)
+            else:
+                review = self._review(connection, item)
+            if review is None or review.state in ("lapsed", "undone"):
+                return None
+            mine = review.state == "held" or leases.take_back(connection, review, self._reviewer)
+        if not mine:
+            raise InputError("Another reviewer has taken the item that you skipped.")
+        return self._item(review.item)
+
+    def promote(
+        self, item: int, reference: str | None = None, gold_chunks: Sequence[int] = ()
+    ) -> Promotion:
+        """Add the case to the evaluation set. `gold_chunks` index its `contexts`, from 0."""
+        _, _, case = _open(self._database, self._entry(item))
+        corrected = _clean(reference or "", "reference")
+        return promoting.promote(self._project, item, case, corrected, gold_chunks)
+
+    def unpromote(self, item: int) -> bool:
+        """Take the promotion back. False where there was none."""
+        return promoting.unpromote(self._project, self._entry(item).key)
+
+    def progress(self) -> Progress:
+        return queue_progress(self._database, self._reviewer)
+
+    def _item(self, key: int) -> Item:
+        entry = self._entry(key)
+        run, _, case = _open(self._database, entry)
+        with self._database.transaction() as connection:
+            seen = leases.has_seen_judge(connection, self._reviewer, key)
+        return Item(
+            key=key,
+            run=entry.run,
+            case=_shown(case),
+            rubric=rubric(self._project, run.record, case),
+            promoted=entry.promoted is not None,
+            seen_judge=seen,
+        )
+
+    def _entry(self, item: int) -> StoredEntry:
+        with self._database.transaction() as connection:
+            self._review(connection, item)
+            entry = find_entry(connection, item)
+        if entry is None:
+            raise InputError(_GONE)
+        return entry
+
+    def _review(self, connection: Connection, item: int) -> leases.Review:
+        review = 0 < item < 2**63 and leases.latest_review(connection, self._reviewer, item)
+        if not review:
+            raise InputError(_GONE)
+        return review
+
+
+_GONE = "This item was not handed to you, or has been deleted. Go on to the next."
+
+
+def flagged_failures(project: Project, limit: int | None = None) -> list[Flagged]:
+    """Newest first."""
+    return [
+        Flagged(
+            item=entry.key,
+            run=entry.run,
+            case=_shown(_open(project.database, entry)[2]),
+            reviewer=reviewer,
+            time=datetime.fromtimestamp(time, UTC),
+            note=note,
+            promoted=entry.promoted is not None,
+        )
+        for entry, reviewer, time, note in flagged_reviews(project.database, limit)
+    ]
+
+
+def _open(database: Database, entry: StoredEntry) -> tuple[Results, int, Case]:
+    """The item's run, its position there, and its case."""
+    if entry.run == PRODUCTION:
+        run, position = Results(production_run(database, [entry.place])), 0
+        if not run.ids:
+            raise InputError(_GONE)
+    else:
+        run, position = Results(find_run(database, entry.run)), entry.place
+    return run, position, next(run.stored.cases([position]))
+
+
+def _shown(case: Case) -> Case:
+    return replace(case, metadata={}, weight=None)
+
+
+def _check_levels(asked: Sequence[Criterion], values: Mapping[str, int], *, flagged: bool) -> None:
+    counts = {each.metric: len(each.levels) for each in asked}
+    for metric, level in values.items():
+        if metric not in counts:
+            raise InputError(f"The rubric has no question on '{metric[:80]}'. Reload the page.")
+        if not isinstance(level, int) or not 0 <= level < counts[metric]:
+            raise InputError(f"{metric} has the levels 0 to {counts[metric] - 1}, not {level!r}.")
+    if not flagged and (missing := [metric for metric in counts if metric not in values]):
+        raise InputError(f"Rate {' and '.join(missing)} first, or flag or skip the item.")
+
+
+def _clean(text: str, name: str) -> str:
+    if len(text) > LONGEST_TEXT:
+        raise InputError(f"The {name} is longer than {LONGEST_TEXT:,} characters. Shorten it.")
+    return text.replace("\0", "").encode(errors="replace").decode().strip()
+
+
+def _judgement(result: CaseResult, criterion: Criterion, level: int) -> Judgement:
+    score = result.scores.get(criterion.metric)
+    members = score.judges if isinstance(score, PanelScore) else {}
+    return Judgement(
+        metric=criterion.metric,
+        level=level,
+        value=criterion.value(level),
+        judge=score.value if score else None,
+        reasoning=reasoning(result, criterion.metric) if score else "",
+        members={name: each.value for name, each in members.items()},
+    )

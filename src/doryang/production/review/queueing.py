@@ -1,0 +1,120 @@
+"""Choose what people review.
+
+Items are handed out by tier, and within one by a random rank that never changes. So whenever
+reviewers stop, they have labelled a random sample: see `calibration.reached`.
+"""
+
+from collections.abc import Iterable, Sequence
+from hashlib import blake2b
+
+from sqlalchemy import Connection
+
+from doryang.calibration.labelled import draw_of, items_of, population_of
+from doryang.calibration.sheets import draw_positions
+from doryang.production.review.rubrics import rubric
+from doryang.records.errors import InputError, did_you_mean
+from doryang.records.review_settings import ReviewSettings
+from doryang.records.reviews import Queued
+from doryang.records.samples import PRODUCTION
+from doryang.records.scores import PanelScore
+from doryang.runs.project import Project
+from doryang.runs.results import Results
+from doryang.store.review import Entry, add_entries, bring_forward, queued_places
+from doryang.store.samples import ScoredSample
+from doryang.store.samples.run import ProductionRun
+
+# What someone asked for has an end, so it comes before traffic, which has none.
+_PICKED, _DRAWN, _TRAFFIC = range(3)
+
+
+def enqueue_scored(
+    connection: Connection, settings: ReviewSettings, scored: Iterable[ScoredSample]
+) -> None:
+    """Queue a share of these samples, and all on which a panel disagrees. Repeating is harmless."""
+    entries = []
+    for each in scored:
+        case = each.sample.case
+        disputed = any(isinstance(s, PanelScore) and s.review for s in each.scores.values())
+        chance = 1.0 if disputed else settings.share
+        if not case.failure and _lot("queue", case.id) < chance:
+            entries.append(_entry(settings, PRODUCTION, each.key, case.id, _TRAFFIC, chance))
+    add_entries(connection, entries)
+
+
+def queue_run(
+    project: Project,
+    run: Results,
+    *,
+    size: int = 100,
+    cases: Sequence[str] = (),
+    seed: int | None = None,
+) -> Queued:
+    """Queue the named cases, or else `size` more that are drawn as for a sheet."""
+    database, asked = run.stored.database, rubric(project, run.record)
+    with database.transaction() as connection:
+        before = queued_places(connection, run.id)
+    keys = run.stored.keys if isinstance(run.stored, ProductionRun) else []
+    places = keys or range(len(run.ids))
+    chances: dict[int, float | None]
+    draw = population = None
+    if cases:
+        chances = dict.fromkeys(_positions(run, cases))
+        notes = ["Cases that are picked by hand stay out of the corrected mean."]
+    else:
+        metrics = [each.metric for each in asked if each.metric in run.columns] or list(run.columns)
+        taken = {at for at, place in enumerate(places) if before.get(place)}
+        chances = {**draw_positions(database, run, metrics, size, seed, taken)}
+        draw = draw_of(items_of(run, (run.ids[at] for at in chances)).values())
+        population = population_of(run)
+        notes = ["These count for the corrected mean only until samples change."] if keys else []
+    if not any(case.has_output for case in run.stored.cases(list(chances))):
+        raise InputError(f"Run {run.id} holds no answers or chunks for these cases to review.")
+    settings, tier = project.settings.review, _PICKED if cases else _DRAWN
+    entries = [
+        _entry(settings, run.id, places[at], run.ids[at], tier, chance, draw, population)
+        for at, chance in chances.items()
+    ]
+    known = [entry for entry in entries if entry.place in before]
+    with database.exclusive("review") as connection:
+        add_entries(connection, entries)
+        if keys:  # A run's own queue is short, and taking items out of a draw would bias it.
+            bring_forward(connection, known)
+    return Queued(
+        run=run.id, added=len(entries) - len(known), already=len(known), notes=tuple(notes)
+    )
+
+
+def _positions(run: Results, ids: Sequence[str]) -> list[int]:
+    positions = {id: at for at, id in enumerate(run.ids)}
+    for id in ids:
+        if id not in positions:
+            advice = did_you_mean(id, run.ids[:2000])
+            raise InputError(f"Run {run.id} has no case '{id}'.{advice} Nothing was queued.")
+    return [positions[id] for id in ids]
+
+
+def _entry(
+    settings: ReviewSettings,
+    run: str,
+    place: int,
+    case: str,
+    tier: int,
+    probability: float | None,
+    draw: str | None = None,
+    population: str | None = None,
+) -> Entry:
+    return Entry(
+        run=run,
+        place=place,
+        probability=probability,
+        draw=draw,
+        population=population,
+        rank=tier + _lot("rank", f"{run} {case}"),
+        seats=2 if _lot("double", f"{run} {case}") < settings.double else 1,
+    )
+
+
+def _lot(purpose: str, id: str) -> float:
+    """A number in [0, 1), independent of that for any other purpose."""
+    digest = blake2b(id.encode(), digest_size=6, person=purpose.encode()).digest()
+    return int.from_bytes(digest, "big") / 2**48

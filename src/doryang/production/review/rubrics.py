@@ -1,0 +1,55 @@
+"""The questions that reviewers answer."""
+
+from doryang.metrics.catalog import find_metric
+from doryang.metrics.rubrics import rubric_metric
+from doryang.records.cases import Case
+from doryang.records.errors import InputError
+from doryang.records.review_settings import CriterionSettings
+from doryang.records.reviews import Criterion
+from doryang.records.runs import RunRecord
+from doryang.runs.project import Project
+
+_GRADES = ("Poor", "Fair", "Good")
+_EXTENT = ("No", "Partly", "Yes")
+_QUICK = {
+    "faithfulness": ("Do the chunks support what the answer says?", _EXTENT),
+    "answer_relevancy": ("Does the answer address the question?", _EXTENT),
+}
+_OTHERS = {
+    "context_recall": ("Do the chunks support what the reference says?", _EXTENT),
+    "context_relevance": ("How many of the chunks are useful?", ("None", "About half", "All")),
+    "context_precision": ("Do the useful chunks come first?", _EXTENT),
+    "abstention_rate": ("Does it answer, or decline?", ("Declines", "Answers")),
+}
+
+
+def rubric(project: Project, record: RunRecord, case: Case | None = None) -> tuple[Criterion, ...]:
+    """The rubric for a run. With `case`, only the questions that can be answered of it."""
+    own = [rubric_metric(each) for each in project.rubrics]
+    wording = _QUICK | _OTHERS
+    wording |= {r.name: (r.criteria, r.levels or _GRADES) for r in project.rubrics if r.criteria}
+    judged = [metric.name for metric in record.metrics if metric.judged]
+    quick = [name for name in (*_QUICK, *(metric.name for metric in own)) if name in judged]
+    asked = project.settings.review.rubric or [
+        CriterionSettings(metric=name) for name in quick or judged[:1] or _QUICK
+    ]
+    criteria: dict[str, Criterion] = {}
+    for each in asked:
+        known = find_metric(each.metric, own)
+        name = known.name if known else each.metric
+        info = next((m for m in record.metrics if m.name == name), known and known.info)
+        if info is None and not each.question:
+            raise InputError(
+                f"There is no metric '{name}', which [[review.rubric]] names. Correct the name, "
+                "or give it a question."
+            )
+        if known and case and any(getattr(case, field) is None for field in known.needs):
+            continue
+        question, levels = wording.get(name, (f"How is the answer on {name}?", _GRADES))
+        criteria[name] = Criterion(
+            metric=name,
+            question=each.question or question,
+            levels=each.levels or levels,
+            higher_is_better=info.higher_is_better if info else True,
+        )
+    return tuple(criteria.values())
