@@ -7,12 +7,13 @@ from pathlib import Path
 from doryang.evalsets.set_files import read_manifest, read_set
 from doryang.files.cells.times import time_readings
 from doryang.files.cells.values import CellError
+from doryang.files.sources import describe
+from doryang.files.tables import Rows
 from doryang.records.cases import Case
 from doryang.records.casesets import Manifest, was_drawn
 from doryang.records.errors import InputError
+from doryang.records.samples import PRODUCTION
 from doryang.runs.project import Location, Project
-
-_READ_AS_LOG = ("question", "history", "segment", "weight", "time")
 
 
 def set_path(project: Project, given: Location | None) -> Path:
@@ -32,15 +33,22 @@ def manifest_of(cases: Sequence[Case], project: Project) -> Manifest:
     return Manifest()
 
 
-def set_columns(project: Project) -> dict[str, str]:
-    """The settings' headers of those fields of a set that traffic has too."""
-    return {name: header for name, header in project.columns().items() if name in _READ_AS_LOG}
-
-
-def log_columns(manifest: Manifest | None, given: Mapping[str, str] | None) -> dict[str, str]:
+def log_columns(
+    log: Rows, manifest: Manifest | None, given: Mapping[str, str] | None
+) -> dict[str, str]:
     """A log is read as the one that the set was drawn from, except as `given` says."""
-    recipe = manifest.recipe if manifest else None
+    recipe = manifest.recipe if manifest and describe(log) != PRODUCTION else None
     return {**(recipe.columns if recipe else {}), **(given or {})}
+
+
+def log_rows(log: Rows, project: Project) -> Rows:
+    """The name `production` stands for the sampled traffic. A file's name has a suffix."""
+    if not (isinstance(log, str | Path) and str(log) == PRODUCTION):
+        return log
+    from doryang.store.runs import find_run
+    from doryang.store.samples.log import SampleLog
+
+    return SampleLog(find_run(project.open_database(create=False), PRODUCTION).database)
 
 
 def start_of(since: date | str) -> datetime:

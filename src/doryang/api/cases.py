@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from doryang.api.blocking import blocking
-from doryang.api.case_sets import set_path, start_of, utc_today
+from doryang.api.case_sets import log_rows, set_path, start_of, utc_today
 from doryang.evalsets.drawing.building import build_notes, check_recipe, draw_cases, new_set
 from doryang.evalsets.labels.label_sheets import apply_sheet, sheet_rows
 from doryang.evalsets.labels.labelling import progress, with_candidates
@@ -61,7 +61,7 @@ async def abuild_cases(
     )
     check_recipe(recipe)
     start, today = None if since is None else start_of(since), utc_today()
-    traffic = read_traffic(log, open_redactor(project), columns, since=start)
+    traffic = read_traffic(log_rows(log, project), open_redactor(project), columns, since=start)
     async with project_embedder(project) as embedder:
         draw = await draw_cases(traffic, recipe, embedder, today, start)
     case_set = replace(new_set(draw, today), columns=project.columns())

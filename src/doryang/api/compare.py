@@ -70,14 +70,14 @@ class Comparison(RunComparison):
     async def _reweigh(
         self, log: "Rows", by: str | None, columns: Mapping[str, str] | None, project: Project
     ) -> Reweighted | None:
-        from doryang.api.case_sets import manifest_of
+        from doryang.api.case_sets import log_rows, manifest_of
         from doryang.evalsets.checks.reweighting import find_weighting
         from doryang.evalsets.traffic.logs import read_traffic
         from doryang.runs.embedding import project_embedder
         from doryang.runs.redacting import open_redactor
 
         redactor = open_redactor(project)
-        traffic = read_traffic(log, redactor, columns)
+        traffic = read_traffic(log_rows(log, project), redactor, columns)
         if not self.changes:
             return None
         cases = [result.case for result in self.b.read_cases([self._in_b[id] for id in self.ids])]

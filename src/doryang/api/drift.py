@@ -6,9 +6,10 @@ from datetime import datetime
 from pathlib import Path
 
 from doryang.api.blocking import blocking
-from doryang.api.case_sets import log_columns, set_columns
+from doryang.api.case_sets import log_columns, log_rows
 from doryang.evalsets.drift.drift import measure_drift
 from doryang.evalsets.set_files import read_manifest
+from doryang.evalsets.traffic.columns import set_columns
 from doryang.evalsets.traffic.logs import read_traffic
 from doryang.files.headers import plain
 from doryang.files.tables import Fields, Rows, Table
@@ -37,6 +38,7 @@ async def acheck_drift(
     """
     project = Project.open(config, store)
     redactor = open_redactor(project)
+    reference, window = log_rows(reference, project), log_rows(window, project)
     asked = [by] if isinstance(by, str) else by
     if isinstance(reference, Iterator):
         reference = list(reference)
@@ -45,7 +47,11 @@ async def acheck_drift(
     sides = (
         read_traffic(reference, redactor, own, topics_suffice=True),
         read_traffic(
-            window, redactor, log_columns(manifest, columns), since=since, topics_suffice=True
+            window,
+            redactor,
+            log_columns(window, manifest, columns),
+            since=since,
+            topics_suffice=True,
         ),
     )
     for side in sides:

@@ -81,7 +81,7 @@ def load_run(
     config: Location | None = None,
     store: Location | None = None,
 ) -> Run:
-    """A stored run, by its id, the start of its id, or `latest`."""
+    """A stored run, by its id, the start of its id, `latest`, or `production`."""
     from doryang.store.runs import find_run
 
     return Run(find_run(Project.open(config, store).open_database(create=False), run), by)
@@ -90,8 +90,11 @@ def load_run(
 def list_runs(
     limit: int | None = None, *, config: Location | None = None, store: Location | None = None
 ) -> list[RunRecord]:
-    """What is recorded about the stored runs, newest first."""
+    """What is recorded about the stored runs, newest first, after any sampled traffic."""
     from doryang.store import runs
+    from doryang.store.samples import production_run
 
     database = Project.open(config, store).open_database(create=False)
-    return [stored.record for stored in runs.list_runs(database, limit)]
+    production = production_run(database).record
+    records = [stored.record for stored in runs.list_runs(database, limit)]
+    return [production, *records][:limit] if production.size else records

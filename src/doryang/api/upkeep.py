@@ -9,7 +9,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from doryang.api.blocking import blocking
-from doryang.api.case_sets import log_columns, set_columns, set_path, start_of, utc_today
+from doryang.api.case_sets import log_columns, log_rows, set_path, start_of, utc_today
 from doryang.evalsets.checks import checking, score_checks
 from doryang.evalsets.checks.reweighting import find_weighting
 from doryang.evalsets.drawing.building import check_recipe
@@ -19,6 +19,7 @@ from doryang.evalsets.refresh.refreshing import propose
 from doryang.evalsets.refresh.survey import recipe_for, take_survey
 from doryang.evalsets.set_files import check_format, locked, read_set, write_set
 from doryang.evalsets.topics.subjects import case_weights
+from doryang.evalsets.traffic.columns import set_columns
 from doryang.evalsets.traffic.logs import Log, read_traffic
 from doryang.files.corpora import read_corpus
 from doryang.files.sources import Rows, describe
@@ -67,11 +68,10 @@ async def arefresh_cases(
     if log is not None:
         start = None if since is None else start_of(since)
         redactor = open_redactor(project)
-        traffic = read_traffic(log, redactor, log_columns(case_set.manifest, columns), since=start)
+        headers = log_columns(log, case_set.manifest, columns)
+        traffic = read_traffic(log_rows(log, project), redactor, headers, since=start)
         masked = masked_anew(case_set, redactor)
-        recipe = replace(
-            recipe_for(masked, traffic, size), columns=log_columns(case_set.manifest, columns)
-        )
+        recipe = replace(recipe_for(masked, traffic, size), columns=headers)
         check_recipe(recipe)
         async with project_embedder(project) as embedder:
             survey = await take_survey(
@@ -116,7 +116,8 @@ async def acheck_cases(
     refresh = _refresh_command(traffic, cases, columns)
     log = None
     if traffic is not None:
-        log = read_traffic(traffic, open_redactor(project), log_columns(case_set.manifest, columns))
+        headers = log_columns(traffic, case_set.manifest, columns)
+        log = read_traffic(log_rows(traffic, project), open_redactor(project), headers)
     checks = [
         checking.check_age(case_set, project.settings.refresh, utc_today(), refresh),
         *await _against_traffic(case_set, path, log, project, refresh),

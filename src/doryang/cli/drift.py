@@ -16,7 +16,7 @@ commands = typer.Typer()
 @commands.command()
 def drift(
     reference: Annotated[Path, typer.Argument(help="A set of cases, or an earlier query log.")],
-    window: Annotated[Path, typer.Argument(help="A log of recent queries.")],
+    window: Annotated[Path, typer.Argument(help="A log of recent queries, or production.")],
     by: Annotated[
         list[str] | None,
         typer.Option(metavar="COLUMN", help="Besides topics. Default: the columns that both have."),

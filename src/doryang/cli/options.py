@@ -60,7 +60,7 @@ Budget = Annotated[
 ]
 NoCache = Annotated[bool, typer.Option("--no-cache", help="Ask the judges anew.")]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Estimate the cost; call nothing.")]
-RunName = Annotated[str, typer.Argument(metavar="[RUN]", help="A run's id, or latest.")]
+RunName = Annotated[str, typer.Argument(metavar="[RUN]", help="A run's id, latest, or production.")]
 
 
 def column_map(pairs: list[str] | None) -> dict[str, str]:
@@ -94,6 +94,6 @@ def api_options(
 
 
 def file_or_run(name: Path, config: Path | None, store: str | None) -> "Path | doryang.Run":
-    if not name.exists() and re.fullmatch(r"latest|[0-9a-f]{4,}", str(name)):
+    if not name.exists() and re.fullmatch(r"latest|production|[0-9a-f]{4,}", str(name)):
         return doryang.load_run(str(name), config=config, store=store)
     return name

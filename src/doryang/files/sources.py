@@ -117,4 +117,6 @@ def describe(rows: Rows) -> str:
     """What messages and stored runs call this input."""
     if isinstance(rows, str | os.PathLike):
         return os.fsencode(rows).decode(errors="replace")
-    return "data frame" if hasattr(type(rows), "columns") else "rows"
+    if hasattr(type(rows), "columns"):
+        return "data frame"
+    return getattr(type(rows), "label", "rows")

@@ -4,8 +4,10 @@ import csv
 import gzip
 import io
 import os
+import pickle
 import secrets
 import shutil
+import tempfile
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
@@ -102,7 +104,7 @@ def write_rows(rows: Iterable[Mapping[str, Any]], path: Path) -> None:
         elif kind == "xlsx":
             _write_workbook(noting_absent(list(records)), file, path)
         else:
-            _write_separated(noting_absent(list(records)), file, "," if kind == "csv" else "\t")
+            _write_separated(records, file, "," if kind == "csv" else "\t")
 
 
 def _packed(file: IO[bytes]) -> IO[bytes]:
@@ -128,7 +130,7 @@ def _write_json(records: Iterable[Record], file: IO[bytes]) -> None:
     file.write(b"\n]\n")
 
 
-def _write_separated(records: list[Record], file: IO[bytes], separator: str) -> None:
+def _write_separated(records: Iterable[Record], file: IO[bytes], separator: str) -> None:
     def cell(value: Any) -> Any:
         if isinstance(value, float) and separator != "," and repr(value)[-4:-3] == ".":
             return f"{value}0"  # 1.234 could be read as a thousand and more
@@ -138,9 +140,21 @@ def _write_separated(records: list[Record], file: IO[bytes], separator: str) -> 
     text = io.TextIOWrapper(file, "utf-8", newline="")
     text.write("\ufeff")
     writer = csv.writer(text, delimiter=separator)
-    headers = _headers(records)
-    writer.writerow(map(cell, headers))
-    writer.writerows([cell(record.get(name)) for name in headers] for record in records)
+    # The header is known only after the last row, and the rows may not fit in memory.
+    with tempfile.TemporaryFile() as spool:
+        shapes: dict[tuple[str, ...], Record] = {}
+        count = 0
+        for record in records:
+            pickle.dump(record, spool)
+            shapes.setdefault(tuple(record), dict.fromkeys(record))
+            count += 1
+        headers = _headers(noting_absent(list(shapes.values())))
+        writer.writerow(map(cell, headers))
+        spool.seek(0)
+        for _ in range(count):
+            record = pickle.load(spool)
+            record = shapes[tuple(record)] | record
+            writer.writerow([cell(record.get(name)) for name in headers])
     text.detach()
 
 

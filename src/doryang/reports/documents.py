@@ -50,7 +50,7 @@ def export_rows(run: Results) -> Iterator[dict[str, Any]]:
     from doryang.files.writing import case_row
 
     judges = ", ".join(judge.name for judge in run.fingerprint.judges)
-    for result in run.read_cases():
+    for result in run.stream_cases():
         added: dict[str, Any] = {name: score.value for name, score in result.scores.items()}
         for name, score in result.scores.items():
             added |= {f"{name}_status": score.status, f"{name}_reason": score.reason}

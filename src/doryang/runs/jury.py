@@ -53,7 +53,10 @@ class Jury:
         own: Sequence[Judge] = (),
         functions: Mapping[str, RubricFunction] = {},
         dry_run: bool = False,
+        meter: "Meter | None" = None,
     ) -> None:
+        if meter:
+            self._meter = meter
         self._project = project
         self._dry_run = dry_run
         self._reported: tuple[Usage, ...] = ()

@@ -125,6 +125,7 @@ class Results:
     def shortfalls(self) -> Floats:
         """Each case's mean distance from the best score, from 0 to 1, over its scored metrics."""
         table = np.array([column.shortfalls() for column in self.columns.values()])
+        table = table.reshape(len(self.columns), len(self.ids))
         counts = (~np.isnan(table)).sum(axis=0)
         shortfalls: Floats = np.nansum(table, axis=0) / np.maximum(counts, 1)
         for scores in self.scores.values():
@@ -166,6 +167,18 @@ class Results:
         for position, (case, verdicts) in zip(positions, stored, strict=True):
             scores = {name: column[position] for name, column in self.scores.items()}
             yield CaseResult(case, scores, verdicts)
+
+    def stream_cases(self) -> Iterator[CaseResult]:
+        """Every case in full, in memory that does not grow with sampled traffic."""
+        from doryang.store.samples.run import ProductionRun
+
+        run = self.stored
+        if not isinstance(run, ProductionRun):
+            return self.read_cases()
+        return (
+            CaseResult(run.case_of(each), run.scores_of(each), run.verdicts_of(each))
+            for each in run.stream()
+        )
 
     @property
     def complete(self) -> bool:

@@ -66,6 +66,16 @@ class Database:
         finally:
             lock.release()
 
+    @property
+    def exists(self) -> bool:
+        """Whether it is more than an empty store in memory."""
+        return self._path is not None
+
+    def empty_log(self) -> bool:
+        """Empty the write-ahead log, which holds deleted text. False if a reader prevents it."""
+        with self.transaction() as connection:
+            return not connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar()
+
     def _prepare(self) -> None:
         if self._path:
             with self._explained():

@@ -24,8 +24,20 @@ class Meter:
         self.dry_run = dry_run
         self.stopped: str | None = None
         """Why nothing more is sent, once the budget has run out or the embedder has failed."""
+        self.exhausted = False
+        """Whether it was the budget that stopped it."""
         self._accounts: list[Account] = []
         self._reservations: dict[asyncio.Event, float] = {}
+
+    @property
+    def spent(self) -> float:
+        """Dollars, with the most that calls whose reply was lost may have cost."""
+        return sum(account.dollars + account.doubtful for account in self._accounts)
+
+    @property
+    def priced(self) -> list[bool]:
+        """For each model, whether its price is known."""
+        return [account.usage().dollars is not None for account in self._accounts]
 
     def usage(self) -> tuple[Usage, ...]:
         """One entry for each model that was asked anything."""
@@ -50,13 +62,13 @@ class Meter:
             return
         while self.budget is not None and not self.stopped:
             dollars = account.worst_case(most)
-            left = self.budget - sum(a.dollars + a.doubtful for a in self._accounts)
+            left = self.budget - self.spent
             if dollars + sum(self._reservations.values()) <= left:
                 break
             if self._reservations:
                 await next(iter(self._reservations)).wait()
             else:
-                self.stopped = self._exhaustion()
+                self.stopped, self.exhausted = self._exhaustion(), True
         if self.stopped:
             raise CallFailed(self.stopped)
         settled = asyncio.Event()

@@ -1,0 +1,99 @@
+"""The server's child process, which scores, settles and deletes while the server answers."""
+
+import os
+import subprocess
+import sys
+import threading
+from contextlib import suppress
+from pathlib import Path
+from types import TracebackType
+from typing import Self
+
+import msgspec
+
+from doryang.records.settings import Settings
+from doryang.runs.project import Project
+from doryang.store.samples.state import record_trouble
+
+_RESTART_SECONDS = 2
+_LONGEST_RESTART_SECONDS = 300
+_NICENESS = 10
+
+
+class _Orders(msgspec.Struct):
+    settings: Settings
+    root: str
+    store: str | None
+
+
+class Background:
+    """Keeps the child running for the length of a `with` block.
+
+    The child ends when its standard input closes, which the system sees to however the parent ends.
+    """
+
+    def __init__(self, project: Project) -> None:
+        if (named := project.settings.production.metrics) is not None:
+            project.metrics(named)  # A misspelt name should stop the server from starting.
+        self._project = project
+        self._stopping = threading.Event()
+        self._supervisor = threading.Thread(target=self._supervise, daemon=True)
+        self.child: subprocess.Popen[bytes] | None = None
+
+    def __enter__(self) -> Self:
+        self._supervisor.start()
+        return self
+
+    def __exit__(self, *_: type[BaseException] | BaseException | TracebackType | None) -> None:
+        self._stopping.set()
+        self._supervisor.join()
+
+    def _supervise(self) -> None:
+        pause = _RESTART_SECONDS
+        while True:
+            with suppress(Exception):
+                status = self._run_child()
+                if not self._stopping.is_set():
+                    message = f"The scoring process ended with status {status}, and is restarted."
+                    record_trouble(self._project.database, message)
+            if self._stopping.wait(pause):
+                return
+            pause = min(2 * pause, _LONGEST_RESTART_SECONDS)
+
+    def _run_child(self) -> int:
+        project = self._project
+        orders = _Orders(project.settings, str(project.root), project.store)
+        command = [sys.executable, "-P", "-m", __name__]
+        # In a session of its own, Ctrl-C reaches only the parent, which then ends it.
+        with subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=2, bufsize=0, start_new_session=True
+        ) as child:
+            assert child.stdin
+            self.child = child
+            child.stdin.write(msgspec.json.encode(orders) + b"\n")
+            while child.poll() is None and not self._stopping.wait(0.2):
+                pass
+            child.kill()
+        return child.returncode
+
+
+def _end_with_parent() -> None:
+    os.read(0, 1)
+    os._exit(0)
+
+
+def _work() -> None:
+    if sys.platform != "win32":
+        os.nice(_NICENESS)
+    orders = msgspec.json.decode(sys.stdin.buffer.readline(), type=_Orders)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+
+    from doryang.production.chores import keep_scoring, keep_tidy
+
+    project = Project(orders.settings, Path(orders.root), orders.store)
+    threading.Thread(target=keep_tidy, args=(project,), daemon=True).start()
+    keep_scoring(project)
+
+
+if __name__ == "__main__":
+    _work()

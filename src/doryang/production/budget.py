@@ -1,0 +1,56 @@
+"""Share a day's budget among the samples, so that those it reaches stand for all of them."""
+
+import random
+from math import inf
+
+from msgspec import Struct
+
+from doryang.records.sample_scores import DAY, Spending
+from doryang.store.database import Database
+from doryang.store.samples import queue
+from doryang.store.samples.state import add_spending, read_spending
+
+UNPRICED_SAMPLES = 1000
+"""A day, where a model's price is unknown and `daily_samples` is not set."""
+_AT_MIDNIGHT = 0.25
+"""The share of a day's budget that is there from its start. The rest comes evenly."""
+_PILOT = 4
+_POOL = 10_000
+
+
+class Budget(Struct, frozen=True):
+    samples: int | None = None
+    dollars: float | None = None
+    """`None` where no judge has a price."""
+    cost: float | None = None
+    """Of one sample, once some have been scored."""
+
+    def affordable(self, spent: Spending, now: float) -> float:
+        released = _AT_MIDNIGHT + (1 - _AT_MIDNIGHT) * (now % DAY) / DAY
+        count = inf if self.samples is None else round(self.samples * released) - spent.samples
+        if self.dollars is not None:
+            left = self.dollars * released - spent.dollars
+            if self.cost is None:
+                count = min(count, _PILOT if left > 0 else 0)
+            elif self.cost:
+                count = min(count, left // self.cost)
+        return max(count, 0)
+
+
+def admit_due(database: Database, budget: Budget, now: float) -> None:
+    """Admit the waiting samples, or as many as can be afforded, drawn by lot.
+
+    Each keeps its chance in the draw, by which its scores are weighted.
+    """
+    with database.exclusive("samples") as connection:
+        affordable = budget.affordable(read_spending(connection, now), now)
+        waiting = queue.due_keys(connection, now, admitted=False, limit=_POOL if affordable else 0)
+        if not waiting:
+            return
+        drawn = random.sample(waiting, int(min(affordable, len(waiting))))
+        # Until the cost is known, nothing says that the others cannot be afforded.
+        piloting = budget.dollars is not None and budget.cost is None
+        others = [] if piloting else list(set(waiting).difference(drawn))
+        queue.admit(connection, drawn, len(drawn) / (len(drawn) + len(others)))
+        queue.pass_over(connection, others)
+        add_spending(connection, now, Spending(len(drawn), 0.0, len(others)))

@@ -1,0 +1,210 @@
+"""Score samples with the project's judges."""
+
+import asyncio
+import time
+from collections.abc import Sequence
+from types import TracebackType
+from typing import Self
+
+from msgspec.structs import replace
+from sqlalchemy import Connection
+
+from doryang.judges.providers import Meter
+from doryang.metrics.catalog import CORE_METRICS, get_metrics
+from doryang.metrics.declaration import Metric
+from doryang.metrics.rubrics import rubric_metric
+from doryang.production.budget import UNPRICED_SAMPLES, Budget, admit_due
+from doryang.production.review import enqueue_scored
+from doryang.records.cases import Case
+from doryang.records.errors import JudgeError
+from doryang.records.runs import Fingerprint
+from doryang.records.sample_scores import ScoredSample, Setup, Spending
+from doryang.runs.evaluation import typically_answered
+from doryang.runs.jury import Jury
+from doryang.runs.project import Project
+from doryang.runs.rulers import ruler_differences
+from doryang.runs.scorer import Scorer, applicable
+from doryang.runs.standing import ruler_of
+from doryang.runs.workers import for_each
+from doryang.store.samples import queue, state
+from doryang.store.samples.reading import samples_by_key
+from doryang.store.samples.scores import save_scores
+
+RETRY_SECONDS = (30, 300, 1800, 7200)
+"""The waits before each further attempt on a sample that the judge failed on."""
+_ROUND = 200
+
+TYPICAL = typically_answered(Case(id="typical", question="What does a typical user ask?"))
+
+
+class BudgetSpent(JudgeError):
+    """Nothing more can be judged today."""
+
+
+def production_metrics(project: Project, jury: Jury) -> list[Metric]:
+    """By default, the core metrics and rubrics that need no gold data and that the judges offer."""
+    if (named := project.settings.production.metrics) is not None:
+        return project.metrics(named)
+    rubrics = map(rubric_metric, project.settings.rubrics)
+    return applicable([*get_metrics(CORE_METRICS), *rubrics], [TYPICAL], jury)
+
+
+class SampleScorer:
+    """After it has raised an error, its judges may have given up: close it, and make another."""
+
+    def __init__(self, project: Project) -> None:
+        self._database = project.database
+        self._settings = project.settings
+        self._meter = Meter(None)
+        self._recorded = self._cost = 0.0
+        self._judged = 0
+        # A cached reply would quote a sample after the sample was deleted.
+        self._jury = Jury(project.with_settings(cache=False), meter=self._meter)
+        self._runner = asyncio.Runner()
+        try:
+            self._scorer = Scorer(production_metrics(project, self._jury), self._jury)
+            identified = self._runner.run(self._jury.identify(self._scorer.metrics))
+        except BaseException:
+            self.close()
+            raise
+        self._judges, self._independence = identified
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: type[BaseException] | BaseException | TracebackType | None) -> None:
+        self.close()
+
+    def close(self) -> None:
+        with self._runner:
+            self._runner.run(self._jury.aclose())
+        self._record_dollars()
+
+    def score_due(self, now: float | None = None) -> int:
+        """Score one round of the waiting samples, within the budget. Returns how many."""
+        now = now or time.time()
+        if not (keys := self._admitted(now)):
+            admit_due(self._database, self._budget(), now)
+            keys = self._admitted(now)
+        self.score(keys)
+        return len(keys)
+
+    def score(self, keys: Sequence[int]) -> None:
+        """Score those of these samples that still wait for it."""
+        with self._database.transaction() as connection:
+            waiting = list(queue.attempts_of(connection, keys))
+            unscored = list(samples_by_key(connection, waiting).values())
+            spent = state.read_spending(connection, time.time())
+        if not unscored:
+            return
+        before = self._meter.spent
+        self._meter.budget = self._recorded + max(
+            self._settings.production.daily_budget - spent.dollars, 0
+        )
+        try:
+            scored = self._runner.run(self._judge(unscored))
+        finally:
+            self._record_dollars()
+        complete = [each for each in scored if not _failures(each)]
+        self._cost += self._meter.spent - before if complete else 0
+        self._judged += len(complete)
+        # A sample that the money ran out on has not failed: it keeps its place for tomorrow.
+        self._save(complete if self._meter.exhausted else scored)
+        if self._meter.exhausted:
+            raise BudgetSpent(
+                f"The daily budget of ${self._settings.production.daily_budget:g} does not cover "
+                "another call. Scoring goes on at midnight UTC; to score more, raise daily_budget."
+            )
+        if not any(each.verdicts for each in complete) and len(complete) < len(scored):
+            raise JudgeError(next(reason for each in scored for reason in _failures(each)))
+
+    def _admitted(self, now: float) -> list[int]:
+        size = min(_ROUND, 2 * self._scorer.batch_size * self._scorer.concurrency)
+        with self._database.transaction() as connection:
+            return queue.due_keys(connection, now, admitted=True, limit=size)
+
+    def _budget(self) -> Budget:
+        settings, priced = self._settings.production, self._meter.priced
+        return Budget(
+            samples=settings.daily_samples or (None if all(priced) else UNPRICED_SAMPLES),
+            dollars=settings.daily_budget if any(priced) else None,
+            cost=self._cost / self._judged if self._judged else None,
+        )
+
+    def _record_dollars(self) -> None:
+        if dollars := self._meter.spent - self._recorded:
+            with self._database.transaction() as connection:
+                state.add_spending(connection, time.time(), Spending(dollars=dollars))
+            self._recorded += dollars
+
+    async def _judge(self, unscored: Sequence[ScoredSample]) -> list[ScoredSample]:
+        size, scored = self._scorer.batch_size, []
+
+        async def judge(start: int) -> None:
+            batch = unscored[start : start + size]
+            found = await self._scorer.score([each.sample.case for each in batch])
+            for at, each in enumerate(batch):
+                scores = {metric: column[at] for metric, column in found.scores.items()}
+                scored.append(replace(each, scores=scores, verdicts=found.verdicts[at]))
+
+        await for_each(range(0, len(unscored), size), judge, self._scorer.concurrency)
+        self._judges = await self._jury.learnt(self._judges)
+        return scored
+
+    def _save(self, scored: Sequence[ScoredSample]) -> None:
+        keys = [each.key for each in scored]
+        with self._database.exclusive("samples") as connection:
+            attempts, stored = queue.attempts_of(connection, keys), samples_by_key(connection, keys)
+            # Meanwhile a sample may have been deleted, scored elsewhere, or changed by a late span.
+            valid = [s for s in scored if s.key in attempts and stored[s.key].sample == s.sample]
+            if not valid:
+                return
+            setup = self._setup(connection)
+            better = [
+                replace(each, rulers=setup.rulers)
+                for each in valid
+                if not _worse(each, stored[each.key])
+            ]
+            save_scores(connection, setup, better)
+            enqueue_scored(connection, self._settings.review, better)
+            retries = {
+                each.key: (time.time() + RETRY_SECONDS[failed], failed + 1)
+                for each in valid
+                if _failures(each) and (failed := attempts[each.key]) < len(RETRY_SECONDS)
+            }
+            queue.postpone(connection, retries)
+            queue.dequeue(connection, [each.key for each in valid if each.key not in retries])
+            if any(each.verdicts and not _failures(each) for each in valid):
+                state.clear_trouble(connection)
+
+    def _setup(self, connection: Connection) -> Setup:
+        metrics = self._scorer.metrics
+        fingerprint = Fingerprint("", {m.name: m.version for m in metrics}, self._judges)
+        known, rulers = state.read_rulers(connection), {}
+        for metric in metrics:
+            ruler = ruler_of(fingerprint, metric.name)
+            if not metric.info.judged:
+                ruler = replace(ruler, judges=())
+            same = (
+                key
+                for key, other in known.items()
+                if metric.name in other.metrics and not ruler_differences(other, ruler)
+            )
+            rulers[metric.name] = next(same, 0) or state.add_ruler(connection, metric.name, ruler)
+        setup = Setup(
+            fingerprint=fingerprint,
+            metrics=tuple(metric.info for metric in metrics),
+            rulers=rulers,
+            caveats=self._independence.caveats,
+            unchecked=self._independence.unchecked,
+        )
+        state.save_setup(connection, setup)
+        return setup
+
+
+def _failures(scored: ScoredSample) -> list[str]:
+    return [s.reason or "" for s in scored.scores.values() if s.status == "judge_failed"]
+
+
+def _worse(retried: ScoredSample, earlier: ScoredSample) -> bool:
+    return bool(earlier.scores) and len(_failures(retried)) > len(_failures(earlier))
