@@ -19,8 +19,9 @@ WHO_MAY = {
     r"POST /sign-in": set(),  # It takes a token in its form, and no other.
     r"POST /(v1/traces|api/cases)": {"ingest", "admin"},
     r"GET /sign-in|POST /sign-out": {"reviewer", "reader", "admin"},
-    r"(GET|POST) (/api)?/review(/.*)?": {"reviewer", "admin"},
-    r"GET .*": {"reader", "admin"},
+    r"(GET|POST) /review(/.*)?": {"reviewer", "admin"},
+    r"POST /runs/{name}/queue": {"admin"},
+    r"GET .*|POST /drift|POST /runs/{name}/texts": {"reader", "admin"},
 }
 
 

@@ -11,9 +11,15 @@ from doryang.server.doorkeeper import Doorkeeper
 from doryang.server.guard import Guard
 from doryang.server.refusals import explain
 from doryang.server.routes import (
+    calibration,
+    drift,
     health,
     ingest,
+    overview,
     review,
+    runs,
+    samples,
+    scores,
     sign_in,
 )
 
@@ -22,6 +28,12 @@ ROUTERS = [
     health.router,
     sign_in.router,
     review.router,
+    overview.router,
+    scores.router,
+    samples.router,
+    runs.router,
+    calibration.router,
+    drift.router,
 ]
 
 

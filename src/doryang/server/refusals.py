@@ -9,6 +9,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
+from doryang.production import traces
 from doryang.production.tokens import new_secret
 from doryang.records.errors import DoryangError, InputError
 from doryang.server.cookies import proof_of, read_cookie, set_cookie
@@ -26,8 +27,6 @@ def refusal(
     message = message.encode(errors="replace").decode()
     response: Response
     if request.scope["path"] == "/v1/traces":
-        from doryang.production import traces
-
         sent = request.headers.get("content-type", "").lower()
         encoding = traces.PROTOBUF if sent.startswith(traces.PROTOBUF) else traces.JSON
         response = Response(traces.status_reply(encoding, message), media_type=encoding)

@@ -15,7 +15,7 @@ _GRACE_SECONDS = 10
 def run_until_stopped(app: FastAPI, listener: socket.socket, ready: Callable[[], object]) -> None:
     config = uvicorn.Config(
         app,
-        lifespan="on",
+        lifespan="off",
         ws="none",
         log_config=None,
         # Addresses hold users' search words, and whatever a client puts there by mistake.
@@ -25,13 +25,19 @@ def run_until_stopped(app: FastAPI, listener: socket.socket, ready: Callable[[],
         timeout_keep_alive=75,
         timeout_graceful_shutdown=_GRACE_SECONDS,
     )
-    _Server(config, ready).run([listener])
+    _Server(config, app, ready).run([listener])
 
 
 class _Server(uvicorn.Server):
-    def __init__(self, config: uvicorn.Config, ready: Callable[[], object]) -> None:
+    def __init__(self, config: uvicorn.Config, app: FastAPI, ready: Callable[[], object]) -> None:
         super().__init__(config)
+        self._app = app
         self._ready = ready
+
+    async def serve(self, sockets: list[socket.socket] | None = None) -> None:
+        # Uvicorn would turn an error in starting, such as a bad setting, into a logged traceback.
+        async with self._app.router.lifespan_context(self._app):
+            await super().serve(sockets)
 
     async def main_loop(self) -> None:
         self._ready()

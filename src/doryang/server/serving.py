@@ -45,6 +45,7 @@ def serve(
     """
     if not all(map(find_spec, _EXTRA)):
         raise InputError("The server needs its extra: pip install 'doryang[server]'")
+    from doryang.production.background import Background
     from doryang.production.tokens import new_secret
     from doryang.server.app import create_app
     from doryang.server.running import run_until_stopped
@@ -60,7 +61,8 @@ def serve(
         if project.database.name == "in memory":
             raise InputError("The server cannot use a store in memory. Name a file with --store.")
         app = create_app(project, token)
-        run_until_stopped(app, listener, lambda: ready(listening))
+        with Background(project):
+            run_until_stopped(app, listener, lambda: ready(listening))
 
 
 def _sampling(project: Project, rate: float | None) -> Project:
