@@ -1,0 +1,72 @@
+"""Commands on sampled traffic."""
+
+from typing import Annotated
+
+import typer
+
+import doryang
+from doryang.cli.options import Config, Json, Store
+from doryang.cli.output import print_message, print_result
+
+commands = typer.Typer()
+
+
+@commands.command()
+def plan(
+    drop: Annotated[float, typer.Option(metavar="X", help="The fall in a mean to notice.")] = 0.05,
+    within: Annotated[str, typer.Option(metavar="TIME", help="Such as 12h, 2d or 1w.")] = "1d",
+    metric: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Default: faithfulness.")
+    ] = None,
+    queries_per_day: Annotated[
+        float | None, typer.Option(metavar="N", help="Default: as stored.")
+    ] = None,
+    share: Annotated[
+        float | None,
+        typer.Option(metavar="X", help="Of one segment, such as 0.1. Default: the stored ones."),
+    ] = None,
+    mean: Annotated[
+        float | None, typer.Option(metavar="X", help="The usual score. Default: as stored.")
+    ] = None,
+    cost_per_sample: Annotated[
+        float | None, typer.Option(metavar="DOLLARS", help="Default: from the judges' prices.")
+    ] = None,
+    config: Config = None,
+    store: Store = None,
+    as_json: Json = False,
+) -> None:
+    """Find the sampling rate, and its cost, that notices a drop in time."""
+    from doryang.reports.terminal_plan import plan_view
+
+    found = doryang.plan_sampling(
+        drop,
+        within,
+        metric=metric,
+        queries_per_day=queries_per_day,
+        share=share,
+        mean=mean,
+        cost_per_sample=cost_per_sample,
+        config=config,
+        store=store,
+    )
+    print_result(as_json, lambda: found, lambda: plan_view(found))
+
+
+@commands.command()
+def forget(
+    user: Annotated[str, typer.Option(metavar="ID", help="As your application sends it.")],
+    config: Config = None,
+    store: Store = None,
+    as_json: Json = False,
+) -> None:
+    """Erase one user's samples, with their scores and reviews."""
+    from doryang.reports.wording import counted
+
+    forgotten = doryang.forget_user(user, config=config, store=store)
+    message = (
+        f"Erased {counted(forgotten.samples, 'sample')}, with their scores and reviews. "
+        "Exported files, and cases that went into the evaluation set, are not touched."
+        if forgotten.samples
+        else "No sample of this user is stored."
+    )
+    print_message(as_json, forgotten, message)
