@@ -3,13 +3,15 @@
 import json
 import math
 import os
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from datetime import UTC, datetime
 from functools import cache
 from typing import Any
 
 from doryang.files.cases import METADATA_PREFIX, case_fields
 from doryang.files.cells.case_parts import as_answer, as_chunks, as_history
+from doryang.files.cells.values import CellError
+from doryang.records.cases import Chunk
 
 _MAX_NESTING = 8
 _CASE_FIELDS = frozenset(
@@ -33,18 +35,30 @@ def encode_event(fields: Mapping[str, Any], others: Mapping[str, Any]) -> bytes:
 
 
 def _chunks(contexts: Any) -> list[Any]:
-    if isinstance(contexts, str | Mapping):
-        contexts = [contexts]
-    chunks = as_chunks(list(contexts))
+    if isinstance(contexts, Iterator):
+        raise TypeError("reading an iterator would take its chunks from the application")
+    several = isinstance(contexts, Collection) and not isinstance(contexts, str | bytes | Mapping)
+    chunks = [_chunk(item) for item in (contexts if several else [contexts])]
     if all(chunk.id for chunk in chunks):
         return [{"id": chunk.id, "text": chunk.text} for chunk in chunks]
     return [chunk.text for chunk in chunks]
 
 
+def _chunk(item: Any) -> Chunk:
+    try:
+        return as_chunks([item])[0]
+    except CellError:
+        return Chunk(_text(item))
+
+
 def _text(value: Any) -> str:
     if isinstance(value, Iterator):
         raise TypeError("a stream has no text until it has ended")
-    return value if isinstance(value, str) else as_answer(value)
+    try:
+        return as_answer(value)
+    except CellError:
+        data = _plain(value)
+        return data if isinstance(data, str) else json.dumps(data, ensure_ascii=False)
 
 
 def _history(history: Any) -> list[dict[str, str]]:

@@ -46,6 +46,16 @@ class Recorder:
         _watch_process()
         _recorders.add(self)
 
+    def _start_afresh(self) -> None:
+        """Also in a forked child: the queue is the parent's to send, and its lock may be held."""
+        self.sent = self.dropped = 0
+        self._events: deque[bytes] = deque()
+        self._bytes = self._queued = self._settled = 0
+        self._changed = threading.Condition()
+        self._hurry = threading.Event()
+        self._sending = False
+        self._warned: dict[str, float] = {}
+
     def record(
         self,
         question: Any = None,
@@ -88,16 +98,6 @@ class Recorder:
 
     def __exit__(self, *_: object) -> None:
         self.close()
-
-    def _start_afresh(self) -> None:
-        """Also in a forked child: the queue is the parent's to send, and its lock may be held."""
-        self.sent = self.dropped = 0
-        self._events: deque[bytes] = deque()
-        self._bytes = self._queued = self._settled = 0
-        self._changed = threading.Condition()
-        self._hurry = threading.Event()
-        self._sending = False
-        self._warned: dict[str, float] = {}
 
     def _add(self, event: bytes) -> None:
         with self._changed:

@@ -1,1 +1,0 @@
-"""Send an application's answers to a Doryang server."""
