@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from msgspec import Struct
 from msgspec.structs import astuple
-from sqlalchemy import Connection, delete, func, select, update
+from sqlalchemy import Connection, delete, false, func, select, true, update
 
 from doryang.store.database import Database, insert_rows, upsert
 from doryang.store.schema.intake import arrivals, traffic
@@ -27,6 +27,8 @@ class Arrival(Struct, frozen=True, gc=False):
     user: str | None = None
     parts: bytes | None = None
     """What is needed to add further spans to a trace, redacted."""
+    waiting: bool = False
+    """Whether it is an exchange already, and lacks only its root span."""
 
 
 class TrafficCount(Struct, frozen=True, gc=False):
@@ -52,7 +54,7 @@ def receiving(database: Database) -> Iterator[Connection]:
 
 
 def find_arrivals(connection: Connection, ids: Sequence[str]) -> dict[str, Arrival]:
-    found = {}
+    found: dict[str, Arrival] = {}
     for start in range(0, len(ids), _IDS_A_QUERY):
         query = select(arrivals).where(arrivals.c.id.in_(ids[start : start + _IDS_A_QUERY]))
         found |= {row.id: Arrival(*row) for row in connection.execute(query)}
@@ -63,24 +65,23 @@ def save_arrivals(connection: Connection, changed: Iterable[Arrival]) -> None:
     insert_rows(connection, arrivals, [astuple(arrival) for arrival in changed])
 
 
-def waiting_ids(database: Database, since: float, until: float) -> list[str]:
-    """Of the undecided traces of which something last came in between these times."""
-    query = select(arrivals.c.id).where(
-        arrivals.c.probability.is_(None), arrivals.c.time.between(since, until)
-    )
+def waiting_ids(database: Database, before: float, limit: int) -> list[str]:
+    query = select(arrivals.c.id).where(arrivals.c.waiting == true(), arrivals.c.time < before)
     with database.transaction() as connection:
-        return list(connection.scalars(query))
+        return list(connection.scalars(query.limit(limit)))
 
 
 def expire_arrivals(connection: Connection, before: float, limit: int) -> int:
-    old = select(arrivals.c.id).where(arrivals.c.time < before).limit(limit)
-    return connection.execute(delete(arrivals).where(arrivals.c.id.in_(old))).rowcount
+    """Those that are waiting stay, however old, until they are decided."""
+    old = select(arrivals.c.id).where(arrivals.c.waiting == false(), arrivals.c.time < before)
+    return connection.execute(delete(arrivals).where(arrivals.c.id.in_(old.limit(limit)))).rowcount
 
 
 def forget_user(connection: Connection, pseudonym: str) -> int:
     """The ids stay, as of traces that were not kept, so that a resend cannot bring them back."""
     theirs = update(arrivals).where(arrivals.c.user == pseudonym)
-    return connection.execute(theirs.values(probability=0, user=None, parts=None)).rowcount
+    emptied = theirs.values(probability=0, user=None, parts=None, waiting=False)
+    return connection.execute(emptied).rowcount
 
 
 def purge(connection: Connection, before: float) -> None:

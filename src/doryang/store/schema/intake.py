@@ -1,6 +1,6 @@
 """What is remembered of traffic as it comes in."""
 
-from sqlalchemy import BigInteger, Column, Double, Index, LargeBinary, String, Table
+from sqlalchemy import BigInteger, Boolean, Column, Double, Index, LargeBinary, String, Table
 
 from doryang.store.schema.base import metadata
 
@@ -8,13 +8,13 @@ arrivals = Table(
     "arrivals",
     metadata,
     Column("id", String, primary_key=True),
-    Column("time", Double, nullable=False, index=True),
+    Column("time", Double, nullable=False),
     Column("probability", Double),
     Column("user", String),
     Column("parts", LargeBinary),
+    Column("waiting", Boolean, nullable=False),
+    Index("ix_arrivals_waiting_time", "waiting", "time"),
 )
-_undecided = arrivals.c.probability.is_(None)
-Index("ix_arrivals_waiting", arrivals.c.time, sqlite_where=_undecided, postgresql_where=_undecided)
 
 traffic = Table(
     "traffic",

@@ -134,6 +134,7 @@ _CODES = (
 )
 NAMED = (
     (
+        ("pass", "pw", "contraseña", "пароль", "비밀", "비번", "패스워드", "암호", "密", "パス"),
         re.compile(
             "pass(?:w|code|phrase|=)|pw|de passe|contraseña|пароль"
             "|비밀|비번|패스워드|암호|密|パスワード"
@@ -141,12 +142,17 @@ NAMED = (
         _PASSWORDS,
     ),
     (
+        ("key", "secret", "token", "sig", "session", "bearer", "basic", "토큰", "키", "시크릿"),
         re.compile(
             r"(?:key|secret|token|sig(?:nature)?(?==)|session_?id|bearer|basic|토큰|키|시크릿)"
             r"(?![a-z])[^\0]{0,10}[a-z0-9_+/%~.-]{8}"
         ),
         _KEYS,
     ),
-    (re.compile(r"(?:pin|cvv|cvc|otp|code|인증|보안)[^\0]{0,16}[0-9]{3}"), _CODES),
+    (
+        ("pin", "cv", "otp", "code", "인증", "보안"),
+        re.compile(r"(?:pin|cvv|cvc|otp|code|인증|보안)[^\0]{0,16}[0-9]{3}"),
+        _CODES,
+    ),
 )
-"""Rules that are slow, each after a quick pattern that the text in lower case must hold."""
+"""Rules that are slow, each after quick words and a pattern that the text in lower case must hold."""

@@ -3,26 +3,33 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import cache
 
 from doryang.text.redaction import addresses, credentials, identifiers, phones
 from doryang.text.redaction.rules import Found, Rule
 
+# A pattern that begins with one literal or one set of characters is searched several times as
+# fast as one that begins with a choice. Hence these take a character, and then look back at it.
 _ODD = re.compile(
-    r"[\xa0\xad\u2000-\u2015\u202f\u2060\u2212\u3000\ufeff\uff01-\uff5e]|[^\D0-9]"
-    r"|\\[nrt]|(?<=\d)[ㅡー·ㆍ・･∙⋅•‧─━﹣](?=\d)"
+    r"[^\0-\[\]-\x7f가-힣](?:"
+    r"(?<=[\xa0\xad\u2000-\u2015\u202f\u2060\u2212\u3000\ufeff\uff01-\uff5e\d])"
+    r"|(?<=\\)[nrt]|(?<=\d[ㅡー·ㆍ・･∙⋅•‧─━﹣])(?=\d))"
 )
 # Invisible characters, and the brackets that keep `10[.]0[.]0[.]1` from becoming a link.
 _DISGUISE = re.compile(
     r"[\xad\u034f\u061c\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2069\u20e3\u3164\ufe00-\ufe0f"
-    r"\ufeff]|[\[({](?=[.@:][\])}])|[\])}](?<=[\[({][.@:].)"
+    r"\ufeff\[({\])}](?:(?<![\[({\])}])|(?<=[\[({])(?=[.@:][\])}])|(?<=[\[({][.@:][\])}]))"
 )
 _DIGIT = re.compile("[0-9]")
 _MANY_DIGITS = re.compile(r"[0-9](?:(?:[\W_xA-Z에다시]{0,4}+[0-9]){5,}+|(?<=[*xX][- ].)[0-9]{3})")
 _MARGIN = 40
+_MOST_DIGITS = 20
 _COLONS = re.compile(":[0-9A-Fa-f]{0,4}:")
 _DOTTED = re.compile(r"\.[0-9]{1,3}\.[0-9]")
-_MAIL = re.compile(
-    r"@|%40|&#|[\[({<_-] ?at\b|_at_|골뱅이|[앳엣]| dot | at [\w-]{1,63}+ ?\. ?\w| at [ghy]\w+[lo]\b"
+_MAIL_SIGNS = ("@", "%40", "&#", "골뱅이", "앳", "엣", " dot ")
+_SPELT_AT = re.compile(
+    r"at(?:(?<=[\[({<_-]at)\b|(?<=[\[({<_-] at)\b|(?<=_at)_"
+    r"|(?<= at) (?:[\w-]{1,63}+ ?\. ?\w|[ghy]\w+[lo]\b))"
 )
 _KEY_LIKE = re.compile(r"[-_.:AJ][-_.0-9A-Za-z]{10}")
 
@@ -41,6 +48,10 @@ def plain(text: str) -> str:
     return text if text.isascii() and "\\" not in text else _ODD.sub(_plain_sign, text)
 
 
+def _holds_any(text: str, words: Iterable[str]) -> bool:
+    return any(map(text.__contains__, words))
+
+
 def _by(rules: Iterable[Rule], text: str, *span: int) -> list[Found]:
     return [found for rule in rules for found in rule.find(text, *span)]
 
@@ -55,10 +66,10 @@ def find_values(text: str) -> list[Found]:
         found += credentials.PRIVATE_KEY.find(text)
     if _KEY_LIKE.search(text):
         found += credentials.PREFIXED.find(text)
-    for cue, rules in credentials.NAMED:
-        if cue.search(lower):
+    for words, cue, rules in credentials.NAMED:
+        if _holds_any(lower, words) and cue.search(lower):
             found += _by(rules, text)
-    if _MAIL.search(lower):
+    if _holds_any(lower, _MAIL_SIGNS) or _SPELT_AT.search(lower):
         found += _by(addresses.EMAIL_RULES, text)
     if " -u" in text or "-user" in text:
         found += credentials.IN_COMMAND.find(text)
@@ -71,11 +82,18 @@ def find_values(text: str) -> list[Found]:
     if _DOTTED.search(text):
         found += _by(addresses.IPV4_RULES, text)
     for span in _around_numbers(text):
+        certain, others = _rules_for(min(len(_DIGIT.findall(text, *span)), _MOST_DIGITS))
         found += identifiers.find_ibans(text, *span)
-        found += _by(identifiers.CERTAIN, text, *span)
+        found += _by(certain, text, *span)
         found += identifiers.find_named_ids(text, *span)
-        found += _by((*phones.RULES, *identifiers.BY_CUE), text, *span)
+        found += _by(others, text, *span)
     return found
+
+
+@cache
+def _rules_for(digits: int) -> list[list[Rule]]:
+    groups = identifiers.CERTAIN, (*phones.RULES, *identifiers.BY_CUE)
+    return [[rule for rule in group if rule.digits <= digits] for group in groups]
 
 
 def find_disguised(text: str) -> list[Found]:

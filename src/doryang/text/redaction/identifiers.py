@@ -107,11 +107,12 @@ _FOUR_GROUPS = rf"\d{{4}}(?:{_GAP}\d{{4}}){{3}}"
 _BACK_HALF = r"뒷 ?(?:자리|번호)|뒤(?:에| ?7? ?자리)?"
 
 CERTAIN = (
-    Rule("CARD", _overlapping(_FOUR_GROUPS), _checked(_is_card)),
+    Rule("CARD", _overlapping(_FOUR_GROUPS), _checked(_is_card), digits=16),
     Rule(
         "CARD",
         _overlapping(rf"\d{{4}}(?P<gap>{ANY_GAP})\d{{4}}(?P=gap)\d{{4}}(?P=gap)\d{{4}}"),
         lambda text: _checked(_is_card)(digits_of(text)),
+        digits=16,
     ),
     Rule(
         "ID",
@@ -119,18 +120,23 @@ CERTAIN = (
             rf"(?<![0-9]){_BIRTH}[^\d\0]{{0,6}}(?:{_BACK_HALF})[^\d\0]{{0,4}}[1-8]\d{{6}}(?![0-9])"
         ),
         digits_of,
+        digits=13,
     ),
-    Rule("ID", _whole(r"[1-8]\d{6}"), needs=cue(rf"(?:주민|민번).{{0,12}}(?:{_BACK_HALF})")),
+    Rule(
+        "ID", _whole(r"[1-8]\d{6}"), needs=cue(rf"(?:주민|민번).{{0,12}}(?:{_BACK_HALF})"), digits=7
+    ),
     Rule(
         "ID",
         _whole(rf"{_BIRTH}{ANY_GAP}[1-8]\d{{6}}"),
         lambda text: _checked(_is_korean_id)(digits_of(text)),
         unless=NOT_PERSONAL,
+        digits=13,
     ),
     Rule(
         "CARD",
         _overlapping(rf"{_FOUR_GROUPS}{_GAP}\d{{3}}"),
         _checked(lambda number: _is_card(number) and not _is_card(number[:16])),
+        digits=19,
     ),
     Rule(
         "CARD",
@@ -138,23 +144,32 @@ CERTAIN = (
             rf"3\d{{3}}{_GAP}(?:\d{{6}}{_GAP}\d{{4,5}}|\d{{4}}{_GAP}\d{{4}}{_GAP}\d{{3}})"
         ),
         _checked(_is_card),
+        digits=14,
     ),
     Rule(
         "ID",
         re.compile(rf"(?<![0-9])(?<![0-9A-Z]-){_BIRTH} ?- ?[1-8]\d{{6}}(?![0-9])"),
         unless=NOT_PERSONAL,
+        digits=13,
     ),
     Rule(
         "ID",
         re.compile(rf"(?<![0-9]){_BIRTH} ?-? ?(?:[1-8]\d{{0,3}}{_HIDDEN}{{3,6}}|{_HIDDEN}{{7}})"),
     ),
-    Rule("ID", _whole(rf"{_BIRTH}[1-8]\d{{6}}"), _checked(_is_korean_id), unless=NOT_PERSONAL),
+    Rule(
+        "ID",
+        _whole(rf"{_BIRTH}[1-8]\d{{6}}"),
+        _checked(_is_korean_id),
+        unless=NOT_PERSONAL,
+        digits=13,
+    ),
     Rule(
         "ID",
         _whole(rf"\d{{6}}(?:{ANY_GAP})?\d{{7}}|(?:{_BIRTH}-\d|\*{{6}}-\d{{7}})"),
         needs=_KOREAN_ID_CUE,
+        digits=7,
     ),
-    Rule("ID", _whole(r"(?!000|666)\d{3}-(?!00)\d\d-(?!0000)\d{4}"), unless=NOT_PERSONAL),
+    Rule("ID", _whole(r"(?!000|666)\d{3}-(?!00)\d\d-(?!0000)\d{4}"), unless=NOT_PERSONAL, digits=9),
     Rule(
         "ID",
         _whole(rf"(?:\d{{3}}[-. ]?\d\d|{_HIDDEN}{{3}}-{_HIDDEN}{{2}})[-. ]?\d{{4}}"),
@@ -165,18 +180,28 @@ CERTAIN = (
         "ID",
         _whole(rf"[1-8]\d{{5}}(?:19|20){_BIRTH}\d{{3}}[\dXx]"),
         _checked(checksums.chinese_resident),
+        digits=17,
     ),
-    Rule("ID", _whole(r"\d{3}\.\d{3}\.\d{3}-\d\d"), _checked(checksums.brazilian_taxpayer)),
+    Rule(
+        "ID", _whole(r"\d{3}\.\d{3}\.\d{3}-\d\d"), _checked(checksums.brazilian_taxpayer), digits=11
+    ),
     Rule(
         "ID",
         _whole(r"[\dXYZ]\d{7}-?[A-Z]"),
         _checked(checksums.spanish_resident),
         unless=NOT_PERSONAL,
+        digits=7,
     ),
     Rule(
         "ID", _whole(r"[A-Z]{2} \d\d \d\d \d\d [A-D]|[12]\d-\d\d-\d{6}-\d\d"), unless=NOT_PERSONAL
     ),
-    Rule("CARD", _whole(r"\d{13,19}|\d{8}[- ]\d{8}"), _checked(_is_card), unless=NOT_PERSONAL),
+    Rule(
+        "CARD",
+        _whole(r"\d{13,19}|\d{8}[- ]\d{8}"),
+        _checked(_is_card),
+        unless=NOT_PERSONAL,
+        digits=13,
+    ),
     Rule(
         "CARD",
         _whole(
@@ -185,6 +210,7 @@ CERTAIN = (
         ),
         needs=_CARD_CUE,
         unless=NOT_PERSONAL,
+        digits=8,
     ),
 )
 

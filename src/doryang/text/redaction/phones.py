@@ -53,8 +53,8 @@ def _with_trunk_prefix(text: str) -> str | None:
     return _no_date_or_amount(text) if 10 <= len(digits_of(text)) <= 12 else None
 
 
-def _rule(pattern: str) -> Rule:
-    return Rule("PHONE", re.compile(pattern), _national, unless=NOT_PERSONAL)
+def _rule(pattern: str, digits: int) -> Rule:
+    return Rule("PHONE", re.compile(pattern), _national, unless=NOT_PERSONAL, digits=digits)
 
 
 RULES = (
@@ -65,13 +65,18 @@ RULES = (
             rf"{_GAP}\d{{3,4}}{_GAP}?\d{{4}}(?![0-9])"
         ),
         _national,
+        digits=10,
     ),
-    _rule(rf"(?<![0-9])010(?:{_SPOKEN_GAP})\d{{4}}(?:{_SPOKEN_GAP})\d{{4}}(?![0-9])"),
-    _rule(r"(?<![0-9])0[- .]1[- .]0(?:[- .]{1,3}\d){8}(?![0-9])"),
-    _rule(rf"{START}[2-9]\d\d(?:/|_| [-/.] |[|~*])\d{{3}}{ANY_GAP}\d{{4}}{END}"),
-    _rule(rf"{START}[78][- ]?\(?[3489]\d\d\)?[- ]?\d{{3}}[- ]\d\d[- ]\d\d{END}"),
-    _rule(rf"{START}(?<![$€£₩¥#])1[3-9]\d{{9}}(?<!000){END}(?! ?[원円元])"),
-    Rule("PHONE", re.compile(r"(?<![0-9])01[016-9][- ][\d*xX]{3,4}[- ](?:\d{4}|\*{4})(?![0-9])")),
+    _rule(rf"(?<![0-9])010(?:{_SPOKEN_GAP})\d{{4}}(?:{_SPOKEN_GAP})\d{{4}}(?![0-9])", digits=11),
+    _rule(r"(?<![0-9])0[- .]1[- .]0(?:[- .]{1,3}\d){8}(?![0-9])", digits=11),
+    _rule(rf"{START}[2-9]\d\d(?:/|_| [-/.] |[|~*])\d{{3}}{ANY_GAP}\d{{4}}{END}", digits=10),
+    _rule(rf"{START}[78][- ]?\(?[3489]\d\d\)?[- ]?\d{{3}}[- ]\d\d[- ]\d\d{END}", digits=11),
+    _rule(rf"{START}(?<![$€£₩¥#])1[3-9]\d{{9}}(?<!000){END}(?! ?[원円元])", digits=11),
+    Rule(
+        "PHONE",
+        re.compile(r"(?<![0-9])01[016-9][- ][\d*xX]{3,4}[- ](?:\d{4}|\*{4})(?![0-9])"),
+        digits=7,
+    ),
     Rule(
         "PHONE",
         re.compile(
@@ -80,21 +85,25 @@ RULES = (
             r"(?<!\d{3}[-. ]\d{4} \d)(?<!\d{3}[-. ]\d{4} \d\d)"
         ),
         _international,
+        digits=7,
     ),
     _rule(
         rf"(?<![0-9])(?<![0-9]\.)(?<![A-Z])(?<![A-Z]-)(?:0"
-        rf"|82){_KOREAN_MOBILE}\d{{3,4}}[- ]?\d{{4}}{END}"
+        rf"|82){_KOREAN_MOBILE}\d{{3,4}}[- ]?\d{{4}}{END}",
+        digits=10,
     ),
     _rule(
-        rf"{START}(?:\(0{_KOREAN_AREA}\) ?|0{_KOREAN_AREA}{_GAP}?)[1-9]\d{{2,3}}{_GAP}?\d{{4}}{END}"
+        rf"{START}(?:\(0{_KOREAN_AREA}\) ?|0{_KOREAN_AREA}{_GAP}?)[1-9]\d{{2,3}}{_GAP}?\d{{4}}{END}",
+        digits=9,
     ),
     _rule(
         rf"{START}(?:1[-. ])?(?:\([2-9]\d\d\)[-. ]?\d{{3}}{_GAP}?"
-        rf"|[2-9]\d\d[-. ]\d{{3}}[-. ])\d{{4}}(?![0-9])(?!-\w)"
+        rf"|[2-9]\d\d[-. ]\d{{3}}[-. ])\d{{4}}(?![0-9])(?!-\w)",
+        digits=10,
     ),
-    _rule(rf"{START}00[1-9]\d{{0,2}}[- ](?:[- ]?\d){{8,12}}{END}"),
-    _rule(rf"{START}(?:07\d{{9}}|0[789]0\d{{8}}|1[3-9]\d[- ]\d{{4}}[- ]\d{{4}}){END}"),
-    _rule(rf"{START}(?:0[1-9](?:[-. ]\d\d){{4}}|\(\d\d\) ?9?\d{{4}}[- ]\d{{4}}){END}"),
+    _rule(rf"{START}00[1-9]\d{{0,2}}[- ](?:[- ]?\d){{8,12}}{END}", digits=11),
+    _rule(rf"{START}(?:07\d{{9}}|0[789]0\d{{8}}|1[3-9]\d[- ]\d{{4}}[- ]\d{{4}}){END}", digits=11),
+    _rule(rf"{START}(?:0[1-9](?:[-. ]\d\d){{4}}|\(\d\d\) ?9?\d{{4}}[- ]\d{{4}}){END}", digits=10),
     Rule(
         "PHONE",
         re.compile(
@@ -103,6 +112,7 @@ RULES = (
         ),
         _with_trunk_prefix,
         unless=NOT_PERSONAL,
+        digits=10,
     ),
     Rule(
         "PHONE",
@@ -114,6 +124,7 @@ RULES = (
         _no_date_or_amount,
         needs=_CUE,
         unless=NOT_PERSONAL,
+        digits=7,
     ),
 )
 

@@ -62,6 +62,8 @@ class Rule(Struct, frozen=True):
     """A word that must stand nearby."""
     unless: re.Pattern[str] | None = None
     """Words just before it that show it to be something else."""
+    digits: int = 0
+    """The fewest that a match holds. A stretch of text with fewer is not searched."""
 
     def find(self, text: str, left: int = 0, right: int = sys.maxsize) -> Iterator[Found]:
         for match in self.pattern.finditer(text, left, right):

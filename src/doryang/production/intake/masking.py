@@ -1,0 +1,140 @@
+"""Taking personal data, and the user's id, out of everything that is stored of an exchange."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from msgspec.structs import replace
+
+from doryang.production.traces.parts import Ranked, TraceParts
+from doryang.records.cases import Chunk, Turn
+from doryang.records.samples import Exchange
+from doryang.runs.project import Project
+from doryang.runs.redacting import open_redactor
+from doryang.text.redaction import Redactor
+
+_USER = "user"
+_SHORTEST_IN_TEXT = 5
+"""A shorter user id, such as `12`, is more likely to be something else within a sentence."""
+_LONGEST_LABEL = 100
+_LONGEST_ID = 200
+_GENERATED_ID = re.compile(r"[0-9a-f]{32}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.I)
+_ID_LISTS = ("retrieved_ids", "cited_ids", "lookup_ids")
+
+
+def pseudonym(project: Project, user_id: str) -> str:
+    """The name under which this user's samples are stored."""
+    return open_redactor(project).pseudonym(_USER, user_id.strip())
+
+
+class Mask:
+    """For the texts of one exchange, whose user may be known."""
+
+    def __init__(self, redactor: Redactor, user: str | None) -> None:
+        self._redactor = redactor
+        self._user = user.strip() if user else ""
+        self._texts: dict[str, str] = {}
+
+    def text(self, text: str) -> str:
+        if text not in self._texts:
+            self._texts[text] = self.without_user(self._redactor.redact(text))
+        return self._texts[text]
+
+    def without_user(self, text: str) -> str:
+        user = self._user
+        if not user or user not in text:
+            return text
+        if text == user:
+            return self._pseudonym(user)
+        if len(user) < _SHORTEST_IN_TEXT:
+            return text
+        alone = f"(?<![A-Za-z0-9]){re.escape(user)}(?![A-Za-z0-9])"
+        return re.sub(alone, self._pseudonym(user), text)
+
+    def segments(self, segments: Mapping[str, str]) -> dict[str, str]:
+        return {dimension: self._label(value, dimension) for dimension, value in segments.items()}
+
+    def event_id(self, given: str) -> str:
+        """Placeholders are too short to keep ids apart, so a telling id is replaced whole."""
+        harmless = len(given) <= _LONGEST_ID and given.isprintable() and self._id(given) == given
+        return given if harmless else self._redactor.pseudonym("event", given)
+
+    def exchange(self, exchange: Exchange) -> Exchange:
+        """Its id and segments stay: `event_id` and `segments` are needed before it is sampled."""
+        case = exchange.case
+        texts = {
+            field: self.text(text)
+            for field in ("question", "answer", "reference", "error")
+            if (text := getattr(case, field))
+        }
+        ids = {
+            field: tuple(map(self._id, listed))
+            for field in _ID_LISTS
+            if (listed := getattr(case, field))
+        }
+        grades = case.relevant_ids
+        masked = replace(
+            case,
+            history=tuple([Turn(self.text(t.role), self.text(t.content)) for t in case.history]),
+            contexts=case.contexts and self._chunks(case.contexts),
+            relevant_ids=grades and {self._id(key): grade for key, grade in grades.items()},
+            metadata=self._data(case.metadata),
+            **texts,
+            **ids,
+        )
+        return replace(
+            exchange,
+            case=masked,
+            user=self._pseudonym(exchange.user) if exchange.user else None,
+            version=exchange.version and self._label(exchange.version, "version"),
+        )
+
+    def parts(self, parts: TraceParts) -> TraceParts:
+        # These fields need more than their texts redacted: a key is a cue for its value.
+        rest = replace(parts, retrievals=(), segments={}, metadata={})
+        version = parts.version
+        return replace(
+            rest.with_texts(self.text, self._pseudonym),
+            retrievals=tuple([replace(r, chunks=self._chunks(r.chunks)) for r in parts.retrievals]),
+            version=version and Ranked(version.rank, self._label(version.value, "version")),
+            segments=self.ranked_segments(parts),
+            metadata={
+                name: Ranked(each.rank, value)
+                for key, each in parts.metadata.items()
+                for name, value in self._data({key: each.value}).items()
+            },
+        )
+
+    def ranked_segments(self, parts: TraceParts) -> dict[str, Ranked[str]]:
+        return {
+            dimension: Ranked(each.rank, self._label(each.value, dimension))
+            for dimension, each in parts.segments.items()
+        }
+
+    def _pseudonym(self, user: str) -> str:
+        return self._redactor.pseudonym(_USER, user.strip())
+
+    def _chunks(self, chunks: tuple[Chunk, ...]) -> tuple[Chunk, ...]:
+        return tuple([Chunk(self.text(c.text), c.id and self._id(c.id)) for c in chunks])
+
+    def _id(self, given: str) -> str:
+        if given == self._user and len(given) < _SHORTEST_IN_TEXT:
+            return given  # document 7 has nothing to do with user 7
+        return self.without_user(given) if _GENERATED_ID.fullmatch(given) else self.text(given)
+
+    def _label(self, value: str, name: str) -> str:
+        masked: str = self.without_user(self._redactor.redact_value(value, name))
+        return masked.replace("\0", "")[:_LONGEST_LABEL]
+
+    def _data(self, data: dict[str, Any]) -> dict[str, Any]:
+        masked: dict[str, Any] = self._data_without_user(self._redactor.redact_value(data))
+        return masked
+
+    def _data_without_user(self, value: Any) -> Any:
+        if isinstance(value, dict):
+            return {self.without_user(k): self._data_without_user(v) for k, v in value.items()}
+        if isinstance(value, list | tuple):
+            return [self._data_without_user(item) for item in value]
+        if type(value) is int and str(value) == self._user and len(self._user) >= _SHORTEST_IN_TEXT:
+            return self._pseudonym(self._user)
+        return self.without_user(value) if isinstance(value, str) else value

@@ -1,0 +1,84 @@
+"""The body of `POST /api/cases`: a JSON array of cases."""
+
+from collections.abc import Iterable
+from functools import cache
+from typing import Any
+from uuid import uuid4
+
+import msgspec
+from msgspec.structs import replace
+
+from doryang.files.cases import case_fields, read_cases
+from doryang.files.cells.values import as_id, as_text
+from doryang.files.headers import plain
+from doryang.files.tables import Cells
+from doryang.records.cases import Case
+from doryang.records.errors import InputError
+from doryang.records.production_settings import ProductionSettings
+from doryang.records.samples import SEGMENT, Exchange
+
+_EVENT_IDS = ("event_id", "trace_id")
+_USERS = ("user", "user_id", "user.id", "enduser.id")
+_VERSIONS = ("version", "app_version", "service.version")
+
+
+def read_posted(body: bytes, settings: ProductionSettings) -> list[Exchange]:
+    try:
+        rows = msgspec.json.decode(body, type=list[dict[str, Any]])
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        raise InputError(
+            f'The body must be a JSON array of cases, such as [{{"question": ...}}]: {error}.'
+        ) from None
+    if not rows:
+        return []
+    layout_of = cache(case_fields().layout)
+    ids = []
+    for position, row in enumerate(rows, 1):
+        layout = layout_of(tuple(row))
+        given = Cells(row, layout, f"Case {position}").read("id", as_id)
+        ids.append(given or _first(row, _EVENT_IDS) or uuid4().hex)
+        # A file's ids come from its questions and may not repeat. Neither holds for events.
+        for header in layout.headers.get("id", ()):
+            del row[header]
+        row["id"] = position
+    cases = enumerate(zip(ids, read_cases(rows), strict=True), 1)
+    return [_exchange(position, *each, settings) for position, each in cases]
+
+
+def _exchange(position: int, event_id: str, case: Case, settings: ProductionSettings) -> Exchange:
+    if not (case.question or case.has_output):
+        raise InputError(f"Case {position} has no question, answer or contexts.")
+    metadata = dict(case.metadata)
+    if isinstance(metadata.get("metadata"), dict):
+        metadata = metadata.pop("metadata") | metadata
+    segments = {name: _first(metadata, [name]) for name in settings.segments}
+    segments[SEGMENT] = case.segment
+    users = [*filter(None, [settings.user_attribute]), *_USERS]
+    versions = [*filter(None, [settings.version_attribute]), *_VERSIONS]
+    user, version = _first(metadata, users), _first(metadata, versions)
+    # Each of these names the user, even where another one has given the id.
+    private = set(map(plain, users))
+    return Exchange(
+        case=replace(
+            case,
+            id=event_id,
+            weight=None,
+            metadata={key: value for key, value in metadata.items() if plain(key) not in private},
+        ),
+        user=user,
+        version=version,
+        segments={name: value for name, value in segments.items() if value},
+    )
+
+
+def _first(data: dict[str, Any], names: Iterable[str]) -> str | None:
+    """The first of these that has a value. `user.id` is also looked for inside `user`."""
+    values = {plain(key): value for key, value in data.items()}
+    for name in names:
+        value = values.get(plain(name))
+        outer, _, inner = name.partition(".")
+        if value is None and inner and isinstance(nested := values.get(plain(outer)), dict):
+            value = _first(nested, [inner])
+        if isinstance(value, str | int | float) and (text := as_text(value).strip()):
+            return text
+    return None
