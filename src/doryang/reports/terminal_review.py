@@ -25,7 +25,7 @@ def progress_view(progress: Progress) -> RenderableType:
             Text(f"{each.run}: {each.labelled:,} of {each.queued:,} labelled")
             for each in progress.runs
         ),
-        (Text(f"{plain(name)} labelled {count:,}") for name, count in progress.reviewers.items()),
+        (plain(f"{name} labelled {count:,}") for name, count in progress.reviewers.items()),
         [Text(total)],
     )
 
@@ -38,9 +38,9 @@ def flagged_view(found: Sequence[Flagged], written: Path | None) -> RenderableTy
         closing += f" These are the newest {_SHOWN}; --to FILE writes all."
     blocks = (
         [
-            Text(plain(f"{each.case.id} in {each.run}, {each.time:%Y-%m-%d}"), "bold"),
-            Text(plain(each.case.question or "", limit=200)),
-            Text(plain(f"{each.reviewer}: {each.note or 'no note'}", limit=400)),
+            plain(f"{each.case.id} in {each.run}, {each.time:%Y-%m-%d}"),
+            plain(each.case.question or "", limit=200),
+            plain(f"{each.reviewer}: {each.note or 'no note'}", limit=400),
         ]
         for each in found[:_SHOWN]
     )

@@ -123,4 +123,6 @@ def _latest(connection: Connection, reviewer: str, *conditions: Any) -> Review |
     query = select(*reviews.c["key", "item", "state", "levels"])
     newest = query.order_by(reviews.c.time.desc(), reviews.c.key.desc()).limit(1)
     row = connection.execute(newest.where(reviews.c.reviewer == reviewer, *conditions)).first()
-    return row and Review(row.key, row.item, row.state, msgspec.json.decode(row.levels or "{}"))
+    if row is None:
+        return None
+    return Review(row.key, row.item, row.state, msgspec.json.decode(row.levels or "{}"))

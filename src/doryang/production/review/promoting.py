@@ -163,4 +163,4 @@ def _change(project: Project, item: int) -> _Change | None:
 
 def _keep(project: Project, item: int, change: _Change | None) -> None:
     with project.database.transaction() as connection:
-        set_promoted(connection, item, change and msgspec.json.encode(change).decode())
+        set_promoted(connection, item, msgspec.json.encode(change).decode() if change else None)
