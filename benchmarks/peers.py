@@ -10,8 +10,14 @@ from common import ROOT
 REQUIREMENTS = {
     "ragas": ["ragas==0.4.3", "langchain-community<0.4.2"],
     "deepeval": ["deepeval==4.3.1"],
+    "phoenix": ["arize-phoenix==20.26.1", "opentelemetry-sdk<1.46"],
 }
-QUIET = {"RAGAS_DO_NOT_TRACK": "true", "DEEPEVAL_TELEMETRY_OPT_OUT": "YES"}
+QUIET = {
+    "RAGAS_DO_NOT_TRACK": "true",
+    "DEEPEVAL_TELEMETRY_OPT_OUT": "YES",
+    "PHOENIX_TELEMETRY_ENABLED": "false",
+    "PHOENIX_ALLOW_EXTERNAL_RESOURCES": "false",
+}
 
 
 def peer_python(name: str) -> str:

@@ -155,4 +155,4 @@ NAMED = (
         _CODES,
     ),
 )
-"""Rules that are slow, each after quick words and a pattern that the text in lower case must hold."""
+"""Slow rules, each after quick words and a pattern that the text in lower case must hold."""

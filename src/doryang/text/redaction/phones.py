@@ -93,7 +93,8 @@ RULES = (
         digits=10,
     ),
     _rule(
-        rf"{START}(?:\(0{_KOREAN_AREA}\) ?|0{_KOREAN_AREA}{_GAP}?)[1-9]\d{{2,3}}{_GAP}?\d{{4}}{END}",
+        rf"{START}(?:\(0{_KOREAN_AREA}\) ?|0{_KOREAN_AREA}{_GAP}?)"
+        rf"[1-9]\d{{2,3}}{_GAP}?\d{{4}}{END}",
         digits=9,
     ),
     _rule(
