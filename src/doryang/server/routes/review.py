@@ -1,5 +1,123 @@
-"""Routes for review."""
+"""The review desk and the flagged failures.
 
-from fastapi import APIRouter
+Only the reply to a label holds anything that a judge said.
+"""
+
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Annotated, Literal
+
+import msgspec
+from fastapi import APIRouter, Body, Request, Response
+
+from doryang.api.review import flagged_reviews
+from doryang.production.review import Desk, flagged_failures
+from doryang.records.errors import InputError
+from doryang.records.reviews import Item
+from doryang.reports import links
+from doryang.reports.html_review import item_view, revealed_view
+from doryang.server.access import Reviewing
+from doryang.server.context import Served
+from doryang.server.pages import page, places_for
 
 router = APIRouter()
+
+_MOST_LISTED = 100
+_SHEET_TYPES = {
+    "csv": "text/csv",
+    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+}
+
+Key = Annotated[int, Body(embed=True)]
+Text = Annotated[str, Body()]
+
+
+@router.get("/review")
+def desk_page(request: Request, caller: Reviewing) -> Response:
+    return page(request, "review.html")
+
+
+@router.post("/review/next")
+def next_item(caller: Reviewing, served: Served) -> Response:
+    desk = Desk(served.project, caller.name)
+    return _state(desk, desk.next())
+
+
+@router.post("/review/label")
+def label(
+    caller: Reviewing,
+    served: Served,
+    key: Key,
+    values: Annotated[dict[str, int], Body()],
+    note: Text = "",
+    flagged: Annotated[bool, Body()] = False,
+) -> Response:
+    desk = Desk(served.project, caller.name)
+    revealed = desk.label(key, values, note, flagged)
+    return _state(desk, desk.next(), revealed=revealed_view(revealed))
+
+
+@router.post("/review/skip")
+def skip(caller: Reviewing, served: Served, key: Key) -> Response:
+    desk = Desk(served.project, caller.name)
+    with suppress(InputError):  # Skipping is also the way past an item that was deleted.
+        desk.skip(key)
+    return _state(desk, desk.next())
+
+
+@router.post("/review/undo")
+def undo(
+    caller: Reviewing, served: Served, key: Annotated[int | None, Body(embed=True)] = None
+) -> Response:
+    desk = Desk(served.project, caller.name)
+    item = desk.undo(key)
+    return _state(desk, item or desk.next(), undone=item is not None)
+
+
+@router.post("/review/promote")
+def promote(
+    caller: Reviewing, served: Served, key: Key, reference: Text, gold: Annotated[list[int], Body()]
+) -> Response:
+    promotion = Desk(served.project, caller.name).promote(key, reference, gold)
+    return _json({"case": promotion.case, "added": promotion.added, "notes": promotion.notes})
+
+
+@router.post("/review/unpromote")
+def unpromote(caller: Reviewing, served: Served, key: Key) -> Response:
+    return _json({"removed": Desk(served.project, caller.name).unpromote(key)})
+
+
+@router.get("/review/flagged")
+def flagged_page(request: Request, caller: Reviewing, served: Served) -> Response:
+    failures = flagged_failures(served.project, _MOST_LISTED + 1)
+    return page(
+        request,
+        "review_flagged.html",
+        failures=failures[:_MOST_LISTED],
+        has_more=len(failures) > _MOST_LISTED,
+        case_address=links.case if "/samples" in places_for(caller) else None,
+    )
+
+
+@router.get("/review/flagged/sheet")
+def flagged_sheet(
+    caller: Reviewing, served: Served, format: Literal["xlsx", "csv"] = "xlsx"
+) -> Response:
+    with TemporaryDirectory() as folder:
+        path = Path(folder, f"flagged.{format}")
+        flagged_reviews(path, config=served.project.settings_file, store=served.project.store)
+        content = path.read_bytes()
+    disposition = {"Content-Disposition": f'attachment; filename="{path.name}"'}
+    return Response(content, media_type=_SHEET_TYPES[format], headers=disposition)
+
+
+def _state(desk: Desk, item: Item | None, **more: object) -> Response:
+    """What to show next. It comes with the reply to every step, which saves a round trip."""
+    progress = desk.progress()
+    counts = {"labelled": progress.mine, "waiting": progress.waiting}
+    return _json({"item": item and item_view(item), "progress": counts, **more})
+
+
+def _json(content: object) -> Response:
+    return Response(msgspec.json.encode(content), media_type="application/json")
