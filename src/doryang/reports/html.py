@@ -8,7 +8,7 @@ import msgspec
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from doryang.reports import wording
+from doryang.reports import links, wording
 from doryang.reports.html_cases import case_list
 from doryang.reports.html_overview import metric_figures, segment_table
 from doryang.runs.results import Results
@@ -49,6 +49,13 @@ def render(template: str, **context: object) -> str:
     return _environment().get_template(template).render(context)
 
 
+def load_templates() -> None:
+    """Compile every template now, so that no page waits for it."""
+    environment = _environment()
+    for name in environment.list_templates(["html"]):
+        environment.get_template(name)
+
+
 @cache
 def _environment() -> Environment:
     loader = PackageLoader("doryang.reports")
@@ -63,7 +70,7 @@ def _environment() -> Environment:
     def inline(paths: list[str]) -> Markup:
         return Markup("\n".join(loader.get_source(environment, path)[0] for path in paths))
 
-    environment.globals.update(wording=wording, inline=inline)
+    environment.globals.update(wording=wording, links=links, inline=inline)
     environment.filters.update(policy_hash=_policy_hash, script_data=_script_data)
     return environment
 

@@ -80,12 +80,12 @@ def case_texts(run: Results, ids: Sequence[str]) -> CaseList:
     return _with_text(CaseList({}, {}, []), run.read_cases(wanted), rows, {})
 
 
-def one_case(run: Results, id: str, facts: Sequence[tuple[str, str]] = ()) -> CaseList:
+def one_case(run: Results, id: str) -> CaseList:
     """A list of this case alone."""
     result = run.case(id)
     metrics = [_metric_column(run, name, [run.ids.index(id)]) for name in run.columns]
     index = {"ids": [id], "metrics": metrics, "tones": TONES}
-    return _with_text(CaseList(index, {}, []), [result], {id: 0}, {id: facts})
+    return _with_text(CaseList(index, {}, []), [result], {id: 0}, {})
 
 
 def _with_text(

@@ -121,13 +121,13 @@ def _bars(column: ScoreColumn) -> list[Bar]:
     counts = np.bincount(bins[bins >= 0], minlength=BINS).tolist()
     edges = np.linspace(*column.metric.bounds, BINS + 1).tolist()
     return [
-        Bar(low, high, count, _tone(column.shortfall((low + high) / 2)))
+        Bar(low, high, count, tone(column.shortfall((low + high) / 2)))
         for (low, high), count in zip(pairwise(edges), counts, strict=True)
     ]
 
 
-def _tone(shortfall: float) -> str:
-    return next((tone for tone, above in TONES if shortfall > above), "")
+def tone(shortfall: float) -> str:
+    return next((name for name, above in TONES if shortfall > above), "")
 
 
 def _unscored(run: Results, name: str) -> list[Unscored]:

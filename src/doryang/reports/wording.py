@@ -1,6 +1,7 @@
 """Phrases that every view of a run shares."""
 
 from collections.abc import Sequence
+from datetime import UTC, datetime
 
 from doryang.records.runs import RunRecord, Usage
 from doryang.records.scores import Summary
@@ -40,6 +41,17 @@ def usage(spent: Usage) -> str:
 def commit_name(record: RunRecord) -> str:
     changed = " with changes" if record.uncommitted_changes else ""
     return f"{record.commit[:8]}{changed}" if record.commit else ""
+
+
+def compact(count: int) -> str:
+    for size, suffix in ((10**6, "M"), (10**3, "k")):
+        if count >= size:
+            return f"{count / size:.{0 if count >= 10 * size else 1}f}{suffix}"
+    return str(count)
+
+
+def moment(time: datetime) -> str:
+    return f"{time.astimezone(UTC):%Y-%m-%d %H:%M}"
 
 
 def counted(count: int, noun: str) -> str:

@@ -37,12 +37,16 @@ class ScoreColumn:
         return Summary(mean, low, high, total=len(statuses), **counts)
 
     def shortfall(self, value: Values) -> Values:
-        """The distance from the best score, as a share of the scale."""
-        low, high = self.metric.bounds
-        return (high - value if self.metric.higher_is_better else value - low) / (high - low)
+        return shortfall(self.metric, value)
 
     def shortfalls(self) -> Floats:
         return self.shortfall(self.values)
+
+
+def shortfall(metric: MetricInfo, value: Values) -> Values:
+    """The distance from the best score, as a share of the scale."""
+    low, high = metric.bounds
+    return (high - value if metric.higher_is_better else value - low) / (high - low)
 
 
 def member_columns(

@@ -26,11 +26,22 @@ def mean_interval(
     away from the nearer bound, at the sample size that this variance implies.
     """
     mean = weighted_mean(values, weights)
-    floor, span, count = bounds[0], bounds[1] - bounds[0], len(values)
-    share = (mean - floor) / span
     squared_weights = (weights / weights.mean()) ** 2
-    seen = float((squared_weights * ((values - mean) / span) ** 2).sum())
-    unseen = (float(squared_weights.mean()) * max(share, 1 - share)) ** 2
+    seen = float((squared_weights * ((values - mean) / (bounds[1] - bounds[0])) ** 2).sum())
+    return interval_around(mean, len(values), seen, float(squared_weights.mean()), bounds)
+
+
+def interval_around(
+    mean: float, count: int, seen: float, unevenness: float, bounds: tuple[float, float]
+) -> tuple[float, float, float]:
+    """`mean_interval` from sums, with the weights scaled to a mean of 1.
+
+    `seen` sums the squares of the weighted deviations, as shares of the scale. `unevenness` is the
+    mean of the squared weights.
+    """
+    floor, span = bounds[0], bounds[1] - bounds[0]
+    share = (mean - floor) / span
+    unseen = (unevenness * max(share, 1 - share)) ** 2
     variance = (seen + unseen) / (count * max(count - 1, 1))
     smoothed = (count * share + 1) / (count + 2)
     low, high = wilson_interval(share, smoothed * (1 - smoothed) / variance)

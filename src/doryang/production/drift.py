@@ -1,0 +1,128 @@
+"""The evaluation set against recent samples. Measuring takes seconds, so the result is stored."""
+
+import asyncio
+import random
+from collections.abc import Callable, Sequence
+from datetime import UTC, datetime, timedelta
+from typing import TYPE_CHECKING
+
+import msgspec
+from msgspec.structs import replace
+
+from doryang.records.drift import Drift, TopicChange
+from doryang.records.errors import DoryangError, InputError
+from doryang.records.sample_scores import ScoredSample
+from doryang.records.samples import SEGMENT
+from doryang.runs.project import Project
+from doryang.store.browsing import keys_since
+from doryang.store.cache import StoredCache
+from doryang.store.database import Database
+from doryang.store.samples import read_samples
+
+if TYPE_CHECKING:
+    from doryang.evalsets.traffic.traffic import Traffic
+
+WINDOW_DAYS = 7
+MOST_SAMPLES = 5_000
+_FRESH = timedelta(hours=1)
+_FRESH_IF_UNDECIDED = timedelta(minutes=1)
+_KEY = "production drift"
+
+
+class DriftCheck(msgspec.Struct, frozen=True):
+    time: datetime
+    drift: Drift | None = None
+    problem: str | None = None
+    """Why there is no `drift`."""
+
+    @property
+    def stale(self) -> bool:
+        decided = self.drift is not None and self.drift.verdict != "too_few"
+        return datetime.now(UTC) - self.time > (_FRESH if decided else _FRESH_IF_UNDECIDED)
+
+
+def refresh_drift(project: Project) -> None:
+    """Measure, and store the result for `stored_drift`, unless another process is at it."""
+    with project.database.try_lock("drift") as locked:
+        if not locked:
+            return
+        try:
+            drift, problem = asyncio.run(_measure(project)), None
+        except DoryangError as error:
+            drift, problem = None, str(error)
+        check = DriftCheck(datetime.now(UTC), drift, problem)
+        StoredCache(project.database).put({_KEY: msgspec.json.encode(check)})
+
+
+def stored_drift(database: Database) -> DriftCheck | None:
+    """The last result, without the questions of samples that have since been deleted."""
+    stored = StoredCache(database).get([_KEY]).get(_KEY)
+    check = msgspec.json.decode(stored, type=DriftCheck) if stored else None
+    if check is None or check.drift is None:
+        return check
+
+    def questions(keys: list[str]) -> list[str]:
+        return [_question(found) for found in read_samples(database, [int(key) for key in keys])]
+
+    return replace(check, drift=_with_examples(check.drift, questions))
+
+
+async def _measure(project: Project) -> Drift:
+    from doryang.evalsets.drift.drift import measure_drift
+    from doryang.evalsets.traffic.columns import set_columns
+    from doryang.evalsets.traffic.logs import read_traffic
+    from doryang.runs.embedding import project_embedder
+    from doryang.runs.redacting import open_redactor
+
+    reference = read_traffic(project.cases_file, open_redactor(project), set_columns(project))
+    recent = _recent_samples(project.database)
+    async with project_embedder(project) as embedder:
+        drift = await measure_drift(reference, _as_traffic(recent, reference), embedder)
+    # Stored as keys, so that deleting a sample leaves no copy of its question.
+    keys = {_question(found): str(found.key) for found in recent}
+    drift = _with_examples(drift, lambda asked: [keys[each] for each in asked if each in keys])
+    return replace(drift, reference=replace(drift.reference, source=project.cases_file.name))
+
+
+def _recent_samples(database: Database) -> list[ScoredSample]:
+    keys = keys_since(database, (datetime.now(UTC) - timedelta(WINDOW_DAYS)).timestamp())
+    drawn = sorted(random.Random(0).sample(keys, min(len(keys), MOST_SAMPLES)))
+    if recent := [found for found in read_samples(database, drawn) if _question(found)]:
+        return recent
+    raise InputError(f"No question was sampled in the last {WINDOW_DAYS} days.")
+
+
+def _as_traffic(recent: Sequence[ScoredSample], reference: "Traffic") -> "Traffic":
+    import numpy as np
+
+    from doryang.evalsets.traffic.traffic import Traffic
+    from doryang.store.samples.rows import segments_of
+
+    weights = np.array([1 / found.sample.probability for found in recent])
+    segments = [segments_of(found.sample) for found in recent]
+    columns = {name: [own.get(name) for own in segments] for name in reference.columns}
+    # The set may be split by subject and traffic by customer: that is no drift.
+    if (set(columns.get(SEGMENT, ())) - {None}).isdisjoint(reference.columns.get(SEGMENT, ())):
+        columns.pop(SEGMENT, None)
+    times = [time for found in recent if (time := found.sample.case.time)]
+    return Traffic(
+        source="sampled traffic",
+        questions=[_question(found) for found in recent],
+        counts=weights,
+        size=float(weights.sum() ** 2 / (weights**2).sum()),
+        columns=columns,
+        first=min(times),
+        last=max(times),
+    )
+
+
+def _question(found: ScoredSample) -> str:
+    return (found.sample.case.question or "").strip()
+
+
+def _with_examples(drift: Drift, convert: Callable[[list[str]], list[str]]) -> Drift:
+    """Only what grows has its examples from the samples."""
+    growing: list[TopicChange] = [
+        replace(change, examples=convert(change.examples)) for change in drift.growing
+    ]
+    return replace(drift, growing=growing)

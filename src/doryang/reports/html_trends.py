@@ -1,0 +1,119 @@
+"""Where the marks of a chart over time go, in percentages of its box."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import UTC, datetime
+from itertools import groupby
+
+from msgspec import Struct
+
+from doryang.production.periods import Period
+from doryang.production.trends import Point, Series
+from doryang.records.sample_scores import DAY
+from doryang.reports import wording
+
+_TIME_LABELS = 6
+_GRID_STEPS = (0.01, 0.02, 0.05, 0.1, 0.25)
+"""As shares of a metric's scale."""
+
+
+class Slot(Struct, frozen=True):
+    """One hour or day."""
+
+    left: float
+    name: str
+    label: str
+
+
+class Mark(Struct, frozen=True):
+    slot: Slot
+    x: float
+    y: float
+    low: float
+    high: float
+    title: str
+
+
+class Stroke(Struct, frozen=True):
+    """Neighbouring points of one ruler."""
+
+    line: str
+    band: str
+    marks: list[Mark]
+
+
+class TimeAxis:
+    def __init__(self, period: Period) -> None:
+        self.period = period
+        self.width = 100 / period.steps
+        shape = "%b %d" if period.step == DAY else "%H:%M"
+        self.slots = {
+            start: Slot(
+                round(place * self.width, 2),
+                period.step_name(start),
+                datetime.fromtimestamp(start, UTC).strftime(shape),
+            )
+            for place, start in enumerate(period.starts())
+        }
+
+    def labelled(self) -> list[Slot]:
+        every = max(round(self.period.steps / _TIME_LABELS), 1)
+        return list(self.slots.values())[every // 2 :: every]
+
+    def bars(self, counts: Mapping[float, int]) -> list[tuple[Slot, int, float]]:
+        """Each count with its height."""
+        tallest = max(counts.values(), default=0)
+        return [
+            (slot, count, round(max(100 * count / tallest, 1.5), 1))
+            for start, slot in self.slots.items()
+            if (count := counts.get(start))
+        ]
+
+
+class Frame:
+    """The part of a metric's scale that some series share, so that their charts compare."""
+
+    def __init__(self, axis: TimeAxis, series: Iterable[Series]) -> None:
+        self._axis = axis
+        series = list(series)
+        floor, ceiling = series[0].metric.bounds
+        means = [point.mean for each in series for point in each.points] or [floor, ceiling]
+        scale = ceiling - floor
+        margin = max((max(means) - min(means)) / 8, scale / 25)
+        low, high = max(min(means) - margin, floor), min(max(means) + margin, ceiling)
+        step = next(s for s in _GRID_STEPS if (high - low) / scale <= 4 * s + 1e-9) * scale
+        first, last = math.floor((low - floor) / step), math.ceil((high - floor) / step - 1e-9)
+        self.grid = [round(floor + step * line, 6) for line in range(first, last + 1)]
+
+    def y(self, value: float) -> float:
+        share = (self.grid[-1] - value) / (self.grid[-1] - self.grid[0])
+        return round(100 * min(max(share, 0), 1), 1)
+
+    def strokes(self, series: Series) -> list[Stroke]:
+        """A line ends where the ruler changed, and where nothing was scored."""
+        step = self._axis.period.step
+        ordered = sorted(series.points, key=lambda point: (point.ruler, point.start))
+        runs = groupby(enumerate(ordered), lambda at: (at[1].ruler, at[1].start - at[0] * step))
+        return [_stroke([self._mark(point) for _, point in run]) for _, run in runs]
+
+    def _mark(self, point: Point) -> Mark:
+        slot, summary = self._axis.slots[point.start], point.summary
+        title = (
+            f"{slot.label}: {point.mean:.3f} ({wording.interval(summary)}), "
+            f"{summary.scored:,}/{summary.total:,} scored"
+        )
+        low, high = (self.y(point.mean if e is None else e) for e in (summary.low, summary.high))
+        x = round(slot.left + self._axis.width / 2, 2)
+        return Mark(slot, x, self.y(point.mean), low, high, title)
+
+
+def with_frames(axis: TimeAxis, series: Iterable[Series]) -> list[tuple[Frame, Series]]:
+    """Each on a scale of its own."""
+    return [(Frame(axis, [each]), each) for each in series]
+
+
+def _stroke(marks: Sequence[Mark]) -> Stroke:
+    upper = [f"{mark.x},{mark.high}" for mark in marks]
+    lower = [f"{mark.x},{mark.low}" for mark in reversed(marks)]
+    line = " ".join(f"{mark.x},{mark.y}" for mark in marks)
+    return Stroke(line, " ".join(upper + lower), list(marks))

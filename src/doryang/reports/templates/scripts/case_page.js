@@ -1,0 +1,1 @@
+drawCase(byId("case-body"), 0, 0);

@@ -1,0 +1,38 @@
+"""The judge against people, on production or on a run."""
+
+from fastapi import APIRouter, Request, Response
+from msgspec import Struct
+
+from doryang.production.review.current import calibrated_run
+from doryang.records.samples import PRODUCTION
+from doryang.reports import links
+from doryang.reports.html_calibration import calibration_context
+from doryang.server.access import Reading
+from doryang.server.context import Served
+from doryang.server.pages import page
+from doryang.server.queries import Name, open_run, read_query
+from doryang.store.runs import list_runs
+
+_RUNS_OFFERED = 100
+
+router = APIRouter()
+
+
+class _Query(Struct, frozen=True):
+    run: Name = PRODUCTION
+
+
+@router.get("/calibration")
+def calibration(request: Request, caller: Reading, served: Served) -> Response:
+    name, database = read_query(request, _Query).run, served.database
+    chosen = name if name == PRODUCTION else open_run(database, name).id
+    records = [stored.record for stored in list_runs(database, _RUNS_OFFERED)]
+    choices = {
+        "chosen": chosen,
+        "run_names": [PRODUCTION, *(record.id for record in records if record.finished)],
+    }
+    result, run = calibrated_run(served.project, chosen)
+    if result is None:
+        return page(request, "served/uncalibrated.html", **choices)
+    context = calibration_context(result, run, links.texts(chosen))
+    return page(request, "served/calibration.html", **choices, **context)

@@ -1,0 +1,43 @@
+"""The front page."""
+
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from fastapi import APIRouter, FastAPI, Request, Response
+
+from doryang.production.activity import activity_on
+from doryang.production.periods import day_of, read_period
+from doryang.production.trends import overall_series
+from doryang.reports.html import load_templates
+from doryang.reports.html_trends import TimeAxis, with_frames
+from doryang.server.access import Reading
+from doryang.server.context import Served
+from doryang.server.pages import page
+from doryang.store.samples import current_setup
+
+
+@asynccontextmanager
+async def _warmed(_: FastAPI) -> AsyncIterator[None]:
+    load_templates()
+    yield
+
+
+router = APIRouter(lifespan=_warmed)
+
+
+@router.get("/")
+def overview(request: Request, caller: Reading, served: Served) -> Response:
+    now, database = time.time(), served.database
+    today, month = day_of(now), read_period("30d", now)
+    means = overall_series(database, current_setup(database), today)
+    return page(
+        request,
+        "served/overview.html",
+        address=str(request.base_url).rstrip("/"),
+        settings=served.project.settings.production,
+        today=today,
+        month=TimeAxis(month),
+        activity=activity_on(database, today, month.since),
+        cards=with_frames(TimeAxis(today), means),
+    )

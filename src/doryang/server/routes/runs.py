@@ -1,0 +1,134 @@
+"""Runs, their cases, and comparisons of two."""
+
+from typing import Annotated
+
+import msgspec
+from fastapi import APIRouter, Body, HTTPException, Request, Response
+from fastapi.responses import RedirectResponse
+
+from doryang.gate.scores.comparison import RunComparison
+from doryang.production.review import queue_run
+from doryang.records.errors import InputError
+from doryang.records.samples import PRODUCTION
+from doryang.reports import links
+from doryang.reports.html import run_context
+from doryang.reports.html_cases import MOST_TEXTS_AT_ONCE, case_texts, one_case
+from doryang.reports.html_comparison import comparison_context
+from doryang.reports.wording import counted
+from doryang.runs.results import Results
+from doryang.server.access import Administering, Reading
+from doryang.server.context import Context, Served
+from doryang.server.pages import page
+from doryang.server.queries import Name, PageNumber, open_run, read_query
+from doryang.store.browsing import keys_of
+from doryang.store.runs import list_runs
+from doryang.store.samples import production_run
+
+_RUNS_A_PAGE = 50
+_MOVED_CASES = 50
+
+router = APIRouter()
+
+
+class _Listing(msgspec.Struct, frozen=True):
+    page: PageNumber = 1
+
+
+class _Pair(msgspec.Struct, frozen=True):
+    a: Name
+    b: Name
+
+
+class _Named(msgspec.Struct, frozen=True):
+    id: Name
+
+
+@router.get("/runs")
+def runs(request: Request, caller: Reading, served: Served) -> Response:
+    number = read_query(request, _Listing).page
+    end = number * _RUNS_A_PAGE
+    found = list_runs(served.database, end + 1)
+    return page(
+        request,
+        "served/runs.html",
+        records=[stored.record for stored in found[end - _RUNS_A_PAGE : end]],
+        newer=number > 1 and links.to("/runs", page=number - 1),
+        older=len(found) > end and links.to("/runs", page=number + 1),
+    )
+
+
+@router.get("/runs/{name}")
+def run(request: Request, name: str, caller: Reading, served: Served) -> Response:
+    if name == PRODUCTION:
+        return RedirectResponse("/scores")
+    found = _offline_run(served, name)
+    earlier = (
+        stored.record
+        for stored in list_runs(served.database, _RUNS_A_PAGE)
+        if stored.record.finished
+        and stored.record.started < found.record.started
+        and stored.record.fingerprint.cases == found.fingerprint.cases
+    )
+    context = run_context(found, links.texts(found.id))
+    return page(request, "served/run.html", earlier=next(earlier, None), **context)
+
+
+@router.get("/runs/{name}/cases")
+def named_case(request: Request, name: str, caller: Reading, served: Served) -> Response:
+    return case(request, name, read_query(request, _Named).id, caller, served)
+
+
+@router.get("/runs/{name}/cases/{id:path}")
+def case(request: Request, name: str, id: str, caller: Reading, served: Served) -> Response:
+    if name == PRODUCTION:
+        return RedirectResponse(links.case(name, id))
+    found = _offline_run(served, name)
+    if id not in found.ids:
+        raise HTTPException(404, f"Run {found.id} has no case '{id[:200]}'.")
+    return page(
+        request,
+        "served/case.html",
+        id=id,
+        cases=one_case(found, id),
+        crumbs=[
+            ("/runs", "Runs"),
+            (links.run(found.id), found.id),
+            (links.case(found.id, id), "Case"),
+        ],
+        segments=[],
+    )
+
+
+@router.post("/runs/{name}/texts")
+def texts(
+    name: str,
+    ids: Annotated[list[str], Body(max_length=MOST_TEXTS_AT_ONCE)],
+    caller: Reading,
+    served: Served,
+) -> Response:
+    """It changes nothing, but ids can be too long for an address."""
+    if name == PRODUCTION:
+        found = Results(production_run(served.database, keys_of(served.database, ids)))
+    else:
+        found = _offline_run(served, name)
+    return Response(msgspec.json.encode(case_texts(found, ids)), media_type="application/json")
+
+
+@router.post("/runs/{name}/queue")
+def queue(name: str, caller: Administering, served: Served) -> dict[str, str]:
+    added = queue_run(served.project, _offline_run(served, name)).added
+    return {"message": f"Queued {counted(added, 'case')}." if added else "All are queued already."}
+
+
+@router.get("/compare")
+def compare(request: Request, caller: Reading, served: Served) -> Response:
+    pair = read_query(request, _Pair)
+    comparison = RunComparison(_offline_run(served, pair.a), _offline_run(served, pair.b))
+    context = comparison_context(comparison, most_cases=_MOVED_CASES)
+    return page(request, "served/comparison.html", **context)
+
+
+def _offline_run(served: Context, name: str) -> Results:
+    if name == PRODUCTION:
+        raise InputError("Production is no run of the evaluation set. Its scores are at /scores.")
+    return open_run(served.database, name)

@@ -1,0 +1,59 @@
+import json
+import random
+
+import pytest
+from support.traffic import sample
+
+from doryang.production.drift import refresh_drift, stored_drift
+from doryang.runs.project import Project
+from doryang.store.samples import add_samples
+from doryang.store.schema.runs import cache
+from doryang.store.schema.samples import samples
+
+BILLING = ["invoice", "refund", "price", "card", "receipt", "discount", "charge", "payment", "fee"]
+WEATHER = ["storm", "snow", "rain", "wind", "flood", "frost", "hail", "thunder", "fog"]
+
+
+def questions(words, count, seed):
+    rng = random.Random(seed)
+    return [" ".join(rng.sample(words, 5)) + "?" for _ in range(count)]
+
+
+@pytest.fixture
+def project(tmp_path):
+    rows = [{"question": each, "segment": "billing"} for each in questions(BILLING, 200, 0)]
+    (tmp_path / "cases.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
+    (tmp_path / "doryang.toml").write_text('cases = "cases.jsonl"')
+    return Project.open(tmp_path / "doryang.toml")
+
+
+def measured(project, asked, **fields):
+    with project.database.transaction() as connection:
+        add_samples(connection, [sample(str(n), question=q, **fields) for n, q in enumerate(asked)])
+    refresh_drift(project)
+    return stored_drift(project.database)
+
+
+def test_a_new_topic_is_shown_by_questions_that_go_with_their_samples(project):
+    new = questions(WEATHER, 200, 2)
+    drift = measured(project, questions(BILLING, 200, 1) + new).drift
+    examples = [example for change in drift.growing for example in change.examples]
+    assert drift.drifted and examples and set(examples) <= set(new)
+    with project.database.transaction() as connection:
+        assert examples[0].encode() not in connection.scalar(
+            cache.select().with_only_columns(cache.c.value)
+        )
+        connection.execute(samples.delete())
+    assert not any(change.examples for change in stored_drift(project.database).drift.growing)
+
+
+def test_segments_of_another_kind_are_no_drift(project):
+    assert (
+        measured(project, questions(BILLING, 300, 1), segment="premium").drift.verdict == "steady"
+    )
+
+
+def test_old_samples_are_left_out(project):
+    check = measured(project, questions(WEATHER, 20, 1), days_ago=9)
+    assert check.drift is None
+    assert "last 7 days" in check.problem

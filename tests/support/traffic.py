@@ -1,0 +1,50 @@
+"""Scored samples with chosen values, put straight into a project's store."""
+
+import time
+from datetime import UTC, datetime
+
+from doryang.records.cases import Case, Chunk
+from doryang.records.runs import Fingerprint, JudgeIdentity, MetricInfo
+from doryang.records.sample_scores import DAY, ScoredSample, Setup
+from doryang.records.samples import Sample
+from doryang.records.scores import Score
+from doryang.store.samples import add_samples, find_sample, queue, state
+from doryang.store.samples.scores import save_scores
+
+METRIC = MetricInfo("faithfulness", "How much of the answer the chunks support.", judged=True)
+
+
+def sample(id, segment="billing", days_ago=1, probability=0.05, question="How much?", **fields):
+    noon = (time.time() // DAY - days_ago) * DAY + DAY / 2
+    case = Case(
+        id=id,
+        question=question,
+        answer="It costs $12.",
+        contexts=(Chunk("A day pass costs $12."),),
+        segment=segment,
+        time=datetime.fromtimestamp(noon, UTC),
+    )
+    return Sample(case=case, probability=probability, **fields)
+
+
+def add_scored(database, valued, judge="first", metric=METRIC):
+    """`valued` holds pairs of a sample and its value, or `None` where the judge failed."""
+    with database.transaction() as connection:
+        add_samples(connection, [each for each, _ in valued])
+    scored = [
+        ScoredSample(
+            find_sample(database, each.case.id).key,
+            each,
+            {metric.name: Score("judge_failed" if value is None else "scored", value)},
+            {},
+        )
+        for each, value in valued
+    ]
+    ruler = Fingerprint("", {metric.name: 1}, (JudgeIdentity(judge),))
+    with database.exclusive("samples") as connection:
+        known = [key for key, each in state.read_rulers(connection).items() if each == ruler]
+        key = known[0] if known else state.add_ruler(connection, metric.name, ruler)
+        setup = Setup(fingerprint=ruler, metrics=(metric,), rulers={metric.name: key})
+        state.save_setup(connection, setup)
+        save_scores(connection, setup, scored)
+        queue.dequeue(connection, [each.key for each in scored])
