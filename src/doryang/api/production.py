@@ -1,6 +1,7 @@
 """Plan how much traffic to sample, and delete a user's samples."""
 
 import re
+from collections.abc import Sequence
 from datetime import timedelta
 from math import inf
 
@@ -18,13 +19,13 @@ _ASSUMED_SHARE_OF_BEST = 0.85
 
 
 def forget_user(
-    user: str, *, config: Location | None = None, store: Location | None = None
+    user: str | Sequence[str], *, config: Location | None = None, store: Location | None = None
 ) -> Forgotten:
     """Erase a user's samples, with their scores and reviews, as `doryang forget` does.
 
-    `user` is the id that the application sends.
+    `user` is the id that the application sends. The store is rewritten once for all ids given.
     """
-    return forget(Project.open(config, store), user)
+    return forget(Project.open(config, store), [user] if isinstance(user, str) else user)
 
 
 def plan_sampling(
@@ -77,7 +78,9 @@ def plan_sampling(
         notes.append("Scores are taken to be all or nothing. Finer ones may need fewer samples.")
         levels = {ALL: Level(mean, (mean - low) * (high - mean))}
     if drop > (levels[ALL].mean - low if info.higher_is_better else high - levels[ALL].mean):
-        raise InputError(f"A mean of {levels[ALL].mean:.3g} cannot get worse by --drop {drop:g}.")
+        raise InputError(
+            f"--mean is {levels[ALL].mean:.3g}, which cannot worsen by --drop {drop:g}."
+        )
 
     if cost_per_sample is None:
         cost_per_sample = wait_for(usual_cost(project, database))

@@ -60,6 +60,8 @@ class Run(Results):
 
         if Path(path).suffix.lower() not in (".html", ".htm"):
             raise InputError(f"{path}: a report's name must end in .html.")
+        if not self.record.metrics:
+            raise InputError("No sample is scored yet. `doryang serve` scores them as it runs.")
         write_text(Path(path), run_page(self))
         return Path(path)
 

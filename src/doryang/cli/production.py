@@ -54,12 +54,15 @@ def plan(
 
 @commands.command()
 def forget(
-    user: Annotated[str, typer.Option(metavar="ID", help="As your application sends it.")],
+    user: Annotated[
+        list[str],
+        typer.Option(metavar="ID", help="As your application sends it. Repeat for several."),
+    ],
     config: Config = None,
     store: Store = None,
     as_json: Json = False,
 ) -> None:
-    """Erase one user's samples, with their scores and reviews."""
+    """Erase a user's samples, with their scores and reviews."""
     from doryang.reports.wording import counted
 
     forgotten = doryang.forget_user(user, config=config, store=store)

@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import NoReturn
 
 from doryang.production import intake
-from doryang.production.retention import delete_expired
+from doryang.production.retention import delete_expired, remember_key
 from doryang.production.scoring import BudgetSpent, SampleScorer
 from doryang.records.errors import DoryangError, StoreError
 from doryang.records.sample_scores import DAY, HOUR
@@ -49,6 +49,7 @@ def keep_tidy(project: Project) -> NoReturn:
     while True:
         try:
             if time.time() - deleted_at > HOUR:
+                remember_key(project)
                 delete_expired(project)
                 deleted_at = time.time()
             intake.settle_pending(project)

@@ -1,6 +1,7 @@
 """Delete samples: when they are old, and when their user asks."""
 
 import time
+from collections.abc import Sequence
 
 from msgspec import Struct
 
@@ -8,8 +9,10 @@ from doryang.production.intake import pseudonym
 from doryang.records.errors import InputError, StoreError
 from doryang.records.sample_scores import DAY
 from doryang.runs.project import Project
+from doryang.runs.redacting import KEY_VARIABLE
 from doryang.store import intake
 from doryang.store.samples.deleting import delete_before, delete_of_user
+from doryang.store.samples.state import add_key_mark, key_marks
 
 
 class Forgotten(Struct, frozen=True):
@@ -30,17 +33,32 @@ def delete_expired(project: Project) -> int:
     return deleted
 
 
-def forget(project: Project, user: str) -> Forgotten:
-    if not user.strip():
+def remember_key(project: Project) -> None:
+    """Under another key, `forget` would find nobody, and seem to have done its work."""
+    add_key_mark(project.database, _key_mark(project))
+
+
+def _key_mark(project: Project) -> str:
+    return pseudonym(project, "")
+
+
+def forget(project: Project, users: Sequence[str]) -> Forgotten:
+    if not users or not all(map(str.strip, users)):
         raise InputError("The user's id is empty. Give it as your application sends it.")
     database = project.open_database(create=False)
     if not database.exists:
         raise InputError(f"There is no store at {database.name}. Name yours with --store.")
-    name = pseudonym(project, user)
+    if (marks := key_marks(database)) and _key_mark(project) not in marks:
+        raise InputError(
+            f"The users in {database.name} were pseudonymised with another key. Run this in the "
+            f"server's project folder, with the server's {KEY_VARIABLE} if it has one."
+        )
+    names = [pseudonym(project, user) for user in users]
     # Pending parts go first, or one could become a sample in between.
     with database.exclusive("intake") as connection:
-        arrivals = intake.forget_user(connection, name)
-    forgotten = Forgotten(delete_of_user(database, name), arrivals)
+        arrivals = sum(intake.forget_user(connection, name) for name in names)
+    forgotten = Forgotten(sum(delete_of_user(database, name) for name in names), arrivals)
+    database.rewrite()
     if not database.empty_log():
         raise StoreError(
             f"The samples are deleted, but a long read keeps their text in {database.name}-wal. "

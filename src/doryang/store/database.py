@@ -71,6 +71,11 @@ class Database:
         """Whether it is more than an empty store in memory."""
         return self._path is not None
 
+    def rewrite(self) -> None:
+        """Deletion zeroes a row, but not the copies left where it was moved between pages."""
+        with self.transaction() as connection:
+            connection.exec_driver_sql("VACUUM")
+
     def empty_log(self) -> bool:
         """Empty the write-ahead log, which holds deleted text. False if a reader prevents it."""
         with self.transaction() as connection:

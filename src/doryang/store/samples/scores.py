@@ -63,7 +63,7 @@ def withdraw_scores(
     connection: Connection, samples: Mapping[int, Sample], *, keep_totals: bool = False
 ) -> set[int]:
     """Delete the scores and verdicts of these samples. Returns the keys of those that had any."""
-    had = set()
+    had: set[int] = set()
     for keys in pages(list(samples)):
         theirs = sample_scores.c.sample.in_(keys)
         query = select(*sample_scores.c[_Row._fields]).where(theirs)

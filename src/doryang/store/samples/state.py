@@ -16,7 +16,7 @@ _AMOUNTS = Spending.__struct_fields__
 def current_setup(database: Database) -> Setup | None:
     """How the newest samples were scored; `None` before the first."""
     with database.transaction() as connection:
-        return msgspec.json.decode(_read(connection, "setup"), type=Setup | None)  # type: ignore[no-any-return]
+        return msgspec.json.decode(_read(connection, "setup"), type=Setup | None)
 
 
 def save_setup(connection: Connection, setup: Setup) -> None:
@@ -43,7 +43,7 @@ def add_ruler(connection: Connection, metric: str, ruler: Fingerprint) -> int:
 def scoring_trouble(database: Database) -> Trouble | None:
     """Why the last attempt to score failed; `None` if it did not."""
     with database.transaction() as connection:
-        return msgspec.json.decode(_read(connection, "trouble"), type=Trouble | None)  # type: ignore[no-any-return]
+        return msgspec.json.decode(_read(connection, "trouble"), type=Trouble | None)
 
 
 def record_trouble(database: Database, message: str) -> None:
@@ -55,6 +55,18 @@ def record_trouble(database: Database, message: str) -> None:
 
 def clear_trouble(connection: Connection) -> None:
     connection.execute(scoring_state.delete().filter_by(name="trouble"))
+
+
+def key_marks(database: Database) -> list[str]:
+    """One for each key that users' pseudonyms have been made with."""
+    with database.transaction() as connection:
+        return msgspec.json.decode(_read(connection, "keys"), type=list[str] | None) or []
+
+
+def add_key_mark(database: Database, mark: str) -> None:
+    marks = sorted({*key_marks(database), mark})
+    with database.transaction() as connection:
+        insert_rows(connection, scoring_state, [("keys", to_json(marks))])
 
 
 def spending_on(database: Database, day: datetime) -> Spending:

@@ -109,7 +109,7 @@ def _changes(entries: Iterable[Entry]) -> dict[tuple[int, int, float, int], list
             sums += (value, value**2, weight, weight * value, weight * value**2, weight**2)
         for key in keys:
             hours.setdefault((key, time // HOUR * HOUR, ruler), []).append(sums)
-    changes = {}
+    changes: dict[tuple[int, int, float, int], list[float]] = {}
     for (key, hour, ruler), parts in hours.items():
         changes[HOUR, key, hour, ruler] = total = list(map(sum, zip(*parts, strict=True)))
         day = (DAY, key, hour // DAY * DAY, ruler)
