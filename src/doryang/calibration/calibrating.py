@@ -9,6 +9,7 @@ from msgspec.structs import asdict
 from doryang.calibration.agreement import assess
 from doryang.calibration.causes import Evidence, likely_causes
 from doryang.calibration.labelled import Labelled, people_scores
+from doryang.calibration.reached import within_reach
 from doryang.calibration.sample import Sample
 from doryang.records.calibrations import (
     Calibration,
@@ -22,6 +23,7 @@ from doryang.records.calibrations import (
 )
 from doryang.records.errors import InputError
 from doryang.records.runs import Note
+from doryang.records.samples import PRODUCTION
 from doryang.runs.reasoning import reasoning
 from doryang.runs.results import Results
 from doryang.runs.standing import FRESH_LABELS, ruler_of
@@ -53,6 +55,9 @@ def calibrate_labelled(
     if not samples:
         return None
     calibrated = {name: _calibrate(run, sample) for name, sample in samples.items()}
+    if run.id == PRODUCTION:
+        calibrated, behind = within_reach(database, calibrated)
+        notes = (*notes, *behind)
     return Calibration(
         run=run.id,
         judges=tuple(judge.name for judge in run.fingerprint.judges),
@@ -72,6 +77,7 @@ def certificates(run: Results, calibration: Calibration) -> list[Certificate]:
             labels=found.labels,
             as_of=found.as_of,
             issued=datetime.now(UTC),
+            run=run.id,
         )
         for name, found in calibration.metrics.items()
     ]

@@ -7,13 +7,18 @@ queued. A cohort from a week of hard work then weighs no more than one from a we
 """
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from msgspec.structs import replace
 
+from doryang.records.calibrations import Calibrated, MetricCalibration
 from doryang.records.labels import Label
+from doryang.records.runs import Note
 from doryang.store.database import Database
-from doryang.store.review import Reach, reaches
+from doryang.store.review import Reach, reaches, share_since_last_label
+
+# Traffic that no label can speak for moves the true mean by at most its share.
+_NOTED, _TOO_MUCH = 0.02, 0.2
 
 
 def as_reached(database: Database, labels: Sequence[Label]) -> list[Label]:
@@ -33,6 +38,32 @@ def as_reached(database: Database, labels: Sequence[Label]) -> list[Label]:
         )
 
     return list(map(today, labels))
+
+
+def within_reach(
+    database: Database, metrics: Mapping[str, MetricCalibration]
+) -> tuple[dict[str, MetricCalibration], list[Note]]:
+    """Production's calibrations, without estimates for all of it if labelling has fallen behind."""
+    share = share_since_last_label(database)
+    if share < _NOTED:
+        return dict(metrics), []
+    facts = f"{share:.0%} of the queued samples came after the last label"
+    if share <= _TOO_MUCH:
+        return dict(metrics), [Note(f"{facts}. The judge is taken to err on them as on the rest.")]
+
+    def without(parts: Mapping[str, Calibrated]) -> dict[str, Calibrated]:
+        return {name: replace(c, labels_only=None, corrected=None) for name, c in parts.items()}
+
+    return {
+        name: replace(
+            each,
+            labels_only=None,
+            corrected=None,
+            judges=without(each.judges),
+            segments=without(each.segments),
+        )
+        for name, each in metrics.items()
+    }, [Note(f"{facts}, so there is no corrected mean. It returns when people label again.")]
 
 
 def shares_reached(labelled: Iterable[Reach]) -> dict[int, float]:

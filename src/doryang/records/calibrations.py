@@ -144,3 +144,4 @@ class Certificate(Struct, frozen=True, kw_only=True):
     labels: int
     as_of: datetime
     issued: datetime
+    run: str | None = None

@@ -93,6 +93,22 @@ def reaches(database: Database) -> list[Reach]:
         return [Reach(_entry(row), row.horizon, row.frontier) for row in rows]
 
 
+def share_since_last_label(database: Database) -> float:
+    """Of the queued samples, those that came after the last one was labelled; 0 before any is."""
+    traffic = items.c.run == PRODUCTION
+    reached = select(func.max(reviews.c.horizon)).where(
+        reviews.c.state == "labelled",
+        select(items.c.key).where(items.c.key == reviews.c.item, traffic).exists(),
+    )
+    with database.transaction() as connection:
+        horizon = connection.scalar(reached)
+        if horizon is None:
+            return 0.0
+        counts = select(func.count(case((items.c.key > horizon, 1))), func.count()).where(traffic)
+        later, queued = connection.execute(counts).one()
+    return later / max(queued, 1)
+
+
 def flagged_reviews(
     database: Database, limit: int | None
 ) -> list[tuple[StoredEntry, str, float, str]]:

@@ -98,13 +98,12 @@ def test_promotions_at_the_same_time_all_arrive():
 
 
 def test_the_set_still_runs_and_is_gated():
-    command("init")
+    doryang.init_project()
     command("baseline")
     project = Project.open()
     project = project.with_settings(review=project_with(share=1.0).settings.review)
     desk, key = holding(project, contexts=CHUNKS)
     added = desk.promote(key, "Three days.", [0]).case
-    command("run")
-    assert added in doryang.load_run().ids
-    command("cases", "check")
     command("gate")
+    assert added in doryang.load_run().ids
+    assert [check.name for check in doryang.check_cases().warnings] == ["size"]

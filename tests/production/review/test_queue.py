@@ -70,6 +70,18 @@ def test_the_corrected_mean_finds_the_truth_and_the_command_sees_the_same_labels
     assert found.corrected.mean == pytest.approx(full.corrected.mean, abs=0.01)
 
 
+def test_there_is_no_corrected_mean_while_labelling_is_far_behind():
+    project = project_with(share=1.0)
+    arrive(project, [sample(n) for n in range(20)])
+    work(project, 5)
+    arrive(project, [sample(n) for n in range(20, 40)])
+    behind = doryang.calibrate(run="production")
+    assert behind.metrics[METRIC].corrected is None
+    assert any(note.message.startswith("50% of the queued") for note in behind.notes)
+    work(project, 1)
+    assert current_calibration(project).metrics[METRIC].corrected
+
+
 def test_two_draws_that_are_partly_labelled_stand_for_the_run_once():
     run, project = scored_run(200), project_with()
     for seed in (1, 2):
@@ -99,6 +111,16 @@ def test_a_draw_from_production_counts_until_more_samples_come():
     assert doryang.calibrate(run="production").metrics[METRIC].drawn == 10
     arrive(project, [sample("new")])
     assert doryang.calibrate(run="production").metrics[METRIC].drawn == 0
+
+
+def test_a_few_labels_of_another_run_do_not_undo_a_verdict():
+    large, small, project = scored_run(100), scored_run(7), project_with()
+    rows = [{"id": f"c{n}", "metric": METRIC, "value": n / 100} for n in range(10, 100)]
+    assert doryang.calibrate(rows, large, random=True).verdict == "trusted"
+    doryang.queue_for_review(small, size=2)
+    work(project, 2)
+    assert current_calibration(project, small.id).verdict == "need_labels"
+    assert doryang.load_run(large.id).standings[METRIC].trusted
 
 
 def test_the_commands():

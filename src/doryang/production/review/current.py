@@ -45,10 +45,11 @@ def _calibrated(database: Database, name: str, *_: object) -> tuple[Calibration 
     result = calibrate_labelled(database, run, list(run.columns), notes)
     if result is None:
         return None, run
-    issued = certificates(run, result)
-    newest = {each.metric: each for each in stored_certificates(database)}
-    add_certificates(database, [each for each in issued if _is_news(each, newest.get(each.metric))])
-    states = standings(run.record, issued)
+    stored = stored_certificates(database)
+    last = {each.metric: each for each in stored}
+    issued = [c for c in certificates(run, result) if not _outweighed(c, last.get(c.metric))]
+    add_certificates(database, [c for c in issued if _gist(c) != _gist(last.get(c.metric))])
+    states = standings(run.record, [*stored, *issued])
     return replace(result, standings={m: states[m] for m in result.metrics if m in states}), run
 
 
@@ -73,5 +74,19 @@ def _thinned(database: Database) -> tuple[Results, list[Note]]:
     return run, [Note(message)]
 
 
-def _is_news(certificate: Certificate, last: Certificate | None) -> bool:
-    return last is None or replace(last, issued=certificate.issued) != certificate
+def _outweighed(certificate: Certificate, last: Certificate | None) -> bool:
+    """A run's first few labels do not undo what more labels of another run decided."""
+    return (
+        last is not None
+        and certificate.verdict == "need_labels"
+        and (last.run != certificate.run and last.ruler == certificate.ruler)
+        and last.labels > certificate.labels
+    )
+
+
+def _gist(certificate: Certificate | None) -> object:
+    """Coarse, so that not every label leaves a certificate."""
+    if certificate is None:
+        return None
+    labels = certificate.labels // 10
+    return certificate.run, certificate.ruler, certificate.verdict, certificate.as_of.date(), labels
