@@ -16,6 +16,7 @@ ALL = ""
 """The dimension, and its one segment, under which every exchange is counted."""
 _IDS_A_QUERY = 5000
 _PATIENCE_MS = 4000
+_CACHE_KIB = 16_384
 
 
 class Arrival(Struct, frozen=True, gc=False):
@@ -48,6 +49,7 @@ def receiving(database: Database) -> Iterator[Connection]:
     with database.transaction() as connection:
         if connection.dialect.name == "sqlite":
             connection.exec_driver_sql("PRAGMA synchronous = FULL")
+            connection.exec_driver_sql(f"PRAGMA cache_size = -{_CACHE_KIB}")
             connection.exec_driver_sql(f"PRAGMA busy_timeout = {_PATIENCE_MS}")
     with database.exclusive("intake") as connection:
         yield connection

@@ -1,6 +1,7 @@
 """Finding every built-in kind of value in a text, while spending little on a clean one."""
 
 import re
+import sys
 import unicodedata
 from collections.abc import Iterable
 from functools import cache
@@ -22,6 +23,7 @@ _DISGUISE = re.compile(
 )
 _DIGIT = re.compile("[0-9]")
 _MANY_DIGITS = re.compile(r"[0-9](?:(?:[\W_xA-Z에다시]{0,4}+[0-9]){5,}+|(?<=[*xX][- ].)[0-9]{3})")
+_PHONE_START = re.compile(r"[\d(+]")
 _MARGIN = 40
 _MOST_DIGITS = 20
 _COLONS = re.compile(":[0-9A-Fa-f]{0,4}:")
@@ -49,11 +51,19 @@ def plain(text: str) -> str:
 
 
 def _holds_any(text: str, words: Iterable[str]) -> bool:
-    return any(map(text.__contains__, words))
+    for word in words:  # noqa: SIM110 (twice as fast as `any`)
+        if word in text:
+            return True
+    return False
 
 
-def _by(rules: Iterable[Rule], text: str, *span: int) -> list[Found]:
-    return [found for rule in rules for found in rule.find(text, *span)]
+def _by(rules: Iterable[Rule], text: str, left: int = 0, right: int = sys.maxsize) -> list[Found]:
+    found: list[Found] = []
+    for rule in rules:
+        # Most rules match nothing, and a search says so at less cost than `find`.
+        if first := rule.pattern.search(text, left, right):
+            found += rule.find(text, first.start(), right)
+    return found
 
 
 def find_values(text: str) -> list[Found]:
@@ -82,17 +92,20 @@ def find_values(text: str) -> list[Found]:
     if _DOTTED.search(text):
         found += _by(addresses.IPV4_RULES, text)
     for span in _around_numbers(text):
-        certain, others = _rules_for(min(len(_DIGIT.findall(text, *span)), _MOST_DIGITS))
+        digits = len(_DIGIT.findall(text, *span))
+        certain, phone_rules, by_cue = _rules_for(min(digits, _MOST_DIGITS))
         found += identifiers.find_ibans(text, *span)
         found += _by(certain, text, *span)
         found += identifiers.find_named_ids(text, *span)
-        found += _by(others, text, *span)
+        first = _PHONE_START.search(text, *span)
+        found += _by(phone_rules, text, first.start() if first else span[0], span[1])
+        found += _by(by_cue, text, *span)
     return found
 
 
 @cache
 def _rules_for(digits: int) -> list[list[Rule]]:
-    groups = identifiers.CERTAIN, (*phones.RULES, *identifiers.BY_CUE)
+    groups = identifiers.CERTAIN, phones.RULES, identifiers.BY_CUE
     return [[rule for rule in group if rule.digits <= digits] for group in groups]
 
 

@@ -3,7 +3,7 @@
 import re
 import secrets
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from doryang.records.errors import InputError
@@ -13,6 +13,8 @@ from doryang.text.redaction.placeholders import KIND, PLACEHOLDER, keyed_letters
 from doryang.text.redaction.rules import Found
 
 _PASSES = 4
+_SHORT = 64
+_REMEMBERED = 16_384
 _PSEUDONYM_LENGTH = 20
 _LONGEST_FIELD = 60
 _UNSHIELDED = re.compile(r"[^\0]+")
@@ -34,6 +36,8 @@ class Redactor:
         self._key = cache(key)
         self._patterns = [_compile(*entry) for entry in (patterns or {}).items()]
         self._names = names
+        # Ids, keys and labels come again and again.
+        self._redact_short = lru_cache(_REMEMBERED)(self._redact_anew)
 
     def redact(self, text: str) -> str:
         return self._redact(text, "")
@@ -68,6 +72,9 @@ class Redactor:
         return value if redacted == text else redacted
 
     def _redact(self, text: str, cue: str) -> str:
+        return (self._redact_short if len(text) <= _SHORT else self._redact_anew)(text, cue)
+
+    def _redact_anew(self, text: str, cue: str) -> str:
         # Taking a value out can lay bare one that was glued to it, hence the further passes.
         for turn in range(_PASSES):
             shielded = PLACEHOLDER.sub(_shield, text) if "<" in text else text
