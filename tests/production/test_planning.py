@@ -3,6 +3,8 @@ from collections import Counter
 
 import numpy as np
 import pytest
+from support import commands
+from support.samples import SEGMENTS, fill
 
 import doryang
 from doryang.production.intake.rates import Rates
@@ -10,8 +12,6 @@ from doryang.records.sample_scores import DAY, HOUR
 from doryang.runs.project import Project
 from doryang.stats.power import scores_needed
 from doryang.store.intake import count_traffic
-from support import commands
-from support.samples import SEGMENTS, fill
 
 TRIALS = 20_000
 

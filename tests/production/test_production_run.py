@@ -3,13 +3,13 @@ import json
 from pathlib import Path
 
 import pytest
+from support import commands
+from support.samples import add_scored, new_setup, sample
 
 import doryang
 from doryang.production.scoring import SampleScorer
 from doryang.runs.project import Project
 from doryang.store.samples import add_samples
-from support import commands
-from support.samples import add_scored, new_setup, sample
 
 
 @pytest.fixture

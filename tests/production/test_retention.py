@@ -4,15 +4,15 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import pytest
+from support.commands import doryang_json, wait_until
+from support.samples import add_scored, fill, sample
+from support.server import Server
 
 import doryang
 from doryang.production.intake import pseudonym
 from doryang.production.retention import delete_expired, remember_key
 from doryang.runs.project import Project
 from doryang.store import samples
-from support.commands import doryang_json, wait_until
-from support.samples import add_scored, fill, sample
-from support.server import Server
 
 
 def stored_bytes():

@@ -8,6 +8,9 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
+from support.commands import wait_until
+from support.model_server import ModelServer, Reply
+from support.samples import sample
 
 from doryang.production.background import Background
 from doryang.production.budget import UNPRICED_SAMPLES, Budget, admit_due
@@ -16,9 +19,6 @@ from doryang.records.errors import InputError, JudgeError
 from doryang.records.sample_scores import DAY, HOUR
 from doryang.runs.project import Project
 from doryang.store import samples
-from support.commands import wait_until
-from support.model_server import ModelServer, Reply
-from support.samples import sample
 
 LATER = 10_000
 

@@ -3,13 +3,13 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 from msgspec.structs import replace
+from support.samples import add_scored, fill, sample
 
 from doryang.records.scores import scored
 from doryang.store import samples
 from doryang.store.database import Database
 from doryang.store.samples.queue import due_keys
 from doryang.store.samples.scores import save_scores
-from support.samples import add_scored, fill, sample
 
 END = datetime(2026, 3, 10, 7, 30, tzinfo=UTC)
 

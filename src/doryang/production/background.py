@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import threading
+import time
 from contextlib import suppress
 from pathlib import Path
 from types import TracebackType
@@ -11,6 +12,7 @@ from typing import Self
 
 import msgspec
 
+from doryang.records.errors import StoreError
 from doryang.records.settings import Settings
 from doryang.runs.project import Project
 from doryang.store.samples.state import record_trouble
@@ -51,11 +53,18 @@ class Background:
     def _supervise(self) -> None:
         pause = _RESTART_SECONDS
         while True:
-            with suppress(Exception):
-                status = self._run_child()
-                if not self._stopping.is_set():
-                    message = f"The scoring process ended with status {status}, and is restarted."
-                    record_trouble(self._project.database, message)
+            started = time.monotonic()
+            try:
+                message = f"The scoring process ended with status {self._run_child()}."
+            except OSError as error:
+                message = f"The scoring process could not be started: {error}."
+            if self._stopping.is_set():
+                return
+            if time.monotonic() - started > _LONGEST_RESTART_SECONDS:
+                pause = _RESTART_SECONDS
+            print(f"{message} Trying again in {pause} seconds.", file=sys.stderr, flush=True)
+            with suppress(StoreError):
+                record_trouble(self._project.database, message)
             if self._stopping.wait(pause):
                 return
             pause = min(2 * pause, _LONGEST_RESTART_SECONDS)

@@ -9,7 +9,7 @@ from doryang.production import intake
 from doryang.production.retention import delete_expired, remember_key
 from doryang.production.scoring import BudgetSpent, SampleScorer
 from doryang.records.errors import DoryangError, StoreError
-from doryang.records.sample_scores import DAY, HOUR
+from doryang.records.sample_scores import HOUR
 from doryang.runs.project import Project
 from doryang.store.samples import backlog
 from doryang.store.samples.state import record_trouble
@@ -39,7 +39,7 @@ def keep_scoring(project: Project) -> NoReturn:
             message = _report("Samples are not being scored", error)
             with suppress(StoreError):
                 record_trouble(project.database, message)
-            time.sleep(DAY - time.time() % DAY if isinstance(error, BudgetSpent) else pause)
+            time.sleep(HOUR - time.time() % HOUR if isinstance(error, BudgetSpent) else pause)
             pause = min(2 * pause, _LONGEST_PAUSE_SECONDS)
 
 
