@@ -111,7 +111,8 @@ def _changes(entries: Iterable[Entry]) -> dict[tuple[int, int, float, int], list
             hours.setdefault((key, time // HOUR * HOUR, ruler), []).append(sums)
     changes: dict[tuple[int, int, float, int], list[float]] = {}
     for (key, hour, ruler), parts in hours.items():
-        changes[HOUR, key, hour, ruler] = total = list(map(sum, zip(*parts, strict=True)))
+        total: list[float] = [sum(column) for column in zip(*parts, strict=True)]
+        changes[HOUR, key, hour, ruler] = total
         day = (DAY, key, hour // DAY * DAY, ruler)
         changes[day] = list(map(add, changes[day], total)) if day in changes else total
     return changes
