@@ -21,10 +21,12 @@ function markBusy() {
 
 function say(words, tone = "") {
   fill(byId("status"), words).className = tone;
+  for (const animation of byId("status").getAnimations()) animation.currentTime = 0;
 }
 
 function report(trouble) {
   fill(byId("trouble"), trouble).hidden = !trouble;
+  if (trouble) byId("trouble").scrollIntoView({ block: "nearest" });
 }
 
 function startGlance() {
@@ -56,6 +58,7 @@ function show(state) {
   item = state.item;
   drawProgress(state.progress);
   byId("desk").hidden = !item;
+  if (!item) fill(byId("about"));
   byId("empty").hidden = Boolean(item);
   if (item) {
     drawItem(item);
