@@ -102,7 +102,7 @@ def test_hostile_markup_stays_text_and_fits_a_phone(server, browser):
 def test_a_point_leads_to_a_sample_with_its_claims_and_sources(server, browser):
     with server.page(browser, "/scores") as page:
         page.locator("#segments .trend a").first.click()
-        expect(page.get_by_label("Segment")).to_have_value(HOSTILE)
+        expect(page.locator("select[name=segment]")).to_have_value(HOSTILE)
         page.locator("a.asked").first.click()
         expect(page.locator(".claim").first).to_contain_text("rivers")
         expect(page.locator(".chunk mark").first).to_contain_text(KOREAN)

@@ -1,6 +1,7 @@
 """The evaluation set against recent samples. Measuring takes seconds, so the result is stored."""
 
 import asyncio
+import logging
 import random
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime, timedelta
@@ -9,10 +10,9 @@ from typing import TYPE_CHECKING
 import msgspec
 from msgspec.structs import replace
 
-from doryang.records.drift import Drift, TopicChange
+from doryang.records.drift import Drift
 from doryang.records.errors import DoryangError, InputError
 from doryang.records.sample_scores import ScoredSample
-from doryang.records.samples import SEGMENT
 from doryang.runs.project import Project
 from doryang.store.browsing import keys_since
 from doryang.store.cache import StoredCache
@@ -27,6 +27,8 @@ MOST_SAMPLES = 5_000
 _FRESH = timedelta(hours=1)
 _FRESH_IF_UNDECIDED = timedelta(minutes=1)
 _KEY = "production drift"
+
+_log = logging.getLogger(__name__)
 
 
 class DriftCheck(msgspec.Struct, frozen=True):
@@ -50,6 +52,9 @@ def refresh_drift(project: Project) -> None:
             drift, problem = asyncio.run(_measure(project)), None
         except DoryangError as error:
             drift, problem = None, str(error)
+        except Exception:
+            _log.exception("A fault in Doryang stopped the measuring of drift.")
+            drift, problem = None, "A fault in Doryang stopped it. The server's log has the cause."
         check = DriftCheck(datetime.now(UTC), drift, problem)
         StoredCache(project.database).put({_KEY: msgspec.json.encode(check)})
 
@@ -102,8 +107,11 @@ def _as_traffic(recent: Sequence[ScoredSample], reference: "Traffic") -> "Traffi
     segments = [segments_of(found.sample) for found in recent]
     columns = {name: [own.get(name) for own in segments] for name in reference.columns}
     # The set may be split by subject and traffic by customer: that is no drift.
-    if (set(columns.get(SEGMENT, ())) - {None}).isdisjoint(reference.columns.get(SEGMENT, ())):
-        columns.pop(SEGMENT, None)
+    columns = {
+        name: values
+        for name, values in columns.items()
+        if (set(values) - {None}).intersection(reference.columns[name])
+    }
     times = [time for found in recent if (time := found.sample.case.time)]
     return Traffic(
         source="sampled traffic",
@@ -122,7 +130,5 @@ def _question(found: ScoredSample) -> str:
 
 def _with_examples(drift: Drift, convert: Callable[[list[str]], list[str]]) -> Drift:
     """Only what grows has its examples from the samples."""
-    growing: list[TopicChange] = [
-        replace(change, examples=convert(change.examples)) for change in drift.growing
-    ]
+    growing = [replace(change, examples=convert(change.examples)) for change in drift.growing]
     return replace(drift, growing=growing)

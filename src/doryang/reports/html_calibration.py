@@ -63,12 +63,14 @@ def calibration_context(
 
 def metric_view(name: str, found: MetricCalibration, run: Results, links: CaseLinks) -> MetricView:
     means = [mean for _, mean, _ in calibration_wording.means(found) if mean]
+    disputed = {each.case for each in found.disagreements}
+    cases = run.stored.cases([at for at, id in enumerate(run.ids) if id in disputed])
     return MetricView(
         name,
         found,
         [(bubble, links.to(bubble.cases)) for bubble in html_plots.bubbles(found.points)],
         [links.to(cause.cases) for cause in found.causes],
-        {each.case: run.case(each.case).case.question for each in found.disagreements},
+        {case.id: case.question for case in cases},
         html_plots.timeline(found.periods),
         html_plots.window([end for m in means for end in (m.low, m.high) if end is not None]),
     )

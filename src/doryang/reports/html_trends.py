@@ -77,10 +77,10 @@ class Frame:
         self._axis = axis
         series = list(series)
         floor, ceiling = series[0].metric.bounds
-        means = [point.mean for each in series for point in each.points] or [floor, ceiling]
+        points = [point for each in series for point in each.points]
+        low, high = _reach(points) if points else (floor, ceiling)
         scale = ceiling - floor
-        margin = max((max(means) - min(means)) / 8, scale / 25)
-        low, high = max(min(means) - margin, floor), min(max(means) + margin, ceiling)
+        low, high = max(low - scale / 50, floor), min(high + scale / 50, ceiling)
         step = next(s for s in _GRID_STEPS if (high - low) / scale <= 4 * s + 1e-9) * scale
         first, last = math.floor((low - floor) / step), math.ceil((high - floor) / step - 1e-9)
         self.grid = [round(floor + step * line, 6) for line in range(first, last + 1)]
@@ -110,6 +110,14 @@ class Frame:
 def with_frames(axis: TimeAxis, series: Iterable[Series]) -> list[tuple[Frame, Series]]:
     """Each on a scale of its own."""
     return [(Frame(axis, [each]), each) for each in series]
+
+
+def _reach(points: Sequence[Point]) -> tuple[float, float]:
+    """Every mean, and most intervals: a few thin hours must not flatten all the rest."""
+    means, spared = [point.mean for point in points], len(points) // 10
+    lows = sorted(low for point in points if (low := point.summary.low) is not None)
+    highs = sorted(high for point in points if (high := point.summary.high) is not None)
+    return min(lows[spared], *means), max(highs[-1 - spared], *means)
 
 
 def _stroke(marks: Sequence[Mark]) -> Stroke:

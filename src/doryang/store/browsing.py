@@ -23,7 +23,8 @@ def scored_segments(database: Database, dimension: str, limit: int) -> list[str]
 
 def oldest_time(database: Database) -> float | None:
     with database.transaction() as connection:
-        return connection.scalar(select(func.min(samples.c.time)))
+        oldest: float | None = connection.scalar(select(func.min(samples.c.time)))
+    return oldest
 
 
 def count_between(database: Database, since: float, until: float) -> int:
