@@ -1,7 +1,7 @@
 """How long a real server takes to send each page, with a million scored samples in its store.
 
 `first` is the page's first request after the server starts; the rest follow it. Building the
-store takes minutes and about 9 GB, so `--folder` keeps it for the next time.
+store takes minutes and about 6 GB, so `--folder` keeps it for the next time.
 """
 
 import argparse
@@ -86,6 +86,7 @@ def measure(folder: Path) -> bool:
         show(f"/compare?a={before}&b={after}")
         for path in ("/calibration", f"/calibration?run={after}", "/review", "/review/flagged"):
             show(path)
+        show("/review/next", {})
         # Those after the first compete with the measurement that it starts.
         show("/drift")
         while 'id="measuring"' in client.get("/drift").text:

@@ -20,8 +20,9 @@ import doryang
 from doryang.production.review import Desk, enqueue_scored, queue_run
 from doryang.production.scoring import SampleScorer
 from doryang.records.cases import Case, Chunk
-from doryang.records.samples import Sample
+from doryang.records.samples import SEGMENT, Sample
 from doryang.runs.project import Project
+from doryang.store.intake import ALL, count_traffic
 from doryang.store.samples import add_samples, current_setup, queue, read_samples
 from doryang.store.samples.scores import save_scores
 
@@ -41,6 +42,7 @@ def build(folder: Path, count: int) -> None:
     (folder / "cases.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
     project = Project.open(settings)
     _add_traffic(project, rows, count)
+    _count_traffic(project, count)
     doryang.evaluate(rows, config=settings)
     for row, other in zip(rows[::3], rows[1::3], strict=True):
         row["answer"] = other["answer"]
@@ -90,6 +92,19 @@ def _add_traffic(project: Project, rows: list[dict], count: int) -> None:
         done += len(batch)
         print(f"\r{done:,} samples", end="", file=sys.stderr)
     print(file=sys.stderr)
+
+
+def _count_traffic(project: Project, kept: int) -> None:
+    now, hours = time.time(), 24 * DAYS
+    seen = max(20 * kept // hours // SEGMENTS, 1)
+    groups = {(SEGMENT, f"segment-{number}"): seen for number in range(SEGMENTS)}
+    counts = {
+        ((now // 3600 - hour) * 3600, *group): count
+        for hour in range(hours)
+        for group, count in (groups | {(ALL, ALL): seen * SEGMENTS}).items()
+    }
+    with project.database.transaction() as connection:
+        count_traffic(connection, counts, now)
 
 
 def _label(project: Project) -> None:
