@@ -254,6 +254,30 @@ def test_odd_requests_get_the_right_status(server, path, body, headers, status):
     assert server.client.post(path, content=body, headers=headers).status_code == status
 
 
+def test_half_an_emoji_or_a_nan_does_not_cost_the_request(server):
+    half = "x\ud83d"
+    odd = case("cut", answer=half, user=half * 2, tier=half, rank=float("nan"), **{half: [half]})
+    body = json.dumps([odd, case(event_id=half), case("whole")]).encode("utf-8-sig")
+    assert server.client.post("/api/cases", content=body).json() == {"received": 3}
+    assert sample_of(server, "cut").case.answer == "x\ufffd"
+    assert sample_of(server, "whole")
+
+
+def test_a_segment_may_stand_in_the_metadata(server):
+    post(server, case("nested", metadata={"segment": "billing"}))
+    assert sample_of(server, "nested").case.segment == "billing"
+
+
+def test_a_bad_case_is_named_by_its_position(server):
+    assert "posted cases, row 2" in post(server, case(), case(time="soon")).json()["error"]
+
+
+@pytest.mark.parametrize("sent", ["application/json", "application/x-protobuf"])
+def test_traces_are_refused_in_their_own_encoding(server, sent):
+    reply = server.client.post("/v1/traces", content=b"\xff\xff", headers={"Content-Type": sent})
+    assert (reply.status_code, reply.headers["Content-Type"]) == (400, sent)
+
+
 def test_a_full_queue_gets_503_until_there_is_room(server):
     address = httpx.URL(server.url)
     with socket.create_connection((address.host, address.port)) as slow:

@@ -45,6 +45,12 @@ def test_python_serves_from_a_plain_script_and_returns():
     assert rest.endswith("returned\n") and "chosen-token" not in rest
 
 
+def test_a_misspelt_review_rubric_stops_the_start():
+    Path("doryang.toml").write_text('[[review.rubric]]\nmetric = "faithfullness"\n')
+    with pytest.raises(doryang.InputError, match="no metric 'faithfullness'"):
+        doryang.serve(port=0, ready=lambda _: pytest.fail("It started."))
+
+
 def test_a_busy_port_is_explained_and_leaves_no_store():
     with socket.create_server(("127.0.0.1", 0)) as busy:
         assert "in use" in doryang_json("serve", "--port", busy.getsockname()[1], status=2)["error"]

@@ -46,9 +46,11 @@ def serve(
     if not all(map(find_spec, _EXTRA)):
         raise InputError("The server needs its extra: pip install 'doryang[server]'")
     from doryang.production.background import Background
+    from doryang.production.review.rubrics import rubric
     from doryang.production.tokens import new_secret
     from doryang.server.app import create_app
     from doryang.server.running import run_until_stopped
+    from doryang.store.samples import production_run
 
     project = _sampling(Project.open(config, store), sample)
     chosen = os.environ.get("DORYANG_TOKEN", "").strip()
@@ -61,6 +63,8 @@ def serve(
         if project.database.name == "in memory":
             raise InputError("The server cannot use a store in memory. Name a file with --store.")
         app = create_app(project, token)
+        # A misspelt criterion should stop the server, not the first reviewer.
+        rubric(project, production_run(project.database).record)
         with Background(project):
             run_until_stopped(app, listener, lambda: ready(listening))
 

@@ -9,6 +9,7 @@ import msgspec
 from msgspec.structs import replace
 
 from doryang.files.cases import case_fields, read_cases
+from doryang.files.cells.json_text import parse_json
 from doryang.files.cells.values import as_id, as_text
 from doryang.files.headers import plain
 from doryang.files.tables import Cells
@@ -22,10 +23,14 @@ _USERS = ("user", "user_id", "user.id", "enduser.id")
 _VERSIONS = ("version", "app_version", "service.version")
 
 
+class _Posted(list[dict[str, Any]]):
+    label = "The posted cases"
+
+
 def read_posted(body: bytes, settings: ProductionSettings) -> list[Exchange]:
     try:
-        rows = msgspec.json.decode(body, type=list[dict[str, Any]])
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        rows = _Posted(msgspec.convert(parse_json(body.decode()), list[dict[str, Any]]))
+    except (ValueError, RecursionError) as error:
         raise InputError(
             f'The body must be a JSON array of cases, such as [{{"question": ...}}]: {error}.'
         ) from None
@@ -52,7 +57,7 @@ def _exchange(position: int, event_id: str, case: Case, settings: ProductionSett
     if isinstance(metadata.get("metadata"), dict):
         metadata = metadata.pop("metadata") | metadata
     segments = {name: _first(metadata, [name]) for name in settings.segments}
-    segments[SEGMENT] = case.segment
+    segments[SEGMENT] = case.segment or _first(metadata, [SEGMENT])
     users = [*filter(None, [settings.user_attribute]), *_USERS]
     versions = [*filter(None, [settings.version_attribute]), *_VERSIONS]
     user, version = _first(metadata, users), _first(metadata, versions)

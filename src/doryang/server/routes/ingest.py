@@ -35,7 +35,7 @@ async def receive_traces(request: Request, caller: Ingesting, served: Served) ->
     media_type = request.headers.get("content-type", "").partition(";")[0].strip().lower()
     if media_type not in traces.CONTENT_TYPES:
         wanted = " or ".join(traces.CONTENT_TYPES)
-        return _status(traces.JSON, HTTPException(415, f"Set the Content-Type to {wanted}."))
+        raise HTTPException(415, f"Set the Content-Type to {wanted}.")
 
     def read(body: bytes) -> Delivery:
         wanted = traces.Wanted(
@@ -45,10 +45,7 @@ async def receive_traces(request: Request, caller: Ingesting, served: Served) ->
         )
         return list(traces.read_parts(traces.decode_request(body, media_type), wanted).items())
 
-    try:
-        await _store(request, read)
-    except HTTPException as refusal:
-        return _status(media_type, refusal)
+    await _store(request, read)
     return Response(traces.success_reply(media_type), media_type=media_type)
 
 
@@ -71,8 +68,3 @@ async def _store(request: Request, read: Callable[[bytes], Delivery]) -> int:
             raise HTTPException(400, str(error)) from None
         except NotStored as error:
             raise HTTPException(503, str(error), RETRY_SOON) from None
-
-
-def _status(media_type: str, refusal: HTTPException) -> Response:
-    body = traces.status_reply(media_type, refusal.detail.encode(errors="replace").decode())
-    return Response(body, refusal.status_code, refusal.headers, media_type)
