@@ -50,6 +50,17 @@ def test_unscored_samples_are_shown_and_exported(database):
     assert first["time"] == formula.case.time.isoformat()
 
 
+@pytest.mark.parametrize("suffix", ["jsonl", "json", "csv", "xlsx", "parquet"])
+def test_a_store_without_samples_is_exported_as_no_rows(database, suffix):
+    add(database, [])
+    assert commands.doryang_json("export", "production", "--to", f"none.{suffix}")["rows"] == 0
+    assert Path(f"none.{suffix}").exists()
+
+
+def test_an_export_without_a_store_is_refused():
+    assert "serve" in commands.doryang("export", "production", "--to", "a.csv", status=2).stderr
+
+
 def test_samples_can_be_labelled_and_calibrated(database):
     answers = ["Orders arrive within three days.", "Parcels cost nine euros in Lisbon."]
     add(database, [sample(number, answer=answers[number % 2]) for number in range(40)])

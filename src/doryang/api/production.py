@@ -6,13 +6,15 @@ from datetime import timedelta
 from math import inf
 
 from doryang.api.blocking import wait_for
+from doryang.api.results import Run, load_run
 from doryang.production.planning import Planner
 from doryang.production.retention import Forgotten, forget
 from doryang.production.usual import ALL, Level, usual_cost, usual_levels, usual_traffic
 from doryang.records.errors import InputError
 from doryang.records.plans import Plan
-from doryang.records.samples import SEGMENT
+from doryang.records.samples import PRODUCTION, SEGMENT
 from doryang.runs.project import Location, Project
+from doryang.store.samples import production_run
 
 _DAYS_IN = {"m": 1 / 1440, "h": 1 / 24, "d": 1, "w": 7}
 _ASSUMED_SHARE_OF_BEST = 0.85
@@ -26,6 +28,15 @@ def forget_user(
     `user` is the id that the application sends. The store is rewritten once for all ids given.
     """
     return forget(Project.open(config, store), [user] if isinstance(user, str) else user)
+
+
+def run_to_export(run: str, config: Location | None, store: Location | None) -> Run:
+    """Unlike `load_run`, this takes a store in which nothing was sampled: that is a result too."""
+    if run == PRODUCTION:
+        database = Project.open(config, store).open_database(create=False)
+        if database.exists:
+            return Run(production_run(database))
+    return load_run(run, config=config, store=store)
 
 
 def plan_sampling(

@@ -81,6 +81,8 @@ def export(
     as_json: Json = False,
 ) -> None:
     """Write a run's cases and scores, one row a case."""
-    found = doryang.load_run(run, config=config, store=store)
+    from doryang.api.production import run_to_export
+
+    found = run_to_export(run, config, store)
     document = {"run": found.id, "path": str(found.export(to)), "rows": found.record.size}
     print_message(as_json, document, f"Wrote {found.record.size:,} rows to {to}")
