@@ -5,6 +5,7 @@ import pytest
 from support.traffic import sample
 
 from doryang.production.drift import refresh_drift, stored_drift
+from doryang.production.retention import forget
 from doryang.runs.project import Project
 from doryang.store.samples import add_samples
 from doryang.store.schema.runs import cache
@@ -57,3 +58,9 @@ def test_old_samples_are_left_out(project):
     check = measured(project, questions(WEATHER, 20, 1), days_ago=9)
     assert check.drift is None
     assert "last 7 days" in check.problem
+
+
+def test_forgetting_leaves_no_topic_named_by_the_users_words(project):
+    assert measured(project, questions(BILLING, 200, 1) + questions(WEATHER, 200, 2)).drift.growing
+    forget(project, ["someone"])
+    assert stored_drift(project.database) is None

@@ -3,7 +3,9 @@
 import asyncio
 import logging
 import random
-from collections.abc import Callable, Sequence
+import time
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import asynccontextmanager
 from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING
 
@@ -12,20 +14,23 @@ from msgspec.structs import replace
 
 from doryang.records.drift import Drift
 from doryang.records.errors import DoryangError, InputError
-from doryang.records.sample_scores import ScoredSample
+from doryang.records.sample_scores import ScoredSample, Spending
 from doryang.runs.project import Project
 from doryang.store.browsing import keys_since
 from doryang.store.cache import StoredCache
 from doryang.store.database import Database
 from doryang.store.samples import read_samples
+from doryang.store.samples.state import add_spending, spending_on
 
 if TYPE_CHECKING:
     from doryang.evalsets.traffic.traffic import Traffic
+    from doryang.judges.calls import Embedder
 
 WINDOW_DAYS = 7
 MOST_SAMPLES = 5_000
 _FRESH = timedelta(hours=1)
 _FRESH_IF_UNDECIDED = timedelta(minutes=1)
+_PAUSE_SECONDS = 0.1
 _KEY = "production drift"
 
 _log = logging.getLogger(__name__)
@@ -59,6 +64,16 @@ def refresh_drift(project: Project) -> None:
         StoredCache(project.database).put({_KEY: msgspec.json.encode(check)})
 
 
+def drop_drift(database: Database) -> None:
+    """Its topics are named by words of the samples. Waits for a refresh, which may hold them."""
+    while True:
+        with database.try_lock("drift") as locked:
+            if locked:
+                StoredCache(database).delete(_KEY)
+                return
+        time.sleep(_PAUSE_SECONDS)
+
+
 def stored_drift(database: Database) -> DriftCheck | None:
     """The last result, without the questions of samples that have since been deleted."""
     stored = StoredCache(database).get([_KEY]).get(_KEY)
@@ -76,17 +91,34 @@ async def _measure(project: Project) -> Drift:
     from doryang.evalsets.drift.drift import measure_drift
     from doryang.evalsets.traffic.columns import set_columns
     from doryang.evalsets.traffic.logs import read_traffic
-    from doryang.runs.embedding import project_embedder
     from doryang.runs.redacting import open_redactor
 
     reference = read_traffic(project.cases_file, open_redactor(project), set_columns(project))
     recent = _recent_samples(project.database)
-    async with project_embedder(project) as embedder:
+    async with _embedder(project) as embedder:
         drift = await measure_drift(reference, _as_traffic(recent, reference), embedder)
     # Stored as keys, so that deleting a sample leaves no copy of its question.
     keys = {_question(found): str(found.key) for found in recent}
     drift = _with_examples(drift, lambda asked: [keys[each] for each in asked if each in keys])
     return replace(drift, reference=replace(drift.reference, source=project.cases_file.name))
+
+
+@asynccontextmanager
+async def _embedder(project: Project) -> AsyncIterator["Embedder | None"]:
+    """Within the daily budget, and with no cache, where a vector would outlive its sample."""
+    from doryang.judges.providers import Meter
+    from doryang.runs.embedding import project_embedder
+
+    meter, spent = Meter(None), spending_on(project.database, datetime.now(UTC))
+    try:
+        async with project_embedder(project.with_settings(cache=False), meter) as embedder:
+            if any(meter.priced):
+                meter.budget = max(project.settings.production.daily_budget - spent.dollars, 0)
+            yield embedder
+    finally:
+        if meter.spent:
+            with project.database.transaction() as connection:
+                add_spending(connection, time.time(), Spending(dollars=meter.spent))
 
 
 def _recent_samples(database: Database) -> list[ScoredSample]:
@@ -112,7 +144,7 @@ def _as_traffic(recent: Sequence[ScoredSample], reference: "Traffic") -> "Traffi
         for name, values in columns.items()
         if (set(values) - {None}).intersection(reference.columns[name])
     }
-    times = [time for found in recent if (time := found.sample.case.time)]
+    times = [asked for found in recent if (asked := found.sample.case.time)]
     return Traffic(
         source="sampled traffic",
         questions=[_question(found) for found in recent],

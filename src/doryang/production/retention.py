@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
+from doryang.production.drift import drop_drift
 from doryang.production.intake import pseudonym
 from doryang.records.errors import InputError, StoreError
 from doryang.records.sample_scores import DAY
@@ -29,6 +30,7 @@ def delete_expired(project: Project) -> int:
     with database.transaction() as connection:
         intake.purge(connection, cutoff)
     if deleted := delete_before(database, cutoff):
+        drop_drift(database)
         database.empty_log()
     return deleted
 
@@ -58,6 +60,7 @@ def forget(project: Project, users: Sequence[str]) -> Forgotten:
     with database.exclusive("intake") as connection:
         arrivals = sum(intake.forget_user(connection, name) for name in names)
     forgotten = Forgotten(sum(delete_of_user(database, name) for name in names), arrivals)
+    drop_drift(database)
     database.rewrite()
     if not database.empty_log():
         raise StoreError(

@@ -10,6 +10,7 @@ from doryang.runs.project import Project
 
 if TYPE_CHECKING:
     from doryang.judges.calls import Embedder
+    from doryang.judges.providers import Meter
 
 
 def local_embedder(settings: ModelSettings, root: Path) -> "Embedder | None":
@@ -23,7 +24,9 @@ def local_embedder(settings: ModelSettings, root: Path) -> "Embedder | None":
 
 
 @asynccontextmanager
-async def project_embedder(project: Project) -> AsyncIterator["Embedder | None"]:
+async def project_embedder(
+    project: Project, meter: "Meter | None" = None
+) -> AsyncIterator["Embedder | None"]:
     """`None` where the settings name none. It keeps to their budget and uses their cache."""
     if (settings := project.settings.embedder) is None:
         yield None
@@ -34,7 +37,7 @@ async def project_embedder(project: Project) -> AsyncIterator["Embedder | None"]
         from doryang.store.cache import StoredCache
 
         cache = StoredCache(project.database) if project.settings.cache else None
-        embedder = open_embedder(settings, Meter(project.settings.budget), cache)
+        embedder = open_embedder(settings, meter or Meter(project.settings.budget), cache)
     try:
         yield embedder
     finally:

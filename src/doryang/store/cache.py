@@ -23,6 +23,10 @@ class StoredCache:
                 for key, value in connection.execute(_SELECT, {"keys": keys[start : start + _PAGE]})
             }
 
+    def delete(self, key: str) -> None:
+        with self._database.transaction() as connection:
+            connection.execute(cache.delete().where(cache.c.key == key))
+
     def put(self, entries: Mapping[str, bytes]) -> None:
         with self._database.transaction() as connection:
             insert_rows(connection, cache, list(entries.items()))
