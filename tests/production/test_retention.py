@@ -10,7 +10,11 @@ from support.server import Server
 
 import doryang
 from doryang.production.intake import pseudonym
-from doryang.production.retention import delete_expired, remember_key
+from doryang.production.intake.keys import remember_key
+from doryang.production.intake.receiving import Receiver
+from doryang.production.retention import delete_expired
+from doryang.records.errors import StoreError
+from doryang.records.samples import Exchange
 from doryang.runs.project import Project
 from doryang.store import samples
 
@@ -76,3 +80,14 @@ def test_forgetting_with_the_wrong_key_or_store_is_refused(monkeypatch):
     monkeypatch.setenv("DORYANG_REDACTION_KEY", "k" * 40)
     with pytest.raises(doryang.InputError, match="another key"):
         doryang.forget_user("someone")
+
+
+def test_forgetting_fails_while_samples_under_another_key_may_remain(monkeypatch):
+    Path("doryang.toml").write_text("[production]\nsample = 1")
+    for name in "ab":
+        monkeypatch.setenv("DORYANG_REDACTION_KEY", name * 40)
+        Receiver(Project.open()).store([[(name, Exchange(case=sample(name).case, user="alice77"))]])
+    with pytest.raises(StoreError, match=r"this key: 1\. More may remain"):
+        doryang.forget_user("alice77")
+    monkeypatch.setenv("DORYANG_REDACTION_KEY", "a" * 40)
+    assert doryang.forget_user("alice77").samples == 1

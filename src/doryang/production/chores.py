@@ -6,7 +6,8 @@ from contextlib import suppress
 from typing import NoReturn
 
 from doryang.production import intake
-from doryang.production.retention import delete_expired, remember_key
+from doryang.production.intake.keys import remember_key
+from doryang.production.retention import delete_expired
 from doryang.production.scoring import BudgetSpent, SampleScorer
 from doryang.records.errors import DoryangError, StoreError
 from doryang.records.sample_scores import HOUR

@@ -2,18 +2,24 @@
 
 import time
 from collections.abc import Sequence
+from datetime import UTC, datetime
 
 from msgspec import Struct
 
 from doryang.production.drift import drop_drift
 from doryang.production.intake import pseudonym
+from doryang.production.intake.keys import key_mark
 from doryang.records.errors import InputError, StoreError
-from doryang.records.sample_scores import DAY
+from doryang.records.sample_scores import DAY, HOUR
 from doryang.runs.project import Project
 from doryang.runs.redacting import KEY_VARIABLE
 from doryang.store import intake
+from doryang.store.database import Database
 from doryang.store.samples.deleting import delete_before, delete_of_user
-from doryang.store.samples.state import add_key_mark, key_marks
+from doryang.store.samples.key_marks import key_marks, oldest_sample_time
+
+_AFTER_LAST_USE = DAY + 2 * HOUR
+"""A key's use is noted hourly, and a sample's own time may be a day ahead."""
 
 
 class Forgotten(Struct, frozen=True):
@@ -35,22 +41,14 @@ def delete_expired(project: Project) -> int:
     return deleted
 
 
-def remember_key(project: Project) -> None:
-    """Under another key, `forget` would find nobody, and seem to have done its work."""
-    add_key_mark(project.database, _key_mark(project))
-
-
-def _key_mark(project: Project) -> str:
-    return pseudonym(project, "")
-
-
 def forget(project: Project, users: Sequence[str]) -> Forgotten:
     if not users or not all(map(str.strip, users)):
         raise InputError("The user's id is empty. Give it as your application sends it.")
     database = project.open_database(create=False)
     if not database.exists:
         raise InputError(f"There is no store at {database.name}. Name yours with --store.")
-    if (marks := key_marks(database)) and _key_mark(project) not in marks:
+    marks, own = key_marks(database), key_mark(project)
+    if marks and own not in marks:
         raise InputError(
             f"The users in {database.name} were pseudonymised with another key. Run this in the "
             f"server's project folder, with the server's {KEY_VARIABLE} if it has one."
@@ -67,4 +65,20 @@ def forget(project: Project, users: Sequence[str]) -> Forgotten:
             f"The samples are deleted, but a long read keeps their text in {database.name}-wal. "
             "Repeat the command to erase it."
         )
+    _check_other_keys(database, [used for mark, used in marks.items() if mark != own], forgotten)
     return forgotten
+
+
+def _check_other_keys(database: Database, last_used: list[float], forgotten: Forgotten) -> None:
+    oldest = oldest_sample_time(database)
+    times = [
+        f"{datetime.fromtimestamp(used, UTC):%Y-%m-%d %H:%M} UTC"
+        for used in sorted(last_used)
+        if oldest is not None and oldest <= used + _AFTER_LAST_USE
+    ]
+    if times:
+        raise StoreError(
+            f"Samples deleted under this key: {forgotten.samples}. More may remain under another "
+            f"key, last used around {' and '.join(times)}. Run this once with each key as "
+            f"{KEY_VARIABLE}. This message stays until the samples of that time have expired."
+        )

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from msgspec.structs import replace
 
 from doryang.production.intake.deciding import Changes, Decisions, Incoming
+from doryang.production.intake.keys import remember_key
 from doryang.production.intake.masking import Mask
 from doryang.production.intake.rates import Rates
 from doryang.production.intake.topics import SetTopics
@@ -36,6 +37,7 @@ class Receiver:
         self._settings = project.settings.production
         self._database = project.open_database(create=True)
         self._redactor = open_redactor(project)
+        remember_key(project)
         self._topics = SetTopics(project)
         self._rates, self._rates_read = self._read_rates(), time.monotonic()
         self._users: OrderedDict[str, str] = OrderedDict()

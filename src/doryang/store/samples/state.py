@@ -57,18 +57,6 @@ def clear_trouble(connection: Connection) -> None:
     connection.execute(scoring_state.delete().filter_by(name="trouble"))
 
 
-def key_marks(database: Database) -> list[str]:
-    """One for each key that users' pseudonyms have been made with."""
-    with database.transaction() as connection:
-        return msgspec.json.decode(_read(connection, "keys"), type=list[str] | None) or []
-
-
-def add_key_mark(database: Database, mark: str) -> None:
-    marks = sorted({*key_marks(database), mark})
-    with database.transaction() as connection:
-        insert_rows(connection, scoring_state, [("keys", to_json(marks))])
-
-
 def spending_on(database: Database, day: datetime) -> Spending:
     with database.transaction() as connection:
         return read_spending(connection, day.timestamp())
