@@ -9,12 +9,13 @@ from msgspec.structs import astuple
 from sqlalchemy import Connection, delete, false, func, select, true, update
 
 from doryang.store.database import Database, insert_rows, upsert
+from doryang.store.samples.rows import pages
 from doryang.store.schema.intake import arrivals, traffic
+from doryang.store.schema.samples import samples
 
 HOUR = 3600
 ALL = ""
 """The dimension, and its one segment, under which every exchange is counted."""
-_IDS_A_QUERY = 5000
 _PATIENCE_MS = 4000
 _CACHE_KIB = 16_384
 
@@ -56,10 +57,12 @@ def receiving(database: Database) -> Iterator[Connection]:
 
 
 def find_arrivals(connection: Connection, ids: Sequence[str]) -> dict[str, Arrival]:
+    """A sample whose arrival has expired is given as one that takes nothing more."""
     found: dict[str, Arrival] = {}
-    for start in range(0, len(ids), _IDS_A_QUERY):
-        query = select(arrivals).where(arrivals.c.id.in_(ids[start : start + _IDS_A_QUERY]))
-        found |= {row.id: Arrival(*row) for row in connection.execute(query)}
+    for page in pages(ids):
+        kept = select(*samples.c["id", "time", "probability"]).where(samples.c.id.in_(page))
+        for query in (kept, select(arrivals).where(arrivals.c.id.in_(page))):
+            found |= {row.id: Arrival(*row) for row in connection.execute(query)}
     return found
 
 

@@ -29,6 +29,10 @@ class Rates:
         self._sizes = dict(sizes)
         self._scales: dict[str, tuple[int, float]] = {}
 
+    def copy(self) -> "Rates":
+        sizes = {dimension: each.copy() for dimension, each in self._sizes.items()}
+        return Rates(self._rate, self._max_segments, sizes)
+
     def placed(self, segments: Mapping[str, str]) -> dict[str, str]:
         """The same segments, which are known from now on, or `OTHER` where there is no room."""
         placed = {}

@@ -50,9 +50,12 @@ class Receiver:
                 if isinstance(content, Exchange):
                     mask = Mask(self._redactor, content.user)
                     case = replace(content.case, id=mask.event_id(own_id))
-                    group.setdefault(case.id, Incoming(case.id, replace(content, case=case), mask))
+                    if case.id not in group or isinstance(group[case.id].content, TraceParts):
+                        group[case.id] = Incoming(case.id, replace(content, case=case), mask)
                     continue
-                if (same := group.get(own_id)) and isinstance(same.content, TraceParts):
+                if same := group.get(own_id):
+                    if isinstance(same.content, Exchange):
+                        continue
                     content = merge(same.content, content)
                 mask = Mask(self._redactor, self._user_of(own_id, content))
                 group[own_id] = Incoming(own_id, content, mask)
@@ -79,20 +82,23 @@ class Receiver:
         # The slow work is done before the store is locked, and again only if it has changed.
         with self._database.transaction() as connection:
             known = intake.find_arrivals(connection, ids)
-        changes = self._changes(group, known, now)
+        changes, rates = self._changes(group, known, now)
         with intake.receiving(self._database) as connection:
             if (current := intake.find_arrivals(connection, ids)) != known:
-                changes = self._changes(group, current, now)
+                changes, rates = self._changes(group, current, now)
             intake.save_arrivals(connection, changes.arrivals)
             add_samples(connection, changes.cases)
             add_samples(connection, changes.traces, traces=True)
             replace_samples(connection, changes.replaced)
             intake.count_traffic(connection, changes.counts, now)
+        self._rates = rates
 
     def _changes(
         self, group: list[Incoming], known: dict[str, intake.Arrival], now: float
-    ) -> Changes:
-        return Decisions(self._settings.segments, self._rates, self._topics, now).on(group, known)
+    ) -> tuple[Changes, Rates]:
+        """The rates are a copy, as what is not committed must not count."""
+        rates = self._rates.copy()
+        return Decisions(self._settings.segments, rates, self._topics, now).on(group, known), rates
 
     def _read_rates(self) -> Rates:
         sizes = intake.segment_sizes(self._database, time.time() - _TRAFFIC_SECONDS)

@@ -1,0 +1,54 @@
+import json
+import time
+from pathlib import Path
+
+import pytest
+
+from doryang.production.intake.posted import read_posted
+from doryang.production.intake.receiving import Receiver
+from doryang.production.traces.parts import TraceParts
+from doryang.records.errors import StoreError
+from doryang.runs.project import Project
+from doryang.store import intake
+from doryang.store.samples import count_samples, find_sample
+
+ID = "a" * 32
+
+
+@pytest.fixture
+def project():
+    Path("doryang.toml").write_text("[production]\nsample = 1\nmax_segments = 1")
+    return Project.open()
+
+
+def posted(project, **fields):
+    body = json.dumps([{"id": ID, "question": "Why?", "answer": "So."} | fields]).encode()
+    return [(each.case.id, each) for each in read_posted(body, project.settings.production)]
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_posted_case_wins_over_spans_of_the_same_id(project, order):
+    Receiver(project).store([[(ID, TraceParts())], posted(project)][::order])
+    assert count_samples(project.database) == 1
+
+
+def test_a_late_resend_of_a_sample_is_no_more_traffic(project):
+    receiver = Receiver(project)
+    receiver.store([posted(project)])
+    with project.database.transaction() as connection:
+        assert intake.expire_arrivals(connection, time.time() + 1, 10) == 1
+    receiver.store([posted(project)])
+    assert [each.exchanges for each in intake.traffic_counts(project.database)] == [1]
+
+
+def test_what_was_not_committed_takes_no_room_among_the_segments(project, monkeypatch):
+    def refuse(*_):
+        raise StoreError("The disk is full.")
+
+    receiver = Receiver(project)
+    with monkeypatch.context() as patch:
+        patch.setattr(intake, "count_traffic", refuse)
+        with pytest.raises(StoreError):
+            receiver.store([posted(project, segment="lost")])
+    receiver.store([posted(project, segment="kept")])
+    assert find_sample(project.database, ID).sample.case.segment == "kept"
