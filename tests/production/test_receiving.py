@@ -2,6 +2,7 @@ import json
 import time
 from pathlib import Path
 
+import msgspec
 import pytest
 
 from doryang.production.intake.posted import read_posted
@@ -52,3 +53,12 @@ def test_what_was_not_committed_takes_no_room_among_the_segments(project, monkey
             receiver.store([posted(project, segment="lost")])
     receiver.store([posted(project, segment="kept")])
     assert find_sample(project.database, ID).sample.case.segment == "kept"
+
+
+def test_no_id_of_the_user_is_stored(project):
+    ids = {"user": "alice77", "user_id": "kimcs88", "ctx": {"user_id": "parkjh99", "user": "Why"}}
+    Receiver(project).store([posted(project, question="Why Alice77 kimcs88 parkjh99?", **ids)])
+    stored = find_sample(project.database, ID).sample
+    assert stored.case.question == f"Why {stored.user} {stored.user} {stored.user}?"
+    assert stored.case.metadata == {"ctx": {"user": "Why"}}
+    assert b"kimcs88" not in msgspec.json.encode(stored)

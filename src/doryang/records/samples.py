@@ -15,6 +15,8 @@ class Exchange(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     case: Case
     user: str | None = None
+    aliases: tuple[str, ...] = ()
+    """Further ids of the user, to be taken out of the texts. They are never stored."""
     version: str | None = None
     """Of the application."""
     segments: dict[str, str] = {}

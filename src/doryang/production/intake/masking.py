@@ -1,7 +1,7 @@
 """Taking personal data, and the user's id, out of everything that is stored of an exchange."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from msgspec.structs import replace
@@ -30,9 +30,11 @@ def pseudonym(project: Project, user_id: str) -> str:
 class Mask:
     """For the texts of one exchange, whose user may be known."""
 
-    def __init__(self, redactor: Redactor, user: str | None) -> None:
+    def __init__(self, redactor: Redactor, user: str | None, aliases: Iterable[str] = ()) -> None:
         self._redactor = redactor
         self._user = user.strip() if user else ""
+        # Longest first, as one id may hold another.
+        self._ids = sorted({self._user, *aliases} - {""}, key=lambda id: (-len(id), id))
         self._texts: dict[str, str] = {}
 
     def text(self, text: str) -> str:
@@ -41,15 +43,13 @@ class Mask:
         return self._texts[text]
 
     def without_user(self, text: str) -> str:
-        user = self._user
-        if not user or user not in text:
-            return text
-        if text == user:
-            return self._pseudonym(user)
-        if len(user) < _SHORTEST_IN_TEXT:
-            return text
-        alone = f"(?<![A-Za-z0-9]){re.escape(user)}(?![A-Za-z0-9])"
-        return re.sub(alone, self._pseudonym(user), text)
+        if text in self._ids:
+            return self._pseudonym(self._user or text)
+        for id in self._ids:
+            if len(id) >= _SHORTEST_IN_TEXT and id.lower() in text.lower():
+                alone = f"(?<![A-Za-z0-9])(?i:{re.escape(id)})(?![A-Za-z0-9])"
+                text = re.sub(alone, self._pseudonym(self._user or id), text)
+        return text
 
     def segments(self, segments: Mapping[str, str]) -> dict[str, str]:
         return {dimension: self._label(value, dimension) for dimension, value in segments.items()}
@@ -85,6 +85,7 @@ class Mask:
         return replace(
             exchange,
             case=masked,
+            aliases=(),
             user=self._pseudonym(exchange.user) if exchange.user else None,
             version=exchange.version and self._label(exchange.version, "version"),
         )
@@ -118,7 +119,7 @@ class Mask:
         return tuple([Chunk(self.text(c.text), c.id and self._id(c.id)) for c in chunks])
 
     def _id(self, given: str) -> str:
-        if given == self._user and len(given) < _SHORTEST_IN_TEXT:
+        if given in self._ids and len(given) < _SHORTEST_IN_TEXT:
             return given  # document 7 has nothing to do with user 7
         return self.without_user(given) if _GENERATED_ID.fullmatch(given) else self.text(given)
 
@@ -135,6 +136,6 @@ class Mask:
             return {self.without_user(k): self._data_without_user(v) for k, v in value.items()}
         if isinstance(value, list | tuple):
             return [self._data_without_user(item) for item in value]
-        if type(value) is int and str(value) == self._user and len(self._user) >= _SHORTEST_IN_TEXT:
-            return self._pseudonym(self._user)
+        if type(value) is int and str(value) in self._ids and len(str(value)) >= _SHORTEST_IN_TEXT:
+            return self.without_user(str(value))
         return self.without_user(value) if isinstance(value, str) else value

@@ -54,26 +54,44 @@ def _exchange(position: int, event_id: str, case: Case, settings: ProductionSett
     if not (case.question or case.has_output):
         raise InputError(f"Case {position} has no question, answer or contexts.")
     metadata = dict(case.metadata)
-    if isinstance(metadata.get("metadata"), dict):
-        metadata = metadata.pop("metadata") | metadata
+    inner = metadata.pop("metadata") if isinstance(metadata.get("metadata"), dict) else {}
+    metadata = inner | metadata
     segments = {name: _first(metadata, [name]) for name in settings.segments}
     segments[SEGMENT] = case.segment or _first(metadata, [SEGMENT])
     users = [*filter(None, [settings.user_attribute]), *_USERS]
     versions = [*filter(None, [settings.version_attribute]), *_VERSIONS]
     user, version = _first(metadata, users), _first(metadata, versions)
     # Each of these names the user, even where another one has given the id.
-    private = set(map(plain, users))
+    aliases: list[str] = []
+    _without_users(inner, users, aliases)  # An outer field of the same name hides these.
+    metadata = _without_users(metadata, users, aliases)
     return Exchange(
         case=replace(
             case,
             id=event_id,
             weight=None,
-            metadata={key: value for key, value in metadata.items() if plain(key) not in private},
+            metadata=metadata,
         ),
         user=user,
+        aliases=tuple(aliases),
         version=version,
         segments={name: value for name, value in segments.items() if value},
     )
+
+
+def _without_users(data: dict[str, Any], names: list[str], ids: list[str]) -> dict[str, Any]:
+    """The data without these fields, at any depth. Their values are added to `ids`."""
+    if not data:
+        return data
+    ids.extend(filter(None, (_first(data, [name]) for name in names)))
+    private = set(map(plain, names))
+    # Further in, a bare `user` may as well hold what the user said.
+    inner = [name for name in names if name != "user"]
+    return {
+        key: _without_users(value, inner, ids) if isinstance(value, dict) else value
+        for key, value in data.items()
+        if plain(key) not in private
+    }
 
 
 def _first(data: dict[str, Any], names: Iterable[str]) -> str | None:

@@ -48,7 +48,7 @@ class Receiver:
         for delivery in deliveries:
             for own_id, content in delivery:
                 if isinstance(content, Exchange):
-                    mask = Mask(self._redactor, content.user)
+                    mask = Mask(self._redactor, content.user, content.aliases)
                     case = replace(content.case, id=mask.event_id(own_id))
                     if case.id not in group or isinstance(group[case.id].content, TraceParts):
                         group[case.id] = Incoming(case.id, replace(content, case=case), mask)
