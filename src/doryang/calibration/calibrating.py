@@ -8,7 +8,7 @@ from msgspec.structs import asdict
 
 from doryang.calibration.agreement import assess
 from doryang.calibration.causes import Evidence, likely_causes
-from doryang.calibration.labelled import Labelled, people_scores
+from doryang.calibration.labelled import Labelled, people_scores_by_metric
 from doryang.calibration.reached import within_reach
 from doryang.calibration.sample import Sample
 from doryang.records.calibrations import (
@@ -50,7 +50,7 @@ def calibrate_labelled(
     database: Database, run: Results, metrics: Sequence[str], notes: Sequence[Note] = ()
 ) -> Calibration | None:
     """`None` where none has."""
-    labelled = {metric: people_scores(database, run, metric) for metric in metrics}
+    labelled = people_scores_by_metric(database, run, metrics)
     samples = {name: _sample(run, name, found) for name, found in labelled.items() if found}
     if not samples:
         return None

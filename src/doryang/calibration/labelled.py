@@ -1,6 +1,6 @@
 """Tie stored labels to the answers of a run."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from math import fsum
@@ -88,14 +88,28 @@ def latest_labels(labels: Iterable[Label]) -> dict[str, Labelled]:
 
 def people_scores(database: Database, run: Results, metric: str) -> dict[int, Labelled]:
     """What people said of this run's very answers, by the case's position."""
-    labels = as_reached(database, stored_labels(database, metric))
+    return people_scores_by_metric(database, run, [metric])[metric]
+
+
+def people_scores_by_metric(
+    database: Database, run: Results, metrics: Sequence[str]
+) -> dict[str, dict[int, Labelled]]:
+    stored = [label for metric in metrics for label in stored_labels(database, metric)]
+    labels = as_reached(database, stored)
     items = items_of(run, (label.case for label in labels))
     # A sample of other answers is no random sample of these, however many the two share.
     population = population_of(run) if any(each.population for each in labels) else None
-    by_item = latest_labels(
+    labels = [
         each if each.population in (None, population) else structs.replace(each, probability=None)
         for each in labels
-    )
+    ]
+    return {metric: _of_metric(run, metric, labels, items) for metric in metrics}
+
+
+def _of_metric(
+    run: Results, metric: str, labels: Iterable[Label], items: Mapping[int, str]
+) -> dict[int, Labelled]:
+    by_item = latest_labels(each for each in labels if each.metric == metric)
     found = {at: by_item[item] for at, item in items.items() if item in by_item}
     scored = (at for at, score in enumerate(run.scores[metric]) if score.value is not None)
     drawn = {bool(each.probability) for each in found.values()}
