@@ -20,9 +20,10 @@ import doryang
 from doryang.production.review import Desk, enqueue_scored, queue_run
 from doryang.production.scoring import SampleScorer
 from doryang.records.cases import Case, Chunk
+from doryang.records.sample_scores import ALL_TRAFFIC
 from doryang.records.samples import SEGMENT, Sample
 from doryang.runs.project import Project
-from doryang.store.intake import ALL, count_traffic
+from doryang.store.intake import count_traffic
 from doryang.store.samples import add_samples, current_setup, queue, read_samples
 from doryang.store.samples.scores import save_scores
 
@@ -101,7 +102,7 @@ def _count_traffic(project: Project, kept: int) -> None:
     counts = {
         ((now // 3600 - hour) * 3600, *group): count
         for hour in range(hours)
-        for group, count in (groups | {(ALL, ALL): seen * SEGMENTS}).items()
+        for group, count in (groups | {ALL_TRAFFIC: seen * SEGMENTS}).items()
     }
     with project.database.transaction() as connection:
         count_traffic(connection, counts, now)

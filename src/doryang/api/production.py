@@ -9,9 +9,10 @@ from doryang.api.blocking import wait_for
 from doryang.api.results import Run, load_run
 from doryang.production.planning import Planner
 from doryang.production.retention import Forgotten, forget
-from doryang.production.usual import ALL, Level, usual_cost, usual_levels, usual_traffic
+from doryang.production.usual import Level, usual_cost, usual_levels, usual_traffic
 from doryang.records.errors import InputError
 from doryang.records.plans import Plan
+from doryang.records.sample_scores import ALL_TRAFFIC
 from doryang.records.samples import PRODUCTION, SEGMENT
 from doryang.runs.project import Location, Project
 from doryang.store.samples import production_run
@@ -70,27 +71,31 @@ def plan_sampling(
     database = project.open_database(create=False)
     traffic, measured_days = usual_traffic(database)
     if queries_per_day is None:
-        if ALL not in traffic:
+        if ALL_TRAFFIC not in traffic:
             raise InputError("The store holds no recent traffic. Give --queries-per-day.")
-        queries_per_day = traffic[ALL]
+        queries_per_day = traffic[ALL_TRAFFIC]
         if measured_days < 1:
             notes.append("Traffic is extrapolated from less than a day. Try --queries-per-day.")
     if share is None:
-        traffic = {group: size * queries_per_day / traffic[ALL] for group, size in traffic.items()}
+        traffic = {
+            group: size * queries_per_day / traffic[ALL_TRAFFIC] for group, size in traffic.items()
+        }
     else:
         traffic = {(SEGMENT, f"{share * 100:g}% of traffic"): share * queries_per_day}
 
     levels = usual_levels(database, info.name) if mean is None else {}
-    if ALL not in levels:
+    if ALL_TRAFFIC not in levels:
         if mean is None:
             best, worst = (high, low) if info.higher_is_better else (low, high)
             mean = worst + _ASSUMED_SHARE_OF_BEST * (best - worst)
             notes.append(f"Too few scores are stored, so the mean is taken as {mean:g} (--mean).")
         notes.append("Scores are taken to be all or nothing. Finer ones may need fewer samples.")
-        levels = {ALL: Level(mean, (mean - low) * (high - mean))}
-    if drop > (levels[ALL].mean - low if info.higher_is_better else high - levels[ALL].mean):
+        levels = {ALL_TRAFFIC: Level(mean, (mean - low) * (high - mean))}
+    if drop > (
+        levels[ALL_TRAFFIC].mean - low if info.higher_is_better else high - levels[ALL_TRAFFIC].mean
+    ):
         raise InputError(
-            f"--mean is {levels[ALL].mean:.3g}, which cannot worsen by --drop {drop:g}."
+            f"--mean is {levels[ALL_TRAFFIC].mean:.3g}, which cannot worsen by --drop {drop:g}."
         )
 
     if cost_per_sample is None:
@@ -102,7 +107,7 @@ def plan_sampling(
         metric=info,
         drop=drop,
         days=days,
-        traffic={**traffic, ALL: queries_per_day},
+        traffic={**traffic, ALL_TRAFFIC: queries_per_day},
         levels=levels,
         cost=cost_per_sample,
         boosted=share is None,

@@ -5,10 +5,10 @@ from collections import Counter
 from msgspec import Struct
 
 from doryang.production.periods import Period
-from doryang.records.sample_scores import DAY, Spending, Trouble
+from doryang.records.sample_scores import ALL, DAY, Spending, Trouble
 from doryang.store.browsing import count_between, oldest_time
 from doryang.store.database import Database
-from doryang.store.intake import ALL, traffic_counts
+from doryang.store.intake import traffic_counts
 from doryang.store.samples import backlog, daily_totals, scoring_trouble, spending_on
 
 

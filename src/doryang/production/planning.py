@@ -8,10 +8,11 @@ from math import ceil, floor, log10
 from msgspec.structs import replace
 
 from doryang.production.intake.rates import Rates
-from doryang.production.usual import ALL, Group, Level
+from doryang.production.usual import Group, Level
 from doryang.records.plans import Need, Plan
 from doryang.records.production_settings import ProductionSettings
 from doryang.records.runs import MetricInfo
+from doryang.records.sample_scores import ALL_TRAFFIC
 from doryang.stats.power import FALSE_ALARMS, POWER, scores_needed
 
 _HALVINGS = 30
@@ -51,7 +52,7 @@ class Planner:
         )
 
     def _need(self, group: Group) -> Need:
-        level, queries = self.levels.get(group, self.levels[ALL]), self.traffic[group]
+        level, queries = self.levels.get(group, self.levels[ALL_TRAFFIC]), self.traffic[group]
         need = Need(
             dimension=group[0],
             segment=group[1],
@@ -77,7 +78,7 @@ class Planner:
         )
 
     def _setting_for(self, group: Group, rate: float) -> float:
-        if group == ALL or not self.boosted:
+        if group == ALL_TRAFFIC or not self.boosted:
             return rate
         short, enough = 0.0, rate
         for _ in range(_HALVINGS):
@@ -90,11 +91,11 @@ class Planner:
 
     def _kept_a_day(self, setting: float) -> float:
         """At most, as a query that is rare in two dimensions is counted twice."""
-        rates, everything = self._rates(setting), self.traffic[ALL]
+        rates, everything = self._rates(setting), self.traffic[ALL_TRAFFIC]
         extra = sum(
             queries * (rates.probability(dict([group])) - setting)
             for group, queries in self.traffic.items()
-            if self.boosted and group != ALL
+            if self.boosted and group != ALL_TRAFFIC
         )
         return min(everything * setting + extra, everything)
 

@@ -18,7 +18,6 @@ from doryang.store.samples import current_setup, daily_totals, spending_on
 
 Group = tuple[str, str]
 """A dimension and one of its segments."""
-ALL: Group = ("", "")
 
 _DAYS = 14
 

@@ -11,6 +11,9 @@ from doryang.records.verdicts import Verdicts
 
 HOUR = 3600
 DAY = 86_400
+ALL = ""
+"""The dimension, and its one segment, under which every exchange is counted."""
+ALL_TRAFFIC = (ALL, ALL)
 
 
 class ScoredSample(Struct, frozen=True):

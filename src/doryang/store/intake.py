@@ -8,14 +8,12 @@ from msgspec import Struct
 from msgspec.structs import astuple
 from sqlalchemy import Connection, delete, false, func, select, true, update
 
+from doryang.records.sample_scores import ALL, HOUR
 from doryang.store.database import Database, insert_rows, upsert
 from doryang.store.samples.rows import pages
 from doryang.store.schema.intake import arrivals, traffic
 from doryang.store.schema.samples import samples
 
-HOUR = 3600
-ALL = ""
-"""The dimension, and its one segment, under which every exchange is counted."""
 _PATIENCE_MS = 4000
 _CACHE_KIB = 16_384
 

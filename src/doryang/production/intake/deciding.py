@@ -12,9 +12,10 @@ from doryang.production.intake.masking import Mask
 from doryang.production.intake.rates import OTHER, Rates, is_kept
 from doryang.production.intake.topics import SetTopics
 from doryang.production.traces.parts import TraceParts, merge
+from doryang.records.sample_scores import ALL_TRAFFIC, HOUR
 from doryang.records.samples import SEGMENT, Exchange, Sample
 from doryang.runs.results import NO_SEGMENT
-from doryang.store.intake import ALL, HOUR, Arrival
+from doryang.store.intake import Arrival
 
 _CLOCK_SKEW = timedelta(days=1)
 
@@ -99,7 +100,7 @@ class Decisions:
         if ready.probability is None:
             self._rates.count(placed)
             hour = self._time(ready.exchange).timestamp() // HOUR * HOUR
-            self._changes.counts.update([(hour, *each) for each in [(ALL, ALL), *placed.items()]])
+            self._changes.counts.update([(hour, *each) for each in [ALL_TRAFFIC, *placed.items()]])
         return placed
 
     def _decide(self, ready: _Ready, placed: dict[str, str]) -> None:

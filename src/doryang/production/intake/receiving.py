@@ -12,6 +12,7 @@ from doryang.production.intake.masking import Mask
 from doryang.production.intake.rates import Rates
 from doryang.production.intake.topics import SetTopics
 from doryang.production.traces.parts import TraceParts, merge
+from doryang.records.sample_scores import HOUR
 from doryang.records.samples import Exchange
 from doryang.runs.project import Project
 from doryang.runs.redacting import open_redactor
@@ -23,7 +24,7 @@ Delivery = Sequence[tuple[str, Exchange | TraceParts]]
 
 _REMEMBERED_SECONDS = 15 * 60
 """For how long a trace takes late spans, and the resend of one that was not kept is known."""
-_TRAFFIC_SECONDS = 7 * 24 * intake.HOUR
+_TRAFFIC_SECONDS = 7 * 24 * HOUR
 _RATES_SECONDS = 60
 _RECENT_USERS = 10_000
 _LONGEST_USER = 320

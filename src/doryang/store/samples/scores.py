@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, select
 
-from doryang.records.sample_scores import DAY, ScoredSample, Setup
+from doryang.records.sample_scores import ALL_TRAFFIC, DAY, ScoredSample, Setup
 from doryang.records.samples import Sample
 from doryang.records.scores import PanelScore
 from doryang.store.database import insert_rows, to_json
@@ -85,7 +85,7 @@ def _derived(
 ) -> tuple[list[Entry], list[_Ranking]]:
     """What the scores put into the totals and into the rankings."""
     own = {key: samples[key] for key in {row.sample for row in rows}}
-    groups = {key: (("", ""), *segments_of(sample).items()) for key, sample in own.items()}
+    groups = {key: (ALL_TRAFFIC, *segments_of(sample).items()) for key, sample in own.items()}
     times = {key: seconds_of(sample) for key, sample in own.items()}
     kinds = {(row.metric, groups[row.sample]) for row in rows}
     keys = series_keys(connection, {(metric, *group) for metric, its in kinds for group in its})
