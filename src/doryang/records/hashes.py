@@ -1,6 +1,6 @@
-"""The one short hash used in fingerprints and default ids."""
+"""The one short hash used in fingerprints and default ids, and lots drawn from ids."""
 
-from hashlib import sha256
+from hashlib import blake2b, sha256
 
 import msgspec
 
@@ -15,3 +15,9 @@ def short_hash(content: bytes) -> str:
 def value_hash(value: object) -> str:
     """`short_hash` of a JSON-like value, whatever the order of its keys."""
     return short_hash(_canonical.encode(value))
+
+
+def lot(purpose: str, id: str) -> float:
+    """A number in [0, 1), independent of that for any other purpose."""
+    digest = blake2b(id.encode(), digest_size=6, person=purpose.encode()).digest()
+    return int.from_bytes(digest, "big") / 2**48

@@ -2,8 +2,9 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from hashlib import blake2b
 from math import sqrt
+
+from doryang.records.hashes import lot
 
 OTHER = "(other)"
 """The segment of all values for which a dimension has no room."""
@@ -13,8 +14,7 @@ _STEADYING = 20
 
 def is_kept(exchange_id: str, probability: float) -> bool:
     """Depends on nothing else, so that every server and every resend decides alike."""
-    digest = blake2b(exchange_id.encode(), digest_size=6).digest()
-    return int.from_bytes(digest) / 2**48 < probability
+    return lot("", exchange_id) < probability
 
 
 class Rates:

@@ -5,7 +5,6 @@ reviewers stop, they have labelled a random sample: see `calibration.reached`.
 """
 
 from collections.abc import Iterable, Sequence
-from hashlib import blake2b
 
 from sqlalchemy import Connection
 
@@ -13,6 +12,7 @@ from doryang.calibration.labelled import draw_of, items_of, population_of
 from doryang.calibration.sheets import draw_positions
 from doryang.production.review.rubrics import rubric
 from doryang.records.errors import InputError, did_you_mean
+from doryang.records.hashes import lot
 from doryang.records.review_settings import ReviewSettings
 from doryang.records.reviews import Queued
 from doryang.records.samples import PRODUCTION
@@ -35,9 +35,9 @@ def enqueue_scored(
     for each in scored:
         case = each.sample.case
         disputed = any(isinstance(s, PanelScore) and s.review for s in each.scores.values())
-        chance = 1.0 if disputed else settings.share
-        if not case.failure and _lot("queue", case.id) < chance:
-            entries.append(_entry(settings, PRODUCTION, each.key, case.id, _TRAFFIC, chance))
+        share = 1.0 if disputed else settings.share
+        if not case.failure and lot("queue", case.id) < share:
+            entries.append(_entry(settings, PRODUCTION, each.key, case.id, _TRAFFIC, share))
     add_entries(connection, entries)
 
 
@@ -109,12 +109,6 @@ def _entry(
         probability=probability,
         draw=draw,
         population=population,
-        rank=tier + _lot("rank", f"{run} {case}"),
-        seats=2 if _lot("double", f"{run} {case}") < settings.double else 1,
+        rank=tier + lot("rank", f"{run} {case}"),
+        seats=2 if lot("double", f"{run} {case}") < settings.double else 1,
     )
-
-
-def _lot(purpose: str, id: str) -> float:
-    """A number in [0, 1), independent of that for any other purpose."""
-    digest = blake2b(id.encode(), digest_size=6, person=purpose.encode()).digest()
-    return int.from_bytes(digest, "big") / 2**48
