@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from doryang.production.periods import Period
 from doryang.records.runs import Fingerprint, MetricInfo
-from doryang.records.sample_scores import DAY, Setup, Total
+from doryang.records.sample_scores import DAY, Setup, Total, weighted_moments
 from doryang.records.samples import SEGMENT
 from doryang.records.scores import Summary
 from doryang.runs.project import Project
@@ -107,22 +107,21 @@ def ruler_breaks(series: Series, rulers: Mapping[int, Fingerprint]) -> list[Brea
 def summary_of(metric: MetricInfo, totals: Sequence[Total]) -> Summary:
     """As a run's summary, but taking it that scores spread alike whatever their weight."""
     scored = skipped = app_failed = judge_failed = 0
-    weight = weighted_sum = weighted_squares = squared_weights = 0.0
+    weight = squared_weights = 0.0
     for total in totals:
         scored += total.scored
         skipped += total.not_applicable
         app_failed += total.app_failed
         judge_failed += total.judge_failed
         weight += total.weight
-        weighted_sum += total.weighted_sum
-        weighted_squares += total.weighted_squares
         squared_weights += total.squared_weights
     counts = scored, scored + skipped + app_failed + judge_failed, skipped, app_failed, judge_failed
     if not scored:
         return Summary(None, None, None, *counts)
     low, high = metric.bounds
-    mean = min(max(weighted_sum / weight, low), high)
-    spread = max(weighted_squares / weight - mean**2, 0) / (high - low) ** 2
+    mean, variance = weighted_moments(totals)
+    mean = min(max(mean, low), high)
+    spread = variance / (high - low) ** 2
     unevenness = scored * squared_weights / weight**2
     seen = scored * unevenness * spread
     return Summary(*interval_around(mean, scored, seen, unevenness, metric.bounds), *counts)

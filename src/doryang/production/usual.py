@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 from msgspec import Struct
 
 from doryang.production.scoring import TYPICAL, production_metrics
-from doryang.records.sample_scores import DAY, HOUR, Total
+from doryang.records.sample_scores import DAY, HOUR, Total, weighted_moments
 from doryang.runs.evaluation import Evaluation
 from doryang.runs.jury import Jury
 from doryang.runs.project import Project
@@ -50,11 +50,8 @@ def usual_levels(database: Database, metric: str) -> dict[Group, Level]:
     levels = {}
     for group, totals in groups.items():
         if (scored := sum(t.scored for t in totals)) >= FEWEST:
-            weight = sum(t.weight for t in totals)
-            mean = sum(t.weighted_sum for t in totals) / weight
-            variance = max(sum(t.weighted_squares for t in totals) / weight - mean**2, 0)
             others = sum(t.not_applicable + t.app_failed + t.judge_failed for t in totals)
-            levels[group] = Level(mean, variance, scored / (scored + others))
+            levels[group] = Level(*weighted_moments(totals), scored / (scored + others))
     return levels
 
 

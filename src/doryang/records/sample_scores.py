@@ -1,5 +1,6 @@
 """What is known of samples once they are scored."""
 
+from collections.abc import Sequence
 from datetime import datetime
 
 from msgspec import Struct
@@ -14,6 +15,11 @@ DAY = 86_400
 ALL = ""
 """The dimension, and its one segment, under which every exchange is counted."""
 ALL_TRAFFIC = (ALL, ALL)
+
+
+def sample_weight(probability: float, chance: float) -> float:
+    """From its probability of being kept, and its chance of then being scored."""
+    return 1 / (probability * (chance or 1))
 
 
 class ScoredSample(Struct, frozen=True):
@@ -31,7 +37,7 @@ class ScoredSample(Struct, frozen=True):
     @property
     def weight(self) -> float:
         """How many exchanges its scores stand for."""
-        return 1 / (self.sample.probability * (self.chance or 1))
+        return sample_weight(self.sample.probability, self.chance)
 
 
 class Setup(Struct, frozen=True, kw_only=True):
@@ -71,6 +77,13 @@ class Total(Struct, frozen=True, gc=False):
     def mean(self) -> float | None:
         """An estimate of the mean over all traffic, sampled or not."""
         return self.weighted_sum / self.weight if self.scored else None
+
+
+def weighted_moments(totals: Sequence[Total]) -> tuple[float, float]:
+    """The mean and the variance of the scores in these totals, which must hold some."""
+    weight = sum(total.weight for total in totals)
+    mean = sum(total.weighted_sum for total in totals) / weight
+    return mean, max(sum(total.weighted_squares for total in totals) / weight - mean**2, 0)
 
 
 class Spending(Struct, frozen=True):

@@ -10,7 +10,7 @@ from sqlalchemy import Select, func, select
 
 from doryang.records.cases import Case
 from doryang.records.runs import Fingerprint, RunRecord
-from doryang.records.sample_scores import ScoredSample, Setup
+from doryang.records.sample_scores import ScoredSample, Setup, sample_weight
 from doryang.records.samples import PRODUCTION
 from doryang.records.scores import Score, not_applicable
 from doryang.records.verdicts import Verdicts
@@ -67,7 +67,7 @@ class ProductionRun(StoredRun):
 
     def index(self) -> list[IndexEntry]:
         return [
-            IndexEntry(at, id, segment, self._weights.get(key, 1 / (probability * (chance or 1))))
+            IndexEntry(at, id, segment, self._weights.get(key, sample_weight(probability, chance)))
             for at, (key, id, segment, probability, chance) in enumerate(self._listed)
         ]
 
