@@ -10,7 +10,7 @@ from doryang.records.samples import Sample
 from doryang.records.scores import PanelScore
 from doryang.store.database import insert_rows, to_json
 from doryang.store.samples.rows import delete_rows, pages, seconds_of, segments_of
-from doryang.store.samples.totals import Entry, count_in, series_keys
+from doryang.store.samples.totals import CountedScore, count_in, series_keys
 from doryang.store.schema.samples import rankings, sample_scores, sample_verdicts
 
 _Ranking = tuple[int, int, float, int, float]
@@ -82,7 +82,7 @@ def withdraw_scores(
 
 def _derived(
     connection: Connection, samples: Mapping[int, Sample], rows: Sequence[_Row]
-) -> tuple[list[Entry], list[_Ranking]]:
+) -> tuple[list[CountedScore], list[_Ranking]]:
     """What the scores put into the totals and into the rankings."""
     own = {key: samples[key] for key in {row.sample for row in rows}}
     groups = {key: (ALL_TRAFFIC, *segments_of(sample).items()) for key, sample in own.items()}
@@ -94,7 +94,7 @@ def _derived(
     places: list[_Ranking] = []
     for row in rows:
         its, time = series[row.metric, groups[row.sample]], times[row.sample]
-        entries.append(Entry(its, time, row.ruler, row.status, row.value, row.weight))
+        entries.append(CountedScore(its, time, row.ruler, row.status, row.value, row.weight))
         if row.badness is not None:
             places += [(key, int(time // DAY), row.badness, row.sample, time) for key in its]
     return entries, places

@@ -19,7 +19,7 @@ _STATUSES = ("scored", "not_applicable", "app_failed", "judge_failed")
 _SUMS = [column.name for column in totals.c if not column.primary_key]
 
 
-class Entry(NamedTuple):
+class CountedScore(NamedTuple):
     """One score, as it counts in some series."""
 
     series: list[int]
@@ -79,7 +79,7 @@ def series_keys(connection: Connection, names: Collection[SeriesName]) -> dict[S
     return keys
 
 
-def count_in(connection: Connection, entries: Iterable[Entry], sign: int) -> None:
+def count_in(connection: Connection, entries: Iterable[CountedScore], sign: int) -> None:
     """Add scores to the totals, or, with the sign -1, take them out."""
     changes = _changes(entries)
     if not changes:
@@ -99,7 +99,7 @@ def count_in(connection: Connection, entries: Iterable[Entry], sign: int) -> Non
     delete_rows(connection, totals, [tuple(row) for row in left.all() if not any(row[4:])])
 
 
-def _changes(entries: Iterable[Entry]) -> dict[tuple[int, int, float, int], list[float]]:
+def _changes(entries: Iterable[CountedScore]) -> dict[tuple[int, int, float, int], list[float]]:
     hours: dict[tuple[int, float, int], list[tuple[float, ...]]] = {}
     for keys, time, ruler, status, value, weight in entries:
         sums: tuple[float, ...] = tuple(int(status == each) for each in _STATUSES)
