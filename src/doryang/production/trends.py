@@ -30,7 +30,7 @@ class Break(Struct, frozen=True):
     differences: list[str]
 
 
-class Series(Struct, frozen=True):
+class Trend(Struct, frozen=True):
     metric: MetricInfo
     segment: str
     """Empty for all traffic."""
@@ -45,7 +45,7 @@ class Series(Struct, frozen=True):
             counts[point.start] += point.summary.scored
         return counts
 
-    def gap_to(self, whole: "Series") -> float | None:
+    def gap_to(self, whole: "Trend") -> float | None:
         """The difference of the means, where this interval is wholly worse than the other."""
         own, other = self.summary, whole.summary
         below, above = (own, other) if self.metric.higher_is_better else (other, own)
@@ -61,7 +61,7 @@ def dimensions(project: Project) -> list[str]:
     return [name for name in ordered if name in scored]
 
 
-def overall_series(database: Database, setup: Setup | None, period: Period) -> list[Series]:
+def overall_series(database: Database, setup: Setup | None, period: Period) -> list[Trend]:
     """Of each metric that is scored today and has scores in the period, by its newest ruler."""
     if setup is None:
         return []
@@ -75,8 +75,8 @@ def overall_series(database: Database, setup: Setup | None, period: Period) -> l
 
 
 def segment_series(
-    database: Database, whole: Series, dimension: str, period: Period, shown: slice
-) -> tuple[list[Series], int]:
+    database: Database, whole: Trend, dimension: str, period: Period, shown: slice
+) -> tuple[list[Trend], int]:
     """Some of the segments, worst first, and how many there are."""
     metric, by_segment = whole.metric, defaultdict(list)
     for total in _totals(database, period, metric.name, dimension):
@@ -91,7 +91,7 @@ def segment_series(
     return [_series(metric, name, whole.ruler, by_segment[name]) for name in names], len(by_segment)
 
 
-def ruler_breaks(series: Series, rulers: Mapping[int, Fingerprint]) -> list[Break]:
+def ruler_breaks(series: Trend, rulers: Mapping[int, Fingerprint]) -> list[Break]:
     """Wherever a ruler scores that did not in the hour or day before."""
     in_use = defaultdict(list)
     for point in series.points:
@@ -127,14 +127,14 @@ def summary_of(metric: MetricInfo, totals: Sequence[Total]) -> Summary:
     return Summary(*interval_around(mean, scored, seen, unevenness, metric.bounds), *counts)
 
 
-def _series(metric: MetricInfo, segment: str, ruler: int, totals: Sequence[Total]) -> Series:
+def _series(metric: MetricInfo, segment: str, ruler: int, totals: Sequence[Total]) -> Trend:
     points = [
         Point(total.start, total.ruler, summary.mean, summary)
         for total in totals
         if (summary := summary_of(metric, [total])).mean is not None
     ]
     whole = summary_of(metric, [total for total in totals if total.ruler == ruler])
-    return Series(metric, segment, ruler, whole, points)
+    return Trend(metric, segment, ruler, whole, points)
 
 
 def _totals(database: Database, period: Period, metric: str | None, dimension: str) -> list[Total]:

@@ -8,7 +8,7 @@ from itertools import groupby
 from msgspec import Struct
 
 from doryang.production.periods import Period
-from doryang.production.trends import Point, Series
+from doryang.production.trends import Point, Trend
 from doryang.records.sample_scores import DAY
 from doryang.reports import wording
 
@@ -73,7 +73,7 @@ class TimeAxis:
 class Frame:
     """The part of a metric's scale that some series share, so that their charts compare."""
 
-    def __init__(self, axis: TimeAxis, series: Iterable[Series]) -> None:
+    def __init__(self, axis: TimeAxis, series: Iterable[Trend]) -> None:
         self._axis = axis
         series = list(series)
         floor, ceiling = series[0].metric.bounds
@@ -89,7 +89,7 @@ class Frame:
         share = (self.grid[-1] - value) / (self.grid[-1] - self.grid[0])
         return round(100 * min(max(share, 0), 1), 1)
 
-    def strokes(self, series: Series) -> list[Stroke]:
+    def strokes(self, series: Trend) -> list[Stroke]:
         """A line ends where the ruler changed, and where nothing was scored."""
         step = self._axis.period.step
         ordered = sorted(series.points, key=lambda point: (point.ruler, point.start))
@@ -107,7 +107,7 @@ class Frame:
         return Mark(slot, x, self.y(point.mean), low, high, title)
 
 
-def with_frames(axis: TimeAxis, series: Iterable[Series]) -> list[tuple[Frame, Series]]:
+def with_frames(axis: TimeAxis, series: Iterable[Trend]) -> list[tuple[Frame, Trend]]:
     """Each on a scale of its own."""
     return [(Frame(axis, [each]), each) for each in series]
 

@@ -67,7 +67,7 @@ def _fitting_period(served: Context) -> Period:
 
 
 def _by_segment(
-    served: Context, query: _Query, axis: TimeAxis, whole: trends.Series, dimension: str
+    served: Context, query: _Query, axis: TimeAxis, whole: trends.Trend, dimension: str
 ) -> dict[str, object]:
     end = query.page * _SEGMENTS_A_PAGE
     segments, count = trends.segment_series(
