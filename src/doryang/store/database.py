@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 from sqlalchemy import URL, Connection, StaticPool, Table, create_engine, event, make_url
@@ -15,6 +15,8 @@ from sqlalchemy.exc import ArgumentError, DBAPIError, OperationalError
 from doryang.records.errors import InputError, StoreError
 from doryang.store import schema
 from doryang.store.versions import make_current, stored_revision
+
+Subject = Literal["intake", "samples", "review", "tokens"]
 
 _BUSY_SECONDS = 60
 
@@ -44,7 +46,7 @@ class Database:
             yield connection
 
     @contextmanager
-    def exclusive(self, subject: str) -> Iterator[Connection]:
+    def exclusive(self, subject: Subject) -> Iterator[Connection]:
         """A transaction that may read and then write: no other on this subject runs meanwhile."""
         with self.transaction() as connection:
             connection.exec_driver_sql("BEGIN IMMEDIATE")

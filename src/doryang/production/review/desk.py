@@ -33,7 +33,6 @@ from doryang.store.runs import find_run
 from doryang.store.samples import production_run
 
 LONGEST_TEXT = 20_000
-_QUEUE = "review"
 
 
 class Desk:
@@ -47,7 +46,7 @@ class Desk:
 
     def next(self) -> Item | None:
         """The item that this reviewer holds, or else a new one, which is then kept for them."""
-        with self._database.exclusive(_QUEUE) as connection:
+        with self._database.exclusive("review") as connection:
             key = leases.hand_out(connection, self._reviewer, self._project.settings.review.lease)
         return None if key is None else self._item(key)
 
@@ -63,7 +62,7 @@ class Desk:
         asked = rubric(self._project, run.record, case)
         _check_levels(asked, values, flagged=flagged)
         text = _clean(note, "note") or None
-        with self._database.exclusive(_QUEUE) as connection:
+        with self._database.exclusive("review") as connection:
             review = self._review(connection, item)
             if review.state == "labelled":
                 values = review.levels
@@ -96,7 +95,7 @@ class Desk:
 
     def skip(self, item: int) -> None:
         """Leave the item to others."""
-        with self._database.exclusive(_QUEUE) as connection:
+        with self._database.exclusive("review") as connection:
             review = self._review(connection, item)
             if review.state in ("held", "lapsed"):
                 leases.move(connection, review, "skipped")
@@ -106,7 +105,7 @@ class Desk:
 
         `None` where there is nothing to take back. A promotion stays: see `unpromote`.
         """
-        with self._database.exclusive(_QUEUE) as connection:
+        with self._database.exclusive("review") as connection:
             if item is None:
                 review = leases.last_finished(connection, self._reviewer)
             else:
