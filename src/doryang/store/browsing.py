@@ -4,8 +4,7 @@ from collections.abc import Sequence
 
 from sqlalchemy import func, select
 
-from doryang.store.database import Database
-from doryang.store.samples.rows import pages
+from doryang.store.database import Database, pages
 from doryang.store.schema.samples import samples, series
 
 

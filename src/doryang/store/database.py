@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 import msgspec
-from sqlalchemy import URL, Connection, StaticPool, Table, create_engine, event, make_url
+from sqlalchemy import URL, Connection, StaticPool, Table, bindparam, create_engine, event, make_url
 from sqlalchemy.dialects import sqlite
 from sqlalchemy.exc import ArgumentError, DBAPIError, OperationalError
 
@@ -18,6 +18,9 @@ from doryang.store.versions import make_current, stored_revision
 
 Subject = Literal["intake", "samples", "review", "tokens"]
 
+Item = TypeVar("Item")
+
+PAGE = 500
 _BUSY_SECONDS = 60
 
 
@@ -115,6 +118,19 @@ def insert_rows(
     if rows:
         # Passing tuples to the driver is three times as fast as binding mappings.
         connection.exec_driver_sql(_insert_sql(table, replace), list(rows))
+
+
+def delete_rows(connection: Connection, table: Table, rows: Sequence[tuple[Any, ...]]) -> None:
+    """Delete by primary key, with which each row starts."""
+    if rows:
+        key = table.primary_key.columns
+        statement = table.delete().where(*(column == bindparam(column.name) for column in key))
+        names = key.keys()
+        connection.execute(statement, [dict(zip(names, row, strict=False)) for row in rows])
+
+
+def pages(items: Sequence[Item]) -> Iterator[Sequence[Item]]:
+    return (items[start : start + PAGE] for start in range(0, len(items), PAGE))
 
 
 def upsert(connection: Connection, table: Table) -> sqlite.Insert:

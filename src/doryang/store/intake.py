@@ -9,8 +9,7 @@ from msgspec.structs import astuple
 from sqlalchemy import Connection, delete, false, func, select, true, update
 
 from doryang.records.sample_scores import ALL, HOUR
-from doryang.store.database import Database, insert_rows, upsert
-from doryang.store.samples.rows import pages
+from doryang.store.database import Database, insert_rows, pages, upsert
 from doryang.store.schema.intake import arrivals, traffic
 from doryang.store.schema.samples import samples
 

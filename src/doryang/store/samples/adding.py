@@ -7,14 +7,8 @@ from typing import Any
 from sqlalchemy import Connection, select
 
 from doryang.records.samples import Sample
-from doryang.store.database import insert_rows, to_json, upsert
-from doryang.store.samples.rows import (
-    decode_sample,
-    delete_rows,
-    pages,
-    seconds_of,
-    segment_rows,
-)
+from doryang.store.database import delete_rows, insert_rows, pages, to_json, upsert
+from doryang.store.samples.rows import decode_sample, seconds_of, segment_rows
 from doryang.store.samples.scores import withdraw_scores
 from doryang.store.schema.samples import sample_segments, samples, scoring_queue
 

@@ -5,9 +5,9 @@ import time
 from sqlalchemy import ColumnElement, select
 
 from doryang.store import review
-from doryang.store.database import Database
+from doryang.store.database import PAGE, Database, delete_rows
 from doryang.store.samples.queue import dequeue
-from doryang.store.samples.rows import PAGE, decode_sample, delete_rows, segment_rows
+from doryang.store.samples.rows import decode_sample, segment_rows
 from doryang.store.samples.scores import withdraw_scores
 from doryang.store.schema.samples import sample_segments, samples
 

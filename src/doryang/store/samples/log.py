@@ -7,8 +7,8 @@ import msgspec
 from sqlalchemy import select, tuple_
 
 from doryang.records.samples import PRODUCTION
-from doryang.store.database import Database
-from doryang.store.samples.rows import PAGE, decode_sample, segments_of
+from doryang.store.database import PAGE, Database
+from doryang.store.samples.rows import decode_sample, segments_of
 from doryang.store.schema.samples import samples
 
 _OWN = {"question", "history", "time", "weight", "count", "role"}

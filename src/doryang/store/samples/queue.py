@@ -4,8 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from sqlalchemy import Connection, func, select
 
-from doryang.store.database import Database, insert_rows
-from doryang.store.samples.rows import pages
+from doryang.store.database import Database, insert_rows, pages
 from doryang.store.schema.samples import samples, scoring_queue
 
 

@@ -9,8 +9,8 @@ from doryang.records.sample_scores import ScoredSample
 from doryang.records.samples import Sample
 from doryang.records.scores import PanelScore, Score, Status
 from doryang.records.verdicts import Verdicts
-from doryang.store.database import Database
-from doryang.store.samples.rows import decode_sample, pages
+from doryang.store.database import Database, pages
+from doryang.store.samples.rows import decode_sample
 from doryang.store.schema.samples import sample_scores, sample_verdicts, samples
 
 _decode_panel = msgspec.json.Decoder(PanelScore).decode

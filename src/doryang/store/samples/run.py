@@ -14,7 +14,7 @@ from doryang.records.sample_scores import ScoredSample, Setup, sample_weight
 from doryang.records.samples import PRODUCTION
 from doryang.records.scores import Score, not_applicable
 from doryang.records.verdicts import Verdicts
-from doryang.store.database import Database
+from doryang.store.database import PAGE, Database, pages
 from doryang.store.runs import IndexEntry, StoredRun
 from doryang.store.samples.reading import (
     SCORE_COLUMNS,
@@ -23,7 +23,6 @@ from doryang.store.samples.reading import (
     samples_by_key,
     score_from,
 )
-from doryang.store.samples.rows import PAGE, pages
 from doryang.store.samples.state import current_setup
 from doryang.store.schema.samples import sample_scores, samples
 

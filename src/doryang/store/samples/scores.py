@@ -8,8 +8,8 @@ from sqlalchemy import Connection, select
 from doryang.records.sample_scores import ALL_TRAFFIC, DAY, ScoredSample, Setup
 from doryang.records.samples import Sample
 from doryang.records.scores import PanelScore
-from doryang.store.database import insert_rows, to_json
-from doryang.store.samples.rows import delete_rows, pages, seconds_of, segments_of
+from doryang.store.database import delete_rows, insert_rows, pages, to_json
+from doryang.store.samples.rows import seconds_of, segments_of
 from doryang.store.samples.totals import CountedScore, count_in, series_keys
 from doryang.store.schema.samples import rankings, sample_scores, sample_verdicts
 

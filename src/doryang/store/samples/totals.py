@@ -8,8 +8,7 @@ from typing import NamedTuple
 from sqlalchemy import Connection, select
 
 from doryang.records.sample_scores import DAY, HOUR, Total
-from doryang.store.database import Database, upsert
-from doryang.store.samples.rows import delete_rows, pages
+from doryang.store.database import Database, delete_rows, pages, upsert
 from doryang.store.schema.samples import series, totals
 
 SeriesName = tuple[str, str, str]
