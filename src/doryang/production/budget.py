@@ -8,7 +8,7 @@ from msgspec import Struct
 from doryang.records.sample_scores import DAY, Spending
 from doryang.store.database import Database
 from doryang.store.samples import queue
-from doryang.store.samples.state import add_spending, read_spending
+from doryang.store.samples.spending import add_spending, read_spending
 
 UNPRICED_SAMPLES = 1000
 """A day, where a model's price is unknown and `daily_samples` is not set."""

@@ -20,7 +20,7 @@ from doryang.store.browsing import keys_since
 from doryang.store.cache import StoredCache
 from doryang.store.database import Database
 from doryang.store.samples import read_samples
-from doryang.store.samples.state import add_spending, spending_on
+from doryang.store.samples.spending import add_spending, spending_on
 
 if TYPE_CHECKING:
     from doryang.evalsets.traffic.traffic import Traffic

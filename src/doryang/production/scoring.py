@@ -26,7 +26,7 @@ from doryang.runs.rulers import ruler_differences
 from doryang.runs.scorer import Scorer, applicable
 from doryang.runs.standing import ruler_of
 from doryang.runs.workers import for_each
-from doryang.store.samples import queue, state
+from doryang.store.samples import queue, spending, state
 from doryang.store.samples.reading import samples_by_key
 from doryang.store.samples.scores import save_scores
 
@@ -94,7 +94,7 @@ class SampleScorer:
         with self._database.transaction() as connection:
             waiting = list(queue.attempts_of(connection, keys))
             unscored = list(samples_by_key(connection, waiting).values())
-            spent = state.read_spending(connection, time.time())
+            spent = spending.read_spending(connection, time.time())
         if not unscored:
             return
         before = self._meter.spent
@@ -134,7 +134,7 @@ class SampleScorer:
     def _record_dollars(self) -> None:
         if dollars := self._meter.spent - self._recorded:
             with self._database.transaction() as connection:
-                state.add_spending(connection, time.time(), Spending(dollars=dollars))
+                spending.add_spending(connection, time.time(), Spending(dollars=dollars))
             self._recorded += dollars
 
     async def _judge(self, unscored: Sequence[ScoredSample]) -> list[ScoredSample]:

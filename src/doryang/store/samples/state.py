@@ -1,4 +1,4 @@
-"""How scoring is set up, what it has spent, and what stands in its way."""
+"""How scoring is set up, and what stands in its way."""
 
 from datetime import UTC, datetime
 
@@ -6,11 +6,9 @@ import msgspec
 from sqlalchemy import Connection, select
 
 from doryang.records.runs import Fingerprint
-from doryang.records.sample_scores import DAY, Setup, Spending, Trouble
-from doryang.store.database import Database, insert_rows, to_json, upsert
-from doryang.store.schema.samples import rulers, scoring_state, spending
-
-_AMOUNTS = Spending.__struct_fields__
+from doryang.records.sample_scores import Setup, Trouble
+from doryang.store.database import Database, insert_rows, to_json
+from doryang.store.schema.samples import rulers, scoring_state
 
 
 def current_setup(database: Database) -> Setup | None:
@@ -55,25 +53,6 @@ def record_trouble(database: Database, message: str) -> None:
 
 def clear_trouble(connection: Connection) -> None:
     connection.execute(scoring_state.delete().filter_by(name="trouble"))
-
-
-def spending_on(database: Database, day: datetime) -> Spending:
-    with database.transaction() as connection:
-        return read_spending(connection, day.timestamp())
-
-
-def read_spending(connection: Connection, time: float) -> Spending:
-    """Of the day that this time is in."""
-    row = connection.execute(select(*spending.c[_AMOUNTS]).filter_by(day=int(time // DAY))).first()
-    return Spending(*row or ())
-
-
-def add_spending(connection: Connection, time: float, spent: Spending) -> None:
-    insert = upsert(connection, spending).values(
-        day=int(time // DAY), **msgspec.structs.asdict(spent)
-    )
-    added = {name: spending.c[name] + insert.excluded[name] for name in _AMOUNTS}
-    connection.execute(insert.on_conflict_do_update(index_elements=["day"], set_=added))
 
 
 def _read(connection: Connection, name: str) -> str:
