@@ -23,4 +23,5 @@ def touch_key_mark(database: Database, mark: str) -> None:
 
 def oldest_sample_time(database: Database) -> float | None:
     with database.transaction() as connection:
-        return connection.scalar(select(func.min(samples.c.time)))
+        oldest: float | None = connection.scalar(select(func.min(samples.c.time)))
+    return oldest
