@@ -234,3 +234,14 @@ def test_hostile_markup_in_every_field_shows_as_text(tmp_path, browser):
         expect(page.locator("main img, main script")).to_have_count(0)
         page.get_by_role("link", name="Case in full").click()
         expect(page.locator("main .question")).to_have_text(HOSTILE)
+
+
+def test_signing_out_leaves_no_draft_in_the_browser(server, browser):
+    with server.page(browser, "/review") as page:
+        question_on(page)
+        press(page, "n")
+        page.keyboard.type("private")
+        assert "private" in page.evaluate("JSON.stringify(sessionStorage)")
+        page.get_by_role("button", name="Sign out").click()
+        expect(page.get_by_label("Token")).to_be_visible()
+        assert page.evaluate("sessionStorage.length") == 0

@@ -191,6 +191,20 @@ def labels_version(database: Database) -> tuple[object, ...]:
         return tuple(connection.execute(query.select_from(labels)).one())
 
 
+def labelled_runs(database: Database) -> dict[str, tuple[int, float]]:
+    """Each with the number of its reviews and the time of the last. The newest comes last."""
+    newest = func.max(reviews.c.time)
+    query = (
+        select(items.c.run, func.count(), newest)
+        .join_from(reviews, items)
+        .where(reviews.c.state == "labelled")
+        .group_by(items.c.run)
+        .order_by(newest)
+    )
+    with database.transaction() as connection:
+        return {run: (count, time) for run, count, time in connection.execute(query)}
+
+
 def forget_samples(connection: Connection, keys: Sequence[int]) -> None:
     """Delete these samples' items, with every review, label and note of them."""
     for start in range(0, len(keys), _PAGE):

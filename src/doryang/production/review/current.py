@@ -3,15 +3,18 @@
 import random
 import time
 from functools import lru_cache
+from pathlib import Path
 
 from msgspec.structs import replace
 
 from doryang.calibration.calibrating import calibrate_labelled, certificates
+from doryang.files.certificates import read_certificates
 from doryang.records.calibrations import Calibration, Certificate
 from doryang.records.runs import Note
 from doryang.records.samples import PRODUCTION
 from doryang.runs.project import Project
 from doryang.runs.results import Results
+from doryang.runs.rulers import ruler_differences
 from doryang.runs.standing import standings
 from doryang.store.database import Database
 from doryang.store.labels import add_certificates, stored_certificates, stored_labels
@@ -34,22 +37,25 @@ def calibrated_run(project: Project, run: str = PRODUCTION) -> tuple[Calibration
     """With the cases that it was made from: for production, the labelled ones and some others."""
     database = project.database
     name = run if run == PRODUCTION else find_run(database, run).record.id
-    return _calibrated(database, name, labels_version(database), time.time() // _FRESH_SECONDS)
+    version = labels_version(database), time.time() // _FRESH_SECONDS
+    return _calibrated(database, project.root, name, version)
 
 
 @lru_cache(maxsize=4)
-def _calibrated(database: Database, name: str, *_: object) -> tuple[Calibration | None, Results]:
+def _calibrated(
+    database: Database, root: Path, name: str, _: object
+) -> tuple[Calibration | None, Results]:
     run, notes = (
         _thinned(database) if name == PRODUCTION else (Results(find_run(database, name)), [])
     )
     result = calibrate_labelled(database, run, list(run.columns), notes)
     if result is None:
         return None, run
-    stored = stored_certificates(database)
-    last = {each.metric: each for each in stored}
-    issued = [c for c in certificates(run, result) if not _outweighed(c, last.get(c.metric))]
-    add_certificates(database, [c for c in issued if _gist(c) != _gist(last.get(c.metric))])
-    states = standings(run.record, [*stored, *issued])
+    stored = [*stored_certificates(database), *read_certificates(root)]
+    pairs = [(each, _in_force(each, stored)) for each in certificates(run, result)]
+    issued = [(new, last) for new, last in pairs if not _outweighed(new, last)]
+    add_certificates(database, [new for new, last in issued if _gist(new) != _gist(last)])
+    states = standings(run.record, [*stored, *(new for new, _last in issued)])
     return replace(result, standings={m: states[m] for m in result.metrics if m in states}), run
 
 
@@ -74,19 +80,26 @@ def _thinned(database: Database) -> tuple[Results, list[Note]]:
     return run, [Note(message)]
 
 
+def _in_force(new: Certificate, stored: list[Certificate]) -> Certificate | None:
+    """The one that `new` would replace."""
+    alike = (c for c in stored if c.metric == new.metric)
+    same = (c for c in alike if not ruler_differences(c.ruler, new.ruler))
+    return max(same, key=lambda each: each.issued, default=None)
+
+
 def _outweighed(certificate: Certificate, last: Certificate | None) -> bool:
     """A run's first few labels do not undo what more labels of another run decided."""
     return (
         last is not None
         and certificate.verdict == "need_labels"
-        and (last.run != certificate.run and last.ruler == certificate.ruler)
+        and last.run != certificate.run
         and last.labels > certificate.labels
     )
 
 
 def _gist(certificate: Certificate | None) -> object:
-    """Coarse, so that not every label leaves a certificate."""
+    """Coarse from 100 labels on, so that not every label leaves a certificate."""
     if certificate is None:
         return None
-    labels = certificate.labels // 10
+    labels = certificate.labels if certificate.labels < 100 else round(certificate.labels, -1)
     return certificate.run, certificate.ruler, certificate.verdict, certificate.as_of.date(), labels

@@ -11,6 +11,7 @@ from doryang.server.access import Reading
 from doryang.server.context import Served
 from doryang.server.pages import page
 from doryang.server.queries import Name, open_run, read_query
+from doryang.store.review import labelled_runs
 from doryang.store.runs import list_runs
 
 _RUNS_OFFERED = 100
@@ -19,18 +20,18 @@ router = APIRouter()
 
 
 class _Query(Struct, frozen=True):
-    run: Name = PRODUCTION
+    run: Name | None = None
 
 
 @router.get("/calibration")
 def calibration(request: Request, caller: Reading, served: Served) -> Response:
-    name, database = read_query(request, _Query).run, served.database
+    database = served.database
+    last_labelled = next(reversed(labelled_runs(database)), PRODUCTION)
+    name = read_query(request, _Query).run or last_labelled
     chosen = name if name == PRODUCTION else open_run(database, name).id
     records = [stored.record for stored in list_runs(database, _RUNS_OFFERED)]
-    choices = {
-        "chosen": chosen,
-        "run_names": [PRODUCTION, *(record.id for record in records if record.finished)],
-    }
+    names = [PRODUCTION, *(record.id for record in records if record.finished), chosen]
+    choices = {"chosen": chosen, "run_names": list(dict.fromkeys(names))}
     result, run = calibrated_run(served.project, chosen)
     if result is None:
         return page(request, "served/uncalibrated.html", **choices)

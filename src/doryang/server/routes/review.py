@@ -3,16 +3,18 @@
 Only the reply to a label holds anything that a judge said.
 """
 
-from contextlib import suppress
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated, Literal
 
 import msgspec
-from fastapi import APIRouter, Body, Request, Response
+from fastapi import APIRouter, Body, FastAPI, Request, Response
 
 from doryang.api.review import flagged_reviews
 from doryang.production.review import Desk, flagged_failures
+from doryang.production.review.refreshing import refreshing_standing
 from doryang.records.errors import InputError
 from doryang.records.reviews import Item
 from doryang.reports import links
@@ -21,7 +23,14 @@ from doryang.server.access import Reviewing
 from doryang.server.context import Served
 from doryang.server.pages import page, places_for
 
-router = APIRouter()
+
+@asynccontextmanager
+async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
+    with refreshing_standing(app.state.served.project):
+        yield
+
+
+router = APIRouter(lifespan=_lifespan)
 
 _MOST_LISTED = 100
 _SHEET_TYPES = {

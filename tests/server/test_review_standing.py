@@ -1,0 +1,66 @@
+"""What a label changes outside the review page."""
+
+from datetime import UTC, datetime
+
+from support.commands import wait_until
+from support.review_pages import answers, served_queue
+
+import doryang
+from doryang.files.certificates import write_certificates
+from doryang.gate.reference.trust import calibration_notes
+from doryang.records.calibrations import Certificate
+from doryang.runs.project import Project
+from doryang.runs.results import Results
+from doryang.runs.standing import ruler_of
+from doryang.store.runs import find_run
+
+
+def give_label(server):
+    key = server.client.post("/review/next").json()["item"]["key"]
+    body = {"key": key, "values": {"faithfulness": 2, "answer_relevancy": 2}}
+    server.client.post("/review/label", json=body).raise_for_status()
+
+
+def latest(folder):
+    project = Project.open(folder / "doryang.toml")
+    return project, Results(find_run(project.database, "latest"))
+
+
+def gate_note(folder):
+    return calibration_notes(*latest(folder))[0].message
+
+
+def test_labels_reach_the_gate_though_no_page_is_opened(tmp_path):
+    with served_queue(tmp_path, answers(6)) as server:
+        assert "uncalibrated" in gate_note(tmp_path)
+        give_label(server)
+        give_label(server)
+        wait_until(lambda: "(2 labels" in gate_note(tmp_path))
+        give_label(server)
+    assert "(3 labels" in gate_note(tmp_path)
+
+
+def test_a_first_label_leaves_a_committed_calibration_in_force(tmp_path):
+    with served_queue(tmp_path, answers(6)) as server:
+        now, ruler = datetime.now(UTC), ruler_of(latest(tmp_path)[1].fingerprint, "faithfulness")
+        committed = Certificate(
+            metric="faithfulness",
+            ruler=ruler,
+            verdict="trusted",
+            labels=200,
+            as_of=now,
+            issued=now,
+            run="elsewhere",
+        )
+        write_certificates(tmp_path, [committed])
+        give_label(server)
+    assert "faithfulness: trusted, current (200 labels" in gate_note(tmp_path)
+    assert "answer_relevancy: needs more labels" in gate_note(tmp_path)
+
+
+def test_calibration_opens_on_the_run_that_was_labelled_last(tmp_path):
+    with served_queue(tmp_path, answers(6)) as server:
+        doryang.evaluate(answers(2), config=tmp_path / "doryang.toml", progress=False)
+        give_label(server)
+        assert "No person has checked" not in server.client.get("/calibration").text
+        assert "No person has checked" in server.client.get("/calibration?run=production").text
