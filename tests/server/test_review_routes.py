@@ -20,48 +20,51 @@ def server(tmp_path_factory):
 
 def desk_of(server, name):
     client = server.client_with(server.add_token(name, "reviewer"))
-    return client, client.post("/review/next").json()["item"]["key"]
+    item = client.post("/review/next").json()["item"]
+    return client, {"key": item["key"], "shown": item["shown"]}
 
 
 def test_only_the_reply_to_a_label_holds_the_judges_score(server):
-    client, key = desk_of(server, "blind")
+    client, item = desk_of(server, "blind")
     replies = [
         client.post("/review/next"),
-        client.post("/review/label", json={"key": key, "values": {}}),
-        client.post("/review/skip", json={"key": key}),
+        client.post("/review/label", json={**item, "values": {}}),
+        client.post("/review/skip", json=item),
         client.post("/review/undo", json={}),
     ]
     assert [reply.status_code for reply in replies] == [200, 400, 200, 200]
     for reply in replies:
         assert not any(word in reply.text for word in ('"judge"', "reasoning", "score", "0.4321"))
 
-    labelled = client.post("/review/label", json={"key": key, "values": BEST}).json()
+    labelled = client.post("/review/label", json={**item, "values": BEST}).json()
     assert [each["metric"] for each in labelled["revealed"]] == list(BEST)
     assert all(0 <= float(each["judge"]) <= 1 for each in labelled["revealed"])
     assert labelled["item"] == client.post("/review/next").json()["item"]
 
 
 def test_bad_requests_are_refused_and_skip_gets_past_a_missing_item(server):
-    client, key = desk_of(server, "clumsy")
+    client, item = desk_of(server, "clumsy")
     _, others = desk_of(server, "other")
     for action, body in [
-        ("label", {"key": others, "values": BEST}),
-        ("label", {"key": 10**30, "values": BEST}),
-        ("label", {"key": key, "values": BEST | {"faithfulness": 3}}),
-        ("label", {"key": key, "values": BEST, "note": ["a list"]}),
-        ("promote", {"key": key, "reference": "It costs $12.", "gold": [7]}),
-        ("promote", {"key": key, "reference": "It costs $12.", "gold": [-1]}),
+        ("label", {**others, "values": BEST}),
+        ("label", {**item, "key": 10**30, "values": BEST}),
+        ("label", {**item, "values": BEST | {"faithfulness": 3}}),
+        ("label", {**item, "values": BEST, "note": ["a list"]}),
+        ("label", {**item, "shown": "other text", "values": BEST}),
+        ("promote", {**item, "shown": "other text", "reference": "It costs $12.", "gold": []}),
+        ("promote", {**item, "reference": "It costs $12.", "gold": [7]}),
+        ("promote", {**item, "reference": "It costs $12.", "gold": [-1]}),
     ]:
         reply = client.post(f"/review/{action}", json=body)
         assert (reply.status_code, list(reply.json())) == (400, ["error"]), body
-    assert client.post("/review/skip", json={"key": 999}).json()["item"]["key"] == key
+    assert client.post("/review/skip", json={"key": 999}).json()["item"]["key"] == item["key"]
 
 
 def test_flagged_failures_are_exported_as_text(server):
-    client, key = desk_of(server, "flagger")
+    client, item = desk_of(server, "flagger")
     assert "Nothing is flagged" in client.get("/review/flagged").text
     assert client.get("/review/flagged/sheet").status_code == 200
-    flag = {"key": key, "values": {}, "note": "@무례한 말투", "flagged": True}
+    flag = {**item, "values": {}, "note": "@무례한 말투", "flagged": True}
     client.post("/review/label", json=flag).raise_for_status()
 
     text = client.get("/review/flagged/sheet?format=csv").content.decode("utf-8-sig")

@@ -29,6 +29,8 @@ class Item(Struct, frozen=True, kw_only=True):
     run: str
     case: Case
     """Without its metadata, which may hold imported scores."""
+    shown: str
+    """A hash of the text, which a late span may change while the reviewer reads."""
     rubric: tuple[Criterion, ...]
     promoted: bool = False
     seen_judge: bool = False

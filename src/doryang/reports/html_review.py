@@ -11,6 +11,7 @@ def item_view(item: Item) -> dict[str, Any]:
     chunks, gold = case.contexts or (), case.relevant_ids or {}
     return {
         "key": item.key,
+        "shown": item.shown,
         "id": case.id,
         "run": item.run,
         "segment": case.segment,

@@ -13,6 +13,7 @@ from doryang.production.review import Desk, current_calibration, flagged_failure
 from doryang.records.review_settings import CriterionSettings
 from doryang.store.labels import stored_labels
 from doryang.store.review import forget_samples
+from doryang.store.samples import replace_samples
 from doryang.store.schema.review import review_items, review_labels, reviews
 
 GOOD = {METRIC: 2}
@@ -169,3 +170,17 @@ def test_forgetting_a_sample_removes_its_labels_and_notes():
             assert len(connection.execute(select(table)).all()) == 1
     assert [each.note for each in stored_labels(project.database)] == ["note on stays"]
     assert [each.note for each in flagged_failures(project)] == ["note on stays"]
+
+
+def test_text_that_changed_since_it_was_shown_takes_no_label():
+    project = project_with(share=1.0)
+    arrive(project, [sample("a")], [0.5])
+    desk = Desk(project, "one")
+    item = desk.next()
+    with project.database.exclusive("samples") as connection:
+        replace_samples(connection, [sample("a", answer="A late span's answer.")])
+    with pytest.raises(doryang.InputError, match="has changed"):
+        desk.label(item.key, GOOD, shown=item.shown)
+    assert not values(project)
+    desk.label(item.key, GOOD, shown=desk.next().shown)
+    assert values(project) == [(1.0, False)]

@@ -51,7 +51,12 @@ class Desk:
         return None if key is None else self._item(key)
 
     def label(
-        self, item: int, values: Mapping[str, int], note: str = "", flagged: bool = False
+        self,
+        item: int,
+        values: Mapping[str, int],
+        note: str = "",
+        flagged: bool = False,
+        shown: str | None = None,
     ) -> Revealed:
         """`values` gives the index of a level by metric. Sent twice, the first counts.
 
@@ -67,6 +72,7 @@ class Desk:
             if review.state == "labelled":
                 values = review.levels
             elif review.state in ("held", "lapsed"):
+                _check_unchanged(run, case, shown)
                 given = [
                     Label(
                         item=item_of(run, case),
@@ -118,10 +124,15 @@ class Desk:
         return self._item(review.item)
 
     def promote(
-        self, item: int, reference: str | None = None, gold_chunks: Sequence[int] = ()
+        self,
+        item: int,
+        reference: str | None = None,
+        gold_chunks: Sequence[int] = (),
+        shown: str | None = None,
     ) -> Promotion:
         """Add the case to the evaluation set. `gold_chunks` index its `contexts`, from 0."""
-        _, _, case = _open(self._database, self._entry(item))
+        run, _, case = _open(self._database, self._entry(item))
+        _check_unchanged(run, case, shown)
         corrected = _clean(reference or "", "reference")
         return promoting.promote(self._project, item, case, corrected, gold_chunks)
 
@@ -141,6 +152,7 @@ class Desk:
             key=key,
             run=entry.run,
             case=_shown(case),
+            shown=item_of(run, case),
             rubric=rubric(self._project, run.record, case),
             promoted=entry.promoted is not None,
             seen_judge=seen,
@@ -193,6 +205,11 @@ def _open(database: Database, entry: StoredEntry) -> tuple[Results, int, Case]:
 
 def _shown(case: Case) -> Case:
     return replace(case, metadata={}, weight=None)
+
+
+def _check_unchanged(run: Results, case: Case, shown: str | None) -> None:
+    if shown not in (None, item_of(run, case)):
+        raise InputError("This item's text has changed since it was shown. Reload the page.")
 
 
 def _check_levels(asked: Sequence[Criterion], values: Mapping[str, int], *, flagged: bool) -> None:

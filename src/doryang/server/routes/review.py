@@ -58,12 +58,13 @@ def label(
     caller: Reviewing,
     served: Served,
     key: Key,
+    shown: Text,
     values: Annotated[dict[str, int], Body()],
     note: Text = "",
     flagged: Annotated[bool, Body()] = False,
 ) -> Response:
     desk = Desk(served.project, caller.name)
-    revealed = desk.label(key, values, note, flagged)
+    revealed = desk.label(key, values, note, flagged, shown)
     return _state(desk, desk.next(), revealed=revealed_view(revealed))
 
 
@@ -86,9 +87,14 @@ def undo(
 
 @router.post("/review/promote")
 def promote(
-    caller: Reviewing, served: Served, key: Key, reference: Text, gold: Annotated[list[int], Body()]
+    caller: Reviewing,
+    served: Served,
+    key: Key,
+    shown: Text,
+    reference: Text,
+    gold: Annotated[list[int], Body()],
 ) -> Response:
-    promotion = Desk(served.project, caller.name).promote(key, reference, gold)
+    promotion = Desk(served.project, caller.name).promote(key, reference, gold, shown)
     return _json({"case": promotion.case, "added": promotion.added, "notes": promotion.notes})
 
 

@@ -43,7 +43,7 @@ function ignoreKey() {
   say("Keys pressed before the item showed were ignored.", "warn");
 }
 
-const draftName = () => `${item.key} ${item.id}`;
+const draftName = () => `${item.key} ${item.shown}`;
 const drafts = () => JSON.parse(sessionStorage.getItem(DRAFTS) ?? "[]");
 
 /** What was typed outlasts a reload, a new sign-in, and an undo. */
@@ -103,7 +103,7 @@ function submit() {
     return say("Answer every row, or flag the item.", "warn");
   }
   say("");
-  advance("label", { key: item.key, values, note, flagged }, ({ revealed }) => {
+  advance("label", { key: item.key, shown: item.shown, values, note, flagged }, ({ revealed }) => {
     finished.push(item.key);
     drawRevealed(item, revealed);
     if (revealed.some(({ metric, level }) => values[metric] !== level)) {
@@ -133,7 +133,7 @@ function undo() {
 
 function promote() {
   const { reference, gold } = readForm();
-  changeSet("promote", { reference, gold }, ({ case: id, added, notes }) => {
+  changeSet("promote", { shown: item.shown, reference, gold }, ({ case: id, added, notes }) => {
     item.promoted = true;
     Object.assign(item.draft, { reference, gold });
     say([added ? `Added to the set as ${id}.` : `The set has it as ${id}.`, ...notes].join(" "), notes.length ? "warn" : "good");
