@@ -14,9 +14,11 @@ from doryang.production.intake.keys import remember_key
 from doryang.production.intake.receiving import Receiver
 from doryang.production.retention import delete_expired
 from doryang.records.errors import StoreError
+from doryang.records.labels import Label, item_hash
 from doryang.records.samples import Exchange
 from doryang.runs.project import Project
 from doryang.store import samples
+from doryang.store.labels import add_labels, stored_labels
 
 
 def stored_bytes():
@@ -91,3 +93,17 @@ def test_forgetting_fails_while_samples_under_another_key_may_remain(monkeypatch
         doryang.forget_user("alice77")
     monkeypatch.setenv("DORYANG_REDACTION_KEY", "a" * 40)
     assert doryang.forget_user("alice77").samples == 1
+
+
+def test_forgetting_takes_imported_labels_but_not_those_of_a_case_with_the_same_id():
+    project = Project.open()
+    theirs, namesake = sample("a", user=pseudonym(project, "alice77")), sample("a", answer="Other.")
+    add_scored(project.database, [(theirs, {"faithfulness": 1.0})])
+    fields = {"case": "a", "metric": "faithfulness", "value": 1.0, "binary": True}
+    labels = [
+        Label(item=item_hash(run, each.case), time=datetime.now(UTC), **fields)
+        for run, each in (("production", theirs), ("other", namesake))
+    ]
+    add_labels(project.database, labels)
+    doryang.forget_user("alice77")
+    assert stored_labels(project.database) == labels[1:]

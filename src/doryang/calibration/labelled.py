@@ -10,7 +10,7 @@ from msgspec import structs
 from doryang.calibration.reached import as_reached
 from doryang.records.cases import Case
 from doryang.records.hashes import value_hash
-from doryang.records.labels import Label
+from doryang.records.labels import Label, item_hash
 from doryang.records.samples import PRODUCTION
 from doryang.runs.results import Results
 from doryang.store.database import Database
@@ -42,13 +42,7 @@ class Labelled:
 
 def item_of(run: Results, case: Case) -> str:
     """A label holds for this hash alone: in another run, the same case has another answer."""
-    if not case.has_output:
-        # Imported scores may come without the text, and then only their run tells answers apart.
-        return "i" + value_hash([run.id, case.id])
-    chunks = [chunk.text for chunk in case.contexts or ()] or case.retrieved_ids
-    shown = [case.id, case.question, case.history, case.answer, chunks, case.reference]
-    # The letter keeps spreadsheets from reading a hash such as 12e345678901 as a number.
-    return "i" + value_hash(shown)
+    return item_hash(run.id, case)
 
 
 def draw_of(items: Iterable[str]) -> str:

@@ -4,6 +4,9 @@ from datetime import datetime
 
 from msgspec import Struct
 
+from doryang.records.cases import Case
+from doryang.records.hashes import value_hash
+
 
 class Label(Struct, frozen=True, kw_only=True):
     """One reviewer's score of one answer on one metric."""
@@ -31,3 +34,13 @@ class Label(Struct, frozen=True, kw_only=True):
     """The key of its item in the review queue, which knows its probability as of today."""
     seen_judge: bool = False
     """Whether the reviewer had seen the judge's score."""
+
+
+def item_hash(run: str, case: Case) -> str:
+    if not case.has_output:
+        # Imported scores may come without the text, and then only their run tells answers apart.
+        return "i" + value_hash([run, case.id])
+    chunks = [chunk.text for chunk in case.contexts or ()] or case.retrieved_ids
+    shown = [case.id, case.question, case.history, case.answer, chunks, case.reference]
+    # The letter keeps spreadsheets from reading a hash such as 12e345678901 as a number.
+    return "i" + value_hash(shown)

@@ -215,6 +215,12 @@ def forget_samples(connection: Connection, keys: Sequence[int]) -> None:
         connection.execute(items.delete().where(*own))
 
 
+def forget_labels(connection: Connection, of_items: Sequence[str]) -> None:
+    """Delete the labels of these answers that came from sheets and files."""
+    reviewed = labels.c.key.in_(select(review_labels.c.label))
+    connection.execute(labels.delete().where(labels.c.item.in_(of_items), ~reviewed))
+
+
 def delete_labels(connection: Connection, of_reviews: "Select[Any] | Sequence[int]") -> None:
     links = review_labels.delete().where(review_labels.c.review.in_(of_reviews))
     if keys := connection.scalars(links.returning(review_labels.c.label)).all():

@@ -4,6 +4,8 @@ import time
 
 from sqlalchemy import ColumnElement, select
 
+from doryang.records.labels import item_hash
+from doryang.records.samples import PRODUCTION
 from doryang.store import review
 from doryang.store.database import PAGE, Database, delete_rows
 from doryang.store.samples.queue import dequeue
@@ -32,6 +34,9 @@ def _delete(database: Database, which: ColumnElement[bool], *, keep_totals: bool
             found = {key: decode_sample(body) for key, body in connection.execute(query)}
             keys = list(found)
             review.forget_samples(connection, keys)
+            review.forget_labels(
+                connection, [item_hash(PRODUCTION, s.case) for s in found.values()]
+            )
             withdraw_scores(connection, found, keep_totals=keep_totals)
             dequeue(connection, keys)
             segments = [row for key in keys for row in segment_rows(key, found[key])]
