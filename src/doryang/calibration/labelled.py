@@ -15,7 +15,7 @@ from doryang.records.samples import PRODUCTION
 from doryang.runs.results import Results
 from doryang.store.database import Database
 from doryang.store.labels import stored_labels
-from doryang.store.review import sample_span
+from doryang.store.samples.weights import sample_span
 
 
 @dataclass(frozen=True)

@@ -9,13 +9,10 @@ from sqlalchemy import Connection, Select, case, func, select
 
 from doryang.records.reviews import Progress, QueueProgress
 from doryang.records.samples import PRODUCTION
-from doryang.store.database import Database, upsert
+from doryang.store.database import Database, pages, upsert
 from doryang.store.schema.review import review_items as items
 from doryang.store.schema.review import review_labels, reviews
 from doryang.store.schema.runs import labels
-from doryang.store.schema.samples import samples
-
-_PAGE = 500
 
 
 class Entry(Struct, frozen=True, kw_only=True):
@@ -161,28 +158,6 @@ def queue_progress(database: Database, reviewer: str | None = None) -> Progress:
     )
 
 
-def sample_span(database: Database) -> range:
-    """From the oldest sample's key to the newest's."""
-    with database.transaction() as connection:
-        first = connection.scalar(select(func.min(samples.c.key)))
-        last = connection.scalar(select(func.max(samples.c.key)))
-    return range(0) if first is None or last is None else range(first, last + 1)
-
-
-def sample_chances(
-    database: Database, *, keys: Sequence[int] = (), ids: Sequence[str] = ()
-) -> dict[int, float]:
-    """By key, for each of these samples that exists, its chance of being kept and scored."""
-    scoring = case((samples.c.chance > 0, samples.c.chance), else_=1.0)
-    query, chances = select(samples.c.key, samples.c.probability * scoring), dict[int, float]()
-    with database.transaction() as connection:
-        for column, wanted in ((samples.c.key, keys), (samples.c.id, ids)):
-            for start in range(0, len(wanted), _PAGE):
-                page = query.where(column.in_(wanted[start : start + _PAGE]))
-                chances.update((key, chance) for key, chance in connection.execute(page))
-    return chances
-
-
 def labels_version(database: Database) -> tuple[object, ...]:
     """Changes whenever a label is added or taken back."""
     touched = select(func.max(reviews.c.time)).where(reviews.c.state == "labelled")
@@ -207,8 +182,8 @@ def labelled_runs(database: Database) -> dict[str, tuple[int, float]]:
 
 def forget_samples(connection: Connection, keys: Sequence[int]) -> None:
     """Delete these samples' items, with every review, label and note of them."""
-    for start in range(0, len(keys), _PAGE):
-        own = items.c.run == PRODUCTION, items.c.place.in_(keys[start : start + _PAGE])
+    for page in pages(keys):
+        own = items.c.run == PRODUCTION, items.c.place.in_(page)
         of_them = reviews.c.item.in_(select(items.c.key).where(*own))
         delete_labels(connection, select(reviews.c.key).where(of_them))
         connection.execute(reviews.delete().where(of_them))

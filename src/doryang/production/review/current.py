@@ -18,9 +18,10 @@ from doryang.runs.rulers import ruler_differences
 from doryang.runs.standing import standings
 from doryang.store.database import Database
 from doryang.store.labels import add_certificates, stored_certificates, stored_labels
-from doryang.store.review import labels_version, sample_chances, sample_span
+from doryang.store.review import labels_version
 from doryang.store.runs import find_run
 from doryang.store.samples import production_run
+from doryang.store.samples.weights import sample_span, sample_weights
 
 # They put the judge's mean within about 0.015, which the corrected interval allows for.
 _OTHERS = 1500
@@ -62,13 +63,13 @@ def _calibrated(
 def _thinned(database: Database) -> tuple[Results, list[Note]]:
     """The labelled samples, and a random part of the others that is weighted to stand for all."""
     ids = list({label.case for label in stored_labels(database)})
-    labelled, span = sample_chances(database, ids=ids), sample_span(database)
+    labelled, span = sample_weights(database, ids=ids), sample_span(database)
     tried = random.Random(0).sample(span, min(_OTHERS, len(span)))
     weights = {
-        key: len(span) / len(tried) / chance
-        for key, chance in sample_chances(database, keys=tried).items()
+        key: len(span) / len(tried) * weight
+        for key, weight in sample_weights(database, keys=tried).items()
     }
-    weights |= {key: 1 / chance for key, chance in labelled.items()}
+    weights |= labelled
     keys = sorted(weights)
     run = Results(production_run(database, keys, [weights[key] for key in keys]))
     if len(tried) == len(span):
