@@ -1,13 +1,15 @@
 import json
 import random
+from datetime import UTC, datetime
 
 import pytest
+from support.model_server import ModelServer
 from support.traffic import sample
 
 from doryang.production.drift import refresh_drift, stored_drift
 from doryang.production.retention import forget
 from doryang.runs.project import Project
-from doryang.store.samples import add_samples
+from doryang.store.samples import add_samples, spending_on
 from doryang.store.schema.runs import cache
 from doryang.store.schema.samples import samples
 
@@ -64,3 +66,18 @@ def test_forgetting_leaves_no_topic_named_by_the_users_words(project):
     assert measured(project, questions(BILLING, 200, 1) + questions(WEATHER, 200, 2)).drift.growing
     forget(project, ["someone"])
     assert stored_drift(project.database) is None
+
+
+@pytest.mark.parametrize("budget", [1, 1e-9])
+def test_an_embedder_keeps_no_vectors_and_pays_from_the_daily_budget(project, budget):
+    with ModelServer() as server:
+        project.settings_file.write_text(
+            f'cases = "cases.jsonl"\n[production]\ndaily_budget = {budget}\n'
+            f'[embedder]\nmodel = "openai:embed"\nbase_url = "{server.url}"\n'
+            "price = { input = 1.0, output = 0 }"
+        )
+        check = measured(Project.open(project.settings_file), questions(BILLING, 200, 1))
+        assert bool(server.embeddings) == (check.drift is not None) == (budget == 1)
+    assert bool(spending_on(project.database, datetime.now(UTC)).dollars) == (budget == 1)
+    with project.database.transaction() as connection:
+        assert list(connection.scalars(cache.select())) == ["production drift"]
