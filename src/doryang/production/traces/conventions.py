@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 from doryang.production.traces import payloads
-from doryang.production.traces.retrievals import Source
+from doryang.production.traces.retrievals import UNRECORDED, Source
 from doryang.production.traces.spans import Attributes, Span
 from doryang.records.cases import Chunk, Turn
 
@@ -74,6 +74,8 @@ def kind_of(span: Span) -> Kind:
         return _OPERATIONS[operation]
     if attributes.get("traceloop.span.kind") == "tool":
         return Kind.TOOL
+    if span.is_entry and "output.value" in attributes and "gen_ai.system" not in attributes:
+        return Kind.STEP  # also with documents: one hand-made span may hold the whole exchange
     return next((kind for key, kind in _KIND_BY_ATTRIBUTE.items() if key in attributes), Kind.PLAIN)
 
 
@@ -106,11 +108,9 @@ def messages_of(span: Span, side: str) -> list[Turn]:
 
 def retrieved_by(span: Span, kind: Kind) -> tuple[Source, tuple[Chunk, ...]] | None:
     attributes = span.attributes
+    chunks: tuple[Chunk, ...] | None
     if kind is Kind.RETRIEVER:
-        chunks = _documents(attributes, "retrieval.documents") or payloads.chunks_in(
-            payloads.parsed(attributes.get("gen_ai.retrieval.documents")) or output_of(span)
-        )
-        return Source.RETRIEVER, chunks or ()
+        return Source.RETRIEVER, _documents(attributes, "retrieval.documents") or _listed(span)
     if kind is Kind.RERANKER:
         chunks = _documents(attributes, "reranker.output_documents")
         return (Source.RERANKER, chunks) if chunks else None
@@ -118,12 +118,24 @@ def retrieved_by(span: Span, kind: Kind) -> tuple[Source, tuple[Chunk, ...]] | N
         return Source.DATABASE, tuple(results)
     # OpenLLMetry has no kind for the retrievers of LlamaIndex, nor for decorated functions.
     if "traceloop.entity.output" in attributes:
-        name = span.name.lower()
+        name = f"{span.name} {attributes.get('traceloop.entity.name', '')}".lower()
         if ("rerank" in name or "retriev" in name) and (
             chunks := payloads.chunks_in(output_of(span))
         ):
             return Source.RERANKER if "rerank" in name else Source.RETRIEVER, chunks
+        if "page_content" in (output_text(span) or "") and (
+            chunks := payloads.chunks_in(output_of(span))
+        ):
+            return Source.STEP, chunks
+    if kind in (Kind.STEP, Kind.MODEL) and (chunks := _carried(attributes)):
+        return Source.STEP, chunks
     return None
+
+
+def _carried(attributes: Attributes) -> tuple[Chunk, ...] | None:
+    return _documents(attributes, "retrieval.documents") or payloads.chunks_in(
+        payloads.parsed(attributes.get("gen_ai.retrieval.documents"))
+    )
 
 
 def error_of(span: Span) -> str | None:
@@ -173,6 +185,17 @@ def _flattened(attributes: Attributes, name: str) -> list[Attributes]:
 def _documents(attributes: Attributes, name: str) -> tuple[Chunk, ...]:
     items = _flattened(attributes, name)
     return tuple([payloads.chunk_of(item.get("content"), item.get("id")) for item in items])
+
+
+def _listed(span: Span) -> tuple[Chunk, ...]:
+    listed = payloads.parsed(span.attributes.get("gen_ai.retrieval.documents"))
+    if listed is None:
+        listed = output_of(span)
+    # A flattened list leaves no attribute when it is empty.
+    if listed is None and "openinference.span.kind" in span.attributes:
+        return ()
+    chunks = payloads.chunks_in(listed)
+    return UNRECORDED if chunks is None else chunks
 
 
 def _message(item: Attributes, role: str) -> Attributes:

@@ -47,7 +47,10 @@ def read_parts(spans: Iterable[Span], wanted: Wanted) -> dict[str, TraceParts]:
         _offer_labels(parts, labels_in(span.attributes, wanted), first)
         _offer_labels(parts, resource, (_RESOURCE_TIER, *first[1:]))
         kind = conventions.kind_of(span)
-        if found := conventions.retrieved_by(span, kind) or _named_sources(span, kind):
+        found = conventions.retrieved_by(span, kind)
+        if not found or found[0] is Source.STEP:
+            found = _named_sources(span, kind) or found
+        if found:
             source, chunks = found
             retrieval = Retrieval(span.end, source, span.span_id, span.parent_id, chunks)
             retrievals[span.trace_id].append(retrieval)

@@ -7,8 +7,13 @@ from msgspec import Struct
 
 from doryang.records.cases import Chunk
 
+UNRECORDED = (Chunk(""),)
+"""The chunks of a retrieval that does not say what it found."""
+
 
 class Source(IntEnum):
+    STEP = -1
+    """A span that is no retriever carries documents."""
     DATABASE = 0
     """A vector store's own span."""
     REPLY = 1
@@ -29,6 +34,9 @@ def chunks_used(retrievals: Sequence[Retrieval]) -> tuple[Chunk, ...]:
     """The chunks of retrievals that are in order of time, each chunk once."""
     if len(retrievals) == 1:
         return retrievals[0].chunks
+    recorded = [each for each in retrievals if each.chunks != UNRECORDED]
+    if len(recorded) < len(retrievals):
+        return chunks_used(recorded) or UNRECORDED
     # Some spans give ids alone, and another span has the texts.
     texts = {c.id: c.text for each in retrievals for c in each.chunks if c.id and c.text}
     settled: list[Chunk] = []
