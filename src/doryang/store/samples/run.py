@@ -23,6 +23,7 @@ from doryang.store.samples.reading import (
     samples_by_key,
     score_from,
 )
+from doryang.store.samples.rows import decode_sample
 from doryang.store.samples.state import current_setup
 from doryang.store.schema.samples import sample_scores, samples
 
@@ -79,11 +80,19 @@ class ProductionRun(StoredRun):
         }
 
     def cases(self, positions: Sequence[int]) -> Iterator[Case]:
-        for at, found in self._at(positions):
-            yield self.case_of(found) if found else Case(id=self._listed[at].id, error="deleted")
+        for page in pages(positions):
+            listed = [self._listed[at] for at in page]
+            query = select(*samples.c["key", "body"])
+            rows = self._rows(query.where(samples.c.key.in_([row.key for row in listed])))
+            bodies = {row.key: row.body for row in rows}
+            for key, id, _, _, chance in listed:
+                if body := bodies.get(key):
+                    yield self.case_of(ScoredSample(key, decode_sample(body), {}, {}, {}, chance))
+                else:
+                    yield Case(id=id, error="deleted")
 
     def verdicts(self, positions: Sequence[int]) -> Iterator[dict[str, Verdicts]]:
-        for _, found in self._at(positions):
+        for found in self._at(positions):
             yield self.verdicts_of(found) if found else {}
 
     def stream(self) -> Iterator[ScoredSample]:
@@ -124,11 +133,11 @@ class ProductionRun(StoredRun):
             return score
         return not_applicable(f"scored {score.value:.3g} with an earlier ruler")
 
-    def _at(self, positions: Sequence[int]) -> Iterator[tuple[int, ScoredSample | None]]:
+    def _at(self, positions: Sequence[int]) -> Iterator[ScoredSample | None]:
         for page in pages(positions):
             with self.database.transaction() as connection:
                 found = samples_by_key(connection, [self.keys[at] for at in page])
-            yield from ((at, found.get(self.keys[at])) for at in page)
+            yield from (found.get(self.keys[at]) for at in page)
 
     @cached_property
     def _listed(self) -> Sequence[Any]:
