@@ -16,9 +16,14 @@ from doryang.store.runs import find_run
 
 
 def give_label(server):
-    key = server.client.post("/review/next").json()["item"]["key"]
-    body = {"key": key, "values": {"faithfulness": 2, "answer_relevancy": 2}}
-    server.client.post("/review/label", json=body).raise_for_status()
+    item = server.client.post("/review/next").json()["item"]
+    body = {
+        "key": item["key"],
+        "shown": item["shown"],
+        "values": {"faithfulness": 2, "answer_relevancy": 2},
+    }
+    reply = server.client.post("/review/label", json=body)
+    assert reply.status_code == 200, reply.text
 
 
 def latest(folder):
@@ -62,5 +67,5 @@ def test_calibration_opens_on_the_run_that_was_labelled_last(tmp_path):
     with served_queue(tmp_path, answers(6)) as server:
         doryang.evaluate(answers(2), config=tmp_path / "doryang.toml", progress=False)
         give_label(server)
-        assert "No person has checked" not in server.client.get("/calibration").text
+        assert "more answers on the Review page" in server.client.get("/calibration").text
         assert "No person has checked" in server.client.get("/calibration?run=production").text

@@ -97,11 +97,13 @@ def worst_first(parts: dict[str, Found]) -> list[tuple[str, Found]]:
     return sorted(parts.items(), key=rank)
 
 
-def next_step(result: Calibration) -> str:
+def next_step(result: Calibration, *, served: bool = False) -> str:
+    """A `served` page has the review queue beside it, and calibrates by itself."""
     metrics = result.metrics.values()
     sheet = f"doryang sheet {result.run} --to labels.xlsx"
     if any(standing.state in ("due", "void") for standing in result.standings.values()):
-        return f"These labels are old. Label fresh answers from `{sheet}`, and calibrate again."
+        how = "on the Review page" if served else f"from `{sheet}`, and calibrate again"
+        return f"These labels are old. Label fresh answers {how}."
     caused = any(found.causes for found in metrics if found.verdict == result.verdict)
     if result.verdict == "need_labels":
         asked = {found.more_labels or 0 for found in metrics}
@@ -116,6 +118,8 @@ def next_step(result: Calibration) -> str:
             )
         amount = f"about {counted(more, 'more answer')}" if more else "more answers"
         otherwise = ", or act on the first cause" if caused else ""
+        if served:
+            return f"Label {amount} on the Review page{otherwise}. Each one counts at once."
         return f"Label {amount} from `{sheet}`{otherwise}. Then calibrate again."
     if result.verdict == "trusted":
         return "Calibrate again within 30 days, or when the judge or its prompt changes."

@@ -24,7 +24,8 @@ def page(request: Request, template: str, /, **context: object) -> HTMLResponse:
     """Fill a template that extends server.html, or `layout` where it also serves as a report."""
     caller, session = request.state.caller, read_cookie(request, "session")
     places = places_for(caller)
-    within = [path for path in places if f"{request.scope['path']}/".startswith(f"{path}/")]
+    opened = "/runs" if request.scope["path"] == "/compare" else request.scope["path"]
+    within = [path for path in places if f"{opened}/".startswith(f"{path}/")]
     site = {
         "caller": caller,
         "places": places,
