@@ -60,7 +60,7 @@ def test_a_root_and_a_retriever_are_enough():
 
 
 def test_other_traces_are_no_exchanges():
-    assert case_of(HTTP) is case_of(ROOT) is case_of(HTTP, RETRIEVER) is None
+    assert case_of(HTTP) is case_of(HTTP, RETRIEVER) is None
     assert case_of(HTTP, model(3, 1, 5, "Rewrite: Q?", "search words"), RETRIEVER) is None
 
 

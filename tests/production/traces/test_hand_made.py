@@ -39,3 +39,12 @@ def test_documents_count_on_a_span_that_is_not_marked_as_a_retriever(spans):
     case = parts.exchange(TRACE).case
     assert (case.question, case.answer) == ("Q?", "A.")
     assert [chunk.text for chunk in case.contexts] == ["C."]
+
+
+def test_a_request_that_skips_retrieval_is_kept_without_contexts():
+    case = (
+        read_parts(decode_request(as_json([ROOT], None), JSON), Wanted())[TRACE]
+        .exchange(TRACE)
+        .case
+    )
+    assert (case.question, case.answer, case.contexts) == ("Q?", "A.", None)

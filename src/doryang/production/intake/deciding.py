@@ -28,7 +28,7 @@ class Incoming:
     content: Exchange | TraceParts
     mask: Mask
     overdue: bool = False
-    """Whether the trace has waited long enough for its root."""
+    """Whether the trace has waited long enough for its root, or for a retrieval."""
 
 
 @dataclass
@@ -84,7 +84,8 @@ class Decisions:
             earlier = msgspec.json.decode(known.parts, type=TraceParts)
             seen = merge(earlier, seen)
         exchange, probability = seen.exchange(incoming.id), known.probability if known else None
-        if exchange and (seen.root_seen or incoming.overdue or probability is not None):
+        complete = seen.root_seen and seen.retrievals
+        if exchange and (complete or incoming.overdue or probability is not None):
             return _Ready(incoming, exchange, earlier, probability)
         waiting = exchange is not None
         self._hold(incoming.id, _redacted(content, mask, earlier), probability, waiting=waiting)

@@ -39,12 +39,15 @@ class Mask:
 
     def text(self, text: str) -> str:
         if text not in self._texts:
-            self._texts[text] = self.without_user(self._redactor.redact(text))
+            self._texts[text] = self._without_long_ids(self._redactor.redact(text))
         return self._texts[text]
 
     def without_user(self, text: str) -> str:
         if text in self._ids:
             return self._pseudonym(self._user or text)
+        return self._without_long_ids(text)
+
+    def _without_long_ids(self, text: str) -> str:
         for id in self._ids:
             if len(id) >= _SHORTEST_IN_TEXT and id.lower() in text.lower():
                 alone = f"(?<![A-Za-z0-9])(?i:{re.escape(id)})(?![A-Za-z0-9])"
@@ -119,9 +122,7 @@ class Mask:
         return tuple([Chunk(self.text(c.text), c.id and self._id(c.id)) for c in chunks])
 
     def _id(self, given: str) -> str:
-        if given in self._ids and len(given) < _SHORTEST_IN_TEXT:
-            return given  # document 7 has nothing to do with user 7
-        return self.without_user(given) if _GENERATED_ID.fullmatch(given) else self.text(given)
+        return self._without_long_ids(given) if _GENERATED_ID.fullmatch(given) else self.text(given)
 
     def _label(self, value: str, name: str) -> str:
         masked: str = self.without_user(self._redactor.redact_value(value, name))

@@ -18,6 +18,7 @@ Rank = tuple[int, int, int, str]
 """A tier, two times and the span's id. The highest wins."""
 
 ROOT_TIER = 3
+INNER_TIER = 2
 MAX_RETRIEVALS = 64
 
 
@@ -54,14 +55,18 @@ class TraceParts(Struct, omit_defaults=True, kw_only=True):
     metadata: dict[str, Ranked[Any]] = {}
 
     def exchange(self, trace_id: str) -> Exchange | None:
-        """None until there are a question, a retrieval, and an answer or an error."""
-        if not (self.asked and self.retrievals and self.outcome):
+        """None until there are a question and an answer or an error."""
+        if not (self.asked and self.outcome):
             return None
         asked, outcome = self.asked.value, self.outcome.value
         inner = self.outcome.rank[0] < ROOT_TIER
+        # A chain that failed before retrieving, or skipped it, counts. A lone model call does not.
+        if not self.retrievals and (inner or self.asked.rank[0] < INNER_TIER):
+            return None
         if inner and not outcome.error and 0 < outcome.end < self.retrievals[0].end:
             return None  # written before anything was retrieved, as a rewritten query is
         chunks = chunks_used(self.retrievals)
+        recorded = self.retrievals and (not chunks or any(chunk.text for chunk in chunks))
         ids = tuple([chunk.id for chunk in chunks if chunk.id is not None])
         segments = {dimension: each.value for dimension, each in sorted(self.segments.items())}
         case = Case(
@@ -71,7 +76,7 @@ class TraceParts(Struct, omit_defaults=True, kw_only=True):
             answer=outcome.answer,
             error=outcome.error,
             # Chunks whose text was not recorded must not pass for chunks that say nothing.
-            contexts=chunks if not chunks or any(chunk.text for chunk in chunks) else None,
+            contexts=chunks if recorded else None,
             retrieved_ids=ids if ids and len(ids) == len(chunks) else None,
             latency=(self.end - self.start) / 1e9 if 0 < self.start <= self.end else None,
             segment=segments.get(SEGMENT),

@@ -6,6 +6,7 @@ from doryang.production.traces import conventions, payloads
 from doryang.production.traces.conventions import Kind
 from doryang.production.traces.labels import Labels, Wanted, labels_in
 from doryang.production.traces.parts import (
+    INNER_TIER,
     ROOT_TIER,
     Asked,
     Outcome,
@@ -19,7 +20,6 @@ from doryang.production.traces.retrievals import Retrieval, Source
 from doryang.production.traces.spans import Span
 from doryang.records.cases import Chunk
 
-_INNER_TIER = 2
 _LAST_RESORT = 1
 _RESOURCE_TIER = 0
 
@@ -42,7 +42,7 @@ def read_parts(spans: Iterable[Span], wanted: Wanted) -> dict[str, TraceParts]:
         parts.root_seen |= span.is_entry
         parts.start = min(parts.start, span.start) or max(parts.start, span.start)
         parts.end = max(parts.end, span.end)
-        tier = _INNER_TIER if span.parent_id else ROOT_TIER
+        tier = INNER_TIER if span.parent_id else ROOT_TIER
         first = (tier, -span.start, span.end, span.span_id)
         _offer_labels(parts, labels_in(span.attributes, wanted), first)
         _offer_labels(parts, resource, (_RESOURCE_TIER, *first[1:]))
