@@ -1,0 +1,37 @@
+"""What the monitor reports."""
+
+from datetime import datetime
+from typing import Literal
+
+from msgspec import Struct
+
+AlertKind = Literal["drop", "no_traffic", "backlog", "judge_failing"]
+Stage = Literal["retrieval", "generation"]
+
+
+class Alert(Struct, frozen=True, kw_only=True):
+    """A metric that got worse in one segment, or a silence."""
+
+    id: str
+    kind: AlertKind = "drop"
+    message: str
+    metric: str | None = None
+    dimension: str | None = None
+    segment: str | None = None
+    at: datetime
+    """When it was found."""
+    since: datetime
+    """When it began."""
+    before: float | None = None
+    after: float | None = None
+    drop: float | None = None
+    """How much worse it got, whatever the metric's direction."""
+    scores: int = 0
+    """How many lie behind `after`."""
+    version: str | None = None
+    """The application's version that coincides with the onset."""
+    stage: Stage | None = None
+    cases: tuple[str, ...] = ()
+    """The worst since the onset."""
+    acknowledged: datetime | None = None
+    resolved: datetime | None = None
