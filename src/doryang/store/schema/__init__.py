@@ -1,8 +1,8 @@
 """The tables. A change to one needs a migration, and `REVISION` must name the newest."""
 
-from doryang.store.schema import access, intake, review, runs, samples
+from doryang.store.schema import access, alerts, intake, review, runs, samples
 from doryang.store.schema.base import metadata
 
-__all__ = ["REVISION", "access", "intake", "metadata", "review", "runs", "samples"]
+__all__ = ["REVISION", "access", "alerts", "intake", "metadata", "review", "runs", "samples"]
 
 REVISION = "0003"
