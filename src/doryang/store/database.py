@@ -16,7 +16,7 @@ from doryang.records.errors import InputError, StoreError
 from doryang.store import schema
 from doryang.store.versions import make_current, stored_revision
 
-Subject = Literal["intake", "samples", "review", "tokens"]
+Subject = Literal["alerts", "intake", "samples", "review", "tokens"]
 
 Item = TypeVar("Item")
 
