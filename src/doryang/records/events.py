@@ -19,6 +19,8 @@ EventKind = Literal[
     "gate_failed",
 ]
 Change = Literal["opened", "acknowledged", "resolved"]
+Meaning = Literal["roll_back", "investigate", "redesign_metric", "refresh_set"]
+TaskState = Literal["pending", "running", "done", "failed", "skipped", "unknown"]
 
 
 class Event(Struct, frozen=True, kw_only=True):
@@ -40,3 +42,49 @@ class Event(Struct, frozen=True, kw_only=True):
     """Ids of samples or cases. Their text is looked up on delivery, so that deletion holds."""
     remedy: str | None = None
     """The command that mends it."""
+
+
+class Task(Struct, frozen=True, kw_only=True):
+    """A message to a receiver, or a run of an action's command."""
+
+    id: str
+    """The same in every attempt, so that a receiver can tell a repeat."""
+    event: Event
+    actions: tuple[str, ...]
+    means: tuple[Meaning, ...] = ()
+    receiver: str | None = None
+    """None for a command."""
+    about_command: bool = False
+    """Whether it tells of a command's trouble, not of the event itself."""
+    state: TaskState = "pending"
+    attempts: int = 0
+    tried: datetime | None = None
+    detail: str = ""
+    """How the last attempt ended, with a command's output."""
+
+
+class RecordedEvent(Struct, frozen=True, kw_only=True):
+    event: Event
+    actions: tuple[str, ...]
+    """Those that it triggered."""
+    tasks: tuple[Task, ...]
+
+
+class Firing(Struct, frozen=True, kw_only=True):
+    """What a rule would have done."""
+
+    event: Event
+    action: str
+    means: Meaning | None
+    notify: tuple[str, ...]
+    command: tuple[str, ...]
+    withheld: str | None = None
+    """Why the command would not have run."""
+
+
+class Trial(Struct, frozen=True, kw_only=True):
+    firings: tuple[Firing, ...]
+    unmatched: tuple[Event, ...]
+    """Events that no rule acts on."""
+    unused: tuple[str, ...]
+    """Rules that never fired."""

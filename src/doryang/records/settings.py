@@ -4,6 +4,8 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta
 
+from doryang.records.action_settings import ActionSettings, ReceiverSettings, check_names
+from doryang.records.monitor_settings import MonitorSettings
 from doryang.records.production_settings import ProductionSettings
 from doryang.records.review_settings import ReviewSettings
 from doryang.records.sections import Amount, Count, Seconds, Section, Weight
@@ -140,3 +142,11 @@ class Settings(Section, frozen=True):
     gate: GateSettings = GateSettings()
     production: ProductionSettings = ProductionSettings()
     review: ReviewSettings = ReviewSettings()
+    public_url: str | None = None
+    """Where people reach the server, for the links in messages."""
+    receivers: tuple[ReceiverSettings, ...] = ()
+    actions: tuple[ActionSettings, ...] = ()
+    monitor: MonitorSettings = MonitorSettings()
+
+    def __post_init__(self) -> None:
+        check_names(self.receivers, self.actions)

@@ -45,6 +45,7 @@ def serve(
     """
     if not all(map(find_spec, _EXTRA)):
         raise InputError("The server needs its extra: pip install 'doryang[server]'")
+    from doryang.production.actions import check_actions
     from doryang.production.background import Background
     from doryang.production.review.rubrics import rubric
     from doryang.production.tokens import new_secret
@@ -53,6 +54,7 @@ def serve(
     from doryang.store.samples import production_run
 
     project = _sampling(Project.open(config, store), sample)
+    check_actions(project)
     chosen = os.environ.get("DORYANG_TOKEN", "").strip()
     _check_token(chosen, host)
     token = chosen or new_secret()

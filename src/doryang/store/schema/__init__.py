@@ -1,8 +1,18 @@
 """The tables. A change to one needs a migration, and `REVISION` must name the newest."""
 
-from doryang.store.schema import access, alerts, intake, review, runs, samples
+from doryang.store.schema import access, alerts, events, intake, review, runs, samples
 from doryang.store.schema.base import metadata
 
-__all__ = ["REVISION", "access", "alerts", "intake", "metadata", "review", "runs", "samples"]
+__all__ = [
+    "REVISION",
+    "access",
+    "alerts",
+    "events",
+    "intake",
+    "metadata",
+    "review",
+    "runs",
+    "samples",
+]
 
 REVISION = "0003"

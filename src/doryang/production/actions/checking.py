@@ -1,0 +1,35 @@
+"""Mistakes in rules and receivers, found before they matter."""
+
+import os
+import shutil
+
+from doryang.production.actions.sending import credentials, web_address
+from doryang.records.errors import InputError
+from doryang.runs.project import Project
+
+
+def check_actions(project: Project) -> None:
+    """Raise `InputError` unless every rule can fire, and every message and command can start."""
+    settings = project.settings
+    check_metrics(project)
+    if settings.public_url and not web_address(settings.public_url):
+        raise InputError("public_url must be an address like https://doryang.example.com.")
+    for receiver in settings.receivers:
+        credentials(receiver)
+    for rule in settings.actions:
+        for program in rule.command[:1]:
+            if not shutil.which(project.root / program if os.sep in program else program):
+                raise InputError(
+                    f"The action '{rule.name}' runs '{program}', which is not found or not "
+                    'executable. No shell is used: write command = ["./program", "argument"].'
+                )
+
+
+def check_metrics(project: Project) -> None:
+    for rule in project.settings.actions:
+        try:
+            names = [each.name for each in project.metrics([rule.metric])] if rule.metric else []
+        except InputError as error:
+            raise InputError(f"The action '{rule.name}': {error}") from None
+        if names and names != [rule.metric]:
+            raise InputError(f"The action '{rule.name}': write metric = \"{names[0]}\".")

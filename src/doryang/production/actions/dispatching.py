@@ -1,0 +1,106 @@
+"""Working off the outbox: each receiver and each command in a thread of its own."""
+
+import random
+import threading
+import time
+from hashlib import sha256
+
+from doryang.production.actions.commands import run_commands
+from doryang.production.actions.messages import describe
+from doryang.production.actions.sending import send
+from doryang.records.events import Task, TaskState
+from doryang.runs.project import Project
+from doryang.store import outbox
+from doryang.store.events import is_resolved
+
+_POLL_SECONDS = 0.25
+_SLACK_GAP_SECONDS = 1.0
+_LONGEST_PAUSE_SECONDS = 300
+MOST_ATTEMPTS = 300
+"""About a day of them."""
+
+
+def dispatch_due(project: Project) -> None:
+    """Send and run what is due. Until the slowest has ended, newly due work starts too."""
+    database = project.database
+    threads: dict[str, threading.Thread] = {}
+    errors: list[Exception] = []
+
+    def work(lane: str) -> None:
+        try:
+            with database.try_lock(f"outbox-{sha256(lane.encode()).hexdigest()[:16]}") as held:
+                if held:
+                    (_deliver if lane.startswith("to ") else run_commands)(project, lane)
+        except Exception as error:
+            errors.append(error)
+
+    while True:
+        with database.transaction() as connection:
+            lanes = outbox.due_lanes(connection)
+        for lane in lanes:
+            if lane not in threads or not threads[lane].is_alive():
+                threads[lane] = threading.Thread(target=work, args=(lane,), daemon=True)
+                threads[lane].start()
+        deadline = time.monotonic() + _POLL_SECONDS
+        for thread in threads.values():
+            thread.join(max(0.0, deadline - time.monotonic()))
+        if not any(thread.is_alive() for thread in threads.values()):
+            break
+    if errors:
+        raise errors[0]
+
+
+def requeue_messages(project: Project) -> list[Task]:
+    """Make failed and waiting messages due at once. Commands are never repeated."""
+    requeued = []
+    with project.database.transaction() as connection:
+        for task in outbox.tasks_in(connection, "failed", "pending"):
+            if not task.receiver:
+                continue
+            # Sent after its resolution, an opening would start an incident that nothing ends.
+            if is_resolved(connection, task.event.subject) and any(
+                (other.receiver, other.event.change, other.state)
+                == (task.receiver, "resolved", "done")
+                for other in outbox.tasks_about(connection, task.event.subject)
+            ):
+                outbox.set_outcome(connection, task, "skipped", "Its resolution has been sent.")
+            else:
+                outbox.requeue(connection, task)
+                requeued.append(task)
+    return requeued
+
+
+def _deliver(project: Project, lane: str) -> None:
+    while True:
+        with project.database.transaction() as connection:
+            task = outbox.next_due(connection, lane)
+            wait = outbox.quiet_until(connection, lane) - time.time()
+        if task is None or wait > _SLACK_GAP_SECONDS:
+            return
+        time.sleep(max(0.0, wait))
+        with project.database.transaction() as connection:
+            # It stays pending, so that after a crash it is sent again.
+            begun = outbox.begin_attempt(connection, task, "pending")
+        if begun:
+            _attempt(project, task)
+
+
+def _attempt(project: Project, task: Task) -> None:
+    receiver = next((r for r in project.settings.receivers if r.name == task.receiver), None)
+    if receiver is None:
+        with project.database.transaction() as connection:
+            outbox.set_outcome(connection, task, "failed", "The settings have no such receiver.")
+        return
+    reply = send(receiver, describe(project, task, questions=receiver.questions))
+    spent = reply.state == "pending" and task.attempts + 1 >= MOST_ATTEMPTS
+    state: TaskState = "failed" if spent else reply.state
+    pause = min(2.0 ** (task.attempts + 1), _LONGEST_PAUSE_SECONDS) * random.uniform(1, 1.2)
+    with project.database.transaction() as connection:
+        outbox.set_outcome(
+            connection,
+            task,
+            state,
+            reply.detail,
+            again_in=max(pause, reply.retry_after),
+            quiet_for=max(reply.retry_after, _SLACK_GAP_SECONDS * (receiver.kind == "slack")),
+        )

@@ -1,0 +1,169 @@
+"""What receivers and commands are told."""
+
+import re
+from datetime import UTC
+from hashlib import sha256
+from typing import Any
+from urllib.parse import urlencode
+
+import msgspec
+from msgspec import Struct
+
+from doryang.records.events import Event, Meaning, Task
+from doryang.runs.project import Project
+from doryang.store.samples import samples_by_id
+
+_MOST_QUERIES = 5
+_LONGEST_QUESTION = 300
+_SLACK_SECTION = 3000
+_PAGERDUTY_SUMMARY = 1024
+_PAGERDUTY_FACT = 2000
+_SLACK_ESCAPES = {"&": "&amp;", "<": "&lt;", ">": "&gt;"}
+_PAGERDUTY_ACTIONS = {"opened": "trigger", "acknowledged": "acknowledge", "resolved": "resolve"}
+
+
+class Query(Struct, frozen=True):
+    id: str
+    question: str | None
+    link: str | None
+
+
+class Message(Struct, frozen=True, kw_only=True):
+    id: str
+    type: str
+    incident: str
+    """The same from opening to resolution."""
+    event: Event
+    actions: tuple[str, ...]
+    means: tuple[Meaning, ...]
+    queries: tuple[Query, ...]
+    link: str | None
+
+
+def describe(project: Project, task: Task, *, questions: bool) -> Message:
+    """Questions are read only now, so that one which was deleted is not sent."""
+    event = task.event
+    base = (project.settings.public_url or "").rstrip("/")
+    ids = event.cases or (event.alert.cases if event.alert else ())
+    with project.database.transaction() as connection:
+        samples = samples_by_id(connection, ids[: 10 * _MOST_QUERIES])
+    queries = [
+        Query(
+            id,
+            _cut(sample.case.question or "", _LONGEST_QUESTION) if questions else None,
+            f"{base}/samples?{urlencode({'id': id})}" if base else None,
+        )
+        for id in ids
+        if (sample := samples.get(id))
+    ]
+    return Message(
+        id=task.id,
+        type="command.trouble" if task.about_command else f"{event.kind}.{event.change}",
+        incident=task.id if task.about_command else sha256(event.subject.encode()).hexdigest(),
+        event=event,
+        actions=task.actions,
+        means=task.means,
+        queries=tuple(queries[:_MOST_QUERIES]),
+        link=base + ("/alerts" if event.alert else "/") if base else None,
+    )
+
+
+def as_document(message: Message) -> dict[str, Any]:
+    """For webhooks and commands, in the shape that Standard Webhooks recommends."""
+    data = msgspec.to_builtins(message)
+    event = data.pop("event")
+    return {"type": data.pop("type"), "timestamp": event["time"], "data": event | data}
+
+
+def for_slack(message: Message) -> dict[str, Any]:
+    headline = _slack_text(_headline(message))
+    texts = [headline]
+    if message.event.change == "opened":
+        facts = _facts(message).items()
+        texts.append(_slack_text("\n".join(f"{name}: {_cut(fact, 300)}" for name, fact in facts)))
+    blocks = [_plain_section(text) for text in texts if text]
+    if message.event.change == "opened":
+        for query in message.queries:
+            blocks.append(_plain_section(_slack_text(f"Failing: {query.question or query.id}")))
+            blocks += _slack_link(query.link, "Open this query")
+    blocks += _slack_link(message.link, "Open in Doryang")
+    return {"text": headline, "mrkdwn": False, "unfurl_links": False, "blocks": blocks}
+
+
+def for_pagerduty(message: Message, routing_key: str) -> dict[str, Any]:
+    event = message.event
+    body: dict[str, Any] = {
+        "routing_key": routing_key,
+        "event_action": _PAGERDUTY_ACTIONS[event.change],
+        "dedup_key": message.incident,
+    }
+    if event.change == "opened":
+        details = {name: _cut(fact, _PAGERDUTY_FACT) for name, fact in _facts(message).items()}
+        failing = [query.question or _cut(query.id, _PAGERDUTY_FACT) for query in message.queries]
+        body["payload"] = {
+            "summary": _cut(_headline(message), _PAGERDUTY_SUMMARY),
+            "source": "doryang",
+            "severity": _severity(message),
+            "timestamp": event.time.isoformat(),
+            "class": event.kind,
+            "custom_details": {**details, "Failing queries": failing},
+        }
+        links = [(message.link, "Open in Doryang")]
+        links += [(query.link, query.question or "Failing query") for query in message.queries]
+        body["links"] = [{"href": href, "text": text} for href, text in links if href]
+    return body
+
+
+def _severity(message: Message) -> str:
+    if "roll_back" in message.means:
+        return "critical"
+    return "error" if message.event.alert else "warning"
+
+
+def _headline(message: Message) -> str:
+    event = message.event
+    if event.change != "opened":
+        return f"{event.change.capitalize()}: {event.message}"
+    meanings = ", ".join(message.means).replace("_", " ").capitalize()
+    return f"{meanings}: {event.message}" if meanings else event.message
+
+
+def _facts(message: Message) -> dict[str, str]:
+    event, alert = message.event, message.event.alert
+    size = None if event.size is None else f"{event.size:.3g}"
+    if size and alert and alert.before is not None and alert.after is not None:
+        size += f" (from {alert.before:.3g} to {alert.after:.3g}, {alert.scores:,} scores)"
+    facts = {
+        "Metric": event.metric,
+        "Segment": event.segment and " = ".join(filter(None, (event.dimension, event.segment))),
+        "Size": size,
+        "Since": alert and f"{alert.since.astimezone(UTC):%Y-%m-%d %H:%M} UTC",
+        "Version": alert and alert.version,
+        "Stage": alert and alert.stage,
+        "Rules": ", ".join(message.actions),
+        "Next": event.remedy,
+    }
+    return {name: fact for name, fact in facts.items() if isinstance(fact, str) and fact}
+
+
+def _plain_section(text: str) -> dict[str, Any]:
+    return {"type": "section", "text": {"type": "plain_text", "text": text, "emoji": False}}
+
+
+def _slack_link(link: str | None, label: str) -> list[dict[str, Any]]:
+    text = f"<{(link or '').replace('&', '&amp;')}|{label}>"
+    if not link or len(text) > _SLACK_SECTION:
+        return []
+    return [{"type": "context", "elements": [{"type": "mrkdwn", "text": text, "verbatim": True}]}]
+
+
+def _slack_text(text: str) -> str:
+    """Escaped, so that `<!channel>` in a question calls nobody, and cut between escapes."""
+    escaped = text.translate(str.maketrans(_SLACK_ESCAPES))
+    if len(escaped) <= _SLACK_SECTION:
+        return escaped
+    return re.sub(r"&[a-z]*$", "", escaped[: _SLACK_SECTION - 1]) + "…"
+
+
+def _cut(text: str, length: int) -> str:
+    return text if len(text) <= length else text[: length - 1] + "…"

@@ -1,0 +1,135 @@
+"""One message, sent once to one receiver."""
+
+import asyncio
+import base64
+import hmac
+import os
+import time
+from typing import NamedTuple
+from urllib.parse import parse_qsl
+
+import httpx
+import msgspec
+
+from doryang.production.actions.messages import Message, as_document, for_pagerduty, for_slack
+from doryang.records.action_settings import ReceiverSettings
+from doryang.records.errors import InputError
+from doryang.records.events import TaskState
+from doryang.text.retry_after import retry_after_seconds
+from doryang.text.secrets import masked, suspects
+
+_PAGERDUTY = "https://events.pagerduty.com/v2/enqueue"
+_SHORTEST_KEY_BYTES = 24
+_LONGEST_WAIT_SECONDS = 3600.0
+_PASSING = (408, 425, 429)
+
+
+class Reply(NamedTuple):
+    state: TaskState
+    """`pending` if it is worth another attempt."""
+    detail: str
+    retry_after: float = 0.0
+
+
+def send(receiver: ReceiverSettings, message: Message) -> Reply:
+    try:
+        url, secret = credentials(receiver)
+    except InputError as error:
+        return Reply("pending", str(error))  # Another process on this store may have them.
+    headers = {"Content-Type": "application/json"}
+    if receiver.kind == "slack":
+        body = msgspec.json.encode(for_slack(message))
+    elif receiver.kind == "pagerduty":
+        body = msgspec.json.encode(for_pagerduty(message, secret))
+    else:
+        body = msgspec.json.encode(as_document(message))
+        headers |= _signed(message.id, body, _signing_key(secret))
+    try:
+        reply = asyncio.run(asyncio.wait_for(_post(receiver, url, body, headers), receiver.timeout))
+    except TimeoutError:
+        return Reply("pending", f"No reply within {receiver.timeout:g} seconds.")
+    except (httpx.HTTPError, OSError) as error:
+        reply = Reply("pending", f"Not reached: {type(error).__name__}: {error}")
+    return reply._replace(detail=masked(reply.detail, secrets_of(receiver))[:300].strip())
+
+
+def credentials(receiver: ReceiverSettings) -> tuple[httpx.URL, str]:
+    """Its address and its secret. No error quotes either."""
+    place = f"The receiver '{receiver.name}'"
+    secret = os.environ.get(receiver.variable, "").strip()
+    if not secret:
+        raise InputError(
+            f"{place} needs the environment variable {receiver.variable}, which is not set."
+        )
+    if receiver.kind == "webhook" and len(_signing_key(secret)) < _SHORTEST_KEY_BYTES:
+        raise InputError(
+            f"{place} needs {_SHORTEST_KEY_BYTES} or more random bytes in base64 in "
+            f"{receiver.variable}. Make them with: echo whsec_$(openssl rand -base64 32)"
+        )
+    if url := web_address(_address(receiver, secret)):
+        return url, secret
+    source = receiver.variable if receiver.kind == "slack" else "url"
+    raise InputError(f"{place} needs an address like https://host/path in {source}.")
+
+
+def web_address(text: str) -> httpx.URL | None:
+    try:
+        url = httpx.URL(text)
+        usable = url.scheme in ("http", "https") and url.host and 0 <= (url.port or 0) < 2**16
+    except (httpx.InvalidURL, ValueError):
+        return None
+    return url if usable else None
+
+
+def secrets_of(receiver: ReceiverSettings) -> set[str]:
+    """Its secret, and the parts of its address that may be one."""
+    secret = os.environ.get(receiver.variable, "").strip()
+    parts = [secret.removeprefix("whsec_")]
+    if url := web_address(_address(receiver, secret)):
+        parts += [url.password, url.path, url.path.rpartition("/")[2]]
+        parts += [value for _, value in parse_qsl(url.query.decode())]
+    return {secret, *suspects(parts)}
+
+
+def _address(receiver: ReceiverSettings, secret: str) -> str:
+    return secret if receiver.kind == "slack" else receiver.url or _PAGERDUTY
+
+
+def _signing_key(secret: str) -> bytes:
+    encoded = secret.removeprefix("whsec_").rstrip("=")
+    try:
+        return base64.b64decode(encoded + "=" * (-len(encoded) % 4), validate=True)
+    except ValueError:
+        return b""
+
+
+def _signed(id: str, body: bytes, key: bytes) -> dict[str, str]:
+    now = str(int(time.time()))
+    signature = base64.b64encode(hmac.digest(key, f"{id}.{now}.".encode() + body, "sha256"))
+    return {
+        "webhook-id": id,
+        "webhook-timestamp": now,
+        "webhook-signature": f"v1,{signature.decode()}",
+    }
+
+
+async def _post(
+    receiver: ReceiverSettings, url: httpx.URL, body: bytes, headers: dict[str, str]
+) -> Reply:
+    async with (
+        httpx.AsyncClient(timeout=None, follow_redirects=False) as client,
+        client.stream("POST", url, content=body, headers=headers) as reply,
+    ):
+        status = reply.status_code
+        if reply.is_success:
+            return Reply("done", f"HTTP {status}")
+        if 300 <= status < 400:
+            return Reply("failed", f"HTTP {status}: redirects are not followed.")
+        detail = f"HTTP {status}"
+        # A webhook may echo the questions, which must not outlive their deletion in the store.
+        if receiver.kind != "webhook":
+            detail += " " + (await anext(reply.aiter_bytes(4096), b"")).decode(errors="replace")
+        if status < 500 and status not in _PASSING:
+            return Reply("failed", detail)
+        wait = retry_after_seconds(reply.headers.get("Retry-After", ""))
+        return Reply("pending", detail, min(wait, _LONGEST_WAIT_SECONDS))

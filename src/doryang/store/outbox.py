@@ -1,0 +1,112 @@
+"""Messages and commands, from their queueing to their end.
+
+A lane holds the tasks of one receiver, or of one action's command.
+"""
+
+import time
+from datetime import UTC, datetime
+
+import msgspec
+from sqlalchemy import ColumnElement, Connection, exists, func, select
+
+from doryang.records.events import Task, TaskState
+from doryang.store.database import to_json, upsert
+from doryang.store.schema.events import outbox
+
+_decode = msgspec.json.Decoder(Task).decode
+_earlier = outbox.alias()
+_ITS_TURN = ~exists().where(
+    _earlier.c.subject == outbox.c.subject,
+    _earlier.c.lane == outbox.c.lane,
+    _earlier.c.key < outbox.c.key,
+    _earlier.c.state == "pending",
+)
+
+
+def lane_of(task: Task) -> str:
+    return f"to {task.receiver}" if task.receiver else f"run {task.actions[0]}"
+
+
+def add_task(connection: Connection, task: Task) -> None:
+    statement = upsert(connection, outbox).values(
+        id=task.id,
+        subject=task.event.subject,
+        lane=lane_of(task),
+        state="pending",
+        attempts=0,
+        due=0.0,
+        detail="",
+        body=to_json(task),
+    )
+    connection.execute(statement.on_conflict_do_nothing())
+
+
+def tasks_about(connection: Connection, subject: str) -> list[Task]:
+    return _tasks(connection, outbox.c.subject == subject)
+
+
+def tasks_in(connection: Connection, *states: TaskState, lane: str | None = None) -> list[Task]:
+    in_lane = [outbox.c.lane == lane] if lane else []
+    return _tasks(connection, outbox.c.state.in_(states), *in_lane)
+
+
+def due_lanes(connection: Connection) -> list[str]:
+    """Those with work to do, or with a command that a crash may have cut off."""
+    query = select(outbox.c.lane).where(_due() | (outbox.c.state == "running"))
+    return list(connection.scalars(query.distinct()))
+
+
+def next_due(connection: Connection, lane: str) -> Task | None:
+    """The oldest that is due, and that no earlier one on the same subject holds back."""
+    return next(iter(_tasks(connection, outbox.c.lane == lane, _due(), limit=1)), None)
+
+
+def quiet_until(connection: Connection, lane: str) -> float:
+    return connection.scalar(select(func.max(outbox.c.quiet_until)).filter_by(lane=lane)) or 0.0
+
+
+def begin_attempt(connection: Connection, task: Task, state: TaskState) -> bool:
+    """Count an attempt. False if the task has changed since it was read."""
+    row = outbox.update().filter_by(id=task.id, state="pending", attempts=task.attempts)
+    started = row.values(state=state, attempts=task.attempts + 1, tried=time.time())
+    return connection.execute(started).rowcount == 1
+
+
+def set_outcome(
+    connection: Connection,
+    task: Task,
+    state: TaskState,
+    detail: str,
+    *,
+    again_in: float = 0.0,
+    quiet_for: float = 0.0,
+) -> None:
+    now = time.time()
+    row = outbox.update().filter_by(id=task.id)
+    times = {"due": now + again_in, "quiet_until": now + quiet_for}
+    connection.execute(row.values(state=state, detail=detail.replace("\0", " "), **times))
+
+
+def requeue(connection: Connection, task: Task) -> None:
+    row = outbox.update().filter_by(id=task.id, state=task.state)
+    connection.execute(row.values(state="pending", attempts=0, due=0.0))
+
+
+def _due() -> ColumnElement[bool]:
+    return (outbox.c.state == "pending") & (outbox.c.due <= time.time()) & _ITS_TURN
+
+
+def _tasks(
+    connection: Connection, *conditions: ColumnElement[bool], limit: int | None = None
+) -> list[Task]:
+    query = select(outbox).where(*conditions).order_by(outbox.c.key).limit(limit)
+    return [
+        msgspec.structs.replace(
+            _decode(row.body),
+            state=row.state,
+            attempts=row.attempts,
+            tried=row.tried and datetime.fromtimestamp(row.tried, UTC),
+            detail=row.detail,
+        )
+        for row in connection.execute(query)
+    ]
