@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 from support.needs import require
+from support.services import PostgreSQL
 
 from doryang.gate.versions.history import TARGET_VARIABLES
 
@@ -29,3 +30,37 @@ def own_folder(tmp_path, monkeypatch):
         monkeypatch.delenv(name, raising=False)
     # Importing readline exports COLUMNS to child processes without showing it in os.environ.
     monkeypatch.setenv("COLUMNS", "110")
+
+
+@pytest.fixture(scope="session")
+def postgresql():
+    """One server for all tests of a process. A test that stops a server starts its own."""
+    with PostgreSQL() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def _empty_store(postgresql):
+    """The name of a database with the tables, which is quicker to copy than to make."""
+    from doryang.store.database import Database
+
+    url = postgresql.new_database()
+    Database(url, ROOT)
+    return url.rpartition("/")[2]
+
+
+@pytest.fixture
+def postgresql_store(postgresql, _empty_store, own_folder, monkeypatch):
+    """The URL of a new store, which the test and its child processes use by default."""
+    url = postgresql.new_database(_empty_store)
+    monkeypatch.setenv("DORYANG_STORE", url)
+    yield url
+    postgresql.sql(f"DROP DATABASE {url.rpartition('/')[2]} WITH (FORCE)")
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def each_store(request):
+    """Runs a test on both databases, and gives the address of its default store."""
+    if request.param == "sqlite":
+        return ".doryang/doryang.db"
+    return request.getfixturevalue("postgresql_store")

@@ -14,8 +14,8 @@ from doryang.store.samples import current_setup, stored_rulers
 
 
 @pytest.fixture
-def database(tmp_path):
-    return Database("store.db", tmp_path)
+def database(tmp_path, each_store):
+    return Database(each_store, tmp_path)
 
 
 def week(database):

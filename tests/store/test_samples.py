@@ -15,8 +15,8 @@ END = datetime(2026, 3, 10, 7, 30, tzinfo=UTC)
 
 
 @pytest.fixture
-def database(tmp_path):
-    return Database("store.db", tmp_path)
+def database(tmp_path, each_store):
+    return Database(each_store, tmp_path)
 
 
 def test_a_repeated_id_is_stored_once(database):

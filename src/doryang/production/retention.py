@@ -33,7 +33,7 @@ def delete_expired(project: Project) -> int:
     """Delete the samples that are older than `retention_days`. Their totals stay."""
     database = project.database
     cutoff = time.time() - project.settings.production.retention_days * DAY
-    with database.transaction() as connection:
+    with database.exclusive("intake") as connection:
         intake.purge(connection, cutoff)
     if deleted := delete_before(database, cutoff):
         drop_drift(database)

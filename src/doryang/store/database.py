@@ -1,20 +1,24 @@
 """The connection to a store."""
 
+import re
 import weakref
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
-from functools import cache
+from contextlib import ExitStack, contextmanager
+from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, TypeVar, cast
 
 import msgspec
-from sqlalchemy import URL, Connection, StaticPool, Table, bindparam, create_engine, event, make_url
-from sqlalchemy.dialects import sqlite
-from sqlalchemy.exc import ArgumentError, DBAPIError, OperationalError
+from sqlalchemy import Connection, Table, bindparam
+from sqlalchemy.dialects.sqlite import Insert
+from sqlalchemy.exc import DBAPIError
+from sqlalchemy.exc import TimeoutError as PoolTimeout
 
 from doryang.records.errors import InputError, StoreError
-from doryang.store import schema
-from doryang.store.versions import make_current, stored_revision
+from doryang.store.backends import sqlite
+
+if TYPE_CHECKING:
+    from doryang.store.backends.postgresql import PostgreSQL
 
 Subject = Literal["alerts", "intake", "samples", "review", "tokens"]
 
@@ -22,102 +26,117 @@ Item = TypeVar("Item")
 
 PAGE = 500
 _BUSY_SECONDS = 60
+# Scoring queues samples for review, and deleting them deletes their reviews.
+_SAME_LOCK = {"review": "samples"}
 
 
 class Database:
-    """A store at `address`: a SQLite URL or a file's path, relative to `root`.
+    """A store at `address`: a PostgreSQL or SQLite URL, or a file's path relative to `root`.
 
     Without `create`, a store that does not exist reads as empty and is not made.
     """
 
+    name: str
+    """For messages. It holds no password."""
+    exists: bool
+    """Whether it is more than an empty store in memory."""
+
     def __init__(self, address: str, root: Path, *, create: bool = True) -> None:
-        path = _sqlite_file(address, root)
-        self.name = str(path or "in memory")
-        self._path = path if path and (create or path.exists()) else None
-        self._engine = create_engine(
-            URL.create("sqlite", database=str(self._path or ":memory:")),
-            connect_args={"timeout": _BUSY_SECONDS, "check_same_thread": False},
-            poolclass=None if self._path else StaticPool,
-        )
-        event.listen(self._engine, "connect", _tune)
-        weakref.finalize(self, self._engine.dispose)
-        self._prepare()
+        self.shared = is_postgresql(address)
+        """Whether servers on several hosts can use it."""
+        self._backend: sqlite.SQLite | PostgreSQL
+        self._errors: tuple[type[Exception], ...] = (DBAPIError, PoolTimeout, OSError)
+        with self._explained():
+            if self.shared:
+                self._backend = _postgresql(address)
+                self._errors += self._backend.errors
+                self.name = self._backend.name
+                self.exists = create or self._backend.is_made()
+            else:
+                path = sqlite.file_of(address, root)
+                self._backend = sqlite.SQLite(path, _BUSY_SECONDS)
+                self.name = str(path or "in memory")
+                self.exists = path is not None and (create or path.exists())
+            if not self.exists:
+                self._backend.close()
+                self._backend = sqlite.SQLite(None, _BUSY_SECONDS)
+            weakref.finalize(self, self._backend.close)
+            self._backend.prepare()
 
     @contextmanager
     def transaction(self) -> Iterator[Connection]:
-        with self._explained(), self._engine.begin() as connection:
+        with self._explained(), self._backend.transaction() as connection:
             yield connection
 
     @contextmanager
-    def exclusive(self, subject: Subject) -> Iterator[Connection]:
-        """A transaction that may read and then write: no other on this subject runs meanwhile."""
+    def exclusive(self, subject: Subject, *, prelude: Sequence[str] = ()) -> Iterator[Connection]:
+        """A transaction that may read and then write: no other on this subject runs meanwhile.
+
+        The statements of `prelude` run before the wait for the lock.
+        """
         with self.transaction() as connection:
-            connection.exec_driver_sql("BEGIN IMMEDIATE")
+            for statement in prelude:
+                connection.exec_driver_sql(statement)
+            self._backend.exclude(connection, _SAME_LOCK.get(subject, subject))
             yield connection
 
     @contextmanager
     def try_lock(self, name: str) -> Iterator[bool]:
-        """Hold a lock among processes, if it is free. The system frees it after a kill."""
-        from filelock import FileLock, Timeout
+        """Hold a lock among processes, if it is free. It is freed after a kill.
 
-        if self._path is None:
-            yield True
-            return
-        lock = FileLock(Path(f"{self._path}-locks", name), thread_local=False)
-        with self._explained(), suppress(Timeout):
-            lock.acquire(blocking=False)
-        try:
-            yield lock.is_locked
-        finally:
-            lock.release()
-
-    @property
-    def exists(self) -> bool:
-        """Whether it is more than an empty store in memory."""
-        return self._path is not None
+        If it is lost with its connection, the holder's transactions fail, as does the block.
+        """
+        with ExitStack() as stack:
+            with self._explained():
+                held = stack.enter_context(self._backend.try_lock(name))
+            yield held
 
     def rewrite(self) -> None:
-        """Deletion zeroes a row, but not the copies left where it was moved between pages."""
-        with self.transaction() as connection:
-            connection.exec_driver_sql("VACUUM")
+        """Clear away what is left of deleted rows."""
+        with self._explained():
+            self._backend.rewrite()
 
     def empty_log(self) -> bool:
         """Empty the write-ahead log, which holds deleted text. False if a reader prevents it."""
-        with self.transaction() as connection:
-            return not connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar()
-
-    def _prepare(self) -> None:
-        if self._path:
-            with self._explained():
-                _make_folder(self._path.parent)
-        with self.transaction() as connection:
-            if stored_revision(connection) == schema.REVISION:
-                return
-            # Two processes that switch modes at once are refused without waiting; one suffices.
-            with suppress(OperationalError):
-                connection.exec_driver_sql("PRAGMA journal_mode = WAL")
-            connection.exec_driver_sql("BEGIN IMMEDIATE")
-            make_current(connection)
+        with self._explained():
+            return self._backend.empty_log()
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
         try:
             yield
-        except (DBAPIError, OSError) as error:
-            cause = error.orig if isinstance(error, DBAPIError) else error.strerror
+        except self._errors as error:
             raise StoreError(
-                f"Cannot use the store {self.name}: {cause}. What it held is kept. "
+                f"Cannot use the store {self.name}: {_cause(error)}. What it held is kept. "
                 "Mend the cause, or choose another place with --store."
             ) from error
+
+
+def is_postgresql(address: str) -> bool:
+    """Also if it is malformed: taken for a file's name, it would show its password."""
+    return bool(re.match(r"\s*(jdbc:)?postgres(ql)?(\+\w+)?:|.*\bpassword=", address, re.I))
+
+
+def extend_lock(connection: Connection, subject: Subject) -> None:
+    """Make an exclusive transaction cover a further subject. "intake" comes before "samples"."""
+    if connection.dialect.name == "postgresql":
+        from doryang.store.backends.advisory import exclude
+
+        exclude(connection, _SAME_LOCK.get(subject, subject))
 
 
 def insert_rows(
     connection: Connection, table: Table, rows: Sequence[tuple[Any, ...]], *, replace: bool = True
 ) -> None:
     """Insert tuples in the table's column order. A row with the same key is replaced, or kept."""
-    if rows:
-        # Passing tuples to the driver is three times as fast as binding mappings.
-        connection.exec_driver_sql(_insert_sql(table, replace), list(rows))
+    if not rows:
+        return
+    if connection.dialect.name == "postgresql":
+        from doryang.store.backends import postgresql
+
+        postgresql.insert_rows(connection, table, rows, replace)
+    else:
+        sqlite.insert_rows(connection, table, rows, replace)
 
 
 def delete_rows(connection: Connection, table: Table, rows: Sequence[tuple[Any, ...]]) -> None:
@@ -133,53 +152,30 @@ def pages(items: Sequence[Item]) -> Iterator[Sequence[Item]]:
     return (items[start : start + PAGE] for start in range(0, len(items), PAGE))
 
 
-def upsert(connection: Connection, table: Table) -> sqlite.Insert:
+def upsert(connection: Connection, table: Table) -> Insert:
     """An insert that offers `on_conflict_do_update` and `on_conflict_do_nothing`."""
-    return sqlite.insert(table)
+    if connection.dialect.name == "postgresql":
+        from sqlalchemy.dialects import postgresql
+
+        return cast(Insert, postgresql.insert(table))
+    return Insert(table)
 
 
 def to_json(value: object) -> str:
     return msgspec.json.encode(value).decode()
 
 
-@cache
-def _insert_sql(table: Table, replace: bool) -> str:
-    statement = sqlite.insert(table)
-    if replace:
-        new = {c.name: statement.excluded[c.name] for c in table.columns if not c.primary_key}
-        statement = statement.on_conflict_do_update(
-            index_elements=list(table.primary_key), set_=new
-        )
-    else:
-        statement = statement.on_conflict_do_nothing()
-    return str(statement.compile(dialect=sqlite.dialect()))
+def _postgresql(url: str) -> "PostgreSQL":
+    if find_spec("psycopg") is None:
+        raise InputError("A store in PostgreSQL needs an extra: pip install 'doryang[cluster]'")
+    from doryang.store.backends.postgresql import PostgreSQL
+
+    return PostgreSQL(url, _BUSY_SECONDS)
 
 
-def _sqlite_file(address: str, root: Path) -> Path | None:
-    file: str | None = address
-    if "://" in address:
-        try:
-            url = make_url(address)
-        except (ArgumentError, ValueError):
-            raise InputError("The store's address is not a URL.") from None
-        if url.get_backend_name() != "sqlite":
-            raise InputError(
-                f"The store must be SQLite, such as sqlite:///.doryang/doryang.db, "
-                f"not {url.get_backend_name()}."
-            )
-        file = url.database
-    return None if not file or file == ":memory:" else root / Path(file).expanduser()
-
-
-def _make_folder(folder: Path) -> None:
-    # A folder that exists is the user's, and must not be hidden from git.
-    with suppress(FileExistsError):
-        folder.mkdir(parents=True)
-        (folder / ".gitignore").write_text("*\n")
-
-
-def _tune(connection: Any, _: object) -> None:
-    connection.execute("PRAGMA synchronous = NORMAL")
-    # Otherwise the text of a deleted sample would linger in the file.
-    connection.execute("PRAGMA secure_delete = ON")
-    connection.execute("PRAGMA cache_size = -65536")
+def _cause(error: Exception) -> str:
+    if isinstance(error, PoolTimeout):
+        return "all its connections are busy"
+    cause = error.orig if isinstance(error, DBAPIError) else getattr(error, "strerror", error)
+    # Further lines quote the statement and its values.
+    return str(cause).partition("\n")[0].rstrip(".")

@@ -14,7 +14,12 @@ from doryang.store.schema.intake import arrivals, traffic
 from doryang.store.schema.samples import samples
 
 _PATIENCE_MS = 4000
-_CACHE_KIB = 16_384
+_SQLITE_TUNING = (
+    "PRAGMA synchronous = FULL",
+    "PRAGMA cache_size = -16384",
+    f"PRAGMA busy_timeout = {_PATIENCE_MS}",
+)
+_POSTGRESQL_TUNING = (f"SET LOCAL lock_timeout = {_PATIENCE_MS}",)
 
 
 class Arrival(Struct, frozen=True, gc=False):
@@ -44,12 +49,8 @@ def receiving(database: Database) -> Iterator[Connection]:
 
     The connection stays so tuned: give it a `Database` of its own.
     """
-    with database.transaction() as connection:
-        if connection.dialect.name == "sqlite":
-            connection.exec_driver_sql("PRAGMA synchronous = FULL")
-            connection.exec_driver_sql(f"PRAGMA cache_size = -{_CACHE_KIB}")
-            connection.exec_driver_sql(f"PRAGMA busy_timeout = {_PATIENCE_MS}")
-    with database.exclusive("intake") as connection:
+    prelude = _POSTGRESQL_TUNING if database.shared else _SQLITE_TUNING
+    with database.exclusive("intake", prelude=prelude) as connection:
         yield connection
 
 

@@ -137,9 +137,9 @@ def queue_progress(database: Database, reviewer: str | None = None) -> Progress:
     )
     by_reviewer = select(reviews.c.reviewer, count).where(labelled).group_by(reviews.c.reviewer)
     with database.transaction() as connection:
-        sizes = connection.execute(select(items.c.run, count).group_by(items.c.run)).all()
+        sizes = sorted(connection.execute(select(items.c.run, count).group_by(items.c.run)))
         rows = connection.execute(touched).all()
-        reviewers = dict(connection.execute(by_reviewer).all())
+        reviewers = dict(connection.execute(by_reviewer.order_by(reviews.c.reviewer)).all())
         promoted = connection.scalar(select(count).where(items.c.promoted >= ""))
     runs = tuple(
         QueueProgress(run=run, queued=size, labelled=sum(r.run == run for r in rows if r.labels))

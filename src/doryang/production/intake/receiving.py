@@ -116,6 +116,6 @@ def settle_pending(project: Project) -> int:
         settled += len(overdue)
     expired = _AT_ONCE
     while expired == _AT_ONCE:
-        with project.database.transaction() as connection:
+        with project.database.exclusive("intake") as connection:
             expired = intake.expire_arrivals(connection, now - wait - _REMEMBERED_SECONDS, _AT_ONCE)
     return settled

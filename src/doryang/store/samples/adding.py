@@ -7,7 +7,7 @@ from typing import Any
 from sqlalchemy import Connection, select
 
 from doryang.records.samples import Sample
-from doryang.store.database import delete_rows, insert_rows, pages, to_json, upsert
+from doryang.store.database import delete_rows, extend_lock, insert_rows, pages, to_json, upsert
 from doryang.store.samples.rows import decode_sample, seconds_of, segment_rows
 from doryang.store.samples.scores import withdraw_scores
 from doryang.store.schema.samples import sample_segments, samples, scoring_queue
@@ -37,6 +37,8 @@ def replace_samples(connection: Connection, changed: Sequence[Sample]) -> None:
     It reads before it writes, so the transaction must be exclusive.
     """
     by_id = {sample.case.id: sample for sample in changed}
+    if by_id:
+        extend_lock(connection, "samples")
     due = time.time() + SETTLING_SECONDS
     for ids in pages(list(by_id)):
         query = select(*samples.c["key", "id", "chance", "body"]).where(samples.c.id.in_(ids))
