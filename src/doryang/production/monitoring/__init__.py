@@ -1,0 +1,1 @@
+"""Watch each metric in each segment, and explain what fell."""

@@ -1,0 +1,136 @@
+"""Turn an alarm into an alert that can be acted on."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime, timedelta
+from math import sqrt
+
+import numpy as np
+import polars as pl
+
+from doryang.metrics.failures import ANSWER_FAILURE_RATE
+from doryang.metrics.ranking import rank_metric
+from doryang.production.monitoring.monitor import Alarm
+from doryang.records.alerts import Alert, Stage
+from doryang.records.runs import MetricInfo
+from doryang.stats.cusum import Array
+
+LOOK_BACK = timedelta(days=7)
+"""`explain` wants the cases from this long before the alarm's `since`."""
+
+_WORST_CASES = 10
+_LEAST_CASES = 5
+
+
+def explain(alarm: Alarm, cases: pl.DataFrame, metrics: Sequence[MetricInfo]) -> Alert:
+    """`cases` are those of the alarm's segment, scored by its ruler, and there may be none.
+
+    Their columns are `id`, `time` (seconds since the epoch), `version`, and one for each metric.
+    """
+    series = alarm.series
+    signs = {info.name: 1 if info.higher_is_better else -1 for info in metrics}
+    sign, name = signs[series.metric], series.metric
+    at, since, after, scores = alarm.at, alarm.since, alarm.after, alarm.scores
+    version, stage, worst = None, _stage(name, pl.DataFrame(), 0, signs), []
+    if name in cases.columns:
+        period = pl.col("time").is_between((since - LOOK_BACK).timestamp(), at.timestamp(), "left")
+        cases = cases.filter(period, pl.col(name).is_not_null()).sort("time", maintain_order=True)
+    if name in cases.columns and cases.height:
+        times, values = cases["time"].to_numpy(), cases[name].to_numpy()
+        fits = _onset_fits(times, sign * (alarm.before - values))
+        version, start = _coinciding(cases["version"], fits)
+        if fits[start] > 0:
+            since, after, scores = (
+                _time(times[start]),
+                float(values[start:].mean()),
+                len(fits) - start,
+            )
+            stage = _stage(name, cases, start, signs)
+        at = max(_time(times[-1]), since)
+        recent = cases.filter(
+            pl.col("time") >= times[start], sign * pl.col(name) < sign * alarm.before
+        )
+        worst = recent.sort(sign * pl.col(name), -pl.col("time"))["id"][:_WORST_CASES].to_list()
+    where = f" in {series.dimension} {series.segment}" if series.dimension else ""
+    message = (
+        f"{name} {'fell' if sign > 0 else 'rose'} from {alarm.before:.2f} to {after:.2f}{where} "
+        f"since {since:%Y-%m-%d %H:%M} UTC ({scores:,} scores)."
+    )
+    if version:
+        message += f" Version {version} arrived then."
+    if stage:
+        message += f" It points to {stage}."
+    return Alert(
+        id=alarm.id,
+        message=message,
+        metric=name,
+        dimension=series.dimension or None,
+        segment=series.segment or None,
+        at=at,
+        since=since,
+        before=alarm.before,
+        after=after,
+        drop=sign * (alarm.before - after),
+        scores=scores,
+        version=version,
+        stage=stage,
+        cases=tuple(worst),
+        resolved=alarm.ended,
+    )
+
+
+def _onset_fits(times: Array, losses: Array) -> Array:
+    """For each case, the log-likelihood that the drop began with it."""
+    sums, counts = losses[::-1].cumsum()[::-1], np.arange(len(losses), 0, -1)
+    gains = np.maximum(sums, 0) ** 2 / counts
+    # Cases of one moment have no order, and a handful say too little.
+    possible = np.diff(times, prepend=-np.inf) > 0
+    possible[1:] &= counts[1:] >= _LEAST_CASES
+    gains *= possible
+    variance = max(((losses**2).sum() - gains.max()) / len(losses), 1e-4)
+    fits: Array = gains / (2 * variance)
+    return fits
+
+
+def _coinciding(versions: pl.Series, fits: Array) -> tuple[str | None, int]:
+    """The version whose arrival explains the onset about as well as any moment, and the onset."""
+    best = int(fits.argmax())
+    since_onset = versions[best:].drop_nulls()
+    found = []
+    for version, count in since_onset.value_counts(sort=True).head(5).iter_rows():
+        arrival = int((versions == version).arg_true()[0])
+        start = int(np.flatnonzero(np.append(True, fits[1 : arrival + 1] > 0))[-1])
+        # A gradual rollout begins before its harm shows.
+        rolling_out = arrival < best and (versions[arrival:best] == version).sum() < count / 4
+        near = fits[start] > fits[best] - 4
+        if arrival > 0 and count >= len(since_onset) / 4 and (near or rolling_out):
+            found.append((fits[start], str(version), start if near else best))
+    return max(found)[1:] if found else (None, best)
+
+
+def _stage_of(metric: str) -> Stage | None:
+    if metric.startswith(("context_", "retrieval_")) or rank_metric(metric):
+        return "retrieval"
+    return None if metric == ANSWER_FAILURE_RATE.name else "generation"
+
+
+def _stage(name: str, cases: pl.DataFrame, start: int, signs: dict[str, int]) -> Stage | None:
+    """Answers suffer when retrieval does, so retrieval is blamed first."""
+    if _stage_of(name) == "retrieval":
+        return "retrieval"
+    retrieval = [each for each in signs if each in cases.columns and _stage_of(each) == "retrieval"]
+    falls = [_fall(signs[each] * cases[each].cast(pl.Float64), start) for each in retrieval]
+    measured = [fall for fall in falls if fall is not None]
+    return "retrieval" if max(measured, default=0) > 2.5 else _stage_of(name)
+
+
+def _fall(values: pl.Series, start: int) -> float | None:
+    """In standard errors, beyond what is too small to matter."""
+    before, after = (part.drop_nulls().to_numpy() for part in (values[:start], values[start:]))
+    if min(len(before), len(after)) < _LEAST_CASES:
+        return None
+    error = sqrt(np.append(before, after).var() * (1 / len(before) + 1 / len(after)))
+    return float(before.mean() - after.mean() - 0.02) / max(error, 1e-9)
+
+
+def _time(seconds: float) -> datetime:
+    return datetime.fromtimestamp(seconds, UTC)

@@ -1,0 +1,217 @@
+"""The one monitor, for files and for live traffic.
+
+monitor = Monitor(settings.monitor, saved)
+totals = hourly_totals(database, monitor.reads_from, until=now)
+for alarm in monitor.advance(totals_frame(totals), metrics):
+    ...  # `explain` it if it opened; `alarm.ended` if it is over
+saved = monitor.saved()
+"""
+
+from collections.abc import Iterable, Sequence
+from datetime import UTC, datetime
+from typing import Any, Literal
+
+import msgspec
+import numpy as np
+import polars as pl
+from msgspec import Struct
+from msgspec.structs import replace
+
+from doryang.production.monitoring.detector import Detector, Turn
+from doryang.records.hashes import short_hash
+from doryang.records.monitor_settings import MonitorSettings
+from doryang.records.runs import MetricInfo
+from doryang.records.sample_scores import ALL, DAY, HOUR, Total
+
+Ending = Literal["recovered", "ruler changed", "no more scores", "reset"]
+
+_VANISHED_DAYS = 14
+_NAME = ["metric", "dimension", "segment", "ruler"]
+_SUMS = ["scored", "sum", "squares"]
+
+
+class Series(Struct, frozen=True):
+    metric: str
+    dimension: str
+    """Empty, like `segment`, for traffic without segments."""
+    segment: str
+    ruler: int
+
+
+class Alarm(Struct, frozen=True, kw_only=True):
+    """A drop, in the metric's own units. `explain` makes an alert of it."""
+
+    id: str
+    series: Series
+    at: datetime
+    """The end of the hour in which it was found, which may lie ahead."""
+    since: datetime
+    before: float
+    after: float
+    scores: int
+    ended: datetime | None = None
+    ending: Ending | None = None
+
+
+class Watched(Struct, frozen=True):
+    series: Series
+    ready: bool
+    """Whether a moderate drop would show. A collapse shows from the second hour."""
+    silent_days: int
+
+
+class _Saved(Struct):
+    series: list[Series]
+    alarms: dict[int, Alarm]
+    detector: dict[str, Any]
+    closed_scores: int
+
+
+def totals_frame(totals: Iterable[Total]) -> pl.DataFrame:
+    """Hourly totals from the store. Of all traffic, only what is in no segment is kept."""
+    text = dict.fromkeys(_NAME[:3], pl.String)
+    frame = pl.DataFrame(
+        [
+            (t.metric, t.dimension, t.segment, t.ruler, t.start, t.scored, t.sum, t.squares)
+            for t in totals
+        ],
+        schema=text | {"ruler": pl.Int64} | dict.fromkeys(["start", *_SUMS], pl.Float64),
+        orient="row",
+    )
+    hour, segmented = ["metric", "ruler", "start"], frame.filter(pl.col("dimension") != ALL)
+    fullest = (
+        segmented.group_by(*hour, "dimension")
+        .agg(pl.col(_SUMS).sum())
+        .sort("scored", "dimension")
+        .unique(hour, keep="last")
+    )
+    rest = (
+        frame.filter(pl.col("dimension") == ALL)
+        .join(fullest, on=hour, how="left")
+        .with_columns(pl.col(name) - pl.col(f"{name}_right").fill_null(0) for name in _SUMS)
+    )
+    return pl.concat([segmented, rest.select(frame.columns)])
+
+
+class Monitor:
+    def __init__(self, settings: MonitorSettings, saved: str | None = None) -> None:
+        self._detector = Detector(settings.false_alert_days)
+        self._numbers: dict[Series, int] = {}
+        self._alarms: dict[int, Alarm] = {}
+        self.closed_scores = 0
+        """The sum of `scored` before `reads_from`. If the store has more, some came late."""
+        if saved:
+            state = msgspec.json.decode(saved, type=_Saved)
+            self._numbers = {series: number for number, series in enumerate(state.series)}
+            self._alarms, self.closed_scores = state.alarms, state.closed_scores
+            self._detector.restore(state.detector)
+
+    def saved(self) -> str:
+        """The whole state, as JSON."""
+        state = _Saved([*self._numbers], self._alarms, self._detector.saved(), self.closed_scores)
+        return msgspec.json.encode(state).decode()
+
+    @property
+    def reads_from(self) -> datetime | None:
+        """`advance` needs all totals from here on, also those it has seen, and ignores others."""
+        day = self._detector.day
+        return None if day is None else _time(day * 24)
+
+    @property
+    def open_alarms(self) -> list[Alarm]:
+        return list(self._alarms.values())
+
+    @property
+    def watched(self) -> list[Watched]:
+        ready, silent = self._detector.ready, self._detector.state["silent"]
+        return [Watched(s, bool(ready[i]), int(silent[i])) for s, i in self._numbers.items()]
+
+    def advance(self, totals: pl.DataFrame, metrics: Sequence[MetricInfo]) -> list[Alarm]:
+        """The alarms that opened and those that ended, in order. One may do both.
+
+        `totals` has metric, dimension, segment, ruler, start, scored, sum and squares, by hour.
+        The running hour may be among them.
+        """
+        infos = {info.name: info for info in metrics}
+        totals = totals.filter(pl.col("scored") > 0, pl.col("metric").is_in(list(infos)))
+        if self._detector.day is not None:
+            totals = totals.filter(pl.col("start") >= self._detector.day * DAY)
+        changes: list[Alarm] = []
+        scores = 0
+        days = totals.with_columns(day=pl.col("start") // DAY).sort("day", *_NAME)
+        for (day,), rows in days.group_by("day", maintain_order=True):
+            sums = self._sums(rows, infos)
+            named = list(self._numbers)
+            for turn in self._detector.look(int(day), sums):
+                changes.append(self._record(turn, named[turn.series], infos))
+            changes += self._end_stale(int(day), named, sums[0].any(0))
+            self.closed_scores += scores
+            scores = int(sums[0].sum())
+        return changes
+
+    def reset(self, series: Iterable[Series], now: datetime) -> list[Alarm]:
+        """Accept whatever level these series have from now on. Gives the alarms that this ends."""
+        numbers = [self._numbers[each] for each in series]
+        for number in numbers:
+            self._detector.reset(number, int(now.timestamp() // HOUR) + 1)
+        return [self._end(number, now, "reset") for number in numbers if number in self._alarms]
+
+    def _sums(self, rows: pl.DataFrame, infos: dict[str, MetricInfo]) -> Any:
+        names = [Series(*name) for name in rows.select(_NAME).iter_rows()]
+        if new := [name for name in dict.fromkeys(names) if name not in self._numbers]:
+            self._numbers |= {name: i for i, name in enumerate(new, len(self._numbers))}
+            first = {(s.metric, s.ruler): i for s, i in reversed(self._numbers.items())}
+            self._detector.add_series([first[name.metric, name.ruler] for name in new])
+        scales = {name: _scale(info) for name, info in infos.items()}
+        worst, span = np.array([scales[name.metric] for name in names]).T
+        start, count, total, squares = rows.select("start", *_SUMS).cast(pl.Float64).to_numpy().T
+        unit = (
+            count,
+            np.clip((total - count * worst) / span, 0, count),
+            np.clip((squares - 2 * worst * total + count * worst**2) / span**2, 0, count),
+        )
+        sums = np.zeros((3, 24, len(self._numbers)))
+        hours = (start % DAY // HOUR).astype(int)
+        sums[:, hours, [self._numbers[name] for name in names]] = unit
+        return sums
+
+    def _record(self, turn: Turn, series: Series, infos: dict[str, MetricInfo]) -> Alarm:
+        if not turn.fell:
+            return self._end(turn.series, _time(turn.hour + 1), "recovered")
+        worst, span = _scale(infos[series.metric])
+        self._alarms[turn.series] = Alarm(
+            id=short_hash(msgspec.json.encode([series, turn.hour])),
+            series=series,
+            at=_time(turn.hour + 1),
+            since=_time(turn.onset),
+            before=worst + span * turn.before,
+            after=worst + span * turn.after,
+            scores=turn.scores,
+        )
+        return self._alarms[turn.series]
+
+    def _end_stale(self, day: int, named: list[Series], scored: Any) -> list[Alarm]:
+        silent = self._detector.state["silent"]
+        stale = [number for number in self._alarms if silent[number] and not scored[number]]
+        current = {replace(named[i], ruler=0) for i in np.flatnonzero(scored)} if stale else ()
+        ended = []
+        for number in stale:
+            replaced = replace(named[number], ruler=0) in current
+            if replaced or silent[number] >= _VANISHED_DAYS:
+                self._detector.end_alarm(number, day * 24)
+                ending: Ending = "ruler changed" if replaced else "no more scores"
+                ended.append(self._end(number, _time(day * 24), ending))
+        return ended
+
+    def _end(self, number: int, time: datetime, ending: Ending) -> Alarm:
+        return replace(self._alarms.pop(number), ended=time, ending=ending)
+
+
+def _scale(info: MetricInfo) -> tuple[float, float]:
+    """The worst value, and the signed distance from there to the best."""
+    low, high = info.bounds
+    return (low, high - low) if info.higher_is_better else (high, low - high)
+
+
+def _time(hour: int) -> datetime:
+    return datetime.fromtimestamp(hour * HOUR, UTC)
