@@ -78,6 +78,7 @@ def certificates(run: Results, calibration: Calibration) -> list[Certificate]:
             as_of=found.as_of,
             issued=datetime.now(UTC),
             run=run.id,
+            shortfall=found.shortfall,
         )
         for name, found in calibration.metrics.items()
     ]

@@ -46,6 +46,11 @@ class Agreement(Struct, frozen=True, kw_only=True):
     threshold: float | None = None
     """The judge's score that best parts good from bad, where its scores are continuous."""
 
+    @property
+    def shortfall(self) -> float | None:
+        under = self.bar - self.statistic.mean if self.statistic else 0
+        return under if under > 0 else None
+
 
 class Calibrated(Agreement, frozen=True, kw_only=True):
     judge_mean: Summary
@@ -113,6 +118,8 @@ class Standing(Struct, frozen=True, kw_only=True):
     verdict: Trust | None = None
     """`None` where it is uncalibrated or void."""
     reason: str
+    shortfall: float | None = None
+    """How far the estimate of agreement lies under its bar, if it does."""
 
     @property
     def trusted(self) -> bool:
@@ -145,3 +152,5 @@ class Certificate(Struct, frozen=True, kw_only=True):
     as_of: datetime
     issued: datetime
     run: str | None = None
+    shortfall: float | None = None
+    """How far the estimate of agreement lies under its bar, if it does."""

@@ -22,6 +22,8 @@ class ReviewSettings(Section, frozen=True):
     """The share of queued items that two people label."""
     lease: Seconds = 900.0
     """How long an item is kept for the reviewer who was handed it."""
+    flag_bar: Share = 0.1
+    """The share of recent labels that may flag a failure which the rubric does not cover."""
     rubric: tuple[CriterionSettings, ...] = ()
     """Default: the run's judged metrics that a person can rate quickly."""
 

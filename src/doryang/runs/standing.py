@@ -64,5 +64,6 @@ def _standing(ruler: Fingerprint, newest_first: Sequence[Certificate]) -> Standi
     verdict = own.verdict.replace("need_labels", "needs more labels")
     if age > DUE_DAYS:
         reason = f"{verdict}, and due for new labels ({labels})"
-        return Standing(state="due", verdict=own.verdict, reason=reason)
-    return Standing(state="current", verdict=own.verdict, reason=f"{verdict}, current ({labels})")
+        return Standing(state="due", verdict=own.verdict, reason=reason, shortfall=own.shortfall)
+    reason = f"{verdict}, current ({labels})"
+    return Standing(state="current", verdict=own.verdict, reason=reason, shortfall=own.shortfall)

@@ -1,0 +1,5 @@
+"""Checks of the set, the judge, reviewers' flags and the gate, which raise events."""
+
+from doryang.production.checks.schedule import run_due_checks
+
+__all__ = ["run_due_checks"]

@@ -1,0 +1,65 @@
+"""A check that keeps failing is one episode: it opens once, and resolves when the check passes."""
+
+from collections.abc import Callable, Sequence
+from datetime import datetime
+from secrets import token_hex
+
+from msgspec import Struct
+
+from doryang.production.actions.raising import deepen_events, raise_events
+from doryang.records.events import Event, EventKind
+from doryang.runs.project import Project
+from doryang.store.events import open_events
+
+
+class Finding(Struct, frozen=True, kw_only=True):
+    """A check that cannot tell makes none, which leaves an episode as it is."""
+
+    failing: bool
+    message: str
+    metric: str | None = None
+    dimension: str | None = None
+    segment: str | None = None
+    size: float | None = None
+    cases: tuple[str, ...] = ()
+    remedy: str | None = None
+
+
+Check = Callable[[Project, datetime], Sequence[Finding]]
+
+
+def record_findings(
+    project: Project, kind: EventKind, findings: Sequence[Finding], now: datetime
+) -> list[Event]:
+    """Returns the openings and resolutions that they led to."""
+    if not findings:
+        return []
+    with project.database.exclusive("alerts") as connection:
+        known = {(e.metric, e.segment): e.subject for e in open_events(connection, kind).values()}
+        changes, lasting = [], []
+        for finding in findings:
+            subject = known.get((finding.metric, finding.segment))
+            event = _event(finding, kind, subject or f"{kind}-{token_hex(6)}", now)
+            if finding.failing and subject:
+                lasting.append(event)
+            elif finding.failing or subject:
+                changes.append(event)
+        raise_events(connection, project.settings, changes)
+        deepen_events(connection, project.settings, lasting)
+    return changes
+
+
+def _event(finding: Finding, kind: EventKind, subject: str, now: datetime) -> Event:
+    return Event(
+        subject=subject,
+        change="opened" if finding.failing else "resolved",
+        kind=kind,
+        time=now,
+        message=finding.message,
+        metric=finding.metric,
+        dimension=finding.dimension,
+        segment=finding.segment,
+        size=finding.size,
+        cases=finding.cases,
+        remedy=finding.remedy if finding.failing else None,
+    )

@@ -1,0 +1,73 @@
+"""Whether people's labels still vouch for the judge."""
+
+from datetime import UTC, datetime
+
+from doryang.files.certificates import read_certificates
+from doryang.production.checks.episodes import Finding
+from doryang.records.calibrations import Standing
+from doryang.records.runs import RunRecord
+from doryang.records.samples import PRODUCTION
+from doryang.runs.project import Project
+from doryang.runs.standing import standings
+from doryang.store.database import Database
+from doryang.store.labels import stored_certificates
+from doryang.store.runs import list_runs
+from doryang.store.samples import current_setup
+
+_RUNS_SEARCHED = 50
+
+
+def judged_runs(database: Database) -> list[RunRecord]:
+    """Production as it is scored now, then the newest run that a judge scored."""
+    records = (stored.record for stored in list_runs(database, _RUNS_SEARCHED))
+    judged = [r for r in records if r.finished and any(metric.judged for metric in r.metrics)]
+    if (setup := current_setup(database)) is None:
+        return judged[:1]
+    production = RunRecord(
+        id=PRODUCTION,
+        kind="production",
+        source=PRODUCTION,
+        started=datetime.now(UTC),
+        size=0,
+        fingerprint=setup.fingerprint,
+        metrics=setup.metrics,
+    )
+    return [production, *judged[:1]]
+
+
+def judged_metrics(project: Project, database: Database) -> dict[str, tuple[RunRecord, Standing]]:
+    """Each metric's standing, in the first of those runs that has it."""
+    certificates = [*stored_certificates(database), *read_certificates(project.root)]
+    found: dict[str, tuple[RunRecord, Standing]] = {}
+    for record in judged_runs(database):
+        for metric, standing in standings(record, certificates).items():
+            found.setdefault(metric, (record, standing))
+    return found
+
+
+def is_doubted(standing: Standing) -> bool:
+    """An estimate under its bar is reason to investigate, even while more labels are needed."""
+    lapsed = standing.state in ("due", "void")
+    return lapsed or standing.verdict == "untrusted" or standing.shortfall is not None
+
+
+def described(standing: Standing) -> str:
+    under = standing.shortfall and f", and agreement is {standing.shortfall:.2f} under its bar"
+    return f"{standing.reason}{under or ''}"
+
+
+def calibration_findings(project: Project, now: datetime) -> list[Finding]:
+    """Only trust ends an episode, so that an estimate which hovers around its bar is one."""
+    return [
+        Finding(
+            failing=is_doubted(standing),
+            message=f"The judge of {metric}: {described(standing)}.",
+            metric=metric,
+            size=standing.shortfall,
+            remedy=f"doryang calibrate --run {record.id}"
+            if standing.shortfall
+            else f"doryang sheet --to labels.csv --run {record.id} --metrics {metric}",
+        )
+        for metric, (record, standing) in judged_metrics(project, project.database).items()
+        if is_doubted(standing) or standing.trusted or standing.state == "uncalibrated"
+    ]

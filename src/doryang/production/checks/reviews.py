@@ -1,0 +1,29 @@
+"""Whether reviewers keep finding failures that the rubric does not ask about."""
+
+from datetime import datetime, timedelta
+
+from doryang.production.checks.episodes import Finding
+from doryang.runs.project import Project
+from doryang.store.review import flag_counts
+
+_WINDOW = timedelta(30)
+_NEWEST = 200
+_LEAST_LABELS = 20
+_LEAST_FLAGS = 5
+_OVER_AT = 0.75
+"""Of the bar. A share that hovers around the bar is then one episode."""
+
+
+def flag_findings(project: Project, now: datetime) -> list[Finding]:
+    flagged, labels = flag_counts(project.database, (now - _WINDOW).timestamp(), _NEWEST)
+    if labels < _LEAST_LABELS:
+        return []
+    share, bar = flagged / labels, project.settings.review.flag_bar
+    failing = share > bar and flagged >= _LEAST_FLAGS
+    if not failing and share > _OVER_AT * bar:
+        return []
+    message = (
+        f"Reviewers flagged {flagged} of the last {labels} answers ({share:.0%}) for failures that "
+        f"the rubric does not cover. The bar is {bar:.0%}."
+    )
+    return [Finding(failing=failing, message=message, size=share, remedy="doryang review flagged")]

@@ -1,0 +1,40 @@
+"""When each check runs."""
+
+from datetime import UTC, datetime
+
+from doryang.production.checks import judges, reviews, sets
+from doryang.production.checks.episodes import Check, record_findings
+from doryang.records.events import EventKind
+from doryang.runs.project import Project
+from doryang.store.alerts import read_state, save_state
+
+_EVERY_SECONDS = 60
+_LAST = "scheduled checks"
+# Drift comes last, as it may take seconds.
+_CHECKS: dict[EventKind, Check] = {
+    "stale_set": sets.age_findings,
+    "calibration": judges.calibration_findings,
+    "flagged": reviews.flag_findings,
+    "drift": sets.drift_findings,
+}
+
+
+def run_due_checks(project: Project, now: datetime | None = None) -> None:
+    """Cheap to call often. A check that fails holds up no other; its error is raised at the end."""
+    database, now = project.database, now or datetime.now(UTC)
+    with database.try_lock("checks") as held:
+        if not held:
+            return
+        with database.exclusive("alerts") as connection:
+            last = read_state(connection, _LAST, datetime)
+            if last and abs((now - last).total_seconds()) < _EVERY_SECONDS:
+                return
+            save_state(connection, _LAST, now)
+        errors = []
+        for kind, check in _CHECKS.items():
+            try:
+                record_findings(project, kind, check(project, now), now)
+            except Exception as error:
+                errors.append(error)
+    if errors:
+        raise errors[0]
