@@ -4,6 +4,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from doryang.api.actions import list_actions as list_actions
+    from doryang.api.actions import retry_messages as retry_messages
+    from doryang.api.actions import send_test_message as send_test_message
+    from doryang.api.actions import try_actions as try_actions
     from doryang.api.audit import Audit as Audit
     from doryang.api.audit import aaudit_judge as aaudit_judge
     from doryang.api.audit import audit_judge as audit_judge
@@ -32,6 +36,8 @@ if TYPE_CHECKING:
     from doryang.api.improve import compare_judges as compare_judges
     from doryang.api.improve import estimate_candidate_cost as estimate_candidate_cost
     from doryang.api.improve import fit_panel_weights as fit_panel_weights
+    from doryang.api.monitor import check_monitor as check_monitor
+    from doryang.api.monitor import replay_monitor as replay_monitor
     from doryang.api.pairwise import Pairwise as Pairwise
     from doryang.api.pairwise import ajudge_pairwise as ajudge_pairwise
     from doryang.api.pairwise import estimate_pairwise_cost as estimate_pairwise_cost
@@ -54,6 +60,8 @@ if TYPE_CHECKING:
     from doryang.api.scoring import evaluate_retrieval as evaluate_retrieval
     from doryang.api.scoring import import_scores as import_scores
     from doryang.api.scoring import run_app as run_app
+    from doryang.api.stores import adopt_key as adopt_key
+    from doryang.api.stores import move_store as move_store
     from doryang.api.tokens import add_token as add_token
     from doryang.api.tokens import list_tokens as list_tokens
     from doryang.api.tokens import revoke_token as revoke_token
@@ -61,6 +69,7 @@ if TYPE_CHECKING:
     from doryang.api.upkeep import arefresh_cases as arefresh_cases
     from doryang.api.upkeep import check_cases as check_cases
     from doryang.api.upkeep import refresh_cases as refresh_cases
+    from doryang.api.worker import run_worker as run_worker
     from doryang.recorder import Recorder as Recorder
     from doryang.records.errors import DoryangError as DoryangError
     from doryang.records.errors import InputError as InputError
@@ -70,6 +79,7 @@ __version__ = "0.1.0"
 
 # Loaded on first use, so that `doryang --help` and the import itself stay instant.
 _EXPORTS = {
+    "api.actions": "list_actions retry_messages send_test_message try_actions",
     "api.audit": "Audit aaudit_judge audit_judge audit_pairs estimate_audit_cost",
     "api.calibration": "calibrate write_sheet",
     "api.cases": "abuild_cases build_cases cases_to_label label_cases",
@@ -79,6 +89,7 @@ _EXPORTS = {
     "api.drift": "acheck_drift check_drift",
     "api.gate": "accept_change acheck_gate check_gate gate_rules",
     "api.improve": "acompare_judges compare_judges estimate_candidate_cost fit_panel_weights",
+    "api.monitor": "check_monitor replay_monitor",
     "api.pairwise": "Pairwise ajudge_pairwise estimate_pairwise_cost judge_pairwise",
     "api.production": "forget_user plan_sampling",
     "api.projects": "copy_prompts init_project",
@@ -86,8 +97,10 @@ _EXPORTS = {
     "api.review": "flagged_reviews queue_for_review review_labels review_progress",
     "api.scoring": "aevaluate arun_app estimate_cost evaluate evaluate_retrieval "
     "import_scores run_app",
+    "api.stores": "adopt_key move_store",
     "api.tokens": "add_token list_tokens revoke_token",
     "api.upkeep": "acheck_cases arefresh_cases check_cases refresh_cases",
+    "api.worker": "run_worker",
     "recorder": "Recorder",
     "records.errors": "DoryangError InputError",
     "server.serving": "serve",

@@ -11,6 +11,7 @@ import typer
 
 import doryang
 from doryang.cli import (
+    actions,
     audit,
     calibration,
     compare,
@@ -18,6 +19,7 @@ from doryang.cli import (
     drift,
     gate,
     improve,
+    monitor,
     output,
     pairwise,
     production,
@@ -26,8 +28,10 @@ from doryang.cli import (
     review,
     scoring,
     serve,
+    stores,
     tokens,
     upkeep,
+    worker,
 )
 from doryang.records.errors import DoryangError
 
@@ -50,8 +54,12 @@ for group in (
     upkeep,  # the group `cases`, with all its commands
     drift,
     serve,
+    worker,
     tokens,
+    stores,
     production,
+    monitor,
+    actions,
     results,
     compare,
     pairwise,

@@ -44,6 +44,23 @@ class Event(Struct, frozen=True, kw_only=True):
     """The command that mends it."""
 
 
+def event_of(alert: Alert, change: Change, time: datetime) -> Event:
+    return Event(
+        subject=alert.id,
+        change=change,
+        kind=alert.kind,
+        time=time,
+        message=alert.message,
+        metric=alert.metric,
+        dimension=alert.dimension,
+        segment=alert.segment,
+        size=alert.drop,
+        alert=alert,
+        cases=alert.cases,
+        remedy=f"doryang alerts show {alert.id}",
+    )
+
+
 class Task(Struct, frozen=True, kw_only=True):
     """A message to a receiver, or a run of an action's command."""
 

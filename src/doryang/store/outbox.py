@@ -4,13 +4,14 @@ A lane holds the tasks of one receiver, or of one action's command.
 """
 
 import time
+from collections.abc import Sequence
 from datetime import UTC, datetime
 
 import msgspec
 from sqlalchemy import ColumnElement, Connection, exists, func, select
 
 from doryang.records.events import Task, TaskState
-from doryang.store.database import to_json, upsert
+from doryang.store.database import pages, to_json, upsert
 from doryang.store.schema.events import outbox
 
 _decode = msgspec.json.Decoder(Task).decode
@@ -25,6 +26,10 @@ _ITS_TURN = ~exists().where(
 
 def lane_of(task: Task) -> str:
     return f"to {task.receiver}" if task.receiver else f"run {task.actions[0]}"
+
+
+def is_receiver(lane: str) -> bool:
+    return lane.startswith("to ")
 
 
 def add_task(connection: Connection, task: Task) -> None:
@@ -43,6 +48,10 @@ def add_task(connection: Connection, task: Task) -> None:
 
 def tasks_about(connection: Connection, subject: str) -> list[Task]:
     return _tasks(connection, outbox.c.subject == subject)
+
+
+def tasks_by_id(connection: Connection, ids: Sequence[str]) -> list[Task]:
+    return [task for page in pages(ids) for task in _tasks(connection, outbox.c.id.in_(page))]
 
 
 def tasks_in(connection: Connection, *states: TaskState, lane: str | None = None) -> list[Task]:

@@ -11,7 +11,6 @@ from doryang.production.actions.sending import send
 from doryang.records.events import Task, TaskState
 from doryang.runs.project import Project
 from doryang.store import outbox
-from doryang.store.events import is_resolved
 
 _POLL_SECONDS = 0.25
 _SLACK_GAP_SECONDS = 1.0
@@ -22,6 +21,10 @@ MOST_ATTEMPTS = 300
 
 def dispatch_due(project: Project) -> None:
     """Send and run what is due. Until the slowest has ended, newly due work starts too."""
+    _dispatch(project, commands=True)
+
+
+def _dispatch(project: Project, *, commands: bool) -> None:
     database = project.database
     threads: dict[str, threading.Thread] = {}
     errors: list[Exception] = []
@@ -30,13 +33,17 @@ def dispatch_due(project: Project) -> None:
         try:
             with database.try_lock(f"outbox-{sha256(lane.encode()).hexdigest()[:16]}") as held:
                 if held:
-                    (_deliver if lane.startswith("to ") else run_commands)(project, lane)
+                    (_deliver if outbox.is_receiver(lane) else run_commands)(project, lane)
         except Exception as error:
             errors.append(error)
 
     while True:
         with database.transaction() as connection:
-            lanes = outbox.due_lanes(connection)
+            lanes = [
+                each
+                for each in outbox.due_lanes(connection)
+                if commands or outbox.is_receiver(each)
+            ]
         for lane in lanes:
             if lane not in threads or not threads[lane].is_alive():
                 threads[lane] = threading.Thread(target=work, args=(lane,), daemon=True)
@@ -50,15 +57,22 @@ def dispatch_due(project: Project) -> None:
         raise errors[0]
 
 
-def requeue_messages(project: Project) -> list[Task]:
-    """Make failed and waiting messages due at once. Commands are never repeated."""
+def resend_messages(project: Project) -> list[Task]:
+    """Try failed and waiting messages at once. Returns them as they stand afterwards."""
+    ids = [task.id for task in _requeue_messages(project)]
+    _dispatch(project, commands=False)
+    with project.database.transaction() as connection:
+        return outbox.tasks_by_id(connection, ids)
+
+
+def _requeue_messages(project: Project) -> list[Task]:
     requeued = []
     with project.database.transaction() as connection:
         for task in outbox.tasks_in(connection, "failed", "pending"):
             if not task.receiver:
                 continue
             # Sent after its resolution, an opening would start an incident that nothing ends.
-            if is_resolved(connection, task.event.subject) and any(
+            if not task.about_command and any(
                 (other.receiver, other.event.change, other.state)
                 == (task.receiver, "resolved", "done")
                 for other in outbox.tasks_about(connection, task.event.subject)

@@ -34,10 +34,10 @@ class Message(Struct, frozen=True, kw_only=True):
     incident: str
     """The same from opening to resolution."""
     event: Event
-    actions: tuple[str, ...]
-    means: tuple[Meaning, ...]
-    queries: tuple[Query, ...]
-    link: str | None
+    actions: tuple[str, ...] = ()
+    means: tuple[Meaning, ...] = ()
+    queries: tuple[Query, ...] = ()
+    link: str | None = None
 
 
 def describe(project: Project, task: Task, *, questions: bool) -> Message:

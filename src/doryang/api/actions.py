@@ -1,0 +1,63 @@
+"""Decision rules: what they triggered, what they would trigger, and mending delivery."""
+
+from collections.abc import Mapping
+
+from doryang.production.actions.checking import check_metrics
+from doryang.production.actions.dispatching import resend_messages
+from doryang.production.actions.trying import send_test, try_rules
+from doryang.records.errors import InputError, did_you_mean
+from doryang.records.events import RecordedEvent, Task, Trial, event_of
+from doryang.runs.project import Location, Project
+from doryang.store.events import all_events, recent_events
+
+_MOST_EVENTS = 100_000
+
+
+def list_actions(
+    *, limit: int = 20, config: Location | None = None, store: Location | None = None
+) -> list[RecordedEvent]:
+    """The newest events, each with the messages and commands that it triggered."""
+    if not 1 <= limit <= _MOST_EVENTS:
+        raise InputError(f"The limit must be from 1 to {_MOST_EVENTS:,}, not {limit}.")
+    return recent_events(Project.open(config, store).open_database(create=False), limit)
+
+
+def try_actions(
+    history: Location | None = None,
+    *,
+    columns: Mapping[str, str] | None = None,
+    config: Location | None = None,
+    store: Location | None = None,
+) -> Trial:
+    """What the rules would do on a file of scored history, or on the stored events.
+
+    Nothing is sent, run or stored, and no secret is needed.
+    """
+    project = Project.open(config, store)
+    check_metrics(project)
+    if history is None:
+        return try_rules(project.settings, all_events(project.open_database(create=False)))
+    from doryang.api.monitor import replay_monitor
+
+    alerts = replay_monitor(history, columns=columns, config=config).alerts
+    events = [event_of(alert, "opened", alert.at) for alert in alerts]
+    events += [event_of(alert, "resolved", alert.resolved) for alert in alerts if alert.resolved]
+    return try_rules(project.settings, events)
+
+
+def send_test_message(
+    receiver: str, *, config: Location | None = None, store: Location | None = None
+) -> Task:
+    """Send a test message once. The result's `state` is `done` or `failed`."""
+    project = Project.open(config, store)
+    known = {each.name: each for each in project.settings.receivers}
+    if receiver not in known:
+        advice = did_you_mean(receiver, known) or " Declare it under [[receivers]] in doryang.toml."
+        raise InputError(f"There is no receiver '{receiver}'.{advice}")
+    return send_test(known[receiver])
+
+
+def retry_messages(*, config: Location | None = None, store: Location | None = None) -> list[Task]:
+    """Send the messages that failed or are waiting, and return them as they stand afterwards."""
+    project = Project.open(config, store)
+    return resend_messages(project) if project.open_database(create=False).exists else []

@@ -1,0 +1,75 @@
+"""The commands about decision rules and delivery."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+import doryang
+from doryang.cli.options import Columns, Config, Json, Store, column_map
+from doryang.cli.output import print_result
+
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from doryang.records.events import Task
+
+actions = typer.Typer(help="See, try and mend what events trigger.", no_args_is_help=True)
+commands = typer.Typer()
+commands.add_typer(actions, name="actions")
+
+
+@actions.command("list")
+def list_(
+    limit: Annotated[int, typer.Option(metavar="N", help="How many events.")] = 20,
+    config: Config = None,
+    store: Store = None,
+    as_json: Json = False,
+) -> None:
+    """List the newest events, what each triggered, and how that ended."""
+    from doryang.reports.terminal_actions import events_view
+
+    found = doryang.list_actions(limit=limit, config=config, store=store)
+    print_result(as_json, lambda: {"events": found}, lambda: events_view(found))
+
+
+@actions.command("try")
+def try_(
+    file: Annotated[
+        Path | None, typer.Argument(help="Scored history to replay. Default: the stored events.")
+    ] = None,
+    column: Columns = None,
+    config: Config = None,
+    store: Store = None,
+    as_json: Json = False,
+) -> None:
+    """Show what the rules would have done. Nothing is sent or run."""
+    from doryang.reports.terminal_actions import trial_view
+
+    trial = doryang.try_actions(file, columns=column_map(column), config=config, store=store)
+    print_result(as_json, lambda: trial, lambda: trial_view(trial))
+
+
+@actions.command("test")
+def test(
+    receiver: Annotated[str, typer.Argument(help="Its name in the settings.")],
+    config: Config = None,
+    store: Store = None,
+    as_json: Json = False,
+) -> None:
+    """Send a test message to a receiver."""
+    _report([doryang.send_test_message(receiver, config=config, store=store)], as_json)
+
+
+@actions.command()
+def retry(config: Config = None, store: Store = None, as_json: Json = False) -> None:
+    """Send the messages that failed or are waiting. No command is run."""
+    _report(doryang.retry_messages(config=config, store=store), as_json)
+
+
+def _report(messages: "Sequence[Task]", as_json: bool) -> None:
+    from doryang.reports.terminal_actions import messages_view
+
+    print_result(as_json, lambda: {"messages": messages}, lambda: messages_view(messages))
+    if any(message.state != "done" for message in messages):
+        raise typer.Exit(1)
