@@ -59,15 +59,16 @@ def tasks_in(connection: Connection, *states: TaskState, lane: str | None = None
     return _tasks(connection, outbox.c.state.in_(states), *in_lane)
 
 
-def due_lanes(connection: Connection) -> list[str]:
+def due_lanes(connection: Connection, subject: str | None = None) -> list[str]:
     """Those with work to do, or with a command that a crash may have cut off."""
     query = select(outbox.c.lane).where(_due() | (outbox.c.state == "running"))
-    return list(connection.scalars(query.distinct()))
+    return list(connection.scalars(query.where(*_about(subject)).distinct()))
 
 
-def next_due(connection: Connection, lane: str) -> Task | None:
+def next_due(connection: Connection, lane: str, subject: str | None = None) -> Task | None:
     """The oldest that is due, and that no earlier one on the same subject holds back."""
-    return next(iter(_tasks(connection, outbox.c.lane == lane, _due(), limit=1)), None)
+    conditions = outbox.c.lane == lane, _due(), *_about(subject)
+    return next(iter(_tasks(connection, *conditions, limit=1)), None)
 
 
 def quiet_until(connection: Connection, lane: str) -> float:
@@ -99,6 +100,10 @@ def set_outcome(
 def requeue(connection: Connection, task: Task) -> None:
     row = outbox.update().filter_by(id=task.id, state=task.state)
     connection.execute(row.values(state="pending", attempts=0, due=0.0))
+
+
+def _about(subject: str | None) -> list[ColumnElement[bool]]:
+    return [outbox.c.subject == subject] if subject else []
 
 
 def _due() -> ColumnElement[bool]:

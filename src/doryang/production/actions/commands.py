@@ -25,7 +25,7 @@ _READ_BYTES = 256 * 1024
 """Far more than is kept, so that a secret is masked before the cut can halve it."""
 
 
-def run_commands(project: Project, lane: str) -> None:
+def run_commands(project: Project, lane: str, subject: str | None = None) -> None:
     """The caller holds the lane's lock, so a command still marked as running has lost its owner."""
     with project.database.transaction() as connection:
         cut_off = outbox.tasks_in(connection, "running", lane=lane)
@@ -34,7 +34,7 @@ def run_commands(project: Project, lane: str) -> None:
         _end(project, task, "unknown", cause, tell=True)
     while True:
         with project.database.transaction() as connection:
-            due = outbox.next_due(connection, lane)
+            due = outbox.next_due(connection, lane, subject)
         if due is None:
             return
         _consider(project, due)

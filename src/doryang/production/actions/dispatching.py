@@ -19,7 +19,7 @@ MOST_ATTEMPTS = 300
 """About a day of them."""
 
 
-def dispatch_due(project: Project) -> None:
+def dispatch_due(project: Project, subject: str | None = None) -> None:
     """Send and run what is due. Until the slowest has ended, newly due work starts too."""
     _dispatch(project, commands=True)
 
@@ -33,7 +33,7 @@ def _dispatch(project: Project, *, commands: bool) -> None:
         try:
             with database.try_lock(f"outbox-{sha256(lane.encode()).hexdigest()[:16]}") as held:
                 if held:
-                    (_deliver if outbox.is_receiver(lane) else run_commands)(project, lane)
+                    (_deliver if outbox.is_receiver(lane) else run_commands)(project, lane, subject)
         except Exception as error:
             errors.append(error)
 
@@ -41,7 +41,7 @@ def _dispatch(project: Project, *, commands: bool) -> None:
         with database.transaction() as connection:
             lanes = [
                 each
-                for each in outbox.due_lanes(connection)
+                for each in outbox.due_lanes(connection, subject)
                 if commands or outbox.is_receiver(each)
             ]
         for lane in lanes:
@@ -84,10 +84,10 @@ def _requeue_messages(project: Project) -> list[Task]:
     return requeued
 
 
-def _deliver(project: Project, lane: str) -> None:
+def _deliver(project: Project, lane: str, subject: str | None) -> None:
     while True:
         with project.database.transaction() as connection:
-            task = outbox.next_due(connection, lane)
+            task = outbox.next_due(connection, lane, subject)
             wait = outbox.quiet_until(connection, lane) - time.time()
         if task is None or wait > _SLACK_GAP_SECONDS:
             return
