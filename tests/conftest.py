@@ -58,7 +58,14 @@ def postgresql_store(postgresql, _empty_store, own_folder, monkeypatch):
     postgresql.sql(f"DROP DATABASE {url.rpartition('/')[2]} WITH (FORCE)")
 
 
-@pytest.fixture(params=["sqlite", "postgresql"])
+def pytest_generate_tests(metafunc):
+    if "each_store" in metafunc.fixturenames:
+        only = metafunc.definition.get_closest_marker("sqlite_only")
+        stores = ["sqlite"] if only else ["sqlite", "postgresql"]
+        metafunc.parametrize("each_store", stores, indirect=True)
+
+
+@pytest.fixture
 def each_store(request):
     """Runs a test on both databases, and gives the address of its default store."""
     if request.param == "sqlite":

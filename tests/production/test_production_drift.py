@@ -13,6 +13,8 @@ from doryang.store.samples import add_samples, spending_on
 from doryang.store.schema.runs import cache
 from doryang.store.schema.samples import samples
 
+pytestmark = pytest.mark.usefixtures("each_store")
+
 BILLING = ["invoice", "refund", "price", "card", "receipt", "discount", "charge", "payment", "fee"]
 WEATHER = ["storm", "snow", "rain", "wind", "flood", "frost", "hail", "thunder", "fog"]
 

@@ -11,6 +11,8 @@ from doryang.production.scoring import SampleScorer
 from doryang.runs.project import Project
 from doryang.store.samples import add_samples
 
+pytestmark = pytest.mark.usefixtures("each_store")
+
 
 @pytest.fixture
 def database():
@@ -57,6 +59,7 @@ def test_a_store_without_samples_is_exported_as_no_rows(database, suffix):
     assert Path(f"none.{suffix}").exists()
 
 
+@pytest.mark.sqlite_only
 def test_an_export_without_a_store_is_refused():
     assert "serve" in commands.doryang("export", "production", "--to", "a.csv", status=2).stderr
 

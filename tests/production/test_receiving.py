@@ -13,6 +13,8 @@ from doryang.runs.project import Project
 from doryang.store import intake
 from doryang.store.samples import count_samples, find_sample
 
+pytestmark = pytest.mark.usefixtures("each_store")
+
 ID = "a" * 32
 
 

@@ -17,11 +17,18 @@ from doryang.records.errors import StoreError
 from doryang.records.labels import Label, item_hash
 from doryang.records.samples import Exchange
 from doryang.runs.project import Project
-from doryang.store import samples
+from doryang.store import samples, schema
 from doryang.store.labels import add_labels, stored_labels
+
+pytestmark = pytest.mark.usefixtures("each_store")
 
 
 def stored_bytes():
+    """Of SQLite's files, or of the rows that PostgreSQL still gives."""
+    if (database := Project.open().database).shared:
+        with database.transaction() as connection:
+            tables = schema.metadata.sorted_tables
+            return repr([connection.execute(table.select()).all() for table in tables]).encode()
     return b"".join(
         path.read_bytes() for path in Path(".doryang").glob("doryang.db*") if path.is_file()
     )
@@ -40,6 +47,7 @@ def test_old_samples_go_and_their_totals_stay():
     assert len(worst) == 50
 
 
+@pytest.mark.sqlite_only
 def test_no_text_of_a_forgotten_user_stays_in_the_file():
     """Rows of mixed sizes, deleted in turns, make the database move them between its pages."""
     project, generator = Project.open(), random.Random(0)
@@ -75,6 +83,7 @@ def test_forgetting_while_the_server_runs():
         assert doryang.load_run("production").ids == ["b"]
 
 
+@pytest.mark.sqlite_only
 def test_forgetting_with_the_wrong_key_or_store_is_refused(monkeypatch):
     with pytest.raises(doryang.InputError, match="no store"):
         doryang.forget_user("someone")
@@ -88,6 +97,8 @@ def test_forgetting_fails_while_samples_under_another_key_may_remain(monkeypatch
     Path("doryang.toml").write_text("[production]\nsample = 1")
     for name in "ab":
         monkeypatch.setenv("DORYANG_REDACTION_KEY", name * 40)
+        if name == "b":
+            doryang.adopt_key()
         Receiver(Project.open()).store([[(name, Exchange(case=sample(name).case, user="alice77"))]])
     with pytest.raises(StoreError, match=r"this key: 1\. More may remain"):
         doryang.forget_user("alice77")

@@ -20,6 +20,8 @@ from doryang.records.sample_scores import DAY, HOUR
 from doryang.runs.project import Project
 from doryang.store import samples
 
+pytestmark = pytest.mark.usefixtures("each_store")
+
 LATER = 10_000
 
 

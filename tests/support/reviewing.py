@@ -1,5 +1,6 @@
 """Production traffic whose true scores are known, and reviewers who give them."""
 
+import os
 import random
 from pathlib import Path
 
@@ -15,7 +16,11 @@ METRIC = "faithfulness"
 
 
 def project_with(store=None, **review):
-    return Project(Settings(review=ReviewSettings(**review)), Path.cwd(), store)
+    return Project(
+        Settings(review=ReviewSettings(**review)),
+        Path.cwd(),
+        store or os.environ.get("DORYANG_STORE"),
+    )
 
 
 def arrive(project, samples, scores=None, disputed=()):

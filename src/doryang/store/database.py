@@ -20,7 +20,7 @@ from doryang.store.backends import sqlite
 if TYPE_CHECKING:
     from doryang.store.backends.postgresql import PostgreSQL
 
-Subject = Literal["alerts", "intake", "samples", "review", "tokens"]
+Subject = Literal["alerts", "intake", "keys", "samples", "review", "tokens"]
 
 Item = TypeVar("Item")
 

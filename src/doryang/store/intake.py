@@ -33,6 +33,8 @@ class Arrival(Struct, frozen=True, gc=False):
     """What is needed to add further spans to a trace, redacted."""
     waiting: bool = False
     """Whether it is an exchange already, and lacks only its root span."""
+    user_length: int | None = None
+    """Of the id behind `user`, so that any server can find that id in a later span."""
 
 
 class TrafficCount(Struct, frozen=True, gc=False):
@@ -83,7 +85,7 @@ def expire_arrivals(connection: Connection, before: float, limit: int) -> int:
 def forget_user(connection: Connection, pseudonym: str) -> int:
     """The ids stay, as of traces that were not kept, so that a resend cannot bring them back."""
     theirs = update(arrivals).where(arrivals.c.user == pseudonym)
-    emptied = theirs.values(probability=0, user=None, parts=None, waiting=False)
+    emptied = theirs.values(probability=0, user=None, user_length=None, parts=None, waiting=False)
     return connection.execute(emptied).rowcount
 
 

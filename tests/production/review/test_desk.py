@@ -16,6 +16,8 @@ from doryang.store.review import forget_samples
 from doryang.store.samples import replace_samples
 from doryang.store.schema.review import review_items, review_labels, reviews
 
+pytestmark = pytest.mark.usefixtures("each_store")
+
 GOOD = {METRIC: 2}
 
 

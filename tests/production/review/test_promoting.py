@@ -13,6 +13,8 @@ from doryang.records.cases import Case, Chunk, Turn
 from doryang.records.casesets import CaseSet
 from doryang.runs.project import Project
 
+pytestmark = pytest.mark.usefixtures("each_store")
+
 CHUNKS = (Chunk("One.", "a"), Chunk("Two.", "b"))
 
 

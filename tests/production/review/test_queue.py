@@ -12,6 +12,8 @@ import doryang
 from doryang.calibration.labelled import people_scores
 from doryang.production.review import Desk, current_calibration
 
+pytestmark = pytest.mark.usefixtures("each_store")
+
 
 def work(project, count, level=lambda item: 2, **extras):
     desk, ids = Desk(project, "one"), []

@@ -192,7 +192,9 @@ def _old_command(
 
 def _private_to(project: Project, scratch: Path) -> Callable[[Path], bool]:
     """Recognises the store with its journals and locks, and the checkout's own folder."""
-    store = Path(project.store or project.settings.store).name
+    address = project.store or project.settings.store
+    is_file = "://" not in address or address.startswith("sqlite")
+    store = Path(address).name if is_file else ".doryang"
 
     def is_private(path: Path) -> bool:
         is_store = path.name == store or path.name.startswith((f"{store}-", f"{store}."))

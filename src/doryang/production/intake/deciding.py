@@ -78,6 +78,8 @@ class Decisions:
             if known and known.probability is not None:
                 return None
             return _Ready(incoming, replace(content, segments=mask.segments(content.segments)))
+        if known and known.user and known.user_length:
+            mask.seek_user(known.user, known.user_length)
         earlier = None
         seen = replace(content, segments=mask.ranked_segments(content))
         if known and known.parts:
@@ -88,7 +90,7 @@ class Decisions:
         if exchange and (complete or incoming.overdue or probability is not None):
             return _Ready(incoming, exchange, earlier, probability)
         waiting = exchange is not None
-        self._hold(incoming.id, _redacted(content, mask, earlier), probability, waiting=waiting)
+        self._hold(incoming, _redacted(content, mask, earlier), probability, waiting=waiting)
         return None
 
     def _place(self, ready: _Ready, topic: str | None) -> dict[str, str]:
@@ -120,15 +122,17 @@ class Decisions:
         parts = _redacted(content, incoming.mask, ready.earlier)
         is_resend = ready.probability is not None and parts == ready.earlier
         if not is_resend and (exchange := parts.exchange(incoming.id)):
-            self._hold(incoming.id, parts, probability, waiting=False)
+            self._hold(incoming, parts, probability, waiting=False)
             samples.append(self._sample(exchange, placed, probability))
 
     def _hold(
-        self, trace_id: str, parts: TraceParts, probability: float | None, *, waiting: bool
+        self, trace: Incoming, parts: TraceParts, probability: float | None, *, waiting: bool
     ) -> None:
         user, encoded = parts.user.value if parts.user else None, msgspec.json.encode(parts)
         self._changes.arrivals.append(
-            Arrival(trace_id, self._now, probability, user, encoded, waiting)
+            Arrival(
+                trace.id, self._now, probability, user, encoded, waiting, trace.mask.user_length
+            )
         )
 
     def _sample(self, exchange: Exchange, placed: dict[str, str], probability: float) -> Sample:
@@ -157,5 +161,5 @@ def _redacted(fresh: TraceParts, mask: Mask, earlier: TraceParts | None) -> Trac
     if earlier is None:
         return mask.parts(fresh)
     if fresh.user and not earlier.user:
-        earlier = earlier.with_texts(mask.without_user, str)
+        earlier = mask.earlier_parts(earlier)
     return merge(earlier, mask.parts(fresh))

@@ -1,7 +1,9 @@
 """Under another key, `forget` would find nobody, and seem to have done its work."""
 
 from doryang.production.intake.masking import pseudonym
+from doryang.records.errors import InputError
 from doryang.runs.project import Project
+from doryang.runs.redacting import KEY_VARIABLE
 from doryang.store.samples.key_marks import touch_key_mark
 
 
@@ -10,4 +12,9 @@ def key_mark(project: Project) -> str:
 
 
 def remember_key(project: Project) -> None:
-    touch_key_mark(project.database, key_mark(project))
+    if not touch_key_mark(project.database, key_mark(project)):
+        raise InputError(
+            f"The servers of {project.database.name} use another redaction key, so one user would "
+            f"get two pseudonyms. Set {KEY_VARIABLE} to theirs; if they have none, it is the text "
+            "of their .doryang/redaction.key. To change the key: doryang store adopt-key"
+        )

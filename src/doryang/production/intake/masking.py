@@ -16,6 +16,7 @@ from doryang.text.redaction import Redactor
 _USER = "user"
 _SHORTEST_IN_TEXT = 5
 """A shorter user id, such as `12`, is more likely to be something else within a sentence."""
+LONGEST_USER = 320
 _LONGEST_LABEL = 100
 _LONGEST_ID = 200
 _GENERATED_ID = re.compile(r"[0-9a-f]{32}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.I)
@@ -36,6 +37,14 @@ class Mask:
         # Longest first, as one id may hold another.
         self._ids = sorted({self._user, *aliases} - {""}, key=lambda id: (-len(id), id))
         self._texts: dict[str, str] = {}
+        self._sought: str | None = None
+        self.user_length = len(self._user) or None
+
+    def seek_user(self, pseudonym: str, length: int) -> None:
+        """The user came in a span that another process received, and this one may quote them."""
+        if not self._user:
+            self._sought, self.user_length = pseudonym, length
+            self._texts.clear()
 
     def text(self, text: str) -> str:
         if text not in self._texts:
@@ -47,7 +56,18 @@ class Mask:
             return self._pseudonym(self._user or text)
         return self._without_long_ids(text)
 
+    def _recognise_user(self, text: str, length: int) -> None:
+        alone = f"(?s)(?<![A-Za-z0-9])(?=(.{{{length}}})(?![A-Za-z0-9]))"
+        for match in re.finditer(alone, text):
+            for id in {match[1], match[1].lower()}:
+                if self._pseudonym(id) == self._sought:
+                    self._user, self._sought = id, None
+                    self._ids.append(id)
+                    return
+
     def _without_long_ids(self, text: str) -> str:
+        if self._sought and self.user_length and self.user_length >= _SHORTEST_IN_TEXT:
+            self._recognise_user(text, min(self.user_length, LONGEST_USER))
         for id in self._ids:
             if len(id) >= _SHORTEST_IN_TEXT and id.lower() in text.lower():
                 alone = f"(?<![A-Za-z0-9])(?i:{re.escape(id)})(?![A-Za-z0-9])"
@@ -108,6 +128,20 @@ class Mask:
                 for name, value in self._data({key: each.value}).items()
             },
         )
+
+    def earlier_parts(self, parts: TraceParts) -> TraceParts:
+        """Those that were redacted before the user was known."""
+        parts = parts.with_texts(self.without_user, str)
+        retrievals = [
+            replace(
+                each,
+                chunks=tuple(
+                    [Chunk(c.text, c.id and self.without_user(c.id)) for c in each.chunks]
+                ),
+            )
+            for each in parts.retrievals
+        ]
+        return replace(parts, retrievals=tuple(retrievals))
 
     def ranked_segments(self, parts: TraceParts) -> dict[str, Ranked[str]]:
         return {

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from doryang.production.intake.deciding import Changes, Decisions, Incoming
 from doryang.production.intake.keys import remember_key
-from doryang.production.intake.masking import Mask
+from doryang.production.intake.masking import LONGEST_USER, Mask
 from doryang.production.intake.rates import Rates
 from doryang.production.intake.topics import SetTopics
 from doryang.production.traces.parts import TraceParts, merge
@@ -27,7 +27,6 @@ _REMEMBERED_SECONDS = 15 * 60
 _TRAFFIC_SECONDS = 7 * 24 * HOUR
 _RATES_SECONDS = 60
 _RECENT_USERS = 10_000
-_LONGEST_USER = 320
 _AT_ONCE = 1000
 
 
@@ -64,14 +63,18 @@ class Receiver:
             self._commit(list(group.values()))
 
     def settle(self, trace_ids: Sequence[str]) -> None:
-        mask = Mask(self._redactor, None)
-        self._commit([Incoming(each, TraceParts(), mask, overdue=True) for each in trace_ids])
+        self._commit(
+            [
+                Incoming(id, TraceParts(), Mask(self._redactor, None), overdue=True)
+                for id in trace_ids
+            ]
+        )
 
     def _user_of(self, trace_id: str, parts: TraceParts) -> str | None:
         """Remembered, since a later span may quote the id without saying that it is the user's."""
         if not parts.user:
             return self._users.get(trace_id)
-        self._users[trace_id] = parts.user.value[:_LONGEST_USER]
+        self._users[trace_id] = parts.user.value[:LONGEST_USER]
         if len(self._users) > _RECENT_USERS:
             self._users.popitem(last=False)
         return parts.user.value

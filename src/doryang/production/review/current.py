@@ -1,5 +1,6 @@
 """A run's calibration with the newest label in it, quickly enough for a page."""
 
+import math
 import random
 import time
 from functools import lru_cache
@@ -17,10 +18,16 @@ from doryang.runs.results import Results
 from doryang.runs.rulers import ruler_differences
 from doryang.runs.standing import standings
 from doryang.store.database import Database
-from doryang.store.labels import add_certificates, stored_certificates, stored_labels
-from doryang.store.review import labels_version
+from doryang.store.labels import (
+    add_certificates,
+    stored_certificates,
+    stored_labels,
+    withdraw_certificates,
+)
+from doryang.store.review import labels_version, reviewed_runs
 from doryang.store.runs import find_run
 from doryang.store.samples import production_run
+from doryang.store.samples.reading import count_samples
 from doryang.store.samples.weights import sample_span, sample_weights
 
 # They put the judge's mean within about 0.015, which the corrected interval allows for.
@@ -50,6 +57,9 @@ def _calibrated(
         _thinned(database) if name == PRODUCTION else (Results(find_run(database, name)), [])
     )
     result = calibrate_labelled(database, run, list(run.columns), notes)
+    undone, _time = reviewed_runs(database).get(name, (0, 0))
+    if undone:  # Labels that are deleted with their samples were true, and leave it in force.
+        withdraw_certificates(database, run.id, keep=result.metrics if result else ())
     if result is None:
         return None, run
     stored = [*stored_certificates(database), *read_certificates(root)]
@@ -64,7 +74,9 @@ def _thinned(database: Database) -> tuple[Results, list[Note]]:
     """The labelled samples, and a random part of the others that is weighted to stand for all."""
     ids = list({label.case for label in stored_labels(database)})
     labelled, span = sample_weights(database, ids=ids), sample_span(database)
-    tried = random.Random(0).sample(span, min(_OTHERS, len(span)))
+    # Keys have gaps, left by deletion and, in PostgreSQL, by inserts that were undone.
+    wanted = math.ceil(_OTHERS * len(span) / max(count_samples(database), 1))
+    tried = random.Random(0).sample(span, min(wanted, len(span)))
     weights = {
         key: len(span) / len(tried) * weight
         for key, weight in sample_weights(database, keys=tried).items()
@@ -103,4 +115,5 @@ def _gist(certificate: Certificate | None) -> object:
     if certificate is None:
         return None
     labels = certificate.labels if certificate.labels < 100 else round(certificate.labels, -1)
-    return certificate.run, certificate.ruler, certificate.verdict, certificate.as_of.date(), labels
+    outcome = certificate.verdict, certificate.shortfall is None
+    return certificate.run, certificate.ruler, outcome, certificate.as_of.date(), labels

@@ -21,6 +21,7 @@ from doryang.runs.project import Project
 from doryang.runs.results import Results
 from doryang.store.review import Entry, add_entries, bring_forward, queued_places
 from doryang.store.samples import ScoredSample
+from doryang.store.samples.reading import stored_keys
 from doryang.store.samples.run import ProductionRun
 
 # What someone asked for has an end, so it comes before traffic, which has none.
@@ -74,8 +75,11 @@ def queue_run(
         _entry(settings, run.id, places[at], run.ids[at], tier, chance, draw, population)
         for at, chance in chances.items()
     ]
-    known = [entry for entry in entries if entry.place in before]
     with database.exclusive("review") as connection:
+        if keys:  # A sample may have been deleted since the draw.
+            left = stored_keys(connection, [entry.place for entry in entries])
+            entries = [entry for entry in entries if entry.place in left]
+        known = [entry for entry in entries if entry.place in before]
         add_entries(connection, entries)
         if keys:  # A run's own queue is short, and taking items out of a draw would bias it.
             bring_forward(connection, known)

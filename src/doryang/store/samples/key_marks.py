@@ -2,7 +2,7 @@
 
 import time
 
-from sqlalchemy import func, select
+from sqlalchemy import Connection, func, select
 
 from doryang.store.database import Database, insert_rows
 from doryang.store.schema.samples import samples, scoring_state
@@ -11,14 +11,26 @@ _PREFIX = "key "
 
 
 def key_marks(database: Database) -> dict[str, float]:
+    with database.transaction() as connection:
+        return _marks(connection)
+
+
+def touch_key_mark(database: Database, mark: str, *, adopt: bool = False) -> bool:
+    """False if the store is shared and another key is in force, unless this one is adopted."""
+    with database.exclusive("keys") as connection:
+        marks = _marks(connection)
+        latest = max(marks, key=marks.__getitem__, default=mark)
+        if database.shared and latest != mark and not adopt:
+            return False
+        # The key in force is the last one used, whatever the hosts' clocks say.
+        used = max(time.time(), marks.get(latest, 0) + 0.001)
+        insert_rows(connection, scoring_state, [(_PREFIX + mark, str(used))])
+    return True
+
+
+def _marks(connection: Connection) -> dict[str, float]:
     query = select(*scoring_state.c["name", "body"]).where(scoring_state.c.name.startswith(_PREFIX))
-    with database.transaction() as connection:
-        return {name.removeprefix(_PREFIX): float(used) for name, used in connection.execute(query)}
-
-
-def touch_key_mark(database: Database, mark: str) -> None:
-    with database.transaction() as connection:
-        insert_rows(connection, scoring_state, [(_PREFIX + mark, str(time.time()))])
+    return {name.removeprefix(_PREFIX): float(used) for name, used in connection.execute(query)}
 
 
 def oldest_sample_time(database: Database) -> float | None:

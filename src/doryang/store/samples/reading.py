@@ -59,6 +59,15 @@ def samples_by_key(connection: Connection, keys: Sequence[int]) -> dict[int, Sco
     return found
 
 
+def stored_keys(connection: Connection, keys: Sequence[int]) -> set[int]:
+    query = select(samples.c.key)
+    return {
+        key
+        for page in pages(keys)
+        for key in connection.scalars(query.where(samples.c.key.in_(page)))
+    }
+
+
 def find_sample(database: Database, id: str) -> ScoredSample | None:
     with database.transaction() as connection:
         keys = connection.scalars(select(samples.c.key).where(samples.c.id == id)).all()

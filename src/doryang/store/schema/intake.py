@@ -1,6 +1,16 @@
 """What is remembered of traffic as it comes in."""
 
-from sqlalchemy import BigInteger, Boolean, Column, Double, Index, LargeBinary, String, Table
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    Double,
+    Index,
+    Integer,
+    LargeBinary,
+    String,
+    Table,
+)
 
 from doryang.store.schema.base import metadata
 
@@ -13,6 +23,7 @@ arrivals = Table(
     Column("user", String),
     Column("parts", LargeBinary),
     Column("waiting", Boolean, nullable=False),
+    Column("user_length", Integer),
     Index("ix_arrivals_waiting_time", "waiting", "time"),
 )
 

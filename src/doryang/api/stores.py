@@ -1,0 +1,46 @@
+"""Move a store to PostgreSQL, and change the key that its servers share."""
+
+from msgspec import Struct
+
+from doryang.production.intake.keys import key_mark
+from doryang.records.errors import InputError
+from doryang.runs.project import Location, Project
+from doryang.store.database import Database, is_postgresql
+from doryang.store.moving import copy_store
+from doryang.store.samples.key_marks import touch_key_mark
+
+
+class Moved(Struct, frozen=True):
+    source: str
+    target: str
+    """Without user and password."""
+    rows: dict[str, int]
+    """By table."""
+
+
+def move_store(to: str, *, config: Location | None = None, store: Location | None = None) -> Moved:
+    """Copy everything in the SQLite store to an empty PostgreSQL database, or else nothing."""
+    if not is_postgresql(to):
+        raise InputError("A store moves to PostgreSQL. Give a URL: postgresql://HOST/DATABASE")
+    project = Project.open(config, store)
+    if is_postgresql(project.store or project.settings.store):
+        raise InputError(
+            "The project's store is PostgreSQL already. Name the SQLite file with --store, "
+            "or use pg_dump to copy one PostgreSQL database to another."
+        )
+    source = _existing(project)
+    target = Database(to, project.root)
+    return Moved(source.name, target.name, copy_store(source, target))
+
+
+def adopt_key(*, config: Location | None = None, store: Location | None = None) -> None:
+    """Make this host's redaction key the one that every server on the store must have."""
+    project = Project.open(config, store)
+    touch_key_mark(_existing(project), key_mark(project), adopt=True)
+
+
+def _existing(project: Project) -> Database:
+    database = project.open_database(create=False)
+    if not database.exists:
+        raise InputError(f"There is no store at {database.name}. Name yours with --store.")
+    return database

@@ -1,0 +1,73 @@
+"""Copy a SQLite store into PostgreSQL."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from sqlalchemy import Connection, Table, column, func, select, table
+
+from doryang.records.errors import InputError, StoreError
+from doryang.store import schema
+from doryang.store.database import Database, insert_rows
+
+_BATCH_ROWS = 5000
+_BATCH_CHARACTERS = 4_000_000
+_last_keys = table("sqlite_sequence", column("name"), column("seq"))
+
+
+def copy_store(source: Database, target: Database) -> dict[str, int]:
+    """In one transaction, while nothing can write to either. Returns each table's rows."""
+    tables = schema.metadata.sorted_tables
+    with source.exclusive("intake") as reading, target.transaction() as writing:
+        names = ", ".join(f'"{each.name}"' for each in tables)
+        writing.exec_driver_sql(f"LOCK TABLE {names} IN EXCLUSIVE MODE")
+        if used := [each.name for each in tables if _count(writing, each)]:
+            raise InputError(
+                f"{target.name} already holds data ({', '.join(used)}), and stores cannot be "
+                "merged. Nothing was copied. Move to a new database, before any server uses it."
+            )
+        counts = {each.name: _copy(reading, writing, each) for each in tables}
+        for each in tables:
+            if counts[each.name]:
+                # Or the first pages would be planned as if the tables were empty.
+                writing.exec_driver_sql(f'ANALYZE "{each.name}"')
+            _continue_keys(reading, writing, each)
+    return counts
+
+
+def _copy(reading: Connection, writing: Connection, copied: Table) -> int:
+    for rows in _batches(reading, copied):
+        insert_rows(writing, copied, rows, replace=False)
+    expected, arrived = _count(reading, copied), _count(writing, copied)
+    if arrived != expected:
+        raise StoreError(
+            f"Of the {expected:,} rows of {copied.name}, {arrived:,} arrived, so the move was "
+            "undone. Check the file with SQLite's PRAGMA integrity_check."
+        )
+    return arrived
+
+
+def _batches(reading: Connection, copied: Table) -> Iterator[list[tuple[Any, ...]]]:
+    rows: list[tuple[Any, ...]] = []
+    size = 0
+    with reading.execute(select(copied).order_by(*copied.primary_key)) as result:
+        for row in map(tuple, result):
+            rows.append(row)
+            size += sum(len(value) for value in row if isinstance(value, str | bytes))
+            if len(rows) == _BATCH_ROWS or size > _BATCH_CHARACTERS:
+                yield rows
+                rows, size = [], 0
+    yield rows
+
+
+def _continue_keys(reading: Connection, writing: Connection, copied: Table) -> None:
+    """After the last key that was ever given, as a deleted row's must not come back."""
+    if (key := copied.autoincrement_column) is None:
+        return
+    given = reading.scalar(select(_last_keys.c.seq).where(_last_keys.c.name == copied.name))
+    if last := max(given or 0, reading.scalar(select(func.max(key))) or 0):
+        sequence = func.pg_get_serial_sequence(copied.name, key.name)
+        writing.execute(select(func.setval(sequence, last)))
+
+
+def _count(connection: Connection, counted: Table) -> int:
+    return connection.execute(select(func.count()).select_from(counted)).scalar_one()
