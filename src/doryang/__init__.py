@@ -8,6 +8,10 @@ if TYPE_CHECKING:
     from doryang.api.actions import retry_messages as retry_messages
     from doryang.api.actions import send_test_message as send_test_message
     from doryang.api.actions import try_actions as try_actions
+    from doryang.api.alerts import acknowledge_alert as acknowledge_alert
+    from doryang.api.alerts import list_alerts as list_alerts
+    from doryang.api.alerts import load_alert as load_alert
+    from doryang.api.alerts import resolve_alert as resolve_alert
     from doryang.api.audit import Audit as Audit
     from doryang.api.audit import aaudit_judge as aaudit_judge
     from doryang.api.audit import audit_judge as audit_judge
@@ -60,6 +64,7 @@ if TYPE_CHECKING:
     from doryang.api.scoring import evaluate_retrieval as evaluate_retrieval
     from doryang.api.scoring import import_scores as import_scores
     from doryang.api.scoring import run_app as run_app
+    from doryang.api.status import check_status as check_status
     from doryang.api.stores import adopt_key as adopt_key
     from doryang.api.stores import move_store as move_store
     from doryang.api.tokens import add_token as add_token
@@ -80,6 +85,7 @@ __version__ = "0.1.0"
 # Loaded on first use, so that `doryang --help` and the import itself stay instant.
 _EXPORTS = {
     "api.actions": "list_actions retry_messages send_test_message try_actions",
+    "api.alerts": "acknowledge_alert list_alerts load_alert resolve_alert",
     "api.audit": "Audit aaudit_judge audit_judge audit_pairs estimate_audit_cost",
     "api.calibration": "calibrate write_sheet",
     "api.cases": "abuild_cases build_cases cases_to_label label_cases",
@@ -98,6 +104,7 @@ _EXPORTS = {
     "api.scoring": "aevaluate arun_app estimate_cost evaluate evaluate_retrieval "
     "import_scores run_app",
     "api.stores": "adopt_key move_store",
+    "api.status": "check_status",
     "api.tokens": "add_token list_tokens revoke_token",
     "api.upkeep": "acheck_cases arefresh_cases check_cases refresh_cases",
     "api.worker": "run_worker",

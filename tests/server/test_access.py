@@ -20,7 +20,7 @@ WHO_MAY = {
     r"POST /(v1/traces|api/cases)": {"ingest", "admin"},
     r"GET /sign-in|POST /sign-out": {"reviewer", "reader", "admin"},
     r"(GET|POST) /review(/.*)?": {"reviewer", "admin"},
-    r"POST /runs/{name}/queue": {"admin"},
+    r"POST /runs/{name}/queue|POST /alerts/{id}/acknowledge": {"admin"},
     r"GET .*|POST /drift|POST /runs/{name}/texts": {"reader", "admin"},
 }
 

@@ -12,6 +12,7 @@ import typer
 import doryang
 from doryang.cli import (
     actions,
+    alerts,
     audit,
     calibration,
     compare,
@@ -47,6 +48,7 @@ app = typer.Typer(
 for group in (
     demo,
     projects,
+    status,
     scoring,
     gate,
     calibration,
@@ -59,6 +61,7 @@ for group in (
     stores,
     production,
     monitor,
+    alerts,
     actions,
     results,
     compare,

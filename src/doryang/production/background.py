@@ -1,4 +1,7 @@
-"""The server's child process, which scores, settles and deletes while the server answers."""
+"""The server's child processes: one scores, settles and deletes; one monitors and acts.
+
+They are apart so that a judge which crashes its process cannot also silence the alert about it.
+"""
 
 import os
 import subprocess
@@ -8,10 +11,11 @@ import time
 from contextlib import suppress
 from pathlib import Path
 from types import TracebackType
-from typing import Self
+from typing import Literal, Self
 
 import msgspec
 
+from doryang.production.cluster.broker import Broker, broker_url
 from doryang.records.errors import StoreError
 from doryang.records.settings import Settings
 from doryang.runs.project import Project
@@ -21,8 +25,11 @@ _RESTART_SECONDS = 2
 _LONGEST_RESTART_SECONDS = 300
 _NICENESS = 10
 
+Job = Literal["scoring", "monitoring"]
+
 
 class _Orders(msgspec.Struct):
+    job: Job
     settings: Settings
     root: str
     store: str | None
@@ -34,10 +41,12 @@ class Background:
     The child ends when its standard input closes, which the system sees to however the parent ends.
     """
 
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Project, job: Job = "scoring") -> None:
         if (named := project.settings.production.metrics) is not None:
             project.metrics(named)  # A misspelt name should stop the server from starting.
-        self._project = project
+        if broker_url(project):
+            Broker(project).close()  # So should a broker that can never work.
+        self._project, self._job = project, job
         self._stopping = threading.Event()
         self._supervisor = threading.Thread(target=self._supervise, daemon=True)
         self.child: subprocess.Popen[bytes] | None = None
@@ -55,23 +64,24 @@ class Background:
         while True:
             started = time.monotonic()
             try:
-                message = f"The scoring process ended with status {self._run_child()}."
+                message = f"The {self._job} process ended with status {self._run_child()}."
             except OSError as error:
-                message = f"The scoring process could not be started: {error}."
+                message = f"The {self._job} process could not be started: {error}."
             if self._stopping.is_set():
                 return
             if time.monotonic() - started > _LONGEST_RESTART_SECONDS:
                 pause = _RESTART_SECONDS
             print(f"{message} Trying again in {pause} seconds.", file=sys.stderr, flush=True)
-            with suppress(StoreError):
-                record_trouble(self._project.database, message)
+            if self._job == "scoring":
+                with suppress(StoreError):
+                    record_trouble(self._project.database, message)
             if self._stopping.wait(pause):
                 return
             pause = min(2 * pause, _LONGEST_RESTART_SECONDS)
 
     def _run_child(self) -> int:
         project = self._project
-        orders = _Orders(project.settings, str(project.root), project.store)
+        orders = _Orders(self._job, project.settings, str(project.root), project.store)
         command = [sys.executable, "-P", "-m", __name__]
         # In a session of its own, Ctrl-C reaches only the parent, which then ends it.
         with subprocess.Popen(
@@ -97,9 +107,11 @@ def _work() -> None:
     orders = msgspec.json.decode(sys.stdin.buffer.readline(), type=_Orders)
     threading.Thread(target=_end_with_parent, daemon=True).start()
 
-    from doryang.production.chores import keep_scoring, keep_tidy
+    from doryang.production.chores import keep_monitoring, keep_scoring, keep_tidy
 
     project = Project(orders.settings, Path(orders.root), orders.store)
+    if orders.job == "monitoring":
+        keep_monitoring(project)
     threading.Thread(target=keep_tidy, args=(project,), daemon=True).start()
     keep_scoring(project)
 

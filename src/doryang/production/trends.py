@@ -91,6 +91,14 @@ def segment_series(
     return [_series(metric, name, whole.ruler, by_segment[name]) for name in names], len(by_segment)
 
 
+def one_series(
+    database: Database, metric: MetricInfo, dimension: str, segment: str, period: Period
+) -> Trend:
+    """Its summary is by the newest ruler."""
+    totals = _totals(database, period, metric.name, dimension, segment)
+    return _series(metric, segment, totals[-1].ruler if totals else 0, totals)
+
+
 def ruler_breaks(series: Trend, rulers: Mapping[int, Fingerprint]) -> list[Break]:
     """Wherever a ruler scores that did not in the hour or day before."""
     in_use = defaultdict(list)
@@ -137,7 +145,13 @@ def _series(metric: MetricInfo, segment: str, ruler: int, totals: Sequence[Total
     return Trend(metric, segment, ruler, whole, points)
 
 
-def _totals(database: Database, period: Period, metric: str | None, dimension: str) -> list[Total]:
+def _totals(
+    database: Database,
+    period: Period,
+    metric: str | None,
+    dimension: str,
+    segment: str | None = None,
+) -> list[Total]:
     since, until = period.bounds()
     read = daily_totals if period.step == DAY else hourly_totals
-    return read(database, since, until=until, metric=metric, dimension=dimension)
+    return read(database, since, until=until, metric=metric, dimension=dimension, segment=segment)

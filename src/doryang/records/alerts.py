@@ -7,6 +7,7 @@ from msgspec import Struct
 
 AlertKind = Literal["drop", "no_traffic", "backlog", "judge_failing"]
 Stage = Literal["retrieval", "generation"]
+Resolution = Literal["recovered", "accepted", "ruler changed", "no more scores", "unconfirmed"]
 
 
 class Alert(Struct, frozen=True, kw_only=True):
@@ -35,3 +36,21 @@ class Alert(Struct, frozen=True, kw_only=True):
     """The worst since the onset."""
     acknowledged: datetime | None = None
     resolved: datetime | None = None
+    resolution: Resolution | None = None
+
+
+class Monitoring(Struct, frozen=True, kw_only=True):
+    """What the monitor found in a history, or has open now."""
+
+    alerts: tuple[Alert, ...]
+    series: int
+    """One for each metric, segment and judge."""
+    ready: int
+    """How many of them have history enough to show a moderate drop."""
+    first: datetime | None = None
+    last: datetime | None = None
+    notes: tuple[str, ...] = ()
+
+    @property
+    def exit_status(self) -> int:
+        return 1 if self.alerts else 0 if self.ready else 3

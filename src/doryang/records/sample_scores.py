@@ -101,3 +101,4 @@ class Trouble(Struct, frozen=True):
     message: str
     since: datetime
     last: datetime
+    budget_spent: bool = False

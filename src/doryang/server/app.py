@@ -11,10 +11,12 @@ from doryang.server.doorkeeper import Doorkeeper
 from doryang.server.guard import Guard
 from doryang.server.refusals import explain
 from doryang.server.routes import (
+    alerts,
     calibration,
     drift,
     health,
     ingest,
+    metrics,
     overview,
     review,
     runs,
@@ -29,6 +31,8 @@ ROUTERS = [
     sign_in.router,
     review.router,
     overview.router,
+    alerts.router,
+    metrics.router,
     scores.router,
     samples.router,
     runs.router,

@@ -10,6 +10,7 @@ from doryang.server.cookies import proof_of, read_cookie
 
 _PLACES = (
     ("/", "Overview", READING),
+    ("/alerts", "Alerts", READING),
     ("/scores", "Scores", READING),
     ("/samples", "Samples", READING),
     ("/runs", "Runs", READING),

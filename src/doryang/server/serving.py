@@ -11,7 +11,7 @@ import msgspec
 from doryang.records.errors import InputError
 from doryang.runs.project import Location, Project
 
-_EXTRA = ("fastapi", "uvicorn", "opentelemetry", "opentelemetry.proto")
+_EXTRA = ("fastapi", "uvicorn", "opentelemetry", "opentelemetry.proto", "prometheus_client")
 
 
 class Listening(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -67,7 +67,7 @@ def serve(
         app = create_app(project, token)
         # A misspelt criterion should stop the server, not the first reviewer.
         rubric(project, production_run(project.database).record)
-        with Background(project):
+        with Background(project), Background(project, "monitoring"):
             run_until_stopped(app, listener, lambda: ready(listening))
 
 

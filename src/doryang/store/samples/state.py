@@ -44,9 +44,10 @@ def scoring_trouble(database: Database) -> Trouble | None:
         return msgspec.json.decode(_read(connection, "trouble"), type=Trouble | None)
 
 
-def record_trouble(database: Database, message: str) -> None:
+def record_trouble(database: Database, message: str, *, budget_spent: bool = False) -> None:
     now, known = datetime.now(UTC), scoring_trouble(database)
-    trouble = Trouble(message, known.since if known else now, now)
+    since = known.since if known and known.budget_spent == budget_spent else now
+    trouble = Trouble(message, since, now, budget_spent)
     with database.transaction() as connection:
         insert_rows(connection, scoring_state, [("trouble", to_json(trouble))])
 

@@ -1,0 +1,1 @@
+"""Alerts on live traffic: their lives, and those that silence raises."""

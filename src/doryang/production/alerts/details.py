@@ -1,0 +1,35 @@
+"""What is shown with an alert: its worst queries, and what it triggered."""
+
+from msgspec import Struct
+
+from doryang.records.alerts import Alert
+from doryang.records.events import Task
+from doryang.store.database import Database
+from doryang.store.outbox import tasks_about
+from doryang.store.samples import find_sample
+
+
+class WorstQuery(Struct, frozen=True):
+    id: str
+    question: str | None
+    answer: str | None
+    score: float | None
+
+
+class AlertDetails(Struct, frozen=True):
+    alert: Alert
+    queries: list[WorstQuery]
+    """Without those that have been deleted."""
+    actions: list[Task]
+
+
+def alert_details(database: Database, alert: Alert) -> AlertDetails:
+    queries = []
+    for id in alert.cases:
+        if found := find_sample(database, id):
+            case, score = found.sample.case, found.scores.get(alert.metric or "")
+            queries.append(
+                WorstQuery(id, case.question, case.answer, score.value if score else None)
+            )
+    with database.transaction() as connection:
+        return AlertDetails(alert, queries, tasks_about(connection, alert.id))

@@ -1,0 +1,208 @@
+"""Keep the stored alerts in step with the monitor's alarms: one open alert for each series."""
+
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+
+import polars as pl
+from msgspec import Struct
+from msgspec.structs import replace
+from sqlalchemy import Connection
+
+from doryang.production.alerts import changes
+from doryang.production.monitoring.explaining import LOOK_BACK, explain
+from doryang.production.monitoring.live_replay import Acceptance, Checkpoint, Replay, moment, replay
+from doryang.production.monitoring.monitor import Alarm, Series, Watched
+from doryang.records.alerts import Alert, Resolution
+from doryang.records.hashes import value_hash
+from doryang.records.sample_scores import ALL, DAY, HOUR, Setup, Total
+from doryang.runs.project import Project
+from doryang.store.alerts import list_alerts, read_state, save_state
+from doryang.store.database import Database
+from doryang.store.samples import current_setup, daily_totals, hourly_totals
+from doryang.store.samples.evidence import scores_between
+from doryang.store.silence import last_arrival, longest_due
+
+_MOST_CASES = 10_000
+"""On each side of the onset."""
+_REVISED_FOR = timedelta(days=7)
+_REVISED_AT_GROWTH = 1.1
+_IMPORT_PAUSE_SECONDS = 30
+_FEWEST_FOR_RECOVERY = 20
+_UNCONFIRMED_FOR = timedelta(days=14)
+
+
+class _Tracked(Struct, frozen=True):
+    series: Series
+    scores: int
+    """How many the series had since the onset, when its alert was last explained."""
+
+
+class _Memory(Struct):
+    seen: str = ""
+    """A mark of all that the last check rested on."""
+    tracked: dict[str, _Tracked] = {}
+    """By the id of each alert that was open then."""
+    accepted: list[Acceptance] = []
+
+
+class _Changes(Struct):
+    opened: list[Alert] = []
+    revised: list[Alert] = []
+    closed: list[tuple[str, datetime, Resolution]] = []
+
+
+def watched_series(connection: Connection) -> list[Watched]:
+    return read_state(connection, "watched", list[Watched]) or []
+
+
+def check_drops(project: Project, now: float) -> None:
+    """The caller holds the monitor's lock. All that a check changes is stored at once."""
+    database = project.database
+    setup, days = current_setup(database), daily_totals(database, until=moment(now), dimension=ALL)
+    if setup is None or not days or _importing(database, days, now):
+        return
+    with database.transaction() as connection:
+        memory = read_state(connection, "drops", _Memory) or _Memory()
+        _note_acceptances(connection, memory)
+        seen = value_hash([days, setup, memory.accepted, project.settings.monitor, now // HOUR])
+        if seen == memory.seen:
+            return
+        start = read_state(connection, "checkpoint", Checkpoint) or Checkpoint()
+    result = replay(project, setup.metrics, days, memory.accepted, start, now)
+    found = _Comparison(database, setup, memory.tracked, moment(now)).with_alarms(result)
+    memory.seen = seen if result.checkpoint.mark else ""
+    rulers = setup.rulers.values()
+    watched = [each for each in result.monitor.watched if each.series.ruler in rulers]
+    with database.exclusive("alerts") as connection:
+        for alert in found.opened:
+            changes.open_alert(connection, project.settings, alert)
+        for alert in found.revised:
+            changes.revise_alert(connection, project.settings, alert)
+        for id, time, why in found.closed:
+            changes.close_alert(connection, project.settings, id, time, why)
+        save_state(connection, "drops", memory)
+        save_state(connection, "watched", watched)
+        if result.checkpoint != start:
+            save_state(connection, "checkpoint", result.checkpoint)
+
+
+def _importing(database: Database, days: Sequence[Total], now: float) -> bool:
+    """Until old traffic is scored up to the present, a drop that ended long ago looks current."""
+    if days[-1].start >= (now // DAY - 1) * DAY:
+        return False
+    arriving = now - (last_arrival(database) or 0) < _IMPORT_PAUSE_SECONDS
+    return arriving or (longest_due(database) or now) < now
+
+
+def _note_acceptances(connection: Connection, memory: _Memory) -> None:
+    for id in list(memory.tracked):
+        if (alert := changes.known_alert(connection, id)).resolved:
+            series = memory.tracked.pop(id).series
+            if alert.resolution == "accepted":
+                memory.accepted.append(Acceptance(series, alert.resolved.timestamp()))
+
+
+class _Comparison:
+    """Alarms may move when late scores come, so they are matched by series and time, not by id."""
+
+    def __init__(
+        self, database: Database, setup: Setup, tracked: dict[str, _Tracked], now: datetime
+    ) -> None:
+        self._database, self._setup, self._tracked, self._now = database, setup, tracked, now
+        self._alerts = {alert.id: alert for alert in list_alerts(database, resolved=None)}
+        self._changes = _Changes()
+
+    def with_alarms(self, result: Replay) -> _Changes:
+        alarms = {alarm.series: alarm for alarm in result.monitor.open_alarms}
+        for id, tracked in list(self._tracked.items()):
+            alert = self._alerts[id]
+            if alarm := alarms.pop(tracked.series, None):
+                self._revise(alert, alarm)
+            elif ending := self._ending(alert, tracked.series, result.ended):
+                self._changes.closed.append((id, *ending))
+        for alarm in result.ended:
+            self._record_past(alarm)
+        for alarm in alarms.values():
+            alert = self._open(replace(alarm, at=self._now))
+            self._tracked[alert.id] = _Tracked(alarm.series, self._scored(alarm))
+        return self._changes
+
+    def _open(self, alarm: Alarm) -> Alert:
+        id = value_hash([alarm.id, self._now]) if alarm.id in self._alerts else alarm.id
+        alert = self._explained(replace(alarm, id=id, ended=None))
+        self._alerts[id] = alert
+        self._changes.opened.append(alert)
+        return alert
+
+    def _record_past(self, alarm: Alarm) -> None:
+        """One that began and ended between two checks, as in imported history."""
+        if not alarm.ended or alarm.ended > self._now or alarm.ending in (None, "reset"):
+            return
+        for alert in self._alerts_of(alarm.series):
+            if alert.since < alarm.ended and (alert.resolved or self._now) > alarm.since:
+                return
+        alert = self._open(alarm)
+        self._alerts[alert.id] = replace(alert, resolved=alarm.ended)
+        self._changes.closed.append((alert.id, alarm.ended, _resolution(alarm)))
+
+    def _revise(self, alert: Alert, alarm: Alarm) -> None:
+        if self._now - alert.at > _REVISED_FOR:
+            return
+        scores = self._scored(alarm)
+        if scores > _REVISED_AT_GROWTH * self._tracked[alert.id].scores:
+            self._tracked[alert.id] = _Tracked(alarm.series, scores)
+            self._changes.revised.append(self._explained(replace(alarm, id=alert.id, at=self._now)))
+
+    def _ending(
+        self, alert: Alert, series: Series, ended: Sequence[Alarm]
+    ) -> tuple[datetime, Resolution] | None:
+        for alarm in reversed(ended):
+            if alarm.series == series and alarm.ended and alarm.ended > alert.since:
+                # The rest of a running hour could undo a recovery, and the alert would repeat.
+                return (alarm.ended, _resolution(alarm)) if alarm.ended <= self._now else None
+        # Further scores have taken the alarm back. It may well return, so the alert awaits proof.
+        if self._setup.rulers.get(series.metric) != series.ruler:
+            return self._now, "ruler changed"
+        totals = self._totals(series, alert.at + timedelta(hours=1))
+        if (count := sum(total.scored for total in totals)) >= _FEWEST_FOR_RECOVERY:
+            mean, before = sum(total.sum for total in totals) / count, alert.before or 0
+            if (before - mean) / (before - (alert.after or 0) or 1) < 1 / 3:
+                return self._now, "recovered"
+        return (self._now, "unconfirmed") if self._now - alert.at > _UNCONFIRMED_FOR else None
+
+    def _explained(self, alarm: Alarm) -> Alert:
+        series, onset = alarm.series, alarm.since.timestamp()
+        # An earlier drop's scores would pass for this one's beginning.
+        ends = [alert.resolved for alert in self._alerts_of(series) if alert.resolved]
+        since = max([alarm.since - LOOK_BACK, *(end for end in ends if end <= alarm.since)])
+        rulers = self._setup.rulers | {series.metric: series.ruler}
+        group = series.dimension, series.segment
+        rows = [
+            row
+            for period in ((since.timestamp(), onset), (onset, alarm.at.timestamp()))
+            for row in scores_between(self._database, group, period, rulers, _MOST_CASES)
+        ]
+        schema = {"id": pl.String, "time": pl.Float64, "version": pl.String}
+        cases = pl.DataFrame(rows, schema | dict.fromkeys(rulers, pl.Float64), orient="row")
+        return explain(alarm, cases, self._setup.metrics)
+
+    def _alerts_of(self, series: Series) -> list[Alert]:
+        name = series.metric, series.dimension or None, series.segment or None
+        return [a for a in self._alerts.values() if (a.metric, a.dimension, a.segment) == name]
+
+    def _scored(self, alarm: Alarm) -> int:
+        return sum(total.scored for total in self._totals(alarm.series, alarm.since))
+
+    def _totals(self, series: Series, since: datetime) -> list[Total]:
+        totals = hourly_totals(
+            self._database,
+            since,
+            metric=series.metric,
+            dimension=series.dimension,
+            segment=series.segment,
+        )
+        return [total for total in totals if total.ruler == series.ruler]
+
+
+def _resolution(alarm: Alarm) -> Resolution:
+    return "accepted" if alarm.ending == "reset" else alarm.ending or "recovered"

@@ -1,0 +1,94 @@
+"""Run the monitor over the stored totals, from a checkpoint that late scores make void.
+
+The result thus depends on the scores' own times, and not on when or in what order they came.
+"""
+
+import time
+from collections.abc import Sequence
+from datetime import UTC, datetime
+
+from msgspec import Struct
+
+from doryang.production.monitoring.monitor import Alarm, Monitor, Series, totals_frame
+from doryang.records.hashes import value_hash
+from doryang.records.runs import MetricInfo
+from doryang.records.sample_scores import DAY, Total
+from doryang.records.samples import SEGMENT
+from doryang.runs.project import Project
+from doryang.store.samples import hourly_totals
+
+_DAYS_AT_ONCE = 14
+_SLOW_SECONDS = 2
+_REST_AFTER_SLOW = 20
+"""In lengths of the replay, so that a trickle of old scores cannot take up a whole core."""
+
+
+class Acceptance(Struct, frozen=True):
+    series: Series
+    time: float
+
+
+class Checkpoint(Struct, frozen=True):
+    until: float = 0
+    mark: str = ""
+    """Of everything before `until` that the monitor's state rests on. Empty if that has changed."""
+    monitor: str | None = None
+    kept_until: float = 0
+
+
+class Replay(Struct, frozen=True):
+    monitor: Monitor
+    ended: list[Alarm]
+    """Since the checkpoint that it started from."""
+    checkpoint: Checkpoint
+
+
+def replay(
+    project: Project,
+    metrics: Sequence[MetricInfo],
+    days: Sequence[Total],
+    accepted: Sequence[Acceptance],
+    start: Checkpoint,
+    now: float,
+) -> Replay:
+    """`days` are the daily totals of all traffic, read before this call."""
+    settings, began = project.settings.monitor, time.monotonic()
+
+    def mark(until: float) -> str:
+        scores = [(d.metric, d.ruler, d.start, d.scored, d.sum) for d in days if d.start < until]
+        resets = [each for each in accepted if each.time < until]
+        return value_hash([settings.false_alert_days, metrics, scores, resets])
+
+    # Yesterday is read again each time, as its last scores come after midnight.
+    settled = (now // DAY - 1) * DAY
+    valid = start.mark == mark(start.until)
+    if start.until > settled or not (valid or now < start.kept_until):
+        start, valid = Checkpoint(), True
+    monitor, changes = Monitor(settings, start.monitor), list[Alarm]()
+    resets = [each for each in accepted if start.until <= each.time <= now]
+    pauses = sorted({day.start for day in days if start.until < day.start < now})[::_DAYS_AT_ONCE]
+    saved = start.monitor
+    for until in sorted({*pauses, *(r.time for r in resets), settled, now}):
+        if until > start.until:
+            totals = hourly_totals(project.database, monitor.reads_from, until=moment(until))
+            changes += monitor.advance(totals_frame(_once(project, totals)), metrics)
+        if until == settled > start.until:
+            saved = monitor.saved()
+        if due := {each.series for each in resets if each.time == until}:
+            monitor.reset(due & {each.series for each in monitor.watched}, moment(until))
+    took, kept_until = time.monotonic() - began, start.kept_until
+    if start.monitor is None and took > _SLOW_SECONDS:
+        kept_until = now + _REST_AFTER_SLOW * took
+    checkpoint = Checkpoint(settled, mark(settled) if valid else "", saved, kept_until)
+    return Replay(monitor, [alarm for alarm in changes if alarm.ended], checkpoint)
+
+
+def _once(project: Project, totals: Sequence[Total]) -> list[Total]:
+    """The first dimension is also stored as `segment`, which would double its alerts."""
+    first = {*project.settings.production.segments[:1]} - {SEGMENT}
+    copied = {(SEGMENT, total.segment) for total in totals if total.dimension in first}
+    return [total for total in totals if (total.dimension, total.segment) not in copied]
+
+
+def moment(seconds: float) -> datetime:
+    return datetime.fromtimestamp(seconds, UTC)
