@@ -1,9 +1,12 @@
 """Gate a change."""
 
+import asyncio
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import Unpack
+
+from msgspec.structs import replace
 
 from doryang.api.baselines import read_answers
 from doryang.api.blocking import blocking
@@ -17,6 +20,8 @@ from doryang.gate.reference.in_force import rules_in_force
 from doryang.records.baselines import Acceptance
 from doryang.records.decisions import GateResult
 from doryang.records.rules import MeasuredRule
+from doryang.records.runs import Note
+from doryang.records.settings import Settings
 from doryang.runs.project import Location, Project
 from doryang.runs.results import Results
 
@@ -37,12 +42,28 @@ async def acheck_gate(
     project = open_project(options)
     reference = find_reference(project, base)
     given = await read_answers(project, answers)
-    return await run_gate(
+    result = await run_gate(
         project, partial(evaluating, options=options), reference, given, split, seed
     )
+    # A pass of one split says nothing of what failed in another.
+    if result.verdict == "fail" or (result.verdict == "pass" and split is None):
+        return await _announced(project, reference.settings, result)
+    return result
 
 
 check_gate = blocking(acheck_gate)
+
+
+async def _announced(project: Project, governing: Settings, result: GateResult) -> GateResult:
+    """The target branch says who is told: a pull request can neither silence nor redirect it."""
+    if not (governing.receivers or governing.actions):
+        return result
+    from doryang.production.checks.gates import announce_gate
+
+    governed = project.with_settings(receivers=governing.receivers, actions=governing.actions)
+    problems = await asyncio.to_thread(announce_gate, governed, result)
+    notes = (Note(f"The verdict may not have reached everyone. {each}") for each in problems)
+    return replace(result, notes=(*result.notes, *notes))
 
 
 def gate_rules(

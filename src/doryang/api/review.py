@@ -1,5 +1,6 @@
 """Queue answers for people to review, and read what they found."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from doryang.api.arguments import Names, listed_names, listed_runs
@@ -45,14 +46,18 @@ def flagged_reviews(
     """Failures that the rubric does not cover, newest first. `to` names a file to write them to."""
     found = flagged_failures(Project.open(config, store))
     if to is not None:
-        rows = (
-            case_row(each.case)
-            | {"run": each.run, "reviewer": each.reviewer, "note": each.note}
-            | {"flagged": each.time.isoformat(), "promoted": each.promoted}
-            for each in found
-        )
-        write_rows(rows, Path(to))
+        write_flagged(found, Path(to))
     return found
+
+
+def write_flagged(found: Sequence[Flagged], to: Path) -> None:
+    rows = (
+        case_row(each.case)
+        | {"run": each.run, "reviewer": each.reviewer, "note": each.note}
+        | {"flagged": each.time.isoformat(), "promoted": each.promoted}
+        for each in found
+    )
+    write_rows(rows, to)
 
 
 def review_labels(

@@ -29,6 +29,7 @@ from doryang.cli import (
     review,
     scoring,
     serve,
+    status,
     stores,
     tokens,
     upkeep,

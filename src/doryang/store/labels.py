@@ -1,6 +1,6 @@
 """People's labels and the calibrations made from them. Only a review takes a label back."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import msgspec
 from sqlalchemy import select
@@ -36,6 +36,15 @@ def add_certificates(database: Database, added: Sequence[Certificate]) -> None:
     if added:
         with database.transaction() as connection:
             connection.execute(calibrations.insert(), [{"body": _json(each)} for each in added])
+
+
+def withdraw_certificates(database: Database, run: str, keep: Collection[str]) -> None:
+    """Delete a run's certificates of the other metrics, whose labels were all taken back."""
+    with database.transaction() as connection:
+        rows = connection.execute(select(calibrations.c.key, calibrations.c.body)).all()
+        issued = ((key, msgspec.json.decode(body, type=Certificate)) for key, body in rows)
+        if keys := [key for key, each in issued if each.run == run and each.metric not in keep]:
+            connection.execute(calibrations.delete().where(calibrations.c.key.in_(keys)))
 
 
 def stored_certificates(database: Database) -> list[Certificate]:

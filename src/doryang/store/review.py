@@ -107,9 +107,9 @@ def share_since_last_label(database: Database) -> float:
 
 
 def flagged_reviews(
-    database: Database, limit: int | None
+    database: Database, limit: int | None, viewer: str | None = None
 ) -> list[tuple[StoredEntry, str, float, str]]:
-    """Each with its reviewer, time and note, newest first."""
+    """Each with its reviewer, time and note, newest first; none that `viewer` may yet label."""
     query = (
         select(*_ENTRY, *reviews.c["reviewer", "time", "note"])
         .join_from(reviews, items)
@@ -117,6 +117,12 @@ def flagged_reviews(
         .order_by(reviews.c.time.desc())
         .limit(limit)
     )
+    if viewer is not None:
+        other = reviews.alias()
+        given = other.c.item == items.c.key, other.c.state == "labelled"
+        own = select(other.c.key).where(*given, other.c.reviewer == viewer).exists()
+        count = select(func.count()).select_from(other).where(*given).scalar_subquery()
+        query = query.where(own | (count >= items.c.seats))
     with database.transaction() as connection:
         return [(_entry(r), r.reviewer, r.time, r.note or "") for r in connection.execute(query)]
 
@@ -178,6 +184,33 @@ def labelled_runs(database: Database) -> dict[str, tuple[int, float]]:
     )
     with database.transaction() as connection:
         return {run: (count, time) for run, count, time in connection.execute(query)}
+
+
+def reviewed_runs(database: Database) -> dict[str, tuple[int, float]]:
+    """Each with how many of its labels were taken back, and when one was last given or taken."""
+    undone, newest = func.count(case((reviews.c.state == "undone", 1))), func.max(reviews.c.time)
+    query = (
+        select(items.c.run, undone, newest)
+        .join_from(reviews, items)
+        .where(reviews.c.levels.is_not(None))
+        .group_by(items.c.run)
+        .order_by(newest)
+    )
+    with database.transaction() as connection:
+        return {run: (count, time) for run, count, time in connection.execute(query)}
+
+
+def flag_counts(database: Database, since: float, most: int) -> tuple[int, int]:
+    """Of the newest labelled reviews, how many are flagged, and how many there are."""
+    query = (
+        select(reviews.c.flagged)
+        .where(reviews.c.state == "labelled", reviews.c.time >= since)
+        .order_by(reviews.c.time.desc())
+        .limit(most)
+    )
+    with database.transaction() as connection:
+        flags = connection.scalars(query).all()
+    return sum(flags), len(flags)
 
 
 def forget_samples(connection: Connection, keys: Sequence[int]) -> None:

@@ -21,7 +21,6 @@ class Finding(Struct, frozen=True, kw_only=True):
     dimension: str | None = None
     segment: str | None = None
     size: float | None = None
-    cases: tuple[str, ...] = ()
     remedy: str | None = None
 
 
@@ -31,7 +30,7 @@ Check = Callable[[Project, datetime], Sequence[Finding]]
 def record_findings(
     project: Project, kind: EventKind, findings: Sequence[Finding], now: datetime
 ) -> list[Event]:
-    """Returns the openings and resolutions that they led to."""
+    """Returns an event for each episode that opens, lasts or ends."""
     if not findings:
         return []
     with project.database.exclusive("alerts") as connection:
@@ -46,7 +45,7 @@ def record_findings(
                 changes.append(event)
         raise_events(connection, project.settings, changes)
         deepen_events(connection, project.settings, lasting)
-    return changes
+    return [*changes, *lasting]
 
 
 def _event(finding: Finding, kind: EventKind, subject: str, now: datetime) -> Event:
@@ -60,6 +59,5 @@ def _event(finding: Finding, kind: EventKind, subject: str, now: datetime) -> Ev
         dimension=finding.dimension,
         segment=finding.segment,
         size=finding.size,
-        cases=finding.cases,
         remedy=finding.remedy if finding.failing else None,
     )

@@ -22,8 +22,8 @@ REFRESH = "doryang cases refresh production --apply"
 _STATE = "drift check"
 _DAY = timedelta(1)
 _RETRY = timedelta(hours=1)
-_SURE = 0.001
-"""A test at the usual level, made every day, would raise false alarms several times a year."""
+_SURE = 0.003
+"""Beyond every reshuffle. At the usual level, a test made every day would pile up false alarms."""
 
 
 class DriftWatch(Struct, frozen=True):

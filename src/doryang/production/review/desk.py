@@ -176,8 +176,10 @@ class Desk:
 _GONE = "This item was not handed to you, or has been deleted. Go on to the next."
 
 
-def flagged_failures(project: Project, limit: int | None = None) -> list[Flagged]:
-    """Newest first."""
+def flagged_failures(
+    project: Project, limit: int | None = None, viewer: str | None = None
+) -> list[Flagged]:
+    """Newest first. Those that `viewer` may yet be asked to label are left out."""
     return [
         Flagged(
             item=entry.key,
@@ -188,7 +190,7 @@ def flagged_failures(project: Project, limit: int | None = None) -> list[Flagged
             note=note,
             promoted=entry.promoted is not None,
         )
-        for entry, reviewer, time, note in flagged_reviews(project.database, limit)
+        for entry, reviewer, time, note in flagged_reviews(project.database, limit, viewer)
     ]
 
 

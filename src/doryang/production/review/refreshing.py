@@ -7,9 +7,12 @@ from contextlib import contextmanager
 
 from doryang.production.review.current import current_calibration
 from doryang.runs.project import Project
-from doryang.store.review import labelled_runs
+from doryang.store.database import Database
+from doryang.store.labels import stored_certificates
+from doryang.store.review import reviewed_runs
 
 _PAUSE_SECONDS = 3
+_LONGEST_LAG_SECONDS = 60
 
 _log = logging.getLogger(__name__)
 
@@ -18,10 +21,10 @@ _log = logging.getLogger(__name__)
 def refreshing_standing(project: Project) -> Iterator[None]:
     """In a thread, so that no reviewer waits for it, and once more on leaving."""
     stopping = threading.Event()
-    known = labelled_runs(project.database)
+    known = _carried(project.database)
 
     def refresh() -> None:
-        for run, version in labelled_runs(project.database).items():
+        for run, version in reviewed_runs(project.database).items():
             if known.get(run) != version:
                 known[run] = version  # First, so that a run that fails does not block the others.
                 current_calibration(project, run)
@@ -42,3 +45,14 @@ def refreshing_standing(project: Project) -> Iterator[None]:
     finally:
         stopping.set()
         thread.join()
+
+
+def _carried(database: Database) -> dict[str, tuple[int, float]]:
+    """The runs whose last label a certificate followed, or a later calibration has superseded."""
+    issued = {each.run: each.issued.timestamp() for each in stored_certificates(database)}
+    superseded = max(issued.values(), default=0) - _LONGEST_LAG_SECONDS
+    return {
+        run: (undone, time)
+        for run, (undone, time) in reviewed_runs(database).items()
+        if time < max(issued.get(run, 0) - _PAUSE_SECONDS, superseded)
+    }

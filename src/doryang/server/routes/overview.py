@@ -8,7 +8,9 @@ from fastapi import APIRouter, FastAPI, Request, Response
 
 from doryang.production.activity import activity_on
 from doryang.production.periods import day_of, read_period
+from doryang.production.status import project_status
 from doryang.production.trends import overall_series
+from doryang.reports import status_wording
 from doryang.reports.html import load_templates
 from doryang.reports.html_trends import TimeAxis, with_frames
 from doryang.server.access import Reading
@@ -36,6 +38,8 @@ def overview(request: Request, caller: Reading, served: Served) -> Response:
         "served/overview.html",
         address=str(request.base_url).rstrip("/"),
         settings=served.project.settings.production,
+        status=project_status(served.project, database),
+        status_wording=status_wording,
         today=today,
         month=TimeAxis(month),
         activity=activity_on(database, today, month.since),

@@ -12,7 +12,7 @@ from typing import Annotated, Literal
 import msgspec
 from fastapi import APIRouter, Body, FastAPI, Request, Response
 
-from doryang.api.review import flagged_reviews
+from doryang.api.review import write_flagged
 from doryang.production.review import Desk, flagged_failures
 from doryang.production.review.refreshing import refreshing_standing
 from doryang.records.errors import InputError
@@ -105,7 +105,7 @@ def unpromote(caller: Reviewing, served: Served, key: Key) -> Response:
 
 @router.get("/review/flagged")
 def flagged_page(request: Request, caller: Reviewing, served: Served) -> Response:
-    failures = flagged_failures(served.project, _MOST_LISTED + 1)
+    failures = flagged_failures(served.project, _MOST_LISTED + 1, caller.name)
     return page(
         request,
         "review_flagged.html",
@@ -121,7 +121,7 @@ def flagged_sheet(
 ) -> Response:
     with TemporaryDirectory() as folder:
         path = Path(folder, f"flagged.{format}")
-        flagged_reviews(path, config=served.project.settings_file, store=served.project.store)
+        write_flagged(flagged_failures(served.project, viewer=caller.name), path)
         content = path.read_bytes()
     disposition = {"Content-Disposition": f'attachment; filename="{path.name}"'}
     return Response(content, media_type=_SHEET_TYPES[format], headers=disposition)

@@ -1,0 +1,86 @@
+"""Is the set representative and fresh?"""
+
+from collections.abc import Iterator
+from datetime import UTC, datetime, timedelta
+
+from doryang.evalsets.checks.checking import check_age, check_drift
+from doryang.production.checks.sets import REFRESH, current_set, set_changed
+from doryang.production.drift import WINDOW_DAYS, stored_drift
+from doryang.records.cases import Case
+from doryang.records.casesets import CaseSet
+from doryang.records.drift import Drift
+from doryang.records.status import Evidence
+from doryang.runs.project import Project
+from doryang.store.database import Database
+from doryang.store.events import open_events
+from doryang.store.samples import current_setup
+
+_MOST_SYNTHETIC = 0.1
+"""Of the weight of a set drawn from traffic, where such cases stand for queries really asked."""
+
+
+def examine(project: Project, database: Database) -> Iterator[Evidence]:
+    log = "production" if current_setup(database) else "LOG"
+    refresh = REFRESH.replace("production", log)
+    if (case_set := current_set(project)) is None:
+        yield Evidence("no", "There is no set of cases.", (f"doryang cases build {log}",))
+        return
+    drift = _recent_drift(project, database)
+    yield _origin(case_set, drift, refresh)
+    age = check_age(case_set, project.settings.refresh, datetime.now(UTC).date(), refresh)
+    if age.outcome == "passed":
+        yield Evidence("yes", age.message)
+    else:
+        yield Evidence("no" if age.outcome == "warning" else "unknown", age.message, (refresh,))
+    yield from _drift(project, database, drift, refresh)
+
+
+def _origin(case_set: CaseSet, drift: Drift | None, refresh: str) -> Evidence:
+    cases, traffic = case_set.cases, case_set.manifest.traffic
+    synthetic = [case for case in cases if _is_synthetic(case)]
+    if synthetic and (not traffic or _weight(synthetic) > _MOST_SYNTHETIC * _weight(list(cases))):
+        message = (
+            f"{len(synthetic):,} of {len(cases):,} cases are synthetic, so the set is not yet "
+            "representative."
+        )
+        return Evidence("no", message, (f"{refresh} --redraw --retire-hand-written",))
+    if traffic:
+        return Evidence("yes", f"{len(cases):,} cases stand for {traffic.queries:,.0f} queries.")
+    message = f"Its {len(cases):,} cases were not drawn from traffic."
+    if drift and not drift.drifted:
+        return Evidence("yes", message.replace("traffic.", "traffic, but are like it."))
+    return Evidence("unknown", message, (refresh,))
+
+
+def _drift(
+    project: Project, database: Database, drift: Drift | None, refresh: str
+) -> Iterator[Evidence]:
+    with database.transaction() as connection:
+        episodes = open_events(connection, "drift").values()
+    confirmed = [event for event in episodes if event.time > set_changed(project)]
+    if drift is None:
+        yield from (Evidence("no", event.message, (refresh,)) for event in confirmed)
+    elif not drift.drifted:
+        yield Evidence("yes", check_drift(drift, refresh).message)
+    elif episodes:
+        yield Evidence("no", check_drift(drift, refresh).message, (refresh,))
+    else:
+        message = "The last check found drift, which is not yet confirmed."
+        yield Evidence("unknown", message, ("doryang cases check --traffic production",))
+
+
+def _recent_drift(project: Project, database: Database) -> Drift | None:
+    """Of the set as it is now."""
+    check = stored_drift(database)
+    since = max(set_changed(project), datetime.now(UTC) - timedelta(WINDOW_DAYS))
+    if check and check.time > since and check.drift and check.drift.verdict != "too_few":
+        return check.drift
+    return None
+
+
+def _is_synthetic(case: Case) -> bool:
+    return str(case.metadata.get("synthetic")).lower() == "true"
+
+
+def _weight(cases: list[Case]) -> float:
+    return sum(1 if case.weight is None else case.weight for case in cases)

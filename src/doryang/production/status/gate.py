@@ -1,0 +1,91 @@
+"""Is the gate proven?"""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from doryang.gate.reference.baseline_file import healthy_trials
+from doryang.gate.reference.comparability import find_differences, obstacles
+from doryang.gate.reference.governing import Reference, find_reference
+from doryang.gate.reference.in_force import rules_in_force
+from doryang.gate.reference.precedent import baseline_path
+from doryang.gate.scores.candidates import in_split
+from doryang.production.checks.sets import current_set
+from doryang.production.status.rulers import changes_since
+from doryang.records.rules import MeasuredRule
+from doryang.records.status import Evidence
+from doryang.runs.project import Project
+from doryang.runs.provenance import prompt_hashes
+from doryang.store.database import Database
+
+_MEASURE = "doryang baseline"
+_ACCEPT = 'doryang accept --reason "WHY"'
+_FAULTS = {
+    "too_tight": "Too tight, so healthy runs would fail",
+    "decoration": "Tripped by no planted defect",
+}
+_NAMED = 3
+
+
+def examine(project: Project, _: Database) -> Iterator[Evidence]:
+    if not baseline_path(project).exists():
+        yield Evidence("no", "There is no baseline.", (_MEASURE,))
+        return
+    reference = find_reference(project, base="")
+    baseline = reference.baseline
+    for finding in reference.findings:
+        yield Evidence("no", _without_advice(finding.message), (_MEASURE,))
+    if baseline.fingerprint and (changes := changes_since(project, baseline.fingerprint)):
+        yield Evidence("no", f"Changed since the baseline: {'; '.join(changes)}.", (_MEASURE,))
+    yield from _cases(project, reference)
+    yield from _rules(rules_in_force(project, reference, healthy_trials(baseline))[0])
+
+
+def _cases(project: Project, reference: Reference) -> Iterator[Evidence]:
+    baseline, case_set = reference.baseline, current_set(project)
+    measured = f"The baseline of {baseline.measured:%Y-%m-%d} has {len(baseline.cases):,} cases"
+    if case_set is None:
+        yield Evidence("unknown", f"{measured}, but the settings name none to compare them with.")
+        return
+    cases = in_split(case_set.cases, baseline.fingerprint.split if baseline.fingerprint else None)
+    prompts = prompt_hashes(project.root, project.settings.app.prompts)
+    differences = find_differences(baseline, cases, prompts)
+    found = obstacles(reference, (), differences, partial=False)
+    measure = any("doryang accept" not in finding.message for finding in found)
+    for finding in found:
+        yield Evidence("no", _without_advice(finding.message), (_MEASURE if measure else _ACCEPT,))
+    if differences.added:
+        message = (
+            f"Cases that are new since the baseline, and not gated: {len(differences.added):,}."
+        )
+        yield Evidence("no", message, (_MEASURE,))
+    elif not found:
+        yield Evidence("yes", f"{measured}, comparable with today's.")
+
+
+def _rules(rules: Sequence[MeasuredRule]) -> Iterator[Evidence]:
+    if not rules:
+        message = "The baseline has no rule. Add cases, or state one under [[gate.rules]]."
+        yield Evidence("no", message, (_MEASURE,))
+    for verdict, fault in _FAULTS.items():
+        if names := _names(rules, verdict):
+            message = f"{fault}: {names}. Correct the limit in the settings, and record why."
+            yield Evidence("no", message, ("doryang prove", f'{_MEASURE} --reason "WHY"'))
+    if names := _names(rules, "unproven"):
+        yield Evidence("no", f"Not proven: {names}.", (_MEASURE,))
+    if sound := sum(rule.verdict == "sound" for rule in rules):
+        message = (
+            f"Rules that pass healthy runs and catch planted defects: {sound} of {len(rules)}."
+        )
+        yield Evidence("yes", message)
+
+
+def _names(rules: Sequence[MeasuredRule], verdict: str) -> str:
+    names = [rule.name for rule in rules if rule.verdict == verdict]
+    return "; ".join(names[:_NAMED]) + (
+        f" and {len(names) - _NAMED} more" if names[_NAMED:] else ""
+    )
+
+
+def _without_advice(message: str) -> str:
+    """The gate ends a finding with a sentence that names a command."""
+    return re.split(r"(?<=\.) (?=[^.]*`doryang)", message, maxsplit=1)[0]

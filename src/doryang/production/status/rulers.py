@@ -1,0 +1,46 @@
+"""How the settings differ from a recorded ruler, as far as that shows without asking a model."""
+
+from collections.abc import Iterator
+
+from doryang.judges.llm.prompt_files import load_prompts
+from doryang.records.errors import InputError
+from doryang.records.hashes import short_hash
+from doryang.records.runs import Fingerprint, JudgeIdentity
+from doryang.records.settings import JudgeSettings
+from doryang.runs.project import Project
+
+
+def changes_since(project: Project, ruler: Fingerprint) -> list[str]:
+    return [*_judges(project, ruler), *_metrics(project, ruler)]
+
+
+def _judges(project: Project, ruler: Fingerprint) -> Iterator[str]:
+    recorded = {j.name: j for j in ruler.judges if not j.name.startswith("python:")}
+    settings = project.settings.judges
+    # A judge that is code names itself, and importing it would run the user's code.
+    if not recorded or any(judge.model.startswith("python:") for judge in settings):
+        return
+    today = {judge.name or judge.model: judge for judge in settings if judge.weight != 0}
+    if recorded.keys() != today.keys():
+        yield f"judges {', '.join(recorded)} → {', '.join(today)}"
+    for name in recorded.keys() & today.keys():
+        if recorded[name].prompts:
+            yield from _model(project, recorded[name], today[name])
+
+
+def _model(project: Project, was: JudgeIdentity, now: JudgeSettings) -> Iterator[str]:
+    if was.model != now.model:
+        yield f"judge {was.name}: {was.model} → {now.model}"
+    for name, text in load_prompts(project.root / now.prompts if now.prompts else None).items():
+        if was.prompts.get(f"{name}.txt") not in (None, short_hash(text.encode())):
+            yield f"judge {was.name}: prompt {name}.txt"
+
+
+def _metrics(project: Project, ruler: Fingerprint) -> Iterator[str]:
+    for name, version in ruler.metrics.items():
+        try:
+            [metric] = project.metrics(name)
+        except InputError:
+            continue  # Imported scores may be of any metric.
+        if metric.version != version:
+            yield f"the definition of {name}"

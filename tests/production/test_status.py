@@ -1,0 +1,162 @@
+"""Every command that `status` offers is run, in a shell, as it is printed."""
+
+import csv
+import os
+import random
+import subprocess
+import sys
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+import pytest
+from support import gated
+from support.commands import doryang, doryang_json, write_jsonl
+from support.samples import add_scored, new_setup, sample
+
+from doryang import check_status, evaluate
+from doryang.runs.project import Project
+
+WORDS = "refund invoice card payment charge parcel courier delivery late box pass bike".split()  # noqa: SIM905
+
+
+def write(files):
+    for name, text in files.items():
+        Path(name).write_text(text)
+
+
+def shell(command):
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    command = command.replace("LOG", "log.jsonl")
+    done = subprocess.run(
+        command, shell=True, env=os.environ | {"PATH": path}, capture_output=True, text=True
+    )
+    assert done.returncode != 2, done.stderr
+
+
+def mend(topic, saying, between=lambda: None):
+    question = check_status()[topic]
+    assert question.answer == "no"
+    assert saying in question.evidence[0].message
+    first, *others = question.evidence[0].commands
+    shell(first)
+    between()
+    for command in others:
+        shell(command)
+    assert check_status()[topic].answer == "yes", check_status()[topic]
+
+
+def write_log():
+    chance, now = random.Random(0), datetime.now(UTC).isoformat()
+    asked = (" ".join(chance.sample(WORDS, 4)) for _ in range(500))
+    write_jsonl("log.jsonl", [{"question": question, "time": now} for question in asked])
+
+
+def test_an_empty_folder_has_no_yes_and_stays_empty():
+    found = doryang_json("status", status=1)
+    answers = [question["answer"] for question in found["questions"]]
+    assert answers == ["no", "unknown", "no", "unknown", "unknown"]
+    assert "$ doryang baseline" in doryang("status", status=1).stdout
+    assert os.listdir() == []
+
+
+def test_a_missing_set_is_built():
+    write_log()
+    mend("set", "no set")
+
+
+@pytest.mark.parametrize(
+    ("fields", "saying"),
+    [
+        ({"metadata": {"synthetic": True}}, "synthetic"),
+        ({"time": (datetime.now(UTC) - timedelta(100)).isoformat()}, "Overdue"),
+    ],
+)
+def test_a_synthetic_or_old_set_is_refreshed(fields, saying):
+    write_log()
+    asked = (f"What about my {word} and {other}?" for word in WORDS for other in WORDS[:4])
+    write_jsonl(
+        "cases.jsonl", [{"id": f"c{n}", "question": q} | fields for n, q in enumerate(asked)]
+    )
+    mend("set", saying)
+
+
+def test_a_damaged_file_hides_no_other_answer():
+    write({"cases.jsonl": "{"})
+    assert [check_status()[topic].answer for topic in ("set", "gate")] == ["unknown", "no"]
+
+
+def test_a_judge_is_calibrated_and_a_new_one_is_not_vouched_for():
+    chunk = "The ferry leaves from the north gate at 9."
+    answers = [chunk, "Tickets for penguins cost 40 dollars."]
+    rows = [
+        {"id": str(n), "question": f"Ferry {n}?", "answer": answers[n % 2], "contexts": [chunk]}
+        for n in range(100)
+    ]
+    evaluate(rows, metrics=["faithfulness"], progress=False)
+
+    def label():
+        with Path("labels.csv").open(encoding="utf-8-sig") as file:
+            ids = [row["id"] for row in csv.DictReader(file)]
+        lines = "".join(f"{id},faithfulness,{1 - int(id) % 2}\n" for id in ids)
+        write({"labels.csv": f"id,metric,value\n{lines}"})
+
+    mend("judge", "uncalibrated", label)
+    write({"doryang.toml": '[[judges]]\nmodel = "openai:another"\n'})
+    assert check_status()["judge"].answer == "unknown"
+
+
+def test_the_gate_is_proven_again_after_each_kind_of_change():
+    write(gated.project())
+    mend("gate", "no baseline")
+    write({"prompt.txt": "Be kind."})
+    mend("gate", "prompts changed")
+    write(gated.cases(range(32)))
+    mend("gate", "new since")
+    write(gated.settings(gated.rule(floor=0.99, segments=["a"])))
+    mend("gate", "Not proven")
+    write(gated.settings(gated.rule(floor=0.0, segments=["b"])))
+    shell('doryang baseline --reason "Trying a low floor."')
+    mend("gate", "no planted defect", lambda: write(gated.settings()))
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [None, '[[actions]]\nname = "undo"\nmetric = "faithfulness"\ncommand = ["true"]'],
+)
+def test_metrics_without_an_action_get_one(settings):
+    if settings:
+        write({"doryang.toml": settings})
+    new_setup(Project.open().database)
+    mend("actions", "triggers nothing")
+
+
+def scored_days(database, days, mean):
+    chance, now = random.Random(days[0]), datetime.now(UTC)
+    times = (now - timedelta(day, hours=n / 2 + 1) for day in days for n in range(40))
+    pairs = [
+        (sample(time, time=time, segment="billing"), {"faithfulness": mean + chance.random() / 10})
+        for time in times
+    ]
+    add_scored(database, pairs)
+
+
+def test_segments_are_healthy_only_with_recent_scores_and_a_recent_check():
+    database = Project.open().database
+    scored_days(database, range(8, 40), 0.85)
+    assert check_status()["segments"].evidence[0].commands == ("doryang monitor",)
+    shell("doryang monitor")
+    assert check_status()["segments"].answer != "yes"
+    scored_days(database, range(8), 0.85)
+    shell("doryang monitor")
+    assert check_status()["segments"].answer == "yes", check_status()["segments"]
+
+
+def test_a_drop_is_a_no_until_it_is_resolved():
+    database = Project.open().database
+    scored_days(database, range(2, 40), 0.85)
+    scored_days(database, range(2), 0.3)
+    shell("doryang monitor")
+    assert "faithfulness" in check_status()["segments"].evidence[0].message
+    for command in check_status()["segments"].evidence[0].commands:
+        shell(command)
+    assert check_status()["segments"].answer != "no"
