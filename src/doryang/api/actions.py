@@ -1,6 +1,7 @@
 """Decision rules: what they triggered, what they would trigger, and mending delivery."""
 
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 
 from doryang.production.actions.checking import check_metrics
 from doryang.production.actions.dispatching import resend_messages
@@ -54,7 +55,8 @@ def send_test_message(
     if receiver not in known:
         advice = did_you_mean(receiver, known) or " Declare it under [[receivers]] in doryang.toml."
         raise InputError(f"There is no receiver '{receiver}'.{advice}")
-    return send_test(known[receiver])
+    with ThreadPoolExecutor(1) as pool:  # The caller's thread may be running an event loop.
+        return pool.submit(send_test, known[receiver]).result()
 
 
 def retry_messages(*, config: Location | None = None, store: Location | None = None) -> list[Task]:

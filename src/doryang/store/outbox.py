@@ -14,6 +14,9 @@ from doryang.records.events import Task, TaskState
 from doryang.store.database import pages, to_json, upsert
 from doryang.store.schema.events import outbox
 
+_STEP_ASIDE_SECONDS = 10
+"""A message whose attempt never ends must not stay at the head of its lane."""
+
 _decode = msgspec.json.Decoder(Task).decode
 _earlier = outbox.alias()
 _ITS_TURN = ~exists().where(
@@ -78,7 +81,10 @@ def quiet_until(connection: Connection, lane: str) -> float:
 def begin_attempt(connection: Connection, task: Task, state: TaskState) -> bool:
     """Count an attempt. False if the task has changed since it was read."""
     row = outbox.update().filter_by(id=task.id, state="pending", attempts=task.attempts)
-    started = row.values(state=state, attempts=task.attempts + 1, tried=time.time())
+    now = time.time()
+    started = row.values(
+        state=state, attempts=task.attempts + 1, tried=now, due=now + _STEP_ASIDE_SECONDS
+    )
     return connection.execute(started).rowcount == 1
 
 

@@ -1,11 +1,13 @@
 import json
+import random
 import subprocess
 import sys
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import pytest
 from support.commands import doryang as command
-from support.commands import wait_until
+from support.commands import doryang_json, wait_until, write_jsonl
 from support.events import fall, happen, project_with, tasks
 from support.receivers import WEBHOOK_SECRET, Receiver
 
@@ -136,3 +138,20 @@ def test_a_trial_runs_nothing(receiver):
     assert "undo (roll back) would notify team and run" in shown
     assert "not run its command" in shown
     assert (runs(), receiver.requests) == ([], [])
+
+
+def test_rules_are_tried_on_a_file_of_history(receiver):
+    generator, start = random.Random(0), datetime(2026, 1, 1, tzinfo=UTC)
+    rows = []
+    for number in range(40 * 240):
+        segment = "legal" if number % 4 == 0 else "billing"
+        level = 0.4 if segment == "legal" and number > 35 * 240 else 0.85
+        time = (start + timedelta(minutes=6 * number)).isoformat()
+        score = level + generator.uniform(-0.15, 0.15)
+        rows.append({"id": number, "time": time, "segment": segment, "faithfulness": score})
+    rolling_back(receiver, more='segments = ["legal"]\ndrop = 0.2')
+    trial = doryang_json("actions", "try", write_jsonl("history.jsonl", rows))
+    assert [(each["action"], each["event"]["segment"]) for each in trial["firings"]] == [
+        ("undo", "legal")
+    ]
+    assert (runs(), Path(".doryang").exists()) == ([], False)

@@ -111,14 +111,15 @@ def test_a_passing_failure_is_retried_with_the_same_id_until_attempts_are_spent(
     assert second.time - first.time >= 2
 
 
-def test_a_permanent_failure_is_recorded_without_secrets_and_can_be_retried(receiver):
+def test_a_permanent_failure_is_recorded_without_secrets_and_can_be_retried(receiver, caplog):
+    caplog.set_level("INFO")
     receiver.replies = [(404, {}, f"channel_not_found at {SLACK_PATH}, very-secret-part")]
     project = project_with(table("slack", receiver))
     happen(project, fall())
     dispatch_due(project)
     listed = command("actions", "list").stdout
     assert "failed. HTTP 404 channel_not_found" in listed
-    assert not any(b"very-secret" in file.read_bytes() for file in Path(".doryang").glob("*.db*"))
+    assert "very-secret" not in command("actions", "list", "--json").stdout + caplog.text
     assert [each["state"] for each in doryang_json("actions", "retry")["messages"]] == ["done"]
     assert len(receiver.requests) == 2
 

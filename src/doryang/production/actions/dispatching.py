@@ -20,24 +20,32 @@ MOST_ATTEMPTS = 300
 
 
 def dispatch_due(project: Project, subject: str | None = None) -> None:
-    """Send and run what is due. Until the slowest has ended, newly due work starts too."""
-    _dispatch(project, commands=True)
+    """Send and run what is due. Until the slowest has ended, newly due work starts too.
+
+    With `subject`, the tasks of other findings are left alone.
+    """
+    _dispatch(project, subject, commands=True)
 
 
-def _dispatch(project: Project, *, commands: bool) -> None:
+def _dispatch(project: Project, subject: str | None, *, commands: bool) -> None:
     database = project.database
     threads: dict[str, threading.Thread] = {}
     errors: list[Exception] = []
+    look_again = threading.Event()
 
     def work(lane: str) -> None:
         try:
             with database.try_lock(f"outbox-{sha256(lane.encode()).hexdigest()[:16]}") as held:
-                if held:
-                    (_deliver if outbox.is_receiver(lane) else run_commands)(project, lane, subject)
+                if held and outbox.is_receiver(lane):
+                    _deliver(project, lane, subject)
+                elif held:
+                    run_commands(project, lane, subject)
+                    look_again.set()  # A command's trouble is a new message.
         except Exception as error:
             errors.append(error)
 
     while True:
+        look_again.clear()
         with database.transaction() as connection:
             lanes = [
                 each
@@ -51,7 +59,7 @@ def _dispatch(project: Project, *, commands: bool) -> None:
         deadline = time.monotonic() + _POLL_SECONDS
         for thread in threads.values():
             thread.join(max(0.0, deadline - time.monotonic()))
-        if not any(thread.is_alive() for thread in threads.values()):
+        if not any(thread.is_alive() for thread in threads.values()) and not look_again.is_set():
             break
     if errors:
         raise errors[0]
@@ -60,7 +68,7 @@ def _dispatch(project: Project, *, commands: bool) -> None:
 def resend_messages(project: Project) -> list[Task]:
     """Try failed and waiting messages at once. Returns them as they stand afterwards."""
     ids = [task.id for task in _requeue_messages(project)]
-    _dispatch(project, commands=False)
+    _dispatch(project, None, commands=False)
     with project.database.transaction() as connection:
         return outbox.tasks_by_id(connection, ids)
 

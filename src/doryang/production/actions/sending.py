@@ -3,8 +3,11 @@
 import asyncio
 import base64
 import hmac
+import logging
 import os
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 from urllib.parse import parse_qsl
 
@@ -45,7 +48,10 @@ def send(receiver: ReceiverSettings, message: Message) -> Reply:
         body = msgspec.json.encode(as_document(message))
         headers |= _signed(message.id, body, _signing_key(secret))
     try:
-        reply = asyncio.run(asyncio.wait_for(_post(receiver, url, body, headers), receiver.timeout))
+        with _unlogged(url):
+            reply = asyncio.run(
+                asyncio.wait_for(_post(receiver, url, body, headers), receiver.timeout)
+            )
     except TimeoutError:
         return Reply("pending", f"No reply within {receiver.timeout:g} seconds.")
     except (httpx.HTTPError, OSError) as error:
@@ -111,6 +117,21 @@ def _signed(id: str, body: bytes, key: bytes) -> dict[str, str]:
         "webhook-timestamp": now,
         "webhook-signature": f"v1,{signature.decode()}",
     }
+
+
+@contextmanager
+def _unlogged(url: httpx.URL) -> Iterator[None]:
+    """httpx logs each address, and a rubric's own code may have turned logging on."""
+
+    def is_another(record: logging.LogRecord) -> bool:
+        return url not in (record.args or ())
+
+    logger = logging.getLogger("httpx")
+    logger.addFilter(is_another)
+    try:
+        yield
+    finally:
+        logger.removeFilter(is_another)
 
 
 async def _post(
