@@ -15,6 +15,19 @@ from doryang.records.settings import RubricSettings
 from doryang.runs.recording import ScoredCases
 
 
+def imported_metrics(
+    higher_is_better: Sequence[str], lower_is_better: Sequence[str]
+) -> list[Metric]:
+    """Columns that the user says hold scores from 0 to 1."""
+    return [
+        replace(
+            rubric_metric(RubricSettings(name=name, criteria="Imported")),
+            higher_is_better=name not in lower_is_better,
+        )
+        for name in (*higher_is_better, *lower_is_better)
+    ]
+
+
 def read_scores(
     rows: Rows,
     source: str,
@@ -25,11 +38,7 @@ def read_scores(
     """Read columns named after metrics, and those listed, as scores from 0 to 1."""
     own_metrics = (*higher_is_better, *lower_is_better)
     own = {
-        name.casefold(): replace(
-            rubric_metric(RubricSettings(name=name, criteria="Imported")),
-            higher_is_better=name not in lower_is_better,
-        )
-        for name in own_metrics
+        each.name.casefold(): each for each in imported_metrics(higher_is_better, lower_is_better)
     }
     metrics: dict[str, Metric] = {}
 

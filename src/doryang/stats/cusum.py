@@ -72,7 +72,9 @@ def steadied(count: Array, total: Array, variance: Array) -> Array:
     paired = (count[1:] > 0) & (count[:-1] > 0)
     of_steps = ((np.diff(residuals, axis=0) ** 2 * paired).sum(0) + 2) / (2 * paired.sum(0) + 2)
     of_days = ((residuals**2).sum(0) + 1) / ((count > 0).sum(0) + 1)
-    residuals = np.clip(residuals * np.sqrt(np.minimum(1, 1.2 * of_steps / of_days)), -3.5, 3.5)
+    # Days that raised an alarm are missing, so the rest look calmer than chance is.
+    wanted = np.maximum(np.minimum(of_days, 1.2 * of_steps), 1)
+    residuals = np.clip(residuals * np.sqrt(wanted / of_days), -3.5, 3.5)
     deviations = residuals * scale
     deviations -= count * deviations.sum(0) / np.maximum(count.sum(0), 1)
     steady: Array = count * mean + deviations

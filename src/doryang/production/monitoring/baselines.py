@@ -15,13 +15,16 @@ LOWEST_MEAN = 0.05
 """Under this there is no room to fall."""
 
 _SLACK = 0.02
+"""How far a healthy mean may drift from its baseline."""
 _DECLINE = 0.02
 _LEAST_DISPERSION = 0.25
 """Where scores hardly vary, one odd score must not be enough."""
 _REPLAYED_BUDGETS = 30
-_SHARE_OF_BUDGET = 0.6
-"""The rest is for what a replay of shuffled days lacks: drift, hourly looks and collapses."""
-_LEAST_THRESHOLD = 3.5
+_SHARE_OF_BUDGET = 0.5
+"""The rest is for what a replay of days lacks: hourly looks and collapses."""
+_OFFSETS = np.array([-1.75, -1.0, -0.53, -0.17, 0.17, 0.53, 1.0, 1.75])
+"""Eight equally likely values that stand for a normal distribution."""
+_LEAST_THRESHOLD = 4.5
 _SERIES_AT_ONCE = 128
 
 
@@ -30,6 +33,10 @@ class Baseline(NamedTuple):
 
     known: Array
     level: Array
+    error: Array
+    """The standard error of the level."""
+    daily: Array
+    """Scores on a usual day."""
     usual: Array
     """The lowest mean that counts as healthy."""
     fallen: Array
@@ -44,12 +51,23 @@ class Baseline(NamedTuple):
         weighed: Array = self.known * ratio / (self.dispersion + count * self.shared)
         return weighed
 
+    def evidence_by_hour(self, count: Array, total: Array) -> Array:
+        """From a day's running sums. Its rest is taken as healthy, or 24 looks would cost more."""
+        hours_left = np.arange(23, -1, -1)[:, None]
+        rest = np.clip(self.daily - count, 0, self.daily * hours_left / 24)
+        return self.evidence(count + rest, total + rest * self.level)
+
 
 def lagged(history: Array, age: Array) -> Array:
     """The days that a baseline may rest on. A young series cannot spare a whole week."""
     days_ago = np.arange(HISTORY_DAYS, 0, -1)[:, None]
     kept: Array = history * (days_ago > np.minimum(age // 4, LAG_DAYS))
     return kept
+
+
+def _youth(age: Array) -> Array:
+    share: Array = np.maximum(1 - age / ANCHOR_DAYS, 0)
+    return share
 
 
 def find_baseline(history: Array, anchor: Array, age: Array, noise: Array) -> Baseline:
@@ -67,14 +85,14 @@ def find_baseline(history: Array, anchor: Array, age: Array, noise: Array) -> Ba
     floor = np.where(age >= ANCHOR_DAYS, first - first_error - _DECLINE, 0)
     level = np.maximum(mean, floor * (anchor[0] >= LEAST_SCORES))
 
-    youth = np.maximum(1 - age / ANCHOR_DAYS, 0)
-    usual = np.maximum(level - _SLACK - 2 * youth * error, 0.001)
+    usual = np.maximum(level - _SLACK - 2 * _youth(age) * error, 0.001)
     # A thin series cannot show a small drop soon, so it looks for a larger one.
-    shift = np.clip(0.5 / np.sqrt(sums[0] / days + 1), 0.1, 0.16)
+    daily = window[0].sum(0) / days
+    shift = np.clip(0.5 / np.sqrt(daily + 1), 0.1, 0.16)
     room = (sums[1] > LOWEST_MEAN * sums[0]) | (floor > LOWEST_MEAN) & (anchor[1] > 2)
     known = (age >= 2) & (sums[0] >= LEAST_SCORES) & room
     fallen = np.maximum(usual - shift, usual / 2)
-    return Baseline(known, level, usual, fallen, dispersion, noise * spread)
+    return Baseline(known, level, error, daily, usual, fallen, dispersion, noise * spread)
 
 
 def tune_threshold(history: Array, age: Array, baseline: Baseline, budget_days: float) -> float:
@@ -90,9 +108,16 @@ def tune_threshold(history: Array, age: Array, baseline: Baseline, budget_days: 
     oldest = int(min(age[watched].max(), HISTORY_DAYS))
     newest = int(min(age[watched].max() // 4, LAG_DAYS))
     draws = int(_REPLAYED_BUDGETS * budget_days)
-    days = HISTORY_DAYS - np.random.default_rng(0).integers(newest + 1, oldest + 1, draws)
+    rng = np.random.default_rng(0)
+    days = HISTORY_DAYS - rng.integers(newest + 1, oldest + 1, draws)
+    # The true level is never quite the baseline, and stays off it for weeks.
+    offsets = np.resize(_OFFSETS, draws // ANCHOR_DAYS + 1).repeat(ANCHOR_DAYS)[:draws, None]
+    offset = count * np.hypot(baseline.error * np.sqrt(1 - _youth(age)), _SLACK)
+    slopes = baseline.evidence(count, offset) - baseline.evidence(count, 0 * offset)
     parts = np.array_split(watched, len(watched) // _SERIES_AT_ONCE + 1)
-    heights = np.concatenate([peaks(steps[:, part][days]) for part in parts])
+    heights = np.concatenate(
+        [peaks(steps[:, part][days] + offsets * slopes[:, part][days]) for part in parts]
+    )
     allowed = round(_REPLAYED_BUDGETS * _SHARE_OF_BUDGET)
     replayed = np.sort(heights[heights > _LEAST_THRESHOLD])[::-1][allowed : allowed + 1]
     # A few days show too little of what chance can do, so theory has its say at first.

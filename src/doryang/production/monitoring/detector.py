@@ -28,7 +28,7 @@ _COLLAPSE = 0.2
 _COLLAPSE_SLACK = 0.04
 _COLLAPSE_HOURS = np.array([1, 3, 8, 24])
 _COLLAPSE_LEAST_SCORES = 20
-_RECOVERED = 5.0
+_RECOVERED = 6.0
 _SHAPES = {
     "history": (3, HISTORY_DAYS),  # quiet days only, up to yesterday
     "yesterday": (2, 24),
@@ -141,9 +141,9 @@ class Detector:
         state, baseline, today = self.state, self._current_baseline(day), self._unspent(day)
         count, total = today[:2].cumsum(1)
         alarmed, scored = state["alarmed"] > 0, today[0] > 0
-        sinking = baseline.known & (state["sum"] + baseline.evidence(count, total) > self.threshold)
+        so_far = state["sum"] + baseline.evidence_by_hour(count, total)
+        turning = baseline.known & (so_far > self.threshold)
         collapses = self._collapses(today)
-        turning = sinking.copy()
         for hour, series in collapses:
             turning[hour, series] = True
         if alarmed.any():
@@ -214,7 +214,8 @@ class Detector:
         state = self.state
         before = np.clip(state["before"], 0.01, 0.99)
         drop = before - state["run"][1] / np.maximum(state["run"][0], 1)
-        low = np.maximum(before - np.clip(0.6 * drop, 0.08, 0.3), before / 2)
+        # The scores that raise an alarm overstate the drop.
+        low = np.maximum(before - np.clip(drop / 2, 0.08, 0.14), before / 2)
         dispersion = baseline.dispersion + baseline.shared * today[0].cumsum(0)
         return accumulate(evidence(today[0], today[1], low, before) / dispersion, state["sum"])
 

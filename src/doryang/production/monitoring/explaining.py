@@ -120,7 +120,9 @@ def _stage(name: str, cases: pl.DataFrame, start: int, signs: dict[str, int]) ->
     retrieval = [each for each in signs if each in cases.columns and _stage_of(each) == "retrieval"]
     falls = [_fall(signs[each] * cases[each].cast(pl.Float64), start) for each in retrieval]
     measured = [fall for fall in falls if fall is not None]
-    return "retrieval" if max(measured, default=0) > 2.5 else _stage_of(name)
+    if not measured:
+        return None
+    return "retrieval" if max(measured) > 2.5 else _stage_of(name)
 
 
 def _fall(values: pl.Series, start: int) -> float | None:

@@ -1,0 +1,74 @@
+"""Look for drops in each segment of a history of scores."""
+
+from collections.abc import Mapping, Sequence
+from datetime import UTC, datetime
+
+import polars as pl
+
+from doryang.files.headers import plain
+from doryang.files.sources import Rows, describe
+from doryang.metrics.rubrics import rubric_metric
+from doryang.production.monitoring.columns import Columns, dimension_column
+from doryang.production.monitoring.history import read_history
+from doryang.production.monitoring.live import check_now, watched
+from doryang.production.monitoring.replay import replay
+from doryang.records.alerts import Monitoring
+from doryang.records.errors import InputError
+from doryang.records.samples import SEGMENT
+from doryang.runs.imports import imported_metrics
+from doryang.runs.project import Location, Project
+
+
+def replay_monitor(
+    rows: Rows,
+    *,
+    by: str | Sequence[str] | None = None,
+    metrics: Sequence[str] = (),
+    lower_is_better: Sequence[str] = (),
+    since: datetime | None = None,
+    columns: Mapping[str, str] | None = None,
+    config: Location | None = None,
+    store: Location | None = None,
+) -> Monitoring:
+    """The alerts that these scored cases would have raised, as `doryang monitor FILE` gives them.
+
+    Columns named after Doryang's metrics are read, and those in the two lists besides. Each column
+    in `by` splits the cases by itself: by default, `segment` and those of `[production]`.
+    Cases before `since` are left out, so the baseline starts there. Nothing is stored or sent.
+    """
+    project, source = Project.open(config, store), describe(rows)
+    asked = [by] if isinstance(by, str) else list(by or ())
+    wanted = asked or [SEGMENT, *project.settings.production.segments]
+    own = imported_metrics(metrics, lower_is_better)
+    reading = Columns(
+        project.columns(columns),
+        list({plain(name): name for name in wanted}.values()),
+        [*own, *map(rubric_metric, project.rubrics)],
+    )
+    cases = read_history(rows, reading)
+    dimensions = [name for name in reading.dimensions if dimension_column(name) in cases.columns]
+    absent = [name for name in reading.dimensions if asked and name not in dimensions]
+    absent += [
+        each.name for each in own if reading.metric(each.name) not in reading.metrics.values()
+    ]
+    if absent and cases.height:
+        raise InputError(f"{source} has no column '{absent[0]}'. Check its spelling.")
+    if not asked and len(dimensions) > 1:
+        # In an export, `segment` repeats the first of the settings' dimensions.
+        segment, first = (cases[dimension_column(name)] for name in dimensions[:2])
+        dimensions = dimensions[1:] if segment.equals(first) else dimensions
+    if since:
+        start = since.replace(tzinfo=since.tzinfo or UTC)
+        cases = cases.filter(pl.col("time") >= start.timestamp())
+    return replay(cases, list(reading.metrics.values()), dimensions, project.settings.monitor)
+
+
+def check_monitor(*, config: Location | None = None, store: Location | None = None) -> Monitoring:
+    """Check the stored traffic now and give the open alerts, as `doryang monitor` does."""
+    project = Project.open(config, store)
+    if not project.open_database(create=False).exists:
+        note = "No traffic is stored. Run `doryang serve`, or give a file of scores."
+        return Monitoring(alerts=(), series=0, ready=0, notes=(note,))
+    alerts, series = check_now(project), watched(project).series
+    ready = sum(each.ready for each in series)
+    return Monitoring(alerts=tuple(alerts), series=len(series), ready=ready)

@@ -1,0 +1,95 @@
+"""Run the monitor over a history of scored cases."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from functools import cache
+
+import polars as pl
+from msgspec.structs import replace
+
+from doryang.production.monitoring.baselines import LEAST_SCORES
+from doryang.production.monitoring.columns import dimension_column
+from doryang.production.monitoring.detector import READY_DAYS
+from doryang.production.monitoring.explaining import explain
+from doryang.production.monitoring.monitor import Monitor
+from doryang.records.alerts import Monitoring
+from doryang.records.errors import InputError
+from doryang.records.monitor_settings import MonitorSettings
+from doryang.records.runs import MetricInfo
+from doryang.records.sample_scores import ALL, HOUR
+
+MAX_SEGMENTS = 1000
+
+
+def replay(
+    cases: pl.DataFrame,
+    metrics: Sequence[MetricInfo],
+    dimensions: Sequence[str],
+    settings: MonitorSettings,
+) -> Monitoring:
+    """`cases` are as `read_history` gives them."""
+    for dimension in dimensions:
+        if (count := cases[dimension_column(dimension)].drop_nulls().n_unique()) > MAX_SEGMENTS:
+            raise InputError(
+                f"The column '{dimension}' has {count:,} values, and at most {MAX_SEGMENTS:,} "
+                "segments are watched. Group them, or split --by another column."
+            )
+    labels = {name: pl.col(dimension_column(name)) for name in dimensions}
+    unsegmented = pl.all_horizontal(True, *(label.is_null() for label in labels.values()))
+    labels[ALL] = pl.when(unsegmented).then(pl.lit(ALL))
+    cases = cases.sort("time").with_columns(
+        *(label.alias(dimension_column(name)) for name, label in labels.items()),
+        judge=pl.col("judge").rank("dense").fill_null(0).cast(pl.Int64),
+    )
+    judged = {info.name for info in metrics if info.judged}
+    monitor = Monitor(settings)
+    totals = [_hourly(cases, info, dimension) for info in metrics for dimension in labels]
+    changes = monitor.advance(pl.concat(totals), metrics) if totals else []
+
+    @cache
+    def segment_cases(dimension: str, segment: str, ruler: int | None) -> pl.DataFrame:
+        own = cases.filter(pl.col(dimension_column(dimension)) == segment)
+        return own if ruler is None else own.filter(pl.col("judge") == ruler)
+
+    alerts = []
+    for alarm in {alarm.id: alarm for alarm in changes}.values():
+        series = alarm.series
+        ruler = series.ruler if series.metric in judged else None
+        alert = explain(alarm, segment_cases(series.dimension, series.segment, ruler), metrics)
+        if alarm.ending not in (None, "recovered"):
+            alert = replace(alert, message=f"{alert.message} Closed unrecovered: {alarm.ending}.")
+        alerts.append(alert)
+
+    watched = monitor.watched
+    ready, notes = sum(each.ready for each in watched), []
+    if ready < len(watched) or not watched:
+        notes.append(
+            f"A series needs {READY_DAYS} days and {LEAST_SCORES} scores to show a moderate drop. "
+            "Until then only a large one is found."
+        )
+    times = cases["time"]
+    first, last = (datetime.fromtimestamp(times[i], UTC) if len(times) else None for i in (0, -1))
+    return Monitoring(
+        alerts=tuple(sorted(alerts, key=lambda alert: alert.at)),
+        series=len(watched),
+        ready=ready,
+        first=first,
+        last=last,
+        notes=tuple(notes),
+    )
+
+
+def _hourly(cases: pl.DataFrame, info: MetricInfo, dimension: str) -> pl.DataFrame:
+    score = pl.col("score")
+    return (
+        cases.select(
+            segment=pl.col(dimension_column(dimension)),
+            ruler=pl.col("judge") * int(info.judged),
+            start=pl.col("time") // HOUR * HOUR,
+            score=pl.col(info.name),
+        )
+        .drop_nulls()
+        .group_by("segment", "ruler", "start")
+        .agg(scored=pl.len(), sum=score.sum(), squares=(score**2).sum())
+        .with_columns(metric=pl.lit(info.name), dimension=pl.lit(dimension))
+    )
