@@ -2,9 +2,12 @@
 
 import asyncio
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Iterable, Mapping, Sequence
+from contextlib import asynccontextmanager, closing
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import Any, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
 from doryang.api.blocking import blocking
 from doryang.api.options import Metrics, Options, evaluating, open_project
@@ -19,22 +22,26 @@ from doryang.runs.project import Location, Project
 from doryang.runs.recording import new_record, save_scored
 from doryang.runs.results import Results, labels_of
 
+if TYPE_CHECKING:
+    from doryang.runs.evaluation import Evaluation
+
 
 async def aevaluate(
     rows: Rows | Results,
     metrics: Metrics | None = None,
     *,
     by: str | None = None,
+    workers: bool = False,
     **options: Unpack[Options],
 ) -> Run:
     """Score answers that exist already, as `doryang score` does.
 
     `rows` is a path, mappings, a data frame, or an earlier run whose answers are scored again.
-    `by` names the column that `run.segments` splits on.
+    `by` names the column that `run.segments` splits on. With `workers`, they do the scoring.
     """
     project = open_project(options)
     cases, source = await read_rows(project, rows, by)
-    async with evaluating(project, metrics, options) as evaluation:
+    async with _scoring(project, metrics, options, workers) as evaluation:
         return Run(await evaluation.score(cases, source), by)
 
 
@@ -44,6 +51,7 @@ async def arun_app(
     metrics: Metrics | None = None,
     *,
     by: str | None = None,
+    workers: bool = False,
     **options: Unpack[Options],
 ) -> Run:
     """Ask the application every question and score its answers, as `doryang run` does.
@@ -59,7 +67,7 @@ async def arun_app(
         options["resume"] = False
     application = open_application(project.settings.app, project.root, app)
     try:
-        async with evaluating(project, metrics, options) as evaluation:
+        async with _scoring(project, metrics, options, workers) as evaluation:
             return Run(await evaluation.run(asked, application), by)
     finally:
         await application.close()
@@ -136,6 +144,23 @@ def import_scores(
     identity = JudgeIdentity(judge.strip(), version="imported")
     record = new_record(project, "import", source, scored.cases, found, [identity])
     return Run(save_scored(project, record, scored), by)
+
+
+@asynccontextmanager
+async def _scoring(
+    project: Project, metrics: Metrics | None, options: Options, workers: bool
+) -> AsyncIterator["Evaluation"]:
+    async with evaluating(project, metrics, options) as evaluation:
+        if not workers:
+            yield evaluation
+            return
+        from doryang.production.cluster.batches import score_on_workers
+        from doryang.production.cluster.broker import Broker
+
+        with closing(Broker(evaluation.project)) as broker:
+            broker.check()
+            delegate = partial(score_on_workers, evaluation.project, evaluation.jury, broker)
+            yield replace(evaluation, delegate=delegate)
 
 
 async def read_rows(

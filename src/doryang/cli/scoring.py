@@ -27,6 +27,10 @@ from doryang.cli.output import print_estimate, print_run
 
 commands = typer.Typer()
 
+Workers = Annotated[
+    bool, typer.Option("--workers", help="Have `doryang worker` processes score, and wait.")
+]
+
 
 @commands.command()
 def score(
@@ -39,6 +43,7 @@ def score(
     no_cache: NoCache = False,
     dry_run: DryRun = False,
     fresh: Fresh = False,
+    workers: Workers = False,
     config: Config = None,
     store: Store = None,
     as_json: Json = False,
@@ -49,7 +54,7 @@ def score(
     if dry_run:
         print_estimate(doryang.estimate_cost(rows, metrics, **options), as_json)
     else:
-        print_run(doryang.evaluate(rows, metrics, by=by, **options), as_json)
+        print_run(doryang.evaluate(rows, metrics, by=by, workers=workers, **options), as_json)
 
 
 @commands.command()
@@ -65,6 +70,7 @@ def run(
     no_cache: NoCache = False,
     dry_run: DryRun = False,
     fresh: Fresh = False,
+    workers: Workers = False,
     config: Config = None,
     store: Store = None,
     as_json: Json = False,
@@ -75,7 +81,8 @@ def run(
         usage = doryang.estimate_cost(cases, metrics, answered=False, **options)
         print_estimate(usage, as_json, "Assumes five chunks of 120 words and an answer of 80.")
     else:
-        print_run(doryang.run_app(cases=cases, metrics=metrics, by=by, **options), as_json)
+        result = doryang.run_app(cases=cases, metrics=metrics, by=by, workers=workers, **options)
+        print_run(result, as_json)
 
 
 @commands.command()

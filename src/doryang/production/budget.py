@@ -24,6 +24,8 @@ class Budget(Struct, frozen=True):
     """`None` where no judge has a price."""
     cost: float | None = None
     """Of one sample, once some have been scored."""
+    unpaid: int = 0
+    """Samples that are being scored, whose cost is not yet in what was spent."""
 
     def affordable(self, spent: Spending, now: float) -> float:
         released = _AT_MIDNIGHT + (1 - _AT_MIDNIGHT) * (now % DAY) / DAY
@@ -31,9 +33,9 @@ class Budget(Struct, frozen=True):
         if self.dollars is not None:
             left = self.dollars * released - spent.dollars
             if self.cost is None:
-                count = min(count, _PILOT if left > 0 else 0)
+                count = min(count, _PILOT if left > 0 and not self.unpaid else 0)
             elif self.cost:
-                count = min(count, left // self.cost)
+                count = min(count, left // self.cost - self.unpaid)
         return max(count, 0)
 
 

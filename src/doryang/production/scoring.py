@@ -19,7 +19,7 @@ from doryang.records.cases import Case
 from doryang.records.errors import JudgeError
 from doryang.records.runs import Fingerprint
 from doryang.records.sample_scores import ScoredSample, Setup, Spending
-from doryang.runs.evaluation import typically_answered
+from doryang.runs.evaluation import round_size, typically_answered
 from doryang.runs.jury import Jury
 from doryang.runs.project import Project
 from doryang.runs.rulers import ruler_differences
@@ -40,6 +40,12 @@ TYPICAL = typically_answered(Case(id="typical", question="What does a typical us
 class BudgetSpent(JudgeError):
     """Nothing more can be judged today."""
 
+    def __init__(self, dollars: float) -> None:
+        super().__init__(
+            f"The daily budget of ${dollars:g} does not cover another call. "
+            "Scoring goes on at midnight UTC; to score more, raise daily_budget."
+        )
+
 
 def production_metrics(project: Project, jury: Jury) -> list[Metric]:
     """By default, the core metrics and rubrics that need no gold data and that the judges offer."""
@@ -50,14 +56,18 @@ def production_metrics(project: Project, jury: Jury) -> list[Metric]:
 
 
 class SampleScorer:
-    """After it has raised an error, its judges may have given up: close it, and make another."""
+    """After it has raised an error, its judges may have given up: close it, and make another.
 
-    def __init__(self, project: Project) -> None:
+    A `meter` that is given must keep to the daily budget, and record what it spends, by itself.
+    """
+
+    def __init__(self, project: Project, meter: Meter | None = None) -> None:
         self._database = project.database
         self._settings = project.settings
-        self._meter = Meter(None)
-        self._recorded = self._cost = 0.0
-        self._judged = 0
+        self._meter = meter or Meter(None)
+        self._keeps_budget = meter is None
+        self._recorded = self.cost = 0.0
+        self.judged = 0
         # A cached reply would quote a sample after the sample was deleted.
         self._jury = Jury(project.with_settings(cache=False), meter=self._meter)
         self._runner = asyncio.Runner()
@@ -78,13 +88,21 @@ class SampleScorer:
     def close(self) -> None:
         with self._runner:
             self._runner.run(self._jury.aclose())
-        self._record_dollars()
+        self.record_dollars()
+
+    @property
+    def fingerprint(self) -> Fingerprint:
+        return Fingerprint("", {m.name: m.version for m in self._scorer.metrics}, self._judges)
+
+    @property
+    def round_size(self) -> int:
+        return min(_ROUND, round_size(self._scorer))
 
     def score_due(self, now: float | None = None) -> int:
         """Score one round of the waiting samples, within the budget. Returns how many."""
         now = now or time.time()
         if not (keys := self._admitted(now)):
-            admit_due(self._database, self._budget(), now)
+            admit_due(self._database, self.budget(), now)
             keys = self._admitted(now)
         self.score(keys)
         return len(keys)
@@ -98,41 +116,37 @@ class SampleScorer:
         if not unscored:
             return
         before = self._meter.spent
-        self._meter.budget = self._recorded + max(
-            self._settings.production.daily_budget - spent.dollars, 0
-        )
+        if self._keeps_budget:
+            left = self._settings.production.daily_budget - spent.dollars
+            self._meter.budget = self._recorded + max(left, 0)
         try:
             scored = self._runner.run(self._judge(unscored))
         finally:
-            self._record_dollars()
+            self.record_dollars()
         complete = [each for each in scored if not _failures(each)]
-        self._cost += self._meter.spent - before if complete else 0
-        self._judged += len(complete)
+        self.cost += self._meter.spent - before if complete else 0
+        self.judged += len(complete)
         # A sample that the money ran out on has not failed: it keeps its place for tomorrow.
         self._save(complete if self._meter.exhausted else scored)
         if self._meter.exhausted:
-            raise BudgetSpent(
-                f"The daily budget of ${self._settings.production.daily_budget:g} does not cover "
-                "another call. Scoring goes on at midnight UTC; to score more, raise daily_budget."
-            )
+            raise BudgetSpent(self._settings.production.daily_budget)
         if not any(each.verdicts for each in complete) and len(complete) < len(scored):
             raise JudgeError(next(reason for each in scored for reason in _failures(each)))
 
     def _admitted(self, now: float) -> list[int]:
-        size = min(_ROUND, 2 * self._scorer.batch_size * self._scorer.concurrency)
         with self._database.transaction() as connection:
-            return queue.due_keys(connection, now, admitted=True, limit=size)
+            return queue.due_keys(connection, now, admitted=True, limit=self.round_size)
 
-    def _budget(self) -> Budget:
+    def budget(self) -> Budget:
         settings, priced = self._settings.production, self._meter.priced
         return Budget(
             samples=settings.daily_samples or (None if all(priced) else UNPRICED_SAMPLES),
             dollars=settings.daily_budget if any(priced) else None,
-            cost=self._cost / self._judged if self._judged else None,
+            cost=self.cost / self.judged if self.judged else None,
         )
 
-    def _record_dollars(self) -> None:
-        if dollars := self._meter.spent - self._recorded:
+    def record_dollars(self) -> None:
+        if self._keeps_budget and (dollars := self._meter.spent - self._recorded):
             with self._database.transaction() as connection:
                 spending.add_spending(connection, time.time(), Spending(dollars=dollars))
             self._recorded += dollars
@@ -178,8 +192,7 @@ class SampleScorer:
                 state.clear_trouble(connection)
 
     def _setup(self, connection: Connection) -> Setup:
-        metrics = self._scorer.metrics
-        fingerprint = Fingerprint("", {m.name: m.version for m in metrics}, self._judges)
+        metrics, fingerprint = self._scorer.metrics, self.fingerprint
         known, rulers = state.read_rulers(connection), {}
         for metric in metrics:
             ruler = ruler_of(fingerprint, metric.name)

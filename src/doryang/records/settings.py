@@ -6,6 +6,7 @@ from msgspec import Meta
 
 from doryang.records.action_settings import ActionSettings, ReceiverSettings, check_names
 from doryang.records.monitor_settings import MonitorSettings
+from doryang.records.cluster_settings import ClusterSettings
 from doryang.records.production_settings import ProductionSettings
 from doryang.records.review_settings import ReviewSettings
 from doryang.records.sections import Amount, Count, Seconds, Section, Weight
@@ -142,6 +143,7 @@ class Settings(Section, frozen=True):
     gate: GateSettings = GateSettings()
     production: ProductionSettings = ProductionSettings()
     review: ReviewSettings = ReviewSettings()
+    cluster: ClusterSettings = ClusterSettings()
     public_url: str | None = None
     """Where people reach the server, for the links in messages."""
     receivers: tuple[ReceiverSettings, ...] = ()

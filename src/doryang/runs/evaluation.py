@@ -1,7 +1,7 @@
 """Answer and score a set of cases, saving each step as it arrives."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, TypeVar
 
@@ -21,7 +21,7 @@ from doryang.runs.outputs import fill_empty_rankings, fill_omitted
 from doryang.runs.project import Project
 from doryang.runs.provenance import code_hash, content_hash
 from doryang.runs.recording import new_record, recording
-from doryang.runs.scorer import Scorer, applicable
+from doryang.runs.scorer import Scorer, Scoring, applicable
 from doryang.runs.usage import total_usage
 from doryang.runs.workers import for_each
 from doryang.store.runs import StoredRun
@@ -33,6 +33,9 @@ Item = TypeVar("Item")
 
 Progress = Callable[[str, int, int], None]
 """Told a stage's name, how many cases it has done, and how many there are."""
+
+Delegate = Callable[[StoredRun, Sequence[int], int, Callable[[int], None]], Awaitable[None]]
+"""Has the cases at these positions scored elsewhere, in parts of this size, with progress."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,16 +52,18 @@ class Evaluation:
     for_baseline: bool = False
     resume: bool = True
     progress: Progress = lambda stage, done, total: None
+    delegate: Delegate | None = None
 
     async def score(self, cases: Sequence[Case], source: str) -> StoredRun:
         """Score cases that hold their answers."""
         _require_outputs(cases, source)
         cases = fill_empty_rankings(cases)
         record = await self._record("score", source, cases, self._metrics(cases))
-        with self._recording(record, [content_hash(cases), record.commit]) as run:
+        lock = ExitStack()
+        with self._recording(record, [content_hash(cases), record.commit], lock) as run:
             saved = {entry.position for entry in run.index()}
             run.save_cases({at: case for at, case in enumerate(cases) if at not in saved})
-            await self.complete(run, cases)
+            await self._finish(run, cases, lock)
         return run
 
     async def run(self, cases: Sequence[Case], application: "Application") -> StoredRun:
@@ -70,7 +75,8 @@ class Evaluation:
         expected = self._metrics([typically_answered(case) for case in cases[:100]])
         record = await self._record("run", application.name, cases, expected)
         code = code_hash(self.project.root) if self.resume else None
-        with self._recording(record, [content_hash(cases), code]) as run:
+        lock = ExitStack()
+        with self._recording(record, [content_hash(cases), code], lock) as run:
             answered = await self._answer(run, cases, application)
             actual = await self._record("run", application.name, cases, self._metrics(answered))
             resumed = (note for note in run.record.notes if note not in record.notes)
@@ -81,7 +87,7 @@ class Evaluation:
                 unchecked=actual.unchecked,
                 notes=(*resumed, *actual.notes),
             )
-            await self.complete(run, answered)
+            await self._finish(run, answered, lock)
         return run
 
     async def estimate(self, cases: Sequence[Case], source: str) -> tuple[Usage, ...]:
@@ -124,9 +130,9 @@ class Evaluation:
         )
 
     @contextmanager
-    def _recording(self, record: RunRecord, inputs: object) -> Iterator[StoredRun]:
+    def _recording(self, record: RunRecord, inputs: object, lock: ExitStack) -> Iterator[StoredRun]:
         key = value_hash([inputs, record.fingerprint, self.project.settings])
-        with recording(self.project, record, key if self.resume else None) as run:
+        with recording(self.project, record, key if self.resume else None, lock) as run:
             self.jury.hold_to(run.record.fingerprint.judges)
             try:
                 yield run
@@ -166,28 +172,57 @@ class Evaluation:
             for metric in scorer.metrics
         }
 
+    async def _finish(self, run: StoredRun, cases: Sequence[Case], lock: ExitStack) -> None:
+        if self.delegate:
+            # The lock would not outlast a restart of the store. The delegate notices a takeover.
+            lock.close()
+        await self.complete(run, cases)
+
     async def complete(self, run: StoredRun, cases: Sequence[Case]) -> None:
         """Score the run's cases that have no scores yet, or a failed judgement."""
         scorer = Scorer(self._metrics(cases), self.jury)
         done = run.settled_positions()
 
-        async def score(positions: Sequence[int]) -> None:
-            scoring = await scorer.score([cases[position] for position in positions])
+        def advance(more: int) -> None:
+            self.progress("Scoring", len(done) + more, len(cases))
+
+        async def save(positions: Sequence[int], scoring: Scoring) -> None:
             await self._refresh_judges(run)
             run.save_scores(positions, scoring.scores, scoring.verdicts)
             done.update(positions)
-            self.progress("Scoring", len(done), len(cases))
+            advance(0)
 
-        self.progress("Scoring", len(done), len(cases))
-        pending = [position for position in range(len(cases)) if position not in done]
-        await for_each(_batches(pending, scorer.batch_size), score, scorer.concurrency)
-        await self._refresh_judges(run)
+        advance(0)
+        pending = {position: case for position, case in enumerate(cases) if position not in done}
+        if self.delegate:
+            await self.delegate(run, list(pending), round_size(scorer), advance)
+        else:
+            await score_in_batches(scorer, pending, save)
+            await self._refresh_judges(run)
         run.update(notes=tuple(dict.fromkeys((*run.record.notes, *hints(cases)))))
 
     async def _refresh_judges(self, run: StoredRun) -> None:
         judges = await self.jury.learnt(run.record.fingerprint.judges)
         if judges != run.record.fingerprint.judges:
             run.update(fingerprint=replace(run.record.fingerprint, judges=judges))
+
+
+async def score_in_batches(
+    scorer: Scorer,
+    cases: Mapping[int, Case],
+    save: Callable[[Sequence[int], Scoring], Awaitable[None]],
+) -> None:
+    """Score cases, given by position, and save each batch as it is done."""
+
+    async def score(positions: Sequence[int]) -> None:
+        await save(positions, await scorer.score([cases[position] for position in positions]))
+
+    await for_each(_batches(list(cases), scorer.batch_size), score, scorer.concurrency)
+
+
+def round_size(scorer: Scorer) -> int:
+    """Enough cases to keep the judges busy for a while."""
+    return 2 * scorer.batch_size * scorer.concurrency
 
 
 def typically_answered(case: Case) -> Case:

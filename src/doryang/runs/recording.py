@@ -63,13 +63,19 @@ def new_record(
 
 @contextmanager
 def recording(
-    project: Project, record: RunRecord, resume_key: str | None = None
+    project: Project,
+    record: RunRecord,
+    resume_key: str | None = None,
+    lock: ExitStack | None = None,
 ) -> Iterator["StoredRun"]:
-    """The interrupted run under `resume_key`, or else a new one. It is finished on leaving."""
+    """The interrupted run under `resume_key`, or else a new one. It is finished on leaving.
+
+    Closing `lock` before that lets another process take the run over.
+    """
     from doryang.store.runs import create_run, find_unfinished
 
     database = project.database
-    with ExitStack() as held:
+    with lock or ExitStack() as held:
         # Whoever holds the lock is still at work on that run: leave it to them.
         if resume_key and not held.enter_context(database.try_lock(resume_key)):
             resume_key = None

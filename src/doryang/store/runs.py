@@ -88,9 +88,12 @@ class StoredRun:
             self._rows(select(runs.c.last_saved).where(runs.c.key == self._key))[0][0] or 0
         )
 
-    def settled_positions(self) -> set[int]:
+    def settled_positions(self, among: Sequence[int] | None = None) -> set[int]:
         """The cases that are scored, with no judgement missing."""
         query = select(scores.c.position).where(scores.c.run == self._key)
+        if among is not None:  # With the metrics named, the key finds them without a scan.
+            metrics = list(self.record.fingerprint.metrics)
+            query = query.where(scores.c.metric.in_(metrics), scores.c.position.in_(among))
         failed = query.where(scores.c.status == "judge_failed")
         return {position for (position,) in self._rows(query.except_(failed))}
 

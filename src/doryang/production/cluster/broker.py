@@ -1,0 +1,130 @@
+"""Celery on Redis, set up for one store."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import get_args
+from urllib.parse import parse_qs, unquote, urlsplit
+
+from doryang.records.errors import DoryangError, InputError
+from doryang.records.jobs import Lane
+from doryang.runs.project import Project
+from doryang.store.cluster.workers import store_mark
+from doryang.text.secrets import masked
+
+BROKER_VARIABLE = "DORYANG_BROKER"
+TASK = "doryang.score"
+LANES: tuple[Lane, ...] = get_args(Lane)
+_TIMEOUT_SECONDS = 5
+
+
+class ClusterError(DoryangError):
+    """The broker or the workers do not answer, or the workers cannot do what is asked."""
+
+    exit_status = 3
+
+
+class BrokerDown(ClusterError):
+    pass
+
+
+def broker_url(project: Project) -> str | None:
+    return os.environ.get(BROKER_VARIABLE) or project.settings.cluster.broker
+
+
+class Broker:
+    def __init__(self, project: Project) -> None:
+        url = broker_url(project)
+        if not url:
+            raise InputError(
+                'Workers need a broker. Put broker = "redis://HOST:6379/0" under [cluster] in '
+                f"doryang.toml, or set {BROKER_VARIABLE}."
+            )
+        self.name, self._passwords = _read_url(url)
+        if not project.database.shared:
+            raise InputError(
+                f"Workers need a PostgreSQL store, and {project.database.name} is not one. "
+                'Set store = "postgresql://HOST/NAME", or remove the broker.'
+            )
+        try:
+            import redis
+            from celery import Celery
+        except ImportError:
+            raise InputError("Workers need Celery: pip install 'doryang[cluster]'.") from None
+        self._redis_error = redis.RedisError
+        self.app = Celery("doryang", backend="disabled", set_as_current=False, fixups=[])
+        self.app.conf.update(
+            # Unlike `broker_url`, these do not give way to an application's CELERY_BROKER_URL.
+            broker_read_url=url,
+            broker_write_url=url,
+            broker_transport_options={
+                "global_keyprefix": f"doryang:{store_mark(project.database)}:",
+                # Lanes take turns, so that neither waits for the other to empty.
+                "queue_order_strategy": "round_robin",
+                "visibility_timeout": project.settings.cluster.lost_after,
+                "socket_timeout": _TIMEOUT_SECONDS,
+                "socket_connect_timeout": _TIMEOUT_SECONDS,
+                "socket_keepalive": True,
+            },
+            broker_connection_max_retries=None,
+            broker_connection_retry_on_startup=True,
+            broker_channel_error_retry=True,
+            accept_content=["json"],
+            task_serializer="json",
+            task_ignore_result=True,
+            task_acks_late=True,
+            task_reject_on_worker_lost=True,
+            worker_prefetch_multiplier=1,
+            worker_enable_remote_control=False,
+            worker_cancel_long_running_tasks_on_connection_loss=False,
+        )
+        self._connection = self.app.connection_for_write(transport_options={"max_retries": 0})
+
+    def check(self) -> None:
+        """Refuse a wrong address or password before any work depends on it."""
+        self.queued("batch")
+
+    def queued(self, lane: Lane) -> int:
+        with self._explained():
+            return int(self._connection.default_channel.queue_declare(lane).message_count)
+
+    def send(self, lane: Lane, task: str) -> None:
+        with self._explained():
+            producer = self.app.amqp.Producer(self._connection, auto_declare=False)
+            self.app.send_task(
+                TASK, [task], queue=lane, producer=producer, retry=False, ignore_result=True
+            )
+
+    def masked(self, message: str) -> str:
+        return masked(message, self._passwords)
+
+    def close(self) -> None:
+        self._connection.collect()
+        self.app.close()
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        from kombu.exceptions import KombuError
+
+        try:
+            yield
+        except (self._redis_error, KombuError, OSError) as error:
+            cause = self.masked(str(error)).rstrip(".")
+            raise BrokerDown(f"Cannot use the broker {self.name}: {cause}.") from None
+
+
+def _read_url(url: str) -> tuple[str, list[str]]:
+    """What to call the broker, and its passwords."""
+    try:
+        parts = urlsplit(url)
+        port = parts.port or 6379
+        database = int(parts.path.strip("/") or 0)
+    except ValueError:
+        parts = urlsplit("")
+    if parts.scheme not in ("redis", "rediss") or not parts.hostname:
+        raise InputError(
+            "The broker's address must look like redis://:PASSWORD@HOST:6379/0, or rediss://… "
+            "for TLS. Percent-encode signs such as / and # in the password."
+        )
+    given = [parts.password or "", *parse_qs(parts.query).get("password", ())]
+    return f"{parts.scheme}://{parts.hostname}:{port}/{database}", [*given, *map(unquote, given)]

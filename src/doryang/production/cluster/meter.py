@@ -1,0 +1,95 @@
+"""A meter that shares its budget with those of other workers."""
+
+import asyncio
+import secrets
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from doryang.judges.providers import Meter
+from doryang.judges.providers.meter import Account
+from doryang.judges.providers.tokens import Tokens
+from doryang.records.jobs import Job
+from doryang.store.cluster import ledger
+from doryang.store.database import Database
+
+_CALLS_AHEAD = 8
+_WAIT_SECONDS = 0.2
+
+
+class SharedMeter(Meter):
+    """Draws from the job's budget before it calls, and gives back what is left when it settles.
+
+    So all workers together cannot overshoot, and what a killed one had drawn counts as spent.
+    """
+
+    def __init__(self, database: Database, job: Job, worker: str) -> None:
+        super().__init__(None)
+        self._database = database
+        self._job = job
+        self._worker = worker
+        self._id = secrets.token_hex(8)
+        self._drawn_at: float | None = None
+        """Money goes back to the day that it was drawn from."""
+        self._judged, self._cost = 0, 0.0
+
+    def count_judged(self, judged: int, cost: float) -> None:
+        self._judged, self._cost = judged, cost
+
+    def settle(self) -> None:
+        """Record what was spent. From now on, every call is held to the budget."""
+        self.budget = None if self._job.budget is None else self.spent
+        with self._database.transaction() as connection:
+            entry = self._entry(self.spent)
+            ledger.write_entry(connection, self._job, entry, self._drawn_at or time.time())
+        self._drawn_at = None
+
+    @asynccontextmanager
+    async def reserve(self, account: Account, most: Tokens) -> AsyncIterator[None]:
+        while not (self.stopped or self._covers(dollars := account.worst_case(most))):
+            others_hold_some = self._draw(dollars)
+            if self._covers(dollars):
+                break
+            if self._reservations:
+                await next(iter(self._reservations)).wait()
+            elif others_hold_some:
+                await asyncio.sleep(_WAIT_SECONDS)
+            else:
+                break
+        async with super().reserve(account, most):
+            yield
+
+    def _covers(self, dollars: float) -> bool:
+        reserved = sum(self._reservations.values())
+        return self.budget is None or dollars + reserved <= self.budget - self.spent
+
+    def _draw(self, dollars: float) -> bool:
+        """Returns whether it is worth waiting for more."""
+        self._drawn_at = self._drawn_at or time.time()
+        committed = self.spent + sum(self._reservations.values())
+        with self._database.transaction() as connection:
+            most = ledger.most_for(connection, self._job, self._id, self._drawn_at)
+            total = min(most, committed + _CALLS_AHEAD * dollars)
+            if total < committed + dollars:
+                total = committed  # What is too little for a call here may complete another's.
+            ledger.write_entry(connection, self._job, self._entry(total), self._drawn_at)
+            worth_waiting = ledger.others_may_return_money(connection, self._job, self._worker)
+        self.budget = total
+        return worth_waiting
+
+    def _entry(self, dollars: float) -> ledger.Entry:
+        return ledger.Entry(
+            meter=self._id,
+            worker=self._worker,
+            dollars=dollars,
+            advanced=dollars > self.spent,
+            judged=self._judged,
+            cost=self._cost,
+            usage=self.usage(),
+        )
+
+    def _exhaustion(self) -> str:
+        return (
+            f"The budget of ${self._job.budget:g} does not cover another call. "
+            "Raise it and run again to score the rest."
+        )

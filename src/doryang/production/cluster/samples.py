@@ -1,0 +1,56 @@
+"""Admit production's samples, and hand them to the workers."""
+
+import time
+from contextlib import closing
+from typing import NoReturn
+
+from msgspec.structs import replace
+
+from doryang.production.budget import admit_due
+from doryang.production.cluster.broker import Broker
+from doryang.production.cluster.dispatching import Dispatcher, Outlook, Refused, new_job
+from doryang.production.scoring import BudgetSpent, SampleScorer
+from doryang.records.hashes import value_hash
+from doryang.runs.project import Project
+from doryang.store.cluster.ledger import cost_of_one
+from doryang.store.samples.queue import due_keys
+
+_POLL_SECONDS = 0.2
+
+
+def keep_dispatching(project: Project, scorer: SampleScorer) -> NoReturn:
+    """`scorer` judges nothing here. It tells the ruler that the workers must have."""
+    database, dollars = project.database, project.settings.production.daily_budget
+    job = new_job(project, "", None, scorer.fingerprint, dollars)
+    # The same job after a restart, so that the tasks that are out stay valid.
+    job = replace(job, id=value_hash(job))
+    scorer.record_dollars()
+
+    def admitted(outlook: Outlook) -> list[int]:
+        limit = len(outlook.unfinished) + outlook.room
+        with database.transaction() as connection:
+            due = due_keys(connection, time.time(), admitted=True, limit=limit)
+        return [key for key in due if key not in outlook.unfinished][: outlook.room]
+
+    def choose(outlook: Outlook) -> list[int]:
+        if not outlook.room:
+            return []
+        if keys := admitted(outlook):
+            return keys
+        with database.transaction() as connection:
+            cost = cost_of_one(connection, job)
+        budget = replace(scorer.budget(), cost=cost, unpaid=len(outlook.unfinished))
+        admit_due(database, budget, time.time())
+        return admitted(outlook)
+
+    with closing(Broker(project)) as broker:
+        dispatcher = Dispatcher(project, broker, job, scorer.round_size)
+        try:
+            while True:
+                dispatcher.step(choose)
+                time.sleep(_POLL_SECONDS)
+        except Refused as refusal:
+            spent = BudgetSpent(dollars)
+            if refusal.reason == str(spent):
+                raise spent from None
+            raise

@@ -1,0 +1,1 @@
+"""What workers and those who hand them work share. It needs PostgreSQL."""
