@@ -52,6 +52,7 @@ def runs():
     return [json.loads(line)["data"]["subject"] for line in lines]
 
 
+@pytest.mark.usefixtures("each_store")
 def test_a_command_runs_once_among_several_processes(receiver):
     project = rolling_back(receiver, "print(sys.argv[1:]); time.sleep(1)")
     happen(project, fall())
@@ -92,6 +93,7 @@ def test_a_failure_is_notified_and_not_repeated(receiver, script, more, said):
     assert (runs(), tasks(project)[0].state) == (["a"], "failed")
 
 
+@pytest.mark.usefixtures("each_store")
 def test_a_command_cut_off_by_a_crash_is_unknown(receiver):
     waiting = "for _ in range(600):\n if not os.path.exists('go'): time.sleep(0.1)\n"
     project = rolling_back(receiver, waiting + "print('on'); open('finished', 'w')")
@@ -117,6 +119,7 @@ def test_no_roll_back_for_what_is_resolved_or_long_past(receiver):
     assert [body["data"]["subject"] for body in receiver.bodies] == ["old"]
 
 
+@pytest.mark.usefixtures("each_store")
 def test_one_fault_is_rolled_back_once(receiver):
     project = rolling_back(receiver)
     steps = [

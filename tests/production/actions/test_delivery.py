@@ -81,6 +81,7 @@ def test_slack_gets_escaped_text_within_its_limits_once_a_second(receiver):
     assert second.time - first.time >= 1
 
 
+@pytest.mark.usefixtures("each_store")
 def test_pagerduty_gets_its_changes_in_order_after_a_refusal_and_a_restart(receiver):
     receiver.replies = [(429, {"Retry-After": 3}, "")]
     project = with_queries(table("pagerduty", receiver))
@@ -111,6 +112,7 @@ def test_a_passing_failure_is_retried_with_the_same_id_until_attempts_are_spent(
     assert second.time - first.time >= 2
 
 
+@pytest.mark.usefixtures("each_store")
 def test_a_permanent_failure_is_recorded_without_secrets_and_can_be_retried(receiver, caplog):
     caplog.set_level("INFO")
     receiver.replies = [(404, {}, f"channel_not_found at {SLACK_PATH}, very-secret-part")]
@@ -124,6 +126,7 @@ def test_a_permanent_failure_is_recorded_without_secrets_and_can_be_retried(rece
     assert len(receiver.requests) == 2
 
 
+@pytest.mark.usefixtures("each_store")
 def test_a_retry_does_not_reopen_what_is_resolved(receiver):
     receiver.replies = [(400, {}, "")]
     project = project_with(table("pagerduty", receiver))
@@ -142,6 +145,7 @@ def test_a_redirect_is_not_followed(receiver):
     assert (elsewhere.requests, tasks(project)[0].state) == ([], "failed")
 
 
+@pytest.mark.usefixtures("each_store")
 def test_a_receiver_that_hangs_holds_up_no_other(receiver):
     with Receiver() as slow:
         slow.answering.clear()

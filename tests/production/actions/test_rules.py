@@ -46,6 +46,7 @@ def test_other_events_are_matched_by_size():
     assert fired(project) == ["0.25"]
 
 
+@pytest.mark.usefixtures("each_store")
 def test_a_drop_that_deepens_fires_once_unless_it_is_resolved():
     project = project_with(RULE + "drop = 0.2")
     happen(project, fall("a", drop=0.1), fall("b", drop=0.1), fall("b", "resolved"))
@@ -55,6 +56,7 @@ def test_a_drop_that_deepens_fires_once_unless_it_is_resolved():
     assert [firing.event.subject for firing in doryang.try_actions().firings] == ["a"]
 
 
+@pytest.mark.usefixtures("each_store")
 def test_segments_at_once_counts_open_ones_of_one_dimension_and_fires_once():
     project = project_with(RULE + "segments_at_once = 2")
     happen(project, fall("old", segment="returns"), fall("old", "resolved"))
