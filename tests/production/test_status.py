@@ -56,7 +56,7 @@ def test_an_empty_folder_has_no_yes_and_stays_empty():
     answers = [question["answer"] for question in found["questions"]]
     assert answers == ["no", "unknown", "no", "unknown", "unknown"]
     assert "$ doryang baseline" in doryang("status", status=1).stdout
-    assert os.listdir() == []
+    assert list(Path().iterdir()) == []
 
 
 def test_a_missing_set_is_built():
@@ -68,6 +68,7 @@ def test_a_missing_set_is_built():
     ("fields", "saying"),
     [
         ({"metadata": {"synthetic": True}}, "synthetic"),
+        ({"synthetic": True}, "synthetic"),
         ({"time": (datetime.now(UTC) - timedelta(100)).isoformat()}, "Overdue"),
     ],
 )

@@ -66,7 +66,7 @@ def calibration_findings(project: Project, now: datetime) -> list[Finding]:
             size=standing.shortfall,
             remedy=f"doryang calibrate --run {record.id}"
             if standing.shortfall
-            else f"doryang sheet --to labels.csv --run {record.id} --metrics {metric}",
+            else f"doryang sheet {record.id} --to labels.csv --metrics {metric}",
         )
         for metric, (record, standing) in judged_metrics(project, project.database).items()
         if is_doubted(standing) or standing.trusted or standing.state == "uncalibrated"

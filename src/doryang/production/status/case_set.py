@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 
 from doryang.evalsets.checks.checking import check_age, check_drift
-from doryang.production.checks.sets import REFRESH, current_set, set_changed
+from doryang.production.checks.sets import REFRESH, current_set, drift_watch, set_changed
 from doryang.production.drift import WINDOW_DAYS, stored_drift
 from doryang.records.cases import Case
 from doryang.records.casesets import CaseSet
@@ -57,9 +57,10 @@ def _drift(
 ) -> Iterator[Evidence]:
     with database.transaction() as connection:
         episodes = open_events(connection, "drift").values()
-    confirmed = [event for event in episodes if event.time > set_changed(project)]
+    watch = drift_watch(database)
     if drift is None:
-        yield from (Evidence("no", event.message, (refresh,)) for event in confirmed)
+        if watch and watch.set_changed == set_changed(project):
+            yield from (Evidence("no", event.message, (refresh,)) for event in episodes)
     elif not drift.drifted:
         yield Evidence("yes", check_drift(drift, refresh).message)
     elif episodes:
@@ -79,7 +80,9 @@ def _recent_drift(project: Project, database: Database) -> Drift | None:
 
 
 def _is_synthetic(case: Case) -> bool:
-    return str(case.metadata.get("synthetic")).lower() == "true"
+    """A file's column is metadata, and so is an object that the file itself calls that."""
+    places = case.metadata, case.metadata.get("metadata")
+    return any(isinstance(p, dict) and str(p.get("synthetic")).lower() == "true" for p in places)
 
 
 def _weight(cases: list[Case]) -> float:

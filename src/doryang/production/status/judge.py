@@ -41,7 +41,7 @@ def _evidence(run: str, standing: Standing, metrics: list[str], sheets: Iterator
         return Evidence("no", f"{message} {advice}", commands)
     sheet = next(sheets)
     labelling = (
-        f"doryang sheet --to {sheet} --run {run} --metrics {','.join(metrics)}",
+        f"doryang sheet {run} --to {sheet} --metrics {','.join(metrics)}",
         f"doryang calibrate {sheet} --run {run}",
     )
     failing = is_doubted(standing) or standing.state == "uncalibrated"

@@ -4,18 +4,20 @@ from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING
 
+from msgspec.structs import astuple
+
 from doryang.records.status import Evidence
 from doryang.runs.project import Project
 from doryang.store.alerts import list_alerts
 from doryang.store.database import Database
-from doryang.store.samples import current_setup
+from doryang.store.samples import current_setup, daily_totals
 
 if TYPE_CHECKING:
     from doryang.production.monitoring.monitor import Watched
 
 _NAMED = 3
 _RECENT_CHECK = timedelta(hours=1)
-_MOST_SILENT_DAYS = 2
+_LONGEST_SILENCE = timedelta(2)
 
 
 def examine(project: Project, database: Database) -> Iterator[Evidence]:
@@ -30,10 +32,10 @@ def examine(project: Project, database: Database) -> Iterator[Evidence]:
     if current_setup(database) is None:
         yield Evidence("unknown", "No traffic has been scored yet.", ("doryang serve",))
     elif not alerts:
-        yield from _coverage(project)
+        yield from _coverage(project, database)
 
 
-def _coverage(project: Project) -> Iterator[Evidence]:
+def _coverage(project: Project, database: Database) -> Iterator[Evidence]:
     from doryang.production.monitoring.live import watched  # Late, as it loads polars.
 
     watch = watched(project)
@@ -44,7 +46,9 @@ def _coverage(project: Project) -> Iterator[Evidence]:
     if not watch.series:
         yield Evidence("unknown", "No segment has scores by today's judge yet.")
         return
-    if silent := [each for each in watch.series if each.silent_days > _MOST_SILENT_DAYS]:
+    totals = daily_totals(database, datetime.now(UTC) - _LONGEST_SILENCE)
+    recent = {(t.metric, t.dimension, t.segment, t.ruler) for t in totals if t.scored}
+    if silent := [each for each in watch.series if astuple(each.series) not in recent]:
         yield Evidence("unknown", f"No recent scores in {_segments(silent)}.")
     if young := [each for each in watch.series if not each.ready]:
         yield Evidence(
