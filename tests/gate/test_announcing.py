@@ -52,11 +52,11 @@ def test_nothing_is_raised_where_nothing_is_configured(repository):
 
 
 def test_a_pull_request_cannot_choose_who_is_told(repository, receiver):
-    repository.commit(gated.settings(hook(f"{receiver.url}/target")))
+    target = repository.commit(gated.settings(hook(f"{receiver.url}/target")))
     repository.branch("change")
     own = hook(f"{receiver.url}/own") + touching("ran", "gate_failed")
     repository.commit(gated.settings(own) | BROKEN)
-    doryang("gate", "--base", "main", status=1)
+    doryang("gate", "--base", target, status=1)
     assert [request.path for request in receiver.requests] == ["/target"]
     assert not Path("ran").exists()
 

@@ -1,6 +1,7 @@
 """Every command that `status` offers is run, in a shell, as it is printed."""
 
 import csv
+import json
 import os
 import random
 import subprocess
@@ -11,9 +12,13 @@ from pathlib import Path
 import pytest
 from support import gated
 from support.commands import doryang, doryang_json, write_jsonl
+from support.receivers import WEBHOOK_SECRET, Receiver
 from support.samples import add_scored, new_setup, sample
 
 from doryang import check_status, evaluate
+from doryang.production.actions import dispatch_due, raise_events
+from doryang.records.events import Event
+from doryang.records.status import Status, worst
 from doryang.runs.project import Project
 
 WORDS = "refund invoice card payment charge parcel courier delivery late box pass bike".split()  # noqa: SIM905
@@ -161,3 +166,30 @@ def test_a_drop_is_a_no_until_it_is_resolved():
     for command in check_status()["segments"].evidence[0].commands:
         shell(command)
     assert check_status()["segments"].answer != "no"
+
+
+def test_an_undelivered_message_is_sent_again(monkeypatch):
+    monkeypatch.setenv("DORYANG_WEBHOOK_SECRET", WEBHOOK_SECRET)
+    with Receiver((400, {}, "refused")) as receiver:
+        hook = f'[[receivers]]\nname = "hook"\nkind = "webhook"\nurl = "{receiver.url}"\n'
+        write({"doryang.toml": hook})
+        project = Project.open()
+        new_setup(project.database)
+        with project.database.transaction() as connection:
+            drop = Event(subject="a", kind="drop", time=datetime.now(UTC), message="It fell.")
+            raise_events(connection, project.settings, [drop])
+        dispatch_due(project)
+        mend("actions", "not delivered")
+
+
+def test_a_baseline_edited_by_hand_is_measured_again():
+    write(gated.project())
+    shell("doryang baseline")
+    baseline = json.loads(Path("baseline.json").read_text())
+    write({"baseline.json": json.dumps(baseline | {"rules": baseline["rules"][1:]})})
+    mend("gate", "edited by hand")
+
+
+@pytest.mark.parametrize(("other", "status"), [("yes", 0), ("unknown", 3), ("no", 1)])
+def test_the_worst_answer_sets_the_exit_status(other, status):
+    assert Status(answer=worst(["yes", other]), questions=()).exit_status == status

@@ -1,8 +1,10 @@
 """The five answers in a terminal."""
 
+import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 
-from rich.console import RenderableType
+from rich.console import Console, ConsoleOptions, RenderableType, RenderResult
 from rich.padding import Padding
 from rich.text import Text
 
@@ -13,6 +15,23 @@ from doryang.reports.terminal_parts import paragraphs
 
 _COLOURS = {"yes": "green", "no": "red", "unknown": "yellow"}
 _INDENT = 9
+_WORD = re.compile(r"""(?:[^\s'"]|'[^']*'|"[^"]*")+""")
+
+
+@dataclass(frozen=True)
+class _Command:
+    """Wrapped with backslashes, so that it can be pasted."""
+
+    text: str
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        line = " " * (_INDENT + 2) + "$"
+        for word in _WORD.findall(self.text):
+            if len(f"{line} {word} \\") > options.max_width:
+                yield Text(f"{line} \\", "cyan")
+                line = " " * (_INDENT + 5)
+            line += f" {word}"
+        yield Text(line, "cyan")
 
 
 def status_view(status: Status) -> RenderableType:
@@ -29,4 +48,4 @@ def _lines(question: Question) -> Iterator[RenderableType]:
             message.stylize("dim")
         yield Padding(message, (0, 0, 0, _INDENT), expand=False)
         for command in commands:
-            yield Padding(Text(f"$ {command}", "cyan"), (0, 0, 0, _INDENT + 2), expand=False)
+            yield _Command(command)

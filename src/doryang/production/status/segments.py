@@ -23,10 +23,11 @@ _LONGEST_SILENCE = timedelta(2)
 def examine(project: Project, database: Database) -> Iterator[Evidence]:
     alerts = list_alerts(database)
     for alert in alerts[:_NAMED]:
-        commands = [f"doryang alerts show {alert.id}"]
+        message, commands = alert.message, [f"doryang alerts show {alert.id}"]
         if alert.kind == "drop":
-            commands.append(f"doryang alerts resolve {alert.id}  # only to accept the new level")
-        yield Evidence("no", alert.message, tuple(commands))
+            commands.append(f"doryang alerts resolve {alert.id}")
+            message += " It ends when scores recover. Resolve it only to accept the new level."
+        yield Evidence("no", message, tuple(commands))
     if more := len(alerts[_NAMED:]):
         yield Evidence("no", f"Further open alerts: {more:,}.", ("doryang alerts list",))
     if current_setup(database) is None:
