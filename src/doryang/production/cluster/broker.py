@@ -25,7 +25,7 @@ class ClusterError(DoryangError):
 
 
 class BrokerDown(ClusterError):
-    pass
+    """It may answer again."""
 
 
 def broker_url(project: Project) -> str | None:

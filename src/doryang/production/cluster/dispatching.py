@@ -16,6 +16,10 @@ _TASKS_A_WORKER = 3
 _FIRST_WAIT_SECONDS = 10
 
 
+class NoAnswer(ClusterError):
+    """Tasks wait, and no worker takes them."""
+
+
 class Refused(ClusterError):
     """No worker will do the job."""
 
@@ -110,4 +114,4 @@ class Dispatcher:
                 if workers
                 else "Start `doryang worker` with the same store and broker."
             )
-            raise ClusterError(f"No worker has answered for {limit:g} seconds. {advice}")
+            raise NoAnswer(f"No worker has answered for {limit:g} seconds. {advice}")

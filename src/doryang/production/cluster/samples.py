@@ -1,5 +1,6 @@
 """Admit production's samples, and hand them to the workers."""
 
+import sys
 import time
 from contextlib import closing
 from typing import NoReturn
@@ -7,15 +8,17 @@ from typing import NoReturn
 from msgspec.structs import replace
 
 from doryang.production.budget import admit_due
-from doryang.production.cluster.broker import Broker
-from doryang.production.cluster.dispatching import Dispatcher, Outlook, Refused, new_job
+from doryang.production.cluster.broker import Broker, BrokerDown
+from doryang.production.cluster.dispatching import Dispatcher, NoAnswer, Outlook, Refused, new_job
 from doryang.production.scoring import BudgetSpent, SampleScorer
 from doryang.records.hashes import value_hash
 from doryang.runs.project import Project
 from doryang.store.cluster.ledger import cost_of_one
 from doryang.store.samples.queue import due_keys
+from doryang.store.samples.state import record_trouble
 
 _POLL_SECONDS = 0.2
+_OUTAGE_POLL_SECONDS = 2
 
 
 def keep_dispatching(project: Project, scorer: SampleScorer) -> NoReturn:
@@ -45,12 +48,19 @@ def keep_dispatching(project: Project, scorer: SampleScorer) -> NoReturn:
 
     with closing(Broker(project)) as broker:
         dispatcher = Dispatcher(project, broker, job, scorer.round_size)
-        try:
-            while True:
+        said = None
+        while True:
+            try:
                 dispatcher.step(choose)
+                said = None
                 time.sleep(_POLL_SECONDS)
-        except Refused as refusal:
-            spent = BudgetSpent(dollars)
-            if refusal.reason == str(spent):
-                raise spent from None
-            raise
+            except (NoAnswer, BrokerDown) as error:
+                # Asking costs nothing, so scoring goes on as soon as they are back.
+                record_trouble(database, str(error))
+                if said is not type(error):
+                    said = type(error)
+                    print(f"Samples are not being scored: {error}", file=sys.stderr, flush=True)
+                time.sleep(_OUTAGE_POLL_SECONDS)
+            except Refused as refusal:
+                spent = BudgetSpent(dollars)
+                raise (spent if refusal.reason == str(spent) else refusal) from None
