@@ -14,7 +14,7 @@ from doryang.production.monitoring.live_replay import Acceptance, Checkpoint, Re
 from doryang.production.monitoring.monitor import Alarm, Series, Watched
 from doryang.records.alerts import Alert, Resolution
 from doryang.records.hashes import value_hash
-from doryang.records.sample_scores import ALL, DAY, HOUR, Setup, Total
+from doryang.records.sample_scores import ALL, HOUR, Setup, Total
 from doryang.runs.project import Project
 from doryang.store.alerts import list_alerts, read_state, save_state
 from doryang.store.database import Database
@@ -26,7 +26,8 @@ _MOST_CASES = 10_000
 """On each side of the onset."""
 _REVISED_FOR = timedelta(days=7)
 _REVISED_AT_GROWTH = 1.1
-_IMPORT_PAUSE_SECONDS = 30
+_IMPORT_PAUSE_SECONDS = 15
+_LONGEST_IMPORT_SECONDS = HOUR
 _FEWEST_FOR_RECOVERY = 20
 _UNCONFIRMED_FOR = timedelta(days=14)
 
@@ -59,7 +60,7 @@ def check_drops(project: Project, now: float) -> None:
     """The caller holds the monitor's lock. All that a check changes is stored at once."""
     database = project.database
     setup, days = current_setup(database), daily_totals(database, until=moment(now), dimension=ALL)
-    if setup is None or not days or _importing(database, days, now):
+    if setup is None or not days or _awaits_import(database, now):
         return
     with database.transaction() as connection:
         memory = read_state(connection, "drops", _Memory) or _Memory()
@@ -86,12 +87,18 @@ def check_drops(project: Project, now: float) -> None:
             save_state(connection, "checkpoint", result.checkpoint)
 
 
-def _importing(database: Database, days: Sequence[Total], now: float) -> bool:
+def _awaits_import(database: Database, now: float) -> bool:
     """Until old traffic is scored up to the present, a drop that ended long ago looks current."""
-    if days[-1].start >= (now // DAY - 1) * DAY:
-        return False
     arriving = now - (last_arrival(database) or 0) < _IMPORT_PAUSE_SECONDS
-    return arriving or (longest_due(database) or now) < now
+    busy = arriving or (longest_due(database) or now) < now
+    importing = busy and not hourly_totals(database, moment(now - HOUR), dimension=ALL)
+    with database.transaction() as connection:
+        known = read_state(connection, "import", float)
+        since = (known or now) if importing else 0.0
+        if since != known:
+            save_state(connection, "import", since)
+    # Traffic that always comes late must be checked too.
+    return now - since < _LONGEST_IMPORT_SECONDS
 
 
 def _note_acceptances(connection: Connection, memory: _Memory) -> None:

@@ -66,7 +66,8 @@ def replay(
         start, valid = Checkpoint(), True
     monitor, changes = Monitor(settings, start.monitor), list[Alarm]()
     resets = [each for each in accepted if start.until <= each.time <= now]
-    pauses = sorted({day.start for day in days if start.until < day.start < now})[::_DAYS_AT_ONCE]
+    starts = sorted({day.start for day in days if day.start >= start.until})
+    pauses = starts[_DAYS_AT_ONCE::_DAYS_AT_ONCE]
     saved = start.monitor
     for until in sorted({*pauses, *(r.time for r in resets), settled, now}):
         if until > start.until:

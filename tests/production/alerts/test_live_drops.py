@@ -1,0 +1,169 @@
+"""Drops in live traffic: each opens one alert, whenever its scores come."""
+
+from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime, timedelta
+
+import pytest
+from support.incidents import add_incident, day, project_with, traffic
+from support.samples import add_scored, new_setup, sample
+
+import doryang
+from doryang.production.monitoring import live_drops, live_replay
+from doryang.production.monitoring.live import check_now, watched
+from doryang.runs.project import Project
+from doryang.store.events import recent_events
+from doryang.store.samples import add_samples
+from doryang.store.samples.deleting import delete_before
+
+pytestmark = pytest.mark.usefixtures("each_store")
+
+
+@pytest.fixture
+def project(each_store):
+    return project_with()
+
+
+def changes(project):
+    return sorted(each.event.change for each in recent_events(project.database, 100))
+
+
+def test_quiet_history_builds_a_baseline_and_raises_nothing(project):
+    assert check_now(project, day(-31)) == [] and watched(project).series == []
+    add_scored(project.database, traffic(-30, 0))
+    assert check_now(project, day(0)) == [] and changes(project) == []
+    watch = watched(project)
+    assert watch.checked == day(0) and [each.ready for each in watch.series] == [True] * 4
+
+
+def test_a_drop_is_explained_and_opens_once_for_several_servers(project):
+    add_incident(project.database)
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda n: check_now(Project.open(), day(n / 24)), range(8)))
+    [alert] = check_now(project, day(0.5))
+    assert (alert.metric, alert.segment) == ("faithfulness", "refunds")
+    assert (alert.version, alert.stage, alert.since) == ("2.0", "generation", day(-2))
+    assert alert.drop == pytest.approx(0.6, abs=0.05)
+    assert len(alert.cases) == 10 and all(-192 <= int(id[1:]) < 0 for id in alert.cases)
+    assert changes(project) == ["opened"]
+
+
+def test_history_that_comes_after_the_drop_reveals_it(project):
+    add_scored(project.database, traffic(-4, 0, rare=0.3))
+    assert check_now(project, day(0)) == []
+    add_scored(project.database, traffic(-30, -4))
+    [alert] = check_now(project, day(0))
+    assert alert.since == day(-4)
+    add_scored(project.database, traffic(-50, -30))
+    assert [each.id for each in check_now(project, day(0))] == [alert.id]
+    assert changes(project) == ["opened"]
+
+
+def test_checking_as_scores_come_gives_one_alert_that_recovers(project):
+    add_scored(project.database, traffic(-40, -10))
+    seen = []
+    for quarter in range(-40, 0):
+        start, end = quarter / 4, (quarter + 1) / 4
+        add_scored(project.database, traffic(start, end, rare=0.3 if -9 <= start < -6 else 0.9))
+        seen.append(len(check_now(project, day(end))))
+    assert seen == sorted(seen[:16]) + sorted(seen[16:], reverse=True) and seen[8] == 1
+    [alert] = doryang.list_alerts(all=True)
+    assert alert.resolution == "recovered" and day(-6) < alert.resolved < day(-2)
+    assert changes(project) == ["opened", "resolved"]
+
+
+def test_a_second_drop_is_a_second_alert_with_its_own_onset(project):
+    add_scored(project.database, traffic(-40, -8) + traffic(-8, -6, rare=0.3))
+    [first] = check_now(project, day(-6))
+    add_scored(project.database, traffic(-6, -2) + traffic(-2, 0, rare=0.3))
+    assert [each.id for each in check_now(project, day(-2))] == []
+    [second] = check_now(project, day(0))
+    assert second.id != first.id and second.since == day(-2)
+
+
+def test_a_drop_that_ended_long_ago_is_recorded_but_never_open(project):
+    add_scored(project.database, traffic(-50, -20) + traffic(-20, -17, rare=0.3))
+    with project.database.transaction() as connection:
+        add_samples(connection, [sample("not scored yet")])
+    assert check_now(project) == []
+    add_scored(project.database, traffic(-17, 0.5) + [(sample("now"), {"faithfulness": 1})])
+    assert check_now(project) == []
+    add_scored(project.database, traffic(-52, -50))
+    assert check_now(project) == []
+    [past] = doryang.list_alerts(all=True)
+    assert day(-20.2) < past.since < day(-19.8) and past.resolution == "recovered"
+
+
+def test_traffic_that_always_comes_late_is_checked_too(project):
+    add_incident(project.database)
+    with project.database.transaction() as connection:
+        add_samples(connection, [sample("not scored yet")])
+    assert check_now(project) == []
+    assert len(check_now(project, datetime.now(UTC) + timedelta(minutes=61))) == 1
+
+
+def test_an_accepted_level_is_the_new_baseline_even_after_a_replay(project):
+    add_incident(project.database)
+    [alert] = check_now(project, day(0))
+    assert doryang.acknowledge_alert(alert.id) == doryang.acknowledge_alert(alert.id)
+    assert doryang.resolve_alert(alert.id) == doryang.resolve_alert(alert.id)
+    assert check_now(project) == []
+    add_scored(project.database, traffic(0, 20, rare=0.6))
+    assert check_now(project, day(20)) == []
+    add_scored(project.database, traffic(-35, -30))
+    assert check_now(project, day(20)) == []
+    assert changes(project) == ["acknowledged", "opened", "resolved"]
+    add_scored(project.database, traffic(20, 23, rare=0.1))
+    [again] = check_now(project, day(23))
+    assert again.before == pytest.approx(0.6, abs=0.05)
+
+
+def test_retention_neither_ends_nor_repeats_an_alert(project):
+    add_incident(project.database)
+    [alert] = check_now(project, day(0))
+    assert delete_before(project.database, day(1).timestamp())
+    assert check_now(project, day(1)) == [alert] and changes(project) == ["opened"]
+
+
+def test_a_new_judge_ends_the_alert_and_starts_a_baseline(project):
+    add_incident(project.database)
+    check_now(project, day(0))
+    setup = new_setup(project.database, ("faithfulness", "context_relevance"), "another")
+    add_scored(project.database, traffic(0, 3, rare=0.3), setup)
+    assert check_now(project, day(3)) == []
+    assert [alert.resolution for alert in doryang.list_alerts(all=True)] == ["ruler changed"]
+    assert not any(each.ready for each in watched(project).series)
+
+
+def test_a_check_that_is_cut_off_loses_nothing(project, monkeypatch):
+    add_incident(project.database)
+    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+        patch.setattr(live_drops, "save_state", lambda *_: 1 / 0)
+        check_now(project, day(0))
+    assert changes(project) == []
+    assert len(check_now(project, day(0))) == 1 and changes(project) == ["opened"]
+
+
+def test_a_check_reads_only_the_last_days_and_nothing_if_nothing_changed(project, monkeypatch):
+    add_scored(project.database, traffic(-30, 0))
+    check_now(project, day(0.02))
+    starts, read = [], live_replay.hourly_totals
+    monkeypatch.setattr(
+        live_replay, "hourly_totals", lambda *a, **k: starts.append(a[1]) or read(*a, **k)
+    )
+    check_now(project, day(0.03))
+    assert starts == []
+    add_scored(project.database, traffic(0, 0.03))
+    check_now(project, day(0.03))
+    assert starts == [day(-2.5)]
+
+
+def test_a_drop_that_deepens_meets_the_rule_for_larger_drops():
+    project = project_with('[[actions]]\nname = "back"\ndrop = 0.45\ncommand = ["true"]')
+    add_scored(project.database, traffic(-40, -6) + traffic(-6, -4, rare=0.55))
+    [alert] = check_now(project, day(-4))
+    doryang.acknowledge_alert(alert.id)
+    assert not any(each.actions for each in recent_events(project.database))
+    add_scored(project.database, traffic(-4, 0, rare=0.1))
+    [deeper] = check_now(project, day(0))
+    assert (deeper.id, deeper.at) == (alert.id, alert.at) and deeper.acknowledged
+    assert [each.actions for each in recent_events(project.database)] == [(), ("back",)]
