@@ -5,16 +5,16 @@ from datetime import UTC, datetime, timedelta
 import numpy as np
 import polars as pl
 import pytest
+from support.commands import doryang, doryang_json
 
 from doryang import InputError, replay_monitor
 from doryang.metrics.catalog import find_metric
 from doryang.production.monitoring.monitor import Monitor, totals_frame
 from doryang.records.monitor_settings import MonitorSettings
 from doryang.records.sample_scores import Total
-from support.commands import doryang, doryang_json
 
 START = datetime(2026, 1, 1, tzinfo=UTC)
-DAY = pl.col("day")
+day = pl.col("day")
 RARE = pl.col("segment") == "rare"
 
 
@@ -34,7 +34,7 @@ def traffic(days=60, daily=500, **means):
         }
     )
     return cases.with_columns(
-        time=pl.lit(START) + pl.duration(seconds=(DAY * 86_400).cast(pl.Int64)),
+        time=pl.lit(START) + pl.duration(seconds=(day * 86_400).cast(pl.Int64)),
         **{
             name: (pl.lit(pl.Series(rng.random(size))) < mean).cast(pl.Float64)
             for name, mean in (means or {"faithfulness": 0.9}).items()
@@ -56,7 +56,7 @@ def day_of(time):
 
 
 def test_a_lasting_drop_opens_once_and_resolves_on_recovery():
-    cases = traffic(160, faithfulness=step(RARE & DAY.is_between(40, 140), 0.6))
+    cases = traffic(160, faithfulness=step(RARE & day.is_between(40, 140), 0.6))
     [alert] = replayed(cases).alerts
     assert (alert.metric, alert.dimension, alert.segment) == ("faithfulness", "segment", "rare")
     assert 39 < day_of(alert.since) < 42
@@ -68,13 +68,13 @@ def test_a_lasting_drop_opens_once_and_resolves_on_recovery():
 
 def test_a_shift_of_the_mix_raises_nothing():
     cases = traffic(daily=1000, faithfulness=step(pl.col("segment") == "other", 0.5))
-    result = replayed(cases.filter((DAY < 40) | (pl.col("segment") != "common")))
+    result = replayed(cases.filter((day < 40) | (pl.col("segment") != "common")))
     assert (result.alerts, result.exit_status) == ((), 0)
 
 
 @pytest.mark.parametrize("start", [0.125, 2.5, 40.5])
 def test_a_collapse_is_found_within_the_hour_however_young_the_series(start):
-    cases = traffic(start + 0.3, 2400, faithfulness=step(DAY > start, 0.3)).drop("segment")
+    cases = traffic(start + 0.3, 2400, faithfulness=step(day > start, 0.3)).drop("segment")
     [alert] = replayed(cases).alerts
     assert alert.segment is None
     assert start < day_of(alert.at) <= start + 1 / 24
@@ -93,29 +93,29 @@ def test_a_collapse_is_found_within_the_hour_however_young_the_series(start):
     ],
 )
 def test_only_a_change_for_the_worse_counts(metric, usual, then, alerts):
-    result = replayed(traffic(**{metric: step(RARE & (DAY > 40), then, usual)}))
+    result = replayed(traffic(**{metric: step(RARE & (day > 40), then, usual)}))
     assert [alert.drop > 0 for alert in result.alerts] == [True] * alerts
 
 
 def test_continuous_scores():
     cases = traffic()
     noise = pl.Series(np.random.default_rng(2).normal(0, 0.05, len(cases)))
-    cases = cases.with_columns(faithfulness=step(RARE & (DAY > 40), 0.55, 0.7) + noise)
+    cases = cases.with_columns(faithfulness=step(RARE & (day > 40), 0.55, 0.7) + noise)
     [alert] = replayed(cases).alerts
     assert day_of(alert.at) < 43
     assert alert.drop == pytest.approx(0.15, abs=0.03)
 
 
 def test_a_new_judge_starts_a_new_baseline_and_so_does_since():
-    cases = traffic(faithfulness=step(DAY > 40, 0.6))
+    cases = traffic(faithfulness=step(day > 40, 0.6))
     assert len(replayed(cases).alerts) == 3
-    assert not replayed(cases.with_columns(judge=step(DAY > 40, 2, 1))).alerts
+    assert not replayed(cases.with_columns(judge=step(day > 40, 2, 1))).alerts
     assert not replayed(cases, since=START + timedelta(days=40)).alerts
 
 
 def test_a_drop_across_a_long_gap_is_found_and_a_vanished_segment_closes():
-    cases = traffic(150, faithfulness=step(RARE & (DAY > 100), 0.5))
-    cases = cases.filter(~DAY.is_between(30, 120), ~(RARE & (DAY > 130)))
+    cases = traffic(150, faithfulness=step(RARE & (day > 100), 0.5))
+    cases = cases.filter(~day.is_between(30, 120), ~(RARE & (day > 130)))
     [alert] = replayed(cases).alerts
     assert 120 < day_of(alert.at) < 123
     assert alert.resolved
@@ -127,15 +127,15 @@ def test_a_drop_across_a_long_gap_is_found_and_a_vanished_segment_closes():
     [(40.3, 0.4, "2", "retrieval"), (36, 0.9, None, "generation"), (10, 0.9, None, "generation")],
 )
 def test_the_version_and_the_stage(release, recall, version, stage):
-    broken = RARE & (DAY > 40.3)
+    broken = RARE & (day > 40.3)
     cases = traffic(faithfulness=step(broken, 0.4), context_recall=step(broken, recall))
-    result = replayed(cases.with_columns(version=step(DAY > release, 2, 1)))
+    result = replayed(cases.with_columns(version=step(day > release, 2, 1)))
     [alert] = [alert for alert in result.alerts if alert.metric == "faithfulness"]
     assert (alert.version, alert.stage) == (version, stage)
 
 
 def test_every_format_gives_the_same_alerts(tmp_path):
-    cases = traffic(30, 200, faithfulness=step(RARE & (DAY > 20), 0.2)).drop("day")
+    cases = traffic(30, 200, faithfulness=step(RARE & (day > 20), 0.2)).drop("day")
     expected = replayed(cases)
     assert expected.alerts
     cases.write_csv("plain.csv")
@@ -166,10 +166,10 @@ def test_bad_input_is_refused(tmp_path, content, options, message):
 
 
 def test_the_command():
-    cases = traffic(faithfulness=step(RARE & (DAY > 40), 0.5))
+    cases = traffic(faithfulness=step(RARE & (day > 40), 0.5))
     cases = cases.with_columns(metadata=pl.struct(tier="segment")).drop("segment")
     for name, days in (("short", 3), ("quiet", 40), ("all", 60)):
-        cases.filter(DAY < days).write_ndjson(f"{name}.jsonl")
+        cases.filter(day < days).write_ndjson(f"{name}.jsonl")
     assert "too short" in doryang("monitor", "short.jsonl", status=3).stdout
     assert doryang_json("monitor", "quiet.jsonl", "--by", "tier")["alerts"] == []
     [alert] = doryang_json("monitor", "all.jsonl", "--by", "tier", status=1)["alerts"]

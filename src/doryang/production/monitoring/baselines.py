@@ -88,7 +88,7 @@ def find_baseline(history: Array, anchor: Array, age: Array, noise: Array) -> Ba
     usual = np.maximum(level - _SLACK - 2 * _youth(age) * error, 0.001)
     # A thin series cannot show a small drop soon, so it looks for a larger one.
     daily = window[0].sum(0) / days
-    shift = np.clip(0.5 / np.sqrt(daily + 1), 0.1, 0.16)
+    shift = np.clip(0.6 / np.sqrt(daily + 1), 0.1, 0.17)
     room = (sums[1] > LOWEST_MEAN * sums[0]) | (floor > LOWEST_MEAN) & (anchor[1] > 2)
     known = (age >= 2) & (sums[0] >= LEAST_SCORES) & room
     fallen = np.maximum(usual - shift, usual / 2)

@@ -29,6 +29,8 @@ _COLLAPSE_SLACK = 0.04
 _COLLAPSE_HOURS = np.array([1, 3, 8, 24])
 _COLLAPSE_LEAST_SCORES = 20
 _RECOVERED = 6.0
+_RECOVERY_SLACK = 0.015
+"""A false alarm often rests on a flattering baseline, and must not stay open for that."""
 _SHAPES = {
     "history": (3, HISTORY_DAYS),  # quiet days only, up to yesterday
     "yesterday": (2, 24),
@@ -100,7 +102,8 @@ class Detector:
     def ready(self) -> Array:
         """Which series have history enough to show a moderate drop."""
         scores = np.maximum(self.state["history"][0].sum(0), self.state["anchor"][0])
-        return (self.state["age"] >= READY_DAYS) & (scores >= LEAST_SCORES)
+        ready: Array = (self.state["age"] >= READY_DAYS) & (scores >= LEAST_SCORES)
+        return ready
 
     def look(self, day: int, sums: Array) -> list[Turn]:
         """Take a day's sums so far. A later day closes the one before, as it was last shown."""
@@ -212,7 +215,7 @@ class Detector:
     def _recovery(self, today: Array, baseline: Baseline) -> Array:
         """Evidence, by hour, that a series is back at its level and no longer near its low."""
         state = self.state
-        before = np.clip(state["before"], 0.01, 0.99)
+        before = np.maximum(state["before"] - _RECOVERY_SLACK, 0.01)
         drop = before - state["run"][1] / np.maximum(state["run"][0], 1)
         # The scores that raise an alarm overstate the drop.
         low = np.maximum(before - np.clip(drop / 2, 0.08, 0.14), before / 2)
