@@ -29,6 +29,7 @@ def test_an_unchanged_application_passes_without_reruns(repository):
     assert gate("pass")["reruns"] == 0
 
 
+@pytest.mark.usefixtures("each_store")
 def test_one_broken_case_is_confirmed_against_the_old_commit(repository, measured):
     repository.commit(gated.app(broken=[7]))
     result = gate("fail", "--junit", "gate.xml", "--html", "gate.html")

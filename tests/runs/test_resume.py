@@ -41,6 +41,7 @@ def stalled_run():
             process.kill()
 
 
+@pytest.mark.usefixtures("each_store")
 @pytest.mark.parametrize("interruption", [signal.SIGKILL, signal.SIGINT, signal.SIGTERM])
 def test_the_same_command_resumes(interruption):
     with stalled_run() as process:
@@ -67,6 +68,7 @@ def test_after_a_change_it_starts_over(file, addition):
     assert "q0" in calls()
 
 
+@pytest.mark.usefixtures("each_store")
 def test_a_run_that_is_still_alive_is_left_alone():
     with stalled_run():
         Path("stall").unlink()
