@@ -1,5 +1,7 @@
 """Alerts on pages, in the terminal and for Prometheus."""
 
+from datetime import UTC, datetime
+
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 from support.browser import chromium
@@ -8,7 +10,9 @@ from support.incidents import add_incident, project_with
 from support.samples import new_setup
 from support.server import Server
 
+from doryang.production.alerts.changes import open_alert
 from doryang.production.monitoring.live import check_now
+from doryang.records.alerts import Alert
 from doryang.store.samples import backlog
 
 HOSTILE = '<img src=x onerror=alert(1)>"\\ [red]{{7*7}}\x1b[2J\n환불'
@@ -45,6 +49,17 @@ def test_an_alert_leads_to_its_worst_query_and_is_acknowledged(project):
         reader = server.client_with(server.add_token("one reader", "reader"))
         assert reader.get("/alerts/unknown").status_code == 404
         assert server.client.post("/alerts/%00/acknowledge").status_code == 404
+
+
+def test_a_silence_has_a_page_too():
+    project, now = project_with(), datetime.now(UTC)
+    silence = Alert(id="quiet", kind="judge_failing", message=HOSTILE, at=now, since=now)
+    with project.database.transaction() as connection:
+        open_alert(connection, project.settings, silence)
+    with Server() as server:
+        for path in ("/alerts", "/alerts/quiet"):
+            text = server.client.get(path).text
+            assert "The judge is failing" in text and "&lt;img" in text and "<img src=x" not in text
 
 
 def test_commands_list_show_acknowledge_and_resolve(project):

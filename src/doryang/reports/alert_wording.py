@@ -43,9 +43,9 @@ def history(alert: Alert) -> list[tuple[str, str]]:
 
 def task(triggered: Task) -> str:
     if triggered.receiver is None:
-        return f"Command of {triggered.actions[0]}"
+        return f"Command: {triggered.actions[0]}"
     about = "a command's trouble" if triggered.about_command else triggered.event.change
-    return f"Message to {triggered.receiver} ({about})"
+    return f"Message: {triggered.receiver} ({about})"
 
 
 def task_tone(triggered: Task) -> str:

@@ -71,6 +71,29 @@ def test_checking_as_scores_come_gives_one_alert_that_recovers(project):
     assert changes(project) == ["opened", "resolved"]
 
 
+def test_a_collapse_shows_within_its_hour_and_does_not_flicker(project):
+    def burst(name, start, count, value):
+        times = [day(start + number / 200_000) for number in range(count)]
+        made = [sample(f"{name}{n}", time=at, segment="shipping") for n, at in enumerate(times)]
+        add_scored(project.database, [(each, {"faithfulness": value}) for each in made])
+
+    add_scored(project.database, traffic(-30, 0))
+    burst("bad", 0, 40, 0.0)
+    [alert] = check_now(project, day(0.005))
+    burst("good", 0.01, 1000, 0.95)
+    assert check_now(project, day(0.02)) == check_now(project, day(0.05)) == [alert]
+    burst("later", 0.05, 30, 0.9)
+    assert check_now(project, day(0.06)) == [] and changes(project) == ["opened", "resolved"]
+
+
+def test_a_busy_segment_is_explained_from_a_draw_of_its_samples(project, monkeypatch):
+    monkeypatch.setattr(live_drops, "_MOST_CASES", 16)
+    add_incident(project.database)
+    [alert] = check_now(project, day(0))
+    assert 5 <= alert.scores < 24 and alert.version == "2.0"
+    assert alert.drop == pytest.approx(0.6, abs=0.1)
+
+
 def test_a_second_drop_is_a_second_alert_with_its_own_onset(project):
     add_scored(project.database, traffic(-40, -8) + traffic(-8, -6, rare=0.3))
     [first] = check_now(project, day(-6))
@@ -85,7 +108,7 @@ def test_a_drop_that_ended_long_ago_is_recorded_but_never_open(project):
     with project.database.transaction() as connection:
         add_samples(connection, [sample("not scored yet")])
     assert check_now(project) == []
-    add_scored(project.database, traffic(-17, 0.5) + [(sample("now"), {"faithfulness": 1})])
+    add_scored(project.database, [*traffic(-17, 0.5), (sample("now"), {"faithfulness": 1})])
     assert check_now(project) == []
     add_scored(project.database, traffic(-52, -50))
     assert check_now(project) == []
