@@ -18,6 +18,7 @@ from doryang.runs.provenance import prompt_hashes
 from doryang.store.database import Database
 
 _MEASURE = "doryang baseline"
+_WITH_REASON = 'doryang baseline --reason "WHY"'
 _ACCEPT = 'doryang accept --reason "WHY"'
 _FAULTS = {
     "too_tight": "Too tight, so healthy runs would fail",
@@ -33,7 +34,7 @@ def examine(project: Project, _: Database) -> Iterator[Evidence]:
     reference = find_reference(project, base="")
     baseline = reference.baseline
     for finding in reference.findings:
-        yield Evidence("no", _without_advice(finding.message), (_MEASURE,))
+        yield Evidence("no", _without_advice(finding.message), (_WITH_REASON,))
     if baseline.fingerprint and (changes := changes_since(project, baseline.fingerprint)):
         yield Evidence("no", f"Changed since the baseline: {'; '.join(changes)}.", (_MEASURE,))
     yield from _cases(project, reference)
@@ -69,7 +70,7 @@ def _rules(rules: Sequence[MeasuredRule]) -> Iterator[Evidence]:
     for verdict, fault in _FAULTS.items():
         if names := _names(rules, verdict):
             message = f"{fault}: {names}. Correct the limit in the settings, and record why."
-            yield Evidence("no", message, ("doryang prove", f'{_MEASURE} --reason "WHY"'))
+            yield Evidence("no", message, ("doryang prove", _WITH_REASON))
     if names := _names(rules, "unproven"):
         yield Evidence("no", f"Not proven: {names}.", (_MEASURE,))
     if sound := sum(rule.verdict == "sound" for rule in rules):
