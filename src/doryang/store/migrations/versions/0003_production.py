@@ -1,4 +1,4 @@
-"""Production traffic, review and access."""
+"""Production traffic, review, access, alerts and actions."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -11,6 +11,16 @@ LONG_KEY = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
 
 def upgrade() -> None:
     op.create_table(
+        "alerts",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("at", sa.Double(), nullable=False),
+        sa.Column("resolved", sa.Double(), nullable=True),
+        sa.Column("body", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index("ix_alerts_at", "alerts", ["at"])
+    op.create_index("ix_alerts_resolved", "alerts", ["resolved"])
+    op.create_table(
         "arrivals",
         sa.Column("id", sa.String(), nullable=False),
         sa.Column("time", sa.Double(), nullable=False),
@@ -18,9 +28,73 @@ def upgrade() -> None:
         sa.Column("user", sa.String(), nullable=True),
         sa.Column("parts", sa.LargeBinary(), nullable=True),
         sa.Column("waiting", sa.Boolean(), nullable=False),
+        sa.Column("user_length", sa.Integer(), nullable=True),
         sa.PrimaryKeyConstraint("id"),
     )
     op.create_index("ix_arrivals_waiting_time", "arrivals", ["waiting", "time"])
+    op.create_table(
+        "events",
+        sa.Column("subject", sa.Text(), nullable=False),
+        sa.Column("change", sa.Text(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("time", sa.Double(), nullable=False),
+        sa.Column("body", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("subject", "change"),
+    )
+    op.create_index("ix_events_time", "events", ["time"])
+    op.create_table(
+        "firings",
+        sa.Column("subject", sa.Text(), nullable=False),
+        sa.Column("action", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("subject", "action"),
+    )
+    op.create_table(
+        "jobs",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("lane", sa.Text(), nullable=False),
+        sa.Column("run", sa.Text(), nullable=True),
+        sa.Column("wanted_until", sa.Double(), nullable=False),
+        sa.Column("body", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_table(
+        "ledger",
+        sa.Column("job", sa.Text(), nullable=False),
+        sa.Column("meter", sa.Text(), nullable=False),
+        sa.Column("worker", sa.Text(), nullable=False),
+        sa.Column("written", sa.Double(), nullable=False),
+        sa.Column("dollars", sa.Double(), nullable=False),
+        sa.Column("advanced", sa.Boolean(), nullable=False),
+        sa.Column("judged", sa.Integer(), nullable=False),
+        sa.Column("cost", sa.Double(), nullable=False),
+        sa.Column("usage", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("job", "meter"),
+    )
+    op.create_table(
+        "monitor_state",
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("body", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("name"),
+    )
+    op.create_table(
+        "outbox",
+        sa.Column("key", LONG_KEY, nullable=False),
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("subject", sa.Text(), nullable=False),
+        sa.Column("lane", sa.Text(), nullable=False),
+        sa.Column("state", sa.Text(), nullable=False),
+        sa.Column("attempts", sa.Integer(), nullable=False),
+        sa.Column("due", sa.Double(), nullable=False),
+        sa.Column("tried", sa.Double(), nullable=True),
+        sa.Column("quiet_until", sa.Double(), nullable=True),
+        sa.Column("detail", sa.Text(), nullable=False),
+        sa.Column("body", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("key"),
+        sa.UniqueConstraint("id"),
+    )
+    op.create_index("ix_outbox_lane_quiet_until", "outbox", ["lane", "quiet_until"])
+    op.create_index("ix_outbox_state_lane", "outbox", ["state", "lane"])
+    op.create_index("ix_outbox_subject", "outbox", ["subject"])
     op.create_table(
         "rankings",
         sa.Column("series", sa.Integer(), nullable=False),
@@ -30,6 +104,14 @@ def upgrade() -> None:
         sa.Column("time", sa.Double(), nullable=False),
         sa.PrimaryKeyConstraint("series", "day", "badness", "sample"),
         sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "refusals",
+        sa.Column("job", sa.Text(), nullable=False),
+        sa.Column("worker", sa.Text(), nullable=False),
+        sa.Column("until", sa.Double(), nullable=False),
+        sa.Column("reason", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("job", "worker"),
     )
     op.create_table(
         "review_items",
@@ -122,6 +204,16 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("day"),
     )
     op.create_table(
+        "tasks",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("job", sa.Text(), nullable=False),
+        sa.Column("items", sa.Text(), nullable=False),
+        sa.Column("sent", sa.Double(), nullable=False),
+        sa.Column("held_until", sa.Double(), nullable=False),
+        sa.Column("attempt", sa.Integer(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_table(
         "tokens",
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("role", sa.Text(), nullable=False),
@@ -140,6 +232,12 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("hour", "dimension", "segment"),
     )
     op.create_index("ix_traffic_updated", "traffic", ["updated"])
+    op.create_table(
+        "workers",
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("alive_until", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("name"),
+    )
     op.create_table(
         "reviews",
         sa.Column("key", LONG_KEY, nullable=False),
