@@ -150,7 +150,8 @@ class Detector:
         for hour, series in collapses:
             turning[hour, series] = True
         if alarmed.any():
-            turning = np.where(alarmed, self._recovery(today, baseline) > _RECOVERED, turning)
+            recovered = self._recovery(today, baseline) > self._recovery_threshold()
+            turning = np.where(alarmed, recovered, turning)
         turning &= scored
         turns = []
         for series in np.flatnonzero(turning.any(0)).tolist():
@@ -221,6 +222,13 @@ class Detector:
         low = np.maximum(before - np.clip(drop / 2, 0.08, 0.14), before / 2)
         dispersion = baseline.dispersion + baseline.shared * today[0].cumsum(0)
         return accumulate(evidence(today[0], today[1], low, before) / dispersion, state["sum"])
+
+    def _recovery_threshold(self) -> Array:
+        """A small drop that many scores confirm has good weeks by drift alone, so it needs more."""
+        count, total = self.state["run"]
+        drop = self.state["before"] - total / np.maximum(count, 1)
+        threshold: Array = _RECOVERED + (drop > 0.06) * (drop < 0.16) * np.minimum(count / 100, 14)
+        return threshold
 
     def _close_day(self, day: int) -> None:
         state, baseline, today = self.state, self._current_baseline(day), self._unspent(day)
