@@ -1,4 +1,4 @@
-"""Production traffic, review, access, alerts and actions."""
+"""Production traffic, review, access, alerts, actions and workers."""
 
 import sqlalchemy as sa
 from alembic import op
