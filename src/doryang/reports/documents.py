@@ -49,8 +49,7 @@ def export_rows(run: Results) -> Iterator[dict[str, Any]]:
     """The case's own columns, then each metric's value, status and reason."""
     from doryang.files.writing import case_row
 
-    judges = ", ".join(judge.name for judge in run.fingerprint.judges)
-    for result in run.stream_cases():
+    for result, judges in run.stream_cases():
         added: dict[str, Any] = {name: score.value for name, score in result.scores.items()}
         for name, score in result.scores.items():
             added |= {f"{name}_status": score.status, f"{name}_reason": score.reason}
@@ -60,8 +59,8 @@ def export_rows(run: Results) -> Iterator[dict[str, Any]]:
                     f"{name}_disagreement": score.disagreement,
                     f"{name}_review": score.review,
                 }
-        if judges:
-            added["judged_by"] = judges
+        if judges or run.fingerprint.judges:
+            added["judged_by"] = judges or None
         if run.record.caveats:
             added["judge_caveats"] = " ".join(run.record.caveats)
         # The user's own column of the same name, such as an earlier tool's score, is kept beside.

@@ -168,15 +168,19 @@ class Results:
             scores = {name: column[position] for name, column in self.scores.items()}
             yield CaseResult(case, scores, verdicts)
 
-    def stream_cases(self) -> Iterator[CaseResult]:
-        """Every case in full, in memory that does not grow with sampled traffic."""
+    def stream_cases(self) -> Iterator[tuple[CaseResult, str]]:
+        """Every case in full, and who judged it, in memory that does not grow with traffic."""
         from doryang.store.samples.run import ProductionRun
 
         run = self.stored
         if not isinstance(run, ProductionRun):
-            return self.read_cases()
+            judges = ", ".join(judge.name for judge in self.fingerprint.judges)
+            return ((result, judges) for result in self.read_cases())
         return (
-            CaseResult(run.case_of(each), run.scores_of(each), run.verdicts_of(each))
+            (
+                CaseResult(run.case_of(each), run.scores_of(each), run.verdicts_of(each)),
+                run.judges_of(each),
+            )
             for each in run.stream()
         )
 

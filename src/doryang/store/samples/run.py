@@ -24,7 +24,7 @@ from doryang.store.samples.reading import (
     score_from,
 )
 from doryang.store.samples.rows import decode_sample
-from doryang.store.samples.state import current_setup
+from doryang.store.samples.state import current_setup, stored_rulers
 from doryang.store.schema.samples import sample_scores, samples
 
 _NOT_YET = not_applicable("not scored yet")
@@ -40,6 +40,7 @@ class ProductionRun(StoredRun):
     ) -> None:
         self._setup = setup = current_setup(database) or _NOTHING_SCORED
         self._chosen = keys
+        self._rulers: dict[int, Fingerprint] = {}
         self._weights = dict(zip(keys, weights, strict=True)) if keys and weights else {}
         with database.transaction() as connection:
             first, last = (
@@ -118,12 +119,24 @@ class ProductionRun(StoredRun):
         )
 
     def scores_of(self, found: ScoredSample) -> dict[str, Score]:
-        return {
-            metric: self._present(metric, found.rulers[metric], found.scores[metric])
-            if metric in found.scores
-            else _missing(found.chance)
-            for metric in self._setup.rulers
-        }
+        """An earlier judge's scores are among them, so `judges_of` must go with them."""
+        scores = {}
+        for info in self._setup.metrics:
+            score = found.scores.get(info.name)
+            if score and not info.judged:
+                score = self._present(info.name, found.rulers[info.name], score)
+            scores[info.name] = score or _missing(found.chance)
+        return scores
+
+    def judges_of(self, found: ScoredSample) -> str:
+        """Who scored it. A judge may change and keep its name, so earlier rulers are numbered."""
+        judged = [info.name for info in self._setup.metrics if info.judged]
+        keys = [found.rulers[name] for name in judged if name in found.rulers]
+        if not self._rulers.keys() >= {*keys}:
+            self._rulers = stored_rulers(self.database)
+        names = ", ".join(dict.fromkeys(j.name for key in keys for j in self._rulers[key].judges))
+        earlier = sorted({*keys} - {*self._setup.rulers.values()})
+        return f"{names} (earlier ruler {earlier[-1]})" if earlier else names
 
     def verdicts_of(self, found: ScoredSample) -> dict[str, Verdicts]:
         return found.verdicts if found.rulers.items() & self._setup.rulers.items() else {}
