@@ -31,10 +31,21 @@ def history() -> pl.DataFrame:
     )
 
 
+def write_as_saved(cases: pl.DataFrame, path: Path) -> None:
+    """As a spreadsheet might: a title, semicolons, decimal commas and a twelve-hour clock."""
+    times = pl.col("time").str.to_datetime("%+").dt.to_string("%d/%m/%Y %I:%M:%S %p")
+    table = cases.with_columns(times).write_csv(separator=";", decimal_comma=True)
+    path.write_text(f"Scores of the year\n\n{table}", encoding="utf-8")
+
+
 def main() -> None:
     cases = history()
     with tempfile.TemporaryDirectory() as folder:
-        for name, write in (("scores.csv", cases.write_csv), ("scores.jsonl", cases.write_ndjson)):
+        for name, write in (
+            ("scores.csv", cases.write_csv),
+            ("scores.jsonl", cases.write_ndjson),
+            ("saved.csv", lambda path: write_as_saved(cases, path)),
+        ):
             write(Path(folder, name))
             began, used = time.perf_counter(), sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
             command = [DORYANG, "monitor", name, "--json"]

@@ -1,17 +1,21 @@
 """Read a regular file of scores a column at a time."""
 
+import csv
 import io
+from itertools import islice
 from pathlib import Path
+from typing import IO
 
 import polars as pl
 
 from doryang.files.cells.values import is_placeholder
 from doryang.files.formats.flattening import unescaped
+from doryang.files.formats.grids import filled, find_header
 from doryang.files.formats.separated import find_separator
 from doryang.files.formats.streams import format_of, open_bytes, open_text
+from doryang.files.limits import MAX_TITLE_ROWS
 from doryang.production.monitoring.columns import Columns
-
-_CLOCKS = ("T%H:%M:%S%.f%#z", "T%H:%M:%S%.f", "", "T%H:%M%#z", "T%H:%M")
+from doryang.production.monitoring.time_column import column_seconds
 
 
 class _IrregularError(Exception):
@@ -35,7 +39,7 @@ def read_columns(path: Path, columns: Columns) -> pl.DataFrame | None:
             pl.nth(headers.index(header)).alias(name) for name, (header,) in sources.items()
         ).collect()
         return pl.DataFrame([_typed(column, columns) for column in cells])
-    except (_IrregularError, pl.exceptions.PolarsError, pl.exceptions.PanicException):
+    except (_IrregularError, csv.Error, pl.exceptions.PolarsError, pl.exceptions.PanicException):
         return None
 
 
@@ -49,20 +53,34 @@ def _scan(path: Path, columns: Columns) -> pl.LazyFrame:
     else:
         with open_text(path) as text:
             separator = None if kind == "jsonl" else find_separator(text, columns.fields, ",")[0]
+            if separator:
+                _skip_titles(text, separator, columns)
             content = io.BytesIO(text.read().removeprefix("\ufeff").encode())
         if separator:
             # Read whole, because ragged rows pass unseen where only some columns are parsed.
-            return pl.read_csv(content, separator=separator, infer_schema=False).lazy()
+            cells = pl.read_csv(content, separator=separator, infer_schema=False)
+            return cells.lazy().filter(pl.any_horizontal(pl.all().is_not_null()))
         table = pl.scan_ndjson(content, infer_schema_length=None)
     nested = [name for name, kind in table.collect_schema().items() if kind == pl.Struct]
     return table.unnest(nested, separator=".") if nested else table
+
+
+def _skip_titles(text: IO[str], separator: str, columns: Columns) -> None:
+    rows = enumerate(csv.reader(text, delimiter=separator))
+    top = list(islice(filled(rows), MAX_TITLE_ROWS + 1))
+    text.seek(0)
+    if top:
+        titles = top[find_header(top, columns.fields)[0]][0]
+        list(islice(csv.reader(text, delimiter=separator), titles))
 
 
 def _typed(cells: pl.Series, columns: Columns) -> pl.Series:
     if cells.dtype == pl.String:
         cells = cells.str.strip_chars().replace("", None)
     if cells.name == "time":
-        return _seconds(cells)
+        if (seconds := column_seconds(cells)) is None:
+            raise _IrregularError
+        return seconds.alias(cells.name)
     if info := columns.metrics.get(cells.name):
         return _scores(cells, *info.bounds)
     if cells.dtype.is_nested() or cells.dtype.is_float():
@@ -76,36 +94,9 @@ def _scores(cells: pl.Series, low: float, high: float) -> pl.Series:
     if cells.dtype == pl.String:
         cells = cells.str.to_lowercase().replace({"true": "1", "false": "0"})
         cells = cells.str.replace(r"^0,|^(1),(0\d?)$", "0${1}.${2}")
+        cells = cells.str.replace(r"^(\d+)(?:[.,](\d\d?))? ?%$", "${1}.${2}0e-2")
     values = cells.cast(pl.Float64, strict=False).fill_nan(None)
     unread = cells.filter(values.is_null()).drop_nulls().unique().cast(pl.String)
     if not all(map(is_placeholder, unread)) or not values.is_between(low, high).all():
         raise _IrregularError
     return values
-
-
-def _seconds(cells: pl.Series) -> pl.Series:
-    if cells.dtype.is_temporal():
-        seconds = cells.dt.epoch("us") / 1e6
-    else:
-        seconds = cells.cast(pl.Float64, strict=False)
-        if seconds.has_nulls():
-            seconds = _iso_seconds(cells.cast(pl.String))
-        elif seconds.is_between(5e11, 5e12).all():
-            seconds /= 1000
-        elif not seconds.is_between(5e8, 5e9).all():
-            raise _IrregularError
-    if seconds.has_nulls():
-        raise _IrregularError
-    return seconds
-
-
-def _iso_seconds(texts: pl.Series) -> pl.Series:
-    if not texts.str.contains(r"^\d{4}-").all():
-        raise _IrregularError
-    texts = texts.str.replace(" ", "T", literal=True)
-    seconds = texts.clear(len(texts)).cast(pl.Float64)
-    for clock in _CLOCKS:
-        if seconds.has_nulls():
-            times = texts.str.to_datetime(f"%Y-%m-%d{clock}", time_unit="us", strict=False)
-            seconds = seconds.fill_null(times.dt.epoch("us") / 1e6)
-    return seconds
