@@ -4,6 +4,7 @@ A day comes as an array of counts, sums and squares, by hour, by series. Times a
 the epoch. The newest day may be shown again and again while it fills.
 """
 
+from collections.abc import Callable
 from math import log
 from typing import Any, NamedTuple
 
@@ -98,6 +99,13 @@ class Detector:
             self.state[name][..., series] = 0
         self.state["mark"][series] = hour
 
+    def rescale(self, series: int, factor: float) -> None:
+        """Make the series' past what it would have been at a level this many times its own."""
+        for name in ("history", "anchor"):
+            self.state[name][1:, ..., series] *= factor
+        self.state["before"][series] *= factor
+        self._baseline = None
+
     @property
     def ready(self) -> Array:
         """Which series have history enough to show a moderate drop."""
@@ -105,15 +113,20 @@ class Detector:
         ready: Array = (self.state["age"] >= READY_DAYS) & (scores >= LEAST_SCORES)
         return ready
 
-    def look(self, day: int, sums: Array) -> list[Turn]:
-        """Take a day's sums so far. A later day closes the one before, as it was last shown."""
+    def look(
+        self, day: int, sums: Array, review: Callable[[Turn], Turn | None] = lambda turn: turn
+    ) -> list[Turn]:
+        """Take a day's sums so far. A later day closes the one before, as it was last shown.
+
+        `review` may change a turn, or take it back, before the rest of the day is looked at.
+        """
         if self.day is not None and day > self.day:
             self._close_day(self.day)
             self._pass_days(day - self.day - 1)
         self.day, self._today = day, sums
         turns: list[Turn] = []
         while found := self._turns(day):
-            turns += found
+            turns += filter(None, map(review, found))
         return sorted(turns, key=lambda turn: turn.hour)
 
     def _unspent(self, day: int) -> Array:

@@ -6,9 +6,13 @@ The result thus depends on the scores' own times, and not on when or in what ord
 import time
 from collections.abc import Sequence
 from datetime import UTC, datetime
+from functools import partial
 
+import polars as pl
 from msgspec import Struct
 
+from doryang.production.monitoring.columns import dimension_column
+from doryang.production.monitoring.mixes import SCORE, Shift, Span, find_shift
 from doryang.production.monitoring.monitor import Alarm, Monitor, Series, totals_frame
 from doryang.records.hashes import value_hash
 from doryang.records.runs import MetricInfo
@@ -16,8 +20,10 @@ from doryang.records.sample_scores import DAY, Total
 from doryang.records.samples import SEGMENT
 from doryang.runs.project import Project
 from doryang.store.samples import hourly_totals
+from doryang.store.samples.evidence import segments_between
 
 _DAYS_AT_ONCE = 14
+_MOST_CASES = 10_000
 _SLOW_SECONDS = 2
 _REST_AFTER_SLOW = 20
 """In lengths of the replay, so that a trickle of old scores cannot take up a whole core."""
@@ -34,6 +40,8 @@ class Checkpoint(Struct, frozen=True):
     """Of everything before `until` that the monitor's state rests on. Empty if that has changed."""
     monitor: str | None = None
     kept_until: float = 0
+    shifts: dict[str, Shift] = {}
+    """By a mark of the alarm. They outlast the samples that showed them."""
 
 
 class Replay(Struct, frozen=True):
@@ -59,12 +67,22 @@ def replay(
         resets = [each for each in accepted if each.time < until]
         return value_hash([settings.false_alert_days, metrics, scores, resets])
 
+    shifts = dict(start.shifts)
+
+    def shift_in(alarm: Alarm, last_shift: Span | None, span: float) -> Shift | None:
+        key = value_hash([alarm.id, alarm.period, alarm.scores, last_shift])
+        cases = partial(_labelled_scores, project, alarm.series)
+        shift = shifts.get(key) or find_shift(cases, alarm.period, last_shift, span)
+        if shift and alarm.at.timestamp() <= now:
+            shifts[key] = shift
+        return shift
+
     # Yesterday is read again each time, as its last scores come after midnight.
     settled = (now // DAY - 1) * DAY
     valid = start.mark == mark(start.until)
     if start.until > settled or not (valid or now < start.kept_until):
         start, valid = Checkpoint(), True
-    monitor, changes = Monitor(settings, start.monitor), list[Alarm]()
+    monitor, changes = Monitor(settings, start.monitor, shift_in), list[Alarm]()
     resets = [each for each in accepted if start.until <= each.time <= now]
     starts = sorted({day.start for day in days if day.start >= start.until})
     pauses = starts[_DAYS_AT_ONCE::_DAYS_AT_ONCE]
@@ -80,8 +98,19 @@ def replay(
     took, kept_until = time.monotonic() - began, start.kept_until
     if start.monitor is None and took > _SLOW_SECONDS:
         kept_until = now + _REST_AFTER_SLOW * took
-    checkpoint = Checkpoint(settled, mark(settled) if valid else "", saved, kept_until)
+    checkpoint = Checkpoint(settled, mark(settled) if valid else "", saved, kept_until, shifts)
     return Replay(monitor, [alarm for alarm in changes if alarm.ended], checkpoint)
+
+
+def _labelled_scores(project: Project, series: Series, period: Span) -> pl.DataFrame:
+    group = series.dimension, series.segment
+    rows = segments_between(project.database, group, period, series.ruler, _MOST_CASES)
+    dimensions = {series.dimension, *(name for _, segments in rows for name in segments)}
+    labels = [
+        pl.Series(dimension_column(name), [each.get(name) for _, each in rows], pl.String)
+        for name in sorted(dimensions)
+    ]
+    return pl.DataFrame([pl.Series(SCORE, [value for value, _ in rows], pl.Float64), *labels])
 
 
 def _once(project: Project, totals: Sequence[Total]) -> list[Total]:

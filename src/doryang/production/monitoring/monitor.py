@@ -7,8 +7,9 @@ for alarm in monitor.advance(totals_frame(totals), metrics):
 saved = monitor.saved()
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import UTC, datetime
+from functools import partial
 from typing import Any, Literal
 
 import msgspec
@@ -18,6 +19,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from doryang.production.monitoring.detector import Detector, Turn
+from doryang.production.monitoring.mixes import Shift, Span
 from doryang.records.hashes import short_hash
 from doryang.records.monitor_settings import MonitorSettings
 from doryang.records.runs import MetricInfo
@@ -52,6 +54,10 @@ class Alarm(Struct, frozen=True, kw_only=True):
     ended: datetime | None = None
     ending: Ending | None = None
 
+    @property
+    def period(self) -> Span:
+        return self.since.timestamp(), self.at.timestamp()
+
 
 class Watched(Struct, frozen=True):
     series: Series
@@ -60,11 +66,16 @@ class Watched(Struct, frozen=True):
     silent_days: int
 
 
+ShiftFinder = Callable[[Alarm, Span | None, float], Shift | None]
+"""`find_shift` on the cases of an alarm's series."""
+
+
 class _Saved(Struct):
     series: list[Series]
     alarms: dict[int, Alarm]
     detector: dict[str, Any]
     closed_scores: int
+    shifts: dict[int, Span] = {}
 
 
 def totals_frame(totals: Iterable[Total]) -> pl.DataFrame:
@@ -94,7 +105,14 @@ def totals_frame(totals: Iterable[Total]) -> pl.DataFrame:
 
 
 class Monitor:
-    def __init__(self, settings: MonitorSettings, saved: str | None = None) -> None:
+    def __init__(
+        self,
+        settings: MonitorSettings,
+        saved: str | None = None,
+        shift_in: ShiftFinder | None = None,
+    ) -> None:
+        self._shift_in = shift_in
+        self._shifts: dict[int, Span] = {}
         self._detector = Detector(settings.false_alert_days)
         self._numbers: dict[Series, int] = {}
         self._alarms: dict[int, Alarm] = {}
@@ -104,11 +122,14 @@ class Monitor:
             state = msgspec.json.decode(saved, type=_Saved)
             self._numbers = {series: number for number, series in enumerate(state.series)}
             self._alarms, self.closed_scores = state.alarms, state.closed_scores
+            self._shifts = state.shifts
             self._detector.restore(state.detector)
 
     def saved(self) -> str:
         """The whole state, as JSON."""
-        state = _Saved([*self._numbers], self._alarms, self._detector.saved(), self.closed_scores)
+        state = _Saved(
+            [*self._numbers], self._alarms, self._detector.saved(), self.closed_scores, self._shifts
+        )
         return msgspec.json.encode(state).decode()
 
     @property
@@ -142,7 +163,8 @@ class Monitor:
         for (day,), rows in days.group_by("day", maintain_order=True):
             sums = self._sums(rows, infos)
             named = list(self._numbers)
-            for turn in self._detector.look(int(day), sums):
+            review = partial(self._allow_for_mix, named, infos)
+            for turn in self._detector.look(int(day), sums, review):
                 changes.append(self._record(turn, named[turn.series], infos))
             changes += self._end_stale(int(day), named, sums[0].any(0))
             self.closed_scores += scores
@@ -153,6 +175,7 @@ class Monitor:
         """Accept whatever level these series have from now on. Gives the alarms that this ends."""
         numbers = [self._numbers[each] for each in series]
         for number in numbers:
+            self._shifts.pop(number, None)
             self._detector.reset(number, int(now.timestamp() // HOUR) + 1)
         return [self._end(number, now, "reset") for number in numbers if number in self._alarms]
 
@@ -178,17 +201,28 @@ class Monitor:
     def _record(self, turn: Turn, series: Series, infos: dict[str, MetricInfo]) -> Alarm:
         if not turn.fell:
             return self._end(turn.series, _time(turn.hour + 1), "recovered")
-        worst, span = _scale(infos[series.metric])
-        self._alarms[turn.series] = Alarm(
-            id=short_hash(msgspec.json.encode([series, turn.hour])),
-            series=series,
-            at=_time(turn.hour + 1),
-            since=_time(turn.onset),
-            before=worst + span * turn.before,
-            after=worst + span * turn.after,
-            scores=turn.scores,
-        )
+        self._alarms[turn.series] = _alarm(turn, series, infos[series.metric])
         return self._alarms[turn.series]
+
+    def _allow_for_mix(
+        self, named: list[Series], infos: dict[str, MetricInfo], turn: Turn
+    ) -> Turn | None:
+        """Move the baseline by what a harder mix costs, so that only a further drop counts."""
+        number, series = turn.series, named[turn.series]
+        if not turn.fell or not self._shift_in or len({s.dimension for s in named} - {ALL}) < 2:
+            return turn
+        info = infos[series.metric]
+        alarm, span = _alarm(turn, series, info), _scale(info)[1]
+        shift = self._shift_in(alarm, self._shifts.get(number), span)
+        if shift is None:
+            return turn
+        self._shifts[number] = alarm.period
+        before = max(turn.before + shift.effect / span, 0)
+        self._detector.rescale(number, before / turn.before)
+        if shift.explains:
+            self._detector.end_alarm(number, turn.hour + 1)
+            return None
+        return turn._replace(before=before)
 
     def _end_stale(self, day: int, named: list[Series], scored: Any) -> list[Alarm]:
         silent = self._detector.state["silent"]
@@ -205,6 +239,19 @@ class Monitor:
 
     def _end(self, number: int, time: datetime, ending: Ending) -> Alarm:
         return replace(self._alarms.pop(number), ended=time, ending=ending)
+
+
+def _alarm(turn: Turn, series: Series, info: MetricInfo) -> Alarm:
+    worst, span = _scale(info)
+    return Alarm(
+        id=short_hash(msgspec.json.encode([series, turn.hour])),
+        series=series,
+        at=_time(turn.hour + 1),
+        since=_time(turn.onset),
+        before=worst + span * turn.before,
+        after=worst + span * turn.after,
+        scores=turn.scores,
+    )
 
 
 def _scale(info: MetricInfo) -> tuple[float, float]:

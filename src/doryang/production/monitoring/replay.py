@@ -11,7 +11,8 @@ from doryang.production.monitoring.baselines import LEAST_SCORES
 from doryang.production.monitoring.columns import dimension_column
 from doryang.production.monitoring.detector import READY_DAYS
 from doryang.production.monitoring.explaining import explain
-from doryang.production.monitoring.monitor import Monitor
+from doryang.production.monitoring.mixes import SCORE, Shift, Span, find_shift
+from doryang.production.monitoring.monitor import Alarm, Monitor, Series
 from doryang.records.alerts import Monitoring
 from doryang.records.errors import InputError
 from doryang.records.monitor_settings import MonitorSettings
@@ -42,20 +43,31 @@ def replay(
         judge=pl.col("judge").rank("dense").fill_null(0).cast(pl.Int64),
     )
     judged = {info.name for info in metrics if info.judged}
-    monitor = Monitor(settings)
-    totals = [_hourly(cases, info, dimension) for info in metrics for dimension in labels]
-    changes = monitor.advance(pl.concat(totals), metrics) if totals else []
 
     @cache
     def segment_cases(dimension: str, segment: str, ruler: int | None) -> pl.DataFrame:
         own = cases.filter(pl.col(dimension_column(dimension)) == segment)
         return own if ruler is None else own.filter(pl.col("judge") == ruler)
 
+    def cases_of(series: Series) -> pl.DataFrame:
+        ruler = series.ruler if series.metric in judged else None
+        return segment_cases(series.dimension, series.segment, ruler)
+
+    def shift_in(alarm: Alarm, last_shift: Span | None, span: float) -> Shift | None:
+        def within(period: Span) -> pl.DataFrame:
+            own = cases_of(alarm.series).filter(pl.col("time").is_between(*period, "left"))
+            score = pl.col(alarm.series.metric).alias(SCORE)
+            return own.select(score, *map(dimension_column, dimensions)).drop_nulls(SCORE)
+
+        return find_shift(within, alarm.period, last_shift, span)
+
+    monitor = Monitor(settings, shift_in=shift_in)
+    totals = [_hourly(cases, info, dimension) for info in metrics for dimension in labels]
+    changes = monitor.advance(pl.concat(totals), metrics) if totals else []
+
     alerts = []
     for alarm in {alarm.id: alarm for alarm in changes}.values():
-        series = alarm.series
-        ruler = series.ruler if series.metric in judged else None
-        alert = explain(alarm, segment_cases(series.dimension, series.segment, ruler), metrics)
+        alert = explain(alarm, cases_of(alarm.series), metrics)
         if alarm.ending not in (None, "recovered"):
             alert = replace(alert, message=f"{alert.message} Closed unrecovered: {alarm.ending}.")
         alerts.append(alert)

@@ -1,0 +1,74 @@
+"""How much of a segment's drop comes from a new mix of the other dimensions within it."""
+
+from collections.abc import Callable
+from math import sqrt
+
+import numpy as np
+import polars as pl
+from msgspec import Struct
+
+from doryang.records.sample_scores import DAY
+from doryang.stats.cusum import Array
+
+Span = tuple[float, float]
+"""From and until, in seconds since the epoch."""
+SCORE = "score"
+
+_EARLIER_DAYS = 56
+_LEAST_EARLIER = 20
+_LEAST_EFFECT = 0.02
+_FIRST_SHIFT, _FURTHER_SHIFT = 3.0, 1.5
+"""In standard errors. A mix that has begun to move is likely to go on."""
+_LEAST_REST = 0.1
+_CLEAR_REST = 4.0
+_FITTING_ROUNDS = 5
+
+
+class Shift(Struct, frozen=True):
+    effect: float
+    """What the new mix alone adds to the mean, in the metric's units."""
+    explains: bool
+    """Whether the rest of the drop is too small, as yet, to tell from chance."""
+
+
+def find_shift(
+    cases: Callable[[Span], pl.DataFrame], drop: Span, last_shift: Span | None, span: float
+) -> Shift | None:
+    """None unless the cases of the drop are clearly of harder kinds than the baseline's.
+
+    `cases` gives one series' `SCORE`, and a column of labels for each dimension. After a shift, the
+    baseline stands for the mix of `last_shift`. `span` leads from the worst score to the best.
+    """
+    start = drop[0] - _EARLIER_DAYS * DAY
+    earlier, recent = cases((start, drop[0])), cases(drop)
+    if earlier.height < _LEAST_EARLIER or recent.is_empty():
+        return None
+    shifted = cases(last_shift) if last_shift and last_shift[0] >= start else earlier.clear()
+    every = pl.concat([earlier, shifted, recent], how="diagonal")
+    scores, first, last = every[SCORE].to_numpy() / span, earlier.height, -recent.height
+    expected = _expected(every.drop(SCORE), scores[:first])
+    usual = expected[first:last] if shifted.height else expected[:first]
+    effect = float(expected[last:].mean() - usual.mean())
+    needed = _FURTHER_SHIFT if shifted.height else _FIRST_SHIFT
+    if -effect < max(_LEAST_EFFECT, needed * usual.std() / sqrt(recent.height)):
+        return None
+    rest = (expected - scores)[last:]
+    error = max(rest.std(), scores[:first].std()) * sqrt(1 / recent.height + 1 / first)
+    return Shift(effect * span, bool(rest.mean() < max(_LEAST_REST, _CLEAR_REST * error)))
+
+
+def _expected(labels: pl.DataFrame, known: Array) -> Array:
+    """What each case would have scored earlier: a mean, and an effect for each of its labels.
+
+    `known` are the scores of the first cases. A label that they lack has no effect.
+    """
+    codes = [column.rank("dense").fill_null(0).to_numpy().astype(int) for column in labels]
+    effects = np.zeros((len(codes), labels.height))
+    for _ in range(_FITTING_ROUNDS):
+        for place, code in enumerate(codes):
+            own, size = code[: len(known)], code.max() + 1
+            left = known - known.mean() - (effects.sum(0) - effects[place])[: len(known)]
+            sums, counts = np.bincount(own, left, size), np.bincount(own, None, size)
+            effects[place] = (sums / (counts + 1))[code]
+    expected: Array = known.mean() + effects.sum(0)
+    return expected
