@@ -1,11 +1,11 @@
 """One batch, sent once."""
 
 from contextlib import closing
-from datetime import UTC, datetime
-from email.utils import parsedate_to_datetime
 from http.client import HTTPConnection, HTTPException, HTTPSConnection, InvalidURL
 from typing import NamedTuple
 from urllib.parse import urlsplit
+
+from doryang.text.retry_after import retry_after_seconds
 
 UNREACHABLE = 0
 MISCONFIGURED = -1
@@ -34,7 +34,8 @@ def post_cases(url: str, token: str, events: list[bytes]) -> Reply:
             connection.request("POST", f"{address.path.rstrip('/')}/api/cases", body, headers)
             reply = connection.getresponse()
             message = f"{reply.status} {reply.read(500).decode(errors='replace')}"
-            return Reply(reply.status, message, _seconds(reply.getheader("Retry-After", "")))
+            wait = retry_after_seconds(reply.getheader("Retry-After", "")) or 0.0
+            return Reply(reply.status, message, min(wait, _LONGEST_WAIT))
     except OSError as error:
         return Reply(UNREACHABLE, str(error))
     except (InvalidURL, ValueError):
@@ -42,14 +43,3 @@ def post_cases(url: str, token: str, events: list[bytes]) -> Reply:
         return Reply(MISCONFIGURED, "the URL must be like http://host:4318, and the token one word")
     except HTTPException as error:
         return Reply(UNREACHABLE, type(error).__name__)
-
-
-def _seconds(retry_after: str) -> float:
-    try:
-        if retry_after.replace(".", "").isdigit():
-            wait = float(retry_after)
-        else:
-            wait = (parsedate_to_datetime(retry_after) - datetime.now(UTC)).total_seconds()
-    except (ValueError, TypeError):
-        return 0.0
-    return min(max(wait, 0.0), _LONGEST_WAIT)

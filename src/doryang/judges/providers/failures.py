@@ -2,16 +2,14 @@
 
 import math
 import re
-import time
 from collections.abc import Mapping
-from contextlib import suppress
-from email.utils import mktime_tz, parsedate_tz
 from typing import Any
 
 import msgspec
 
 from doryang.judges.calls import CallFailed, TooLong
 from doryang.judges.providers.tokens import Tokens
+from doryang.text.retry_after import retry_after_seconds
 
 _LONGEST_WAIT = 300
 _LONGEST_MESSAGE = 300
@@ -146,11 +144,7 @@ def _error_object(body: str) -> dict[str, Any]:
 
 def _retry_after(headers: Mapping[str, str], said: str) -> float | None:
     for name, unit in (("retry-after-ms", 1e-3), ("x-ms-retry-after-ms", 1e-3), ("retry-after", 1)):
-        with suppress(KeyError, ValueError):
-            if 0 <= (seconds := float(headers[name]) * unit) < math.inf:
-                return seconds
-    with suppress(ValueError, OverflowError):
-        if date := parsedate_tz(headers.get("retry-after", "")):
-            return max(0.0, mktime_tz(date) - time.time())
+        if (wait := retry_after_seconds(headers.get(name, ""))) is not None:
+            return wait * unit
     delay = _RETRY_DELAY.search(said)
     return float(delay[1]) if delay else None

@@ -152,5 +152,5 @@ async def _post(
             detail += " " + (await anext(reply.aiter_bytes(4096), b"")).decode(errors="replace")
         if status < 500 and status not in _PASSING:
             return Reply("failed", detail)
-        wait = retry_after_seconds(reply.headers.get("Retry-After", ""))
+        wait = retry_after_seconds(reply.headers.get("Retry-After", "")) or 0.0
         return Reply("pending", detail, min(wait, _LONGEST_WAIT_SECONDS))
