@@ -8,7 +8,7 @@ from sqlalchemy import Connection
 from doryang.production.actions import deepen_events, raise_events
 from doryang.records.alerts import Alert, Resolution
 from doryang.records.errors import InputError
-from doryang.records.events import Change, Event
+from doryang.records.events import Change, event_of
 from doryang.records.settings import Settings
 from doryang.runs.project import Project
 from doryang.store.alerts import find_alert, save_alert
@@ -24,7 +24,7 @@ def revise_alert(connection: Connection, settings: Settings, newer: Alert) -> No
     if not stored.resolved:
         alert = replace(newer, at=stored.at, acknowledged=stored.acknowledged)
         save_alert(connection, alert)
-        deepen_events(connection, settings, [_event(alert, "opened", newer.at)])
+        deepen_events(connection, settings, [event_of(alert, "opened", newer.at)])
 
 
 def close_alert(
@@ -67,21 +67,4 @@ def _record(
     connection: Connection, settings: Settings, alert: Alert, change: Change, time: datetime
 ) -> None:
     save_alert(connection, alert)
-    raise_events(connection, settings, [_event(alert, change, time)])
-
-
-def _event(alert: Alert, change: Change, time: datetime) -> Event:
-    return Event(
-        subject=alert.id,
-        change=change,
-        kind=alert.kind,
-        time=time,
-        message=alert.message,
-        metric=alert.metric,
-        dimension=alert.dimension,
-        segment=alert.segment,
-        size=alert.drop,
-        alert=alert,
-        cases=alert.cases,
-        remedy=f"doryang alerts show {alert.id}",
-    )
+    raise_events(connection, settings, [event_of(alert, change, time)])

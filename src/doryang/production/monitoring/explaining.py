@@ -9,6 +9,7 @@ import polars as pl
 
 from doryang.metrics.failures import ANSWER_FAILURE_RATE
 from doryang.metrics.ranking import rank_metric
+from doryang.production.alerts.stages import with_stage
 from doryang.production.monitoring.monitor import Alarm
 from doryang.records.alerts import Alert, Stage
 from doryang.records.runs import MetricInfo
@@ -57,9 +58,7 @@ def explain(alarm: Alarm, cases: pl.DataFrame, metrics: Sequence[MetricInfo]) ->
     )
     if version:
         message += f" Version {version} arrived then."
-    if stage:
-        message += f" It points to {stage}."
-    return Alert(
+    alert = Alert(
         id=alarm.id,
         message=message,
         metric=name,
@@ -72,10 +71,10 @@ def explain(alarm: Alarm, cases: pl.DataFrame, metrics: Sequence[MetricInfo]) ->
         drop=sign * (alarm.before - after),
         scores=scores,
         version=version,
-        stage=stage,
         cases=tuple(worst),
         resolved=alarm.ended,
     )
+    return with_stage(alert, stage)
 
 
 def _onset_fits(times: Array, losses: Array) -> Array:
@@ -101,7 +100,8 @@ def _coinciding(versions: pl.Series, fits: Array) -> tuple[str | None, int]:
         start = int(np.flatnonzero(np.append(True, fits[1 : arrival + 1] > 0))[-1])
         # A gradual rollout begins before its harm shows.
         rolling_out = arrival < best and (versions[arrival:best] == version).sum() < count / 4
-        near = fits[start] > fits[best] - 4
+        # Scores are far from normal: one or two chance failures may come just before a release.
+        near = fits[start] > fits[best] - 4 or best < arrival <= best + 2
         if arrival > 0 and count >= len(since_onset) / 4 and (near or rolling_out):
             found.append((fits[start], str(version), start if near else best))
     return max(found)[1:] if found else (None, best)

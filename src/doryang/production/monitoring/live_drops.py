@@ -8,22 +8,25 @@ from msgspec import Struct
 from msgspec.structs import replace
 from sqlalchemy import Connection
 
+from doryang.metrics.failures import ANSWER_FAILURE_RATE
 from doryang.production.alerts import changes
+from doryang.production.alerts.stages import stage_in, with_stage
 from doryang.production.monitoring.explaining import LOOK_BACK, explain
 from doryang.production.monitoring.live_replay import Acceptance, Checkpoint, Replay, moment, replay
 from doryang.production.monitoring.monitor import Alarm, Series, Watched
-from doryang.records.alerts import Alert, Resolution
+from doryang.records.alerts import Alert, Resolution, Stage
 from doryang.records.hashes import value_hash
 from doryang.records.sample_scores import ALL, HOUR, Setup, Total
 from doryang.runs.project import Project
 from doryang.store.alerts import list_alerts, read_state, save_state
 from doryang.store.database import Database
-from doryang.store.samples import current_setup, daily_totals, hourly_totals
+from doryang.store.samples import current_setup, daily_totals, hourly_totals, samples_by_id
 from doryang.store.samples.evidence import scores_between
 from doryang.store.silence import last_arrival, longest_due
 
 _MOST_CASES = 10_000
-"""On each side of the onset."""
+_MOST_TEXTS = 200
+"""Both on each side of the onset."""
 _REVISED_FOR = timedelta(days=7)
 _REVISED_AT_GROWTH = 1.1
 _IMPORT_PAUSE_SECONDS = 15
@@ -191,7 +194,21 @@ class _Comparison:
         ]
         schema = {"id": pl.String, "time": pl.Float64, "version": pl.String}
         cases = pl.DataFrame(rows, schema | dict.fromkeys(rulers, pl.Float64), orient="row")
-        return explain(alarm, cases, self._setup.metrics)
+        alert = explain(alarm, cases, self._setup.metrics)
+        return alert if alert.stage else with_stage(alert, self._stage_in_texts(alert, cases))
+
+    def _stage_in_texts(self, alert: Alert, cases: pl.DataFrame) -> Stage | None:
+        early, cases = pl.col("time") < alert.since.timestamp(), cases.sort("time", "id")
+        sides = [cases.filter(side)["id"] for side in (early, ~early)]
+        drawn = [side.sample(min(len(side), _MOST_TEXTS), seed=0).to_list() for side in sides]
+        with self._database.transaction() as connection:
+            before, after, worst = (
+                [sample.case for sample in samples_by_id(connection, ids).values()]
+                for ids in (*drawn, list(alert.cases))
+            )
+        stage = stage_in(before, after, worst)
+        # An application can fail anywhere, so sound chunks do not put the blame on generation.
+        return None if (alert.metric, stage) == (ANSWER_FAILURE_RATE.name, "generation") else stage
 
     def _alerts_of(self, series: Series) -> list[Alert]:
         name = series.metric, series.dimension or None, series.segment or None
