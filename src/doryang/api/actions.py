@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 
-from doryang.production.actions.checking import check_metrics
+from doryang.production.actions.checking import check_conditions
 from doryang.production.actions.dispatching import resend_messages
 from doryang.production.actions.trying import send_test, try_rules
 from doryang.records.errors import InputError, did_you_mean
@@ -35,7 +35,7 @@ def try_actions(
     Nothing is sent, run or stored, and no secret is needed.
     """
     project = Project.open(config, store)
-    check_metrics(project)
+    check_conditions(project)
     if history is None:
         return try_rules(project.settings, all_events(project.open_database(create=False)))
     from doryang.api.monitor import replay_monitor

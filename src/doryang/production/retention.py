@@ -15,11 +15,13 @@ from doryang.runs.project import Project
 from doryang.runs.redacting import KEY_VARIABLE
 from doryang.store import intake
 from doryang.store.database import Database
+from doryang.store.events import delete_events_before
 from doryang.store.samples.deleting import delete_before, delete_of_user
 from doryang.store.samples.key_marks import key_marks, oldest_sample_time
 
 _AFTER_LAST_USE = DAY + 2 * HOUR
 """A key's use is noted hourly, and a sample's own time may be a day ahead."""
+_EVENTS_KEPT_AT_LEAST = 90 * DAY
 
 
 class Forgotten(Struct, frozen=True):
@@ -35,6 +37,7 @@ def delete_expired(project: Project) -> int:
     cutoff = time.time() - project.settings.production.retention_days * DAY
     with database.exclusive("intake") as connection:
         intake.purge(connection, cutoff)
+    delete_events_before(database, min(cutoff, time.time() - _EVENTS_KEPT_AT_LEAST))
     if deleted := delete_before(database, cutoff):
         drop_drift(database)
         database.empty_log()

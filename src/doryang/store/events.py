@@ -86,6 +86,25 @@ def pending_deliveries(database: Database) -> int:
         ).scalar_one()
 
 
+def delete_events_before(database: Database, cutoff: float) -> None:
+    """Delete findings that were over by then, with their tasks, unless one has been at work since.
+
+    A gate's failure counts as over, as its branch may be gone and nothing would resolve it.
+    """
+    at_work = outbox.c.state.in_(("pending", "running")) | (outbox.c.tried >= cutoff)
+    later = events.alias()
+    over = select(events.c.subject).where(
+        events.c.time < cutoff,
+        (events.c.change == "resolved") | (events.c.kind == "gate_failed"),
+        ~exists().where(later.c.subject == events.c.subject, later.c.time >= cutoff),
+        ~exists().where(outbox.c.subject == events.c.subject, at_work),
+    )
+    with database.exclusive("alerts") as connection:
+        for page in pages(connection.scalars(over.distinct()).all()):
+            for table in (outbox, firings, events):
+                connection.execute(table.delete().where(table.c.subject.in_(page)))
+
+
 def _add(connection: Connection, table: Table, **values: object) -> bool:
     statement = upsert(connection, table).values(values).on_conflict_do_nothing()
     return bool(connection.scalars(statement.returning(table.c.subject)).all())

@@ -11,7 +11,7 @@ import msgspec
 from sqlalchemy import ColumnElement, Connection, exists, func, select
 
 from doryang.records.events import Task, TaskState
-from doryang.store.database import pages, to_json, upsert
+from doryang.store.database import Database, pages, to_json, upsert
 from doryang.store.schema.events import outbox
 
 _STEP_ASIDE_SECONDS = 10
@@ -86,6 +86,15 @@ def begin_attempt(connection: Connection, task: Task, state: TaskState) -> bool:
         state=state, attempts=task.attempts + 1, tried=now, due=now + _STEP_ASIDE_SECONDS
     )
     return connection.execute(started).rowcount == 1
+
+
+def claim_command(database: Database, task: Task) -> bool:
+    """Mark it as running, so that not even a power cut lets it start again."""
+    with database.transaction() as connection:
+        if not database.shared:
+            # By default SQLite may lose its last commits. The connection stays so tuned.
+            connection.exec_driver_sql("PRAGMA synchronous = FULL")
+        return begin_attempt(connection, task, "running")
 
 
 def set_outcome(

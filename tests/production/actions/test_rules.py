@@ -127,3 +127,25 @@ def test_a_mistake_stops_the_server(monkeypatch):
     monkeypatch.delenv("SLACK_WEBHOOK_URL", raising=False)
     project_with(RULE + f"command = ['{sys.executable}']")
     assert "SLACK_WEBHOOK_URL" in command("serve", "--port", 0, status=2).stderr
+
+
+@pytest.mark.parametrize(("written", "found"), [("segment", "topic"), ("topic", "segment")])
+def test_the_first_dimension_is_also_called_segment(written, found):
+    dimensions = '[production]\nsegments = ["topic", "tier"]\n'
+    project = project_with(f'{dimensions}{RULE}dimension = "{written}"')
+    happen(project, fall("miss", dimension="tier"), fall("hit", dimension=found))
+    assert fired(project) == ["hit"]
+
+
+def test_a_rule_on_an_unknown_dimension_is_refused():
+    project = project_with(f'[production]\nsegments = ["tier"]\n{RULE}dimension = "teir"')
+    with pytest.raises(doryang.InputError, match=r"never fire.*tier"):
+        check_actions(project)
+
+
+def test_a_stage_that_shows_later_counts_towards_a_pattern():
+    project = project_with(RULE + 'stage = "retrieval"\nsegments_at_once = 2')
+    happen(project, fall("a"))
+    happen(project, fall("a", stage="retrieval", drop=0.25), through=deepen_events)
+    happen(project, fall("b", stage="retrieval", segment="billing"))
+    assert fired(project) == ["b"]

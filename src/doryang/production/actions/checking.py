@@ -4,14 +4,15 @@ import os
 import shutil
 
 from doryang.production.actions.sending import credentials, web_address
-from doryang.records.errors import InputError
+from doryang.records.errors import InputError, did_you_mean
+from doryang.records.samples import SEGMENT
 from doryang.runs.project import Project
 
 
 def check_actions(project: Project) -> None:
     """Raise `InputError` unless every rule can fire, and every message and command can start."""
     settings = project.settings
-    check_metrics(project)
+    check_conditions(project)
     if settings.public_url and not web_address(settings.public_url):
         raise InputError("public_url must be an address like https://doryang.example.com.")
     for receiver in settings.receivers:
@@ -25,8 +26,15 @@ def check_actions(project: Project) -> None:
                 )
 
 
-def check_metrics(project: Project) -> None:
+def check_conditions(project: Project) -> None:
     for rule in project.settings.actions:
+        known = [SEGMENT, *project.settings.production.segments]
+        known += ["branch"] if "gate_failed" in rule.kinds else []
+        if rule.dimension and rule.dimension not in known:
+            raise InputError(
+                f"The action '{rule.name}' would never fire, as '{rule.dimension}' is no dimension."
+                f"{did_you_mean(rule.dimension, known)} They are named in [production] segments."
+            )
         try:
             names = [each.name for each in project.metrics([rule.metric])] if rule.metric else []
         except InputError as error:

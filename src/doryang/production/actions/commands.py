@@ -50,9 +50,7 @@ def _consider(project: Project, task: Task) -> None:
         return _end(project, task, "skipped", "The settings no longer have it.", tell=True)
     # Without the questions, which its recorded output could keep past their deletion.
     document = msgspec.json.encode(as_document(describe(project, task, questions=False)))
-    with project.database.transaction() as connection:
-        claimed = outbox.begin_attempt(connection, task, "running")
-    if claimed:
+    if outbox.claim_command(project.database, task):
         state, ending, output = _run(project, rule, document)
         _end(project, task, state, ending, output, tell=state != "done")
     return None

@@ -64,7 +64,7 @@ def describe(project: Project, task: Task, *, questions: bool) -> Message:
         actions=task.actions,
         means=task.means,
         queries=tuple(queries[:_MOST_QUERIES]),
-        link=base + ("/alerts" if event.alert else "/") if base else None,
+        link=base + (f"/alerts/{event.alert.id}" if event.alert else "/") if base else None,
     )
 
 

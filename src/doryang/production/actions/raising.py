@@ -34,7 +34,9 @@ def deepen_events(connection: Connection, settings: Settings, events: Iterable[E
     """
     for event in events:
         if known := stored.open_events(connection, event.kind).get(event.subject):
-            if (event.size or 0) > (known.size or 0):
+            # A stage that shows only later must count towards the patterns of other findings.
+            restaged = event.alert and known.alert and event.alert.stage != known.alert.stage
+            if restaged or (event.size or 0) > (known.size or 0):
                 stored.revise_event(connection, msgspec.structs.replace(event, time=known.time))
             _fire(connection, settings, event)
 

@@ -6,6 +6,7 @@ from typing import NamedTuple, get_args
 
 from doryang.records.action_settings import ActionSettings
 from doryang.records.events import Event, EventKind
+from doryang.records.samples import SEGMENT
 from doryang.records.settings import Settings
 
 LONG_PAST = timedelta(hours=24)
@@ -43,7 +44,7 @@ def triggered(
     """`open_now` holds `event` too; `fired` pairs subjects with the rules they have triggered."""
     found = []
     for rule in rules_of(settings):
-        if _matches(rule, event):
+        if _matches(rule, event) and _in_dimension(settings, rule, event):
             pattern = _pattern(rule, event, open_now.values())
             if pattern and not any((each.subject, rule.name) in fired for each in pattern):
                 found.append(rule)
@@ -68,11 +69,17 @@ def _concerns(rule: ActionSettings, kind: EventKind, metric: str | None) -> bool
     return kind in rule.kinds and rule.metric in (None, metric)
 
 
+def _in_dimension(settings: Settings, rule: ActionSettings, event: Event) -> bool:
+    """The first configured dimension is also the cases' `segment`, so it has two names."""
+    configured = settings.production.segments
+    names = set() if SEGMENT in configured else {SEGMENT, *configured[:1]}
+    return rule.dimension in (None, event.dimension) or {rule.dimension, event.dimension} <= names
+
+
 def _matches(rule: ActionSettings, event: Event) -> bool:
     least = rule.size if rule.drop is None else rule.drop
     return (
         _concerns(rule, event.kind, event.metric)
-        and rule.dimension in (None, event.dimension)
         and (not rule.segments or event.segment in rule.segments)
         and rule.stage in (None, event.alert and event.alert.stage)
         and (least is None or (event.size is not None and event.size >= least - _ROUNDING))

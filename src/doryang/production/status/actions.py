@@ -8,6 +8,7 @@ from itertools import count
 
 from doryang.gate.reference.precedent import settings_path
 from doryang.production.actions.rules import actions_for
+from doryang.records.action_settings import ActionSettings
 from doryang.records.status import Evidence
 from doryang.runs.project import Project
 from doryang.store.database import Database
@@ -24,10 +25,14 @@ def examine(project: Project, database: Database) -> Iterator[Evidence]:
         metrics = [metric.name for metric in project.metrics(named)] if named else []
     if not metrics:
         yield Evidence("unknown", "No metric is watched yet.", ("doryang serve",))
+    for rule in settings.actions if metrics else ():
+        if rule.kinds == ("drop",) and rule.metric and rule.metric not in metrics:
+            message = f"'{rule.name}' cannot fire, as production does not score {rule.metric}."
+            yield Evidence("unknown", message)
     alike: dict[tuple[str, ...], list[str]] = {}
     for metric in metrics:
         rules = actions_for(settings, "drop", metric)
-        alike.setdefault(tuple(rule.name for rule in rules), []).append(metric)
+        alike.setdefault(tuple(map(_with_reach, rules)), []).append(metric)
     for names, led in alike.items():
         if names:
             yield Evidence("yes", f"A drop in {', '.join(led)} can trigger: {', '.join(names)}.")
@@ -35,13 +40,19 @@ def examine(project: Project, database: Database) -> Iterator[Evidence]:
             hint = "" if settings.receivers else " Set SLACK_WEBHOOK_URL, and add a receiver."
             message = f"A drop in {', '.join(led)} triggers nothing.{hint}"
             yield Evidence("no", message, (_addition(project, led),))
+    receivers = {receiver.name for receiver in settings.receivers}
     with database.transaction() as connection:
-        failed = [task for task in tasks_in(connection, "failed") if task.receiver]
+        # No retry could reach a receiver that has been removed.
+        failed = [task for task in tasks_in(connection, "failed") if task.receiver in receivers]
     if failed:
         message = (
             f"Messages that were not delivered: {len(failed):,}. The last: {failed[-1].detail}"
         )
         yield Evidence("no", message, ("doryang actions retry",))
+
+
+def _with_reach(rule: ActionSettings) -> str:
+    return f"{rule.name} (only in {', '.join(rule.segments)})" if rule.segments else rule.name
 
 
 def _addition(project: Project, metrics: Sequence[str]) -> str:
