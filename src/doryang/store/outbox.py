@@ -1,6 +1,7 @@
 """Messages and commands, from their queueing to their end.
 
-A lane holds the tasks of one receiver, or of one action's command.
+A lane holds the tasks of one receiver, or of one action's command. All roll-backs share a lane,
+so that each sees what the others have done.
 """
 
 import time
@@ -28,7 +29,9 @@ _ITS_TURN = ~exists().where(
 
 
 def lane_of(task: Task) -> str:
-    return f"to {task.receiver}" if task.receiver else f"run {task.actions[0]}"
+    if task.receiver:
+        return f"to {task.receiver}"
+    return "roll back" if "roll_back" in task.means else f"run {task.actions[0]}"
 
 
 def is_receiver(lane: str) -> bool:

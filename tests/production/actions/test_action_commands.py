@@ -158,3 +158,27 @@ def test_rules_are_tried_on_a_file_of_history(receiver):
         ("undo", "legal")
     ]
     assert (runs(), Path(".doryang").exists()) == ([], False)
+
+
+@pytest.mark.usefixtures("each_store")
+def test_rules_that_share_a_roll_back_run_it_once(receiver):
+    more = 'metric = "faithfulness"\n'
+    for name, arguments in (("same", '"$HOME; x"'), ("other", '"index"')):
+        more += f'[[actions]]\nname = "{name}"\nmetric = "mrr"\nmeans = "roll_back"\n'
+        more += f"command = ['{sys.executable}', 'undo.py', {arguments}]\n"
+    project = rolling_back(receiver, more=more)
+    happen(project, fall("a"), fall("b", metric="mrr"))
+    dispatch_due(project)
+    states = {task.actions[0]: task.state for task in tasks(project)}
+    assert states == {"undo": "done", "same": "skipped", "other": "done"}
+    assert [each.action for each in doryang.try_actions().firings if each.withheld] == ["same"]
+
+
+def test_a_roll_back_that_could_not_start_holds_back_no_other(receiver):
+    rolling_back(receiver)
+    settings = Path("doryang.toml").read_text()
+    for id, program in (("a", "./misspelt"), ("b", sys.executable)):
+        project = project_with(settings.replace(sys.executable, program))
+        happen(project, fall(id))
+        dispatch_due(project)
+    assert runs() == ["b"]

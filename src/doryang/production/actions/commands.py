@@ -20,6 +20,7 @@ from doryang.store import outbox
 from doryang.store.events import is_resolved
 from doryang.text.secrets import masked
 
+_NOT_STARTED = "It could not be started"
 _KEPT_CHARACTERS = 4000
 _READ_BYTES = 256 * 1024
 """Far more than is kept, so that a secret is masked before the cut can halve it."""
@@ -60,6 +61,11 @@ def _rule_of(project: Project, task: Task) -> ActionSettings | None:
     return next((rule for rule in project.settings.actions if rule.name == task.actions[0]), None)
 
 
+def _command_of(project: Project, task: Task) -> tuple[str, ...]:
+    rule = _rule_of(project, task)
+    return rule.command if rule else ()
+
+
 def _needless(project: Project, task: Task) -> str | None:
     with project.database.transaction() as connection:
         if is_resolved(connection, task.event.subject):
@@ -72,6 +78,8 @@ def _needless(project: Project, task: Task) -> str | None:
                 connection, "done", "failed", "unknown", lane=outbox.lane_of(task)
             )
             if run.tried
+            and not run.detail.startswith(_NOT_STARTED)
+            and _command_of(project, run) == _command_of(project, task)
         ]
     return rolled_back_already(task.event, earlier)
 
@@ -92,7 +100,7 @@ def _run(project: Project, rule: ActionSettings, document: bytes) -> tuple[TaskS
                 start_new_session=True,
             )
         except OSError as error:
-            return "failed", f"It could not be started: {error.strerror}.", ""
+            return "failed", f"{_NOT_STARTED}: {error.strerror}.", ""
         try:
             ending = f"It ended with status {process.wait(rule.timeout)}."
         except subprocess.TimeoutExpired:

@@ -36,7 +36,7 @@ def try_rules(settings: Settings, history: Iterable[Event]) -> Trial:
                 earlier = (
                     RollBack(run.event, run.event.time, run.event.subject in open_now)
                     for run in firings
-                    if run.action == rule.name and not run.withheld
+                    if run.command == rule.command and run.means == rule.means and not run.withheld
                 )
                 rolls_back = rule.command and rule.means == "roll_back"
                 firing = Firing(
