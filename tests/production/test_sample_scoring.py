@@ -19,6 +19,7 @@ from doryang.records.errors import InputError, JudgeError
 from doryang.records.sample_scores import DAY, HOUR
 from doryang.runs.project import Project
 from doryang.store import samples
+from doryang.store.samples.state import record_trouble
 
 pytestmark = pytest.mark.usefixtures("each_store")
 
@@ -184,3 +185,11 @@ def test_the_child_ends_when_its_parent_is_killed():
 def test_a_misspelt_metric_is_refused_at_the_start():
     with pytest.raises(InputError, match="Did you mean 'faithfulness'"):
         Background(project_with('[production]\nmetrics = ["faithfullness"]'))
+
+
+def test_trouble_ends_also_where_no_metric_needs_a_judge():
+    project = project_with('[production]\nmetrics = ["answer_failure_rate"]')
+    record_trouble(project.database, "No worker has answered.")
+    with SampleScorer(project) as scorer:
+        assert scorer.score_due() == 3
+    assert samples.scoring_trouble(project.database) is None

@@ -188,7 +188,8 @@ class SampleScorer:
             }
             queue.postpone(connection, retries)
             queue.dequeue(connection, [each.key for each in valid if each.key not in retries])
-            if any(each.verdicts and not _failures(each) for each in valid):
+            judged = any(metric.judged for metric in setup.metrics)
+            if not judged or any(each.verdicts and not _failures(each) for each in valid):
                 state.clear_trouble(connection)
 
     def _setup(self, connection: Connection) -> Setup:
