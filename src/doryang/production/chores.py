@@ -16,7 +16,7 @@ from doryang.production.intake.keys import remember_key
 from doryang.production.monitoring.live import check_now
 from doryang.production.retention import delete_expired
 from doryang.production.scoring import BudgetSpent, SampleScorer
-from doryang.records.errors import DoryangError, StoreError
+from doryang.records.errors import StoreError, error_text
 from doryang.records.sample_scores import HOUR
 from doryang.runs.project import Project
 from doryang.store.samples import backlog
@@ -103,6 +103,6 @@ def _repeat(
 
 
 def _report(subject: str, error: Exception) -> str:
-    message = masked(str(error) if isinstance(error, DoryangError) else repr(error), ())
+    message = masked(error_text(error), ())
     print(f"{subject}: {message}", file=sys.stderr, flush=True)
     return message

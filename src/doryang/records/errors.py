@@ -28,3 +28,8 @@ def did_you_mean(word: str, known: Iterable[str]) -> str:
     """A sentence to append to a message, or nothing where no known word is close."""
     close = get_close_matches(word, list(known), n=1)
     return f" Did you mean '{close[0]}'?" if close else ""
+
+
+def error_text(error: Exception) -> str:
+    """For a log. An unexpected error keeps its type, which may be all that it tells."""
+    return str(error) if isinstance(error, DoryangError) else repr(error)

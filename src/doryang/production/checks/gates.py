@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from doryang.production.actions.dispatching import dispatch_due
 from doryang.production.checks.episodes import Finding, record_findings
 from doryang.records.decisions import GateResult
-from doryang.records.errors import DoryangError
+from doryang.records.errors import error_text
 from doryang.records.events import Task
 from doryang.runs.git import git
 from doryang.runs.project import Project
@@ -39,9 +39,7 @@ def announce_gate(project: Project, result: GateResult) -> list[str]:
                 if task.state not in ("done", "skipped")
             ]
         except Exception as error:
-            problems[:] = [
-                masked(str(error) if isinstance(error, DoryangError) else repr(error), ())
-            ]
+            problems[:] = [masked(error_text(error), ())]
 
     thread = threading.Thread(target=work, name="doryang-gate-event", daemon=True)
     thread.start()

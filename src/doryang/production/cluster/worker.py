@@ -16,7 +16,7 @@ from sqlalchemy import Connection
 from doryang.production.cluster.broker import LANES, TASK, Broker
 from doryang.production.cluster.meter import SharedMeter
 from doryang.production.cluster.sessions import Session, TaskLost, open_session
-from doryang.records.errors import DoryangError, StoreError
+from doryang.records.errors import StoreError, error_text
 from doryang.records.jobs import Task
 from doryang.runs.project import Project
 from doryang.store.cluster import jobs, tasks, workers
@@ -121,7 +121,7 @@ class _Worker:
             self._patiently(lambda: self._write(lambda c: tasks.finish(c, task)))
 
     def _give_back(self, task: Task, error: Exception) -> None:
-        reason = self._broker.masked(str(error) if isinstance(error, DoryangError) else repr(error))
+        reason = self._broker.masked(error_text(error))
         if not isinstance(error, TaskLost):
             _log.warning("A task goes back: %s", reason)
 
