@@ -189,3 +189,17 @@ def test_a_receiver_can_be_tested(receiver):
     assert "Invalid key ***" in command("actions", "test", "team", status=1).stdout
     assert "Did you mean 'team'" in command("actions", "test", "teem", status=2).stderr
     assert not Path(".doryang").exists()
+
+
+def test_messages_to_a_removed_receiver_do_not_fail_the_status_for_ever(receiver):
+    def undelivered():
+        evidence = doryang.check_status().questions[-1].evidence
+        return any("not delivered" in each.message for each in evidence)
+
+    receiver.replies = [(404, {}, "")]
+    project = project_with(table("webhook", receiver))
+    happen(project, fall())
+    dispatch_due(project)
+    assert undelivered()
+    project_with("")
+    assert (doryang.retry_messages(), undelivered()) == ([], False)

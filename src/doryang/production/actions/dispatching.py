@@ -74,10 +74,10 @@ def resend_messages(project: Project) -> list[Task]:
 
 
 def _requeue_messages(project: Project) -> list[Task]:
-    requeued = []
+    requeued, receivers = [], {receiver.name for receiver in project.settings.receivers}
     with project.database.transaction() as connection:
         for task in outbox.tasks_in(connection, "failed", "pending"):
-            if not task.receiver:
+            if task.receiver not in receivers:
                 continue
             # Sent after its resolution, an opening would start an incident that nothing ends.
             if not task.about_command and any(
