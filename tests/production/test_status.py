@@ -12,11 +12,13 @@ from pathlib import Path
 import pytest
 from support import gated
 from support.commands import doryang, doryang_json, write_jsonl
+from support.events import fall, happen, project_with, tasks
 from support.receivers import WEBHOOK_SECRET, Receiver
 from support.samples import add_scored, new_setup, sample
 
 from doryang import check_status, evaluate
 from doryang.production.actions import dispatch_due, raise_events
+from doryang.production.status.actions import examine as examine_actions
 from doryang.records.events import Event
 from doryang.records.status import Status, worst
 from doryang.runs.project import Project
@@ -193,3 +195,19 @@ def test_a_baseline_edited_by_hand_is_measured_again():
 @pytest.mark.parametrize(("other", "status"), [("yes", 0), ("unknown", 3), ("no", 1)])
 def test_the_worst_answer_sets_the_exit_status(other, status):
     assert Status(answer=worst(["yes", other]), questions=()).exit_status == status
+
+
+def test_rules_are_shown_with_their_reach_and_removed_receivers_are_forgotten():
+    gone = '[[receivers]]\nname = "gone"\nkind = "slack"\n'
+    happen(project_with(gone), fall())
+    rule = '[[actions]]\nname = "{}"\ncommand = ["true"]\n{}\n'
+    project = project_with(
+        rule.format("narrow", 'segments = ["legal"]') + rule.format("idle", 'metric = "ndcg@10"')
+    )
+    new_setup(project.database, ("faithfulness",))
+    dispatch_due(project)
+    assert [task.state for task in tasks(project)] == ["failed"]
+    assert [(e.answer, e.message) for e in examine_actions(project, project.database)] == [
+        ("unknown", "'idle' cannot fire, as production does not score ndcg@10."),
+        ("yes", "A drop in faithfulness can trigger: narrow (only in legal)."),
+    ]
