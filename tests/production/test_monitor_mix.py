@@ -32,6 +32,10 @@ def test_a_real_drop_is_found_whenever_the_mix_shifts(shift, drop):
     assert false == 0 and days < 4
 
 
+def test_a_handful_of_hard_cases_does_not_sink_the_baseline():
+    assert outcome(15, shift=45, drop=45)[1] < 7  # its first alarm rests on five, all hard
+
+
 def traffic(first, last, hard_of_ten=1, loss=0.0):
     pairs = []
     for step in range(first * 60, last * 60):

@@ -69,7 +69,7 @@ def replay(
 
     shifts = dict(start.shifts)
 
-    def shift_in(alarm: Alarm, last_shift: Span | None, span: float) -> Shift | None:
+    def shift_in(alarm: Alarm, last_shift: Shift | None, span: float) -> Shift | None:
         key = value_hash([alarm.id, alarm.period, alarm.scores, last_shift])
         cases = partial(_labelled_scores, project, alarm.series)
         shift = shifts.get(key) or find_shift(cases, alarm.period, last_shift, span)

@@ -19,20 +19,24 @@ _LEAST_EARLIER = 20
 _LEAST_EFFECT = 0.02
 _FIRST_SHIFT, _FURTHER_SHIFT = 3.0, 1.5
 """In standard errors. A mix that has begun to move is likely to go on."""
+_CAUTION = 2.0
 _LEAST_REST = 0.1
 _CLEAR_REST = 4.0
 _FITTING_ROUNDS = 5
 
 
 class Shift(Struct, frozen=True):
+    period: Span
     effect: float
     """What the new mix alone adds to the mean, in the metric's units."""
+    withheld: float
+    """A part left out of `effect` for want of cases, as too low a baseline would hide drops."""
     explains: bool
     """Whether the rest of the drop is too small, as yet, to tell from chance."""
 
 
 def find_shift(
-    cases: Callable[[Span], pl.DataFrame], drop: Span, last_shift: Span | None, span: float
+    cases: Callable[[Span], pl.DataFrame], drop: Span, last_shift: Shift | None, span: float
 ) -> Shift | None:
     """None unless the cases of the drop are clearly of harder kinds than the baseline's.
 
@@ -43,18 +47,25 @@ def find_shift(
     earlier, recent = cases((start, drop[0])), cases(drop)
     if earlier.height < _LEAST_EARLIER or recent.is_empty():
         return None
-    shifted = cases(last_shift) if last_shift and last_shift[0] >= start else earlier.clear()
+    shifted, withheld = earlier.clear(), 0.0
+    if last_shift and last_shift.period[0] >= start:
+        shifted, withheld = cases(last_shift.period), last_shift.withheld / span
     every = pl.concat([earlier, shifted, recent], how="diagonal")
     scores, first, last = every[SCORE].to_numpy() / span, earlier.height, -recent.height
     expected = _expected(every.drop(SCORE), scores[:first])
     usual = expected[first:last] if shifted.height else expected[:first]
-    effect = float(expected[last:].mean() - usual.mean())
+    effect = float(expected[last:].mean() - usual.mean()) + withheld
     needed = _FURTHER_SHIFT if shifted.height else _FIRST_SHIFT
     if -effect < max(_LEAST_EFFECT, needed * usual.std() / sqrt(recent.height)):
         return None
     rest = (expected - scores)[last:]
     error = max(rest.std(), scores[:first].std()) * sqrt(1 / recent.height + 1 / first)
-    return Shift(effect * span, bool(rest.mean() < max(_LEAST_REST, _CLEAR_REST * error)))
+    # A shift that is small beside the rest must not cost the evidence gathered so far.
+    explains = bool(rest.mean() < max(_LEAST_REST, min(_CLEAR_REST * error, -2 * effect)))
+    # An alarm picks out unlucky draws, and a handful of cases may all be of one kind.
+    spread = max(float(expected[last:].std()), -effect / 2)
+    withheld = max(-_CAUTION * spread / sqrt(recent.height), effect / 2)
+    return Shift(drop, (effect - withheld) * span, withheld * span, explains)
 
 
 def _expected(labels: pl.DataFrame, known: Array) -> Array:

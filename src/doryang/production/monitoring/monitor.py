@@ -66,7 +66,7 @@ class Watched(Struct, frozen=True):
     silent_days: int
 
 
-ShiftFinder = Callable[[Alarm, Span | None, float], Shift | None]
+ShiftFinder = Callable[[Alarm, Shift | None, float], Shift | None]
 """`find_shift` on the cases of an alarm's series."""
 
 
@@ -75,7 +75,7 @@ class _Saved(Struct):
     alarms: dict[int, Alarm]
     detector: dict[str, Any]
     closed_scores: int
-    shifts: dict[int, Span] = {}
+    shifts: dict[int, Shift] = {}
 
 
 def totals_frame(totals: Iterable[Total]) -> pl.DataFrame:
@@ -112,7 +112,7 @@ class Monitor:
         shift_in: ShiftFinder | None = None,
     ) -> None:
         self._shift_in = shift_in
-        self._shifts: dict[int, Span] = {}
+        self._shifts: dict[int, Shift] = {}
         self._detector = Detector(settings.false_alert_days)
         self._numbers: dict[Series, int] = {}
         self._alarms: dict[int, Alarm] = {}
@@ -216,7 +216,7 @@ class Monitor:
         shift = self._shift_in(alarm, self._shifts.get(number), span)
         if shift is None:
             return turn
-        self._shifts[number] = alarm.period
+        self._shifts[number] = shift
         before = max(turn.before + shift.effect / span, 0)
         self._detector.rescale(number, before / turn.before)
         if shift.explains:

@@ -53,7 +53,7 @@ def replay(
         ruler = series.ruler if series.metric in judged else None
         return segment_cases(series.dimension, series.segment, ruler)
 
-    def shift_in(alarm: Alarm, last_shift: Span | None, span: float) -> Shift | None:
+    def shift_in(alarm: Alarm, last_shift: Shift | None, span: float) -> Shift | None:
         def within(period: Span) -> pl.DataFrame:
             own = cases_of(alarm.series).filter(pl.col("time").is_between(*period, "left"))
             score = pl.col(alarm.series.metric).alias(SCORE)
