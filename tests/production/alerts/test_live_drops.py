@@ -190,3 +190,13 @@ def test_a_drop_that_deepens_meets_the_rule_for_larger_drops():
     [deeper] = check_now(project, day(0))
     assert (deeper.id, deeper.at) == (alert.id, alert.at) and deeper.acknowledged
     assert [each.actions for each in recent_events(project.database)] == [(), ("back",)]
+
+
+def test_a_retired_segment_is_no_longer_watched(project):
+    retired = sample("old", time=day(-20), segment="retired")
+    add_scored(project.database, [*traffic(-30, -10), (retired, {"faithfulness": 0.9})])
+    check_now(project, day(-10))
+    assert "retired" in {each.series.segment for each in watched(project).series}
+    add_scored(project.database, traffic(-10, 0))
+    check_now(project, day(0))
+    assert {each.series.segment for each in watched(project).series} == {"refunds", "shipping"}

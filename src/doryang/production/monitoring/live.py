@@ -19,7 +19,7 @@ class Watch(Struct, frozen=True):
     checked: datetime | None
     """When a check last ran to its end."""
     series: list[Watched]
-    """Those of the present rulers."""
+    """Those of the present rulers, without segments that have vanished."""
 
 
 def check_now(project: Project, now: datetime | None = None) -> list[Alert]:

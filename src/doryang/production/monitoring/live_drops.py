@@ -13,7 +13,7 @@ from doryang.production.alerts import changes
 from doryang.production.alerts.stages import stage_in, with_stage
 from doryang.production.monitoring.explaining import LOOK_BACK, explain
 from doryang.production.monitoring.live_replay import Acceptance, Checkpoint, Replay, moment, replay
-from doryang.production.monitoring.monitor import Alarm, Series, Watched
+from doryang.production.monitoring.monitor import VANISHED_DAYS, Alarm, Series, Watched
 from doryang.records.alerts import Alert, Resolution, Stage
 from doryang.records.hashes import value_hash
 from doryang.records.sample_scores import ALL, HOUR, Setup, Total
@@ -76,7 +76,11 @@ def check_drops(project: Project, now: float) -> None:
     found = _Comparison(database, setup, memory.tracked, moment(now)).with_alarms(result)
     memory.seen = seen if result.checkpoint.mark else ""
     rulers = setup.rulers.values()
-    watched = [each for each in result.monitor.watched if each.series.ruler in rulers]
+    watched = [
+        each
+        for each in result.monitor.watched
+        if each.series.ruler in rulers and each.silent_days < VANISHED_DAYS
+    ]
     with database.exclusive("alerts") as connection:
         for alert in found.opened:
             changes.open_alert(connection, project.settings, alert)

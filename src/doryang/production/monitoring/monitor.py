@@ -27,7 +27,7 @@ from doryang.records.sample_scores import ALL, DAY, HOUR, Total
 
 Ending = Literal["recovered", "ruler changed", "no more scores", "reset"]
 
-_VANISHED_DAYS = 14
+VANISHED_DAYS = 14
 _NAME = ["metric", "dimension", "segment", "ruler"]
 _SUMS = ["scored", "sum", "squares"]
 
@@ -231,7 +231,7 @@ class Monitor:
         ended = []
         for number in stale:
             replaced = replace(named[number], ruler=0) in current
-            if replaced or silent[number] >= _VANISHED_DAYS:
+            if replaced or silent[number] >= VANISHED_DAYS:
                 self._detector.end_alarm(number, day * 24)
                 ending: Ending = "ruler changed" if replaced else "no more scores"
                 ended.append(self._end(number, _time(day * 24), ending))
