@@ -53,3 +53,7 @@ def read_period(name: str, now: float) -> Period:
     if not 1970 <= start.year <= 2999:
         raise InputError(f"period: the year must be from 1970 to 2999, not {start.year}.")
     return Period(name, start.timestamp(), HOUR, length // HOUR)
+
+
+def moment(seconds: float) -> datetime:
+    return datetime.fromtimestamp(seconds, UTC)

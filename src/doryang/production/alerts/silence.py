@@ -2,13 +2,13 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from datetime import UTC, datetime
 from statistics import median_low
 
 from msgspec import Struct
 from sqlalchemy import Connection
 
 from doryang.production.alerts.changes import close_alert, open_alert
+from doryang.production.periods import moment
 from doryang.records.alerts import Alert, AlertKind
 from doryang.records.hashes import value_hash
 from doryang.records.sample_scores import ALL, DAY, HOUR
@@ -57,7 +57,7 @@ def check_silence(project: Project, now: float) -> None:
     with database.exclusive("alerts") as connection:
         for alert in read_alerts(connection):
             if alert.kind in found and not found[alert.kind]:
-                close_alert(connection, project.settings, alert.id, _moment(now), "recovered")
+                close_alert(connection, project.settings, alert.id, moment(now), "recovered")
         for kind, finding in found.items():
             if finding and kind not in memory.raised:
                 _open(connection, project, kind, finding, now)
@@ -68,8 +68,8 @@ def check_silence(project: Project, now: float) -> None:
 def _open(
     connection: Connection, project: Project, kind: AlertKind, finding: _Finding, now: float
 ) -> None:
-    id, since = value_hash([kind, now]), _moment(finding.since)
-    alert = Alert(id=id, kind=kind, message=finding.message, at=_moment(now), since=since)
+    id, since = value_hash([kind, now]), moment(finding.since)
+    alert = Alert(id=id, kind=kind, message=finding.message, at=moment(now), since=since)
     open_alert(connection, project.settings, alert)
 
 
@@ -77,7 +77,7 @@ def _no_traffic(
     database: Database, now: float, patience: float, memory: _Memory
 ) -> _Finding | None:
     last, first = last_arrival(database), first_traffic(database)
-    said = f"No traffic has come in since {_moment(last or 0):%Y-%m-%d %H:%M} UTC"
+    said = f"No traffic has come in since {moment(last or 0):%Y-%m-%d %H:%M} UTC"
     # What was usual is deleted in time, but only traffic ends a silence.
     if "no_traffic" in memory.raised and (last or 0) <= memory.last_arrival:
         return _Finding(memory.last_arrival, said)
@@ -145,7 +145,7 @@ def _stopped_scoring(
 
 def _failed_judgements(database: Database, now: float, memory: _Memory) -> _Finding | None:
     failed, tried = Counter[str](), Counter[str]()
-    totals = hourly_totals(database, _moment(now - HOUR), dimension=ALL)
+    totals = hourly_totals(database, moment(now - HOUR), dimension=ALL)
     for total in totals:
         failed[total.metric] += total.judge_failed
         tried[total.metric] += total.judge_failed + total.scored + total.not_applicable
@@ -156,7 +156,3 @@ def _failed_judgements(database: Database, now: float, memory: _Memory) -> _Find
             message = f"The judge failed on {metric} for {count:,} of {tried[metric]:,} samples."
             return _Finding(totals[0].start, message)
     return None
-
-
-def _moment(time: float) -> datetime:
-    return datetime.fromtimestamp(time, UTC)

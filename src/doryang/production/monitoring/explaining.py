@@ -1,7 +1,7 @@
 """Turn an alarm into an alert that can be acted on."""
 
 from collections.abc import Sequence
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
 from math import sqrt
 
 import numpy as np
@@ -11,6 +11,7 @@ from doryang.metrics.failures import ANSWER_FAILURE_RATE
 from doryang.metrics.ranking import rank_metric
 from doryang.production.alerts.stages import with_stage
 from doryang.production.monitoring.monitor import Alarm
+from doryang.production.periods import moment
 from doryang.records.alerts import Alert, Stage
 from doryang.records.runs import MetricInfo
 from doryang.stats.cusum import Array
@@ -41,12 +42,12 @@ def explain(alarm: Alarm, cases: pl.DataFrame, metrics: Sequence[MetricInfo]) ->
         version, start = _coinciding(cases["version"], fits)
         if fits[start] > 0:
             since, after, scores = (
-                _time(times[start]),
+                moment(times[start]),
                 float(values[start:].mean()),
                 len(fits) - start,
             )
             stage = _stage(name, cases, start, signs)
-        at = max(_time(times[-1]), since)
+        at = max(moment(times[-1]), since)
         recent = cases.filter(
             pl.col("time") >= times[start], sign * pl.col(name) < sign * alarm.before
         )
@@ -132,7 +133,3 @@ def _fall(values: pl.Series, start: int) -> float | None:
         return None
     error = sqrt(np.append(before, after).var() * (1 / len(before) + 1 / len(after)))
     return float(before.mean() - after.mean() - 0.02) / max(error, 1e-9)
-
-
-def _time(seconds: float) -> datetime:
-    return datetime.fromtimestamp(seconds, UTC)

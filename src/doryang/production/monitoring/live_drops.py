@@ -12,8 +12,9 @@ from doryang.metrics.failures import ANSWER_FAILURE_RATE
 from doryang.production.alerts import changes
 from doryang.production.alerts.stages import stage_in, with_stage
 from doryang.production.monitoring.explaining import LOOK_BACK, explain
-from doryang.production.monitoring.live_replay import Acceptance, Checkpoint, Replay, moment, replay
+from doryang.production.monitoring.live_replay import Acceptance, Checkpoint, Replay, replay
 from doryang.production.monitoring.monitor import VANISHED_DAYS, Alarm, Series, Watched
+from doryang.production.periods import moment
 from doryang.records.alerts import Alert, Resolution, Stage
 from doryang.records.hashes import value_hash
 from doryang.records.sample_scores import ALL, HOUR, Setup, Total

@@ -5,7 +5,6 @@ The result thus depends on the scores' own times, and not on when or in what ord
 
 import time
 from collections.abc import Sequence
-from datetime import UTC, datetime
 from functools import partial
 
 import polars as pl
@@ -14,6 +13,7 @@ from msgspec import Struct
 from doryang.production.monitoring.columns import dimension_column
 from doryang.production.monitoring.mixes import SCORE, Shift, Span, find_shift
 from doryang.production.monitoring.monitor import Alarm, Monitor, Series, totals_frame
+from doryang.production.periods import moment
 from doryang.records.hashes import value_hash
 from doryang.records.runs import MetricInfo
 from doryang.records.sample_scores import DAY, Total
@@ -118,7 +118,3 @@ def _once(project: Project, totals: Sequence[Total]) -> list[Total]:
     first = {*project.settings.production.segments[:1]} - {SEGMENT}
     copied = {(SEGMENT, total.segment) for total in totals if total.dimension in first}
     return [total for total in totals if (total.dimension, total.segment) not in copied]
-
-
-def moment(seconds: float) -> datetime:
-    return datetime.fromtimestamp(seconds, UTC)
