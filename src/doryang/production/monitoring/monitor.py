@@ -74,7 +74,6 @@ class _Saved(Struct):
     series: list[Series]
     alarms: dict[int, Alarm]
     detector: dict[str, Any]
-    closed_scores: int
     shifts: dict[int, Shift] = {}
 
 
@@ -116,20 +115,16 @@ class Monitor:
         self._detector = Detector(settings.false_alert_days)
         self._numbers: dict[Series, int] = {}
         self._alarms: dict[int, Alarm] = {}
-        self.closed_scores = 0
-        """The sum of `scored` before `reads_from`. If the store has more, some came late."""
         if saved:
             state = msgspec.json.decode(saved, type=_Saved)
             self._numbers = {series: number for number, series in enumerate(state.series)}
-            self._alarms, self.closed_scores = state.alarms, state.closed_scores
+            self._alarms = state.alarms
             self._shifts = state.shifts
             self._detector.restore(state.detector)
 
     def saved(self) -> str:
         """The whole state, as JSON."""
-        state = _Saved(
-            [*self._numbers], self._alarms, self._detector.saved(), self.closed_scores, self._shifts
-        )
+        state = _Saved([*self._numbers], self._alarms, self._detector.saved(), self._shifts)
         return msgspec.json.encode(state).decode()
 
     @property
@@ -158,7 +153,6 @@ class Monitor:
         if self._detector.day is not None:
             totals = totals.filter(pl.col("start") >= self._detector.day * DAY)
         changes: list[Alarm] = []
-        scores = 0
         days = totals.with_columns(day=pl.col("start") // DAY).sort("day", *_NAME)
         for (day,), rows in days.group_by("day", maintain_order=True):
             sums = self._sums(rows, infos)
@@ -167,8 +161,6 @@ class Monitor:
             for turn in self._detector.look(int(day), sums, review):
                 changes.append(self._record(turn, named[turn.series], infos))
             changes += self._end_stale(int(day), named, sums[0].any(0))
-            self.closed_scores += scores
-            scores = int(sums[0].sum())
         return changes
 
     def reset(self, series: Iterable[Series], now: datetime) -> list[Alarm]:
