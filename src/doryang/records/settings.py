@@ -5,8 +5,8 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta
 
 from doryang.records.action_settings import ActionSettings, ReceiverSettings, check_names
-from doryang.records.monitor_settings import MonitorSettings
 from doryang.records.cluster_settings import ClusterSettings
+from doryang.records.monitor_settings import MonitorSettings
 from doryang.records.production_settings import ProductionSettings
 from doryang.records.review_settings import ReviewSettings
 from doryang.records.sections import Amount, Count, Seconds, Section, Weight
