@@ -15,9 +15,9 @@ def judges_of(run: Results, metric: str) -> list[str]:
     names = [j.name for j in ruler_of(run.fingerprint, metric).judges if j.weights.get(metric, 1.0)]
     if len(names) > 1:  # Only one of them offers this metric, and its verdicts tell which.
         known = find_metric(metric)
-        aspect = known.aspect if isinstance(known, JudgedMetric) else rubric_aspect(metric)
+        asked = set(known.aspects if isinstance(known, JudgedMetric) else [rubric_aspect(metric)])
         said = (result.verdicts.items() for result in run.read_cases())
         return next(
-            ([j] for each in said for j, given in each if j in names and aspect in given), []
+            ([j] for each in said for j, given in each if j in names and asked <= set(given)), []
         )
     return names

@@ -9,9 +9,8 @@ from doryang.records.errors import DoryangError
 from doryang.records.verdicts import Grounding, Rating, Unjudged, Usefulness, Verdict, Verdicts
 from doryang.text.secrets import masked
 
-_KINDS = {
-    aspects.ANSWER_SUPPORT: Grounding,
-    aspects.REFERENCE_SUPPORT: Grounding,
+_KINDS: dict[str, type] = {
+    **dict.fromkeys(aspects.GROUNDED, Grounding),
     aspects.CHUNK_USEFULNESS: Usefulness,
 }
 
@@ -59,6 +58,8 @@ def _checked(case: Case, aspect: str, verdict: Verdict | None) -> Verdict:
     if isinstance(verdict, Grounding):
         if not verdict.claims:
             return Unjudged("not_applicable", "there is no claim to check")
+        if aspects.GROUNDED[aspect][1] != "contexts":
+            chunks = 1
         for claim in verdict.claims:
             if not (0 <= claim.support <= 1 and claim.weight > 0):
                 return _failed("a claim's support or weight is out of range")

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from doryang.records.cases import Case
 from doryang.records.runs import MetricInfo
-from doryang.records.scores import Score
+from doryang.records.scores import Score, scored
+
+_NO_CONTEXT = scored(0.0, "no context")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,7 +39,13 @@ class ComputedMetric(Metric):
 
 @dataclass(frozen=True, kw_only=True)
 class JudgedMetric(Metric):
-    """A metric that is arithmetic on one of a judge's verdicts."""
+    """A metric that is arithmetic on one judge's verdicts."""
 
-    aspect: str
-    from_verdict: Callable[[Any], Score]
+    aspects: tuple[str, ...]
+    """What the judge is asked. The first best explains the score."""
+    from_verdicts: Callable[..., Score]
+    """Takes the case, then a verdict for each aspect. Where one is missing, so is the score."""
+    optional: tuple[str, ...] = ()
+    """Aspects that `from_verdicts` takes as `Unjudged` where they do not apply."""
+    without_context: Score | None = _NO_CONTEXT
+    """The score where an aspect reads chunks and there are none. `None` leaves it to the rest."""

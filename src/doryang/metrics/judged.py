@@ -4,11 +4,12 @@ import math
 
 from doryang.metrics.declaration import JudgedMetric
 from doryang.records import verdicts
+from doryang.records.cases import Case
 from doryang.records.scores import Score, scored
 from doryang.records.verdicts import Grounding, Rating, Usefulness
 
 
-def share_supported(grounding: Grounding) -> Score:
+def share_supported(_: Case, grounding: Grounding) -> Score:
     claims = grounding.claims
     support = math.fsum(claim.support * claim.weight for claim in claims)
     lacking = sum(claim.label != "supported" for claim in claims)
@@ -16,18 +17,18 @@ def share_supported(grounding: Grounding) -> Score:
     return scored(support / math.fsum(claim.weight for claim in claims), reason)
 
 
-def average_precision(usefulness: Usefulness) -> Score:
+def average_precision(_: Case, usefulness: Usefulness) -> Score:
     ranks = [rank for rank, chunk in enumerate(usefulness.chunks, 1) if chunk.useful]
     if not ranks:
         return scored(0.0, "no useful chunk")
     return scored(math.fsum(found / rank for found, rank in enumerate(ranks, 1)) / len(ranks))
 
 
-def share_useful(usefulness: Usefulness) -> Score:
+def share_useful(_: Case, usefulness: Usefulness) -> Score:
     return scored(sum(chunk.useful for chunk in usefulness.chunks) / len(usefulness.chunks))
 
 
-def rated(rating: Rating) -> Score:
+def rated(_: Case, rating: Rating) -> Score:
     return scored(rating.value)
 
 
@@ -36,43 +37,43 @@ JUDGED_METRICS = (
         name="faithfulness",
         description="Share of the answer's claims that the chunks support",
         needs=("answer", "contexts"),
-        aspect=verdicts.ANSWER_SUPPORT,
-        from_verdict=share_supported,
+        aspects=(verdicts.ANSWER_SUPPORT,),
+        from_verdicts=share_supported,
     ),
     JudgedMetric(
         name="answer_relevancy",
         description="How well the answer addresses the question; 0 if it declines",
         needs=("question", "answer"),
-        aspect=verdicts.RELEVANCY,
-        from_verdict=rated,
+        aspects=(verdicts.RELEVANCY,),
+        from_verdicts=rated,
     ),
     JudgedMetric(
         name="context_recall",
         description="Share of the reference's claims that the chunks support",
         needs=("contexts", "reference"),
-        aspect=verdicts.REFERENCE_SUPPORT,
-        from_verdict=share_supported,
+        aspects=(verdicts.REFERENCE_SUPPORT,),
+        from_verdicts=share_supported,
     ),
     JudgedMetric(
         name="context_precision",
         description="Average precision of the useful chunks: high when they are ranked first",
         needs=("contexts",),
-        aspect=verdicts.CHUNK_USEFULNESS,
-        from_verdict=average_precision,
+        aspects=(verdicts.CHUNK_USEFULNESS,),
+        from_verdicts=average_precision,
     ),
     JudgedMetric(
         name="context_relevance",
         description="Share of the chunks that are useful",
         needs=("contexts",),
-        aspect=verdicts.CHUNK_USEFULNESS,
-        from_verdict=share_useful,
+        aspects=(verdicts.CHUNK_USEFULNESS,),
+        from_verdicts=share_useful,
     ),
     JudgedMetric(
         name="abstention_rate",
         description="Share of answers that decline to answer",
         needs=("answer",),
         higher_is_better=False,
-        aspect=verdicts.ABSTENTION,
-        from_verdict=rated,
+        aspects=(verdicts.ABSTENTION,),
+        from_verdicts=rated,
     ),
 )

@@ -13,6 +13,6 @@ def rubric_metric(rubric: RubricSettings) -> JudgedMetric:
         description=rubric.criteria or f"Rated by {rubric.python}",
         needs=rubric.reads,
         version=value_hash([rubric.criteria, rubric.levels, rubric.reads]),
-        aspect=rubric_aspect(rubric.name),
-        from_verdict=rated,
+        aspects=(rubric_aspect(rubric.name),),
+        from_verdicts=rated,
     )

@@ -22,7 +22,7 @@ class Claim(Struct, frozen=True, omit_defaults=True, gc=False):
     support: float
     """From 0 to 1. A judge that only gives labels uses the two ends."""
     sources: tuple[Source, ...] = ()
-    """Best first. For a claim that is not supported, the closest passage."""
+    """Best first: a passage of every chunk that supports the claim, or else the closest one."""
     reasoning: str = ""
     text: str | None = None
     """The claim in the judge's words, where it is not simply the sentence."""
@@ -70,12 +70,24 @@ ANSWER_SUPPORT = "answer_support"
 """A `Grounding` of the answer. It may not depend on the reference."""
 REFERENCE_SUPPORT = "reference_support"
 """A `Grounding` of the reference. It may not depend on the answer."""
+ANSWER_IN_REFERENCE = "answer_in_reference"
+"""A `Grounding` of the answer, with the reference as its one chunk."""
+REFERENCE_IN_ANSWER = "reference_in_answer"
+"""A `Grounding` of the reference, with the answer as its one chunk. A refusal supports nothing."""
 CHUNK_USEFULNESS = "chunk_usefulness"
 """A `Usefulness`. It may not depend on the answer."""
 RELEVANCY = "relevancy"
 """A `Rating` of how well the answer addresses the question; 0 where it declines."""
 ABSTENTION = "abstention"
 """A `Rating`: 1 where the answer declines to answer, else 0."""
+
+GROUNDED = {
+    ANSWER_SUPPORT: ("answer", "contexts"),
+    REFERENCE_SUPPORT: ("reference", "contexts"),
+    ANSWER_IN_REFERENCE: ("answer", "reference"),
+    REFERENCE_IN_ANSWER: ("reference", "answer"),
+}
+"""For each `Grounding`, the case field that makes the claims and the one that they are held to."""
 
 
 def rubric_aspect(name: str) -> str:

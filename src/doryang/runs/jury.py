@@ -20,7 +20,7 @@ from doryang.runs.embedding import local_embedder
 from doryang.runs.estimates import Estimate
 from doryang.runs.project import Project
 from doryang.runs.usage import total_usage
-from doryang.runs.weighting import Weighting, Weights, dominant, shares_of
+from doryang.runs.weighting import Weighting, Weights, dominant, offers, shares_of
 
 if TYPE_CHECKING:
     from doryang.judges.calls import Cache, Embedder
@@ -31,8 +31,7 @@ NO_EMBEDDER = (
     '[embedder] model = "openai:text-embedding-3-small", or "local".'
 )
 _OFFLINE_ASPECTS = {
-    aspects.ANSWER_SUPPORT,
-    aspects.REFERENCE_SUPPORT,
+    *aspects.GROUNDED,
     aspects.CHUNK_USEFULNESS,
     aspects.RELEVANCY,
     aspects.ABSTENTION,
@@ -41,7 +40,7 @@ _OFFLINE_ASPECTS = {
 
 
 class Jury:
-    """Every judge that offers a metric's aspect sits on that metric's panel.
+    """Every judge that offers all of a metric's aspects sits on that metric's panel.
 
     `own` holds judges that are objects already, and `functions` rubrics that are.
     """
@@ -83,9 +82,9 @@ class Jury:
 
     def panel(self, metric: JudgedMetric) -> list[Judge]:
         """Empty where the metric is not on offer."""
-        if metric.aspect == aspects.RELEVANCY and self.models and not self.settings.embedder:
+        if aspects.RELEVANCY in metric.aspects and self.models and not self.settings.embedder:
             return []
-        offering = [judge for judge in self.judges if metric.aspect in judge.aspects]
+        offering = [judge for judge in self.judges if offers(judge, metric)]
         return self._weighting.with_a_say(offering, metric.name)
 
     def panels(self, metrics: Sequence[Metric]) -> dict[str, list[Judge]]:
@@ -104,20 +103,22 @@ class Jury:
         self, metrics: Sequence[Metric]
     ) -> tuple[tuple[JudgeIdentity, ...], Independence]:
         """Who judges these metrics. A panel that may not is refused before anything is spent."""
-        judged = {m.name: m.aspect for m in metrics if isinstance(m, JudgedMetric)}
+        judged = {m.name: m.aspects for m in metrics if isinstance(m, JudgedMetric)}
         return await self.seat(self.panels(metrics), judged, self.weights(metrics))
 
     async def seat(
         self,
         panels: Mapping[str, Sequence[Judge]],
-        aspect_of: Mapping[str, str],
+        aspects_of: Mapping[str, Collection[str]],
         weights: Mapping[str, Mapping[str, float]] = {},
     ) -> tuple[tuple[JudgeIdentity, ...], Independence]:
         """`identify` for any panels, each under the name of what it judges."""
         sitting = [
             (judge, asked)
             for judge in self.judges
-            if (asked := {aspect_of[n] for n, panel in panels.items() if judge in panel})
+            if (
+                asked := {a for n, panel in panels.items() if judge in panel for a in aspects_of[n]}
+            )
         ]
         if self._dry_run:  # The other judges cost nothing, and may have models to download.
             sitting = [
@@ -125,7 +126,7 @@ class Jury:
             ]
         # Only its identity tells a custom judge's family, so it is asked before any model is.
         found = {j.name: await self._identity(j, a) for j, a in sitting if j.name in self._custom}
-        self._independence(panels, aspect_of, found, weights)
+        self._independence(panels, aspects_of, found, weights)
         if self._embedder and any(isinstance(j, Selective) and j.embeds(a) for j, a in sitting):
             self._embedder.open()
         found = {judge.name: await self._identity(judge, asked) for judge, asked in sitting}
@@ -133,7 +134,7 @@ class Jury:
             replace(each, family=self._family(n, each), weights=shares_of(n, weights))
             for n, each in found.items()
         )
-        return identities, self._independence(panels, aspect_of, found, weights)
+        return identities, self._independence(panels, aspects_of, found, weights)
 
     async def learnt(self, identities: Sequence[JudgeIdentity]) -> tuple[JudgeIdentity, ...]:
         """The identities with what only judging shows: the served embedder, dropped settings."""
@@ -264,7 +265,7 @@ class Jury:
     def _independence(
         self,
         panels: Mapping[str, Sequence[Judge]],
-        aspect_of: Mapping[str, str],
+        aspects_of: Mapping[str, Collection[str]],
         identities: Mapping[str, JudgeIdentity],
         weights: Weights,
     ) -> Independence:
@@ -275,11 +276,11 @@ class Jury:
                 members[metric] = [member for member in found if member]
             if metric in weights and (alone := dominant(found, metric, weights, self.settings.app)):
                 members[metric] = alone
-        models_only = [name for name in panels if aspect_of[name] not in _OFFLINE_ASPECTS]
+        models_only = [name for name in panels if not _OFFLINE_ASPECTS.issuperset(aspects_of[name])]
         return check_independence(self.settings.app, members, models_only)
 
     def _not_offered(self, metric: JudgedMetric) -> str:
-        if metric.aspect == aspects.RELEVANCY and self.models:
+        if aspects.RELEVANCY in metric.aspects and self.models:
             return NO_EMBEDDER
         return (
             f"{metric.name} is not offered by {', '.join(judge.name for judge in self.judges)}. "

@@ -46,7 +46,7 @@ async def judge_pairs(
     if not pending:
         return list(results.values()), Bench()
     # Judges that cannot compare answers take no part, so they make no panel independent.
-    identities, independence = await jury.seat({_PAIRS: panel}, {_PAIRS: PREFERENCE})
+    identities, independence = await jury.seat({_PAIRS: panel}, {_PAIRS: [PREFERENCE]})
     if dry_run:  # Only the providers' models know how to estimate instead of calling.
         panel = [judge for judge in panel if judge.name in jury.models]
     if not panel:

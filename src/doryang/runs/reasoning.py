@@ -4,7 +4,7 @@ from doryang.metrics.catalog import find_metric
 from doryang.metrics.declaration import JudgedMetric
 from doryang.records.cases import Case
 from doryang.records.verdicts import (
-    ANSWER_SUPPORT,
+    GROUNDED,
     Grounding,
     Rating,
     Usefulness,
@@ -18,7 +18,7 @@ _CLAIMS_SHOWN = 3
 
 def reasoning(result: CaseResult, metric: str) -> str:
     declared = find_metric(metric)
-    aspect = declared.aspect if isinstance(declared, JudgedMetric) else rubric_aspect(metric)
+    aspect = declared.aspects[0] if isinstance(declared, JudgedMetric) else rubric_aspect(metric)
     grounds = {
         judge: text
         for judge, verdicts in result.verdicts.items()
@@ -31,7 +31,7 @@ def reasoning(result: CaseResult, metric: str) -> str:
 
 def _grounds(case: Case, aspect: str, verdict: Verdict) -> str:
     if isinstance(verdict, Grounding):
-        judged = (case.answer if aspect == ANSWER_SUPPORT else case.reference) or ""
+        judged = getattr(case, GROUNDED[aspect][0]) or ""
         weakest = sorted(verdict.claims, key=lambda claim: claim.support)[:_CLAIMS_SHOWN]
         return " ".join(
             f'"{claim.text or judged[claim.start : claim.end]}" is {claim.label.replace("_", " ")}'

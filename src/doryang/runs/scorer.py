@@ -11,10 +11,11 @@ from doryang.metrics.panels import panel_score
 from doryang.records import verdicts as aspects
 from doryang.records.cases import Case
 from doryang.records.scores import Score, not_applicable, scored
-from doryang.records.verdicts import Rating, Unjudged, Verdict, Verdicts
+from doryang.records.verdicts import Rating, Unjudged, Verdicts
 from doryang.runs.jury import Jury
 
 _READ_CHUNKS = {aspects.ANSWER_SUPPORT, aspects.REFERENCE_SUPPORT, aspects.CHUNK_USEFULNESS}
+_NO_CONTEXT = dict.fromkeys(_READ_CHUNKS, Unjudged("not_applicable", "no context"))
 _UNJUDGED_BATCH = 2000
 
 
@@ -82,16 +83,14 @@ class Scorer:
         return panel_score(scores, self._review_from, self._weights.get(metric.name))
 
     def _aspects_for(self, judge: Judge, case: Case) -> frozenset[str]:
-        wanted = {
-            metric.aspect
+        has_context = _has_context(case)
+        return frozenset(
+            aspect
             for metric in self._judged
             if judge in self._panels[metric.name] and not self._ruled_out(metric, case)
-        }
-        if not _has_context(case):
-            if aspects.ANSWER_SUPPORT in wanted and aspects.ABSTENTION in judge.aspects:
-                wanted.add(aspects.ABSTENTION)
-            wanted -= _READ_CHUNKS
-        return frozenset(wanted)
+            for aspect in (metric.aspects if has_context else _asked_without_context(metric))
+            if aspect in judge.aspects
+        )
 
     def _ruled_out(self, metric: Metric, case: Case) -> Score | None:
         if case.failure and not (isinstance(metric, ComputedMetric) and metric.scores_failures):
@@ -117,7 +116,12 @@ def applicable(metrics: Sequence[Metric], cases: Sequence[Case], jury: Jury) -> 
 def _needs(metric: Metric, jury: Jury) -> tuple[str, ...]:
     if not isinstance(metric, JudgedMetric):
         return metric.needs
-    asked = (field for judge in jury.panel(metric) for field in judge.aspects[metric.aspect])
+    asked = (
+        field
+        for judge in jury.panel(metric)
+        for aspect in metric.aspects
+        for field in judge.aspects[aspect]
+    )
     return tuple(dict.fromkeys((*metric.needs, *asked)))
 
 
@@ -125,17 +129,34 @@ def _has_context(case: Case) -> bool:
     return any(chunk.text and not chunk.text.isspace() for chunk in case.contexts or ())
 
 
+def _asked_without_context(metric: JudgedMetric) -> list[str]:
+    if metric.without_context is None or _READ_CHUNKS.isdisjoint(metric.aspects):
+        return [aspect for aspect in metric.aspects if aspect not in _READ_CHUNKS]
+    return [aspects.ABSTENTION] if _turns_on_declining(metric) else []
+
+
+def _turns_on_declining(metric: JudgedMetric) -> bool:
+    """Declining when nothing was retrieved invents nothing."""
+    settled = metric.without_context
+    return aspects.ANSWER_SUPPORT in metric.aspects and bool(settled and settled.status == "scored")
+
+
 def _from_verdicts(metric: JudgedMetric, case: Case, given: Verdicts) -> Score:
-    verdict: Verdict | None
-    if metric.aspect in _READ_CHUNKS and not _has_context(case):
-        # Declining when nothing was retrieved invents nothing.
-        verdict = given.get(aspects.ABSTENTION) if metric.aspect == aspects.ANSWER_SUPPORT else None
-        if isinstance(verdict, Rating) and verdict.value:
-            return not_applicable("the answer declines to answer")
-        if not (isinstance(verdict, Unjudged) and verdict.status == "judge_failed"):
-            return scored(0.0, "no context")
-    else:
-        verdict = given[metric.aspect]
-    if isinstance(verdict, Unjudged):
-        return Score(verdict.status, None, verdict.reason)
-    return metric.from_verdict(verdict)
+    if not _READ_CHUNKS.isdisjoint(metric.aspects) and not _has_context(case):
+        if metric.without_context is not None:
+            declining = given.get(aspects.ABSTENTION) if _turns_on_declining(metric) else None
+            if isinstance(declining, Rating) and declining.value:
+                return not_applicable("the answer declines to answer")
+            if isinstance(declining, Unjudged) and declining.status == "judge_failed":
+                return Score(declining.status, None, declining.reason)
+            return metric.without_context
+        given = {**given, **_NO_CONTEXT}
+    verdicts = [given[aspect] for aspect in metric.aspects]
+    missing = None
+    for aspect, verdict in zip(metric.aspects, verdicts, strict=True):
+        if isinstance(verdict, Unjudged):
+            if verdict.status == "judge_failed":
+                return Score(verdict.status, None, verdict.reason)
+            if aspect not in metric.optional:
+                missing = missing or not_applicable(verdict.reason)
+    return missing or metric.from_verdicts(case, *verdicts)

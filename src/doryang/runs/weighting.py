@@ -15,6 +15,10 @@ Weights = Mapping[str, Mapping[str, float]]
 """By metric, then by judge. It leaves out the panels whose members count equally."""
 
 
+def offers(judge: Judge, metric: JudgedMetric) -> bool:
+    return all(aspect in judge.aspects for aspect in metric.aspects)
+
+
 class Weighting:
     def __init__(self, project: Project, tables: Mapping[str, JudgeSettings]) -> None:
         self._project, self._tables = project, tables
@@ -34,7 +38,7 @@ class Weighting:
             metric.name: {
                 name: self._weight(name, metric.name)
                 for name, judge in seated.items()
-                if metric.aspect in judge.aspects
+                if offers(judge, metric)
             }
             for metric in metrics
             if isinstance(metric, JudgedMetric)
