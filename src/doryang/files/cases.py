@@ -6,6 +6,7 @@ from functools import cache, partial
 from itertools import islice
 from typing import Any
 
+from doryang.files.cells.agent_parts import as_expected_calls, as_routes, as_tool_calls
 from doryang.files.cells.case_parts import (
     as_answer,
     as_chunks,
@@ -15,7 +16,8 @@ from doryang.files.cells.case_parts import (
     as_ids,
     as_ranking,
 )
-from doryang.files.cells.values import as_data, is_placeholder, shown
+from doryang.files.cells.numbers import POINT, number_readings
+from doryang.files.cells.values import CellError, as_data, as_id, as_text, is_placeholder, shown
 from doryang.files.headers import Layout, plain
 from doryang.files.tables import Cells, Fields, Row, Rows, Table
 from doryang.records.cases import OUTPUT_FIELDS, Case, Chunk
@@ -31,6 +33,7 @@ _ALIASES = {
     "id": ("query_id", "case_id"),
     "question": ("user_input", "input", "query"),
     "history": (),
+    "conversation": ("conversation_id", "thread_id"),
     "answer": ("response", "actual_output"),
     "contexts": ("retrieved_contexts", "retrieval_context", "retrieved_context"),
     "reference": ("ground_truth", "expected_output", "gt_answer"),
@@ -38,13 +41,23 @@ _ALIASES = {
     "relevant_ids": ("reference_context_ids",),
     "cited_ids": ("evidence_ids",),
     "lookup_ids": (),
+    "answerable": ("is_answerable", "answerability"),
+    "tool_calls": ("tools_called",),
+    "expected_tool_calls": ("reference_tool_calls", "expected_tools"),
+    "route": (),
+    "expected_route": ("expected_routes",),
     "error": (),
     "latency": (),
+    "cost": ("token_cost", "cost_usd"),
     "segment": (),
     "weight": (),
     "time": (),
 }
 _SUBSTANCE = ("id", "question", "reference", "relevant_ids", "error", *OUTPUT_FIELDS)
+_ANSWERABLE = {
+    **dict.fromkeys(("true", "yes", "y", "1", "1.0", "answerable", "partial", "예"), True),
+    **dict.fromkeys(("false", "no", "n", "0", "0.0", "unanswerable", "아니요", "아니오"), False),
+}
 _SUMMARY_LABELS = {"total", "grand total", "sum", "average", "mean", "합계", "총계", "평균"}
 
 
@@ -52,13 +65,13 @@ def case_fields(columns: Mapping[str, str] | None = None) -> Fields:
     return Fields(
         _ALIASES,
         columns,
-        last_resorts={"context": "contexts"},
+        last_resorts={"context": "contexts", "session_id": "conversation"},
         never_dropped=("question", *OUTPUT_FIELDS),
     )
 
 
 _OUTPUT = Fields(
-    {field: _ALIASES[field] for field in (*OUTPUT_FIELDS, "error")},
+    {field: _ALIASES[field] for field in (*OUTPUT_FIELDS, "error", "cost")},
     last_resorts={
         "context": "contexts",
         "source_documents": "contexts",
@@ -91,16 +104,19 @@ def output_layout(output: Mapping[str, Any]) -> Layout:
 
 
 def read_output(output: Mapping[str, Any]) -> dict[str, Any]:
-    """Those of `OUTPUT_FIELDS` and `error` that an application's reply has, typed as on a Case."""
+    """Those of `OUTPUT_FIELDS`, `error` and `cost` that a reply has, typed as on a Case."""
     place = "The application's reply"
     expected = f"Return a mapping with any of {', '.join(OUTPUT_FIELDS)}."
     if not isinstance(output, Mapping):
         raise InputError(f"{place} is {shown(output)}. {expected}")
     cells = {str(key): value for key, value in output.items()}
-    fields = _outputs(Cells(cells, output_layout(cells), place))
+    reply = Cells(cells, output_layout(cells), place)
+    fields = _outputs(reply)
     if not fields:
         keys = ", ".join(map(shown, list(cells)[:10]))
         raise InputError(f"{place} {f'has only {keys}' if keys else 'is empty'}. {expected}")
+    if (cost := reply.read("cost", _as_cost)) is not None:
+        fields["cost"] = cost
     return fields
 
 
@@ -181,9 +197,14 @@ def _case(row: Row, case_id: str, question: str | None, metadata: dict[str, Any]
         id=case_id,
         question=question,
         history=row.read("history", as_history) or (),
+        conversation=row.read("conversation", _as_conversation),
         reference=row.text("reference"),
+        answerable=row.read("answerable", _as_answerable),
+        expected_tool_calls=row.read("expected_tool_calls", as_expected_calls),
+        expected_route=row.read("expected_route", as_routes),
         relevant_ids=row.read("relevant_ids", partial(as_grades, known=retrieved)),
         latency=_amount(row, "latency"),
+        cost=_amount(row, "cost"),
         segment=(row.text("segment") or "").strip() or None,
         weight=_amount(row, "weight"),
         time=row.time("time") if "time" in row else None,
@@ -213,6 +234,10 @@ def _outputs(cells: Cells) -> dict[str, Any]:
         if field in cells:
             known = found.get("retrieved_ids", ())
             found[field] = cells.read(field, partial(as_ids, known=known)) or ()
+    if "tool_calls" in cells:
+        found["tool_calls"] = cells.read("tool_calls", as_tool_calls) or ()
+    if "route" in cells:
+        found["route"] = cells.read("route", as_id) or ""
     if "error" in cells and (error := cells.read("error", _as_error)):
         found["error"] = error
     return found
@@ -234,6 +259,31 @@ def _with_shared_ids(
             "contexts",
         )
     return {"contexts": chunks, "retrieved_ids": own} if own else {"contexts": chunks}
+
+
+def _as_conversation(value: Any) -> str | None:
+    if isinstance(value, list | tuple) or (isinstance(value, str) and value.startswith("[{")):
+        raise CellError(
+            "expected a conversation's id, found its turns. Read earlier turns with "
+            "--column history=HEADER, or ignore the column with --column conversation="
+        )
+    return None if is_placeholder(value) else as_id(value)
+
+
+def _as_answerable(value: Any) -> bool | None:
+    word = as_text(value).strip().lower()
+    if word not in _ANSWERABLE and not is_placeholder(word):
+        raise CellError(f"expected true or false, found {shown(value)}.")
+    return _ANSWERABLE.get(word)
+
+
+def _as_cost(value: Any) -> float | None:
+    if is_placeholder(value):
+        return None
+    cost = number_readings(value).get(POINT)
+    if cost is None or cost < 0:
+        raise CellError(f"expected dollars, such as 0.002, found {shown(value)}.")
+    return cost
 
 
 def _as_error(value: Any) -> str | None:

@@ -78,6 +78,9 @@ def case_row(case: Case) -> Record:
             chunk.text if chunk.id is None else {"id": chunk.id, "text": chunk.text}
             for chunk in case.contexts
         ]
+    for name in ("tool_calls", "expected_tool_calls"):
+        if name in row:
+            row[name] = msgspec.to_builtins(row[name])
     if case.time is not None:
         row["time"] = case.time.isoformat()
     row = {name: list(value) if isinstance(value, tuple) else value for name, value in row.items()}

@@ -9,14 +9,16 @@ from functools import cache
 from typing import Any
 
 from doryang.files.cases import METADATA_PREFIX, case_fields
+from doryang.files.cells.agent_parts import as_tool_calls
 from doryang.files.cells.case_parts import as_answer, as_chunks, as_history
 from doryang.files.cells.values import CellError
 from doryang.records.cases import Chunk
 
 _MAX_NESTING = 8
-_CASE_FIELDS = frozenset(
-    ("id", "time", "history", "error", "latency", "reference", "retrieved_ids", "cited_ids")
-)
+_CASE_FIELDS = {
+    *("id", "time", "history", "conversation", "error", "latency", "cost", "reference"),
+    *("retrieved_ids", "cited_ids", "tool_calls", "route"),
+}
 _is_read_as_a_field = cache(lambda: case_fields().knows)
 
 
@@ -65,6 +67,10 @@ def _history(history: Any) -> list[dict[str, str]]:
     return [{"role": turn.role, "content": turn.content} for turn in as_history(history)]
 
 
+def _tool_calls(calls: Any) -> list[dict[str, Any]]:
+    return [{"name": call.name, "arguments": call.arguments} for call in as_tool_calls(calls)]
+
+
 def _error(error: Any) -> Any:
     return f"{type(error).__name__}: {error}" if isinstance(error, BaseException) else _plain(error)
 
@@ -95,5 +101,6 @@ _FORMS: dict[str, Callable[[Any], Any]] = {
     "answer": _text,
     "contexts": _chunks,
     "history": _history,
+    "tool_calls": _tool_calls,
     "error": _error,
 }

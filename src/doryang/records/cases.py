@@ -20,16 +20,28 @@ class Turn(Struct, frozen=True, gc=False):
     content: str
 
 
+class ToolCall(Struct, frozen=True, omit_defaults=True):
+    name: str
+    arguments: dict[str, Any] | None = None
+    """`None` where they are not known, or, in an expected call, where any will do."""
+
+
 class Case(Struct, frozen=True, omit_defaults=True, kw_only=True):
     """`None` means that a field is absent; an empty value means that it came back empty."""
 
     id: str
     question: str | None = None
     history: tuple[Turn, ...] = ()
+    conversation: str | None = None
+    """Cases with the same value are turns of one conversation, and so are not independent."""
 
     reference: str | None = None
     relevant_ids: dict[str, float] | None = None
     """Gold ids with their grades. A plain list has grade 1; a grade above 0 is relevant."""
+    answerable: bool | None = None
+    expected_tool_calls: tuple[ToolCall, ...] | None = None
+    expected_route: tuple[str, ...] | None = None
+    """Any one of these is right."""
 
     answer: str | None = None
     contexts: tuple[Chunk, ...] | None = None
@@ -37,9 +49,13 @@ class Case(Struct, frozen=True, omit_defaults=True, kw_only=True):
     cited_ids: tuple[str, ...] | None = None
     lookup_ids: tuple[str, ...] | None = None
     """Ids from intermediate look-ups, which no metric counts."""
+    tool_calls: tuple[ToolCall, ...] | None = None
+    route: str | None = None
     error: str | None = None
     latency: float | None = None
     """Seconds that the application took."""
+    cost: float | None = None
+    """Dollars that the application spent."""
 
     segment: str | None = None
     weight: float | None = None
@@ -60,5 +76,13 @@ class Case(Struct, frozen=True, omit_defaults=True, kw_only=True):
         return any(getattr(self, field) is not None for field in OUTPUT_FIELDS)
 
 
-OUTPUT_FIELDS = ("answer", "contexts", "retrieved_ids", "cited_ids", "lookup_ids")
+OUTPUT_FIELDS = (
+    "answer",
+    "contexts",
+    "retrieved_ids",
+    "cited_ids",
+    "lookup_ids",
+    "tool_calls",
+    "route",
+)
 """What an application may return."""

@@ -6,7 +6,14 @@ from msgspec.structs import replace
 
 from doryang.records.cases import Case
 
-_EMPTY = {"answer": "", "contexts": (), "retrieved_ids": (), "cited_ids": ()}
+_EMPTY = {
+    "answer": "",
+    "contexts": (),
+    "retrieved_ids": (),
+    "cited_ids": (),
+    "tool_calls": (),
+    "route": "",
+}
 
 
 def fill_omitted(cases: Sequence[Case]) -> list[Case]:

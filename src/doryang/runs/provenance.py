@@ -25,13 +25,16 @@ def case_hash(case: Case) -> str:
     """Changes when a case asks something else or is labelled differently, not when answered."""
     gold = {
         "question": case.question,
-        "history": case.history,
+        "history": case.history or None,
         "reference": case.reference,
         "relevant_ids": case.relevant_ids,
+        "answerable": case.answerable,
+        "expected_tool_calls": case.expected_tool_calls,
+        "expected_route": case.expected_route,
         "segment": case.segment,
         "weight": case.weight,
     }
-    return value_hash({field: value for field, value in gold.items() if value not in (None, ())})
+    return value_hash({field: value for field, value in gold.items() if value is not None})
 
 
 def case_set_hash(cases: Iterable[Case]) -> str:

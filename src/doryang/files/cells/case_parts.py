@@ -30,7 +30,7 @@ _ROLES = {
 }
 
 
-def _member(item: Any, names: tuple[str, ...]) -> Any:
+def member(item: Any, names: tuple[str, ...]) -> Any:
     """The first of these keys or attributes that has a value."""
     for name in names:
         value = item.get(name) if isinstance(item, Mapping) else getattr(item, name, None)
@@ -47,20 +47,20 @@ def _document(item: Any) -> Any:
     """LlamaIndex wraps a document with its score, and LangChain pairs the two."""
     if isinstance(item, tuple | list) and len(item) == 2 and isinstance(native(item[1]), float):
         return item[0]
-    node = _member(item, ("node",))
+    node = member(item, ("node",))
     return item if node is None or isinstance(node, _SCALARS) else node
 
 
 def _document_id(document: Any) -> str | None:
-    found = _member(document, _ID_NAMES)
+    found = member(document, _ID_NAMES)
     if found is None:
-        found = _member(_member(document, ("metadata", "meta")), _ID_NAMES)
+        found = member(member(document, ("metadata", "meta")), _ID_NAMES)
     return None if is_blank(found) else as_id(found)
 
 
 def as_answer(value: Any) -> str:
     """A chat library's message holds its text as `content`."""
-    message = not isinstance(value, _SCALARS) and _member(value, ("content",))
+    message = not isinstance(value, _SCALARS) and member(value, ("content",))
     return as_text(message if isinstance(message, str) else value)
 
 
@@ -85,7 +85,7 @@ def _chunk(item: Any) -> Chunk:
     item = _document(native(item))
     if item is None or isinstance(item, _SCALARS):
         return Chunk("" if item is None else as_text(item))
-    text = _member(item, _TEXT_NAMES)
+    text = member(item, _TEXT_NAMES)
     if text is None and not _has_key(item, _TEXT_NAMES):
         raise CellError(
             f'expected a chunk, found {shown(item)} without text. Give a text or {{"id": ..., '
@@ -162,7 +162,7 @@ def _graded(item: Any) -> tuple[Any, Any]:
         return item[0], item[1]
     if isinstance(item, Mapping) and item.keys() == {"key", "value"}:  # a Parquet map
         return item["key"], item["value"]
-    grade = _member(item, ("grade", "relevance", "score"))
+    grade = member(item, ("grade", "relevance", "score"))
     return item, 1 if grade is None else grade
 
 
@@ -188,13 +188,13 @@ def as_history(value: Any) -> tuple[Turn, ...]:
 
 
 def _turn(item: Any) -> Turn:
-    role = _member(item, ("role", "speaker", "from", "type"))
-    content = _member(item, ("content", "text", "value"))
+    role = member(item, ("role", "speaker", "from", "type"))
+    content = member(item, ("content", "text", "value"))
     if role is None or (content is None and not _has_key(item, ("content",))):
         raise CellError(
             f'expected turns such as {{"role": "user", "content": "..."}}, found {shown(item)}.'
         )
     if isinstance(content, list):  # a message in parts, of which some are text
-        content = "\n".join(as_text(_member(part, ("text",)) or "") for part in content)
+        content = "\n".join(as_text(member(part, ("text",)) or "") for part in content)
     role = as_text(role)
     return Turn(_ROLES.get(role.lower(), role), "" if content is None else as_text(content))

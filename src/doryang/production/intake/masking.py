@@ -7,7 +7,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from doryang.production.traces.parts import Ranked, TraceParts
-from doryang.records.cases import Chunk, Turn
+from doryang.records.cases import Chunk, ToolCall, Turn
 from doryang.records.samples import Exchange
 from doryang.runs.project import Project
 from doryang.runs.redacting import open_redactor
@@ -20,7 +20,7 @@ LONGEST_USER = 320
 _LONGEST_LABEL = 100
 _LONGEST_ID = 200
 _GENERATED_ID = re.compile(r"[0-9a-f]{32}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.I)
-_ID_LISTS = ("retrieved_ids", "cited_ids", "lookup_ids")
+_ID_LISTS = ("retrieved_ids", "cited_ids", "lookup_ids", "expected_route")
 
 
 def pseudonym(project: Project, user_id: str) -> str:
@@ -87,7 +87,7 @@ class Mask:
         case = exchange.case
         texts = {
             field: self.text(text)
-            for field in ("question", "answer", "reference", "error")
+            for field in ("question", "answer", "reference", "error", "route")
             if (text := getattr(case, field))
         }
         ids = {
@@ -101,6 +101,9 @@ class Mask:
             history=tuple([Turn(self.text(t.role), self.text(t.content)) for t in case.history]),
             contexts=case.contexts and self._chunks(case.contexts),
             relevant_ids=grades and {self._id(key): grade for key, grade in grades.items()},
+            conversation=case.conversation and self._conversation(case.conversation),
+            tool_calls=case.tool_calls and self._calls(case.tool_calls),
+            expected_tool_calls=case.expected_tool_calls and self._calls(case.expected_tool_calls),
             metadata=self._data(case.metadata),
             **texts,
             **ids,
@@ -154,6 +157,16 @@ class Mask:
 
     def _chunks(self, chunks: tuple[Chunk, ...]) -> tuple[Chunk, ...]:
         return tuple([Chunk(self.text(c.text), c.id and self._id(c.id)) for c in chunks])
+
+    def _calls(self, calls: tuple[ToolCall, ...]) -> tuple[ToolCall, ...]:
+        return tuple(
+            [ToolCall(self.text(c.name), c.arguments and self._data(c.arguments)) for c in calls]
+        )
+
+    def _conversation(self, given: str) -> str:
+        """As with events, a telling id is replaced whole."""
+        harmless = self._label(given, "session_id") == given == self.event_id(given)
+        return given if harmless else self._redactor.pseudonym("conversation", given)
 
     def _id(self, given: str) -> str:
         return self._without_long_ids(given) if _GENERATED_ID.fullmatch(given) else self.text(given)

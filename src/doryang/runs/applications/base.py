@@ -33,7 +33,7 @@ class Application(ABC):
 
     async def answer(self, case: Case) -> Case:
         """The case with fresh outputs and their latency, or with the error instead."""
-        fresh: dict[str, Any] = dict.fromkeys((*OUTPUT_FIELDS, "error", "latency"))
+        fresh: dict[str, Any] = dict.fromkeys((*OUTPUT_FIELDS, "error", "latency", "cost"))
         extras: dict[str, Any] = {}
         try:
             reply = await self._call(_request(case))
