@@ -3,15 +3,18 @@
 import re
 from collections.abc import Iterable, Sequence
 
+from doryang.metrics.agents import AGENT_METRICS
 from doryang.metrics.declaration import Metric
 from doryang.metrics.failures import ANSWER_FAILURE_RATE
 from doryang.metrics.id_sets import ID_SET_METRICS
 from doryang.metrics.judged import JUDGED_METRICS
+from doryang.metrics.percentiles import PERCENTILE_FORMS, percentile_metric
 from doryang.metrics.ranking import RANK_METRIC_FORMS, rank_metric
 from doryang.records.errors import InputError, did_you_mean
 
 _NAMED: dict[str, Metric] = {
-    metric.name: metric for metric in (*JUDGED_METRICS, *ID_SET_METRICS, ANSWER_FAILURE_RATE)
+    metric.name: metric
+    for metric in (*JUDGED_METRICS, *ID_SET_METRICS, *AGENT_METRICS, ANSWER_FAILURE_RATE)
 }
 
 # The names under which other tools export the same quantities.
@@ -23,6 +26,16 @@ _ALSO_KNOWN_AS = {
     "contextual_relevancy": "context_relevance",
     "context_relevancy": "context_relevance",
     "llm_context_precision_with_reference": "context_precision",
+    "context_precision_with_reference": "context_precision",
+    "claim_recall": "context_recall",
+    "factual_correctness(mode=precision)": "correctness_precision",
+    "noise_sensitivity(mode=relevant)": "noise_sensitivity",
+    "noise_sensitivity(mode=irrelevant)": "noise_sensitivity_irrelevant",
+    "noise_sensitivity_in_relevant": "noise_sensitivity",
+    "noise_sensitivity_in_irrelevant": "noise_sensitivity_irrelevant",
+    "id_based_context_precision": "retrieval_precision",
+    "id_based_context_recall": "retrieval_recall",
+    "answer_similarity": "semantic_similarity",
 }
 
 CORE_METRICS = (
@@ -38,6 +51,9 @@ CORE_METRICS = (
     "retrieval_precision",
     "answer_evidence_recall",
     "answer_evidence_precision",
+    "tool_call_accuracy",
+    "tool_call_f1",
+    "routing_accuracy",
     "abstention_rate",
     "answer_failure_rate",
 )
@@ -47,7 +63,11 @@ def find_metric(name: str, own: Sequence[Metric] = ()) -> Metric | None:
     spelling = re.sub(r"[\s-]+", "_", name.strip().lower())
     if mine := next((metric for metric in own if metric.name == spelling), None):
         return mine
-    return _NAMED.get(_ALSO_KNOWN_AS.get(spelling, spelling)) or rank_metric(spelling)
+    return (
+        _NAMED.get(_ALSO_KNOWN_AS.get(spelling, spelling))
+        or rank_metric(spelling)
+        or percentile_metric(spelling)
+    )
 
 
 def get_metrics(names: str | Iterable[str], own: Sequence[Metric] = ()) -> list[Metric]:
@@ -56,7 +76,12 @@ def get_metrics(names: str | Iterable[str], own: Sequence[Metric] = ()) -> list[
     for name in filter(str.strip, names.split(",") if isinstance(names, str) else names):
         metric = find_metric(name, own)
         if metric is None:
-            known = [*_NAMED, *RANK_METRIC_FORMS, *(metric.name for metric in own)]
+            known = [
+                *_NAMED,
+                *RANK_METRIC_FORMS,
+                *PERCENTILE_FORMS,
+                *(metric.name for metric in own),
+            ]
             advice = did_you_mean(name.lower(), known) or f" Known: {', '.join(known)}."
             raise InputError(f"There is no metric '{name.strip()}'.{advice}")
         found[metric.name] = metric

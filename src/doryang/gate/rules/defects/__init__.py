@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from random import Random
 
-from doryang.gate.rules.defects import answers, retrieval
+from doryang.gate.rules.defects import agents, answers, retrieval
 from doryang.gate.rules.defects.donors import Donors
 from doryang.records.cases import Case
 from doryang.records.rules import COMPLETED
@@ -84,6 +84,18 @@ DEFECTS = (
         "The answer cites sources that are not its evidence",
         _CITATIONS,
         retrieval.miscite,
+    ),
+    DefectKind(
+        "wrong_tool",
+        "The agent calls a tool that does not fit the question",
+        ("tool_call_accuracy", "tool_call_f1"),
+        agents.call_wrong_tool,
+    ),
+    DefectKind(
+        "wrong_route",
+        "The question takes the wrong route",
+        ("routing_accuracy",),
+        agents.take_wrong_route,
     ),
     DefectKind(
         "refusals",
