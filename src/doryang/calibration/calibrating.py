@@ -91,7 +91,7 @@ def _sample(run: Results, metric: str, labelled: Mapping[int, Labelled]) -> Samp
 
 def _calibrate(run: Results, sample: Sample) -> MetricCalibration:
     metric, overall, positions = sample.column.metric, sample.calibrated(), sample.positions
-    members = member_columns(metric, run.scores[metric.name], run.weights)
+    members = member_columns(metric, run.scores[metric.name], run.weights, run.clusters)
     items = [sample.labelled[position] for position in positions]
     people = _people_agreement(sample, items)
     by_reviewer: dict[str, dict[int, float]] = {}

@@ -15,6 +15,7 @@ from doryang.records.errors import InputError
 from doryang.records.hashes import value_hash
 from doryang.records.runs import RunKind, RunRecord, Usage
 from doryang.records.scores import Score
+from doryang.runs.conversations import with_conversations
 from doryang.runs.hints import hints
 from doryang.runs.jury import Jury
 from doryang.runs.outputs import fill_empty_rankings, fill_omitted
@@ -57,7 +58,7 @@ class Evaluation:
     async def score(self, cases: Sequence[Case], source: str) -> StoredRun:
         """Score cases that hold their answers."""
         _require_outputs(cases, source)
-        cases = fill_empty_rankings(cases)
+        cases = with_conversations(fill_empty_rankings(cases))
         record = await self._record("score", source, cases, self._metrics(cases))
         lock = ExitStack()
         with self._recording(record, [content_hash(cases), record.commit], lock) as run:
@@ -71,6 +72,7 @@ class Evaluation:
         for case in cases:
             if case.question is None:
                 raise InputError(f"Case '{case.id}' has no question to ask the application.")
+        cases = with_conversations(cases)
         # A judge that cannot work should say so before the application is paid for.
         expected = self._metrics([typically_answered(case) for case in cases[:100]])
         record = await self._record("run", application.name, cases, expected)

@@ -12,6 +12,7 @@ from doryang.records.cases import Case
 from doryang.records.errors import InputError
 from doryang.records.runs import Fingerprint, JudgeIdentity, Note, RunKind, RunRecord
 from doryang.records.scores import Score
+from doryang.runs.conversations import with_conversations
 from doryang.runs.project import Project
 from doryang.runs.provenance import case_set_hash, edited_since, git_state, prompt_hashes
 
@@ -98,7 +99,7 @@ def _resumable(project: Project, run: "StoredRun", record: RunRecord) -> bool:
 
 def save_scored(project: Project, record: RunRecord, scored: ScoredCases) -> "StoredRun":
     with recording(project, record) as run:
-        run.save_cases(dict(enumerate(scored.cases)))
+        run.save_cases(dict(enumerate(with_conversations(scored.cases))))
         run.save_scores(range(len(scored.cases)), scored.scores)
         run.update(notes=(*record.notes, *scored.notes))
     return run

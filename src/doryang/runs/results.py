@@ -17,13 +17,14 @@ from doryang.records.scores import PanelSummary, Score, Summary
 from doryang.records.verdicts import Verdicts
 from doryang.runs.standing import standing_note, standings
 from doryang.runs.summaries import ScoreColumn, group_positions, summarise_panel
+from doryang.stats.grouped import Clusters, number_clusters
 from doryang.stats.intervals import Floats
 
 if TYPE_CHECKING:
     from doryang.store.runs import IndexEntry, StoredRun
 
 NO_SEGMENT = "(none)"
-_SPLITTABLE = ("id", "question", "segment", "weight")
+_SPLITTABLE = ("id", "question", "segment", "weight", "conversation", "route", "answerable")
 
 Segments = dict[str, dict[str, Summary]]
 """For each segment, the summary of each metric."""
@@ -67,6 +68,11 @@ class Results:
     def weights(self) -> Floats:
         return np.array([1.0 if entry.weight is None else entry.weight for entry in self._index])
 
+    @cached_property
+    def clusters(self) -> Clusters | None:
+        """Each case's conversation, as a number. `None` where no two cases share one."""
+        return number_clusters([entry.conversation for entry in self._index])
+
     @property
     def weighted(self) -> bool:
         return any(entry.weight is not None for entry in self._index)
@@ -87,7 +93,7 @@ class Results:
     @cached_property
     def columns(self) -> dict[str, ScoreColumn]:
         return {
-            metric.name: ScoreColumn(metric, self.scores[metric.name], self.weights)
+            metric.name: ScoreColumn(metric, self.scores[metric.name], self.weights, self.clusters)
             for metric in self.record.metrics
         }
 
@@ -115,7 +121,9 @@ class Results:
     def panels(self) -> dict[str, PanelSummary]:
         """For each metric that several judges scored, each one's mean and where they disagree."""
         panels = {
-            name: summarise_panel(column.metric, self.ids, self.scores[name], self.weights)
+            name: summarise_panel(
+                column.metric, self.ids, self.scores[name], self.weights, self.clusters
+            )
             for name, column in self.columns.items()
             if column.metric.judged and len(self.fingerprint.judges) > 1
         }
@@ -229,6 +237,10 @@ class Results:
                 notes.append(
                     Note(f"{name} applies to no case: {Counter(skipped).most_common(1)[0][0]}")
                 )
+        if self.clusters is not None:
+            count = len(np.unique(self.clusters))
+            message = f"The {len(self.ids):,} cases form {count:,} conversations."
+            notes.append(Note(f"{message} Intervals count each conversation once."))
         return [*notes, *standing_note(self.standings)]
 
     @cached_property

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from doryang.records.runs import MetricInfo
 from doryang.records.scores import PanelScore, PanelSummary, Score, Status, Summary
+from doryang.stats.grouped import Clusters
 from doryang.stats.intervals import Floats, mean_interval
 
 Positions = NDArray[np.intp] | slice
@@ -19,7 +20,14 @@ STATUS_CODES = {status: code for code, status in enumerate(get_args(Status))}
 class ScoreColumn:
     """One metric's scores as arrays. NaN stands for "no value" here, and never leaves."""
 
-    def __init__(self, metric: MetricInfo, scores: Sequence[Score], weights: Floats) -> None:
+    def __init__(
+        self,
+        metric: MetricInfo,
+        scores: Sequence[Score],
+        weights: Floats,
+        clusters: Clusters | None = None,
+    ) -> None:
+        self.clusters = clusters
         self.metric = metric
         self.values = np.array([score.value for score in scores], dtype=np.float64)
         self._statuses = np.array([STATUS_CODES[score.status] for score in scores], dtype=np.intp)
@@ -33,7 +41,10 @@ class ScoreColumn:
         counted = ~np.isnan(values) & (weights > 0)
         if not counted.any():
             return Summary(None, None, None, total=len(statuses), **counts)
-        mean, low, high = mean_interval(values[counted], weights[counted], self.metric.bounds)
+        clusters = None if self.clusters is None else self.clusters[positions][counted]
+        mean, low, high = mean_interval(
+            values[counted], weights[counted], self.metric.bounds, clusters
+        )
         return Summary(mean, low, high, total=len(statuses), **counts)
 
     def shortfall(self, value: Values) -> Values:
@@ -50,26 +61,33 @@ def shortfall(metric: MetricInfo, value: Values) -> Values:
 
 
 def member_columns(
-    metric: MetricInfo, scores: Sequence[Score], weights: Floats
+    metric: MetricInfo, scores: Sequence[Score], weights: Floats, clusters: Clusters | None
 ) -> dict[str, ScoreColumn]:
     """Each panel member's own scores; empty where one judge scored."""
     members = next((score.judges for score in scores if isinstance(score, PanelScore)), {})
     return {
         judge: ScoreColumn(
-            metric, [s.judges[judge] if isinstance(s, PanelScore) else s for s in scores], weights
+            metric,
+            [s.judges[judge] if isinstance(s, PanelScore) else s for s in scores],
+            weights,
+            clusters,
         )
         for judge in members
     }
 
 
 def summarise_panel(
-    metric: MetricInfo, ids: Sequence[str], scores: Sequence[Score], weights: Floats
+    metric: MetricInfo,
+    ids: Sequence[str],
+    scores: Sequence[Score],
+    weights: Floats,
+    clusters: Clusters | None,
 ) -> PanelSummary | None:
     """`None` where no case was scored by a panel."""
     shared = {id: s for id, s in zip(ids, scores, strict=True) if isinstance(s, PanelScore)}
     if not shared:
         return None
-    columns = member_columns(metric, scores, weights)
+    columns = member_columns(metric, scores, weights, clusters)
     judges = {judge: column.summary() for judge, column in columns.items()}
     gaps = [score.disagreement for score in shared.values() if score.disagreement is not None]
     review = tuple(id for id, score in shared.items() if score.review)

@@ -5,6 +5,8 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from doryang.stats.grouped import Clusters, cluster_means
+
 Floats = NDArray[np.float64]
 
 Z_95 = 1.959963984540054
@@ -17,15 +19,20 @@ def weighted_mean(values: Floats, weights: Floats) -> float:
 
 
 def mean_interval(
-    values: Floats, weights: Floats, bounds: tuple[float, float] = (0.0, 1.0)
+    values: Floats,
+    weights: Floats,
+    bounds: tuple[float, float] = (0.0, 1.0),
+    clusters: Clusters | None = None,
 ) -> tuple[float, float, float]:
     """The weighted mean with the ends of its 95% interval.
 
     Thirty perfect scores show no spread, yet do not rule out one failure in ten. So the variance
     counts one unseen case at the far end of the scale, and the interval is Wilson's, which leans
-    away from the nearer bound, at the sample size that this variance implies.
+    away from the nearer bound, at the sample size that this variance implies. A cluster
+    counts as one case.
     """
     mean = weighted_mean(values, weights)
+    values, weights = cluster_means(values, weights, clusters)
     squared_weights = (weights / weights.mean()) ** 2
     seen = float((squared_weights * ((values - mean) / (bounds[1] - bounds[0])) ** 2).sum())
     return interval_around(mean, len(values), seen, float(squared_weights.mean()), bounds)

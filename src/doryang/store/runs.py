@@ -32,6 +32,7 @@ class IndexEntry(msgspec.Struct, frozen=True, gc=False):
     id: str
     segment: str | None
     weight: float | None
+    conversation: str | None = None
 
 
 class StoredRun:
@@ -53,8 +54,8 @@ class StoredRun:
         for start in range(0, len(items), 10 * _PAGE):
             texts: dict[str, str] = {}
             rows = [
-                (self._key, position, case.id, case.segment, case.weight, _body(case, texts))
-                for position, case in items[start : start + 10 * _PAGE]
+                (self._key, at, c.id, c.segment, c.weight, _body(c, texts), c.conversation)
+                for at, c in items[start : start + 10 * _PAGE]
             ]
             with self.database.transaction() as connection:
                 insert_rows(connection, passages, sorted(texts.items()), replace=False)
@@ -99,7 +100,7 @@ class StoredRun:
 
     def index(self) -> list[IndexEntry]:
         """The saved cases, in order."""
-        query = select(cases.c.position, cases.c.id, cases.c.segment, cases.c.weight)
+        query = select(*cases.c["position", "id", "segment", "weight", "conversation"])
         rows = self._rows(query.where(cases.c.run == self._key).order_by(cases.c.position))
         return [IndexEntry(*row) for row in rows]
 

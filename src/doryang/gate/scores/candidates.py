@@ -90,7 +90,7 @@ def trials_like(shape: Trials, runs: Sequence[Results]) -> Trials:
 
 def shape_of(run: Results, cases: Sequence[Case]) -> Trials:
     segments, weights = [case.segment for case in cases], [case.weight for case in cases]
-    return no_trials(run.record.metrics, run.ids, segments, weights)
+    return no_trials(run.record.metrics, run.ids, segments, weights, run.clusters)
 
 
 async def _completed(evaluation: Evaluation, stored: StoredRun) -> Results:

@@ -2,9 +2,11 @@
 
 import numpy as np
 
+from doryang.gate.scores.percentile_changes import notable_moves, percentile_change
 from doryang.gate.scores.trials import Trials
 from doryang.records.decisions import Change
 from doryang.stats.differences import difference_intervals
+from doryang.stats.grouped import cluster_means
 from doryang.stats.intervals import Floats
 
 ROUNDING = 1e-9
@@ -30,6 +32,7 @@ def paired_changes(before: Trials, after: Trials) -> dict[str, Change]:
     sides = np.where(paired, [earlier, later], 0.0)[:, measured]
     means = (sides * weights).sum(axis=2) / weights.sum(axis=1)
     shares = differences[measured] / spans[:, None]
+    shares, weights = cluster_means(shares, weights, after.clusters)
     intervals = difference_intervals(shares, weights) * spans if len(shares) else np.empty((3, 0))
     figures = dict(zip(measured.tolist(), np.vstack([means, intervals]).T.tolist(), strict=True))
 
@@ -37,6 +40,9 @@ def paired_changes(before: Trials, after: Trials) -> dict[str, Change]:
     for row, metric in enumerate(metrics):
         was, now, difference, low, high = figures.get(row, [None] * 5)
         gains = differences[row] if metric.higher_is_better else -differences[row]
+        if metric.percentile:
+            was, now, difference, low, high = percentile_change(metric, before, after, paired[row])
+            gains = -notable_moves(metric, earlier[row], later[row])
         changes[metric.name] = Change(
             before=was,
             after=now,

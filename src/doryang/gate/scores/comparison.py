@@ -8,6 +8,8 @@ import numpy as np
 from msgspec import Struct
 
 from doryang.gate.scores.changes import ROUNDING, paired_changes
+from doryang.gate.scores.percentile_changes import notable_moves
+from doryang.gate.scores.tallies import ratio
 from doryang.gate.scores.trials import APP_FAILED, JUDGE_FAILED, Trials, no_trials
 from doryang.records.cases import Case
 from doryang.records.decisions import Change
@@ -68,8 +70,10 @@ class RunComparison:
         self.ruler_differences = ruler_differences(a.fingerprint, b.fingerprint)
 
         self._labels = [b.labels[self._in_b[id]] for id in self.ids]
-        weights = b.weights[[self._in_b[id] for id in self.ids]].tolist()
-        cases = no_trials(self.metrics, self.ids, self._labels, weights)
+        positions = [self._in_b[id] for id in self.ids]
+        weights = b.weights[positions].tolist()
+        clusters = None if b.clusters is None else b.clusters[positions]
+        cases = no_trials(self.metrics, self.ids, self._labels, weights, clusters)
         self._before = self._trials(cases, a, self._in_a)
         self._after = self._trials(cases, b, self._in_b)
 
@@ -175,6 +179,10 @@ class RunComparison:
         ]
         moves = self._after.values[0] - self._before.values[0]
         gains: Floats = np.where(np.abs(moves) > ROUNDING, moves / np.array(scales)[:, None], 0.0)
+        for row in np.flatnonzero(~self._after.bounded).tolist():
+            was, now = self._before.values[0, row], self._after.values[0, row]
+            # Without an end to the scale, a move counts as a share of the larger value.
+            gains[row] = ratio(-notable_moves(self.metrics[row], was, now), np.fmax(was, now))
         gains += self._before.statuses[0] == APP_FAILED
         gains -= self._after.statuses[0] == APP_FAILED
         return gains

@@ -11,7 +11,9 @@ from doryang.records.rules import COMPLETED
 from doryang.records.runs import MetricInfo
 from doryang.records.scores import Score
 from doryang.runs.summaries import STATUS_CODES
+from doryang.stats.grouped import Clusters
 from doryang.stats.intervals import Floats, weighted_mean
+from doryang.stats.percentiles import weighted_percentile
 
 SCORED = STATUS_CODES["scored"]
 NOT_APPLICABLE = STATUS_CODES["not_applicable"]
@@ -35,11 +37,17 @@ class Trials:
     weights: Floats
     values: Floats
     statuses: NDArray[np.int8]
+    clusters: Clusters | None = None
 
     @cached_property
     def rows(self) -> dict[str, int]:
         """Each metric's index."""
         return {metric.name: row for row, metric in enumerate(self.metrics)}
+
+    @cached_property
+    def bounded(self) -> Flags:
+        """For each metric, whether it is a mean of bounded scores rather than a percentile."""
+        return np.array([not metric.percentile for metric in self.metrics], dtype=bool)
 
     @property
     def runs(self) -> int:
@@ -53,12 +61,16 @@ class Trials:
         return np.isin(self.segments, segments) if segments else np.ones(len(self.ids), dtype=bool)
 
     def means(self, metric: str, segments: Sequence[str] = ()) -> Floats:
-        """Each run's weighted mean over its scored cases; NaN for a run that has none."""
+        """Each run's weighted mean, or percentile, of its scored cases; NaN without any."""
+        percentile = self.info(metric).percentile
         counted = self.within(segments) & (self.weights > 0)
         means = np.full(self.runs, np.nan)
         for run, values in enumerate(self.values[:, self.rows[metric]]):
             if (scored := counted & ~np.isnan(values)).any():
-                means[run] = weighted_mean(values[scored], self.weights[scored])
+                own = values[scored], self.weights[scored]
+                means[run] = (
+                    weighted_percentile(*own, percentile) if percentile else weighted_mean(*own)
+                )
         return means
 
     def take(self, positions: Indices) -> "Trials":
@@ -70,6 +82,7 @@ class Trials:
             self.weights[positions],
             self.values[:, :, positions],
             self.statuses[:, :, positions],
+            None if self.clusters is None else self.clusters[positions],
         )
 
     def of_cases(self, ids: Collection[str]) -> "Trials":
@@ -135,6 +148,7 @@ def no_trials(
     ids: Sequence[str],
     segments: Sequence[str | None],
     weights: Sequence[float | None],
+    clusters: Clusters | None = None,
 ) -> Trials:
     """Cases and metrics without a run yet; `with_scores` adds runs."""
     infos = tuple(metrics)
@@ -146,4 +160,5 @@ def no_trials(
         np.array([1.0 if weight is None else weight for weight in weights], dtype=np.float64),
         np.empty(shape),
         np.empty(shape, dtype=np.int8),
+        clusters,
     )

@@ -24,6 +24,7 @@ cases = Table(
     Column("segment", Text),
     Column("weight", Double),
     Column("body", Text, nullable=False),
+    Column("conversation", Text),
 )
 
 passages = Table(
