@@ -15,13 +15,13 @@ def usefulness(*flags):
     [((1,), 1, 1), ((1, 0, 0, 0), 1, 0.25), ((0, 0, 0, 1), 0.25, 0.25), ((0, 0), 0, 0)],
 )
 def test_chunk_metrics_are_exact(flags, precision, relevance):
-    assert average_precision(usefulness(*flags)).value == precision
-    assert share_useful(usefulness(*flags)).value == relevance
+    assert average_precision(None, usefulness(*flags)).value == precision
+    assert share_useful(None, usefulness(*flags)).value == relevance
 
 
 def test_full_support_is_exactly_one_whatever_the_weights():
     claims = tuple(Claim(0, 1, "supported", 1.0, weight=weight) for weight in (0.1, 0.2, 0.7))
-    assert share_supported(Grounding(claims)).value == 1.0
+    assert share_supported(None, Grounding(claims)).value == 1.0
 
 
 def test_names_are_read_in_any_spelling():

@@ -4,17 +4,30 @@ import re
 from collections.abc import Iterable, Sequence
 
 from doryang.metrics.agents import AGENT_METRICS
+from doryang.metrics.citations import CITATION_METRICS
+from doryang.metrics.correctness import CORRECTNESS_METRICS
 from doryang.metrics.declaration import Metric
 from doryang.metrics.failures import ANSWER_FAILURE_RATE
 from doryang.metrics.id_sets import ID_SET_METRICS
 from doryang.metrics.judged import JUDGED_METRICS
+from doryang.metrics.matching import MATCHING_METRICS
 from doryang.metrics.percentiles import PERCENTILE_FORMS, percentile_metric
 from doryang.metrics.ranking import RANK_METRIC_FORMS, rank_metric
+from doryang.metrics.refusals import REFUSAL_METRICS
 from doryang.records.errors import InputError, did_you_mean
 
 _NAMED: dict[str, Metric] = {
     metric.name: metric
-    for metric in (*JUDGED_METRICS, *ID_SET_METRICS, *AGENT_METRICS, ANSWER_FAILURE_RATE)
+    for metric in (
+        *JUDGED_METRICS,
+        *CORRECTNESS_METRICS,
+        *CITATION_METRICS,
+        *REFUSAL_METRICS,
+        *MATCHING_METRICS,
+        *ID_SET_METRICS,
+        *AGENT_METRICS,
+        ANSWER_FAILURE_RATE,
+    )
 }
 
 # The names under which other tools export the same quantities.
@@ -55,6 +68,8 @@ CORE_METRICS = (
     "tool_call_f1",
     "routing_accuracy",
     "abstention_rate",
+    "right_refusal_rate",
+    "invented_answer_rate",
     "answer_failure_rate",
 )
 

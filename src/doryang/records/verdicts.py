@@ -61,6 +61,9 @@ class Unjudged(Struct, frozen=True, tag="unjudged"):
     reason: str
 
 
+NO_CONTEXT = Unjudged("not_applicable", "no context")
+"""Stands for an aspect that reads chunks where there are none."""
+
 Verdict = Grounding | Usefulness | Rating | Unjudged
 
 Verdicts = dict[str, Verdict]
@@ -80,6 +83,8 @@ RELEVANCY = "relevancy"
 """A `Rating` of how well the answer addresses the question; 0 where it declines."""
 ABSTENTION = "abstention"
 """A `Rating`: 1 where the answer declines to answer, else 0."""
+SIMILARITY = "similarity"
+"""A `Rating`: the cosine of the answer and the reference, or 0 where that is negative."""
 
 GROUNDED = {
     ANSWER_SUPPORT: ("answer", "contexts"),

@@ -10,12 +10,12 @@ from doryang.metrics.declaration import ComputedMetric, JudgedMetric, Metric
 from doryang.metrics.panels import panel_score
 from doryang.records import verdicts as aspects
 from doryang.records.cases import Case
-from doryang.records.scores import Score, not_applicable, scored
+from doryang.records.scores import Score, not_applicable
 from doryang.records.verdicts import Rating, Unjudged, Verdicts
 from doryang.runs.jury import Jury
 
 _READ_CHUNKS = {aspects.ANSWER_SUPPORT, aspects.REFERENCE_SUPPORT, aspects.CHUNK_USEFULNESS}
-_NO_CONTEXT = dict.fromkeys(_READ_CHUNKS, Unjudged("not_applicable", "no context"))
+_NO_CONTEXT = dict.fromkeys(_READ_CHUNKS, aspects.NO_CONTEXT)
 _UNJUDGED_BATCH = 2000
 
 
@@ -98,6 +98,8 @@ class Scorer:
         for field in self._needs[metric.name]:
             if getattr(case, field) is None:
                 return not_applicable(f"no {field}")
+        if metric.rules_out and (reason := metric.rules_out(case)):
+            return not_applicable(reason)
         return None
 
 
@@ -108,7 +110,8 @@ def applicable(metrics: Sequence[Metric], cases: Sequence[Case], jury: Jury) -> 
         if isinstance(metric, JudgedMetric) and not jury.panel(metric):
             return False
         needs = _needs(metric, jury)
-        return any(all(getattr(case, field) is not None for field in needs) for case in cases)
+        fit = (case for case in cases if all(getattr(case, field) is not None for field in needs))
+        return any(not (metric.rules_out and metric.rules_out(case)) for case in fit)
 
     return list(filter(allowed, metrics))
 

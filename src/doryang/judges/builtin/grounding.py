@@ -47,9 +47,8 @@ def ground(
         )
     comparisons = compare_all(statements, sources)
     if language := _foreign(reading, comparisons, sources):
-        return Unjudged(
-            "not_applicable", f"the {role} is in another language ({language}) than the chunks"
-        )
+        reason = f"the {role} is in another language ({language}) than the "
+        return Unjudged("not_applicable", reason + (sources.role or "chunks"))
     claims = []
     for statement, comparison in zip(statements, comparisons, strict=True):
         if comparison.copied:
@@ -201,7 +200,8 @@ def _claim(
     if note:
         reasons.append(note)
     if comparison.missing:
-        reasons.append("in no chunk: " + ", ".join(rejoin(comparison.missing[:12]).split()))
+        where = f"not in the {sources.role}: " if sources.role else "in no chunk: "
+        reasons.append(where + ", ".join(rejoin(comparison.missing[:12]).split()))
     return Claim(
         statement.start,
         statement.end,

@@ -3,19 +3,21 @@
 from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 
+from doryang.judges.builtin.correctness import Pair
 from doryang.judges.builtin.grounding import ground
 from doryang.judges.builtin.relevance import judge_chunks, judge_relevancy
 from doryang.judges.builtin.sources import Sources
 from doryang.judges.builtin.statements import Reading, read_statement, read_statements
 from doryang.judges.code_hashes import package_hash
 from doryang.judges.protocol import Task
-from doryang.records.cases import Case
+from doryang.records.cases import Case, Chunk
 from doryang.records.hashes import value_hash
 from doryang.records.runs import JudgeIdentity
 from doryang.records.verdicts import (
     ABSTENTION,
     ANSWER_SUPPORT,
     CHUNK_USEFULNESS,
+    GROUNDED,
     REFERENCE_SUPPORT,
     RELEVANCY,
     Grounding,
@@ -26,8 +28,7 @@ from doryang.records.verdicts import (
 )
 
 ASPECTS: Mapping[str, tuple[str, ...]] = {
-    ANSWER_SUPPORT: ("answer", "contexts"),
-    REFERENCE_SUPPORT: ("reference", "contexts"),
+    **GROUNDED,
     CHUNK_USEFULNESS: ("reference", "contexts"),
     RELEVANCY: ("question", "answer"),
     ABSTENTION: ("answer",),
@@ -63,6 +64,13 @@ class _Hearing:
     def _is_quoted(self, sentence: str) -> bool:
         return sentence in self._sources.positions
 
+    def _held(self, pair: Pair) -> Grounding | Unjudged:
+        if settled := pair.settled():
+            return settled
+        sources = Sources([Chunk(text=pair.other.text)], pair.other_role)
+        found = ground(pair.reading, self._question, sources, pair.role)
+        return pair.completed(found, self._question)
+
     def verdict(self, aspect: str) -> Verdict:
         if aspect == ANSWER_SUPPORT:
             return ground(self._answer, self._question, self._sources, "answer")
@@ -76,6 +84,8 @@ class _Hearing:
             if isinstance(self._reference_support, Unjudged):
                 return self._reference_support
             return judge_chunks(self._reference, self._question, self._sources)
+        if aspect in GROUNDED:
+            return self._held(Pair(self._case, aspect))
         raise ValueError(f"the built-in judge has no aspect {aspect!r}")
 
 

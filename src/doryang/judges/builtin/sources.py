@@ -16,7 +16,9 @@ _CANDIDATES = 5
 class Sources:
     """Sentences are known by their position in `spans`."""
 
-    def __init__(self, chunks: Sequence[Chunk]) -> None:
+    def __init__(self, chunks: Sequence[Chunk], role: str | None = None) -> None:
+        self.role = role
+        """What to call the text in a reason, if it is not the retrieved chunks."""
         self.chunks = [chunk.text for chunk in chunks]
         self.spans = [
             (index, start, end)

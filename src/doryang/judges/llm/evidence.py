@@ -18,6 +18,14 @@ from doryang.judges.llm.asking import (
     outcome,
     tokens_in,
 )
+from doryang.judges.llm.claims import (
+    CLAIM_VERDICT,
+    VERDICT_TOKENS,
+    claims_in,
+    sentences_of,
+    verdict_tokens,
+    wording,
+)
 from doryang.judges.llm.findings import (
     Findings,
     Response,
@@ -25,7 +33,7 @@ from doryang.judges.llm.findings import (
     across_sentences,
     as_one,
 )
-from doryang.judges.llm.messages import Section, case_sections, has_text, numbered_sections
+from doryang.judges.llm.messages import Section, case_sections, numbered_sections
 from doryang.judges.llm.passages import Passage, halve_passages, passages_of
 from doryang.judges.llm.schemas import (
     TEXT,
@@ -39,17 +47,13 @@ from doryang.judges.llm.schemas import (
 from doryang.judges.providers.meter import DRY_RUN
 from doryang.records.cases import Case
 from doryang.records.verdicts import ChunkVerdict, Claim
-from doryang.text.sentences import split_sentences
 
 # Models lose track of long lists, and providers limit the enum values in a schema.
 MOST_SENTENCES = 15
 MOST_CHUNKS = 25
 
 _EARLIER_CHARACTERS = 400
-_VERDICT_TOKENS = 50
-_UNSOURCED = " (The judge named no chunk that supports it.)"
 _CHUNK_VERDICT = record(reasoning=TEXT, verdict=one_of(["useful", "not_useful"]))
-_CLAIM_VERDICT = one_of(["supported", "contradicted", "not_found", "no_claim"])
 
 
 class _Part(Struct, frozen=True):
@@ -89,11 +93,7 @@ class _Check:
         self._splitting = Splitting()
 
     async def run(self, responses: Sequence[str] = ()) -> Findings:
-        spans = []
-        if has_text(self._text):
-            # An answer such as "✓" has no sentence, yet may say something.
-            spans = split_sentences(self._text) or [(0, len(self._text))]
-        sentences = [Claim(start, end, "not_found", 0.0) for start, end in spans]
+        sentences = sentences_of(self._text)
         self._refuse_if_hopeless(len(sentences))
         return await self._check(_Part(sentences, self._passages, responses))
 
@@ -160,21 +160,20 @@ class _Check:
             prompt = "short_answer"
         elif part.responses:
             addition = self._asker.prompts["short_answer"]
-        tokens = _VERDICT_TOKENS + self._statement_tokens(part) + self._chunk_verdict_tokens(part)
+        tokens = VERDICT_TOKENS + self._statement_tokens(part) + self._chunk_verdict_tokens(part)
         reply = await self._asker.ask(
             prompt, self._sections(part), self._schema(part), tokens, addition
         )
         return self._read(part, reply)
 
     def _wording(self, statement: Claim) -> str:
-        return statement.text or self._text[statement.start : statement.end]
+        return wording(self._text, statement)
 
     def _statement_tokens(self, part: _Part) -> int:
-        """About how long the verdicts on the statements are: claims restate, reasons quote."""
-        return sum(_VERDICT_TOKENS + 2 * tokens_in(self._wording(s)) for s in part.statements)
+        return sum(verdict_tokens(self._wording(s)) for s in part.statements)
 
     def _chunk_verdict_tokens(self, part: _Part) -> int:
-        return _VERDICT_TOKENS * len(part.passages) if self._judges_chunks else 0
+        return VERDICT_TOKENS * len(part.passages) if self._judges_chunks else 0
 
     def _sections(self, part: _Part) -> list[Section]:
         if not part.passages:
@@ -195,7 +194,7 @@ class _Check:
             fields |= dict.fromkeys(numbered("chunk", len(part.passages)), _CHUNK_VERDICT)
         if part.passages:
             chunks = list_of(number_up_to(len(part.passages)))
-            claim = record(claim=TEXT, reasoning=TEXT, chunks=chunks, verdict=_CLAIM_VERDICT)
+            claim = record(claim=TEXT, reasoning=TEXT, chunks=chunks, verdict=CLAIM_VERDICT)
             # No sentence can be passed over in silence: "no_claim" must be said, with a reason.
             claims = list_of(claim) | {"minItems": 1}
             fields |= dict.fromkeys(numbered("sentence", len(part.statements)), claims)
@@ -207,13 +206,7 @@ class _Check:
         claims = []
         keys = numbered("sentence", len(part.statements))
         for key, statement in zip(keys, part.statements, strict=True):
-            found = [
-                self._claim(entry, statement, part.passages)
-                for entry in reply.get(key, ())
-                if entry["verdict"] != "no_claim"
-            ]
-            # A model that repeats itself does not thereby give a claim more weight.
-            found = list({(claim.text, claim.label): claim for claim in found}.values())
+            found = claims_in(reply.get(key, ()), self._text, statement, part.passages)
             claims += [as_one(statement, found)] if part.settled else found
         chunks = {}
         for key, passage in zip(numbered("chunk", len(part.passages)), part.passages, strict=True):
@@ -222,18 +215,3 @@ class _Check:
                 chunks[passage.source.chunk] = ChunkVerdict(useful, entry["reasoning"])
         response = Response(**reply["response"]) if part.responses else None
         return Findings(claims, chunks, response)
-
-    def _claim(self, entry: dict[str, Any], statement: Claim, passages: Sequence[Passage]) -> Claim:
-        sentence = self._text[statement.start : statement.end]
-        # Small models copy the prompt's "…" in place of a claim.
-        is_reworded = entry["claim"] != sentence and any(map(str.isalnum, entry["claim"]))
-        is_unsourced = entry["verdict"] == "supported" and not entry["chunks"]
-        return Claim(
-            statement.start,
-            statement.end,
-            label=entry["verdict"],
-            support=float(entry["verdict"] == "supported"),
-            sources=tuple(passages[number - 1].source for number in dict.fromkeys(entry["chunks"])),
-            reasoning=entry["reasoning"] + (_UNSOURCED if is_unsourced else ""),
-            text=entry["claim"] if is_reworded else None,
-        )

@@ -1,4 +1,4 @@
-"""A language model's verdicts on cases, from three calls that do not wait on each other."""
+"""A language model's verdicts on cases, from four calls that do not wait on each other."""
 
 import math
 from collections.abc import Awaitable, Collection, Iterator, Mapping, Sequence
@@ -7,6 +7,7 @@ from pathlib import Path
 from doryang.judges.calls import CallFailed, ChatModel, Embedder
 from doryang.judges.code_hashes import package_hash
 from doryang.judges.llm.asking import Asker, outcome, together
+from doryang.judges.llm.correctness import check_correctness
 from doryang.judges.llm.evidence import check_answer, check_reference
 from doryang.judges.llm.messages import has_text
 from doryang.judges.llm.plain_refusals import is_plain_refusal
@@ -27,8 +28,11 @@ from doryang.records.runs import JudgeIdentity
 from doryang.records.settings import JudgeSettings, RubricSettings
 from doryang.records.verdicts import (
     ABSTENTION,
+    ANSWER_IN_REFERENCE,
     ANSWER_SUPPORT,
     CHUNK_USEFULNESS,
+    GROUNDED,
+    REFERENCE_IN_ANSWER,
     REFERENCE_SUPPORT,
     RELEVANCY,
     ChunkVerdict,
@@ -41,19 +45,21 @@ from doryang.records.verdicts import (
     rubric_aspect,
 )
 
-_ASPECTS = {
-    ANSWER_SUPPORT: ("answer", "contexts"),
-    REFERENCE_SUPPORT: ("reference", "contexts"),
+_ASPECTS: Mapping[str, tuple[str, ...]] = {
+    **GROUNDED,
     CHUNK_USEFULNESS: ("contexts",),
     ABSTENTION: ("answer",),
 }
 _ON_RESPONDING = frozenset({RELEVANCY, ABSTENTION})
+_ON_CORRECTNESS = frozenset({ANSWER_IN_REFERENCE, REFERENCE_IN_ANSWER})
 # Where nothing was retrieved, faithfulness turns on whether the answer declines.
 _ANSWER_PROMPTS = ("answer", "short_answer", "questions")
 _PROMPTS = {
     **dict.fromkeys((ANSWER_SUPPORT, RELEVANCY, ABSTENTION), _ANSWER_PROMPTS),
     REFERENCE_SUPPORT: ("reference",),
     CHUNK_USEFULNESS: ("reference", "chunks"),
+    # Texts too long for one request are each checked as an answer, with the other as its chunk.
+    **dict.fromkeys(_ON_CORRECTNESS, ("correctness", "answer")),
     PREFERENCE: ("pairwise",),
 }
 _NO_QUESTION = Unjudged("not_applicable", "no question")
@@ -153,6 +159,8 @@ class ModelJudge:
         responses = responses_for(case)
         if wanted := aspects & {ANSWER_SUPPORT, *(_ON_RESPONDING if responses else ())}:
             yield wanted, self._judge_answer(case, responses)
+        if wanted := aspects & _ON_CORRECTNESS:
+            yield wanted, self._judge_correctness(case)
         for aspect in sorted(aspects & self._rubrics.keys()):
             yield frozenset({aspect}), self._judge_rubric(case, aspect)
 
@@ -180,6 +188,14 @@ class ModelJudge:
             ANSWER_SUPPORT: _grounding([] if declines else findings.claims, "answer"),
             RELEVANCY: Rating(RESPONSES[response.verdict], response.reasoning),
             ABSTENTION: Rating(float(declines), response.reasoning),
+        }
+
+    async def _judge_correctness(self, case: Case) -> Verdicts:
+        answer, reference = await check_correctness(self._asker, case)
+        stated = "answer" if has_text(case.reference) else "reference"
+        return {
+            ANSWER_IN_REFERENCE: _grounding(answer, stated),
+            REFERENCE_IN_ANSWER: _grounding(reference, "reference"),
         }
 
     async def _judge_rubric(self, case: Case, aspect: str) -> Verdicts:

@@ -5,6 +5,8 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from doryang.judges.builtin import BuiltinJudge, judge_case
+from doryang.judges.builtin.correctness import Pair
+from doryang.judges.builtin.statements import read_statement
 from doryang.judges.calls import CallFailed, Embedder
 from doryang.judges.code_hashes import package_hash
 from doryang.judges.local.embedder import LocalEmbedder
@@ -13,15 +15,17 @@ from doryang.judges.local.grounding import Grounder
 from doryang.judges.local.relevance import judge_chunks, judge_relevancy
 from doryang.judges.local.weights import Weights
 from doryang.judges.protocol import Task
-from doryang.records.cases import Case
+from doryang.records.cases import Case, Chunk
 from doryang.records.hashes import value_hash
 from doryang.records.runs import JudgeIdentity
 from doryang.records.verdicts import (
     ABSTENTION,
     ANSWER_SUPPORT,
     CHUNK_USEFULNESS,
+    GROUNDED,
     REFERENCE_SUPPORT,
     RELEVANCY,
+    Grounding,
     Unjudged,
     Verdict,
     Verdicts,
@@ -70,6 +74,13 @@ class LocalJudge:
         if self._owns_embedder:
             await self._embedder.close()
 
+    async def _held(self, pair: Pair, question: str | None) -> Grounding | Unjudged:
+        if settled := pair.settled():
+            return settled
+        other = [Chunk(text=pair.other.text)]
+        found = await self._grounder.ground(pair.reading.text, question, other, pair.role)
+        return pair.completed(found, read_statement(question or ""))
+
     async def _verdict(self, case: Case, aspect: str) -> Verdict:
         ground, chunks = self._grounder.ground, case.contexts or ()
         try:
@@ -77,6 +88,8 @@ class LocalJudge:
                 return await ground(case.answer or "", case.question, chunks, "answer")
             if aspect == REFERENCE_SUPPORT:
                 return await ground(case.reference or "", case.question, chunks, "reference")
+            if aspect in GROUNDED:
+                return await self._held(Pair(case, aspect), case.question)
             if aspect == CHUNK_USEFULNESS:
                 return await judge_chunks(case, self._grounder)
             if aspect == RELEVANCY:
