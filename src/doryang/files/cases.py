@@ -18,6 +18,7 @@ from doryang.files.cells.case_parts import (
 )
 from doryang.files.cells.numbers import POINT, number_readings
 from doryang.files.cells.values import CellError, as_data, as_id, as_text, is_placeholder, shown
+from doryang.files.formats.peers import as_case_rows
 from doryang.files.headers import Layout, plain
 from doryang.files.tables import Cells, Fields, Row, Rows, Table
 from doryang.records.cases import OUTPUT_FIELDS, Case, Chunk
@@ -47,7 +48,7 @@ _ALIASES = {
     "route": (),
     "expected_route": ("expected_routes",),
     "error": (),
-    "latency": (),
+    "latency": ("completion_time",),
     "cost": ("token_cost", "cost_usd"),
     "segment": (),
     "weight": (),
@@ -123,7 +124,7 @@ def read_output(output: Mapping[str, Any]) -> dict[str, Any]:
 def _read(
     rows: Rows, fields: Fields, metric_of: Callable[[str], str | None]
 ) -> Iterator[tuple[Case, dict[str, float | None]]]:
-    table = Table(rows, fields)
+    table = Table(rows, fields, as_case_rows)
     first_rows: dict[str, int] = {}
     repeats: Counter[str] = Counter()
     for row in table:
@@ -272,7 +273,8 @@ def _as_conversation(value: Any) -> str | None:
 
 def _as_answerable(value: Any) -> bool | None:
     word = as_text(value).strip().lower()
-    if word not in _ANSWERABLE and not is_placeholder(word):
+    # mtRAG marks greetings and thanks so, which ask for nothing.
+    if word not in (*_ANSWERABLE, "conversational") and not is_placeholder(word):
         raise CellError(f"expected true or false, found {shown(value)}.")
     return _ANSWERABLE.get(word)
 

@@ -82,6 +82,8 @@ class Source:
             return list(rows.to_list())
         if hasattr(rows, "scores") and hasattr(rows, "to_pandas"):  # and its EvaluationResult
             return _pandas_records(rows.to_pandas(), self._fields)
+        if hasattr(rows, "goldens"):  # a DeepEval EvaluationDataset
+            return list(rows.test_cases or rows.goldens)
         if isinstance(rows, Iterable) and not isinstance(rows, bytes):
             return rows
         raise InputError(f"Expected a path, mappings or a data frame, found {shown(rows)}.")

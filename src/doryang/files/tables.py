@@ -33,6 +33,7 @@ from doryang.records.errors import InputError, did_you_mean
 __all__ = ["Fields", "Row", "Rows", "Table"]
 
 T = TypeVar("T")
+Reshape = Callable[[Mapping[str, Any], Fields], list[Mapping[str, Any]]]
 _LISTED_HEADERS = 30
 _ROUNDED = re.compile(r"\d[.,]\d+E\+\d\d")
 
@@ -190,11 +191,12 @@ class _Spelling:
 class Table:
     """The rows of a file, a data frame or an iterable, read once and in order.
 
-    Empty rows are skipped; any other row is yielded or refused.
+    Empty rows are skipped; any other row is yielded or refused. `reshape` gives the rows that
+    stand for a record.
     """
 
-    def __init__(self, rows: Rows, fields: Fields) -> None:
-        self._fields = fields
+    def __init__(self, rows: Rows, fields: Fields, reshape: Reshape | None = None) -> None:
+        self._fields, self._reshape = fields, reshape
         self.source = Source(rows, fields)
         self._layout = lru_cache(maxsize=256)(fields.layout)
         self._rows = self._read()
@@ -238,8 +240,7 @@ class Table:
         listed = [shown(header) for header in self._headers]
         return ", ".join(listed[:_LISTED_HEADERS]) + (", ..." if listed[_LISTED_HEADERS:] else "")
 
-    def _read(self) -> Iterator[Row]:
-        keys: tuple[Any, ...] = ()
+    def _records(self) -> Iterator[tuple[int, Mapping[str, Any]]]:
         for position, cells in self.source.records:
             if type(cells) is not dict and not isinstance(cells, Mapping):
                 raise InputError(
@@ -250,6 +251,16 @@ class Table:
                 cells = without_absent(cells)
             if all(map(is_blank, cells.values())):
                 continue
+            try:
+                reshaped = self._reshape(cells, self._fields) if self._reshape else [cells]
+            except CellError as error:
+                raise InputError(f"{self.label}, row {position}: {error}") from None
+            for each in reshaped:
+                yield position, each
+
+    def _read(self) -> Iterator[Row]:
+        keys: tuple[Any, ...] = ()
+        for position, cells in self._records():
             if keys != (keys := tuple(cells)):
                 headers = tuple(as_text(str(key)) for key in keys)
                 layout, renamed = self._layout(headers), headers != keys

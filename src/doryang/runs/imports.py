@@ -14,6 +14,16 @@ from doryang.records.scores import Score, not_applicable, scored
 from doryang.records.settings import RubricSettings
 from doryang.runs.recording import ScoredCases
 
+# ragas computes these otherwise than Doryang's nearest metric, so they stay metrics of their own.
+_KEPT_APART = (
+    "ragas_answer_correctness",
+    "ragas_context_utilization",
+    "ragas_context_relevance",
+    "factual_correctness",
+    "factual_correctness(mode=f1)",
+    "factual_correctness(mode=recall)",
+)
+
 
 def imported_metrics(
     higher_is_better: Sequence[str], lower_is_better: Sequence[str]
@@ -37,9 +47,8 @@ def read_scores(
 ) -> tuple[list[Metric], ScoredCases]:
     """Read columns named after metrics, and those listed, as scores from 0 to 1."""
     own_metrics = (*higher_is_better, *lower_is_better)
-    own = {
-        each.name.casefold(): each for each in imported_metrics(higher_is_better, lower_is_better)
-    }
+    listed = imported_metrics([*_KEPT_APART, *higher_is_better], lower_is_better)
+    own = {each.name.casefold(): each for each in listed}
     metrics: dict[str, Metric] = {}
 
     def metric_name(header: str) -> str | None:
@@ -52,7 +61,7 @@ def read_scores(
 
     cases, values = read_scored_cases(rows, metric_name, columns)
     for name in own_metrics:
-        if metric_name(name) not in values:
+        if metric_name(name) not in values and f"ragas_{name}" not in values:
             raise InputError(f"{source} has no column '{name}'.")
     if not values:
         raise InputError(

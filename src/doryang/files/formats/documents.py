@@ -8,6 +8,13 @@ from doryang.files.headers import Fields
 from doryang.records.errors import InputError
 
 _USUAL_WRAPPERS = ("cases", "data", "examples", "items", "records", "results", "rows", "samples")
+# These names mean what they do only inside RAGChecker's results.
+_FROM_RAGCHECKER = {
+    "f1": "answer_correctness",
+    "precision": "correctness_precision",
+    "recall": "correctness_recall",
+    "context_precision": "context_relevance",
+}
 
 
 def records_within(
@@ -16,11 +23,9 @@ def records_within(
     """None where the object is itself a row."""
     if isinstance(inner := document.get("testRunData"), dict):
         document = inner
-    if document.get("conversationalTestCases"):
-        raise InputError(
-            f"{label}: DeepEval's conversational test cases cannot be read. "
-            "Give one case for each turn, with the earlier turns as its history."
-        )
+    match document:
+        case {"testCases": list(single), "conversationalTestCases": list(conversations)}:
+            return map(_with_scores, single + conversations)
     document = {key: native(value) for key, value in document.items()}
     own = _known(document, fields)
     if lists := _lists_of_rows(document, fields, own):
@@ -82,5 +87,5 @@ def _with_scores(row: Any) -> Any:
     if isinstance(metrics := row.get("metricsData"), list):
         return {str(m.get("name")): m.get("score") for m in metrics if isinstance(m, dict)} | row
     if "query_id" in row and isinstance(metrics := row.get("metrics"), dict):
-        return metrics | row
+        return {_FROM_RAGCHECKER.get(name, name): v for name, v in metrics.items()} | row
     return row
