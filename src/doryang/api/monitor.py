@@ -7,6 +7,7 @@ import polars as pl
 
 from doryang.files.headers import plain
 from doryang.files.sources import Rows, describe
+from doryang.metrics.percentiles import percentile_metric, refuse_percentiles
 from doryang.metrics.rubrics import rubric_metric
 from doryang.production.monitoring.columns import Columns, dimension_column
 from doryang.production.monitoring.history import read_history
@@ -45,6 +46,8 @@ def replay_monitor(
         list({plain(name): name for name in wanted}.values()),
         [*own, *map(rubric_metric, project.rubrics)],
     )
+    named = (percentile_metric(each.name.casefold()) for each in own)
+    refuse_percentiles((each.info for each in named if each), "monitor")
     cases = read_history(rows, reading)
     dimensions = [name for name in reading.dimensions if dimension_column(name) in cases.columns]
     absent = [name for name in reading.dimensions if asked and name not in dimensions]

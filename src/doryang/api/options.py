@@ -71,7 +71,7 @@ async def evaluating(
     wanted = project.settings.metrics if metrics is None else metrics
     listed = [] if wanted is None else [wanted] if isinstance(wanted, str) else list(wanted)
     functions = {_name(each): each for each in listed if not isinstance(each, str)}
-    added = (RubricSettings(name=name, python=name, reads=("answer",)) for name in functions)
+    added = (_rubric(name, function, project) for name, function in functions.items())
     rubrics = (*(r for r in project.settings.rubrics if r.name not in functions), *added)
     project = project.with_settings(rubrics=rubrics)
     chosen = None if wanted is None else project.metrics(",".join(map(_name, listed)))
@@ -82,6 +82,14 @@ async def evaluating(
             yield Evaluation(
                 project=project, jury=jury, metrics=chosen, resume=resume, progress=advance
             )
+
+
+def _rubric(name: str, function: RubricFunction, project: Project) -> RubricSettings:
+    """As the settings declare it, so that a run from Python compares with the command's."""
+    declared = (each for each in project.settings.rubrics if each.name == name and each.python)
+    rubric = next(declared, RubricSettings(name=name, python=name, reads=("answer",)))
+    lower = getattr(function, "lower_is_better", rubric.lower_is_better)
+    return msgspec.structs.replace(rubric, lower_is_better=bool(lower))
 
 
 def _judges(options: Options) -> Sequence[str | Mapping[str, Any] | Judge] | None:

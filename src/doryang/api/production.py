@@ -7,6 +7,7 @@ from math import inf
 
 from doryang.api.blocking import wait_for
 from doryang.api.results import Run, load_run
+from doryang.metrics.percentiles import refuse_percentiles
 from doryang.production.planning import Planner
 from doryang.production.retention import Forgotten, forget
 from doryang.production.usual import Level, usual_cost, usual_levels, usual_traffic
@@ -60,6 +61,7 @@ def plan_sampling(
     project = Project.open(config, store)
     settings, notes = project.settings.production, []
     info = project.metrics([metric or (settings.metrics or ("faithfulness",))[0]])[0].info
+    refuse_percentiles([info], "plan")
     low, high = info.bounds
     _check("--drop", drop, 0.0001, high - low)
     _check("--mean", mean, low, high)

@@ -90,6 +90,8 @@ def _label(
         scale = parse_scale(stated) if stated else scales.get(metric.name, scales.get(None))
     except InputError as error:
         raise row.error(str(error)) from None
+    if metric.percentile:
+        raise row.error(f"{metric.name} is measured, not judged: it takes no labels.", "metric")
     value, binary = _value(row, metric, scale)
     probability = row.number("probability")
     if probability is not None and not 0 < probability <= 1:

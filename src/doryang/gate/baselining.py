@@ -17,10 +17,11 @@ from doryang.gate.rules.proposals import propose_rules
 from doryang.gate.rules.ratchet import alike, anchored, gated_metrics, reconcile, standing_rules
 from doryang.gate.rules.sanity import sanity_notes
 from doryang.gate.rules.stated import excluded_metrics, metric_name, stated_rules
-from doryang.gate.scores.candidates import Answers, Evaluating, are_runs
+from doryang.gate.scores.candidates import Answers, Evaluating, are_runs, has_application
+from doryang.metrics.percentiles import quantity_of
 from doryang.records.baselines import Baseline, BaselineCase, RuleProof
 from doryang.records.errors import InputError
-from doryang.records.rules import COMPLETED, MeasuredRule, Rule
+from doryang.records.rules import COMPLETED, RIGHT_REFUSALS, MeasuredRule, Rule
 from doryang.records.runs import Note, Usage
 from doryang.runs.project import Project
 from doryang.runs.provenance import case_hash
@@ -58,10 +59,11 @@ async def measure(
     """A new baseline, and the first of its runs."""
     if runs < 1:
         raise InputError("A baseline needs at least one run.")
+    _require_reachable(project)
     ruled = [metric_name(rule.metric) for rule in project.settings.gate.rules]
     wanted = [] if are_runs(given) else [name for name in ruled if name != COMPLETED]
     async with evaluating(project.with_settings(cache=False), None) as evaluation:
-        also = project.metrics(["answer_failure_rate", "abstention_rate", *wanted])
+        also = project.metrics(["answer_failure_rate", "abstention_rate", RIGHT_REFUSALS, *wanted])
         evaluation = dataclasses.replace(evaluation, also=also, split=split, for_baseline=True)
         healthy = await gather_healthy(evaluation, runs, given)
         paid = {run.id for run in given if isinstance(run, Results)}
@@ -79,6 +81,18 @@ async def measure(
     baseline = _without_decoration(baseline, existing)
     advice = *rule_advice(baseline.rules, trials, gated), *sanity_notes(trials, healthy.answered)
     return sealed(replace(baseline, notes=(*baseline.notes, *advice))), first
+
+
+def _require_reachable(project: Project) -> None:
+    """A call is cut off at the timeout, so a ceiling from there up could never trip."""
+    settings = project.settings
+    for rule in settings.gate.rules if has_application(settings) else ():
+        timed = quantity_of(metric_name(rule.metric)) == "latency"
+        if timed and (rule.ceiling or 0) >= settings.app.timeout:
+            raise InputError(
+                f"[[gate.rules]] for {rule.metric}: no call outlasts the [app] timeout of "
+                f"{settings.app.timeout:g} s, so this ceiling cannot trip. Lower it, or raise that."
+            )
 
 
 def _unruled(project: Project, healthy: Healthy, previous: Baseline | None) -> Baseline:

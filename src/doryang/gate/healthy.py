@@ -92,8 +92,8 @@ async def gather_healthy(evaluation: Evaluation, count: int, given: Sequence[Ans
 def _with_judging(metric: MetricInfo, run: Results) -> MetricInfo:
     """Mark what a model judged. Scores imported from elsewhere may have come from one."""
     judges = run.fingerprint.judges
-    by_model = any(j.name != "builtin" and not j.name.startswith("python:") for j in judges)
-    by_function = any(judge.name == f"python:{metric.name}" for judge in judges)
+    by_model = any(j.name != "builtin" and not j.sole_metric for j in judges)
+    by_function = any(judge.sole_metric == metric.name for judge in judges)
     return msgspec.structs.replace(metric, by_model=metric.judged and by_model and not by_function)
 
 
@@ -140,7 +140,11 @@ def _notes(
                 "[app] deterministic = true if it has none."
             )
         )
-    steady = [row for row, metric in enumerate(trials.metrics) if not metric.by_model]
+    steady = [
+        row
+        for row, metric in enumerate(trials.metrics)
+        if not (metric.by_model or metric.percentile)
+    ]
     values = np.where(trials.statuses == SCORED, trials.values, -1)[:, steady]
     if deterministic and (varied := (np.ptp(values, axis=0) > 1e-9).any(axis=0)).any():
         message = "[app] deterministic is set, but these cases scored differently between runs."

@@ -5,12 +5,16 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from doryang.gate.reference.trust import calibration_notes
+from doryang.gate.rules.defects import DefectKind
+from doryang.gate.rules.defects.occasional import own_defect
 from doryang.gate.rules.proof import try_defects
 from doryang.gate.scores.candidates import Evaluating
 from doryang.gate.scores.trials import Trials
 from doryang.records.baselines import Baseline, RuleProof
 from doryang.records.cases import Case
+from doryang.records.rules import MeasuredRule
 from doryang.records.runs import Note
+from doryang.runs.applications.importing import import_function
 from doryang.runs.project import Project
 from doryang.runs.results import Results
 from doryang.runs.rulers import ruler_differences
@@ -32,10 +36,32 @@ async def with_proof(
         async with evaluating(project, list(recorded.metrics)) as evaluation:
             judges, _ = await evaluation.jury.identify(evaluation.metrics or ())
             if not ruler_differences(recorded, replace(recorded, judges=judges)):
-                score = evaluation.scores_of
-                rules, defects = await try_defects(baseline.rules, healthy, answered, score)
-                return replace(baseline, rules=tuple(rules), defects=tuple(defects))
+                score, own = evaluation.scores_of, _own_defects(project)
+                rules, defects = await try_defects(baseline.rules, healthy, answered, score, own)
+                notes = (*baseline.notes, *_unmoved_rubrics(project, rules))
+                return replace(baseline, rules=tuple(rules), defects=tuple(defects), notes=notes)
     return replace(baseline, defects=(), notes=(Note(_UNPROVEN), *baseline.notes))
+
+
+def _own_defects(project: Project) -> list[DefectKind]:
+    root = project.root.resolve()
+    return [
+        own_defect(each.name, each.defect, import_function(each.defect, root, "[[rubrics]]"))
+        for each in project.settings.rubrics
+        if each.defect
+    ]
+
+
+def _unmoved_rubrics(project: Project, rules: Sequence[MeasuredRule]) -> list[Note]:
+    idle = {rule.metric for rule in rules if rule.verdict == "decoration"}
+    return [
+        Note(
+            f"No built-in defect trips a rule on {each.name}. To prove one, give its [[rubrics]] "
+            'table a defect = "module:function" that returns an answer which it must notice.'
+        )
+        for each in project.settings.rubrics
+        if each.name in idle and not each.defect
+    ]
 
 
 def proof_of(

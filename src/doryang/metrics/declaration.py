@@ -16,15 +16,28 @@ class Metric:
     description: str
     needs: tuple[str, ...] = ()
     """Case fields without which the metric is `not_applicable`."""
+    rules_out: Callable[[Case], str | None] | None = None
+    """Gives the reason where the metric is `not_applicable` to a case that has those fields."""
     higher_is_better: bool = True
     bounds: tuple[float, float] = (0.0, 1.0)
+    percentile: float | None = None
+    """From 0 to 100, where the cases are summarised by it instead of their mean."""
+    unit: str | None = None
     version: int | str = 1
     """Raised whenever the same inputs could give another value."""
 
     @property
     def info(self) -> MetricInfo:
         judged = isinstance(self, JudgedMetric)
-        return MetricInfo(self.name, self.description, self.higher_is_better, self.bounds, judged)
+        return MetricInfo(
+            self.name,
+            self.description,
+            self.higher_is_better,
+            self.bounds,
+            judged,
+            percentile=self.percentile,
+            unit=self.unit,
+        )
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -15,6 +15,7 @@ from typing import Literal, Self
 
 import msgspec
 
+from doryang.metrics.percentiles import refuse_percentiles
 from doryang.production.cluster.broker import Broker, broker_url
 from doryang.records.errors import StoreError
 from doryang.records.settings import Settings
@@ -43,7 +44,8 @@ class Background:
 
     def __init__(self, project: Project, job: Job = "scoring") -> None:
         if (named := project.settings.production.metrics) is not None:
-            project.metrics(named)  # A misspelt name should stop the server from starting.
+            # A misspelt or unfit name should stop the server from starting.
+            refuse_percentiles((m.info for m in project.metrics(named)), "[production] metrics")
         if broker_url(project):
             Broker(project).close()  # So should a broker that can never work.
         self._project, self._job = project, job

@@ -12,6 +12,7 @@ from sqlalchemy import Connection
 from doryang.judges.providers import Meter
 from doryang.metrics.catalog import CORE_METRICS, get_metrics
 from doryang.metrics.declaration import Metric
+from doryang.metrics.percentiles import refuse_percentiles
 from doryang.metrics.rubrics import rubric_metric
 from doryang.production.budget import UNPRICED_SAMPLES, Budget, admit_due
 from doryang.production.review import enqueue_scored
@@ -50,7 +51,9 @@ class BudgetSpent(JudgeError):
 def production_metrics(project: Project, jury: Jury) -> list[Metric]:
     """By default, the core metrics and rubrics that need no gold data and that the judges offer."""
     if (named := project.settings.production.metrics) is not None:
-        return project.metrics(named)
+        metrics = project.metrics(named)
+        refuse_percentiles((metric.info for metric in metrics), "[production] metrics")
+        return metrics
     rubrics = map(rubric_metric, project.settings.rubrics)
     return applicable([*get_metrics(CORE_METRICS), *rubrics], [TYPICAL], jury)
 

@@ -7,6 +7,9 @@ from msgspec import Struct
 
 RunKind = Literal["score", "run", "retrieval", "import", "production"]
 
+EMBEDDER_JUDGE = "embedder"
+"""The judge of `semantic_similarity`, and of nothing else."""
+
 
 class JudgeIdentity(Struct, frozen=True, omit_defaults=True):
     """Everything about a judge that can move its verdicts."""
@@ -29,6 +32,13 @@ class JudgeIdentity(Struct, frozen=True, omit_defaults=True):
     """`settings` before the first verdict, as a server may reject one later; `None` until then."""
     weights: dict[str, float] = {}
     """Its share of each metric's panel, where the members' shares are not equal."""
+
+    @property
+    def sole_metric(self) -> str | None:
+        """The metric that brought this judge along, where it is none of `[[judges]]`."""
+        if self.name == EMBEDDER_JUDGE:
+            return "semantic_similarity"
+        return self.name.removeprefix("python:") if self.name.startswith("python:") else None
 
 
 class Fingerprint(Struct, frozen=True):
@@ -55,6 +65,10 @@ class MetricInfo(Struct, frozen=True):
     judged: bool = False
     by_model: bool = False
     """Whether a model took part in judging it, whose noise a few runs may not show."""
+    percentile: float | None = None
+    """From 0 to 100, where the cases are summarised by it instead of their mean."""
+    unit: str | None = None
+    """That of a percentile, whose scale has no real upper bound."""
 
 
 class Note(Struct, frozen=True, omit_defaults=True):

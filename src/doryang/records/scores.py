@@ -34,7 +34,10 @@ def not_applicable(reason: str) -> Score:
 
 
 class Summary(Struct, frozen=True):
-    """A mean with its 95% interval. All three are `None` where nothing was scored."""
+    """A mean with its 95% interval. All three are `None` where nothing was scored.
+
+    For a percentile, `mean` holds that, and `high` is `None` where too few cases bound it.
+    """
 
     mean: float | None
     low: float | None

@@ -79,10 +79,16 @@ class RubricSettings(Section, frozen=True):
     )
     python: str | None = None
     """`module:function`, which takes a case and returns a score, in place of `criteria`."""
+    lower_is_better: bool = False
+    """For a function that measures a fault."""
+    defect: str | None = None
+    """`module:function`, which damages a case in a way that this rubric must notice."""
 
     def __post_init__(self) -> None:
         if (self.criteria is None) == (self.python is None):
             raise ValueError("Set either criteria or python")
+        if self.lower_is_better and self.python is None:
+            raise ValueError("lower_is_better needs python, as levels run from worst to best")
         if len(self.levels) == 1:
             raise ValueError("Give at least two levels")
 

@@ -4,6 +4,7 @@ from msgspec import Struct
 
 from doryang.records.decisions import Finding, GateResult
 from doryang.reports import gate_wording, wording
+from doryang.runs.diagnosis.causes import CAUSES
 from doryang.runs.results import CaseResult, Results
 
 
@@ -33,7 +34,7 @@ def blames(result: GateResult, run: Results, most_cases: int) -> list[Blame]:
         Blame(
             finding,
             [
-                _blamed(read[id], finding.metric) if id in read else BlamedCase(id)
+                _blamed(run, read[id], finding.metric) if id in read else BlamedCase(id)
                 for id in finding.cases[:most_cases]
             ],
             max(len(finding.cases) - most_cases, 0),
@@ -42,13 +43,16 @@ def blames(result: GateResult, run: Results, most_cases: int) -> list[Blame]:
     ]
 
 
-def _blamed(result: CaseResult, metric: str | None) -> BlamedCase:
+def _blamed(run: Results, result: CaseResult, metric: str | None) -> BlamedCase:
     case, score = result.case, result.scores.get(metric or "")
     trouble = ""
     if case.failure:
         trouble = f"failed: {case.failure}"
     elif score:
         unscored = score.status.replace("_", " ")
-        trouble = f"{metric} {unscored if score.value is None else wording.number(score.value, 2)}"
+        shown = unscored if score.value is None else wording.number(score.value, 2, metric or "")
+        trouble = f"{metric} {shown}"
         trouble += f": {score.reason}" if score.reason else ""
+    if not case.failure and (found := run.diagnose(result)) and found.cause != "unclear":
+        trouble = " · ".join(filter(None, (trouble, CAUSES[found.cause].title.lower())))
     return BlamedCase(case.id, True, case.segment or "", case.question or "", trouble)

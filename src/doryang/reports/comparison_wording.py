@@ -10,7 +10,7 @@ from doryang.reports import gate_wording, wording
 def conclusion(comparison: RunComparison) -> str:
     if comparison.doubts:
         return "Cannot tell."
-    if not comparison.moved:
+    if not comparison.moved and not moved_metrics(comparison):
         return "No score moved."
     clear: dict[str, list[str]] = {"worse": [], "better": [], "": []}
     for metric in comparison.metrics:
@@ -37,7 +37,8 @@ def tally(comparison: RunComparison) -> str:
 
 def moved_metrics(comparison: RunComparison) -> list[MetricInfo]:
     changes = comparison.changes
-    return [m for m in comparison.metrics if changes[m.name].worse or changes[m.name].better]
+    moved = {name for name, c in changes.items() if c.worse or c.better or c.difference}
+    return [metric for metric in comparison.metrics if metric.name in moved]
 
 
 def direction(comparison: RunComparison, metric: MetricInfo, change: Change) -> str:
@@ -50,9 +51,13 @@ def status_change(change: StatusChange) -> str:
     return f"{change.before} → {change.after}".replace("_", " ")
 
 
-def move(pair: ScorePair) -> str:
-    return f"{_score(pair.before)} → {_score(pair.after)}"
+def move(pair: ScorePair, metric: str = "") -> str:
+    return f"{_score(pair.before, metric)} → {_score(pair.after, metric)}"
 
 
-def _score(given: Score) -> str:
-    return given.status.replace("_", " ") if given.value is None else wording.number(given.value, 2)
+def _score(given: Score, metric: str) -> str:
+    return (
+        given.status.replace("_", " ")
+        if given.value is None
+        else wording.number(given.value, 2, metric)
+    )

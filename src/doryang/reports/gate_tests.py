@@ -57,7 +57,7 @@ def _rule(check: RuleCheck, by_test: Mapping[str, Sequence[Finding]], run: str) 
     rule = check.rule
     if by_test[rule.name]:
         return _test(rule.name, by_test[rule.name], run)
-    message = check.message or f"{rule.metric} is {wording.number(check.value)}."
+    message = check.message or f"{rule.metric} is {wording.number(check.value, 3, rule.metric)}."
     details = [message]
     if check.verdict == "fail":
         # The gate makes one finding of a metric's breaches, which holds the cases to blame.

@@ -88,12 +88,16 @@ def provenance(result: GateResult) -> Iterator[tuple[str, str]]:
         yield "Spent", " · ".join(map(usage, result.usage))
 
 
-def signed(value: float | None, digits: int = 3) -> str:
-    return "–" if value is None else f"{value:+.{digits}f}" if value else "0"
+def signed(value: float | None, digits: int = 3, metric: str = "") -> str:
+    if not value:
+        return "–" if value is None else "0"
+    return ("+" if value > 0 else "-") + number(abs(value), digits, metric)
 
 
-def change_interval(change: Change) -> str:
-    return "" if change.difference is None else f"{signed(change.low)} to {signed(change.high)}"
+def change_interval(change: Change, metric: str = "") -> str:
+    if change.low is None:
+        return "" if change.difference is None else "too few cases"
+    return f"{signed(change.low, 3, metric)} to {signed(change.high, 3, metric)}"
 
 
 def direction(change: Change, higher_is_better: bool) -> str:
@@ -104,8 +108,12 @@ def direction(change: Change, higher_is_better: bool) -> str:
 
 
 def moved(changes: Mapping[str, Change]) -> dict[str, Change]:
-    """The metrics on which a case moved, or that could not be compared on any."""
-    return {name: c for name, c in changes.items() if c.worse or c.better or not c.paired}
+    """The metrics on which a case or a percentile moved, or that could not be compared on any."""
+    return {
+        name: c
+        for name, c in changes.items()
+        if c.worse or c.better or c.difference or not c.paired
+    }
 
 
 def unmoved(changes: Mapping[str, Change]) -> str:
@@ -142,12 +150,12 @@ def basis(rule: MeasuredRule) -> str:
     return f"Stated: {rule.reason}" if rule.stated else rule.reason
 
 
-def healthy_values(values: Sequence[float], limit: int = 5) -> str:
+def healthy_values(values: Sequence[float], limit: int = 5, metric: str = "") -> str:
     if len(set(values)) == 1 < len(values):
-        return f"{number(values[0])} ×{len(values)}"
+        return f"{number(values[0], 3, metric)} ×{len(values)}"
     if len(values) > limit:
-        return f"{number(min(values))}–{number(max(values))} ×{len(values)}"
-    return ", ".join(map(number, values)) or "–"
+        return f"{number(min(values), 3, metric)}–{number(max(values), 3, metric)} ×{len(values)}"
+    return ", ".join(number(value, 3, metric) for value in values) or "–"
 
 
 def percent(share: float | None) -> str:

@@ -76,11 +76,11 @@ def _net_change(result: GateResult, run: Results) -> Iterator[str]:
         rows = (
             [
                 _text(name) + (" ↓" if name in lower else ""),
-                wording.number(change.before),
-                wording.number(change.after),
-                f"**{gate_wording.signed(change.difference)}** "
+                wording.number(change.before, 3, name),
+                wording.number(change.after, 3, name),
+                f"**{gate_wording.signed(change.difference, 3, name)}** "
                 + gate_wording.direction(change, name not in lower),
-                gate_wording.change_interval(change),
+                gate_wording.change_interval(change, name),
                 f"{change.paired}/{change.total}",
                 str(len(change.worse)),
                 str(len(change.better)),
@@ -98,8 +98,8 @@ def _rules(result: GateResult) -> str:
         [
             f"{_SIGNS[check.verdict]} {check.verdict}",
             _text(check.rule.name),
-            wording.number(check.value),
-            gate_wording.healthy_values(check.rule.values),
+            wording.number(check.value, 3, check.rule.metric),
+            gate_wording.healthy_values(check.rule.values, metric=check.rule.metric),
         ]
         for check in gate_wording.checks(result)
     )

@@ -9,7 +9,10 @@ from msgspec import Raw, Struct
 from numpy.typing import NDArray
 
 from doryang.records.cases import Case
+from doryang.reports.case_facts import case_facts
 from doryang.reports.html_overview import BINS, TONES, bins_of
+from doryang.runs.diagnosis.causes import CAUSES
+from doryang.runs.diagnosis.rules import RULES
 from doryang.runs.results import CaseResult, Results
 from doryang.stats.intervals import Floats
 
@@ -48,6 +51,7 @@ def case_list(run: Results, segments: list[str], texts_at: str | None = None) ->
         "bins": BINS,
         "tones": TONES,
         "notes": [[rows[id] for id in note.cases if id in rows] for note in run.notes],
+        **_findings(run, order),
     }
     if texts_at:
         texts = {"address": texts_at, "most": MOST_TEXTS_AT_ONCE, "facts": {}}
@@ -85,6 +89,7 @@ def one_case(run: Results, id: str) -> CaseList:
     result = run.case(id)
     metrics = [_metric_column(run, name, [run.ids.index(id)]) for name in run.columns]
     index = {"ids": [id], "metrics": metrics, "tones": TONES}
+    index |= _findings(run, [run.ids.index(id)])
     return _with_text(CaseList(index, {}, []), [result], {id: 0}, {})
 
 
@@ -117,10 +122,24 @@ def _metric_column(run: Results, name: str, order: list[int]) -> dict[str, Any]:
         "description": column.metric.description,
         "higherIsBetter": column.metric.higher_is_better,
         "bounds": column.metric.bounds,
+        "unit": column.metric.unit,
         # One character a case: the digit of its histogram bar, or a letter for why it has none.
         "marks": "".join(marks),
-        "values": column.values[order].round(5).tolist(),
+        "values": column.values[order].round(9 if column.metric.unit else 5).tolist(),
     }
+
+
+def _findings(run: Results, order: list[int]) -> dict[str, Any]:
+    findings = [
+        {
+            "cause": rule.cause,
+            "text": rule.finding,
+            "metrics": metrics,
+            **CAUSES[rule.cause]._asdict(),
+        }
+        for rule, metrics in zip(RULES, run.findings.shown_by, strict=True)
+    ]
+    return {"findings": findings, "findingOf": run.findings.rules[order].tolist()}
 
 
 def _most_telling(run: Results) -> list[int]:
@@ -164,6 +183,7 @@ def _facts(case: Case) -> Iterator[tuple[str, str]]:
         "weight": case.weight,
         "time": case.time and case.time.isoformat(" "),
         "latency": case.latency and f"{case.latency:.3f} s",
+        **case_facts(case),
     }
     for name, value in (*own.items(), *case.metadata.items()):
         if value is not None:

@@ -121,7 +121,12 @@ def _bars(column: ScoreColumn) -> list[Bar]:
     counts = np.bincount(bins[bins >= 0], minlength=BINS).tolist()
     edges = np.linspace(*column.metric.bounds, BINS + 1).tolist()
     return [
-        Bar(low, high, count, tone(column.shortfall((low + high) / 2)))
+        Bar(
+            low,
+            high,
+            count,
+            "" if column.metric.percentile else tone(column.shortfall((low + high) / 2)),
+        )
         for (low, high), count in zip(pairwise(edges), counts, strict=True)
     ]
 

@@ -9,14 +9,17 @@ from rich.console import Console, ConsoleOptions, Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
+from doryang.records.diagnoses import Diagnosis
 from doryang.records.runs import MetricInfo, Note, RunRecord
 from doryang.records.scores import Summary
 from doryang.reports import wording
+from doryang.runs.diagnosis.causes import CAUSES
 from doryang.runs.results import CaseResult, Results
 
 WORST = "bold red"
 
 _MOST_SEGMENTS = 12
+_MOST_CAUSES = 3
 _SEGMENT_WIDTH = 13
 _CONTROL = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]+")
 
@@ -62,6 +65,8 @@ def run_view(run: Results, worst: int = 5, metric: str | None = None) -> Rendera
         parts += ["", _panels(run)]
     if run.segments:
         parts += ["", _Segments(run)]
+    if run.diagnosis.causes:
+        parts += ["", cause_table(run.diagnosis, _MOST_CAUSES)]
     if cases := run.worst_cases(worst, metric):
         parts += ["", Text("Worst cases" + (f" by {metric}" if metric else ""), "bold")]
         parts += [_bad_case(run, result, metric) for result in cases]
@@ -82,6 +87,17 @@ def heading(record: RunRecord, weighted: bool = False) -> Text:
     return Text.assemble(
         (f"Run {record.id}", "bold"), plain(" · ".join(["", *filter(None, facts)]))
     )
+
+
+def cause_table(diagnosis: Diagnosis, limit: int | None = None) -> RenderableType:
+    causes = table("Cause", "Cases", "Score lost", "Share", "Example")
+    for column in causes.columns[1:4]:
+        column.justify = "right"
+    for cost in diagnosis.causes[:limit]:
+        figures = f"{cost.cases:,}", wording.number(cost.lost), f"{cost.share:.0%}"
+        causes.add_row(CAUSES[cost.cause].title, *figures, plain(cost.examples[0].id, limit=40))
+    title = f"Costliest causes: {diagnosis.bad:,} of {diagnosis.total:,} cases score badly"
+    return Group(Text(title, "bold"), causes)
 
 
 def runs_view(records: Sequence[RunRecord]) -> RenderableType:
@@ -107,7 +123,8 @@ def _metric_name(metric: MetricInfo) -> Text:
 
 
 def _overall(run: Results) -> RenderableType:
-    overall = table("Metric", "Mean", "95% interval", "Scored", "")
+    kind = "Value" if any(metric.percentile for metric in run.record.metrics) else "Mean"
+    overall = table("Metric", kind, "95% interval", "Scored", "")
     for column in overall.columns[:4]:
         column.no_wrap = True
     overall.columns[3].justify = "right"
@@ -115,8 +132,8 @@ def _overall(run: Results) -> RenderableType:
         summary = run.metrics[metric.name]
         overall.add_row(
             _metric_name(metric),
-            Text(wording.number(summary.mean), "bold"),
-            wording.interval(summary),
+            Text(wording.number(summary.mean, 3, metric.name), "bold"),
+            wording.interval(summary, 3, metric.name),
             f"{summary.scored}/{summary.total}",
             Text(wording.unscored(summary), WORST if summary.judge_failed else "dim"),
         )
@@ -166,16 +183,19 @@ class _Segments:
         for metric in run.record.metrics:
             name, ranked = metric.name, run.worst_segments(metric.name)
             worst = run.segments[ranked[0]][name].mean if ranked else None
-            cells = [_cell(run.segments[label][name], worst) for label in labels]
+            cells = [_cell(run.segments[label][name], worst, name) for label in labels]
             segments.add_row(_metric_name(metric), *cells)
         return segments
 
 
-def _cell(summary: Summary, worst: float | None) -> Text:
+def _cell(summary: Summary, worst: float | None, metric: str = "") -> Text:
     marked = worst is not None and summary.mean == worst
     return Text.assemble(
-        (wording.number(summary.mean, 2) + ("*" if marked else " "), WORST if marked else "bold"),
-        (f" {summary.scored}/{summary.total}\n{wording.interval(summary, 2)}", "dim"),
+        (
+            wording.number(summary.mean, 2, metric) + ("*" if marked else " "),
+            WORST if marked else "bold",
+        ),
+        (f" {summary.scored}/{summary.total}\n{wording.interval(summary, 2, metric)}", "dim"),
     )
 
 
@@ -188,10 +208,10 @@ def _bad_case(run: Results, result: CaseResult, first: str | None) -> Renderable
         gaps = {
             name: run.columns[name].shortfall(value)
             for name, value in values.items()
-            if value is not None
+            if value is not None and (name == first or name in run.ranked_by)
         }
         worst = sorted(filter(gaps.get, gaps), key=lambda name: (name != first, -gaps[name]))[:3]
-        trouble = ", ".join(f"{name} {wording.number(values[name], 2)}" for name in worst)
+        trouble = ", ".join(f"{name} {wording.number(values[name], 2, name)}" for name in worst)
     label = f" [{case.segment}]" if case.segment else ""
     question = plain(f"{label} {case.question or ''}", limit=90)
     return Group(

@@ -17,13 +17,20 @@ from doryang.records.verdicts import (
     Verdict,
 )
 from doryang.reports import wording
+from doryang.reports.case_facts import case_facts
 from doryang.reports.terminal import WORST, heading, plain, table
+from doryang.runs.diagnosis.causes import CAUSES
 from doryang.runs.results import CaseResult, Results
 
 
 def case_view(run: Results, result: CaseResult) -> RenderableType:
     case = result.case
     parts: list[RenderableType] = [heading(run.record), plain(f"Case {case.id}", "bold")]
+    if found := run.diagnose(result):
+        title, advice = CAUSES[found.cause]
+        parts += _section(
+            f"Cause: {title.lower()}", [plain(found.evidence), Text(f"Try: {advice}")]
+        )
     parts += _section("Earlier turns", [plain(f"{t.role}: {t.content}") for t in case.history])
     for title, text in (
         ("Question", case.question),
@@ -42,7 +49,7 @@ def case_view(run: Results, result: CaseResult) -> RenderableType:
     for name, score in result.scores.items():
         status = None if score.status == "scored" else score.status.replace("_", " ")
         remark = ": ".join(filter(None, (status, score.reason)))
-        scores.add_row(plain(name), wording.number(score.value), plain(remark, "dim"))
+        scores.add_row(plain(name), wording.number(score.value, 3, name), plain(remark, "dim"))
     return Group(*parts, "", scores)
 
 
@@ -66,6 +73,7 @@ def _details(case: Case) -> Iterator[Text]:
         "cited ids": case.cited_ids,
         "lookup ids": case.lookup_ids,
         "latency": case.latency and f"{case.latency:.3f} s",
+        **case_facts(case),
     }
     for name, value in (*details.items(), *case.metadata.items()):
         if value is not None:

@@ -21,12 +21,13 @@ def changes_table(title: str | None = None) -> Table:
     return made
 
 
-def change_cells(change: Change, direction: str) -> list[Text]:
+def change_cells(change: Change, direction: str, metric: str = "") -> list[Text]:
+    difference = gate_wording.signed(change.difference, 3, metric)
     return [
-        Text(wording.number(change.before)),
-        Text(wording.number(change.after)),
-        Text(f"{direction} {gate_wording.signed(change.difference)}".strip(), TONES[direction]),
-        Text(gate_wording.change_interval(change)),
+        Text(wording.number(change.before, 3, metric)),
+        Text(wording.number(change.after, 3, metric)),
+        Text(f"{direction} {difference}".strip(), TONES[direction]),
+        Text(gate_wording.change_interval(change, metric)),
         Text(f"{change.paired}/{change.total}"),
         Text(str(len(change.worse)), "red" if change.worse else "dim"),
         Text(str(len(change.better)), "green" if change.better else "dim"),
@@ -44,7 +45,8 @@ def net_change(
         for name, change in moved.items():
             label = plain(f"{name} ↓" if name in lower else name)
             made.add_row(
-                label, *change_cells(change, gate_wording.direction(change, name not in lower))
+                label,
+                *change_cells(change, gate_wording.direction(change, name not in lower), name),
             )
         yield made
     if remark := gate_wording.unmoved(changes):

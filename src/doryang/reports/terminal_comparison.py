@@ -57,7 +57,9 @@ def _overall(comparison: RunComparison, changes: Mapping[str, Change]) -> Iterat
     for metric in comparison.metrics:
         change = changes[metric.name]
         direction = comparison_wording.direction(comparison, metric, change)
-        made.add_row(_metric_name(comparison, metric), *change_cells(change, direction))
+        made.add_row(
+            _metric_name(comparison, metric), *change_cells(change, direction, metric.name)
+        )
     yield made
     if gate_wording.lower_is_better(comparison.metrics):
         yield Text("↓ lower is better", "dim")
@@ -119,7 +121,8 @@ def _segments(comparison: RunComparison) -> Iterator[RenderableType]:
 def _cell(comparison: RunComparison, metric: MetricInfo, segment: str) -> Text:
     change = comparison.segments[segment][metric.name]
     direction = comparison_wording.direction(comparison, metric, change)
-    figure = f"{gate_wording.signed(change.difference, 2):>5}{'*' if direction else ' '}"
+    difference = gate_wording.signed(change.difference, 2, metric.name)
+    figure = f"{difference:>5}{'*' if direction else ' '}"
     return Text.assemble((figure, TONES[direction]), (f" {change.paired}", "dim"))
 
 
@@ -135,7 +138,9 @@ def _cases(
         label = "" if moved.segment == NO_SEGMENT else f" [{moved.segment}]"
         question = plain(f"{label} {after.question or ''}", limit=90)
         yield Text.assemble("• ", plain(moved.id, style, 80), question)
-        moves = [f"{name} {comparison_wording.move(pair)}" for name, pair in moved.scores.items()]
+        moves = [
+            f"{name} {comparison_wording.move(pair, name)}" for name, pair in moved.scores.items()
+        ]
         trouble = f"failed: {after.failure}" if after.failure else wording.some(moves, 3)
         yield Padding.indent(plain(trouble, "dim", 200), 2)
     yield plain(gate_wording.show_command(comparison.b.id, shown[0].id), "cyan")

@@ -117,8 +117,8 @@ def _unmet_rules(result: GateResult) -> Iterator[RenderableType]:
             rules.add_row(
                 plain(f"{metric} in {', '.join(segments)}" if segments else metric, limit=120),
                 ", ".join(f"{check.rule.kind} {check.rule.limit:g}" for check in checks),
-                Text(wording.number(checks[0].value), "bold"),
-                gate_wording.healthy_values(checks[0].rule.values, 3),
+                Text(wording.number(checks[0].value, 3, metric), "bold"),
+                gate_wording.healthy_values(checks[0].rule.values, 3, metric),
                 Text(verdict, _TONES[verdict]),
             )
         yield rules
@@ -165,9 +165,9 @@ def _measurements(rules: Sequence[MeasuredRule]) -> Iterator[RenderableType]:
         made.add_row(
             Text(str(place), "dim"),
             plain(rule.name, limit=120),
-            gate_wording.healthy_values(rule.values, 3),
-            wording.number(rule.spread),
-            wording.number(rule.worst),
+            gate_wording.healthy_values(rule.values, 3, rule.metric),
+            wording.number(rule.spread, 3, rule.metric),
+            wording.number(rule.worst, 3, rule.metric),
             gate_wording.percent(rule.red_chance),
             Text(gate_wording.rule_verdict(rule), _TONES[rule.verdict]),
         )

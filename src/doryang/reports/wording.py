@@ -3,18 +3,21 @@
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
+from doryang.metrics.percentiles import figure
 from doryang.records.runs import RunRecord, Usage
 from doryang.records.scores import Summary
 
 
-def number(value: float | None, digits: int = 3) -> str:
-    return "–" if value is None else f"{value:.{digits}f}"
+def number(value: float | None, digits: int = 3, metric: str = "") -> str:
+    """With `metric`, in its unit if it has one."""
+    return "–" if value is None else figure(metric, value, digits)
 
 
-def interval(summary: Summary, digits: int = 3) -> str:
+def interval(summary: Summary, digits: int = 3, metric: str = "") -> str:
     if summary.mean is None:
         return ""
-    return f"{number(summary.low, digits)}–{number(summary.high, digits)}"
+    low, high = (number(end, digits, metric) for end in (summary.low, summary.high))
+    return f"{low} or more" if summary.high is None else f"{low.removesuffix(' s')}–{high}"
 
 
 def unscored(summary: Summary) -> str:

@@ -9,12 +9,16 @@ import msgspec
 import numpy as np
 
 from doryang.metrics.catalog import find_metric
+from doryang.metrics.percentiles import cut_off_note
 from doryang.records.calibrations import Standing
 from doryang.records.cases import Case
+from doryang.records.diagnoses import CaseDiagnosis, Diagnosis
 from doryang.records.errors import InputError, did_you_mean
 from doryang.records.runs import Fingerprint, Note, RunRecord
 from doryang.records.scores import PanelSummary, Score, Summary
 from doryang.records.verdicts import Verdicts
+from doryang.runs.diagnosis.costs import rank_causes
+from doryang.runs.diagnosis.findings import Findings, diagnose_case
 from doryang.runs.standing import standing_note, standings
 from doryang.runs.summaries import ScoreColumn, group_positions, summarise_panel
 from doryang.stats.grouped import Clusters, number_clusters
@@ -130,19 +134,41 @@ class Results:
         return {name: panel for name, panel in panels.items() if panel}
 
     @cached_property
+    def ranked_by(self) -> list[str]:
+        """The metrics that make a case or segment the worst. Some case is always the slowest."""
+        bounded = [metric.name for metric in self.record.metrics if not metric.percentile]
+        return bounded or list(self.columns)
+
+    @cached_property
     def shortfalls(self) -> Floats:
         """Each case's mean distance from the best score, from 0 to 1, over its scored metrics."""
-        table = np.array([column.shortfalls() for column in self.columns.values()])
-        table = table.reshape(len(self.columns), len(self.ids))
+        table = np.array([self.columns[name].shortfalls() for name in self.ranked_by])
+        table = table.reshape(len(self.ranked_by), len(self.ids))
         counts = (~np.isnan(table)).sum(axis=0)
         shortfalls: Floats = np.nansum(table, axis=0) / np.maximum(counts, 1)
         for scores in self.scores.values():
             shortfalls[[score.status == "app_failed" for score in scores]] = 1.0
         return shortfalls
 
+    @cached_property
+    def findings(self) -> Findings:
+        # Nobody has marked a sample as unanswerable, so none needs reading.
+        sampled = self.record.kind == "production"
+        read_cases = (lambda _: ()) if sampled else self.stored.cases
+        return Findings(self.ids, self.scores, self.columns, read_cases)
+
+    @cached_property
+    def diagnosis(self) -> Diagnosis:
+        """The causes of the bad cases, ranked by what they cost, overall and in each segment."""
+        return rank_causes(self.findings, self.shortfalls, self.weights, self.groups)
+
+    def diagnose(self, result: CaseResult) -> CaseDiagnosis | None:
+        """Why one case scores badly; `None` if it does not."""
+        return diagnose_case(self.record.metrics, result)
+
     def worst_segments(self, metric: str | None = None) -> list[str]:
         """Segments from worst to best on one metric, or on all together; none if all are level."""
-        names = [metric] if metric else list(self.columns)
+        names = [metric] if metric else self.ranked_by
         behind: dict[str, list[float]] = {}
         for name in names:
             info, overall = self.columns[name].metric, self.metrics[name].mean
@@ -232,6 +258,8 @@ class Results:
             message = f"The judges disagree on {len(review)} of {len(self.ids)} cases"
             notes.append(Note(f"{message}, which are marked for human review.", review))
         for name, summary in self.metrics.items():
+            if self.columns[name].metric.percentile:
+                notes += cut_off_note(name, summary, self.ids, self.scores[name])
             if summary.not_applicable and not summary.scored:
                 skipped = (s.reason for s in self.scores[name] if s.status == "not_applicable")
                 notes.append(

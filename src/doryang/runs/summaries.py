@@ -4,12 +4,14 @@ from collections.abc import Sequence
 from typing import TypeVar, get_args
 
 import numpy as np
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from doryang.records.runs import MetricInfo
 from doryang.records.scores import PanelScore, PanelSummary, Score, Status, Summary
 from doryang.stats.grouped import Clusters
 from doryang.stats.intervals import Floats, mean_interval
+from doryang.stats.percentiles import percentile_interval
 
 Positions = NDArray[np.intp] | slice
 Values = TypeVar("Values", float, Floats)
@@ -30,6 +32,10 @@ class ScoreColumn:
         self.clusters = clusters
         self.metric = metric
         self.values = np.array([score.value for score in scores], dtype=np.float64)
+        if metric.percentile:
+            # Seconds and dollars have no worst value, so cases are placed on this run's own scale.
+            largest = float(np.fmax.reduce(self.values, initial=0.0))
+            self.metric = replace(metric, bounds=(0.0, largest or 1.0))
         self._statuses = np.array([STATUS_CODES[score.status] for score in scores], dtype=np.intp)
         self._weights = weights
 
@@ -42,10 +48,16 @@ class ScoreColumn:
         if not counted.any():
             return Summary(None, None, None, total=len(statuses), **counts)
         clusters = None if self.clusters is None else self.clusters[positions][counted]
+        if percentile := self.metric.percentile:
+            ends = percentile_interval(values[counted], weights[counted], percentile, clusters)
+            return Summary(*ends, total=len(statuses), **counts)
         mean, low, high = mean_interval(
             values[counted], weights[counted], self.metric.bounds, clusters
         )
         return Summary(mean, low, high, total=len(statuses), **counts)
+
+    def has_status(self, status: Status) -> NDArray[np.bool_]:
+        return np.equal(self._statuses, STATUS_CODES[status])
 
     def shortfall(self, value: Values) -> Values:
         return shortfall(self.metric, value)

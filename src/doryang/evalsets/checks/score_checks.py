@@ -64,7 +64,7 @@ def _sizes(run: Results, all_weights: Floats, drop: float) -> dict[str, dict[str
     for name, column in run.columns.items():
         shortfalls = column.shortfalls()
         scored = ~np.isnan(shortfalls) & (run.weights > 0)
-        if scored.any():
+        if scored.any() and not column.metric.percentile:
             values, weights = shortfalls[scored], run.weights[scored]
             mean = np.average(values, weights=weights)
             variance = float(np.average((values - mean) ** 2, weights=weights))
@@ -96,7 +96,12 @@ def _size_without_scores(weights: Floats, drop: float, refresh: str) -> Check:
 def check_failures(run: Results | None, refresh: str) -> Check:
     if run is None:
         return Check("failures", "not_checked", NO_RUN, RUN)
-    shortfalls = np.array([column.shortfalls() for column in run.columns.values()])
+    scores = [
+        column.shortfalls() for column in run.columns.values() if not column.metric.percentile
+    ]
+    if not scores:
+        return Check("failures", "not_checked", f"Run {run.id} lacks scores.", RUN)
+    shortfalls = np.array(scores)
     failing = (shortfalls >= _FAILING_SHORTFALL).any(axis=0) | (run.shortfalls == 1)
     if failing.any():
         message = f"{failing.sum():,} of {len(failing):,} cases fail in run {run.id}."

@@ -10,7 +10,8 @@ from doryang.gate.deciding.blame import hangs_on_judge, main_segment, movement, 
 from doryang.gate.deciding.inquiry import OUTAGE_METRICS, Inquiry
 from doryang.gate.rules.measuring import trips
 from doryang.gate.scores.tallies import Tally, at_extremes, drops, unjudged
-from doryang.gate.scores.trials import Trials
+from doryang.gate.scores.trials import Flags, Indices, Trials
+from doryang.metrics.percentiles import figure, quantity_of
 from doryang.records.decisions import Finding, RuleCheck
 from doryang.records.rules import MeasuredRule
 from doryang.records.runs import Note
@@ -22,8 +23,9 @@ def check_rules(rules: Sequence[MeasuredRule], healthy: Trials, run: Trials) -> 
 
 
 def needs_no_confirmation(check: RuleCheck) -> bool:
-    """A stated rule is the user's word, unless an outage may have tripped it."""
-    return check.rule.stated and check.rule.metric not in OUTAGE_METRICS and check.value is not None
+    """A stated rule is the user's word, unless an outage or a busy moment may have tripped it."""
+    passing = check.rule.metric in OUTAGE_METRICS or quantity_of(check.rule.metric)
+    return check.rule.stated and not passing and check.value is not None
 
 
 async def confirm_rules(inquiry: Inquiry, checks: Sequence[RuleCheck]) -> list[RuleCheck]:
@@ -43,7 +45,8 @@ async def confirm_rules(inquiry: Inquiry, checks: Sequence[RuleCheck]) -> list[R
                 check = replace(check, message=message)
             confirmed.append(replace(check, verdict="pass"))
         elif whole.verdict == "fail" and again.value is not None:
-            message = f"{whole.message} A fresh run gave {again.value:.4f}."
+            repeated = figure(check.rule.metric, again.value, 4)
+            message = f"{whole.message} A fresh run gave {repeated}."
             confirmed.append(replace(whole, message=message))
         else:
             confirmed.append(whole)
@@ -60,7 +63,9 @@ def rule_finding(inquiry: Inquiry, check: RuleCheck) -> Finding:
         return hangs_on_judge(candidate, row, missing)
     message = check.message
     blamed = worst_first(drops(inquiry.healthy_tally, now)[row] * healthy.weights, counted)
-    if len(blamed):
+    if healthy.metrics[row].percentile and check.value is not None:
+        blamed = _in_the_tail(check, candidate, counted)
+    elif len(blamed):
         message += f" It went {movement(healthy, candidate, row, blamed)}."
     elif check.value is None:
         blamed = np.flatnonzero(counted & (inquiry.healthy_tally.count[row] > 0))
@@ -76,6 +81,14 @@ def rule_finding(inquiry: Inquiry, check: RuleCheck) -> Finding:
     )
 
 
+def _in_the_tail(check: RuleCheck, candidate: Trials, counted: Flags) -> Indices:
+    """The cases over a percentile's ceiling, or else those from the percentile up."""
+    assert check.value is not None
+    values = np.fmax.reduce(candidate.values[:, candidate.rows[check.rule.metric]])
+    over = values > check.rule.limit if check.rule.kind == "ceiling" else values >= check.value
+    return worst_first(values, counted & over)
+
+
 def _check(
     rule: MeasuredRule, healthy: Trials, run: Trials, extremes: tuple[Trials, Trials]
 ) -> RuleCheck:
@@ -86,7 +99,7 @@ def _check(
     worst, best = (seen if each is run else _value(rule, each) for each in extremes)
     if worst is None or best is None:
         if before is not None:
-            message = f"{subject} has lost all its scores; it was {before:.4f}."
+            message = f"{subject} has lost all its scores; it was {figure(rule.metric, before, 4)}."
             return RuleCheck(rule=rule, value=None, verdict="fail", message=message)
         message = f"{subject} has no scored case, so its {rule.kind} cannot be checked."
         return RuleCheck(
@@ -99,6 +112,9 @@ def _check(
     # The rule may have been measured on more cases than are compared now.
     shift = 0.0 if rule.mean is None or before is None else round(rule.mean - before, 12)
     reference = before if rule.mean is None else rule.mean
+    if run.info(rule.metric).percentile:
+        # Cases do not add up to a percentile, so it is taken as it is on those compared.
+        shift, reference = 0.0, before
     if reference is None and rule.kind == "max_drop":
         message = f"{subject} has no score in the baseline, so its drop cannot be checked."
         return RuleCheck(rule=rule, value=seen, verdict="undecided", message=message)
@@ -110,12 +126,14 @@ def _check(
         return RuleCheck(rule=rule, value=value, verdict="undecided", message=message)
     if not any(tripped):
         return RuleCheck(rule=rule, value=value, verdict="pass")
+    limit = figure(rule.metric, rule.limit, 4) if info.percentile else f"{rule.limit:g}"
+    was = figure(rule.metric, reference or 0, 4)
     breach = {
-        "floor": f"below its floor of {rule.limit:g}",
-        "ceiling": f"above its ceiling of {rule.limit:g}",
-        "max_drop": f"more than {rule.limit:g} worse than the baseline's {reference or 0:.4f}",
+        "floor": f"below its floor of {limit}",
+        "ceiling": f"above its ceiling of {limit}",
+        "max_drop": f"more than {limit} worse than the baseline's {was}",
     }[rule.kind]
-    message = f"{subject} is {value:.4f}, {breach}."
+    message = f"{subject} is {figure(rule.metric, value, 4)}, {breach}."
     return RuleCheck(rule=rule, value=value, verdict="fail", message=message)
 
 

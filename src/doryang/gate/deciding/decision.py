@@ -47,11 +47,12 @@ async def decide(
     """Both sides have the same cases and metrics, `completed_cases` among them."""
     inquiry = Inquiry(healthy, candidate, reruns, np.random.default_rng(policy.seed))
     method: Method = "confirmed" if reruns and reruns.has_baseline else "stored_baseline"
-    watched = np.ones(healthy.values.shape[1:], dtype=bool)
+    # No case's time or cost is steady enough to test, so only rules gate a percentile.
+    watched = np.repeat(healthy.bounded[:, None], len(healthy.ids), axis=1)
     for metric, cases in policy.exempt.items():
         if metric in healthy.rows:
             watched[healthy.rows[metric]] &= ~cases
-    exact = _free_of_models(healthy, candidate) & policy.deterministic
+    exact = _free_of_models(healthy, candidate) & policy.deterministic & healthy.bounded[:, None]
 
     def is_final(check: RuleCheck) -> bool:
         return check.verdict == "fail" and (

@@ -23,7 +23,13 @@ def rule_advice(
         elif rule.stated and rule.spread and rule.worst and math.isclose(rule.worst, rule.limit):
             yield Note(f"'{rule.name}' sits on the edge. {_alternative(rule, healthy)}")
     ruled = {rule.metric for rule in rules}
-    if bare := [name for name in gated if name not in ruled and len(run_means(healthy, name, ()))]:
+    unruled = [name for name in gated if name not in ruled and len(run_means(healthy, name, ()))]
+    if percentiles := [name for name in unruled if healthy.info(name).percentile]:
+        yield Note(
+            f"Nothing gates {', '.join(percentiles)}: a percentile has no case tests, and these "
+            "runs are too few or too uneven for a ceiling. Add runs, or state a rule."
+        )
+    if bare := [name for name in unruled if name not in percentiles]:
         yield Note(
             f"No rule for {', '.join(bare)}: no limit clears the healthy runs by one case and is "
             "tripped by a defect. The case tests still apply. Add cases, or state a rule."

@@ -82,7 +82,7 @@ def _room(rule: Rule, values: Floats, baseline_mean: float, info: MetricInfo) ->
 
 
 def _rounding(info: MetricInfo) -> float:
-    return TINY * (info.bounds[1] - info.bounds[0])
+    return TINY if info.percentile else TINY * (info.bounds[1] - info.bounds[0])
 
 
 def _more_runs(

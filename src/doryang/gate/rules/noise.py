@@ -104,6 +104,12 @@ def measure_noise(
     if not repeats or not values.size:
         return None
 
+    if healthy.info(metric).percentile:
+        # A percentile is no sum over cases, and a busy machine slows them all: only runs tell.
+        variance = run_squares / repeats if run_squares > TINY**2 else 0.0
+        shares = weights / weights.sum()
+        return Noise(np.empty(0), 0.0, float(variance > 0), shares, 0.0, variance, repeats)
+
     pooled, by_case = np.concatenate(residuals), np.concatenate(squares)
     low, high = healthy.info(metric).bounds
     moves = pooled[np.abs(pooled) > TINY * (high - low)]

@@ -6,15 +6,18 @@ from dataclasses import dataclass
 import numpy as np
 from msgspec.structs import replace
 
-from doryang.gate.rules.defects import DEFECTS
+from doryang.gate.rules.defects import DEFECTS, DefectKind
 from doryang.gate.rules.defects.donors import Donors
+from doryang.gate.rules.defects.occasional import PERCENTILE_DEFECTS
 from doryang.gate.rules.measuring import tripping, trips
 from doryang.gate.scores.trials import JUDGE_FAILED, SCORED, Flags, Indices, Trials
+from doryang.metrics.percentiles import quantity_of
 from doryang.records.cases import Case
 from doryang.records.rules import COMPLETED, Defect, MeasuredRule, RuleVerdict
 from doryang.records.runs import MetricInfo
 from doryang.records.scores import Score
 from doryang.stats.intervals import Floats
+from doryang.stats.percentiles import weighted_percentile
 
 Scores = dict[str, list[Score]]
 
@@ -39,6 +42,7 @@ async def try_defects(
     healthy: Trials,
     answered: Sequence[Case],
     score: Callable[[Sequence[Case]], Awaitable[Scores]],
+    own: Sequence[DefectKind] = (),
 ) -> tuple[list[MeasuredRule], list[Defect]]:
     """Each rule with its verdict, and each defect with the rules that catch it.
 
@@ -49,12 +53,10 @@ async def try_defects(
     positions = _draw_sample(measured, healthy)
     cases = [answered[position] for position in positions]
     donors = Donors(answered)
-    planted = {kind: kind.plant(cases, donors) for kind in DEFECTS}
-    tried = {
-        kind: damaged
-        for kind, damaged in planted.items()
-        if damaged and any(kind.should_move(rule.metric) for rule in measured)
-    }
+    due = {rule.metric: _due(rule.metric, own) for rule in rules}
+    needed = dict.fromkeys(kind for rule in measured for kind in due[rule.metric])
+    planted = {kind: kind.plant(cases, donors) for kind in dict.fromkeys((*DEFECTS, *needed))}
+    tried = {kind: damaged for kind, damaged in planted.items() if damaged and kind in needed}
     effects: list[dict[str, _Effect]] = [{} for _ in rules]
     if tried:
         sample = healthy.take(positions)
@@ -67,7 +69,10 @@ async def try_defects(
                 changed = np.isin(np.arange(len(cases)), list(damaged))
                 if size and (effect := _effect(rule, runs, run, changed, weights, size)):
                     found[kind.name] = effect
-    proved = [_with_verdict(rule, found) for rule, found in zip(rules, effects, strict=True)]
+    proved = [
+        _with_verdict(rule, found, due[rule.metric])
+        for rule, found in zip(rules, effects, strict=True)
+    ]
     defects = []
     for kind, damaged in planted.items():
         shares = {
@@ -85,6 +90,14 @@ async def try_defects(
             )
         )
     return proved, defects
+
+
+def _due(metric: str, own: Sequence[DefectKind]) -> list[DefectKind]:
+    """The defects that the metric should see: those made for it alone, if there are any."""
+    subject = quantity_of(metric)
+    made = [kind for kind in PERCENTILE_DEFECTS if subject in kind.seen_by]
+    made += [kind for kind in own if metric in kind.seen_by]
+    return made or [kind for kind in DEFECTS if kind.should_move(metric)]
 
 
 def _covered(rule: MeasuredRule, healthy: Trials) -> Flags:
@@ -181,6 +194,9 @@ def _extrapolated(
 
     The healthy mean loses the same share of its distance from the worst score as the sample does.
     """
+    if info.percentile:
+        levels = _percentiles(info.percentile, before, after, weights, parts)
+        return np.asarray(np.maximum(mean + levels - levels[0], 0))
     worst = info.bounds[not info.higher_is_better]
     pairs = np.stack([before, after]) - worst
     mix = np.stack([1 - parts, parts], axis=1)
@@ -190,8 +206,22 @@ def _extrapolated(
     return np.asarray(np.clip(values, *info.bounds))
 
 
-def _with_verdict(rule: MeasuredRule, effects: dict[str, _Effect]) -> MeasuredRule:
-    due = [kind.name for kind in DEFECTS if kind.name in effects and kind.should_move(rule.metric)]
+def _percentiles(
+    percentile: float, before: Floats, after: Floats, weights: Floats, parts: Floats
+) -> Floats:
+    """Of the sample, with each of `parts` of every case's weight on its damaged value."""
+    values, levels = np.concatenate([before, after]), np.full(len(parts), np.nan)
+    for at, part in enumerate(parts):
+        mixed = np.concatenate([weights * (1 - part), weights * part])
+        if (counted := (mixed > 0) & ~np.isnan(values)).any():
+            levels[at] = weighted_percentile(values[counted], mixed[counted], percentile)
+    return levels
+
+
+def _with_verdict(
+    rule: MeasuredRule, effects: dict[str, _Effect], kinds: Sequence[DefectKind]
+) -> MeasuredRule:
+    due = [kind.name for kind in kinds if kind.name in effects]
     values = {name: effect.value for name, effect in effects.items() if effect.value is not None}
     shares = {name: share for name, effect in effects.items() if (share := effect.smallest_share)}
     missed = tuple(name for name in due if name in values and name not in shares)

@@ -8,6 +8,7 @@ import numpy as np
 
 from doryang.gate.rules.noise import TINY, Noise, measure_noise, run_means, scored_cases
 from doryang.gate.scores.trials import Trials
+from doryang.metrics.percentiles import SECONDS, figure
 from doryang.records.rules import COMPLETED, Rule
 from doryang.records.runs import MetricInfo
 
@@ -19,6 +20,9 @@ _RATE_MARGIN = 0.02
 _NARROW_MARGIN = 0.05
 _STABLE_UP_TO = 0.1
 _CATASTROPHE_MARGIN = 0.15
+
+_LEAST_SECONDS = 0.5
+"""A pause of the machine multiplies the latency of a very quick application."""
 
 _RATE_CAUTION = 0.85
 """A tripped failure rate is confirmed by fresh runs, so it needs less of the noise margin."""
@@ -66,15 +70,36 @@ def propose_rules(healthy: Trials, earlier: Sequence[Trials] = ()) -> list[Rule]
     restless = any(
         noise.movers
         for name, noise in noises.items()
-        if noise and name not in ALWAYS_GATED and not healthy.info(name).by_model
+        if noise
+        and name not in ALWAYS_GATED
+        and not healthy.info(name).by_model
+        and not healthy.info(name).percentile
     )
     rules = []
     for name, noise in noises.items():
-        if (seen := _gather(healthy, name, noise, restless)) and (bound := _bound(seen)):
+        if healthy.info(name).percentile:
+            rules += _percentile_ceiling(healthy, name, noise)
+        elif (seen := _gather(healthy, name, noise, restless)) and (bound := _bound(seen)):
             rules.append(bound)
             if drop := _drop(seen, bound):
                 rules.append(drop)
     return rules
+
+
+def _percentile_ceiling(healthy: Trials, metric: str, noise: Noise | None) -> list[Rule]:
+    """Far out, since the next run may be on a busier machine than any that was measured."""
+    values = run_means(healthy, metric, ())
+    if not values.any() or noise is None:
+        return []
+    mean, worst = float(values.mean()), float(values.max())
+    least = _LEAST_SECONDS if healthy.info(metric).unit == SECONDS else 0.0
+    margin = max(2 * worst - mean, noise.safe_margin(len(values)), least)
+    reason = (
+        "A percentile, so only a catastrophe ceiling: twice the worst run, and beyond the noise. "
+        f"{len(values)} runs: mean {figure(metric, mean, 4)}, worst {figure(metric, worst, 4)}."
+    )
+    limit = _rounded(mean + margin, margin, 1)
+    return [Rule(metric=metric, kind="ceiling", limit=limit, reason=reason)]
 
 
 def _gather(healthy: Trials, metric: str, noise: Noise | None, restless: bool) -> _Evidence | None:

@@ -60,6 +60,8 @@ def _rules(stated: RuleSettings, trials: Trials) -> Iterator[Rule]:
     for kind in get_args(RuleKind):
         if (limit := getattr(stated, kind)) is None:
             continue
+        if info.percentile and not low <= limit <= high:
+            raise InputError(f"{place}: {kind} {limit:g} is no amount of {info.unit}.")
         if not (limit <= high - low if kind == "max_drop" else low <= limit <= high):
             raise InputError(f"{place}: {kind} {limit:g} is off the scale of {low:g} to {high:g}.")
         segments = tuple(sorted(set(stated.segments)))

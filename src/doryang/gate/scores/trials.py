@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from doryang.records.rules import COMPLETED
+from doryang.records.rules import COMPLETED, RIGHT_REFUSALS
 from doryang.records.runs import MetricInfo
 from doryang.records.scores import Score
 from doryang.runs.summaries import STATUS_CODES
@@ -133,7 +133,10 @@ class Trials:
         usual = healthy.statuses[:, [healthy.rows[self.metrics[row].name] for row in own]]
         expected = (usual == SCORED).sum(axis=0) > (usual == NOT_APPLICABLE).sum(axis=0)
         statuses = self.statuses[:, own]
-        lost = (statuses == APP_FAILED) | ((statuses == NOT_APPLICABLE) & expected)
+        lapsed = (statuses == NOT_APPLICABLE) & expected
+        if RIGHT_REFUSALS in self.rows:  # A right refusal has no claims, and is complete without.
+            lapsed &= self.values[:, [self.rows[RIGHT_REFUSALS]]] != 1
+        lost = (statuses == APP_FAILED) | lapsed
         completed = ~lost.any(axis=1, keepdims=True)
         return replace(
             self,

@@ -41,7 +41,7 @@ class Columns:
         metric = next((each for each in self._own if plain(each.name) == plain(header)), None)
         with suppress(InputError):  # a column called "recall" names no cut-off
             metric = find_metric(header) or metric
-        return metric.info if metric else None
+        return metric.info if metric and not metric.percentile else None
 
     def sources(self, headers: Iterable[str]) -> dict[str, list[str]]:
         """For each column of the monitor's frame, the headers that give it."""

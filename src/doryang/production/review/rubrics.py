@@ -43,6 +43,8 @@ def rubric(project: Project, record: RunRecord, case: Case | None = None) -> tup
                 f"There is no metric '{name}', which [[review.rubric]] names. Correct the name, "
                 "or give it a question."
             )
+        if info and info.percentile:
+            raise InputError(f"[[review.rubric]]: {name} is measured, so it takes no labels.")
         if known and case and any(getattr(case, field) is None for field in known.needs):
             continue
         question, levels = wording.get(name, (f"How is the answer on {name}?", _GRADES))

@@ -10,6 +10,7 @@ const passage = (number) => allPassages()[number];
 const UNSCORED = { n: "not_applicable", a: "app_failed", j: "judge_failed" };
 const statusOf = (metric, row) => UNSCORED[metric.marks[row]] ?? "scored";
 const segmentOf = (row) => index.segments[index.segmentOf[row]];
+const findingOf = (row) => index.findings[index.findingOf[row]];
 const spaced = (name) => name.replaceAll("_", " ");
 
 /** The distance from the best score, from 0 to 1. */
@@ -22,6 +23,11 @@ function scoreChip(metric, row) {
   const status = statusOf(metric, row);
   if (status === "scored") {
     const value = metric.values[row];
+    if (metric.unit) {
+      const amount = Number(value.toPrecision(3));
+      const shown = metric.unit === "dollars" ? `$${amount}` : `${amount} s`;
+      return element("span.score", { title: `${metric.name}: ${value}` }, shown);
+    }
     const gap = shortfall(metric, value);
     const tone = index.tones.find(([, above]) => gap > above)?.[0] ?? "";
     return element(`span.score.${tone}`, { title: `${metric.name}: ${value}` }, value.toFixed(2));

@@ -1,0 +1,50 @@
+"""Defects that are planted only where a rule gates the one quantity that they damage."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from msgspec.structs import replace
+
+from doryang.gate.rules.defects import DefectKind
+from doryang.records.cases import Case
+from doryang.records.errors import InputError
+
+_FACTOR = 5
+_DELAY_SECONDS = 1.0
+
+
+def _slow_down(case: Case, *_: object) -> Case | None:
+    if case.latency is None:
+        return None
+    return replace(case, latency=_FACTOR * case.latency + _DELAY_SECONDS)
+
+
+def _overspend(case: Case, *_: object) -> Case | None:
+    return None if case.cost is None else replace(case, cost=_FACTOR * case.cost)
+
+
+PERCENTILE_DEFECTS = (
+    DefectKind(
+        "slow_down", "Answers take five times as long, and a second more", ("latency",), _slow_down
+    ),
+    DefectKind("overspending", "Answers cost five times as much", ("cost",), _overspend),
+)
+
+
+def own_defect(rubric: str, source: str, function: Callable[[Case], Any]) -> DefectKind:
+    """A user's function, which returns another answer, the fields to change, or `None`."""
+
+    def damage(case: Case, *_: object) -> Case | None:
+        place = f"The defect {source} of the rubric '{rubric}', on case '{case.id}'"
+        try:
+            result = function(case)
+            changes = {"answer": result} if isinstance(result, str) else result
+            if isinstance(changes, Mapping):
+                return replace(case, **changes)
+        except Exception as error:
+            raise InputError(f"{place}, failed: {type(error).__name__}: {error}") from None
+        if result is not None:
+            raise InputError(f"{place}, must return an answer, a dict of fields, or None.")
+        return None
+
+    return DefectKind(f"{rubric}_defect", f"Planted by {source}", (rubric,), damage)
