@@ -36,6 +36,9 @@ if TYPE_CHECKING:
     from doryang.api.gate import acheck_gate as acheck_gate
     from doryang.api.gate import check_gate as check_gate
     from doryang.api.gate import gate_rules as gate_rules
+    from doryang.api.generate import agenerate_cases as agenerate_cases
+    from doryang.api.generate import estimate_generation_cost as estimate_generation_cost
+    from doryang.api.generate import generate_cases as generate_cases
     from doryang.api.improve import acompare_judges as acompare_judges
     from doryang.api.improve import compare_judges as compare_judges
     from doryang.api.improve import estimate_candidate_cost as estimate_candidate_cost
@@ -94,6 +97,7 @@ _EXPORTS = {
     "api.demo": "run_demo",
     "api.drift": "acheck_drift check_drift",
     "api.gate": "accept_change acheck_gate check_gate gate_rules",
+    "api.generate": "agenerate_cases estimate_generation_cost generate_cases",
     "api.improve": "acompare_judges compare_judges estimate_candidate_cost fit_panel_weights",
     "api.monitor": "check_monitor replay_monitor",
     "api.pairwise": "Pairwise ajudge_pairwise estimate_pairwise_cost judge_pairwise",

@@ -1,10 +1,11 @@
 """Arguments that the functions on sets of cases share."""
 
+import os
 from collections.abc import Mapping, Sequence
 from datetime import UTC, date, datetime
 from pathlib import Path
 
-from doryang.evalsets.set_files import read_manifest, read_set
+from doryang.evalsets.set_files import manifest_path, read_manifest, read_set
 from doryang.files.cells.times import time_readings
 from doryang.files.cells.values import CellError
 from doryang.files.sources import describe
@@ -21,6 +22,23 @@ def set_path(project: Project, given: Location | None) -> Path:
         return Path(given)
     path = project.set_file
     return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
+
+
+def refuse_existing(path: Path) -> None:
+    for taken in (path, manifest_path(path)):
+        if taken.exists():
+            raise InputError(
+                f"{taken} exists, and may hold labels. Bring that set up to date with "
+                "`doryang cases refresh`, or name a new file with --to."
+            )
+
+
+def how_to_run(path: Path, project: Project) -> list[str]:
+    """A note for a new set, unless the settings name it already."""
+    if project.settings.cases and project.cases_file.resolve() == path.resolve():
+        return []
+    name = Path(os.path.relpath(path, project.root)).as_posix()
+    return [f'To run this set, put cases = "{name}" in doryang.toml.']
 
 
 def manifest_of(cases: Sequence[Case], project: Project) -> Manifest:

@@ -8,7 +8,14 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from doryang.api.blocking import blocking
-from doryang.api.case_sets import log_rows, set_path, start_of, utc_today
+from doryang.api.case_sets import (
+    how_to_run,
+    log_rows,
+    refuse_existing,
+    set_path,
+    start_of,
+    utc_today,
+)
 from doryang.evalsets.drawing.building import build_notes, check_recipe, draw_cases, new_set
 from doryang.evalsets.labels.label_sheets import apply_sheet, sheet_rows
 from doryang.evalsets.labels.labelling import progress, with_candidates
@@ -49,7 +56,7 @@ async def abuild_cases(
     project = Project.open(config, store)
     path = set_path(project, to)
     check_format(path)
-    _refuse_existing(path)
+    refuse_existing(path)
     recipe = Recipe(
         size=size,
         by=(by,) if isinstance(by, str) else tuple(by),
@@ -66,12 +73,9 @@ async def abuild_cases(
         draw = await draw_cases(traffic, recipe, embedder, today, start)
     case_set = replace(new_set(draw, today), columns=project.columns())
     with locked(path):
-        _refuse_existing(path)  # reading a large log takes a while
+        refuse_existing(path)  # reading a large log takes a while
         write_set(case_set, path)
-    notes = build_notes(draw)
-    if not project.settings.cases or project.cases_file.resolve() != path.resolve():
-        name = Path(os.path.relpath(path, project.root)).as_posix()
-        notes.append(f'To run this set, put cases = "{name}" in doryang.toml.')
+    notes = [*build_notes(draw), *how_to_run(path, project)]
     return Built(
         path=str(path),
         manifest=str(manifest_path(path)),
@@ -137,15 +141,6 @@ def label_cases(
         )
     changed = changes[0].cases if changes else ()
     return replace(progress(case_set.cases, str(path), 0), changed=changed, notes=tuple(notes))
-
-
-def _refuse_existing(path: Path) -> None:
-    for taken in (path, manifest_path(path)):
-        if taken.exists():
-            raise InputError(
-                f"{taken} exists, and may hold labels. Bring that set up to date with "
-                "`doryang cases refresh`, or name a new file with --to."
-            )
 
 
 def _runs(project: Project, run: Results | str | None) -> Iterator[Results]:

@@ -91,6 +91,8 @@ def _options(
 def _interruption(arguments: list[str]) -> str:
     if arguments[:1] in (["score"], ["run"]) and not {"--fresh", "--dry-run"} & set(arguments):
         return "Interrupted. Finished work is saved; the same command resumes it."
+    if arguments[:2] == ["cases", "generate"]:
+        return "Interrupted. The same command goes on from the cached replies."
     return "Interrupted."
 
 

@@ -86,7 +86,7 @@ class Retired(Struct, frozen=True):
 class Revision(Struct, frozen=True, omit_defaults=True):
     date: date
     action: str
-    """`build`, `label`, `redact`, `refresh` or `review`."""
+    """`build`, `generate`, `label`, `redact`, `refresh` or `review`."""
     summary: str
     cases: tuple[str, ...] = ()
 

@@ -1,0 +1,1 @@
+"""Synthetic cases, written from a corpus by a language model and checked against it."""
