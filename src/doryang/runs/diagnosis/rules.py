@@ -1,0 +1,167 @@
+"""From symptoms to one cause: the earliest stage that explains the failure.
+
+Missing evidence explains anything that follows it. A poor order explains an answer that passes
+the evidence by, but no refusal and no invented claim, since the model did have the evidence.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from doryang.records.diagnoses import Cause
+from doryang.records.runs import MetricInfo
+from doryang.runs.diagnosis.symptoms import (
+    CITATIONS,
+    CORRECTNESS,
+    FOUND_BY_ID,
+    FOUND_BY_JUDGE,
+    MATCHING,
+    NOISE,
+    PURITY,
+    RANK,
+    RECALL,
+    REFUSAL,
+    TOOLS,
+    Flags,
+    Symptoms,
+    family,
+    is_unexplained,
+)
+
+FINE = -1
+"""In place of a rule's number, for a case that is not bad."""
+
+
+class Rule(NamedTuple):
+    cause: Cause
+    applies: Callable[[Symptoms], Flags]
+    finding: str
+    shown_by: tuple[str, ...] | None = ()
+    """`None` stands for the metrics that point at no stage."""
+
+    def metrics_among(self, metrics: Sequence[MetricInfo]) -> list[str]:
+        if self.shown_by is None:
+            return [metric.name for metric in metrics if is_unexplained(metric)]
+        return [m.name for name in self.shown_by for m in metrics if family(m.name) == name]
+
+
+RULES = (
+    Rule("app_failed", lambda s: s.failed, "The application gave no answer"),
+    Rule(
+        "claim_invented",
+        lambda s: s.answered_unanswerable,
+        "The question has no answer, yet one was given",
+        ("invented_answer_rate", "right_refusal_rate"),
+    ),
+    Rule(
+        "question_missed",
+        lambda s: s.should_have_declined,
+        "The question has no answer, and the reply quotes the chunks instead of saying so",
+        ("right_refusal_rate",),
+    ),
+    Rule("wrong_tool", lambda s: s.wrong_tool, "The expected tool or route was not used", TOOLS),
+    Rule("not_retrieved", lambda s: s.without_context, "Nothing was retrieved"),
+    Rule(
+        "not_retrieved",
+        lambda s: s.missing,
+        "The results lack the evidence",
+        (*RECALL, *FOUND_BY_ID, *FOUND_BY_JUDGE),
+    ),
+    Rule(
+        "not_retrieved",
+        lambda s: s.partly_missing & s.incorrect,
+        "The results lack part of the evidence, and the answer falls short",
+        (*RECALL, *CORRECTNESS),
+    ),
+    Rule(
+        "wrongly_refused",
+        lambda s: s.refused & s.retrieved,
+        "The answer declines although evidence was retrieved",
+        (*REFUSAL, *RECALL, *RANK),
+    ),
+    Rule(
+        "wrongly_refused",
+        lambda s: s.refused & s.known_answerable,
+        "The answer declines although the question has an answer",
+        REFUSAL,
+    ),
+    Rule(
+        "unclear",
+        lambda s: s.refused,
+        "The answer declines; context_recall or context_relevance would tell if it had to",
+        REFUSAL,
+    ),
+    Rule(
+        "drowned_in_noise",
+        lambda s: s.incorrect & s.repeats_noise,
+        "The answer is wrong, and repeats chunks that are beside the point",
+        (*NOISE, *CORRECTNESS),
+    ),
+    Rule(
+        "question_missed",
+        lambda s: s.off_topic,
+        "The answer does not address the question",
+        ("answer_relevancy",),
+    ),
+    Rule(
+        "claim_invented",
+        lambda s: s.unfaithful,
+        "The answer says what the chunks do not support",
+        ("faithfulness",),
+    ),
+    Rule(
+        "drowned_in_noise",
+        lambda s: s.buried,
+        "The evidence stands among many useless chunks",
+        (*PURITY[:1], "mrr", *PURITY[1:], "context_precision"),
+    ),
+    Rule("ranked_low", lambda s: s.ranked_low, "The evidence was retrieved, but far down", RANK),
+    Rule(
+        "evidence_unused",
+        lambda s: s.evidence_ignored | (s.incorrect & s.retrieved),
+        "The evidence was retrieved, but the answer leaves it out",
+        ("context_utilization", *CORRECTNESS, *RECALL),
+    ),
+    Rule(
+        "drowned_in_noise",
+        lambda s: s.mostly_beside_the_point,
+        "Most of the answer repeats passages that are beside the point",
+        NOISE,
+    ),
+    Rule(
+        "wrong_citation",
+        lambda s: s.miscited,
+        "The answer does not cite its evidence",
+        (*CITATIONS, "answer_evidence_recall"),
+    ),
+    Rule(
+        "not_retrieved", lambda s: s.partly_missing, "The results lack part of the evidence", RECALL
+    ),
+    Rule(
+        "unclear",
+        lambda s: s.incorrect,
+        "The answer is wrong; context_recall would tell if it had the evidence",
+        CORRECTNESS,
+    ),
+    Rule(
+        "unclear",
+        lambda s: s.unlike_reference,
+        "The answer is worded unlike the reference; answer_correctness would tell if it is wrong",
+        MATCHING,
+    ),
+    Rule(
+        "unclear",
+        lambda s: s.otherwise_low,
+        "A score is low that points at no stage; context_recall, faithfulness and "
+        "answer_correctness, where absent, would tell more",
+        None,
+    ),
+)
+
+
+def first_rules(symptoms: Symptoms) -> NDArray[np.intp]:
+    """For each case, the number of the first rule that applies."""
+    numbers = np.select([rule.applies(symptoms) for rule in RULES], range(len(RULES)), FINE)
+    return np.where(symptoms.rightly_refused & ~symptoms.failed, FINE, numbers)

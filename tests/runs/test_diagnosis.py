@@ -1,0 +1,132 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from msgspec import json
+from support.commands import doryang as command
+from support.commands import doryang_json, write_jsonl
+from support.stored_runs import stored_run
+
+import doryang
+from doryang.records.cases import Case
+from doryang.records.scores import Score, not_applicable, scored
+
+BENCHMARKS = Path(__file__).parents[2] / "benchmarks"
+JUDGE_FAILED = Score("judge_failed", None, "timed out")
+FOUND = {"retrieval_recall": 1, "mrr": 1}
+FERRY = "The ferry leaves the north pier at 06:40."
+ROW = {"question": "When does the ferry leave?", "contexts": [FERRY], "reference": FERRY}
+ROWS = [
+    ROW | {"id": "fine", "answer": FERRY, "segment": "times"},
+    ROW | {"id": "made-up", "answer": f"{FERRY} Dogs pay 9 euros.", "segment": "pets"},
+    ROW | {"id": "empty", "answer": FERRY, "contexts": [], "segment": "times"},
+]
+
+
+def run_of(*rows, **fields):
+    cases = [
+        Case(id=f"c{at}", **{name: values[at] for name, values in fields.items()})
+        for at in range(len(rows))
+    ]
+    scores = {
+        name: [row[name] if isinstance(row[name], Score) else scored(row[name]) for row in rows]
+        for name in rows[0]
+    }
+    return stored_run(cases, scores)
+
+
+@pytest.mark.parametrize(
+    ("scores", "cause"),
+    [
+        (FOUND | {"faithfulness": 1, "retrieval_precision": 0.1}, None),
+        ({"faithfulness": Score("app_failed", None, "boom")}, "app_failed"),
+        ({"faithfulness": JUDGE_FAILED, "context_recall": JUDGE_FAILED}, None),
+        ({"faithfulness": 0.2, "context_recall": JUDGE_FAILED}, "claim_invented"),
+        ({"faithfulness": 0.2, "context_recall": 0.1}, "not_retrieved"),
+        ({"faithfulness": scored(0.0, "no context")}, "not_retrieved"),
+        ({"faithfulness": 0.2, "context_relevance": 0}, "not_retrieved"),
+        ({"faithfulness": 0.2, "context_recall": 0.1, "routing_accuracy": 0}, "wrong_tool"),
+        ({"faithfulness": 0.2, "retrieval_recall": 1, "mrr": 0.2}, "claim_invented"),
+        ({"faithfulness": 0.2, "answer_relevancy": 0.1}, "question_missed"),
+        ({"ndcg@10": 0}, "not_retrieved"),
+        ({"ndcg@10": 0.4}, "ranked_low"),
+        ({"hit@5": 0, "mrr": 0.1}, "ranked_low"),
+        ({"mrr": 0.25, "retrieval_precision": 0.05}, "ranked_low"),
+        ({"context_precision": 0.25, "context_relevance": 0.05}, "drowned_in_noise"),
+        ({"context_precision": 0.1, "context_relevance": 0.1}, "ranked_low"),
+        (FOUND | {"answer_correctness": 0.1}, "evidence_unused"),
+        ({"context_utilization": 0.1}, "evidence_unused"),
+        ({"retrieval_recall": 0.5, "answer_correctness": 0.1}, "not_retrieved"),
+        ({"answer_correctness": 0.1, "noise_sensitivity_irrelevant": 0.9}, "drowned_in_noise"),
+        (FOUND | {"abstention_rate": 1, "answer_relevancy": 0}, "wrongly_refused"),
+        ({"abstention_rate": 1, "wrong_refusal_rate": 1}, "wrongly_refused"),
+        ({"abstention_rate": 1, "context_recall": 0}, "not_retrieved"),
+        ({"abstention_rate": 1, "answer_relevancy": 0}, "unclear"),
+        ({"right_refusal_rate": 1, "answer_relevancy": 0, "context_relevance": 0}, None),
+        ({"invented_answer_rate": 1, "context_relevance": 0}, "claim_invented"),
+        ({"invented_answer_rate": 0, "right_refusal_rate": 0}, "question_missed"),
+        (FOUND | {"citation_precision": 0}, "wrong_citation"),
+        ({"answer_correctness": 0.1}, "unclear"),
+        ({"exact_match": 0, "answer_correctness": 1}, None),
+        ({"politeness": 0.1, "faithfulness": not_applicable("no contexts")}, "unclear"),
+    ],
+)
+def test_the_earliest_stage_that_explains_the_scores_is_the_cause(scores, cause):
+    assert run_of(scores).findings.causes == [cause]
+
+
+def test_a_right_refusal_is_not_bad_even_without_the_metric_for_it():
+    refusal = {"abstention_rate": 1, "answer_relevancy": 0, "context_relevance": 0}
+    run = run_of(refusal, refusal, answerable=[False, True])
+    assert run.findings.causes == [None, "not_retrieved"]
+    assert run.to_polars()["cause"].to_list() == [None, "not_retrieved"]
+
+
+def test_causes_are_ranked_by_weighted_score_lost_in_each_segment():
+    invented, missing = {"faithfulness": 0.5, "mrr": 1}, {"faithfulness": 1, "mrr": 0}
+    fine = {"faithfulness": 1, "mrr": 1}
+    run = run_of(invented, invented, missing, fine, weight=[1, 1, 3, 5], segment="abbc")
+    first, second = run.diagnosis.causes
+    assert (first.cause, first.cases, first.lost, first.share) == ("not_retrieved", 1, 0.15, 0.75)
+    assert (second.cause, second.cases, second.lost) == ("claim_invented", 2, 0.05)
+    assert first.examples[0].evidence == "The results lack the evidence (mrr 0.00)."
+    lost = {label: [c.lost for c in costs] for label, costs in run.diagnosis.segments.items()}
+    assert list(lost.items()) == [("b", [0.375, 0.0625]), ("a", [0.25])]
+
+
+def test_an_exported_cause_reads_back_harmlessly():
+    run = doryang.evaluate(ROWS)
+    causes = [None, "claim_invented", "not_retrieved"]
+    assert [case["cause"] for case in run.to_dict()["cases"]] == causes
+    path = run.export("scores.csv")
+    for again in (doryang.evaluate(path), doryang.import_scores(path)):
+        assert again.fingerprint.cases == run.fingerprint.cases
+        assert again.to_polars()["cause"].to_list() == causes
+
+
+def test_the_commands_name_causes_with_their_evidence():
+    run = doryang.evaluate(write_jsonl("answers.jsonl", ROWS))
+    assert "Costliest causes: 2 of 3 cases score badly" in repr(run)
+    assert "Dogs pay 9 euros." in run.diagnose(run.case("made-up")).evidence
+    assert "Try: Check that the evidence is in the index" in command("diagnose").stdout
+    assert doryang_json("diagnose")["diagnosis"] == run.to_dict()["diagnosis"]
+
+
+def test_planted_defects_are_named_in_the_demo():
+    # In a process of its own, as other tests import other copies of the demo's module.
+    script = (
+        f"import sys; sys.path.insert(0, {str(BENCHMARKS)!r})\n"
+        "from diagnosis_accuracy import *\n"
+        "_, outcomes = plant_and_diagnose(demo_project(Path.cwd()))\n"
+        "print(json.dumps({name: [o.cause, o.bad] for name, o in outcomes.items()}))"
+    )
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, check=True)
+    outcomes = json.decode(done.stdout)
+    assert len(outcomes) >= 11
+    for defect, (planted, bad) in outcomes.items():
+        if_sound = [after == planted for before, after in bad if before is None]
+        # Junk in a short list can leave the evidence last, which reads as a poor ranking.
+        assert sum(if_sound) / len(if_sound) >= (0.8 if defect == "junk_added" else 0.9), defect
+        # A case that was bad before may keep its own cause.
+        assert sum(after in (planted, before) for before, after in bad) / len(bad) >= 0.9, defect
