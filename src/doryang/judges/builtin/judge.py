@@ -4,11 +4,13 @@ from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 
 from doryang.judges.builtin.correctness import Pair
-from doryang.judges.builtin.grounding import ground
+from doryang.judges.builtin.grounding import ground, with_every_source
 from doryang.judges.builtin.relevance import judge_chunks, judge_relevancy
 from doryang.judges.builtin.sources import Sources
-from doryang.judges.builtin.statements import Reading, read_statement, read_statements
+from doryang.judges.builtin.statements import Reading, Statement, read_statement, read_statements
 from doryang.judges.code_hashes import package_hash
+from doryang.judges.follow_ups import question_readings
+from doryang.judges.prose import prose_of
 from doryang.judges.protocol import Task
 from doryang.records.cases import Case, Chunk
 from doryang.records.hashes import value_hash
@@ -35,7 +37,16 @@ ASPECTS: Mapping[str, tuple[str, ...]] = {
 }
 
 
-_TEXT_MODULES = ("languages", "lexicon", "numbers", "refusals", "sentences", "speech_acts", "terms")
+_TEXT_MODULES = (
+    "citations",
+    "languages",
+    "lexicon",
+    "numbers",
+    "refusals",
+    "sentences",
+    "speech_acts",
+    "terms",
+)
 
 
 class _Hearing:
@@ -46,12 +57,16 @@ class _Hearing:
         self._question = read_statement(case.question or "")
 
     @cached_property
+    def _readings(self) -> list[Statement]:
+        return [self._question, *map(read_statement, question_readings(self._case)[1:])]
+
+    @cached_property
     def _sources(self) -> Sources:
         return Sources(self._case.contexts or ())
 
     @cached_property
     def _answer(self) -> Reading:
-        return read_statements(self._case.answer or "", self._is_quoted)
+        return read_statements(prose_of(self._case), self._is_quoted)
 
     @cached_property
     def _reference(self) -> Reading:
@@ -59,10 +74,14 @@ class _Hearing:
 
     @cached_property
     def _reference_support(self) -> Grounding | Unjudged:
-        return ground(self._reference, self._question, self._sources, "reference")
+        return self._ground(self._reference, "reference")
 
     def _is_quoted(self, sentence: str) -> bool:
         return sentence in self._sources.positions
+
+    def _ground(self, reading: Reading, role: str) -> Grounding | Unjudged:
+        found = ground(reading, self._question, self._sources, role)
+        return with_every_source(found, reading, self._question, self._sources)
 
     def _held(self, pair: Pair) -> Grounding | Unjudged:
         if settled := pair.settled():
@@ -73,17 +92,17 @@ class _Hearing:
 
     def verdict(self, aspect: str) -> Verdict:
         if aspect == ANSWER_SUPPORT:
-            return ground(self._answer, self._question, self._sources, "answer")
+            return self._ground(self._answer, "answer")
         if aspect == ABSTENTION:
             return Rating(1.0, "declines to answer") if self._answer.refuses else Rating(0.0)
         if aspect == RELEVANCY:
-            return judge_relevancy(self._answer, self._question)
+            return judge_relevancy(self._answer, self._readings)
         if aspect == REFERENCE_SUPPORT:
             return self._reference_support
         if aspect == CHUNK_USEFULNESS:
             if isinstance(self._reference_support, Unjudged):
                 return self._reference_support
-            return judge_chunks(self._reference, self._question, self._sources)
+            return judge_chunks(self._reference, self._readings[-1], self._sources)
         if aspect in GROUNDED:
             return self._held(Pair(self._case, aspect))
         raise ValueError(f"the built-in judge has no aspect {aspect!r}")
@@ -99,7 +118,12 @@ def _version() -> str:
     """A hash of the code that makes the verdicts, so that no change can go unannounced."""
     from importlib.metadata import version
 
-    code = package_hash("judges/builtin/*.py", *(f"text/{name}.py" for name in _TEXT_MODULES))
+    code = package_hash(
+        "judges/builtin/*.py",
+        "judges/prose.py",
+        "judges/follow_ups.py",
+        *(f"text/{name}.py" for name in _TEXT_MODULES),
+    )
     return value_hash([version("sentencex"), code])
 
 

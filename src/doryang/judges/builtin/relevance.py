@@ -39,15 +39,17 @@ def judge_chunks(reference: Reading, question: Statement, sources: Sources) -> U
     )
 
 
-def judge_relevancy(answer: Reading, question: Statement) -> Rating | Unjudged:
-    """How much of the question's content the answer takes up."""
+def judge_relevancy(answer: Reading, readings: list[Statement]) -> Rating | Unjudged:
+    """How much of the question's content the answer takes up, on the best reading of it."""
+    question = readings[-1]
     if answer.refuses:
         return Rating(0.0, "the answer declines to answer")
     if not answer.statements:
         return Unjudged("not_applicable", "the answer has no statement, as with a bare yes or no")
     if not question.content:
         return Unjudged("not_applicable", "the question has no words that name a topic")
-    share = _share(question.content, forms_of(" ".join(found.text for found in answer.statements)))
+    stated = forms_of(" ".join(found.text for found in answer.statements))
+    share = max(_share(reading.content, stated) for reading in readings if reading.content)
     if share < _WHOLE_TOPIC / 2:
         if answer.is_short:
             return Unjudged("not_applicable", "the answer is too short to show its topic")

@@ -4,8 +4,11 @@ import math
 from collections.abc import Awaitable, Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from doryang.judges.calls import CallFailed, ChatModel, Embedder
 from doryang.judges.code_hashes import package_hash
+from doryang.judges.follow_ups import question_readings
 from doryang.judges.llm.asking import Asker, outcome, together
 from doryang.judges.llm.correctness import check_correctness
 from doryang.judges.llm.evidence import check_answer, check_reference
@@ -20,6 +23,7 @@ from doryang.judges.llm.relevancy import (
     rate_guesses,
     responses_for,
 )
+from doryang.judges.prose import prose_of
 from doryang.judges.protocol import PREFERENCE, Task
 from doryang.judges.providers.meter import DRY_RUN
 from doryang.records.cases import Case
@@ -180,7 +184,7 @@ class ModelJudge:
         }
 
     async def _judge_answer(self, case: Case, responses: Sequence[str]) -> Verdicts:
-        findings = await check_answer(self._asker, case, responses)
+        findings = await check_answer(self._asker, _uncited(case), responses)
         if not (response := findings.response):
             return {ANSWER_SUPPORT: _grounding(findings.claims, "answer")}
         declines = response.verdict == "declines"
@@ -191,7 +195,7 @@ class ModelJudge:
         }
 
     async def _judge_correctness(self, case: Case) -> Verdicts:
-        answer, reference = await check_correctness(self._asker, case)
+        answer, reference = await check_correctness(self._asker, _uncited(case))
         stated = "answer" if has_text(case.reference) else "reference"
         return {
             ANSWER_IN_REFERENCE: _grounding(answer, stated),
@@ -205,9 +209,9 @@ class ModelJudge:
         self, tasks: Sequence[tuple[Case, frozenset[str], Verdicts]]
     ) -> None:
         guesses = await together(
-            outcome(guess_questions(self._asker, case.answer or "")) for case, _, _ in tasks
+            outcome(guess_questions(self._asker, case)) for case, _, _ in tasks
         )
-        pairs: list[tuple[str, Guess]] = []
+        pairs: list[tuple[list[str], Guess]] = []
         waiting: list[Verdicts] = []
         for (case, aspects, verdicts), guess in zip(tasks, guesses, strict=True):
             if isinstance(guess, CallFailed):
@@ -215,7 +219,7 @@ class ModelJudge:
                 if str(guess) == DRY_RUN and RELEVANCY in aspects and case.question:
                     # Texts of the question's length stand in, so that embedding is estimated too.
                     stand_ins = [f"{case.question} {case.id}.{n}" for n in range(3)]
-                    pairs.append((case.question, Guess(False, "", stand_ins)))
+                    pairs.append((question_readings(case), Guess(False, "", stand_ins)))
                     waiting.append({})
                 continue
             verdicts[ABSTENTION] = Rating(float(guess.declines), guess.reasoning)
@@ -226,12 +230,16 @@ class ModelJudge:
             elif not guess.questions:
                 verdicts[RELEVANCY] = Rating(0.0, "answers no question: the judge wrote none")
             elif RELEVANCY in aspects:
-                pairs.append((case.question or "", guess))
+                pairs.append((question_readings(case), guess))
                 waiting.append(verdicts)
         if self._embedder:
             ratings = await rate_guesses(self._embedder, pairs)
             for verdicts, rating in zip(waiting, ratings, strict=True):
                 verdicts[RELEVANCY] = _failed(rating) if isinstance(rating, CallFailed) else rating
+
+
+def _uncited(case: Case) -> Case:
+    return replace(case, answer=prose_of(case))
 
 
 def _without_asking(case: Case) -> Verdicts:
@@ -265,7 +273,11 @@ def _version() -> str:
     """A hash of the code that words requests and reads replies. Rubrics have their own."""
     return package_hash(
         "judges/llm/*.py",
+        "judges/follow_ups.py",
+        "judges/prose.py",
+        "text/citations.py",
         "text/lexicon.py",
+        "text/terms.py",
         "text/refusals.py",
         "text/sentences.py",
         "text/speech_acts.py",

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from doryang.judges.llm.schemas import numbered
-from doryang.records.cases import Case
+from doryang.records.cases import Case, Turn
 from doryang.records.hashes import short_hash
 
 Section = tuple[str, str]
@@ -40,13 +40,17 @@ def has_text(text: str | None) -> bool:
     return bool(text and not text.isspace())
 
 
+def turn_sections(turns: Sequence[Turn]) -> list[Section]:
+    return [("earlier_turn", f"{turn.role}: {turn.content}") for turn in turns]
+
+
 def case_sections(case: Case, fields: Sequence[str]) -> list[Section]:
     """These fields of the case, those first that other requests are likeliest to share."""
     sections = []
     if "contexts" in fields:
         sections += numbered_sections("chunk", [chunk.text for chunk in case.contexts or ()])
     if "question" in fields:
-        sections += [("earlier_turn", f"{turn.role}: {turn.content}") for turn in case.history]
+        sections += turn_sections(case.history)
     for field in ("question", "reference", "answer"):
         if field in fields and has_text(text := getattr(case, field)):
             sections.append((field, text))

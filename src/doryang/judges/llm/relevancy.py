@@ -9,10 +9,10 @@ from msgspec import Struct
 
 from doryang.judges.calls import CallFailed, Embedder, TooLong
 from doryang.judges.llm.asking import Asker, Splitting, both, outcome, together
-from doryang.judges.llm.messages import has_text
+from doryang.judges.llm.messages import has_text, turn_sections
 from doryang.judges.llm.passages import halve_text
 from doryang.judges.llm.schemas import TEXT, numbered, one_of, record
-from doryang.records.cases import Case
+from doryang.records.cases import Case, Turn
 from doryang.records.verdicts import Rating
 from doryang.text.refusals import is_yes_or_no
 
@@ -24,6 +24,8 @@ _SCHEMA = record(
     reasoning=TEXT, stance=one_of(["answers", "declines"]), **dict.fromkeys(_QUESTION_KEYS, TEXT)
 )
 _REPLY_TOKENS = 150
+_LAST_TURNS = 6
+_TURN_CHARACTERS = 400
 
 # Scripts without spaces are counted at a typical word's length.
 _HAN_AND_KANA = "\u3040-\u30ff\u3400-\u9fff"
@@ -60,12 +62,18 @@ def responses_for(case: Case) -> list[str]:
     return list(RESPONSES) if len(_WORD.findall(answer)) <= most else []
 
 
-async def guess_questions(asker: Asker, answer: str) -> Guess:
+async def guess_questions(asker: Asker, case: Case) -> Guess:
     splitting = Splitting()
+    # Enough to tell what "it" is, and so little that the answer still fits beside it.
+    earlier = turn_sections(
+        [Turn(t.role, t.content[:_TURN_CHARACTERS]) for t in case.history[-_LAST_TURNS:]]
+    )
 
     async def guess(text: str) -> Guess:
         try:
-            reply = await asker.ask("questions", [("answer", text)], _SCHEMA, _REPLY_TOKENS)
+            reply = await asker.ask(
+                "questions", [*earlier, ("answer", text)], _SCHEMA, _REPLY_TOKENS
+            )
         except TooLong as cause:
             if not (halves := [text[start:end] for start, end in halve_text(text)]):
                 raise
@@ -77,16 +85,19 @@ async def guess_questions(asker: Asker, answer: str) -> Guess:
         declines = reply["stance"] == "declines" and not is_yes_or_no(text.strip())
         return Guess(declines, reply["reasoning"], [reply[k] for k in _QUESTION_KEYS if reply[k]])
 
-    return await guess(answer)
+    return await guess(case.answer or "")
 
 
 async def rate_guesses(
-    embedder: Embedder, guesses: Sequence[tuple[str, Guess]]
+    embedder: Embedder, guesses: Sequence[tuple[list[str], Guess]]
 ) -> list[Rating | CallFailed]:
-    """The mean cosine of each real question with those guessed, from one embedding call."""
+    """The mean cosine of each real question with those guessed, from one embedding call.
+
+    A question comes as its readings, of which the nearest counts.
+    """
     if not guesses:
         return []
-    texts = [text for question, guess in guesses for text in (question, *guess.questions)]
+    texts = [text for readings, guess in guesses for text in (*readings, *guess.questions)]
     vectors = await outcome(embedder.embed(texts))
     if isinstance(vectors, TooLong) and len(guesses) > 1:
         # One overlong question must not fail the cases that share its batch.
@@ -96,9 +107,10 @@ async def rate_guesses(
         return [vectors] * len(guesses)
     rows = iter(vectors.astype(np.float64))
     ratings: list[Rating | CallFailed] = []
-    for _, guess in guesses:
-        real, *guessed = islice(rows, 1 + len(guess.questions))
-        ratings.append(_rating([float(real @ row) for row in guessed], guess.questions))
+    for readings, guess in guesses:
+        real = np.array(list(islice(rows, len(readings))))
+        cosines = [float((real @ row).max()) for row in islice(rows, len(guess.questions))]
+        ratings.append(_rating(cosines, guess.questions))
     return ratings
 
 

@@ -5,6 +5,7 @@ import asyncio
 from doryang.judges.builtin import judge_case
 from doryang.judges.builtin.statements import read_statements
 from doryang.judges.calls import Embedder
+from doryang.judges.follow_ups import question_readings
 from doryang.judges.local.grounding import Grounder
 from doryang.records.cases import Case
 from doryang.records.verdicts import (
@@ -42,6 +43,6 @@ async def judge_relevancy(case: Case, embedder: Embedder) -> Rating | Unjudged:
     if not case.question or case.question.isspace():
         return Unjudged("not_applicable", "the question is empty")
     stated = " ".join(statement.text for statement in answer.statements)
-    asked, answered = await embedder.embed([case.question, stated])
-    cosine = float(asked @ answered)
+    *readings, answered = await embedder.embed([*question_readings(case), stated])
+    cosine = max(float(asked @ answered) for asked in readings)
     return Rating(round(min(1.0, max(0.0, cosine)), 4), f"cosine {cosine:.2f} with the question")
