@@ -35,6 +35,7 @@ from doryang.runs.redacting import open_redactor
 from doryang.runs.results import Results
 from doryang.runs.rulers import ruler_differences, same_ruler
 from doryang.runs.summaries import ScoreColumn
+from doryang.stats.grouped import number_clusters
 
 _RUNS_SEARCHED = 50
 
@@ -207,8 +208,10 @@ def _against_production(
     else:
         metrics, scored = read_scores(production, describe(production), {})
         weights = case_weights(scored.cases)
+        clusters = number_clusters([case.conversation for case in scored.cases])
         live = {
-            m.name: ScoreColumn(m.info, scored.scores[m.name], weights).summary() for m in metrics
+            m.name: ScoreColumn(m.info, scored.scores[m.name], weights, clusters).summary()
+            for m in metrics
         }
         judged = any(metric.judged and metric.name in live for metric in run.record.metrics)
         caveat = "The file names no judge; it is taken to be the run's." if judged else ""

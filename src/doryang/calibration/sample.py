@@ -69,6 +69,7 @@ class Sample:
         labels_only = corrected = None
         if drawn.probabilities is not None:
             others = np.setdiff1d(self._scored, drawn.positions)
+            clusters = self.column.clusters
             labels_only, corrected = estimate_means(
                 drawn.people,
                 drawn.judge,
@@ -76,6 +77,7 @@ class Sample:
                 self.weights[drawn.positions],
                 self.column.values[others],
                 self.weights[others],
+                None if clusters is None else clusters[[*drawn.positions, *others]],
             )
         return Calibrated(
             **asdict(self.agreement()),

@@ -14,6 +14,7 @@ from doryang.records.verdicts import Rating, Unjudged
 from doryang.runs.pairing import A_FAILED, B_FAILED, Pair
 from doryang.runs.results import NO_SEGMENT
 from doryang.runs.summaries import Positions, ScoreColumn, group_positions
+from doryang.stats.grouped import number_clusters
 
 _SHARE = MetricInfo("share", "A share of the cases.")
 
@@ -77,6 +78,7 @@ class PairwiseResults:
         weights = [result.pair.case.weight for result in cases]
         self.weighted = any(weight is not None for weight in weights)
         self._weights = np.array([1.0 if weight is None else weight for weight in weights])
+        self._clusters = number_clusters([result.pair.case.conversation for result in cases])
         self._idle = bench.idle
         self._all = self._columns(None)
         self.overall = _standing(*self._all)
@@ -163,7 +165,9 @@ class PairwiseResults:
             else:
                 changes.append(score if given else not_applicable("no judge was asked"))
         level = np.ones(len(scores))
-        return ScoreColumn(_SHARE, scores, self._weights), ScoreColumn(_SHARE, changes, level)
+        return ScoreColumn(_SHARE, scores, self._weights, self._clusters), ScoreColumn(
+            _SHARE, changes, level, self._clusters
+        )
 
 
 def _standing(scores: ScoreColumn, changes: ScoreColumn, at: Positions = slice(None)) -> Standing:

@@ -28,7 +28,8 @@ if TYPE_CHECKING:
     from doryang.store.runs import IndexEntry, StoredRun
 
 NO_SEGMENT = "(none)"
-_SPLITTABLE = ("id", "question", "segment", "weight", "conversation", "route", "answerable")
+_SPLITTABLE = ("id", "question", "segment", "weight")
+_SPLITTABLE_IF_GIVEN = ("conversation", "route", "answerable")
 
 Segments = dict[str, dict[str, Summary]]
 """For each segment, the summary of each metric."""
@@ -289,7 +290,9 @@ def labels_of(cases: Iterable[Case], name: str | None) -> list[str]:
     wanted, values = name.strip().casefold(), []
     known: set[str] = set()
     for case in cases:
-        fields = _flatten({name: getattr(case, name) for name in _SPLITTABLE} | case.metadata)
+        own = {name: getattr(case, name) for name in _SPLITTABLE}
+        own |= {n: value for n in _SPLITTABLE_IF_GIVEN if (value := getattr(case, n)) is not None}
+        fields = _flatten(own | case.metadata)
         known.update(fields)
         values.append(_label(fields.get(wanted)))
     if wanted not in known:

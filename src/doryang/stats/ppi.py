@@ -3,18 +3,24 @@
 import numpy as np
 from scipy.special import stdtrit
 
+from doryang.stats.grouped import Clusters, cluster_sums
 from doryang.stats.intervals import Floats, weighted_mean, wilson_interval
 
 FEWEST_LABELS = 3
 
 
 def powered_interval(
-    labels: Floats, label_weights: Floats, scores: Floats, weights: Floats
+    labels: Floats,
+    label_weights: Floats,
+    scores: Floats,
+    weights: Floats,
+    clusters: Clusters | None = None,
 ) -> tuple[float, float, float]:
     """The population's mean label, on a scale of 0 to 1, with the ends of its 95% interval.
 
     `scores` and `weights` cover all cases, the labelled ones first and in the order of `labels`.
     `label_weights` are the labelled cases' weights over their probabilities of selection.
+    `clusters` cover all cases too; the labels must come from at least `FEWEST_LABELS` of them.
 
     This is PPI++ with the judge's mean taken over all cases, since the unlabelled ones alone are
     a biased remainder unless the draw was uniform. Few labels often show no error of the judge at
@@ -33,9 +39,15 @@ def powered_interval(
 
     label_pulls = shares * (label_gaps - slope * score_gaps)
     score_pulls = slope * (scores - overall_mean) * weights / weights.sum()
+    if clusters is not None:
+        unlabelled = (0, len(scores) - count)
+        label_pulls = cluster_sums(np.pad(label_pulls, unlabelled), clusters)
+        score_pulls = cluster_sums(score_pulls, clusters)
+        shares = cluster_sums(shares, clusters[:count])
+        count = len(shares)
     from_labels = ((label_pulls**2).sum() + (shares**2).sum() ** 2) * count / (count - 2)
     # The labelled cases are in both means, so their two pulls are not independent.
-    shared = max(2 * float((label_pulls * score_pulls[:count]).sum()), 0.0)
+    shared = max(2 * float((label_pulls * score_pulls[: len(label_pulls)]).sum()), 0.0)
     variance = float(from_labels + (score_pulls**2).sum() + shared)
 
     smoothed = (count * mean + 1) / (count + 2)

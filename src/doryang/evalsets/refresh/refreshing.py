@@ -179,6 +179,9 @@ def _new_cases(
                 case,
                 reference=old.reference,
                 relevant_ids=old.relevant_ids,
+                answerable=old.answerable,
+                expected_tool_calls=old.expected_tool_calls,
+                expected_route=old.expected_route,
                 metadata=theirs | case.metadata,
             )
         cases.append(case)

@@ -85,6 +85,8 @@ def trials_like(shape: Trials, runs: Sequence[Results]) -> Trials:
         position = {id: at for at, id in enumerate(run.ids)}
         order = [position[id] for id in ids]
         scores.append({name: [column[at] for at in order] for name, column in run.scores.items()})
+        # A baseline file does not say which cases are of one conversation.
+        shape = replace(shape, clusters=None if run.clusters is None else run.clusters[order])
     return shape.with_scores(scores)
 
 
