@@ -102,8 +102,9 @@ class Mask:
             contexts=case.contexts and self._chunks(case.contexts),
             relevant_ids=grades and {self._id(key): grade for key, grade in grades.items()},
             conversation=case.conversation and self._conversation(case.conversation),
-            tool_calls=case.tool_calls and self._calls(case.tool_calls),
-            expected_tool_calls=case.expected_tool_calls and self._calls(case.expected_tool_calls),
+            tool_calls=case.tool_calls and tuple(map(self._call, case.tool_calls)),
+            expected_tool_calls=case.expected_tool_calls
+            and tuple(map(self._call, case.expected_tool_calls)),
             metadata=self._data(case.metadata),
             **texts,
             **ids,
@@ -118,11 +119,12 @@ class Mask:
 
     def parts(self, parts: TraceParts) -> TraceParts:
         # These fields need more than their texts redacted: a key is a cue for its value.
-        rest = replace(parts, retrievals=(), segments={}, metadata={})
+        rest = replace(parts, retrievals=(), tool_calls=(), segments={}, metadata={})
         version = parts.version
         return replace(
             rest.with_texts(self.text, self._pseudonym),
             retrievals=tuple([replace(r, chunks=self._chunks(r.chunks)) for r in parts.retrievals]),
+            tool_calls=tuple([Ranked(c.rank, self._call(c.value)) for c in parts.tool_calls]),
             version=version and Ranked(version.rank, self._label(version.value, "version")),
             segments=self.ranked_segments(parts),
             metadata={
@@ -158,10 +160,8 @@ class Mask:
     def _chunks(self, chunks: tuple[Chunk, ...]) -> tuple[Chunk, ...]:
         return tuple([Chunk(self.text(c.text), c.id and self._id(c.id)) for c in chunks])
 
-    def _calls(self, calls: tuple[ToolCall, ...]) -> tuple[ToolCall, ...]:
-        return tuple(
-            [ToolCall(self.text(c.name), c.arguments and self._data(c.arguments)) for c in calls]
-        )
+    def _call(self, call: ToolCall) -> ToolCall:
+        return ToolCall(self.text(call.name), call.arguments and self._data(call.arguments))
 
     def _conversation(self, given: str) -> str:
         """As with events, a telling id is replaced whole."""

@@ -13,6 +13,7 @@ from doryang.files.cells.json_text import parse_json
 from doryang.files.cells.values import as_id, as_text
 from doryang.files.headers import plain
 from doryang.files.tables import Cells
+from doryang.production.traces.labels import conversation_in
 from doryang.records.cases import Case
 from doryang.records.errors import InputError
 from doryang.records.production_settings import ProductionSettings
@@ -21,6 +22,8 @@ from doryang.records.samples import SEGMENT, Exchange
 _EVENT_IDS = ("event_id", "trace_id")
 _USERS = ("user", "user_id", "user.id", "enduser.id")
 _VERSIONS = ("version", "app_version", "service.version")
+_LABELS = ("conversation", "route", "answerable")
+"""Fields that the settings may also name as a segment, the user or the version."""
 
 
 class _Posted(list[dict[str, Any]]):
@@ -37,7 +40,7 @@ def read_posted(body: bytes, settings: ProductionSettings) -> list[Exchange]:
     if not rows:
         return []
     layout_of = cache(case_fields().layout)
-    ids = []
+    ids, labels = [], []
     for position, row in enumerate(rows, 1):
         layout = layout_of(tuple(row))
         given = Cells(row, layout, f"Case {position}").read("id", as_id)
@@ -46,21 +49,26 @@ def read_posted(body: bytes, settings: ProductionSettings) -> list[Exchange]:
         for header in layout.headers.get("id", ()):
             del row[header]
         row["id"] = position
-    cases = enumerate(zip(ids, read_cases(rows), strict=True), 1)
+        headers = (header for field in _LABELS for header in layout.headers.get(field, ()))
+        labels.append({header: row[header] for header in headers})
+    cases = enumerate(zip(ids, read_cases(rows), labels, strict=True), 1)
     return [_exchange(position, *each, settings) for position, each in cases]
 
 
-def _exchange(position: int, event_id: str, case: Case, settings: ProductionSettings) -> Exchange:
+def _exchange(
+    position: int, event_id: str, case: Case, labels: dict[str, Any], settings: ProductionSettings
+) -> Exchange:
     if not (case.question or case.has_output):
         raise InputError(f"Case {position} has no question, answer or contexts.")
     metadata = dict(case.metadata)
     inner = metadata.pop("metadata") if isinstance(metadata.get("metadata"), dict) else {}
     metadata = inner | metadata
-    segments = {name: _first(metadata, [name]) for name in settings.segments}
+    named = labels | metadata
+    segments = {name: _first(named, [name]) for name in settings.segments}
     segments[SEGMENT] = case.segment or _first(metadata, [SEGMENT])
     users = [*filter(None, [settings.user_attribute]), *_USERS]
     versions = [*filter(None, [settings.version_attribute]), *_VERSIONS]
-    user, version = _first(metadata, users), _first(metadata, versions)
+    user, version = _first(named, users), _first(named, versions)
     # Each of these names the user, even where another one has given the id.
     aliases: list[str] = []
     _without_users(inner, users, aliases)  # An outer field of the same name hides these.
@@ -69,6 +77,7 @@ def _exchange(position: int, event_id: str, case: Case, settings: ProductionSett
         case=replace(
             case,
             id=event_id,
+            conversation=case.conversation or conversation_in(named),
             weight=None,
             metadata=metadata,
         ),

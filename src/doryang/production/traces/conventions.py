@@ -5,10 +5,12 @@ from enum import Enum, auto
 from functools import lru_cache
 from typing import Any
 
+from doryang.files.cells.agent_parts import as_arguments
+from doryang.files.cells.values import CellError
 from doryang.production.traces import payloads
 from doryang.production.traces.retrievals import UNRECORDED, Source
 from doryang.production.traces.spans import Attributes, Span
-from doryang.records.cases import Chunk, Turn
+from doryang.records.cases import Chunk, ToolCall, Turn
 
 
 class Kind(Enum):
@@ -60,6 +62,7 @@ _MESSAGE_EVENTS = {
     "input": ("gen_ai.user.message", "gen_ai.assistant.message", "gen_ai.tool.message"),
     "output": ("gen_ai.choice",),
 }
+_TOOL_NAMES = ("tool.name", "gen_ai.tool.name", "traceloop.entity.name")
 _RESULT_EVENTS = ("db.query.result", "db.search.result")
 _INDEXED = re.compile(r"([a-z_.]+)\.([0-9]{1,6})\.(?:document\.|message\.)?(.+)")
 _LONGEST_KEY = 200
@@ -136,6 +139,16 @@ def _carried(attributes: Attributes) -> tuple[Chunk, ...] | None:
     return _documents(attributes, "retrieval.documents") or payloads.chunks_in(
         payloads.parsed(attributes.get("gen_ai.retrieval.documents"))
     )
+
+
+def tool_call_of(span: Span) -> ToolCall:
+    attributes = span.attributes
+    name = next((name for key in _TOOL_NAMES if type(name := attributes.get(key)) is str), None)
+    try:
+        arguments = as_arguments(attributes.get("gen_ai.tool.call.arguments") or input_of(span))
+    except CellError:  # cut off at a length limit, or nested too deep
+        arguments = None
+    return ToolCall(name or span.name, arguments)
 
 
 def error_of(span: Span) -> str | None:

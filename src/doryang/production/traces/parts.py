@@ -8,8 +8,9 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
+from doryang.production.traces.labels import conversation_in
 from doryang.production.traces.retrievals import Retrieval, chunks_used
-from doryang.records.cases import Case, Chunk, Turn
+from doryang.records.cases import Case, Chunk, ToolCall, Turn
 from doryang.records.samples import SEGMENT, Exchange
 
 T = TypeVar("T")
@@ -20,6 +21,7 @@ Rank = tuple[int, int, int, str]
 ROOT_TIER = 3
 INNER_TIER = 2
 MAX_RETRIEVALS = 64
+MAX_TOOL_CALLS = 64
 
 
 class Ranked(Struct, Generic[T], frozen=True, array_like=True, gc=False):
@@ -49,6 +51,7 @@ class TraceParts(Struct, omit_defaults=True, kw_only=True):
     asked: Ranked[Asked] | None = None
     outcome: Ranked[Outcome] | None = None
     retrievals: tuple[Retrieval, ...] = ()
+    tool_calls: tuple[Ranked[ToolCall], ...] = ()
     user: Ranked[str] | None = None
     version: Ranked[str] | None = None
     segments: dict[str, Ranked[str]] = {}
@@ -69,10 +72,13 @@ class TraceParts(Struct, omit_defaults=True, kw_only=True):
         recorded = self.retrievals and (not chunks or any(chunk.text for chunk in chunks))
         ids = tuple([chunk.id for chunk in chunks if chunk.id is not None])
         segments = {dimension: each.value for dimension, each in sorted(self.segments.items())}
+        metadata = {key: each.value for key, each in sorted(self.metadata.items())}
         case = Case(
             id=trace_id,
             question=asked.question,
             history=asked.history,
+            conversation=conversation_in(metadata),
+            tool_calls=tuple([each.value for each in self.tool_calls]) or None,
             answer=outcome.answer,
             error=outcome.error,
             # Chunks whose text was not recorded must not pass for chunks that say nothing.
@@ -81,7 +87,7 @@ class TraceParts(Struct, omit_defaults=True, kw_only=True):
             latency=(self.end - self.start) / 1e9 if 0 < self.start <= self.end else None,
             segment=segments.get(SEGMENT),
             time=datetime.fromtimestamp(self.start / 1e9, UTC) if self.start else None,
-            metadata={key: each.value for key, each in sorted(self.metadata.items())},
+            metadata=metadata,
         )
         return Exchange(
             case=case,
@@ -112,8 +118,12 @@ class TraceParts(Struct, omit_defaults=True, kw_only=True):
                 return text  # such as a card number
             return redact(old) if isinstance(old, str) else old
 
+        def call(old: ToolCall) -> ToolCall:
+            return ToolCall(redact(old.name), data(old.arguments))
+
         return replace(
             self,
+            tool_calls=tuple([_changed(each, call) for each in self.tool_calls]),
             asked=self.asked and _changed(self.asked, asked),
             outcome=self.outcome and _changed(self.outcome, outcome),
             retrievals=tuple(
@@ -135,6 +145,7 @@ def merge(a: TraceParts, b: TraceParts) -> TraceParts:
         asked=better(a.asked, b.asked) if b.asked else a.asked,
         outcome=better(a.outcome, b.outcome) if b.outcome else a.outcome,
         retrievals=in_order([*a.retrievals, *b.retrievals]),
+        tool_calls=first_calls([*a.tool_calls, *b.tool_calls]),
         user=better(a.user, b.user) if b.user else a.user,
         version=better(a.version, b.version) if b.version else a.version,
         segments=a.segments | {k: better(a.segments.get(k), v) for k, v in b.segments.items()},
@@ -156,6 +167,14 @@ def in_order(retrievals: list[Retrieval]) -> tuple[Retrieval, ...]:
         set(retrievals), key=lambda each: (each.end, each.source, msgspec.json.encode(each))
     )
     return tuple(ordered[-MAX_RETRIEVALS:])
+
+
+def first_calls(calls: list[Ranked[ToolCall]]) -> tuple[Ranked[ToolCall], ...]:
+    """In the order in which they started, each span once."""
+    by_rank: dict[Rank, Ranked[ToolCall]] = {}
+    for call in calls:
+        by_rank[call.rank] = better(by_rank.get(call.rank), call)
+    return tuple([by_rank[rank] for rank in sorted(by_rank)[:MAX_TOOL_CALLS]])
 
 
 def _changed(ranked: Ranked[T], change: Callable[[T], T]) -> Ranked[T]:

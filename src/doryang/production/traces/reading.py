@@ -14,6 +14,7 @@ from doryang.production.traces.parts import (
     Ranked,
     TraceParts,
     better,
+    first_calls,
     in_order,
 )
 from doryang.production.traces.retrievals import Retrieval, Source
@@ -47,6 +48,9 @@ def read_parts(spans: Iterable[Span], wanted: Wanted) -> dict[str, TraceParts]:
         _offer_labels(parts, labels_in(span.attributes, wanted), first)
         _offer_labels(parts, resource, (_RESOURCE_TIER, *first[1:]))
         kind = conventions.kind_of(span)
+        if kind is Kind.TOOL:
+            call = Ranked((0, span.start, span.end, span.span_id), conventions.tool_call_of(span))
+            parts.tool_calls = first_calls([*parts.tool_calls, call])
         found = conventions.retrieved_by(span, kind)
         if not found or found[0] is Source.STEP:
             found = _named_sources(span, kind) or found
