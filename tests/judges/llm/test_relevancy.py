@@ -114,7 +114,7 @@ class Compass:
 
 def test_cosines_stay_in_range_and_one_case_does_not_fail_its_batch():
     guess = Guess(False, "", ["north", "south"])
-    pairs = [(question, guess) for question in ("endless", "north", "nowhere")]
+    pairs = [([question], guess) for question in ("endless", "north", "nowhere")]
     endless, north, nowhere = asyncio.run(rate_guesses(Compass(), pairs))
     assert north.value == 0.5
     assert isinstance(endless, CallFailed)

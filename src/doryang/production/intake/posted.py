@@ -13,7 +13,7 @@ from doryang.files.cells.json_text import parse_json
 from doryang.files.cells.values import as_id, as_text
 from doryang.files.headers import plain
 from doryang.files.tables import Cells
-from doryang.production.traces.labels import conversation_in
+from doryang.production.traces.parts import conversation_in
 from doryang.records.cases import Case
 from doryang.records.errors import InputError
 from doryang.records.production_settings import ProductionSettings

@@ -57,10 +57,6 @@ def labels_in(attributes: Attributes, wanted: Wanted) -> Labels:
     return Labels(user, version, segments, metadata)
 
 
-def conversation_in(metadata: dict[str, Any]) -> str | None:
-    return _first(metadata, ("conversation_id", "thread_id", "session_id"))
-
-
 def _metadata(attributes: Attributes) -> dict[str, Any]:
     given = parsed(attributes.get("metadata"))
     found = dict(given) if type(given) is dict else {}

@@ -8,7 +8,6 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from doryang.production.traces.labels import conversation_in
 from doryang.production.traces.retrievals import Retrieval, chunks_used
 from doryang.records.cases import Case, Chunk, ToolCall, Turn
 from doryang.records.samples import SEGMENT, Exchange
@@ -167,6 +166,11 @@ def in_order(retrievals: list[Retrieval]) -> tuple[Retrieval, ...]:
         set(retrievals), key=lambda each: (each.end, each.source, msgspec.json.encode(each))
     )
     return tuple(ordered[-MAX_RETRIEVALS:])
+
+
+def conversation_in(metadata: dict[str, Any]) -> str | None:
+    given = map(metadata.get, ("conversation_id", "thread_id", "session_id"))
+    return next((str(each) for each in given if type(each) in (str, int) and each != ""), None)
 
 
 def first_calls(calls: list[Ranked[ToolCall]]) -> tuple[Ranked[ToolCall], ...]:
