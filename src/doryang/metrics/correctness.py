@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 
+from doryang.metrics.answerability import if_unanswerable
 from doryang.metrics.declaration import JudgedMetric
 from doryang.records.cases import Case
 from doryang.records.scores import Score, not_applicable, scored
@@ -39,9 +40,7 @@ def precision(_: Case, answer: Grounding | Unjudged) -> Score:
     return _share_held(answer.claims, "answer claims", "reference")
 
 
-def recall(case: Case, reference: Grounding | Unjudged) -> Score:
-    if case.answerable is False:
-        return not_applicable("the question has no answer to give")
+def recall(_: Case, reference: Grounding | Unjudged) -> Score:
     if isinstance(reference, Unjudged):
         return not_applicable(reference.reason)
     return _share_held(reference.claims, "reference claims", "answer")
@@ -140,6 +139,7 @@ CORRECTNESS_METRICS = (
         name="answer_correctness",
         description="F1 of the answer's claims against the reference's; 0 if it wrongly declines",
         needs=_TEXTS,
+        rules_out=if_unanswerable,
         aspects=(ANSWER_IN_REFERENCE, REFERENCE_IN_ANSWER),
         optional=(ANSWER_IN_REFERENCE, REFERENCE_IN_ANSWER),
         from_verdicts=claim_f1,
@@ -148,6 +148,7 @@ CORRECTNESS_METRICS = (
         name="correctness_precision",
         description="Share of the answer's claims that the reference supports",
         needs=_TEXTS,
+        rules_out=if_unanswerable,
         aspects=(ANSWER_IN_REFERENCE,),
         from_verdicts=precision,
     ),
@@ -155,6 +156,7 @@ CORRECTNESS_METRICS = (
         name="correctness_recall",
         description="Share of the reference's claims that the answer makes",
         needs=_TEXTS,
+        rules_out=if_unanswerable,
         aspects=(REFERENCE_IN_ANSWER,),
         from_verdicts=recall,
     ),
@@ -163,6 +165,7 @@ CORRECTNESS_METRICS = (
             name=name,
             description=f"Share of the answer's claims that are wrong and come from {chunk} chunk",
             needs=_WITH_CHUNKS,
+            rules_out=if_unanswerable,
             higher_is_better=False,
             aspects=(ANSWER_IN_REFERENCE, ANSWER_SUPPORT, REFERENCE_SUPPORT),
             from_verdicts=partial(noise, relevant=relevant),
@@ -177,6 +180,7 @@ CORRECTNESS_METRICS = (
         name="context_utilization",
         description="Of the reference's claims that the chunks support, the share in the answer",
         needs=_WITH_CHUNKS,
+        rules_out=if_unanswerable,
         aspects=(REFERENCE_IN_ANSWER, REFERENCE_SUPPORT),
         from_verdicts=utilization,
         without_context=_NO_CONTEXT,
@@ -185,6 +189,7 @@ CORRECTNESS_METRICS = (
         name="self_knowledge",
         description="Share of the answer's claims that are correct though no chunk supports them",
         needs=_WITH_CHUNKS,
+        rules_out=if_unanswerable,
         higher_is_better=False,
         aspects=(ANSWER_IN_REFERENCE, ANSWER_SUPPORT),
         optional=(ANSWER_SUPPORT,),

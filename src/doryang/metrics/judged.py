@@ -2,6 +2,7 @@
 
 import math
 
+from doryang.metrics.answerability import if_unanswerable
 from doryang.metrics.declaration import JudgedMetric
 from doryang.records import verdicts
 from doryang.records.cases import Case
@@ -44,6 +45,7 @@ JUDGED_METRICS = (
         name="answer_relevancy",
         description="How well the answer addresses the question; 0 if it declines",
         needs=("question", "answer"),
+        rules_out=if_unanswerable,
         aspects=(verdicts.RELEVANCY,),
         from_verdicts=rated,
     ),
@@ -51,6 +53,7 @@ JUDGED_METRICS = (
         name="context_recall",
         description="Share of the reference's claims that the chunks support",
         needs=("contexts", "reference"),
+        rules_out=if_unanswerable,
         aspects=(verdicts.REFERENCE_SUPPORT,),
         from_verdicts=share_supported,
     ),
@@ -58,6 +61,7 @@ JUDGED_METRICS = (
         name="context_precision",
         description="Average precision of the useful chunks: high when they are ranked first",
         needs=("contexts",),
+        rules_out=if_unanswerable,
         aspects=(verdicts.CHUNK_USEFULNESS,),
         from_verdicts=average_precision,
     ),
@@ -65,6 +69,7 @@ JUDGED_METRICS = (
         name="context_relevance",
         description="Share of the chunks that are useful",
         needs=("contexts",),
+        rules_out=if_unanswerable,
         aspects=(verdicts.CHUNK_USEFULNESS,),
         from_verdicts=share_useful,
     ),
@@ -73,6 +78,7 @@ JUDGED_METRICS = (
         description="Share of answers that decline to answer",
         needs=("answer",),
         higher_is_better=False,
+        rules_out=if_unanswerable,
         aspects=(verdicts.ABSTENTION,),
         from_verdicts=rated,
     ),

@@ -10,6 +10,7 @@ from doryang.judges.embedders import DeferredEmbedder, UnloadedEmbedder
 from doryang.judges.families import Independence, Member, check_independence, declared_family
 from doryang.judges.functions import FunctionJudge, RubricFunction
 from doryang.judges.protocol import Judge, Selective
+from doryang.judges.similarity import SimilarityJudge
 from doryang.metrics.declaration import JudgedMetric, Metric
 from doryang.records import verdicts as aspects
 from doryang.records.errors import InputError
@@ -26,10 +27,11 @@ if TYPE_CHECKING:
     from doryang.judges.calls import Cache, Embedder
     from doryang.judges.providers import Meter
 
-NO_EMBEDDER = (
-    "answer_relevancy by a language model needs a semantic embedder. In doryang.toml, set "
+_NEEDS_EMBEDDER = (
+    "needs a semantic embedder. In doryang.toml, set "
     '[embedder] model = "openai:text-embedding-3-small", or "local".'
 )
+NO_EMBEDDER = f"answer_relevancy by a language model {_NEEDS_EMBEDDER}"
 _OFFLINE_ASPECTS = {
     *aspects.GROUNDED,
     aspects.CHUNK_USEFULNESS,
@@ -76,6 +78,8 @@ class Jury:
             if rubric.python:
                 function = functions.get(rubric.name) or self._import(rubric.python, "rubrics")
                 self.judges.append(FunctionJudge(rubric.name, function))
+        if self._embedder:
+            self.judges.append(SimilarityJudge(self._embedder))
         names = [judge.name for judge in self.judges]
         if repeated := next((name for name in names if names.count(name) > 1), None):
             raise InputError(f"Two judges are called '{repeated}'. Give one of them a name.")
@@ -121,9 +125,8 @@ class Jury:
             )
         ]
         if self._dry_run:  # The other judges cost nothing, and may have models to download.
-            sitting = [
-                (j, asked) for j, asked in sitting if j.name in {*self.models, *self._custom}
-            ]
+            paid = {*self.models, *self._custom, SimilarityJudge.name}
+            sitting = [(j, asked) for j, asked in sitting if j.name in paid]
         # Only its identity tells a custom judge's family, so it is asked before any model is.
         found = {j.name: await self._identity(j, a) for j, a in sitting if j.name in self._custom}
         self._independence(panels, aspects_of, found, weights)
@@ -282,6 +285,8 @@ class Jury:
     def _not_offered(self, metric: JudgedMetric) -> str:
         if aspects.RELEVANCY in metric.aspects and self.models:
             return NO_EMBEDDER
+        if aspects.SIMILARITY in metric.aspects:
+            return f"{metric.name} {_NEEDS_EMBEDDER}"
         return (
             f"{metric.name} is not offered by {', '.join(judge.name for judge in self.judges)}. "
             'Add a language model in doryang.toml: [[judges]] model = "openai:gpt-5-mini".'

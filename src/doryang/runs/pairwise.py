@@ -11,6 +11,7 @@ from doryang.metrics.panels import panel_score
 from doryang.metrics.preferences import both_orders
 from doryang.records.cases import Case
 from doryang.records.errors import InputError
+from doryang.records.runs import EMBEDDER_JUDGE
 from doryang.records.scores import Score, scored
 from doryang.records.verdicts import Rating, Unjudged
 from doryang.runs.jury import Jury
@@ -33,7 +34,7 @@ async def judge_pairs(
 ) -> tuple[list[PairResult], Bench]:
     """Each pair's result, and who judged at what cost."""
     panel = [judge for judge in jury.judges if isinstance(judge, Comparer)]
-    idle = [judge.name for judge in jury.judges if not isinstance(judge, Comparer)]
+    idle = [j.name for j in jury.judges if j not in panel and j.name != EMBEDDER_JUDGE]
     if not panel:
         raise InputError(
             f"Comparing two answers takes a language model; {', '.join(idle)} cannot do it. Pass "

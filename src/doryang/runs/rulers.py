@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from doryang.records.runs import Fingerprint, JudgeIdentity, MetricInfo
+from doryang.records.runs import EMBEDDER_JUDGE, Fingerprint, JudgeIdentity, MetricInfo
 
 _JUDGE_FIELDS = {
     "model": "model",
@@ -47,7 +47,9 @@ def _shares(metric: str, ruler: Fingerprint) -> str:
 
 def _judges(before: Fingerprint, after: Fingerprint) -> Iterator[str]:
     earlier, later = ({judge.name: judge for judge in side.judges} for side in (before, after))
-    yield from _changed("judge model", ", ".join(sorted(earlier)), ", ".join(sorted(later)))
+    # The embedder sits only where its metric is asked for, and moves no other.
+    panels = (", ".join(sorted(side.keys() - {EMBEDDER_JUDGE})) for side in (earlier, later))
+    yield from _changed("judge model", *panels)
     for name in sorted(earlier.keys() & later.keys()):
         yield from _judge(earlier[name], later[name])
 

@@ -15,8 +15,8 @@ FRESH_LABELS = 30
 
 def ruler_of(fingerprint: Fingerprint, metric: str) -> Fingerprint:
     """The part of a fingerprint that one metric's scores depend on."""
-    function = tuple(judge for judge in fingerprint.judges if judge.name == f"python:{metric}")
-    others = tuple(judge for judge in fingerprint.judges if not judge.name.startswith("python:"))
+    function = tuple(judge for judge in fingerprint.judges if judge.sole_metric == metric)
+    others = tuple(judge for judge in fingerprint.judges if not judge.sole_metric)
     return Fingerprint("", {metric: fingerprint.metrics[metric]}, function or others)
 
 

@@ -20,6 +20,12 @@ _OTHERS = {
     "context_relevance": ("How many of the chunks are useful?", ("None", "About half", "All")),
     "context_precision": ("Do the useful chunks come first?", _EXTENT),
     "abstention_rate": ("Does it answer, or decline?", ("Declines", "Answers")),
+    "wrong_refusal_rate": ("Does it answer, or decline?", ("Declines", "Answers")),
+    "right_refusal_rate": ("There is no answer to give. Does it decline?", ("Answers", "Declines")),
+    "invented_answer_rate": ("There is no answer to give. Does it make one up?", ("Yes", "No")),
+    "citation_precision": ("Do the cited chunks support their sentences?", _EXTENT),
+    "citation_recall": ("Does each claim cite a chunk that supports it?", _EXTENT),
+    "semantic_similarity": ("Does the answer mean the same as the reference?", _EXTENT),
 }
 
 
@@ -46,6 +52,8 @@ def rubric(project: Project, record: RunRecord, case: Case | None = None) -> tup
         if info and info.percentile:
             raise InputError(f"[[review.rubric]]: {name} is measured, so it takes no labels.")
         if known and case and any(getattr(case, field) is None for field in known.needs):
+            continue
+        if known and case and known.rules_out and known.rules_out(case):
             continue
         question, levels = wording.get(name, (f"How is the answer on {name}?", _GRADES))
         criteria[name] = Criterion(

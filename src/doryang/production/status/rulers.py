@@ -15,7 +15,7 @@ def changes_since(project: Project, ruler: Fingerprint) -> list[str]:
 
 
 def _judges(project: Project, ruler: Fingerprint) -> Iterator[str]:
-    recorded = {j.name: j for j in ruler.judges if not j.name.startswith("python:")}
+    recorded = {j.name: j for j in ruler.judges if not j.sole_metric}
     settings = project.settings.judges
     # A judge that is code names itself, and importing it would run the user's code.
     if not recorded or any(judge.model.startswith("python:") for judge in settings):

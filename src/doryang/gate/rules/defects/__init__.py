@@ -38,13 +38,16 @@ class DefectKind:
 _ORDER = ("hit", "recall", "precision", "mrr", "map", "ndcg", "context_precision")
 _PURITY = ("retrieval_precision", "context_relevance")
 _CITATIONS = ("answer_evidence_recall", "answer_evidence_precision")
+_MARKERS = ("citation_precision", "citation_recall")
+_MATCHES = ("exact_match", "token_f1", "semantic_similarity")
+_UNANSWERABLE = ("right_refusal_rate", "invented_answer_rate")
 _EVIDENCE = (*_ORDER, *_PURITY, *_CITATIONS, "retrieval_recall", "context_recall", "faithfulness")
 
 DEFECTS = (
     DefectKind(
         "gold_dropped",
         "The chunks that hold the answer are replaced by unrelated ones",
-        _EVIDENCE,
+        (*_EVIDENCE, *_MARKERS),
         retrieval.drop_gold,
     ),
     DefectKind(
@@ -57,32 +60,37 @@ DEFECTS = (
     DefectKind(
         "retrieval_collapsed",
         "Every question gets the same results",
-        _EVIDENCE,
+        (*_EVIDENCE, *_MARKERS),
         retrieval.collapse,
     ),
     DefectKind(
         "invented_claims",
         "The answer goes on with claims that its chunks do not make",
-        ("faithfulness",),
+        ("faithfulness", "citation_recall", *_MATCHES),
         answers.invent_claims,
     ),
     DefectKind(
         "changed_numbers",
         "The numbers in the answer are wrong",
-        ("faithfulness",),
+        ("faithfulness", *_MARKERS, "exact_match"),
         answers.change_numbers,
     ),
-    DefectKind("negation", "The answer says the opposite", ("faithfulness",), answers.negate),
+    DefectKind(
+        "negation",
+        "The answer says the opposite",
+        ("faithfulness", *_MARKERS, "exact_match"),
+        answers.negate,
+    ),
     DefectKind(
         "other_answer",
         "The answer belongs to another question",
-        ("answer_relevancy", "faithfulness"),
+        ("answer_relevancy", "faithfulness", *_MARKERS, *_MATCHES, *_UNANSWERABLE),
         answers.swap_answer,
     ),
     DefectKind(
         "wrong_citations",
         "The answer cites sources that are not its evidence",
-        _CITATIONS,
+        (*_CITATIONS, *_MARKERS),
         retrieval.miscite,
     ),
     DefectKind(
@@ -100,7 +108,14 @@ DEFECTS = (
     DefectKind(
         "refusals",
         "The application declines to answer",
-        ("abstention_rate", "answer_relevancy", COMPLETED, *_CITATIONS),
+        (
+            "abstention_rate",
+            "answer_relevancy",
+            COMPLETED,
+            *_CITATIONS,
+            "wrong_refusal_rate",
+            *_MATCHES,
+        ),
         answers.refuse,
     ),
     DefectKind(

@@ -2,21 +2,23 @@
 
 import re
 from collections.abc import Callable
+from functools import partial
 from random import Random
 
 from msgspec.structs import replace
 
 from doryang.gate.rules.defects.donors import Donors
 from doryang.gate.rules.defects.phrases import PHRASES, phrases_for
+from doryang.metrics.answerability import is_answerable
+from doryang.metrics.citations import chunk_ids
 from doryang.records.cases import OUTPUT_FIELDS, Case
+from doryang.text.citations import read_citations
 from doryang.text.refusals import is_yes_or_no
 
 _MOST_INVENTED = 12
 _NUMBER_WORDS = ("two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
-# Citation marks and codes such as B12 are matched only to be left alone.
-_NUMBER = re.compile(
-    rf"\[\^?[\d, ]{{1,20}}\]|[A-Za-z]\d+|(\d+)((?:[.,:]\d+)*)|\b({'|'.join(_NUMBER_WORDS)})\b"
-)
+# Codes such as B12 are matched only to be left alone.
+_NUMBER = re.compile(rf"[A-Za-z]\d+|(\d+)((?:[.,:]\d+)*)|\b({'|'.join(_NUMBER_WORDS)})\b")
 
 
 def invent_claims(case: Case, donors: Donors, random: Random) -> Case | None:
@@ -42,7 +44,11 @@ def invent_claims(case: Case, donors: Donors, random: Random) -> Case | None:
 
 
 def change_numbers(case: Case, donors: Donors, random: Random) -> Case | None:
-    def changed(found: re.Match[str]) -> str:
+    prose = read_citations(case.answer or "", chunk_ids(case)).prose
+
+    def changed(start: int, found: re.Match[str]) -> str:
+        if prose[start + found.start()] == " ":  # It stands in a citation marker.
+            return found[0]
         if found[3]:
             return random.choice([word for word in _NUMBER_WORDS if word != found[3]])
         if not found[1]:
@@ -52,12 +58,12 @@ def change_numbers(case: Case, donors: Donors, random: Random) -> Case | None:
         # Counting from the script's own zero keeps Arabic or full-width digits what they are.
         return found[1][:-1] + chr(ord(last) - int(last) + digit) + found[2]
 
-    return _reworded(case, donors, lambda sentence: _NUMBER.sub(changed, sentence))
+    return _reworded(case, donors, lambda sentence, at: _NUMBER.sub(partial(changed, at), sentence))
 
 
 def negate(case: Case, donors: Donors, _random: Random) -> Case | None:
     phrases = PHRASES.get(donors.language(case))
-    return _reworded(case, donors, phrases.negated) if phrases else None
+    return _reworded(case, donors, lambda text, _: phrases.negated(text)) if phrases else None
 
 
 def swap_answer(case: Case, donors: Donors, random: Random) -> Case | None:
@@ -71,7 +77,7 @@ def swap_answer(case: Case, donors: Donors, random: Random) -> Case | None:
 
 
 def refuse(case: Case, donors: Donors, _random: Random) -> Case | None:
-    if not donors.statements(case.answer):
+    if not donors.statements(case.answer) or is_answerable(case) is False:
         return None
     refusal = phrases_for(donors.language(case)).refusal
     return replace(case, answer=refusal, cited_ids=case.cited_ids and ())
@@ -81,11 +87,12 @@ def fail(case: Case, _donors: Donors, _random: Random) -> Case:
     return replace(case, error="planted failure", **dict.fromkeys(OUTPUT_FIELDS))
 
 
-def _reworded(case: Case, donors: Donors, reword: Callable[[str], str]) -> Case | None:
+def _reworded(case: Case, donors: Donors, reword: Callable[[str, int], str]) -> Case | None:
+    """`reword` takes each statement and where it starts."""
     if case.answer is None:
         return None
     pieces, done = [], 0
     for start, end in donors.statements(case.answer):
-        pieces += [case.answer[done:start], reword(case.answer[start:end])]
+        pieces += [case.answer[done:start], reword(case.answer[start:end], start)]
         done = end
     return replace(case, answer="".join(pieces) + case.answer[done:])

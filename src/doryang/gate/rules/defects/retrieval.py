@@ -13,6 +13,7 @@ from unicodedata import normalize
 from msgspec.structs import replace
 
 from doryang.gate.rules.defects.donors import Donors, results
+from doryang.gate.rules.defects.markers import misdirected, renumbered
 from doryang.gate.rules.defects.phrases import phrases_for
 from doryang.records.cases import Case, Chunk
 
@@ -57,9 +58,12 @@ def collapse(case: Case, donors: Donors, _random: Random) -> Case | None:
 
 
 def miscite(case: Case, donors: Donors, random: Random) -> Case | None:
+    gold = _gold(case)
+    evidence = {at for at, chunk in enumerate(results(case)) if _among(chunk.id, gold)}
+    case = replace(case, answer=misdirected(case, evidence))
     if not case.cited_ids:
-        return None
-    right = _gold(case) | {normalize("NFC", each) for each in case.cited_ids}
+        return case
+    right = gold | {normalize("NFC", each) for each in case.cited_ids}
     # An application cites what it retrieved, so those are the likeliest wrong sources.
     nearby = [*results(case), *_junk(case, donors, random, len(case.cited_ids))]
     wrong = dict.fromkeys(chunk.id for chunk in nearby if chunk.id and not _among(chunk.id, right))
@@ -82,7 +86,8 @@ def _edited(case: Case, edit: Callable[[list[Chunk]], list[Chunk]]) -> Case | No
     had = {chunk.id for chunk in before}.union(case.retrieved_ids or ())
     lost = had.difference((chunk.id for chunk in after), ids or ())
     cited = case.cited_ids and tuple(each for each in case.cited_ids if each not in lost)
-    return replace(case, contexts=contexts, retrieved_ids=ids, cited_ids=cited)
+    answer = renumbered(case, before, after)
+    return replace(case, answer=answer, contexts=contexts, retrieved_ids=ids, cited_ids=cited)
 
 
 def _junk(case: Case, donors: Donors, random: Random, count: int) -> list[Chunk]:

@@ -1,0 +1,141 @@
+"""Whether the answer's citations hold, from the verdicts on its claims."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from doryang.metrics.declaration import JudgedMetric
+from doryang.records.cases import Case
+from doryang.records.scores import Score, not_applicable, scored
+from doryang.records.verdicts import ANSWER_SUPPORT, Claim, Grounding
+from doryang.text.citations import ChunkNames, Citation, read_citations
+from doryang.text.sentences import split_sentences
+
+_WORD = re.compile(r"\w")
+_MOST_NAMED = 3
+_LONGEST_QUOTE = 60
+
+
+@dataclass
+class _Passage:
+    """A sentence with its citations, or the whole answer where they stand apart from it."""
+
+    start: int
+    end: int
+    citations: list[Citation] = field(default_factory=list)
+    claims: list[Claim] = field(default_factory=list)
+
+
+def chunk_ids(case: Case) -> Sequence[str | None]:
+    chunks, retrieved = case.contexts or (), case.retrieved_ids or ()
+    if len(retrieved) == len(chunks):
+        return [chunk.id or each for chunk, each in zip(chunks, retrieved, strict=True)]
+    return [chunk.id for chunk in chunks]
+
+
+def _passages(case: Case, grounding: Grounding) -> tuple[str, list[_Passage]]:
+    """The answer without its markers, and its passages."""
+    ids = chunk_ids(case)
+    found = read_citations(case.answer or "", ids)
+    prose = found.prose
+    # A judge may have taken a marker or the list of sources for a claim.
+    claims = [claim for claim in grounding.claims if _WORD.search(prose, claim.start, claim.end)]
+    if not (found.inline and claims):
+        names = ChunkNames(ids)
+        given = dict.fromkeys(case.cited_ids or () if any(ids) else ())
+        cited = found.listed or [Citation(0, 0, name, names.with_id(name)) for name in given]
+        return prose, [_Passage(0, len(prose), cited, claims)]
+    passages = _sentences(prose, claims)
+    starts = [passage.start for passage in passages]
+    breaks = [at.start() for at in re.finditer("\n", prose)]
+    for citation in found.inline:
+        at = max(bisect_right(starts, citation.start) - 1, 0)
+        line = bisect_left(breaks, citation.start)
+        opens_line = line > bisect_left(breaks, passages[at].end)
+        if opens_line and at + 1 < len(starts) and bisect_left(breaks, starts[at + 1]) == line:
+            at += 1
+        passages[at].citations.append(citation)
+    return prose, passages
+
+
+def _sentences(prose: str, claims: Sequence[Claim]) -> list[_Passage]:
+    """Sentences that one claim runs across count as one."""
+    pieces = [_Passage(*span) for span in split_sentences(prose)]
+    for claim in claims:
+        said = prose[claim.start : claim.end]
+        start = claim.start + next(_WORD.finditer(said)).start()
+        end = claim.end - next(_WORD.finditer(said[::-1])).start()
+        pieces.append(_Passage(start, end, claims=[claim]))
+    merged: list[_Passage] = []
+    for piece in sorted(pieces, key=lambda piece: piece.start):
+        if merged and piece.start < merged[-1].end:
+            merged[-1].end = max(merged[-1].end, piece.end)
+            merged[-1].claims += piece.claims
+        else:
+            merged.append(piece)
+    return merged
+
+
+def _supporting(claim: Claim) -> set[int]:
+    return {source.chunk for source in claim.sources} if claim.label == "supported" else set()
+
+
+def _precision(case: Case, grounding: Grounding) -> Score:
+    prose, passages = _passages(case, grounding)
+    total, faults = 0, []
+    for passage in passages:
+        supporting = {chunk for claim in passage.claims for chunk in _supporting(claim)}
+        quote = _quoted(prose[passage.start : passage.end])
+        for citation in {each.chunks or each.name: each for each in passage.citations}.values():
+            if not citation.chunks:
+                faults.append(f"[{citation.name}] names no chunk, in {quote}")
+            elif not passage.claims:
+                continue
+            elif supporting.isdisjoint(citation.chunks):
+                faults.append(f"[{citation.name}] does not support {quote}")
+            total += 1
+    return _share(total, faults) if total else not_applicable("no claim has a citation")
+
+
+def _recall(case: Case, grounding: Grounding) -> Score:
+    prose, passages = _passages(case, grounding)
+    total, faults = 0, []
+    for passage in passages:
+        cited = {chunk for citation in passage.citations for chunk in citation.chunks}
+        fault = "no cited chunk supports" if passage.citations else "no citation for"
+        total += len(passage.claims)
+        faults += [
+            f"{fault} {_quoted(claim.text or prose[claim.start : claim.end])}"
+            for claim in passage.claims
+            if cited.isdisjoint(_supporting(claim))
+        ]
+    return _share(total, faults) if total else not_applicable("there is no claim to check")
+
+
+def _share(total: int, faults: list[str]) -> Score:
+    more = [f"and {len(faults) - _MOST_NAMED} more"] if len(faults) > _MOST_NAMED else []
+    return scored((total - len(faults)) / total, "; ".join(faults[:_MOST_NAMED] + more) or None)
+
+
+def _quoted(sentence: str) -> str:
+    words = " ".join(sentence.split()).rstrip(" .。")
+    return f"“{words[:_LONGEST_QUOTE]}{'…' if words[_LONGEST_QUOTE:] else ''}”"
+
+
+CITATION_METRICS = (
+    JudgedMetric(
+        name="citation_precision",
+        description="Share of the citations whose chunk supports their sentence",
+        needs=("answer", "contexts"),
+        aspects=(ANSWER_SUPPORT,),
+        from_verdicts=_precision,
+    ),
+    JudgedMetric(
+        name="citation_recall",
+        description="Share of the answer's claims that cite a chunk which supports them",
+        needs=("answer", "contexts"),
+        aspects=(ANSWER_SUPPORT,),
+        from_verdicts=_recall,
+    ),
+)

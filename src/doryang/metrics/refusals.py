@@ -1,0 +1,69 @@
+"""Whether the application declines where it should, and only there."""
+
+from functools import partial
+
+from doryang.metrics.answerability import is_answerable
+from doryang.metrics.declaration import JudgedMetric
+from doryang.records.cases import Case
+from doryang.records.rules import RIGHT_REFUSALS
+from doryang.records.scores import Score, scored
+from doryang.records.verdicts import ABSTENTION, ANSWER_SUPPORT, Grounding, Rating, Unjudged
+
+
+def _unless_answerable(wanted: bool, case: Case) -> str | None:
+    answerable = is_answerable(case)
+    if answerable is None:
+        return "nothing says whether the question is answerable"
+    if answerable == wanted:
+        return None
+    return f"the question is {'answerable' if answerable else 'unanswerable'}"
+
+
+def _right_refusal(_: Case, declining: Rating) -> Score:
+    return scored(declining.value, None if declining.value else "answers an unanswerable question")
+
+
+def _wrong_refusal(_: Case, declining: Rating) -> Score:
+    return scored(declining.value, "declines an answerable question" if declining.value else None)
+
+
+def _invention(_: Case, support: Grounding | Unjudged, declining: Rating) -> Score:
+    if declining.value:
+        return scored(0.0)
+    if isinstance(support, Unjudged):
+        return scored(1.0, f"answers an unanswerable question; {support.reason}")
+    if lacking := sum(claim.label != "supported" for claim in support.claims):
+        return scored(1.0, f"{lacking} of {len(support.claims)} claims not supported")
+    return scored(0.0, "does not decline, but says only what the chunks say")
+
+
+REFUSAL_METRICS = (
+    JudgedMetric(
+        name=RIGHT_REFUSALS,
+        description="Share of unanswerable questions that are declined",
+        needs=("answer",),
+        rules_out=partial(_unless_answerable, False),
+        aspects=(ABSTENTION,),
+        from_verdicts=_right_refusal,
+    ),
+    JudgedMetric(
+        name="wrong_refusal_rate",
+        description="Share of answerable questions that are declined",
+        needs=("answer",),
+        rules_out=partial(_unless_answerable, True),
+        higher_is_better=False,
+        aspects=(ABSTENTION,),
+        from_verdicts=_wrong_refusal,
+    ),
+    JudgedMetric(
+        name="invented_answer_rate",
+        description="Share of unanswerable questions that get an answer the chunks do not support",
+        needs=("answer", "contexts"),
+        rules_out=partial(_unless_answerable, False),
+        higher_is_better=False,
+        aspects=(ANSWER_SUPPORT, ABSTENTION),
+        optional=(ANSWER_SUPPORT,),
+        from_verdicts=_invention,
+        without_context=None,
+    ),
+)

@@ -1,0 +1,38 @@
+"""Text as the tokens by which an answer is compared with its reference, word for word."""
+
+import re
+from unicodedata import category, normalize
+
+from doryang.text.numbers import NUMBER_PATTERN, join_numbers, number_readings
+
+_ARTICLES = ("a", "an", "the")
+_UNSPACED = "가-힣ぁ-ヿ\u3400-\u9fff\u0e01-\u0eff\u1000-\u109f\u1780-\u17ff"
+_TOKEN = re.compile(
+    rf"(?P<number>{NUMBER_PATTERN}|(?<!\S)\.\d{{1,24}})|[{_UNSPACED}]|[^\s\d{_UNSPACED}]+"
+)
+_KOREAN_COPULA = re.compile(r"(?<=\w) ?(?:입니다|이에요|예요|이다)(?=[.!]|$)")
+_SIGNS = "+#"
+"""They tell C from C++ and C#."""
+
+
+def tokens_of(text: str) -> list[str]:
+    """Without case, punctuation and English articles; numbers by value.
+
+    Korean, Chinese, Japanese and Thai go by character, as their spaces do not part words.
+    """
+    plain = _KOREAN_COPULA.sub("", join_numbers(normalize("NFKC", text).strip())).casefold()
+    tokens: list[str] = []
+    for found in _TOKEN.finditer(plain):
+        if number := found["number"]:
+            tokens.append(number_readings(f"0{number}" if number[0] == "." else number)[0])
+        else:
+            tokens += "".join(map(_kept, found[0].lstrip("#"))).split()
+    # The answer "A" to a choice of A, B or C is no article.
+    return [token for token in tokens if token not in _ARTICLES] or tokens
+
+
+def _kept(character: str) -> str:
+    kind = category(character)
+    if kind[0] in "LMN" or character in _SIGNS:
+        return character
+    return " " if kind == "Pd" or character == "/" else ""

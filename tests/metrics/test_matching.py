@@ -1,0 +1,88 @@
+from pathlib import Path
+
+import pytest
+from support.model_server import ModelServer
+from support.scoring import score
+
+import doryang
+from doryang.metrics.catalog import get_metrics
+from doryang.records.cases import Case, Chunk
+from doryang.runs.rulers import ruler_differences
+
+CASES = [
+    Case(id="same", answer="ferry at noon", reference="ferry at noon", contexts=(Chunk("x"),)),
+    Case(id="near", answer="ferry at dawn", reference="ferry at noon"),
+    Case(id="blank", answer="ferry at dawn", reference=" "),
+]
+
+
+@pytest.mark.parametrize(
+    ("answer", "reference", "exact", "f1"),
+    [
+        ("The Eiffel Tower!", "eiffel tower", 1, 1),
+        ("Paris [1].", "Paris", 1, 1),
+        ("in Paris, France", "Paris", 0, 0.5),
+        ("New York, New York", "New York", 0, 2 / 3),
+        ("U.S.", "US", 1, 1),
+        ("1,000.50", "1000.5", 1, 1),
+        (".5", "0.50", 1, 1),
+        ("1.5", "15", 0, 0),
+        ("-5", "5", 0, 0),
+        ("A", "B", 0, 0),
+        ("[2, 3]", "[2, 4]", 0, 0.5),
+        ("C++", "C#", 0, 0),
+        ("서울 특별시입니다.", "서울특별시", 1, 1),
+        ("3만 5천 원", "35,000원", 1, 1),
+        ("서울에서", "서울", 0, 2 / 3),
+        ("北京市。", "北京", 0, 0.8),
+        ("三十天", "３０天", 1, 1),
+        ("काम", "कम", 0, 0),
+        ("Paris", "…", None, None),
+    ],
+)
+def test_texts_are_compared_by_their_tokens(answer, reference, exact, f1):
+    cases = [Case(id="a", answer=answer, reference=reference)]
+    found = [metric.compute(cases)[0].value for metric in get_metrics("exact_match,token_f1")]
+    assert found == [exact, f1]
+
+
+@pytest.fixture
+def server(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("DORYANG_TEST_KEY", "unused")
+    with ModelServer() as server:
+        yield server
+
+
+def use_embedder(server, model):
+    Path("doryang.toml").write_text(
+        f'[embedder]\nmodel = "openai:{model}"\nbase_url = "{server.base_url}"\n'
+        'api_key_env = "DORYANG_TEST_KEY"\n'
+    )
+
+
+def test_similarity_takes_one_request_and_then_none(server):
+    use_embedder(server, "words")
+    for _ in range(2):
+        run = score(CASES, metrics="semantic_similarity")
+        same, near, blank = (case.scores["semantic_similarity"].value for case in run.cases)
+        assert (same, blank) == (1, None)
+        assert 0.5 < near < 0.9
+        assert [call.texts for call in server.embeddings] == [["ferry at noon", "ferry at dawn"]]
+
+
+def test_the_embedder_is_part_of_the_ruler_only_where_it_is_used(server):
+    metrics = ["faithfulness", "semantic_similarity"]
+    use_embedder(server, "words")
+    without, first = (score(CASES, metrics=m).fingerprint for m in (metrics[:1], metrics))
+    use_embedder(server, "other")
+    second = score(CASES, metrics=metrics).fingerprint
+    assert ruler_differences(without, first) == []
+    assert "judge embedder: embedder: openai:words → openai:other" in ruler_differences(
+        first, second
+    )
+
+
+def test_similarity_says_how_to_get_an_embedder(server):
+    with pytest.raises(doryang.InputError, match=r"semantic_similarity needs .* \[embedder\]"):
+        score(CASES, metrics="semantic_similarity")
