@@ -1,5 +1,6 @@
 """Notes on cases that can be scored, but probably not as their author meant."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
@@ -12,6 +13,19 @@ def hints(cases: Sequence[Case]) -> Iterator[Note]:
     if answered:
         yield from _missing_outputs(answered)
         yield from _unmatched_ids(answered)
+        yield from _missing_histories(answered)
+
+
+def _missing_histories(cases: Sequence[Case]) -> Iterator[Note]:
+    """None is made up: rows may be out of order or a sample, and a session may change subject."""
+    bare = [case for case in cases if case.conversation and case.question and not case.history]
+    counts = Counter(case.conversation for case in bare)
+    if ids := tuple(case.id for case in bare if counts[case.conversation] > 1):
+        yield Note(
+            f"{len(ids):,} cases share a conversation but have no `history`, so each is taken "
+            "without its earlier turns. Give follow-up questions a `history`.",
+            ids,
+        )
 
 
 def _missing_outputs(cases: Sequence[Case]) -> Iterator[Note]:
