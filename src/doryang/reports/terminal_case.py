@@ -9,7 +9,7 @@ from rich.text import Text
 
 from doryang.records.cases import Case
 from doryang.records.verdicts import (
-    ANSWER_SUPPORT,
+    GROUNDED,
     Claim,
     Grounding,
     Rating,
@@ -83,9 +83,8 @@ def _details(case: Case) -> Iterator[Text]:
 
 def _verdict(case: Case, aspect: str, verdict: Verdict) -> Iterator[Text]:
     if isinstance(verdict, Grounding):
-        judged = (case.answer if aspect == ANSWER_SUPPORT else case.reference) or ""
         for claim in verdict.claims:
-            yield from _claim(case, judged, claim)
+            yield from _claim(case, claim, *GROUNDED[aspect])
     elif isinstance(verdict, Usefulness):
         for rank, chunk in enumerate(verdict.chunks, 1):
             yield plain(f"[{rank}] {'useful' if chunk.useful else 'not useful'}. {chunk.reasoning}")
@@ -93,12 +92,20 @@ def _verdict(case: Case, aspect: str, verdict: Verdict) -> Iterator[Text]:
         yield plain(f"{wording.number(verdict.value, 2)} {verdict.reasoning}")
 
 
-def _claim(case: Case, judged: str, claim: Claim) -> Iterator[Text]:
+def _claim(case: Case, claim: Claim, field: str, held_to: str) -> Iterator[Text]:
+    judged = getattr(case, field) or ""
     style = "green" if claim.label == "supported" else WORST
     verdict = f"{wording.number(claim.support, 2)} {claim.label.replace('_', ' ')}: "
     yield Text.assemble((verdict, style), plain(claim.text or judged[claim.start : claim.end]))
     if claim.reasoning:
         yield Text.assemble("     ", plain(claim.reasoning, "dim"))
     for source in claim.sources[:1]:
-        passage = (case.contexts or ())[source.chunk].text[source.start : source.end]
-        yield Text.assemble("     ", plain(f"[{source.chunk + 1}] {passage}", "cyan", 400))
+        if held_to == "contexts":
+            name, text = str(source.chunk + 1), (case.contexts or ())[source.chunk].text
+        else:
+            name, text = held_to, getattr(case, held_to) or ""
+        passage = f"[{name}] {text[source.start : source.end]}"
+        yield Text.assemble("     ", plain(passage, "cyan", 400))
+        others = sorted({other.chunk + 1 for other in claim.sources} - {source.chunk + 1})
+        if others and claim.label == "supported":
+            yield plain("     also " + " ".join(f"[{rank}]" for rank in others), "cyan")

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from doryang.judges.builtin.names import names_in
 from doryang.judges.builtin.statements import Reading, Statement, beyond_question, read_statements
+from doryang.judges.prose import prose_of
 from doryang.records.cases import Case
 from doryang.records.verdicts import GROUNDED, Claim, Grounding, Source, Unjudged
 from doryang.text.refusals import is_yes_or_no
@@ -14,7 +15,9 @@ from doryang.text.sentences import split_sentences
 from doryang.text.terms import NAME, NEGATED, NUMBER, Term, keys_of, offered_by, weight_of
 
 _PAUSE = re.compile(r"[,.!，、。]| [-–—] ")
-_NO = re.compile(r"\W*(?:n[oeã]|false|incorrect|нет|아[니뇨닙]|いいえ|不|否|没)", re.IGNORECASE)
+_NO = re.compile(
+    r"\W*(?:n[oeã]|false|incorrect|нет|아[니뇨닙]|いいえ|不|否|لا|नहीं|ไม่)", re.IGNORECASE
+)
 
 
 class Pair:
@@ -22,7 +25,8 @@ class Pair:
 
     def __init__(self, case: Case, aspect: str) -> None:
         self.role, self.other_role = GROUNDED[aspect]
-        text, other = (getattr(case, field) or "" for field in GROUNDED[aspect])
+        texts = {"answer": prose_of(case), "reference": case.reference or ""}
+        text, other = texts[self.role], texts[self.other_role]
         self.reading, self.other = _read(text, other), _read(other, text)
 
     def settled(self) -> Grounding | Unjudged | None:

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from math import exp, sqrt
 from operator import mul
 
+from msgspec.structs import replace
+
 from doryang.judges.builtin.coefficients import INTERCEPT, WEIGHTS
 from doryang.judges.builtin.features import Comparison, Features, compare
 from doryang.judges.builtin.sources import Sources
@@ -14,7 +16,7 @@ from doryang.judges.builtin.statements import (
     rejoin,
     without_lead_ins,
 )
-from doryang.records.verdicts import Claim, Grounding, Unjudged
+from doryang.records.verdicts import Claim, Grounding, Source, Unjudged
 from doryang.text.languages import foreign_language
 from doryang.text.terms import FUNCTION, NEGATED, NUMBER, Term, keys_of, offered_by, weight_of
 
@@ -49,17 +51,54 @@ def ground(
     if language := _foreign(reading, comparisons, sources):
         reason = f"the {role} is in another language ({language}) than the "
         return Unjudged("not_applicable", reason + (sources.role or "chunks"))
-    claims = []
-    for statement, comparison in zip(statements, comparisons, strict=True):
-        if comparison.copied:
-            claims.append(_claim(statement, comparison, 1.0, sources))
-        elif _echoes(statement, asked):
-            claims.append(_echo_claim(statement, comparison, sources))
-        elif reading.is_short:
-            claims.append(_short_claim(statement, comparison, question, sources))
-        else:
-            claims.append(_claim(statement, comparison, support_of(comparison), sources))
+    return Grounding(
+        tuple(
+            _judged(statement, comparison, reading, question, asked, sources)
+            for statement, comparison in zip(statements, comparisons, strict=True)
+        )
+    )
+
+
+def with_every_source(
+    verdict: Grounding | Unjudged, reading: Reading, question: Statement, sources: Sources
+) -> Grounding | Unjudged:
+    """Adds to each supported claim the further chunks that would support it by themselves."""
+    if isinstance(verdict, Unjudged) or len(sources.chunks) < 2:
+        return verdict
+    statements = {statement.start: statement for statement in reading.statements}
+    claims = list(verdict.claims)
+    for at, claim in enumerate(claims):
+        if claim.label != "supported":
+            continue
+        statement = statements[claim.start]
+        further: list[Source] = []
+        for chunk in sources.chunks_like(statement, {source.chunk for source in claim.sources}):
+            alone = sources.alone(chunk)
+            (comparison,) = compare_all([statement], alone)
+            asked = offered_by(question.content)
+            found = _judged(statement, comparison, reading, question, asked, alone)
+            if found.label == "supported":
+                further += [replace(source, chunk=chunk) for source in found.sources]
+        if further:
+            claims[at] = replace(claim, sources=(*claim.sources, *further))
     return Grounding(tuple(claims))
+
+
+def _judged(
+    statement: Statement,
+    comparison: Comparison,
+    reading: Reading,
+    question: Statement,
+    asked: set[str],
+    sources: Sources,
+) -> Claim:
+    if comparison.copied:
+        return _claim(statement, comparison, 1.0, sources)
+    if _echoes(statement, asked):
+        return _echo_claim(statement, comparison, sources)
+    if reading.is_short:
+        return _short_claim(statement, comparison, question, sources)
+    return _claim(statement, comparison, support_of(comparison), sources)
 
 
 def compare_all(statements: list[Statement], sources: Sources) -> list[Comparison]:

@@ -1,8 +1,11 @@
 """The sentences of a case's chunks, and the search for those closest to a statement."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from heapq import nlargest
+from itertools import chain
 
+from doryang.judges.builtin.statements import Statement
 from doryang.records.cases import Chunk
 from doryang.records.verdicts import Source
 from doryang.text.sentences import split_sentences
@@ -11,6 +14,8 @@ from doryang.text.terms import Term, forms_of, keys_of, terms_of, weight_of
 # A form leads to no more sentences than this, which keeps the search linear in long texts.
 _MOST_PLACES = 40
 _CANDIDATES = 5
+_ALIKE = 0.6
+"""A sentence with less of a statement's content is not tried as a further source."""
 
 
 class Sources:
@@ -32,6 +37,7 @@ class Sources:
         """The sentences that offer each form that was looked up and found."""
         self._terms: dict[int, list[Term]] = {}
         self._keys: dict[int, list[str]] = {}
+        self._alone: dict[int, Sources] = {}
 
     def look_up(self, terms: Iterable[Term]) -> None:
         """Add the forms of these terms to `places`, in one pass over the sentences."""
@@ -70,6 +76,37 @@ class Sources:
             }
         best = max(scores.values(), default=0.0)
         return [place for place, score in scores.items() if score == best][:_CANDIDATES]
+
+    def chunks_like(self, statement: Statement, known: set[int]) -> list[int]:
+        """The chunks, besides those `known`, in which one sentence has most of its content."""
+        content, places = statement.content, self.places
+        offering = [
+            found
+            for term in content
+            for form in term.forms
+            if len(found := places.get(form, ())) > 1
+            or (found and self.spans[found[0]][0] not in known)
+        ]
+        if 2 * len(offering) < len(content):
+            return []
+        # A list that was cut short may have left any sentence out.
+        fewest = len(content) / 2 - sum([len(each) >= _MOST_PLACES for each in offering])
+        most_lacking = (1 - _ALIKE) * statement.weight
+        return sorted(
+            {
+                self.spans[place][0]
+                for place, count in Counter(chain.from_iterable(offering)).items()
+                if count >= fewest
+                and self.spans[place][0] not in known
+                and weight_of(self.lacking(content, place)) <= most_lacking
+            }
+        )
+
+    def alone(self, chunk: int) -> "Sources":
+        """One chunk, as if no other had been retrieved."""
+        if chunk not in self._alone:
+            self._alone[chunk] = Sources([Chunk(self.chunks[chunk])])
+        return self._alone[chunk]
 
     def lacking(self, terms: list[Term], position: int) -> list[Term]:
         forms = self.forms[position]

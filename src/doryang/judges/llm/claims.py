@@ -1,5 +1,6 @@
 """Sentences as the model is shown them, and the claims that it makes of them."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -12,6 +13,8 @@ from doryang.text.sentences import split_sentences
 
 CLAIM_VERDICT = one_of(["supported", "contradicted", "not_found", "no_claim"])
 VERDICT_TOKENS = 50
+_GAP = re.compile(r" {3,}([.,;:!?。]?)")
+"""What a citation mark leaves."""
 _UNSOURCED = " (The judge named no chunk that supports it.)"
 
 
@@ -23,7 +26,11 @@ def sentences_of(text: str) -> list[Claim]:
 
 
 def wording(text: str, statement: Claim) -> str:
-    return statement.text or text[statement.start : statement.end]
+    return statement.text or _sentence(text, statement)
+
+
+def _sentence(text: str, statement: Claim) -> str:
+    return _GAP.sub(lambda gap: gap[1] or " ", text[statement.start : statement.end])
 
 
 def verdict_tokens(statement: str) -> int:
@@ -35,7 +42,7 @@ def claims_in(
     entries: Sequence[dict[str, Any]], text: str, statement: Claim, passages: Sequence[Passage] = ()
 ) -> list[Claim]:
     """The claims that the reply lists for one statement of `text`."""
-    sentence = text[statement.start : statement.end]
+    sentence = _sentence(text, statement)
     found = [
         _claim(entry, sentence, statement, passages)
         for entry in entries

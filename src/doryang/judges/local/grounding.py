@@ -4,13 +4,16 @@ import asyncio
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from doryang.judges.builtin import judge_case
-from doryang.judges.builtin.statements import Reading, Statement, read_statements
+from msgspec.structs import replace
+
+from doryang.judges.builtin.grounding import ground
+from doryang.judges.builtin.sources import Sources
+from doryang.judges.builtin.statements import Reading, Statement, read_statement, read_statements
 from doryang.judges.calls import Embedder
 from doryang.judges.local.entailment import Entailment, Inference
 from doryang.judges.local.passages import Passages
-from doryang.records.cases import Case, Chunk
-from doryang.records.verdicts import ANSWER_SUPPORT, Claim, Grounding, Unjudged
+from doryang.records.cases import Chunk
+from doryang.records.verdicts import Claim, Grounding, Unjudged
 from doryang.text.languages import foreign_language
 from doryang.text.terms import weight_of
 
@@ -55,9 +58,37 @@ class Grounder:
         findings = await asyncio.to_thread(_find_by_words, reading, question, chunks, passages)
         findings = await self._find_by_meaning(findings, passages)
         inferences = await self._infer(findings, passages)
-        return Grounding(
-            tuple(_claim(found, inferences.get(i), passages) for i, found in enumerate(findings))
-        )
+        claims = [_claim(found, inferences.get(i), passages) for i, found in enumerate(findings)]
+        return Grounding(tuple(await self._with_every_source(claims, findings, passages)))
+
+    async def _with_every_source(
+        self, claims: list[Claim], findings: list[_Finding], passages: Passages
+    ) -> list[Claim]:
+        """Tries each supported claim on every likely chunk alone. Those that pass are its sources.
+
+        Where none passes, it takes the passages together, and they stay.
+        """
+        trials: list[tuple[int, _Finding]] = []
+        passed: dict[int, list[int]] = {}
+        for index, (claim, found) in enumerate(zip(claims, findings, strict=True)):
+            if claim.label != "supported":
+                continue
+            groups = passages.by_chunk(found.places + passages.alike(found.statement, found.places))
+            if len(passages.by_chunk(found.places)) == 1:
+                passed[index] = groups.pop(0)
+            for places in groups:
+                copied = passages.joined(places) == found.statement.text
+                trials.append((index, found._replace(places=places, copied=copied)))
+        inferences = await self._infer([trial for _, trial in trials], passages) if trials else {}
+        for at, (index, trial) in enumerate(trials):
+            if trial.copied or inferences[at].entailment >= _SUPPORTED:
+                passed.setdefault(index, []).extend(trial.places)
+        return [
+            replace(claim, sources=tuple(passages.sources[place] for place in passed[index]))
+            if index in passed
+            else claim
+            for index, claim in enumerate(claims)
+        ]
 
     async def _infer(self, findings: list[_Finding], passages: Passages) -> dict[int, Inference]:
         """The sources alone, as more text distracts the model; failing that, with neighbours."""
@@ -101,8 +132,7 @@ class Grounder:
 def _find_by_words(
     reading: Reading, question: str | None, chunks: Sequence[Chunk], passages: Passages
 ) -> list[_Finding]:
-    case = Case(id="", question=question, answer=reading.text, contexts=tuple(chunks))
-    verdict = judge_case(case, [ANSWER_SUPPORT])[ANSWER_SUPPORT]
+    verdict = ground(reading, read_statement(question or ""), Sources(chunks), "answer")
     claims = {c.start: c for c in verdict.claims} if isinstance(verdict, Grounding) else {}
     findings = []
     for statement in reading.statements:

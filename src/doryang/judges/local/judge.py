@@ -14,6 +14,7 @@ from doryang.judges.local.entailment import DEFAULT_MODEL, Entailment
 from doryang.judges.local.grounding import Grounder
 from doryang.judges.local.relevance import judge_chunks, judge_relevancy
 from doryang.judges.local.weights import Weights
+from doryang.judges.prose import prose_of
 from doryang.judges.protocol import Task
 from doryang.records.cases import Case, Chunk
 from doryang.records.hashes import value_hash
@@ -85,7 +86,7 @@ class LocalJudge:
         ground, chunks = self._grounder.ground, case.contexts or ()
         try:
             if aspect == ANSWER_SUPPORT:
-                return await ground(case.answer or "", case.question, chunks, "answer")
+                return await ground(prose_of(case), case.question, chunks, "answer")
             if aspect == REFERENCE_SUPPORT:
                 return await ground(case.reference or "", case.question, chunks, "reference")
             if aspect in GROUNDED:

@@ -16,6 +16,8 @@ _LONGEST_PASSAGE = 600
 _PREMISE_BYTES = 700
 """Bytes track tokens across scripts better than characters do."""
 _BY_MEANING = 2
+_ALIKE = 0.6
+"""A passage with less of a statement's content is not tried as a further source."""
 
 
 class Passages:
@@ -49,6 +51,23 @@ class Passages:
             if any(not self._forms[place].isdisjoint(term.forms) for place in places)
         ]
         return weight_of(found) / statement.weight
+
+    def alike(self, statement: Statement, known: Sequence[int]) -> list[int]:
+        """Of each chunk that has no place among `known`, a passage with most of the content."""
+        taken = {self.sources[place].chunk for place in known}
+        shares = {
+            place: self.share(statement, [place])
+            for place, source in enumerate(self.sources)
+            if source.chunk not in taken
+        }
+        likely = [place for place, share in shares.items() if share >= _ALIKE]
+        return [max(places, key=shares.__getitem__) for places in self.by_chunk(likely)]
+
+    def by_chunk(self, places: Sequence[int]) -> list[list[int]]:
+        groups: dict[int, list[int]] = {}
+        for place in places:
+            groups.setdefault(self.sources[place].chunk, []).append(place)
+        return list(groups.values())
 
     async def closest(self, queries: Sequence[str], embedder: Embedder) -> list[list[int]]:
         """For each query, the passages nearest in meaning, best first."""

@@ -41,13 +41,15 @@ _CITATIONS = ("answer_evidence_recall", "answer_evidence_precision")
 _MARKERS = ("citation_precision", "citation_recall")
 _MATCHES = ("exact_match", "token_f1", "semantic_similarity")
 _UNANSWERABLE = ("right_refusal_rate", "invented_answer_rate")
+_WRONG = ("answer_correctness", "correctness_precision")
+_LOST = ("correctness_recall", "context_utilization")
 _EVIDENCE = (*_ORDER, *_PURITY, *_CITATIONS, "retrieval_recall", "context_recall", "faithfulness")
 
 DEFECTS = (
     DefectKind(
         "gold_dropped",
         "The chunks that hold the answer are replaced by unrelated ones",
-        (*_EVIDENCE, *_MARKERS),
+        (*_EVIDENCE, *_MARKERS, "self_knowledge"),
         retrieval.drop_gold,
     ),
     DefectKind(
@@ -60,31 +62,31 @@ DEFECTS = (
     DefectKind(
         "retrieval_collapsed",
         "Every question gets the same results",
-        (*_EVIDENCE, *_MARKERS),
+        (*_EVIDENCE, *_MARKERS, "self_knowledge"),
         retrieval.collapse,
     ),
     DefectKind(
         "invented_claims",
         "The answer goes on with claims that its chunks do not make",
-        ("faithfulness", "citation_recall", *_MATCHES),
+        ("faithfulness", "citation_recall", *_MATCHES, *_WRONG),
         answers.invent_claims,
     ),
     DefectKind(
         "changed_numbers",
         "The numbers in the answer are wrong",
-        ("faithfulness", *_MARKERS, "exact_match"),
+        ("faithfulness", *_MARKERS, "exact_match", *_WRONG, *_LOST),
         answers.change_numbers,
     ),
     DefectKind(
         "negation",
         "The answer says the opposite",
-        ("faithfulness", *_MARKERS, "exact_match"),
+        ("faithfulness", *_MARKERS, "exact_match", *_WRONG, *_LOST),
         answers.negate,
     ),
     DefectKind(
         "other_answer",
         "The answer belongs to another question",
-        ("answer_relevancy", "faithfulness", *_MARKERS, *_MATCHES, *_UNANSWERABLE),
+        ("answer_relevancy", "faithfulness", *_MARKERS, *_MATCHES, *_UNANSWERABLE, *_WRONG, *_LOST),
         answers.swap_answer,
     ),
     DefectKind(
@@ -115,6 +117,8 @@ DEFECTS = (
             *_CITATIONS,
             "wrong_refusal_rate",
             *_MATCHES,
+            "answer_correctness",
+            *_LOST,
         ),
         answers.refuse,
     ),

@@ -5,7 +5,7 @@ const part = (title, ...children) => element("section", {}, element("h3", {}, ti
 function drawCase(body, row, judge) {
   const detail = details[row];
   const pane = (...children) => element("div.pane", { tabIndex: -1 }, children);
-  if (!detail) return fill(body, pane(withoutText(row), scoresPart(row, [])));
+  if (!detail) return fill(body, pane(withoutText(row), causePart(row), scoresPart(row, [])));
 
   const [judgeName, verdicts] = detail.verdicts[judge] ?? [null, {}];
   const sentences = {
@@ -19,7 +19,16 @@ function drawCase(body, row, judge) {
     return text && part([title, verdict?.claims && element("small", {}, `${tally}, by ${judgeName}`)],
       prose(markedSentences(text, sentences[field])),
       verdict?.reason && element("p.muted", {}, `Not judged: ${verdict.reason}`),
-      claimCards(text, sentences[field], detail.chunks ?? []));
+      claimCards(text, sentences[field], amongChunks(detail.chunks ?? [])));
+  };
+  const heldTo = (title, field, other) => {
+    const verdict = verdicts[`${field}_in_${other}`];
+    if (!verdict) return null;
+    const found = verdict.claims?.filter(({ label }) => label === "supported").length;
+    const tally = verdict.claims && `${found} of ${counted(verdict.claims.length, "claim")} in the ${other}, by ${judgeName}`;
+    return part([title, tally && element("small", {}, tally)],
+      verdict.reason && element("p.muted", {}, `Not judged: ${verdict.reason}`),
+      claimCards(detail[field], sentencesOf(verdict), inText(other, detail[other])));
   };
   const choose = (other) => {
     drawCase(body, row, other);
@@ -32,8 +41,11 @@ function drawCase(body, row, judge) {
         pairs(detail.history.map(({ role, content }) => [role, prose(content)]))),
       detail.question && part("Question", prose(detail.question, "question")),
       detail.failure && element("p.notice.bad.prose", {}, `The application failed: ${detail.failure}`),
+      !detail.failure && causePart(row),
       grounded("Answer", "answer"),
       grounded("Reference", "reference"),
+      heldTo("Answer against the reference", "answer", "reference"),
+      heldTo("Reference against the answer", "reference", "answer"),
       scoresPart(row, detail.reasons),
       ratingsPart(verdicts, judgeName),
       !detail.chunks && idsPart(detail),
@@ -48,6 +60,19 @@ function withoutText(row) {
   const command = `doryang show ${index.run} ${id.startsWith("-") ? "-- " : ""}${word}`;
   return element("p.notice", {}, "This page keeps the text of the worst cases only. For this one, run ",
     element("code.command", {}, command));
+}
+
+function causePart(row) {
+  const finding = findingOf(row);
+  if (!finding) return null;
+  const scores = finding.metrics
+    .map((name) => index.metrics.find((metric) => metric.name === name))
+    .filter((metric) => statusOf(metric, row) === "scored")
+    .slice(0, 2)
+    .map((metric) => `${metric.name} ${metric.values[row].toFixed(2)}`);
+  return element("div.notice.diagnosis", {},
+    element("p", {}, element("b", {}, `${finding.title}. `), finding.text, scores.length && ` (${scores.join(", ")})`, "."),
+    element("p.muted", {}, `Try: ${finding.advice}`));
 }
 
 function judgeButtons(judges, current, choose) {

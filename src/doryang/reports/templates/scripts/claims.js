@@ -95,19 +95,35 @@ function markedSources(text, chunk, answer, reference) {
   });
 }
 
+/** For `claimCards`: a claim's best source among the chunks, under the numbers of all that support it. */
+const amongChunks = (chunks) => ({ label, sources = [] }) => {
+  const quoted = sources.length && chunks[sources[0].chunk];
+  if (!quoted) return { title: "No passage comes close" };
+  const ranks = [...new Set((label === "supported" ? sources : [sources[0]]).map(({ chunk }) => chunk + 1))];
+  return {
+    title: `${LABELS[label].source} · chunk${ranks.length > 1 ? "s" : ""} ${ranks.join(", ")}`,
+    quote: excerpt(passage(quoted[0]), sources[0]),
+  };
+};
+
+/** For `claimCards`: a claim's source in the answer or the reference, where the judge names a passage. */
+const inText = (field, text) => ({ label, sources = [] }) =>
+  sources.length
+    ? { title: `${LABELS[label].source} · ${field}`, quote: excerpt(text, sources[0]) }
+    : { title: `Checked against the whole ${field}` };
+
 /** Each claim beside its best source, with the judge's reasoning. The supported are folded away. */
-function claimCards(text, sentences, chunks) {
+function claimCards(text, sentences, sourceOf) {
   const card = (sentence, claim) => {
     const label = LABELS[claim.label];
-    const source = claim.sources?.[0];
-    const quoted = source && chunks[source.chunk];
+    const { title, quote } = sourceOf(claim);
     const made = element(`div.claim.${label.tone}`, {},
       element("div", {},
         element("small", {}, element("b", {}, label.name), ` · support ${claim.support.toFixed(2)}`),
         prose(claim.text ?? excerpt(text, claim))),
       element("div", {},
-        element("small", {}, quoted ? `${label.source} · chunk ${source.chunk + 1}` : "No passage comes close"),
-        quoted && prose(excerpt(passage(quoted[0]), source))),
+        element("small", {}, title),
+        quote && prose(quote)),
       claim.reasoning && element("p.reasoning", { dir: "auto" }, claim.reasoning));
     return link(made, [sentence], "views");
   };
