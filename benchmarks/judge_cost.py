@@ -1,5 +1,6 @@
 """What the four core metrics cost with a language-model judge, beside ragas and DeepEval.
 
+A second table counts the calls once correctness, noise sensitivity and citations are added.
 Each tool is a whole process. This process is the scripted server, which takes 200 ms a call and
 works on 16 at once, whoever asks. Everything runs with loopback only, for which `unshare` needs
 root. Usage: judge_cost.py [CASES]
@@ -19,14 +20,22 @@ from common import ROOT, Cost, time_process
 from peers import QUIET, peer_python
 from standard_cases import standard_cases
 
+from doryang.metrics.catalog import CORE_METRICS
+
 sys.path.append(str(ROOT / "tests"))
 from support import model_server
-from support.judged_runs import IN_FLIGHT, SCORE, make_project, scores_in
+from support.judged_runs import CORE, IN_FLIGHT, SCORE, make_project, scores_in
 from support.model_server import Call, ModelServer
 from support.scripts import filled, varied
 
 DELAY = 0.2
 PEERS = ("ragas", "deepeval")
+EXTENDED = (
+    *CORE_METRICS,
+    *("answer_correctness", "correctness_precision", "correctness_recall"),
+    *("noise_sensitivity", "noise_sensitivity_irrelevant", "context_utilization", "self_knowledge"),
+    *("citation_precision", "citation_recall"),
+)
 # As a model would answer on the standard case. Ten truths from thirty sentences favours DeepEval.
 LIST_SIZES = {"statements": 5, "claims": 5, "verdicts": 5, "truths": 10, "classifications": 2}
 model_server.DIMENSIONS = 1536
@@ -87,9 +96,11 @@ def trial(tool: str, rows: list[dict], delay: float) -> Trial:
     judge = Judge(" ".join(rows[0]["contexts"]).split(), delay)
     with tempfile.TemporaryDirectory() as scratch, ModelServer(judge) as server:
         folder, command = make_project(scratch, server, rows), SCORE
-        if tool in PEERS:
+        if tool == "doryang_extended":
+            command = [",".join(EXTENDED) if word == CORE else word for word in SCORE]
+        elif tool != "doryang":
             script = str(Path(__file__).resolve().with_name("judge_cost_peer.py"))
-            command = [peer_python(tool), script, tool, server.base_url]
+            command = [peer_python(tool.removesuffix("_extended")), script, tool, server.base_url]
         return Trial(time_process(command, cwd=folder, env=QUIET), judge.served)
 
 
@@ -113,6 +124,25 @@ def measure(tool: str, rows: list[dict]) -> dict[str, float]:
         "Wall s, first call to last": whole.span,
         "Wall s if all slots stayed full": len(whole.served) * DELAY / IN_FLIGHT,
     }
+
+
+def extended(rows: list[dict]) -> None:
+    """ragas runs one mode of noise sensitivity, and has no metric of citations."""
+    cited = [row | {"answer": with_citations(row["answer"])} for row in rows]
+    print(f"{f'With correctness and noise, {len(rows)}':<34}{'doryang':>11}{'ragas':>11}")
+    trials = [trial(f"{tool}_extended", cited, 0) for tool in ("doryang", "ragas")]
+    figures = {
+        "Model calls a case": [len(each.calls("chat")) for each in trials],
+        "Embedding calls a case": [len(each.calls("embed")) for each in trials],
+        "Message characters a case": [sum(len(c.text) for c in t.calls("chat")) for t in trials],
+    }
+    for name, totals in figures.items():
+        print(f"{name:<34}" + "".join(f"{total / len(rows):>11,.2f}" for total in totals))
+
+
+def with_citations(answer: str) -> str:
+    sentences = answer.removesuffix(".").split(". ")
+    return " ".join(f"{text} [{number}]." for number, text in enumerate(sentences, 1))
 
 
 def reruns(rows: list[dict]) -> None:
@@ -140,6 +170,7 @@ def main(count: int) -> None:
             line += f"   {min(figures[peer][name] for peer in PEERS) / ours:.2f}× the best peer"
         print(line)
     reruns(rows)
+    extended(rows[:20])
 
 
 if __name__ == "__main__":

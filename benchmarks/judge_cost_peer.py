@@ -1,5 +1,6 @@
 """A peer's four core metrics on cases.jsonl, at its fastest. Runs in the peer's environment.
 
+`ragas_extended` adds factual correctness and one mode of noise sensitivity.
 Usage: judge_cost_peer.py PEER BASE_URL. Fails unless every score arrives.
 """
 
@@ -7,6 +8,7 @@ import asyncio
 import json
 import math
 import sys
+from functools import partial
 from pathlib import Path
 
 from openai import AsyncOpenAI, DefaultAsyncHttpxClient
@@ -16,7 +18,7 @@ MODEL, EMBEDDER = "gpt-4o-mini", "text-embedding-3-small"
 SCORES_UNDER_WAY = 24
 
 
-def ragas(url: str):
+def ragas(url: str, extended: bool = False):
     from ragas.embeddings import OpenAIEmbeddings
     from ragas.llms import llm_factory
     from ragas.metrics import collections
@@ -32,12 +34,19 @@ def ragas(url: str):
     async def value(metric, case, **fields):
         return (await metric.ascore(user_input=case["question"], **fields)).value
 
+    async def correctness(pair):
+        return (await collections.FactualCorrectness(llm=llm).ascore(**pair)).value
+
     def scores(case):
         chunks = {"retrieved_contexts": case["contexts"]}
         yield value(faithfulness, case, response=case["answer"], **chunks)
         yield value(relevancy, case, response=case["answer"])
         for metric in on_reference:
             yield value(metric, case, reference=case["reference"], **chunks)
+        if extended:
+            pair = {"response": case["answer"], "reference": case["reference"]}
+            yield correctness(pair)
+            yield value(collections.NoiseSensitivity(llm=llm), case, **pair, **chunks)
 
     return scores
 
@@ -72,7 +81,8 @@ def deepeval(url: str):
 
 
 async def main(peer: str, url: str) -> None:
-    scores = {"ragas": ragas, "deepeval": deepeval}[peer](url)
+    peers = {"ragas": ragas, "ragas_extended": partial(ragas, extended=True), "deepeval": deepeval}
+    scores, each = peers[peer](url), 6 if peer == "ragas_extended" else 4
     cases = list(map(json.loads, Path("cases.jsonl").read_text(encoding="utf-8").splitlines()))
     waiting = (score for case in cases for score in scores(case))
     values = []
@@ -82,7 +92,7 @@ async def main(peer: str, url: str) -> None:
             values.append(await score)
 
     await asyncio.gather(*(work() for _ in range(SCORES_UNDER_WAY)))
-    if len(values) != 4 * len(cases) or not all(map(math.isfinite, values)):
+    if len(values) != each * len(cases) or not all(map(math.isfinite, values)):
         sys.exit(f"{peer} left scores missing.")
 
 
