@@ -40,7 +40,10 @@ def own_defect(rubric: str, source: str, function: Callable[[Case], Any]) -> Def
             result = function(case)
             changes = {"answer": result} if isinstance(result, str) else result
             if isinstance(changes, Mapping):
-                return replace(case, **changes)
+                damaged = replace(case, **changes)
+                if not isinstance(damaged.answer, str | None):
+                    raise TypeError("an answer must be text")
+                return damaged
         except Exception as error:
             raise InputError(f"{place}, failed: {type(error).__name__}: {error}") from None
         if result is not None:
