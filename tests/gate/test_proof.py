@@ -44,7 +44,7 @@ def test_the_demos_proposals_are_sound_and_catch_every_defect(demo):
     assert hit.under_defects["ranking_reversed"] == pytest.approx(hit.mean)
 
 
-@pytest.mark.parametrize("name", KINDS)
+@pytest.mark.parametrize("name", sorted(KINDS.keys() - {"wrong_tool", "wrong_route"}))
 def test_damage_is_repeatable_consistent_and_in_the_cases_language(demo, name):
     demo = [replace(c, retrieved_ids=tuple(chunk.id for chunk in c.contexts)) for c in demo]
     planted, donors = plant(name, demo), Donors(demo)

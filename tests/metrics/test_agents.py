@@ -8,6 +8,7 @@ from doryang.gate.rules.proposals import propose_rules
 from doryang.metrics.agents import AGENT_METRICS
 from doryang.records.cases import ToolCall
 from doryang.records.errors import InputError
+from doryang.reports.html_cases import case_detail
 from doryang.runs.provenance import case_hash
 
 ACCURACY, F1, ROUTING = AGENT_METRICS
@@ -121,6 +122,8 @@ def test_an_application_that_omits_its_calls_has_made_none(tmp_path):
     run = doryang.run_app(agent, rows, store=tmp_path / "s.db")
     assert [run.metrics[metric.name].mean for metric in AGENT_METRICS] == [0.5] * 3
     assert [result.case.cost for result in run.cases] == [0.5, None]
+    facts = dict(case_detail(run.cases[0], {})["facts"])
+    assert (facts["tool calls"], facts["expected route"], facts["cost"]) == ("find", "sql", "$0.5")
 
 
 def test_planted_defects_prove_the_agents_rules():

@@ -52,7 +52,7 @@ INTERVALS = {"mean": _mean, "difference": _difference, "corrected mean": _correc
 
 
 def coverage(interval, conversations, correlation, *, clustered, draws):
-    """The share of intervals that hold the truth, and their mean width. Conversations have 1-9 turns."""
+    """The share of intervals that hold the truth, and their mean width."""
     rng, found = np.random.default_rng(0), []
     for _ in range(draws):
         clusters = np.repeat(np.arange(conversations), rng.integers(1, 10, conversations))

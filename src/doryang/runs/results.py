@@ -28,8 +28,8 @@ if TYPE_CHECKING:
     from doryang.store.runs import IndexEntry, StoredRun
 
 NO_SEGMENT = "(none)"
-_SPLITTABLE = ("id", "question", "segment", "weight")
-_SPLITTABLE_IF_GIVEN = ("conversation", "route", "answerable")
+_SPLITTABLE = ("id", "question", "segment", "weight", "route")
+_SPLITTABLE_IF_GIVEN = ("conversation", "answerable")
 
 Segments = dict[str, dict[str, Summary]]
 """For each segment, the summary of each metric."""
@@ -292,6 +292,8 @@ def labels_of(cases: Iterable[Case], name: str | None) -> list[str]:
     for case in cases:
         own = {name: getattr(case, name) for name in _SPLITTABLE}
         own |= {n: value for n in _SPLITTABLE_IF_GIVEN if (value := getattr(case, n)) is not None}
+        if case.expected_route:
+            own["expected_route"] = " or ".join(case.expected_route)
         fields = _flatten(own | case.metadata)
         known.update(fields)
         values.append(_label(fields.get(wanted)))
