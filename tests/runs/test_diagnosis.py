@@ -4,13 +4,14 @@ from pathlib import Path
 
 import pytest
 from msgspec import json
-from support.commands import doryang as command
 from support.commands import doryang_json, write_jsonl
 from support.stored_runs import stored_run
 
 import doryang
 from doryang.records.cases import Case
 from doryang.records.scores import Score, not_applicable, scored
+from doryang.reports.terminal import plain_text
+from doryang.reports.terminal_diagnosis import diagnosis_view
 
 BENCHMARKS = Path(__file__).parents[2] / "benchmarks"
 JUDGE_FAILED = Score("judge_failed", None, "timed out")
@@ -100,7 +101,7 @@ def test_an_exported_cause_reads_back_harmlessly():
     causes = [None, "claim_invented", "not_retrieved"]
     assert [case["cause"] for case in run.to_dict()["cases"]] == causes
     path = run.export("scores.csv")
-    for again in (doryang.evaluate(path), doryang.import_scores(path)):
+    for again in (doryang.evaluate(path), doryang.import_scores(path, "earlier")):
         assert again.fingerprint.cases == run.fingerprint.cases
         assert again.to_polars()["cause"].to_list() == causes
 
@@ -109,8 +110,8 @@ def test_the_commands_name_causes_with_their_evidence():
     run = doryang.evaluate(write_jsonl("answers.jsonl", ROWS))
     assert "Costliest causes: 2 of 3 cases score badly" in repr(run)
     assert "Dogs pay 9 euros." in run.diagnose(run.case("made-up")).evidence
-    assert "Try: Check that the evidence is in the index" in command("diagnose").stdout
-    assert doryang_json("diagnose")["diagnosis"] == run.to_dict()["diagnosis"]
+    assert "Try: Check that the evidence is in the index" in plain_text(diagnosis_view(run))
+    assert doryang_json("diagnose")["diagnosis"] == json.decode(json.encode(run.diagnosis))
 
 
 def test_planted_defects_are_named_in_the_demo():
@@ -128,5 +129,7 @@ def test_planted_defects_are_named_in_the_demo():
         if_sound = [after == planted for before, after in bad if before is None]
         # Junk in a short list can leave the evidence last, which reads as a poor ranking.
         assert sum(if_sound) / len(if_sound) >= (0.8 if defect == "junk_added" else 0.9), defect
-        # A case that was bad before may keep its own cause.
+        if planted in ("app_failed", "not_retrieved"):
+            assert sum(after == planted for _, after in bad) / len(bad) >= 0.9, defect
+        # Later stages fall short of that: a case that was bad before may keep its own cause.
         assert sum(after in (planted, before) for before, after in bad) / len(bad) >= 0.9, defect

@@ -53,6 +53,8 @@ def print_run(run: "Run", as_json: bool, *, worst: int = 5, metric: str | None =
         from doryang.reports.terminal import run_view
 
         advice = f"Next: doryang show {run.id} CASE · doryang report {run.id}"
+        if run.diagnosis.causes:
+            advice += f" · doryang diagnose {run.id}"
         return Group(run_view(run, worst, metric), "", Text(advice, "dim"))
 
     print_result(as_json, lambda: run_document(run), view)

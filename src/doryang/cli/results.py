@@ -54,6 +54,25 @@ def show(
 
 
 @commands.command()
+def diagnose(
+    run: RunName = "latest",
+    by: By = None,
+    config: Config = None,
+    store: Store = None,
+    as_json: Json = False,
+) -> None:
+    """Say why cases score badly, and what to fix first."""
+    from doryang.reports.terminal_diagnosis import diagnosis_view
+
+    found = doryang.load_run(run, by=by, config=config, store=store)
+    print_result(
+        as_json,
+        lambda: {"run": found.id, "by": found.by, "diagnosis": found.diagnosis},
+        lambda: diagnosis_view(found),
+    )
+
+
+@commands.command()
 def report(
     run: RunName = "latest",
     to: Annotated[

@@ -1,15 +1,20 @@
 """Runs as data: the JSON document and the exported rows."""
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
+from doryang.records.diagnoses import Cause
 from doryang.records.scores import PanelScore
+from doryang.runs.diagnosis.findings import findings_of
 from doryang.runs.results import CaseResult, Results
+
+_DIAGNOSED_AT_ONCE = 500
 
 
 def run_document(run: Results) -> dict[str, Any]:
     record, names = run.record, list(run.scores)
-    by_case = zip(run.ids, zip(*run.scores.values(), strict=True), strict=True)
+    by_case = zip(run.ids, run.findings.causes, zip(*run.scores.values(), strict=True), strict=True)
     return {
         "run": record.id,
         "kind": record.kind,
@@ -23,12 +28,14 @@ def run_document(run: Results) -> dict[str, Any]:
         "metrics": run.metrics,
         "by": run.by,
         "segments": run.segments,
+        "diagnosis": run.diagnosis,
         "calibration": run.standings,
         "panels": run.panels,
         "usage": record.usage,
         "notes": run.notes,
         "cases": [
-            {"id": id, "scores": dict(zip(names, scores, strict=True))} for id, scores in by_case
+            {"id": id, "scores": dict(zip(names, scores, strict=True)), "cause": cause}
+            for id, cause, scores in by_case
         ],
     }
 
@@ -41,15 +48,26 @@ def case_document(run: Results, result: CaseResult) -> dict[str, Any]:
         "judges": [judge.name for judge in run.fingerprint.judges],
         "case": case_row(result.case),
         "scores": result.scores,
+        "diagnosis": run.diagnose(result),
         "verdicts": result.verdicts,
     }
 
 
+def _with_causes(run: Results) -> Iterator[tuple[CaseResult, str, Cause | None]]:
+    """In batches, as traffic may be too large to hold."""
+    stream = run.stream_cases()
+    while batch := list(islice(stream, _DIAGNOSED_AT_ONCE)):
+        results, judges = zip(*batch, strict=True)
+        yield from zip(
+            results, judges, findings_of(run.record.metrics, results).causes, strict=True
+        )
+
+
 def export_rows(run: Results) -> Iterator[dict[str, Any]]:
-    """The case's own columns, then each metric's value, status and reason."""
+    """The case's own columns, then each metric's value, status and reason, and the cause."""
     from doryang.files.writing import case_row
 
-    for result, judges in run.stream_cases():
+    for result, judges, cause in _with_causes(run):
         added: dict[str, Any] = {name: score.value for name, score in result.scores.items()}
         for name, score in result.scores.items():
             added |= {f"{name}_status": score.status, f"{name}_reason": score.reason}
@@ -59,6 +77,7 @@ def export_rows(run: Results) -> Iterator[dict[str, Any]]:
                     f"{name}_disagreement": score.disagreement,
                     f"{name}_review": score.review,
                 }
+        added["cause"] = cause
         if judges or run.fingerprint.judges:
             added["judged_by"] = judges or None
         if run.record.caveats:

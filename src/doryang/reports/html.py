@@ -11,6 +11,7 @@ from markupsafe import Markup
 from doryang.reports import links, wording
 from doryang.reports.html_cases import case_list
 from doryang.reports.html_overview import metric_figures, segment_table
+from doryang.runs.diagnosis.causes import CAUSES
 from doryang.runs.results import Results
 
 MOST_SEGMENT_ROWS = 40
@@ -29,8 +30,16 @@ def run_context(run: Results, texts_at: str | None = None) -> dict[str, object]:
         "metrics": metric_figures(run),
         "segments": segments,
         "worst": run.worst_cases(3),
+        "causes": CAUSES,
+        "questions": _example_questions(run),
         "cases": case_list(run, segments.labels, texts_at),
     }
+
+
+def _example_questions(run: Results) -> dict[str, str | None]:
+    ids = {example.id for cost in run.diagnosis.causes for example in cost.examples}
+    positions = [at for at, id in enumerate(run.ids) if id in ids]
+    return {case.id: case.question for case in run.stored.cases(positions)}
 
 
 def notebook_view(run: Results) -> str:

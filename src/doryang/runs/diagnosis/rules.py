@@ -49,6 +49,7 @@ class Rule(NamedTuple):
 
 RULES = (
     Rule("app_failed", lambda s: s.failed, "The application gave no answer"),
+    Rule("wrong_tool", lambda s: s.wrong_tool, "The expected tool or route was not used", TOOLS),
     Rule(
         "claim_invented",
         lambda s: s.answered_unanswerable,
@@ -61,7 +62,6 @@ RULES = (
         "The question has no answer, and the reply quotes the chunks instead of saying so",
         ("right_refusal_rate",),
     ),
-    Rule("wrong_tool", lambda s: s.wrong_tool, "The expected tool or route was not used", TOOLS),
     Rule("not_retrieved", lambda s: s.without_context, "Nothing was retrieved"),
     Rule(
         "not_retrieved",

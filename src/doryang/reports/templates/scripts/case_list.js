@@ -8,6 +8,12 @@ const controls = Object.fromEntries(
 const anySegment = controls.segment.options[0];
 const anyScore = controls.bin.options[0];
 
+const foundCauses = new Map(
+  [...new Set(index.findingOf)].map((rule) => index.findings[rule]).filter(Boolean).map(({ cause, title }) => [cause, title]),
+);
+controls.cause.append(...[...foundCauses].map(([cause, title]) => new Option(title, cause)));
+controls.cause.hidden = !foundCauses.size;
+
 function drawControls(view) {
   const metric = metricOf(view);
   const segments = index.segments.slice(0, MOST_SEGMENT_OPTIONS).map((_, code) => code);
@@ -94,7 +100,7 @@ function caseRow(row, metrics, go, addressOf) {
       element("div.labels", {},
         element("a", { id: `row-${row}`, href: addressOf({ case: id }), title: id }, id),
         segmentOf(row) && tag(segmentOf(row)),
-        detail.failure && tag("app failed", "bad"),
+        findingOf(row) && tag(findingOf(row).title.toLowerCase(), "bad"),
         doubts.length && tag(`${doubts.length} unsupported`, gravest(doubts.map(({ label }) => label)).tone)),
       preview("asked", detail.question),
       preview("muted", detail.failure ?? detail.answer)),

@@ -10,6 +10,7 @@ function rowTests(view) {
   const metric = metricOf(view);
   const tests = [];
   if (view.segment) tests.push((row) => index.segmentOf[row] === Number(view.segment));
+  if (view.cause) tests.push((row) => findingOf(row)?.cause === view.cause);
   if (view.bin && metric) tests.push((row) => metric.marks[row] === view.bin);
   if (view.note) {
     const noted = new Set(index.notes[Number(view.note)]);
