@@ -35,7 +35,7 @@ def port_in(text):
 
 
 def scripted(call):
-    if call.is_probe or call.kind != "chat":
+    if call.is_probe or call.kind != "chat" or call.purpose == "reference":
         return None
     chunks = tags(call, "chunk")
     if call.purpose == "reading":
@@ -96,6 +96,7 @@ def test_each_kind_is_written_with_its_gold_and_spread_over_the_corpus(server, t
     assert all(port_in(c.question) in id for c in cases for id in c.relevant_ids or ())
     assert {PORTS.index(port_in(case.question)) // 4 for case in cases[:5]} == {0, 1, 2}
     assert not doryang.refresh_cases(corpus=CORPUS).relabel
+    assert not doryang.cases_to_label().next
 
 
 def every_chunk(extent):
@@ -128,6 +129,12 @@ def test_a_faulty_question_is_counted_and_replaced(server, purpose, changes, rea
 def test_another_chunk_that_answers_is_gold_too(server, tmp_path):
     generate(server, [*CORPUS, {"_id": "copy", "text": f"Fares. {fare('Alder')}"}], size=1)
     assert set(read_set(tmp_path / "cases.jsonl").cases[0].relevant_ids) == {"fare-Alder", "copy"}
+
+
+def test_a_model_that_is_the_judge_writes_too_and_is_billed_once(server):
+    made = doryang.generate_cases(CORPUS, "set.csv", size=1, judges=[model(server)])
+    assert {"single-chunk", "reference"} <= {call.purpose for call in server.chats}
+    assert [each.calls for each in made.usage] == [len(server.calls)]
 
 
 def test_a_shortfall_is_said_and_not_filled_with_duplicates(server, tmp_path):

@@ -3,9 +3,11 @@
 The model says which chunks answer the question; the judges, which support the reference.
 """
 
+import asyncio
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
 from msgspec.structs import replace
 
@@ -13,6 +15,7 @@ from doryang.evalsets.generating.corpus import Corpus
 from doryang.evalsets.generating.prompts import READING
 from doryang.evalsets.generating.writing import Draft
 from doryang.judges.calls import CallFailed, TooLong
+from doryang.judges.llm import ModelJudge
 from doryang.judges.llm.asking import Asker, both, outcome
 from doryang.judges.llm.messages import numbered_sections
 from doryang.judges.llm.schemas import numbered, one_of, record
@@ -74,6 +77,12 @@ class Checker:
             for chunks in {draft.gold, *((at,) for at in draft.gold)}:
                 await outcome(self._support(draft, chunks))
 
+    @cached_property
+    def _turns(self) -> dict[str, asyncio.Semaphore]:
+        """A language model queues its own requests."""
+        others = (judge for judge in self.judges if not isinstance(judge, ModelJudge))
+        return {judge.name: asyncio.Semaphore(judge.concurrency) for judge in others}
+
     async def _candidates(self, draft: Draft) -> list[int]:
         """In the corpus's order, which does not tell the model which are gold."""
         nearest = await self.corpus.nearest(f"{draft.question} {draft.reference or ''}")
@@ -90,9 +99,10 @@ class Checker:
             contexts=contexts,
         )
         task = case, frozenset({REFERENCE_SUPPORT})
-        found = [(await judge.judge([task]))[0][REFERENCE_SUPPORT] for judge in self.judges]
         shares = []
-        for verdict in found:
+        for judge in self.judges:
+            async with self._turns.get(judge.name, nullcontext()):
+                verdict = (await judge.judge([task]))[0][REFERENCE_SUPPORT]
             if isinstance(verdict, Unjudged) and verdict.status == "judge_failed":
                 raise CallFailed(verdict.reason)
             claims = verdict.claims if isinstance(verdict, Grounding) else ()

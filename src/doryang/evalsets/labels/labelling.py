@@ -22,7 +22,9 @@ def progress(cases: Sequence[Case], path: str, size: int) -> Labelling:
     items = [
         ToLabel(
             case=case,
-            needs=tuple(name for name in GOLD if getattr(case, name) is None),
+            needs=tuple(
+                n for n in GOLD if getattr(case, n) is None and case.answerable is not False
+            ),
             share=weight / total,
         )
         for case, weight in zip(cases, weights, strict=True)
