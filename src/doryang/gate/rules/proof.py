@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from doryang.gate.rules.defects import DEFECTS, DefectKind
 from doryang.gate.rules.defects.donors import Donors
-from doryang.gate.rules.defects.occasional import PERCENTILE_DEFECTS
+from doryang.gate.rules.defects.occasional import OCCASIONAL_DEFECTS
 from doryang.gate.rules.measuring import tripping, trips
 from doryang.gate.scores.trials import JUDGE_FAILED, SCORED, Flags, Indices, Trials
 from doryang.metrics.percentiles import quantity_of
@@ -95,7 +95,7 @@ async def try_defects(
 def _due(metric: str, own: Sequence[DefectKind]) -> list[DefectKind]:
     """The defects that the metric should see: those made for it alone, if there are any."""
     subject = quantity_of(metric)
-    made = [kind for kind in PERCENTILE_DEFECTS if subject in kind.seen_by]
+    made = [kind for kind in OCCASIONAL_DEFECTS if subject in kind.seen_by]
     made += [kind for kind in own if metric in kind.seen_by]
     return made or [kind for kind in DEFECTS if kind.should_move(metric)]
 

@@ -1,12 +1,16 @@
 """Defects that are planted only where a rule gates the one quantity that they damage."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
+from random import Random
 from typing import Any
 
 from msgspec.structs import replace
 
 from doryang.gate.rules.defects import DefectKind
-from doryang.records.cases import Case
+from doryang.gate.rules.defects.answers import invent_claims
+from doryang.gate.rules.defects.donors import Donors
+from doryang.records.cases import Case, Chunk
 from doryang.records.errors import InputError
 
 _FACTOR = 5
@@ -23,7 +27,30 @@ def _overspend(case: Case, *_: object) -> Case | None:
     return None if case.cost is None else replace(case, cost=_FACTOR * case.cost)
 
 
-PERCENTILE_DEFECTS = (
+def _mislead(case: Case, donors: Donors, random: Random, *, relevant: bool) -> Case | None:
+    """Claims that belong to other questions stand in the chunks, and the answer repeats them."""
+    if not (case.answer and case.contexts and (misled := invent_claims(case, donors, random))):
+        return None
+    noise = (misled.answer or "").removeprefix(case.answer.rstrip()).strip()
+    if not relevant:
+        return replace(misled, contexts=(*case.contexts, Chunk(noise)))
+    noisy = [replace(chunk, text=f"{chunk.text}\n\n{noise}") for chunk in case.contexts]
+    return replace(misled, contexts=tuple(noisy))
+
+
+OCCASIONAL_DEFECTS = (
+    DefectKind(
+        "misled_by_relevant",
+        "The answer repeats stray claims from the chunks that hold its evidence",
+        ("noise_sensitivity",),
+        partial(_mislead, relevant=True),
+    ),
+    DefectKind(
+        "misled_by_irrelevant",
+        "The answer repeats claims from an unrelated chunk",
+        ("noise_sensitivity_irrelevant",),
+        partial(_mislead, relevant=False),
+    ),
     DefectKind(
         "slow_down", "Answers take five times as long, and a second more", ("latency",), _slow_down
     ),
