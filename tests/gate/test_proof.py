@@ -37,6 +37,7 @@ def test_the_demos_proposals_are_sound_and_catch_every_defect(demo):
     bench = Bench(demo)
     rules, defects = bench.prove(*propose_rules(bench.healthy))
     assert {rule.verdict for rule in rules} == {"sound"}
+    assert [defects.pop(name).damaged for name in ("wrong_tool", "wrong_route")] == [0, 0]
     assert len(defects) == 11
     assert all(defect.caught_by and defect.smallest_share < 0.2 for defect in defects.values())
     hit = next(rule for rule in rules if rule.metric == "hit@5")

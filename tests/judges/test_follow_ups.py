@@ -36,7 +36,10 @@ def test_only_a_question_that_leans_on_earlier_ones_is_read_with_them():
 
 def test_the_built_in_judge_reads_the_subject_from_earlier_turns():
     known, unknown = (judge_case(c, [RELEVANCY, CHUNK_USEFULNESS]) for c in (FOLLOW_UP, ALONE))
-    assert (known[RELEVANCY].value, unknown[RELEVANCY].value) == (1, 0)
+    assert (known[RELEVANCY].value, unknown[RELEVANCY].value) == (0.5, 0)
+    whole = replace(FOLLOW_UP, answer="On Sundays the island ferry leaves two hours later.")
+    for case in (whole, replace(FOLLOW_UP, question="Why?")):
+        assert judge_case(case, [RELEVANCY])[RELEVANCY].value == 1
     assert [chunk.useful for chunk in known[CHUNK_USEFULNESS].chunks] == [True, False]
 
 

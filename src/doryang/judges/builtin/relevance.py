@@ -57,4 +57,9 @@ def judge_relevancy(answer: Reading, readings: list[Statement]) -> Rating | Unju
             reason = f"the answer is in another language ({language}) than the question"
             return Unjudged("not_applicable", reason)
     value = round(min(1.0, share / _WHOLE_TOPIC), 4)
+    if len(readings) > 1 and readings[0].content:
+        # The earlier subject alone is half an answer: repeating the last answer has it too.
+        own = _share(readings[0].content, stated)
+        if value > (most := round(max(0.5, own / _WHOLE_TOPIC), 4)):
+            return Rating(most, f"takes up the subject, but {own:.0%} of what the follow-up adds")
     return Rating(value, f"takes up {share:.0%} of the question's content")
