@@ -1,4 +1,6 @@
 import pytest
+from support.model_judges import claim, replying
+from support.model_server import ModelServer
 from support.scoring import score
 
 from doryang.gate.rules.defects import DEFECTS
@@ -69,7 +71,10 @@ def test_in_korean_and_chinese(first, second):
 
 
 def test_either_of_two_supporting_chunks_may_be_cited():
-    assert values(case(f"{FERRY} [4].", contexts=(*CHUNKS, Chunk(f"Note. {FERRY}.")))) == [1, 1]
+    assert values(case(f"{FERRY} [4].", contexts=(*CHUNKS, Chunk(f"Note. {FERRY}.", "b")))) == [
+        1,
+        1,
+    ]
 
 
 def test_cited_ids_stand_in_for_markers():
@@ -99,3 +104,16 @@ def test_only_the_defect_of_citations_moves_markers_off_their_chunks(answer):
     assert values(planted("wrong_citations", case(answer))) == [0, 0]
     assert values(planted("ranking_reversed", case(answer))) == [1, 1]
     assert planted("changed_numbers", case(answer)) is None
+
+
+def test_a_language_model_is_asked_nothing_beyond_faithfulness(tmp_path, monkeypatch):
+    monkeypatch.setenv("DORYANG_TEST_KEY", "unused")
+    claims = [claim("supported", [1])]
+    with ModelServer(replying(answer_support={"sentence_1": claims})) as server:
+        (tmp_path / "doryang.toml").write_text(
+            f'cache = false\n[[judges]]\nmodel = "openai:judge"\nbase_url = "{server.base_url}"\n'
+            'api_key_env = "DORYANG_TEST_KEY"\n'
+        )
+        run = score([case(f"{FERRY} [1][2].")], metrics=["faithfulness", *METRICS])
+        assert len([call for call in server.chats if not call.is_probe]) == 1
+    assert [run.cases[0].scores[name].value for name in METRICS] == [0.5, 1]

@@ -71,6 +71,13 @@ def test_similarity_takes_one_request_and_then_none(server):
         assert [call.texts for call in server.embeddings] == [["ferry at noon", "ferry at dawn"]]
 
 
+def test_a_dry_run_counts_the_embedding_and_sends_nothing(server):
+    use_embedder(server, "words")
+    rows = [{"answer": "ferry at dawn", "reference": "ferry at noon"}]
+    [usage] = doryang.estimate_cost(rows, "semantic_similarity")
+    assert (usage.calls, server.embeddings) == (1, [])
+
+
 def test_the_embedder_is_part_of_the_ruler_only_where_it_is_used(server):
     metrics = ["faithfulness", "semantic_similarity"]
     use_embedder(server, "words")

@@ -2,6 +2,7 @@ import pytest
 from msgspec.structs import replace
 from support.scoring import score
 
+import doryang
 from doryang.metrics.answerability import is_answerable
 from doryang.metrics.catalog import CORE_METRICS
 from doryang.records.cases import Case, Chunk
@@ -76,3 +77,16 @@ def test_the_default_metrics_watch_unanswerable_questions_where_there_are_some()
     assert set(RATES).isdisjoint(score([known]).scores)
     [worst] = score([known, unknown]).worst_cases(1)
     assert (worst.case.id, worst.scores["right_refusal_rate"].value) == ("unknown", 0)
+
+
+def test_the_gate_passes_an_application_that_learns_to_decline_and_fails_one_that_forgets(tmp_path):
+    def run(declined):
+        known = [replace(KNOWN, id=f"k{n}", answer=FACT) for n in range(20)]
+        answers = [REFUSAL if n < declined else FACT for n in range(20)]
+        unknown = [replace(UNKNOWN, id=f"u{n}", answer=each) for n, each in enumerate(answers)]
+        return score([*known, *unknown])
+
+    (tmp_path / "doryang.toml").touch()
+    doryang.measure_baseline(earlier=[run(10), run(10)])
+    assert doryang.check_gate([run(20)]).verdict == "pass"
+    assert doryang.check_gate([run(0)]).verdict == "fail"

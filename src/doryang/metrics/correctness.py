@@ -40,7 +40,9 @@ def precision(_: Case, answer: Grounding | Unjudged) -> Score:
     return _share_held(answer.claims, "answer claims", "reference")
 
 
-def recall(_: Case, reference: Grounding | Unjudged) -> Score:
+def recall(case: Case, reference: Grounding | Unjudged) -> Score:
+    if reason := if_unanswerable(case):
+        return not_applicable(reason)
     if isinstance(reference, Unjudged):
         return not_applicable(reference.reason)
     return _share_held(reference.claims, "reference claims", "answer")
@@ -139,7 +141,6 @@ CORRECTNESS_METRICS = (
         name="answer_correctness",
         description="F1 of the answer's claims against the reference's; 0 if it wrongly declines",
         needs=_TEXTS,
-        rules_out=if_unanswerable,
         aspects=(ANSWER_IN_REFERENCE, REFERENCE_IN_ANSWER),
         optional=(ANSWER_IN_REFERENCE, REFERENCE_IN_ANSWER),
         from_verdicts=claim_f1,
@@ -148,7 +149,6 @@ CORRECTNESS_METRICS = (
         name="correctness_precision",
         description="Share of the answer's claims that the reference supports",
         needs=_TEXTS,
-        rules_out=if_unanswerable,
         aspects=(ANSWER_IN_REFERENCE,),
         from_verdicts=precision,
     ),

@@ -98,7 +98,7 @@ class Evaluation:
         scorer = Scorer(self._metrics(cases), self.jury)
         await self.jury.identify(scorer.metrics)
         for judge in scorer.judges:
-            if judge.name in self.jury.models:
+            if self.jury.is_metered(judge):
                 for batch in _batches(cases, judge.batch_size):
                     await scorer.ask(judge, batch)
         return self.jury.take_usage()

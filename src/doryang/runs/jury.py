@@ -125,8 +125,7 @@ class Jury:
             )
         ]
         if self._dry_run:  # The other judges cost nothing, and may have models to download.
-            paid = {*self.models, *self._custom, SimilarityJudge.name}
-            sitting = [(j, asked) for j, asked in sitting if j.name in paid]
+            sitting = [(j, a) for j, a in sitting if self.is_metered(j) or j.name in self._custom]
         # Only its identity tells a custom judge's family, so it is asked before any model is.
         found = {j.name: await self._identity(j, a) for j, a in sitting if j.name in self._custom}
         self._independence(panels, aspects_of, found, weights)
@@ -160,6 +159,10 @@ class Jury:
         for identity in identities:
             if self._embedder and identity.served_embedder:
                 self._embedder.hold_to(identity.served_embedder)
+
+    def is_metered(self, judge: Judge) -> bool:
+        """Whether a dry run can tell what it would spend."""
+        return judge.name in self.models or isinstance(judge, SimilarityJudge)
 
     def omissions(self) -> tuple[Note, ...]:
         """Why a core metric is missing from the default list."""

@@ -47,7 +47,7 @@ _HEADING = re.compile(
 )
 _ENTRY = re.compile(r"[ \t]*([-*•] +)?(?:\[\^?(\w{1,20})\]:?|(\d{1,3})[.)] )?")
 _LINE = re.compile(r"\S[^\n]*")
-_NAME = re.compile(r"[^\s,;，、()\[\]<>*`\"]*[^\s,;，、()\[\]<>*`\".。:]")
+_NAME = re.compile(r"[^\s,;，、()\[\]<>*`\"]{0,200}[^\s,;，、()\[\]<>*`\".。:]")
 
 
 class Citation(Struct, frozen=True, gc=False):
