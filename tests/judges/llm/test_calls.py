@@ -59,7 +59,7 @@ def test_each_call_sees_only_what_its_metrics_may_depend_on(server):
     assert {c.purpose: {n for n, t in texts.items() if t in c.text} for c in server.chats} == {
         "reference": {"chunk", "history", "question", "reference"},
         "answer": {"chunk", "history", "question", "answer"},
-        "questions": {"answer"},
+        "questions": {"answer", "history"},
     }
 
 
