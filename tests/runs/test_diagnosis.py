@@ -84,6 +84,11 @@ def test_a_right_refusal_is_not_bad_even_without_the_metric_for_it():
     assert run.to_polars()["cause"].to_list() == [None, "not_retrieved"]
 
 
+def test_a_wrong_route_is_named_beside_the_expected_ones():
+    run = doryang.evaluate([ROWS[1] | {"route": "sql", "expected_route": ["graph", "vector"]}])
+    assert run.diagnose(run.cases[0]).evidence.endswith("Route: sql; expected: graph or vector.")
+
+
 def test_causes_are_ranked_by_weighted_score_lost_in_each_segment():
     invented, missing = {"faithfulness": 0.5, "mrr": 1}, {"faithfulness": 1, "mrr": 0}
     fine = {"faithfulness": 1, "mrr": 1}

@@ -113,8 +113,8 @@ def _particulars(cause: Cause, result: "CaseResult") -> str:
         return f"Error: {_quoted(case.failure)}"
     if cause == "claim_invented" and (claim := _weakest_claim(result)):
         return f"Least supported: {_quoted(claim)}"
-    if cause == "wrong_tool" and case.route and case.expected_route not in (None, case.route):
-        return f"It took {case.route}, not {case.expected_route}."
+    if cause == "wrong_tool" and case.route and case.expected_route:
+        return f"Route: {case.route}; expected: {' or '.join(case.expected_route)}."
     if cause == "not_retrieved" and case.retrieved_ids is not None:
         gold = (id for id, grade in (case.relevant_ids or {}).items() if grade > 0)
         retrieved = set(case.retrieved_ids)
