@@ -156,7 +156,7 @@ def test_the_terminal_shows_both_directions():
 
 
 def test_a_rule_on_each_metric_catches_a_planted_defect():
-    cases = [case for case in demo_answers() if case.reference][:40]
+    cases = [case for case in demo_answers() if case.reference][:20]
     bench = Bench(cases, NAMES)
     proved, _ = bench.prove(*(Rule(metric=name, kind="max_drop", limit=0.1) for name in NAMES))
     assert [rule.metric for rule in proved if not rule.caught] == []

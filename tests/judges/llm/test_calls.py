@@ -241,7 +241,7 @@ def test_prompts_name_every_key_and_choice_of_their_schema(server):
             yield f'"{key.rstrip("0123456789")}'
             yield from words(field)
 
-    judged(server, aspects={*CORE, "rubric:tone"})
+    judged(server, aspects={*CORE, "rubric:tone", "answer_in_reference"})
     judged(server, replace(CASE, reference=None, answer="06:40"))
     judged(server, replace(CASE, contexts=None, answer="06:40"), {RELEVANCY})
     using(server, lambda judge: judge.prefer(CASE, "a", "b"))

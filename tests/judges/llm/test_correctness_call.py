@@ -6,6 +6,7 @@ from support.model_judges import CASE, claim, judged, only_chats, replying, tagg
 from support.model_server import example
 
 import doryang
+from doryang.judges.providers import Meter
 from doryang.metrics.catalog import CORE_METRICS
 from doryang.metrics.correctness import CORRECTNESS_METRICS
 from doryang.records.verdicts import ANSWER_IN_REFERENCE, ANSWER_SUPPORT, REFERENCE_IN_ANSWER
@@ -112,3 +113,10 @@ def test_citation_marks_leave_the_request_alone(server):
         judged(server, replace(CASE, answer=answer), [ANSWER_SUPPORT])
     plain, cited = chats(server)
     assert plain.user == cited.user
+
+
+def test_a_dry_run_counts_the_call_and_sends_nothing(server):
+    meter = Meter(None, dry_run=True)
+    judged(server, CASE, BOTH, meter=meter)
+    assert sum(usage.calls for usage in meter.usage()) == 2  # With the probe of the model.
+    assert not server.calls

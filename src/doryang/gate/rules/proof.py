@@ -94,7 +94,7 @@ async def try_defects(
 
 def _due(metric: str, own: Sequence[DefectKind]) -> list[DefectKind]:
     """The defects that the metric should see: those made for it alone, if there are any."""
-    subject = quantity_of(metric)
+    subject = quantity_of(metric) or metric
     made = [kind for kind in OCCASIONAL_DEFECTS if subject in kind.seen_by]
     made += [kind for kind in own if metric in kind.seen_by]
     return made or [kind for kind in DEFECTS if kind.should_move(metric)]
