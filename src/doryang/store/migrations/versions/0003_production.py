@@ -1,4 +1,4 @@
-"""Production traffic, review, access, alerts, actions and workers."""
+"""Production traffic, review, access, alerts, actions, workers and conversations."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -334,3 +334,4 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("review", "label"),
     )
+    op.add_column("cases", sa.Column("conversation", sa.Text(), nullable=True))
