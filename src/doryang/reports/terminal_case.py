@@ -108,4 +108,4 @@ def _claim(case: Case, claim: Claim, field: str, held_to: str) -> Iterator[Text]
         yield Text.assemble("     ", plain(passage, "cyan", 400))
         others = sorted({other.chunk + 1 for other in claim.sources} - {source.chunk + 1})
         if others and claim.label == "supported":
-            yield plain("     also " + " ".join(f"[{rank}]" for rank in others), "cyan")
+            yield Text("     also " + " ".join(f"[{rank}]" for rank in others), "cyan")
