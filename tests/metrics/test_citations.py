@@ -109,7 +109,7 @@ def test_only_the_defect_of_citations_moves_markers_off_their_chunks(answer):
 def test_a_language_model_is_asked_nothing_beyond_faithfulness(tmp_path, monkeypatch):
     monkeypatch.setenv("DORYANG_TEST_KEY", "unused")
     claims = [claim("supported", [1])]
-    with ModelServer(replying(answer_support={"sentence_1": claims})) as server:
+    with ModelServer(replying(answer={"sentence_1": claims})) as server:
         (tmp_path / "doryang.toml").write_text(
             f'cache = false\n[[judges]]\nmodel = "openai:judge"\nbase_url = "{server.base_url}"\n'
             'api_key_env = "DORYANG_TEST_KEY"\n'
@@ -117,3 +117,22 @@ def test_a_language_model_is_asked_nothing_beyond_faithfulness(tmp_path, monkeyp
         run = score([case(f"{FERRY} [1][2].")], metrics=["faithfulness", *METRICS])
         assert len([call for call in server.chats if not call.is_probe]) == 1
     assert [run.cases[0].scores[name].value for name in METRICS] == [0.5, 1]
+
+
+@pytest.mark.parametrize(
+    ("answer", "chunks", "expected"),
+    [
+        (f"{FERRY} [1].", CHUNKS, [("judge_failed", None)] * 2),
+        (f"{FERRY} [1].", CHUNKS[:1], [("scored", 1)] * 2),
+        (f"{FERRY} [7].", CHUNKS, [("scored", 0)] * 2),
+    ],
+)
+def test_a_citation_is_not_wrong_because_the_judge_named_no_chunk(
+    answer, chunks, expected, monkeypatch
+):
+    monkeypatch.setenv("DORYANG_TEST_KEY", "unused")
+    with ModelServer(replying(answer={"sentence_1": [claim("supported")]})) as server:
+        judge = {"model": "openai:judge", "base_url": server.base_url}
+        judge["api_key_env"] = "DORYANG_TEST_KEY"
+        run = score([case(answer, contexts=chunks)], metrics=METRICS, judges=[judge])
+    assert [(each.status, each.value) for each in run.cases[0].scores.values()] == expected

@@ -5,7 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from doryang.metrics.declaration import JudgedMetric
+from doryang.metrics.declaration import NO_CHUNK_NAMED, JudgedMetric
 from doryang.records.cases import Case
 from doryang.records.scores import Score, not_applicable, scored
 from doryang.records.verdicts import ANSWER_SUPPORT, Claim, Grounding
@@ -77,15 +77,21 @@ def _sentences(prose: str, claims: Sequence[Claim]) -> list[_Passage]:
     return merged
 
 
-def _supporting(claim: Claim) -> set[int]:
-    return {source.chunk for source in claim.sources} if claim.label == "supported" else set()
+def _supporting(claim: Claim, case: Case) -> set[int] | None:
+    """`None` where the judge found support, but did not say in which of several chunks."""
+    if claim.label != "supported":
+        return set()
+    if len(case.contexts or ()) == 1:
+        return {0}
+    return {source.chunk for source in claim.sources} or None
 
 
 def _precision(case: Case, grounding: Grounding) -> Score:
     prose, passages = _passages(case, grounding)
     total, faults = 0, []
     for passage in passages:
-        supporting = {chunk for claim in passage.claims for chunk in _supporting(claim)}
+        named = [_supporting(claim, case) for claim in passage.claims]
+        supporting = {chunk for chunks in named for chunk in chunks or ()}
         quote = _quoted(prose[passage.start : passage.end])
         for citation in {each.chunks or each.name: each for each in passage.citations}.values():
             if not citation.chunks:
@@ -93,6 +99,8 @@ def _precision(case: Case, grounding: Grounding) -> Score:
             elif not passage.claims:
                 continue
             elif supporting.isdisjoint(citation.chunks):
+                if None in named:
+                    return NO_CHUNK_NAMED
                 faults.append(f"[{citation.name}] does not support {quote}")
             total += 1
     return _share(total, faults) if total else not_applicable("no claim has a citation")
@@ -105,11 +113,12 @@ def _recall(case: Case, grounding: Grounding) -> Score:
         cited = {chunk for citation in passage.citations for chunk in citation.chunks}
         fault = "no cited chunk supports" if passage.citations else "no citation for"
         total += len(passage.claims)
-        faults += [
-            f"{fault} {_quoted(claim.text or prose[claim.start : claim.end])}"
-            for claim in passage.claims
-            if cited.isdisjoint(_supporting(claim))
-        ]
+        for claim in passage.claims:
+            supporting = _supporting(claim, case)
+            if cited and supporting is None:
+                return NO_CHUNK_NAMED
+            if cited.isdisjoint(supporting or ()):
+                faults.append(f"{fault} {_quoted(claim.text or prose[claim.start : claim.end])}")
     return _share(total, faults) if total else not_applicable("there is no claim to check")
 
 

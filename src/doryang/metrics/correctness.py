@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from doryang.metrics.answerability import if_unanswerable
-from doryang.metrics.declaration import JudgedMetric
+from doryang.metrics.declaration import NO_CHUNK_NAMED, JudgedMetric
 from doryang.records.cases import Case
 from doryang.records.scores import Score, not_applicable, scored
 from doryang.records.verdicts import (
@@ -103,7 +103,7 @@ def noise(
     misled = [traced for claim, traced in pairs if _holds(traced) and not _holds(claim)]
     elsewhere = [c for c in misled if relevant_chunks.isdisjoint(s.chunk for s in c.sources)]
     if elsewhere and not all(claim.sources for claim in (*elsewhere, *retrieved)):
-        return Score("judge_failed", None, "the judge named no chunk for a supported claim")
+        return NO_CHUNK_NAMED
     count = len(misled) - len(elsewhere) if relevant else len(elsewhere)
     kind = "a relevant" if relevant else "an irrelevant"
     reason = f"{count} of {len(pairs)} claims from {kind} chunk but not in the reference"

@@ -8,6 +8,7 @@ from doryang.records.runs import MetricInfo
 from doryang.records.scores import Score, scored
 
 _NO_CONTEXT = scored(0.0, "no context")
+NO_CHUNK_NAMED = Score("judge_failed", None, "the judge named no chunk for a supported claim")
 
 
 @dataclass(frozen=True, kw_only=True)
