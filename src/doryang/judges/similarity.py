@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 
 from doryang.judges.calls import CallFailed, Embedder, TooLong
 from doryang.judges.code_hashes import package_hash
+from doryang.judges.prose import without_marks
 from doryang.judges.protocol import Task
 from doryang.records.cases import Case
 from doryang.records.runs import EMBEDDER_JUDGE, JudgeIdentity
@@ -27,7 +28,8 @@ class SimilarityJudge:
 
     async def identify(self, aspects: Collection[str] | None = None) -> JudgeIdentity:
         embedder = await asyncio.to_thread(lambda: self._embedder.name)
-        return JudgeIdentity(self.name, package_hash("judges/similarity.py"), embedder=embedder)
+        version = package_hash("judges/similarity.py", "judges/prose.py", "text/citations.py")
+        return JudgeIdentity(self.name, version, embedder=embedder)
 
     async def judge(self, tasks: Sequence[Task]) -> list[Verdicts]:
         cases = [case for case, _ in tasks]
@@ -39,7 +41,11 @@ class SimilarityJudge:
         """There is nothing to release."""
 
     async def _rate(self, cases: Sequence[Case]) -> list[Verdict]:
-        texts = [text or "" for case in cases for text in (case.answer, case.reference)]
+        texts = [
+            without_marks(text or "", case)
+            for case in cases
+            for text in (case.answer, case.reference)
+        ]
         try:
             vectors = await self._embedder.embed(texts) if texts else ()
         except CallFailed as failure:

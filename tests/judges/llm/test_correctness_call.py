@@ -120,3 +120,15 @@ def test_a_dry_run_counts_the_call_and_sends_nothing(server):
     judged(server, CASE, BOTH, meter=meter)
     assert sum(usage.calls for usage in meter.usage()) == 2  # With the probe of the model.
     assert not server.calls
+
+
+@pytest.mark.parametrize(
+    "answer", [CASE.answer, "At twenty to seven.", "I do not know."], ids=["long", "bare", "none"]
+)
+def test_citation_marks_leave_relevancy_and_abstention_alone(server, answer):
+    def requests(text):
+        before = len(chats(server))
+        judged(server, replace(CASE, answer=text), ["relevancy", "abstention"])
+        return [call.user for call in chats(server)[before:]]
+
+    assert requests(f"{answer}\n\nSources: [1], [2]") == requests(answer)

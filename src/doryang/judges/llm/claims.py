@@ -1,6 +1,5 @@
 """Sentences as the model is shown them, and the claims that it makes of them."""
 
-import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,13 +7,12 @@ from doryang.judges.llm.asking import tokens_in
 from doryang.judges.llm.messages import has_text
 from doryang.judges.llm.passages import Passage
 from doryang.judges.llm.schemas import one_of
+from doryang.judges.prose import without_gaps
 from doryang.records.verdicts import Claim
 from doryang.text.sentences import split_sentences
 
 CLAIM_VERDICT = one_of(["supported", "contradicted", "not_found", "no_claim"])
 VERDICT_TOKENS = 50
-_GAP = re.compile(r" {3,}([.,;:!?。]?)")
-"""What a citation mark leaves."""
 _UNSOURCED = " (The judge named no chunk that supports it.)"
 
 
@@ -30,7 +28,7 @@ def wording(text: str, statement: Claim) -> str:
 
 
 def _sentence(text: str, statement: Claim) -> str:
-    return _GAP.sub(lambda gap: gap[1] or " ", text[statement.start : statement.end])
+    return without_gaps(text[statement.start : statement.end])
 
 
 def verdict_tokens(statement: str) -> int:

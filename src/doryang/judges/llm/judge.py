@@ -23,7 +23,7 @@ from doryang.judges.llm.relevancy import (
     rate_guesses,
     responses_for,
 )
-from doryang.judges.prose import prose_of
+from doryang.judges.prose import plain_answer, prose_of
 from doryang.judges.protocol import PREFERENCE, Task
 from doryang.judges.providers.meter import DRY_RUN
 from doryang.records.cases import Case
@@ -243,7 +243,7 @@ def _uncited(case: Case) -> Case:
 
 
 def _without_asking(case: Case) -> Verdicts:
-    if not is_plain_refusal(case.answer or ""):
+    if not is_plain_refusal(plain_answer(case)):
         return {}
     reason = "declines to answer"
     return {

@@ -12,6 +12,7 @@ from doryang.judges.llm.asking import Asker, Splitting, both, outcome, together
 from doryang.judges.llm.messages import has_text, turn_sections
 from doryang.judges.llm.passages import halve_text
 from doryang.judges.llm.schemas import TEXT, numbered, one_of, record
+from doryang.judges.prose import plain_answer
 from doryang.records.cases import Case, Turn
 from doryang.records.verdicts import Rating
 from doryang.text.refusals import is_yes_or_no
@@ -52,7 +53,7 @@ def responses_for(case: Case) -> list[str]:
 
     No question can be guessed from "42" or "No, it is not", so these are shown with theirs.
     """
-    answer = (case.answer or "").strip()
+    answer = plain_answer(case).strip()
     if not answer or len(answer) > _BARE_CHARACTERS or not has_text(case.question):
         return []
     if is_yes_or_no(answer):
@@ -85,7 +86,7 @@ async def guess_questions(asker: Asker, case: Case) -> Guess:
         declines = reply["stance"] == "declines" and not is_yes_or_no(text.strip())
         return Guess(declines, reply["reasoning"], [reply[k] for k in _QUESTION_KEYS if reply[k]])
 
-    return await guess(case.answer or "")
+    return await guess(plain_answer(case))
 
 
 async def rate_guesses(

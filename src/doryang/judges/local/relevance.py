@@ -7,6 +7,7 @@ from doryang.judges.builtin.statements import read_statements
 from doryang.judges.calls import Embedder
 from doryang.judges.follow_ups import question_readings
 from doryang.judges.local.grounding import Grounder
+from doryang.judges.prose import plain_answer
 from doryang.records.cases import Case
 from doryang.records.verdicts import (
     CHUNK_USEFULNESS,
@@ -35,7 +36,7 @@ async def judge_chunks(case: Case, grounder: Grounder) -> Usefulness | Unjudged:
 
 async def judge_relevancy(case: Case, embedder: Embedder) -> Rating | Unjudged:
     """The cosine of the question with what the answer states."""
-    answer = read_statements(case.answer or "", lambda _: False)
+    answer = read_statements(plain_answer(case), lambda _: False)
     if answer.refuses:
         return Rating(0.0, "the answer declines to answer")
     if not answer.statements or answer.is_short:
