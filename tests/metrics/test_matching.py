@@ -5,6 +5,7 @@ from support.model_server import ModelServer
 from support.scoring import score
 
 import doryang
+from doryang.gate.reference.baseline_file import read_baseline
 from doryang.metrics.catalog import get_metrics
 from doryang.records.cases import Case, Chunk
 from doryang.runs.rulers import ruler_differences
@@ -93,3 +94,18 @@ def test_the_embedder_is_part_of_the_ruler_only_where_it_is_used(server):
 def test_similarity_says_how_to_get_an_embedder(server):
     with pytest.raises(doryang.InputError, match=r"semantic_similarity needs .* \[embedder\]"):
         score(CASES, metrics="semantic_similarity")
+
+
+def test_citation_marks_leave_similarity_alone(server):
+    use_embedder(server, "words")
+    cited = Case(id="a", answer="ferry at noon [1].\n\nSources: [1]", reference="ferry at noon.")
+    score([cited], metrics="semantic_similarity")
+    assert [call.texts for call in server.embeddings] == [["ferry at noon."]]
+
+
+def test_the_gate_allows_for_an_embedders_noise(server):
+    use_embedder(server, "words")
+    runs = [score(CASES, metrics="semantic_similarity,token_f1") for _ in range(2)]
+    doryang.measure_baseline(earlier=runs)
+    by_model = {m.name: m.by_model for m in read_baseline(next(Path().glob("*.json"))).metrics}
+    assert (by_model["semantic_similarity"], by_model["token_f1"]) == (True, False)

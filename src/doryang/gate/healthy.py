@@ -92,9 +92,11 @@ async def gather_healthy(evaluation: Evaluation, count: int, given: Sequence[Ans
 def _with_judging(metric: MetricInfo, run: Results) -> MetricInfo:
     """Mark what a model judged. Scores imported from elsewhere may have come from one."""
     judges = run.fingerprint.judges
-    by_model = any(j.name != "builtin" and not j.sole_metric for j in judges)
-    by_function = any(judge.sole_metric == metric.name for judge in judges)
-    return msgspec.structs.replace(metric, by_model=metric.judged and by_model and not by_function)
+    if own := next((judge for judge in judges if judge.sole_metric == metric.name), None):
+        by_model = own.embedder is not None
+    else:
+        by_model = any(j.name != "builtin" and not j.sole_metric for j in judges)
+    return msgspec.structs.replace(metric, by_model=metric.judged and by_model)
 
 
 def _require_healthy(run: Results) -> None:
