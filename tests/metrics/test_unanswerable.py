@@ -90,3 +90,9 @@ def test_the_gate_passes_an_application_that_learns_to_decline_and_fails_one_tha
     doryang.measure_baseline(earlier=[run(10), run(10)])
     assert doryang.check_gate([run(20)]).verdict == "pass"
     assert doryang.check_gate([run(0)]).verdict == "fail"
+
+
+def test_an_answer_that_could_not_be_checked_is_not_called_invented():
+    case = replace(UNKNOWN, answer="페리는 매일 정오에 항구에서 출발합니다.")
+    scores = score([case], metrics=RATES).cases[0].scores
+    assert scores["invented_answer_rate"].status == "not_applicable"

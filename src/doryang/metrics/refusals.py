@@ -2,12 +2,21 @@
 
 from functools import partial
 
+from doryang.judges.prose import plain_answer
 from doryang.metrics.answerability import is_answerable
 from doryang.metrics.declaration import JudgedMetric
 from doryang.records.cases import Case
 from doryang.records.rules import RIGHT_REFUSALS
-from doryang.records.scores import Score, scored
-from doryang.records.verdicts import ABSTENTION, ANSWER_SUPPORT, Grounding, Rating, Unjudged
+from doryang.records.scores import Score, not_applicable, scored
+from doryang.records.verdicts import (
+    ABSTENTION,
+    ANSWER_SUPPORT,
+    NO_CONTEXT,
+    Grounding,
+    Rating,
+    Unjudged,
+)
+from doryang.text.refusals import is_yes_or_no
 
 
 def _unless_answerable(wanted: bool, case: Case) -> str | None:
@@ -27,11 +36,13 @@ def _wrong_refusal(_: Case, declining: Rating) -> Score:
     return scored(declining.value, "declines an answerable question" if declining.value else None)
 
 
-def _invention(_: Case, support: Grounding | Unjudged, declining: Rating) -> Score:
+def _invention(case: Case, support: Grounding | Unjudged, declining: Rating) -> Score:
     if declining.value:
         return scored(0.0)
     if isinstance(support, Unjudged):
-        return scored(1.0, f"answers an unanswerable question; {support.reason}")
+        if support == NO_CONTEXT or is_yes_or_no(plain_answer(case).strip()):
+            return scored(1.0, f"answers an unanswerable question; {support.reason}")
+        return not_applicable(support.reason)
     if lacking := sum(claim.label != "supported" for claim in support.claims):
         return scored(1.0, f"{lacking} of {len(support.claims)} claims not supported")
     return scored(0.0, "does not decline, but says only what the chunks say")
