@@ -68,6 +68,15 @@ def test_a_timeout_is_slow_and_a_quick_failure_is_not_quick():
     assert "60.0 s" in run.report("run.html").read_text()
 
 
+@pytest.mark.parametrize(
+    ("error", "status"),
+    [("bad runtime output", "app_failed"), ("ReadTimeout", "scored"), ("TimeoutError", "scored")],
+)
+def test_only_a_timeout_counts_as_time_taken(error, status):
+    run = doryang.evaluate([*rows(size=1), {"error": error, "latency": 0.001}], "latency_p95")
+    assert run.scores["latency_p95"][-1].status == status
+
+
 def test_the_slowest_case_is_the_worst_only_by_latency():
     cases = rows()
     cases[7]["latency"] = 30

@@ -17,7 +17,9 @@ _AT_LEAST = "timed out, so it would have taken at least this long"
 _OPEN_SCALE = (0.0, 1e18)
 """JSON has no infinity."""
 _NAME = re.compile(r"(latency|cost)_p([0-9]{1,6}(?:\.[0-9]{1,3})?)")
-_TIMEOUT = re.compile(r"time[d ]{0,2}out(?: after ([0-9]{1,9}(?:\.[0-9]+)?) ?s)?", re.IGNORECASE)
+_TIMEOUT = re.compile(
+    r"time[d ]{0,2}out(?!(?-i:[a-z]))(?: after ([0-9]{1,9}(?:\.[0-9]+)?) ?s)?", re.IGNORECASE
+)
 
 
 def _latency(case: Case) -> Score:
