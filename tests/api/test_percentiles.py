@@ -130,6 +130,16 @@ def test_a_ceiling_that_the_timeout_hides_is_refused():
         doryang.measure_baseline()
 
 
+@pytest.mark.parametrize(("timeout", "proposed"), [(2, False), (60, True)])
+def test_a_ceiling_that_the_timeout_hides_is_not_proposed(timeout, proposed):
+    settings(app=f'python = "app:answer"\ntimeout = {timeout}')
+    proof = doryang.measure_baseline(earlier=[rows(seed) for seed in range(3)])
+    ruled = {rule.metric for rule in proof.rules}
+    assert "cost_p50" in ruled
+    assert ("latency_p95" in ruled) is proposed
+    assert ("Not proposed: latency_p95" in Path("baseline.json").read_text()) is not proposed
+
+
 def test_what_needs_a_judged_mean_refuses_a_percentile():
     run = doryang.evaluate(rows(), METRICS)
     Path("doryang.toml").write_text('[production]\nmetrics = ["latency_p95"]')

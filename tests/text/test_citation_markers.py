@@ -53,6 +53,8 @@ def test_markers_are_read_and_blanked(sentence, marker, chunks):
         "Use `items[1]` here",
         "```\nitems[1]\n```",
         "Read x[1], row_ids[2], sys.argv[1], grid[0][1] and set total[2] = 3",
+        "items[2] is the third. Use values[1], or print(data[3])",
+        "세 번째 값은 items[2]입니다.",
         "It lies in [0, 1]",
         "- [x] done",
         "See [the site](https://example.org) and ![1](doc-7)",
@@ -66,6 +68,11 @@ def test_other_brackets_are_prose(text):
 @pytest.mark.parametrize("marker", ["[4]", "[0]", "[doc-2]", "[shipping-policy]", "(Source 9)"])
 def test_a_marker_may_name_no_chunk(marker):
     assert cited(f"It is free {marker}.") == [()]
+
+
+@pytest.mark.parametrize("text", ["It covers damaged items[2].", "You may return items[2] today."])
+def test_a_plain_word_that_could_name_a_list_still_cites(text):
+    assert cited(text) == [(1,)]
 
 
 def test_an_id_comes_before_a_rank():

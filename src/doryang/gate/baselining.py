@@ -83,12 +83,30 @@ async def measure(
     return sealed(replace(baseline, notes=(*baseline.notes, *advice))), first
 
 
-def _require_reachable(project: Project) -> None:
+def _past_timeout(project: Project, metric: str, ceiling: float) -> bool:
     """A call is cut off at the timeout, so a ceiling from there up could never trip."""
+    timed = has_application(project.settings) and quantity_of(metric) == "latency"
+    return timed and ceiling >= project.settings.app.timeout
+
+
+def _reachable(project: Project, proposed: Sequence[Rule]) -> tuple[list[Rule], list[Note]]:
+    idle = [rule for rule in proposed if _past_timeout(project, rule.metric, rule.limit)]
+    stated = {metric_name(rule.metric) for rule in project.settings.gate.rules}
+    notes = [
+        Note(
+            f"Not proposed: {rule.name}, as no call outlasts the [app] timeout of "
+            f"{project.settings.app.timeout:g} s. State a lower ceiling, or raise the timeout."
+        )
+        for rule in idle
+        if rule.metric not in stated
+    ]
+    return [rule for rule in proposed if rule not in idle], notes
+
+
+def _require_reachable(project: Project) -> None:
     settings = project.settings
-    for rule in settings.gate.rules if has_application(settings) else ():
-        timed = quantity_of(metric_name(rule.metric)) == "latency"
-        if timed and (rule.ceiling or 0) >= settings.app.timeout:
+    for rule in settings.gate.rules:
+        if _past_timeout(project, metric_name(rule.metric), rule.ceiling or 0):
             raise InputError(
                 f"[[gate.rules]] for {rule.metric}: no call outlasts the [app] timeout of "
                 f"{settings.app.timeout:g} s, so this ceiling cannot trip. Lower it, or raise that."
@@ -133,15 +151,17 @@ def _with_rules(
         found = measured(rule)
         return found.verdict == "too_tight" or not found.values
 
+    proposed, left_out = _reachable(project, propose_rules(trials, healthy.earlier))
     rules, notes = reconcile(
         existing,
         stated_rules(project.settings.gate, trials),
-        propose_rules(trials, healthy.earlier),
+        proposed,
         gated_metrics(baseline),
         is_outgrown,
         lambda rule: has_reason or (draft and rule.stated),
     )
-    return replace(baseline, rules=tuple(map(measured, rules)), notes=(*baseline.notes, *notes))
+    notes = [*baseline.notes, *notes, *left_out]
+    return replace(baseline, rules=tuple(map(measured, rules)), notes=tuple(notes))
 
 
 def _with_loosenings(baseline: Baseline, precedent: Precedent, reason: str) -> Baseline:

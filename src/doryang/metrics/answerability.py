@@ -13,6 +13,12 @@ _OF_SPEAKER_OR_SOURCES = re.compile(
     r"|죄송|자료|문서|문맥|지문|답변|답을|모르겠|抱歉|我(?!们|們)|文[档檔]|[资資]料|上下文|回答|申し訳",
     re.IGNORECASE,
 )
+_LABEL = re.compile(
+    r"(?:not answerable|(?:insufficient|not enough) information|알 ?수 ?없음|모름"
+    r"|답변? ?(?:불가능?|없음)|(?:관련 )?정보 ?(?:없음|부족))[.!]?",
+    re.IGNORECASE,
+)
+"""What data sets put in place of a reference."""
 
 
 def is_answerable(case: Case) -> bool | None:
@@ -23,11 +29,23 @@ def is_answerable(case: Case) -> bool | None:
         return True
     if not (reference := (case.reference or "").strip()):
         return None
+    if _LABEL.fullmatch(reference):
+        return False
     return not (
         len(reference) <= _LONGEST_REFUSAL
         and _OF_SPEAKER_OR_SOURCES.search(reference)
-        and read_statements(reference, lambda _: False).refuses
+        and _declines(reference)
     )
+
+
+def _declines(text: str) -> bool:
+    return read_statements(text, lambda _: False).refuses
+
+
+def if_rightly_declined(case: Case) -> str | None:
+    """A refusal in the very words of the reference would pass for a correct claim."""
+    declined = if_unanswerable(case) and _declines(case.answer or "")
+    return "the answer declines to answer" if declined else None
 
 
 def if_unanswerable(case: Case) -> str | None:

@@ -49,7 +49,31 @@ _ALSO_KNOWN_AS = {
     "id_based_context_precision": "retrieval_precision",
     "id_based_context_recall": "retrieval_recall",
     "answer_similarity": "semantic_similarity",
+    "context_utilisation": "context_utilization",
+    "noise_sensitivity_relevant": "noise_sensitivity",
+    "llm_context_recall": "context_recall",
 }
+
+# Likely guesses whose nearest spelling is the wrong advice. They are no aliases, since an
+# imported column of such a name may hold another quantity.
+_MEANT = {
+    "correctness": "answer_correctness",
+    "f1": "answer_correctness or token_f1",
+    "em": "exact_match",
+    "groundedness": "faithfulness",
+    "hallucination": "faithfulness",
+    "citation": "citation_precision or citation_recall",
+    "citations": "citation_precision or citation_recall",
+    "citation_accuracy": "citation_precision or citation_recall",
+    "refusal_rate": "abstention_rate, right_refusal_rate or wrong_refusal_rate",
+    "tool_correctness": "tool_call_f1 or tool_call_accuracy",
+    "nv_accuracy": "answer_correctness",
+    "answer_accuracy": "answer_correctness",
+    "latency_median": "latency_p50",
+    "latency_mean": "latency_p50",
+    "p95": "latency_p95 or cost_p95",
+}
+_WORD_START = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 
 CORE_METRICS = (
     "faithfulness",
@@ -89,7 +113,8 @@ def get_metrics(names: str | Iterable[str], own: Sequence[Metric] = ()) -> list[
     """The metrics named in a list or a comma-separated text, each once."""
     found: dict[str, Metric] = {}
     for name in filter(str.strip, names.split(",") if isinstance(names, str) else names):
-        metric = find_metric(name, own)
+        words = _WORD_START.sub("_", name.strip()).lower()  # other tools' class names
+        metric = find_metric(name, own) or find_metric(words, own)
         if metric is None:
             known = [
                 *_NAMED,
@@ -97,7 +122,8 @@ def get_metrics(names: str | Iterable[str], own: Sequence[Metric] = ()) -> list[
                 *PERCENTILE_FORMS,
                 *(metric.name for metric in own),
             ]
-            advice = did_you_mean(name.lower(), known) or f" Known: {', '.join(known)}."
+            advice = f" Try {_MEANT[words]}." if words in _MEANT else did_you_mean(words, known)
+            advice = advice or f" Known: {', '.join(known)}."
             raise InputError(f"There is no metric '{name.strip()}'.{advice}")
         found[metric.name] = metric
     if not found:

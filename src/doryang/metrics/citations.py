@@ -13,6 +13,7 @@ from doryang.text.citations import ChunkNames, Citation, read_citations
 from doryang.text.sentences import split_sentences
 
 _WORD = re.compile(r"\w")
+_UNCITED = "no claim has a citation"
 _MOST_NAMED = 3
 _LONGEST_QUOTE = 60
 
@@ -86,6 +87,14 @@ def _supporting(claim: Claim, case: Case) -> set[int] | None:
     return {source.chunk for source in claim.sources} or None
 
 
+def _if_nothing_to_cite(case: Case) -> str | None:
+    """Without chunks no judge is asked and any citation is wrong, but there must be one."""
+    if case.cited_ids or any(chunk.text.strip() for chunk in case.contexts or ()):
+        return None
+    found = read_citations(case.answer or "", chunk_ids(case))
+    return None if found.inline or found.listed else _UNCITED
+
+
 def _precision(case: Case, grounding: Grounding) -> Score:
     prose, passages = _passages(case, grounding)
     total, faults = 0, []
@@ -103,7 +112,7 @@ def _precision(case: Case, grounding: Grounding) -> Score:
                     return NO_CHUNK_NAMED
                 faults.append(f"[{citation.name}] does not support {quote}")
             total += 1
-    return _share(total, faults) if total else not_applicable("no claim has a citation")
+    return _share(total, faults) if total else not_applicable(_UNCITED)
 
 
 def _recall(case: Case, grounding: Grounding) -> Score:
@@ -138,6 +147,7 @@ CITATION_METRICS = (
         description="Share of the citations whose chunk supports their sentence",
         needs=("answer", "contexts"),
         aspects=(ANSWER_SUPPORT,),
+        rules_out=_if_nothing_to_cite,
         from_verdicts=_precision,
     ),
     JudgedMetric(

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 
-from doryang.metrics.answerability import if_unanswerable
+from doryang.metrics.answerability import if_rightly_declined, if_unanswerable
 from doryang.metrics.declaration import NO_CHUNK_NAMED, JudgedMetric
 from doryang.records.cases import Case
 from doryang.records.scores import Score, not_applicable, scored
@@ -149,6 +149,7 @@ CORRECTNESS_METRICS = (
         name="correctness_precision",
         description="Share of the answer's claims that the reference supports",
         needs=_TEXTS,
+        rules_out=if_rightly_declined,
         aspects=(ANSWER_IN_REFERENCE,),
         from_verdicts=precision,
     ),

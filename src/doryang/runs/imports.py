@@ -23,6 +23,7 @@ _KEPT_APART = (
     "factual_correctness(mode=f1)",
     "factual_correctness(mode=recall)",
 )
+_COSINES = ("semantic_similarity", "answer_relevancy")
 
 
 def imported_metrics(
@@ -83,6 +84,8 @@ def _score(metric: Metric, case: Case, value: float | None, source: str) -> Scor
         if case.failure:
             return Score("app_failed", None, case.failure)
         return not_applicable("no score in the imported file")
+    if metric.name in _COSINES and -1 <= value < 0:
+        return scored(0.0, f"a negative cosine, {value:g}")
     low, high = metric.bounds
     # Cosines and averages computed elsewhere overshoot a bound by rounding.
     if not low - 1e-6 <= value <= high + 1e-6:

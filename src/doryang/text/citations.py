@@ -37,6 +37,12 @@ _VARIABLE = re.compile(
     r"|\b[a-z]{2,}\[0\])\Z",
     re.ASCII,
 )
+# These are plain words too, as in "covers damaged items[2]", so what leads up to them decides.
+_COLLECTION = re.compile(
+    r"(?:\A|[\n=(]|[.:=] |[^\x00-\x7f] |\b(?i:use|using|read|access|call|print|set|write|is) )"
+    r"(?:items|values|elements|array|list|data|rows?|cols|columns|results?|parts|keys|params"
+    r"|fields|lines|tokens|names|numbers|matrix|buffer)\Z"
+)
 _USED_AS_VALUE = re.compile(r" ?[-+*]?=|\.[a-z_]+\(")
 _HEADING = re.compile(
     r"(?:^[ \t#*_]{0,8}|(?<=[.。!?]) ?)(?:sources?|references?|citations?|quellen?|fuentes?"
@@ -148,6 +154,7 @@ def _is_index(found: re.Match[str]) -> bool:
     return bool(
         found["square"] == "0"
         or _VARIABLE.search(before)
+        or _COLLECTION.search(before)
         or _USED_AS_VALUE.match(found.string, found.end())
     )
 
