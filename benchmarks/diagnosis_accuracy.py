@@ -1,8 +1,11 @@
 """How often diagnosis names the defect that `prove` plants, with the built-in judge.
 
-Each defect has one right cause. "All" counts every damaged case that scores badly, including
-those that scored badly before the damage, for a cause of their own; "sound before" leaves those
-out. The rules were written with the demo in view. XQuAD (google-deepmind/xquad, CC BY-SA 4.0)
+Each defect has one right cause. "Plain" diagnoses the damaged run alone, and "relative" its change
+from the healthy run, as `gate` and `compare` do. Both count every damaged case that scores badly,
+also those that were bad before. "Sound before" leaves those out of the plain figure, and "fell"
+leaves out of the relative one the cases in which no score got worse.
+
+The rules were written with the demo in view. XQuAD (google-deepmind/xquad, CC BY-SA 4.0)
 played no part in them; it is answered by the demo's BM25 and sentence picking.
 """
 
@@ -39,23 +42,27 @@ EXAMPLE = Path(doryang.__file__).with_name("example")
 
 
 @dataclass
+class BadCase:
+    before: str | None
+    plain: str
+    relative: str | None
+    fell: bool
+
+
+@dataclass
 class Outcome:
     cause: str
     damaged: int
-    bad: list[tuple[str | None, str]]
-    """For each damaged case that scores badly, its cause before and after."""
+    bad: list[BadCase]
 
     @property
-    def named(self) -> Counter:
-        return Counter(after for _, after in self.bad)
-
-    @property
-    def named_if_sound(self) -> Counter:
-        return Counter(after for before, after in self.bad if before is None)
-
-    @property
-    def kept_own_cause(self) -> int:
-        return sum(before == after != self.cause for before, after in self.bad)
+    def named(self) -> dict[str, Counter]:
+        return {
+            "plain": Counter(case.plain for case in self.bad),
+            "sound before": Counter(case.plain for case in self.bad if case.before is None),
+            "relative": Counter(case.relative for case in self.bad),
+            "fell": Counter(case.relative for case in self.bad if case.fell),
+        }
 
 
 def plant_and_diagnose(folder: Path) -> tuple[doryang.Run, dict[str, Outcome]]:
@@ -67,9 +74,14 @@ def plant_and_diagnose(folder: Path) -> tuple[doryang.Run, dict[str, Outcome]]:
         if planted := kind.plant(cases, donors):
             rows = [case_row(case) for case in planted.values()]
             run = doryang.evaluate(rows, list(healthy.metrics), **options)
-            before = (healthy.findings.causes[at] for at in planted)
-            pairs = zip(before, run.findings.causes, strict=True)
-            bad = [pair for pair in pairs if pair[1]]
+            comparison = doryang.compare_runs(healthy, run)
+            relative = {id: found.cause for id, found in comparison.causes.items()}
+            fell = {id for change in comparison.changes.values() for id in change.worse}
+            bad = [
+                BadCase(healthy.findings.causes[at], cause, relative.get(id), id in fell)
+                for at, id, cause in zip(planted, run.ids, run.findings.causes, strict=True)
+                if cause
+            ]
             outcomes[kind.name] = Outcome(PLANTED_CAUSE[kind.name], len(planted), bad)
     return healthy, outcomes
 
@@ -100,20 +112,22 @@ def xquad_project(folder: Path) -> Path:
 
 
 def share(named: Counter, cause: str) -> str:
-    return f"{named[cause]}/{named.total()} {named[cause] / max(named.total(), 1):.0%}"
+    return f"{named[cause]}/{named.total()} {named[cause] / max(named.total(), 1):.1%}"
 
 
 def report(title: str, folder: Path) -> None:
     healthy, outcomes = plant_and_diagnose(folder)
     own = {cost.cause: cost.cases for cost in healthy.diagnosis.causes}
     print(f"\n{title}: {len(healthy.ids)} cases; bad before any damage: {own}")
-    print(f"{'defect':20}{'damaged':>8}{'all':>14}{'sound before':>14}{'kept own':>9}  confusion")
+    headers = next(iter(outcomes.values())).named
+    print(f"{'defect':20}{'damaged':>8}{''.join(f'{header:>16}' for header in headers)}")
     for name, found in outcomes.items():
-        confusion = ", ".join(f"{cause} {count}" for cause, count in found.named.most_common())
-        print(
-            f"{name:20}{found.damaged:8}{share(found.named, found.cause):>14}"
-            f"{share(found.named_if_sound, found.cause):>14}{found.kept_own_cause:9}  {confusion}"
-        )
+        shares = "".join(f"{share(named, found.cause):>16}" for named in found.named.values())
+        print(f"{name:20}{found.damaged:8}{shares}")
+    for name, found in outcomes.items():
+        for way in ("plain", "relative"):
+            if misses := {k: n for k, n in found.named[way].most_common() if k != found.cause}:
+                print(f"{name}, {way}, named instead: {misses}")
 
 
 if __name__ == "__main__":

@@ -47,6 +47,7 @@ class Comparison(RunComparison):
             "relabelled": self.relabelled,
             "notes": self.notes,
             "moved": self.moved,
+            "causes": self.causes,
             "reweighted": self.reweighted,
         }
         return dict(msgspec.to_builtins(document))

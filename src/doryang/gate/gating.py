@@ -26,6 +26,7 @@ from doryang.gate.scores.candidates import (
     run_once,
     trials_like,
 )
+from doryang.gate.scores.causes import causes_since
 from doryang.gate.scores.changes import paired_changes
 from doryang.gate.scores.trials import Trials
 from doryang.gate.versions.history import HistoryMissing, is_behind, measuring_commit
@@ -116,7 +117,10 @@ class Gate:
         if differences.added:
             message = f"New cases, not gated until the next baseline: {len(differences.added):,}."
             notes.append(Note(message, tuple(differences.added)))
-        return self._result(decision, runs, [*barriers, *missing], notes, version)
+        result = self._result(decision, runs, [*barriers, *missing], notes, version)
+        # Against a baseline that is no match, a fall may be the ruler's.
+        blamed = () if barriers else {id for each in decision.findings for id in each.cases}
+        return replace(result, causes=causes_since(healthy.of_cases(blamed), runs[0]))
 
     @property
     def _smoke(self) -> bool:

@@ -2,8 +2,11 @@
 
 import math
 
+from msgspec.structs import replace
+
 from doryang.metrics.answerability import if_unanswerable
 from doryang.metrics.declaration import JudgedMetric
+from doryang.metrics.misquotes import MISQUOTED, is_misquote
 from doryang.records import verdicts
 from doryang.records.cases import Case
 from doryang.records.scores import Score, scored
@@ -16,6 +19,12 @@ def share_supported(_: Case, grounding: Grounding) -> Score:
     lacking = sum(claim.label != "supported" for claim in claims)
     reason = f"{lacking} of {len(claims)} claims not supported" if lacking else None
     return scored(support / math.fsum(claim.weight for claim in claims), reason)
+
+
+def faithfulness(case: Case, grounding: Grounding) -> Score:
+    score = share_supported(case, grounding)
+    misquotes = any(is_misquote(case, claim) for claim in grounding.claims)
+    return replace(score, reason=f"{score.reason}{MISQUOTED}") if misquotes else score
 
 
 def average_precision(_: Case, usefulness: Usefulness) -> Score:
@@ -39,7 +48,7 @@ JUDGED_METRICS = (
         description="Share of the answer's claims that the chunks support",
         needs=("answer", "contexts"),
         aspects=(verdicts.ANSWER_SUPPORT,),
-        from_verdicts=share_supported,
+        from_verdicts=faithfulness,
     ),
     JudgedMetric(
         name="answer_relevancy",

@@ -4,6 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from doryang.records.diagnoses import CaseDiagnosis
 from doryang.records.rules import MeasuredRule
 from doryang.records.runs import Note, Usage
 
@@ -78,6 +79,8 @@ class GateResult(Decision, frozen=True, kw_only=True):
     accepted: tuple[Note, ...] = ()
     """What this change accepts or loosens, each with its reason."""
     usage: tuple[Usage, ...] = ()
+    causes: dict[str, CaseDiagnosis] = {}
+    """By id, why a blamed case scores worse than in the baseline."""
 
     @property
     def exit_status(self) -> int:

@@ -24,6 +24,8 @@ class CaseDiagnosis(Struct, frozen=True):
     cause: Cause
     evidence: str
     """What shows it, with the scores."""
+    further: tuple[Cause, ...] = ()
+    """Its other faults, which mending the cause may leave."""
 
 
 class CauseCost(Struct, frozen=True):

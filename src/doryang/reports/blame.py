@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from doryang.records.decisions import Finding, GateResult
+from doryang.records.diagnoses import CaseDiagnosis
 from doryang.reports import gate_wording, wording
 from doryang.runs.diagnosis.causes import CAUSES
 from doryang.runs.results import CaseResult, Results
@@ -34,7 +35,9 @@ def blames(result: GateResult, run: Results, most_cases: int) -> list[Blame]:
         Blame(
             finding,
             [
-                _blamed(run, read[id], finding.metric) if id in read else BlamedCase(id)
+                _blamed(read[id], finding.metric, result.causes.get(id))
+                if id in read
+                else BlamedCase(id)
                 for id in finding.cases[:most_cases]
             ],
             max(len(finding.cases) - most_cases, 0),
@@ -43,7 +46,7 @@ def blames(result: GateResult, run: Results, most_cases: int) -> list[Blame]:
     ]
 
 
-def _blamed(run: Results, result: CaseResult, metric: str | None) -> BlamedCase:
+def _blamed(result: CaseResult, metric: str | None, found: CaseDiagnosis | None) -> BlamedCase:
     case, score = result.case, result.scores.get(metric or "")
     trouble = ""
     if case.failure:
@@ -53,6 +56,6 @@ def _blamed(run: Results, result: CaseResult, metric: str | None) -> BlamedCase:
         shown = unscored if score.value is None else wording.number(score.value, 2, metric or "")
         trouble = f"{metric} {shown}"
         trouble += f": {score.reason}" if score.reason else ""
-    if not case.failure and (found := run.diagnose(result)) and found.cause != "unclear":
+    if found and not case.failure:
         trouble = " · ".join(filter(None, (trouble, CAUSES[found.cause].title.lower())))
     return BlamedCase(case.id, True, case.segment or "", case.question or "", trouble)

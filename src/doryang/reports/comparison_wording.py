@@ -2,9 +2,11 @@
 
 from doryang.gate.scores.comparison import RunComparison, ScorePair, StatusChange
 from doryang.records.decisions import Change
+from doryang.records.diagnoses import CaseDiagnosis, Cause
 from doryang.records.runs import MetricInfo
 from doryang.records.scores import Score
 from doryang.reports import gate_wording, wording
+from doryang.runs.diagnosis.causes import CAUSES
 
 
 def conclusion(comparison: RunComparison) -> str:
@@ -61,3 +63,13 @@ def _score(given: Score, metric: str) -> str:
         if given.value is None
         else wording.number(given.value, 2, metric)
     )
+
+
+def causes(comparison: RunComparison) -> list[tuple[str, str, list[CaseDiagnosis]]]:
+    """Each cause of a fall with its advice and its cases, worst first; the commonest first."""
+    cases: dict[Cause, list[CaseDiagnosis]] = {}
+    for moved in comparison.moved:
+        if moved.gain < 0 and (found := comparison.causes.get(moved.id)):
+            cases.setdefault(found.cause, []).append(found)
+    ranked = sorted(cases.items(), key=lambda pair: -len(pair[1]))
+    return [(*CAUSES[cause], own) for cause, own in ranked]

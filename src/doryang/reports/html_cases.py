@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from doryang.records.cases import Case
 from doryang.reports.case_facts import case_facts
 from doryang.reports.html_overview import BINS, TONES, bins_of
-from doryang.runs.diagnosis.causes import CAUSES
+from doryang.runs.diagnosis.causes import CAUSES, also
 from doryang.runs.diagnosis.rules import RULES
 from doryang.runs.results import CaseResult, Results
 from doryang.stats.intervals import Floats
@@ -139,7 +139,10 @@ def _findings(run: Results, order: list[int]) -> dict[str, Any]:
         }
         for rule, metrics in zip(RULES, run.findings.shown_by, strict=True)
     ]
-    return {"findings": findings, "findingOf": run.findings.rules[order].tolist()}
+    further = {
+        row: also(each) for row, at in enumerate(order) if (each := run.findings.further(at))
+    }
+    return {"findings": findings, "findingOf": run.findings.rules[order].tolist(), "also": further}
 
 
 def _most_telling(run: Results) -> list[int]:

@@ -32,6 +32,7 @@ def comparison_context(
         "words": comparison_wording,
         "gate_wording": gate_wording,
         "metrics": {metric.name: metric for metric in comparison.metrics},
+        "causes": comparison_wording.causes(comparison),
         "moved_metrics": moved_metrics,
         "segments": list(comparison.segments)[:MOST_SEGMENTS] if moved_metrics else [],
         "groups": [

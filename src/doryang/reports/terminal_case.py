@@ -19,7 +19,7 @@ from doryang.records.verdicts import (
 from doryang.reports import wording
 from doryang.reports.case_facts import case_facts
 from doryang.reports.terminal import WORST, heading, plain, table
-from doryang.runs.diagnosis.causes import CAUSES
+from doryang.runs.diagnosis.causes import CAUSES, also
 from doryang.runs.results import CaseResult, Results
 
 
@@ -29,7 +29,8 @@ def case_view(run: Results, result: CaseResult) -> RenderableType:
     if found := run.diagnose(result):
         title, advice = CAUSES[found.cause]
         parts += _section(
-            f"Cause: {title.lower()}", [plain(found.evidence), Text(f"Try: {advice}")]
+            f"Cause: {title.lower()}",
+            [plain(f"{found.evidence} {also(found.further)}".rstrip()), Text(f"Try: {advice}")],
         )
     parts += _section("Earlier turns", [plain(f"{t.role}: {t.content}") for t in case.history])
     for title, text in (

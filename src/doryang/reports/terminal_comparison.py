@@ -39,6 +39,7 @@ def comparison_view(comparison: RunComparison, today: Reweighted | None = None) 
         *(_reweighted(comparison, today) if today else ()),
         _statuses(comparison),
         _segments(comparison),
+        _causes(comparison),
         _cases("Worse", WORST, worse, comparison),
         _cases("Better", "bold green", better, comparison),
         map(note_line, comparison.notes),
@@ -124,6 +125,15 @@ def _cell(comparison: RunComparison, metric: MetricInfo, segment: str) -> Text:
     difference = gate_wording.signed(change.difference, 2, metric.name)
     figure = f"{difference:>5}{'*' if direction else ' '}"
     return Text.assemble((figure, TONES[direction]), (f" {change.paired}", "dim"))
+
+
+def _causes(comparison: RunComparison) -> Iterator[RenderableType]:
+    if causes := comparison_wording.causes(comparison):
+        yield Text("Why cases got worse", "bold")
+    for title, advice, cases in causes:
+        yield Text.assemble("• ", (title, WORST), f": {wording.counted(len(cases), 'case')}")
+        yield Padding.indent(plain(f"{cases[0].id}: {cases[0].evidence}", "dim", 300), 2)
+        yield Padding.indent(Text.assemble(("Try: ", "green"), advice), 2)
 
 
 def _cases(

@@ -9,7 +9,7 @@ from rich.text import Text
 from doryang.records.diagnoses import CauseCost
 from doryang.reports import wording
 from doryang.reports.terminal import WORST, cause_table, heading, plain, table
-from doryang.runs.diagnosis.causes import CAUSES
+from doryang.runs.diagnosis.causes import CAUSES, also
 from doryang.runs.results import Results
 
 _MOST_SEGMENTS = 20
@@ -41,7 +41,8 @@ def _explained(run: Results, cost: CauseCost) -> Iterator[RenderableType]:
         result = run.case(example.id)
         question = plain(f" {result.case.question or ''}", limit=90)
         yield Text.assemble("• ", plain(result.id, WORST), question)
-        evidence = plain((run.diagnose(result) or example).evidence, "dim", 400)
+        found = run.diagnose(result) or example
+        evidence = plain(f"{found.evidence} {also(found.further)}".rstrip(), "dim", 600)
         yield Padding(evidence, (0, 0, 0, 2), expand=False)
 
 

@@ -7,12 +7,14 @@ from itertools import permutations
 import numpy as np
 from msgspec import Struct
 
+from doryang.gate.scores.causes import causes_since
 from doryang.gate.scores.changes import ROUNDING, paired_changes
 from doryang.gate.scores.percentile_changes import notable_moves
 from doryang.gate.scores.tallies import ratio
 from doryang.gate.scores.trials import APP_FAILED, JUDGE_FAILED, Trials, no_trials
 from doryang.records.cases import Case
 from doryang.records.decisions import Change
+from doryang.records.diagnoses import CaseDiagnosis
 from doryang.records.runs import Note
 from doryang.records.scores import Score, Status
 from doryang.runs.provenance import case_hash
@@ -124,6 +126,12 @@ class RunComparison:
             }
             moved.append(MovedCase(id, self._labels[at], float(totals[at]), scores))
         return sorted(moved, key=lambda case: case.gain)
+
+    @cached_property
+    def causes(self) -> dict[str, CaseDiagnosis]:
+        """By id, why a case got clearly worse. A change of ruler is no cause."""
+        alike = [metric.name for metric in self.metrics if metric.name not in self.incomparable]
+        return causes_since(self._before.of_metrics(alike), self.b)
 
     def read_pairs(self, cases: Sequence[MovedCase]) -> Iterator[tuple[MovedCase, Case, Case]]:
         """Each of these cases with what A and B made of it."""

@@ -1,5 +1,6 @@
 """What each cause is called, and what to try against it."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from doryang.records.diagnoses import Cause
@@ -34,7 +35,8 @@ CAUSES: dict[Cause, Wording] = {
     ),
     "question_missed": Wording(
         "Question missed",
-        "Check that the question reaches the model intact, and ask for a direct answer first.",
+        "Check that the question reaches the model intact. Ask for a direct answer first, "
+        "or a refusal where the chunks hold none.",
     ),
     "claim_invented": Wording(
         "Claim invented",
@@ -53,3 +55,8 @@ CAUSES: dict[Cause, Wording] = {
     ),
     "unclear": Wording("Unclear", "Add the metric that each case names, or read the cases."),
 }
+
+
+def also(further: Sequence[Cause]) -> str:
+    """A sentence on a case's further causes, or nothing."""
+    return f"Also: {', '.join(CAUSES[each].title.lower() for each in further)}." if further else ""

@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from doryang.metrics.answerability import is_answerable
+from doryang.metrics.misquotes import MISQUOTED, is_misquote, source_text
 from doryang.records.cases import Case
 from doryang.records.diagnoses import CaseDiagnosis, Cause
 from doryang.records.runs import MetricInfo
 from doryang.records.scores import Score
-from doryang.records.verdicts import ANSWER_SUPPORT, Grounding
-from doryang.runs.diagnosis.rules import FINE, RULES, first_rules
+from doryang.records.verdicts import ANSWER_SUPPORT, NO_CONTEXT, Claim, Grounding
+from doryang.runs.diagnosis.rules import FINE, RULES, first_rules, other_faults
 from doryang.runs.diagnosis.symptoms import REFUSAL, Flags, Symptoms
 from doryang.runs.summaries import ScoreColumn
 
@@ -40,14 +41,15 @@ class Findings:
         failed = self._flags()
         for column in columns.values():
             failed |= column.has_status("app_failed")
-        symptoms = Symptoms(
+        self.symptoms = Symptoms(
             metrics,
             self._values,
             failed=failed,
-            without_context=self._without_context(),
+            no_context=self._unfaithful_with(NO_CONTEXT.reason),
+            misquoted=self._unfaithful_with(MISQUOTED),
             unanswerable=self._unanswerable(read_cases),
         )
-        self.rules = first_rules(symptoms)
+        self.rules = first_rules(self.symptoms)
         """For each case, the number of its rule, or `FINE`."""
         self.shown_by = [rule.metrics_among(metrics) for rule in RULES]
         """For each rule, the metrics whose scores are its evidence."""
@@ -56,6 +58,17 @@ class Findings:
     def causes(self) -> list[Cause | None]:
         return [None if number == FINE else RULES[number].cause for number in self.rules.tolist()]
 
+    def further(self, position: int) -> tuple[Cause, ...]:
+        """What else is amiss in a case, beside its cause."""
+        cause = self.causes[position]
+        if cause in (None, "app_failed"):
+            return ()
+        return tuple(each for each, flags in self._faults if flags[position] and each != cause)
+
+    @cached_property
+    def _faults(self) -> list[tuple[Cause, Flags]]:
+        return list(other_faults(self.symptoms).items())
+
     def at(self, position: int) -> CaseDiagnosis:
         """The diagnosis of a bad case."""
         number = self.rules[position]
@@ -63,19 +76,20 @@ class Findings:
         values = ((name, self._scores[name][position].value) for name in self.shown_by[number])
         shown = [f"{name} {value:.2f}" for name, value in values if value is not None]
         scores = f" ({', '.join(shown[:_MOST_SCORES])})" if shown else ""
-        return CaseDiagnosis(self._ids[position], rule.cause, f"{rule.finding}{scores}.")
+        evidence = f"{rule.finding}{scores}."
+        return CaseDiagnosis(self._ids[position], rule.cause, evidence, self.further(position))
 
     def _flags(self, positions: Sequence[int] = ()) -> Flags:
         flags = np.zeros(len(self._ids), dtype=bool)
         flags[list(positions)] = True
         return flags
 
-    def _without_context(self) -> Flags:
+    def _unfaithful_with(self, reason: str) -> Flags:
         if "faithfulness" not in self._values:
             return self._flags()
-        zeros = np.flatnonzero(self._values["faithfulness"] == 0).tolist()
+        low = np.flatnonzero(self._values["faithfulness"] < 1).tolist()
         scores = self._scores["faithfulness"]
-        return self._flags([at for at in zeros if scores[at].reason == "no context"])
+        return self._flags([at for at in low if (scores[at].reason or "").endswith(reason)])
 
     def _unanswerable(self, read_cases: Callable[[list[int]], Iterable[Case]]) -> Flags:
         if REFUSAL[0] not in self._values or "right_refusal_rate" in self._values:
@@ -104,7 +118,7 @@ def diagnose_case(metrics: Sequence[MetricInfo], result: "CaseResult") -> CaseDi
         return None
     found = findings.at(0)
     evidence = f"{found.evidence} {_particulars(found.cause, result)}".rstrip()
-    return CaseDiagnosis(found.id, found.cause, evidence)
+    return CaseDiagnosis(found.id, found.cause, evidence, found.further)
 
 
 def _particulars(cause: Cause, result: "CaseResult") -> str:
@@ -112,7 +126,10 @@ def _particulars(cause: Cause, result: "CaseResult") -> str:
     if cause == "app_failed" and case.failure:
         return f"Error: {_quoted(case.failure)}"
     if cause == "claim_invented" and (claim := _weakest_claim(result)):
-        return f"Least supported: {_quoted(claim)}"
+        said = _quoted(claim.text or (case.answer or "")[claim.start : claim.end])
+        if is_misquote(case, claim):
+            return f"Answer: {said} Chunk: {_quoted(source_text(case, claim))}"
+        return f"Unsupported: {said}"
     if cause == "wrong_tool" and case.route and case.expected_route:
         return f"Route: {case.route}; expected: {' or '.join(case.expected_route)}."
     if cause == "not_retrieved" and case.retrieved_ids is not None:
@@ -123,7 +140,7 @@ def _particulars(cause: Cause, result: "CaseResult") -> str:
     return ""
 
 
-def _weakest_claim(result: "CaseResult") -> str | None:
+def _weakest_claim(result: "CaseResult") -> Claim | None:
     groundings = (verdicts.get(ANSWER_SUPPORT) for verdicts in result.verdicts.values())
     claims = [
         claim
@@ -132,10 +149,7 @@ def _weakest_claim(result: "CaseResult") -> str | None:
         for claim in grounding.claims
         if claim.label != "supported"
     ]
-    if not claims:
-        return None
-    weakest = min(claims, key=lambda claim: claim.support)
-    return weakest.text or (result.case.answer or "")[weakest.start : weakest.end]
+    return min(claims, key=lambda c: (not is_misquote(result.case, c), c.support), default=None)
 
 
 def _quoted(text: str) -> str:

@@ -1,7 +1,8 @@
 """From symptoms to one cause: the earliest stage that explains the failure.
 
-Missing evidence explains anything that follows it. A poor order explains an answer that passes
-the evidence by, but no refusal and no invented claim, since the model did have the evidence.
+Missing evidence explains what follows it, except an answer that stems neither from the question
+nor from the chunks, or misquotes a chunk that it did have. A poor order explains an answer that
+passes the evidence by, but no refusal and no invented claim, since the model had the evidence.
 """
 
 from collections.abc import Callable, Sequence
@@ -62,7 +63,19 @@ RULES = (
         "The question has no answer, and the reply quotes the chunks instead of saying so",
         ("right_refusal_rate",),
     ),
-    Rule("not_retrieved", lambda s: s.without_context, "Nothing was retrieved"),
+    Rule("not_retrieved", lambda s: s.no_context, "Nothing was retrieved"),
+    Rule(
+        "question_missed",
+        lambda s: s.from_elsewhere,
+        "The answer bears neither on the question nor on the chunks",
+        ("answer_relevancy", "faithfulness"),
+    ),
+    Rule(
+        "claim_invented",
+        lambda s: s.misquoted,
+        "The answer repeats a chunk's sentence and gets it wrong",
+        ("faithfulness",),
+    ),
     Rule(
         "not_retrieved",
         lambda s: s.missing,
@@ -132,7 +145,7 @@ RULES = (
     ),
     Rule(
         "wrong_citation",
-        lambda s: s.miscited,
+        lambda s: s.cites_no_support | s.cites_no_gold,
         "The answer does not cite its evidence",
         (*CITATIONS, "answer_evidence_recall"),
     ),
@@ -159,6 +172,21 @@ RULES = (
         None,
     ),
 )
+
+
+def other_faults(s: Symptoms) -> dict[Cause, Flags]:
+    """The faults that need mending in their own right, whichever of them is the cause."""
+    answered = ~s.refused & ~s.no_context
+    return {
+        "not_retrieved": s.missing | s.partly_missing,
+        "ranked_low": s.ranked_low & ~s.buried,
+        "drowned_in_noise": s.buried,
+        "question_missed": answered & s.off_topic & ~s.missing,
+        "claim_invented": answered & s.unfaithful & ~s.unrelated,
+        # No source can be cited for an invented claim, nor a gold id that was not retrieved.
+        "wrong_citation": answered
+        & ((s.cites_no_support & ~s.unfaithful) | (s.cites_no_gold & s.retrieved)),
+    }
 
 
 def first_rules(symptoms: Symptoms) -> NDArray[np.intp]:

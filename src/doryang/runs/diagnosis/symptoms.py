@@ -37,6 +37,7 @@ _READ = {
 _LOW = 0.5
 _FAITHFUL = 0.8
 """Higher than for other metrics: one invented claim in four spoils an answer."""
+_UNRELATED = 0.25
 _MOSTLY_NOISE = 0.25
 _ABOVE_LAST_THIRD = 1.5
 """With one relevant result, the reciprocal rank over the precision is the length over the rank."""
@@ -60,15 +61,17 @@ class Symptoms:
         values: Mapping[str, Floats],
         *,
         failed: Flags,
-        without_context: Flags,
+        no_context: Flags,
         unanswerable: Flags,
+        misquoted: Flags | bool = False,
     ) -> None:
-        self._values = values
+        self.values = values
         self._absent = np.full(len(failed), np.nan)
         self.failed = failed | (self._best("answer_failure_rate") > _LOW)
         self.wrong_tool = (self._best("routing_accuracy") < _LOW) | (self._first(*TOOLS[1:]) < _LOW)
         self._read_answers(unanswerable)
-        self._read_evidence(without_context)
+        self.misquoted = self.unfaithful & misquoted
+        self._read_evidence(no_context)
         self._read_order()
         own = (shortfall(m, values[m.name]) for m in metrics if is_unexplained(m))
         self.otherwise_low = reduce(np.fmax, own, self._absent) > _LOW
@@ -84,21 +87,28 @@ class Symptoms:
         self.off_topic = self._best("answer_relevancy") < _LOW
         faithfulness = self._best("faithfulness")
         self.unfaithful = faithfulness < _FAITHFUL
+        self.unrelated = (self._best("answer_relevancy") < _UNRELATED) & (faithfulness < _LOW)
+        # Some tools give a refusal 0 on both, so it must be known to be none.
+        self.from_elsewhere = self.unrelated & (self._best(*REFUSAL) < _LOW)
         correctness = self._first(*CORRECTNESS)
         self.incorrect = correctness < _LOW
         self.unlike_reference = np.isnan(correctness) & (self._first(*MATCHING) < _LOW)
         self.evidence_ignored = self._best("context_utilization") < _LOW
         self.repeats_noise = self._best(NOISE[0]) >= _LOW
         self.mostly_beside_the_point = self._best(*NOISE) > _LOW
-        self.miscited = self._best("answer_evidence_recall") == 0
-        for name in CITATIONS:
-            self.miscited |= self._best(name) < _LOW
+        self.cites_no_support = (self._best(CITATIONS[0]) < _LOW) | (
+            self._best(CITATIONS[1]) < _LOW
+        )
+        self.cites_no_gold = (self._best("answer_evidence_recall") == 0) | (
+            self._best(CITATIONS[2]) < _LOW
+        )
         self._has_reader = self._best("faithfulness", "context_relevance", *CORRECTNESS) >= 0
 
-    def _read_evidence(self, without_context: Flags) -> None:
+    def _read_evidence(self, no_context: Flags) -> None:
         recall = self._first(*RECALL)
         found = self._first_of(self._best(*FOUND_BY_ID), self._best(*FOUND_BY_JUDGE))
-        self.without_context = without_context
+        self.no_context = no_context
+        self.has_gold_recall = self._best(RECALL[0]) >= 0
         self.missing = np.where(np.isnan(recall), found == 0, recall < _LOW)
         self.retrieved = ~self.missing & (self._first_of(recall, found) > 0)
         # The right document can be found while the passage that matters is not.
@@ -119,7 +129,7 @@ class Symptoms:
 
     def _best(self, *families: str) -> Floats:
         """The highest score among these metrics, at any cut-off."""
-        columns = (values for name, values in self._values.items() if family(name) in families)
+        columns = (values for name, values in self.values.items() if family(name) in families)
         return reduce(np.fmax, columns, self._absent)
 
     def _first(self, *families: str) -> Floats:

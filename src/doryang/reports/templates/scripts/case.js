@@ -72,6 +72,7 @@ function causePart(row) {
     .map((metric) => `${metric.name} ${metric.values[row].toFixed(2)}`);
   return element("div.notice.diagnosis", {},
     element("p", {}, element("b", {}, `${finding.title}. `), finding.text, scores.length && ` (${scores.join(", ")})`, "."),
+    index.also[row] && element("p", {}, index.also[row]),
     element("p.muted", {}, `Try: ${finding.advice}`));
 }
 

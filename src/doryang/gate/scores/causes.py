@@ -1,0 +1,34 @@
+"""Why cases score worse than they did."""
+
+import numpy as np
+
+from doryang.gate.scores.trials import APP_FAILED, Trials
+from doryang.records.diagnoses import CaseDiagnosis
+from doryang.runs.diagnosis.changes import diagnose_changes
+from doryang.runs.diagnosis.symptoms import Symptoms
+from doryang.runs.results import Results
+
+
+def causes_since(earlier: Trials, run: Results) -> dict[str, CaseDiagnosis]:
+    """`run` has every case of `earlier`, whose runs are averaged."""
+    places = {id: at for at, id in enumerate(run.ids)}
+    ids = earlier.ids.tolist()
+    positions = np.array([places[id] for id in ids], dtype=np.intp)
+    metrics = [m for m in earlier.metrics if m.name in run.columns and not m.percentile]
+    means, whole = earlier.averaged().values[0], run.findings.symptoms
+    nowhere = np.zeros(len(ids), dtype=bool)
+    was = Symptoms(
+        metrics,
+        {metric.name: means[earlier.rows[metric.name]] for metric in metrics},
+        failed=np.asarray((earlier.statuses == APP_FAILED).any(axis=1).all(axis=0)),
+        no_context=nowhere,
+        unanswerable=nowhere,
+    )
+    now = Symptoms(
+        metrics,
+        {metric.name: whole.values[metric.name][positions] for metric in metrics},
+        failed=whole.failed[positions],
+        no_context=whole.no_context[positions],
+        unanswerable=whole.rightly_refused[positions],
+    )
+    return diagnose_changes(ids, metrics, was, now)
