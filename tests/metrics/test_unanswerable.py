@@ -3,9 +3,12 @@ from msgspec.structs import replace
 from support.scoring import score
 
 import doryang
+from doryang.gate.scores.trials import no_trials
 from doryang.metrics.answerability import is_answerable
-from doryang.metrics.catalog import CORE_METRICS
+from doryang.metrics.catalog import CORE_METRICS, get_metrics
 from doryang.records.cases import Case, Chunk
+from doryang.records.rules import COMPLETED
+from doryang.records.scores import Score, not_applicable, scored
 
 FACT = "The ferry leaves the harbour daily at noon."
 REFUSAL = "Sorry, I could not find an answer."
@@ -96,3 +99,20 @@ def test_an_answer_that_could_not_be_checked_is_not_called_invented():
     case = replace(UNKNOWN, answer="페리는 매일 정오에 항구에서 출발합니다.")
     scores = score([case], metrics=RATES).cases[0].scores
     assert scores["invented_answer_rate"].status == "not_applicable"
+
+
+def test_a_failure_to_judge_a_refusal_loses_no_case():
+    shape = no_trials(
+        [each.info for each in get_metrics("faithfulness,right_refusal_rate")],
+        ["a"],
+        [None],
+        [None],
+    )
+    healthy = shape.with_scores([{"faithfulness": [scored(1)], "right_refusal_rate": [scored(0)]}])
+
+    def completed(refusal):
+        scores = {"faithfulness": [not_applicable("no claim")], "right_refusal_rate": [refusal]}
+        return shape.with_scores([scores]).with_completion(healthy).means(COMPLETED).item()
+
+    assert completed(scored(0)) == 0
+    assert completed(Score("judge_failed", None, "timed out")) == 1

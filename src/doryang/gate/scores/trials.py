@@ -135,7 +135,8 @@ class Trials:
         statuses = self.statuses[:, own]
         lapsed = (statuses == NOT_APPLICABLE) & expected
         if RIGHT_REFUSALS in self.rows:  # A right refusal has no claims, and is complete without.
-            lapsed &= self.values[:, [self.rows[RIGHT_REFUSALS]]] != 1
+            row = [self.rows[RIGHT_REFUSALS]]
+            lapsed &= (self.values[:, row] != 1) & (self.statuses[:, row] != JUDGE_FAILED)
         lost = (statuses == APP_FAILED) | lapsed
         completed = ~lost.any(axis=1, keepdims=True)
         return replace(
