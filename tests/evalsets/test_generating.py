@@ -1,5 +1,6 @@
 """Generating cases. The model is scripted, so these test the checks' plumbing, not its skill."""
 
+import asyncio
 import json
 import re
 
@@ -8,9 +9,16 @@ from support.commands import doryang as command
 from support.model_server import ModelServer, Reply
 
 import doryang
+from doryang.evalsets.generating.checking import Checker
+from doryang.evalsets.generating.corpus import Corpus
+from doryang.evalsets.generating.writing import Draft
 from doryang.evalsets.set_files import read_set
 from doryang.files.corpora import read_corpus
+from doryang.judges.calls import CallFailed
+from doryang.records.cases import Chunk
 from doryang.records.errors import InputError, JudgeError
+from doryang.records.generation import SINGLE
+from doryang.text.redaction import Redactor
 
 PORTS = "Alder Birch Cedar Dogwood Elm Fir Ginkgo Hazel Ivy Juniper Kapok Larch".split()  # noqa: SIM905
 
@@ -244,3 +252,17 @@ def test_the_command_generates_from_a_folder(server, tmp_path):
     assert {
         id for c in read_set(tmp_path / "cases.jsonl").cases for id in c.relevant_ids or ()
     } == chunks
+
+
+def test_a_judge_that_crashes_on_one_draft_fails_only_that_call():
+    class Crashing:
+        name, concurrency = "crashing", 1
+
+        async def judge(self, tasks):
+            raise RuntimeError("odd case")
+
+    text = "The ferry leaves the northern harbour daily at noon, and returns before dusk."
+    corpus = Corpus([Chunk(text, "a")], Redactor(lambda: b"k" * 32, {}, None))
+    draft = Draft(SINGLE, (0,), "When does the ferry leave?", text)
+    with pytest.raises(CallFailed, match="odd case"):
+        asyncio.run(Checker(None, [Crashing()], corpus).check(draft))

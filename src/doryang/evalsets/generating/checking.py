@@ -15,6 +15,7 @@ from doryang.evalsets.generating.corpus import Corpus
 from doryang.evalsets.generating.prompts import READING
 from doryang.evalsets.generating.writing import Draft
 from doryang.judges.calls import CallFailed, TooLong
+from doryang.judges.checks import checked_verdicts
 from doryang.judges.llm import ModelJudge
 from doryang.judges.llm.asking import Asker, both, outcome
 from doryang.judges.llm.messages import numbered_sections
@@ -102,7 +103,7 @@ class Checker:
         shares = []
         for judge in self.judges:
             async with self._turns.get(judge.name, nullcontext()):
-                verdict = (await judge.judge([task]))[0][REFERENCE_SUPPORT]
+                verdict = (await checked_verdicts(judge, [task]))[0][REFERENCE_SUPPORT]
             if isinstance(verdict, Unjudged) and verdict.status == "judge_failed":
                 raise CallFailed(verdict.reason)
             claims = verdict.claims if isinstance(verdict, Grounding) else ()
