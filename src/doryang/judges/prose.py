@@ -35,4 +35,4 @@ def _blanked(text: str, case: Case) -> str:
         return text
     ids = [*(chunk.id for chunk in case.contexts or ()), *(case.retrieved_ids or ())]
     prose = read_citations(text, ids).prose
-    return text if prose.isspace() else prose
+    return prose if any(map(str.isalnum, prose)) else text

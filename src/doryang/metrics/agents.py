@@ -1,9 +1,9 @@
 """An agent's tool calls and route, against those that were expected."""
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable
 from typing import Any
 
-from doryang.metrics.declaration import ComputedMetric
+from doryang.metrics.declaration import ComputedMetric, case_by_case
 from doryang.records.cases import Case, ToolCall
 from doryang.records.scores import Score, scored
 
@@ -83,27 +83,23 @@ def _routing(case: Case) -> Score:
     return scored(0.0, f"took {(case.route or 'no route').casefold()}; expected {expected}")
 
 
-def _each(score: Callable[[Case], Score]) -> Callable[[Sequence[Case]], list[Score]]:
-    return lambda cases: list(map(score, cases))
-
-
 AGENT_METRICS = (
     ComputedMetric(
         name="tool_call_accuracy",
         description="Share of right arguments, if the expected tools were called in order; else 0",
         needs=_CALLS,
-        compute=_each(_accuracy),
+        compute=case_by_case(_accuracy),
     ),
     ComputedMetric(
         name="tool_call_f1",
         description="F1 of the distinct tool calls against the expected ones, in any order",
         needs=_CALLS,
-        compute=_each(_f1),
+        compute=case_by_case(_f1),
     ),
     ComputedMetric(
         name="routing_accuracy",
         description="Share of cases that took an expected route",
         needs=("route", "expected_route"),
-        compute=_each(_routing),
+        compute=case_by_case(_routing),
     ),
 )

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from doryang.records.cases import Case
 from doryang.records.runs import MetricInfo
 from doryang.records.scores import Score, scored
+from doryang.records.verdicts import ABSTENTION, ANSWER_SUPPORT, NO_CONTEXT, READ_CHUNKS
 
-_NO_CONTEXT = scored(0.0, "no context")
+_NO_CONTEXT = scored(0.0, NO_CONTEXT.reason)
 NO_CHUNK_NAMED = Score("judge_failed", None, "the judge named no chunk for a supported claim")
 
 
@@ -51,6 +52,11 @@ class ComputedMetric(Metric):
     """Whether cases on which the application failed are scored too."""
 
 
+def case_by_case(score: Callable[[Case], Score]) -> Callable[[Sequence[Case]], list[Score]]:
+    """A `compute` for a metric that gains nothing from a batch."""
+    return lambda cases: list(map(score, cases))
+
+
 @dataclass(frozen=True, kw_only=True)
 class JudgedMetric(Metric):
     """A metric that is arithmetic on one judge's verdicts."""
@@ -63,3 +69,20 @@ class JudgedMetric(Metric):
     """Aspects that `from_verdicts` takes as `Unjudged` where they do not apply."""
     without_context: Score | None = _NO_CONTEXT
     """The score where an aspect reads chunks and there are none. `None` leaves it to the rest."""
+
+    @property
+    def reads_chunks(self) -> bool:
+        return not READ_CHUNKS.isdisjoint(self.aspects)
+
+    @property
+    def spares_refusals(self) -> bool:
+        """Whether an answer that declines escapes `without_context`, as it invents nothing."""
+        settled = self.without_context
+        return ANSWER_SUPPORT in self.aspects and bool(settled and settled.status == "scored")
+
+    @property
+    def aspects_without_context(self) -> list[str]:
+        """What the judge is still asked where nothing was retrieved."""
+        if self.without_context is None or not self.reads_chunks:
+            return [aspect for aspect in self.aspects if aspect not in READ_CHUNKS]
+        return [ABSTENTION] if self.spares_refusals else []

@@ -1,8 +1,6 @@
 """How often the application fails."""
 
-from collections.abc import Sequence
-
-from doryang.metrics.declaration import ComputedMetric
+from doryang.metrics.declaration import ComputedMetric, case_by_case
 from doryang.records.cases import Case
 from doryang.records.scores import Score, not_applicable, scored
 
@@ -16,14 +14,10 @@ def _failed(case: Case) -> Score:
     return not_applicable("no output of the application")
 
 
-def _failures(cases: Sequence[Case]) -> list[Score]:
-    return [_failed(case) for case in cases]
-
-
 ANSWER_FAILURE_RATE = ComputedMetric(
     name="answer_failure_rate",
     description="Share of cases with an exception, a timeout or an empty answer",
     higher_is_better=False,
-    compute=_failures,
+    compute=case_by_case(_failed),
     scores_failures=True,
 )

@@ -1,17 +1,16 @@
 """How close the answer is to the reference as a text, without a look at its claims."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 
+from doryang.judges.prose import without_marks
 from doryang.metrics.answerability import if_unanswerable
-from doryang.metrics.citations import chunk_ids
-from doryang.metrics.declaration import ComputedMetric, JudgedMetric
+from doryang.metrics.declaration import ComputedMetric, JudgedMetric, case_by_case
 from doryang.metrics.judged import rated
 from doryang.records.cases import Case
 from doryang.records.scores import Score, not_applicable, scored
 from doryang.records.verdicts import SIMILARITY
-from doryang.text.citations import read_citations
 from doryang.text.tokens import tokens_of
 
 _Match = Callable[[list[str], list[str]], float]
@@ -26,21 +25,12 @@ def _f1(answer: list[str], reference: list[str]) -> float:
     return 2 * shared / (len(answer) + len(reference))
 
 
-def _matched(match: _Match, cases: Sequence[Case]) -> list[Score]:
-    scores = []
-    for case in cases:
-        answer, reference = (_tokens(text or "", case) for text in (case.answer, case.reference))
-        scores.append(
-            scored(match(answer, reference))
-            if reference
-            else not_applicable("the reference has no words")
-        )
-    return scores
-
-
-def _tokens(text: str, case: Case) -> list[str]:
-    """Citation markers are left out, unless they are all there is, as in the list "[2, 3]"."""
-    return tokens_of(read_citations(text, chunk_ids(case)).prose) or tokens_of(text)
+def _matched(match: _Match, case: Case) -> Score:
+    texts = (without_marks(text or "", case) for text in (case.answer, case.reference))
+    answer, reference = map(tokens_of, texts)
+    if not reference:
+        return not_applicable("the reference has no words")
+    return scored(match(answer, reference))
 
 
 MATCHING_METRICS = (
@@ -49,14 +39,14 @@ MATCHING_METRICS = (
         description="Whether the answer is the reference, but for case, punctuation and articles",
         needs=("answer", "reference"),
         rules_out=if_unanswerable,
-        compute=partial(_matched, _exact),
+        compute=case_by_case(partial(_matched, _exact)),
     ),
     ComputedMetric(
         name="token_f1",
         description="F1 of the words that the answer shares with the reference",
         needs=("answer", "reference"),
         rules_out=if_unanswerable,
-        compute=partial(_matched, _f1),
+        compute=case_by_case(partial(_matched, _f1)),
     ),
     JudgedMetric(
         name="semantic_similarity",

@@ -1,10 +1,9 @@
 """The application's latency and cost, summarised by a percentile instead of a mean."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
-from functools import partial
+from collections.abc import Iterable, Sequence
 
-from doryang.metrics.declaration import ComputedMetric
+from doryang.metrics.declaration import ComputedMetric, case_by_case
 from doryang.records.cases import Case
 from doryang.records.errors import InputError
 from doryang.records.runs import MetricInfo, Note
@@ -38,10 +37,6 @@ def _cost(case: Case) -> Score:
     return Score("app_failed", None, case.error) if case.error else not_applicable("no cost")
 
 
-def _each(measure: Callable[[Case], Score], cases: Sequence[Case]) -> list[Score]:
-    return [measure(case) for case in cases]
-
-
 _QUANTITIES = {"latency": (SECONDS, _latency), "cost": (DOLLARS, _cost)}
 
 
@@ -59,7 +54,7 @@ def percentile_metric(name: str) -> ComputedMetric | None:
         bounds=_OPEN_SCALE,
         percentile=percentile,
         unit=unit,
-        compute=partial(_each, measure),
+        compute=case_by_case(measure),
         scores_failures=True,
     )
 

@@ -14,8 +14,7 @@ from doryang.records.scores import Score, not_applicable
 from doryang.records.verdicts import Rating, Unjudged, Verdicts
 from doryang.runs.jury import Jury
 
-_READ_CHUNKS = {aspects.ANSWER_SUPPORT, aspects.REFERENCE_SUPPORT, aspects.CHUNK_USEFULNESS}
-_NO_CONTEXT = dict.fromkeys(_READ_CHUNKS, aspects.NO_CONTEXT)
+_NO_CONTEXT = dict.fromkeys(aspects.READ_CHUNKS, aspects.NO_CONTEXT)
 _UNJUDGED_BATCH = 2000
 
 
@@ -88,7 +87,7 @@ class Scorer:
             aspect
             for metric in self._judged
             if judge in self._panels[metric.name] and not self._ruled_out(metric, case)
-            for aspect in (metric.aspects if has_context else _asked_without_context(metric))
+            for aspect in (metric.aspects if has_context else metric.aspects_without_context)
             if aspect in judge.aspects
         )
 
@@ -132,22 +131,10 @@ def _has_context(case: Case) -> bool:
     return any(chunk.text and not chunk.text.isspace() for chunk in case.contexts or ())
 
 
-def _asked_without_context(metric: JudgedMetric) -> list[str]:
-    if metric.without_context is None or _READ_CHUNKS.isdisjoint(metric.aspects):
-        return [aspect for aspect in metric.aspects if aspect not in _READ_CHUNKS]
-    return [aspects.ABSTENTION] if _turns_on_declining(metric) else []
-
-
-def _turns_on_declining(metric: JudgedMetric) -> bool:
-    """Declining when nothing was retrieved invents nothing."""
-    settled = metric.without_context
-    return aspects.ANSWER_SUPPORT in metric.aspects and bool(settled and settled.status == "scored")
-
-
 def _from_verdicts(metric: JudgedMetric, case: Case, given: Verdicts) -> Score:
-    if not _READ_CHUNKS.isdisjoint(metric.aspects) and not _has_context(case):
+    if metric.reads_chunks and not _has_context(case):
         if metric.without_context is not None:
-            declining = given.get(aspects.ABSTENTION) if _turns_on_declining(metric) else None
+            declining = given.get(aspects.ABSTENTION) if metric.spares_refusals else None
             if isinstance(declining, Rating) and declining.value:
                 return not_applicable("the answer declines to answer")
             if isinstance(declining, Unjudged) and declining.status == "judge_failed":
