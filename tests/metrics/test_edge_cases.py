@@ -60,3 +60,18 @@ def test_a_refusal_in_the_words_of_the_reference_is_no_correct_claim():
     refusal = "The documents do not say."
     rows = [{"answer": answer, "reference": refusal} for answer in (refusal, FACT)]
     assert values("correctness_precision", *rows) == [None, 0]
+
+
+def test_another_tools_metric_object_is_refused_with_the_way_out():
+    with pytest.raises(doryang.InputError, match=r"Faithfulness is neither .* by its name"):
+        doryang.evaluate([{"answer": FACT}], [type("Faithfulness", (), {})()])
+
+
+def test_a_bare_korean_time_or_date_is_not_off_topic():
+    answers = (
+        "오전 6시 40분입니다.",
+        "2026년 10월 19일입니다.",
+        "박물관 입장료는 1인당 3천 원입니다.",
+    )
+    rows = [{"question": "여객선은 언제 출발하나요?", "answer": answer} for answer in answers]
+    assert values("answer_relevancy", *rows) == [None, None, 0]

@@ -100,6 +100,11 @@ def _judges(options: Options) -> Sequence[str | Mapping[str, Any] | Judge] | Non
 def _name(metric: str | RubricFunction) -> str:
     if isinstance(metric, str):
         return metric
+    if not callable(metric):
+        raise InputError(
+            f"{type(metric).__name__} is neither a name nor a function. Give another tool's "
+            'metric by its name, as in "faithfulness".'
+        )
     name: str = getattr(metric, "__name__", type(metric).__name__).lower().lstrip("_")
     if not name.isidentifier():
         raise InputError("A metric takes its function's name, so use `def` instead of a lambda.")

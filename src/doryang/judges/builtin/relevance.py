@@ -51,7 +51,7 @@ def judge_relevancy(answer: Reading, readings: list[Statement]) -> Rating | Unju
     stated = forms_of(" ".join(found.text for found in answer.statements))
     share = max(_share(reading.content, stated) for reading in readings if reading.content)
     if share < _WHOLE_TOPIC / 2:
-        if answer.is_short:
+        if answer.is_short_but_for_units:
             return Unjudged("not_applicable", "the answer is too short to show its topic")
         if language := foreign_language(answer.text, [question.text]):
             reason = f"the answer is in another language ({language}) than the question"

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from itertools import pairwise
 
 from msgspec import Struct
 
@@ -43,6 +44,15 @@ class Reading(Struct, frozen=True, gc=False):
     def is_short(self) -> bool:
         """Whether it is a few words that need their question to mean anything."""
         return len(self.statements) == 1 and self.statements[0].weight <= _FEW_WORDS
+
+    @property
+    def is_short_but_for_units(self) -> bool:
+        """As "오전 6시 40분" is, which says no more than "6:40 in the morning"."""
+        if len(self.statements) != 1:
+            return False
+        content = self.statements[0].content
+        units = [b for a, b in pairwise(content) if a.kind == NUMBER and b.kind == CHARACTER]
+        return self.statements[0].weight - weight_of(units) <= _FEW_WORDS
 
 
 def read_statement(text: str, start: int = 0) -> Statement:
