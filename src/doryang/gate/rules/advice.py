@@ -27,7 +27,7 @@ def rule_advice(
     if percentiles := [name for name in unruled if healthy.info(name).percentile]:
         yield Note(
             f"Nothing gates {', '.join(percentiles)}: a percentile has no case tests, and these "
-            "runs are too few or too uneven for a ceiling. Add runs, or state a rule."
+            "runs leave no room for a ceiling that could trip. Add runs, or state a rule."
         )
     if bare := [name for name in unruled if name not in percentiles]:
         yield Note(
