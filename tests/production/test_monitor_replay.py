@@ -66,6 +66,14 @@ def test_a_lasting_drop_opens_once_and_resolves_on_recovery():
     assert worst.select("segment", "faithfulness").unique().rows() == [("rare", 0)]
 
 
+def test_a_further_fall_under_an_open_alert_is_a_new_alert():
+    means = step(RARE & (day > 55), 0.35, step(RARE & (day > 40), 0.7))
+    first, second = replayed(traffic(80, faithfulness=means)).alerts
+    assert "fell further" in first.message and first.resolved and not second.resolved
+    assert 54 < day_of(second.since) < 56 and day_of(second.at) < 59
+    assert second.before == first.before
+
+
 def test_a_shift_of_the_mix_raises_nothing():
     cases = traffic(daily=1000, faithfulness=step(pl.col("segment") == "other", 0.5))
     result = replayed(cases.filter((day < 40) | (pl.col("segment") != "common")))

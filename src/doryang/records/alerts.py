@@ -7,7 +7,9 @@ from msgspec import Struct
 
 AlertKind = Literal["drop", "no_traffic", "backlog", "judge_failing"]
 Stage = Literal["retrieval", "generation"]
-Resolution = Literal["recovered", "accepted", "ruler changed", "no more scores", "unconfirmed"]
+Resolution = Literal[
+    "recovered", "fell further", "accepted", "ruler changed", "no more scores", "unconfirmed"
+]
 
 
 class Alert(Struct, frozen=True, kw_only=True):

@@ -103,6 +103,22 @@ def test_a_second_drop_is_a_second_alert_with_its_own_onset(project):
     assert second.id != first.id and second.since == day(-2)
 
 
+@pytest.mark.parametrize(
+    ("first", "between", "why"), [(0.3, 0.9, "recovered"), (0.6, 0.6, "fell further")]
+)
+def test_a_later_drop_between_two_checks_replaces_the_open_alert(project, first, between, why):
+    add_scored(project.database, traffic(-40, -8) + traffic(-8, -6, rare=first))
+    [old] = check_now(project, day(-6))
+    add_scored(project.database, traffic(-6, -2, rare=between) + traffic(-2, 0, rare=0.1))
+    [new] = check_now(project, day(0))
+    assert new.id != old.id and day(-2.2) < new.since < day(-1.8)
+    assert new.drop == pytest.approx(0.8, abs=0.07)
+    assert doryang.load_alert(old.id).resolution == why
+    add_scored(project.database, traffic(-45, -40) + traffic(0, 1, rare=0.1))
+    assert [each.id for each in check_now(project, day(1))] == [new.id]
+    assert changes(project) == ["opened", "opened", "resolved"]
+
+
 def test_a_drop_that_ended_long_ago_is_recorded_but_never_open(project):
     add_scored(project.database, traffic(-50, -20) + traffic(-20, -17, rare=0.3))
     with project.database.transaction() as connection:

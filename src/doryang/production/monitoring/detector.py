@@ -20,6 +20,7 @@ from doryang.production.monitoring.baselines import (
     find_baseline,
     tune_threshold,
 )
+from doryang.production.monitoring.further_falls import find_further_fall
 from doryang.stats.cusum import USUAL_NOISE, Array, accumulate, daily_noise, evidence, moments
 
 READY_DAYS = 14
@@ -35,6 +36,7 @@ _RECOVERY_SLACK = 0.015
 _SHAPES = {
     "history": (3, HISTORY_DAYS),  # quiet days only, up to yesterday
     "yesterday": (2, 24),
+    "under_alarm": (2, HISTORY_DAYS),  # the counts and sums that followed the open alarm
     "anchor": (3,),
     "group": (),  # series of one group share an estimate of noise
     "noise": (),
@@ -59,6 +61,8 @@ class Turn(NamedTuple):
     before: float
     after: float
     scores: int
+    fell_from: float | None = None
+    """The level under the open alarm that this one replaces, if there is one."""
 
 
 class Detector:
@@ -95,7 +99,7 @@ class Detector:
         self._baseline = None
 
     def end_alarm(self, series: int, hour: int) -> None:
-        for name in ("alarmed", "sum", "run"):
+        for name in ("alarmed", "sum", "run", "under_alarm"):
             self.state[name][..., series] = 0
         self.state["mark"][series] = hour
 
@@ -166,7 +170,8 @@ class Detector:
             recovered = self._recovery(today, baseline) > self._recovery_threshold()
             turning = np.where(alarmed, recovered, turning)
         turning &= scored
-        turns = []
+        turns = self._further_falls(day, today, baseline, turning)
+        turning[:, [turn.series for turn in turns]] = False
         for series in np.flatnonzero(turning.any(0)).tolist():
             hour = int(turning[:, series].argmax())
             now = day * 24 + hour
@@ -187,6 +192,31 @@ class Detector:
             state["history"][:, max(HISTORY_DAYS - (day - onset // 24), 0) :, series] = 0
             state["yesterday"][..., series] = 0
             turns.append(self._turn(series, now, fell=True))
+        return turns
+
+    def _further_falls(
+        self, day: int, today: Array, baseline: Baseline, recovered: Array
+    ) -> list[Turn]:
+        """The level to recover to stays that before the first fall."""
+        state, turns = self.state, []
+        for series in np.flatnonzero(state["alarmed"]).tolist():
+            fall = find_further_fall(
+                state["under_alarm"][..., series],
+                today[:2, :, series],
+                open_days=day - int(state["mark"][series]) // 24,
+                before=state["before"][series],
+                dispersion=baseline.dispersion[series],
+                noise=state["noise"][series],
+            )
+            if fall is None or recovered[: fall.hour + 1, series].any():
+                continue
+            # Coming down from a lucky spell is no drop.
+            if fall.run[1] < fall.run[0] * baseline.fallen[series]:
+                now = day * 24 + fall.hour
+                self.end_alarm(series, now + 1)
+                state["alarmed"][series], state["run"][:, series] = 1, fall.run
+                state["onset"][series] = (day - fall.days_ago) * 24
+                turns.append(self._turn(series, now, fell=True)._replace(fell_from=fall.level))
         return turns
 
     def _turn(self, series: int, hour: int, *, fell: bool) -> Turn:
@@ -255,6 +285,7 @@ class Detector:
 
         self._pass_days(1)
         state["history"][:, -1], state["yesterday"] = sums * ~alarmed, today[:2] * ~alarmed
+        state["under_alarm"][:, -1] = sums[:2] * alarmed
         state["silent"][(sums[0] > 0) | (state["mark"] > day * 24)] = 0
         state["age"][(state["age"] == 0) & (sums[0] > 0)] = 1
         growing = (state["age"] <= ANCHOR_DAYS) | (state["anchor"][0] < _ANCHOR_SCORES)
@@ -265,8 +296,9 @@ class Detector:
     def _pass_days(self, days: int) -> None:
         if days:
             state = self.state
-            state["history"] = np.roll(state["history"], -days, axis=1)
-            state["history"][:, -days:] = 0
+            for name in ("history", "under_alarm"):
+                state[name] = np.roll(state[name], -days, axis=1)
+                state[name][:, -days:] = 0
             state["yesterday"][:] = 0
             state["age"] += days * (state["age"] > 0)
             state["silent"] += days

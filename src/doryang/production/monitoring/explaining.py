@@ -38,7 +38,8 @@ def explain(alarm: Alarm, cases: pl.DataFrame, metrics: Sequence[MetricInfo]) ->
         cases = cases.filter(period, pl.col(name).is_not_null()).sort("time", maintain_order=True)
     if name in cases.columns and cases.height:
         times, values = cases["time"].to_numpy(), cases[name].to_numpy()
-        fits = _onset_fits(times, sign * (alarm.before - values))
+        level = alarm.before if alarm.fell_from is None else alarm.fell_from
+        fits = _onset_fits(times, sign * (level - values))
         version, start = _coinciding(cases["version"], fits)
         if fits[start] > 0:
             since, after, scores = (
@@ -57,6 +58,8 @@ def explain(alarm: Alarm, cases: pl.DataFrame, metrics: Sequence[MetricInfo]) ->
         f"{name} {'fell' if sign > 0 else 'rose'} from {alarm.before:.2f} to {after:.2f}{where} "
         f"since {since:%Y-%m-%d %H:%M} UTC ({scores:,} scores)."
     )
+    if alarm.fell_from is not None:
+        message += f" It stood at {alarm.fell_from:.2f} under an earlier alert."
     if version:
         message += f" Version {version} arrived then."
     alert = Alert(

@@ -40,6 +40,8 @@ class _Tracked(Struct, frozen=True):
     series: Series
     scores: int
     """How many the series had since the onset, when its alert was last explained."""
+    since: datetime
+    """The onset of its alarm."""
 
 
 class _Memory(Struct):
@@ -131,16 +133,41 @@ class _Comparison:
         alarms = {alarm.series: alarm for alarm in result.monitor.open_alarms}
         for id, tracked in list(self._tracked.items()):
             alert = self._alerts[id]
-            if alarm := alarms.pop(tracked.series, None):
-                self._revise(alert, alarm)
+            if alarm := alarms.get(tracked.series):
+                if not self._replace(alert, alarm, result.ended):
+                    del alarms[tracked.series]
             elif ending := self._ending(alert, tracked.series, result.ended):
                 self._changes.closed.append((id, *ending))
         for alarm in result.ended:
             self._record_past(alarm)
         for alarm in alarms.values():
             alert = self._open(replace(alarm, at=self._now))
-            self._tracked[alert.id] = _Tracked(alarm.series, self._scored(alarm))
+            self._tracked[alert.id] = _Tracked(alarm.series, self._scored(alarm), alarm.since)
         return self._changes
+
+    def _replace(self, alert: Alert, alarm: Alarm, ended: Sequence[Alarm]) -> bool:
+        """Close the alert if the series' open alarm is a later drop, or else keep it up to date."""
+        tracked = self._tracked[alert.id]
+        ends = [
+            (each.ended, _resolution(each))
+            for each in ended
+            if each.series == alarm.series and each.ended and each.ended > alert.at
+        ]
+        if not ends or alarm.since <= tracked.since:
+            self._revise(alert, alarm)
+            return False
+        # The rest of a running hour could undo the end.
+        time, why = ends[0]
+        if time > self._now:
+            return False
+        attended = alert.acknowledged and self._now - alert.at <= _REVISED_FOR
+        if attended and all(why == "fell further" for _, why in ends):
+            self._tracked[alert.id] = _Tracked(alarm.series, 0, alarm.since)
+            self._revise(alert, alarm)
+            return False
+        self._alerts[alert.id] = replace(alert, resolved=time)
+        self._changes.closed.append((alert.id, time, why))
+        return True
 
     def _open(self, alarm: Alarm) -> Alert:
         id = value_hash([alarm.id, self._now]) if alarm.id in self._alerts else alarm.id
@@ -165,13 +192,13 @@ class _Comparison:
             return
         scores = self._scored(alarm)
         if scores > _REVISED_AT_GROWTH * self._tracked[alert.id].scores:
-            self._tracked[alert.id] = _Tracked(alarm.series, scores)
+            self._tracked[alert.id] = replace(self._tracked[alert.id], scores=scores)
             self._changes.revised.append(self._explained(replace(alarm, id=alert.id, at=self._now)))
 
     def _ending(
         self, alert: Alert, series: Series, ended: Sequence[Alarm]
     ) -> tuple[datetime, Resolution] | None:
-        for alarm in reversed(ended):
+        for alarm in reversed([each for each in ended if each.ending != "fell further"]):
             if alarm.series == series and alarm.ended and alarm.ended > alert.since:
                 # The rest of a running hour could undo a recovery, and the alert would repeat.
                 return (alarm.ended, _resolution(alarm)) if alarm.ended <= self._now else None

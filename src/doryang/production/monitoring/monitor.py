@@ -25,7 +25,7 @@ from doryang.records.monitor_settings import MonitorSettings
 from doryang.records.runs import MetricInfo
 from doryang.records.sample_scores import ALL, DAY, HOUR, Total
 
-Ending = Literal["recovered", "ruler changed", "no more scores", "reset"]
+Ending = Literal["recovered", "fell further", "ruler changed", "no more scores", "reset"]
 
 VANISHED_DAYS = 14
 _NAME = ["metric", "dimension", "segment", "ruler"]
@@ -51,6 +51,8 @@ class Alarm(Struct, frozen=True, kw_only=True):
     before: float
     after: float
     scores: int
+    fell_from: float | None = None
+    """The level under the alarm that this one replaces, if it does."""
     ended: datetime | None = None
     ending: Ending | None = None
 
@@ -159,6 +161,8 @@ class Monitor:
             named = list(self._numbers)
             review = partial(self._allow_for_mix, named, infos)
             for turn in self._detector.look(int(day), sums, review):
+                if turn.fell_from is not None:
+                    changes.append(self._end(turn.series, _time(turn.hour + 1), "fell further"))
                 changes.append(self._record(turn, named[turn.series], infos))
             changes += self._end_stale(int(day), named, sums[0].any(0))
         return changes
@@ -212,7 +216,8 @@ class Monitor:
         before = max(turn.before + shift.effect / span, 0)
         self._detector.rescale(number, before / turn.before)
         if shift.explains:
-            self._detector.end_alarm(number, turn.hour + 1)
+            if turn.fell_from is None:
+                self._detector.end_alarm(number, turn.hour + 1)
             return None
         return turn._replace(before=before)
 
@@ -243,6 +248,7 @@ def _alarm(turn: Turn, series: Series, info: MetricInfo) -> Alarm:
         before=worst + span * turn.before,
         after=worst + span * turn.after,
         scores=turn.scores,
+        fell_from=None if turn.fell_from is None else worst + span * turn.fell_from,
     )
 
 
