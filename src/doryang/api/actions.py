@@ -7,7 +7,7 @@ from doryang.production.actions.checking import check_conditions
 from doryang.production.actions.dispatching import resend_messages
 from doryang.production.actions.trying import send_test, try_rules
 from doryang.records.errors import InputError, did_you_mean
-from doryang.records.events import RecordedEvent, Task, Trial, event_of
+from doryang.records.events import ActionTask, RecordedEvent, Trial, event_of
 from doryang.runs.project import Location, Project
 from doryang.store.events import all_events, recent_events
 
@@ -48,7 +48,7 @@ def try_actions(
 
 def send_test_message(
     receiver: str, *, config: Location | None = None, store: Location | None = None
-) -> Task:
+) -> ActionTask:
     """Send a test message once. The result's `state` is `done` or `failed`."""
     project = Project.open(config, store)
     known = {each.name: each for each in project.settings.receivers}
@@ -59,7 +59,9 @@ def send_test_message(
         return pool.submit(send_test, known[receiver]).result()
 
 
-def retry_messages(*, config: Location | None = None, store: Location | None = None) -> list[Task]:
+def retry_messages(
+    *, config: Location | None = None, store: Location | None = None
+) -> list[ActionTask]:
     """Send the messages that failed or are waiting, and return them as they stand afterwards."""
     project = Project.open(config, store)
     return resend_messages(project) if project.open_database(create=False).exists else []

@@ -29,7 +29,7 @@ from doryang.records.settings import JudgeSettings
 from doryang.records.verdicts import REFERENCE_SUPPORT
 from doryang.reports.progress import progress_bar
 from doryang.runs.embedding import project_embedder
-from doryang.runs.estimates import Estimate
+from doryang.runs.estimates import CostEstimate
 from doryang.runs.jury import Jury
 from doryang.runs.project import Location, Project
 from doryang.runs.redacting import open_redactor
@@ -98,7 +98,7 @@ async def aestimate_generation_cost(
     meter = Meter(open_project(options).settings.budget, dry_run=True)
     async with _checker(corpus, size, model, options, meter) as checker:
         await Rounds(checker, size).estimate()
-    return Estimate(total_usage(meter.usage()), meter.budget)
+    return CostEstimate(total_usage(meter.usage()), meter.budget)
 
 
 generate_cases = blocking(agenerate_cases)

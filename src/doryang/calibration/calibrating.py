@@ -7,10 +7,10 @@ import numpy as np
 from msgspec.structs import asdict
 
 from doryang.calibration.agreement import assess
+from doryang.calibration.case_groups import CaseGroup
 from doryang.calibration.causes import Evidence, likely_causes
 from doryang.calibration.labelled import Labelled, people_scores_by_metric
 from doryang.calibration.reached import within_reach
-from doryang.calibration.sample import Sample
 from doryang.records.calibrations import (
     Calibration,
     Certificate,
@@ -84,12 +84,12 @@ def certificates(run: Results, calibration: Calibration) -> list[Certificate]:
     ]
 
 
-def _sample(run: Results, metric: str, labelled: Mapping[int, Labelled]) -> Sample:
+def _sample(run: Results, metric: str, labelled: Mapping[int, Labelled]) -> CaseGroup:
     binary = all(each.binary for each in labelled.values())
-    return Sample(run.columns[metric], run.weights, labelled, binary, np.arange(len(run.ids)))
+    return CaseGroup(run.columns[metric], run.weights, labelled, binary, np.arange(len(run.ids)))
 
 
-def _calibrate(run: Results, sample: Sample) -> MetricCalibration:
+def _calibrate(run: Results, sample: CaseGroup) -> MetricCalibration:
     metric, overall, positions = sample.column.metric, sample.calibrated(), sample.positions
     members = member_columns(metric, run.scores[metric.name], run.weights, run.clusters)
     items = [sample.labelled[position] for position in positions]
@@ -116,7 +116,7 @@ def _calibrate(run: Results, sample: Sample) -> MetricCalibration:
     return MetricCalibration(
         **asdict(overall),
         judges={
-            name: Sample(
+            name: CaseGroup(
                 column, run.weights, sample.labelled, sample.binary, sample.among
             ).calibrated()
             for name, column in members.items()
@@ -131,7 +131,7 @@ def _calibrate(run: Results, sample: Sample) -> MetricCalibration:
     )
 
 
-def _people_agreement(sample: Sample, items: Sequence[Labelled]) -> PeopleAgreement | None:
+def _people_agreement(sample: CaseGroup, items: Sequence[Labelled]) -> PeopleAgreement | None:
     """One label of each shared item, taken in turn, against the mean of its others."""
     shared = [item for item in items if len(item.labels) > 1]
     if not shared:
@@ -147,7 +147,7 @@ def _people_agreement(sample: Sample, items: Sequence[Labelled]) -> PeopleAgreem
     )
 
 
-def _disagreements(run: Results, sample: Sample) -> Iterator[Disagreement]:
+def _disagreements(run: Results, sample: CaseGroup) -> Iterator[Disagreement]:
     metric, gaps = sample.column.metric.name, np.abs(sample.judge - sample.people)
     sharpest = [at for at in np.argsort(-gaps, kind="stable")[:_DISAGREEMENTS] if gaps[at] >= 0.25]
     results = run.read_cases([sample.positions[at] for at in sharpest])
@@ -162,7 +162,7 @@ def _disagreements(run: Results, sample: Sample) -> Iterator[Disagreement]:
         )
 
 
-def _periods(sample: Sample) -> Iterator[Period]:
+def _periods(sample: CaseGroup) -> Iterator[Period]:
     times = {position: sample.labelled[position].time for position in sample.positions}
     days = (max(times.values()) - min(times.values())).days if times else 0
     unit = "%Y-%m-%d" if days <= 14 else "%G-%V" if days <= 120 else "%Y-%m"
@@ -174,7 +174,7 @@ def _periods(sample: Sample) -> Iterator[Period]:
         yield Period(start=times[group[0]], end=times[group[-1]], agreement=agreement)
 
 
-def _notes(run: Results, sample: Sample) -> Iterator[Note]:
+def _notes(run: Results, sample: CaseGroup) -> Iterator[Note]:
     name = sample.column.metric.name
     if unscored := sorted(sample.labelled.keys() - set(sample.positions)):
         message = f"{name}: labelled answers that the judge did not score are left out"

@@ -7,7 +7,7 @@ import numpy as np
 
 from doryang.calibration.agreement import assess, classes_of_tied
 from doryang.calibration.labelled import people_scores
-from doryang.calibration.resampling import Rows, Sample
+from doryang.calibration.resampling import LabelledItems, Rows
 from doryang.metrics.panels import panel_score
 from doryang.records.calibrations import Agreement
 from doryang.records.cases import Case
@@ -44,7 +44,7 @@ class Contest:
         """NaN where there is no score."""
         return self._upwards(np.array([score.value for score in scores], dtype=np.float64))
 
-    def sample(self, rows: Rows) -> tuple[Sample, Rows]:
+    def sample(self, rows: Rows) -> tuple[LabelledItems, Rows]:
         """These answers' labels as a verdict reads them, and the answers that it counts."""
         good = None
         if self._binary:
@@ -54,8 +54,8 @@ class Contest:
             good = classes_of_tied(self._people[rows], 1 / self._chances[rows])
         weights, clusters = 1 / self._chances[rows], self._clusters[rows]
         if good is None:
-            return Sample("spearman", self._people[rows], weights, clusters), rows
-        return Sample("auroc", good.astype(np.float64), weights, clusters), rows
+            return LabelledItems("spearman", self._people[rows], weights, clusters), rows
+        return LabelledItems("auroc", good.astype(np.float64), weights, clusters), rows
 
     def assess(self, values: Floats, rows: Rows) -> Agreement:
         people, chances = self._people[rows], self._chances[rows]

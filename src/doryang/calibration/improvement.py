@@ -11,7 +11,7 @@ from doryang.records.calibrations import Agreement, Estimate
 from doryang.records.cases import Case
 from doryang.records.improvements import ChangedCase, MetricImprovement, Outcome
 from doryang.records.runs import Note, Usage
-from doryang.runs.estimates import Estimate as Cost
+from doryang.runs.estimates import CostEstimate
 from doryang.runs.evaluation import Evaluation
 from doryang.runs.reasoning import reasoning
 from doryang.runs.results import CaseResult
@@ -99,11 +99,13 @@ async def judge_labelled(
     return {name: [found[r.id] for r in contest.results] for name, contest in contests.items()}
 
 
-async def estimate_labelled(evaluation: Evaluation, contests: Mapping[str, Contest]) -> Cost:
+async def estimate_labelled(
+    evaluation: Evaluation, contests: Mapping[str, Contest]
+) -> CostEstimate:
     spent: list[Usage] = []
     for part, cases in _parts(evaluation, contests):
         spent += await part.estimate(cases, "The labelled run")
-    return Cost(total_usage(spent), evaluation.project.settings.budget)
+    return CostEstimate(total_usage(spent), evaluation.project.settings.budget)
 
 
 def _parts(

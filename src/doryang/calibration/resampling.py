@@ -20,7 +20,7 @@ _DRAWS, _DRAWS_AT_ONCE = 2000, 100
 
 
 @dataclass(frozen=True)
-class Sample:
+class LabelledItems:
     """Labelled items. For AUROC, `people` is 0 or 1."""
 
     measure: Measure
@@ -28,8 +28,10 @@ class Sample:
     weights: Floats
     clusters: Rows
 
-    def take(self, rows: Rows) -> "Sample":
-        return Sample(self.measure, self.people[rows], self.weights[rows], self.clusters[rows])
+    def take(self, rows: Rows) -> "LabelledItems":
+        return LabelledItems(
+            self.measure, self.people[rows], self.weights[rows], self.clusters[rows]
+        )
 
     def shortage(self) -> str | None:
         """Why a bootstrap of these labels would mean little."""
@@ -52,7 +54,7 @@ class Sample:
 class Bootstrap:
     """Draws whole clusters, the same ones for every judge."""
 
-    def __init__(self, sample: Sample, blocks: Sequence[Block]) -> None:
+    def __init__(self, sample: LabelledItems, blocks: Sequence[Block]) -> None:
         _, cluster_of = np.unique(sample.clusters, return_inverse=True)
         sizes = np.bincount(cluster_of, sample.weights)
         random, chances = np.random.default_rng(0), np.full(len(sizes), 1 / len(sizes))
@@ -89,7 +91,7 @@ def centred_ranks(values: Floats, weights: Floats) -> Floats:
     return ranks
 
 
-def _agreement(sample: Sample, blocks: Sequence[Block], weights: Floats) -> Floats:
+def _agreement(sample: LabelledItems, blocks: Sequence[Block], weights: Floats) -> Floats:
     """Judges by rows of weights. Where nothing varies, it is the level of chance."""
     joint, of_judge = np.zeros((2, blocks[0][1].shape[1], len(weights)))
     of_people = np.zeros(len(weights))

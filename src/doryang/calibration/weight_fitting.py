@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from scipy.optimize import nnls
 
-from doryang.calibration.resampling import Block, Bootstrap, Rows, Sample, centred_ranks
+from doryang.calibration.resampling import Block, Bootstrap, LabelledItems, Rows, centred_ranks
 from doryang.metrics.panels import most_for_family
 from doryang.records.improvements import HeldOut
 from doryang.stats.intervals import Floats
@@ -16,7 +16,7 @@ _FOLDS, _REPEATS = 5, 5
 _FITTED, _EQUAL, _SINGLE = range(3)
 
 
-def fit_weights(sample: Sample, scores: Floats, kin: Sequence[int] = ()) -> Floats:
+def fit_weights(sample: LabelledItems, scores: Floats, kin: Sequence[int] = ()) -> Floats:
     """Non-negative ridge regression of the labels' ranks on the members' scores, summing to 1.
 
     `kin` are the columns of the application's own family, whose share is limited.
@@ -40,7 +40,7 @@ def fit_weights(sample: Sample, scores: Floats, kin: Sequence[int] = ()) -> Floa
     return weights
 
 
-def best_judge(sample: Sample, scores: Floats, kin: Sequence[int] = ()) -> int:
+def best_judge(sample: LabelledItems, scores: Floats, kin: Sequence[int] = ()) -> int:
     """One of `kin` may not judge alone, so it is chosen only where there is no other."""
     agreement = sample.agreement(scores)
     if len(kin) < len(agreement):
@@ -48,7 +48,7 @@ def best_judge(sample: Sample, scores: Floats, kin: Sequence[int] = ()) -> int:
     return int(agreement.argmax())
 
 
-def held_out(sample: Sample, scores: Floats, kin: Sequence[int] = ()) -> HeldOut:
+def held_out(sample: LabelledItems, scores: Floats, kin: Sequence[int] = ()) -> HeldOut:
     """Each fold is ranked apart, since two folds' weights make two different scales."""
     blocks: list[Block] = []
     for training, testing in _folds(sample.clusters):

@@ -12,7 +12,7 @@ from doryang.cli.output import print_result
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from doryang.records.events import Task
+    from doryang.records.events import ActionTask
 
 actions = typer.Typer(help="See, try and mend what events trigger.", no_args_is_help=True)
 commands = typer.Typer()
@@ -67,7 +67,7 @@ def retry(config: Config = None, store: Store = None, as_json: Json = False) -> 
     _report(doryang.retry_messages(config=config, store=store), as_json)
 
 
-def _report(messages: "Sequence[Task]", as_json: bool) -> None:
+def _report(messages: "Sequence[ActionTask]", as_json: bool) -> None:
     from doryang.reports.terminal_actions import messages_view
 
     print_result(as_json, lambda: {"messages": messages}, lambda: messages_view(messages))

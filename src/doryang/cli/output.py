@@ -64,10 +64,10 @@ def print_run(run: "Run", as_json: bool, *, worst: int = 5, metric: str | None =
 
 def print_estimate(usage: Sequence["Usage"], as_json: bool, assumption: str = "") -> None:
     from doryang.reports import wording
-    from doryang.runs.estimates import Estimate
+    from doryang.runs.estimates import CostEstimate
 
     lines = [f"Would spend about this on {wording.usage(each)}" for each in usage]
-    estimate = usage if isinstance(usage, Estimate) else Estimate(usage)
+    estimate = usage if isinstance(usage, CostEstimate) else CostEstimate(usage)
     if estimate.exceeds_budget:
         lines.append(f"That exceeds the budget of ${estimate.budget:g}: the run would stop early.")
     message = "\n".join([*lines, assumption]).strip() if lines else "No paid model would be called."

@@ -61,7 +61,7 @@ def event_of(alert: Alert, change: Change, time: datetime) -> Event:
     )
 
 
-class Task(Struct, frozen=True, kw_only=True):
+class ActionTask(Struct, frozen=True, kw_only=True):
     """A message to a receiver, or a run of an action's command."""
 
     id: str
@@ -84,7 +84,7 @@ class RecordedEvent(Struct, frozen=True, kw_only=True):
     event: Event
     actions: tuple[str, ...]
     """Those that it triggered."""
-    tasks: tuple[Task, ...]
+    tasks: tuple[ActionTask, ...]
 
 
 class Firing(Struct, frozen=True, kw_only=True):

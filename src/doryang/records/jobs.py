@@ -28,7 +28,7 @@ class Job(Struct, frozen=True, kw_only=True):
         return "batch" if self.run else "production"
 
 
-class Task(Struct, frozen=True):
+class WorkerTask(Struct, frozen=True):
     """A part of a job, as the worker that holds it sees it."""
 
     id: str

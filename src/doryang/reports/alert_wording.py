@@ -1,7 +1,7 @@
 """Phrases that the views of alerts share."""
 
 from doryang.records.alerts import Alert
-from doryang.records.events import Task
+from doryang.records.events import ActionTask
 from doryang.reports import wording
 
 _SILENCES = {
@@ -41,12 +41,12 @@ def history(alert: Alert) -> list[tuple[str, str]]:
     return [(step, f"{wording.moment(time)} UTC") for step, time in steps.items() if time]
 
 
-def task(triggered: Task) -> str:
+def task(triggered: ActionTask) -> str:
     if triggered.receiver is None:
         return f"Command: {triggered.actions[0]}"
     about = "a command's trouble" if triggered.about_command else triggered.event.change
     return f"Message: {triggered.receiver} ({about})"
 
 
-def task_tone(triggered: Task) -> str:
+def task_tone(triggered: ActionTask) -> str:
     return {"done": "good", "failed": "bad", "skipped": ""}.get(triggered.state, "warn")

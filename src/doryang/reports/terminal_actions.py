@@ -8,7 +8,7 @@ from rich.console import Group, RenderableType
 from rich.padding import Padding
 from rich.text import Text
 
-from doryang.records.events import Event, RecordedEvent, Task, Trial
+from doryang.records.events import ActionTask, Event, RecordedEvent, Trial
 
 _STYLES = {"done": "green", "failed": "red", "unknown": "red", "pending": "yellow"}
 _OUTPUT_LINES = 5
@@ -26,7 +26,7 @@ def events_view(events: Sequence[RecordedEvent]) -> RenderableType:
     return Group(*lines) if lines else "No events yet."
 
 
-def messages_view(messages: Sequence[Task]) -> RenderableType:
+def messages_view(messages: Sequence[ActionTask]) -> RenderableType:
     return Group(*map(_outcome, messages)) if messages else "No message has failed or is waiting."
 
 
@@ -57,7 +57,7 @@ def _heading(event: Event) -> Text:
     return _text(f"{time}  {event.kind} {event.change}: {event.message}")
 
 
-def _outcome(task: Task) -> Text:
+def _outcome(task: ActionTask) -> Text:
     what = f"message to {task.receiver}" if task.receiver else "command"
     if task.about_command:
         what += " about the command"

@@ -6,7 +6,7 @@ from typing import Self
 from doryang.records.runs import Usage
 
 
-class Estimate(tuple[Usage, ...]):
+class CostEstimate(tuple[Usage, ...]):
     """What each model would spend, with the budget that a real run would have."""
 
     budget: float | None

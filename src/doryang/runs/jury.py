@@ -18,7 +18,7 @@ from doryang.records.runs import JudgeIdentity, Note, Usage
 from doryang.records.settings import JudgeSettings, ModelSettings
 from doryang.runs.applications.importing import import_function
 from doryang.runs.embedding import local_embedder
-from doryang.runs.estimates import Estimate
+from doryang.runs.estimates import CostEstimate
 from doryang.runs.project import Project
 from doryang.runs.usage import total_usage
 from doryang.runs.weighting import Weighting, Weights, dominant, offers, shares_of
@@ -175,7 +175,7 @@ class Jury:
             self._meter.usage() if "_meter" in vars(self) else (),
         )
         spent = total_usage(self._reported, less=before)
-        return Estimate(spent, self.settings.budget) if self._dry_run else spent
+        return CostEstimate(spent, self.settings.budget) if self._dry_run else spent
 
     async def aclose(self) -> None:
         for judge in self.judges:

@@ -11,14 +11,14 @@ from datetime import UTC, datetime
 import msgspec
 from sqlalchemy import ColumnElement, Connection, exists, func, select
 
-from doryang.records.events import Task, TaskState
+from doryang.records.events import ActionTask, TaskState
 from doryang.store.database import Database, pages, to_json, upsert
 from doryang.store.schema.events import outbox
 
 _STEP_ASIDE_SECONDS = 10
 """A message whose attempt never ends must not stay at the head of its lane."""
 
-_decode = msgspec.json.Decoder(Task).decode
+_decode = msgspec.json.Decoder(ActionTask).decode
 _earlier = outbox.alias()
 _ITS_TURN = ~exists().where(
     _earlier.c.subject == outbox.c.subject,
@@ -28,7 +28,7 @@ _ITS_TURN = ~exists().where(
 )
 
 
-def lane_of(task: Task) -> str:
+def lane_of(task: ActionTask) -> str:
     if task.receiver:
         return f"to {task.receiver}"
     return "roll back" if "roll_back" in task.means else f"run {task.actions[0]}"
@@ -38,7 +38,7 @@ def is_receiver(lane: str) -> bool:
     return lane.startswith("to ")
 
 
-def add_task(connection: Connection, task: Task) -> None:
+def add_task(connection: Connection, task: ActionTask) -> None:
     statement = upsert(connection, outbox).values(
         id=task.id,
         subject=task.event.subject,
@@ -52,15 +52,17 @@ def add_task(connection: Connection, task: Task) -> None:
     connection.execute(statement.on_conflict_do_nothing())
 
 
-def tasks_about(connection: Connection, subject: str) -> list[Task]:
+def tasks_about(connection: Connection, subject: str) -> list[ActionTask]:
     return _tasks(connection, outbox.c.subject == subject)
 
 
-def tasks_by_id(connection: Connection, ids: Sequence[str]) -> list[Task]:
+def tasks_by_id(connection: Connection, ids: Sequence[str]) -> list[ActionTask]:
     return [task for page in pages(ids) for task in _tasks(connection, outbox.c.id.in_(page))]
 
 
-def tasks_in(connection: Connection, *states: TaskState, lane: str | None = None) -> list[Task]:
+def tasks_in(
+    connection: Connection, *states: TaskState, lane: str | None = None
+) -> list[ActionTask]:
     in_lane = [outbox.c.lane == lane] if lane else []
     return _tasks(connection, outbox.c.state.in_(states), *in_lane)
 
@@ -71,7 +73,7 @@ def due_lanes(connection: Connection, subject: str | None = None) -> list[str]:
     return list(connection.scalars(query.where(*_about(subject)).distinct()))
 
 
-def next_due(connection: Connection, lane: str, subject: str | None = None) -> Task | None:
+def next_due(connection: Connection, lane: str, subject: str | None = None) -> ActionTask | None:
     """The oldest that is due, and that no earlier one on the same subject holds back."""
     conditions = outbox.c.lane == lane, _due(), *_about(subject)
     return next(iter(_tasks(connection, *conditions, limit=1)), None)
@@ -81,7 +83,7 @@ def quiet_until(connection: Connection, lane: str) -> float:
     return connection.scalar(select(func.max(outbox.c.quiet_until)).filter_by(lane=lane)) or 0.0
 
 
-def begin_attempt(connection: Connection, task: Task, state: TaskState) -> bool:
+def begin_attempt(connection: Connection, task: ActionTask, state: TaskState) -> bool:
     """Count an attempt. False if the task has changed since it was read."""
     row = outbox.update().filter_by(id=task.id, state="pending", attempts=task.attempts)
     now = time.time()
@@ -91,7 +93,7 @@ def begin_attempt(connection: Connection, task: Task, state: TaskState) -> bool:
     return connection.execute(started).rowcount == 1
 
 
-def claim_command(database: Database, task: Task) -> bool:
+def claim_command(database: Database, task: ActionTask) -> bool:
     """Mark it as running, so that not even a power cut lets it start again."""
     with database.transaction() as connection:
         if not database.shared:
@@ -102,7 +104,7 @@ def claim_command(database: Database, task: Task) -> bool:
 
 def set_outcome(
     connection: Connection,
-    task: Task,
+    task: ActionTask,
     state: TaskState,
     detail: str,
     *,
@@ -115,7 +117,7 @@ def set_outcome(
     connection.execute(row.values(state=state, detail=detail.replace("\0", " "), **times))
 
 
-def requeue(connection: Connection, task: Task) -> None:
+def requeue(connection: Connection, task: ActionTask) -> None:
     row = outbox.update().filter_by(id=task.id, state=task.state)
     connection.execute(row.values(state="pending", attempts=0, due=0.0))
 
@@ -130,7 +132,7 @@ def _due() -> ColumnElement[bool]:
 
 def _tasks(
     connection: Connection, *conditions: ColumnElement[bool], limit: int | None = None
-) -> list[Task]:
+) -> list[ActionTask]:
     query = select(outbox).where(*conditions).order_by(outbox.c.key).limit(limit)
     return [
         msgspec.structs.replace(

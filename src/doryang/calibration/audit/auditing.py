@@ -15,7 +15,7 @@ from doryang.records.audits import BIAS_OF, AuditResult, Probe
 from doryang.records.errors import InputError
 from doryang.records.runs import JudgeIdentity, Note, Usage
 from doryang.records.verdicts import Unjudged
-from doryang.runs.estimates import Estimate
+from doryang.runs.estimates import CostEstimate
 from doryang.runs.evaluation import Evaluation
 from doryang.runs.pairing import Pair
 from doryang.runs.pairwise import Comparer, judge_pairs
@@ -74,7 +74,7 @@ class Auditor:
             notes=tuple(notes),
         )
 
-    async def estimate(self) -> Estimate:
+    async def estimate(self) -> CostEstimate:
         """What `audit` would spend. The jury must be on a dry run."""
         jury, usage = self.evaluation.jury, list[Usage]()
         if self._probed:
@@ -86,7 +86,7 @@ class Auditor:
                 self._pairs[0], jury, self.evaluation.progress, dry_run=True
             )
             usage += bench.usage
-        return Estimate(total_usage(usage), jury.settings.budget)
+        return CostEstimate(total_usage(usage), jury.settings.budget)
 
     @cached_property
     def _sample(self) -> list[probes.Drawn]:

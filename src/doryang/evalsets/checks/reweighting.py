@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from doryang.evalsets.drawing.segments import segment_columns, segment_names
 from doryang.evalsets.drawing.strata import JOINER, Indices
 from doryang.evalsets.drift.neighbours import unfamiliar
-from doryang.evalsets.drift.shifts import Sample
+from doryang.evalsets.drift.shifts import TrafficMix
 from doryang.evalsets.topics.subjects import shared_subjects, thinned_traffic, traffic_of
 from doryang.evalsets.topics.vectors import fit_space
 from doryang.evalsets.traffic.logs import snapshot_log
@@ -130,7 +130,7 @@ async def _unlike_the_set(
     `sides` are today's traffic, the cases and any snapshot, each with its queries' topics.
     """
     _, vectors = await fit_space([q for side, _ in sides for q in side.questions], embedder)
-    today, *earlier = (Sample(0 * at, at, side.counts, side.size) for side, at in sides)
+    today, *earlier = (TrafficMix(0 * at, at, side.counts, side.size) for side, at in sides)
     start = end = len(today.masses)
     found = np.zeros(start, bool)
     for sample in earlier:

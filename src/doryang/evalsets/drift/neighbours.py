@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.special import betainc, betaln
 
-from doryang.evalsets.drift.shifts import Sample
+from doryang.evalsets.drift.shifts import TrafficMix
 from doryang.stats.clustering import Indices, Vectors
 from doryang.stats.drift import thinned
 from doryang.stats.intervals import Floats
@@ -28,7 +28,7 @@ _MOST_CHANCE = 0.03
 _BY_CHANCE = 0.5
 """At most this part of the queries that are called unfamiliar should be so by chance."""
 
-Side = tuple[Sample, Vectors]
+Side = tuple[TrafficMix, Vectors]
 
 
 def nearest_cases(cases: Side, earlier: Side | None, today: Side) -> Indices:
@@ -109,7 +109,7 @@ def _batches(rows: Indices) -> Iterator[Indices]:
     return (rows[start : start + _BATCH] for start in range(0, len(rows), _BATCH))
 
 
-def _within(sample: Sample, stratum: int) -> tuple[Indices, Floats]:
+def _within(sample: TrafficMix, stratum: int) -> tuple[Indices, Floats]:
     rows = np.flatnonzero(sample.strata == stratum)
     return rows, sample.masses[rows] / sample.masses.sum()
 

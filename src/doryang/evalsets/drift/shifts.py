@@ -17,7 +17,7 @@ _LEVEL = 0.05
 
 
 @dataclass(frozen=True)
-class Sample:
+class TrafficMix:
     strata: Indices
     subjects: Indices
     masses: Floats
@@ -52,7 +52,9 @@ class Shifts:
         ]
 
 
-def find_shifts(before: Sample, after: Sample, shape: tuple[int, int], *, tested: bool) -> Shifts:
+def find_shifts(
+    before: TrafficMix, after: TrafficMix, shape: tuple[int, int], *, tested: bool
+) -> Shifts:
     """Unless `tested`, `before` is the cases themselves, whose every gap needs filling."""
     was, now = np.zeros((2, *shape))
     for table, side in ((was, before), (now, after)):

@@ -15,7 +15,7 @@ from doryang.evalsets.drawing.population import Population, stratifying_columns
 from doryang.evalsets.drawing.segments import segment_columns
 from doryang.evalsets.drawing.strata import JOINER, Indices, allocate, sample_strata
 from doryang.evalsets.drift.neighbours import deserted, nearest_cases
-from doryang.evalsets.drift.shifts import Sample, Shifts, find_shifts
+from doryang.evalsets.drift.shifts import Shifts, TrafficMix, find_shifts
 from doryang.evalsets.labels.relabelling import STALE
 from doryang.evalsets.topics.subjects import MOST_QUERIES, shared_subjects, traffic_of
 from doryang.evalsets.topics.topics import NO_TOPIC, UNASSIGNED, Topics, topics_from_examples
@@ -45,9 +45,9 @@ class Survey:
     summary: TrafficSummary
     snapshot: Snapshot
     shifts: Shifts
-    units: Sample
+    units: TrafficMix
     """The population's."""
-    cases: Sample
+    cases: TrafficMix
     nearest: Indices | None
     """For each unit, the case that can speak for it, or -1. `None` where no stratum's mix moved."""
     deserted: NDArray[np.bool_]
@@ -120,8 +120,8 @@ async def take_survey(
     moved = None
     if population.recipe.clustered:
         overall = (
-            Sample(0 * in_then, in_then, then.counts, then.size),
-            Sample(0 * in_now, in_now, now.counts, now.size),
+            TrafficMix(0 * in_then, in_then, then.counts, then.size),
+            TrafficMix(0 * in_now, in_now, now.counts, now.size),
         )
         shifts = find_shifts(*overall, (1, len(subjects.names)), tested=snapshot is not None)
         # Topics are assigned anew, which alone would move the mix within them.
@@ -140,9 +140,9 @@ async def take_survey(
     names, codes = coded([*labels, *own_labels, *earlier])
     strata, case_strata, strata_then = np.split(codes, np.cumsum([len(labels), len(cases)]))
     population = dataclasses.replace(population, names=names, strata=strata)
-    units = Sample(strata, in_now, population.masses, now.size)
-    before = Sample(strata_then, in_then, then.counts, then.size)
-    of_set = Sample(case_strata, in_cases, own.counts, own.size)
+    units = TrafficMix(strata, in_now, population.masses, now.size)
+    before = TrafficMix(strata_then, in_then, then.counts, then.size)
+    of_set = TrafficMix(case_strata, in_cases, own.counts, own.size)
     shifts = find_shifts(
         before, units, (len(names), len(subjects.names)), tested=snapshot is not None
     )

@@ -14,7 +14,7 @@ from doryang.production.actions.messages import as_document, describe
 from doryang.production.actions.raising import task_id
 from doryang.production.actions.rules import LONG_PAST, RollBack, rolled_back_already
 from doryang.records.action_settings import ActionSettings
-from doryang.records.events import Task, TaskState
+from doryang.records.events import ActionTask, TaskState
 from doryang.runs.project import Project
 from doryang.store import outbox
 from doryang.store.events import is_resolved
@@ -41,7 +41,7 @@ def run_commands(project: Project, lane: str, subject: str | None = None) -> Non
         _consider(project, due)
 
 
-def _consider(project: Project, task: Task) -> None:
+def _consider(project: Project, task: ActionTask) -> None:
     rule = _rule_of(project, task)
     if reason := _needless(project, task):
         return _end(project, task, "skipped", reason, tell=False)
@@ -57,16 +57,16 @@ def _consider(project: Project, task: Task) -> None:
     return None
 
 
-def _rule_of(project: Project, task: Task) -> ActionSettings | None:
+def _rule_of(project: Project, task: ActionTask) -> ActionSettings | None:
     return next((rule for rule in project.settings.actions if rule.name == task.actions[0]), None)
 
 
-def _command_of(project: Project, task: Task) -> tuple[str, ...]:
+def _command_of(project: Project, task: ActionTask) -> tuple[str, ...]:
     rule = _rule_of(project, task)
     return rule.command if rule else ()
 
 
-def _needless(project: Project, task: Task) -> str | None:
+def _needless(project: Project, task: ActionTask) -> str | None:
     with project.database.transaction() as connection:
         if is_resolved(connection, task.event.subject):
             return "The event is resolved already."
@@ -116,7 +116,13 @@ def _run(project: Project, rule: ActionSettings, document: bytes) -> tuple[TaskS
 
 
 def _end(
-    project: Project, task: Task, state: TaskState, ending: str, output: str = "", *, tell: bool
+    project: Project,
+    task: ActionTask,
+    state: TaskState,
+    ending: str,
+    output: str = "",
+    *,
+    tell: bool,
 ) -> None:
     rule = _rule_of(project, task)
     receivers = (rule and rule.notify) or [each.name for each in project.settings.receivers]

@@ -8,7 +8,7 @@ from hashlib import sha256
 from doryang.production.actions.commands import run_commands
 from doryang.production.actions.messages import describe
 from doryang.production.actions.sending import send
-from doryang.records.events import Task, TaskState
+from doryang.records.events import ActionTask, TaskState
 from doryang.runs.project import Project
 from doryang.store import outbox
 
@@ -65,7 +65,7 @@ def _dispatch(project: Project, subject: str | None, *, commands: bool) -> None:
         raise errors[0]
 
 
-def resend_messages(project: Project) -> list[Task]:
+def resend_messages(project: Project) -> list[ActionTask]:
     """Try failed and waiting messages at once. Returns them as they stand afterwards."""
     ids = [task.id for task in _requeue_messages(project)]
     _dispatch(project, None, commands=False)
@@ -73,7 +73,7 @@ def resend_messages(project: Project) -> list[Task]:
         return outbox.tasks_by_id(connection, ids)
 
 
-def _requeue_messages(project: Project) -> list[Task]:
+def _requeue_messages(project: Project) -> list[ActionTask]:
     requeued, receivers = [], {receiver.name for receiver in project.settings.receivers}
     with project.database.transaction() as connection:
         for task in outbox.tasks_in(connection, "failed", "pending"):
@@ -107,7 +107,7 @@ def _deliver(project: Project, lane: str, subject: str | None) -> None:
             _attempt(project, task)
 
 
-def _attempt(project: Project, task: Task) -> None:
+def _attempt(project: Project, task: ActionTask) -> None:
     receiver = next((r for r in project.settings.receivers if r.name == task.receiver), None)
     if receiver is None:
         with project.database.transaction() as connection:

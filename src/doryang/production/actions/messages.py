@@ -9,7 +9,7 @@ from urllib.parse import urlencode
 import msgspec
 from msgspec import Struct
 
-from doryang.records.events import Event, Meaning, Task
+from doryang.records.events import ActionTask, Event, Meaning
 from doryang.runs.project import Project
 from doryang.store.samples import samples_by_id
 
@@ -40,7 +40,7 @@ class Message(Struct, frozen=True, kw_only=True):
     link: str | None = None
 
 
-def describe(project: Project, task: Task, *, questions: bool) -> Message:
+def describe(project: Project, task: ActionTask, *, questions: bool) -> Message:
     """Questions are read only now, so that one which was deleted is not sent."""
     event = task.event
     base = (project.settings.public_url or "").rstrip("/")

@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 
 from doryang.production.actions.rules import LONG_PAST, triggered
 from doryang.records.action_settings import ActionSettings
-from doryang.records.events import Event, Task
+from doryang.records.events import ActionTask, Event
 from doryang.records.settings import Settings
 from doryang.store import events as stored
 from doryang.store.outbox import add_task, set_outcome, tasks_about
@@ -41,9 +41,9 @@ def deepen_events(connection: Connection, settings: Settings, events: Iterable[E
             _fire(connection, settings, event)
 
 
-def task_for(event: Event, rules: Sequence[ActionSettings], receiver: str | None) -> Task:
+def task_for(event: Event, rules: Sequence[ActionSettings], receiver: str | None) -> ActionTask:
     names = tuple(rule.name for rule in rules)
-    return Task(
+    return ActionTask(
         id=task_id(event.subject, event.change, receiver, names),
         event=event,
         actions=names,
@@ -71,7 +71,7 @@ def _fire(connection: Connection, settings: Settings, event: Event) -> None:
 
 
 def _follow_up(connection: Connection, event: Event) -> None:
-    told: dict[str, list[Task]] = {}
+    told: dict[str, list[ActionTask]] = {}
     for task in tasks_about(connection, event.subject):
         if task.receiver and not task.about_command:
             told.setdefault(task.receiver, []).append(task)
@@ -82,4 +82,4 @@ def _follow_up(connection: Connection, event: Event) -> None:
                 set_outcome(connection, task, "skipped", "It was over more than a day ago.")
         else:
             id = task_id(event.subject, event.change, receiver)
-            add_task(connection, Task(id=id, event=event, actions=(), receiver=receiver))
+            add_task(connection, ActionTask(id=id, event=event, actions=(), receiver=receiver))

@@ -11,7 +11,7 @@ from doryang.production.actions.messages import Message
 from doryang.production.actions.rules import RollBack, rolled_back_already, rules_of, triggered
 from doryang.production.actions.sending import credentials, send
 from doryang.records.action_settings import ReceiverSettings
-from doryang.records.events import Event, Firing, Task, Trial
+from doryang.records.events import ActionTask, Event, Firing, Trial
 from doryang.records.settings import Settings
 
 _RESOLVING_SECONDS = 1
@@ -53,13 +53,13 @@ def try_rules(settings: Settings, history: Iterable[Event]) -> Trial:
     return Trial(firings=tuple(firings), unmatched=tuple(unmatched), unused=unused)
 
 
-def send_test(receiver: ReceiverSettings) -> Task:
+def send_test(receiver: ReceiverSettings) -> ActionTask:
     """One attempt, past the outbox. The incident that it opens in PagerDuty is resolved again."""
     credentials(receiver)
     now, id = datetime.now(UTC), f"msg_{uuid4().hex}"
     text = f"A test of the receiver '{receiver.name}'. Nothing is wrong."
     event = Event(subject=id, kind="drop", time=now, message=text)
-    task = Task(id=id, event=event, actions=(), receiver=receiver.name, attempts=1, tried=now)
+    task = ActionTask(id=id, event=event, actions=(), receiver=receiver.name, attempts=1, tried=now)
     message = Message(id=id, type="test", incident=id, event=event)
     reply = send(receiver, message)
     if reply.state == "done" and receiver.kind == "pagerduty":

@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from doryang.records.alerts import Alert
-from doryang.records.events import Task
+from doryang.records.events import ActionTask
 from doryang.store.database import Database
 from doryang.store.outbox import tasks_about
 from doryang.store.samples import find_sample
@@ -20,7 +20,7 @@ class AlertDetails(Struct, frozen=True):
     alert: Alert
     queries: list[WorstQuery]
     """Without those that have been deleted."""
-    actions: list[Task]
+    actions: list[ActionTask]
 
 
 def alert_details(database: Database, alert: Alert) -> AlertDetails:

@@ -12,7 +12,7 @@ from doryang.runs.project import Project
 from doryang.store.events import open_events
 
 
-class Finding(Struct, frozen=True, kw_only=True):
+class CheckResult(Struct, frozen=True, kw_only=True):
     """A check that cannot tell makes none, which leaves an episode as it is."""
 
     failing: bool
@@ -24,11 +24,11 @@ class Finding(Struct, frozen=True, kw_only=True):
     remedy: str | None = None
 
 
-Check = Callable[[Project, datetime], Sequence[Finding]]
+Check = Callable[[Project, datetime], Sequence[CheckResult]]
 
 
 def record_findings(
-    project: Project, kind: EventKind, findings: Sequence[Finding], now: datetime
+    project: Project, kind: EventKind, findings: Sequence[CheckResult], now: datetime
 ) -> list[Event]:
     """Returns an event for each episode that opens, lasts or ends."""
     if not findings:
@@ -48,7 +48,7 @@ def record_findings(
     return [*changes, *lasting]
 
 
-def _event(finding: Finding, kind: EventKind, subject: str, now: datetime) -> Event:
+def _event(finding: CheckResult, kind: EventKind, subject: str, now: datetime) -> Event:
     return Event(
         subject=subject,
         change="opened" if finding.failing else "resolved",

@@ -6,10 +6,10 @@ import time
 from datetime import UTC, datetime
 
 from doryang.production.actions.dispatching import dispatch_due
-from doryang.production.checks.episodes import Finding, record_findings
+from doryang.production.checks.episodes import CheckResult, record_findings
 from doryang.records.decisions import GateResult
 from doryang.records.errors import error_text
-from doryang.records.events import Task
+from doryang.records.events import ActionTask
 from doryang.runs.git import git
 from doryang.runs.project import Project
 from doryang.store.outbox import tasks_about
@@ -47,12 +47,12 @@ def announce_gate(project: Project, result: GateResult) -> list[str]:
     return list(problems)
 
 
-def _finding(project: Project, result: GateResult) -> Finding:
+def _finding(project: Project, result: GateResult) -> CheckResult:
     branch = _branch(project)
     failures = [finding for finding in result.findings if finding.verdict == "fail"]
     told = " ".join(finding.message for finding in failures[:_NAMED])
     outcome = f"failed on {branch}. {told}" if failures else f"passes again on {branch}."
-    return Finding(
+    return CheckResult(
         failing=result.verdict == "fail",
         message=f"The gate {outcome}",
         dimension="branch",
@@ -72,7 +72,7 @@ def _branch(project: Project) -> str:
     return found.decode(errors="replace").strip() if found else project.root.name
 
 
-def _deliver(project: Project, subject: str, deadline: float) -> list[Task]:
+def _deliver(project: Project, subject: str, deadline: float) -> list[ActionTask]:
     """Only this subject's tasks: a store shared with production may hold a roll-back."""
     while True:
         dispatch_due(project, subject)

@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 
 from doryang.files.certificates import read_certificates
-from doryang.production.checks.episodes import Finding
+from doryang.production.checks.episodes import CheckResult
 from doryang.records.calibrations import Standing
 from doryang.records.runs import RunRecord
 from doryang.records.samples import PRODUCTION
@@ -56,10 +56,10 @@ def described(standing: Standing) -> str:
     return f"{standing.reason}{under or ''}"
 
 
-def calibration_findings(project: Project, now: datetime) -> list[Finding]:
+def calibration_findings(project: Project, now: datetime) -> list[CheckResult]:
     """Only trust ends an episode, so that an estimate which hovers around its bar is one."""
     return [
-        Finding(
+        CheckResult(
             failing=is_doubted(standing),
             message=f"The judge of {metric}: {described(standing)}.",
             metric=metric,

@@ -2,7 +2,7 @@
 
 from datetime import datetime, timedelta
 
-from doryang.production.checks.episodes import Finding
+from doryang.production.checks.episodes import CheckResult
 from doryang.runs.project import Project
 from doryang.store.review import flag_counts
 
@@ -14,7 +14,7 @@ _OVER_AT = 0.75
 """Of the bar. A share that hovers around the bar is then one episode."""
 
 
-def flag_findings(project: Project, now: datetime) -> list[Finding]:
+def flag_findings(project: Project, now: datetime) -> list[CheckResult]:
     flagged, labels = flag_counts(project.database, (now - _WINDOW).timestamp(), _NEWEST)
     if labels < _LEAST_LABELS:
         return []
@@ -26,4 +26,6 @@ def flag_findings(project: Project, now: datetime) -> list[Finding]:
         f"Reviewers flagged {flagged} of the last {labels} answers ({share:.0%}) for failures that "
         f"the rubric does not cover. The bar is {bar:.0%}."
     )
-    return [Finding(failing=failing, message=message, size=share, remedy="doryang review flagged")]
+    return [
+        CheckResult(failing=failing, message=message, size=share, remedy="doryang review flagged")
+    ]

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from doryang.evalsets.checks.checking import check_age, check_drift
 from doryang.evalsets.set_files import manifest_path, read_set
-from doryang.production.checks.episodes import Finding
+from doryang.production.checks.episodes import CheckResult
 from doryang.production.drift import WINDOW_DAYS, refresh_drift, stored_drift
 from doryang.records.casesets import CaseSet
 from doryang.records.drift import Drift
@@ -52,17 +52,17 @@ def drift_watch(database: Database) -> DriftWatch | None:
         return read_state(connection, _STATE, DriftWatch)
 
 
-def age_findings(project: Project, now: datetime) -> list[Finding]:
+def age_findings(project: Project, now: datetime) -> list[CheckResult]:
     if (case_set := current_set(project)) is None:
         return []
     age = check_age(case_set, project.settings.refresh, now.date(), REFRESH)
     if age.outcome == "not_checked":
         return []
     message = f"{project.set_file.name}: {age.message}"
-    return [Finding(failing=age.outcome == "warning", message=message, remedy=REFRESH)]
+    return [CheckResult(failing=age.outcome == "warning", message=message, remedy=REFRESH)]
 
 
-def drift_findings(project: Project, now: datetime) -> list[Finding]:
+def drift_findings(project: Project, now: datetime) -> list[CheckResult]:
     """Once a day. Drift counts when it is beyond doubt, or lasts into a window of new samples."""
     if project.settings.cases is None or not project.set_file.is_file():
         return []
@@ -84,7 +84,7 @@ def drift_findings(project: Project, now: datetime) -> list[Finding]:
         return []
     if suspected and not _beyond_doubt(drift) and now - suspected < timedelta(WINDOW_DAYS):
         return []
-    return [Finding(failing=drift.drifted, message=_told(drift), size=drift.kl, remedy=REFRESH)]
+    return [CheckResult(failing=drift.drifted, message=_told(drift), size=drift.kl, remedy=REFRESH)]
 
 
 def _beyond_doubt(drift: Drift) -> bool:

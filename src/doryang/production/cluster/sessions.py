@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from doryang.production.cluster.meter import SharedMeter
 from doryang.production.scoring import SampleScorer
 from doryang.records.errors import JudgeError
-from doryang.records.jobs import Job, Task
+from doryang.records.jobs import Job, WorkerTask
 from doryang.records.runs import Fingerprint, JudgeIdentity
 from doryang.runs.evaluation import score_in_batches
 from doryang.runs.jury import Jury
@@ -18,7 +18,7 @@ from doryang.runs.rulers import ruler_differences
 from doryang.runs.scorer import Scorer, Scoring
 from doryang.store.cluster import jobs, tasks
 
-Session = Callable[[Task], None]
+Session = Callable[[WorkerTask], None]
 
 
 class TaskLost(Exception):
@@ -44,7 +44,7 @@ def open_session(project: Project, job: Job, meter: SharedMeter, stack: ExitStac
     scorer = stack.enter_context(SampleScorer(chosen, meter))
     _require_same(ruler_differences(job.fingerprint, scorer.fingerprint))
 
-    def score(task: Task) -> None:
+    def score(task: WorkerTask) -> None:
         try:
             scorer.score(task.items)
         finally:
@@ -69,7 +69,7 @@ class _RunSession:
         own = replace(job.fingerprint, metrics=versions, judges=self._judges)
         _require_same(ruler_differences(job.fingerprint, own))
 
-    def score(self, task: Task) -> None:
+    def score(self, task: WorkerTask) -> None:
         self._jury.hold_to(task.job.fingerprint.judges)
         settled = self._run.settled_positions(among=task.items)
         pending = [position for position in task.items if position not in settled]

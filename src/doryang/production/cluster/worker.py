@@ -17,7 +17,7 @@ from doryang.production.cluster.broker import LANES, TASK, Broker
 from doryang.production.cluster.meter import SharedMeter
 from doryang.production.cluster.sessions import Session, TaskLost, open_session
 from doryang.records.errors import StoreError, error_text
-from doryang.records.jobs import Task
+from doryang.records.jobs import WorkerTask
 from doryang.runs.project import Project
 from doryang.store.cluster import jobs, tasks, workers
 
@@ -75,7 +75,7 @@ class _Worker:
         self._broker = broker
         self._lost_after = project.settings.cluster.lost_after
         self._open: dict[str, _OpenJob] = {}
-        self._task: Task | None = None
+        self._task: WorkerTask | None = None
         self._stopping = threading.Event()
         self._heart = threading.Thread(target=self._beat, daemon=True)
 
@@ -104,7 +104,7 @@ class _Worker:
         finally:
             self._task = None
 
-    def _attempt(self, task: Task) -> None:
+    def _attempt(self, task: WorkerTask) -> None:
         job = self._open_job(task)
         try:
             if job.score is None:
@@ -120,7 +120,7 @@ class _Worker:
             self._patiently(job.meter.settle)
             self._patiently(lambda: self._write(lambda c: tasks.finish(c, task)))
 
-    def _give_back(self, task: Task, error: Exception) -> None:
+    def _give_back(self, task: WorkerTask, error: Exception) -> None:
         reason = self._broker.masked(error_text(error))
         if not isinstance(error, TaskLost):
             _log.warning("A task goes back: %s", reason)
@@ -134,7 +134,7 @@ class _Worker:
 
         self._patiently(lambda: self._write(give_back))
 
-    def _open_job(self, task: Task) -> _OpenJob:
+    def _open_job(self, task: WorkerTask) -> _OpenJob:
         job = self._open.pop(task.job.id, None) or _OpenJob(
             SharedMeter(self._project.database, task.job, self.name), ExitStack()
         )

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 import msgspec
 from sqlalchemy import ColumnElement, Connection, exists, select
 
-from doryang.records.jobs import Lane, Task
+from doryang.records.jobs import Lane, WorkerTask
 from doryang.store.cluster.jobs import read_job
 from doryang.store.cluster.workers import NOW
 from doryang.store.database import insert_rows, to_json
@@ -41,7 +41,7 @@ def mark_sent(connection: Connection, id: str) -> None:
     connection.execute(tasks.update().filter_by(id=id).values(sent=NOW))
 
 
-def claim(connection: Connection, id: str, worker: str, seconds: float) -> Task | None:
+def claim(connection: Connection, id: str, worker: str, seconds: float) -> WorkerTask | None:
     """`None` if it is done, held by another, or of a job that this worker refuses."""
     refused = select(refusals.c.job).filter_by(worker=worker).where(refusals.c.until > NOW)
     free = tasks.update().filter_by(id=id).where(tasks.c.held_until < NOW)
@@ -50,22 +50,22 @@ def claim(connection: Connection, id: str, worker: str, seconds: float) -> Task 
     )
     row = connection.execute(held.returning(*tasks.c["job", "items", "attempt"])).first()
     job = read_job(connection, row[0]) if row else None
-    return Task(id, job, _decode_items(row[1]), row[2]) if row and job else None
+    return WorkerTask(id, job, _decode_items(row[1]), row[2]) if row and job else None
 
 
-def hold(connection: Connection, task: Task, seconds: float) -> bool:
+def hold(connection: Connection, task: WorkerTask, seconds: float) -> bool:
     """Keep it for longer. False if it has gone to another worker, or is no longer wanted."""
     kept = tasks.update().where(_still_held(task)).values(held_until=NOW + seconds)
     return bool(connection.execute(kept).rowcount)
 
 
-def release(connection: Connection, task: Task) -> None:
+def release(connection: Connection, task: WorkerTask) -> None:
     connection.execute(tasks.update().where(_still_held(task)).values(held_until=0, sent=0))
 
 
-def finish(connection: Connection, task: Task) -> None:
+def finish(connection: Connection, task: WorkerTask) -> None:
     connection.execute(tasks.delete().where(_still_held(task)))
 
 
-def _still_held(task: Task) -> ColumnElement[bool]:
+def _still_held(task: WorkerTask) -> ColumnElement[bool]:
     return (tasks.c.id == task.id) & (tasks.c.attempt == task.attempt) & (tasks.c.held_until > 0)

@@ -17,7 +17,7 @@ from doryang.stats.intervals import Floats
 
 
 @dataclass(frozen=True)
-class Sample:
+class CaseGroup:
     """`among` are the positions of the group's cases, labelled or not."""
 
     column: ScoreColumn
@@ -49,9 +49,9 @@ class Sample:
         """So that higher is better."""
         return values if self.column.metric.higher_is_better else 1 - values
 
-    def part(self, positions: Sequence[int] | NDArray[np.intp]) -> "Sample":
+    def part(self, positions: Sequence[int] | NDArray[np.intp]) -> "CaseGroup":
         among = np.asarray(positions, dtype=np.intp)
-        return Sample(self.column, self.weights, self.labelled, self.binary, among)
+        return CaseGroup(self.column, self.weights, self.labelled, self.binary, among)
 
     def agreement(self) -> Agreement:
         found = assess(
