@@ -208,5 +208,5 @@ def test_a_saved_monitor_goes_on_as_one_that_never_stopped_and_can_be_reset():
     assert [alarm.scores for alarm in changes[:2]] == [40, 60]
 
     now = datetime.fromtimestamp(100 * 3600, UTC)
-    assert len(monitor.reset([each.series for each in monitor.watched], now)) == 2
+    assert len(monitor.accept([each.series for each in monitor.watched], now)) == 2
     assert not monitor.advance(totals_frame(totals + hourly(range(100, 400), 0.2)), metrics)

@@ -42,7 +42,7 @@ _SHAPES = {
     "noise": (),
     "age": (),  # in days since its first score
     "silent": (),  # days without a score
-    "mark": (),  # earlier hours were spent on an alarm, a recovery or a reset
+    "mark": (),  # earlier hours were spent on an alarm, a recovery or an acceptance
     "alarmed": (),
     "sum": (),  # evidence for a drop, or during an alarm for recovery
     "onset": (),
@@ -91,7 +91,7 @@ class Detector:
             self.state[name] = np.concatenate([self.state[name], added], axis=-1)
         self._baseline = None
 
-    def reset(self, series: int, hour: int) -> None:
+    def forget(self, series: int, hour: int) -> None:
         """Forget the series' past, and learn it anew from this hour."""
         for name in _SHAPES.keys() - {"group", "noise"}:
             self.state[name][..., series] = 0

@@ -178,7 +178,7 @@ class _Comparison:
 
     def _record_past(self, alarm: Alarm) -> None:
         """One that began and ended between two checks, as in imported history."""
-        if not alarm.ended or alarm.ended > self._now or alarm.ending in (None, "reset"):
+        if not alarm.ended or alarm.ended > self._now or alarm.ending in (None, "accepted"):
             return
         for alert in self._alerts_of(alarm.series):
             if alert.since < alarm.ended and (alert.resolved or self._now) > alarm.since:
@@ -261,4 +261,4 @@ class _Comparison:
 
 
 def _resolution(alarm: Alarm) -> Resolution:
-    return "accepted" if alarm.ending == "reset" else alarm.ending or "recovered"
+    return alarm.ending or "recovered"

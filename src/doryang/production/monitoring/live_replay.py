@@ -64,8 +64,8 @@ def replay(
 
     def mark(until: float) -> str:
         scores = [(d.metric, d.ruler, d.start, d.scored, d.sum) for d in days if d.start < until]
-        resets = [each for each in accepted if each.time < until]
-        return value_hash([settings.false_alert_days, metrics, scores, resets])
+        earlier = [each for each in accepted if each.time < until]
+        return value_hash([settings.false_alert_days, metrics, scores, earlier])
 
     shifts = dict(start.shifts)
 
@@ -83,18 +83,18 @@ def replay(
     if start.until > settled or not (valid or now < start.kept_until):
         start, valid = Checkpoint(), True
     monitor, changes = Monitor(settings, start.monitor, shift_in), list[Alarm]()
-    resets = [each for each in accepted if start.until <= each.time <= now]
+    acceptances = [each for each in accepted if start.until <= each.time <= now]
     starts = sorted({day.start for day in days if day.start >= start.until})
     pauses = starts[_DAYS_AT_ONCE::_DAYS_AT_ONCE]
     saved = start.monitor
-    for until in sorted({*pauses, *(r.time for r in resets), settled, now}):
+    for until in sorted({*pauses, *(each.time for each in acceptances), settled, now}):
         if until > start.until:
             totals = hourly_totals(project.database, monitor.reads_from, until=moment(until))
             changes += monitor.advance(totals_frame(_once(project, totals)), metrics)
         if until == settled > start.until:
             saved = monitor.saved()
-        if due := {each.series for each in resets if each.time == until}:
-            monitor.reset(due & {each.series for each in monitor.watched}, moment(until))
+        if due := {each.series for each in acceptances if each.time == until}:
+            monitor.accept(due & {each.series for each in monitor.watched}, moment(until))
     took, kept_until = time.monotonic() - began, start.kept_until
     if start.monitor is None and took > _SLOW_SECONDS:
         kept_until = now + _REST_AFTER_SLOW * took

@@ -25,7 +25,7 @@ from doryang.records.monitor_settings import MonitorSettings
 from doryang.records.runs import MetricInfo
 from doryang.records.sample_scores import ALL, DAY, HOUR, Total
 
-Ending = Literal["recovered", "fell further", "ruler changed", "no more scores", "reset"]
+Ending = Literal["recovered", "fell further", "ruler changed", "no more scores", "accepted"]
 
 VANISHED_DAYS = 14
 _NAME = ["metric", "dimension", "segment", "ruler"]
@@ -167,13 +167,13 @@ class Monitor:
             changes += self._end_stale(int(day), named, sums[0].any(0))
         return changes
 
-    def reset(self, series: Iterable[Series], now: datetime) -> list[Alarm]:
+    def accept(self, series: Iterable[Series], now: datetime) -> list[Alarm]:
         """Accept whatever level these series have from now on. Gives the alarms that this ends."""
         numbers = [self._numbers[each] for each in series]
         for number in numbers:
             self._shifts.pop(number, None)
-            self._detector.reset(number, int(now.timestamp() // HOUR) + 1)
-        return [self._end(number, now, "reset") for number in numbers if number in self._alarms]
+            self._detector.forget(number, int(now.timestamp() // HOUR) + 1)
+        return [self._end(number, now, "accepted") for number in numbers if number in self._alarms]
 
     def _sums(self, rows: pl.DataFrame, infos: dict[str, MetricInfo]) -> Any:
         names = [Series(*name) for name in rows.select(_NAME).iter_rows()]
