@@ -14,8 +14,9 @@ from doryang.records.scores import scored
 from doryang.runs.standing import ruler_of
 from doryang.store.samples import add_samples, current_setup
 from doryang.store.samples.queue import dequeue
+from doryang.store.samples.rulers import add_ruler
 from doryang.store.samples.scores import save_scores
-from doryang.store.samples.state import add_ruler, save_setup
+from doryang.store.samples.state import save_setup
 from doryang.store.schema.samples import samples
 
 METRICS = ("faithfulness", "answer_relevancy", "context_relevance")

@@ -5,9 +5,10 @@ from doryang.store.samples.adding import add_samples, replace_samples
 from doryang.store.samples.listing import list_samples
 from doryang.store.samples.queue import backlog
 from doryang.store.samples.reading import count_samples, find_sample, read_samples, samples_by_id
+from doryang.store.samples.rulers import stored_rulers
 from doryang.store.samples.run import production_run
 from doryang.store.samples.spending import spending_on
-from doryang.store.samples.state import current_setup, scoring_trouble, stored_rulers
+from doryang.store.samples.state import current_setup, scoring_trouble
 from doryang.store.samples.totals import daily_totals, hourly_totals
 
 __all__ = [

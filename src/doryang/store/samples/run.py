@@ -24,7 +24,8 @@ from doryang.store.samples.reading import (
     score_from,
 )
 from doryang.store.samples.rows import decode_sample
-from doryang.store.samples.state import current_setup, stored_rulers
+from doryang.store.samples.rulers import stored_rulers
+from doryang.store.samples.state import current_setup
 from doryang.store.schema.samples import sample_scores, samples
 
 _NOT_YET = not_applicable("not scored yet")

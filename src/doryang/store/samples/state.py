@@ -5,10 +5,9 @@ from datetime import UTC, datetime
 import msgspec
 from sqlalchemy import Connection, select
 
-from doryang.records.runs import Fingerprint
 from doryang.records.sample_scores import Setup, Trouble
 from doryang.store.database import Database, insert_rows, to_json
-from doryang.store.schema.samples import rulers, scoring_state
+from doryang.store.schema.samples import scoring_state
 
 
 def current_setup(database: Database) -> Setup | None:
@@ -19,23 +18,6 @@ def current_setup(database: Database) -> Setup | None:
 
 def save_setup(connection: Connection, setup: Setup) -> None:
     insert_rows(connection, scoring_state, [("setup", to_json(setup))])
-
-
-def stored_rulers(database: Database) -> dict[int, Fingerprint]:
-    """Every ruler that has scored a sample, by its key."""
-    with database.transaction() as connection:
-        return read_rulers(connection)
-
-
-def read_rulers(connection: Connection) -> dict[int, Fingerprint]:
-    rows = connection.execute(select(rulers.c.key, rulers.c.fingerprint).order_by(rulers.c.key))
-    return {key: msgspec.json.decode(body, type=Fingerprint) for key, body in rows}
-
-
-def add_ruler(connection: Connection, metric: str, ruler: Fingerprint) -> int:
-    insert = rulers.insert().values(metric=metric, fingerprint=to_json(ruler))
-    key: int = connection.execute(insert.returning(rulers.c.key)).scalar_one()
-    return key
 
 
 def scoring_trouble(database: Database) -> Trouble | None:
