@@ -14,10 +14,11 @@ from doryang.records.sample_scores import DAY, HOUR
 from doryang.runs.project import Project
 from doryang.runs.redacting import KEY_VARIABLE
 from doryang.store import intake
+from doryang.store.browsing import oldest_time
 from doryang.store.database import Database
 from doryang.store.events import delete_events_before
 from doryang.store.samples.deleting import delete_before, delete_of_user
-from doryang.store.samples.key_marks import key_marks, oldest_sample_time
+from doryang.store.samples.key_marks import key_marks
 
 _AFTER_LAST_USE = DAY + 2 * HOUR
 """A key's use is noted hourly, and a sample's own time may be a day ahead."""
@@ -73,7 +74,7 @@ def forget(project: Project, users: Sequence[str]) -> Forgotten:
 
 
 def _check_other_keys(database: Database, last_used: list[float], forgotten: Forgotten) -> None:
-    oldest = oldest_sample_time(database)
+    oldest = oldest_time(database)
     times = [
         f"{datetime.fromtimestamp(used, UTC):%Y-%m-%d %H:%M} UTC"
         for used in sorted(last_used)

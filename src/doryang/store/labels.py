@@ -7,7 +7,7 @@ from sqlalchemy import select
 
 from doryang.records.calibrations import Certificate
 from doryang.records.labels import Label
-from doryang.store.database import Database
+from doryang.store.database import Database, to_json
 from doryang.store.schema.runs import calibrations, labels
 
 
@@ -20,7 +20,7 @@ def add_labels(database: Database, added: Sequence[Label]) -> None:
 
 
 def label_row(label: Label) -> dict[str, str]:
-    return {"metric": label.metric, "item": label.item, "body": _json(label)}
+    return {"metric": label.metric, "item": label.item, "body": to_json(label)}
 
 
 def stored_labels(database: Database, metric: str | None = None) -> list[Label]:
@@ -35,7 +35,7 @@ def stored_labels(database: Database, metric: str | None = None) -> list[Label]:
 def add_certificates(database: Database, added: Sequence[Certificate]) -> None:
     if added:
         with database.transaction() as connection:
-            connection.execute(calibrations.insert(), [{"body": _json(each)} for each in added])
+            connection.execute(calibrations.insert(), [{"body": to_json(each)} for each in added])
 
 
 def withdraw_certificates(database: Database, run: str, keep: Collection[str]) -> None:
@@ -51,7 +51,3 @@ def stored_certificates(database: Database) -> list[Certificate]:
     with database.transaction() as connection:
         bodies = connection.scalars(select(calibrations.c.body).order_by(calibrations.c.key))
         return list(map(msgspec.json.Decoder(Certificate).decode, bodies))
-
-
-def _json(value: object) -> str:
-    return msgspec.json.encode(value).decode()

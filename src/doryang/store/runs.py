@@ -16,15 +16,14 @@ from doryang.records.samples import PRODUCTION
 from doryang.records.scores import PanelScore, Score
 from doryang.records.verdicts import Verdicts
 from doryang.store.database import Database, insert_rows, to_json
+from doryang.store.decoding import score_from, verdicts_from
 from doryang.store.schema.runs import cases, passages, runs, scores, verdicts
 
 _PAGE = 500
 _TOUCH = runs.update().where(runs.c.key == bindparam("run")).values(last_saved=bindparam("now"))
 
 _decode_case = msgspec.json.Decoder(Case).decode
-_decode_panel = msgspec.json.Decoder(PanelScore).decode
 _decode_record = msgspec.json.Decoder(RunRecord).decode
-_decode_verdicts = msgspec.json.Decoder(dict[str, Verdicts]).decode
 
 
 class IndexEntry(msgspec.Struct, frozen=True, gc=False):
@@ -108,7 +107,7 @@ class StoredRun:
         query = select(*scores.c["position", "status", "value", "reason", "panel"])
         rows = self._rows(query.where(scores.c.run == self._key, scores.c.metric == metric))
         return {
-            position: _decode_panel(panel) if panel else Score(status, value, reason)
+            position: score_from(status, value, reason)
             for position, status, value, reason, panel in rows
         }
 
@@ -125,7 +124,7 @@ class StoredRun:
 
     def verdicts(self, positions: Sequence[int]) -> Iterator[dict[str, Verdicts]]:
         for bodies in self._pages(verdicts, positions):
-            yield from (_decode_verdicts(body) if body else {} for body in bodies)
+            yield from map(verdicts_from, bodies)
 
     def _pages(self, table: Any, positions: Sequence[int]) -> Iterator[list[Any]]:
         query = select(table.c.position, table.c.body).where(table.c.run == self._key)

@@ -2,10 +2,10 @@
 
 import time
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, select
 
 from doryang.store.database import Database, insert_rows
-from doryang.store.schema.samples import samples, scoring_state
+from doryang.store.schema.samples import scoring_state
 
 _PREFIX = "key "
 
@@ -31,9 +31,3 @@ def touch_key_mark(database: Database, mark: str, *, adopt: bool = False) -> boo
 def _marks(connection: Connection) -> dict[str, float]:
     query = select(*scoring_state.c["name", "body"]).where(scoring_state.c.name.startswith(_PREFIX))
     return {name.removeprefix(_PREFIX): float(used) for name, used in connection.execute(query)}
-
-
-def oldest_sample_time(database: Database) -> float | None:
-    with database.transaction() as connection:
-        oldest: float | None = connection.scalar(select(func.min(samples.c.time)))
-    return oldest

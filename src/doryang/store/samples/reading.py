@@ -2,25 +2,16 @@
 
 from collections.abc import Iterable, Sequence
 
-import msgspec
 from sqlalchemy import Connection, func, select
 
 from doryang.records.sample_scores import ScoredSample
 from doryang.records.samples import Sample
-from doryang.records.scores import PanelScore, Score, Status
-from doryang.records.verdicts import Verdicts
 from doryang.store.database import Database, pages
+from doryang.store.decoding import score_from, verdicts_from
 from doryang.store.samples.rows import decode_sample
 from doryang.store.schema.samples import sample_scores, sample_verdicts, samples
 
-_decode_panel = msgspec.json.Decoder(PanelScore).decode
-_decode_verdicts = msgspec.json.Decoder(dict[str, Verdicts]).decode
-
 SCORE_COLUMNS = sample_scores.c["status", "value", "reason", "panel"]
-
-
-def score_from(status: Status, value: float | None, reason: str | None, panel: str | None) -> Score:
-    return _decode_panel(panel) if panel else Score(status, value, reason)
 
 
 def samples_by_id(connection: Connection, ids: Iterable[str]) -> dict[str, Sample]:
@@ -48,7 +39,7 @@ def samples_by_key(connection: Connection, keys: Sequence[int]) -> dict[int, Sco
     found = {}
     for page in pages(keys):
         for key, chance, body, given in connection.execute(bodies.where(samples.c.key.in_(page))):
-            verdicts = _decode_verdicts(given) if given else {}
+            verdicts = verdicts_from(given)
             found[key] = ScoredSample(key, decode_sample(body), {}, verdicts, {}, chance)
         for key, metric, ruler, *score in connection.execute(
             scores.where(sample_scores.c.sample.in_(page))
