@@ -15,8 +15,8 @@ from doryang.records.scores import scored
 from doryang.reports import html_cases
 from doryang.reports.html_calibration import calibration_page
 from doryang.reports.html_plots import bubbles, window
-from doryang.reports.terminal import plain_text
 from doryang.reports.terminal_calibration import calibration_view
+from doryang.reports.terminal_parts import plain_text
 
 
 def calibrated(labelled=120, lenient=False, text="", random=True):

@@ -11,8 +11,8 @@ from doryang.reports import github
 from doryang.reports.gate_tests import gate_tests
 from doryang.reports.gate_wording import show_command
 from doryang.reports.junit import junit_xml
-from doryang.reports.terminal import plain_text
 from doryang.reports.terminal_gate import gate_view, proof_view
+from doryang.reports.terminal_parts import plain_text
 
 
 def verdicts(result):

@@ -46,8 +46,8 @@ class Pairwise(PairwiseResults):
         return dict(msgspec.to_builtins(document))
 
     def __repr__(self) -> str:
-        from doryang.reports.terminal import plain_text
         from doryang.reports.terminal_pairwise import pairwise_view
+        from doryang.reports.terminal_parts import plain_text
 
         return plain_text(pairwise_view(self))
 

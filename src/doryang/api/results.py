@@ -66,7 +66,8 @@ class Run(Results):
         return Path(path)
 
     def __repr__(self) -> str:
-        from doryang.reports.terminal import plain_text, run_view
+        from doryang.reports.terminal import run_view
+        from doryang.reports.terminal_parts import plain_text
 
         return plain_text(run_view(self))
 

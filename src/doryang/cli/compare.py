@@ -50,8 +50,8 @@ def compare(
     def view() -> "RenderableType":
         from rich.console import Group
 
-        from doryang.reports.terminal import plain
         from doryang.reports.terminal_comparison import comparison_view
+        from doryang.reports.terminal_parts import plain
 
         shown = comparison_view(comparison, comparison.reweighted)
         return Group(shown, "", plain(f"Wrote {html}")) if html else shown

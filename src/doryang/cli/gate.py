@@ -130,7 +130,7 @@ def accept(
     as_json: Json = False,
 ) -> None:
     """Record changed cases or prompts, or the last gate's trade-off."""
-    from doryang.reports.terminal import plain
+    from doryang.reports.terminal_parts import plain
     from doryang.reports.wording import some
 
     accepted, path = doryang.accept_change(reason, base=base, config=config, store=store)

@@ -8,8 +8,8 @@ from doryang.records import decisions
 from doryang.records.baselines import RuleProof
 from doryang.records.decisions import Change, Finding, GateResult, RuleCheck
 from doryang.records.rules import Defect, Loosening, MeasuredRule, RuleVerdict
-from doryang.records.runs import MetricInfo, Note
-from doryang.reports.wording import counted, number, some, usage
+from doryang.records.runs import MetricInfo
+from doryang.reports.wording import counted, number, usage
 
 HEADLINES = {"pass": "Gate passed", "fail": "Gate failed", "undecided": "Gate undecided"}
 CHANGE_HEADERS = ("Before", "After", "Change", "95% interval", "Paired", "Worse", "Better")
@@ -67,10 +67,6 @@ def subject(finding: Finding) -> str:
     metric = f": {finding.metric}" if finding.metric else ""
     segment = f", mostly in {finding.segment}" if finding.segment else ""
     return _SUBJECTS[finding.rule] + metric + segment
-
-
-def note(noted: Note) -> str:
-    return noted.message + (f" ({some(noted.cases)})" if noted.cases else "")
 
 
 def show_command(run: str, case: str) -> str:

@@ -5,7 +5,7 @@ from collections import Counter
 from xml.etree import ElementTree
 
 from doryang.records.decisions import GateResult
-from doryang.reports import gate_wording
+from doryang.reports import gate_wording, wording
 from doryang.reports.gate_tests import gate_tests
 
 _ELEMENTS = {"fail": "failure", "undecided": "error", "skipped": "skipped"}
@@ -40,8 +40,8 @@ def junit_xml(result: GateResult) -> str:
             ElementTree.SubElement(case, "system-out").text = test.details
 
     remarks = [
-        *(f"On record: {gate_wording.note(note)}" for note in result.accepted),
-        *(f"Note: {gate_wording.note(note)}" for note in result.notes),
+        *(f"On record: {wording.note(note)}" for note in result.accepted),
+        *(f"Note: {wording.note(note)}" for note in result.notes),
     ]
     if remarks:
         ElementTree.SubElement(suite, "system-out").text = "\n".join(remarks)

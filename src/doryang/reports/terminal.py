@@ -1,61 +1,22 @@
 """Runs in a terminal."""
 
-import io
-import re
 from collections.abc import Iterator, Sequence
 
-from rich import box
 from rich.console import Console, ConsoleOptions, Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
 from doryang.records.diagnoses import Diagnosis
-from doryang.records.runs import MetricInfo, Note, RunRecord
+from doryang.records.runs import MetricInfo, RunRecord
 from doryang.records.scores import Summary
 from doryang.reports import wording
+from doryang.reports.terminal_parts import WORST, note_line, plain, table
 from doryang.runs.diagnosis.causes import CAUSES
 from doryang.runs.results import CaseResult, Results
-
-WORST = "bold red"
 
 _MOST_SEGMENTS = 12
 _MOST_CAUSES = 3
 _SEGMENT_WIDTH = 13
-_CONTROL = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]+")
-
-
-def plain(text: str, style: str = "", limit: int | None = None) -> Text:
-    """Users' text on one line, which no terminal or CI runner can take as a command."""
-    line = _CONTROL.sub(" ", text).replace("##[", "# #[")
-    shown = Text(re.sub(r"(?<!\S)::", ": :", line), style)
-    if limit:
-        shown.truncate(limit, overflow="ellipsis")
-    return shown
-
-
-def short_note(note: Note) -> Text:
-    named = f" ({wording.some(note.cases)})" if note.cases else ""
-    return Text.assemble(("Note: ", "yellow"), plain(note.message + named, limit=600))
-
-
-def plain_text(view: RenderableType) -> str:
-    page = io.StringIO()
-    Console(file=page, width=100, force_jupyter=False, color_system=None).print(view)
-    return page.getvalue()
-
-
-def table(*headers: str | Text, title: str | None = None) -> Table:
-    made = Table(
-        box=box.SIMPLE_HEAD,
-        title=title and plain(title, "bold"),
-        title_justify="left",
-        pad_edge=False,
-        show_edge=False,
-        collapse_padding=True,
-    )
-    for header in headers:
-        made.add_column(header, overflow="fold")
-    return made
 
 
 def run_view(run: Results, worst: int = 5, metric: str | None = None) -> RenderableType:
@@ -73,7 +34,7 @@ def run_view(run: Results, worst: int = 5, metric: str | None = None) -> Rendera
     if run.notes or run.record.usage:
         parts.append("")
     parts += [plain(f"Spent on {wording.usage(usage)}") for usage in run.record.usage]
-    parts += map(short_note, run.notes)
+    parts += map(note_line, run.notes)
     return Group(*parts)
 
 

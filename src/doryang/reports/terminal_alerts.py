@@ -9,8 +9,7 @@ from doryang.production.alerts.details import AlertDetails
 from doryang.records.alerts import Alert
 from doryang.reports import alert_wording as words
 from doryang.reports import wording
-from doryang.reports.terminal import plain, table
-from doryang.reports.terminal_parts import paragraphs
+from doryang.reports.terminal_parts import paragraphs, plain, table
 
 _COLOURS = {"bad": "red", "warn": "yellow", "good": "green"}
 

@@ -8,7 +8,7 @@ from rich.text import Text
 
 from doryang.records.audits import AuditResult, LengthAdjusted, Measurement
 from doryang.reports import wording
-from doryang.reports.terminal import plain, short_note, table
+from doryang.reports.terminal_parts import note_line, plain, table
 
 _STYLES = {"biased": "bold red", "cleared": "green", "unclear": "yellow"}
 
@@ -27,7 +27,7 @@ def audit_view(result: AuditResult) -> RenderableType:
     if result.notes or result.usage:
         parts.append("")
     parts += [plain(f"Spent on {wording.usage(usage)}") for usage in result.usage]
-    parts += map(short_note, result.notes)
+    parts += map(note_line, result.notes)
     return Group(*parts)
 
 

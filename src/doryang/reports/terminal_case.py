@@ -18,7 +18,8 @@ from doryang.records.verdicts import (
 )
 from doryang.reports import wording
 from doryang.reports.case_facts import case_facts
-from doryang.reports.terminal import WORST, heading, plain, table
+from doryang.reports.terminal import heading
+from doryang.reports.terminal_parts import WORST, plain, table
 from doryang.runs.diagnosis.causes import CAUSES, also
 from doryang.runs.results import CaseResult, Results
 

@@ -6,8 +6,7 @@ from rich.console import RenderableType
 
 from doryang.records.casesets import Built, Labelling
 from doryang.records.runs import Note
-from doryang.reports.terminal import plain, table
-from doryang.reports.terminal_parts import note_line, paragraphs
+from doryang.reports.terminal_parts import note_line, paragraphs, plain, table
 from doryang.reports.wording import counted
 
 _STRATA_SHOWN = 40

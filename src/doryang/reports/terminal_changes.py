@@ -9,7 +9,7 @@ from rich.text import Text
 from doryang.records.decisions import Change
 from doryang.records.runs import MetricInfo
 from doryang.reports import gate_wording, wording
-from doryang.reports.terminal import WORST, plain, table
+from doryang.reports.terminal_parts import WORST, plain, table
 
 TONES = {"worse": WORST, "better": "bold green", "": ""}
 

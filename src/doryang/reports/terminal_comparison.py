@@ -11,9 +11,9 @@ from doryang.records.decisions import Change
 from doryang.records.runs import MetricInfo
 from doryang.records.upkeep import Reweighted
 from doryang.reports import comparison_wording, gate_wording, reweighting_wording, wording
-from doryang.reports.terminal import WORST, heading, plain, table
+from doryang.reports.terminal import heading
 from doryang.reports.terminal_changes import TONES, change_cells, changes_table
-from doryang.reports.terminal_parts import note_line, paragraphs
+from doryang.reports.terminal_parts import WORST, note_line, paragraphs, plain, table
 from doryang.runs.results import NO_SEGMENT
 
 _MOST_SEGMENTS = 10

@@ -7,8 +7,7 @@ from rich.text import Text
 
 from doryang.records.drift import Drift, Mix, TopicChange
 from doryang.reports import drift_wording as words
-from doryang.reports.terminal import plain, table
-from doryang.reports.terminal_parts import note_line, paragraphs
+from doryang.reports.terminal_parts import note_line, paragraphs, plain, table
 
 _TONES = {"drifted": "red", "steady": "green", "too_few": "yellow"}
 _CHANGES = 8

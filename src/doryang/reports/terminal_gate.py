@@ -13,9 +13,8 @@ from doryang.records.decisions import Finding, GateResult, RuleCheck
 from doryang.records.rules import MeasuredRule
 from doryang.reports import gate_wording, wording
 from doryang.reports.blame import Blame, blames
-from doryang.reports.terminal import WORST, plain, table
 from doryang.reports.terminal_changes import net_change
-from doryang.reports.terminal_parts import note_line, paragraphs
+from doryang.reports.terminal_parts import WORST, note_line, paragraphs, plain, table
 from doryang.runs.results import Results
 
 _FULL_FINDINGS = 3

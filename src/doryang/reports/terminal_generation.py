@@ -4,8 +4,7 @@ from rich.console import RenderableType
 
 from doryang.records.generation import REASONS, Generated
 from doryang.records.runs import Note
-from doryang.reports.terminal import plain, table
-from doryang.reports.terminal_parts import note_line, paragraphs
+from doryang.reports.terminal_parts import note_line, paragraphs, plain, table
 from doryang.reports.wording import counted, usage
 
 

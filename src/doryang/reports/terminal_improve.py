@@ -18,8 +18,7 @@ from doryang.records.improvements import (
 )
 from doryang.records.runs import Note
 from doryang.reports import wording
-from doryang.reports.terminal import plain, table
-from doryang.reports.terminal_parts import note_line, paragraphs
+from doryang.reports.terminal_parts import note_line, paragraphs, plain, table
 
 _MEASURES = {"spearman": "Spearman", "auroc": "AUROC"}
 _STYLES = {"better": "bold green", "worse": "bold red", "unclear": "bold yellow"}

@@ -8,7 +8,7 @@ from rich.text import Text
 
 from doryang.records.verdicts import Rating
 from doryang.reports import wording
-from doryang.reports.terminal import plain, short_note, table
+from doryang.reports.terminal_parts import note_line, plain, table
 from doryang.runs.pairwise_results import PairResult, PairwiseResults, Standing
 
 _MOST_SEGMENTS = 20
@@ -39,7 +39,7 @@ def pairwise_view(results: PairwiseResults) -> RenderableType:
     if results.notes or results.usage:
         parts.append("")
     parts += [plain(f"Spent on {wording.usage(usage)}") for usage in results.usage]
-    parts += map(short_note, results.notes)
+    parts += map(note_line, results.notes)
     return Group(*parts)
 
 

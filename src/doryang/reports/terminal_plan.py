@@ -5,8 +5,7 @@ from rich.text import Text
 
 from doryang.records.plans import Need, Plan
 from doryang.records.runs import Note
-from doryang.reports.terminal import plain, short_note, table
-from doryang.reports.terminal_parts import paragraphs
+from doryang.reports.terminal_parts import note_line, paragraphs, plain, table
 
 
 def plan_view(plan: Plan) -> RenderableType:
@@ -38,7 +37,7 @@ def plan_view(plan: Plan) -> RenderableType:
         [Text(aim, "bold"), Text(odds + "false alarms.", "dim")],
         [needs],
         [*beyond, *_advice(plan)],
-        [short_note(Note(note)) for note in plan.notes],
+        [note_line(Note(note)) for note in plan.notes],
     )
 
 

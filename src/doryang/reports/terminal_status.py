@@ -10,8 +10,7 @@ from rich.text import Text
 
 from doryang.records.status import Question, Status
 from doryang.reports.status_wording import TITLE, steps, summary
-from doryang.reports.terminal import plain
-from doryang.reports.terminal_parts import paragraphs
+from doryang.reports.terminal_parts import paragraphs, plain
 
 _COLOURS = {"yes": "green", "no": "red", "unknown": "yellow"}
 _INDENT = 9

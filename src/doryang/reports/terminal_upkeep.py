@@ -9,8 +9,7 @@ from rich.text import Text
 from doryang.records.runs import Note
 from doryang.records.upkeep import Check, Checkup, Named, Refresh
 from doryang.reports import wording
-from doryang.reports.terminal import WORST, plain, table
-from doryang.reports.terminal_parts import note_line, paragraphs
+from doryang.reports.terminal_parts import WORST, note_line, paragraphs, plain, table
 
 _MOST_STRATA = 15
 _MOST_CASES = 5

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 
 from doryang.metrics.percentiles import figure
-from doryang.records.runs import RunRecord, Usage
+from doryang.records.runs import Note, RunRecord, Usage
 from doryang.records.scores import Summary
 
 
@@ -64,3 +64,7 @@ def counted(count: int, noun: str) -> str:
 def some(names: Sequence[str], limit: int = 5) -> str:
     more = f" and {len(names) - limit:,} more" if len(names) > limit else ""
     return ", ".join(names[:limit]) + more
+
+
+def note(noted: Note) -> str:
+    return noted.message + (f" ({some(noted.cases)})" if noted.cases else "")
