@@ -29,6 +29,7 @@ from doryang.runs.standing import ruler_of
 from doryang.runs.workers import for_each
 from doryang.store.samples import queue, spending, state
 from doryang.store.samples.reading import samples_by_key
+from doryang.store.samples.rulers import add_ruler, read_rulers
 from doryang.store.samples.scores import save_scores
 
 RETRY_SECONDS = (30, 300, 1800, 7200)
@@ -197,7 +198,7 @@ class SampleScorer:
 
     def _setup(self, connection: Connection) -> Setup:
         metrics, fingerprint = self._scorer.metrics, self.fingerprint
-        known, rulers = state.read_rulers(connection), {}
+        known, rulers = read_rulers(connection), {}
         for metric in metrics:
             ruler = ruler_of(fingerprint, metric.name)
             if not metric.info.judged:
@@ -207,7 +208,7 @@ class SampleScorer:
                 for key, other in known.items()
                 if metric.name in other.metrics and not ruler_differences(other, ruler)
             )
-            rulers[metric.name] = next(same, 0) or state.add_ruler(connection, metric.name, ruler)
+            rulers[metric.name] = next(same, 0) or add_ruler(connection, metric.name, ruler)
         setup = Setup(
             fingerprint=fingerprint,
             metrics=tuple(metric.info for metric in metrics),

@@ -40,14 +40,14 @@ def _blocks(result: GateResult, run: Results) -> Iterator[str]:
     # Before the findings, so that a reviewer sees these however long the summary gets.
     if result.accepted:
         yield "### Accepted or loosened"
-        yield _bullets(_text(gate_wording.note(note), 1000) for note in result.accepted)
+        yield _bullets(_text(wording.note(note), 1000) for note in result.accepted)
     for blame in blames(result, run, _MOST_CASES):
         yield "\n\n".join(_finding(blame))
     yield from _net_change(result, run)
     if result.checks:
         yield _rules(result)
     facts = [("Run", result.run), *gate_wording.provenance(result)]
-    facts += [("Note", gate_wording.note(note)) for note in result.notes]
+    facts += [("Note", wording.note(note)) for note in result.notes]
     yield _bullets(f"{label}: {_text(fact, 1000)}" for label, fact in facts)
 
 
@@ -140,7 +140,7 @@ def annotations(result: GateResult) -> list[str]:
         (f"{finding.verdict}: {gate_wording.subject(finding)}", describe(finding, result.run))
         for finding in gate_wording.findings(result)
     ]
-    warnings = [("accepted or loosened", gate_wording.note(note)) for note in result.accepted]
+    warnings = [("accepted or loosened", wording.note(note)) for note in result.accepted]
     return [*_commands("error", errors), *_commands("warning", warnings)]
 
 

@@ -107,7 +107,7 @@ class StoredRun:
         query = select(*scores.c["position", "status", "value", "reason", "panel"])
         rows = self._rows(query.where(scores.c.run == self._key, scores.c.metric == metric))
         return {
-            position: score_from(status, value, reason)
+            position: score_from(status, value, reason, panel)
             for position, status, value, reason, panel in rows
         }
 

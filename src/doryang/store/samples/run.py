@@ -15,13 +15,13 @@ from doryang.records.samples import PRODUCTION
 from doryang.records.scores import Score, not_applicable
 from doryang.records.verdicts import Verdicts
 from doryang.store.database import PAGE, Database, pages
+from doryang.store.decoding import score_from
 from doryang.store.runs import IndexEntry, StoredRun
 from doryang.store.samples.reading import (
     SCORE_COLUMNS,
     count_samples,
     read_samples,
     samples_by_key,
-    score_from,
 )
 from doryang.store.samples.rows import decode_sample
 from doryang.store.samples.rulers import stored_rulers
