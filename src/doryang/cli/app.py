@@ -35,9 +35,11 @@ from doryang.cli import (
     upkeep,
     worker,
 )
+from doryang.cli.command_list import CommandList
 from doryang.records.errors import DoryangError
 
 app = typer.Typer(
+    cls=CommandList,
     help="Evaluate a RAG application. Start with `doryang demo` or `doryang score FILE`.",
     epilog="Exit status: 0 fine, 1 the check failed, 2 bad input or usage, 3 cannot tell.",
     add_completion=False,
