@@ -67,7 +67,9 @@ def all_events(database: Database) -> list[Event]:
 
 def recent_events(database: Database, limit: int = 20) -> list[RecordedEvent]:
     """The newest first, each with what it triggered."""
-    query = select(events.c.body).order_by(events.c.time.desc(), events.c.change.desc())
+    query = select(events.c.body).order_by(
+        events.c.time.desc(), events.c.change.desc(), events.c.subject
+    )
     recorded = []
     with database.transaction() as connection:
         for event in map(_decode, connection.scalars(query.limit(limit)).all()):
