@@ -8,7 +8,7 @@ from doryang.records.runs import Fingerprint, JudgeIdentity, MetricInfo
 from doryang.records.sample_scores import DAY, ScoredSample, Setup
 from doryang.records.samples import Sample
 from doryang.records.scores import Score
-from doryang.store.samples import add_samples, find_sample, queue, state
+from doryang.store.samples import add_samples, find_sample, queue, rulers, state
 from doryang.store.samples.scores import save_scores
 
 METRIC = MetricInfo("faithfulness", "How much of the answer the chunks support.", judged=True)
@@ -42,8 +42,8 @@ def add_scored(database, valued, judge="first", metric=METRIC):
     ]
     ruler = Fingerprint("", {metric.name: 1}, (JudgeIdentity(judge),))
     with database.exclusive("samples") as connection:
-        known = [key for key, each in state.read_rulers(connection).items() if each == ruler]
-        key = known[0] if known else state.add_ruler(connection, metric.name, ruler)
+        known = [key for key, each in rulers.read_rulers(connection).items() if each == ruler]
+        key = known[0] if known else rulers.add_ruler(connection, metric.name, ruler)
         setup = Setup(fingerprint=ruler, metrics=(metric,), rulers={metric.name: key})
         state.save_setup(connection, setup)
         save_scores(connection, setup, scored)
