@@ -27,6 +27,11 @@ class Comparison(RunComparison):
     reweighted: Reweighted | None = None
     """The same comparison on today's traffic, where a log was given."""
 
+    @property
+    def exit_status(self) -> int:
+        uncovered = self.reweighted and not any(self.reweighted.covered.values())
+        return 3 if self.doubts or uncovered else 0
+
     def to_dict(self) -> dict[str, Any]:
         """The document that `--json` prints."""
         document = {

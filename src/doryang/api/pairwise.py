@@ -22,6 +22,10 @@ from doryang.runs.results import Results, labels_of
 class Pairwise(PairwiseResults):
     """How run B's answers fare against run A's."""
 
+    @property
+    def exit_status(self) -> int:
+        return 0 if self.complete else 3
+
     def to_dict(self) -> dict[str, Any]:
         """The document that `--json` prints."""
         document = {

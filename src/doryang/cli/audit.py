@@ -15,8 +15,6 @@ if TYPE_CHECKING:
 
 commands = typer.Typer()
 
-_EXIT = {"no_bias_found": 0, "biased": 1, "undecided": CANNOT_TELL}
-
 
 @commands.command()
 def audit(
@@ -87,5 +85,5 @@ def audit(
             result.export_adjusted(adjusted)
         except doryang.InputError as error:
             typer.echo(f"Error: {error}", err=True)
-            raise SystemExit(_EXIT[result.verdict] or CANNOT_TELL) from None
-    raise typer.Exit(_EXIT[result.verdict])
+            raise SystemExit(result.exit_status or CANNOT_TELL) from None
+    raise typer.Exit(result.exit_status)

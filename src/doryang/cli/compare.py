@@ -7,7 +7,7 @@ import typer
 
 import doryang
 from doryang.cli.options import By, Columns, Config, Html, Json, Store, column_map
-from doryang.cli.output import CANNOT_TELL, print_result
+from doryang.cli.output import print_result
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
@@ -57,6 +57,4 @@ def compare(
         return Group(shown, "", plain(f"Wrote {html}")) if html else shown
 
     print_result(as_json, comparison.to_dict, view)
-    today = comparison.reweighted
-    if comparison.doubts or (today and not any(today.covered.values())):
-        raise typer.Exit(CANNOT_TELL)
+    raise typer.Exit(comparison.exit_status)

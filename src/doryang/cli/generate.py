@@ -42,5 +42,4 @@ def generate(
         return
     made = doryang.generate_cases(corpus, to, size=size, model=model, **chosen)
     print_result(as_json, lambda: made, lambda: generated_view(made))
-    if made.shortfall:
-        raise typer.Exit(1)
+    raise typer.Exit(made.exit_status)

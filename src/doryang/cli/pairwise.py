@@ -6,7 +6,7 @@ import typer
 
 import doryang
 from doryang.cli import options
-from doryang.cli.output import CANNOT_TELL, print_estimate, print_result
+from doryang.cli.output import print_estimate, print_result
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
@@ -40,5 +40,4 @@ def pairwise(
         return pairwise_view(result)
 
     print_result(as_json, result.to_dict, view)
-    if not result.complete:
-        raise typer.Exit(CANNOT_TELL)
+    raise typer.Exit(result.exit_status)

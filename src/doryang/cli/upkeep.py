@@ -88,5 +88,4 @@ def check(
         store=store,
     )
     print_result(as_json, lambda: found, lambda: checkup_view(found))
-    if found.warnings:
-        raise typer.Exit(1)
+    raise typer.Exit(found.exit_status)

@@ -97,3 +97,7 @@ class AuditResult(Struct, frozen=True, kw_only=True):
         failed = any(each.judge_failed for each in self.measurements)
         measured = any(each.finding != "not_measured" for each in self.measurements)
         return "no_bias_found" if measured and not failed else "undecided"
+
+    @property
+    def exit_status(self) -> int:
+        return {"no_bias_found": 0, "biased": 1, "undecided": 3}[self.verdict]

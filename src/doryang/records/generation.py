@@ -52,3 +52,7 @@ class Generated(Struct, frozen=True, kw_only=True):
     rejections: tuple[Rejection, ...]
     usage: tuple[Usage, ...]
     notes: tuple[str, ...]
+
+    @property
+    def exit_status(self) -> int:
+        return 1 if self.shortfall else 0

@@ -58,6 +58,10 @@ class Checkup(Struct, frozen=True, kw_only=True):
     not_checked: tuple[Check, ...]
     passed: tuple[Check, ...]
 
+    @property
+    def exit_status(self) -> int:
+        return 1 if self.warnings else 0
+
 
 class Named(Struct, frozen=True):
     """A case that a refresh concerns, and why."""
