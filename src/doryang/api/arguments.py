@@ -1,4 +1,4 @@
-"""Arguments that may be given singly or as several."""
+"""Arguments that may be given in several forms."""
 
 from collections.abc import Sequence
 
@@ -10,12 +10,13 @@ Runs = str | Results | Sequence[str | Results]
 Names = str | Sequence[str] | None
 
 
+def one_run(run: str | Results, config: Location | None, store: Location | None) -> Results:
+    return run if isinstance(run, Results) else load_run(run, config=config, store=store)
+
+
 def listed_runs(runs: Runs, config: Location | None, store: Location | None) -> list[Results]:
     listed = [runs] if isinstance(runs, str | Results) else runs
-    return [
-        run if isinstance(run, Results) else load_run(run, config=config, store=store)
-        for run in listed
-    ]
+    return [one_run(run, config, store) for run in listed]
 
 
 def listed_names(names: Names) -> list[str]:

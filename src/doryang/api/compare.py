@@ -9,7 +9,7 @@ import msgspec
 import numpy as np
 
 from doryang.api.blocking import wait_for
-from doryang.api.results import Run, load_run
+from doryang.api.results import Run, check_report_name, load_run
 from doryang.gate.scores.changes import paired_changes
 from doryang.gate.scores.comparison import RunComparison
 from doryang.records.decisions import Change
@@ -62,8 +62,7 @@ class Comparison(RunComparison):
         from doryang.files.writing import write_text
         from doryang.reports.html_comparison import comparison_page
 
-        if Path(path).suffix.lower() not in (".html", ".htm"):
-            raise InputError(f"{path}: a report's name must end in .html.")
+        check_report_name(path)
         write_text(Path(path), comparison_page(self, self.reweighted))
         return Path(path)
 

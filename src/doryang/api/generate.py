@@ -8,7 +8,7 @@ from typing import Any, Unpack
 
 from doryang.api.blocking import blocking
 from doryang.api.case_sets import how_to_run, refuse_existing, set_path, utc_today
-from doryang.api.options import Options, open_project
+from doryang.api.options import Options, judge_objects, open_project
 from doryang.evalsets.generating.checking import Checker
 from doryang.evalsets.generating.corpus import Corpus
 from doryang.evalsets.generating.prompts import PROMPTS
@@ -114,13 +114,12 @@ async def _checker(
     project = open_project(options)
     settings, writer = project.settings, _writer(model, options)
     corpus = Corpus(read_corpus(rows), open_redactor(project))
-    own = [each for each in options.get("judges") or () if not isinstance(each, str | Mapping)]
     async with AsyncExitStack() as stack:
         cache = StoredCache(project.database) if settings.cache else None
         chat = open_chat_model(writer, meter, cache)
         stack.push_async_callback(chat.close)
         judging = project.with_settings(embedder=None, rubrics=())
-        jury = Jury(judging, own=own, dry_run=meter.dry_run, meter=meter)
+        jury = Jury(judging, own=judge_objects(options), dry_run=meter.dry_run, meter=meter)
         await stack.enter_async_context(aclosing(jury))
         (judges,) = jury.panels(project.metrics("context_recall")).values()
         if meter.dry_run:

@@ -7,9 +7,9 @@ from typing import Unpack
 
 from msgspec.structs import replace
 
-from doryang.api.arguments import Names, Runs, listed_names, listed_runs
+from doryang.api.arguments import Names, Runs, listed_names, listed_runs, one_run
 from doryang.api.blocking import blocking
-from doryang.api.options import Options, open_project
+from doryang.api.options import Options, judge_objects, open_project
 from doryang.calibration import improvement, weights
 from doryang.calibration.contest import Contest, as_panel, contests, same_answers
 from doryang.calibration.standing_notes import standing_notes
@@ -152,7 +152,7 @@ def _labelled(
             "Name the candidate in exactly one way: --judge MODEL, --candidate-config FILE "
             "or --candidate RUN."
         )
-    [present] = listed_runs(run, options.get("config"), options.get("store"))
+    present = one_run(run, options.get("config"), options.get("store"))
     database = open_project(options).open_database(create=False)
     return present, contests(database, present, listed_names(metrics), cluster)
 
@@ -185,9 +185,7 @@ async def _judging(
         )
     project = open_project(options)
     project = _with_judges_of(settings_file, project) if settings_file else project
-    given = options.get("judges") or ()
-    own = [judge for judge in given if not isinstance(judge, str | Mapping)]
-    async with aclosing(Jury(project, own=own, dry_run=dry_run)) as jury:
+    async with aclosing(Jury(project, own=judge_objects(options), dry_run=dry_run)) as jury:
         known = [name for name, contest in labelled.items() if named or contest.metric.judged]
         metrics = project.metrics(known or list(labelled))
         jury.panels(metrics if named else ())

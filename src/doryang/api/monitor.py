@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 
 import polars as pl
 
+from doryang.api.arguments import Names, listed_names
 from doryang.files.headers import plain
 from doryang.files.sources import Rows, describe
 from doryang.metrics.percentiles import percentile_metric, refuse_percentiles
@@ -24,8 +25,8 @@ def replay_monitor(
     rows: Rows,
     *,
     by: str | Sequence[str] | None = None,
-    metrics: Sequence[str] = (),
-    lower_is_better: Sequence[str] = (),
+    metrics: Names = None,
+    lower_is_better: Names = None,
     since: datetime | None = None,
     columns: Mapping[str, str] | None = None,
     config: Location | None = None,
@@ -40,7 +41,7 @@ def replay_monitor(
     project, source = Project.open(config, store), describe(rows)
     asked = [by] if isinstance(by, str) else list(by or ())
     wanted = asked or [SEGMENT, *project.settings.production.segments]
-    own = imported_metrics(metrics, lower_is_better)
+    own = imported_metrics(listed_names(metrics), listed_names(lower_is_better))
     reading = Columns(
         project.columns(columns),
         list({plain(name): name for name in wanted}.values()),

@@ -75,13 +75,18 @@ async def evaluating(
     rubrics = (*(r for r in project.settings.rubrics if r.name not in functions), *added)
     project = project.with_settings(rubrics=rubrics)
     chosen = None if wanted is None else project.metrics(",".join(map(_name, listed)))
-    own = [judge for judge in _judges(options) or () if not isinstance(judge, str | Mapping)]
+    own = judge_objects(options)
     async with aclosing(Jury(project, own=own, functions=functions, dry_run=dry_run)) as jury:
         with progress_bar(options.get("progress", True)) as advance:
             resume = options.get("resume", True) and not functions and not own
             yield Evaluation(
                 project=project, jury=jury, metrics=chosen, resume=resume, progress=advance
             )
+
+
+def judge_objects(options: Options) -> list[Judge]:
+    """The judges that were passed as objects, which no settings describe."""
+    return [judge for judge in _judges(options) or () if not isinstance(judge, str | Mapping)]
 
 
 def _rubric(name: str, function: RubricFunction, project: Project) -> RubricSettings:

@@ -1,15 +1,14 @@
 """Compare two runs' answers head to head."""
 
-from collections.abc import Mapping
 from contextlib import aclosing
 from dataclasses import replace
 from typing import Any, Unpack
 
 import msgspec
 
+from doryang.api.arguments import one_run
 from doryang.api.blocking import blocking
-from doryang.api.options import Options, open_project
-from doryang.api.results import load_run
+from doryang.api.options import Options, judge_objects, open_project
 from doryang.records.runs import Usage
 from doryang.reports.progress import progress_bar
 from doryang.runs.jury import Jury
@@ -83,9 +82,7 @@ estimate_pairwise_cost = blocking(aestimate_pairwise_cost)
 
 
 def _run(run: str | Results, options: Options) -> Results:
-    if isinstance(run, Results):
-        return run
-    return load_run(run, config=options.get("config"), store=options.get("store"))
+    return one_run(run, options.get("config"), options.get("store"))
 
 
 async def _judge(
@@ -94,9 +91,7 @@ async def _judge(
     project = open_project(options)
     # These take no part, so they should not need a key, a price or an import.
     settings = msgspec.structs.replace(project.settings, embedder=None, rubrics=())
-    given = options.get("judges") or ()
-    own = [judge for judge in given if not isinstance(judge, str | Mapping)]
-    jury = Jury(replace(project, settings=settings), own=own, dry_run=dry_run)
+    jury = Jury(replace(project, settings=settings), own=judge_objects(options), dry_run=dry_run)
     async with aclosing(jury):
         with progress_bar(options.get("progress", True) and not dry_run) as advance:
             return await judge_pairs(pairs, jury, advance, dry_run=dry_run)

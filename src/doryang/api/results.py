@@ -58,8 +58,7 @@ class Run(Results):
         from doryang.files.writing import write_text
         from doryang.reports.html import run_page
 
-        if Path(path).suffix.lower() not in (".html", ".htm"):
-            raise InputError(f"{path}: a report's name must end in .html.")
+        check_report_name(path)
         if not self.record.metrics:
             raise InputError("No sample is scored yet. `doryang serve` scores them as it runs.")
         write_text(Path(path), run_page(self))
@@ -75,6 +74,11 @@ class Run(Results):
         from doryang.reports.html import notebook_view
 
         return notebook_view(self)
+
+
+def check_report_name(path: Location) -> None:
+    if Path(path).suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"{path}: a report's name must end in .html.")
 
 
 def load_run(

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from doryang.api.arguments import Names, listed_names, listed_runs
+from doryang.api.arguments import Names, listed_names, one_run
 from doryang.calibration.reached import as_reached
 from doryang.files.writing import case_row, write_rows
 from doryang.production.review import flagged_failures, queue_run
@@ -31,7 +31,7 @@ def queue_for_review(
         raise InputError("Give either --size, or --cases with at least one id.")
     if size is not None and size < 1:
         raise InputError("--size must be at least 1.")
-    [found] = listed_runs(run, config, store)
+    found = one_run(run, config, store)
     return queue_run(Project.open(config, store), found, size=size or 100, cases=named, seed=seed)
 
 

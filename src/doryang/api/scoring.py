@@ -2,13 +2,14 @@
 
 import asyncio
 import os
-from collections.abc import AsyncIterator, Callable, Iterable, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Iterable, Mapping
 from contextlib import asynccontextmanager, closing
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
+from doryang.api.arguments import Names, listed_names
 from doryang.api.blocking import blocking
 from doryang.api.options import Metrics, Options, evaluating, open_project
 from doryang.api.results import Run
@@ -122,9 +123,9 @@ def evaluate_retrieval(
 def import_scores(
     rows: Rows,
     judge: str,
-    metrics: Sequence[str] = (),
+    metrics: Names = None,
     *,
-    lower_is_better: Sequence[str] = (),
+    lower_is_better: Names = None,
     by: str | None = None,
     columns: Mapping[str, str] | None = None,
     config: Location | None = None,
@@ -139,7 +140,8 @@ def import_scores(
     if not judge.strip():
         raise InputError("Name the judge that gave these scores.")
     project, source = Project.open(config, store), describe(rows)
-    found, scored = read_scores(rows, source, project.columns(columns), metrics, lower_is_better)
+    higher, lower = listed_names(metrics), listed_names(lower_is_better)
+    found, scored = read_scores(rows, source, project.columns(columns), higher, lower)
     labels_of(scored.cases, by)
     identity = JudgeIdentity(judge.strip(), version="imported")
     record = new_record(project, "import", source, scored.cases, found, [identity])

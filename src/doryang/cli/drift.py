@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import doryang
-from doryang.cli.options import Columns, Config, Html, Json, Store, column_map
+from doryang.cli.options import TIME_FORMATS, Columns, Config, Html, Json, Store, column_map
 from doryang.cli.output import print_result, write_text
 
 commands = typer.Typer()
@@ -25,7 +25,7 @@ def drift(
         datetime | None,
         typer.Option(
             metavar="DATE",
-            formats=["%Y-%m-%d", "%Y-%m-%dT%H:%M:%S", "%Y-%m-%dT%H:%M:%S%z"],
+            formats=TIME_FORMATS,
             help="Leave out the window's earlier queries.",
         ),
     ] = None,

@@ -7,7 +7,16 @@ from typing import Annotated
 import typer
 
 import doryang
-from doryang.cli.options import Columns, Config, Json, Store, column_map
+from doryang.cli.options import (
+    TIME_FORMATS,
+    Columns,
+    Config,
+    Json,
+    LowerIsBetter,
+    ScoreColumns,
+    Store,
+    column_map,
+)
 from doryang.cli.output import print_result
 
 commands = typer.Typer()
@@ -23,17 +32,13 @@ def monitor(
         list[str] | None,
         typer.Option(metavar="COLUMN", help="Split on this column. Repeatable. Default: segment."),
     ] = None,
-    metrics: Annotated[
-        str, typer.Option(metavar="A,B", help="Further columns that hold scores from 0 to 1.")
-    ] = "",
-    lower_is_better: Annotated[
-        str, typer.Option(metavar="A,B", help="Further columns in which 0 is the best score.")
-    ] = "",
+    metrics: ScoreColumns = "",
+    lower_is_better: LowerIsBetter = "",
     since: Annotated[
         datetime | None,
         typer.Option(
             metavar="DATE",
-            formats=["%Y-%m-%d", "%Y-%m-%dT%H:%M:%S", "%Y-%m-%dT%H:%M:%S%z"],
+            formats=TIME_FORMATS,
             help="Leave out earlier cases, so that the baseline starts here.",
         ),
     ] = None,
@@ -46,15 +51,11 @@ def monitor(
     from doryang.reports.terminal_monitor import monitor_view
 
     if file is not None:
-        higher, lower = (
-            [name.strip() for name in names.split(",") if name.strip()]
-            for names in (metrics, lower_is_better)
-        )
         result = doryang.replay_monitor(
             file,
             by=by,
-            metrics=higher,
-            lower_is_better=lower,
+            metrics=metrics,
+            lower_is_better=lower_is_better,
             since=since,
             columns=column_map(column),
             config=config,

@@ -14,6 +14,9 @@ if TYPE_CHECKING:
     from doryang.api.options import Options
 
 
+TIME_FORMATS = ["%Y-%m-%d", "%Y-%m-%dT%H:%M:%S", "%Y-%m-%dT%H:%M:%S%z"]
+
+
 def _reserving(as_json: bool) -> bool:
     reserve_stdout()
     return as_json
@@ -44,6 +47,12 @@ Store = Annotated[
 ]
 Metrics = Annotated[
     str | None, typer.Option(metavar="A,B", help="Such as faithfulness,ndcg@10. Default: the core.")
+]
+ScoreColumns = Annotated[
+    str, typer.Option(metavar="A,B", help="Further columns that hold scores from 0 to 1.")
+]
+LowerIsBetter = Annotated[
+    str, typer.Option(metavar="A,B", help="Further columns in which 0 is the best score.")
 ]
 By = Annotated[str | None, typer.Option(metavar="COLUMN", help="Split on this column's values.")]
 Columns = Annotated[

@@ -16,8 +16,10 @@ from doryang.cli.options import (
     Fresh,
     Json,
     Judges,
+    LowerIsBetter,
     Metrics,
     NoCache,
+    ScoreColumns,
     Store,
     api_options,
     column_map,
@@ -105,12 +107,8 @@ def retrieval(
 def import_scores(
     file: Annotated[Path, typer.Argument(help="Cases with columns named after metrics.")],
     judge: Annotated[str, typer.Option(metavar="NAME", help="Who or what gave the scores.")],
-    metrics: Annotated[
-        str, typer.Option(metavar="A,B", help="Further columns that hold scores from 0 to 1.")
-    ] = "",
-    lower_is_better: Annotated[
-        str, typer.Option(metavar="A,B", help="Further columns in which 0 is the best score.")
-    ] = "",
+    metrics: ScoreColumns = "",
+    lower_is_better: LowerIsBetter = "",
     by: By = None,
     column: Columns = None,
     config: Config = None,
@@ -118,15 +116,11 @@ def import_scores(
     as_json: Json = False,
 ) -> None:
     """Store scores that were computed elsewhere."""
-    higher, lower = (
-        [name.strip() for name in names.split(",") if name.strip()]
-        for names in (metrics, lower_is_better)
-    )
     result = doryang.import_scores(
         file,
         judge,
-        higher,
-        lower_is_better=lower,
+        metrics,
+        lower_is_better=lower_is_better,
         by=by,
         columns=column_map(column),
         config=config,
