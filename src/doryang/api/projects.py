@@ -4,7 +4,7 @@ import json
 from importlib.resources import files
 from pathlib import Path
 
-from doryang.files.writing import replacing
+from doryang.files.writing import replacing, write_text
 from doryang.runs.project import Location
 
 
@@ -26,9 +26,7 @@ def _write_workflow(folder: Path) -> list[Path]:
     # A JSON string is a YAML string too, but GitHub would still evaluate an expression in it.
     inside = project.relative_to(root).as_posix().replace("${{", "${{ '${{' }}")
     template = (files("doryang") / "starter" / "workflows" / target.name).read_text("utf-8")
-    with replacing(target) as draft:
-        quoted = json.dumps(inside, ensure_ascii=False)
-        draft.write_text(template.replace("PROJECT_FOLDER", quoted), encoding="utf-8")
+    write_text(target, template.replace("PROJECT_FOLDER", json.dumps(inside, ensure_ascii=False)))
     return [target]
 
 
