@@ -1,10 +1,15 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint
+.PHONY: demo serve test lint
 
 demo: .venv/installed
 	$(BIN)/doryang demo
+	@echo 'To type `doryang` in this shell: . $(BIN)/activate'
+
+serve: .venv/installed-server
+	test -d doryang-demo || $(BIN)/doryang demo
+	$(BIN)/doryang serve --config doryang-demo/doryang.toml --store doryang-demo/.doryang/doryang.db
 
 test: .venv/installed-dev
 	$(BIN)/pytest -q -n auto
@@ -23,7 +28,12 @@ $(BIN)/pip:
 	$(BIN)/python -m compileall -q src
 	touch $@
 
+.venv/installed-server: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install -q -e '.[server]'
+	$(BIN)/python -m compileall -q src
+	touch $@ .venv/installed
+
 .venv/installed-dev: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install -q -e '.[dev]'
 	$(BIN)/python -m compileall -q src
-	touch $@ .venv/installed
+	touch $@ .venv/installed .venv/installed-server

@@ -1,4 +1,5 @@
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -95,3 +96,15 @@ def test_the_demo_runs_a_real_application():
     lines = Path("doryang-demo/cases.jsonl").read_text().splitlines()
     korean = {case["id"] for case in map(json.loads, lines) if case["language"] == "ko"}
     assert set(gate["findings"][0]["cases"][:5]) <= korean
+    assert document["drift"]["verdict"] == "drifted"
+    assert "scooters" in [change["topic"] for change in document["drift"]["growing"]]
+    alerts = {(alert["segment"], alert["stage"], alert["version"]) for alert in document["alerts"]}
+    assert alerts == {("billing", "retrieval", "1.5")}
+
+    story = doryang("demo").stdout
+    assert len(story.splitlines()) < 60
+    for step in ("model-written", "Evidence not retrieved", "Gate failed", "Traffic has drifted"):
+        assert step in story
+    assert "2,100 queries" in story
+    assert re.search(r"[1-9]\d+ answers to review", story)
+    assert document["alerts"][0]["message"][:60] in story

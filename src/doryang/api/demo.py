@@ -1,24 +1,36 @@
-"""The demo: evaluate the example application, then gate a bad change to it."""
+"""The demo: evaluate the example application, gate a bad change, and watch its traffic."""
 
 import shutil
 from dataclasses import dataclass
+from datetime import timedelta
 from pathlib import Path
 
+from doryang.api.alerts import list_alerts
 from doryang.api.baselines import measure_baseline
+from doryang.api.demo_traffic import NEW_SUBJECT_DAYS, watch_traffic
+from doryang.api.drift import check_drift
 from doryang.api.gate import check_gate
 from doryang.api.options import Options
 from doryang.api.projects import copy_missing
 from doryang.api.results import Run, load_run
+from doryang.api.review import review_progress
 from doryang.api.scoring import run_app
 from doryang.files.settings import SETTINGS_FILE
+from doryang.files.writing import write_text
+from doryang.records.alerts import Alert
 from doryang.records.baselines import RuleProof
 from doryang.records.decisions import GateResult
+from doryang.records.drift import Drift
 from doryang.records.errors import InputError
+from doryang.records.reviews import Progress
+from doryang.records.samples import PRODUCTION
+from doryang.reports.html_drift import drift_page
 from doryang.reports.html_gate import gate_page
-from doryang.runs.project import Location
+from doryang.runs.project import Location, Project
 
 BAD_CHANGE = ("KOREAN_BIGRAMS = True", "KOREAN_BIGRAMS = False")
 
+_STORE = ".doryang/doryang.db"
 _OLD_VERSION = """
 # In a git repository, the old version is checked out instead.
 [gate.baseline_app]
@@ -32,12 +44,16 @@ class Demo:
     proof: RuleProof
     gate: GateResult
     changed_run: Run
+    traffic: Run
+    drift: Drift
+    alerts: list[Alert]
+    review: Progress
 
 
 def run_demo(folder: Location = "doryang-demo", *, progress: bool = True) -> Demo:
     """Copy the example project to `folder` and take it through a day's work, as `demo` does.
 
-    Edits to an earlier copy are kept, except in its `bad-change` folder.
+    An earlier copy keeps its traffic and your edits, except those in its `bad-change` folder.
     """
     main, changed = Path(folder), Path(folder, "bad-change")
     if (main / SETTINGS_FILE).exists() and not (main / "helpdesk.py").exists():
@@ -51,13 +67,21 @@ def run_demo(folder: Location = "doryang-demo", *, progress: bool = True) -> Dem
     options = _options(changed, progress)
     result = check_gate(base="", **options)
     changed_run = load_run(result.run, config=options["config"], store=options["store"])
-    (changed / "gate.html").write_text(gate_page(result, changed_run), encoding="utf-8")
-    return Demo(run, proof, result, changed_run)
+    write_text(changed / "gate.html", gate_page(result, changed_run))
+
+    config, store = main / SETTINGS_FILE, main / _STORE
+    project = Project.open(config, store)
+    since = watch_traffic(project) - timedelta(days=NEW_SUBJECT_DAYS)
+    drift = check_drift(project.cases_file, PRODUCTION, since=since, config=config, store=store)
+    write_text(main / "drift.html", drift_page(drift))
+    traffic = load_run(PRODUCTION, config=config, store=store)
+    alerts = list_alerts(config=config, store=store)
+    review = review_progress(config=config, store=store)
+    return Demo(run, proof, result, changed_run, traffic, drift, alerts, review)
 
 
 def _options(folder: Path, progress: bool) -> Options:
-    store = folder / ".doryang" / "doryang.db"
-    return {"config": folder / SETTINGS_FILE, "store": store, "progress": progress}
+    return {"config": folder / SETTINGS_FILE, "store": folder / _STORE, "progress": progress}
 
 
 def _write_change(main: Path, changed: Path) -> None:
