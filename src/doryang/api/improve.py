@@ -1,36 +1,24 @@
 """Try other judges, and other panel weights, on the stored labels."""
 
-from collections.abc import AsyncIterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Mapping
 from contextlib import aclosing, asynccontextmanager
-from dataclasses import dataclass
 from typing import Unpack
-
-from msgspec.structs import replace
 
 from doryang.api.arguments import Names, Runs, listed_names, listed_runs, one_run
 from doryang.api.blocking import blocking
 from doryang.api.options import Options, judge_objects, open_project
-from doryang.calibration import improvement, weights
-from doryang.calibration.contest import Contest, as_panel, contests, same_answers
+from doryang.calibration import candidates, improvement, weights
+from doryang.calibration.contest import Contest, contests
 from doryang.calibration.standing_notes import standing_notes
 from doryang.metrics.declaration import JudgedMetric
 from doryang.records.errors import InputError
 from doryang.records.improvements import Improvement, PanelWeights
-from doryang.records.runs import Note, Usage
-from doryang.records.settings import Settings
+from doryang.records.runs import Usage
 from doryang.reports.progress import progress_bar
 from doryang.runs.evaluation import Evaluation
 from doryang.runs.jury import Jury
 from doryang.runs.project import Location, Project
-from doryang.runs.results import CaseResult, Results
-
-
-@dataclass(frozen=True)
-class _Candidate:
-    judges: tuple[str, ...]
-    results: Mapping[str, Sequence[CaseResult]]
-    usage: tuple[Usage, ...] = ()
-    caveats: tuple[str, ...] = ()
+from doryang.runs.results import Results
 
 
 async def acompare_judges(
@@ -51,29 +39,18 @@ async def acompare_judges(
     present, labelled = _labelled(run, candidate, candidate_config, metrics, cluster, options)
     if candidate:
         others = listed_runs(candidate, options.get("config"), options.get("store"))
-        tried = _stored(others, labelled, every=bool(metrics))
+        tried = candidates.from_runs(others, labelled, every=bool(metrics))
         standing = standing_notes([present, *others], tried.results)
     else:
         async with _judging(labelled, candidate_config, metrics, options) as (judging, offered):
             identities, independence = await judging.jury.identify(judging.metrics or ())
             results = await improvement.judge_labelled(judging, offered)
             names = tuple(identity.name for identity in identities)
-            tried = _Candidate(names, results, judging.jury.take_usage(), independence.caveats)
+            tried = candidates.Candidate(
+                names, results, judging.jury.take_usage(), independence.caveats
+            )
         standing = standing_notes([present], results, identities)
-    compared = {n: improvement.compare(labelled[n], found) for n, found in tried.results.items()}
-    notes = [*map(Note, tried.caveats)]
-    for name, contest in labelled.items():
-        skipped = Note(f"{name} has labels, but the candidate does not score it.")
-        notes += contest.notes() if name in compared else [skipped]
-    return Improvement(
-        run=present.id,
-        present=_judge_names([present]),
-        candidate=tried.judges,
-        verdict=improvement.overall([each.verdict for each in compared.values()]),
-        metrics=compared,
-        usage=tried.usage,
-        notes=(*notes, *standing, improvement.FLATTERY),
-    )
+    return candidates.improvement_of(present, labelled, tried, standing)
 
 
 async def aestimate_candidate_cost(
@@ -113,30 +90,7 @@ def fit_panel_weights(
     labelled = contests(
         project.open_database(create=False), found[0], listed_names(metrics), cluster
     )
-    kin = weights.kin_of(found, project.settings)
-    fitted, notes = {}, []
-    for name, contest in labelled.items():
-        members = weights.member_scores(contest, found)
-        if len(members) > 1:
-            fitted[name] = weights.weigh(contest, members, kin)
-            notes += contest.notes()
-        else:
-            notes.append(Note(f"{name} has no panel to weigh."))
-    if not fitted or (metrics and len(fitted) < len(labelled)):
-        alone = ", ".join(name for name in labelled if name not in fitted)
-        raise InputError(
-            f"Weights need at least two judges of {alone}. Name a panel's run, "
-            "or several runs in which different judges scored the same answers."
-        )
-    if kin:
-        own = " and ".join(sorted(kin))
-        notes.append(Note(f"{own}: of the application's own family, so its share is limited."))
-    return PanelWeights(
-        runs=tuple(run.id for run in found),
-        metrics=fitted,
-        settings=weights.settings_text(fitted, found, project.settings),
-        notes=(*notes, *standing_notes(found, fitted)),
-    )
+    return weights.panel_weights(labelled, found, project.settings, every=bool(metrics))
 
 
 def _labelled(
@@ -157,17 +111,6 @@ def _labelled(
     return present, contests(database, present, listed_names(metrics), cluster)
 
 
-def _stored(runs: Sequence[Results], labelled: Mapping[str, Contest], *, every: bool) -> _Candidate:
-    shared = [name for name in labelled if all(name in run.columns for run in runs)]
-    results = {}
-    # Asking a run for a metric that it lacks gives the message that names both.
-    for name in labelled if every or not shared else shared:
-        members = {run.id: same_answers(labelled[name], run) for run in runs}
-        results[name] = as_panel(name, members) if len(members) > 1 else members[runs[0].id]
-    caveats = dict.fromkeys(caveat for run in runs for caveat in run.record.caveats)
-    return _Candidate(_judge_names(runs), results, caveats=tuple(caveats))
-
-
 @asynccontextmanager
 async def _judging(
     labelled: Mapping[str, Contest],
@@ -184,7 +127,7 @@ async def _judging(
             "scores with their texts, or compare with stored scores: --candidate RUN."
         )
     project = open_project(options)
-    project = _with_judges_of(settings_file, project) if settings_file else project
+    project = candidates.with_judges_of(settings_file, project) if settings_file else project
     async with aclosing(Jury(project, own=judge_objects(options), dry_run=dry_run)) as jury:
         known = [name for name, contest in labelled.items() if named or contest.metric.judged]
         metrics = project.metrics(known or list(labelled))
@@ -196,23 +139,3 @@ async def _judging(
         with progress_bar(options.get("progress", True) and not dry_run) as advance:
             evaluation = Evaluation(project=project, jury=jury, metrics=offered, progress=advance)
             yield evaluation, {metric.name: labelled[metric.name] for metric in offered}
-
-
-def _with_judges_of(file: Location, project: Project) -> Project:
-    """Only how to judge is taken over: the store, budget and application stay the project's."""
-    other = Project.open(file)
-    theirs, ours = other.settings, project.settings
-    judges = tuple(
-        replace(judge, prompts=judge.prompts and str(other.root / judge.prompts))
-        for judge in theirs.judges
-    )
-    return project.with_settings(
-        # The default itself, rather than its equal, shows that the file names no judges.
-        judges=ours.judges if theirs.judges is Settings().judges else judges,
-        embedder=theirs.embedder or ours.embedder,
-        rubrics=tuple({each.name: each for each in (*ours.rubrics, *theirs.rubrics)}.values()),
-    )
-
-
-def _judge_names(runs: Sequence[Results]) -> tuple[str, ...]:
-    return tuple(judge.name for run in runs for judge in run.fingerprint.judges)

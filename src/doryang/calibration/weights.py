@@ -7,14 +7,45 @@ import numpy as np
 
 from doryang.calibration.contest import Contest, same_answers
 from doryang.calibration.scorers import judges_of
+from doryang.calibration.standing_notes import standing_notes
 from doryang.calibration.weight_fitting import best_judge, fit_weights, held_out
 from doryang.judges.families import Member
 from doryang.records.errors import InputError
-from doryang.records.improvements import Advice, MetricWeights
-from doryang.records.runs import JudgeIdentity
+from doryang.records.improvements import Advice, MetricWeights, PanelWeights
+from doryang.records.runs import JudgeIdentity, Note
 from doryang.records.scores import PanelScore, Score
 from doryang.records.settings import JudgeSettings, Settings
 from doryang.runs.results import Results
+
+
+def panel_weights(
+    labelled: Mapping[str, Contest], runs: Sequence[Results], settings: Settings, *, every: bool
+) -> PanelWeights:
+    """With `every`, a metric that has no panel is refused rather than noted."""
+    kin = kin_of(runs, settings)
+    fitted, notes = {}, []
+    for name, contest in labelled.items():
+        members = member_scores(contest, runs)
+        if len(members) > 1:
+            fitted[name] = weigh(contest, members, kin)
+            notes += contest.notes()
+        else:
+            notes.append(Note(f"{name} has no panel to weigh."))
+    if not fitted or (every and len(fitted) < len(labelled)):
+        alone = ", ".join(name for name in labelled if name not in fitted)
+        raise InputError(
+            f"Weights need at least two judges of {alone}. Name a panel's run, "
+            "or several runs in which different judges scored the same answers."
+        )
+    if kin:
+        own = " and ".join(sorted(kin))
+        notes.append(Note(f"{own}: of the application's own family, so its share is limited."))
+    return PanelWeights(
+        runs=tuple(run.id for run in runs),
+        metrics=fitted,
+        settings=settings_text(fitted, runs, settings),
+        notes=(*notes, *standing_notes(runs, fitted)),
+    )
 
 
 def member_scores(contest: Contest, runs: Sequence[Results]) -> dict[str, list[Score]]:
