@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from doryang.api.blocking import blocking
 from doryang.api.case_sets import log_columns, log_rows, set_path, start_of, utc_today
 from doryang.evalsets.checks import checking, score_checks
+from doryang.evalsets.checks.production import check_production
 from doryang.evalsets.checks.reweighting import find_weighting
 from doryang.evalsets.drawing.building import check_recipe
 from doryang.evalsets.drift.drift import measure_drift
@@ -22,20 +23,16 @@ from doryang.evalsets.topics.subjects import case_weights
 from doryang.evalsets.traffic.columns import set_columns
 from doryang.evalsets.traffic.logs import Log, read_traffic
 from doryang.files.corpora import read_corpus
-from doryang.files.sources import Rows, describe
+from doryang.files.sources import Rows
 from doryang.records.cases import Case
 from doryang.records.casesets import CaseSet
 from doryang.records.errors import InputError
 from doryang.records.upkeep import Check, Checkup, Refresh
 from doryang.runs.embedding import project_embedder
-from doryang.runs.imports import read_scores
 from doryang.runs.project import Location, Project
 from doryang.runs.provenance import case_set_hash
 from doryang.runs.redacting import open_redactor
 from doryang.runs.results import Results
-from doryang.runs.rulers import ruler_differences, same_ruler
-from doryang.runs.summaries import ScoreColumn
-from doryang.stats.grouped import number_clusters
 
 _RUNS_SEARCHED = 50
 
@@ -124,7 +121,7 @@ async def acheck_cases(
         *await _against_traffic(case_set, path, log, project, refresh),
         score_checks.check_size(case_weights(case_set.cases), scored, drop, refresh),
         score_checks.check_failures(scored, refresh),
-        _against_production(scored, production, project, refresh),
+        check_production(scored, production, refresh),
     ]
     return Checkup(
         path=str(path),
@@ -189,30 +186,3 @@ async def _against_traffic(
         checking.check_drift(drift, refresh),
         checking.check_strata(case_set, weighting.groups(), log.size, refresh),
     ]
-
-
-def _against_production(
-    run: Results | None, production: Results | Rows | None, project: Project, refresh: str
-) -> Check:
-    if production is None:
-        command = "doryang cases check --production RUN"
-        return Check("production", "not_checked", "No scores from production were given.", command)
-    if run is None:
-        return Check("production", "not_checked", score_checks.NO_RUN, score_checks.RUN)
-    if isinstance(production, Results):
-        rulers = run.fingerprint, production.fingerprint
-        shared = [metric for metric in run.record.metrics if metric.name in production.columns]
-        live = {m.name: production.metrics[m.name] for m in shared if same_ruler(m, *rulers)}
-        unlike = ", ".join(metric.name for metric in shared if metric.name not in live)
-        caveat = unlike and f"Not compared on {unlike}: {'; '.join(ruler_differences(*rulers))}."
-    else:
-        metrics, scored = read_scores(production, describe(production), {})
-        weights = case_weights(scored.cases)
-        clusters = number_clusters([case.conversation for case in scored.cases])
-        live = {
-            m.name: ScoreColumn(m.info, scored.scores[m.name], weights, clusters).summary()
-            for m in metrics
-        }
-        judged = any(metric.judged and metric.name in live for metric in run.record.metrics)
-        caveat = "The file names no judge; it is taken to be the run's." if judged else ""
-    return score_checks.check_lead(run, live, caveat, refresh)
