@@ -1,16 +1,12 @@
 """The commands that give and take access to the server."""
 
-from datetime import UTC, datetime
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 import typer
 
 import doryang
 from doryang.cli.options import Config, Json, Store
 from doryang.cli.output import print_message, print_result
-
-if TYPE_CHECKING:
-    from rich.console import RenderableType
 
 tokens = typer.Typer(help="Give and take access to the server.", no_args_is_help=True)
 commands = typer.Typer()
@@ -40,19 +36,11 @@ def add(
 @tokens.command("list")
 def list_(config: Config = None, store: Store = None, as_json: Json = False) -> None:
     """List the tokens' names and roles."""
+    from doryang.reports.terminal_tokens import tokens_view
+
     found = doryang.list_tokens(config=config, store=store)
 
-    def view() -> "RenderableType":
-        from rich.table import Table
-        from rich.text import Text
-
-        table = Table("Name", "Role", "Made (UTC)", box=None, pad_edge=False)
-        for token in found:
-            made = datetime.fromtimestamp(token.created, UTC)
-            table.add_row(Text(token.name), token.role, f"{made:%Y-%m-%d %H:%M}")
-        return table if found else "No tokens yet. Make one: doryang tokens add NAME --role ROLE"
-
-    print_result(as_json, lambda: {"tokens": found}, view)
+    print_result(as_json, lambda: {"tokens": found}, lambda: tokens_view(found))
 
 
 @tokens.command()
