@@ -15,10 +15,12 @@ from doryang.cli import (
     alerts,
     audit,
     calibration,
+    cases,
     compare,
     demo,
     drift,
     gate,
+    generate,
     improve,
     monitor,
     output,
@@ -48,6 +50,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
+cases.commands.add_typer(generate.commands)
+cases.commands.add_typer(upkeep.commands)
 for group in (
     demo,
     projects,
@@ -56,7 +60,7 @@ for group in (
     gate,
     calibration,
     review,
-    upkeep,  # the group `cases`, with all its commands
+    cases,
     drift,
     serve,
     worker,

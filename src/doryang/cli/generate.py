@@ -7,8 +7,9 @@ import typer
 
 import doryang
 from doryang.cli import options
-from doryang.cli.cases import commands as commands
 from doryang.cli.output import print_estimate, print_result
+
+commands = typer.Typer()
 
 
 @commands.command()

@@ -6,9 +6,10 @@ from typing import Annotated
 import typer
 
 import doryang
-from doryang.cli.generate import commands as commands
 from doryang.cli.options import Columns, Config, Json, Store, column_map, file_or_run
 from doryang.cli.output import print_result
+
+commands = typer.Typer()
 
 
 @commands.command()
