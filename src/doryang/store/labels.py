@@ -3,11 +3,12 @@
 from collections.abc import Collection, Sequence
 
 import msgspec
-from sqlalchemy import select
+from sqlalchemy import func, select
 
 from doryang.records.calibrations import Certificate
 from doryang.records.labels import Label
 from doryang.store.database import Database, to_json
+from doryang.store.schema.review import reviews
 from doryang.store.schema.runs import calibrations, labels
 
 
@@ -30,6 +31,14 @@ def stored_labels(database: Database, metric: str | None = None) -> list[Label]:
         query = query.where(labels.c.metric == metric)
     with database.transaction() as connection:
         return list(map(msgspec.json.Decoder(Label).decode, connection.scalars(query)))
+
+
+def labels_mark(database: Database) -> tuple[object, ...]:
+    """Changes whenever a label is added or taken back."""
+    touched = select(func.max(reviews.c.time)).where(reviews.c.state == "labelled")
+    query = select(func.count(), func.max(labels.c.key), touched.scalar_subquery())
+    with database.transaction() as connection:
+        return tuple(connection.execute(query.select_from(labels)).one())
 
 
 def add_certificates(database: Database, added: Sequence[Certificate]) -> None:

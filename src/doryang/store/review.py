@@ -164,14 +164,6 @@ def queue_progress(database: Database, reviewer: str | None = None) -> Progress:
     )
 
 
-def labels_version(database: Database) -> tuple[object, ...]:
-    """Changes whenever a label is added or taken back."""
-    touched = select(func.max(reviews.c.time)).where(reviews.c.state == "labelled")
-    query = select(func.count(), func.max(labels.c.key), touched.scalar_subquery())
-    with database.transaction() as connection:
-        return tuple(connection.execute(query.select_from(labels)).one())
-
-
 def labelled_runs(database: Database) -> dict[str, tuple[int, float]]:
     """Each with the number of its reviews and the time of the last. The newest comes last."""
     newest = func.max(reviews.c.time)

@@ -20,11 +20,12 @@ from doryang.runs.standing import standings
 from doryang.store.database import Database
 from doryang.store.labels import (
     add_certificates,
+    labels_mark,
     stored_certificates,
     stored_labels,
     withdraw_certificates,
 )
-from doryang.store.review import labels_version, reviewed_runs
+from doryang.store.review import reviewed_runs
 from doryang.store.runs import find_run
 from doryang.store.samples import production_run
 from doryang.store.samples.reading import count_samples
@@ -45,8 +46,8 @@ def calibrated_run(project: Project, run: str = PRODUCTION) -> tuple[Calibration
     """With the cases that it was made from: for production, the labelled ones and some others."""
     database = project.database
     name = run if run == PRODUCTION else find_run(database, run).record.id
-    version = labels_version(database), time.time() // _FRESH_SECONDS
-    return _calibrated(database, project.root, name, version)
+    mark = labels_mark(database), time.time() // _FRESH_SECONDS
+    return _calibrated(database, project.root, name, mark)
 
 
 @lru_cache(maxsize=4)
