@@ -1,6 +1,7 @@
-"""Pages as the server sends them."""
+"""Pages, and the data for their scripts, as the server sends them."""
 
-from fastapi import Request
+import msgspec
+from fastapi import Request, Response
 from fastapi.responses import HTMLResponse
 
 from doryang.records.access import Caller
@@ -40,3 +41,7 @@ def places_for(caller: Caller | None) -> dict[str, str]:
     """The titles, by path, of the pages that the caller may open. The first is their home."""
     role = caller.role if caller else None
     return {path: title for path, title, need in _PLACES if role in (need.roles or ())}
+
+
+def json_reply(content: object) -> Response:
+    return Response(msgspec.json.encode(content), media_type="application/json")

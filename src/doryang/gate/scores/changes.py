@@ -3,13 +3,13 @@
 import numpy as np
 
 from doryang.gate.scores.percentile_changes import notable_moves, percentile_change
+from doryang.gate.scores.tallies import ROUNDING
 from doryang.gate.scores.trials import Trials
 from doryang.records.decisions import Change
 from doryang.stats.differences import difference_intervals
 from doryang.stats.grouped import cluster_means
 from doryang.stats.intervals import Floats
 
-ROUNDING = 1e-9
 """A smaller difference comes from arithmetic, not from the application."""
 
 

@@ -8,9 +8,9 @@ import numpy as np
 from msgspec import Struct
 
 from doryang.gate.scores.causes import causes_since
-from doryang.gate.scores.changes import ROUNDING, paired_changes
+from doryang.gate.scores.changes import paired_changes
 from doryang.gate.scores.percentile_changes import notable_moves
-from doryang.gate.scores.tallies import ratio
+from doryang.gate.scores.tallies import ROUNDING, ratio
 from doryang.gate.scores.trials import APP_FAILED, JUDGE_FAILED, Trials, no_trials
 from doryang.records.cases import Case
 from doryang.records.decisions import Change

@@ -14,7 +14,7 @@ from doryang.text.terms import Term, forms_of, keys_of, terms_of, weight_of
 # A form leads to no more sentences than this, which keeps the search linear in long texts.
 _MOST_PLACES = 40
 _CANDIDATES = 5
-_ALIKE = 0.6
+ALIKE = 0.6
 """A sentence with less of a statement's content is not tried as a further source."""
 
 
@@ -91,7 +91,7 @@ class Sources:
             return []
         # A list that was cut short may have left any sentence out.
         fewest = len(content) / 2 - sum([len(each) >= _MOST_PLACES for each in offering])
-        most_lacking = (1 - _ALIKE) * statement.weight
+        most_lacking = (1 - ALIKE) * statement.weight
         return sorted(
             {
                 self.spans[place][0]

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from doryang.judges.builtin.sources import ALIKE
 from doryang.judges.builtin.statements import Statement
 from doryang.judges.calls import Embedder
 from doryang.judges.local.windows import overlapping
@@ -16,8 +17,6 @@ _LONGEST_PASSAGE = 600
 _PREMISE_BYTES = 700
 """Bytes track tokens across scripts better than characters do."""
 _BY_MEANING = 2
-_ALIKE = 0.6
-"""A passage with less of a statement's content is not tried as a further source."""
 
 
 class Passages:
@@ -60,7 +59,7 @@ class Passages:
             for place, source in enumerate(self.sources)
             if source.chunk not in taken
         }
-        likely = [place for place, share in shares.items() if share >= _ALIKE]
+        likely = [place for place, share in shares.items() if share >= ALIKE]
         return [max(places, key=shares.__getitem__) for places in self.by_chunk(likely)]
 
     def by_chunk(self, places: Sequence[int]) -> list[list[int]]:

@@ -12,6 +12,7 @@ from msgspec import Struct
 from doryang.records.events import ActionTask, Event, Meaning
 from doryang.runs.project import Project
 from doryang.store.samples import samples_by_id
+from doryang.text.shortening import shortened
 
 _MOST_QUERIES = 5
 _LONGEST_QUESTION = 300
@@ -50,7 +51,7 @@ def describe(project: Project, task: ActionTask, *, questions: bool) -> Message:
     queries = [
         Query(
             id,
-            _cut(sample.case.question or "", _LONGEST_QUESTION) if questions else None,
+            shortened(sample.case.question or "", _LONGEST_QUESTION) if questions else None,
             f"{base}/samples?{urlencode({'id': id})}" if base else None,
         )
         for id in ids
@@ -80,7 +81,9 @@ def for_slack(message: Message) -> dict[str, Any]:
     texts = [headline]
     if message.event.change == "opened":
         facts = _facts(message).items()
-        texts.append(_slack_text("\n".join(f"{name}: {_cut(fact, 300)}" for name, fact in facts)))
+        texts.append(
+            _slack_text("\n".join(f"{name}: {shortened(fact, 300)}" for name, fact in facts))
+        )
     blocks = [_plain_section(text) for text in texts if text]
     if message.event.change == "opened":
         for query in message.queries:
@@ -98,10 +101,12 @@ def for_pagerduty(message: Message, routing_key: str) -> dict[str, Any]:
         "dedup_key": message.incident,
     }
     if event.change == "opened":
-        details = {name: _cut(fact, _PAGERDUTY_FACT) for name, fact in _facts(message).items()}
-        failing = [query.question or _cut(query.id, _PAGERDUTY_FACT) for query in message.queries]
+        details = {name: shortened(fact, _PAGERDUTY_FACT) for name, fact in _facts(message).items()}
+        failing = [
+            query.question or shortened(query.id, _PAGERDUTY_FACT) for query in message.queries
+        ]
         body["payload"] = {
-            "summary": _cut(_headline(message), _PAGERDUTY_SUMMARY),
+            "summary": shortened(_headline(message), _PAGERDUTY_SUMMARY),
             "source": "doryang",
             "severity": _severity(message),
             "timestamp": event.time.isoformat(),
@@ -163,7 +168,3 @@ def _slack_text(text: str) -> str:
     if len(escaped) <= _SLACK_SECTION:
         return escaped
     return re.sub(r"&[a-z]*$", "", escaped[: _SLACK_SECTION - 1]) + "…"
-
-
-def _cut(text: str, length: int) -> str:
-    return text if len(text) <= length else text[: length - 1] + "…"

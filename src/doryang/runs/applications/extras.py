@@ -9,6 +9,7 @@ from doryang.files.cases import output_layout
 from doryang.files.cells.values import as_data, as_text
 from doryang.records.cases import Case
 from doryang.text.secrets import masked
+from doryang.text.shortening import shortened
 
 _MAX_KEYS = 100
 _MAX_NAME_CHARACTERS = 100
@@ -26,7 +27,7 @@ def storable_extras(reply: Mapping[str, Any], secrets: Collection[str]) -> dict[
     extras = {}
     for key in keys:
         limit = min(_MAX_VALUE_CHARACTERS, _MAX_TOTAL_CHARACTERS // len(keys))
-        name = _cut(masked(as_text(key), secrets), _MAX_NAME_CHARACTERS)
+        name = shortened(masked(as_text(key), secrets), _MAX_NAME_CHARACTERS)
         hidden = isinstance(values[key], str) and _SECRET_NAME.search(key)
         extras[name] = "***" if hidden else _storable(values[key], secrets, limit)
     return extras
@@ -59,9 +60,5 @@ def _storable(value: Any, secrets: Collection[str], limit: int) -> Any:
         text = data if isinstance(data, str) else json.dumps(data, ensure_ascii=False)
     except Exception:  # An object that cannot be printed must not fail a good answer.
         return f"<{type(value).__name__}>"
-    safe = _cut(masked(_NESTED_SECRET.sub(r"\1***", text), secrets), limit)
+    safe = shortened(masked(_NESTED_SECRET.sub(r"\1***", text), secrets), limit)
     return data if safe == text else safe
-
-
-def _cut(text: str, limit: int) -> str:
-    return text if len(text) <= limit else text[: limit - 1] + "…"

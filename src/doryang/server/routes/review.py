@@ -9,7 +9,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated, Literal
 
-import msgspec
 from fastapi import APIRouter, Body, FastAPI, Request, Response
 
 from doryang.api.review import write_flagged
@@ -21,7 +20,7 @@ from doryang.reports import links
 from doryang.reports.html_review import item_view, revealed_view
 from doryang.server.access import Reviewing
 from doryang.server.context import Served
-from doryang.server.pages import page, places_for
+from doryang.server.pages import json_reply, page, places_for
 
 
 @asynccontextmanager
@@ -95,12 +94,12 @@ def promote(
     gold: Annotated[list[int], Body()],
 ) -> Response:
     promotion = Desk(served.project, caller.name).promote(key, reference, gold, shown)
-    return _json({"case": promotion.case, "added": promotion.added, "notes": promotion.notes})
+    return json_reply({"case": promotion.case, "added": promotion.added, "notes": promotion.notes})
 
 
 @router.post("/review/unpromote")
 def unpromote(caller: Reviewing, served: Served, key: Key) -> Response:
-    return _json({"removed": Desk(served.project, caller.name).unpromote(key)})
+    return json_reply({"removed": Desk(served.project, caller.name).unpromote(key)})
 
 
 @router.get("/review/flagged")
@@ -131,8 +130,4 @@ def _state(desk: Desk, item: Item | None, **more: object) -> Response:
     """What to show next. It comes with the reply to every step, which saves a round trip."""
     progress = desk.progress()
     counts = {"labelled": progress.mine, "waiting": progress.waiting}
-    return _json({"item": item and item_view(item), "progress": counts, **more})
-
-
-def _json(content: object) -> Response:
-    return Response(msgspec.json.encode(content), media_type="application/json")
+    return json_reply({"item": item and item_view(item), "progress": counts, **more})

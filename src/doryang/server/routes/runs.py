@@ -18,7 +18,7 @@ from doryang.reports.wording import counted
 from doryang.runs.results import Results
 from doryang.server.access import Administering, Reading
 from doryang.server.context import Context, Served
-from doryang.server.pages import page
+from doryang.server.pages import json_reply, page
 from doryang.server.queries import Name, PageNumber, open_run, read_query
 from doryang.store.browsing import keys_of
 from doryang.store.runs import list_runs
@@ -111,7 +111,7 @@ def texts(
         found = Results(production_run(served.database, keys_of(served.database, ids)))
     else:
         found = _offline_run(served, name)
-    return Response(msgspec.json.encode(case_texts(found, ids)), media_type="application/json")
+    return json_reply(case_texts(found, ids))
 
 
 @router.post("/runs/{name}/queue")
