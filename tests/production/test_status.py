@@ -4,6 +4,7 @@ import csv
 import json
 import os
 import random
+import re
 import subprocess
 import sys
 from datetime import UTC, datetime, timedelta
@@ -64,6 +65,12 @@ def test_an_empty_folder_has_no_yes_and_stays_empty():
     assert answers == ["no", "unknown", "no", "unknown", "unknown"]
     assert "$ doryang baseline" in doryang("status", status=1).stdout
     assert list(Path().iterdir()) == []
+
+
+def test_a_command_wider_than_the_terminal_can_be_pasted(monkeypatch):
+    monkeypatch.setenv("COLUMNS", "20")
+    printed = doryang("status", status=1).stdout
+    assert re.search(r"doryang \\\n +baseline\n", printed)
 
 
 def test_a_missing_set_is_built():

@@ -39,7 +39,8 @@ def print_result(
         stdout = reserve_stdout()
         # Rich takes the width from COLUMNS, or else from the terminal.
         known = stdout.isatty() or os.environ.get("COLUMNS", "").lstrip("0").isdecimal()
-        Console(file=stdout, highlight=False, width=None if known else 110).print(view())
+        console = Console(file=stdout, highlight=False, width=None if known else 110)
+        console.print(view(), crop=False)
 
 
 def print_run(run: "Run", as_json: bool, *, worst: int = 5, metric: str | None = None) -> None:

@@ -27,10 +27,15 @@ class _Command:
         line = " " * (_INDENT + 2) + "$"
         for word in _WORD.findall(self.text):
             if len(f"{line} {word} \\") > options.max_width:
-                yield Text(f"{line} \\", "cyan")
+                yield _unbroken(f"{line} \\")
                 line = " " * (_INDENT + 5)
             line += f" {word}"
-        yield Text(line, "cyan")
+        yield _unbroken(line)
+
+
+def _unbroken(line: str) -> Text:
+    """A word may be wider than the terminal, and a line break within it would be pasted too."""
+    return Text(line, "cyan", overflow="ignore", no_wrap=True)
 
 
 def status_view(status: Status) -> RenderableType:
