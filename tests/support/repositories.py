@@ -5,7 +5,7 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
-_ENVIRONMENT = {
+ENVIRONMENT = {
     "GIT_CONFIG_GLOBAL": os.devnull,
     "GIT_CONFIG_NOSYSTEM": "1",
     "GIT_ALLOW_PROTOCOL": "file",
@@ -29,7 +29,7 @@ class Repository:
         return repository
 
     def git(self, *arguments):
-        environment = os.environ | _ENVIRONMENT
+        environment = os.environ | ENVIRONMENT
         done = subprocess.run(
             ["git", *arguments], cwd=self.path, env=environment, capture_output=True, text=True
         )

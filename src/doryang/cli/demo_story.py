@@ -108,7 +108,7 @@ def _next(done: Demo, folder: Path) -> Iterator[RenderableType]:
     for command, purpose in commands.items():
         yield Text.assemble((f"  doryang {command:<8}", "cyan"), purpose)
     yield Text(
-        "`serve` needs the `server` extra. In Doryang's checkout, `pip install '.[server]'` adds it, "
-        "and `make serve` adds it and starts the server."
+        "`serve` needs the `server` extra. In Doryang's checkout, `pip install '.[server]'` "
+        "adds it, and `make serve` adds it and starts the server."
     )
     yield "For your own application, follow docs/tutorial.md."
