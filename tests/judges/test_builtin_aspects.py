@@ -28,7 +28,9 @@ CHUNKS = ("The Jeju ferry has a cafe.", "", "The Jeju ferry leaves Mokpo at 06:4
 
 def verdicts(contexts=CHUNKS, question="When does the Jeju ferry leave?", **fields):
     case = Case(id="1", question=question, contexts=tuple(map(Chunk, contexts)), **fields)
-    return judge_case(case, ASPECTS)
+    found = judge_case(case, ASPECTS)
+    assert judge_case(case, [ABSTENTION]) == {ABSTENTION: found[ABSTENTION]}
+    return found
 
 
 @pytest.mark.parametrize(

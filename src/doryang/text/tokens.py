@@ -25,6 +25,8 @@ def tokens_of(text: str) -> list[str]:
     for found in _TOKEN.finditer(plain):
         if number := found["number"]:
             tokens.append(number_readings(f"0{number}" if number[0] == "." else number)[0])
+        elif found[0].isalpha():
+            tokens.append(found[0])
         else:
             tokens += "".join(map(_kept, found[0].lstrip("#"))).split()
     # The answer "A" to a choice of A, B or C is no article.

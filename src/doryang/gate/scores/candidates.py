@@ -75,7 +75,7 @@ async def as_run(evaluation: Evaluation, answers: Answers) -> Results:
 
 
 def cases_of(run: Results) -> list[Case]:
-    return [result.case for result in run.read_cases()]
+    return list(run.stored.cases(range(len(run.ids))))
 
 
 def trials_like(shape: Trials, runs: Sequence[Results]) -> Trials:

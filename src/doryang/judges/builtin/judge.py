@@ -7,7 +7,13 @@ from doryang.judges.builtin.correctness import Pair
 from doryang.judges.builtin.grounding import ground, with_every_source
 from doryang.judges.builtin.relevance import judge_chunks, judge_relevancy
 from doryang.judges.builtin.sources import Sources
-from doryang.judges.builtin.statements import Reading, Statement, read_statement, read_statements
+from doryang.judges.builtin.statements import (
+    Reading,
+    Statement,
+    may_refuse,
+    read_statement,
+    read_statements,
+)
 from doryang.judges.code_hashes import package_hash
 from doryang.judges.follow_ups import question_readings
 from doryang.judges.prose import prose_of
@@ -54,7 +60,10 @@ class _Hearing:
 
     def __init__(self, case: Case) -> None:
         self._case = case
-        self._question = read_statement(case.question or "")
+
+    @cached_property
+    def _question(self) -> Statement:
+        return read_statement(self._case.question or "")
 
     @cached_property
     def _readings(self) -> list[Statement]:
@@ -110,6 +119,9 @@ class _Hearing:
 
 def judge_case(case: Case, aspects: Collection[str]) -> Verdicts:
     """The built-in judge's verdict on each of these aspects of one case."""
+    # Every gate asks this, also of a retriever, and few answers need their chunks read for it.
+    if len(aspects) == 1 and ABSTENTION in aspects and not may_refuse(prose_of(case)):
+        return {ABSTENTION: Rating(0.0)}
     hearing = _Hearing(case)
     return {aspect: hearing.verdict(aspect) for aspect in sorted(aspects)}
 

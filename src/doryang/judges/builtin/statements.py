@@ -91,6 +91,11 @@ def read_statements(text: str, is_quoted: Callable[[str], bool]) -> Reading:
     return Reading(text, stated or statements, refuses)
 
 
+def may_refuse(text: str) -> bool:
+    """A quick test that every text passes whose reading `refuses`."""
+    return any(is_refusal(text[start:end]) for start, end in split_sentences(text))
+
+
 def rejoin(terms: list[Term]) -> str:
     """The terms as words, with characters that were neighbours put together again."""
     text = last = ""
