@@ -2,24 +2,29 @@ import csv
 import zipfile
 from datetime import UTC, datetime
 from pathlib import Path
+from unicodedata import normalize
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from doryang.files.cases import read_cases, read_scored_cases
+from doryang.files.cells.values import unless_unfilled
 from doryang.files.writing import case_row, replacing, write_rows
-from doryang.records.cases import Case, Chunk, Turn
+from doryang.records.cases import Case, Chunk, ToolCall, Turn
 from doryang.records.errors import InputError
 
 FORMATS = ["jsonl", "json", "csv", "tsv", "xlsx", "parquet"]
 AWKWARD = ["=1+1", "'=x", "-", "007", "1,5", '["a"]', "a|b", "NaN", "한\r\n글", "_x000D_", " a\t"]
 
 TEXT = st.one_of(st.sampled_from(AWKWARD), st.text(min_size=1)).filter(str.strip)
-ID = TEXT.map(str.strip)
+ID = TEXT.map(lambda text: normalize("NFC", text).strip())
 IDS = st.lists(ID, max_size=3).map(tuple)
 AMOUNT = st.none() | st.integers(0, 10**7).map(lambda n: n / 1000)
 MOMENT = st.datetimes(timezones=st.just(UTC))
+NAME = st.sampled_from(["sql", "web search", "007", "검색", "a,b", "=x"])
+ARGUMENTS = st.dictionaries(NAME, TEXT | st.integers(0, 9) | st.lists(TEXT, max_size=1), max_size=2)
+CALLS = st.lists(st.builds(ToolCall, NAME, st.none() | ARGUMENTS), max_size=2).map(tuple)
 
 
 @st.composite
@@ -29,13 +34,20 @@ def cases(draw):
         id=draw(ID),
         question=draw(st.none() | TEXT),
         history=tuple(Turn("user", text) for text in draw(st.lists(TEXT, max_size=2))),
-        reference=draw(st.none() | TEXT),
+        reference=draw(st.none() | TEXT.filter(unless_unfilled)),
         relevant_ids=draw(st.none() | st.dictionaries(ID, st.floats(0, 3), max_size=2)),
         answer=draw(st.just("") | TEXT),
         contexts=tuple(Chunk(draw(st.text()), chunk_id) for chunk_id in ids),
         retrieved_ids=ids,
         cited_ids=draw(IDS),
+        conversation=draw(st.none() | NAME),
+        answerable=draw(st.none() | st.booleans()),
+        tool_calls=draw(st.none() | CALLS),
+        expected_tool_calls=draw(st.none() | CALLS),
+        route=draw(st.none() | st.just("") | NAME),
+        expected_route=draw(st.none() | st.lists(NAME, min_size=1, max_size=2).map(tuple)),
         latency=draw(AMOUNT),
+        cost=draw(AMOUNT),
         segment=draw(st.none() | ID),
         weight=draw(AMOUNT),
         time=draw(st.none() | MOMENT),

@@ -1,5 +1,6 @@
 """Rows as cases, and an application's reply as the fields of a case."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from functools import cache, partial
@@ -17,7 +18,16 @@ from doryang.files.cells.case_parts import (
     as_ranking,
 )
 from doryang.files.cells.numbers import POINT, number_readings
-from doryang.files.cells.values import CellError, as_data, as_id, as_text, is_placeholder, shown
+from doryang.files.cells.values import (
+    CellError,
+    as_data,
+    as_id,
+    as_name,
+    as_text,
+    is_placeholder,
+    shown,
+    unless_unfilled,
+)
 from doryang.files.formats.peers import as_case_rows
 from doryang.files.headers import Layout, plain
 from doryang.files.tables import Cells, Fields, Row, Rows, Table
@@ -48,12 +58,19 @@ _ALIASES = {
     "route": (),
     "expected_route": ("expected_routes",),
     "error": (),
-    "latency": ("completion_time",),
-    "cost": ("token_cost", "cost_usd"),
+    "latency": ("completion_time", "latency_s", "latency_sec", "latency_seconds", "latency (s)"),
+    "cost": ("token_cost", "cost_usd", "cost (usd)", "cost ($)"),
     "segment": (),
     "weight": (),
     "time": (),
 }
+_LAST_RESORTS = {
+    "context": "contexts",
+    "session_id": "conversation",
+    "latency_ms": "latency",
+    "latency (ms)": "latency",
+}
+_MILLISECONDS = re.compile(r"(?i:[\W_]|latency)(?i:ms|msec|millis|milliseconds)\W*$|[a-z]Ms$")
 _SUBSTANCE = ("id", "question", "reference", "relevant_ids", "error", *OUTPUT_FIELDS)
 _ANSWERABLE = {
     **dict.fromkeys(("true", "yes", "y", "1", "1.0", "answerable", "partial", "예"), True),
@@ -63,12 +80,7 @@ _SUMMARY_LABELS = {"total", "grand total", "sum", "average", "mean", "합계", "
 
 
 def case_fields(columns: Mapping[str, str] | None = None) -> Fields:
-    return Fields(
-        _ALIASES,
-        columns,
-        last_resorts={"context": "contexts", "session_id": "conversation"},
-        never_dropped=("question", *OUTPUT_FIELDS),
-    )
+    return Fields(_ALIASES, columns, _LAST_RESORTS, never_dropped=("question", *OUTPUT_FIELDS))
 
 
 _OUTPUT = Fields(
@@ -199,19 +211,24 @@ def _case(row: Row, case_id: str, question: str | None, metadata: dict[str, Any]
         question=question,
         history=row.read("history", as_history) or (),
         conversation=row.read("conversation", _as_conversation),
-        reference=row.text("reference"),
+        reference=row.read("reference", unless_unfilled),
         answerable=row.read("answerable", _as_answerable),
         expected_tool_calls=row.read("expected_tool_calls", as_expected_calls),
         expected_route=row.read("expected_route", as_routes),
         relevant_ids=row.read("relevant_ids", partial(as_grades, known=retrieved)),
-        latency=_amount(row, "latency"),
+        latency=_latency(row),
         cost=_amount(row, "cost"),
-        segment=(row.text("segment") or "").strip() or None,
+        segment=as_name(row.text("segment") or "") or None,
         weight=_amount(row, "weight"),
         time=row.time("time") if "time" in row else None,
         metadata=metadata,
         **outputs,
     )
+
+
+def _latency(row: Row) -> float | None:
+    amount = _amount(row, "latency")
+    return amount / 1000 if amount and _MILLISECONDS.search(row.header("latency")) else amount
 
 
 def _amount(row: Row, field: str) -> float | None:

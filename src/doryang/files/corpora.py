@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TypeGuard
 
+from doryang.files.cells.values import as_name
 from doryang.files.formats.streams import open_text
 from doryang.files.tables import Fields, Rows, Table
 from doryang.records.cases import Chunk
@@ -65,7 +66,7 @@ def _folder_chunks(folder: Path) -> Iterator[Chunk]:
         with open_text(path) as file:
             document = "\n".join(file.read().splitlines())
         for text in _cut(document):
-            id = f"{name.as_posix()}#{short_hash(' '.join(text.split()).encode())}"
+            id = f"{as_name(name.as_posix())}#{short_hash(' '.join(text.split()).encode())}"
             if id not in ids:
                 ids.add(id)
                 yield Chunk(text, id)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 
+from doryang.files.cells.values import unless_unfilled
 from doryang.files.tables import Fields, Row, Rows, Table
 from doryang.records.errors import InputError
 from doryang.records.runs import MetricInfo
@@ -69,7 +70,7 @@ def read_labels(
                     f"there is no '{field}'. Labels need id, metric and value, and the headers "
                     f"are {table.headers}. Name one with --column {field}=HEADER."
                 )
-        if row.value("value") is None:
+        if row.read("value", unless_unfilled) is None:
             blank += 1
         else:
             labels.append(_label(row, find_metric, scales))

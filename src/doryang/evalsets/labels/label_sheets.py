@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
-from doryang.files.cells.values import shown
+from doryang.files.cells.values import shown, unless_unfilled
 from doryang.files.tables import Fields, Row, Rows, Table
 from doryang.records.cases import Case, Chunk
 from doryang.records.casesets import CaseSet, Revision, ToLabel
@@ -84,7 +84,7 @@ def _read(sheet: Rows, cases: Sequence[Case]) -> tuple[dict[str, str], dict[str,
     grades: defaultdict[str, dict[str, float]] = defaultdict(dict)
     for row in rows:
         id = finder.case_of(row).id
-        if reference := row.text("reference"):
+        if reference := row.read("reference", unless_unfilled):
             _set_once(references, id, reference.strip(), row, "reference")
         if _mark(row):
             if (chunk := row.id("chunk_id")) is None:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from doryang.files.cells.values import as_text
+from doryang.files.cells.values import as_name, as_text
 from doryang.text.redaction import SECRET_FIELD
 
 _MOST_VALUES = 200
@@ -79,7 +79,7 @@ class Category:
             return
         text = value if type(value) is str else as_text(value)
         if (code := self._code_of.get(text)) is None:
-            name = as_text(text).strip()
+            name = as_name(text)
             if refusal := self._refusal_of(name):
                 self.refusal = refusal
                 return

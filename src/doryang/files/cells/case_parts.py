@@ -9,6 +9,7 @@ from doryang.files.cells.numbers import POINT, number_readings
 from doryang.files.cells.values import (
     CellError,
     as_id,
+    as_name,
     as_text,
     is_blank,
     is_placeholder,
@@ -81,7 +82,7 @@ def as_deepeval_chunks(value: Any) -> tuple[Chunk, ...]:
 
 def _chunk(item: Any) -> Chunk:
     if type(item) is dict and type(item.get("text")) is type(item.get("id")) is str:
-        return Chunk(as_text(item["text"]), as_text(item["id"]).strip() or None)  # the usual form
+        return Chunk(as_text(item["text"]), as_name(item["id"]) or None)  # the usual form
     item = _document(native(item))
     if item is None or isinstance(item, _SCALARS):
         return Chunk("" if item is None else as_text(item))
@@ -97,7 +98,7 @@ def _chunk(item: Any) -> Chunk:
 def _id_items(value: Any, known: Collection[str]) -> list[Any] | Mapping[Any, Any]:
     """Text that is one of the `known` ids, such as `Paris, Texas`, is not taken apart."""
     if isinstance(value, str) and not is_placeholder(value):
-        text = value.strip()
+        text = as_name(value)
         return (
             [text] if text in known and text[0] not in "[{" else ids_in(without_float_suffix(text))
         )

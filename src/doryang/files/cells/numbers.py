@@ -13,7 +13,7 @@ POINT, COMMA = "a decimal point", "a decimal comma"
 
 def _spelling(decimal: str, group: str) -> re.Pattern[str]:
     whole = rf"\d*+|[1-9]\d{{0,2}}(?:[{group} '’]\d{{2,3}})*[{group} '’]\d{{3}}"
-    return re.compile(rf"([-+]?)({whole})(?:[{decimal}](\d*+))?([eE][-+]?\d++)?( ?%)?")
+    return re.compile(rf"([-+]?)\$?({whole})(?:[{decimal}](\d*+))?([eE][-+]?\d++)?( ?%)?")
 
 
 _SPELLINGS = {POINT: _spelling(".", ","), COMMA: _spelling(",", ".")}

@@ -1,6 +1,7 @@
 """One cell as text, as an id or as plain JSON data, whichever library it came from."""
 
 import math
+import unicodedata
 from collections.abc import Mapping
 from datetime import date, time, timedelta
 from decimal import Decimal
@@ -11,6 +12,8 @@ from uuid import UUID
 from doryang.files.limits import MAX_NESTING, TOO_DEEP
 
 _PLACEHOLDERS = {"nan", "nat", "null", "none", "na", "n/a", "#n/a", "<na>", "\\n", "-", "–", "—"}
+# `None`, `NaN`, `null` and `Na` are left out, as each is the right answer to some question.
+_NO_TEXT = {"N/A", "N/a", "n/a", "#N/A", "NA", "<NA>", "nan", "NULL", "\\N", "-", "–", "—"}
 _EXACT_WHOLE_NUMBERS = 2**53
 
 
@@ -54,6 +57,18 @@ def is_placeholder(value: Any) -> bool:
     return isinstance(value, str) and value.strip().lower() in _PLACEHOLDERS
 
 
+def unless_unfilled(value: Any) -> str | None:
+    """The text, unless it only marks a cell that nobody filled in."""
+    text = as_text(value)
+    return None if text.strip() in _NO_TEXT else text
+
+
+def as_name(text: str) -> str:
+    """Trimmed and composed: macOS spells `é` and Korean apart in file names, and so in ids."""
+    text = text.strip()
+    return text if text.isascii() else unicodedata.normalize("NFC", _encodable(text))
+
+
 def as_text(value: Any) -> str:
     if isinstance(value, str):
         return _encodable(value)
@@ -84,14 +99,14 @@ def _encodable(text: str) -> str:
 
 
 def as_id(value: Any) -> str:
-    if type(value) is str and (trimmed := value.strip()):
-        return _encodable(trimmed)
+    if type(value) is str and (name := as_name(value)):
+        return name
     value = native(value)
     if isinstance(value, float) and abs(value) >= _EXACT_WHOLE_NUMBERS:
         raise CellError(f"the id {value} was rounded when saved as a number. Save ids as text.")
     if is_blank(value) or isinstance(value, list | tuple | Mapping):
         raise CellError(f"expected an id, found {shown(value)}.")
-    return as_text(value).strip()
+    return as_name(as_text(value))
 
 
 def without_float_suffix(text: str) -> str:

@@ -8,7 +8,7 @@ from typing import Any
 from doryang.files.cells.values import as_text, is_blank, shown
 from doryang.files.formats.flattening import continuations
 from doryang.files.headers import Fields
-from doryang.files.limits import MAX_COLUMNS, MAX_TITLE_ROWS
+from doryang.files.limits import MAX_COLUMNS, MAX_TITLE_ROWS, TOO_WIDE
 from doryang.records.errors import InputError
 
 Line = tuple[int, Sequence[Any]]
@@ -64,7 +64,7 @@ def grid_records(
     index, _ = find_header(top, fields)
     header = top[index][1]
     if len(header) > MAX_COLUMNS:
-        raise InputError(f"{label}: it has more than {MAX_COLUMNS:,} columns. Remove some.")
+        raise InputError(f"{label}: {TOO_WIDE}")
     names = distinct_names(header, fields)
     last_known = max((i for i, name in enumerate(names) if fields.knows(name)), default=0)
     found = fields.layout(names).headers

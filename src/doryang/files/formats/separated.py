@@ -13,7 +13,7 @@ from doryang.files.formats.flattening import unescaped
 from doryang.files.formats.grids import Line, filled, find_header
 from doryang.files.formats.streams import lines_of
 from doryang.files.headers import Fields
-from doryang.files.limits import MAX_ROW_CHARACTERS, MAX_TITLE_ROWS, TOO_LONG
+from doryang.files.limits import MAX_COLUMNS, MAX_ROW_CHARACTERS, MAX_TITLE_ROWS, TOO_LONG, TOO_WIDE
 from doryang.records.errors import InputError
 
 _SAMPLE_CHARACTERS = 2**17
@@ -50,6 +50,8 @@ def separated_lines(text: IO[str], path: Path, separator: str, spaced: bool) -> 
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=spaced, strict=True)
     try:
         for number, cells in enumerate(reader, 1):
+            if len(cells) > MAX_COLUMNS:
+                raise InputError(f"{path}, row {number}: {TOO_WIDE}")
             several_lines, lines_read = reader.line_num > lines_read + 1, reader.line_num
             if several_lines and (cell := _swallowed_rows(cells, width, separator, spaced)):
                 raise InputError(

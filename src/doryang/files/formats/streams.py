@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
-from doryang.files.limits import MAX_ROW_CHARACTERS, TOO_LONG, check_size
+from doryang.files.limits import MAX_ROW_CHARACTERS, TELLING_PACKED_BYTES, TOO_LONG, check_size
 from doryang.records.errors import InputError
 
 _FORMATS = {
@@ -38,12 +38,17 @@ def format_of(path: Path) -> str:
 class _Unpacked(gzip.GzipFile):
     """Stops at the size limits instead of filling memory."""
 
-    def __init__(self, path: Path) -> None:
-        super().__init__(path)
-        self._path = path
+    def __init__(self, packed: IO[bytes], path: Path) -> None:
+        super().__init__(fileobj=packed, mode="rb")
+        self._packed, self._path = packed, path
+        # Refused now, a bomb costs no time and memory for parsing its first million rows.
+        block = bytearray(_BLOCK)
+        while packed.tell() <= TELLING_PACKED_BYTES and self.readinto(block):
+            pass
+        self.seek(0)
 
     def readinto(self, buffer: Any) -> int:
-        check_size(self._path, self.tell())
+        check_size(self._path, self.tell(), self._packed.tell())
         return super().readinto(buffer)
 
 
@@ -56,8 +61,8 @@ def open_bytes(path: Path) -> Iterator[IO[bytes]]:
             if not file.peek(2).startswith(b"\x1f\x8b"):
                 yield file
                 return
-        with io.BufferedReader(_Unpacked(path), _BLOCK) as unpacked:
-            yield unpacked
+            with io.BufferedReader(_Unpacked(file, path), _BLOCK) as unpacked:
+                yield unpacked
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise InputError(f"{path}: the gzip data is damaged ({error}). Copy it again.") from None
     except OSError as error:

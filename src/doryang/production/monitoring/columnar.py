@@ -17,6 +17,9 @@ from doryang.files.limits import MAX_TITLE_ROWS
 from doryang.production.monitoring.columns import Columns
 from doryang.production.monitoring.time_column import column_seconds
 
+_MOST_COLUMNS = 1000
+"""Beyond this, as where each row has keys of its own, reading by rows is quicker."""
+
 
 class _IrregularError(Exception):
     """The reader of rows must interpret this, or say what is wrong and where."""
@@ -30,6 +33,7 @@ def read_columns(path: Path, columns: Columns) -> pl.DataFrame | None:
         chosen = {field for field, header in columns.fields.chosen.items() if header}
         if (
             "time" not in sources
+            or len(headers) > _MOST_COLUMNS
             or any(len(found) > 1 for found in sources.values())
             or any("_duplicated_" in header for header in headers)
             or chosen - columns.fields.layout(headers).headers.keys()
@@ -68,6 +72,8 @@ def _scan(path: Path, columns: Columns) -> pl.LazyFrame:
 def _skip_titles(text: IO[str], separator: str, columns: Columns) -> None:
     rows = enumerate(csv.reader(text, delimiter=separator))
     top = list(islice(filled(rows), MAX_TITLE_ROWS + 1))
+    if any(len(cells) > _MOST_COLUMNS for _, cells in top):
+        raise _IrregularError
     text.seek(0)
     if top:
         titles = top[find_header(top, columns.fields)[0]][0]
@@ -85,7 +91,9 @@ def _typed(cells: pl.Series, columns: Columns) -> pl.Series:
         return _scores(cells, *info.bounds)
     if cells.dtype.is_nested() or cells.dtype.is_float():
         raise _IrregularError
-    cells = cells.cast(pl.String)
+    cells = cells.cast(pl.String).str.normalize("NFC")
+    if cells.name == "id" and cells.str.contains(r"^\d+\.0$").all():
+        return cells.str.strip_suffix(".0")
     escaped = cells.filter(cells.str.starts_with("'")).unique()
     return cells.replace({text: unescaped(text) for text in escaped}) if len(escaped) else cells
 

@@ -1,0 +1,22 @@
+import gzip
+from pathlib import Path
+
+import pytest
+
+from doryang.files.cases import read_cases
+from doryang.files.formats.streams import open_bytes
+from doryang.files.limits import MB
+from doryang.records.errors import InputError
+
+
+def test_a_gzip_bomb_is_refused_on_opening_whatever_follows_it():
+    path = Path("bomb.csv.gz")
+    path.write_bytes(gzip.compress(bytes(4 * MB)) * 40 + bytes(MB))
+    with pytest.raises(InputError, match="over 500 times its size"), open_bytes(path):
+        pass
+
+
+def test_a_row_of_endless_separators_is_refused():
+    Path("cases.csv").write_text("question,answer\nq,a" + "," * 20_000)
+    with pytest.raises(InputError, match="row 2: it has more than 16,384 columns"):
+        read_cases("cases.csv")
