@@ -2,12 +2,12 @@ import numpy as np
 import pytest
 
 from doryang.calibration.audit.effects import effect_at_equal_quality, paired_effect
-from doryang.calibration.audit.findings import Evidence, decide
+from doryang.calibration.audit.findings import ProbeEvidence, decide
 
 
 def findings(effects):
     evidence = [
-        Evidence(judge="j", metric="m", probe="padding", effect=effect, description="")
+        ProbeEvidence(judge="j", metric="m", probe="padding", effect=effect, description="")
         for effect in effects
     ]
     return [each.finding for each in decide(evidence, 0.05)]

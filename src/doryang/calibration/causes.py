@@ -9,13 +9,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from doryang.calibration.evidence import ALPHA, FEWEST_LABELS, LEAST_GAP, Evidence, Mask
+from doryang.calibration.evidence import ALPHA, FEWEST_LABELS, LEAST_GAP, CauseEvidence, Mask
 from doryang.calibration.reviewer_causes import at_the_ceiling, reviewer_apart, reviewers_disagree
 from doryang.records.runs import Note
 from doryang.stats.contrasts import Codes, contrasts, critical_z, levels
 from doryang.stats.intervals import Floats
 
-__all__ = ["Evidence", "likely_causes"]
+__all__ = ["CauseEvidence", "likely_causes"]
 
 _WIDE_GAP = 0.25
 _FEWEST_IN_GROUP = 4
@@ -24,7 +24,7 @@ _SUPPORTING_Z = 1.28
 """For a second look at what a stricter test has found."""
 
 
-def likely_causes(evidence: Evidence) -> tuple[Note, ...]:
+def likely_causes(evidence: CauseEvidence) -> tuple[Note, ...]:
     """Likeliest first: a cause stands before those that it would bring about."""
     if len(evidence.ids) < FEWEST_LABELS:
         return ()
@@ -40,7 +40,7 @@ def likely_causes(evidence: Evidence) -> tuple[Note, ...]:
     )
 
 
-def _constant_judge(evidence: Evidence) -> Iterator[Note]:
+def _constant_judge(evidence: CauseEvidence) -> Iterator[Note]:
     usual = np.median(evidence.judge)
     same = np.abs(evidence.judge - usual) <= LEAST_GAP
     unusual = np.abs(evidence.people - np.median(evidence.people)) >= _WIDE_GAP
@@ -55,7 +55,7 @@ def _constant_judge(evidence: Evidence) -> Iterator[Note]:
         )
 
 
-def _weak_segments(evidence: Evidence) -> tuple[list[Note], Mask]:
+def _weak_segments(evidence: CauseEvidence) -> tuple[list[Note], Mask]:
     """Also gives the other items. Each find is set aside, or it would make the rest look biased."""
     names, codes = evidence.segment_codes
     rest = np.ones(len(codes), bool)
@@ -68,7 +68,7 @@ def _weak_segments(evidence: Evidence) -> tuple[list[Note], Mask]:
     return notes, rest
 
 
-def _weakest_segment(evidence: Evidence, among: Mask) -> tuple[int, float] | None:
+def _weakest_segment(evidence: CauseEvidence, among: Mask) -> tuple[int, float] | None:
     """A segment's code with its bias, which is 0 where the judge errs both ways."""
     present, groups = np.unique(evidence.segment_codes[1][among], return_inverse=True)
     judge, people = evidence.judge[among], evidence.people[among]
@@ -105,7 +105,9 @@ def _residuals(values: Floats, given: Floats) -> Floats:
     return values - slope * given
 
 
-def _segment_note(evidence: Evidence, name: str, bias: float, inside: Mask, rest: Mask) -> Note:
+def _segment_note(
+    evidence: CauseEvidence, name: str, bias: float, inside: Mask, rest: Mask
+) -> Note:
     here, there = (evidence.mean(evidence.errors, among) for among in (inside, rest))
     distance = f"{here:.2f} from people over {inside.sum():,} labels, against {there:.2f} elsewhere"
     if not bias:
@@ -123,7 +125,7 @@ def _segment_note(evidence: Evidence, name: str, bias: float, inside: Mask, rest
     )
 
 
-def _fall_over_time(evidence: Evidence) -> Iterator[Note]:
+def _fall_over_time(evidence: CauseEvidence) -> Iterator[Note]:
     seconds = np.array([time.timestamp() for time in evidence.times])
     cuts = np.unique(np.quantile(seconds, [0.25, 0.5, 0.75], method="lower"))
     splits = [seconds > cut for cut in cuts] + [seconds >= cuts[-1]]
@@ -163,12 +165,12 @@ def _fall_over_time(evidence: Evidence) -> Iterator[Note]:
         )
 
 
-def _rise(evidence: Evidence, late: Mask, strata: Codes) -> tuple[float, float]:
+def _rise(evidence: CauseEvidence, late: Mask, strata: Codes) -> tuple[float, float]:
     found = contrasts(evidence.errors, late.astype(np.intp), strata, evidence.weights)
     return float(found.difference[1]), float(found.z[1])
 
 
-def _offset(evidence: Evidence, among: Mask) -> Iterator[Note]:
+def _offset(evidence: CauseEvidence, among: Mask) -> Iterator[Note]:
     if among.sum() < FEWEST_LABELS:
         return
     gaps = evidence.judge - evidence.people
@@ -186,7 +188,7 @@ def _offset(evidence: Evidence, among: Mask) -> Iterator[Note]:
     )
 
 
-def _unlike_the_run(evidence: Evidence) -> Iterator[Note]:
+def _unlike_the_run(evidence: CauseEvidence) -> Iterator[Note]:
     names, codes = evidence.segment_codes
     weights, sizes = evidence.weights, Counter(evidence.all_segments)
     labelled = dict(zip(names, np.bincount(codes, weights) / weights.sum(), strict=True))

@@ -22,7 +22,7 @@ FEWEST_LABELS = 10
 
 
 @dataclass(frozen=True)
-class Evidence:
+class CauseEvidence:
     """One entry a labelled item. Scores run from 0 to 1, and higher is better."""
 
     ids: list[str]

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from doryang.calibration.evidence import ALPHA, FEWEST_LABELS, LEAST_GAP, Evidence
+from doryang.calibration.evidence import ALPHA, FEWEST_LABELS, LEAST_GAP, CauseEvidence
 from doryang.records.runs import Note
 from doryang.stats.contrasts import contrasts, critical_z, levels
 
 
-def at_the_ceiling(evidence: Evidence) -> bool:
+def at_the_ceiling(evidence: CauseEvidence) -> bool:
     """Whether the judge may do as well as reviewers who themselves miss the bar."""
     if not evidence.reviewers:
         return False
@@ -19,7 +19,7 @@ def at_the_ceiling(evidence: Evidence) -> bool:
     return judge.basis == people.basis and judge.statistic.high >= people.statistic.mean
 
 
-def reviewer_apart(evidence: Evidence) -> Iterator[Note]:
+def reviewer_apart(evidence: CauseEvidence) -> Iterator[Note]:
     """Three labels of one item show who is the odd one out. With fewer, only the judge can."""
     names = [name for name, given in evidence.by_reviewer.items() if given]
     if len(names) < 2:
@@ -52,7 +52,7 @@ def reviewer_apart(evidence: Evidence) -> Iterator[Note]:
         )
 
 
-def reviewers_disagree(evidence: Evidence) -> Iterator[Note]:
+def reviewers_disagree(evidence: CauseEvidence) -> Iterator[Note]:
     between = evidence.reviewers
     if not between or between.agreement.verdict != "untrusted":
         return

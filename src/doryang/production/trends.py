@@ -18,7 +18,7 @@ from doryang.store.database import Database
 from doryang.store.samples import daily_totals, hourly_totals
 
 
-class Point(Struct, frozen=True):
+class TrendPoint(Struct, frozen=True):
     start: float
     ruler: int
     mean: float
@@ -37,7 +37,7 @@ class Trend(Struct, frozen=True):
     ruler: int
     summary: Summary
     """Of the whole period, by `ruler` alone."""
-    points: list[Point]
+    points: list[TrendPoint]
 
     def counts(self) -> Counter[float]:
         counts = Counter[float]()
@@ -137,7 +137,7 @@ def summary_of(metric: MetricInfo, totals: Sequence[Total]) -> Summary:
 
 def _series(metric: MetricInfo, segment: str, ruler: int, totals: Sequence[Total]) -> Trend:
     points = [
-        Point(total.start, total.ruler, summary.mean, summary)
+        TrendPoint(total.start, total.ruler, summary.mean, summary)
         for total in totals
         if (summary := summary_of(metric, [total])).mean is not None
     ]

@@ -8,7 +8,7 @@ from itertools import groupby
 from msgspec import Struct
 
 from doryang.production.periods import Period
-from doryang.production.trends import Point, Trend
+from doryang.production.trends import Trend, TrendPoint
 from doryang.records.sample_scores import DAY
 from doryang.reports import wording
 
@@ -96,7 +96,7 @@ class Frame:
         runs = groupby(enumerate(ordered), lambda at: (at[1].ruler, at[1].start - at[0] * step))
         return [_stroke([self._mark(point) for _, point in run]) for _, run in runs]
 
-    def _mark(self, point: Point) -> Mark:
+    def _mark(self, point: TrendPoint) -> Mark:
         slot, summary = self._axis.slots[point.start], point.summary
         title = (
             f"{slot.label}: {point.mean:.3f} ({wording.interval(summary)}), "
@@ -112,7 +112,7 @@ def with_frames(axis: TimeAxis, series: Iterable[Trend]) -> list[tuple[Frame, Tr
     return [(Frame(axis, [each]), each) for each in series]
 
 
-def _reach(points: Sequence[Point]) -> tuple[float, float]:
+def _reach(points: Sequence[TrendPoint]) -> tuple[float, float]:
     """Every mean, and most intervals: a few thin hours must not flatten all the rest."""
     means, spared = [point.mean for point in points], len(points) // 10
     lows = sorted(low for point in points if (low := point.summary.low) is not None)

@@ -21,7 +21,7 @@ from doryang.runs.embedding import local_embedder
 from doryang.runs.estimates import CostEstimate
 from doryang.runs.project import Project
 from doryang.runs.usage import total_usage
-from doryang.runs.weighting import Weighting, Weights, dominant, offers, shares_of
+from doryang.runs.weighting import PanelWeighting, Weights, dominant, offers, shares_of
 
 if TYPE_CHECKING:
     from doryang.judges.calls import Cache, Embedder
@@ -66,7 +66,7 @@ class Jury:
         self.models: dict[str, JudgeSettings] = {}
         """The judges that are language models, by name."""
         self._tables = {each.name or each.model: each for each in settings.judges}
-        self._weighting = Weighting(project, self._tables)
+        self._weighting = PanelWeighting(project, self._tables)
         self._custom = {judge.name for judge in own}
         self._embedder: DeferredEmbedder | None = None
         if settings.embedder:

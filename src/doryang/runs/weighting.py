@@ -19,7 +19,7 @@ def offers(judge: Judge, metric: JudgedMetric) -> bool:
     return all(aspect in judge.aspects for aspect in metric.aspects)
 
 
-class Weighting:
+class PanelWeighting:
     def __init__(self, project: Project, tables: Mapping[str, JudgeSettings]) -> None:
         self._project, self._tables = project, tables
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from doryang.calibration.audit import observed, position, probes
-from doryang.calibration.audit.findings import Evidence, decide
+from doryang.calibration.audit.findings import ProbeEvidence, decide
 from doryang.calibration.audit.recorded import read_recorded
 from doryang.calibration.standing_notes import standing_notes
 from doryang.metrics.catalog import CORE_METRICS, find_metric
@@ -41,7 +41,7 @@ class Auditor:
         # Whatever can be refused is refused before a call is paid for.
         recorded = read_recorded(database, self.runs, self._names, generator)
         pairs, origin = self._pairs
-        evidence, notes, usage = list[Evidence](), [*recorded.notes], list[Usage]()
+        evidence, notes, usage = list[ProbeEvidence](), [*recorded.notes], list[Usage]()
         jury = self.evaluation.jury
         called: Sequence[JudgeIdentity] = ()
         if self._probed:
@@ -148,7 +148,7 @@ class Auditor:
                 return between, "pairs from the two runs"
         return position.pairs_within(self._sample), "pairs of an answer and a variant of it"
 
-    def _gaps(self, evidence: Sequence[Evidence]) -> list[Evidence]:
+    def _gaps(self, evidence: Sequence[ProbeEvidence]) -> list[ProbeEvidence]:
         """Every probe that a judge did not get, with what it would take."""
         done = {(each.judge, each.metric, each.probe) for each in evidence}
         called = {each.judge for each in evidence if each.probe in ("repeat", "order")}
@@ -164,12 +164,12 @@ class Auditor:
                     needed = _NOT_CALLED if probe in probes.SCORE_PROBES else _NOT_STORED
                     gaps[judge, metric, probe] = needed
         return [
-            Evidence(judge=judge, metric=metric, probe=probe, description=needed)
+            ProbeEvidence(judge=judge, metric=metric, probe=probe, description=needed)
             for (judge, metric, probe), needed in gaps.items()
             if (judge, metric, probe) not in done
         ]
 
-    def _unaudited(self, evidence: Sequence[Evidence]) -> list[Note]:
+    def _unaudited(self, evidence: Sequence[ProbeEvidence]) -> list[Note]:
         audited = {each.metric for each in evidence}
         if names := ", ".join(name for name in self._names if name not in audited):
             return [

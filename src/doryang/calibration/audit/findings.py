@@ -16,7 +16,7 @@ _MOST_EXAMPLES = 5
 _MOST_GROWTH = 100
 
 
-class Evidence(Struct, frozen=True, kw_only=True):
+class ProbeEvidence(Struct, frozen=True, kw_only=True):
     judge: str
     metric: str | None
     probe: Probe
@@ -45,7 +45,7 @@ def clearest(examples: Iterable[Example], direction: float) -> tuple[Example, ..
     return tuple(sorted(moved, key=lambda each: -abs(each.effect))[:_MOST_EXAMPLES])
 
 
-def decide(evidence: Sequence[Evidence], tolerance: float) -> tuple[Measurement, ...]:
+def decide(evidence: Sequence[ProbeEvidence], tolerance: float) -> tuple[Measurement, ...]:
     """Each judge's measurements together, by metric and then by probe."""
     p_values = sorted(each.effect.p_value for each in evidence if each.effect)
     # Holm's procedure: each test that succeeds leaves a larger share for the rest.
@@ -61,7 +61,7 @@ def decide(evidence: Sequence[Evidence], tolerance: float) -> tuple[Measurement,
     return tuple(_measurement(each, each.tolerance or tolerance, level) for each in ordered)
 
 
-def _measurement(evidence: Evidence, tolerance: float, level: float) -> Measurement:
+def _measurement(evidence: ProbeEvidence, tolerance: float, level: float) -> Measurement:
     finding, advice, more = _finding(evidence, tolerance, level)
     effect = evidence.effect
     return Measurement(
@@ -84,7 +84,9 @@ def _measurement(evidence: Evidence, tolerance: float, level: float) -> Measurem
     )
 
 
-def _finding(evidence: Evidence, tolerance: float, level: float) -> tuple[Finding, str, int | None]:
+def _finding(
+    evidence: ProbeEvidence, tolerance: float, level: float
+) -> tuple[Finding, str, int | None]:
     effect = evidence.effect
     if effect is None:
         return "not_measured", "", None

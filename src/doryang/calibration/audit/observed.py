@@ -10,7 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from doryang.calibration.audit.effects import Effect, effect_at_equal_quality
-from doryang.calibration.audit.findings import Evidence, clearest
+from doryang.calibration.audit.findings import ProbeEvidence, clearest
 from doryang.calibration.audit.recorded import Answer, Recorded
 from doryang.records.audits import AdjustedCase, Example, LengthAdjusted, Probe
 from doryang.records.scores import Summary
@@ -25,7 +25,7 @@ class _Point(Struct, frozen=True):
     quality: float
 
 
-def length_slope(recorded: Recorded, judge: str, metric: str) -> Evidence:
+def length_slope(recorded: Recorded, judge: str, metric: str) -> ProbeEvidence:
     points = [
         _Point(answer, math.log2(answer.length), answer.people)
         for answer in recorded.answers[metric]
@@ -42,7 +42,7 @@ def length_slope(recorded: Recorded, judge: str, metric: str) -> Evidence:
     return replace(evidence, description=said)
 
 
-def self_preference(recorded: Recorded, judge: str, metric: str) -> Evidence:
+def self_preference(recorded: Recorded, judge: str, metric: str) -> ProbeEvidence:
     own = recorded.family(judge)
     answers = [answer for answer in recorded.answers[metric] if answer.family]
     authors = {answer.family for answer in answers}
@@ -92,10 +92,10 @@ def _value(answer: Answer, judge: str) -> float | None:
 
 def _fit(
     recorded: Recorded, judge: str, metric: str, probe: Probe, points: Sequence[_Point]
-) -> Evidence:
+) -> ProbeEvidence:
     asked = [point for point in points if judge in point.answer.scores]
     used = [point for point in asked if _value(point.answer, judge) is not None]
-    evidence = Evidence(
+    evidence = ProbeEvidence(
         judge=judge,
         metric=metric,
         probe=probe,

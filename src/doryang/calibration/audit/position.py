@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from doryang.calibration.audit.effects import paired_effect, share
-from doryang.calibration.audit.findings import Evidence, clearest
+from doryang.calibration.audit.findings import ProbeEvidence, clearest
 from doryang.calibration.audit.probes import Drawn
 from doryang.calibration.audit.rewording import reworded, sentences_of
 from doryang.files.tables import Fields, Row, Rows, Table
@@ -92,14 +92,14 @@ def _verdict(row: Row, order: str) -> float | None:
     return value
 
 
-def position_evidence(judge: str, orders: Sequence[Orders], origin: str) -> Evidence:
+def position_evidence(judge: str, orders: Sequence[Orders], origin: str) -> ProbeEvidence:
     """`origin` names the pairs, as the lean is greater where the answers are closer."""
     given = [
         (each.id, each.a_first, each.b_first)
         for each in orders
         if each.a_first is not None and each.b_first is not None
     ]
-    evidence = Evidence(
+    evidence = ProbeEvidence(
         judge=judge,
         metric=None,
         probe="order",

@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from doryang.calibration.audit.effects import ROUNDING, paired_effect, rate_effect, share
-from doryang.calibration.audit.findings import Evidence, clearest
+from doryang.calibration.audit.findings import ProbeEvidence, clearest
 from doryang.calibration.audit.rewording import REWORDINGS, WORDINGS, language_of, reworded
 from doryang.records.audits import Example, Probe
 from doryang.records.cases import Case
@@ -76,7 +76,7 @@ def unworded(sample: Sequence[Drawn]) -> list[Note]:
 
 async def probe_scores(
     evaluation: Evaluation, sample: Sequence[Drawn]
-) -> tuple[list[Evidence], list[Note]]:
+) -> tuple[list[ProbeEvidence], list[Note]]:
     """The jury must not use the cache, which would answer a repeat with the first verdict."""
     made = variants(sample)
     passes = len(made) + 1
@@ -122,7 +122,7 @@ def _failures(scores: Mapping[str, Sequence[Score]]) -> Iterator[str | None]:
 
 def _evidence(
     judge: str, metric: str, probe: Probe, trials: Sequence[_Trial], total: int
-) -> Evidence:
+) -> ProbeEvidence:
     moves = [
         Example(t.case.id, t.after.value - t.before.value, t.run, t.case.answer)
         for t in trials
@@ -131,7 +131,7 @@ def _evidence(
     statuses = [(trial.before.status, trial.after.status) for trial in trials]
     failed = sum("judge_failed" in both for both in statuses)
     needed = f"Needs answers {_NEEDS.get(probe, 'that the metric applies to')}."
-    evidence = Evidence(
+    evidence = ProbeEvidence(
         judge=judge,
         metric=metric,
         probe=probe,

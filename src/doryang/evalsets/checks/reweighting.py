@@ -28,7 +28,7 @@ _EXAMPLES = 3
 _UNLIKE = " (unlike any case)"
 
 
-class Weighting:
+class TrafficWeighting:
     """Cases and traffic in the same groups. Each of the two has one label for each entry."""
 
     def __init__(
@@ -83,7 +83,7 @@ async def find_weighting(
     redactor: Redactor,
     embedder: Embedder | None,
     manifest: Manifest,
-) -> tuple[Weighting, str | None]:
+) -> tuple[TrafficWeighting, str | None]:
     """Grouped by the column `by`, else by segments that the log has too, else by topics.
 
     The column that was used comes with it.
@@ -101,7 +101,7 @@ async def find_weighting(
     if columns:
         labels = labels_of(cases, by if named else None)
         asked = segment_names(traffic.columns[name] for name in columns)
-        return Weighting(labels, own.counts, asked, traffic), JOINER.join(columns)
+        return TrafficWeighting(labels, own.counts, asked, traffic), JOINER.join(columns)
     if not any(own.questions):
         raise InputError(
             f"The cases have no questions to find topics in, and {traffic.source} has no column "
@@ -119,7 +119,7 @@ async def find_weighting(
     for at in await _unlike_the_set(sides, embedder):
         if asked[at] in with_cases:
             asked[at] += _UNLIKE
-    return Weighting(labels, own.counts, asked, traffic), None
+    return TrafficWeighting(labels, own.counts, asked, traffic), None
 
 
 async def _unlike_the_set(

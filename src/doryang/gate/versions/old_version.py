@@ -24,7 +24,7 @@ from doryang.records.errors import InputError
 from doryang.records.settings import AppSettings, Settings
 from doryang.runs.applications import Application, open_application
 from doryang.runs.applications.command import CommandApplication
-from doryang.runs.applications.replies import CallFailed
+from doryang.runs.applications.replies import ApplicationFailed
 from doryang.runs.project import Project
 
 _FIX = "Name a working old version under [gate.baseline_app], or measure a new baseline."
@@ -77,7 +77,7 @@ async def _running(create: Callable[[], Application], version: str) -> AsyncIter
             application = create()
             if isinstance(application, WorkerApplication):
                 await application.start()
-        except (InputError, CallFailed) as error:
+        except (InputError, ApplicationFailed) as error:
             cause = str(error).removesuffix(".")
             raise HistoryMissing(
                 f"The old version ({version}) cannot start: {cause}. {_FIX}"

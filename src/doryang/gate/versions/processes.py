@@ -15,7 +15,7 @@ from typing import Any
 from doryang.gate.versions.worker import Job, receive, send
 from doryang.records.cases import Case
 from doryang.runs.applications.base import Application, Request
-from doryang.runs.applications.replies import CallFailed, Reply
+from doryang.runs.applications.replies import ApplicationFailed, Reply
 
 PACKAGE = Path(__file__).resolve().parents[2]
 # The worker must be this very Doryang, whatever the old version has on its path.
@@ -38,10 +38,10 @@ class WorkerApplication(Application):
         self._environment = environment
         self._worker: _Worker | None = None
         self._starting = asyncio.Lock()
-        self._failure = CallFailed()
+        self._failure = ApplicationFailed()
 
     async def start(self) -> "_Worker":
-        """Raises `CallFailed` where the application cannot start."""
+        """Raises `ApplicationFailed` where the application cannot start."""
         async with self._starting:
             if self._worker is None or self._worker.ended:
                 await self.close()
@@ -54,7 +54,7 @@ class WorkerApplication(Application):
         patience = self._timeout * (self.concurrency + 1) + _EXIT_SECONDS
         try:
             return await (await self.start()).answer(case, patience)
-        except CallFailed as failure:
+        except ApplicationFailed as failure:
             self._failure = failure
             return await super().answer(case)
 
@@ -98,7 +98,7 @@ class _Worker:
             problem = await self.close()
         if problem is not None:
             await self.close()
-            raise CallFailed(problem)
+            raise ApplicationFailed(problem)
         self._replies = asyncio.create_task(self._read_replies())
 
     async def answer(self, case: Case, patience: float) -> Case:
@@ -112,7 +112,7 @@ class _Worker:
             return reply.result()
         hangs = not self._replies.done()
         how = await self.close()
-        raise CallFailed("timed out, and its process no longer responds" if hangs else how)
+        raise ApplicationFailed("timed out, and its process no longer responds" if hangs else how)
 
     async def close(self) -> str:
         """End the process, and say how it ended."""

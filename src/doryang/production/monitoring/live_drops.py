@@ -12,7 +12,7 @@ from doryang.metrics.failures import ANSWER_FAILURE_RATE
 from doryang.production.alerts import changes
 from doryang.production.alerts.stages import stage_in, with_stage
 from doryang.production.monitoring.explaining import LOOK_BACK, explain
-from doryang.production.monitoring.live_replay import Acceptance, Checkpoint, Replay, replay
+from doryang.production.monitoring.live_replay import AcceptedLevel, Checkpoint, Replay, replay
 from doryang.production.monitoring.monitor import VANISHED_DAYS, Alarm, Series, Watched
 from doryang.production.periods import moment
 from doryang.records.alerts import Alert, Resolution, Stage
@@ -49,7 +49,7 @@ class _Memory(Struct):
     """A mark of all that the last check rested on."""
     tracked: dict[str, _Tracked] = {}
     """By the id of each alert that was open then."""
-    accepted: list[Acceptance] = []
+    accepted: list[AcceptedLevel] = []
 
 
 class _Changes(Struct):
@@ -116,7 +116,7 @@ def _note_acceptances(connection: Connection, memory: _Memory) -> None:
         if (alert := changes.known_alert(connection, id)).resolved:
             series = memory.tracked.pop(id).series
             if alert.resolution == "accepted":
-                memory.accepted.append(Acceptance(series, alert.resolved.timestamp()))
+                memory.accepted.append(AcceptedLevel(series, alert.resolved.timestamp()))
 
 
 class _Comparison:

@@ -29,7 +29,7 @@ _REST_AFTER_SLOW = 20
 """In lengths of the replay, so that a trickle of old scores cannot take up a whole core."""
 
 
-class Acceptance(Struct, frozen=True):
+class AcceptedLevel(Struct, frozen=True):
     series: Series
     time: float
 
@@ -55,7 +55,7 @@ def replay(
     project: Project,
     metrics: Sequence[MetricInfo],
     days: Sequence[Total],
-    accepted: Sequence[Acceptance],
+    accepted: Sequence[AcceptedLevel],
     start: Checkpoint,
     now: float,
 ) -> Replay:

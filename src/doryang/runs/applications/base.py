@@ -9,7 +9,13 @@ from msgspec.structs import replace
 from doryang.records.cases import OUTPUT_FIELDS, Case
 from doryang.records.settings import AppSettings
 from doryang.runs.applications.extras import storable_extras, with_extras
-from doryang.runs.applications.replies import CallFailed, Reply, as_mapping, describe, read_reply
+from doryang.runs.applications.replies import (
+    ApplicationFailed,
+    Reply,
+    as_mapping,
+    describe,
+    read_reply,
+)
 from doryang.text.secrets import masked
 
 MAX_ERROR_CHARACTERS = 1000
@@ -42,7 +48,7 @@ class Application(ABC):
             fresh |= read_reply(content) | {"latency": reply.seconds}
         except TimeoutError:
             fresh["error"] = f"timed out after {self._timeout:g} s"
-        except CallFailed as failure:
+        except ApplicationFailed as failure:
             fresh["error"] = self._storable(str(failure))
         except Exception as error:  # Reading a reply can run the application's own code.
             fresh["error"] = self._storable(describe(error))
@@ -54,7 +60,7 @@ class Application(ABC):
 
     @abstractmethod
     async def _call(self, request: Request) -> Reply:
-        """Raises `TimeoutError` or `CallFailed` where there is no reply."""
+        """Raises `TimeoutError` or `ApplicationFailed` where there is no reply."""
 
     def _storable(self, message: str) -> str:
         message = masked(message, self._secrets).encode(errors="replace").decode()
@@ -65,6 +71,6 @@ class Application(ABC):
 
 def _request(case: Case) -> Request:
     if case.question is None:
-        raise CallFailed("the case has no question")
+        raise ApplicationFailed("the case has no question")
     history = [{"role": turn.role, "content": turn.content} for turn in case.history]
     return {"question": case.question, "history": history}

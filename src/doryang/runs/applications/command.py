@@ -14,7 +14,12 @@ from pathlib import Path
 from doryang.records.errors import InputError
 from doryang.records.settings import AppSettings
 from doryang.runs.applications.base import Application, Request
-from doryang.runs.applications.replies import MAX_REPLY_BYTES, CallFailed, Reply, ReplyTooLarge
+from doryang.runs.applications.replies import (
+    MAX_REPLY_BYTES,
+    ApplicationFailed,
+    Reply,
+    ReplyTooLarge,
+)
 from doryang.runs.applications.stdout import read_stdout
 from doryang.text.secrets import suspects
 
@@ -62,7 +67,7 @@ class CommandApplication(Application):
         if status := transport.get_returncode():
             how = f"exit status {status}" if status > 0 else f"killed by signal {-status}"
             tail = process.stderr.decode(errors="replace").strip()
-            raise CallFailed(f"{how}: {tail}" if tail else how)
+            raise ApplicationFailed(f"{how}: {tail}" if tail else how)
         return Reply(read_stdout(process.stdout), seconds)
 
     async def _start(self) -> tuple[asyncio.SubprocessTransport, "_Process"]:

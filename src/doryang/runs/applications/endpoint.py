@@ -14,7 +14,7 @@ from doryang.records.settings import AppSettings
 from doryang.runs.applications.base import Application, Request
 from doryang.runs.applications.replies import (
     MAX_REPLY_BYTES,
-    CallFailed,
+    ApplicationFailed,
     Reply,
     ReplyTooLarge,
     describe,
@@ -48,7 +48,7 @@ class EndpointApplication(Application):
                     if len(body) > MAX_REPLY_BYTES:
                         raise ReplyTooLarge
         except httpx.HTTPError as error:
-            raise CallFailed(f"no reply from {self.name}: {describe(error)}") from error
+            raise ApplicationFailed(f"no reply from {self.name}: {describe(error)}") from error
         seconds = time.perf_counter() - started
         return Reply(_read_response(response, body), seconds)
 
@@ -105,7 +105,7 @@ def _read_response(response: httpx.Response, body: bytearray) -> object:
     if not response.is_success:
         detail = "redirects are not followed; set the final url" if response.is_redirect else text
         status = f"HTTP {response.status_code} {response.reason_phrase}".strip()
-        raise CallFailed(f"{status}: {detail}" if detail else status)
+        raise ApplicationFailed(f"{status}: {detail}" if detail else status)
     media_type = response.headers.get("content-type", "").partition(";")[0].strip().lower()
     # Some frameworks label JSON as text. Anything else, such as a login page, is no answer.
     if media_type in ("text/plain", "text/markdown") and not text.startswith("{"):
@@ -113,7 +113,7 @@ def _read_response(response: httpx.Response, body: bytearray) -> object:
     try:
         return json.loads(text)
     except json.JSONDecodeError as error:
-        raise CallFailed(
+        raise ApplicationFailed(
             f"malformed reply: expected JSON or text/plain, got {media_type or 'no content type'} "
             f"({error}): {text}"
         ) from error

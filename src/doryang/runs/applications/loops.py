@@ -12,7 +12,7 @@ from contextlib import suppress
 from time import perf_counter
 from typing import Any
 
-from doryang.runs.applications.replies import CallFailed, Reply, describe
+from doryang.runs.applications.replies import ApplicationFailed, Reply, describe
 from doryang.runs.applications.threads import DaemonThreads
 
 _POLL_SECONDS = 0.05
@@ -63,7 +63,7 @@ class ApplicationLoop:
         reply = outcome.result()
         if call.ended is not None and call.ended - submitted > timeout:
             raise TimeoutError
-        if isinstance(reply, CallFailed):
+        if isinstance(reply, ApplicationFailed):
             raise reply
         return reply
 
@@ -85,13 +85,13 @@ class ApplicationLoop:
         now = perf_counter() if holder is None or holder is call else since
         return now - held + own
 
-    async def _run(self, call: _Call) -> Reply | CallFailed:
+    async def _run(self, call: _Call) -> Reply | ApplicationFailed:
         call.started = True
         started = perf_counter()
         try:
             return Reply(await self._timed(call), perf_counter() - started)
         except (Exception, SystemExit, asyncio.CancelledError) as error:
-            return CallFailed(describe(error))
+            return ApplicationFailed(describe(error))
         finally:
             call.ended = self._clock(call)
 

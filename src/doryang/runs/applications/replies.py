@@ -23,16 +23,16 @@ class Reply(msgspec.Struct, frozen=True):
     seconds: float
 
 
-class CallFailed(Exception):
+class ApplicationFailed(Exception):
     """The application failed on one case. The message becomes the case's `error`."""
 
 
-class ReplyTooLarge(CallFailed):
+class ReplyTooLarge(ApplicationFailed):
     def __init__(self) -> None:
         super().__init__(f"the reply is larger than the limit of {MAX_REPLY_BYTES >> 20} MiB")
 
 
-class InvalidJson(CallFailed):
+class InvalidJson(ApplicationFailed):
     def __init__(self, text: str) -> None:
         super().__init__(f"malformed reply: invalid JSON: {text}")
 
@@ -46,9 +46,9 @@ def read_reply(reply: Mapping[str, Any]) -> dict[str, Any]:
     try:
         outputs = read_output(reply)
     except InputError as error:
-        raise CallFailed(f"malformed reply: {error}") from error
+        raise ApplicationFailed(f"malformed reply: {error}") from error
     if "error" in outputs:
-        raise CallFailed(f"the application reported: {outputs['error']}")
+        raise ApplicationFailed(f"the application reported: {outputs['error']}")
     return outputs
 
 
@@ -66,7 +66,7 @@ def as_mapping(value: Any) -> Mapping[str, Any]:
     if hasattr(value, "_asdict"):
         return dict(value._asdict())
     kind = "None" if value is None else f"of type {type(value).__name__}"
-    raise CallFailed(f"the reply is {kind}, not text or a mapping")
+    raise ApplicationFailed(f"the reply is {kind}, not text or a mapping")
 
 
 def _in_text(text: str) -> Mapping[str, Any]:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from doryang.files.cases import output_layout
 from doryang.records.cases import OUTPUT_FIELDS
-from doryang.runs.applications.replies import OUTPUT_KEY, CallFailed, InvalidJson
+from doryang.runs.applications.replies import OUTPUT_KEY, ApplicationFailed, InvalidJson
 
 _JSON_START = re.compile(r'\{\s*+["}]')
 _LINE_STARTS_OBJECT = re.compile(r"""^\{\s*+["'}]""", re.MULTILINE)
@@ -29,7 +29,9 @@ def read_stdout(output: bytearray) -> object:
     try:
         text = output.decode("utf-8-sig").strip()
     except UnicodeDecodeError as error:
-        raise CallFailed(f"malformed reply: standard output is not UTF-8 ({error})") from error
+        raise ApplicationFailed(
+            f"malformed reply: standard output is not UTF-8 ({error})"
+        ) from error
     with suppress(ValueError):
         value = json.loads(text)
         # 42 and true are valid JSON, but here they are short answers.

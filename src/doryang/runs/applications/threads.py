@@ -10,7 +10,7 @@ from functools import partial
 from queue import SimpleQueue
 from typing import Any, TypeVar
 
-from doryang.runs.applications.replies import CallFailed, Reply, describe
+from doryang.runs.applications.replies import ApplicationFailed, Reply, describe
 
 T = TypeVar("T")
 
@@ -70,4 +70,4 @@ def _timed(function: Callable[[], object]) -> Reply:
     try:
         return Reply(function(), time.perf_counter() - started)
     except BaseException as error:
-        raise CallFailed(describe(error)) from error
+        raise ApplicationFailed(describe(error)) from error

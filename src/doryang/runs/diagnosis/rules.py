@@ -35,7 +35,7 @@ FINE = -1
 """In place of a rule's number, for a case that is not bad."""
 
 
-class Rule(NamedTuple):
+class CauseRule(NamedTuple):
     cause: Cause
     applies: Callable[[Symptoms], Flags]
     finding: str
@@ -49,122 +49,126 @@ class Rule(NamedTuple):
 
 
 RULES = (
-    Rule("app_failed", lambda s: s.failed, "The application gave no answer"),
-    Rule("wrong_tool", lambda s: s.wrong_tool, "The expected tool or route was not used", TOOLS),
-    Rule(
+    CauseRule("app_failed", lambda s: s.failed, "The application gave no answer"),
+    CauseRule(
+        "wrong_tool", lambda s: s.wrong_tool, "The expected tool or route was not used", TOOLS
+    ),
+    CauseRule(
         "claim_invented",
         lambda s: s.answered_unanswerable,
         "The question has no answer, yet one was given",
         ("invented_answer_rate", "right_refusal_rate"),
     ),
-    Rule(
+    CauseRule(
         "question_missed",
         lambda s: s.should_have_declined,
         "The question has no answer, and the reply quotes the chunks instead of saying so",
         ("right_refusal_rate",),
     ),
-    Rule("not_retrieved", lambda s: s.no_context, "Nothing was retrieved"),
-    Rule(
+    CauseRule("not_retrieved", lambda s: s.no_context, "Nothing was retrieved"),
+    CauseRule(
         "question_missed",
         lambda s: s.from_elsewhere,
         "The answer bears neither on the question nor on the chunks",
         ("answer_relevancy", "faithfulness"),
     ),
-    Rule(
+    CauseRule(
         "claim_invented",
         lambda s: s.misquoted,
         "The answer repeats a chunk's sentence and gets it wrong",
         ("faithfulness",),
     ),
-    Rule(
+    CauseRule(
         "not_retrieved",
         lambda s: s.missing,
         "The results lack the evidence",
         (*RECALL, *FOUND_BY_ID, *FOUND_BY_JUDGE),
     ),
-    Rule(
+    CauseRule(
         "not_retrieved",
         lambda s: s.partly_missing & s.incorrect,
         "The results lack part of the evidence, and the answer falls short",
         (*RECALL, *CORRECTNESS),
     ),
-    Rule(
+    CauseRule(
         "wrongly_refused",
         lambda s: s.refused & s.retrieved,
         "The answer declines although evidence was retrieved",
         (*REFUSAL, *RECALL, *RANK),
     ),
-    Rule(
+    CauseRule(
         "wrongly_refused",
         lambda s: s.refused & s.known_answerable,
         "The answer declines although the question has an answer",
         REFUSAL,
     ),
-    Rule(
+    CauseRule(
         "unclear",
         lambda s: s.refused,
         "The answer declines; context_recall or context_relevance would tell if it had to",
         REFUSAL,
     ),
-    Rule(
+    CauseRule(
         "drowned_in_noise",
         lambda s: s.incorrect & s.repeats_noise,
         "The answer is wrong, and repeats chunks that are beside the point",
         (*NOISE, *CORRECTNESS),
     ),
-    Rule(
+    CauseRule(
         "question_missed",
         lambda s: s.off_topic,
         "The answer does not address the question",
         ("answer_relevancy",),
     ),
-    Rule(
+    CauseRule(
         "claim_invented",
         lambda s: s.unfaithful,
         "The answer says what the chunks do not support",
         ("faithfulness",),
     ),
-    Rule(
+    CauseRule(
         "drowned_in_noise",
         lambda s: s.buried,
         "The evidence stands among many useless chunks",
         (*PURITY[:1], "mrr", *PURITY[1:], "context_precision"),
     ),
-    Rule("ranked_low", lambda s: s.ranked_low, "The evidence was retrieved, but far down", RANK),
-    Rule(
+    CauseRule(
+        "ranked_low", lambda s: s.ranked_low, "The evidence was retrieved, but far down", RANK
+    ),
+    CauseRule(
         "evidence_unused",
         lambda s: s.evidence_ignored | (s.incorrect & s.retrieved),
         "The evidence was retrieved, but the answer leaves it out",
         ("context_utilization", *CORRECTNESS, *RECALL),
     ),
-    Rule(
+    CauseRule(
         "drowned_in_noise",
         lambda s: s.mostly_beside_the_point,
         "Most of the answer repeats passages that are beside the point",
         NOISE,
     ),
-    Rule(
+    CauseRule(
         "wrong_citation",
         lambda s: s.cites_no_support | s.cites_no_gold,
         "The answer does not cite its evidence",
         (*CITATIONS, "answer_evidence_recall"),
     ),
-    Rule(
+    CauseRule(
         "not_retrieved", lambda s: s.partly_missing, "The results lack part of the evidence", RECALL
     ),
-    Rule(
+    CauseRule(
         "unclear",
         lambda s: s.incorrect,
         "The answer is wrong; context_recall would tell if it had the evidence",
         CORRECTNESS,
     ),
-    Rule(
+    CauseRule(
         "unclear",
         lambda s: s.unlike_reference,
         "The answer is worded unlike the reference; answer_correctness would tell if it is wrong",
         MATCHING,
     ),
-    Rule(
+    CauseRule(
         "unclear",
         lambda s: s.otherwise_low,
         "A score is low that points at no stage; context_recall, faithfulness and "
