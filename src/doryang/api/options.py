@@ -46,7 +46,7 @@ def open_project(options: Options) -> Project:
     changes: dict[str, Any] = {"columns": project.columns(options.get("columns"))}
     changes |= {name: options.get(name) for name in ("budget", "cache")}
     if (judges := _judges(options)) is not None:
-        known = {judge.name or judge.model: judge for judge in settings.judges}
+        known = {judge.called: judge for judge in settings.judges}
         changes["judges"] = tuple(
             known[judge]
             if isinstance(judge, str) and judge in known

@@ -67,7 +67,7 @@ def member_scores(contest: Contest, runs: Sequence[Results]) -> dict[str, list[S
 
 def kin_of(runs: Sequence[Results], settings: Settings) -> set[str]:
     """The judges of the application's own family, bar those with a stated exception."""
-    excused = {each.name or each.model for each in settings.judges if each.same_family_reason}
+    excused = {each.called for each in settings.judges if each.same_family_reason}
     judges = (judge for run in runs for judge in run.fingerprint.judges)
     return {judge.name for judge in judges if _member(judge).is_kin(settings.app)} - excused
 
@@ -113,7 +113,7 @@ def settings_text(
 ) -> str:
     """A `[[judges]]` table for each judge, with its weights on the metrics where they gain."""
     advised = {name: each.weights for name, each in metrics.items() if each.advice == "use"}
-    models = {each.name or each.model: each.model for each in settings.judges}
+    models = {each.called: each.model for each in settings.judges}
     tables = []
     for judge in {j.name: j for run in runs for j in run.fingerprint.judges}.values():
         if own := {

@@ -51,6 +51,11 @@ class ModelSettings(Section, frozen=True):
     """How often one request is tried."""
     price: Price | None = None
 
+    @property
+    def provider(self) -> str:
+        """What stands before the colon, or all of `model` where it has none."""
+        return self.model.partition(":")[0]
+
 
 class JudgeSettings(ModelSettings, frozen=True):
     name: str | None = None
@@ -65,6 +70,10 @@ class JudgeSettings(ModelSettings, frozen=True):
     """Passed on with each request, such as `temperature` or `reasoning_effort`."""
     weight: Weight | dict[str, Weight] = 1.0
     """Its say in a panel's mean, for all metrics or by metric. At 0 it is not asked."""
+
+    @property
+    def called(self) -> str:
+        return self.name or self.model
 
 
 class RubricSettings(Section, frozen=True):

@@ -65,7 +65,7 @@ class Jury:
         self.settings = settings = project.settings
         self.models: dict[str, JudgeSettings] = {}
         """The judges that are language models, by name."""
-        self._tables = {each.name or each.model: each for each in settings.judges}
+        self._tables = {each.called: each for each in settings.judges}
         self._weighting = PanelWeighting(project, self._tables)
         self._custom = {judge.name for judge in own}
         self._embedder: DeferredEmbedder | None = None
@@ -184,7 +184,7 @@ class Jury:
             await self._embedder.close()
 
     def _open(self, settings: JudgeSettings) -> Judge:
-        name, root = settings.name or settings.model, self._project.root
+        name, root = settings.called, self._project.root
         kind, _, rest = settings.model.partition(":")
         if (settings.model == "builtin") != (name == "builtin"):
             raise InputError(
@@ -230,7 +230,7 @@ class Jury:
         return StoredCache(self._project.database) if self.settings.cache else None
 
     def _open_embedder(self, settings: ModelSettings) -> "Embedder":
-        if self._dry_run and settings.model.partition(":")[0] == "local":
+        if self._dry_run and settings.provider == "local":
             return UnloadedEmbedder()
         if local := local_embedder(settings, self._project.root):
             return local

@@ -43,7 +43,7 @@ class _Pending:
 
 class _ApiChatModel:
     def __init__(self, settings: JudgeSettings, meter: Meter, cache: Cache | None) -> None:
-        self.name = settings.name or settings.model
+        self.name = settings.called
         self.concurrency = settings.concurrency
         self._endpoint = find_endpoint(settings, needs_key=not meter.dry_run)
         self._completer = Completer(settings, self._endpoint, meter)

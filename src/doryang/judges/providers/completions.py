@@ -46,7 +46,7 @@ class Completer:
         self._context = settings.context_tokens
         self._reasons = False
         self.dialect = self._api.first_dialect(settings)
-        self.caller = Caller(settings.name or settings.model, settings, endpoint, meter, self.probe)
+        self.caller = Caller(settings.called, settings, endpoint, meter, self.probe)
 
     async def probe(self) -> Completion:
         """One try at a small call, whose content does not matter."""

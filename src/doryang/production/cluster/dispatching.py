@@ -44,7 +44,7 @@ def new_job(
         id=id,
         run=run,
         fingerprint=fingerprint,
-        judges=tuple(judge.name or judge.model for judge in settings.judges),
+        judges=tuple(judge.called for judge in settings.judges),
         budget=budget,
         cache=settings.cache,
         disagreement=settings.disagreement,

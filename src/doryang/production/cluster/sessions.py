@@ -28,7 +28,7 @@ class TaskLost(Exception):
 def open_session(project: Project, job: Job, meter: SharedMeter, stack: ExitStack) -> Session:
     """What scores the job's tasks. It refuses unless the worker has the job's ruler."""
     settings = project.settings
-    named = tuple(judge for judge in settings.judges if (judge.name or judge.model) in job.judges)
+    named = tuple(judge for judge in settings.judges if judge.called in job.judges)
     production = replace(
         settings.production, metrics=tuple(job.fingerprint.metrics), daily_budget=job.budget
     )

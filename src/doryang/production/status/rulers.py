@@ -20,7 +20,7 @@ def _judges(project: Project, ruler: Fingerprint) -> Iterator[str]:
     # A judge that is code names itself, and importing it would run the user's code.
     if not recorded or any(judge.model.startswith("python:") for judge in settings):
         return
-    today = {judge.name or judge.model: judge for judge in settings if judge.weight != 0}
+    today = {judge.called: judge for judge in settings if judge.weight != 0}
     if recorded.keys() != today.keys():
         yield f"judges {', '.join(recorded)} → {', '.join(today)}"
     for name in recorded.keys() & today.keys():
