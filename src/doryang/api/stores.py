@@ -28,7 +28,7 @@ def move_store(to: str, *, config: Location | None = None, store: Location | Non
             "The project's store is PostgreSQL already. Name the SQLite file with --store, "
             "or use pg_dump to copy one PostgreSQL database to another."
         )
-    source = _existing(project)
+    source = project.existing_database()
     target = Database(to, project.root)
     return Moved(source.name, target.name, copy_store(source, target))
 
@@ -36,11 +36,4 @@ def move_store(to: str, *, config: Location | None = None, store: Location | Non
 def adopt_key(*, config: Location | None = None, store: Location | None = None) -> None:
     """Make this host's redaction key the one that every server on the store must have."""
     project = Project.open(config, store)
-    touch_key_mark(_existing(project), key_mark(project), adopt=True)
-
-
-def _existing(project: Project) -> Database:
-    database = project.open_database(create=False)
-    if not database.exists:
-        raise InputError(f"There is no store at {database.name}. Name yours with --store.")
-    return database
+    touch_key_mark(project.existing_database(), key_mark(project), adopt=True)

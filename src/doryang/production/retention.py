@@ -48,9 +48,7 @@ def delete_expired(project: Project) -> int:
 def forget(project: Project, users: Sequence[str]) -> Forgotten:
     if not users or not all(map(str.strip, users)):
         raise InputError("The user's id is empty. Give it as your application sends it.")
-    database = project.open_database(create=False)
-    if not database.exists:
-        raise InputError(f"There is no store at {database.name}. Name yours with --store.")
+    database = project.existing_database()
     marks, own = key_marks(database), key_mark(project)
     if marks and own not in marks:
         raise InputError(

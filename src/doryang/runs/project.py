@@ -78,6 +78,12 @@ class Project:
     def database(self) -> "Database":
         return self.open_database(create=True)
 
+    def existing_database(self) -> "Database":
+        database = self.open_database(create=False)
+        if not database.exists:
+            raise InputError(f"There is no store at {database.name}. Name yours with --store.")
+        return database
+
     def open_database(self, *, create: bool) -> "Database":
         from doryang.store.database import Database
 
