@@ -1,6 +1,7 @@
 """Text as the tokens by which an answer is compared with its reference, word for word."""
 
 import re
+from functools import lru_cache
 from unicodedata import category, normalize
 
 from doryang.text.numbers import NUMBER_PATTERN, join_numbers, number_readings
@@ -22,15 +23,24 @@ def tokens_of(text: str) -> list[str]:
     """
     plain = _KOREAN_COPULA.sub("", join_numbers(normalize("NFKC", text).strip())).casefold()
     tokens: list[str] = []
-    for found in _TOKEN.finditer(plain):
-        if number := found["number"]:
-            tokens.append(number_readings(f"0{number}" if number[0] == "." else number)[0])
-        elif found[0].isalpha():
-            tokens.append(found[0])
+    for word in plain.split():
+        if word.isascii() and word.isalpha():
+            tokens.append(word)
         else:
-            tokens += "".join(map(_kept, found[0].lstrip("#"))).split()
+            tokens += _parts(word)
     # The answer "A" to a choice of A, B or C is no article.
     return [token for token in tokens if token not in _ARTICLES] or tokens
+
+
+@lru_cache(maxsize=2**14)
+def _parts(word: str) -> tuple[str, ...]:
+    parts: list[str] = []
+    for found in _TOKEN.finditer(word):
+        if number := found["number"]:
+            parts.append(number_readings(f"0{number}" if number[0] == "." else number)[0])
+        else:
+            parts += "".join(map(_kept, found[0].lstrip("#"))).split()
+    return tuple(parts)
 
 
 def _kept(character: str) -> str:
