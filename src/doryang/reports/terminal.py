@@ -10,7 +10,7 @@ from doryang.records.diagnoses import Diagnosis
 from doryang.records.runs import MetricInfo, RunRecord
 from doryang.records.scores import Summary
 from doryang.reports import wording
-from doryang.reports.terminal_parts import WORST, note_line, plain, table
+from doryang.reports.terminal_parts import WORST, marked_name, note_line, plain, spent_lines, table
 from doryang.runs.diagnosis.causes import CAUSES
 from doryang.runs.results import CaseResult, Results
 
@@ -33,7 +33,7 @@ def run_view(run: Results, worst: int = 5, metric: str | None = None) -> Rendera
         parts += [_bad_case(run, result, metric) for result in cases]
     if run.notes or run.record.usage:
         parts.append("")
-    parts += [plain(f"Spent on {wording.usage(usage)}") for usage in run.record.usage]
+    parts += spent_lines(run.record.usage)
     parts += map(note_line, run.notes)
     return Group(*parts)
 
@@ -80,7 +80,7 @@ def runs_view(records: Sequence[RunRecord]) -> RenderableType:
 
 
 def _metric_name(metric: MetricInfo) -> Text:
-    return plain(metric.name + ("" if metric.higher_is_better else " ↓"))
+    return plain(marked_name(metric))
 
 
 def _overall(run: Results) -> RenderableType:

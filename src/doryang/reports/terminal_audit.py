@@ -8,7 +8,7 @@ from rich.text import Text
 
 from doryang.records.audits import AuditResult, LengthAdjusted, Measurement
 from doryang.reports import wording
-from doryang.reports.terminal_parts import note_line, plain, table
+from doryang.reports.terminal_parts import note_line, plain, spent_lines, table
 
 _STYLES = {"biased": "bold red", "cleared": "green", "unclear": "yellow"}
 
@@ -26,7 +26,7 @@ def audit_view(result: AuditResult) -> RenderableType:
         parts += ["", _adjusted(result.length_adjusted)]
     if result.notes or result.usage:
         parts.append("")
-    parts += [plain(f"Spent on {wording.usage(usage)}") for usage in result.usage]
+    parts += spent_lines(result.usage)
     parts += map(note_line, result.notes)
     return Group(*parts)
 

@@ -13,7 +13,7 @@ from doryang.records.upkeep import Reweighted
 from doryang.reports import comparison_wording, gate_wording, reweighting_wording, wording
 from doryang.reports.terminal import heading
 from doryang.reports.terminal_changes import TONES, change_cells, changes_table
-from doryang.reports.terminal_parts import WORST, note_line, paragraphs, plain, table
+from doryang.reports.terminal_parts import WORST, marked_name, note_line, paragraphs, plain, table
 from doryang.runs.results import NO_SEGMENT
 
 _MOST_SEGMENTS = 10
@@ -47,7 +47,7 @@ def comparison_view(comparison: RunComparison, today: Reweighted | None = None) 
 
 
 def _metric_name(comparison: RunComparison, metric: MetricInfo) -> Text:
-    name = metric.name + ("" if metric.higher_is_better else " ↓")
+    name = marked_name(metric)
     return plain(f"{name} ≠", "yellow") if metric.name in comparison.incomparable else plain(name)
 
 

@@ -4,8 +4,8 @@ from rich.console import RenderableType
 
 from doryang.records.generation import REASONS, Generated
 from doryang.records.runs import Note
-from doryang.reports.terminal_parts import note_line, paragraphs, plain, table
-from doryang.reports.wording import counted, usage
+from doryang.reports.terminal_parts import note_line, paragraphs, plain, spent_lines, table
+from doryang.reports.wording import counted
 
 
 def generated_view(made: Generated) -> RenderableType:
@@ -30,6 +30,6 @@ def generated_view(made: Generated) -> RenderableType:
         heading,
         [kinds],
         [reasons] if made.rejected else [],
-        [plain(f"Spent on {usage(each)}") for each in made.usage],
+        spent_lines(made.usage),
         (note_line(Note(note)) for note in made.notes),
     )

@@ -18,7 +18,7 @@ from doryang.records.improvements import (
 )
 from doryang.records.runs import Note
 from doryang.reports import wording
-from doryang.reports.terminal_parts import note_line, paragraphs, plain, table
+from doryang.reports.terminal_parts import note_line, paragraphs, plain, spent_lines, table
 
 _MEASURES = {"spearman": "Spearman", "auroc": "AUROC"}
 _STYLES = {"better": "bold green", "worse": "bold red", "unclear": "bold yellow"}
@@ -30,7 +30,7 @@ def improvement_view(result: Improvement) -> RenderableType:
         plain(f"Run {result.run} · present judge: {', '.join(result.present)}"),
         plain(f"Candidate: {', '.join(result.candidate)}"),
     ]
-    spent = [plain(f"Spent on {wording.usage(usage)}") for usage in result.usage]
+    spent = spent_lines(result.usage)
     return paragraphs(
         heading,
         *(_comparison(name, each) for name, each in result.metrics.items()),

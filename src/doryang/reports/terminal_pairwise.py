@@ -8,7 +8,7 @@ from rich.text import Text
 
 from doryang.records.verdicts import Rating
 from doryang.reports import wording
-from doryang.reports.terminal_parts import note_line, plain, table
+from doryang.reports.terminal_parts import note_line, plain, spent_lines, table
 from doryang.runs.pairwise_results import PairResult, PairwiseResults, Standing
 
 _MOST_SEGMENTS = 20
@@ -38,7 +38,7 @@ def pairwise_view(results: PairwiseResults) -> RenderableType:
             parts += [line for result in cases for line in _case(result, side)]
     if results.notes or results.usage:
         parts.append("")
-    parts += [plain(f"Spent on {wording.usage(usage)}") for usage in results.usage]
+    parts += spent_lines(results.usage)
     parts += map(note_line, results.notes)
     return Group(*parts)
 

@@ -9,7 +9,7 @@ from rich.console import Console, Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from doryang.records.runs import Note
+from doryang.records.runs import MetricInfo, Note, Usage
 from doryang.reports import wording
 
 WORST = "bold red"
@@ -54,3 +54,11 @@ def paragraphs(*blocks: Iterable[RenderableType]) -> RenderableType:
 
 def note_line(note: Note, label: str = "Note") -> Text:
     return Text.assemble((f"{label}: ", "yellow"), plain(wording.note(note), limit=1000))
+
+
+def spent_lines(usage: Iterable[Usage]) -> list[Text]:
+    return [plain(f"Spent on {wording.usage(each)}") for each in usage]
+
+
+def marked_name(metric: MetricInfo) -> str:
+    return metric.name + ("" if metric.higher_is_better else " ↓")
