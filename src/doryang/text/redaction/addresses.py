@@ -2,11 +2,13 @@
 
 import ipaddress
 import re
+from collections.abc import Iterator
 
-from doryang.text.redaction.rules import Rule, cue, named
+from doryang.text.redaction.rules import Found, Rule, cue, named
 
 _LETTER = "A-Za-zÀ-ÖØ-öø-ɏЀ-ӿ"
 _LOCAL = f"[{_LETTER}0-9_.+'-]"
+_NOT_LOCAL = f"[^{_LOCAL[1:]}"
 _AT = (
     r"%40|&#0?64;| ?[\[({<] ?(?i:at|골뱅이) ?[\])}>] ?| ?(?:골뱅이|앳|엣) ?| @ "
     r"| [-_](?i:at)[-_] | AT "
@@ -23,6 +25,12 @@ _NO_NAME = (
 )
 _LABEL = f"[{_LETTER}0-9-]{{1,63}}+"
 _COMMON_END = "(?i:com|net|org|edu|gov|io|kr|uk|de|fr|jp|cn)(?![A-Za-z])"
+_SIGN = r" ?[@%&\[({<골앳엣]| [-_]?[Aa][Tt][-_ ]"
+"""How whatever follows a local part begins."""
+# One match passes over all the words without a sign, far faster than a search would.
+_NEXT_LOCAL_PART = re.compile(
+    f"(?:{_NOT_LOCAL}*+{_LOCAL}++(?!{_SIGN}))*+{_NOT_LOCAL}*+({_LOCAL}*+)"
+)
 _FILE = re.compile(r"@\dx\.[a-z]+$")
 
 
@@ -37,7 +45,7 @@ def _after_local_part(rest: str, needs: re.Pattern[str] | None = None) -> Rule:
     return Rule("EMAIL", pattern, _email, needs, unless=cue(r"://[^\s/:@]*:[^\s/]*$"))
 
 
-EMAIL_RULES = (
+_EMAIL_RULES = (
     _after_local_part(
         rf"@(?:{_LABEL}\.){{1,8}}[{_LETTER}]{{2,24}}"
         rf"|(?:{_AT}|@ ?| @)(?:{_LABEL}(?:[.,]|{_DOT})){{1,4}}{_COMMON_END}"
@@ -51,13 +59,19 @@ EMAIL_RULES = (
             r"mail(?: address)?(?: is|:)|(?:me|us|him|her) (?:at|on) \S+ at |메일|\w[._]\w+ at "
         ),
     ),
-    Rule(
-        "EMAIL",
-        re.compile(
-            r"(?<![가-힣])[가-힣]{1,20}+@(?:[a-z0-9가-힣-]{1,63}+\.){1,4}(?:[a-z]{2,24}|한국)"
-        ),
-    ),
 )
+_KOREAN_EMAIL = Rule(
+    "EMAIL",
+    re.compile(r"(?<![가-힣])[가-힣]{1,20}+@(?:[a-z0-9가-힣-]{1,63}+\.){1,4}(?:[a-z]{2,24}|한국)"),
+)
+
+
+def find_emails(text: str) -> Iterator[Found]:
+    starts = [match.start(1) for match in _NEXT_LOCAL_PART.finditer(text) if match[1]]
+    for rule in _EMAIL_RULES:
+        yield from rule.find_at(text, starts)
+    if "@" in text and not text.isascii():
+        yield from _KOREAN_EMAIL.find(text)
 
 
 def _ipv4(text: str) -> str | None:

@@ -132,27 +132,17 @@ _CODES = (
         ),
     ),
 )
-NAMED = (
+_IN_KEY = "[a-z0-9_+/%~.-]"
+NAMED = {
     (
-        ("pass", "pw", "contraseña", "пароль", "비밀", "비번", "패스워드", "암호", "密", "パス"),
-        re.compile(
-            "pass(?:w|code|phrase|=)|pw|de passe|contraseña|пароль"
-            "|비밀|비번|패스워드|암호|密|パスワード"
-        ),
-        _PASSWORDS,
-    ),
+        "pass(?:w|code|phrase|=)|pw|de passe|contraseña|пароль"
+        "|비밀|비번|패스워드|암호|密|パスワード"
+    ): _PASSWORDS,
     (
-        ("key", "secret", "token", "sig", "session", "bearer", "basic", "토큰", "키", "시크릿"),
-        re.compile(
-            r"(?:key|secret|token|sig(?:nature)?(?==)|session_?id|bearer|basic|토큰|키|시크릿)"
-            r"(?![a-z])[^\0]{0,10}[a-z0-9_+/%~.-]{8}"
-        ),
-        _KEYS,
-    ),
-    (
-        ("pin", "cv", "otp", "code", "인증", "보안"),
-        re.compile(r"(?:pin|cvv|cvc|otp|code|인증|보안)[^\0]{0,16}[0-9]{3}"),
-        _CODES,
-    ),
-)
-"""Slow rules, each after quick words and a pattern that the text in lower case must hold."""
+        "(?:key|secret|token|session_?id|bearer|basic|토큰|키|시크릿)"
+        rf"(?:[^a-z\0][^\0]{{0,9}}{_IN_KEY}|[0-9_+/%~.-]){_IN_KEY}{{7}}"
+        rf"|sig(?:nature)?=[^\0]{{0,9}}{_IN_KEY}{{8}}"
+    ): _KEYS,
+    r"(?:pin|cvv|cvc|otp|code|인증|보안)[^\0]{0,16}[0-9]{3}": _CODES,
+}
+"""Slow rules, each under a sign that the text in lower case must hold."""

@@ -3,11 +3,12 @@
 import re
 import sys
 import unicodedata
-from collections.abc import Iterable
-from functools import cache
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, partial
 
 from doryang.text.redaction import addresses, credentials, identifiers, phones
 from doryang.text.redaction.rules import Found, Rule
+from doryang.text.redaction.signs import Signs
 
 # A pattern that begins with one literal or one set of characters is searched several times as
 # fast as one that begins with a choice. Hence these take a character, and then look back at it.
@@ -23,17 +24,20 @@ _DISGUISE = re.compile(
 )
 _DIGIT = re.compile("[0-9]")
 _MANY_DIGITS = re.compile(r"[0-9](?:(?:[\W_xA-Z에다시]{0,4}+[0-9]){5,}+|(?<=[*xX][- ].)[0-9]{3})")
-_PHONE_START = re.compile(r"[\d(+]")
+_FIRST_TO_LAST_DIGIT = re.compile(r"\d.*\d", re.DOTALL)
 _MARGIN = 40
+_LEAD = 7
+"""The most that a value holds before its first digit, as in `***-**-6789`."""
+_TAIL = 14
+"""The most that a rule reads after the last digit, unless its values may end in many letters."""
 _MOST_DIGITS = 20
-_COLONS = re.compile(":[0-9A-Fa-f]{0,4}:")
-_DOTTED = re.compile(r"\.[0-9]{1,3}\.[0-9]")
-_MAIL_SIGNS = ("@", "%40", "&#", "골뱅이", "앳", "엣", " dot ")
 _SPELT_AT = re.compile(
     r"at(?:(?<=[\[({<_-]at)\b|(?<=[\[({<_-] at)\b|(?<=_at)_"
     r"|(?<= at) (?:[\w-]{1,63}+ ?\. ?\w|[ghy]\w+[lo]\b))"
 )
-_KEY_LIKE = re.compile(r"[-_.:AJ][-_.0-9A-Za-z]{10}")
+_KEY_LIKE = re.compile(r"[-_.:AJ][-_.:0-9A-Za-z]{10,}")
+_KEY_LEAD = 10
+"""How much of a key may stand before its first key-like character."""
 
 
 def _plain_sign(match: re.Match[str]) -> str:
@@ -50,13 +54,6 @@ def plain(text: str) -> str:
     return text if text.isascii() and "\\" not in text else _ODD.sub(_plain_sign, text)
 
 
-def _holds_any(text: str, words: Iterable[str]) -> bool:
-    for word in words:  # noqa: SIM110 (twice as fast as `any`)
-        if word in text:
-            return True
-    return False
-
-
 def _by(rules: Iterable[Rule], text: str, left: int = 0, right: int = sys.maxsize) -> list[Found]:
     found: list[Found] = []
     for rule in rules:
@@ -66,41 +63,53 @@ def _by(rules: Iterable[Rule], text: str, left: int = 0, right: int = sys.maxsiz
     return found
 
 
+def _keys(text: str) -> Iterator[Found]:
+    for word in _KEY_LIKE.finditer(text):
+        yield from credentials.PREFIXED.find(text, word.start() - _KEY_LEAD, word.end())
+
+
+def _spelt_emails(text: str) -> Iterable[Found]:
+    return addresses.find_emails(text) if _SPELT_AT.search(text.lower()) else ()
+
+
+def _numbers(text: str) -> Iterator[Found]:
+    for left, right in _around_numbers(text):
+        number = _FIRST_TO_LAST_DIGIT.search(text, left, right)
+        assert number
+        left, tail = max(left, number.start() - _LEAD), min(right, number.end() + _TAIL)
+        digits = len(_DIGIT.findall(number[0]))
+        certain, phone_rules, by_cue = _rules_for(min(digits, _MOST_DIGITS))
+        yield from identifiers.find_ibans(text, left, right)
+        yield from _by(certain, text, left, tail)
+        yield from identifiers.find_named_ids(text, left, right)
+        yield from _by(phone_rules, text, left, tail)
+        yield from _by(by_cue, text, left, right)
+
+
+_FINDERS: dict[str, Callable[[str], Iterable[Found]]] = {
+    "://": partial(_by, credentials.IN_URLS),
+    "private key": credentials.PRIVATE_KEY.find,
+    "[-_.:][-_.0-9a-z]{10}|(?:akia|asia|aiza|eyj)[-_0-9a-z]{8}": _keys,
+    **{sign: partial(_by, rules) for sign, rules in credentials.NAMED.items()},
+    "@|%40|&#|골뱅이|앳|엣| dot ": addresses.find_emails,
+    r"[\[({<_-] ?at(?:[^a-z]|$)| at (?:[ghy]|[^ .]+ ?\.)": _spelt_emails,
+    " -u|-user": credentials.IN_COMMAND.find,
+    "일[공영]": phones.DICTATED.find,
+    ":[0-9a-f]{0,4}:": addresses.IPV6.find,
+    r"\.[0-9]{1,3}\.[0-9]": partial(_by, addresses.IPV4_RULES),
+    "[0-9](?:[^0-9]{0,4}[0-9]){5}|[*x][- ][0-9]{4}": _numbers,
+}
+"""Each runs only if the text in lower case holds its sign."""
+
+
+@cache
+def _signs() -> Signs:
+    return Signs(_FINDERS)
+
+
 def find_values(text: str) -> list[Found]:
     """The values in a `plain` text. They may overlap; the surer reading comes first."""
-    found: list[Found] = []
-    lower = text.lower()
-    if "://" in text:
-        found += _by(credentials.IN_URLS, text)
-    if "PRIVATE KEY" in text:
-        found += credentials.PRIVATE_KEY.find(text)
-    if _KEY_LIKE.search(text):
-        found += credentials.PREFIXED.find(text)
-    for words, cue, rules in credentials.NAMED:
-        if _holds_any(lower, words) and cue.search(lower):
-            found += _by(rules, text)
-    if _holds_any(lower, _MAIL_SIGNS) or _SPELT_AT.search(lower):
-        found += _by(addresses.EMAIL_RULES, text)
-    if " -u" in text or "-user" in text:
-        found += credentials.IN_COMMAND.find(text)
-    if "일공" in text or "일영" in text:
-        found += phones.DICTATED.find(text)
-    if not _DIGIT.search(text):
-        return found
-    if _COLONS.search(text):
-        found += addresses.IPV6.find(text)
-    if _DOTTED.search(text):
-        found += _by(addresses.IPV4_RULES, text)
-    for span in _around_numbers(text):
-        digits = len(_DIGIT.findall(text, *span))
-        certain, phone_rules, by_cue = _rules_for(min(digits, _MOST_DIGITS))
-        found += identifiers.find_ibans(text, *span)
-        found += _by(certain, text, *span)
-        found += identifiers.find_named_ids(text, *span)
-        first = _PHONE_START.search(text, *span)
-        found += _by(phone_rules, text, first.start() if first else span[0], span[1])
-        found += _by(by_cue, text, *span)
-    return found
+    return [found for sign in _signs().within(text.lower()) for found in _FINDERS[sign](text)]
 
 
 @cache

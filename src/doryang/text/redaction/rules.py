@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from msgspec import Struct
 
@@ -66,7 +66,18 @@ class Rule(Struct, frozen=True):
     """The fewest that a match holds. A stretch of text with fewer is not searched."""
 
     def find(self, text: str, left: int = 0, right: int = sys.maxsize) -> Iterator[Found]:
-        for match in self.pattern.finditer(text, left, right):
+        return self._accepted(text, self.pattern.finditer(text, left, right))
+
+    def find_at(self, text: str, starts: Iterable[int]) -> Iterator[Found]:
+        """As `find`, where only a few places can begin a match."""
+        done = 0
+        for start in starts:
+            if start >= done and (match := self.pattern.match(text, start)):
+                done = match.end()
+                yield from self._accepted(text, [match])
+
+    def _accepted(self, text: str, matches: Iterable[re.Match[str]]) -> Iterator[Found]:
+        for match in matches:
             start, end = match.span(min(self.pattern.groups, 1))
             before = max(0, start - _CUE_BEFORE)
             if self.needs and not self.needs.search(text, before, end + _CUE_AFTER):
