@@ -6,6 +6,7 @@ from itertools import groupby
 from msgspec.structs import replace
 
 from doryang.judges.builtin.names import names_in
+from doryang.judges.builtin.reasons import declines
 from doryang.judges.builtin.statements import Reading, Statement, beyond_question, read_statements
 from doryang.judges.prose import prose_of
 from doryang.records.cases import Case
@@ -33,7 +34,7 @@ class Pair:
         """The verdict where one text declines, is empty, or is a bare yes or no."""
         reading, other = self.reading, self.other
         if reading.refuses:
-            return Unjudged("not_applicable", f"the {self.role} declines to answer")
+            return declines(self.role)
         if reading.statements and other.statements and not other.refuses:
             return None
         stance, other_stance = _stance(reading.text), _stance(other.text)

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from doryang.judges.builtin.coefficients import INTERCEPT, WEIGHTS
 from doryang.judges.builtin.features import Comparison, Features, compare
+from doryang.judges.builtin.reasons import declines, no_statement
 from doryang.judges.builtin.sources import Sources
 from doryang.judges.builtin.statements import (
     Reading,
@@ -42,11 +43,9 @@ def ground(
     asked = offered_by(question.content)
     statements = without_lead_ins(reading.statements, asked)
     if reading.refuses:
-        return Unjudged("not_applicable", f"the {role} declines to answer")
+        return declines(role)
     if not statements:
-        return Unjudged(
-            "not_applicable", f"the {role} has no statement to look for, as with a bare yes or no"
-        )
+        return no_statement(role)
     comparisons = compare_all(statements, sources)
     if language := _foreign(reading, comparisons, sources):
         reason = f"the {role} is in another language ({language}) than the "

@@ -1,5 +1,6 @@
 """Whether a chunk helps towards the reference, and whether an answer is about its question."""
 
+from doryang.judges.builtin.reasons import TOO_SHORT
 from doryang.judges.builtin.sources import Sources
 from doryang.judges.builtin.statements import Reading, Statement
 from doryang.records.verdicts import ChunkVerdict, Rating, Unjudged, Usefulness
@@ -52,7 +53,7 @@ def judge_relevancy(answer: Reading, readings: list[Statement]) -> Rating | Unju
     share = max(_share(reading.content, stated) for reading in readings if reading.content)
     if share < _WHOLE_TOPIC / 2:
         if answer.is_short_but_for_units:
-            return Unjudged("not_applicable", "the answer is too short to show its topic")
+            return TOO_SHORT
         if language := foreign_language(answer.text, [question.text]):
             reason = f"the answer is in another language ({language}) than the question"
             return Unjudged("not_applicable", reason)

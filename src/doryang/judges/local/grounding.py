@@ -7,6 +7,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from doryang.judges.builtin.grounding import ground
+from doryang.judges.builtin.reasons import declines, no_statement
 from doryang.judges.builtin.sources import Sources
 from doryang.judges.builtin.statements import Reading, Statement, read_statement, read_statements
 from doryang.judges.calls import Embedder
@@ -50,10 +51,9 @@ class Grounder:
         passages = await asyncio.to_thread(Passages, chunks)
         reading = read_statements(text, set(passages.texts).__contains__)
         if reading.refuses:
-            return Unjudged("not_applicable", f"the {role} declines to answer")
+            return declines(role)
         if not reading.statements:
-            reason = f"the {role} has no statement to look for, as with a bare yes or no"
-            return Unjudged("not_applicable", reason)
+            return no_statement(role)
 
         findings = await asyncio.to_thread(_find_by_words, reading, question, chunks, passages)
         findings = await self._find_by_meaning(findings, passages)

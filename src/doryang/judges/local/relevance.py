@@ -3,6 +3,7 @@
 import asyncio
 
 from doryang.judges.builtin import judge_case
+from doryang.judges.builtin.reasons import TOO_SHORT
 from doryang.judges.builtin.statements import read_statements
 from doryang.judges.calls import Embedder
 from doryang.judges.follow_ups import question_readings
@@ -40,7 +41,7 @@ async def judge_relevancy(case: Case, embedder: Embedder) -> Rating | Unjudged:
     if answer.refuses:
         return Rating(0.0, "the answer declines to answer")
     if not answer.statements or answer.is_short:
-        return Unjudged("not_applicable", "the answer is too short to show its topic")
+        return TOO_SHORT
     if not case.question or case.question.isspace():
         return Unjudged("not_applicable", "the question is empty")
     stated = " ".join(statement.text for statement in answer.statements)
