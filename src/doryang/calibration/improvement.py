@@ -17,7 +17,7 @@ from doryang.runs.reasoning import reasoning
 from doryang.runs.results import CaseResult
 from doryang.runs.scorer import Scorer
 from doryang.runs.usage import total_usage
-from doryang.runs.workers import for_each
+from doryang.runs.workers import batches_of, for_each
 from doryang.stats.intervals import Floats
 
 FLATTERY = Note(
@@ -93,9 +93,7 @@ async def judge_labelled(
                 found[case.id] = CaseResult(case, scores, scoring.verdicts[at])
             evaluation.progress("Judging labelled answers", len(found), total)
 
-        size = scorer.batch_size
-        batches = [cases[start : start + size] for start in range(0, len(cases), size)]
-        await for_each(batches, score, scorer.concurrency)
+        await for_each(batches_of(cases, scorer.batch_size), score, scorer.concurrency)
     return {name: [found[r.id] for r in contest.results] for name, contest in contests.items()}
 
 

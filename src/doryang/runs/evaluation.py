@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -24,13 +24,11 @@ from doryang.runs.provenance import code_hash, content_hash
 from doryang.runs.recording import new_record, recording
 from doryang.runs.scorer import Scorer, Scoring, applicable
 from doryang.runs.usage import total_usage
-from doryang.runs.workers import for_each
+from doryang.runs.workers import batches_of, for_each
 from doryang.store.runs import StoredRun
 
 if TYPE_CHECKING:
     from doryang.runs.applications import Application
-
-Item = TypeVar("Item")
 
 Progress = Callable[[str, int, int], None]
 """Told a stage's name, how many cases it has done, and how many there are."""
@@ -99,7 +97,7 @@ class Evaluation:
         await self.jury.identify(scorer.metrics)
         for judge in scorer.judges:
             if self.jury.is_metered(judge):
-                for batch in _batches(cases, judge.batch_size):
+                for batch in batches_of(cases, judge.batch_size):
                     await scorer.ask(judge, batch)
         return self.jury.take_usage()
 
@@ -163,7 +161,7 @@ class Evaluation:
     async def scores_of(self, cases: Sequence[Case]) -> dict[str, list[Score]]:
         """Score cases without storing anything."""
         scorer = Scorer(self._metrics(cases), self.jury)
-        batches, found = _batches(cases, scorer.batch_size), {}
+        batches, found = batches_of(cases, scorer.batch_size), {}
 
         async def score(number: int) -> None:
             found[number] = (await scorer.score(batches[number])).scores
@@ -219,7 +217,7 @@ async def score_in_batches(
     async def score(positions: Sequence[int]) -> None:
         await save(positions, await scorer.score([cases[position] for position in positions]))
 
-    await for_each(_batches(list(cases), scorer.batch_size), score, scorer.concurrency)
+    await for_each(batches_of(list(cases), scorer.batch_size), score, scorer.concurrency)
 
 
 def round_size(scorer: Scorer) -> int:
@@ -240,7 +238,3 @@ def _require_outputs(cases: Sequence[Case], source: str) -> None:
             f"{source} has no answers, contexts or retrieved ids to score. Name such a column "
             "with --column answer=HEADER, or get answers from your application with `doryang run`."
         )
-
-
-def _batches(items: Sequence[Item], size: int) -> list[Sequence[Item]]:
-    return [items[start : start + size] for start in range(0, len(items), size)]
