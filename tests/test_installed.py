@@ -22,6 +22,12 @@ def test_the_help_loads_no_heavy_library():
     assert not {"numpy", "polars", "sqlalchemy", "httpx", "rich"} & set(loaded)
 
 
+def test_every_public_name_loads_without_the_extras():
+    extras = "anthropic celery fastapi google ollama opentelemetry prometheus_client psycopg torch"
+    absent = f"import sys; sys.modules.update(dict.fromkeys({extras.split()}))"
+    subprocess.run([sys.executable, "-c", f"{absent}; from doryang import *"], check=True)
+
+
 def test_every_public_name_is_documented():
     import doryang
 

@@ -1,12 +1,13 @@
-"""The requests and replies of OTLP over HTTP."""
+"""The requests and replies of OTLP over HTTP.
+
+Protobuf is imported late: it comes with the server's extra, and the demo takes in traffic without.
+"""
 
 from collections.abc import Callable
 
 import msgspec
-from google.protobuf.wrappers_pb2 import StringValue
 
 from doryang.production.traces.otlp_json import spans_in_json
-from doryang.production.traces.otlp_protobuf import spans_in_protobuf
 from doryang.production.traces.spans import Span
 from doryang.records.errors import InputError
 
@@ -26,7 +27,11 @@ def decode_request(
         raise InputError(f"Traces must be sent with the Content-Type {PROTOBUF} or {JSON}.")
     if not body:
         return []
-    return (spans_in_json if media_type == JSON else spans_in_protobuf)(body, keep)
+    if media_type == JSON:
+        return spans_in_json(body, keep)
+    from doryang.production.traces.otlp_protobuf import spans_in_protobuf
+
+    return spans_in_protobuf(body, keep)
 
 
 def success_reply(content_type: str) -> bytes:
@@ -38,6 +43,8 @@ def status_reply(content_type: str, message: str) -> bytes:
     """A google.rpc.Status. OTLP leaves its code unused."""
     if _media_type(content_type) == JSON:
         return msgspec.json.encode({"message": message})
+    from google.protobuf.wrappers_pb2 import StringValue
+
     # The message is the Status's only field here, so a text under another tag spares a package.
     text = StringValue(value=message).SerializeToString()
     return text and _STATUS_MESSAGE_TAG + text[1:]
