@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 from msgspec import structs
 
-from doryang.calibration.causes import Evidence, likely_causes
+from doryang.calibration.causes import likely_causes
+from doryang.calibration.evidence import CauseEvidence
 from doryang.records.calibrations import Agreement, Estimate, PeopleAgreement
 
 TRUSTED = Agreement(verdict="trusted", reason="", labels=0, basis="spearman", bar=0.7)
@@ -37,7 +38,7 @@ def healthy(random, kind, size=200, segments=5, oversampled=False):
     chances = odds * size / odds.sum()
     picked = np.flatnonzero(random.random(run) < chances)
     start = datetime(2026, 1, 1, tzinfo=UTC)
-    return Evidence(
+    return CauseEvidence(
         ids=[f"c{at}" for at in picked],
         segments=[f"s{code}" for code in codes[picked]],
         judge=judge[picked],
@@ -178,5 +179,5 @@ def test_labels_that_never_vary_have_no_cause(size):
     ids, ones = [f"c{at}" for at in range(size)], np.ones(size)
     times = [datetime(2026, 1, 1, tzinfo=UTC)] * size
     for segments in (ids, ["all"] * size):
-        same = Evidence(ids, segments, ones, ones, None, times, segments, None, {}, UNTRUSTED)
+        same = CauseEvidence(ids, segments, ones, ones, None, times, segments, None, {}, UNTRUSTED)
         assert likely_causes(same) == ()
