@@ -6,6 +6,10 @@ import pytest
 from doryang.files.cases import read_cases
 from doryang.files.formats.streams import open_bytes
 from doryang.files.limits import MB
+from doryang.files.writing import write_rows
+from doryang.production.monitoring.columnar import read_columns
+from doryang.production.monitoring.columns import Columns
+from doryang.production.monitoring.history import read_history
 from doryang.records.errors import InputError
 
 
@@ -20,3 +24,11 @@ def test_a_row_of_endless_separators_is_refused():
     Path("cases.csv").write_text("question,answer\nq,a" + "," * 20_000)
     with pytest.raises(InputError, match="row 2: it has more than 16,384 columns"):
         read_cases("cases.csv")
+
+
+def test_scores_whose_rows_have_keys_of_their_own_are_left_to_the_reader_of_rows():
+    path = Path("scores.jsonl")
+    rows = ({"time": "2026-03-01", "faithfulness": 1, f"k{n}": 1} for n in range(1000))
+    write_rows(rows, path)
+    assert read_columns(path, Columns({}, [], [])) is None
+    assert read_history(path, Columns({}, [], [])).height == 1000

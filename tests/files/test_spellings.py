@@ -9,8 +9,10 @@ from doryang.files.cases import read_cases
 from doryang.files.corpora import read_corpus
 from doryang.files.labels import read_labels
 from doryang.metrics.catalog import find_metric
+from doryang.production.intake.posted import read_posted
 from doryang.production.monitoring.columnar import read_columns
 from doryang.production.monitoring.columns import Columns
+from doryang.records.production_settings import ProductionSettings
 
 NAME = "요금 café"
 APART = normalize("NFD", NAME)
@@ -61,6 +63,12 @@ def test_names_are_the_same_however_their_letters_are_composed():
         return case(id=name, segment=name, conversation=name, contexts=chunks, **ids)
 
     assert spelled(APART) == spelled(NAME)
+
+
+def test_a_posted_nan_is_no_user_and_no_version():
+    body = b'[{"question": "When?", "event_id": NaN, "user_id": NaN, "version": NaN}]'
+    (exchange,) = read_posted(body, ProductionSettings())
+    assert (exchange.user, exchange.version) == (None, None)
 
 
 def test_a_corpus_has_the_same_ids_on_every_system():

@@ -1,6 +1,7 @@
 """Hold every judge, a user's too, to complete verdicts within range."""
 
 from collections.abc import Awaitable, Callable, Sequence
+from itertools import compress
 
 from doryang.judges.protocol import PREFERENCE, Judge, Task
 from doryang.records import verdicts as aspects
@@ -8,6 +9,14 @@ from doryang.records.cases import Case
 from doryang.records.errors import DoryangError
 from doryang.records.verdicts import Grounding, Rating, Unjudged, Usefulness, Verdict, Verdicts
 from doryang.text.secrets import masked
+
+MAX_CHARACTERS = 5_000_000
+MAX_CHUNKS = 10_000
+_TOO_LARGE = Unjudged(
+    "judge_failed",
+    f"The case has over {MAX_CHARACTERS:,} characters or {MAX_CHUNKS:,} chunks, which is more "
+    "than a judge is given. Shorten the answer, or retrieve less text.",
+)
 
 _KINDS: dict[str, type] = {
     **dict.fromkeys(aspects.GROUNDED, Grounding),
@@ -17,6 +26,23 @@ _KINDS: dict[str, type] = {
 
 async def checked_verdicts(judge: Judge, tasks: Sequence[Task]) -> list[Verdicts]:
     """The judge's verdicts, with `judge_failed` in place of any that is missing or unusable."""
+    fits = [_fits(case) for case, _ in tasks]
+    fitting = list(compress(tasks, fits))
+    given = iter(await _verdicts(judge, fitting) if fitting else ())
+    return [
+        next(given) if fit else dict.fromkeys(sorted(asked), _TOO_LARGE)
+        for (_, asked), fit in zip(tasks, fits, strict=True)
+    ]
+
+
+def _fits(case: Case) -> bool:
+    chunks = case.contexts or ()
+    texts = [case.question, case.answer, case.reference, *[chunk.text for chunk in chunks]]
+    texts += [turn.content for turn in case.history]
+    return len(chunks) <= MAX_CHUNKS and sum(map(len, filter(None, texts))) <= MAX_CHARACTERS
+
+
+async def _verdicts(judge: Judge, tasks: Sequence[Task]) -> list[Verdicts]:
     try:
         pairs = zip(tasks, await judge.judge(tasks), strict=True)
         return [
@@ -27,7 +53,7 @@ async def checked_verdicts(judge: Judge, tasks: Sequence[Task]) -> list[Verdicts
         raise
     except Exception as error:
         if len(tasks) > 1:  # One odd case must not take its batch with it.
-            return [(await checked_verdicts(judge, [task]))[0] for task in tasks]
+            return [(await _verdicts(judge, [task]))[0] for task in tasks]
         return [dict.fromkeys(tasks[0][1], _crashed(error))]
 
 

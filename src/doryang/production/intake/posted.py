@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from doryang.files.cases import case_fields, read_cases
 from doryang.files.cells.json_text import parse_json
-from doryang.files.cells.values import as_id, as_text
+from doryang.files.cells.values import as_id, as_text, native
 from doryang.files.headers import plain
 from doryang.files.tables import Cells
 from doryang.production.traces.parts import conversation_in
@@ -107,7 +107,7 @@ def _first(data: dict[str, Any], names: Iterable[str]) -> str | None:
     """The first of these that has a value. `user.id` is also looked for inside `user`."""
     values = {plain(key): value for key, value in data.items()}
     for name in names:
-        value = values.get(plain(name))
+        value = native(values.get(plain(name)))
         outer, _, inner = name.partition(".")
         if value is None and inner and isinstance(nested := values.get(plain(outer)), dict):
             value = _first(nested, [inner])

@@ -33,7 +33,6 @@ def read_columns(path: Path, columns: Columns) -> pl.DataFrame | None:
         chosen = {field for field, header in columns.fields.chosen.items() if header}
         if (
             "time" not in sources
-            or len(headers) > _MOST_COLUMNS
             or any(len(found) > 1 for found in sources.values())
             or any("_duplicated_" in header for header in headers)
             or chosen - columns.fields.layout(headers).headers.keys()
@@ -64,7 +63,15 @@ def _scan(path: Path, columns: Columns) -> pl.LazyFrame:
             # Read whole, because ragged rows pass unseen where only some columns are parsed.
             cells = pl.read_csv(content, separator=separator, infer_schema=False)
             return cells.lazy().filter(pl.any_horizontal(pl.all().is_not_null()))
+        # Finding the schema takes time by the square of the number of keys.
+        top = pl.scan_ndjson(content.getvalue(), infer_schema_length=_MOST_COLUMNS)
+        if len(_flat(top).collect_schema()) > _MOST_COLUMNS:
+            raise _IrregularError
         table = pl.scan_ndjson(content, infer_schema_length=None)
+    return _flat(table)
+
+
+def _flat(table: pl.LazyFrame) -> pl.LazyFrame:
     nested = [name for name, kind in table.collect_schema().items() if kind == pl.Struct]
     return table.unnest(nested, separator=".") if nested else table
 
