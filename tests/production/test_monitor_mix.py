@@ -79,7 +79,8 @@ def test_an_export_shows_a_judge_that_changed_under_the_same_name(name):
     add_scored(database, traffic(-3, 0, loss=0.4), new_setup(database, ["faithfulness"]))
     run = doryang.load_run("production")
     counts = run.to_polars().group_by("judged_by").agg(pl.col("faithfulness").count())
-    assert dict(counts.rows()) == {"random (earlier ruler 1)": 180, "random": 180}
+    assert dict(counts.rows()) == {"random (earlier ruler 1)": 0, "random": 180}
+    assert run.to_polars()["faithfulness"].mean() == pytest.approx(run.metrics["faithfulness"].mean)
     replayed = doryang.replay_monitor(run.export(name), by="tier")
     assert (replayed.alerts, replayed.series) == ((), 4)
     assert doryang.replay_monitor(name, by="tier", columns={"judge": ""}).alerts

@@ -19,10 +19,10 @@ from doryang.api.case_sets import (
 from doryang.evalsets.drawing.building import build_notes, check_recipe, draw_cases, new_set
 from doryang.evalsets.labels.label_sheets import apply_sheet, sheet_rows
 from doryang.evalsets.labels.labelling import progress, with_candidates
-from doryang.evalsets.set_files import check_format, locked, manifest_path, read_set, write_set
+from doryang.evalsets.set_files import check_format, manifest_path, read_set, write_set
 from doryang.evalsets.traffic.logs import read_traffic
 from doryang.files.sources import Rows
-from doryang.files.writing import write_rows
+from doryang.files.writing import locked, write_rows
 from doryang.records.casesets import Built, Labelling, Recipe
 from doryang.records.errors import InputError
 from doryang.runs.embedding import project_embedder

@@ -13,10 +13,10 @@ from doryang.evalsets.generating.checking import Checker
 from doryang.evalsets.generating.corpus import Corpus
 from doryang.evalsets.generating.prompts import PROMPTS
 from doryang.evalsets.generating.rounds import TRIES_A_CASE, Rounds
-from doryang.evalsets.set_files import check_format, locked, write_set
+from doryang.evalsets.set_files import check_format, write_set
 from doryang.files.corpora import is_folder, read_corpus
 from doryang.files.sources import Rows, describe
-from doryang.files.writing import write_rows
+from doryang.files.writing import locked, write_rows
 from doryang.judges.calls import CallFailed
 from doryang.judges.llm.asking import Asker, outcome
 from doryang.judges.protocol import Selective

@@ -27,14 +27,14 @@ class Run(Results):
         return dict(msgspec.to_builtins(run_document(self)))
 
     def to_polars(self) -> "pl.DataFrame":
-        """One row a case, as `export` writes them."""
+        """One row a case, as `export` writes them, less the scores of an earlier judge."""
         from doryang.files.formats.flattening import noting_absent
         from doryang.files.writing import to_frame
 
         return to_frame(noting_absent(list(export_rows(self))))
 
     def to_pandas(self) -> Any:
-        """One row a case, as `export` writes them. Needs pandas."""
+        """One row a case, as in `to_polars`. Needs pandas."""
         import pandas as pd
 
         from doryang.files.formats.flattening import noting_absent
@@ -50,7 +50,7 @@ class Run(Results):
         for source in (Path(self.record.source), cases):
             if source and source.resolve() == Path(path).resolve():
                 raise InputError(f"{path} is your file of cases. Export to another file.")
-        write_rows(export_rows(self), Path(path))
+        write_rows(export_rows(self, earlier=True), Path(path))
         return Path(path)
 
     def report(self, path: Location) -> Path:

@@ -18,12 +18,13 @@ from doryang.evalsets.drift.drift import measure_drift
 from doryang.evalsets.refresh.masking import masked_anew
 from doryang.evalsets.refresh.refreshing import propose
 from doryang.evalsets.refresh.survey import recipe_for, take_survey
-from doryang.evalsets.set_files import check_format, locked, read_set, write_set
+from doryang.evalsets.set_files import check_format, read_set, write_set
 from doryang.evalsets.topics.subjects import case_weights
 from doryang.evalsets.traffic.columns import set_columns
 from doryang.evalsets.traffic.logs import Log, read_traffic
 from doryang.files.corpora import read_corpus
 from doryang.files.sources import Rows
+from doryang.files.writing import locked
 from doryang.records.cases import Case
 from doryang.records.casesets import CaseSet
 from doryang.records.errors import InputError

@@ -8,7 +8,8 @@ from msgspec.structs import asdict
 
 from doryang.calibration.agreement import assess
 from doryang.calibration.case_groups import CaseGroup
-from doryang.calibration.causes import Evidence, likely_causes
+from doryang.calibration.causes import likely_causes
+from doryang.calibration.evidence import CauseEvidence
 from doryang.calibration.labelled import Labelled, people_scores_by_metric
 from doryang.calibration.reached import within_reach
 from doryang.records.calibrations import (
@@ -26,7 +27,7 @@ from doryang.records.runs import Note
 from doryang.records.samples import PRODUCTION
 from doryang.runs.reasoning import reasoning
 from doryang.runs.results import Results
-from doryang.runs.standing import FRESH_LABELS, ruler_of
+from doryang.runs.standing import FRESH_LABELS, VOID_DAYS, age_in_days, ruler_of
 from doryang.runs.summaries import member_columns
 from doryang.store.database import Database
 
@@ -58,22 +59,28 @@ def calibrate_labelled(
     if run.id == PRODUCTION:
         calibrated, behind = within_reach(database, calibrated)
         notes = (*notes, *behind)
+    verdicts = [each.verdict for each in calibrated.values()]
+    if any(age_in_days(each.as_of) > VOID_DAYS for each in calibrated.values()):
+        verdicts.append("need_labels")
     return Calibration(
         run=run.id,
         judges=tuple(judge.name for judge in run.fingerprint.judges),
         by=run.by,
-        verdict=min((each.verdict for each in calibrated.values()), key=_WORST_FIRST.index),
+        verdict=min(verdicts, key=_WORST_FIRST.index),
         metrics=calibrated,
         notes=(*notes, *(note for sample in samples.values() for note in _notes(run, sample))),
     )
 
 
 def certificates(run: Results, calibration: Calibration) -> list[Certificate]:
+    """Hand-picked labels can show that a judge fails, but cannot vouch for the other answers."""
     return [
         Certificate(
             metric=name,
             ruler=ruler_of(run.fingerprint, name),
-            verdict=found.verdict,
+            verdict="need_labels"
+            if found.hand_picked and found.verdict == "trusted"
+            else found.verdict,
             labels=found.labels,
             as_of=found.as_of,
             issued=datetime.now(UTC),
@@ -99,7 +106,7 @@ def _calibrate(run: Results, sample: CaseGroup) -> MetricCalibration:
         values = sample.oriented(np.array([label.value for label in item.labels])).tolist()
         for label, value in zip(item.labels, values, strict=True):
             by_reviewer.setdefault(label.reviewer or "unnamed", {})[index] = value
-    evidence = Evidence(
+    evidence = CauseEvidence(
         ids=[run.ids[position] for position in positions],
         segments=[run.labels[position] for position in positions],
         judge=sample.oriented(sample.judge),
@@ -189,9 +196,9 @@ def _notes(run: Results, sample: CaseGroup) -> Iterator[Note]:
     picked = tuple(run.ids[at] for at in sample.positions if not sample.labelled[at].probability)
     if picked and sample.probabilities is None:
         yield Note(
-            f"{name}: labels that were picked by hand can mislead the verdict, and give no "
-            "corrected mean. If these were drawn at random, pass the file with --random. "
-            "`doryang sheet` draws such labels."
+            f"{name}: labels that were picked by hand can mislead the verdict. They give no "
+            "corrected mean, and no trust that a gate or `status` would rely on. If these were "
+            "drawn at random, pass the file with --random. `doryang sheet` draws such labels."
         )
     elif picked:
         message = f"{name}: labels without a probability stay out of the corrected mean"

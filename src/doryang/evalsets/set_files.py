@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -14,14 +14,13 @@ from doryang.files.formats.flattening import ABSENT, without_absent
 from doryang.files.formats.streams import format_of
 from doryang.files.sources import Source
 from doryang.files.spreading import spread
-from doryang.files.writing import Record, case_row, make_hidden_folder, replacing, write_rows
+from doryang.files.writing import Record, case_row, replacing, write_rows
 from doryang.records.cases import Case
 from doryang.records.casesets import FORMAT, CaseSet, Manifest
 from doryang.records.errors import InputError
 
 # How many levels of each part get lines of their own.
 _SPREAD = {"recipe": 1, "traffic": 2, "history": 1, "retired": 1, "snapshot": 2}
-_PATIENCE = 60
 
 
 class _Header(msgspec.Struct):
@@ -107,27 +106,6 @@ def check_format(path: Path) -> None:
         )
 
 
-@contextmanager
-def locked(path: Path) -> Iterator[None]:
-    """Keep other writers of this set out, from reading it until it is written."""
-    from filelock import FileLock, Timeout
-
-    cases = _Files(path).cases
-    folder = cases.with_name(".doryang")
-    lock = FileLock(folder / f"{cases.name}.lock", timeout=_PATIENCE)
-    try:
-        make_hidden_folder(folder)
-        lock.acquire()
-    except Timeout:
-        raise InputError(f"{path} is being written by another command. Try again.") from None
-    except OSError as error:
-        raise InputError(f"{path}: cannot be written: {error.strerror}.") from None
-    try:
-        yield
-    finally:
-        lock.release()
-
-
 def remove_set(path: Path) -> None:
     files = _Files(path)
     try:
@@ -156,6 +134,8 @@ def write_set(case_set: CaseSet, path: Path) -> None:
             if old.exists():
                 new.chmod(old.stat().st_mode)
         files.staged.replace(files.cases)
+    except InputError as error:  # It names the staged file, which the user does not know.
+        raise InputError(str(error).replace(files.staged.name, files.cases.name)) from None
     except OSError as error:
         raise InputError(f"{path}: cannot be written: {error.strerror}.") from None
     finally:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import msgspec
 
-from doryang.files.writing import replacing
+from doryang.files.writing import locked, replacing
 from doryang.records.calibrations import Certificate
 from doryang.records.errors import InputError
 
@@ -24,7 +24,7 @@ def read_certificates(root: Path) -> list[Certificate]:
 
 def write_certificates(root: Path, added: Sequence[Certificate]) -> Path:
     """Keep the newest for each metric."""
-    newest = {each.metric: each for each in (*read_certificates(root), *added)}
-    with replacing(root / CERTIFICATES_FILE) as draft:
+    with locked(root / CERTIFICATES_FILE), replacing(root / CERTIFICATES_FILE) as draft:
+        newest = {each.metric: each for each in (*read_certificates(root), *added)}
         draft.write_bytes(msgspec.json.format(msgspec.json.encode(list(newest.values()))) + b"\n")
     return root / CERTIFICATES_FILE

@@ -22,11 +22,13 @@ from doryang.files.formats.streams import format_of
 from doryang.files.limits import MAX_COLUMNS
 from doryang.records.cases import Case
 from doryang.records.errors import InputError
+from doryang.records.folders import make_hidden_folder
 
 if TYPE_CHECKING:
     import polars
 
 _FIELDS = case_fields()
+_PATIENCE_SECONDS = 60
 _SHEET_ROWS = 1_048_576
 _DIGITS_IN_EXCEL = 10**15
 
@@ -46,6 +48,8 @@ def replacing(path: Path) -> Iterator[Path]:
         if target.exists():
             shutil.copymode(target, temporary)
         yield temporary
+        with temporary.open("rb+") as written:  # Or a power cut could leave an empty file.
+            os.fsync(written.fileno())
         temporary.replace(target)
     except OSError as error:
         raise InputError(f"{path}: cannot be written: {error.strerror or error}.") from None
@@ -54,11 +58,25 @@ def replacing(path: Path) -> Iterator[Path]:
             temporary.unlink()
 
 
-def make_hidden_folder(folder: Path) -> None:
-    """A folder that git ignores, unless it exists: then it is the user's."""
-    with suppress(FileExistsError):
-        folder.mkdir(parents=True)
-        (folder / ".gitignore").write_text("*\n")
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    """Keep other writers of this file out, from reading it until it is written."""
+    from filelock import FileLock, Timeout
+
+    target = Path(os.path.realpath(path))
+    folder = target.with_name(".doryang")
+    lock = FileLock(folder / f"{target.name}.lock", timeout=_PATIENCE_SECONDS)
+    try:
+        make_hidden_folder(folder)
+        lock.acquire()
+    except Timeout:
+        raise InputError(f"{path} is being written by another command. Try again.") from None
+    except OSError as error:
+        raise InputError(f"{path}: cannot be written: {error.strerror}.") from None
+    try:
+        yield
+    finally:
+        lock.release()
 
 
 def write_text(path: Path, text: str) -> None:

@@ -60,6 +60,11 @@ class Calibrated(Agreement, frozen=True, kw_only=True):
     corrected: Estimate | None = None
     """What people would score on all cases. Both need labels that were drawn at random."""
 
+    @property
+    def hand_picked(self) -> bool:
+        """Whether the labels are neither a random draw nor all the answers."""
+        return not self.drawn and self.labels < self.judge_mean.scored
+
 
 class PeopleAgreement(Struct, frozen=True, kw_only=True):
     """Reviewers against each other: the ceiling for any judge."""
@@ -132,7 +137,7 @@ class Calibration(Struct, frozen=True, kw_only=True):
     by: str
     """The column that the segments come from."""
     verdict: Trust
-    """The worst of the metrics' verdicts."""
+    """The worst of the metrics' verdicts. Labels that are void cannot make it `trusted`."""
     metrics: dict[str, MetricCalibration]
     standings: dict[str, Standing] = {}
     notes: tuple[Note, ...] = ()

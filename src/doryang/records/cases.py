@@ -1,5 +1,6 @@
 """A case: one question, its gold data, and what the application made of it."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
@@ -86,3 +87,10 @@ OUTPUT_FIELDS = (
     "route",
 )
 """What an application may return."""
+
+
+def stated_or_usual_weights(cases: Sequence[Case]) -> list[float]:
+    """A case without one counts once among counts, and as an average case among shares."""
+    stated = [case.weight for case in cases if case.weight is not None]
+    usual = sum(stated) / len(stated) if any(0 < weight < 1 for weight in stated) else 1.0
+    return [usual if case.weight is None else case.weight for case in cases]

@@ -32,6 +32,8 @@ def conclusion(result: Calibration) -> str:
         "need_labels": "The labels cannot yet decide",
         "trusted": "Its scores can be trusted for",
     }
+    if _trusts_hand_picked(result):
+        openings["trusted"] = "On labels that were picked by hand, it agrees on"
     if any(standing.state == "void" for standing in result.standings.values()):
         openings["trusted"] = "The labels are too old to count. At their time, it agreed on"
     return " ".join(
@@ -39,6 +41,10 @@ def conclusion(result: Calibration) -> str:
         for verdict, opening in openings.items()
         if (names := [name for name, found in result.metrics.items() if found.verdict == verdict])
     )
+
+
+def _trusts_hand_picked(result: Calibration) -> bool:
+    return any(each.hand_picked and each.verdict == "trusted" for each in result.metrics.values())
 
 
 def grounds(agreement: Agreement) -> str:
@@ -101,8 +107,8 @@ def next_step(result: Calibration, *, served: bool = False) -> str:
     """A `served` page has the review queue beside it, and calibrates by itself."""
     metrics = result.metrics.values()
     sheet = f"doryang sheet {result.run} --to labels.xlsx"
+    how = "on the Review page" if served else f"from `{sheet}`, and calibrate again"
     if any(standing.state in ("due", "void") for standing in result.standings.values()):
-        how = "on the Review page" if served else f"from `{sheet}`, and calibrate again"
         return f"These labels are old. Label fresh answers {how}."
     caused = any(found.causes for found in metrics if found.verdict == result.verdict)
     if result.verdict == "need_labels":
@@ -121,6 +127,8 @@ def next_step(result: Calibration, *, served: bool = False) -> str:
         if served:
             return f"Label {amount} on the Review page{otherwise}. Each one counts at once."
         return f"Label {amount} from `{sheet}`{otherwise}. Then calibrate again."
+    if result.verdict == "trusted" and _trusts_hand_picked(result):
+        return f"For trust that lasts, label a random draw {how}."
     if result.verdict == "trusted":
         return "Calibrate again within 30 days, or when the judge or its prompt changes."
     if caused:

@@ -53,9 +53,9 @@ def case_document(run: Results, result: CaseResult) -> dict[str, Any]:
     }
 
 
-def _with_causes(run: Results) -> Iterator[tuple[CaseResult, str, Cause | None]]:
+def _with_causes(run: Results, earlier: bool) -> Iterator[tuple[CaseResult, str, Cause | None]]:
     """In batches, as traffic may be too large to hold."""
-    stream = run.stream_cases()
+    stream = run.stream_cases(earlier=earlier)
     while batch := list(islice(stream, _DIAGNOSED_AT_ONCE)):
         results, judges = zip(*batch, strict=True)
         yield from zip(
@@ -63,11 +63,14 @@ def _with_causes(run: Results) -> Iterator[tuple[CaseResult, str, Cause | None]]
         )
 
 
-def export_rows(run: Results) -> Iterator[dict[str, Any]]:
-    """The case's own columns, then each metric's value, status and reason, and the cause."""
+def export_rows(run: Results, *, earlier: bool = False) -> Iterator[dict[str, Any]]:
+    """The case's own columns, then each metric's value, status and reason, and the cause.
+
+    `earlier` keeps the scores that an earlier judge gave to samples, which no mean may mix in.
+    """
     from doryang.files.writing import case_row
 
-    for result, judges, cause in _with_causes(run):
+    for result, judges, cause in _with_causes(run, earlier):
         added: dict[str, Any] = {name: score.value for name, score in result.scores.items()}
         for name, score in result.scores.items():
             added |= {f"{name}_status": score.status, f"{name}_reason": score.reason}

@@ -8,6 +8,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from doryang.records.errors import InputError
+from doryang.records.folders import make_hidden_folder
 from doryang.runs.applications.importing import import_function
 from doryang.runs.project import Project
 from doryang.text.redaction import Redactor
@@ -37,19 +38,28 @@ def _checked(key: str, place: object) -> bytes:
 def _stored_key(folder: Path) -> bytes:
     path = folder / "redaction.key"
     try:
-        folder.mkdir(exist_ok=True)
-        with FileLock(path.with_suffix(".lock")):
-            if not path.exists():
-                with (folder / ".gitignore").open("a", encoding="utf-8") as ignored:
-                    ignored.write("\n*\n")
-                path.touch(mode=0o600)
-                path.write_text(secrets.token_hex(), encoding="utf-8")
-            return _checked(path.read_text(encoding="utf-8").strip(), path)
+        if not path.exists():
+            make_hidden_folder(folder)
+            with FileLock(path.with_suffix(".lock")):
+                _make_key(path)
+        return _checked(path.read_text(encoding="utf-8").strip(), path)
     except OSError as error:
         raise InputError(
             f"{path}: the redaction key cannot be kept here ({error.strerror}). "
             f"Make the folder writable, or set {KEY_VARIABLE}."
         ) from error
+
+
+def _make_key(path: Path) -> None:
+    """It appears whole or not at all, so that a full disk leaves no empty key behind."""
+    if path.exists():
+        return
+    with path.with_name(".gitignore").open("a", encoding="utf-8") as ignored:
+        ignored.write(f"\n{path.stem}.*\n")
+    draft = path.with_suffix(".draft")
+    draft.touch(mode=0o600)
+    draft.write_text(secrets.token_hex(), encoding="utf-8")
+    draft.replace(path)
 
 
 def _name_finder(target: str, root: Path) -> Callable[[str], list[str]]:

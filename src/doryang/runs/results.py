@@ -203,8 +203,11 @@ class Results:
             scores = {name: column[position] for name, column in self.scores.items()}
             yield CaseResult(case, scores, verdicts)
 
-    def stream_cases(self) -> Iterator[tuple[CaseResult, str]]:
-        """Every case in full, and who judged it, in memory that does not grow with traffic."""
+    def stream_cases(self, *, earlier: bool) -> Iterator[tuple[CaseResult, str]]:
+        """Every case in full, and who judged it, in memory that does not grow with traffic.
+
+        `earlier` keeps the scores that an earlier judge gave to samples.
+        """
         from doryang.store.samples.run import ProductionRun
 
         run = self.stored
@@ -213,7 +216,9 @@ class Results:
             return ((result, judges) for result in self.read_cases())
         return (
             (
-                CaseResult(run.case_of(each), run.scores_of(each), run.verdicts_of(each)),
+                CaseResult(
+                    run.case_of(each), run.scores_of(each, earlier=earlier), run.verdicts_of(each)
+                ),
                 run.judges_of(each),
             )
             for each in run.stream()

@@ -20,6 +20,10 @@ def ruler_of(fingerprint: Fingerprint, metric: str) -> Fingerprint:
     return Fingerprint("", {metric: fingerprint.metrics[metric]}, function or others)
 
 
+def age_in_days(as_of: datetime) -> float:
+    return (datetime.now(UTC) - as_of).total_seconds() / 86_400
+
+
 def standings(record: RunRecord, certificates: Sequence[Certificate]) -> dict[str, Standing]:
     """Today's state of each judged metric."""
     newest_first = sorted(certificates, key=lambda each: each.issued, reverse=True)
@@ -57,7 +61,7 @@ def _standing(ruler: Fingerprint, newest_first: Sequence[Certificate]) -> Standi
     if own is None:
         changed = ruler_differences(newest_first[0].ruler, ruler)[0]
         return Standing(state="void", reason=f"void, as the ruler changed ({changed})")
-    age = (datetime.now(UTC) - own.as_of).total_seconds() / 86_400
+    age = age_in_days(own.as_of)
     labels = f"{own.labels:,} labels as of {own.as_of:%Y-%m-%d}"
     if age > VOID_DAYS:
         return Standing(state="void", reason=f"void after {VOID_DAYS} days ({labels})")

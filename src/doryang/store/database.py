@@ -177,5 +177,7 @@ def _cause(error: Exception) -> str:
     if isinstance(error, PoolTimeout):
         return "all its connections are busy"
     cause = error.orig if isinstance(error, DBAPIError) else getattr(error, "strerror", error)
+    if getattr(cause, "sqlite_errorname", "").startswith(("SQLITE_CANTOPEN", "SQLITE_IOERR")):
+        return f"{cause}, as when the disk is full or the folder is read-only"
     # Further lines quote the statement and its values.
     return str(cause).partition("\n")[0].rstrip(".")

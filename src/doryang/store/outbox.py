@@ -5,7 +5,7 @@ so that each sees what the others have done.
 """
 
 import time
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import UTC, datetime
 
 import msgspec
@@ -73,9 +73,14 @@ def due_lanes(connection: Connection, subject: str | None = None) -> list[str]:
     return list(connection.scalars(query.where(*_about(subject)).distinct()))
 
 
-def next_due(connection: Connection, lane: str, subject: str | None = None) -> ActionTask | None:
-    """The oldest that is due, and that no earlier one on the same subject holds back."""
-    conditions = outbox.c.lane == lane, _due(), *_about(subject)
+def next_due(
+    connection: Connection, lane: str, subject: str | None, left: Collection[str]
+) -> ActionTask | None:
+    """The oldest that is due, and that no earlier one on the same subject holds back.
+
+    `left` holds the ids of tasks to pass over.
+    """
+    conditions = outbox.c.lane == lane, _due(), outbox.c.id.not_in(left), *_about(subject)
     return next(iter(_tasks(connection, *conditions, limit=1)), None)
 
 

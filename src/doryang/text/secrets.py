@@ -3,8 +3,10 @@
 import os
 import re
 from collections.abc import Iterable
+from urllib.parse import unquote
 
-_SECRET_NAME = re.compile(r"(KEY|TOKEN|SECRET|PASSWORD)$", re.IGNORECASE)
+_SECRET_NAME = re.compile(r"(KEY|TOKEN|SECRET|PASSWORD|WEBHOOK_URL)$", re.IGNORECASE)
+_PASSWORD = re.compile(r"://[^:/\s]{0,256}:([^/\s]{1,4096})@|\bpassword=([^&\s]+)")
 _SHORTEST_SECRET = 4
 """Hiding a shorter value, such as the 1 of `?v=1`, would only garble messages."""
 _SHORTEST_SUSPECT = 8
@@ -15,10 +17,18 @@ def suspects(values: Iterable[str]) -> set[str]:
     return {value for value in values if len(value) >= _SHORTEST_SUSPECT}
 
 
+def passwords_in(addresses: Iterable[str]) -> set[str]:
+    """As they are written in these URLs or connection strings, and as they are sent."""
+    found = {"".join(match) for address in addresses for match in _PASSWORD.findall(address)}
+    return found.union(map(unquote, found))
+
+
 def masked(message: str, secrets: Iterable[str]) -> str:
-    """The message without `secrets`, and without the keys in the environment."""
+    """The message without `secrets`, and without the keys and passwords in the environment."""
     # Read now, because applications load their .env file as late as their first call.
-    keys = suspects(v.strip() for name, v in os.environ.copy().items() if _SECRET_NAME.search(name))
+    variables = os.environ.copy()
+    keys = suspects(v.strip() for name, v in variables.items() if _SECRET_NAME.search(name))
+    keys |= suspects(passwords_in(variables.values()))
     found = {secret for secret in (*secrets, *keys) if len(secret) >= _SHORTEST_SECRET}
     found.update([secret.replace("/", r"\/") for secret in found])  # As some servers write JSON.
     for secret in sorted(found, key=len, reverse=True):  # so that no part is left over

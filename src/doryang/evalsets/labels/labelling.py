@@ -8,7 +8,7 @@ from itertools import islice
 
 from msgspec.structs import replace
 
-from doryang.records.cases import Case, Chunk
+from doryang.records.cases import Case, Chunk, stated_or_usual_weights
 from doryang.records.casesets import Labelling, ToLabel
 from doryang.runs.results import Results
 
@@ -17,7 +17,7 @@ _CANDIDATES = 20
 
 
 def progress(cases: Sequence[Case], path: str, size: int) -> Labelling:
-    weights = [1.0 if case.weight is None else case.weight for case in cases]
+    weights = stated_or_usual_weights(cases)
     total = sum(weights) or 1
     items = [
         ToLabel(

@@ -8,7 +8,7 @@ import numpy as np
 from doryang.evalsets.topics.topics import UNASSIGNED, Topics, damped, find_topics
 from doryang.evalsets.traffic.traffic import Traffic
 from doryang.judges.calls import Embedder
-from doryang.records.cases import Case
+from doryang.records.cases import Case, stated_or_usual_weights
 from doryang.stats.clustering import Indices
 from doryang.stats.drift import thinned
 from doryang.stats.intervals import Floats
@@ -49,7 +49,7 @@ async def shared_subjects(earlier: Traffic, later: Traffic, embedder: Embedder |
 
 
 def case_weights(cases: Sequence[Case]) -> Floats:
-    return np.array([1.0 if case.weight is None else case.weight for case in cases])
+    return np.array(stated_or_usual_weights(cases))
 
 
 def traffic_of(cases: Sequence[Case], redactor: Redactor) -> Traffic:

@@ -131,6 +131,7 @@ class _Reading:
         self._texts: dict[str | tuple[str, bytes], int] = {}
         self._text_of, self._amounts, self._times = array("i"), array("d"), array("d")
         self._squares = 0.0
+        self._has_shares = self._lacks_weights = False
         self._segment = Category("segment", redactor.redact, stated=True)
         self._categories: dict[str, Category] = {}
         self._records = self._with_query = self._earlier = self._replies = 0
@@ -174,6 +175,13 @@ class _Reading:
             return
         count = _amount(row, "count") if "count" in row else 1.0
         weight = _amount(row, "weight") if "weight" in row else 1.0
+        self._has_shares |= 0 < weight < 1
+        self._lacks_weights |= "weight" not in row or row.value("weight") is None
+        if self._has_shares and self._lacks_weights:
+            raise row.error(
+                "some rows up to here have a share of traffic as their weight, and some have no "
+                "weight. Give every row a weight, or none."
+            )
         if not count * weight:
             return
         position = len(self._amounts)

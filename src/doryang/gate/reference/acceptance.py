@@ -4,6 +4,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from doryang.files.cases import read_cases
+from doryang.files.writing import locked
 from doryang.gate.reference import baseline_file as files
 from doryang.gate.reference.comparability import find_differences
 from doryang.gate.reference.governing import Reference
@@ -52,7 +53,8 @@ def record_acceptance(
         cases=blamed,
     )
     path = files.accepted_path(reference.path)
-    files.write_acceptances([*files.read_acceptances(path), acceptance], path)
+    with locked(path):
+        files.write_acceptances([*files.read_acceptances(path), acceptance], path)
     return acceptance, path
 
 

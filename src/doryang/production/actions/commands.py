@@ -12,7 +12,12 @@ import msgspec
 from doryang.production.actions.environment import command_environment, own_secrets
 from doryang.production.actions.messages import as_document, describe
 from doryang.production.actions.raising import task_id
-from doryang.production.actions.rules import LONG_PAST, RollBack, rolled_back_already
+from doryang.production.actions.rules import (
+    LONG_PAST,
+    RollBack,
+    is_with_its_gate,
+    rolled_back_already,
+)
 from doryang.records.action_settings import ActionSettings
 from doryang.records.events import ActionTask, TaskState
 from doryang.runs.project import Project
@@ -26,19 +31,28 @@ _READ_BYTES = 256 * 1024
 """Far more than is kept, so that a secret is masked before the cut can halve it."""
 
 
-def run_commands(project: Project, lane: str, subject: str | None = None) -> None:
-    """The caller holds the lane's lock, so a command still marked as running has lost its owner."""
+def run_commands(project: Project, lane: str, subject: str | None = None) -> bool:
+    """Returns whether any task was dealt with.
+
+    The caller holds the lane's lock, so a command still marked as running has lost its owner.
+    """
     with project.database.transaction() as connection:
         cut_off = outbox.tasks_in(connection, "running", lane=lane)
     for task in cut_off:
         cause = "Doryang stopped while it ran. Check whether it took effect; it is not run again."
         _end(project, task, "unknown", cause, tell=True)
+    worked = bool(cut_off)
+    left: list[str] = []
     while True:
         with project.database.transaction() as connection:
-            due = outbox.next_due(connection, lane, subject)
+            due = outbox.next_due(connection, lane, subject, left)
         if due is None:
-            return
-        _consider(project, due)
+            return worked
+        if not _command_of(project, due) and is_with_its_gate(due):
+            left.append(due.id)
+        else:
+            _consider(project, due)
+            worked = True
 
 
 def _consider(project: Project, task: ActionTask) -> None:

@@ -7,6 +7,7 @@ from hashlib import sha256
 
 from doryang.production.actions.commands import run_commands
 from doryang.production.actions.messages import describe
+from doryang.production.actions.rules import is_with_its_gate
 from doryang.production.actions.sending import send
 from doryang.records.events import ActionTask, TaskState
 from doryang.runs.project import Project
@@ -38,8 +39,7 @@ def _dispatch(project: Project, subject: str | None, *, commands: bool) -> None:
             with database.try_lock(f"outbox-{sha256(lane.encode()).hexdigest()[:16]}") as held:
                 if held and outbox.is_receiver(lane):
                     _deliver(project, lane, subject)
-                elif held:
-                    run_commands(project, lane, subject)
+                elif held and run_commands(project, lane, subject):
                     look_again.set()  # A command's trouble is a new message.
         except Exception as error:
             errors.append(error)
@@ -93,12 +93,17 @@ def _requeue_messages(project: Project) -> list[ActionTask]:
 
 
 def _deliver(project: Project, lane: str, subject: str | None) -> None:
+    receivers = {receiver.name for receiver in project.settings.receivers}
+    left: list[str] = []
     while True:
         with project.database.transaction() as connection:
-            task = outbox.next_due(connection, lane, subject)
+            task = outbox.next_due(connection, lane, subject, left)
             wait = outbox.quiet_until(connection, lane) - time.time()
         if task is None or wait > _SLACK_GAP_SECONDS:
             return
+        if task.receiver not in receivers and is_with_its_gate(task):
+            left.append(task.id)
+            continue
         time.sleep(max(0.0, wait))
         with project.database.transaction() as connection:
             # It stays pending, so that after a crash it is sent again.

@@ -3,17 +3,16 @@
 import os
 import re
 from contextlib import suppress
-from urllib.parse import unquote
+from urllib.parse import parse_qsl
 
 from doryang.judges.providers.endpoints import find_endpoint
 from doryang.production.actions.sending import secrets_of
 from doryang.records.action_settings import ActionSettings
 from doryang.records.errors import InputError
 from doryang.runs.project import Project
-from doryang.text.secrets import suspects
+from doryang.text.secrets import passwords_in, suspects
 
 _OWN_NAME = re.compile(r"DORYANG_.*(TOKEN|KEY|SECRET|STORE|BROKER)|PGPASSWORD")
-_PASSWORD_IN_URL = re.compile(r"://[^:/@\s]*:([^@\s]+)@")
 
 
 def command_environment(project: Project, rule: ActionSettings) -> dict[str, str]:
@@ -23,11 +22,18 @@ def command_environment(project: Project, rule: ActionSettings) -> dict[str, str
 
 
 def own_secrets(project: Project) -> set[str]:
-    values = list(_own_variables(project).values())
-    addresses = " ".join([*values, project.store or "", project.settings.store])
-    passwords = _PASSWORD_IN_URL.findall(addresses)
-    of_receivers = (secrets_of(receiver) for receiver in project.settings.receivers)
-    return suspects(values).union(passwords, map(unquote, passwords), *of_receivers)
+    """Those in the environment, and those written in the settings, which a command can read."""
+    settings = project.settings
+    models = filter(None, (*settings.judges, settings.embedder))
+    called = list(filter(None, (settings.app.url, *(model.base_url for model in models))))
+    values = [
+        *_own_variables(project).values(),
+        *(header.rpartition(" ")[2] for header in settings.app.headers.values()),
+        *(value for url in called for _, value in parse_qsl(url.partition("?")[2])),
+    ]
+    kept_at = filter(None, (project.store, settings.store, settings.cluster.broker))
+    of_receivers = (secrets_of(receiver) for receiver in settings.receivers)
+    return suspects(values).union(passwords_in([*values, *called, *kept_at]), *of_receivers)
 
 
 def _own_variables(project: Project) -> dict[str, str]:

@@ -1,14 +1,16 @@
 """Which rules an event triggers. The same functions serve live events and trials."""
 
 from collections.abc import Collection, Iterable, Mapping
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from typing import NamedTuple, get_args
 
 from doryang.records.action_settings import ActionSettings
-from doryang.records.events import Event, EventKind
+from doryang.records.events import ActionTask, Event, EventKind
 from doryang.records.samples import SEGMENT
 from doryang.records.settings import Settings
 
+_GATE_AT_WORK = timedelta(minutes=10)
+"""Far more than a gate waits, as its host's clock may differ."""
 LONG_PAST = timedelta(hours=24)
 _ROUNDING = 1e-9
 """0.9 - 0.7 must count as a drop of 0.2, and so must 0.7 - 0.5."""
@@ -104,3 +106,8 @@ def _pattern(rule: ActionSettings, event: Event, open_now: Iterable[Event]) -> l
         return []
     counted = segments if rule.segments_at_once > 1 else {event.segment}
     return [each for each in alike if each.segment in counted]
+
+
+def is_with_its_gate(task: ActionTask) -> bool:
+    """Whether the gate that queued it may still carry it out, with settings of its own."""
+    return task.event.kind == "gate_failed" and datetime.now(UTC) - task.event.time < _GATE_AT_WORK

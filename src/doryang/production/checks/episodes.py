@@ -48,6 +48,12 @@ def record_findings(
     return [*changes, *lasting]
 
 
+def open_metrics(project: Project, kind: EventKind) -> set[str]:
+    """The metrics that have an episode open."""
+    with project.database.transaction() as connection:
+        return {event.metric for event in open_events(connection, kind).values() if event.metric}
+
+
 def _event(finding: CheckResult, kind: EventKind, subject: str, now: datetime) -> Event:
     return Event(
         subject=subject,

@@ -1,9 +1,9 @@
 """Whether people's labels still vouch for the judge."""
 
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 from doryang.files.certificates import read_certificates
-from doryang.production.checks.episodes import CheckResult
+from doryang.production.checks.episodes import CheckResult, open_metrics
 from doryang.records.calibrations import Standing
 from doryang.records.runs import RunRecord
 from doryang.records.samples import PRODUCTION
@@ -15,6 +15,8 @@ from doryang.store.runs import list_runs
 from doryang.store.samples import current_setup
 
 _RUNS_SEARCHED = 50
+_GONE_AFTER = timedelta(7)
+"""One run with fewer metrics does not mean that the others were given up."""
 
 
 def judged_runs(database: Database) -> list[RunRecord]:
@@ -57,8 +59,9 @@ def described(standing: Standing) -> str:
 
 
 def calibration_findings(project: Project, now: datetime) -> list[CheckResult]:
-    """Only trust ends an episode, so that an estimate which hovers around its bar is one."""
-    return [
+    """Only trust or disuse ends an episode, so an estimate that hovers around its bar is one."""
+    judged = judged_metrics(project, project.database)
+    return _given_up(project, open_metrics(project, "calibration") - judged.keys(), now) + [
         CheckResult(
             failing=is_doubted(standing),
             message=f"The judge of {metric}: {described(standing)}.",
@@ -68,6 +71,17 @@ def calibration_findings(project: Project, now: datetime) -> list[CheckResult]:
             if standing.shortfall
             else f"doryang sheet {record.id} --to labels.csv --metrics {metric}",
         )
-        for metric, (record, standing) in judged_metrics(project, project.database).items()
+        for metric, (record, standing) in judged.items()
         if is_doubted(standing) or standing.trusted or standing.state == "uncalibrated"
+    ]
+
+
+def _given_up(project: Project, metrics: set[str], now: datetime) -> list[CheckResult]:
+    if not metrics:
+        return []
+    records = (stored.record for stored in list_runs(project.database, _RUNS_SEARCHED))
+    lately = {m.name for r in records if now - r.started < _GONE_AFTER for m in r.metrics}
+    return [
+        CheckResult(failing=False, message=f"{metric} is no longer judged.", metric=metric)
+        for metric in sorted(metrics - lately)
     ]

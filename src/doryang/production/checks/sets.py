@@ -19,6 +19,7 @@ from doryang.store.database import Database
 
 REFRESH = "doryang cases refresh production --apply"
 
+_NO_SET = CheckResult(failing=False, message="There is no longer a set of cases.")
 _STATE = "drift check"
 _DAY = timedelta(1)
 _RETRY = timedelta(hours=1)
@@ -54,10 +55,8 @@ def drift_watch(database: Database) -> DriftWatch | None:
 
 def age_findings(project: Project, now: datetime) -> list[CheckResult]:
     if (case_set := current_set(project)) is None:
-        return []
+        return [_NO_SET]
     age = check_age(case_set, project.settings.refresh, now.date(), REFRESH)
-    if age.outcome == "not_checked":
-        return []
     message = f"{project.set_file.name}: {age.message}"
     return [CheckResult(failing=age.outcome == "warning", message=message, remedy=REFRESH)]
 
@@ -65,7 +64,7 @@ def age_findings(project: Project, now: datetime) -> list[CheckResult]:
 def drift_findings(project: Project, now: datetime) -> list[CheckResult]:
     """Once a day. Drift counts when it is beyond doubt, or lasts into a window of new samples."""
     if project.settings.cases is None or not project.set_file.is_file():
-        return []
+        return [_NO_SET]
     changed, last = set_changed(project), drift_watch(project.database)
     if last and last.set_changed != changed:
         last = None

@@ -8,7 +8,8 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from doryang.evalsets.set_files import check_format, locked, read_set, remove_set, write_set
+from doryang.evalsets.set_files import check_format, read_set, remove_set, write_set
+from doryang.files.writing import locked
 from doryang.records.cases import Case
 from doryang.records.casesets import CaseSet, Revision
 from doryang.records.errors import InputError

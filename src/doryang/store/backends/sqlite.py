@@ -11,6 +11,7 @@ from sqlalchemy.dialects import sqlite
 from sqlalchemy.exc import ArgumentError, OperationalError
 
 from doryang.records.errors import InputError
+from doryang.records.folders import make_hidden_folder
 from doryang.store import schema
 from doryang.store.versions import make_current, stored_revision
 
@@ -27,7 +28,7 @@ class SQLite:
 
     def prepare(self) -> None:
         if self._path:
-            _make_folder(self._path.parent)
+            make_hidden_folder(self._path.parent)
         with self.engine.begin() as connection:
             if stored_revision(connection) == schema.REVISION:
                 return
@@ -106,13 +107,6 @@ def _insert_sql(table: Table, replace: bool) -> str:
     else:
         statement = statement.on_conflict_do_nothing()
     return str(statement.compile(dialect=sqlite.dialect()))
-
-
-def _make_folder(folder: Path) -> None:
-    # A folder that exists is the user's, and must not be hidden from git.
-    with suppress(FileExistsError):
-        folder.mkdir(parents=True)
-        (folder / ".gitignore").write_text("*\n")
 
 
 def _tune(connection: Any, _: object) -> None:

@@ -119,12 +119,12 @@ class ProductionRun(StoredRun):
             metadata={**sample.case.metadata, **sample.segments, **own},
         )
 
-    def scores_of(self, found: ScoredSample) -> dict[str, Score]:
-        """An earlier judge's scores are among them, so `judges_of` must go with them."""
+    def scores_of(self, found: ScoredSample, *, earlier: bool) -> dict[str, Score]:
+        """With `earlier`, an earlier judge's scores too, so `judges_of` must go with them."""
         scores = {}
         for info in self._setup.metrics:
             score = found.scores.get(info.name)
-            if score and not info.judged:
+            if score and not (info.judged and earlier):
                 score = self._present(info.name, found.rulers[info.name], score)
             scores[info.name] = score or _missing(found.chance)
         return scores

@@ -1,0 +1,18 @@
+"""The folder for Doryang's own files, which must never reach version control."""
+
+from contextlib import suppress
+from pathlib import Path
+
+_OWN_NAME = ".doryang"
+
+
+def make_hidden_folder(folder: Path) -> None:
+    """A folder that git ignores. If it exists under another name than ours, it is the user's."""
+    ignore = folder / ".gitignore"
+    if folder.exists() and folder.name != _OWN_NAME:
+        return
+    with suppress(FileExistsError):
+        folder.mkdir(parents=True)
+    # A full disk or a kill may have left the folder without the file, or the file empty.
+    if not ignore.exists() or not ignore.stat().st_size:
+        ignore.write_text("*\n")
