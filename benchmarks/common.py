@@ -8,6 +8,7 @@ import sys
 import time
 from dataclasses import dataclass
 from pathlib import Path
+from typing import IO
 
 ROOT = Path(__file__).resolve().parents[1]
 DATA = Path(os.environ.get("DORYANG_DATA", ROOT.parent / "shared" / "data")).resolve()
@@ -28,16 +29,21 @@ class Cost:
 
 
 def time_process(
-    command: list[str], *, cwd: Path | None = None, env: dict[str, str] | None = None
+    command: list[str],
+    *,
+    cwd: Path | None = None,
+    env: dict[str, str] | None = None,
+    stderr: IO[str] | None = None,
+    statuses: tuple[int, ...] = (0,),
 ) -> Cost:
     """Run a command to its end, discarding its standard output."""
     started = time.perf_counter()
     process = subprocess.Popen(
-        command, cwd=cwd, env=os.environ | (env or {}), stdout=subprocess.DEVNULL
+        command, cwd=cwd, env=os.environ | (env or {}), stdout=subprocess.DEVNULL, stderr=stderr
     )
     _, status, usage = os.wait4(process.pid, 0)
     wall = time.perf_counter() - started
     process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
+    if process.returncode not in statuses:
         raise subprocess.CalledProcessError(process.returncode, command)
     return Cost(wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
