@@ -64,7 +64,7 @@ def calibrate_labelled(
         verdicts.append("need_labels")
     return Calibration(
         run=run.id,
-        judges=tuple(judge.name for judge in run.fingerprint.judges),
+        judges=run.fingerprint.judge_names,
         by=run.by,
         verdict=min(verdicts, key=_WORST_FIRST.index),
         metrics=calibrated,

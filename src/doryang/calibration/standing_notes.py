@@ -22,7 +22,7 @@ def standing_notes(
     lines = []
     for record in records:
         found = standings(record, certificates)
-        judges = ", ".join(judge.name for judge in record.fingerprint.judges)
+        judges = ", ".join(record.fingerprint.judge_names)
         if states := [f"{name}: {found[name].reason}." for name in metrics if name in found]:
             lines.append(f"Calibration of {judges}. {' '.join(states)}")
     return [Note(line) for line in dict.fromkeys(lines)]

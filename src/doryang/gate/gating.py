@@ -202,7 +202,7 @@ class Gate:
         return GateResult(
             **asdict(decision),
             run=run.id,
-            judges=tuple(judge.name for judge in run.fingerprint.judges),
+            judges=run.fingerprint.judge_names,
             baseline=reference.source,
             measurement=reference.baseline.measurement,
             baseline_version=version,

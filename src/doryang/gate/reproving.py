@@ -50,7 +50,7 @@ async def _healthy_run(project: Project, evaluating: Evaluating, baseline: Basel
     """A run that the baseline was measured on if the store has one, or else a new one."""
     with suppress(InputError):
         return Results(find_run(project.database, baseline.runs[0]))
-    split = baseline.fingerprint.split if baseline.fingerprint else None
+    split = baseline.split
     async with evaluating(project, [metric.name for metric in baseline.metrics]) as evaluation:
         [run] = await repeat_runs(dataclasses.replace(evaluation, split=split), 1)
     return run

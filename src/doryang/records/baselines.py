@@ -48,6 +48,10 @@ class Baseline(Struct, frozen=True, kw_only=True):
     notes: tuple[Note, ...] = ()
     cases: dict[str, BaselineCase]
 
+    @property
+    def split(self) -> str | None:
+        return self.fingerprint.split if self.fingerprint else None
+
 
 class Acceptance(Struct, frozen=True, kw_only=True):
     """A change that a person has agreed to. It lapses when the baseline is measured again."""

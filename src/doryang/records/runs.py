@@ -54,6 +54,10 @@ class Fingerprint(Struct, frozen=True):
     split: str | None = None
     """The one value of the cases' `split` column that was run, if any was chosen."""
 
+    @property
+    def judge_names(self) -> tuple[str, ...]:
+        return tuple(judge.name for judge in self.judges)
+
 
 class MetricInfo(Struct, frozen=True):
     """What readers of a stored run need to know about a metric."""

@@ -22,7 +22,7 @@ def run_document(run: Results) -> dict[str, Any]:
         "started": record.started,
         "commit": record.commit,
         "uncommitted_changes": record.uncommitted_changes,
-        "judges": [judge.name for judge in record.fingerprint.judges],
+        "judges": list(record.fingerprint.judge_names),
         "fingerprint": record.fingerprint,
         "weighted": run.weighted,
         "metrics": run.metrics,
@@ -45,7 +45,7 @@ def case_document(run: Results, result: CaseResult) -> dict[str, Any]:
 
     return {
         "run": run.id,
-        "judges": [judge.name for judge in run.fingerprint.judges],
+        "judges": list(run.fingerprint.judge_names),
         "case": case_row(result.case),
         "scores": result.scores,
         "diagnosis": run.diagnose(result),

@@ -31,7 +31,7 @@ def unscored(summary: Summary) -> str:
 
 
 def judge_names(record: RunRecord) -> str:
-    return ", ".join(judge.name for judge in record.fingerprint.judges) or "none needed"
+    return ", ".join(record.fingerprint.judge_names) or "none needed"
 
 
 def usage(spent: Usage) -> str:

@@ -212,7 +212,7 @@ class Results:
 
         run = self.stored
         if not isinstance(run, ProductionRun):
-            judges = ", ".join(judge.name for judge in self.fingerprint.judges)
+            judges = ", ".join(self.fingerprint.judge_names)
             return ((result, judges) for result in self.read_cases())
         return (
             (

@@ -34,7 +34,7 @@ def record_acceptance(
         cases = cases_of(Results(find_run(database, last.run)))
     else:
         cases = read_cases(project.cases_file, project.settings.columns)
-        cases = in_split(cases, baseline.fingerprint.split if baseline.fingerprint else None)
+        cases = in_split(cases, baseline.split)
     prompts = prompt_hashes(project.root, project.settings.app.prompts)
     done = reference.accepted_changes
     changes = [c for c in find_differences(baseline, cases, prompts).changes if c not in done]

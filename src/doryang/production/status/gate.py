@@ -47,7 +47,7 @@ def _cases(project: Project, reference: Reference) -> Iterator[Evidence]:
     if case_set is None:
         yield Evidence("unknown", f"{measured}, but the settings name none to compare them with.")
         return
-    cases = in_split(case_set.cases, baseline.fingerprint.split if baseline.fingerprint else None)
+    cases = in_split(case_set.cases, baseline.split)
     prompts = prompt_hashes(project.root, project.settings.app.prompts)
     differences = find_differences(baseline, cases, prompts)
     found = obstacles(reference, (), differences, partial=False)
