@@ -15,8 +15,8 @@ from typing import Literal, Self
 
 import msgspec
 
-from doryang.metrics.percentiles import refuse_percentiles
 from doryang.production.cluster.broker import Broker, broker_url
+from doryang.production.named_metrics import named_metrics
 from doryang.records.errors import StoreError
 from doryang.records.settings import Settings
 from doryang.runs.project import Project
@@ -26,11 +26,11 @@ _RESTART_SECONDS = 2
 _LONGEST_RESTART_SECONDS = 300
 _NICENESS = 10
 
-Job = Literal["scoring", "monitoring"]
+Duty = Literal["scoring", "monitoring"]
 
 
 class _Orders(msgspec.Struct):
-    job: Job
+    duty: Duty
     settings: Settings
     root: str
     store: str | None
@@ -42,13 +42,11 @@ class Background:
     The child ends when its standard input closes, which the system sees to however the parent ends.
     """
 
-    def __init__(self, project: Project, job: Job = "scoring") -> None:
-        if (named := project.settings.production.metrics) is not None:
-            # A misspelt or unfit name should stop the server from starting.
-            refuse_percentiles((m.info for m in project.metrics(named)), "[production] metrics")
+    def __init__(self, project: Project, duty: Duty = "scoring") -> None:
+        named_metrics(project)  # A misspelt or unfit name should stop the server from starting.
         if broker_url(project):
             Broker(project).close()  # So should a broker that can never work.
-        self._project, self._job = project, job
+        self._project, self._duty = project, duty
         self._stopping = threading.Event()
         self._supervisor = threading.Thread(target=self._supervise, daemon=True)
         self.child: subprocess.Popen[bytes] | None = None
@@ -66,15 +64,15 @@ class Background:
         while True:
             started = time.monotonic()
             try:
-                message = f"The {self._job} process ended with status {self._run_child()}."
+                message = f"The {self._duty} process ended with status {self._run_child()}."
             except OSError as error:
-                message = f"The {self._job} process could not be started: {error}."
+                message = f"The {self._duty} process could not be started: {error}."
             if self._stopping.is_set():
                 return
             if time.monotonic() - started > _LONGEST_RESTART_SECONDS:
                 pause = _RESTART_SECONDS
             print(f"{message} Trying again in {pause} seconds.", file=sys.stderr, flush=True)
-            if self._job == "scoring":
+            if self._duty == "scoring":
                 with suppress(StoreError):
                     record_trouble(self._project.database, message)
             if self._stopping.wait(pause):
@@ -83,7 +81,7 @@ class Background:
 
     def _run_child(self) -> int:
         project = self._project
-        orders = _Orders(self._job, project.settings, str(project.root), project.store)
+        orders = _Orders(self._duty, project.settings, str(project.root), project.store)
         command = [sys.executable, "-P", "-m", __name__]
         # In a session of its own, Ctrl-C reaches only the parent, which then ends it.
         with subprocess.Popen(
@@ -112,7 +110,7 @@ def _work() -> None:
     from doryang.production.chores import keep_monitoring, keep_scoring, keep_tidy
 
     project = Project(orders.settings, Path(orders.root), orders.store)
-    if orders.job == "monitoring":
+    if orders.duty == "monitoring":
         keep_monitoring(project)
     threading.Thread(target=keep_tidy, args=(project,), daemon=True).start()
     keep_scoring(project)

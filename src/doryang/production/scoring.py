@@ -12,9 +12,9 @@ from sqlalchemy import Connection
 from doryang.judges.providers import Meter
 from doryang.metrics.catalog import CORE_METRICS, get_metrics
 from doryang.metrics.declaration import Metric
-from doryang.metrics.percentiles import refuse_percentiles
 from doryang.metrics.rubrics import rubric_metric
 from doryang.production.budget import UNPRICED_SAMPLES, Budget, admit_due
+from doryang.production.named_metrics import named_metrics
 from doryang.production.review import enqueue_scored
 from doryang.records.cases import Case
 from doryang.records.errors import JudgeError
@@ -26,7 +26,7 @@ from doryang.runs.project import Project
 from doryang.runs.rulers import ruler_differences
 from doryang.runs.scorer import Scorer, applicable
 from doryang.runs.standing import ruler_of
-from doryang.runs.workers import for_each
+from doryang.runs.workers import batches_of, for_each
 from doryang.store.samples import queue, spending, state
 from doryang.store.samples.reading import samples_by_key
 from doryang.store.samples.rulers import add_ruler, read_rulers
@@ -51,10 +51,8 @@ class BudgetSpent(JudgeError):
 
 def production_metrics(project: Project, jury: Jury) -> list[Metric]:
     """By default, the core metrics and rubrics that need no gold data and that the judges offer."""
-    if (named := project.settings.production.metrics) is not None:
-        metrics = project.metrics(named)
-        refuse_percentiles((metric.info for metric in metrics), "[production] metrics")
-        return metrics
+    if (named := named_metrics(project)) is not None:
+        return named
     rubrics = map(rubric_metric, project.settings.rubrics)
     return applicable([*get_metrics(CORE_METRICS), *rubrics], [TYPICAL], jury)
 
@@ -156,16 +154,17 @@ class SampleScorer:
             self._recorded += dollars
 
     async def _judge(self, unscored: Sequence[ScoredSample]) -> list[ScoredSample]:
-        size, scored = self._scorer.batch_size, []
+        scored = []
 
-        async def judge(start: int) -> None:
-            batch = unscored[start : start + size]
+        async def judge(batch: Sequence[ScoredSample]) -> None:
             found = await self._scorer.score([each.sample.case for each in batch])
             for at, each in enumerate(batch):
                 scores = {metric: column[at] for metric, column in found.scores.items()}
                 scored.append(replace(each, scores=scores, verdicts=found.verdicts[at]))
 
-        await for_each(range(0, len(unscored), size), judge, self._scorer.concurrency)
+        await for_each(
+            batches_of(unscored, self._scorer.batch_size), judge, self._scorer.concurrency
+        )
         self._judges = await self._jury.learnt(self._judges)
         return scored
 

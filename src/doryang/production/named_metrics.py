@@ -1,0 +1,13 @@
+"""The metrics that the settings name for live traffic."""
+
+from doryang.metrics.declaration import Metric
+from doryang.metrics.percentiles import refuse_percentiles
+from doryang.runs.project import Project
+
+
+def named_metrics(project: Project) -> list[Metric] | None:
+    if (named := project.settings.production.metrics) is None:
+        return None
+    metrics = project.metrics(named)
+    refuse_percentiles((metric.info for metric in metrics), "[production] metrics")
+    return metrics
