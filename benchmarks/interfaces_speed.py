@@ -17,6 +17,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from itertools import pairwise
 from pathlib import Path
 
 from common import DORYANG, Cost, time_process
@@ -150,8 +151,7 @@ def print_targets(costs: dict[int, dict[str, Cost]]) -> None:
         late = [step for step, cost in small.items() if cost.wall > ANSWER_SECONDS]
         print(f"\nSlowest on {SMALL} cases: {slowest}, {small[slowest].wall:.2f} s")
         print(f"Over {ANSWER_SECONDS} s: {'; '.join(late) or 'none'}")
-    sizes = list(costs)
-    for fewer, more in zip(sizes, sizes[1:], strict=False):
+    for fewer, more in pairwise(costs):
         allowed = TENFOLD_COST ** math.log10(more / fewer)
         print(f"\nFrom {fewer:,} to {more:,} cases, {allowed:.0f} times the cost is allowed.")
         for part in ("wall", "cpu", "peak_mib"):
