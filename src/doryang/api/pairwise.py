@@ -15,7 +15,8 @@ from doryang.runs.jury import Jury
 from doryang.runs.pairing import Pair, pair_cases
 from doryang.runs.pairwise import judge_pairs
 from doryang.runs.pairwise_results import Bench, PairResult, PairwiseResults
-from doryang.runs.results import Results, labels_of
+from doryang.runs.results import Results
+from doryang.runs.splitting import labels_of
 
 
 class Pairwise(PairwiseResults):

@@ -21,7 +21,8 @@ from doryang.records.errors import InputError
 from doryang.records.runs import JudgeIdentity, Usage
 from doryang.runs.project import Location, Project
 from doryang.runs.recording import new_record, save_scored
-from doryang.runs.results import Results, labels_of
+from doryang.runs.results import Results
+from doryang.runs.splitting import labels_of
 
 if TYPE_CHECKING:
     from doryang.runs.evaluation import Evaluation

@@ -15,7 +15,8 @@ from doryang.records.errors import InputError
 from doryang.records.improvements import LeftOut
 from doryang.records.runs import Note
 from doryang.records.scores import Score, not_applicable
-from doryang.runs.results import NO_SEGMENT, CaseResult, Results, labels_of
+from doryang.runs.results import CaseResult, Results
+from doryang.runs.splitting import NO_SEGMENT, labels_of
 from doryang.stats.intervals import Floats
 
 if TYPE_CHECKING:

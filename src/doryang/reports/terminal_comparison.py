@@ -14,7 +14,7 @@ from doryang.reports import comparison_wording, gate_wording, reweighting_wordin
 from doryang.reports.terminal import heading
 from doryang.reports.terminal_changes import TONES, change_cells, changes_table
 from doryang.reports.terminal_parts import WORST, marked_name, note_line, paragraphs, plain, table
-from doryang.runs.results import NO_SEGMENT
+from doryang.runs.splitting import NO_SEGMENT
 
 _MOST_SEGMENTS = 10
 _SEGMENTS_ACROSS = 5

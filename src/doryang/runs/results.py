@@ -1,7 +1,7 @@
 """A finished run, as its readers see it."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -19,6 +19,7 @@ from doryang.records.scores import PanelSummary, Score, Summary
 from doryang.records.verdicts import Verdicts
 from doryang.runs.diagnosis.costs import rank_causes
 from doryang.runs.diagnosis.findings import Findings, diagnose_case
+from doryang.runs.splitting import NO_SEGMENT, label_of, labels_of
 from doryang.runs.standing import standing_note, standings
 from doryang.runs.summaries import ScoreColumn, group_positions, summarise_panel
 from doryang.stats.grouped import Clusters, number_clusters
@@ -26,10 +27,6 @@ from doryang.stats.intervals import Floats
 
 if TYPE_CHECKING:
     from doryang.store.runs import IndexEntry, StoredRun
-
-NO_SEGMENT = "(none)"
-_SPLITTABLE = ("id", "question", "segment", "weight", "route")
-_SPLITTABLE_IF_GIVEN = ("conversation", "answerable")
 
 Segments = dict[str, dict[str, Summary]]
 """For each segment, the summary of each metric."""
@@ -86,7 +83,7 @@ class Results:
     def labels(self) -> list[str]:
         """Each case's value in the column `by`."""
         if self.by == "segment":
-            return [_label(entry.segment) for entry in self._index]
+            return [label_of(entry.segment) for entry in self._index]
         return labels_of(self.stored.cases(range(len(self.ids))), self.by)
 
     @cached_property
@@ -286,40 +283,3 @@ class Results:
         """The positions of each segment's cases."""
         groups = group_positions(self.labels)
         return {} if set(groups) == {NO_SEGMENT} else groups
-
-
-def labels_of(cases: Iterable[Case], name: str | None) -> list[str]:
-    """Each case's value in a column, named in any letter case. A dot reaches into a mapping."""
-    if name is None:
-        return [_label(case.segment) for case in cases]
-    wanted, values = name.strip().casefold(), []
-    known: set[str] = set()
-    for case in cases:
-        own = {name: getattr(case, name) for name in _SPLITTABLE}
-        own |= {n: value for n in _SPLITTABLE_IF_GIVEN if (value := getattr(case, n)) is not None}
-        if case.expected_route:
-            own["expected_route"] = " or ".join(case.expected_route)
-        fields = _flatten(own | case.metadata)
-        known.update(fields)
-        values.append(_label(fields.get(wanted)))
-    if wanted not in known:
-        columns = ", ".join(sorted(known)[:20])
-        advice = did_you_mean(wanted, known) or f" Columns: {columns}."
-        raise InputError(f"The cases have no column '{name}' to split by.{advice}")
-    return values
-
-
-def _flatten(fields: dict[str, Any], prefix: str = "") -> dict[str, Any]:
-    flat = {}
-    for key, value in fields.items():
-        path = prefix + key.strip().casefold()
-        flat[path] = value
-        if isinstance(value, dict):
-            flat.update(_flatten(value, f"{path}."))
-    return flat
-
-
-def _label(value: object) -> str:
-    if value is None or value == "":
-        return NO_SEGMENT
-    return value if isinstance(value, str) else msgspec.json.encode(value).decode()

@@ -13,7 +13,8 @@ from doryang.records.cases import Case
 from doryang.records.errors import InputError
 from doryang.records.runs import JudgeIdentity, Note
 from doryang.records.scores import PanelScore, Score
-from doryang.runs.results import NO_SEGMENT, Results, labels_of
+from doryang.runs.results import Results
+from doryang.runs.splitting import NO_SEGMENT, labels_of
 from doryang.store.database import Database
 
 _GENERATOR_COLUMNS = ("generator", "model")

@@ -19,7 +19,7 @@ from doryang.records.cases import Case
 from doryang.records.casesets import TOPIC, Manifest
 from doryang.records.errors import InputError
 from doryang.records.upkeep import Group
-from doryang.runs.results import labels_of
+from doryang.runs.splitting import labels_of
 from doryang.stats.contrasts import coded
 from doryang.stats.intervals import Floats
 from doryang.text.redaction import Redactor

@@ -10,7 +10,7 @@ from doryang.files.headers import plain
 from doryang.records.cases import Case
 from doryang.records.casesets import PROVENANCE, Recipe, was_drawn
 from doryang.records.errors import InputError
-from doryang.runs.results import NO_SEGMENT
+from doryang.runs.splitting import NO_SEGMENT
 
 _MOST_PARTS = 6
 

@@ -21,7 +21,7 @@ from doryang.records.cases import Case, Chunk
 from doryang.records.casesets import CaseSet, Manifest, Retired, Revision, Stratum
 from doryang.records.upkeep import Named, Refresh, StratumChange
 from doryang.runs.provenance import case_set_hash
-from doryang.runs.results import NO_SEGMENT
+from doryang.runs.splitting import NO_SEGMENT
 
 _ENOUGH_QUERIES = 500
 

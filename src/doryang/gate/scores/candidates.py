@@ -16,9 +16,10 @@ from doryang.runs.applications import Application
 from doryang.runs.evaluation import Evaluation
 from doryang.runs.project import Project
 from doryang.runs.recording import new_record
-from doryang.runs.results import Results, labels_of
+from doryang.runs.results import Results
 from doryang.runs.rulers import ruler_differences
 from doryang.runs.scorer import applicable
+from doryang.runs.splitting import labels_of
 from doryang.store.runs import StoredRun
 
 Answers = Results | tuple[list[Case], str]

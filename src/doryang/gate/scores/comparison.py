@@ -18,8 +18,9 @@ from doryang.records.diagnoses import CaseDiagnosis
 from doryang.records.runs import Note
 from doryang.records.scores import Score, Status
 from doryang.runs.provenance import case_hash
-from doryang.runs.results import NO_SEGMENT, Results
+from doryang.runs.results import Results
 from doryang.runs.rulers import ruler_differences, same_ruler
+from doryang.runs.splitting import NO_SEGMENT
 from doryang.runs.standing import standing_note
 from doryang.runs.summaries import STATUS_CODES, group_positions
 from doryang.stats.intervals import Floats

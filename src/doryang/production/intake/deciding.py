@@ -14,7 +14,7 @@ from doryang.production.intake.topics import SetTopics
 from doryang.production.traces.parts import TraceParts, merge
 from doryang.records.sample_scores import ALL_TRAFFIC, HOUR
 from doryang.records.samples import SEGMENT, Exchange, Sample
-from doryang.runs.results import NO_SEGMENT
+from doryang.runs.splitting import NO_SEGMENT
 from doryang.store.intake import Arrival
 
 _CLOCK_SKEW = timedelta(days=1)
