@@ -131,7 +131,7 @@ async def _checker(
                 else judge.identify()
             )
         await chat.served()
-        is_free = settings.embedder and settings.embedder.model.partition(":")[0] == "local"
+        is_free = settings.embedder and settings.embedder.provider == "local"
         if not (meter.dry_run and is_free) and (
             embedder := await stack.enter_async_context(project_embedder(project, meter))
         ):
@@ -144,7 +144,7 @@ async def _checker(
 def _writer(model: Model, options: Options) -> JudgeSettings:
     chosen: Options = {**options, "judges": [model]} if model else options
     for judge in open_project(chosen).settings.judges:
-        if judge.model.partition(":")[0] not in ("builtin", "local", "python"):
+        if judge.provider not in ("builtin", "local", "python"):
             return judge
     raise InputError(
         "Questions are written by a language model. Name one, such as --model openai:gpt-5-mini, "
