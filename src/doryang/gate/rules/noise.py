@@ -65,10 +65,10 @@ class Noise:
 
         It allows for the error of that mean, and for the error of the noise estimate itself.
         """
-        from scipy.special import chdtri, stdtrit
-
         if not self.movers:
             return 0.0
+        from scipy.special import chdtri, stdtrit
+
         cases = self.case_variance * (1 + (_UNSEEN_MOVERS + 2 / self.repeats) / self.movers)
         # Among few runs, run-wide noise a few times as large as that of the cases can go unseen.
         cases += self.case_variance * min(len(self.shares) / 50, 4) / self.repeats

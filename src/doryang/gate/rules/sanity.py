@@ -146,15 +146,16 @@ def _alphabetical(metrics: Sequence[str], results: Sequence[_Result]) -> Iterato
 
 
 def _beyond_chance(in_order: dict[tuple[str, ...], bool]) -> bool:
-    from scipy.special import bdtrc
-
     count, total = sum(in_order.values()), len(in_order)
     if not count:
         return False
     chance = math.fsum(math.exp(-math.lgamma(len(ids) + 1)) for ids in in_order) / total
     # Among very many lists, even a slight lean of ids towards rank would be significant.
-    notable = count / total - chance >= _NOTABLE_SHARE
-    return notable and bool(bdtrc(count - 1, total, chance) < _BY_CHANCE)
+    if count / total - chance < _NOTABLE_SHARE:
+        return False
+    from scipy.special import bdtrc
+
+    return bool(bdtrc(count - 1, total, chance) < _BY_CHANCE)
 
 
 def _never_scoring(healthy: Trials) -> Iterator[Note]:
