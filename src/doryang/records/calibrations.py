@@ -146,6 +146,11 @@ class Calibration(Struct, frozen=True, kw_only=True):
     def exit_status(self) -> int:
         return {"trusted": 0, "untrusted": 1, "need_labels": 3}[self.verdict]
 
+    def __repr__(self) -> str:
+        lines = [f"Calibration of {', '.join(self.judges)} on run {self.run}: {self.verdict}"]
+        lines += [f"{name}: {each.verdict}. {each.reason}" for name, each in self.metrics.items()]
+        return "\n".join(lines + [f"Note: {note.message}" for note in self.notes])
+
 
 class Certificate(Struct, frozen=True, kw_only=True):
     """What is kept of one metric's calibration. It holds no case text."""
