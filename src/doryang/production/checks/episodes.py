@@ -27,21 +27,21 @@ class CheckResult(Struct, frozen=True, kw_only=True):
 Check = Callable[[Project, datetime], Sequence[CheckResult]]
 
 
-def record_findings(
-    project: Project, kind: EventKind, findings: Sequence[CheckResult], now: datetime
+def record_results(
+    project: Project, kind: EventKind, results: Sequence[CheckResult], now: datetime
 ) -> list[Event]:
     """Returns an event for each episode that opens, lasts or ends."""
-    if not findings:
+    if not results:
         return []
     with project.database.exclusive("alerts") as connection:
         known = {(e.metric, e.segment): e.subject for e in open_events(connection, kind).values()}
         changes, lasting = [], []
-        for finding in findings:
-            subject = known.get((finding.metric, finding.segment))
-            event = _event(finding, kind, subject or f"{kind}-{token_hex(6)}", now)
-            if finding.failing and subject:
+        for result in results:
+            subject = known.get((result.metric, result.segment))
+            event = _event(result, kind, subject or f"{kind}-{token_hex(6)}", now)
+            if result.failing and subject:
                 lasting.append(event)
-            elif finding.failing or subject:
+            elif result.failing or subject:
                 changes.append(event)
         raise_events(connection, project.settings, changes)
         deepen_events(connection, project.settings, lasting)
@@ -54,16 +54,16 @@ def open_metrics(project: Project, kind: EventKind) -> set[str]:
         return {event.metric for event in open_events(connection, kind).values() if event.metric}
 
 
-def _event(finding: CheckResult, kind: EventKind, subject: str, now: datetime) -> Event:
+def _event(result: CheckResult, kind: EventKind, subject: str, now: datetime) -> Event:
     return Event(
         subject=subject,
-        change="opened" if finding.failing else "resolved",
+        change="opened" if result.failing else "resolved",
         kind=kind,
         time=now,
-        message=finding.message,
-        metric=finding.metric,
-        dimension=finding.dimension,
-        segment=finding.segment,
-        size=finding.size,
-        remedy=finding.remedy if finding.failing else None,
+        message=result.message,
+        metric=result.metric,
+        dimension=result.dimension,
+        segment=result.segment,
+        size=result.size,
+        remedy=result.remedy if result.failing else None,
     )

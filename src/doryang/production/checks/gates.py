@@ -6,7 +6,7 @@ import time
 from datetime import UTC, datetime
 
 from doryang.production.actions.dispatching import dispatch_due
-from doryang.production.checks.episodes import CheckResult, record_findings
+from doryang.production.checks.episodes import CheckResult, record_results
 from doryang.records.decisions import GateResult
 from doryang.records.errors import error_text
 from doryang.records.events import ActionTask
@@ -27,8 +27,8 @@ def announce_gate(project: Project, result: GateResult) -> list[str]:
 
     def work() -> None:
         try:
-            changes = record_findings(
-                project, "gate_failed", [_finding(project, result)], datetime.now(UTC)
+            changes = record_results(
+                project, "gate_failed", [_check_result(project, result)], datetime.now(UTC)
             )
             tasks = [task for each in changes for task in _deliver(project, each.subject, deadline)]
             problems[:] = [
@@ -47,7 +47,7 @@ def announce_gate(project: Project, result: GateResult) -> list[str]:
     return list(problems)
 
 
-def _finding(project: Project, result: GateResult) -> CheckResult:
+def _check_result(project: Project, result: GateResult) -> CheckResult:
     branch = _branch(project)
     failures = [finding for finding in result.findings if finding.verdict == "fail"]
     told = " ".join(finding.message for finding in failures[:_NAMED])

@@ -58,7 +58,7 @@ def described(standing: Standing) -> str:
     return f"{standing.reason}{under or ''}"
 
 
-def calibration_findings(project: Project, now: datetime) -> list[CheckResult]:
+def calibration_results(project: Project, now: datetime) -> list[CheckResult]:
     """Only trust or disuse ends an episode, so an estimate that hovers around its bar is one."""
     judged = judged_metrics(project, project.database)
     return _given_up(project, open_metrics(project, "calibration") - judged.keys(), now) + [

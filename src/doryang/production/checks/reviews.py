@@ -14,7 +14,7 @@ _OVER_AT = 0.75
 """Of the bar. A share that hovers around the bar is then one episode."""
 
 
-def flag_findings(project: Project, now: datetime) -> list[CheckResult]:
+def flag_results(project: Project, now: datetime) -> list[CheckResult]:
     flagged, labels = flag_counts(project.database, (now - _WINDOW).timestamp(), _NEWEST)
     if labels < _LEAST_LABELS:
         return []

@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 
 from doryang.production.checks import judges, reviews, sets
-from doryang.production.checks.episodes import Check, record_findings
+from doryang.production.checks.episodes import Check, record_results
 from doryang.records.events import EventKind
 from doryang.runs.project import Project
 from doryang.store.alerts import read_state, save_state
@@ -12,10 +12,10 @@ _EVERY_SECONDS = 60
 _LAST = "scheduled checks"
 # Drift comes last, as it may take seconds.
 _CHECKS: dict[EventKind, Check] = {
-    "stale_set": sets.age_findings,
-    "calibration": judges.calibration_findings,
-    "flagged": reviews.flag_findings,
-    "drift": sets.drift_findings,
+    "stale_set": sets.age_results,
+    "calibration": judges.calibration_results,
+    "flagged": reviews.flag_results,
+    "drift": sets.drift_results,
 }
 
 
@@ -33,7 +33,7 @@ def run_due_checks(project: Project, now: datetime | None = None) -> None:
         errors = []
         for kind, check in _CHECKS.items():
             try:
-                record_findings(project, kind, check(project, now), now)
+                record_results(project, kind, check(project, now), now)
             except Exception as error:
                 errors.append(error)
     if errors:

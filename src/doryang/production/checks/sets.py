@@ -53,7 +53,7 @@ def drift_watch(database: Database) -> DriftWatch | None:
         return read_state(connection, _STATE, DriftWatch)
 
 
-def age_findings(project: Project, now: datetime) -> list[CheckResult]:
+def age_results(project: Project, now: datetime) -> list[CheckResult]:
     if (case_set := current_set(project)) is None:
         return [_NO_SET]
     age = check_age(case_set, project.settings.refresh, now.date(), REFRESH)
@@ -61,7 +61,7 @@ def age_findings(project: Project, now: datetime) -> list[CheckResult]:
     return [CheckResult(failing=age.outcome == "warning", message=message, remedy=REFRESH)]
 
 
-def drift_findings(project: Project, now: datetime) -> list[CheckResult]:
+def drift_results(project: Project, now: datetime) -> list[CheckResult]:
     """Once a day. Drift counts when it is beyond doubt, or lasts into a window of new samples."""
     if project.settings.cases is None or not project.set_file.is_file():
         return [_NO_SET]
