@@ -133,6 +133,7 @@ def _as_traffic(recent: Sequence[ScoredSample], reference: "Traffic") -> "Traffi
     import numpy as np
 
     from doryang.evalsets.traffic.traffic import Traffic
+    from doryang.stats.sampling import effective_count
     from doryang.store.samples.rows import segments_of
 
     weights = np.array([1 / found.sample.probability for found in recent])
@@ -149,7 +150,7 @@ def _as_traffic(recent: Sequence[ScoredSample], reference: "Traffic") -> "Traffi
         source="sampled traffic",
         questions=[_question(found) for found in recent],
         counts=weights,
-        size=float(weights.sum() ** 2 / (weights**2).sum()),
+        size=effective_count(weights),
         columns=columns,
         first=min(times),
         last=max(times),
