@@ -8,8 +8,8 @@ demo: .venv/installed
 	@echo 'To type `doryang` in this shell: . $(BIN)/activate'
 
 serve: .venv/installed-server
-	test -d doryang-demo || $(BIN)/doryang demo
-	$(BIN)/doryang serve --config doryang-demo/doryang.toml --store doryang-demo/.doryang/doryang.db
+	test -f doryang-demo/drift.html || $(BIN)/doryang demo
+	cd doryang-demo && ../$(BIN)/doryang serve --store .doryang/doryang.db
 
 test: .venv/installed-dev
 	$(BIN)/pytest -q -n auto

@@ -20,7 +20,7 @@ def conclusion(drift: Drift) -> str:
             f"would show from about {drift.detectable:.0%} of traffic."
         )
     broad = [subject(mix) for mix in drift.mixes if mix.broad]
-    sentences = [f"The whole mix has moved: {', '.join(broad)}."] if broad else []
+    sentences = [f"The whole mix has moved, by {' and '.join(broad)}."] if broad else []
     for by in dict.fromkeys(change.by for change in drift.growing):
         grown = [change for change in drift.growing if change.by == by]
         what = "topic" if by == TOPIC else f"{by} value"

@@ -66,7 +66,7 @@ def as_mapping(value: Any) -> Mapping[str, Any]:
     if hasattr(value, "_asdict"):
         return dict(value._asdict())
     kind = "None" if value is None else f"of type {type(value).__name__}"
-    raise ApplicationFailed(f"the reply is {kind}, not text or a mapping")
+    raise ApplicationFailed(f"the reply is {kind}, not text or a mapping of answer and contexts")
 
 
 def _in_text(text: str) -> Mapping[str, Any]:
