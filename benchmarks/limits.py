@@ -21,7 +21,7 @@ MB = 2**20
 MEMORY_BYTES = 2048 * MB
 CPU_SECONDS = 20
 WALL_SECONDS = 120
-OUTCOMES = {0: "read", 2: "refused", 3: "not judged"}
+OUTCOMES = {0: "read", 2: "refused", 3: "incomplete"}
 
 SCORE = ("score", "FILE")
 MONITOR = ("monitor", "FILE")

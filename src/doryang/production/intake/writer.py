@@ -13,6 +13,7 @@ from queue import SimpleQueue
 
 from doryang.files.limits import MB
 from doryang.production.intake.receiving import Delivery, Receiver
+from doryang.production.intake.sizes import check_sizes
 from doryang.records.errors import DoryangError, InputError, StoreError
 from doryang.runs.project import Project
 
@@ -59,7 +60,9 @@ class Writer:
             if not request.stored.set_running_or_notify_cancel():
                 continue
             try:
-                group.append((request.stored, request.read(request.body)))
+                delivery = request.read(request.body)
+                check_sizes(delivery, request.body)
+                group.append((request.stored, delivery))
             except InputError as error:
                 request.stored.set_exception(InputError(str(error)))
             except Exception as error:
