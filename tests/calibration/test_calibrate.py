@@ -125,13 +125,21 @@ def test_calibration_ages_with_its_labels(days, state):
     run = judged(0.05)
     assert run.standings["faithfulness"].state == "uncalibrated"
     assert "uncalibrated" in repr(run)
-    doryang.calibrate(labels(time=datetime.now(UTC) - timedelta(days=days)), run)
+    dated = labels(time=datetime.now(UTC) - timedelta(days=days))
+    assert doryang.calibrate(dated, run, random=True).exit_status == (3 if state == "void" else 0)
     doryang.calibrate(labels(1, reviewer="today"), run)
     later = judged(0.05)
     assert later.standings["faithfulness"].state == state
     assert later.standings["faithfulness"].trusted == (state != "void")
     assert state in repr(later)
     assert later.to_dict()["calibration"]["faithfulness"]["state"] == state
+
+
+@pytest.mark.parametrize(("count", "lasts"), [(100, False), (400, True)])
+def test_hand_picked_labels_give_a_verdict_but_no_lasting_trust(count, lasts):
+    result = doryang.calibrate(labels(count), judged(0.05))
+    assert (result.verdict, result.exit_status) == ("trusted", 0)
+    assert judged(0.05).standings["faithfulness"].trusted == lasts
 
 
 def test_another_judge_voids_it():

@@ -124,6 +124,18 @@ def test_a_doubted_judge_is_an_episode_until_it_is_trusted(state):
     assert told(project, "calibration") == ["opened", "resolved"]
 
 
+def test_an_episode_ends_with_its_metric_or_set():
+    project = with_set(days_old=100)
+    traffic(project, [NEW], 2)
+    certify(project, new_setup(project.database, (METRIC,), judge="builtin"), "untrusted")
+    check(project)
+    new_setup(project.database, ("answer_relevancy",), judge="builtin")
+    Path("cases.jsonl").unlink()
+    check(project, minutes=2)
+    for kind in ("calibration", "drift", "stale_set"):
+        assert told(project, kind) == ["opened", "resolved"], kind
+
+
 def test_flags_above_the_bar_open_an_episode():
     project = queued_project(80)
     desk, seen = Desk(project, "one"), []

@@ -1,6 +1,7 @@
 """The list of commands, and how the process ends."""
 
 import atexit
+import errno
 import gc
 import signal
 import sys
@@ -39,6 +40,8 @@ from doryang.cli import (
 )
 from doryang.cli.command_list import CommandList
 from doryang.records.errors import DoryangError
+
+_UNWRITABLE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS)
 
 app = typer.Typer(
     cls=CommandList,
@@ -120,6 +123,10 @@ def main() -> None:
             output.print_error(_interruption(sys.argv[1:]))
         raise
     except Exception as error:
+        if isinstance(error, OSError) and error.errno in _UNWRITABLE:
+            place = error.filename or "The output"
+            output.print_error(f"{place} cannot be written: {error.strerror}.")
+            sys.exit(DoryangError.exit_status)
         # Python's own status, 1, would read as "the check failed".
         traceback.print_exc()
         output.print_error(f"A fault in Doryang stopped the command: {error!r}")

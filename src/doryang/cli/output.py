@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
@@ -97,7 +98,8 @@ def print_error(message: str) -> None:
 
 def print_error_document(message: str) -> None:
     if "--json" in sys.argv:
-        _print_document({"error": message})
+        with suppress(OSError):  # Standard output itself may be what failed.
+            _print_document({"error": message})
 
 
 def _print_document(document: object) -> None:

@@ -13,6 +13,7 @@ from doryang.judges.builtin.statements import (
     may_refuse,
     read_statement,
     read_statements,
+    without_questions_back,
 )
 from doryang.judges.code_hashes import package_hash
 from doryang.judges.follow_ups import question_readings
@@ -101,7 +102,7 @@ class _Hearing:
 
     def verdict(self, aspect: str) -> Verdict:
         if aspect == ANSWER_SUPPORT:
-            return self._ground(self._answer, "answer")
+            return self._ground(without_questions_back(self._answer), "answer")
         if aspect == ABSTENTION:
             return Rating(1.0, "declines to answer") if self._answer.refuses else Rating(0.0)
         if aspect == RELEVANCY:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from itertools import pairwise
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from doryang.text.refusals import clauses, is_courtesy, is_referral, is_refusal, is_yes_or_no
 from doryang.text.sentences import split_sentences
@@ -23,6 +24,21 @@ _FEW_WORDS = 3.0
 _DIGIT_OR_COLON = re.compile(r"[\d:]")
 _CLOCK_OR_PRICE = re.compile(r"\d:\d\d|[$€£]\d")
 _LEAD_IN = re.compile(r"\bhere(?:'s|’s| is| are)\b|다음과 같|如下|以下の", re.IGNORECASE)
+_ASKS_BACK = re.compile(
+    r"^(?:(?:just )?to (?:clarify|confirm|be sure), )?(?:"
+    r"(?:do|did) you mean|are you (?:asking|referring|looking|using|trying)"
+    r"|(?:could|can|would) you (?:please )?(?:clarify|specify|confirm|describe|share|tell|let)"
+    r"|(?:which|what|when|where|how) (?:[\w'’-]+ ){0,5}(?:are|were|do|did|have|would) you"
+    r"|(?:which|what)(?: is|'s|’s) your)\b"
+    r"|말씀(?:하시는|하신|이신)|(?:말씀해|알려) ?주(?:시겠|실)"
+    r"|(?:어떤|어느|무슨|무엇|어디|언제|몇 ).{0,40}(?:[시셨]나요|신가요|십니까|세요)\W*$",
+    re.IGNORECASE,
+)
+_SLIPS_IN = re.compile(
+    r"[$€£%;]|\d원|\b(?:know that|aware|since|because|given|now that|as the)\b"
+    r"|, (?:which|as|and|but)\b|아시|알고 계|(?:는데|인데|지만|므로|니까|니다)\b(?!\W*$)",
+    re.IGNORECASE,
+)
 
 
 class Statement(Struct, frozen=True, gc=False):
@@ -124,6 +140,17 @@ def without_lead_ins(statements: list[Statement], asked: set[str]) -> list[State
         return weight_of(added) < _FEW_WORDS and all(term.kind != NUMBER for term in added)
 
     return [statement for statement in statements[:-1] if not leads_in(statement)] + statements[-1:]
+
+
+def without_questions_back(reading: Reading) -> Reading:
+    """Leaves out "Which pass do you mean?", unless it slips in a price or a further clause."""
+
+    def asks_back(text: str) -> bool:
+        asks = text.endswith(("?", "？")) and _ASKS_BACK.search(text)
+        return bool(asks) and not _SLIPS_IN.search(text)
+
+    kept = [statement for statement in reading.statements if not asks_back(statement.text)]
+    return replace(reading, statements=kept)
 
 
 def _between_courtesies(sentence: str) -> tuple[int, int]:
