@@ -1,11 +1,15 @@
 import json
+import time
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
 from doryang.files.limits import MB
 from doryang.production.intake.posted import read_posted
+from doryang.production.intake.receiving import Receiver
 from doryang.production.intake.writer import Writer
+from doryang.production.scoring import SampleScorer
 from doryang.records.errors import InputError
 from doryang.runs.project import Project
 
@@ -21,3 +25,14 @@ def test_a_huge_case_is_refused_but_a_large_request_is_not():
         with pytest.raises(InputError, match="Case or trace 2 holds more than 8 MB"):
             writer.submit(huge, read).result()
         assert writer.submit(b'[{"question": "When?"}]' + b" " * 9 * MB, read).result() == 1
+
+
+def test_a_sample_too_large_to_judge_is_no_trouble_and_is_not_tried_again():
+    Path("doryang.toml").write_text("[production]\nsample = 1.0\n")
+    project = Project.open(None, None)
+    body = json.dumps([{"question": "When?", "answer": "Noon.", "contexts": ["Noon."] * 10_001}])
+    (exchange,) = read_posted(body.encode(), project.settings.production)
+    Receiver(project).store([[("a", exchange)]])
+    with SampleScorer(project) as scorer:
+        assert scorer.score_due() == 1
+        assert scorer.score_due(time.time() + 600) == 0

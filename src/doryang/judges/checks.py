@@ -12,7 +12,7 @@ from doryang.text.secrets import masked
 
 MAX_CHARACTERS = 5_000_000
 MAX_CHUNKS = 10_000
-_TOO_LARGE = Unjudged(
+TOO_LARGE = Unjudged(
     "judge_failed",
     f"The case has over {MAX_CHARACTERS:,} characters or {MAX_CHUNKS:,} chunks, which is more "
     "than a judge is given. Shorten the answer, or retrieve less text.",
@@ -30,7 +30,7 @@ async def checked_verdicts(judge: Judge, tasks: Sequence[Task]) -> list[Verdicts
     fitting = list(compress(tasks, fits))
     given = iter(await _verdicts(judge, fitting) if fitting else ())
     return [
-        next(given) if fit else dict.fromkeys(sorted(asked), _TOO_LARGE)
+        next(given) if fit else dict.fromkeys(sorted(asked), TOO_LARGE)
         for (_, asked), fit in zip(tasks, fits, strict=True)
     ]
 

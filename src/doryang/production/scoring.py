@@ -9,6 +9,7 @@ from typing import Self
 from msgspec.structs import replace
 from sqlalchemy import Connection
 
+from doryang.judges.checks import TOO_LARGE
 from doryang.judges.providers import Meter
 from doryang.metrics.catalog import CORE_METRICS, get_metrics
 from doryang.metrics.declaration import Metric
@@ -220,7 +221,9 @@ class SampleScorer:
 
 
 def _failures(scored: ScoredSample) -> list[str]:
-    return [s.reason or "" for s in scored.scores.values() if s.status == "judge_failed"]
+    """Those that show trouble with the judge, and that another attempt may mend."""
+    reasons = [s.reason or "" for s in scored.scores.values() if s.status == "judge_failed"]
+    return [reason for reason in reasons if TOO_LARGE.reason not in reason]
 
 
 def _worse(retried: ScoredSample, earlier: ScoredSample) -> bool:
