@@ -143,7 +143,7 @@ def test_binary_labels_of_a_lower_is_better_metric_without_texts():
     bare, toxic = [{"id": row["id"]} for row in ROWS], (TRUTH > 0.7).astype(float)
     mistaken = np.where(np.arange(SIZE) < 20, 1 - toxic, toxic)
     present, new = (
-        imported(name, values, bare, "toxicity", lower_is_better=["toxicity"])
+        imported(name, values, bare, "toxicity", lower_is_better="toxicity")
         for name, values in (("present", mistaken), ("new", toxic))
     )
     label(present, toxic, "toxicity")

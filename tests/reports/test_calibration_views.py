@@ -133,3 +133,10 @@ def test_the_means_are_drawn_on_a_stretch_that_holds_them(ends):
     low, high = window(ends)
     assert 0 <= low < high <= 1
     assert all(low <= end <= high for end in ends)
+
+
+def test_a_calibration_shows_itself_by_its_verdicts():
+    result, _ = calibrated()
+    shown = repr(result)
+    assert f"faithfulness: trusted. {result.metrics['faithfulness'].reason}" in shown
+    assert "Point(" not in shown
