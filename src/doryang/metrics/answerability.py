@@ -2,7 +2,6 @@
 
 import re
 
-from doryang.judges.builtin.statements import read_statements
 from doryang.records.cases import Case
 
 _LONGEST_REFUSAL = 400
@@ -39,6 +38,8 @@ def is_answerable(case: Case) -> bool | None:
 
 
 def _declines(text: str) -> bool:
+    from doryang.judges.builtin.statements import read_statements  # slow to import
+
     return read_statements(text, lambda _: False).refuses
 
 

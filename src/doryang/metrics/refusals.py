@@ -16,7 +16,6 @@ from doryang.records.verdicts import (
     Rating,
     Unjudged,
 )
-from doryang.text.refusals import is_yes_or_no
 
 
 def _unless_answerable(wanted: bool, case: Case) -> str | None:
@@ -40,6 +39,8 @@ def _invention(case: Case, support: Grounding | Unjudged, declining: Rating) -> 
     if declining.value:
         return scored(0.0)
     if isinstance(support, Unjudged):
+        from doryang.text.refusals import is_yes_or_no  # slow to import
+
         if support == NO_CONTEXT or is_yes_or_no(plain_answer(case).strip()):
             return scored(1.0, f"answers an unanswerable question; {support.reason}")
         return not_applicable(support.reason)
