@@ -9,8 +9,8 @@ class Signs:
     """The patterns are in RE2's syntax, which cannot look ahead or behind."""
 
     def __init__(self, patterns: Iterable[str]) -> None:
-        # RE2 answers a failure as it does a clean text. The empty pattern tells them apart.
-        self._patterns = ("", *patterns)
+        # RE2 answers a failure as it does a clean text. A sign that all hold tells them apart.
+        self._patterns = ("^", *patterns)
         self._set = re2.Set.SearchSet()
         for pattern in self._patterns:
             self._set.Add(pattern)
