@@ -19,7 +19,7 @@ from pathlib import Path
 
 from common import read_rows
 
-LARGE_METRICS = ["hit@5", "mrr", "ndcg@10", "token_f1"]
+LARGE_METRICS = ["hit@5", "mrr", "ndcg@10", "abstention_rate"]
 _SEGMENTS = 5
 _DAYS = 28
 _APPLICATION = """

@@ -4,8 +4,9 @@
     interfaces_speed.py --large [SIZE…]    `score`, `gate` and `report`, on 30,000 and 300,000
 
 The cases are SciFact's (see interfaces_project.py), with the core metrics and the built-in judge;
-with --large the metrics are hit@5, mrr, ndcg@10 and token_f1, to which the gate adds the failure
-and abstention rates. Each step runs once, in order, so a later one may find verdicts cached.
+with --large the metrics are hit@5, mrr, ndcg@10 and abstention_rate, to which the gate adds the
+failure rate. Each step runs once, in order, so a later one may find verdicts cached.
+Pytest loads no other plugin. Without cached bytecode, run `python -m compileall src` first.
 Left out: what needs a model (`pairwise`, `cases generate`, `weights` for its panel), another
 service (`worker`, `store`, `actions test`), or has a benchmark of its own (`retrieval`, `serve`).
 """
@@ -17,6 +18,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from importlib.metadata import entry_points
 from itertools import pairwise
 from pathlib import Path
 
@@ -93,12 +95,15 @@ gate worse.jsonl
 
 def time_command(line: str, folder: Path, first_run: str) -> Cost:
     words = line.replace("FIRST", first_run).split()
-    program = [sys.executable, "-m"] if words[0] == "pytest" else [DORYANG]
+    command = [DORYANG, *words]
+    if words[0] == "pytest":
+        others = (each for each in entry_points(group="pytest11") if each.dist.name != "doryang")
+        command = [sys.executable, "-m", *words, *(f"-pno:{each.name}" for each in others)]
     # A failed check is an answer, as is "cannot tell", but an undecided gate may skip its work.
     statuses = (0, 1) if words[0] == "gate" else (0, 1, 3)
     with tempfile.TemporaryFile("w+") as errors:
         try:
-            cost = time_process(program + words, cwd=folder, stderr=errors, statuses=statuses)
+            cost = time_process(command, cwd=folder, stderr=errors, statuses=statuses)
         finally:
             errors.seek(0)
             print(told := errors.read(), end="", file=sys.stderr)

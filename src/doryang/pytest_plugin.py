@@ -3,9 +3,21 @@
 Pytest loads this module in every project that has Doryang installed, so the work is elsewhere.
 """
 
+import sys
+from collections.abc import Sequence
+from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 
 import pytest
+
+
+class _PlainImports:
+    """Pytest would compile all of a plugin's package anew, for the sake of its assertions."""
+
+    def find_spec(
+        self, name: str, path: Sequence[str] | None, target: object = None
+    ) -> ModuleSpec | None:
+        return PathFinder.find_spec(name, path) if name.startswith("doryang.") else None
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -23,6 +35,9 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 def pytest_configure(config: pytest.Config) -> None:
     if config.getoption("doryang"):
+        finder = _PlainImports()
+        sys.meta_path.insert(0, finder)
+        config.add_cleanup(lambda: sys.meta_path.remove(finder))
         from doryang.pytest_gate import GatePlugin
 
         config.pluginmanager.register(GatePlugin(config), "doryang-gate")
