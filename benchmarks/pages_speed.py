@@ -72,7 +72,8 @@ def measure(folder: Path) -> bool:
         return text
 
     with serving(folder) as client:
-        for path in ("/", "/scores", "/scores?period=24h", "/scores?period=90d", "/samples"):
+        scores = ("/scores", "/scores?period=24h", "/scores?period=90d")
+        for path in ("/", "/alerts", "/metrics", *scores, "/samples"):
             show(path)
         worst = show("/samples?metric=faithfulness")
         show(unescape(re.search(r'rel="next" href="([^"]+)"', worst)[1]))

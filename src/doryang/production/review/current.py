@@ -9,6 +9,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from doryang.calibration.calibrating import calibrate_labelled, certificates
+from doryang.calibration.labelled import people_scores_by_metric
 from doryang.files.certificates import read_certificates
 from doryang.records.calibrations import Calibration, Certificate
 from doryang.records.runs import Note
@@ -48,6 +49,16 @@ def calibrated_run(project: Project, run: str = PRODUCTION) -> tuple[Calibration
     name = run if run == PRODUCTION else find_run(database, run).record.id
     mark = labels_mark(database), time.time() // _FRESH_SECONDS
     return _calibrated(database, project.root, name, mark)
+
+
+def read_ahead(database: Database) -> None:
+    """Bring into memory what production's calibration reads.
+
+    It lies scattered over the whole store, so from a cold disk it takes too long for a page.
+    """
+    if PRODUCTION in reviewed_runs(database):
+        run, _notes = _thinned(database)
+        people_scores_by_metric(database, run, list(run.columns))
 
 
 @lru_cache(maxsize=4)

@@ -3,9 +3,9 @@
 import logging
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
-from doryang.production.review.current import current_calibration
+from doryang.production.review.current import current_calibration, read_ahead
 from doryang.runs.project import Project
 from doryang.store.database import Database
 from doryang.store.labels import stored_certificates
@@ -13,6 +13,8 @@ from doryang.store.review import reviewed_runs
 
 _PAUSE_SECONDS = 3
 _LONGEST_LAG_SECONDS = 60
+_HEAD_START_SECONDS = 1
+"""For reading ahead, which would slow the first pages, but must not keep traffic out for long."""
 
 _log = logging.getLogger(__name__)
 
@@ -20,7 +22,7 @@ _log = logging.getLogger(__name__)
 @contextmanager
 def refreshing_standing(project: Project) -> Iterator[None]:
     """In a thread, so that no reviewer waits for it, and once more on leaving."""
-    stopping = threading.Event()
+    has_read, stopping = threading.Event(), threading.Event()
     known = _carried(project.database)
 
     def refresh() -> None:
@@ -30,6 +32,9 @@ def refreshing_standing(project: Project) -> Iterator[None]:
                 current_calibration(project, run)
 
     def work() -> None:
+        with suppress(Exception):  # The first page that needs it will report the trouble.
+            read_ahead(project.database)
+        has_read.set()
         last = False
         while not last:
             last = stopping.wait(_PAUSE_SECONDS)
@@ -41,6 +46,7 @@ def refreshing_standing(project: Project) -> Iterator[None]:
     thread = threading.Thread(target=work, name="doryang-standing", daemon=True)
     thread.start()
     try:
+        has_read.wait(_HEAD_START_SECONDS)
         yield
     finally:
         stopping.set()
