@@ -35,7 +35,7 @@ def main() -> None:
     timed("check_gate", ["worse.jsonl"])
     timed("write_sheet", "sheet.xlsx", run.id)
     timed("calibrate", "labels.jsonl", run.id, random=True)
-    timed("audit_judge", [run.id])
+    timed("audit_judge", run.id)
     timed("queue_for_review", run.id)
     timed("import_scores", "scores.jsonl", "recorded")
     timed("build_cases", "log.jsonl", "drawn.jsonl")
