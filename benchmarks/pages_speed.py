@@ -56,6 +56,14 @@ def timed(client: httpx.Client, path: str, body: object = None) -> tuple[list[fl
     return times, reply.text
 
 
+def calibration_after_a_label(client: httpx.Client) -> float:
+    item = client.post("/review/next", json={}).json()["item"]
+    values = {criterion["metric"]: 0 for criterion in item["rubric"]}
+    label = {"key": item["key"], "shown": item["shown"], "values": values}
+    client.post("/review/label", json=label).raise_for_status()
+    return timed(client, f"/calibration?run={item['run']}")[0][0]
+
+
 def measure(folder: Path) -> bool:
     database = Project.open(folder / "doryang.toml").database
     after, before = (stored.record.id for stored in list_runs(database, 2))
@@ -88,6 +96,10 @@ def measure(folder: Path) -> bool:
         for path in ("/calibration", f"/calibration?run={after}", "/review", "/review/flagged"):
             show(path)
         show("/review/next", {})
+        relabelled = [calibration_after_a_label(client) for _ in range(REPEATS)]
+        slowest.append(max(relabelled))
+        figures = f"{statistics.median(relabelled):17.0f} {max(relabelled):6.0f}"
+        print(f"{figures}        /calibration, right after a new label")
         # Those after the first compete with the measurement that it starts.
         show("/drift")
         while 'id="measuring"' in client.get("/drift").text:

@@ -9,7 +9,6 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from doryang.calibration.calibrating import calibrate_labelled, certificates
-from doryang.calibration.labelled import people_scores_by_metric
 from doryang.files.certificates import read_certificates
 from doryang.records.calibrations import Calibration, Certificate
 from doryang.records.runs import Note
@@ -51,14 +50,10 @@ def calibrated_run(project: Project, run: str = PRODUCTION) -> tuple[Calibration
     return _calibrated(database, project.root, name, mark)
 
 
-def read_ahead(database: Database) -> None:
-    """Bring into memory what production's calibration reads.
-
-    It lies scattered over the whole store, so from a cold disk it takes too long for a page.
-    """
-    if PRODUCTION in reviewed_runs(database):
-        run, _notes = _thinned(database)
-        people_scores_by_metric(database, run, list(run.columns))
+def read_ahead(project: Project) -> None:
+    """Calibrate production once, as that reads all over the store: too slow from a cold disk."""
+    if PRODUCTION in reviewed_runs(project.database):
+        calibrated_run(project)
 
 
 @lru_cache(maxsize=4)

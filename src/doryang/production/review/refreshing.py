@@ -33,7 +33,7 @@ def refreshing_standing(project: Project) -> Iterator[None]:
 
     def work() -> None:
         with suppress(Exception):  # The first page that needs it will report the trouble.
-            read_ahead(project.database)
+            read_ahead(project)
         has_read.set()
         last = False
         while not last:

@@ -30,6 +30,7 @@ from doryang.store.schema.samples import sample_scores, samples
 
 _NOT_YET = not_applicable("not scored yet")
 _PASSED_OVER = not_applicable("beyond the daily budget")
+_SCORES = select(sample_scores.c.sample, sample_scores.c.ruler, *SCORE_COLUMNS)
 _NOTHING_SCORED = Setup(fingerprint=Fingerprint("", {}), metrics=(), rulers={})
 
 
@@ -74,8 +75,10 @@ class ProductionRun(StoredRun):
         ]
 
     def scores(self, metric: str) -> dict[int, Score]:
-        query = select(sample_scores.c.sample, sample_scores.c.ruler, *SCORE_COLUMNS)
-        rows = self._of_chosen(query.filter_by(metric=metric), sample_scores.c.sample)
+        if self._chosen is None:
+            rows = self._rows(_SCORES.filter_by(metric=metric))
+        else:
+            rows = self._chosen_scores.get(metric, [])
         found = {key: self._present(metric, ruler, score_from(*rest)) for key, ruler, *rest in rows}
         return {
             at: found.get(row.key) or _missing(row.chance) for at, row in enumerate(self._listed)
@@ -161,6 +164,15 @@ class ProductionRun(StoredRun):
             return rows
         found = {row.key: row for row in rows}
         return [found[key] for key in self._chosen if key in found]
+
+    @cached_property
+    def _chosen_scores(self) -> dict[str, list[Any]]:
+        """By metric. A sample's scores lie together, so all are read in one pass."""
+        by_metric: dict[str, list[Any]] = {}
+        query = _SCORES.add_columns(sample_scores.c.metric)
+        for *row, metric in self._of_chosen(query, sample_scores.c.sample):
+            by_metric.setdefault(metric, []).append(row)
+        return by_metric
 
     def _of_chosen(self, query: "Select[*tuple[Any, ...]]", key: Any) -> Sequence[Any]:
         if self._chosen is None:
