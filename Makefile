@@ -11,8 +11,9 @@ serve: .venv/installed-server
 	test -f doryang-demo/drift.html || $(BIN)/doryang demo
 	cd doryang-demo && ../$(BIN)/doryang serve --store .doryang/doryang.db
 
+# The tests start many processes, and in each the threads of OpenBLAS would spin for a moment.
 test: .venv/installed-dev
-	$(BIN)/pytest -q -n auto
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n auto
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
