@@ -4,13 +4,13 @@ import msgspec
 from sqlalchemy import select
 
 from doryang.records.decisions import GateResult
-from doryang.store.database import Database
+from doryang.store.database import Database, to_json
 from doryang.store.schema.runs import gates
 
 
 def save_gate(database: Database, result: GateResult) -> None:
     with database.transaction() as connection:
-        connection.execute(gates.insert().values(result=msgspec.json.encode(result).decode()))
+        connection.execute(gates.insert().values(result=to_json(result)))
 
 
 def last_gate(database: Database) -> GateResult | None:

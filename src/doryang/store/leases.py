@@ -9,6 +9,7 @@ import msgspec
 from sqlalchemy import Connection, case, func, select
 
 from doryang.records.labels import Label
+from doryang.store.database import to_json
 from doryang.store.labels import label_row
 from doryang.store.review import delete_labels
 from doryang.store.schema.review import review_items as items
@@ -77,7 +78,7 @@ def save_labels(
     *,
     flagged: bool,
 ) -> None:
-    encoded = msgspec.json.encode(levels).decode()
+    encoded = to_json(levels)
     move(connection, review, "labelled", levels=encoded, note=note, flagged=flagged)
     for label in given:
         key = connection.scalar(labels.insert().values(label_row(label)).returning(labels.c.key))

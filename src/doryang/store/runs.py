@@ -15,11 +15,10 @@ from doryang.records.runs import RunRecord
 from doryang.records.samples import PRODUCTION
 from doryang.records.scores import PanelScore, Score
 from doryang.records.verdicts import Verdicts
-from doryang.store.database import Database, insert_rows, to_json
+from doryang.store.database import PAGE, Database, insert_rows, pages, to_json
 from doryang.store.decoding import score_from, verdicts_from
 from doryang.store.schema.runs import cases, passages, runs, scores, verdicts
 
-_PAGE = 500
 _TOUCH = runs.update().where(runs.c.key == bindparam("run")).values(last_saved=bindparam("now"))
 
 _decode_case = msgspec.json.Decoder(Case).decode
@@ -50,11 +49,11 @@ class StoredRun:
 
     def save_cases(self, by_position: Mapping[int, Case]) -> None:
         items = list(by_position.items())
-        for start in range(0, len(items), 10 * _PAGE):
+        for start in range(0, len(items), 10 * PAGE):
             texts: dict[str, str] = {}
             rows = [
                 (self._key, at, c.id, c.segment, c.weight, _body(c, texts), c.conversation)
-                for at, c in items[start : start + 10 * _PAGE]
+                for at, c in items[start : start + 10 * PAGE]
             ]
             with self.database.transaction() as connection:
                 insert_rows(connection, passages, sorted(texts.items()), replace=False)
@@ -128,8 +127,7 @@ class StoredRun:
 
     def _pages(self, table: Any, positions: Sequence[int]) -> Iterator[list[Any]]:
         query = select(table.c.position, table.c.body).where(table.c.run == self._key)
-        for start in range(0, len(positions), _PAGE):
-            page = positions[start : start + _PAGE]
+        for page in pages(positions):
             found = dict(self._rows(query.where(table.c.position.in_(page))))
             yield [found.get(position) for position in page]
 
@@ -219,7 +217,7 @@ def _body(case: Case, texts: dict[str, str]) -> str:
 def _passages(connection: Connection, page: Sequence[Case]) -> dict[str, str]:
     digests = list({chunk.text for case in page for chunk in case.contexts or ()})
     texts: dict[str, str] = {}
-    for start in range(0, len(digests), 10 * _PAGE):
-        query = select(passages).where(passages.c.hash.in_(digests[start : start + 10 * _PAGE]))
+    for start in range(0, len(digests), 10 * PAGE):
+        query = select(passages).where(passages.c.hash.in_(digests[start : start + 10 * PAGE]))
         texts.update((digest, text) for digest, text in connection.execute(query))
     return texts
