@@ -1,6 +1,6 @@
 """What a project commits for its gate: the baseline, and the changes accepted since."""
 
-from datetime import date, datetime
+import datetime as dt
 
 from msgspec import Struct
 
@@ -28,7 +28,7 @@ class Baseline(Struct, frozen=True, kw_only=True):
     """A hash of the runs and their scores. It changes whenever they are measured again."""
     seal: str = ""
     """A hash of the measurement, the rules and the loosenings, which shows an edit by hand."""
-    measured: datetime
+    measured: dt.datetime
     commit: str | None
     """What was checked out during the measurement; `None` outside git."""
     uncommitted_changes: bool
@@ -57,7 +57,7 @@ class Acceptance(Struct, frozen=True, kw_only=True):
     """A change that a person has agreed to. It lapses when the baseline is measured again."""
 
     measurement: str
-    date: date
+    date: dt.date
     reason: str
     changes: tuple[str, ...] = ()
     """Cases and prompts that differ from the baseline's, each with its new hash."""

@@ -1,6 +1,6 @@
 """A set of cases drawn from traffic, and the manifest that stands beside it."""
 
-from datetime import date, datetime
+import datetime as dt
 
 from msgspec import Struct
 
@@ -53,9 +53,9 @@ class TrafficSummary(Struct, frozen=True, kw_only=True):
     distinct: int
     """After near-duplicates are merged."""
     blank: int = 0
-    since: datetime | None = None
-    first: datetime | None = None
-    last: datetime | None = None
+    since: dt.datetime | None = None
+    first: dt.datetime | None = None
+    last: dt.datetime | None = None
     strata: tuple[Stratum, ...] = ()
     columns: dict[str, dict[str, float]] = {}
     """For each categorical column, the queries with each value."""
@@ -78,13 +78,13 @@ class Snapshot(Struct, frozen=True):
 
 
 class Retired(Struct, frozen=True):
-    date: date
+    date: dt.date
     reason: str
     case: Case
 
 
 class Revision(Struct, frozen=True, omit_defaults=True):
-    date: date
+    date: dt.date
     action: str
     """`build`, `generate`, `label`, `redact`, `refresh` or `review`."""
     summary: str
@@ -93,8 +93,8 @@ class Revision(Struct, frozen=True, omit_defaults=True):
 
 class Manifest(Struct, frozen=True, kw_only=True):
     format: int = FORMAT
-    built: date | None = None
-    refreshed: date | None = None
+    built: dt.date | None = None
+    refreshed: dt.date | None = None
     recipe: Recipe | None = None
     traffic: TrafficSummary | None = None
     history: tuple[Revision, ...] = ()

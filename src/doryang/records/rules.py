@@ -1,6 +1,6 @@
 """The gate's rules, with the evidence for each."""
 
-from datetime import date
+import datetime as dt
 from typing import Literal
 
 from msgspec import Struct
@@ -72,7 +72,7 @@ class Loosening(Struct, frozen=True, kw_only=True):
     was: Rule | None = None
     now: Rule | None = None
     reason: str
-    date: date
+    date: dt.date
 
 
 class Defect(Struct, frozen=True, kw_only=True):
