@@ -16,4 +16,4 @@ __all__ = [
     "samples",
 ]
 
-REVISION = "0003"
+REVISION = "0004"

@@ -48,3 +48,16 @@ review_labels = Table(
     Column("review", LongKey, ForeignKey("reviews.key"), primary_key=True),
     Column("label", Integer, ForeignKey("labels.key"), primary_key=True),
 )
+
+review_edits = Table(
+    "review_edits",
+    metadata,
+    Column("key", LongKey, primary_key=True),
+    Column("item", LongKey, ForeignKey("review_items.key"), nullable=False, index=True),
+    # Null where a store of format 0003 does not tell who made the edit.
+    Column("reviewer", Text),
+    Column("case_id", Text, nullable=False),
+    # The case of the evaluation set, before and after.
+    Column("body", Text, nullable=False),
+    sqlite_autoincrement=True,
+)
