@@ -1,3 +1,4 @@
+import gzip
 import json
 import subprocess
 import sys
@@ -40,7 +41,7 @@ def test_a_hand_made_file_keeps_its_headers_and_columns(tmp_path):
     write_set(replace(found, cases=cases), path)
     assert list(map(json.loads, path.read_text().splitlines())) == [
         rows[0] | {"ground_truth": "Yes."},
-        rows[1] | {"query_id": second.id},
+        rows[1],
         {"query_id": "c", "query": "c"},
     ]
     assert read_set(path).cases == cases
@@ -54,6 +55,96 @@ def test_a_csv_with_mapped_headers_survives_a_label(tmp_path):
     write_set(replace(found, cases=cases), path)
     assert read_set(path, columns).cases == cases
     assert path.read_text(encoding="utf-8-sig").startswith("id,물음,memo,empty,relevant_ids\n007,")
+
+
+def edit(path, change):
+    found = read_set(path)
+    cases = tuple(change(*found.cases))
+    write_set(replace(found, cases=cases), path)
+    assert read_set(path).cases == cases
+
+
+FIRST = '  { "x" : 1.50, "user_input":"caf\\u00e9 \\/", "n": NaN }  '
+SECOND = '{"user_input": "환불?",  "ground_truth": "old", "z": [1e3], "todo": null}'
+THIRD = '{"user_input": "c"}'
+FILES = {
+    "lines.jsonl": f"{FIRST}\n{SECOND}\n{THIRD}\n",
+    "mixed endings.jsonl": f"\r\n{FIRST}\r\n\n{{}}\n{SECOND}\n \r\n{THIRD}\r\n\r\n",
+    "no last newline.jsonl": f"{FIRST}\r\n{SECOND}\r\n{THIRD} ",
+    "packed.jsonl.gz": f"{FIRST}\n{SECOND}\n{THIRD}\n",
+    "list.json": f"[\n{FIRST},\n  {SECOND},\n  {THIRD}\n]\n",
+    "one line.json": f"[{FIRST},{SECOND}, {THIRD}]",
+    "wrapped.json": f'{{"v": [1, 2, 3],\n"cases": [\n{FIRST},\n{SECOND},\n{THIRD}\n], "by": "x"}}',
+    "titled.csv": 'Our set\r\n\r\nid;query;reference\r\n1;"a\nb";\r\n;;\r\n2;"환불?";old\r\n3;c',
+    "spaced.csv": 'id, query, reference\n1, "a, b",\n2, 환불?, old\n3, c,\n\n',
+    "tabs.tsv": "id\tquery\treference\n1\t'=a\t\n2\t환불?\told\n3\tc\t\n",
+}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be"])
+@pytest.mark.parametrize("name", FILES)
+def test_an_edit_and_its_undo_change_no_other_byte(tmp_path, name, encoding):
+    path, text = tmp_path / name, "\ufeff" * (encoding == "utf-16-be") + FILES[name]
+    pack, unpack = (gzip.compress, gzip.decompress) if name.endswith("gz") else (bytes, bytes)
+    path.write_bytes(pack(text.encode(encoding)))
+    edit(path, lambda a, b, c: (a, replace(b, reference="new"), c))
+    assert unpack(path.read_bytes()) == text.replace("old", "new").encode(encoding)
+    edit(path, lambda a, b, c: (a, b, c, Case(id="d", question='d, "é"')))
+    edit(path, lambda a, b, c, d: (a, replace(b, reference="old"), c))
+    assert unpack(path.read_bytes()) == text.encode(encoding)
+    edit(path, lambda a, b, c: (Case(id="e", question="e"), c, a))
+    edit(path, lambda e, c, a: (Case(id="f", question="f"),))
+
+
+def test_new_text_follows_the_files_names_and_spacing(tmp_path):
+    path = tmp_path / "cases.jsonl"
+    path.write_bytes(f"{FIRST}\r\n\r\n{SECOND}\r\n{THIRD}".encode())
+    new = Case(id="d", question="d", reference="r")
+    edit(path, lambda a, b, c: (replace(b, reference=None, relevant_ids={"k": 1, "l": 1}), c, new))
+    assert path.read_bytes().decode().split("\r\n") == [
+        "",
+        '{"user_input": "환불?", "z": [1e3], "todo": null,  "relevant_ids": ["k", "l"]}',
+        THIRD,
+        '{"id": "d", "user_input": "d", "ground_truth": "r"}',
+    ]
+
+
+def test_an_id_is_written_only_where_it_would_change(tmp_path):
+    path = write_jsonl(tmp_path / "cases.jsonl", [{"query": text} for text in "aabc"])
+    edit(path, lambda _, a, b, c: (a, replace(b, question="masked"), replace(c, reference="r")))
+    assert ["id" in json.loads(line) for line in path.read_text().splitlines()] == [1, 1, 0]
+
+
+def test_a_new_column_adds_an_empty_cell_to_the_other_rows(tmp_path):
+    path = tmp_path / "cases.csv"
+    path.write_bytes(b'"query","response"\n"a","x"\n"b","y"\n')
+    edit(path, lambda a, b: (a, replace(b, reference="r"), Case(id="c", question="c")))
+    assert path.read_bytes().splitlines() == [
+        b'"query","response",reference,id,absent_fields',
+        b'"a","x",,,',
+        b'"b","y",r,,',
+        b"c,,,c,response",
+    ]
+
+
+def test_a_legacy_encoding_stays_until_it_cannot_hold_the_text(tmp_path):
+    path = tmp_path / "cases.csv"
+    text = "question,reference\n환불은 어떻게 받을 수 있나요?,old\n배송은 얼마나 걸리나요?,이틀\n"
+    path.write_bytes(text.encode("cp949"))
+    edit(path, lambda a, b: (replace(a, reference="일주일"), b))
+    assert path.read_bytes() == text.replace("old", "일주일").encode("cp949")
+    edit(path, lambda a, b: (replace(a, reference="🙂"), b))
+    assert path.read_bytes() == text.replace("old", "🙂").encode("utf-8-sig")
+
+
+def test_a_row_that_holds_a_conversation_is_kept_whole(tmp_path):
+    turns = [{"role": role, "content": role + n} for n in "12" for role in ("user", "assistant")]
+    path = write_jsonl(tmp_path / "cases.jsonl", [{"turns": turns}, {"question": "q"}])
+    first = path.read_text().splitlines()[0]
+    edit(path, lambda a, b, c: (a, b, replace(c, reference="r")))
+    with pytest.raises(InputError, match="row 1 holds a whole conversation"):
+        edit(path, lambda a, b, c: (a, replace(b, reference="r"), c))
+    assert path.read_text().splitlines()[0] == first
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """A case set on disk: a plain file of cases, and its manifest beside it."""
 
 import os
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -9,12 +10,11 @@ from typing import Any
 import msgspec
 
 from doryang.files.cases import case_fields, read_cases
-from doryang.files.cells.values import is_blank
-from doryang.files.formats.flattening import ABSENT, without_absent
+from doryang.files.editing import Edit, EditableFile
+from doryang.files.formats.peers import as_case_rows
 from doryang.files.formats.streams import format_of
-from doryang.files.sources import Source
 from doryang.files.spreading import spread
-from doryang.files.writing import Record, case_row, replacing, write_rows
+from doryang.files.writing import Record, case_row, replacing
 from doryang.records.cases import Case
 from doryang.records.casesets import FORMAT, CaseSet, Manifest
 from doryang.records.errors import InputError
@@ -117,17 +117,17 @@ def remove_set(path: Path) -> None:
 
 
 def write_set(case_set: CaseSet, path: Path) -> None:
-    """Replace both files or neither. Cells that did not change stay as their author wrote them."""
+    """Replace both files or neither. Rows and cells that did not change stay byte for byte."""
     check_format(path)
     if not case_set.cases:
         raise InputError(f"{path}: the set would be left without cases.")
     read_manifest(path)  # one of a newer format must not be replaced
-    files, rows = _Files(path), list(_rows(case_set, path))
+    files, editor = _Files(path), _Editor(case_set, path)
     parts = msgspec.to_builtins(case_set.manifest).items()
     lines = (f'  "{name}": {spread(part, _SPREAD.get(name, 0), "  ")}' for name, part in parts)
     try:
         files.settle()
-        write_rows(rows, files.staged)
+        editor.write(files.staged)
         with replacing(files.pending) as draft:
             draft.write_bytes(("{\n" + ",\n".join(lines) + "\n}\n").encode())
         for new, old in ((files.staged, files.cases), (files.pending, files.manifest)):
@@ -143,32 +143,59 @@ def write_set(case_set: CaseSet, path: Path) -> None:
             files.settle()
 
 
-def _rows(case_set: CaseSet, path: Path) -> Iterator[Record]:
-    fields = case_fields(case_set.columns)
-    written: dict[str, tuple[Case, Record]] = {}
-    if path.exists():
-        cells = (without_absent({ABSENT: ""} | row) for _, row in Source(path, fields).records)
-        filled = [row for row in cells if not all(map(is_blank, row.values()))]
-        pairs = zip(read_cases(path, case_set.columns), filled, strict=True)
-        written = {case.id: (case, row) for case, row in pairs}
-    every_header = dict.fromkeys(header for _, row in written.values() for header in row)
-    usual = {field: [header] for field, header in fields.chosen.items() if header}
-    usual |= fields.layout(every_header).headers
-    for case in case_set.cases:
-        earlier, row = written.get(case.id, (None, {}))
+class _Editor:
+    """The least that must change in a file for it to hold the set's cases."""
+
+    def __init__(self, case_set: CaseSet, path: Path) -> None:
+        self._set, self._path = case_set, path
+        self._fields = fields = case_fields(case_set.columns)
+        self._file = EditableFile(path, fields)
+        records = self._file.records
+        # A row that holds a whole conversation is read as one case for each turn.
+        places = [at for at, row in enumerate(records) for _ in as_case_rows(row, fields)]
+        cases = read_cases(path, case_set.columns) if records else []
+        self._written = {case.id: (case, at) for case, at in zip(cases, places, strict=True)}
+        self._turns = Counter(places)
+        every_header = dict.fromkeys(header for row in records for header in row)
+        self._usual = {field: [header] for field, header in fields.chosen.items() if header}
+        self._usual |= {f: found[:1] for f, found in fields.layout(every_header).headers.items()}
+
+    def write(self, to: Path) -> None:
+        self._file.write(self._edits(set()), to)
+        # An id that a row does not state follows from its question and from the rows above it.
+        pairs = zip(self._set.cases, read_cases(to, self._set.columns), strict=True)
+        if moved := {case.id for case, read in pairs if case.id != read.id}:
+            self._file.write(self._edits(moved), to)
+
+    def _edits(self, state_ids: set[str]) -> list[Edit]:
+        edits = [self._edit(case, case.id in state_ids) for case in self._set.cases]
+        same = Counter(edit.row for edit in edits if not edit.cells)
+        for row in (edit.row for edit in edits if edit.row is not None):
+            if same[row] < self._turns[row] > 1:
+                raise InputError(
+                    f"{self._path}: row {row + 1} holds a whole conversation, so one of its turns "
+                    "cannot be changed. Give each turn a row of its own, with its `history`."
+                )
+        return [
+            edit
+            for at, edit in enumerate(edits)
+            if edit.row is None or not at or edit.row != edits[at - 1].row
+        ]
+
+    def _edit(self, case: Case, state_id: bool) -> Edit:
+        earlier, place = self._written.get(case.id, (None, None))
+        row = {} if place is None else self._file.records[place]
         old, new = _tidy_row(earlier) if earlier else {}, _tidy_row(case)
-        headers = usual | fields.layout(row).headers
-        if fields.chosen.get("id") != "" and is_blank(row.get(id := headers.get("id", ["id"])[0])):
-            row = {id: case.id} | row | {id: case.id}
-        for name in new | old:
-            if old.get(name) == new.get(name) or fields.chosen.get(name) == "":
-                continue
-            for header in headers.get(name) or [_own_header(name, row)]:
-                if name in new:
-                    row[header] = new[name]
-                else:
-                    row.pop(header, None)
-        yield row
+        if state_id:
+            old.pop("id", None)
+        headers = self._usual | self._fields.layout(row).headers
+        cells = {
+            header: new.get(name)
+            for name in new | old
+            if old.get(name) != new.get(name) and self._fields.chosen.get(name) != ""
+            for header in headers.get(name) or [_own_header(name, row)]
+        }
+        return Edit(place, cells)
 
 
 def _own_header(name: str, row: Record) -> str:

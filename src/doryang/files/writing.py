@@ -111,11 +111,7 @@ def write_rows(rows: Iterable[Mapping[str, Any]], path: Path) -> None:
     """Write the format that the suffix names. A failure leaves an earlier file as it was."""
     kind = format_of(path)
     records = ({name: as_data(value) for name, value in row.items()} for row in rows)
-    with (
-        replacing(path) as temporary,
-        temporary.open("wb") as stored,
-        _packed(stored) if path.suffix.lower() == ".gz" else nullcontext(stored) as file,
-    ):
+    with replacing_bytes(path) as file:
         if kind == "jsonl":
             file.writelines(msgspec.json.encode(record) + b"\n" for record in records)
         elif kind == "json":
@@ -126,6 +122,17 @@ def write_rows(rows: Iterable[Mapping[str, Any]], path: Path) -> None:
             _write_workbook(noting_absent(list(records)), file, path)
         else:
             _write_separated(records, file, "," if kind == "csv" else "\t")
+
+
+@contextmanager
+def replacing_bytes(path: Path) -> Iterator[IO[bytes]]:
+    """As `replacing`, but open for writing, and packed if the name ends in `.gz`."""
+    with (
+        replacing(path) as temporary,
+        temporary.open("wb") as stored,
+        _packed(stored) if path.suffix.lower() == ".gz" else nullcontext(stored) as file,
+    ):
+        yield file
 
 
 def _packed(file: IO[bytes]) -> IO[bytes]:
@@ -151,12 +158,13 @@ def _write_json(records: Iterable[Record], file: IO[bytes]) -> None:
     file.write(b"\n]\n")
 
 
-def _write_separated(records: Iterable[Record], file: IO[bytes], separator: str) -> None:
-    def cell(value: Any) -> Any:
-        if isinstance(value, float) and separator != "," and repr(value)[-4:-3] == ".":
-            return f"{value}0"  # 1.234 could be read as a thousand and more
-        return escaped(value) if isinstance(value, str) else _flat(value)
+def separated_cell(value: Any, separator: str) -> Any:
+    if isinstance(value, float) and separator != "," and repr(value)[-4:-3] == ".":
+        return f"{value}0"  # 1.234 could be read as a thousand and more
+    return escaped(value) if isinstance(value, str) else _flat(value)
 
+
+def _write_separated(records: Iterable[Record], file: IO[bytes], separator: str) -> None:
     # Without the byte-order mark, Excel assumes the system's code page.
     text = io.TextIOWrapper(file, "utf-8", newline="")
     text.write("\ufeff")
@@ -170,12 +178,12 @@ def _write_separated(records: Iterable[Record], file: IO[bytes], separator: str)
             shapes.setdefault(tuple(record), dict.fromkeys(record))
             count += 1
         headers = _headers(noting_absent(list(shapes.values())))
-        writer.writerow(map(cell, headers))
+        writer.writerow([separated_cell(name, separator) for name in headers])
         spool.seek(0)
         for _ in range(count):
             record = pickle.load(spool)
             record = shapes[tuple(record)] | record
-            writer.writerow([cell(record.get(name)) for name in headers])
+            writer.writerow([separated_cell(record.get(name), separator) for name in headers])
     text.detach()
 
 
