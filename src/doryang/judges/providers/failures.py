@@ -9,7 +9,7 @@ import msgspec
 
 from doryang.judges.calls import CallFailed, TooLong
 from doryang.judges.providers.tokens import Tokens
-from doryang.text.retry_after import retry_after_seconds
+from doryang.text.http import retry_after_seconds
 
 _LONGEST_WAIT = 300
 _LONGEST_MESSAGE = 300

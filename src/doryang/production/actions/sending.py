@@ -18,7 +18,7 @@ from doryang.production.actions.messages import Message, as_document, for_pagerd
 from doryang.records.action_settings import ReceiverSettings
 from doryang.records.errors import InputError
 from doryang.records.events import TaskState
-from doryang.text.retry_after import retry_after_seconds
+from doryang.text.http import check_proxies, retry_after_seconds
 from doryang.text.secrets import masked, suspects
 
 _PAGERDUTY = "https://events.pagerduty.com/v2/enqueue"
@@ -37,6 +37,7 @@ class Reply(NamedTuple):
 def send(receiver: ReceiverSettings, message: Message) -> Reply:
     try:
         url, secret = credentials(receiver)
+        check_proxies()
     except InputError as error:
         return Reply("pending", str(error))  # Another process on this store may have them.
     headers = {"Content-Type": "application/json"}

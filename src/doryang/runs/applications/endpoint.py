@@ -19,6 +19,7 @@ from doryang.runs.applications.replies import (
     ReplyTooLarge,
     describe,
 )
+from doryang.text.http import check_proxies
 
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
@@ -30,6 +31,7 @@ class EndpointApplication(Application):
         shown = self._url.copy_with(userinfo=b"", query=None, fragment=None)
         headers = {name: _header_value(name, value) for name, value in settings.headers.items()}
         super().__init__(str(shown), settings, _secrets(self._url, settings.headers, headers))
+        check_proxies()
         # One deadline covers the whole call; httpx's own would restart with each byte received.
         self._client = httpx.AsyncClient(
             headers=headers, timeout=None, limits=httpx.Limits(max_connections=None)

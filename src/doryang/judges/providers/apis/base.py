@@ -14,6 +14,7 @@ from doryang.judges.providers.endpoints import Endpoint
 from doryang.judges.providers.failures import Dropped, Garbled, Unreachable, http_failure, shortened
 from doryang.judges.providers.tokens import Tokens
 from doryang.records.settings import JudgeSettings
+from doryang.text.http import check_proxies
 from doryang.text.secrets import suspects
 
 Body = TypeVar("Body")
@@ -48,6 +49,7 @@ class Vectors(Struct, frozen=True):
 
 class Api(ABC):
     def __init__(self, endpoint: Endpoint) -> None:
+        check_proxies()
         self.endpoint = endpoint
 
     @abstractmethod
