@@ -1,6 +1,7 @@
 """A real PostgreSQL and a real Redis, each on a free loopback port with a folder of its own."""
 
 import os
+import re
 import shutil
 import signal
 import socket
@@ -124,9 +125,44 @@ class Redis(_Service):
         try:
             with socket.create_connection(("127.0.0.1", self.port), 5) as connection:
                 connection.sendall(b"PING\r\n")
-                return connection.recv(16).startswith(b"+PONG")
+                return connection.recv(16).startswith((b"+PONG", b"-NOAUTH"))
         except OSError:
             return False
+
+
+class SecureRedis(Redis):
+    """It takes a password, and TLS on `tls_port` with a self-signed certificate for `name`."""
+
+    password = "redis-secret-of-the-tests"
+
+    def __init__(self, name="IP:127.0.0.1"):
+        require(shutil.which("openssl"), "needs openssl")
+        super().__init__()
+        self.tls_port = self.port
+        while self.tls_port == self.port:
+            with socket.create_server(("127.0.0.1", 0)) as free:
+                self.tls_port = free.getsockname()[1]
+        self.url = f"rediss://:{self.password}@127.0.0.1:{self.tls_port}/0"
+        self.certificate = self.folder / "cert.pem"
+        request = (
+            "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key.pem "
+            f"-out cert.pem -subj /CN=redis -addext subjectAltName={name}"
+        )
+        subprocess.run(request.split(), cwd=self.folder, check=True, capture_output=True)
+
+    def passwords_received(self):
+        """Not counting the one with which this asks."""
+        with socket.create_connection(("127.0.0.1", self.port), 5) as connection:
+            connection.sendall(f"AUTH {self.password}\r\nINFO commandstats\r\nQUIT\r\n".encode())
+            stats = connection.makefile().read()
+        return sum(map(int, re.findall(r"cmdstat_(?:auth|hello):calls=(\d+)", stats))) - 1
+
+    def _command(self):
+        options = (
+            f"--requirepass {self.password} --tls-port {self.tls_port} --tls-cert-file cert.pem "
+            "--tls-key-file key.pem --tls-auth-clients no"
+        )
+        return [*super()._command(), *options.split()]
 
 
 def _postgresql_programs():

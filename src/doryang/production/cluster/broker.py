@@ -1,10 +1,12 @@
 """Celery on Redis, set up for one store."""
 
 import os
+import ssl
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import get_args
-from urllib.parse import parse_qs, unquote, urlsplit
+from urllib.parse import parse_qs, parse_qsl, unquote, urlencode, urlsplit
 
 from doryang.records.errors import DoryangError, InputError
 from doryang.records.jobs import Lane
@@ -16,6 +18,9 @@ BROKER_VARIABLE = "DORYANG_BROKER"
 TASK = "doryang.score"
 LANES: tuple[Lane, ...] = get_args(Lane)
 _TIMEOUT_SECONDS = 5
+_TLS_FILES = ("ssl_ca_certs", "ssl_ca_path", "ssl_certfile", "ssl_keyfile")
+_TLS_CHECKS = {"ssl_cert_reqs": ("required", "cert_required"), "ssl_check_hostname": ("true",)}
+_PRIVATE_CA = "To trust a private CA, end the broker's address with ?ssl_ca_certs=FILE."
 
 
 class ClusterError(DoryangError):
@@ -41,6 +46,7 @@ class Broker:
                 f"doryang.toml, or set {BROKER_VARIABLE}."
             )
         self.name, self._passwords = _read_url(url)
+        url, tls = _split_tls(url, project.root)
         if not project.database.shared:
             raise InputError(
                 f"Workers need a PostgreSQL store, and {project.database.name} is not one. "
@@ -57,6 +63,7 @@ class Broker:
             # Unlike `broker_url`, these do not give way to an application's CELERY_BROKER_URL.
             broker_read_url=url,
             broker_write_url=url,
+            broker_use_ssl=tls,
             broker_transport_options={
                 "global_keyprefix": f"doryang:{store_mark(project.database)}:",
                 # Lanes take turns, so that neither waits for the other to empty.
@@ -109,8 +116,10 @@ class Broker:
         try:
             yield
         except (self._redis_error, KombuError, OSError) as error:
-            cause = self.masked(str(error)).rstrip(".")
-            raise BrokerDown(f"Cannot use the broker {self.name}: {cause}.") from None
+            cause = self.masked(str(error)).rstrip(".") + "."
+            if "CERTIFICATE_VERIFY_FAILED" in cause:
+                cause += f" Its certificate is not trusted, so no password was sent. {_PRIVATE_CA}"
+            raise BrokerDown(f"Cannot use the broker {self.name}: {cause}") from None
 
 
 def _read_url(url: str) -> tuple[str, list[str]]:
@@ -121,10 +130,40 @@ def _read_url(url: str) -> tuple[str, list[str]]:
         database = int(parts.path.strip("/") or 0)
     except ValueError:
         parts = urlsplit("")
-    if parts.scheme not in ("redis", "rediss") or not parts.hostname:
+    # Celery takes what follows a semicolon for a second broker.
+    if parts.scheme not in ("redis", "rediss") or not parts.hostname or ";" in url:
         raise InputError(
             "The broker's address must look like redis://:PASSWORD@HOST:6379/0, or rediss://… "
-            "for TLS. Percent-encode signs such as / and # in the password."
+            "for TLS. Percent-encode signs such as /, ; and # in the password."
         )
-    given = [parts.password or "", *parse_qs(parts.query).get("password", ())]
+    query = parse_qs(parts.query)
+    given = [parts.password or "", *query.get("password", ()), *query.get("ssl_password", ())]
     return f"{parts.scheme}://{parts.hostname}:{port}/{database}", [*given, *map(unquote, given)]
+
+
+def _split_tls(url: str, root: Path) -> tuple[str, dict[str, object] | None]:
+    """The URL without its TLS options, and those options with the certificate checks added.
+
+    Celery checks no certificate by default, and options left in the URL would replace ours.
+    """
+    parts = urlsplit(url)
+    query = dict(parse_qsl(parts.query))
+    options = {name: query.pop(name) for name in list(query) if name.startswith("ssl")}
+    if parts.scheme != "rediss":
+        if options:
+            raise InputError("The broker's address has TLS options. Begin it with rediss://.")
+        return url, None
+    tls: dict[str, object] = {"ssl_cert_reqs": ssl.CERT_REQUIRED, "ssl_check_hostname": True}
+    for name, value in options.items():
+        if name in _TLS_FILES:
+            tls[name] = str(path := root / Path(value).expanduser())
+            if not path.exists():
+                raise InputError(f"The broker's {name} names {path}, which does not exist.")
+        elif name == "ssl_password":
+            tls[name] = value
+        elif value.lower() not in _TLS_CHECKS.get(name, ()):
+            raise InputError(
+                f"Remove {name} from the broker's address. The certificate and host name are "
+                f"always checked. {_PRIVATE_CA}"
+            )
+    return parts._replace(query=urlencode(query)).geturl(), tls
