@@ -5,8 +5,8 @@ import runpy
 
 import pytest
 
-from doryang.judges.code_hashes import syntax_hash
-from doryang.judges.function_hashes import function_hash
+from doryang.judges.builtin import judge_case
+from doryang.judges.function_hashes import function_hash, syntax_hash
 
 CODE = """
 class Box:
@@ -73,6 +73,14 @@ def test_a_modules_keys_and_caches_do_not_count(load, monkeypatch):
     monkeypatch.setenv("SOME_KEY", "another")
     rubric = load(MODULE)
     rubric("ab")
+    assert function_hash(rubric) == before
+
+
+def test_the_code_and_place_of_doryangs_own_functions_do_not_count(monkeypatch):
+    rubric = functools.partial(judge_case, aspects=["abstention"])
+    before = function_hash(rubric)
+    monkeypatch.setattr(judge_case, "__code__", within.__code__)
+    monkeypatch.setattr(judge_case, "__module__", "doryang.elsewhere")
     assert function_hash(rubric) == before
 
 

@@ -2,7 +2,7 @@ import pytest
 from msgspec.structs import replace
 
 from doryang.records.runs import Fingerprint, JudgeIdentity, MetricInfo
-from doryang.runs.rulers import ruler_differences, same_ruler
+from doryang.runs.rulers import explain_differences, ruler_differences, same_ruler
 
 JUDGE = JudgeIdentity("j", "1", {"claims": "aa"}, "m", "m-1", {"temperature": 0}, "e", "gpt")
 RULER = Fingerprint("cases", {"faithfulness": 1, "mrr": 1}, (JUDGE,), {"p.txt": "aa"})
@@ -41,3 +41,11 @@ def test_what_is_measured_is_no_part_of_the_ruler():
     panel = (JUDGE, JudgeIdentity("builtin"))
     other = Fingerprint("more", {"mrr": 1, "map": 3}, (panel[1], replace(JUDGE, family=None)))
     assert ruler_differences(replace(RULER, judges=panel), other) == []
+
+
+def test_a_new_version_of_a_judge_is_explained_in_a_sentence():
+    newer = replace(RULER, judges=(replace(JUDGE, version="2", model="n"),))
+    assert explain_differences(RULER, newer, "The baseline", "this run") == [
+        "The baseline was scored by `j` version 1, and this run by version 2.",
+        "The baseline and this run were scored differently: judge j: model: m → n.",
+    ]

@@ -9,10 +9,10 @@ from functools import partial
 from types import CodeType, FunctionType
 from typing import Any
 
-from doryang.judges.code_hashes import syntax_hash
 from doryang.records.hashes import short_hash, value_hash
 
 _ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
+_MEANINGLESS = ("ctx", "kind", "type_comment")
 
 
 def function_hash(function: object) -> str:
@@ -38,6 +38,8 @@ class _Describer:
             return self._each([value.__func__, value.__self__])
         if callable(value) and hasattr(value, "__wrapped__"):
             return self.describe(inspect.unwrap(value))
+        if _is_ours(value):  # Its code and its place in the package are not the user's.
+            return value.__name__.rpartition(".")[2]
         if isinstance(value, FunctionType):
             return self._function(value)
         if isinstance(value, Mapping):
@@ -102,6 +104,17 @@ class _Describer:
         return found
 
 
+def _is_ours(value: Any) -> bool:
+    """Whether it is one of Doryang's own modules, classes or functions."""
+    if inspect.ismodule(value):
+        home = value.__name__
+    elif isinstance(value, type | FunctionType):
+        home = value.__module__ or ""
+    else:
+        return False
+    return home.partition(".")[0] == "doryang"
+
+
 def _nested(code: CodeType) -> Iterator[CodeType]:
     yield code
     for constant in code.co_consts:
@@ -141,3 +154,34 @@ def _assignments(filename: str) -> dict[str, list[ast.stmt]]:
                 if isinstance(node, ast.Name):
                     found.setdefault(node.id, []).append(statement)
     return found
+
+
+def syntax_hash(nodes: Iterable[ast.AST]) -> str:
+    """Of what code does, whatever its comments, docstrings and layout.
+
+    `ast.dump` would not do: its text changes from one Python to the next.
+    """
+    return value_hash([_plain(node) for node in nodes])
+
+
+def _plain(node: object) -> object:
+    if isinstance(node, ast.Constant):
+        return ascii(node.value)
+    if isinstance(node, ast.Name):
+        return [node.id]
+    if isinstance(node, list):
+        return [_plain(each) for each in node if not _is_docstring(each)]
+    if not isinstance(node, ast.AST):
+        return node
+    if isinstance(node, ast.JoinedStr):  # Some versions pad an f-string with empty parts.
+        return ["f", *(part for part in map(_plain, node.values) if part != "''")]
+    found: dict[str, object] = {"": type(node).__name__}
+    for name in node._fields:
+        # A field that a later Python adds is empty in code that an earlier one can run.
+        if name not in _MEANINGLESS and (value := getattr(node, name, None)):
+            found[name] = _plain(value) or None
+    return {name: value for name, value in found.items() if value is not None}
+
+
+def _is_docstring(node: object) -> bool:
+    return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)

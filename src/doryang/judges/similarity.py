@@ -3,8 +3,8 @@
 import asyncio
 from collections.abc import Collection, Mapping, Sequence
 
+from doryang.judges import versions
 from doryang.judges.calls import CallFailed, Embedder, TooLong
-from doryang.judges.code_hashes import package_hash
 from doryang.judges.prose import without_marks
 from doryang.judges.protocol import Task
 from doryang.records.cases import Case
@@ -28,8 +28,7 @@ class SimilarityJudge:
 
     async def identify(self, aspects: Collection[str] | None = None) -> JudgeIdentity:
         embedder = await asyncio.to_thread(lambda: self._embedder.name)
-        version = package_hash("judges/similarity.py", "judges/prose.py", "text/citations.py")
-        return JudgeIdentity(self.name, version, embedder=embedder)
+        return JudgeIdentity(self.name, versions.EMBEDDER, embedder=embedder)
 
     async def judge(self, tasks: Sequence[Task]) -> list[Verdicts]:
         cases = [case for case, _ in tasks]

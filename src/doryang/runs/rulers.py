@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Mapping
 
+from msgspec.structs import replace
+
 from doryang.records.runs import EMBEDDER_JUDGE, Fingerprint, JudgeIdentity, MetricInfo
 
 _JUDGE_FIELDS = {
@@ -21,6 +23,25 @@ def ruler_differences(before: Fingerprint, after: Fingerprint) -> list[str]:
     shared = [name for name in after.metrics if name in before.metrics]
     metrics = (difference for name in shared for difference in _metric(name, before, after))
     return [*_judges(before, after), *metrics, *_changed("split", before.split, after.split)]
+
+
+def explain_differences(
+    before: Fingerprint, after: Fingerprint, earlier: str, later: str
+) -> list[str]:
+    """The same as sentences, which call the two sides `earlier` and `later`."""
+    versions = {judge.name: judge.version for judge in before.judges}
+    sentences, judges = [], []
+    for judge in after.judges:
+        if (was := versions.get(judge.name)) and judge.version and was != judge.version:
+            sentences.append(
+                f"{earlier} was scored by `{judge.name}` version {was}, "
+                f"and {later} by version {judge.version}."
+            )
+            judge = replace(judge, version=was)
+        judges.append(judge)
+    if others := ruler_differences(before, replace(after, judges=tuple(judges))):
+        sentences.append(f"{earlier} and {later} were scored differently: {'; '.join(others)}.")
+    return sentences
 
 
 def same_ruler(metric: MetricInfo, before: Fingerprint, after: Fingerprint) -> bool:

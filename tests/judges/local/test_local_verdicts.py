@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from support.golden import Golden, local_models
 
 from doryang.judges.calls import CallFailed
 from doryang.judges.local import LocalJudge
@@ -161,3 +162,7 @@ def test_downloaded_models_load_quietly_without_the_network(judge, monkeypatch, 
     assert (claims(fresh, answer), asyncio.run(fresh.identify())) == expected
     assert not attempts
     assert capfd.readouterr() == ("", "")
+
+
+def test_the_real_models_give_the_numbers_recorded_for_this_version(judge):
+    Golden("local-models").check(*local_models(judge))

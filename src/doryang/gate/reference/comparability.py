@@ -13,7 +13,7 @@ from doryang.records.cases import Case
 from doryang.records.decisions import Finding
 from doryang.runs.provenance import case_hash
 from doryang.runs.results import Results
-from doryang.runs.rulers import ruler_differences
+from doryang.runs.rulers import explain_differences
 
 
 @dataclass(frozen=True)
@@ -60,18 +60,18 @@ def obstacles(
     if recorded is None:
         cause = "The baseline's fingerprint is not recorded, so its ruler is unknown."
         return [incomparable(f"{cause} Run `doryang baseline`.")]
-    fields, findings = [], []
+    causes, findings = [], []
     for run in runs:
         own = replace(run.fingerprint, split=None) if partial else run.fingerprint
-        fields += ruler_differences(recorded, own)
-        fields += [
-            f"metric {name} is missing" for name in recorded.metrics if name not in own.metrics
+        causes += explain_differences(recorded, own, "The baseline", "this run")
+        causes += [
+            f"The metric {name} is missing." for name in recorded.metrics if name not in own.metrics
         ]
         if own.cases != runs[0].fingerprint.cases:
-            fields.append(f"run {run.id} has other cases than run {runs[0].id}")
-    if fields:
-        message = f"Measured with another ruler: {'; '.join(dict.fromkeys(fields))}."
-        findings.append(incomparable(f"{message} Undo that, or run `doryang baseline`."))
+            causes.append(f"The run {run.id} has other cases than run {runs[0].id}.")
+    if causes:
+        message = " ".join(dict.fromkeys(causes))
+        findings.append(incomparable(f"{message} Undo the change, or run `doryang baseline`."))
     if shortage := _shortage(reference.baseline, differences.unchanged, partial):
         findings.append(incomparable(f"{shortage} Measure a new one with `doryang baseline`."))
     return [*findings, *_unaccepted(reference, differences)]

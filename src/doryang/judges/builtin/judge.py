@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 
+from doryang.judges import versions
 from doryang.judges.builtin.correctness import Pair
 from doryang.judges.builtin.grounding import ground, with_every_source
 from doryang.judges.builtin.relevance import judge_chunks, judge_relevancy
@@ -15,12 +16,10 @@ from doryang.judges.builtin.statements import (
     read_statements,
     without_questions_back,
 )
-from doryang.judges.code_hashes import package_hash
 from doryang.judges.follow_ups import question_readings
 from doryang.judges.prose import prose_of
 from doryang.judges.protocol import Task
 from doryang.records.cases import Case, Chunk
-from doryang.records.hashes import value_hash
 from doryang.records.runs import JudgeIdentity
 from doryang.records.verdicts import (
     ABSTENTION,
@@ -42,18 +41,6 @@ ASPECTS: Mapping[str, tuple[str, ...]] = {
     RELEVANCY: ("question", "answer"),
     ABSTENTION: ("answer",),
 }
-
-
-_TEXT_MODULES = (
-    "citations",
-    "languages",
-    "lexicon",
-    "numbers",
-    "refusals",
-    "sentences",
-    "speech_acts",
-    "terms",
-)
 
 
 class _Hearing:
@@ -127,19 +114,6 @@ def judge_case(case: Case, aspects: Collection[str]) -> Verdicts:
     return {aspect: hearing.verdict(aspect) for aspect in sorted(aspects)}
 
 
-def _version() -> str:
-    """A hash of the code that makes the verdicts, so that no change can go unannounced."""
-    from importlib.metadata import version
-
-    code = package_hash(
-        "judges/builtin/*.py",
-        "judges/prose.py",
-        "judges/follow_ups.py",
-        *(f"text/{name}.py" for name in _TEXT_MODULES),
-    )
-    return value_hash([version("sentencex"), code])
-
-
 class BuiltinJudge:
     """Deterministic, and needs neither a download nor a network."""
 
@@ -149,7 +123,7 @@ class BuiltinJudge:
     concurrency = 1
 
     async def identify(self) -> JudgeIdentity:
-        return JudgeIdentity(self.name, _version())
+        return JudgeIdentity(self.name, versions.BUILTIN)
 
     async def judge(self, tasks: Sequence[Task]) -> list[Verdicts]:
         return [judge_case(case, aspects) for case, aspects in tasks]

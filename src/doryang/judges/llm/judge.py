@@ -6,8 +6,8 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from doryang.judges import versions
 from doryang.judges.calls import CallFailed, ChatModel, Embedder
-from doryang.judges.code_hashes import package_hash
 from doryang.judges.follow_ups import question_readings
 from doryang.judges.llm.asking import Asker, outcome, together
 from doryang.judges.llm.correctness import check_correctness
@@ -110,7 +110,7 @@ class ModelJudge:
         context = self._settings.context_tokens
         return JudgeIdentity(
             self.name,
-            version=_version(),
+            version=versions.LLM,
             prompts={
                 f"{name}.txt": short_hash(text.encode())
                 for name, text in self._asker.prompts.items()
@@ -267,19 +267,3 @@ def _grounding(claims: Sequence[Claim], field: str) -> Grounding | Unjudged:
     if not claims:
         return Unjudged("not_applicable", f"the {field} makes no claim")
     return Grounding(tuple(claims))
-
-
-def _version() -> str:
-    """A hash of the code that words requests and reads replies. Rubrics have their own."""
-    return package_hash(
-        "judges/llm/*.py",
-        "judges/follow_ups.py",
-        "judges/prose.py",
-        "text/citations.py",
-        "text/lexicon.py",
-        "text/terms.py",
-        "text/refusals.py",
-        "text/sentences.py",
-        "text/speech_acts.py",
-        without="rubrics.py",
-    )

@@ -4,11 +4,11 @@ import asyncio
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
+from doryang.judges import versions
 from doryang.judges.builtin import BuiltinJudge, judge_case
 from doryang.judges.builtin.correctness import Pair
 from doryang.judges.builtin.statements import read_statement
 from doryang.judges.calls import CallFailed, Embedder
-from doryang.judges.code_hashes import package_hash
 from doryang.judges.local.embedder import LocalEmbedder
 from doryang.judges.local.entailment import DEFAULT_MODEL, Entailment
 from doryang.judges.local.grounding import Grounder
@@ -17,7 +17,6 @@ from doryang.judges.local.weights import Weights
 from doryang.judges.prose import prose_of
 from doryang.judges.protocol import Task
 from doryang.records.cases import Case, Chunk
-from doryang.records.hashes import value_hash
 from doryang.records.runs import JudgeIdentity
 from doryang.records.verdicts import (
     ABSTENTION,
@@ -53,10 +52,9 @@ class LocalJudge:
 
     async def identify(self, aspects: Collection[str] | None = None) -> JudgeIdentity:
         embeds = aspects is None or self.embeds(aspects)
-        lexical = await BuiltinJudge().identify()
         return JudgeIdentity(
             self.name,
-            value_hash([lexical.version, package_hash("judges/local/*.py")]),
+            versions.LOCAL,
             model=self._weights.model,
             served=await asyncio.to_thread(lambda: self._weights.version),
             embedder=await asyncio.to_thread(lambda: self._embedder.name) if embeds else None,

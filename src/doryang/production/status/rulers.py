@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from doryang.judges.llm.prompt_files import load_prompts
+from doryang.judges.versions import declared_version
 from doryang.records.errors import InputError
 from doryang.records.hashes import short_hash
 from doryang.records.runs import Fingerprint, JudgeIdentity
@@ -24,6 +25,9 @@ def _judges(project: Project, ruler: Fingerprint) -> Iterator[str]:
     if recorded.keys() != today.keys():
         yield f"judges {', '.join(recorded)} → {', '.join(today)}"
     for name in recorded.keys() & today.keys():
+        was, now = recorded[name].version, declared_version(today[name].model)
+        if was and was != now:
+            yield f"judge {name}: version {was} → {now}"
         if recorded[name].prompts:
             yield from _model(project, recorded[name], today[name])
 
