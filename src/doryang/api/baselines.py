@@ -1,9 +1,10 @@
 """Measure a baseline and prove its rules."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Unpack
 
+from doryang.api.arguments import listed
 from doryang.api.blocking import blocking
 from doryang.api.options import Options, evaluating, open_project
 from doryang.api.scoring import read_rows
@@ -15,11 +16,14 @@ from doryang.records.baselines import RuleProof
 from doryang.runs.project import Project
 from doryang.runs.results import Results
 
+Sources = Rows | Results | Sequence[Rows | Results]
+"""One run or set of answers, or several."""
+
 
 async def ameasure_baseline(
     runs: int = 3,
     *,
-    earlier: Sequence[Rows | Results] = (),
+    earlier: Sources = (),
     reason: str | None = None,
     split: str | None = None,
     **options: Unpack[Options],
@@ -47,7 +51,10 @@ measure_baseline = blocking(ameasure_baseline)
 prove_rules = blocking(aprove_rules)
 
 
-async def read_answers(project: Project, sources: Sequence[Rows | Results]) -> list[Answers]:
+async def read_answers(project: Project, given: Sources) -> list[Answers]:
+    sources = listed(given)
+    if sources and all(isinstance(row, Mapping) or hasattr(row, "model_dump") for row in sources):
+        sources = [sources]  # They are the rows of one set of answers.
     return [
         each if isinstance(each, Results) else await read_rows(project, each) for each in sources
     ]

@@ -1,17 +1,15 @@
 """Gate a change."""
 
 import asyncio
-from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import Unpack
 
 from msgspec.structs import replace
 
-from doryang.api.baselines import read_answers
+from doryang.api.baselines import Sources, read_answers
 from doryang.api.blocking import blocking
 from doryang.api.options import Options, evaluating, open_project
-from doryang.files.sources import Rows
 from doryang.gate.gating import run_gate
 from doryang.gate.reference.acceptance import record_acceptance
 from doryang.gate.reference.baseline_file import healthy_trials
@@ -23,11 +21,10 @@ from doryang.records.rules import MeasuredRule
 from doryang.records.runs import Note
 from doryang.records.settings import Settings
 from doryang.runs.project import Location, Project
-from doryang.runs.results import Results
 
 
 async def acheck_gate(
-    answers: Sequence[Rows | Results] = (),
+    answers: Sources = (),
     *,
     split: str | None = None,
     base: str | None = None,

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, TypedDict
 
 import msgspec
 
+from doryang.api.arguments import listed
 from doryang.judges.functions import RubricFunction
 from doryang.judges.protocol import Judge
 from doryang.records.errors import InputError, did_you_mean
@@ -15,14 +16,14 @@ from doryang.runs.project import Location, Project
 if TYPE_CHECKING:
     from doryang.runs.evaluation import Evaluation
 
-Metrics = str | Iterable[str | RubricFunction]
+Metrics = str | RubricFunction | Iterable[str | RubricFunction]
 """Names, in a list or separated by commas. A function in the list is a rubric of its own name."""
 
 
 class Options(TypedDict, total=False):
     """What is left out, or `None`, comes from the settings."""
 
-    judges: Sequence[str | Mapping[str, Any] | Judge] | None
+    judges: str | Mapping[str, Any] | Judge | Sequence[str | Mapping[str, Any] | Judge] | None
     """Each a model, the name of a judge in the settings, a `[[judges]]` table, or an object."""
     embedder: str | Mapping[str, Any] | None
     budget: float | None
@@ -69,12 +70,12 @@ async def evaluating(
     from doryang.runs.jury import Jury
 
     wanted = project.settings.metrics if metrics is None else metrics
-    listed = [] if wanted is None else [wanted] if isinstance(wanted, str) else list(wanted)
-    functions = {_name(each): each for each in listed if not isinstance(each, str)}
+    given = [] if wanted is None else listed(wanted)
+    functions = {_name(each): each for each in given if not isinstance(each, str)}
     added = (_rubric(name, function, project) for name, function in functions.items())
     rubrics = (*(r for r in project.settings.rubrics if r.name not in functions), *added)
     project = project.with_settings(rubrics=rubrics)
-    chosen = None if wanted is None else project.metrics(",".join(map(_name, listed)))
+    chosen = None if wanted is None else project.metrics(",".join(map(_name, given)))
     own = judge_objects(options)
     async with aclosing(Jury(project, own=own, functions=functions, dry_run=dry_run)) as jury:
         with progress_bar(options.get("progress", True)) as advance:
@@ -99,7 +100,7 @@ def _rubric(name: str, function: RubricFunction, project: Project) -> RubricSett
 
 def _judges(options: Options) -> Sequence[str | Mapping[str, Any] | Judge] | None:
     judges = options.get("judges")
-    return [judges] if isinstance(judges, str) else judges
+    return None if judges is None else listed(judges)
 
 
 def _name(metric: str | RubricFunction) -> str:
