@@ -7,11 +7,10 @@ from support.review_pages import answers, served_queue
 
 import doryang
 from doryang.files.certificates import write_certificates
-from doryang.gate.reference.trust import calibration_notes
 from doryang.records.calibrations import Certificate
 from doryang.runs.project import Project
 from doryang.runs.results import Results
-from doryang.runs.standing import ruler_of
+from doryang.runs.standing import ruler_of, standing_note
 from doryang.store.runs import find_run
 
 
@@ -32,7 +31,7 @@ def latest(folder):
 
 
 def gate_note(folder):
-    return calibration_notes(*latest(folder))[0].message
+    return standing_note(latest(folder)[1].standings)[0].message
 
 
 def test_labels_reach_the_gate_though_no_page_is_opened(tmp_path):

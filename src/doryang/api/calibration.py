@@ -19,7 +19,7 @@ from doryang.records.errors import InputError
 from doryang.records.runs import Note
 from doryang.runs.project import Location, Project
 from doryang.runs.results import Results
-from doryang.runs.standing import standing_note, standings
+from doryang.runs.standing import standing_note
 from doryang.store.labels import add_certificates
 
 
@@ -54,11 +54,7 @@ def calibrate(
     result = calibrate_run(database, found, metrics, notes)
     issued = certificates(found, result)
     add_certificates(database, issued)
-    states = {
-        name: state
-        for name, state in standings(found.record, issued).items()
-        if name in result.metrics
-    }
+    states = {name: state for name, state in found.standings.items() if name in result.metrics}
     closing = list(standing_note(states))
     project = Project.open(config, store)
     if project.settings.gate.trusted_judge:

@@ -6,8 +6,7 @@ from msgspec.structs import replace
 
 from doryang.records.runs import JudgeIdentity, Note
 from doryang.runs.results import Results
-from doryang.runs.standing import standings
-from doryang.store.labels import stored_certificates
+from doryang.runs.standing import calibration_status
 
 
 def standing_notes(
@@ -18,10 +17,9 @@ def standing_notes(
     if called:
         fingerprint = replace(runs[0].fingerprint, judges=tuple(called))
         records.append(replace(records[0], fingerprint=fingerprint))
-    certificates = stored_certificates(runs[0].stored.database)
     lines = []
     for record in records:
-        found = standings(record, certificates)
+        found = calibration_status(record, runs[0].stored.database)
         judges = ", ".join(record.fingerprint.judge_names)
         if states := [f"{name}: {found[name].reason}." for name in metrics if name in found]:
             lines.append(f"Calibration of {judges}. {' '.join(states)}")

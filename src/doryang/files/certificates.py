@@ -15,11 +15,22 @@ CERTIFICATES_FILE = "calibration.json"
 def read_certificates(root: Path) -> list[Certificate]:
     path = root / CERTIFICATES_FILE
     try:
-        return msgspec.json.decode(path.read_bytes(), type=list[Certificate])
+        return parse_certificates(path.read_bytes(), CERTIFICATES_FILE)
     except FileNotFoundError:
         return []
-    except (OSError, msgspec.DecodeError) as error:
-        raise InputError(f"{path} cannot be read: {error}. Restore it, or remove it.") from None
+    except OSError as error:
+        raise _unreadable(CERTIFICATES_FILE, error.strerror) from None
+
+
+def parse_certificates(content: bytes, source: str) -> list[Certificate]:
+    try:
+        return msgspec.json.decode(content.decode("utf-8-sig"), type=list[Certificate])
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        raise _unreadable(source, error) from None
+
+
+def _unreadable(source: str, cause: object) -> InputError:
+    return InputError(f"{source} cannot be read: {cause}. Restore it, or remove it.")
 
 
 def write_certificates(root: Path, added: Sequence[Certificate]) -> Path:

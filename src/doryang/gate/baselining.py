@@ -44,7 +44,7 @@ async def renew_baseline(
         )
     baseline, run = await measure(project, evaluating, runs, given, split, precedent, reason)
     write_baseline(baseline, baseline_path(project))
-    return proof_of(project, baseline, run, name)
+    return proof_of(baseline, run, name)
 
 
 async def measure(

@@ -14,7 +14,7 @@ from doryang.gate.reference.baseline_file import healthy_trials
 from doryang.gate.reference.comparability import find_differences, obstacles, unchanged_part
 from doryang.gate.reference.governing import Reference
 from doryang.gate.reference.in_force import exempt_cases, rules_in_force, tolerance_in_force
-from doryang.gate.reference.trust import calibration_notes, distrust
+from doryang.gate.reference.trust import check_trust
 from doryang.gate.scores.candidates import (
     Answers,
     Evaluating,
@@ -189,15 +189,16 @@ class Gate:
         version: str | None,
     ) -> GateResult:
         project, reference, run = self.evaluation.project, self.reference, runs[0]
-        doubts = [*reference.findings, *distrust(project, reference, run)]
+        untrusted, calibration = check_trust(project, reference, run)
+        doubts = [*reference.findings, *untrusted]
         if barriers or (doubts and decision.verdict == "pass") or reference.tip is None:
             decision = replace(decision, verdict="undecided")
         spent = [usage for each in runs for usage in each.record.usage]
-        caveats, standing = map(Note, run.record.caveats), calibration_notes(project, run)
+        caveats = map(Note, run.record.caveats)
         decision = replace(
             decision,
             findings=(*barriers, *doubts, *decision.findings),
-            notes=(*caveats, *reference.notes, *notes, *decision.notes, *standing),
+            notes=(*caveats, *reference.notes, *notes, *decision.notes, *calibration),
         )
         return GateResult(
             **asdict(decision),

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from doryang.gate.reference.trust import calibration_notes
 from doryang.gate.rules.defects import DefectKind
 from doryang.gate.rules.defects.occasional import own_defect
 from doryang.gate.rules.proof import try_defects
@@ -18,6 +17,7 @@ from doryang.runs.applications.importing import import_function
 from doryang.runs.project import Project
 from doryang.runs.results import Results
 from doryang.runs.rulers import ruler_differences
+from doryang.runs.standing import standing_note
 
 _UNPROVEN = "No defect was planted: these runs were not judged by the judges in the settings."
 
@@ -64,9 +64,7 @@ def _unmoved_rubrics(project: Project, rules: Sequence[MeasuredRule]) -> list[No
     ]
 
 
-def proof_of(
-    project: Project, baseline: Baseline, run: Results, path: str | None = None
-) -> RuleProof:
+def proof_of(baseline: Baseline, run: Results, path: str | None = None) -> RuleProof:
     """Calibration ages, so its note is told afresh and never kept in the baseline."""
     return RuleProof(
         path=path,
@@ -75,5 +73,5 @@ def proof_of(
         rules=baseline.rules,
         defects=baseline.defects,
         loosenings=baseline.loosenings,
-        notes=(*baseline.notes, *calibration_notes(project, run)),
+        notes=(*baseline.notes, *standing_note(run.standings)),
     )

@@ -28,7 +28,7 @@ from doryang.store.runs import find_run
 
 async def prove_again(project: Project, evaluating: Evaluating) -> RuleProof:
     if not baseline_path(project).exists():
-        return proof_of(project, *await measure(project, evaluating, 3, (), None, Precedent(), ""))
+        return proof_of(*await measure(project, evaluating, 3, (), None, Precedent(), ""))
     reference = find_reference(project, base="")
     baseline, healthy = reference.baseline, healthy_trials(reference.baseline)
     # Rules that are only tried out in the settings are proved too, even if they are looser.
@@ -43,7 +43,7 @@ async def prove_again(project: Project, evaluating: Evaluating) -> RuleProof:
         raise InputError("No case is the same as in the baseline. Run `doryang baseline`.")
     baseline = replace(baseline, rules=tuple(rules), notes=(*notes, *sanity_notes(healthy, cases)))
     proven = await with_proof(baseline, project, evaluating, run, healthy, cases)
-    return proof_of(project, proven, run)
+    return proof_of(proven, run)
 
 
 async def _healthy_run(project: Project, evaluating: Evaluating, baseline: Baseline) -> Results:

@@ -88,5 +88,5 @@ class Project:
         from doryang.store.database import Database
 
         if self.store:
-            return Database(self.store, Path.cwd(), create=create)
+            return Database(self.store, Path.cwd(), create=create, project_root=self.root)
         return Database(self.settings.store, self.root, create=create)

@@ -20,7 +20,7 @@ from doryang.records.verdicts import Verdicts
 from doryang.runs.diagnosis.costs import rank_causes
 from doryang.runs.diagnosis.findings import Findings, diagnose_case
 from doryang.runs.splitting import NO_SEGMENT, label_of, labels_of
-from doryang.runs.standing import standing_note, standings
+from doryang.runs.standing import calibration_status, standing_note
 from doryang.runs.summaries import ScoreColumn, group_positions, summarise_panel
 from doryang.stats.grouped import Clusters, number_clusters
 from doryang.stats.intervals import Floats
@@ -245,12 +245,10 @@ class Results:
                 failures[status] = Note(message, tuple(reasons))
         return failures
 
-    @cached_property
+    @property
     def standings(self) -> dict[str, Standing]:
         """For each judged metric, whether its calibration holds today."""
-        from doryang.store.labels import stored_certificates
-
-        return standings(self.record, stored_certificates(self.stored.database))
+        return calibration_status(self.record, self.stored.database)
 
     @cached_property
     def notes(self) -> list[Note]:

@@ -41,7 +41,11 @@ class Database:
     exists: bool
     """Whether it is more than an empty store in memory."""
 
-    def __init__(self, address: str, root: Path, *, create: bool = True) -> None:
+    def __init__(
+        self, address: str, root: Path, *, create: bool = True, project_root: Path | None = None
+    ) -> None:
+        self.project_root = project_root or root
+        """The folder of the project that opened it, whose `calibration.json` counts beside it."""
         self.shared = is_postgresql(address)
         """Whether servers on several hosts can use it."""
         self._backend: sqlite.SQLite | PostgreSQL

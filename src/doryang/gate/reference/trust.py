@@ -1,28 +1,74 @@
 """Whether people have checked the judge that the gate relies on."""
 
-from doryang.files.certificates import read_certificates
+from doryang.files.certificates import CERTIFICATES_FILE, parse_certificates
 from doryang.gate.reference.governing import Reference
 from doryang.gate.rules.stated import metric_name
-from doryang.records.calibrations import Standing
+from doryang.gate.versions.history import read_at
+from doryang.records.calibrations import Certificate, Standing
 from doryang.records.decisions import TRUSTED_JUDGE, Finding
 from doryang.records.errors import InputError, did_you_mean
 from doryang.records.runs import Note
+from doryang.records.settings import Settings
 from doryang.runs.project import Project
 from doryang.runs.results import Results
-from doryang.runs.standing import standing_note, standings
+from doryang.runs.standing import calibration_status, standing_note
+from doryang.store.database import Database
 from doryang.store.labels import stored_certificates
 
+_CALIBRATE = "Label answers from `doryang sheet`, and `doryang calibrate`."
+_MERGE = (
+    f"A new calibration applies once it is merged. Merge {CERTIFICATES_FILE} in a pull request "
+    "of its own, which stays undecided."
+)
 
-def calibration_notes(project: Project, run: Results) -> tuple[Note, ...]:
-    return standing_note(_standings(project, run))
+
+def check_trust(
+    project: Project, reference: Reference, run: Results
+) -> tuple[list[Finding], tuple[Note, ...]]:
+    """The gated metrics that lack the trusted judge they need, and notes on the calibration."""
+    own = run.standings
+    governing = _on_target(project, reference, run) if reference.target else own
+    required = _required(reference.settings, reference)
+    # A requirement that the change itself adds can be met by the calibration that it brings.
+    added = _required(project.settings, reference) - {name for name in own if own[name].trusted}
+    findings = [
+        Finding(
+            rule=TRUSTED_JUDGE,
+            verdict="undecided",
+            metric=name,
+            message=f"[gate] trusted_judge asks for a trusted judge of {name}, but its calibration "
+            f"is: {status.reason}. {_MERGE if own[name].trusted else _CALIBRATE}",
+        )
+        for name, status in governing.items()
+        if name in required | added and not status.trusted
+    ]
+    notes = standing_note(governing)
+    if own != governing:
+        message = (
+            "That is the target branch's calibration. The one here differs, and applies once it "
+            f"is merged in {CERTIFICATES_FILE}."
+        )
+        notes = (*notes, Note(message))
+    return findings, notes
 
 
-def distrust(project: Project, reference: Reference, run: Results) -> list[Finding]:
-    """The gated metrics whose judge `[gate] trusted_judge` asks more of, here or on the target."""
-    asked = project.settings.gate.trusted_judge, reference.settings.gate.trusted_judge
-    if not any(asked):
-        return []
-    named = {metric_name(name) for each in asked if not isinstance(each, bool) for name in each}
+def _on_target(project: Project, reference: Reference, run: Results) -> dict[str, Standing]:
+    """A change can edit `calibration.json`, commit a SQLite store, or name another store."""
+
+    def read(database: Database) -> list[Certificate]:
+        assert reference.tip
+        content = read_at(project.root, reference.tip, project.root / CERTIFICATES_FILE)
+        known = parse_certificates(content or b"[]", f"{CERTIFICATES_FILE} on the target branch")
+        same_store = project.store or project.settings.store == reference.settings.store
+        return [*stored_certificates(database), *known] if database.shared and same_store else known
+
+    return calibration_status(run.record, project.database, read)
+
+
+def _required(settings: Settings, reference: Reference) -> set[str]:
+    """The gated metrics for which these settings ask for a trusted judge."""
+    asked = settings.gate.trusted_judge
+    named = set() if isinstance(asked, bool) else set(map(metric_name, asked))
     baselines = filter(None, (reference.baseline, reference.upcoming))
     known = {metric.name for baseline in baselines for metric in baseline.metrics}
     for name in sorted(named - known):
@@ -31,19 +77,4 @@ def distrust(project: Project, reference: Reference, run: Results) -> list[Findi
             f"{did_you_mean(name, known)}"
         )
     gated = {metric.name for metric in reference.baseline.metrics} - {*reference.baseline.excluded}
-    return [
-        Finding(
-            rule=TRUSTED_JUDGE,
-            verdict="undecided",
-            metric=name,
-            message=f"[gate] trusted_judge asks for a trusted judge of {name}, but its standing "
-            f"is: {standing.reason}. Label answers from `doryang sheet`, and `doryang calibrate`.",
-        )
-        for name, standing in _standings(project, run).items()
-        if name in gated and (True in asked or name in named) and not standing.trusted
-    ]
-
-
-def _standings(project: Project, run: Results) -> dict[str, Standing]:
-    certificates = [*stored_certificates(project.database), *read_certificates(project.root)]
-    return standings(run.record, certificates)
+    return gated if asked is True else gated & named

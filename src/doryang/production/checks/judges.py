@@ -2,15 +2,13 @@
 
 from datetime import UTC, datetime, timedelta
 
-from doryang.files.certificates import read_certificates
 from doryang.production.checks.episodes import CheckResult, open_metrics
 from doryang.records.calibrations import Standing
 from doryang.records.runs import RunRecord
 from doryang.records.samples import PRODUCTION
 from doryang.runs.project import Project
-from doryang.runs.standing import standings
+from doryang.runs.standing import calibration_status
 from doryang.store.database import Database
-from doryang.store.labels import stored_certificates
 from doryang.store.runs import list_runs
 from doryang.store.samples import current_setup
 
@@ -37,12 +35,11 @@ def judged_runs(database: Database) -> list[RunRecord]:
     return [production, *judged[:1]]
 
 
-def judged_metrics(project: Project, database: Database) -> dict[str, tuple[RunRecord, Standing]]:
+def judged_metrics(database: Database) -> dict[str, tuple[RunRecord, Standing]]:
     """Each metric's standing, in the first of those runs that has it."""
-    certificates = [*stored_certificates(database), *read_certificates(project.root)]
     found: dict[str, tuple[RunRecord, Standing]] = {}
     for record in judged_runs(database):
-        for metric, standing in standings(record, certificates).items():
+        for metric, standing in calibration_status(record, database).items():
             found.setdefault(metric, (record, standing))
     return found
 
@@ -60,7 +57,7 @@ def described(standing: Standing) -> str:
 
 def calibration_results(project: Project, now: datetime) -> list[CheckResult]:
     """Only trust or disuse ends an episode, so an estimate that hovers around its bar is one."""
-    judged = judged_metrics(project, project.database)
+    judged = judged_metrics(project.database)
     return _given_up(project, open_metrics(project, "calibration") - judged.keys(), now) + [
         CheckResult(
             failing=is_doubted(standing),

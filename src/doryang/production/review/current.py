@@ -4,24 +4,20 @@ import math
 import random
 import time
 from functools import lru_cache
-from pathlib import Path
 
 from msgspec.structs import replace
 
 from doryang.calibration.calibrating import calibrate_labelled, certificates
-from doryang.files.certificates import read_certificates
 from doryang.records.calibrations import Calibration, Certificate
 from doryang.records.runs import Note
 from doryang.records.samples import PRODUCTION
 from doryang.runs.project import Project
 from doryang.runs.results import Results
-from doryang.runs.rulers import ruler_differences
-from doryang.runs.standing import standings
+from doryang.runs.standing import certificate_in_force, known_certificates
 from doryang.store.database import Database
 from doryang.store.labels import (
     add_certificates,
     labels_mark,
-    stored_certificates,
     stored_labels,
     withdraw_certificates,
 )
@@ -47,7 +43,11 @@ def calibrated_run(project: Project, run: str = PRODUCTION) -> tuple[Calibration
     database = project.database
     name = run if run == PRODUCTION else find_run(database, run).record.id
     mark = labels_mark(database), time.time() // _FRESH_SECONDS
-    return _calibrated(database, project.root, name, mark)
+    result, cases = _calibrated(database, name, mark)
+    if result is None:
+        return None, cases
+    states = {name: state for name, state in cases.standings.items() if name in result.metrics}
+    return replace(result, standings=states), cases
 
 
 def read_ahead(project: Project) -> None:
@@ -57,9 +57,7 @@ def read_ahead(project: Project) -> None:
 
 
 @lru_cache(maxsize=4)
-def _calibrated(
-    database: Database, root: Path, name: str, _: object
-) -> tuple[Calibration | None, Results]:
+def _calibrated(database: Database, name: str, _: object) -> tuple[Calibration | None, Results]:
     run, notes = (
         _thinned(database) if name == PRODUCTION else (Results(find_run(database, name)), [])
     )
@@ -69,12 +67,11 @@ def _calibrated(
         withdraw_certificates(database, run.id, keep=result.metrics if result else ())
     if result is None:
         return None, run
-    stored = [*stored_certificates(database), *read_certificates(root)]
-    pairs = [(each, _in_force(each, stored)) for each in certificates(run, result)]
+    known, made = known_certificates(database), certificates(run, result)
+    pairs = [(each, certificate_in_force(each.metric, each.ruler, known)) for each in made]
     issued = [(new, last) for new, last in pairs if not _outweighed(new, last)]
     add_certificates(database, [new for new, last in issued if _gist(new) != _gist(last)])
-    states = standings(run.record, [*stored, *(new for new, _last in issued)])
-    return replace(result, standings={m: states[m] for m in result.metrics if m in states}), run
+    return result, run
 
 
 def _thinned(database: Database) -> tuple[Results, list[Note]]:
@@ -98,13 +95,6 @@ def _thinned(database: Database) -> tuple[Results, list[Note]]:
         f"`doryang calibrate --run {PRODUCTION}` reads every one."
     )
     return run, [Note(message)]
-
-
-def _in_force(new: Certificate, stored: list[Certificate]) -> Certificate | None:
-    """The one that `new` would replace."""
-    alike = (c for c in stored if c.metric == new.metric)
-    same = (c for c in alike if not ruler_differences(c.ruler, new.ruler))
-    return max(same, key=lambda each: each.issued, default=None)
 
 
 def _outweighed(certificate: Certificate, last: Certificate | None) -> bool:

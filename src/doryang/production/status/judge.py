@@ -13,7 +13,7 @@ from doryang.store.database import Database
 
 
 def examine(project: Project, database: Database) -> Iterator[Evidence]:
-    found = judged_metrics(project, database)
+    found = judged_metrics(database)
     if not found:
         yield Evidence("unknown", "No judge has scored anything here yet.", ("doryang run",))
     alike: dict[tuple[str, Standing], list[str]] = {}
