@@ -5,8 +5,16 @@ import json
 import pytest
 from playwright.sync_api import expect
 from support.browser import chromium
-from support.commands import wait_until
-from support.review_pages import answers, label, press, question_on, served_queue, served_traffic
+from support.commands import wait_until, write_jsonl
+from support.review_pages import (
+    answers,
+    label,
+    press,
+    question_on,
+    served_queue,
+    served_to_two,
+    served_traffic,
+)
 
 import doryang
 
@@ -30,6 +38,11 @@ def server(tmp_path):
 
 def cases_of(server):
     return list(map(json.loads, (server.folder / "cases.jsonl").read_text("utf-8").splitlines()))
+
+
+def lose_reply(route):
+    route.fetch()
+    route.fulfill(status=408)
 
 
 def chosen(page):
@@ -111,6 +124,76 @@ def test_two_reviewers_share_the_queue_until_it_is_empty(server, browser):
         assert question_on(second) == seen[-1]
 
 
+@pytest.mark.parametrize("source", ["run", "production"])
+def test_two_reviewers_edit_one_case_and_neither_loses_work(tmp_path, browser, source):
+    [row] = answers(1)
+    curated = {"id": "curated", "question": row["question"], "reference": "Curated."}
+    write_jsonl(tmp_path / "cases.jsonl", [curated | {"relevant_ids": ["zone-0", "unseen"]}])
+
+    def labels():
+        [case] = cases_of(server)
+        return case.get("reference"), set(case["relevant_ids"])
+
+    with (
+        served_to_two(tmp_path, [row | {"reference": "Older."}], source) as server,
+        server.page(browser, "/review", server.add_token("one", "reviewer")) as first,
+        server.page(browser, "/review", server.add_token("two", "reviewer")) as second,
+    ):
+        question_on(first)
+        expect(first.locator("#reference")).to_have_value("Curated.")
+        expect(first.locator("#run-reference")).to_contain_text("Older.")
+        expect(first.get_by_label("Chunk 2 is gold")).to_be_checked()
+        first.locator("#reference").fill("Corrected.")
+        press(first, "Escape e")
+        expect(first.locator("#status")).to_contain_text("now has your corrections")
+
+        question_on(second)
+        press(second, "Shift+Digit1 e")
+        expect(second.get_by_role("alert")).to_contain_text("reference is now: Corrected.")
+        assert labels() == ("Corrected.", {"zone-0", "unseen"})
+        question_on(second)
+        press(second, "e")
+        expect(second.locator("#status")).to_contain_text("now has your corrections")
+        assert labels() == ("Corrected.", {"helmets", "zone-0", "unseen"})
+
+        first.locator("#reference").fill("")
+        press(first, "Escape Shift+KeyE")
+        expect(first.get_by_role("alert")).to_contain_text("edited since")
+        first.reload()
+        expect(first.get_by_role("alert")).to_contain_text("gold chunks are now: 1, 2")
+        expect(first.locator("#reference")).to_have_value("")
+        question_on(first)
+        press(first, "Shift+Digit1 Shift+Digit2 e")
+        expect(first.locator("#status")).to_contain_text("now has your corrections")
+        assert labels() == (None, {"unseen"})
+        press(first, "Shift+KeyE")
+        expect(first.locator("#reference")).to_have_value("Corrected.")
+        assert labels() == ("Corrected.", {"helmets", "zone-0", "unseen"})
+
+
+def test_a_note_outlasts_a_resend_and_an_undo_after_a_new_sign_in(server, browser):
+    with server.page(browser, "/review") as page:
+        page.route("**/review/label", lose_reply, times=1)
+        first = label(page, "1 3")
+        expect(page.get_by_role("alert")).to_contain_text("What you typed is kept")
+        page.locator("#note").fill("Wrong price.")
+        label(page, "Escape f")
+        question_on(page)
+        press(page, "f s")
+        expect(page.locator("#status")).to_contain_text("A skip saves no flag or note")
+        page.get_by_role("button", name="Sign out").click()
+        expect(page.get_by_label("Token")).to_be_visible()
+        server.sign_in(page, "/review")
+        for _ in range(2):
+            question_on(page)
+            press(page, "u")
+        assert (question_on(page), chosen(page)) == (first, ["No", "Yes"])
+        expect(page.locator("#note")).to_have_value("Wrong price.")
+        label(page, "2")
+        page.goto(server.url + "/review/flagged")
+        expect(page.locator(".remark")).to_have_text("Wrong price.")
+
+
 def test_keys_typed_ahead_never_label_an_unseen_item(server, browser):
     with server.page(browser, "/review") as page:
         # The page's clock stands still, so every key below comes before anyone could read.
@@ -136,10 +219,6 @@ def test_keys_typed_ahead_never_label_an_unseen_item(server, browser):
 
 
 def test_a_failed_request_loses_nothing_and_a_retry_counts_once(server, browser):
-    def lose_reply(route):
-        route.fetch()
-        route.fulfill(status=408)
-
     with server.page(browser, "/review") as page:
         first = question_on(page)
         page.route("**/review/label", lose_reply, times=1)

@@ -1,7 +1,7 @@
 """A served project with answers to review, and a reviewer's hands on the page."""
 
 import doryang
-from support.commands import write_jsonl
+from support.commands import wait_until, write_jsonl
 from support.server import Server
 
 SETTINGS = 'cases = "cases.jsonl"\n\n[review]\ndouble = 0\n'
@@ -43,6 +43,23 @@ def served_queue(folder, rows, settings=""):
     run = doryang.evaluate(rows, config=config, progress=False)
     doryang.queue_for_review(run.id, config=config)
     return Server(folder)
+
+
+def served_to_two(folder, rows, source):
+    """Two reviewers are to label each row, which is of a `run` or of `production`."""
+    config = folder / "doryang.toml"
+    config.write_text(
+        'cases = "cases.jsonl"\nmetrics = ["faithfulness", "answer_relevancy"]\n'
+        '[[judges]]\nmodel = "builtin"\n[review]\ndouble = 1\nshare = 1\n[production]\nsample = 1\n'
+    )
+    if source == "run":
+        run = doryang.evaluate(rows, config=config, progress=False)
+        doryang.queue_for_review(run.id, config=config)
+        return Server(folder)
+    server = Server(folder)
+    server.client.post("/api/cases", json=rows)
+    wait_until(lambda: doryang.review_progress(config=config).queued == len(rows))
+    return server
 
 
 def question_on(page):

@@ -22,6 +22,29 @@ class Criterion(Struct, frozen=True, kw_only=True):
         return merit if self.higher_is_better else 1 - merit
 
 
+class Answers(Struct, frozen=True, kw_only=True):
+    """What one reviewer said of an item."""
+
+    values: dict[str, int] = {}
+    """By metric, the index of a level."""
+    note: str = ""
+    flagged: bool = False
+
+
+class SetForm(Struct, frozen=True, kw_only=True):
+    """What the evaluation set holds for an item's question, or what a new case starts from."""
+
+    case: str | None
+    """The case's id. `None` where the set lacks the question."""
+    reference: str
+    gold: tuple[int, ...]
+    """The indexes of the item's chunks that are gold."""
+    other_gold: int
+    """How many gold chunks are not among the item's."""
+    problem: str | None = None
+    """Why the set cannot be read."""
+
+
 class Item(Struct, frozen=True, kw_only=True):
     """An answer to label. Nothing in it tells what the judge said, or why it was queued."""
 
@@ -30,9 +53,11 @@ class Item(Struct, frozen=True, kw_only=True):
     case: Case
     """Without its metadata, which may hold imported scores."""
     shown: str
-    """A hash of the text, which a late span may change while the reviewer reads."""
+    """Hashes of the text and of `form`, joined by a dot. Both may change while it is on show."""
     rubric: tuple[Criterion, ...]
-    promoted: bool = False
+    form: SetForm
+    answers: Answers = Answers()
+    """What this reviewer said before taking their label back."""
     seen_judge: bool = False
     """Whether this reviewer saw the judge's scores, and then took their label back."""
 
@@ -58,6 +83,19 @@ class Revealed(Struct, frozen=True, kw_only=True):
     item: int
     run: str
     judgements: tuple[Judgement, ...]
+    answers: Answers
+    """As stored, which after a resend may differ from what was sent."""
+
+
+class SetEdit(Struct, frozen=True, kw_only=True):
+    """One reviewer's change to a case of the evaluation set."""
+
+    key: int
+    item: int
+    reviewer: str | None
+    before: Case | None
+    """`None` where the reviewer added the case."""
+    after: Case
 
 
 class Promotion(Struct, frozen=True, kw_only=True):

@@ -7,8 +7,7 @@ from doryang.reports import wording
 
 
 def item_view(item: Item) -> dict[str, Any]:
-    case = item.case
-    chunks, gold = case.contexts or (), case.relevant_ids or {}
+    case, form, answers = item.case, item.form, item.answers
     return {
         "key": item.key,
         "shown": item.shown,
@@ -17,18 +16,19 @@ def item_view(item: Item) -> dict[str, Any]:
         "segment": case.segment,
         "history": case.history,
         "question": case.question,
-        "chunks": chunks,
+        "chunks": case.contexts or (),
         "answer": case.answer,
         "failure": case.failure,
         "rubric": item.rubric,
-        "promoted": item.promoted,
+        "reference": case.reference,
+        "set": {"id": form.case, "otherGold": form.other_gold, "problem": form.problem},
         "seenJudge": item.seen_judge,
         "draft": {
-            "values": {},
-            "note": "",
-            "flagged": False,
-            "reference": case.reference or "",
-            "gold": [at for at, chunk in enumerate(chunks) if gold.get(chunk.id or "", 0) > 0],
+            "values": answers.values,
+            "note": answers.note,
+            "flagged": answers.flagged,
+            "reference": form.reference,
+            "gold": form.gold,
         },
     }
 

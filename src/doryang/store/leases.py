@@ -2,13 +2,15 @@
 
 import math
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any, Literal
 
 import msgspec
+from msgspec.structs import replace
 from sqlalchemy import Connection, case, func, select
 
 from doryang.records.labels import Label
+from doryang.records.reviews import Answers
 from doryang.store.database import to_json
 from doryang.store.labels import label_row
 from doryang.store.review import delete_labels
@@ -25,7 +27,7 @@ class Review(msgspec.Struct, frozen=True):
     key: int
     item: int
     state: State
-    levels: dict[str, int]
+    answers: Answers
 
 
 def hand_out(connection: Connection, reviewer: str, lease: float) -> int | None:
@@ -58,9 +60,11 @@ def last_finished(connection: Connection, reviewer: str) -> Review | None:
     return _latest(connection, reviewer, reviews.c.state.in_(("labelled", "skipped")))
 
 
-def has_seen_judge(connection: Connection, reviewer: str, item: int) -> bool:
+def taken_back(connection: Connection, reviewer: str, item: int) -> Answers | None:
+    """The last label of the item that this reviewer undid. They have seen the judge's scores."""
     undone = reviews.c.item == item, reviews.c.state == "undone", reviews.c.levels.is_not(None)
-    return _latest(connection, reviewer, *undone) is not None
+    review = _latest(connection, reviewer, *undone)
+    return review.answers if review else None
 
 
 def move(connection: Connection, review: Review, state: State, **values: Any) -> None:
@@ -70,17 +74,16 @@ def move(connection: Connection, review: Review, state: State, **values: Any) ->
 
 
 def save_labels(
-    connection: Connection,
-    review: Review,
-    given: Sequence[Label],
-    levels: Mapping[str, int],
-    note: str | None,
-    *,
-    flagged: bool,
+    connection: Connection, review: Review, added: Sequence[Label], answers: Answers
 ) -> None:
-    encoded = to_json(levels)
-    move(connection, review, "labelled", levels=encoded, note=note, flagged=flagged)
-    for label in given:
+    """Labels that the review has already stay, and get the new note."""
+    levels, note = to_json(answers.values), answers.note or None
+    move(connection, review, "labelled", levels=levels, note=note, flagged=answers.flagged)
+    earlier = select(labels.c.key, labels.c.body).join_from(review_labels, labels)
+    for row in connection.execute(earlier.where(review_labels.c.review == review.key)).all():
+        noted = replace(msgspec.json.decode(row.body, type=Label), note=note)
+        connection.execute(labels.update().where(labels.c.key == row.key).values(label_row(noted)))
+    for label in added:
         key = connection.scalar(labels.insert().values(label_row(label)).returning(labels.c.key))
         connection.execute(review_labels.insert().values(review=review.key, label=key))
 
@@ -121,9 +124,11 @@ def _count_seats(connection: Connection, item: int) -> None:
 
 
 def _latest(connection: Connection, reviewer: str, *conditions: Any) -> Review | None:
-    query = select(*reviews.c["key", "item", "state", "levels"])
+    query = select(*reviews.c["key", "item", "state", "levels", "note", "flagged"])
     newest = query.order_by(reviews.c.time.desc(), reviews.c.key.desc()).limit(1)
     row = connection.execute(newest.where(reviews.c.reviewer == reviewer, *conditions)).first()
     if row is None:
         return None
-    return Review(row.key, row.item, row.state, msgspec.json.decode(row.levels or "{}"))
+    values = msgspec.json.decode(row.levels or "{}")
+    answers = Answers(values=values, note=row.note or "", flagged=row.flagged)
+    return Review(row.key, row.item, row.state, answers)

@@ -3,13 +3,16 @@
 from collections.abc import Sequence
 from typing import Any
 
+import msgspec
 from msgspec import Struct
 from msgspec.structs import asdict
-from sqlalchemy import Connection, Select, case, func, select
+from sqlalchemy import ColumnElement, Connection, Select, case, func, select
 
-from doryang.records.reviews import Progress, QueueProgress
+from doryang.records.cases import Case
+from doryang.records.reviews import Progress, QueueProgress, SetEdit
 from doryang.records.samples import PRODUCTION
-from doryang.store.database import Database, pages, upsert
+from doryang.store.database import Database, pages, to_json, upsert
+from doryang.store.schema.review import review_edits as edits
 from doryang.store.schema.review import review_items as items
 from doryang.store.schema.review import review_labels, reviews
 from doryang.store.schema.runs import labels
@@ -30,8 +33,6 @@ class Entry(Struct, frozen=True, kw_only=True):
 
 class StoredEntry(Entry, frozen=True, kw_only=True):
     key: int
-    promoted: str | None
-    """What its promotion changed in the evaluation set."""
 
 
 class Reach(Struct, frozen=True, gc=False):
@@ -42,7 +43,13 @@ class Reach(Struct, frozen=True, gc=False):
     frontier: float
 
 
+class _Change(Struct):
+    before: Case | None
+    after: Case
+
+
 _ENTRY = [items.c[name] for name in StoredEntry.__struct_fields__]
+_FLAGGED = reviews.c.state == "labelled", reviews.c.flagged
 
 
 def add_entries(connection: Connection, entries: Sequence[Entry]) -> None:
@@ -79,8 +86,35 @@ def find_entry(connection: Connection, key: int) -> StoredEntry | None:
     return _entry(row) if row else None
 
 
-def set_promoted(connection: Connection, key: int, change: str | None) -> None:
-    connection.execute(items.update().where(items.c.key == key).values(promoted=change))
+def add_edit(
+    connection: Connection, item: int, reviewer: str, before: Case | None, after: Case
+) -> None:
+    body = to_json(_Change(before, after))
+    row = {"item": item, "reviewer": reviewer, "case_id": after.id, "body": body}
+    connection.execute(edits.insert().values(row))
+
+
+def delete_edit(connection: Connection, key: int) -> None:
+    connection.execute(edits.delete().where(edits.c.key == key))
+
+
+def last_own_edit(database: Database, item: int, reviewer: str) -> SetEdit | None:
+    return _last_edit(database, edits.c.item == item, edits.c.reviewer == reviewer)
+
+
+def last_edit_of_case(database: Database, id: str) -> SetEdit | None:
+    """By any reviewer, from any item."""
+    return _last_edit(database, edits.c.case_id == id)
+
+
+def _last_edit(database: Database, *conditions: Any) -> SetEdit | None:
+    query = select(edits).where(*conditions).order_by(edits.c.key.desc()).limit(1)
+    with database.transaction() as connection:
+        row = connection.execute(query).first()
+    if row is None:
+        return None
+    change = msgspec.json.decode(row.body, type=_Change)
+    return SetEdit(key=row.key, item=row.item, reviewer=row.reviewer, **asdict(change))
 
 
 def reaches(database: Database) -> list[Reach]:
@@ -108,23 +142,40 @@ def share_since_last_label(database: Database) -> float:
 
 def flagged_reviews(
     database: Database, limit: int | None, viewer: str | None = None
-) -> list[tuple[StoredEntry, str, float, str]]:
-    """Each with its reviewer, time and note, newest first; none that `viewer` may yet label."""
+) -> list[tuple[StoredEntry, str, float, str, bool]]:
+    """Each with its reviewer, time, note and whether the item was sent to the evaluation set.
+
+    Newest first, without those that `viewer` may yet be asked to label.
+    """
+    edited = select(edits.c.key).where(edits.c.item == items.c.key).exists().label("edited")
     query = (
-        select(*_ENTRY, *reviews.c["reviewer", "time", "note"])
+        select(*_ENTRY, *reviews.c["reviewer", "time", "note"], edited)
         .join_from(reviews, items)
-        .where(reviews.c.state == "labelled", reviews.c.flagged)
+        .where(*_FLAGGED)
         .order_by(reviews.c.time.desc())
         .limit(limit)
     )
     if viewer is not None:
-        other = reviews.alias()
-        given = other.c.item == items.c.key, other.c.state == "labelled"
-        own = select(other.c.key).where(*given, other.c.reviewer == viewer).exists()
-        count = select(func.count()).select_from(other).where(*given).scalar_subquery()
-        query = query.where(own | (count >= items.c.seats))
+        query = query.where(~_awaits(viewer))
     with database.transaction() as connection:
-        return [(_entry(r), r.reviewer, r.time, r.note or "") for r in connection.execute(query)]
+        rows = connection.execute(query)
+        return [(_entry(r), r.reviewer, r.time, r.note or "", r.edited) for r in rows]
+
+
+def count_hidden_flags(database: Database, viewer: str) -> int:
+    """How many `flagged_reviews` leaves out for this viewer."""
+    query = select(func.count()).select_from(reviews.join(items))
+    with database.transaction() as connection:
+        return connection.scalar(query.where(*_FLAGGED, _awaits(viewer))) or 0
+
+
+def _awaits(reviewer: str) -> ColumnElement[bool]:
+    """Whether the item lacks a label that this reviewer may be asked to give."""
+    other = reviews.alias()
+    of_item = select(func.count()).select_from(other).where(other.c.item == items.c.key)
+    given = of_item.where(other.c.state == "labelled")
+    own = of_item.where(other.c.reviewer == reviewer, other.c.state.in_(("labelled", "skipped")))
+    return (given.scalar_subquery() < items.c.seats) & (own.scalar_subquery() == 0)
 
 
 def queue_progress(database: Database, reviewer: str | None = None) -> Progress:
@@ -146,7 +197,7 @@ def queue_progress(database: Database, reviewer: str | None = None) -> Progress:
         sizes = sorted(connection.execute(select(items.c.run, count).group_by(items.c.run)))
         rows = connection.execute(touched).all()
         reviewers = dict(connection.execute(by_reviewer.order_by(reviews.c.reviewer)).all())
-        promoted = connection.scalar(select(count).where(items.c.promoted >= ""))
+        promoted = connection.scalar(select(func.count(edits.c.item.distinct())))
     runs = tuple(
         QueueProgress(run=run, queued=size, labelled=sum(r.run == run for r in rows if r.labels))
         for run, size in sizes
@@ -206,12 +257,13 @@ def flag_counts(database: Database, since: float, most: int) -> tuple[int, int]:
 
 
 def forget_samples(connection: Connection, keys: Sequence[int]) -> None:
-    """Delete these samples' items, with every review, label and note of them."""
+    """Delete these samples' items, with every review, label, note and record of an edit."""
     for page in pages(keys):
         own = items.c.run == PRODUCTION, items.c.place.in_(page)
         of_them = reviews.c.item.in_(select(items.c.key).where(*own))
         delete_labels(connection, select(reviews.c.key).where(of_them))
         connection.execute(reviews.delete().where(of_them))
+        connection.execute(edits.delete().where(edits.c.item.in_(select(items.c.key).where(*own))))
         connection.execute(items.delete().where(*own))
 
 

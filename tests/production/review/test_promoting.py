@@ -1,7 +1,12 @@
 from concurrent.futures import ThreadPoolExecutor
+from importlib import import_module
 from pathlib import Path
 
+import msgspec
 import pytest
+from alembic.migration import MigrationContext
+from alembic.operations import Operations
+from sqlalchemy import text
 from support.commands import doryang as command
 from support.reviewing import arrive, project_with, queued_project
 from support.samples import sample
@@ -12,6 +17,7 @@ from doryang.production.review import Desk
 from doryang.records.cases import Case, Chunk, Turn
 from doryang.records.casesets import CaseSet
 from doryang.runs.project import Project
+from doryang.store.samples.deleting import delete_of_user
 
 pytestmark = pytest.mark.usefixtures("each_store")
 
@@ -19,7 +25,7 @@ CHUNKS = (Chunk("One.", "a"), Chunk("Two.", "b"))
 
 
 def holding(project, **fields):
-    arrive(project, [sample("trace", segment="배송", user="someone", **fields)])
+    arrive(project, [sample("trace", **{"segment": "배송", "user": "someone"} | fields)])
     desk = Desk(project, "one")
     return desk, desk.next().key
 
@@ -84,6 +90,65 @@ def test_a_case_that_was_edited_since_is_not_taken_out():
     with pytest.raises(doryang.InputError, match="edited since"):
         desk.unpromote(key)
     assert "Second" in path.read_text()
+
+
+@pytest.mark.parametrize("name", ["cases.jsonl", "cases.csv", "cases.json", "cases.parquet"])
+def test_every_format_gives_back_what_the_form_saved(name):
+    path, old = Path(name), Case(id="old", question="Old?", reference="One\r\ntwo ")
+    write_set(CaseSet((old,)), path)
+    project = project_with(share=1.0).with_settings(cases=name)
+    desk, key = holding(project, question="Old?", contexts=(*CHUNKS, Chunk("No id, 셋.")))
+    assert "unchanged" in desk.promote(key, desk.item(key).form.reference, []).notes[0]
+    for reference, gold in [("=1+1", (0, 2)), ("-5", (2,)), ("12", (1,)), ("[1]", ()), ("", (0,))]:
+        desk.promote(key, reference, gold)
+        form = desk.item(key).form
+        assert (form.reference, form.gold) == (reference, gold)
+    assert desk.unpromote(key)
+    assert read_set(path).cases == (old,)
+
+
+@pytest.mark.parametrize(("columns", "reference"), [({"reference": ""}, "Hidden."), ({}, "N/A")])
+def test_a_reference_that_would_be_read_as_empty_is_refused(columns, reference):
+    write_set(CaseSet((Case(id="old", question="Old?"),)), Path("cases.jsonl"))
+    before = read_set(Path("cases.jsonl"))
+    desk, key = holding(project_with(share=1.0).with_settings(columns=columns))
+    with pytest.raises(doryang.InputError, match="nothing was saved"):
+        desk.promote(key, reference)
+    assert read_set(Path("cases.jsonl")) == before
+
+
+def test_forgetting_a_sample_removes_the_record_of_its_edit():
+    project = project_with(share=1.0)
+    desk, key = holding(project, user="leaver")
+    desk.promote(key, "Soon.")
+    delete_of_user(project.database, "leaver")
+    assert desk.progress().promoted == 0
+
+
+def test_edits_in_a_store_of_format_0003_stay_and_a_lone_reviewer_can_undo():
+    project = queued_project(2)
+    keys = [Desk(project, name).next().key for name in ("one", "two")]
+    Desk(project, "two").skip(keys[1])
+    assert Desk(project, "three").next().key == keys[1]
+    cases = tuple(Case(id=f"added-{key}", question=f"{key}?", reference="네") for key in keys)
+    write_set(CaseSet(cases), Path("cases.jsonl"))
+    with project.database.transaction() as connection:
+        for statement in (
+            "DROP TABLE review_edits",
+            "ALTER TABLE review_items ADD COLUMN promoted TEXT",
+            "CREATE INDEX ix_review_items_promoted ON review_items (promoted)",
+        ):
+            connection.exec_driver_sql(statement)
+        for key, case in zip(keys, cases, strict=True):
+            change = msgspec.json.encode({"before": None, "after": case}).decode()
+            update = text("UPDATE review_items SET promoted = :change WHERE key = :key")
+            connection.execute(update, {"change": change, "key": key})
+        with Operations.context(MigrationContext.configure(connection)):
+            import_module("doryang.store.migrations.versions.0004_edits")._add_review_edits()
+    assert doryang.review_progress().promoted == 2
+    assert not Desk(project, "three").unpromote(keys[1])
+    assert Desk(project, "one").unpromote(keys[0])
+    assert read_set(Path("cases.jsonl")).cases == cases[1:]
 
 
 def test_promotions_at_the_same_time_all_arrive():

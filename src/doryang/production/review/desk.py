@@ -13,6 +13,7 @@ from doryang.records.cases import Case
 from doryang.records.errors import InputError
 from doryang.records.labels import Label
 from doryang.records.reviews import (
+    Answers,
     Criterion,
     Flagged,
     Item,
@@ -32,8 +33,6 @@ from doryang.store.review import StoredEntry, find_entry, flagged_reviews, queue
 from doryang.store.runs import find_run
 from doryang.store.samples import production_run
 
-LONGEST_TEXT = 20_000
-
 
 class Desk:
     """Keeps nothing itself, so make one for each request. An item is named by its `key`.
@@ -48,7 +47,7 @@ class Desk:
         """The item that this reviewer holds, or else a new one, which is then kept for them."""
         with self._database.exclusive("review") as connection:
             key = leases.hand_out(connection, self._reviewer, self._project.settings.review.lease)
-        return None if key is None else self._item(key)
+        return None if key is None else self.item(key)
 
     def label(
         self,
@@ -58,46 +57,50 @@ class Desk:
         flagged: bool = False,
         shown: str | None = None,
     ) -> Revealed:
-        """`values` gives the index of a level by metric. Sent twice, the first counts.
+        """`values` gives the index of a level by metric.
 
-        Every question needs an answer, unless the item is flagged.
+        Every question needs an answer, unless the item is flagged. A resend adds its flag, note
+        and new ratings. Earlier ratings stay, as the judge's scores for them have been sent.
         """
         entry = self._entry(item)
         run, position, case = _open(self._database, entry)
         asked = rubric(self._project, run.record, case)
         _check_levels(asked, values, flagged=flagged)
-        text = _clean(note, "note") or None
+        sent = Answers(
+            values=dict(values), note=promoting.checked_text(note, "note"), flagged=flagged
+        )
         with self._database.exclusive("review") as connection:
             review = self._review(connection, item)
-            if review.state == "labelled":
-                values = review.levels
-            elif review.state in ("held", "lapsed"):
-                _check_unchanged(run, case, shown)
-                given = [
-                    Label(
-                        item=item_of(run, case),
-                        case=case.id,
-                        metric=each.metric,
-                        value=each.value(values[each.metric]),
-                        binary=len(each.levels) == 2,
-                        reviewer=self._reviewer,
-                        time=datetime.now(UTC),
-                        probability=entry.probability,
-                        draw=entry.draw,
-                        population=entry.population,
-                        note=text,
-                        queued=item,
-                        seen_judge=leases.has_seen_judge(connection, self._reviewer, item),
-                    )
-                    for each in asked
-                    if each.metric in values
-                ]
-                leases.save_labels(connection, review, given, values, text, flagged=flagged)
-            else:
+            if review.state in ("skipped", "undone"):
                 raise InputError("You skipped this item. Undo that to label it.")
-        [result] = run.read_cases([position])
-        judgements = (_judgement(result, c, values[c.metric]) for c in asked if c.metric in values)
-        return Revealed(item=item, run=entry.run, judgements=tuple(judgements))
+            answers, first = _joined(review.answers, sent), review.state != "labelled"
+            new = [c for c in asked if c.metric in values and c.metric not in review.answers.values]
+            if first or new:
+                _check_unchanged(run, case, shown)
+            seen = leases.taken_back(connection, self._reviewer, item) is not None
+            given = [
+                Label(
+                    item=item_of(run, case),
+                    case=case.id,
+                    metric=each.metric,
+                    value=each.value(values[each.metric]),
+                    binary=len(each.levels) == 2,
+                    reviewer=self._reviewer,
+                    time=datetime.now(UTC),
+                    probability=entry.probability,
+                    draw=entry.draw,
+                    population=entry.population,
+                    note=answers.note or None,
+                    queued=item,
+                    seen_judge=seen,
+                )
+                for each in new
+            ]
+            if first or answers != review.answers:
+                leases.save_labels(connection, review, given, answers)
+        [result], levels = run.read_cases([position]), answers.values
+        judgements = (_judgement(result, c, levels[c.metric]) for c in asked if c.metric in levels)
+        return Revealed(item=item, run=entry.run, judgements=tuple(judgements), answers=answers)
 
     def skip(self, item: int) -> None:
         """Leave the item to others."""
@@ -109,7 +112,7 @@ class Desk:
     def undo(self, item: int | None = None) -> Item | None:
         """Take back the label or skip of `item`, by default the last, and hold that item again.
 
-        `None` where there is nothing to take back. A promotion stays: see `unpromote`.
+        `None` where there is nothing to take back. An edit of the set stays: see `unpromote`.
         """
         with self._database.exclusive("review") as connection:
             if item is None:
@@ -121,41 +124,56 @@ class Desk:
             mine = review.state == "held" or leases.take_back(connection, review, self._reviewer)
         if not mine:
             raise InputError("Another reviewer has taken the item that you skipped.")
-        return self._item(review.item)
+        return self.item(review.item)
+
+    def last_finished(self) -> int | None:
+        """The item that `undo` would take back."""
+        with self._database.transaction() as connection:
+            review = leases.last_finished(connection, self._reviewer)
+        return review.item if review else None
 
     def promote(
         self,
         item: int,
         reference: str | None = None,
-        gold_chunks: Sequence[int] = (),
+        gold_chunks: Sequence[int] | None = None,
         shown: str | None = None,
     ) -> Promotion:
-        """Add the case to the evaluation set. `gold_chunks` index its `contexts`, from 0."""
+        """Add the case to the evaluation set, or correct it there.
+
+        `gold_chunks` index its `contexts`, from 0. `None` leaves a field as it is, and an empty
+        value clears it.
+        """
         run, _, case = _open(self._database, self._entry(item))
         _check_unchanged(run, case, shown)
-        corrected = _clean(reference or "", "reference")
-        return promoting.promote(self._project, item, case, corrected, gold_chunks)
+        form = None if shown is None else shown.partition(".")[2]
+        return promoting.promote(
+            self._project, self._reviewer, item, case, reference, gold_chunks, form
+        )
 
     def unpromote(self, item: int) -> bool:
-        """Take the promotion back. False where there was none."""
-        return promoting.unpromote(self._project, self._entry(item).key)
+        """Undo this reviewer's last edit of the set from this item. False where there is none."""
+        return promoting.unpromote(self._project, self._reviewer, self._entry(item).key)
 
     def progress(self) -> Progress:
         return queue_progress(self._database, self._reviewer)
 
-    def _item(self, key: int) -> Item:
+    def item(self, key: int) -> Item:
+        """An item that was handed to this reviewer, as it is now."""
         entry = self._entry(key)
         run, _, case = _open(self._database, entry)
         with self._database.transaction() as connection:
-            seen = leases.has_seen_judge(connection, self._reviewer, key)
+            earlier = leases.taken_back(connection, self._reviewer, key)
+        form = promoting.set_form(self._project, case)
         return Item(
             key=key,
             run=entry.run,
             case=_shown(case),
-            shown=item_of(run, case),
+            shown=f"{item_of(run, case)}.{promoting.form_hash(form)}",
             rubric=rubric(self._project, run.record, case),
-            promoted=entry.promoted is not None,
-            seen_judge=seen,
+            form=form,
+            answers=earlier or Answers(),
+            seen_judge=earlier is not None,
         )
 
     def _entry(self, item: int) -> StoredEntry:
@@ -188,9 +206,9 @@ def flagged_failures(
             reviewer=reviewer,
             time=datetime.fromtimestamp(time, UTC),
             note=note,
-            promoted=entry.promoted is not None,
+            promoted=edited,
         )
-        for entry, reviewer, time, note in flagged_reviews(project.database, limit, viewer)
+        for entry, reviewer, time, note, edited in flagged_reviews(project.database, limit, viewer)
     ]
 
 
@@ -210,7 +228,7 @@ def _shown(case: Case) -> Case:
 
 
 def _check_unchanged(run: Results, case: Case, shown: str | None) -> None:
-    if shown not in (None, item_of(run, case)):
+    if shown is not None and shown.partition(".")[0] != item_of(run, case):
         raise InputError("This item's text has changed since it was shown. Reload the page.")
 
 
@@ -225,10 +243,14 @@ def _check_levels(asked: Sequence[Criterion], values: Mapping[str, int], *, flag
         raise InputError(f"Rate {' and '.join(missing)} first, or flag or skip the item.")
 
 
-def _clean(text: str, name: str) -> str:
-    if len(text) > LONGEST_TEXT:
-        raise InputError(f"The {name} is longer than {LONGEST_TEXT:,} characters. Shorten it.")
-    return text.replace("\0", "").encode(errors="replace").decode().strip()
+def _joined(earlier: Answers, sent: Answers) -> Answers:
+    """A resend removes nothing, as it may come late or from another tab."""
+    if earlier.note in sent.note or sent.note in earlier.note:
+        note = max(earlier.note, sent.note, key=len)
+    else:
+        note = f"{earlier.note}\n{sent.note}"
+    flagged = earlier.flagged or sent.flagged
+    return Answers(values=sent.values | earlier.values, note=note, flagged=flagged)
 
 
 def _judgement(result: CaseResult, criterion: Criterion, level: int) -> Judgement:

@@ -1,8 +1,14 @@
-"""Send a reviewed case to the evaluation set, and take it back."""
+"""Edit the evaluation set from the review page, and undo such an edit.
+
+The form shows what the set holds. A save changes only what differs from that, and is refused
+if the set has changed since the form was filled.
+"""
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
+from functools import lru_cache
 from pathlib import Path
 
 import msgspec
@@ -14,97 +20,214 @@ from doryang.records.cases import Case
 from doryang.records.casesets import CaseSet, Revision
 from doryang.records.errors import InputError
 from doryang.records.hashes import value_hash
-from doryang.records.reviews import Promotion
+from doryang.records.reviews import Promotion, SetForm
 from doryang.runs.project import Project
-from doryang.store.review import find_entry, set_promoted
+from doryang.store.review import add_edit, delete_edit, last_edit_of_case, last_own_edit
 
+LONGEST_TEXT = 20_000
 _PASSAGES = "gold_passages"
 
+_ByQuestion = dict[tuple[str, ...], list[Case]]
 
-class _Change(msgspec.Struct, frozen=True):
-    before: Case | None
-    after: Case
+
+class SetChangedError(InputError):
+    """The set has a newer edit of the case than the one that the reviewer was shown."""
+
+
+def set_form(project: Project, case: Case) -> SetForm:
+    """A set that cannot be read does not stop the labelling."""
+    path, known = project.set_file, {}
+    try:
+        with suppress(FileNotFoundError):
+            file = path.stat()
+            stamp = file.st_ino, file.st_size, file.st_ctime_ns
+            known = _cached(path, tuple(project.columns().items()), stamp)
+    except (InputError, OSError) as error:
+        return replace(_form(None, case), problem=str(error))
+    return _form(_same_question(known, case), case)
+
+
+def form_hash(form: SetForm) -> str:
+    return value_hash([form.case, form.reference, form.gold])
 
 
 def promote(
-    project: Project, item: int, case: Case, reference: str, gold_chunks: Sequence[int]
+    project: Project,
+    reviewer: str,
+    item: int,
+    case: Case,
+    reference: str | None,
+    gold_chunks: Sequence[int] | None,
+    shown: str | None,
 ) -> Promotion:
-    """A set holds a question once: one that it has already gets the reference and the ticks."""
+    """A set holds a question once, so a case that it has already is corrected."""
     if not case.question:
         raise InputError("This item has no question, so the application could not be run on it.")
-    ids, passages = _gold(case, gold_chunks)
     path = project.set_file
     check_format(path)
     with locked(path):
         case_set = _read(project, path)
-        present = _same_question(case_set.cases, case)
-        base = present or _new_case(case, case_set.cases)
-        new = replace(
-            base,
-            reference=reference or base.reference,
-            relevant_ids=_graded(ids, base, case) if ids else base.relevant_ids,
-            metadata=base.metadata | ({_PASSAGES: passages} if passages else {}),
-        )
-        if new != present:
-            summary = "Added from review."
-            if present:
-                summary = f"Corrected in review; it had {_labels_text(present)}."
-            _write(case_set, path, present, new, summary)
-            earlier = _change(project, item)
-            _keep(project, item, _Change(earlier.before if earlier else present, new))
-    notes = []
+        present = _same_question(_by_question(case_set.cases), case)
+        form, new = _form(present, case), present or _new_case(case, case_set.cases)
+        if reference is not None and clean_text(reference) != form.reference:
+            new = replace(new, reference=checked_text(reference, "reference") or None)
+        if gold_chunks is not None:
+            new = _with_gold(new, case, gold_chunks)
+        # A resend changes nothing, so it is safe although its form is out of date.
+        if new != present and shown not in (None, form_hash(form)):
+            raise SetChangedError(
+                "This case has been changed since it was shown to you, so nothing was saved."
+            )
+        _save(project, reviewer, item, case_set, present, new)
+    notes = _notes(project, case, present, new)
+    return Promotion(case=new.id, path=str(path), added=present is None, notes=tuple(notes))
+
+
+def unpromote(project: Project, reviewer: str, item: int) -> bool:
+    """Put back what this reviewer's last edit from this item replaced."""
+    path, database = project.set_file, project.database
+    with locked(path):
+        if (edit := last_own_edit(database, item, reviewer)) is None:
+            return False
+        case_set = _read(project, path)
+        present = old = _find(case_set, edit.after.id)
+        if present:
+            # Removing a case loses all its fields. Undoing a correction touches only its labels.
+            part = _labels if edit.before else value_hash
+            last = last_edit_of_case(database, present.id)
+            if (last and last.key != edit.key) or part(present) != part(edit.after):
+                raise InputError(
+                    f"{present.id} has been edited since you saved it, and an undo would remove "
+                    "that work. Correct the case and save it instead."
+                )
+            old = edit.before and _with_labels(present, *_labels(edit.before))
+        with (
+            _written(case_set, path, present, old, "An edit from review was undone."),
+            database.exclusive("review") as connection,
+        ):
+            delete_edit(connection, edit.key)
+    return True
+
+
+def clean_text(text: str) -> str:
+    """As a browser's text box gives it back, and as any database can store it."""
+    lines = text.replace("\r\n", "\n").replace("\r", "\n")
+    return lines.replace("\0", "").encode(errors="replace").decode().strip()
+
+
+def checked_text(text: str, name: str) -> str:
+    if len(text) > LONGEST_TEXT:
+        raise InputError(f"The {name} is longer than {LONGEST_TEXT:,} characters. Shorten it.")
+    return clean_text(text)
+
+
+def _save(
+    project: Project, reviewer: str, item: int, case_set: CaseSet, present: Case | None, new: Case
+) -> None:
+    """Write the case, and record the edit for an undo."""
+    path, last = project.set_file, last_edit_of_case(project.database, new.id)
+    # Saving another reviewer's edit unchanged is recorded, so that their undo leaves it alone.
+    if new == present and (last is None or last.reviewer == reviewer):
+        return
+    summary = "Added from review."
+    if present:
+        gold = sorted((present.relevant_ids or {}).items())
+        summary = f"Corrected in review; it had reference {present.reference!r} and gold {gold}."
+    with _written(case_set, path, present, new, summary):
+        stored = _find(_read(project, path), new.id)
+        if stored is None or _labels(stored) != _labels(new):
+            raise InputError(
+                f"{path.name} would not give back what you entered, so nothing was saved. A "
+                "reference such as 'N/A' is read as empty, and so is a field that [columns] in "
+                "doryang.toml turns off."
+            )
+        with project.database.exclusive("review") as connection:
+            before = present
+            # One reviewer's saves in a row are one edit.
+            own = last and (last.reviewer, last.item) == (reviewer, item)
+            if last and own and value_hash(last.after) == value_hash(present):
+                before = last.before
+                delete_edit(connection, last.key)
+            add_edit(connection, item, reviewer, before, stored)
+
+
+def _notes(project: Project, case: Case, present: Case | None, new: Case) -> Iterator[str]:
     if present:
         outcome = "is unchanged" if new == present else "now has your corrections"
-        notes.append(f"The set had this question already, as {new.id}, which {outcome}.")
+        yield f"The set had this question already, as {new.id}, which {outcome}."
     elif new.weight == 0:
-        notes.append(
-            "It has weight 0, as the set's means stand for traffic and this case was picked."
-        )
-    if passages:
-        notes.append(
+        yield "It has weight 0, as the set's means stand for traffic and this case was picked."
+    if new.relevant_ids and not _gold_ids(new):
+        yield "No chunk is gold, so retrieval metrics count the case as a miss."
+    if any(not chunk.id and chunk.text in _passages(new) for chunk in case.contexts or ()):
+        yield (
             f"Ticked chunks without an id are kept as text in `{_PASSAGES}`. Retrieval metrics "
             "need the application to give its chunks ids."
         )
     if project.settings.cases is None:
-        notes.append(f'To run this set, put cases = "{path.name}" in doryang.toml.')
-    return Promotion(case=new.id, path=str(path), added=present is None, notes=tuple(notes))
+        yield f'To run this set, put cases = "{project.set_file.name}" in doryang.toml.'
 
 
-def unpromote(project: Project, item: int) -> bool:
-    path = project.set_file
-    with locked(path):
-        if (change := _change(project, item)) is None:
-            return False
-        case_set = _read(project, path)
-        if present := _same_question(case_set.cases, change.after):
-            if _labels_text(present) != _labels_text(change.after):
-                raise InputError(f"{present.id} has been edited since. Change it in {path.name}.")
-            old = change.before and replace(
-                present,
-                reference=change.before.reference,
-                relevant_ids=change.before.relevant_ids,
-                metadata={k: v for k, v in present.metadata.items() if k != _PASSAGES}
-                | {k: v for k, v in change.before.metadata.items() if k == _PASSAGES},
-            )
-            _write(case_set, path, present, old, "Promotion taken back.")
-        _keep(project, item, None)
-    return True
+def _form(present: Case | None, shown: Case) -> SetForm:
+    base = present or replace(shown, metadata={})
+    chunks, ids, passages = shown.contexts or (), _gold_ids(base), set(_passages(base))
+    ticks = [chunk.id in ids if chunk.id else chunk.text in passages for chunk in chunks]
+    return SetForm(
+        case=present.id if present else None,
+        reference=clean_text(base.reference or ""),
+        gold=tuple(at for at, ticked in enumerate(ticks) if ticked),
+        other_gold=len(ids - {c.id for c in chunks}) + len(passages - {c.text for c in chunks}),
+    )
 
 
-def _gold(case: Case, ticked: Sequence[int]) -> tuple[list[str], list[str]]:
-    """The ticked chunks' ids, and the texts of those that have none."""
-    chunks = case.contexts or ()
+def _with_gold(base: Case, shown: Case, ticked: Sequence[int]) -> Case:
+    """A reviewer speaks only of the chunks shown, so other gold ones stay, as do finer grades."""
+    chunks = shown.contexts or ()
     if wrong := [at for at in ticked if not 0 <= at < len(chunks)]:
         raise InputError(f"This item has {len(chunks)} chunks, and none at index {wrong[0]}.")
     gold = [chunks[at] for at in sorted(set(ticked))]
-    return [c.id for c in gold if c.id], [c.text for c in gold if not c.id]
+    unticked = {c.text for c in chunks if not c.id} - {c.text for c in gold if not c.id}
+    passages = [text for text in _passages(base) if text not in unticked]
+    passages += dict.fromkeys(c.text for c in gold if not c.id and c.text not in passages)
+
+    had, earlier = _gold_ids(base), base.relevant_ids or {}
+    dropped = had & ({c.id for c in chunks} - {c.id for c in gold})
+    grades = {id: grade for id, grade in earlier.items() if id not in dropped}
+    grades |= {c.id: 1.0 for c in gold if c.id and c.id not in had}
+    if dropped and not passages and not any(grade > 0 for grade in grades.values()):
+        # Grade 0 says that somebody looked and found no gold chunk. No ids would say unlabelled.
+        grades |= dict.fromkeys(sorted(dropped), 0.0)
+    if (grades, passages) == (earlier, _passages(base)):
+        return base
+    return _with_labels(base, base.reference, grades or None, passages)
 
 
-def _graded(ticked: Sequence[str], base: Case, shown: Case) -> dict[str, float]:
-    """A reviewer speaks only of the chunks shown, so other gold ids stay, as do finer grades."""
-    grades, seen = base.relevant_ids or {}, {chunk.id for chunk in shown.contexts or ()}
-    kept = {id: grade for id, grade in grades.items() if id not in seen or grade <= 0}
-    return kept | {id: grades[id] if grades.get(id, 0) > 0 else 1.0 for id in ticked}
+def _gold_ids(case: Case) -> set[str]:
+    return {id for id, grade in (case.relevant_ids or {}).items() if grade > 0}
+
+
+def _passages(case: Case) -> list[str]:
+    value = case.metadata.get(_PASSAGES) or []
+    if isinstance(value, str):  # A table's cell holds the list as JSON.
+        with suppress(msgspec.DecodeError):
+            return msgspec.json.decode(value, type=list[str])
+    return [str(each) for each in (value if isinstance(value, list) else [value])]
+
+
+def _labels(case: Case) -> tuple[str | None, dict[str, float] | None, list[str]]:
+    """All that the form can change."""
+    return case.reference, case.relevant_ids, _passages(case)
+
+
+def _with_labels(
+    case: Case, reference: str | None, grades: dict[str, float] | None, passages: list[str]
+) -> Case:
+    metadata = case.metadata
+    if passages != _passages(case):
+        metadata = metadata | {_PASSAGES: passages}
+        if not passages:
+            del metadata[_PASSAGES]
+    return replace(case, reference=reference, relevant_ids=grades, metadata=metadata)
 
 
 def _new_case(case: Case, others: Sequence[Case]) -> Case:
@@ -124,19 +247,31 @@ def _new_case(case: Case, others: Sequence[Case]) -> Case:
     )
 
 
-def _asked(case: Case) -> list[str]:
+def _asked(case: Case) -> tuple[str, ...]:
     texts = (case.question or "", *(turn.content for turn in case.history))
-    return [" ".join(unicodedata.normalize("NFC", text).casefold().split()) for text in texts]
+    return tuple(" ".join(unicodedata.normalize("NFC", text).casefold().split()) for text in texts)
 
 
-def _same_question(cases: Sequence[Case], case: Case) -> Case | None:
-    wanted = _asked(case)
-    same = [other for other in cases if _asked(other) == wanted]
-    return min(same, key=lambda other: other.id != case.id, default=None)
+def _by_question(cases: Sequence[Case]) -> _ByQuestion:
+    found: _ByQuestion = {}
+    for case in cases:
+        found.setdefault(_asked(case), []).append(case)
+    return found
 
 
-def _labels_text(case: Case) -> str:
-    return f"reference {case.reference!r} and gold {sorted((case.relevant_ids or {}).items())}"
+@lru_cache(maxsize=1)
+def _cached(path: Path, columns: tuple[tuple[str, str], ...], _stamp: object) -> _ByQuestion:
+    """Every item that is shown needs the set, which seldom changes."""
+    return _by_question(read_set(path, dict(columns)).cases)
+
+
+def _same_question(known: _ByQuestion, case: Case) -> Case | None:
+    same = known.get(_asked(case), [])
+    return min(same, key=lambda c: (c.id != case.id, c.segment != case.segment), default=None)
+
+
+def _find(case_set: CaseSet, id: str) -> Case | None:
+    return next((case for case in case_set.cases if case.id == id), None)
 
 
 def _read(project: Project, path: Path) -> CaseSet:
@@ -144,24 +279,28 @@ def _read(project: Project, path: Path) -> CaseSet:
     return read_set(path, columns) if path.exists() else CaseSet((), columns=columns)
 
 
-def _write(case_set: CaseSet, path: Path, old: Case | None, new: Case | None, why: str) -> None:
+@contextmanager
+def _written(
+    case_set: CaseSet, path: Path, old: Case | None, new: Case | None, why: str
+) -> Iterator[None]:
+    """Replace `old` with `new`. If the block fails, the set is put back as it was."""
+    if old == new:
+        yield
+        return
     changed = [new if case is old else case for case in case_set.cases] + ([] if old else [new])
-    cases = tuple(filter(None, changed))
     ids = tuple({case.id for case in (old, new) if case})
     history = (*case_set.manifest.history, Revision(datetime.now(UTC).date(), "review", why, ids))
-    if cases:
-        manifest = replace(case_set.manifest, history=history)
-        write_set(replace(case_set, cases=cases, manifest=manifest), path)
+    manifest = replace(case_set.manifest, history=history)
+    _write(replace(case_set, cases=tuple(filter(None, changed)), manifest=manifest), path)
+    try:
+        yield
+    except Exception:
+        _write(case_set, path)
+        raise
+
+
+def _write(case_set: CaseSet, path: Path) -> None:
+    if case_set.cases:
+        write_set(case_set, path)
     else:
         remove_set(path)
-
-
-def _change(project: Project, item: int) -> _Change | None:
-    with project.database.transaction() as connection:
-        entry = find_entry(connection, item)
-    return msgspec.json.decode(entry.promoted, type=_Change) if entry and entry.promoted else None
-
-
-def _keep(project: Project, item: int, change: _Change | None) -> None:
-    with project.database.transaction() as connection:
-        set_promoted(connection, item, msgspec.json.encode(change).decode() if change else None)

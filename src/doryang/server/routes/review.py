@@ -13,7 +13,9 @@ from fastapi import APIRouter, Body, FastAPI, Request, Response
 
 from doryang.api.review import write_flagged
 from doryang.production.review import Desk, flagged_failures
+from doryang.production.review.promoting import SetChangedError
 from doryang.production.review.refreshing import refreshing_standing
+from doryang.records.access import Caller
 from doryang.records.errors import InputError
 from doryang.records.reviews import Item
 from doryang.reports import links
@@ -21,6 +23,7 @@ from doryang.reports.html_review import item_view, revealed_view
 from doryang.server.access import Reviewing
 from doryang.server.context import Served
 from doryang.server.pages import json_reply, page, places_for
+from doryang.store.review import count_hidden_flags
 
 
 @asynccontextmanager
@@ -64,7 +67,7 @@ def label(
 ) -> Response:
     desk = Desk(served.project, caller.name)
     revealed = desk.label(key, values, note, flagged, shown)
-    return _state(desk, desk.next(), revealed=revealed_view(revealed))
+    return _state(desk, desk.next(), revealed=revealed_view(revealed), saved=revealed.answers)
 
 
 @router.post("/review/skip")
@@ -93,23 +96,33 @@ def promote(
     reference: Text,
     gold: Annotated[list[int], Body()],
 ) -> Response:
-    promotion = Desk(served.project, caller.name).promote(key, reference, gold, shown)
-    return json_reply({"case": promotion.case, "added": promotion.added, "notes": promotion.notes})
+    desk = Desk(served.project, caller.name)
+    try:
+        done = desk.promote(key, reference, gold, shown)
+    except SetChangedError as error:
+        refused = json_reply({"error": str(error), "item": item_view(desk.item(key))})
+        refused.status_code = 409
+        return refused
+    outcome = {"case": done.case, "added": done.added, "notes": done.notes}
+    return json_reply(outcome | {"item": item_view(desk.item(key))})
 
 
 @router.post("/review/unpromote")
 def unpromote(caller: Reviewing, served: Served, key: Key) -> Response:
-    return json_reply({"removed": Desk(served.project, caller.name).unpromote(key)})
+    desk = Desk(served.project, caller.name)
+    return json_reply({"removed": desk.unpromote(key), "item": item_view(desk.item(key))})
 
 
 @router.get("/review/flagged")
 def flagged_page(request: Request, caller: Reviewing, served: Served) -> Response:
-    failures = flagged_failures(served.project, _MOST_LISTED + 1, caller.name)
+    viewer = _blind_viewer(caller)
+    failures = flagged_failures(served.project, _MOST_LISTED + 1, viewer)
     return page(
         request,
         "review_flagged.html",
         failures=failures[:_MOST_LISTED],
         has_more=len(failures) > _MOST_LISTED,
+        hidden=count_hidden_flags(served.project.database, viewer) if viewer else 0,
         case_address=links.case if "/samples" in places_for(caller) else None,
     )
 
@@ -120,14 +133,20 @@ def flagged_sheet(
 ) -> Response:
     with TemporaryDirectory() as folder:
         path = Path(folder, f"flagged.{format}")
-        write_flagged(flagged_failures(served.project, viewer=caller.name), path)
+        write_flagged(flagged_failures(served.project, viewer=_blind_viewer(caller)), path)
         content = path.read_bytes()
     disposition = {"Content-Disposition": f'attachment; filename="{path.name}"'}
     return Response(content, media_type=_SHEET_TYPES[format], headers=disposition)
+
+
+def _blind_viewer(caller: Caller) -> str | None:
+    """Admins see every flag, since a second label may never come."""
+    return None if caller.role == "admin" else caller.name
 
 
 def _state(desk: Desk, item: Item | None, **more: object) -> Response:
     """What to show next. It comes with the reply to every step, which saves a round trip."""
     progress = desk.progress()
     counts = {"labelled": progress.mine, "waiting": progress.waiting}
-    return json_reply({"item": item and item_view(item), "progress": counts, **more})
+    state = {"item": item and item_view(item), "progress": counts, "last": desk.last_finished()}
+    return json_reply(state | more)

@@ -18,7 +18,6 @@ review_items = Table(
     Column("seats", Integer, nullable=False),
     # The rank while a seat is free, so that one index finds the next item.
     Column("waiting", Double, index=True),
-    Column("promoted", Text, index=True),
     Index("ix_review_items_place", "run", "place", unique=True),
     sqlite_autoincrement=True,
 )

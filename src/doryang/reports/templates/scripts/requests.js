@@ -16,5 +16,5 @@ async function post(url, body = {}) {
   const message = reply.status === 401
     ? "You are signed out. Reload the page to sign in again."
     : said.error ?? `The server answered ${reply.status}.`;
-  throw Object.assign(new Error(message), { status: reply.status });
+  throw Object.assign(new Error(message), { status: reply.status, said });
 }

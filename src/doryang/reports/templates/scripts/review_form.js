@@ -8,10 +8,31 @@ const firstUnanswered = () => rows().find((row) => !chosenIn(row));
 function drawForm(item, draft) {
   fill(byId("rubric"), item.rubric.map((row, place) => rubricRow(row, place, draft.values[row.metric])));
   byId("note").value = draft.note;
-  byId("reference").value = draft.reference;
   byId("flag").ariaPressed = String(draft.flagged);
-  goldBoxes().forEach((box, place) => (box.checked = draft.gold.includes(place)));
+  drawSetFields(draft);
   goToRow(firstUnanswered() ?? rows()[0]);
+}
+
+function drawSetFields({ reference, gold }) {
+  byId("reference").value = reference;
+  goldBoxes().forEach((box, place) => (box.checked = gold.includes(place)));
+}
+
+const sameSetFields = (one, other) => one.reference === other.reference && `${one.gold}` === `${other.gold}`;
+const textHash = (shown) => shown.split(".")[0];
+
+/** The item's form with a draft's own changes in it: those where its `form` differs from its `base`. */
+function withChanges(item, { shown, base, form }) {
+  const now = item.draft;
+  const pick = (read) => read(read(form) === read(base) ? now : form);
+  const written = Object.fromEntries(["note", "flagged", "reference"].map((name) => [name, pick((each) => each[name])]));
+  // Ratings and ticks were given for the text that was shown then.
+  if (textHash(shown) !== textHash(item.shown)) return { ...now, ...written };
+  return {
+    ...written,
+    values: Object.fromEntries(item.rubric.map(({ metric }) => [metric, pick(({ values }) => values[metric])])),
+    gold: [...item.chunks.keys()].filter((place) => pick(({ gold }) => gold.includes(place))),
+  };
 }
 
 function readForm() {
@@ -72,6 +93,11 @@ const stepChunk = (side) => goToChunk(currentOf("chunks") ? currentOf("chunks")[
 function tickGold(chunk) {
   goToChunk(chunk);
   chunk?.querySelector("input").click();
+}
+
+/** The set names a gold chunk by its id, so chunks that share one are gold together. */
+function tickAlike({ target }) {
+  for (const box of goldBoxes()) if (box.value === target.value) box.checked = target.checked;
 }
 
 function toggleFlag() {

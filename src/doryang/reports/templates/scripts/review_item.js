@@ -18,12 +18,19 @@ function drawItem(item) {
   asked.scrollTop = item.history.length ? byId("question-title").offsetTop - asked.clientHeight / 3 : 0;
 }
 
-function drawAbout({ segment, run, promoted, seenJudge }) {
+function drawAbout({ segment, run, set, seenJudge, reference, draft }) {
   fill(byId("about"),
     segment && tag(segment, "accent"),
     tag(run === "production" ? run : `run ${run}`),
-    promoted && tag("in the evaluation set", "good"),
+    set.id && tag("in the evaluation set", "good"),
     seenJudge && tag("you have seen the judge's scores", "warn"));
+  fill(byId("promote-name"), set.id ? "Save to set" : "Add to set");
+  fill(byId("set-note"),
+    set.problem ? `The set cannot be read: ${set.problem}` : set.id ? `From the set's case ${set.id}.` : "Not in the set yet.",
+    set.otherGold && ` Saving keeps ${counted(set.otherGold, "other gold chunk")}, not shown here.`);
+  // The judge scored against this one, so the rubric's questions are about it too.
+  fill(byId("run-reference"), reference && reference.trim() !== draft.reference &&
+    [element("h2.caption", {}, "Reference recorded with the answer"), prose(reference)]);
 }
 
 function chunkCard({ id, text }, place) {
@@ -32,7 +39,12 @@ function chunkCard({ id, text }, place) {
       element("b", {}, `${place + 1}`),
       element("code.muted", { title: id ?? "" }, id),
       element("label", {},
-        element("input", { type: "checkbox", ariaLabel: `Chunk ${place + 1} is gold` }),
+        element("input", {
+          type: "checkbox",
+          ariaLabel: `Chunk ${place + 1} is gold`,
+          value: id || text,
+          oninput: tickAlike,
+        }),
         "Gold",
         place < 9 && element("kbd", { ariaHidden: "true" }, `⇧${place + 1}`))),
     prose(text));

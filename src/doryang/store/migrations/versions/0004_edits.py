@@ -1,5 +1,7 @@
 """Reviewers' edits of the evaluation set."""
 
+import json
+
 import sqlalchemy as sa
 from alembic import op
 
@@ -26,3 +28,19 @@ def _add_review_edits() -> None:
         sqlite_autoincrement=True,
     )
     op.create_index("ix_review_edits_item", "review_edits", ["item"])
+    # An item's one edit named no reviewer. Where only one was handed the item, it is theirs.
+    connection = op.get_bind()
+    promoted = sa.text(
+        "SELECT key AS item, promoted AS body,"
+        " (SELECT CASE count(DISTINCT reviewer) WHEN 1 THEN min(reviewer) END"
+        " FROM reviews WHERE item = review_items.key) AS reviewer"
+        " FROM review_items WHERE promoted IS NOT NULL ORDER BY key"
+    )
+    insert = sa.text(
+        "INSERT INTO review_edits (item, reviewer, case_id, body)"
+        " VALUES (:item, :reviewer, :case_id, :body)"
+    )
+    for row in connection.execute(promoted).mappings().all():
+        connection.execute(insert, {**row, "case_id": json.loads(row["body"])["after"]["id"]})
+    op.drop_index("ix_review_items_promoted", "review_items")
+    op.drop_column("review_items", "promoted")
