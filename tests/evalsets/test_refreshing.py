@@ -3,13 +3,15 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from msgspec.structs import replace
 from support.commands import doryang as command
 from support.commands import doryang_json, write_jsonl
 from support.upkeep import CASES, NOW, THEN, label_all, log, subject_of, subject_weights
 
 import doryang
-from doryang.evalsets.set_files import read_set
+from doryang.evalsets.set_files import read_set, write_set
 from doryang.files.writing import write_rows
+from doryang.records.casesets import Revision
 
 
 def files():
@@ -71,10 +73,81 @@ def test_weighted_means_are_unbiased_although_a_stratum_changed_inside():
     assert abs(np.mean(errors)) < 0.025  # the stale weights are off by 0.3
 
 
-def test_a_redraw_takes_the_weight_from_cherry_picked_cases():
+def rentals(seed, scooters=0.0, count=600, **columns):
+    """All other words are alike, so no topic tells a scooter from a bike."""
+    rng = np.random.default_rng(seed)
+    things = np.where(rng.random(count) < scooters, "scooter", "bike")
+    asks = rng.choice(["Can I return", "How do I unlock", "Who repairs"], count)
+    rows = zip(asks, things, rng.integers(40, size=count), strict=True)
+    return [{"question": f"{ask} my {it} at dock {n}?", **columns} for ask, it, n in rows]
+
+
+def scooter_weight(path=CASES):
+    return sum(case.weight for case in read_set(path).cases if "scooter" in case.question)
+
+
+def test_a_new_product_gets_its_share_and_most_labels_still_count():
+    weights, added = [], []
+    for seed in range(12):
+        path = Path(f"{seed}.jsonl")
+        doryang.build_cases(rentals(seed, segment="all"), path, size=40, seed=seed)
+        today = rentals(seed + 100, 0.15, segment="all")
+        added.append(len(doryang.refresh_cases(today, path, apply=True).added))
+        weights.append(scooter_weight(path))
+        assert sum(case.weight for case in read_set(path).cases) == pytest.approx(1)
+    assert np.mean(weights) == pytest.approx(0.15, abs=0.03) and min(weights) > 0.01
+    assert np.mean(added) < 15
+
+
+def test_a_case_that_the_log_does_not_ask_stands_for_no_other_query():
+    doryang.build_cases(rentals(0), size=40)
+    today = [{"question": row["question"].replace("dock", "dock B")} for row in rentals(0)]
+    asked = {row["question"] for row in today}
+    assert {case.question for case in refreshed(today)[1].cases if case.weight} <= asked
+
+
+@pytest.mark.parametrize("count", [600, 6000], ids=["whole snapshot", "sampled snapshot"])
+@pytest.mark.parametrize("columns", [{}, {"segment": "all"}], ids=["topics", "column"])
+def test_a_second_refresh_on_one_log_changes_no_line(count, columns):
+    doryang.build_cases(rentals(0, 0, count, **columns), size=30)
+    today = rentals(1, 0.15, count, **columns)
+    refreshed(today)
+    before = CASES.read_bytes()
+    assert not refreshed(today)[0].needs_baseline and CASES.read_bytes() == before
+    assert doryang.refresh_cases(today, redraw=True).added
+
+
+@pytest.mark.parametrize("cause", ["cases removed", "an earlier release's refresh"])
+def test_weights_that_are_no_random_sample_are_not_kept(cause):
+    rows = rentals(0, 0.3, segment="all")
+    doryang.build_cases(rows, size=40)
+    found = read_set(CASES)
+    cases = [case for case in found.cases if "bike" in case.question]
+    if cause != "cases removed":
+        cases = [replace(case, weight=1 / len(cases)) for case in cases]
+        history = (*found.manifest.history, Revision(found.manifest.built, "refresh", "Renewed."))
+        found = replace(found, manifest=replace(found.manifest, history=history))
+    write_set(replace(found, cases=tuple(cases)), CASES)
+    refreshed(rows)
+    assert scooter_weight() == pytest.approx(0.3, abs=0.12)
+
+
+def test_unlabelled_cases_without_weight_do_not_pile_up():
+    def month(number):
+        return [{"question": f"Order {number}-{n}?", "segment": "all"} for n in range(100)]
+
+    doryang.build_cases(month(0), size=10)
+    for number in (1, 2, 3):
+        cases = refreshed(month(number))[1].cases
+        assert len(cases) <= 20 and sum(case.weight > 0 for case in cases) == 10
+    assert all(item.share for item in doryang.cases_to_label(size=10).next)
+
+
+@pytest.mark.parametrize("redraw", [False, True])
+def test_a_refresh_takes_the_weight_from_cherry_picked_cases(redraw):
     easy = [{"question": f"Is the parking garage open at {hour}?"} for hour in range(24)]
     write_jsonl(CASES, easy)
-    proposal, after = refreshed(log(NOW), redraw=True)
+    proposal, after = refreshed(log(NOW), redraw=redraw)
     assert [case.weight for case in after.cases[:24]] == [0] * 24 and len(proposal.added) >= 24
     assert sum(case.weight for case in after.cases) == pytest.approx(1)
 
@@ -98,12 +171,12 @@ def test_a_short_log_is_no_evidence_that_nobody_asks():
     assert doryang.refresh_cases(log({"parking": 1}, 1000, 1, str)).retired
 
 
-def test_cases_get_their_weight_back_when_their_stratum_returns():
-    doryang.build_cases(log({"parking": 19, "canteen": 1}, segment=str), size=40)
-    rare = {case.id for case in read_set(CASES).cases if case.segment == "canteen"}
+def test_cases_get_their_weight_back_when_they_are_asked_again():
+    rows = log({"parking": 19, "canteen": 1}, segment=str)
+    doryang.build_cases(rows, size=40)
+    rare = {case.id for case in label_all() if case.segment == "canteen"}
     refreshed(log({"parking": 1}, 25, 1, str))
-    after = refreshed(log({"parking": 19, "canteen": 1}, seed=2, segment=str))[1]
-    assert {case.id for case in after.cases if case.weight} >= rare
+    assert {case.id for case in refreshed(rows)[1].cases if case.weight} >= rare
 
 
 def test_stated_minimums_hold():

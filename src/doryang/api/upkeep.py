@@ -55,7 +55,7 @@ async def arefresh_cases(
     """Propose to bring a set up to date with a log, a corpus or both, as `cases refresh` does.
 
     Nothing changes without `apply`. The same set, log and corpus give the same proposal.
-    With `redraw`, kept cases stand only for their own queries, and the rest is drawn anew.
+    Weights are unbiased for the log. With `redraw`, no earlier weight is kept.
     """
     if log is None and (corpus is None or size or since or redraw or retire_hand_written):
         raise InputError("Name a log of today's queries. Only --corpus works without one.")
@@ -73,12 +73,17 @@ async def arefresh_cases(
         recipe = replace(recipe_for(masked, traffic, size), columns=headers)
         check_recipe(recipe)
         async with project_embedder(project) as embedder:
-            survey = await take_survey(
-                masked, traffic, recipe, redactor, embedder, today, start, redraw=redraw
-            )
+            survey = await take_survey(masked, traffic, recipe, redactor, embedder, today, start)
     chunks = None if corpus is None else read_corpus(corpus)
     refreshed, proposal = propose(
-        case_set, masked, str(path), survey, chunks, today, retire_hand_written=retire_hand_written
+        case_set,
+        masked,
+        str(path),
+        survey,
+        chunks,
+        today,
+        redraw=redraw,
+        retire_hand_written=retire_hand_written,
     )
     if apply and refreshed != case_set:
         with locked(path):

@@ -27,7 +27,7 @@ def refresh(
     ] = None,
     since: Annotated[str | None, typer.Option(metavar="DATE", help="Skip earlier queries.")] = None,
     redraw: Annotated[
-        bool, typer.Option("--redraw", help="Let kept cases stand only for their own queries.")
+        bool, typer.Option("--redraw", help="Keep no earlier weight: draw a whole new sample.")
     ] = False,
     retire_hand_written: Annotated[
         bool, typer.Option("--retire-hand-written", help="Retire those too, if nobody asks them.")

@@ -89,6 +89,8 @@ class Revision(Struct, frozen=True, omit_defaults=True):
     """`build`, `generate`, `label`, `redact`, `refresh` or `review`."""
     summary: str
     cases: tuple[str, ...] = ()
+    unbiased: bool = False
+    """Of a refresh: its weights are those of a random sample, so the next one may keep them."""
 
 
 class Manifest(Struct, frozen=True, kw_only=True):

@@ -1,7 +1,4 @@
-"""The queries that a case can speak for once traffic has moved: those very like it.
-
-Topics are too coarse for that. New kinds of query hide in them, and would get old cases' scores.
-"""
+"""Where queries have ceased or appeared, seen more finely than topics can show."""
 
 from collections.abc import Iterator
 
@@ -15,9 +12,7 @@ from doryang.stats.clustering import Indices, Vectors
 from doryang.stats.drift import thinned
 from doryang.stats.intervals import Floats
 
-_PART = 0.5
-"""Of a case's part of its stratum. Wider neighbourhoods save labels, and let in bias."""
-_WIDEST = 0.005
+_WIDEST = 0.02
 """The share of traffic that one neighbourhood may hold."""
 _WITNESSES = 20
 _LEAST_FALL, _LEVEL = 3, 0.01
@@ -31,32 +26,6 @@ _BY_CHANCE = 0.5
 Side = tuple[TrafficMix, Vectors]
 
 
-def nearest_cases(cases: Side, earlier: Side | None, today: Side) -> Indices:
-    """For each of today's queries, the nearest case that has it in its neighbourhood, or -1.
-
-    Without earlier traffic in a stratum, neighbourhoods are as wide as is usual today.
-    """
-    (own, vectors), (now, asked) = cases, today
-    nearest, best = np.full(len(now.strata), -1, np.intp), np.zeros(len(now.strata))
-    for stratum in np.intersect1d(own.strata, now.strata).tolist():
-        members = np.flatnonzero(own.strata == stratum)
-        queries, shares = _within(now, stratum)
-        rows, held = _within(earlier[0], stratum) if earlier else (queries[:0], shares[:0])
-        width = min(_PART * (held if len(rows) else shares).sum() / len(members), _WIDEST)
-        for batch in _batches(members):
-            if earlier and len(rows):
-                radii = _radii(_cosines(vectors[batch], earlier[1][rows]), held, width)
-            else:
-                probes = asked[queries[:: max(len(queries) // _BATCH, 1)]]
-                radii = np.median(_radii(_cosines(probes, asked[queries]), shares, width), axis=0)
-            cosines = _cosines(vectors[batch], asked[queries])
-            cosines[cosines < radii] = 0
-            closer = cosines.max(axis=0) > best[queries]
-            nearest[queries[closer]] = batch[cosines.argmax(axis=0)[closer]]
-            best[queries[closer]] = cosines.max(axis=0)[closer]
-    return nearest
-
-
 def deserted(vectors: Vectors, earlier: Side, today: Side) -> NDArray[np.bool_]:
     """The cases around which queries have all but ceased, by more than chance explains."""
     (then, known), (now, asked) = earlier, today
@@ -64,7 +33,7 @@ def deserted(vectors: Vectors, earlier: Side, today: Side) -> NDArray[np.bool_]:
     odds, found = now.size / then.size / _LEAST_FALL, []
     for batch in _batches(np.arange(vectors.shape[0])):
         cosines = _cosines(vectors[batch], known)
-        radii = _radii(cosines, held, min(_WITNESSES / then.size, 4 * _WIDEST))
+        radii = _radii(cosines, held, min(_WITNESSES / then.size, _WIDEST))
         before = ((cosines >= radii) & (cosines < _SAME_COSINE)) @ held
         after = (_cosines(vectors[batch], asked) >= radii) @ shares
         # The binomial chance of so few of both sides' queries being today's.
@@ -107,11 +76,6 @@ def _beyond_chance(
 
 def _batches(rows: Indices) -> Iterator[Indices]:
     return (rows[start : start + _BATCH] for start in range(0, len(rows), _BATCH))
-
-
-def _within(sample: TrafficMix, stratum: int) -> tuple[Indices, Floats]:
-    rows = np.flatnonzero(sample.strata == stratum)
-    return rows, sample.masses[rows] / sample.masses.sum()
 
 
 def _cosines(some: Vectors, others: Vectors) -> Floats:

@@ -52,11 +52,11 @@ def _in_order(items: Sequence[ToLabel]) -> Iterator[ToLabel]:
 def _gains(stratum: list[ToLabel], missing: int) -> Iterator[tuple[tuple[float, float], ToLabel]]:
     """A label is worth what it takes off the variance of the overall mean. The best is lowest."""
     share = sum(item.share for item in stratum)
-    done = sum(len(item.needs) < missing for item in stratum)
+    done = sum(len(item.needs) < missing for item in stratum if item.share)
     waiting = sorted((i for i in stratum if len(i.needs) == missing), key=lambda i: -i.share)
     for labels, item in enumerate(waiting, done):
         gain = share**2 / (labels * (labels + 1)) if labels else math.inf
-        yield (-gain, -share), item
+        yield (-gain if item.share else 0.0, -share), item
 
 
 def with_candidates(items: Sequence[ToLabel], runs: Iterable[Results]) -> tuple[ToLabel, ...]:

@@ -13,8 +13,8 @@ from doryang.evalsets.drawing.building import drawn_case, smoke_size, tidy_count
 from doryang.evalsets.drawing.population import stratifying_columns
 from doryang.evalsets.drawing.segments import case_column
 from doryang.evalsets.labels.relabelling import check_labels
-from doryang.evalsets.refresh.renewing import Addition, renew
-from doryang.evalsets.refresh.retiring import held_by_minimums, times_asked, unasked
+from doryang.evalsets.refresh.renewing import ROUNDING, Addition, renew
+from doryang.evalsets.refresh.retiring import has_labels, held_by_minimums, times_asked, unasked
 from doryang.evalsets.refresh.survey import Survey
 from doryang.evalsets.topics.subjects import case_weights
 from doryang.records.cases import Case, Chunk
@@ -44,6 +44,7 @@ def propose(
     corpus: Iterable[Chunk] | None,
     today: date,
     *,
+    redraw: bool = False,
     retire_hand_written: bool = False,
 ) -> tuple[CaseSet, Refresh]:
     """The same set, traffic and corpus give the same proposal. `masked` is the set as surveyed."""
@@ -55,7 +56,7 @@ def propose(
         history.append(Revision(today, "redact", summary, ids))
         draft.notes.append(f"{summary} Earlier versions of the files still hold that text.")
     if survey:
-        _follow_traffic(draft, survey, today, retire_hand_written)
+        _follow_traffic(draft, survey, today, redraw, retire_hand_written)
     stale: dict[str, str] = {}
     if corpus is not None:
         draft.cases, stale, restored, notes = check_labels(draft.cases, corpus, today)
@@ -71,7 +72,7 @@ def propose(
             f"from {survey.summary.source}."
         )
         ids = tuple(each.id for each in (*draft.added, *draft.retired))
-        history.append(Revision(today, "refresh", summary, ids))
+        history.append(Revision(today, "refresh", summary, ids, unbiased=True))
     if stale:
         summary = f"Set aside the labels of {len(stale):,}, whose gold chunks changed or vanished."
         history.append(Revision(today, "label", summary, tuple(stale)))
@@ -94,7 +95,9 @@ def _every_case(case_set: CaseSet) -> list[Case]:
     return [*case_set.cases, *(each.case for each in case_set.manifest.retired)]
 
 
-def _follow_traffic(draft: _Draft, survey: Survey, today: date, retire_hand_written: bool) -> None:
+def _follow_traffic(
+    draft: _Draft, survey: Survey, today: date, redraw: bool, retire_hand_written: bool
+) -> None:
     cases, manifest = draft.cases, draft.manifest
     reasons = unasked(cases, manifest, survey)
     hand_written = {at for at, case in enumerate(cases) if times_asked(case, manifest) is None}
@@ -103,12 +106,12 @@ def _follow_traffic(draft: _Draft, survey: Survey, today: date, retire_hand_writ
     )
     spared |= held_by_minimums(cases, [at for at in reasons if at not in spared], survey)
     leaving = {at: why for at, why in reasons.items() if at not in spared}
-    kept = np.array([at not in leaving for at in range(len(cases))])
-    weights, additions = renew(cases, kept, manifest, survey)
+    weights, additions = renew(cases, manifest, survey, redraw=redraw)
 
     staying = [
         _reweighted(cases[at], at, weights[at], survey, drawn=at not in hand_written)
-        for at in np.flatnonzero(kept).tolist()
+        for at in range(len(cases))
+        if at not in leaving
     ]
     added = _new_cases(additions, staying, cases, survey, today)
     draft.cases = [*staying, *added]
@@ -126,15 +129,15 @@ def _follow_traffic(draft: _Draft, survey: Survey, today: date, retire_hand_writ
             *(Retired(today, why, cases[at]) for at, why in leaving.items()),
         ),
     )
-    if share := sum(weights[at] for at in hand_written if not survey.asked[at]):
+    if idle := sum(not case.weight for case in staying):
         draft.notes.append(
-            f"Hand-written cases stand for {share:.0%} of traffic, as if they had been drawn from "
-            "it. Means are unbiased only so far as they are typical; a weight of 0 leaves one out."
+            f"Kept with weight 0, as this log does not ask them: {idle:,}. Their labels stay, and "
+            "the gate still tests them one by one."
         )
-    if survey.nearest is not None and (share := weights[survey.asked == 0].sum()):
+    if unlabelled := sum(case.weight or 0 for case in added if not has_labels(case)):
         draft.notes.append(
-            f"Earlier cases stand for their close neighbours in this log, {share:.0%} of traffic. "
-            "That saves labels and can leave a little bias; --redraw leaves none."
+            f"New cases without labels hold {unlabelled:.0%} of the weight. Metrics that need gold "
+            "leave them out until they are labelled."
         )
     if (queries := survey.population.log.size) < _ENOUGH_QUERIES:
         draft.notes.append(
@@ -142,17 +145,16 @@ def _follow_traffic(draft: _Draft, survey: Survey, today: date, retire_hand_writ
             "A longer log gives better ones."
         )
     if (size := survey.population.recipe.size) < len(draft.cases):
-        draft.notes.append(
-            f"The set is above its size of {size:,}, since cases that are still asked are kept."
-        )
+        draft.notes.append(f"The set is above its size of {size:,}, since earlier cases are kept.")
 
 
 def _reweighted(case: Case, at: int, weight: float, survey: Survey, *, drawn: bool) -> Case:
     unit, population = survey.same_unit[at], survey.population
     asked = {"asked": tidy_count(population.asked[unit]) if unit >= 0 else 0} if drawn else {}
+    unchanged = case.weight is not None and math.isclose(case.weight, weight, rel_tol=ROUNDING)
     return replace(
         case,
-        weight=tidy_weight(weight),
+        weight=case.weight if unchanged else tidy_weight(weight),
         segment=case.segment or population.names[survey.cases.strata[at]],
         metadata=case.metadata | asked,
     )

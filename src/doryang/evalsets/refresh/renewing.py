@@ -1,9 +1,12 @@
 """Which queries join a set, and what each case, old or new, weighs in today's traffic.
 
-A case stands first for its own query, as often as today's log has it. The rest of a stratum is
-shared between the cases drawn now and those drawn earlier, each in proportion to how many they are.
-Once traffic has moved, an earlier case speaks only for its neighbourhood, and the queries outside
-every neighbourhood form a cell of their own, which is drawn from afresh.
+Every query's expected weight is its share of today's log, so the weight of any group of queries
+is unbiased. No case stands for a query because the two look alike.
+
+The set is already such a sample of the earlier log. So a drawn case keeps its weight, reduced by
+as much as its query's share fell. The weight that this frees goes to the queries whose share rose,
+in proportion to the rise: to their own cases where the set has them, and else to a new sample.
+This is the maximal coupling of the two logs.
 """
 
 from collections.abc import Sequence
@@ -12,19 +15,18 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from doryang.evalsets.drawing.strata import Indices, allocate
-from doryang.evalsets.refresh.retiring import times_asked
+from doryang.evalsets.drawing.strata import allocate
 from doryang.evalsets.refresh.survey import Survey
 from doryang.records.cases import Case
-from doryang.records.casesets import Manifest
+from doryang.records.casesets import Manifest, was_drawn
 from doryang.stats.intervals import Floats
 from doryang.stats.sampling import inclusion_probabilities, systematic_sample
 
-Flags = NDArray[np.bool_]
-_ROUNDING = 1e-5
-"""Of the weights and counts in a file."""
-_SURELY = 2
-"""A query that is due this many cases joins a set that is full."""
+ROUNDING = 1e-6
+"""Of the weights in a file."""
+_LEAST_OVERLAP = 0.5
+"""Where the logs share less, keeping weights saves few labels and adds noise."""
+_INTACT = 1e-3
 
 
 @dataclass(frozen=True)
@@ -35,97 +37,80 @@ class Addition:
 
 
 def renew(
-    cases: Sequence[Case], kept: Flags, manifest: Manifest, survey: Survey
+    cases: Sequence[Case], manifest: Manifest, survey: Survey, *, redraw: bool
 ) -> tuple[Floats, list[Addition]]:
     """Each present case's weight, and the additions. Together they weigh 1."""
-    population, shifts = survey.population, survey.shifts
-    total = population.masses.sum()
-    weightless = np.array([case.weight == 0 for case in cases])
-    # These had no weight only because nobody asked in their stratum.
-    dormant = weightless & ~shifts.before[survey.cases.strata].any(axis=1) & bool(manifest.traffic)
-    drawn_once = np.array([times_asked(case, manifest) is not None for case in cases])
-    counted = kept & (~weightless | dormant | drawn_once)
-    same = np.where(counted, survey.same_unit, -1)
-    sharing = np.bincount(same[same >= 0], minlength=len(population.masses))
-    own = np.where(same >= 0, population.asked[same] / np.maximum(sharing[same], 1), 0) / total
-    rest = (population.masses - population.asked * (sharing > 0)) / total
-    free = ~np.isin(np.arange(len(rest)), survey.same_unit[kept])
+    population, same = survey.population, survey.same_unit
+    shares = population.masses / population.masses.sum()
+    weights, rest = np.zeros(len(cases)), shares
+    if not redraw and _is_unbiased(manifest):
+        weights, rest = _kept_weights(cases, manifest, survey, shares)
+    asked = same >= 0
+    holders = np.bincount(same[asked], minlength=len(shares))
+    weights[asked] += rest[same[asked]] / holders[same[asked]]
 
-    if (nearest := survey.nearest) is None:
-        reach = np.where(dormant, 1 / len(cases), _reach(cases, manifest, own)) * counted
-        spoken_for = np.ones(len(rest), bool)
-    else:
-        spoken_for = (nearest >= 0) & counted[nearest]
-        reach = np.bincount(nearest[spoken_for], rest[spoken_for], len(cases)).astype(np.float64)
-    unit_cells = 2 * population.strata + ~(spoken_for | (sharing > 0))
-    due, reasons = _due(survey, kept)
-    stratum_masses = np.bincount(population.strata, population.masses)
+    totals = np.bincount(population.strata, shares).astype(np.float64)
+    names, available = population.names[: len(totals)], np.bincount(population.strata)
+    due, reasons = allocate(names, totals, available, population.recipe)
+    present = np.bincount(population.strata[same[weights > 0]], minlength=len(totals))
     refreshes = sum(change.action == "refresh" for change in manifest.history)
-    rng = np.random.default_rng([population.recipe.seed, refreshes])
-    weights, additions = own.copy(), []
-    for cell in np.unique(unit_cells).tolist():
-        stratum, inside = cell // 2, unit_cells == cell
-        members = np.flatnonzero(counted & (2 * survey.cases.strata == cell))
-        standing_in = members[reach[members] > 0]
-        voices = len(standing_in)
-        share = population.masses[inside].sum() / stratum_masses[stratum]
-        wanted = max(int(np.ceil(due[stratum] * share - 1e-9)), 1)
-        present = voices + np.count_nonzero(own[np.setdiff1d(members, standing_in)])
-        candidates = np.flatnonzero(inside & free)
-        mass, count = rest[inside].sum(), max(round(wanted - present), 0)
-        reason = "no earlier case speaks for it" if cell % 2 else reasons[stratum]
-
-        frequent = candidates[
-            population.asked[candidates] * due[stratum] >= _SURELY * stratum_masses[stratum]
+    rng = np.random.default_rng([population.recipe.seed, 1 + refreshes])
+    unrepresented, additions = (holders == 0) & (rest > 0), []
+    for stratum in np.unique(population.strata[unrepresented]).tolist():
+        units = np.flatnonzero(unrepresented & (population.strata == stratum))
+        part = int(np.ceil(due[stratum] * rest[units].sum() / totals[stratum] - ROUNDING))
+        count = min(max(part, due[stratum] - present[stratum], 1), len(units))
+        chances = inclusion_probabilities(rest[units], count)
+        drawn = np.sort(systematic_sample(chances, survey.units.subjects[units], rng))
+        additions += [
+            Addition(unit, rest[unit] / chance, reasons[stratum])
+            for unit, chance in zip(units[drawn].tolist(), chances[drawn], strict=True)
         ]
-        additions += [Addition(unit, rest[unit], reason) for unit in frequent.tolist()]
-        candidates = np.setdiff1d(candidates, frequent)
-        mass -= rest[frequent].sum()
-        count = min(max(count - len(frequent), 0 if voices else 1), len(candidates))
-        if count:
-            chances = inclusion_probabilities(rest[candidates], count)
-            drawn = np.sort(systematic_sample(chances, survey.units.subjects[candidates], rng))
-            certain = candidates[chances == 1]
-            mass -= rest[certain].sum()
-            sampled = count - len(certain)
-            theirs = mass * sampled / (sampled + voices) if sampled else 0.0
-            additions += [
-                Addition(unit, rest[unit] if chance == 1 else theirs / sampled, reason)
-                for unit, chance in zip(candidates[drawn].tolist(), chances[drawn], strict=True)
-            ]
-            mass -= theirs
-        if mass > _ROUNDING * rest[inside].sum() and voices:
-            weights[standing_in] += mass * reach[standing_in] / reach[standing_in].sum()
-        elif mass > 0:
-            # Where only a sample of the log got a topic, a matched query stands for others too.
-            matched = same >= 0
-            matched &= inside[same] & (rest[same] > 0)
-            weights[matched] += rest[same[matched]] / sharing[same[matched]]
-    scale = weights.sum() + sum(each.weight for each in additions) or 1.0
-    return weights / scale, [Addition(a.unit, a.weight / scale, a.reason) for a in additions]
+    return weights, additions
 
 
-def _reach(cases: Sequence[Case], manifest: Manifest, own_today: Floats) -> Floats:
-    """The share of earlier traffic that each case stood for, besides its own query."""
-    stated = [case.weight for case in cases if case.weight is not None]
-    usual = sum(stated) / len(stated) if any(stated) else 1.0
-    shares = np.array([usual if case.weight is None else case.weight for case in cases])
-    if manifest.traffic is None:
-        return shares
-    own = own_today * [case.weight is not None for case in cases]
-    for at, case in enumerate(cases):
-        if (asked := times_asked(case, manifest)) is not None:
-            own[at] = asked / manifest.traffic.queries
-    return np.where(shares - own > _ROUNDING * shares, shares - own, 0.0)
+def _is_unbiased(manifest: Manifest) -> bool:
+    refreshes = [change for change in manifest.history if change.action == "refresh"]
+    return not refreshes or refreshes[-1].unbiased
 
 
-def _due(survey: Survey, kept: Flags) -> tuple[Indices, list[str]]:
-    """The cases that each stratum with traffic would get in a new set, and why."""
-    population = survey.population
-    available = np.bincount(population.strata)
-    names, recipe = population.names[: len(available)], population.recipe
-    masses = np.bincount(population.strata, population.masses).astype(np.float64)
-    # Earlier cases are further distinct queries, which count towards a stratum's due.
-    unasked = survey.cases.strata[kept & (survey.same_unit < 0)]
-    available += np.bincount(unasked, minlength=len(names))[: len(names)]
-    return allocate(names, masses, available, recipe)
+def _kept_weights(
+    cases: Sequence[Case], manifest: Manifest, survey: Survey, shares: Floats
+) -> tuple[Floats, Floats]:
+    """The weight that each case keeps, and the weight that is left for each unit."""
+    kept, rest = np.zeros(len(cases)), shares.copy()
+    if survey.earlier is None or manifest.recipe is None:
+        return kept, rest
+    population, same = survey.population, survey.same_unit
+    stated = np.array([case.weight or 0.0 for case in cases])
+    drawn: NDArray[np.bool_] = np.array([was_drawn(case) for case in cases])
+    hand_written = np.isin(np.arange(len(shares)), same[~drawn])
+    # A set that is to grow needs weight for its further cases.
+    room = min(manifest.recipe.size / population.recipe.size, 1)
+    # Strata keep their exact shares. Topics are assigned anew, so they count as one stratum.
+    apart = not population.recipe.clustered
+    for stratum in np.unique(population.strata * apart).tolist():
+        units = population.strata * apart == stratum
+        members = survey.cases.strata * apart == stratum
+        was, now = survey.shifts.before[stratum].sum() if apart else 1.0, shares[units].sum()
+        if survey.same_log:
+            was = now
+        # Weights that were edited, or cases that were removed, leave no random sample.
+        least, most = stated[members & drawn].sum(), stated[members].sum()
+        if not was or least > was * (1 + _INTACT) or most < was * (1 - _INTACT):
+            continue
+        before = survey.earlier * units * now / was
+        common = np.minimum(before, shares)
+        if common.sum() < _LEAST_OVERLAP * now:
+            continue
+        common *= room * ~hand_written
+        staying = np.flatnonzero(members & drawn & (same >= 0))
+        factors = np.divide(common, before, out=np.zeros(len(shares)), where=before > 0)
+        kept[staying] = stated[staying] * now / was * factors[same[staying]]
+        risen, freed = (shares - common)[units], now - kept[staying].sum()
+        risen[risen < ROUNDING * shares[units]] = 0
+        if freed > ROUNDING and not risen.any():  # The set does not match its own log.
+            kept[staying] = 0
+        else:
+            rest[units] = risen * freed / risen.sum() if freed > ROUNDING else 0
+    return kept, rest

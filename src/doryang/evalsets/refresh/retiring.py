@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from doryang.evalsets.drawing.strata import matching, stated_minimum
+from doryang.evalsets.labels.relabelling import STALE
 from doryang.evalsets.refresh.survey import Survey
 from doryang.records.cases import Case
 from doryang.records.casesets import Manifest, was_drawn
@@ -21,6 +22,11 @@ def times_asked(case: Case, manifest: Manifest) -> float | None:
         return float(case.metadata["asked"])
     except (TypeError, ValueError):
         return None
+
+
+def has_labels(case: Case) -> bool:
+    gold = case.relevant_ids, case.answerable, case.expected_tool_calls, case.expected_route
+    return bool(case.reference) or STALE in case.metadata or any(g is not None for g in gold)
 
 
 def unasked(cases: Sequence[Case], manifest: Manifest, survey: Survey) -> dict[int, str]:
@@ -43,6 +49,8 @@ def unasked(cases: Sequence[Case], manifest: Manifest, survey: Survey) -> dict[i
             found[at] = f"queries very like it are all but absent from {log}"
         elif case.weight == 0 and not shifts.after[stratum].any() and shifts.at_most(0) < _RARE:
             found[at] = f"it had no weight, and its stratum is in none of {log}"
+        elif case.weight == 0 and was_drawn(case) and not (has_labels(case) or survey.same_log):
+            found[at] = f"it had no weight and no labels, and is in none of {log}"
         elif manifest.traffic and earlier >= _LEAST_ASKED:
             then = manifest.traffic.queries
             if (then / (then + survey.population.log.size)) ** earlier < _CHANCE:
@@ -66,6 +74,6 @@ def held_by_minimums(
         spare = sum(stratum in within and unit not in taken for unit, stratum in units)
         missing = max(stated_minimum(amount, recipe.size) - staying - spare, 0)
         candidates = [at for at in leaving if strata[at] in within and at not in held]
-        candidates.sort(key=lambda at: not (cases[at].reference or cases[at].relevant_ids))
+        candidates.sort(key=lambda at: not has_labels(cases[at]))
         held |= dict.fromkeys(candidates[:missing], f"the minimum for '{name}' needs it")
     return held

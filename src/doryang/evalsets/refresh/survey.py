@@ -1,6 +1,7 @@
 """Today's traffic in a set's own strata, beside the traffic that the set was drawn from."""
 
 import dataclasses
+import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,7 +15,7 @@ from doryang.evalsets.drawing.building import Draw, draw_cases
 from doryang.evalsets.drawing.population import Population, stratifying_columns
 from doryang.evalsets.drawing.segments import segment_columns
 from doryang.evalsets.drawing.strata import JOINER, Indices, allocate, sample_strata
-from doryang.evalsets.drift.neighbours import deserted, nearest_cases
+from doryang.evalsets.drift.neighbours import deserted
 from doryang.evalsets.drift.shifts import Shifts, TrafficMix, find_shifts
 from doryang.evalsets.labels.relabelling import STALE
 from doryang.evalsets.topics.subjects import MOST_QUERIES, shared_subjects, traffic_of
@@ -25,8 +26,8 @@ from doryang.evalsets.traffic.logs import Log, snapshot_log, snapshot_segments
 from doryang.evalsets.traffic.traffic import Traffic
 from doryang.files.headers import plain
 from doryang.judges.calls import Embedder
-from doryang.records.cases import Case
-from doryang.records.casesets import TOPIC, CaseSet, Recipe, Snapshot, TrafficSummary
+from doryang.records.cases import Case, Turn
+from doryang.records.casesets import TOPIC, CaseSet, Manifest, Recipe, Snapshot, TrafficSummary
 from doryang.records.errors import InputError
 from doryang.stats.contrasts import coded
 from doryang.stats.intervals import Floats
@@ -48,8 +49,10 @@ class Survey:
     units: TrafficMix
     """The population's."""
     cases: TrafficMix
-    nearest: Indices | None
-    """For each unit, the case that can speak for it, or -1. `None` where no stratum's mix moved."""
+    same_log: bool
+    """Whether the set was last drawn from this very log."""
+    earlier: Floats | None
+    """Each unit's share of the log that the set was last drawn from, if that is known exactly."""
     deserted: NDArray[np.bool_]
     same_unit: Indices
     """For each case, the unit that asks its very question, or -1."""
@@ -86,10 +89,7 @@ async def take_survey(
     embedder: Embedder | None,
     today: date,
     since: datetime | None,
-    *,
-    redraw: bool,
 ) -> Survey:
-    """With `redraw`, no case speaks for any query but its own."""
     if log.size < _LEAST_QUERIES:
         raise InputError(
             f"{log.source} is too short to tell what users ask, and would take the weight from "
@@ -100,17 +100,27 @@ async def take_survey(
     cases, snapshot = case_set.cases, case_set.manifest.snapshot
     own = traffic_of(cases, redactor)
     retired = [each.case for each in case_set.manifest.retired]
-    known = [*own.questions, *traffic_of(retired, redactor).questions]
+    then = snapshot_log(snapshot, redactor) if snapshot else own
+    # A snapshot does not tell apart the conversations in which one question was asked.
+    whole = _holds_whole_log(case_set.manifest) and not (
+        log.histories or any(case.history for case in cases)
+    )
+    sides = (
+        own.questions,
+        traffic_of(retired, redactor).questions,
+        then.questions if whole else [],
+    )
+    known = [question for side in sides for question in side]
     groups = duplicate_groups(
         [*log.questions, *known], np.concatenate([log.counts, np.ones(len(known))])
     )
-    of_log, of_cases, of_retired = np.split(groups, np.cumsum([len(log.questions), len(cases)]))
-    population = _thinned(draw.population, of_log, of_cases)
+    ends = np.cumsum([len(log.questions), len(cases), len(retired)])
+    of_log, of_cases, of_retired, of_then = np.split(groups, ends)
+    population = _thinned(draw.population, of_log, np.concatenate([of_cases, of_then]))
     questions = [log.questions[entry] for entry in population.entries.tolist()]
     now = Traffic(
         source="", questions=questions, counts=population.masses, size=min(log.size, MOST_QUERIES)
     )
-    then = snapshot_log(snapshot, redactor) if snapshot else own
     subjects = await shared_subjects(then, now, embedder)
     in_then, in_now, in_cases = [await subjects.of(side.questions) for side in (then, now, own)]
 
@@ -146,15 +156,18 @@ async def take_survey(
     shifts = find_shifts(
         before, units, (len(names), len(subjects.names)), tested=snapshot is not None
     )
-    nearest, abandoned = None, np.zeros(len(cases), bool)
-    if redraw:
-        nearest = np.full(len(questions), -1, np.intp)
-    if shifts.moved if moved is None else moved:
+    abandoned = np.zeros(len(cases), bool)
+    if snapshot and (shifts.moved if moved is None else moved):
         space, vectors = await fit_space([*questions, *then.questions], embedder)
-        placed, current = await space.vectors(own.questions), (units, vectors[: len(questions)])
-        past = (before, vectors[len(questions) :]) if snapshot else None
-        nearest = nearest if redraw else nearest_cases((of_set, placed), past, current)
-        abandoned = deserted(placed, past, current) if past else abandoned
+        past, current = (before, vectors[len(questions) :]), (units, vectors[: len(questions)])
+        abandoned = deserted(await space.vectors(own.questions), past, current)
+    same_log, shares = _is_same_log(case_set.manifest, draw), None
+    if same_log:
+        shares = population.masses / population.masses.sum()
+    elif whole:
+        found = _same_units(population, of_log, of_then, [()] * len(of_then), strata_then)
+        shares = np.bincount(found + 1, then.counts, len(strata) + 1)[1:] / then.counts.sum()
+    histories = [case.history for case in cases]
     return Survey(
         population=population,
         summary=draw.traffic,
@@ -162,12 +175,32 @@ async def take_survey(
         shifts=shifts,
         units=units,
         cases=of_set,
-        nearest=nearest,
+        same_log=same_log,
+        earlier=shares,
         deserted=abandoned,
-        same_unit=_same_units(population, of_log, cases, of_cases, case_strata),
+        same_unit=_same_units(population, of_log, of_cases, histories, case_strata),
         asked=np.bincount(of_log, log.counts, groups.max() + 1)[of_cases].astype(np.float64),
         returning=_returning(population, of_log, retired, of_retired),
     )
+
+
+def _holds_whole_log(manifest: Manifest) -> bool:
+    if manifest.snapshot is None or manifest.traffic is None:
+        return False
+    held = sum(query.count for query in manifest.snapshot.queries)
+    return math.isclose(held, manifest.traffic.queries, rel_tol=1e-4)
+
+
+def _is_same_log(manifest: Manifest, draw: Draw) -> bool:
+    """A large log's snapshot is a sample, but the same seed gives the same one."""
+
+    def outline(traffic: TrafficSummary, snapshot: Snapshot) -> object:
+        queries = ((q.question, q.count, sorted(q.columns.items())) for q in snapshot.queries)
+        return traffic.queries, traffic.distinct, traffic.columns, sorted(queries)
+
+    if manifest.snapshot is None or manifest.traffic is None:
+        return False
+    return outline(manifest.traffic, manifest.snapshot) == outline(draw.traffic, draw.snapshot)
 
 
 @dataclass(frozen=True)
@@ -206,12 +239,12 @@ def _new_examples(now: Traffic, names: Sequence[str], chosen: Indices) -> list[_
     return [each for each in named if each.topic != UNASSIGNED]
 
 
-def _thinned(population: Population, of_log: Indices, of_cases: Indices) -> Population:
-    """Enough units to draw from, with all that a case asks. Each stratum keeps its mass."""
+def _thinned(population: Population, of_log: Indices, known: Indices) -> Population:
+    """Enough units to draw from, with all in the `known` groups. Each stratum keeps its mass."""
     recipe, strata, masses = population.recipe, population.strata, population.masses
     if len(strata) <= MOST_QUERIES or recipe.clustered:
         return population
-    held = np.isin(of_log[population.entries], of_cases)
+    held = np.isin(of_log[population.entries], known)
     rest = np.flatnonzero(~held)
     totals = np.bincount(strata, masses).astype(np.float64)
     due, _ = allocate(population.names, totals, np.bincount(strata), recipe)
@@ -247,18 +280,18 @@ async def _strata_of_cases(
 def _same_units(
     population: Population,
     of_log: Indices,
-    cases: Sequence[Case],
-    of_cases: Indices,
+    groups: Indices,
+    histories: Sequence[tuple[Turn, ...]],
     strata: Indices,
 ) -> Indices:
     """A topic is a guess, so one question in two topics is still one question."""
     by_topic = population.recipe.clustered and len(population.recipe.by) == 1
     units = {}
-    for unit in np.flatnonzero(np.isin(of_log[population.entries], of_cases)).tolist():
+    for unit in np.flatnonzero(np.isin(of_log[population.entries], groups)).tolist():
         entry, stratum = int(population.entries[unit]), population.strata[unit]
         units[of_log[entry], population.log.history(entry), by_topic or stratum] = unit
-    keys = zip(of_cases, cases, strata, strict=True)
-    return np.array([units.get((g, c.history, by_topic or s), -1) for g, c, s in keys], np.intp)
+    keys = zip(groups, histories, strata, strict=True)
+    return np.array([units.get((g, h, by_topic or s), -1) for g, h, s in keys], np.intp)
 
 
 def _returning(
