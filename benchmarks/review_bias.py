@@ -1,20 +1,52 @@
-"""Whether the corrected mean of production is unbiased when reviewers label part of the queue.
+"""Whether the corrected mean is unbiased when reviewers label part of the queue, or only flag.
 
 Every trial goes through the real queue, desks and calibration, on simulated traffic.
 """
 
 import sys
+import tempfile
+from contextlib import chdir
 from statistics import fmean, stdev
 
 from common import ROOT
 
 sys.path.insert(0, str(ROOT / "tests"))
 
-from support.reviewing import METRIC, live_through, project_with
+from support.reviewing import METRIC, live_through, project_with, review_a_run
 
+import doryang
 from doryang.production.review import current_calibration
+from doryang.records.calibrations import Estimate
 
 EFFORTS = {"steady": (30, 30, 30, 30), "fading": (70, 25, 15, 10), "late": (0, 10, 0, 110)}
+FLAGS = {"none": (0, 0), "half of the bad": (0.5, 0), "also 3% of the good": (0.5, 0.03)}
+"""The shares of bad and of good answers that are flagged and not rated."""
+
+
+def flagged_run(flags: tuple[float, float], seed: int) -> tuple[Estimate, float]:
+    with tempfile.TemporaryDirectory() as folder, chdir(folder):
+        run, good = review_a_run(seed, flags)
+        return doryang.calibrate(run=run).metrics[METRIC].corrected, fmean(good.values())
+
+
+def flagged_production(flags: tuple[float, float], seed: int) -> tuple[Estimate, float]:
+    project = project_with(":memory:")
+    truth = live_through(project, (100,), f"flags{seed}", flags=flags, quality=0.9)
+    return current_calibration(project).metrics[METRIC].corrected, truth
+
+
+def with_flags(trials: int) -> None:
+    print("flagged and not rated            bias (standard error)  covered  width")
+    for name, flags in FLAGS.items():
+        for place, trial in (("run", flagged_run), ("production", flagged_production)):
+            found = [trial(flags, seed) for seed in range(trials)]
+            errors = [each.mean - truth for each, truth in found]
+            print(
+                f"{name:20} {place:11} {fmean(errors):+.3f} ({stdev(errors) / trials**0.5:.3f})"
+                f"{fmean(each.low <= truth <= each.high for each, truth in found):16.1%}"
+                f" {fmean(each.high - each.low for each, _ in found):6.2f}",
+                flush=True,
+            )
 
 
 def main(trials: int) -> None:
@@ -37,4 +69,6 @@ def main(trials: int) -> None:
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 100)
+    count = int(sys.argv[1]) if sys.argv[1:] else 100
+    main(count)
+    with_flags(count)

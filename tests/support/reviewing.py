@@ -4,7 +4,8 @@ import os
 import random
 from pathlib import Path
 
-from doryang.production.review import Desk, enqueue_scored
+import doryang
+from doryang.production.review import Desk, enqueue_scored, queue_run
 from doryang.records.review_settings import ReviewSettings
 from doryang.records.sample_scores import ScoredSample
 from doryang.records.scores import PanelScore, scored
@@ -51,11 +52,36 @@ def queued_project(count, **review):
     return project
 
 
-def live_through(project, efforts, seed, exchanges=2000):
+def review(desk, item, good, flags, seed):
+    flagged = random.Random(f"{seed} {item.case.id}").random() < flags[good]
+    ratings = {} if flagged else {each.metric: 2 * good for each in item.rubric}
+    desk.label(item.key, ratings, flagged=flagged)
+
+
+def review_a_run(seed, flags, size=400, labels=100):
+    """An imported run in which 87% of answers are good, a draw reviewed, and which are good."""
+    chance = random.Random(seed)
+    good = {f"c{number}": chance.random() < 0.87 for number in range(size)}
+    rows = [
+        {"id": id, "question": "Why?", "answer": f"{seed} {id}", "contexts": ["Because."]}
+        | {METRIC: round(min(chance.uniform(0.5, 0.9) + 0.2 * good[id], 1), 2)}
+        for id in good
+    ]
+    project = project_with(double=0.0)
+    run = doryang.import_scores(rows, "other")
+    queue_run(project, run, size=labels, seed=seed)
+    desk = Desk(project, "first")
+    while item := desk.next():
+        review(desk, item, good[item.case.id], flags, seed)
+    return run, good
+
+
+def live_through(project, efforts, seed, exchanges=2000, flags=(0, 0), quality=0.95):
     """A week of traffic for each effort, which is the number of labels given after it.
 
     Answers get worse week by week, and in a rare segment that is sampled four times as often.
     The judge sees little of it, and the panel mostly disagrees on bad answers.
+    `flags` has the shares of bad and of good answers that are flagged and not rated.
     Returns the share of good answers among all exchanges.
     """
     chance, good = random.Random(seed), {}
@@ -64,7 +90,7 @@ def live_through(project, efforts, seed, exchanges=2000):
         samples, scores, disputed = [], [], set()
         for number in range(exchanges):
             id, rare = f"{seed}-{week}-{number}", chance.random() < 0.1
-            good[id] = chance.random() < 0.95 - 0.4 * week / len(efforts) - 0.3 * rare
+            good[id] = chance.random() < quality - 0.4 * week / len(efforts) - 0.3 * rare
             if chance.random() < (rate := 0.8 if rare else 0.2):
                 samples.append(sample(id, segment="rare" if rare else "usual", probability=rate))
                 scores.append(round(min(chance.uniform(0.5, 0.9) + 0.2 * good[id], 1), 2))
@@ -72,5 +98,5 @@ def live_through(project, efforts, seed, exchanges=2000):
         arrive(project, samples, scores, disputed)
         for turn in range(effort):
             if item := desks[turn % 2].next():
-                desks[turn % 2].label(item.key, {METRIC: 2 * good[item.case.id]})
+                review(desks[turn % 2], item, good[item.case.id], flags, seed)
     return sum(good.values()) / len(good)

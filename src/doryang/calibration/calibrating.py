@@ -1,6 +1,7 @@
 """Hold a run's scores to people's labels."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 
 import numpy as np
@@ -52,7 +53,8 @@ def calibrate_labelled(
 ) -> Calibration | None:
     """`None` where none has."""
     labelled = people_scores_by_metric(database, run, metrics)
-    samples = {name: _sample(run, name, found) for name, found in labelled.items() if found}
+    groups = {name: _sample(run, name, found) for name, found in labelled.items()}
+    samples = {name: group for name, group in groups.items() if group.labelled}
     if not samples:
         return None
     calibrated = {name: _calibrate(run, sample) for name, sample in samples.items()}
@@ -91,9 +93,12 @@ def certificates(run: Results, calibration: Calibration) -> list[Certificate]:
     ]
 
 
-def _sample(run: Results, metric: str, labelled: Mapping[int, Labelled]) -> CaseGroup:
+def _sample(run: Results, metric: str, found: Mapping[int, Labelled]) -> CaseGroup:
+    labelled = {at: each for at, each in found.items() if each.labels}
+    flagged = {at: e.probability for at, e in found.items() if e.probability and not e.labels}
     binary = all(each.binary for each in labelled.values())
-    return CaseGroup(run.columns[metric], run.weights, labelled, binary, np.arange(len(run.ids)))
+    among = np.arange(len(run.ids))
+    return CaseGroup(run.columns[metric], run.weights, labelled, binary, among, flagged)
 
 
 def _calibrate(run: Results, sample: CaseGroup) -> MetricCalibration:
@@ -123,10 +128,7 @@ def _calibrate(run: Results, sample: CaseGroup) -> MetricCalibration:
     return MetricCalibration(
         **asdict(overall),
         judges={
-            name: CaseGroup(
-                column, run.weights, sample.labelled, sample.binary, sample.among
-            ).calibrated()
-            for name, column in members.items()
+            name: replace(sample, column=column).calibrated() for name, column in members.items()
         },
         segments={label: sample.part(group).calibrated() for label, group in run.groups.items()},
         people=people,
@@ -186,6 +188,13 @@ def _notes(run: Results, sample: CaseGroup) -> Iterator[Note]:
     if unscored := sorted(sample.labelled.keys() - set(sample.positions)):
         message = f"{name}: labelled answers that the judge did not score are left out"
         yield Note(f"{message}: {len(unscored):,}.", tuple(run.ids[at] for at in unscored))
+    if flagged := tuple(run.ids[at] for at in sample.flagged_positions):
+        message = (
+            f"{name}: answers that were flagged and not rated: {len(flagged):,}. The corrected "
+            "mean gives them the worst score, and its interval allows for any. To narrow it, rate "
+            "them in a file of labels."
+        )
+        yield Note(message, flagged)
     if swayed := tuple(
         run.ids[at]
         for at in sample.positions

@@ -1,5 +1,6 @@
 """One judge's scores beside people's, on any group of cases."""
 
+import dataclasses
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,7 +12,7 @@ from numpy.typing import NDArray
 from doryang.calibration.agreement import assess
 from doryang.calibration.estimates import estimate_means
 from doryang.calibration.labelled import Labelled
-from doryang.records.calibrations import Agreement, Calibrated
+from doryang.records.calibrations import Agreement, Calibrated, Estimate
 from doryang.runs.summaries import ScoreColumn
 from doryang.stats.intervals import Floats
 
@@ -25,11 +26,17 @@ class CaseGroup:
     labelled: Mapping[int, Labelled]
     binary: bool
     among: NDArray[np.intp]
+    flagged: Mapping[int, float]
+    """The probability of each drawn case that was flagged and not rated."""
 
     @cached_property
     def positions(self) -> list[int]:
         """The cases that have both a score and a label."""
         return [position for position in self._scored.tolist() if position in self.labelled]
+
+    @cached_property
+    def flagged_positions(self) -> list[int]:
+        return [position for position in self._scored.tolist() if position in self.flagged]
 
     @property
     def judge(self) -> Floats:
@@ -50,8 +57,7 @@ class CaseGroup:
         return values if self.column.metric.higher_is_better else 1 - values
 
     def part(self, positions: Sequence[int] | NDArray[np.intp]) -> "CaseGroup":
-        among = np.asarray(positions, dtype=np.intp)
-        return CaseGroup(self.column, self.weights, self.labelled, self.binary, among)
+        return dataclasses.replace(self, among=np.asarray(positions, dtype=np.intp))
 
     def agreement(self) -> Agreement:
         found = assess(
@@ -66,19 +72,12 @@ class CaseGroup:
 
     def calibrated(self) -> Calibrated:
         drawn = self.part([at for at in self.positions if self.labelled[at].probability])
-        labels_only = corrected = None
-        if drawn.probabilities is not None:
-            others = np.setdiff1d(self._scored, drawn.positions)
-            clusters = self.column.clusters
-            labels_only, corrected = estimate_means(
-                drawn.people,
-                drawn.judge,
-                drawn.probabilities,
-                self.weights[drawn.positions],
-                self.column.values[others],
-                self.weights[others],
-                None if clusters is None else clusters[[*drawn.positions, *others]],
-            )
+        worst, best = self.oriented(np.array([0.0, 1.0]))
+        labels_only, corrected = self._means(drawn, worst)
+        if self.flagged_positions:
+            # A flag marks a failure, but perhaps not on this metric. The interval allows for both.
+            at_best = self._means(drawn, best)
+            labels_only, corrected = map(_widened, (labels_only, corrected), at_best)
         return Calibrated(
             **asdict(self.agreement()),
             judge_mean=self.column.summary(self.among),
@@ -87,6 +86,30 @@ class CaseGroup:
             corrected=corrected,
         )
 
+    def _means(self, drawn: "CaseGroup", flag: float) -> tuple[Estimate | None, Estimate | None]:
+        """From the drawn labels, with `flag` as the label of each case that was only flagged."""
+        flagged, clusters = self.flagged_positions, self.column.clusters
+        sample = [*drawn.positions, *flagged]
+        if not sample:
+            return None, None
+        chances = [self.labelled[at].probability for at in drawn.positions]
+        others = np.setdiff1d(self._scored, sample)
+        return estimate_means(
+            np.append(drawn.people, [flag] * len(flagged)),
+            self.column.values[sample],
+            np.array([*chances, *(self.flagged[at] for at in flagged)]),
+            self.weights[sample],
+            self.column.values[others],
+            self.weights[others],
+            None if clusters is None else clusters[[*sample, *others]],
+        )
+
     @property
     def _scored(self) -> NDArray[np.intp]:
         return self.among[~np.isnan(self.column.values[self.among])]
+
+
+def _widened(estimate: Estimate | None, other: Estimate | None) -> Estimate | None:
+    if estimate is None or other is None:
+        return estimate
+    return Estimate(estimate.mean, min(estimate.low, other.low), max(estimate.high, other.high))

@@ -7,7 +7,7 @@ from math import fsum
 
 from msgspec import structs
 
-from doryang.calibration.reached import as_reached
+from doryang.calibration.reached import as_reached, unrated_flags
 from doryang.records.cases import Case
 from doryang.records.hashes import value_hash
 from doryang.records.labels import Label, item_hash
@@ -15,12 +15,15 @@ from doryang.records.samples import PRODUCTION
 from doryang.runs.results import Results
 from doryang.store.database import Database
 from doryang.store.labels import stored_labels
+from doryang.store.review import StoredEntry
+from doryang.store.runs import find_run
+from doryang.store.samples import production_run
 from doryang.store.samples.weights import sample_span
 
 
 @dataclass(frozen=True)
 class Labelled:
-    """One answer, with each reviewer's latest label of it."""
+    """One answer, with each reviewer's latest label of it. It has none if it was only flagged."""
 
     item: str
     labels: tuple[Label, ...]
@@ -38,6 +41,16 @@ class Labelled:
     @property
     def time(self) -> datetime:
         return max(label.time for label in self.labels)
+
+
+@dataclass(frozen=True)
+class Flag:
+    """An answer of a random draw that a reviewer flagged, and did not rate on this metric."""
+
+    item: str
+    case: str
+    metric: str
+    entry: StoredEntry
 
 
 def item_of(run: Results, case: Case) -> str:
@@ -82,28 +95,63 @@ def latest_labels(labels: Iterable[Label]) -> dict[str, Labelled]:
 
 def people_scores(database: Database, run: Results, metric: str) -> dict[int, Labelled]:
     """What people said of this run's very answers, by the case's position."""
-    return people_scores_by_metric(database, run, [metric])[metric]
+    found = people_scores_by_metric(database, run, [metric])[metric]
+    return {at: each for at, each in found.items() if each.labels}
 
 
 def people_scores_by_metric(
     database: Database, run: Results, metrics: Sequence[str]
 ) -> dict[str, dict[int, Labelled]]:
+    """With the answers that were flagged and not rated, since they are part of the sample."""
     stored = [label for metric in metrics for label in stored_labels(database, metric)]
     labels = as_reached(database, stored)
-    items = items_of(run, (label.case for label in labels))
+    flags = stored_flags(database)
+    items = items_of(run, [each.case for each in labels] + [each.case for each in flags])
     # A sample of other answers is no random sample of these, however many the two share.
     population = population_of(run) if any(each.population for each in labels) else None
     labels = [
         each if each.population in (None, population) else structs.replace(each, probability=None)
         for each in labels
     ]
-    return {metric: _of_metric(run, metric, labels, items) for metric in metrics}
+    flags = [each for each in flags if each.entry.population in (None, population)]
+    return {metric: _of_metric(run, metric, labels, flags, items) for metric in metrics}
+
+
+def stored_flags(database: Database) -> list[Flag]:
+    """Tied to their answers as labels are, so that they carry over to another judge's run too."""
+    by_run: dict[str, list[tuple[StoredEntry, str]]] = {}
+    for entry, metric in unrated_flags(database):
+        by_run.setdefault(entry.run, []).append((entry, metric))
+    flags = []
+    for name, unrated in by_run.items():
+        places = sorted({entry.place for entry, _ in unrated})
+        if name == PRODUCTION:
+            samples = production_run(database, places)
+            cases = dict(zip(samples.keys, samples.cases(range(len(samples.keys))), strict=True))
+        else:
+            cases = dict(zip(places, find_run(database, name).cases(places), strict=True))
+        flags += [
+            Flag(item_hash(name, case), case.id, metric, entry)
+            for entry, metric in unrated
+            if (case := cases.get(entry.place))
+        ]
+    return flags
 
 
 def _of_metric(
-    run: Results, metric: str, labels: Iterable[Label], items: Mapping[int, str]
+    run: Results,
+    metric: str,
+    labels: Iterable[Label],
+    flags: Iterable[Flag],
+    items: Mapping[int, str],
 ) -> dict[int, Labelled]:
     by_item = latest_labels(each for each in labels if each.metric == metric)
+    for flag in (each for each in flags if each.metric == metric):
+        # Anyone's rating says more than a flag, and takes its place in the draw.
+        known = by_item.get(flag.item) or Labelled(flag.item, (), None, None)
+        if not known.probability:
+            chance, draw = flag.entry.probability, flag.entry.draw
+            by_item[flag.item] = replace(known, probability=chance, draw=draw)
     found = {at: by_item[item] for at, item in items.items() if item in by_item}
     scored = (at for at, score in enumerate(run.scores[metric]) if score.value is not None)
     drawn = {bool(each.probability) for each in found.values()}

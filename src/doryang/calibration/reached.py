@@ -15,7 +15,8 @@ from doryang.records.calibrations import Calibrated, MetricCalibration
 from doryang.records.labels import Label
 from doryang.records.runs import Note
 from doryang.store.database import Database
-from doryang.store.review import Reach, reaches, share_since_last_label
+from doryang.store.labels import finished_reviews
+from doryang.store.review import Reach, StoredEntry, reaches, share_since_last_label
 
 # Traffic that no label can speak for moves the true mean by at most its share.
 _NOTED, _TOO_MUCH = 0.02, 0.2
@@ -23,21 +24,57 @@ _NOTED, _TOO_MUCH = 0.02, 0.2
 
 def as_reached(database: Database, labels: Sequence[Label]) -> list[Label]:
     """The labels, those from the queue with their probability as of today."""
-    found = reaches(database) if any(label.queued for label in labels) else []
-    entries, shares = {each.entry.key: each.entry for each in found}, shares_reached(found)
+    entries = _reached_entries(database) if any(label.queued for label in labels) else {}
 
     def today(label: Label) -> Label:
         entry = entries.get(label.queued or 0)
         if entry is None or entry.probability is None:
             return label
         return replace(
-            label,
-            probability=entry.probability * shares[entry.key],
-            draw=entry.draw or "queue",
-            population=entry.population,
+            label, probability=entry.probability, draw=entry.draw, population=entry.population
         )
 
     return list(map(today, labels))
+
+
+def unrated_flags(database: Database) -> list[tuple[StoredEntry, str]]:
+    """Each flagged item of a random draw, with each metric of the rubric that it left unrated."""
+    reviews = finished_reviews(database)
+    if not any(flagged for _, flagged, _ in reviews):
+        return []
+    entries = _reached_entries(database)
+    draws: dict[tuple[str, str | None], list[tuple[StoredEntry, bool, list[str]]]] = {}
+    for key, flagged, rated in reviews:
+        if (entry := entries.get(key)) and entry.probability:
+            draws.setdefault((entry.run, entry.draw), []).append((entry, flagged, rated))
+    found = []
+    for draw in draws.values():
+        for metric in {metric for _, _, rated in draw for metric in rated}:
+            # The rubric can change. An unflagged review answers all of it, so it shows the rubric.
+            asked = [at for at, (_, _, rated) in enumerate(draw) if metric in rated]
+            unflagged = [at for at, (_, flagged, _) in enumerate(draw) if not flagged]
+            start = max((at + 1 for at in unflagged if at < asked[0]), default=0)
+            stop = min((at for at in unflagged if at > asked[-1]), default=len(draw))
+            found += [
+                (entry, metric)
+                for entry, flagged, rated in draw[start:stop]
+                if flagged and metric not in rated
+            ]
+    return found
+
+
+def _reached_entries(database: Database) -> dict[int, StoredEntry]:
+    """The reviewed items by key, each with its probability as of today."""
+    found = reaches(database)
+    shares = shares_reached(found)
+    return {
+        entry.key: replace(
+            entry,
+            probability=entry.probability and entry.probability * shares[entry.key],
+            draw=entry.draw or "queue",
+        )
+        for entry in (each.entry for each in found)
+    }
 
 
 def within_reach(

@@ -33,6 +33,14 @@ def stored_labels(database: Database, metric: str | None = None) -> list[Label]:
         return list(map(msgspec.json.Decoder(Label).decode, connection.scalars(query)))
 
 
+def finished_reviews(database: Database) -> list[tuple[int, bool, list[str]]]:
+    """Oldest first: each one's item in the queue, whether it is flagged, and the metrics rated."""
+    query = select(*reviews.c["item", "flagged", "levels"]).where(reviews.c.state == "labelled")
+    with database.transaction() as connection:
+        rows = connection.execute(query.order_by(reviews.c.time, reviews.c.key))
+        return [(row.item, row.flagged, list(msgspec.json.decode(row.levels))) for row in rows]
+
+
 def labels_mark(database: Database) -> tuple[object, ...]:
     """Changes whenever a label is added or taken back."""
     touched = select(func.max(reviews.c.time)).where(reviews.c.state == "labelled")

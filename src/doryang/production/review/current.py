@@ -8,6 +8,7 @@ from functools import lru_cache
 from msgspec.structs import replace
 
 from doryang.calibration.calibrating import calibrate_labelled, certificates
+from doryang.calibration.labelled import stored_flags
 from doryang.records.calibrations import Calibration, Certificate
 from doryang.records.runs import Note
 from doryang.records.samples import PRODUCTION
@@ -76,7 +77,8 @@ def _calibrated(database: Database, name: str, _: object) -> tuple[Calibration |
 
 def _thinned(database: Database) -> tuple[Results, list[Note]]:
     """The labelled samples, and a random part of the others that is weighted to stand for all."""
-    ids = list({label.case for label in stored_labels(database)})
+    flagged = {flag.case for flag in stored_flags(database)}
+    ids = list(flagged.union(label.case for label in stored_labels(database)))
     labelled, span = sample_weights(database, ids=ids), sample_span(database)
     # Keys have gaps, left by deletion and, in PostgreSQL, by inserts that were undone.
     wanted = math.ceil(_OTHERS * len(span) / max(count_samples(database), 1))
