@@ -200,10 +200,13 @@ def answers(wrong=()):
 
 
 def test_files_of_answers_use_the_fallback_and_say_so():
-    files = [write_jsonl(f"{name}.jsonl", answers()) for name in "abc"]
+    runs = {name: [row | {"answer": f"Take bus {name}."} for row in answers()] for name in "abc"}
+    files = [write_jsonl(f"{name}.jsonl", rows) for name, rows in runs.items()]
+    Path("doryang.toml").write_text('metrics = ["retrieval_recall"]')
     doryang("baseline", "--from", *files)
-    gate("pass", write_jsonl("new.jsonl", answers()))
-    result = gate("fail", write_jsonl("new.jsonl", answers(wrong=range(4))))
+    gate("pass", files[0])
+    worse = [row | {"answer": "Take bus d."} for row in answers(wrong=range(4))]
+    result = gate("fail", write_jsonl("new.jsonl", worse))
     assert (result["method"], blamed(result)) == ("stored_baseline", set("0123"))
 
 

@@ -121,7 +121,6 @@ def _unruled(project: Project, healthy: Healthy, previous: Baseline | None) -> B
         commit=first.record.commit,
         uncommitted_changes=first.record.uncommitted_changes,
         runs=tuple(run.id for run in healthy.runs),
-        one_set_of_answers=healthy.one_set_of_answers,
         fingerprint=first.fingerprint,
         metrics=healthy.metrics,
         excluded=excluded_metrics(settings, healthy.trials),

@@ -25,6 +25,7 @@ from doryang.gate.scores.candidates import (
     project_cases,
     run_once,
     trials_like,
+    without_repeats,
 )
 from doryang.gate.scores.causes import causes_since
 from doryang.gate.scores.changes import paired_changes
@@ -88,6 +89,8 @@ class Gate:
                 started.push_async_callback(application.close)
             if given:
                 runs = [await as_run(self.evaluation, answers) for answers in given]
+                runs, repeats = without_repeats(runs)
+                notes += repeats
             else:
                 cases, name = await project_cases(project)
                 runs = [await run_once(self.evaluation, cases, application or name)]
@@ -153,19 +156,18 @@ class Gate:
             exempt=exempt_cases(self.reference, healthy),
             seed=self.seed,
         )
-        before = healthy.averaged() if self.reference.baseline.one_set_of_answers else healthy
         if application is None:
-            return await decide(before, candidate, rules, None, policy), None, []
+            return await decide(healthy, candidate, rules, None, policy), None, []
         try:
             version, commit = self._old_version(healthy)
             project = self.evaluation.project.with_settings(gate=settings.gate)
             old = old_application(project, commit, self.environment) if version else None
             async with AsyncExitStack() as started:
                 reruns = LiveReruns(self.evaluation, healthy, cases, application, old, started)
-                return await decide(before, candidate, rules, reruns, policy), version, []
+                return await decide(healthy, candidate, rules, reruns, policy), version, []
         except HistoryMissing as missing:
             finding = Finding(rule=BASELINE_VERSION, verdict="undecided", message=str(missing))
-            return await decide(before, candidate, rules, None, policy), None, [finding]
+            return await decide(healthy, candidate, rules, None, policy), None, [finding]
 
     def _old_version(self, healthy: Trials) -> tuple[str | None, str | None]:
         """What to call the old version, and its commit if it is one."""

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import msgspec
 import numpy as np
 
+from doryang.gate.deciding.case_tests import fewest_broken_cases
 from doryang.gate.scores.candidates import (
     Answers,
     as_run,
@@ -15,11 +16,13 @@ from doryang.gate.scores.candidates import (
     run_once,
     shape_of,
     trials_like,
+    without_repeats,
 )
 from doryang.gate.scores.trials import SCORED, Trials
 from doryang.records.cases import Case
 from doryang.records.errors import InputError, JudgeError
 from doryang.records.runs import MetricInfo, Note
+from doryang.records.settings import Settings
 from doryang.runs.applications import open_application
 from doryang.runs.evaluation import Evaluation
 from doryang.runs.results import Results
@@ -36,16 +39,15 @@ class Healthy:
     trials: Trials
     earlier: list[Trials]
     """The runs of each older code version."""
-    one_set_of_answers: bool
     notes: tuple[Note, ...]
 
 
 async def repeat_runs(evaluation: Evaluation, count: int) -> list[Results]:
-    """Run the application, or else judge the project's file of answers, `count` times."""
+    """Run the application `count` times. Without one, the file of answers is one run."""
     project = evaluation.project
     cases, name = await project_cases(project)
     if not has_application(project.settings):
-        return [await run_once(evaluation, cases, name) for _ in range(count)]
+        return [await run_once(evaluation, cases, name)]
     application = open_application(project.settings.app, project.root)
     try:
         runs = [await run_once(evaluation, cases, application)]
@@ -61,8 +63,10 @@ async def gather_healthy(evaluation: Evaluation, count: int, given: Sequence[Ans
         runs = [await as_run(evaluation, answers) for answers in given]
     else:
         runs = await repeat_runs(evaluation, count)
-    if len({run.id for run in runs}) < len(runs):
-        raise InputError("A run is given twice, which would hide its noise. Name each once.")
+    for run in runs:
+        _require_healthy(run)
+        _require_alike(runs[0], run)
+    runs, repeats = without_repeats(runs)
     versions: dict[object, list[Results]] = {}
     for run in sorted(runs, key=lambda run: run.record.started, reverse=True):
         record = run.record
@@ -70,22 +74,17 @@ async def gather_healthy(evaluation: Evaluation, count: int, given: Sequence[Ans
         versions.setdefault(code, []).insert(0, run)
     newest, *older = versions.values()
     first = newest[0]
-    for run in runs:
-        _require_healthy(run)
-        _require_alike(first, run)
     answered = cases_of(first)
     metrics = tuple(_with_judging(metric, first) for metric in first.record.metrics)
     shape = replace(shape_of(first, answered), metrics=metrics)
     trials, *earlier = (trials_like(shape, version) for version in (newest, *older))
-    one_set = not given and not has_application(evaluation.project.settings)
     return Healthy(
         runs=newest,
         metrics=metrics,
         answered=answered,
         trials=trials.with_completion(trials),
         earlier=[version.with_completion(version) for version in earlier],
-        one_set_of_answers=one_set,
-        notes=tuple(_notes(evaluation, trials, older, one_set)),
+        notes=(*repeats, *_notes(evaluation, trials, older)),
     )
 
 
@@ -122,8 +121,23 @@ def _require_alike(first: Results, run: Results) -> None:
         )
 
 
+def one_run_advice(settings: Settings) -> str:
+    """What a baseline of one run can and cannot detect, and how to get more."""
+    limits = (
+        "One run shows none of the application's noise, so proposed limits catch only a collapse"
+    )
+    if has_application(settings):
+        return f"{limits}. For closer limits, measure three runs with `doryang baseline`."
+    return (
+        f"{limits}, and the case tests miss fewer than {fewest_broken_cases(1, 1)} broken cases "
+        f"on a metric. Files from three separate runs bring that to {fewest_broken_cases(3, 1)}: "
+        "give them to `doryang baseline` with --from. If the application always answers the same, "
+        "set [app] deterministic = true, and one broken case fails."
+    )
+
+
 def _notes(
-    evaluation: Evaluation, trials: Trials, older: Sequence[Sequence[Results]], one_set: bool
+    evaluation: Evaluation, trials: Trials, older: Sequence[Sequence[Results]]
 ) -> list[Note]:
     notes = []
     deterministic = evaluation.project.settings.app.deterministic
@@ -134,14 +148,8 @@ def _notes(
                 f"with {trials.runs} of them; the others only add evidence of noise."
             )
         )
-    if one_set and not deterministic:
-        notes.append(
-            Note(
-                "One file of answers shows none of the application's own noise, so the rules may "
-                "be too tight and the case tests are weak. Give three files with --from, or set "
-                "[app] deterministic = true if it has none."
-            )
-        )
+    if trials.runs == 1 and not older and not deterministic:
+        notes.append(Note(one_run_advice(evaluation.project.settings)))
     steady = [
         row
         for row, metric in enumerate(trials.metrics)

@@ -68,7 +68,7 @@ def proof_of(baseline: Baseline, run: Results, path: str | None = None) -> RuleP
     """Calibration ages, so its note is told afresh and never kept in the baseline."""
     return RuleProof(
         path=path,
-        runs=baseline.runs,
+        runs=baseline.distinct_runs,
         judges=tuple(j.name for j in baseline.fingerprint.judges) if baseline.fingerprint else (),
         rules=baseline.rules,
         defects=baseline.defects,

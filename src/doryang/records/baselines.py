@@ -34,7 +34,7 @@ class Baseline(Struct, frozen=True, kw_only=True):
     uncommitted_changes: bool
     runs: tuple[str, ...]
     one_set_of_answers: bool = False
-    """Whether the runs judged the same answers, and so show none of the application's noise."""
+    """Whether the runs judged the same answers. Only older files have it: they read as one run."""
     fingerprint: Fingerprint | None = None
     """A gate cannot decide against a baseline that has lost it."""
     metrics: tuple[MetricInfo, ...]
@@ -47,6 +47,10 @@ class Baseline(Struct, frozen=True, kw_only=True):
     defects: tuple[Defect, ...] = ()
     notes: tuple[Note, ...] = ()
     cases: dict[str, BaselineCase]
+
+    @property
+    def distinct_runs(self) -> tuple[str, ...]:
+        return self.runs[:1] if self.one_set_of_answers else self.runs
 
     @property
     def split(self) -> str | None:

@@ -131,6 +131,8 @@ def proof_conclusion(proof: RuleProof) -> str:
     if planted := [defect for defect in proof.defects if defect.damaged]:
         caught = len(planted) - len(uncaught(proof))
         sentence += f" Caught {caught} of {counted(len(planted), 'planted defect')}."
+    if len(proof.runs) == 1:
+        sentence += " One run cannot show how often they would fail a healthy change."
     return sentence
 
 

@@ -51,18 +51,28 @@ def exact_test(inquiry: Inquiry, watched: Flags, tolerance: float) -> list[Findi
     return _whatever_the_judge_missed(test, inquiry.candidate, watched)
 
 
+def fewest_broken_cases(stored_runs: int, candidate_runs: int) -> int:
+    """With fewer on one metric, no labelling of the runs is rare enough to fail `stored_test`."""
+    labellings = math.comb(stored_runs + candidate_runs, candidate_runs)
+    return math.ceil(math.log(1 / _STORED_LEVEL, labellings))
+
+
 async def stored_test(inquiry: Inquiry, watched: Flags) -> list[Finding]:
     """The candidate against the stored runs, where the old version cannot be run."""
     healthy, candidate = _latest(inquiry.healthy, _MOST_STORED_RUNS), inquiry.candidate
     if inquiry.reruns is not None and candidate.runs == 1:
         candidate = candidate.joined([await inquiry.second_run()])
     candidate = _without_outages(_latest(candidate, _MOST_CANDIDATE_RUNS))
-    splits = math.comb(healthy.runs + candidate.runs, candidate.runs)
-    if (fewest := math.ceil(math.log(1 / _STORED_LEVEL, splits))) > 1:
+    if (fewest := fewest_broken_cases(healthy.runs, candidate.runs)) > 1:
         message = (
             "Without the old version to run, a single broken case cannot be detected: it takes "
             f"at least {fewest} on one metric, and more among noisy cases."
         )
+        if healthy.runs == 1:
+            message += (
+                " The baseline is one run. One of three separate runs would take "
+                f"{fewest_broken_cases(3, candidate.runs)}."
+            )
         inquiry.notes.append(Note(message))
     weights = watched * steadiness(Tally.of(healthy) + Tally.of(candidate))
     return shuffle_test(inquiry, healthy, candidate, weights, _STORED_LEVEL, fresh=False)

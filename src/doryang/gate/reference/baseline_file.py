@@ -9,7 +9,9 @@ from msgspec.structs import replace
 
 from doryang.files.spreading import spread
 from doryang.files.writing import replacing
-from doryang.gate.rules.measuring import bare
+from doryang.gate.rules.measuring import bare, measure_rule
+from doryang.gate.rules.proposals import propose_rules
+from doryang.gate.rules.ratchet import alike, covers
 from doryang.gate.scores.trials import Trials, no_trials
 from doryang.records.baselines import FORMAT, Acceptance, Baseline
 from doryang.records.errors import InputError
@@ -41,7 +43,26 @@ def parse_baseline(content: bytes, source: str) -> Baseline:
                 raise InputError(_damaged(source, f"the scores of case '{id}' on {name} are off"))
     if not baseline.runs or not baseline.cases:
         raise InputError(_damaged(source, "it holds no runs or no cases"))
-    return baseline
+    return (
+        _as_one_run(baseline) if baseline.one_set_of_answers and is_intact(baseline) else baseline
+    )
+
+
+def _as_one_run(baseline: Baseline) -> Baseline:
+    """Widen the proposed rules that took one file, judged several times, for a steady application.
+
+    The scores stay as they are, and with them the measurement that acceptances refer to.
+    """
+    healthy, rules = healthy_trials(baseline), []
+    proposed = propose_rules(healthy)
+    for rule in baseline.rules:
+        wider = next((each for each in proposed if alike(each, rule)), None)
+        # A rule that tripped on these very runs was kept from an earlier baseline.
+        if rule.stated or rule.verdict == "too_tight" or (wider and covers(wider, rule, ())):
+            rules.append(rule)
+        elif wider:
+            rules.append(measure_rule(wider, healthy))
+    return sealed(replace(baseline, rules=tuple(rules)))
 
 
 def sealed(baseline: Baseline) -> Baseline:
@@ -103,7 +124,8 @@ def healthy_trials(baseline: Baseline) -> Trials:
             for run in range(len(baseline.runs))
         ]
     )
-    return trials.with_completion(trials)
+    trials = trials.with_completion(trials)
+    return trials.averaged() if baseline.one_set_of_answers else trials
 
 
 def _score(stored: Any) -> Score:

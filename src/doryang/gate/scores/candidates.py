@@ -9,8 +9,10 @@ from msgspec import structs
 
 from doryang.files.cases import read_cases
 from doryang.gate.scores.trials import Trials, no_trials
-from doryang.records.cases import Case
+from doryang.records.cases import OUTPUT_FIELDS, Case
 from doryang.records.errors import InputError
+from doryang.records.hashes import value_hash
+from doryang.records.runs import Note
 from doryang.records.settings import Settings
 from doryang.runs.applications import Application
 from doryang.runs.evaluation import Evaluation
@@ -73,6 +75,43 @@ async def as_run(evaluation: Evaluation, answers: Answers) -> Results:
     if isinstance(answers, Results):
         return await _with_missing_scores(evaluation, answers)
     return await run_once(evaluation, *answers)
+
+
+def without_repeats(runs: Sequence[Results]) -> tuple[list[Results], list[Note]]:
+    """Each set of answers once, in the order given: a repeat would pass for a lack of noise.
+
+    Runs that called the application each count, even if it answered the same.
+    """
+    if len(runs) < 2:
+        return list(runs), []
+    kept: dict[str, Results] = {}
+    seen = set()
+    by_id = {run.id: run for run in runs}
+    for run in sorted(by_id.values(), key=_original_first):
+        answers = _answers_hash(run)
+        if run.record.kind == "run" or answers not in seen:
+            kept[run.id] = run
+        seen.add(answers)
+    distinct = [run for run in by_id.values() if run.id in kept]
+    if len(distinct) == len(runs):
+        return distinct, []
+    message = "The same answers were given more than once, so the"
+    return distinct, [Note(f"{message} {len(runs)} runs or files count as {len(distinct)}.")]
+
+
+def _original_first(run: Results) -> tuple[bool, float]:
+    """Among copies, the newest is kept, since it is of the newest code version."""
+    return run.record.kind != "run", -run.record.started.timestamp()
+
+
+def _answers_hash(run: Results) -> str:
+    """It does not depend on the file's name, format or order of rows."""
+    cases, fields = cases_of(run), (*OUTPUT_FIELDS, "error", "latency", "cost")
+    rows = [[getattr(case, field) for field in fields] for case in cases]
+    if run.record.kind in ("import", "retrieval") and not any(case.answer for case in cases):
+        # Only the scores tell such runs apart.
+        rows = [[run.scores[name][at] for name in sorted(run.scores)] for at in range(len(cases))]
+    return value_hash([run.fingerprint.cases, sorted(zip(run.ids, rows, strict=True))])
 
 
 def cases_of(run: Results) -> list[Case]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from doryang.gate.healthy import one_run_advice
 from doryang.gate.reference.baseline_file import healthy_trials
 from doryang.gate.reference.comparability import find_differences, obstacles
 from doryang.gate.reference.governing import Reference, find_reference
@@ -38,6 +39,8 @@ def examine(project: Project, _: Database) -> Iterator[Evidence]:
     if baseline.fingerprint and (changes := changes_since(project, baseline.fingerprint)):
         yield Evidence("no", f"Changed since the baseline: {'; '.join(changes)}.", (_MEASURE,))
     yield from _cases(project, reference)
+    if len(baseline.distinct_runs) == 1 and not project.settings.app.deterministic:
+        yield Evidence("unknown", one_run_advice(project.settings))
     yield from _rules(rules_in_force(project, reference, healthy_trials(baseline))[0])
 
 
