@@ -174,6 +174,47 @@ def repeats(traffic, seeds):
     return np.maximum(np.array(found) - 1, 0)
 
 
+def second_falls(segment, first, second, seeds, daily=500):
+    """Hours from a fall until its alert, when it comes 12 hours after a smaller one.
+
+    Trials in which the first fall has raised no alert by then are left out. A miss is infinite.
+    """
+    found, traffic = [], Traffic(daily=daily)
+    for seed in seeds:
+        rng = np.random.default_rng([seed, 2])
+        counts, sums = (each[: CHANGE + 8] for each in traffic.draw(seed))
+        start, hours = CHANGE * 24 + rng.integers(24), np.arange(len(counts) * 24).reshape(-1, 24)
+        loss = np.select([hours >= start + 12, hours >= start], [second, first])
+        kept = 1 - loss / MEANS[segment]
+        sums[..., segment] = rng.binomial(sums[..., segment].astype(int), kept)
+        detector = new_detector(traffic, counts)
+        raised = [
+            turn.hour + 1 - (start + 12)
+            for day in range(len(counts))
+            for turn in detector.look(day, np.stack([counts[day], sums[day], sums[day]]))
+            if turn.fell and turn.series == segment and turn.hour >= start
+        ]
+        if raised and raised[0] <= 0:
+            found.append(min((hours for hours in raised if hours > 0), default=np.inf))
+    return np.array(found)
+
+
+def under_false_alerts(seeds, drop=0.2):
+    """Days to find a drop that begins at the midnight after a false alert. A miss is infinite."""
+    found, traffic = [], Traffic()
+    for seed in seeds:
+        counts, sums = traffic.draw(seed)
+        detector, rng = new_detector(traffic, counts), np.random.default_rng([seed, 3])
+        for day, series in alarms(detector, counts, sums, range(DAYS - CAP)):
+            if day >= WARM_UP and detector.state["alarmed"][series]:
+                fallen, days = sums.copy(), range(day + 1, day + 1 + CAP)
+                kept = 1 - drop / MEANS[series]
+                fallen[days, :, series] = rng.binomial(sums[days, :, series].astype(int), kept)
+                later = alarms(deepcopy(detector), counts, fallen, days)
+                found.append(next((at - day for at, each in later if each == series), np.inf))
+    return np.array(found)
+
+
 def shown(values):
     return f"{values.mean():6.2f} ± {values.std() / np.sqrt(len(values)):.2f}"
 
@@ -221,17 +262,33 @@ def report_delays(seeds):
         print(f"{title:40}", *(f"{each:13.1%}" for each in (days <= within).mean(0)), sep="      ")
 
 
+def report_second_falls(seeds):
+    print("A second fall 12 hours after the first, at 33%")
+    for daily, first, second in ((500, 0.3, 0.8), (500, 0.3, 0.6), (5000, 0.3, 0.6)):
+        hours = second_falls(SEGMENT_WITH["33%"], first, second, seeds[::3], daily)
+        print(
+            f"  {first} then {second}, {daily} scores a day: {np.isfinite(hours).sum()} of "
+            f"{len(hours)} found within six days, in a median of {np.median(hours):.0f} hours"
+        )
+    days = under_false_alerts(seeds[::3])
+    print(f"A drop of 0.2 under a false alert: {np.isfinite(days).sum()} of {len(days)} found")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--trials", type=int, default=300)
     parser.add_argument("--seed", type=int, default=100_000, help="Under 1,000 were for tuning.")
-    parser.add_argument("--only", choices=["false-alerts", "delays"])
+    parser.add_argument("--only", choices=["false-alerts", "delays", "second-falls"])
     options = parser.parse_args()
     seeds = range(options.seed, options.seed + options.trials)
-    if options.only != "delays":
-        report_false_alerts(seeds)
-    if options.only != "false-alerts":
-        report_delays(seeds)
+    reports = {
+        "false-alerts": report_false_alerts,
+        "delays": report_delays,
+        "second-falls": report_second_falls,
+    }
+    for name, report in reports.items():
+        if options.only in (None, name):
+            report(seeds)
 
 
 if __name__ == "__main__":

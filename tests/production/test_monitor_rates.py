@@ -24,6 +24,10 @@ def test_drops_and_slow_declines_are_found():
     assert np.isfinite(slow).mean() >= 0.9
 
 
+def test_a_deeper_fall_twelve_hours_after_the_first_is_found():
+    assert np.median(SIMULATION["second_falls"](0, 0.3, 0.8, range(5))) <= 8
+
+
 def test_a_drop_in_the_warm_up_does_not_blunt_the_threshold():
     def threshold(share_kept):
         counts, sums = Traffic(daily=5000).draw(0)

@@ -121,13 +121,64 @@ def test_a_new_judge_starts_a_new_baseline_and_so_does_since():
     assert not replayed(cases, since=START + timedelta(days=40)).alerts
 
 
-def test_a_drop_across_a_long_gap_is_found_and_a_vanished_segment_closes():
+def test_a_drop_across_a_long_gap_is_found_and_stays_open_without_scores():
     cases = traffic(150, faithfulness=step(RARE & (day > 100), 0.5))
     cases = cases.filter(~day.is_between(30, 120), ~(RARE & (day > 130)))
     [alert] = replayed(cases).alerts
     assert 120 < day_of(alert.at) < 123
-    assert alert.resolved
-    assert "no more scores" in alert.message
+    assert not alert.resolved
+
+
+@pytest.mark.parametrize(
+    ("healthy", "during"), [(0.8, 0.55), (0.65, 0.4), (0.99, 0.78)], ids=["same", "strict", "mild"]
+)
+def test_a_new_judge_must_show_the_recovery_on_its_own_scale(healthy, during):
+    broken, later = RARE & day.is_between(30, 55), day > 35.5
+    means = step(later, step(broken, during, healthy), step(broken, 0.55, 0.8))
+    cases = traffic(65, 1500, faithfulness=means).with_columns(judge=step(later, 2, 1))
+    [alert] = replayed(cases).alerts
+    assert alert.resolution == "recovered" and 55 < day_of(alert.resolved) < 60
+
+
+def test_a_judge_that_misses_a_drop_does_not_end_the_alert_of_one_that_sees_it():
+    seeing = traffic(50, faithfulness=step(RARE & (day > 30), 0.4)).with_columns(judge=1)
+    [alert] = replayed(pl.concat([seeing, traffic(50).with_columns(judge=2)])).alerts
+    assert not alert.resolved
+
+
+def test_a_deeper_fall_is_found_under_a_new_judge():
+    means = step(RARE & (day > 40), 0.1, step(RARE & (day > 30), 0.6))
+    cases = traffic(45, faithfulness=means).with_columns(judge=step(day > 35, 2, 1))
+    first, second = replayed(cases).alerts
+    assert first.resolution == "fell further" and 39.5 < day_of(second.since) < 40.5
+
+
+@pytest.mark.parametrize("start", [20.1, 20.3, 20.6])
+def test_a_deeper_fall_twelve_hours_later_is_a_new_alert(start):
+    means = step(day > start + 0.5, 0.1, step(day > start, 0.55))
+    first, second = replayed(traffic(22, 600, faithfulness=means).drop("segment")).alerts
+    assert start + 0.5 < day_of(second.at) < start + 0.7
+    assert (first.after, second.after) == pytest.approx((0.55, 0.1), abs=0.07)
+
+
+def test_each_short_drop_is_recorded_without_the_healthy_scores_around_it():
+    broken = day.is_between(20, 20.01) | day.is_between(22, 22.02)
+    means = {"faithfulness": step(broken, 0, 0.96), "context_recall": step(broken, 0)}
+    cases = traffic(24, 3000, **means).drop("segment")
+    alerts = [alert for alert in replayed(cases).alerts if alert.metric == "faithfulness"]
+    assert [round(day_of(alert.since), 2) for alert in alerts] == [20, 22]
+    assert all(alert.after < 0.05 and alert.stage == "retrieval" for alert in alerts)
+
+
+@pytest.mark.parametrize(("year", "rows"), [(2062, 1), (9999, 300), (1970, 300), (2025, 1)])
+def test_rows_with_far_off_times_change_nothing_and_are_named(year, rows):
+    cases = traffic(35, 200, faithfulness=step(RARE & (day > 28), 0.2))
+    strays = cases.filter(RARE).head(rows)
+    strays = strays.with_columns(time=START.replace(year=year), id=pl.lit("odd"))
+    expected, result = replayed(cases), replayed(pl.concat([cases, strays]))
+    assert [alert.resolved for alert in result.alerts] == [None]
+    assert (result.alerts, result.last) == (expected.alerts, expected.last)
+    assert f"{rows} row" in result.notes[0] and f"odd on {year}-01-01" in result.notes[0]
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ from pathlib import Path
 import msgspec
 import pytest
 
+from doryang.production.intake import deciding
 from doryang.production.intake.posted import read_posted
 from doryang.production.intake.receiving import Receiver
 from doryang.production.traces.parts import TraceParts
@@ -42,6 +43,14 @@ def test_a_late_resend_of_a_sample_is_no_more_traffic(project):
         assert intake.expire_arrivals(connection, time.time() + 1, 10) == 1
     receiver.store([posted(project)])
     assert [each.exchanges for each in intake.traffic_counts(project.database)] == [1]
+
+
+def test_a_time_far_ahead_is_replaced_kept_and_named(project, caplog):
+    deciding._warn_of_future.cache_clear()
+    Receiver(project).store([posted(project, time="2062-03-04T05:06:07Z")])
+    case = find_sample(project.database, ID).sample.case
+    assert case.time.timestamp() <= time.time()
+    assert case.metadata["posted_time"].startswith("2062-03-04") and "2062-03-04" in caplog.text
 
 
 def test_what_was_not_committed_takes_no_room_among_the_segments(project, monkeypatch):

@@ -1,5 +1,6 @@
 """Look for drops in each segment of a history of scores."""
 
+import time
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 
@@ -13,6 +14,7 @@ from doryang.metrics.rubrics import rubric_metric
 from doryang.production.monitoring.columns import Columns, dimension_column
 from doryang.production.monitoring.history import read_history
 from doryang.production.monitoring.live import check_now, watched
+from doryang.production.monitoring.live_drops import stray_notes
 from doryang.production.monitoring.replay import replay
 from doryang.records.alerts import Monitoring
 from doryang.records.errors import InputError
@@ -75,4 +77,5 @@ def check_monitor(*, config: Location | None = None, store: Location | None = No
         return Monitoring(alerts=(), series=0, ready=0, notes=(note,))
     alerts, series = check_now(project), watched(project).series
     ready = sum(each.ready for each in series)
-    return Monitoring(alerts=tuple(alerts), series=len(series), ready=ready)
+    notes = tuple(stray_notes(project.database, time.time()))
+    return Monitoring(alerts=tuple(alerts), series=len(series), ready=ready, notes=notes)

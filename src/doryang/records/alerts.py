@@ -10,6 +10,7 @@ Stage = Literal["retrieval", "generation"]
 Resolution = Literal[
     "recovered", "fell further", "accepted", "ruler changed", "no more scores", "unconfirmed"
 ]
+"""Stores hold alerts with "ruler changed" and "no more scores", but nothing gives them now."""
 
 
 class Alert(Struct, frozen=True, kw_only=True):

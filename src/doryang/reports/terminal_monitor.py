@@ -30,7 +30,7 @@ def monitor_view(result: Monitoring) -> RenderableType:
     return paragraphs(
         [verdict, Text(f"{extent}.")],
         *map(_alert_lines, ranked[:_SHOWN_ALERTS]),
-        [Text(note, "dim") for note in notes],
+        [Text.assemble(plain(note, limit=1000), style="dim") for note in notes],
     )
 
 

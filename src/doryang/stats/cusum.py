@@ -22,6 +22,17 @@ def evidence(count: Array, total: Array, usual: Array, other: Array) -> Array:
     return ratio
 
 
+def fall_evidence(earlier: Array, usual: Array, count: Array, recent: Array) -> tuple[Array, Array]:
+    """The log of how much better two samples' own means explain them than their common mean does.
+
+    Each sample is a count and a mean. The common mean is given too.
+    """
+    usual, recent = (np.clip(mean, _TINY, 1 - _TINY) for mean in (usual, recent))
+    common = (earlier * usual + count * recent) / (earlier + count)
+    ratio = evidence(count, count * recent, common, recent)
+    return ratio + evidence(earlier, earlier * usual, common, usual), common
+
+
 def accumulate(steps: Array, start: Array | float = 0.0) -> Array:
     """Page's cumulative sum, which never falls below zero, after each step."""
     sums = start + steps.cumsum(0)
@@ -36,6 +47,15 @@ def moments(count: Array, total: Array, squares: Array) -> tuple[Array, Array]:
     """
     mean = (total + 1) / (count + 2)
     return mean, ((squares + 1) / (count + 2) - mean**2) / (mean * (1 - mean))
+
+
+def dispersion_within(sums: Array) -> Array:
+    """As in `moments`, from counts, sums and squares, but with nothing added. Of no scores, 0."""
+    count, total, squares = sums
+    spread = total * (1 - total / np.maximum(count, 1))
+    # All-or-nothing scores have 1, also where they all happen to be alike.
+    share: Array = (count > 0) * np.clip(1 - (total - squares) / np.maximum(spread, _TINY), 0, 1)
+    return share
 
 
 def daily_noise(count: Array, total: Array, squares: Array, groups: Array) -> Array:

@@ -14,9 +14,10 @@ def last_arrival(database: Database) -> float | None:
     return last
 
 
-def first_traffic(database: Database) -> float | None:
+def first_traffic(database: Database, since: float) -> float | None:
     with database.transaction() as connection:
-        first: float | None = connection.scalar(select(func.min(traffic.c.hour)))
+        query = select(func.min(traffic.c.hour)).where(traffic.c.hour >= since)
+        first: float | None = connection.scalar(query)
     return first
 
 

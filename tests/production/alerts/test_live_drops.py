@@ -8,9 +8,11 @@ from support.incidents import add_incident, day, project_with, traffic
 from support.samples import add_scored, new_setup, sample
 
 import doryang
+from doryang.production.alerts.changes import close_alert
 from doryang.production.monitoring import live_drops, live_replay
 from doryang.production.monitoring.live import check_now, watched
 from doryang.runs.project import Project
+from doryang.store.alerts import save_state
 from doryang.store.events import recent_events
 from doryang.store.samples import add_samples
 from doryang.store.samples.deleting import delete_before
@@ -163,14 +165,92 @@ def test_retention_neither_ends_nor_repeats_an_alert(project):
     assert check_now(project, day(1)) == [alert] and changes(project) == ["opened"]
 
 
-def test_a_new_judge_ends_the_alert_and_starts_a_baseline(project):
+def change_judge(project):
+    new_setup(project.database, ("faithfulness", "context_relevance"), "another")
+
+
+def test_an_alert_outlasts_a_new_judge_until_the_scores_recover(project):
     add_incident(project.database)
-    check_now(project, day(0))
-    setup = new_setup(project.database, ("faithfulness", "context_relevance"), "another")
-    add_scored(project.database, traffic(0, 3, rare=0.3), setup)
-    assert check_now(project, day(3)) == []
-    assert [alert.resolution for alert in doryang.list_alerts(all=True)] == ["ruler changed"]
-    assert not any(each.ready for each in watched(project).series)
+    [alert] = check_now(project, day(0))
+    change_judge(project)
+    assert check_now(project, day(0.1)) == [alert]
+    add_scored(project.database, traffic(0, 35, rare=0.3))
+    assert check_now(project, day(3)) == check_now(project, day(35)) == [alert]
+    assert changes(project) == ["opened"]
+    add_scored(project.database, traffic(35, 40))
+    assert check_now(project, day(40)) == []
+    assert doryang.load_alert(alert.id).resolution == "recovered"
+
+
+def test_a_level_accepted_after_a_new_judge_holds_for_that_judge(project):
+    add_incident(project.database)
+    [alert] = check_now(project, day(-1))
+    change_judge(project)
+    add_scored(project.database, traffic(0, 5, rare=0.3))
+    doryang.resolve_alert(alert.id)
+    assert check_now(project, day(5)) == [] and changes(project) == ["opened", "resolved"]
+
+
+@pytest.mark.parametrize("closed", [False, True])
+def test_alerts_stay_as_they_are_when_the_saved_state_has_an_earlier_format(project, closed):
+    add_incident(project.database)
+    [alert] = check_now(project, day(0))
+    with project.database.transaction() as connection:
+        unreadable = {"until": day(-2.5).timestamp(), "monitor": "{}", "kept_until": 1e12}
+        save_state(connection, "checkpoint", unreadable)
+        if closed:
+            close_alert(connection, project.settings, alert.id, day(0), "ruler changed")
+    change_judge(project)
+    add_scored(project.database, traffic(0, 2, rare=0.3))
+    assert check_now(project, day(2)) == ([] if closed else [alert])
+
+
+def test_time_without_scores_ends_no_alert(project):
+    add_incident(project.database)
+    [alert] = check_now(project, day(0))
+    add_scored(project.database, traffic(0, 20, segment="another"))
+    assert check_now(project, day(20)) == check_now(project, day(400)) == [alert]
+
+
+def test_scores_dated_decades_ago_are_named_and_left_out(project):
+    add_scored(project.database, traffic(-20_000, -19_998) + traffic(-5, 0, rare=0.3))
+    result = doryang.check_monitor()
+    assert (result.alerts, result.ready) == ((), 0)
+    assert "384 scores" in result.notes[0] and f"{day(-20_000):%Y-%m-%d}" in result.notes[0]
+
+
+def busy(first, last, value, **fields):
+    """Ten scores in each hour, counted from three days ago."""
+    return [
+        (sample(f"b{n}", time=day(n / 240 - 3), **fields), {"faithfulness": value})
+        for n in range(round(first * 10), round(last * 10))
+    ]
+
+
+@pytest.mark.parametrize("checks", [(26, 27, 28, 30, 34, 48), (27, 48), (48,)])
+def test_healthy_traffic_does_not_rewrite_a_drop(project, checks):
+    add_scored(project.database, busy(0, 24, 0.96) + busy(24, 26, 0.0, contexts=()))
+    add_scored(project.database, busy(26, 48, 0.96))
+    for hour in checks:
+        check_now(project, day(hour / 24 - 3))
+    [alert] = doryang.list_alerts(all=True)
+    assert (alert.since, alert.after, alert.scores) == (day(-2), 0, 20)
+    assert (alert.stage, alert.resolution) == ("retrieval", "recovered")
+
+
+@pytest.mark.parametrize("first_lasts", [12, 1])
+@pytest.mark.parametrize("backdated", [False, True])
+def test_a_deeper_fall_twelve_hours_later_is_a_new_alert(project, first_lasts, backdated):
+    add_scored(project.database, busy(0, 37, 0.96) + busy(37, 37 + first_lasts, 0.5))
+    [first] = check_now(project, day(0) if backdated else day(49 / 24 - 3))
+    doryang.acknowledge_alert(first.id)
+    add_scored(project.database, busy(49, 51, 0.0))
+    [second] = check_now(project, day(0) if backdated else day(50.9 / 24 - 3))
+    assert (second.since, second.after, second.before) == (day(49 / 24 - 3), 0, first.before)
+    add_scored(project.database, busy(51, 70, 0.0))
+    assert [each.id for each in check_now(project, day(0.1))] == [second.id]
+    assert doryang.load_alert(first.id).after == 0.5
+    assert changes(project) == ["acknowledged", "opened", "opened", "resolved"]
 
 
 def test_a_check_that_is_cut_off_loses_nothing(project, monkeypatch):
@@ -198,11 +278,11 @@ def test_a_check_reads_only_the_last_days_and_nothing_if_nothing_changed(project
 
 def test_a_drop_that_deepens_meets_the_rule_for_larger_drops():
     project = project_with('[[actions]]\nname = "back"\ndrop = 0.45\ncommand = ["true"]')
-    add_scored(project.database, traffic(-40, -6) + traffic(-6, -4, rare=0.55))
-    [alert] = check_now(project, day(-4))
+    add_scored(project.database, traffic(-40, -6) + traffic(-6, -5, rare=0.48))
+    [alert] = check_now(project, day(-5))
     doryang.acknowledge_alert(alert.id)
     assert not any(each.actions for each in recent_events(project.database))
-    add_scored(project.database, traffic(-4, 0, rare=0.1))
+    add_scored(project.database, traffic(-5, 0, rare=0.41))
     [deeper] = check_now(project, day(0))
     assert (deeper.id, deeper.at) == (alert.id, alert.at) and deeper.acknowledged
     assert [each.actions for each in recent_events(project.database)] == [(), ("back",)]

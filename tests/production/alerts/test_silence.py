@@ -141,3 +141,4 @@ def test_a_judge_that_fails_on_most_samples_is_failing(project):
         return kinds(project)
 
     assert [judge(n) for n in (10, 20, 10, 2)] == [[], ["judge_failing"], ["judge_failing"], []]
+    assert judge(20) == kinds(project, later(180)) == ["judge_failing"]

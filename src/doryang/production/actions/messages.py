@@ -127,6 +127,8 @@ def _severity(message: Message) -> str:
 
 def _headline(message: Message) -> str:
     event = message.event
+    if event.alert and event.alert.resolution == "fell further":
+        return f"Replaced by a new alert, as it fell further: {event.message}"
     if event.change != "opened":
         return f"{event.change.capitalize()}: {event.message}"
     meanings = ", ".join(message.means).replace("_", " ").capitalize()

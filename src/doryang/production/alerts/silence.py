@@ -41,6 +41,8 @@ class _Memory(Struct):
     """Times and sizes, a minute apart."""
     last_arrival: float = 0
     """Before the latest silence."""
+    failing: _Finding | None = None
+    """The judge's failed judgements, until later ones succeed."""
 
 
 def check_silence(project: Project, now: float) -> None:
@@ -76,7 +78,9 @@ def _open(
 def _no_traffic(
     database: Database, now: float, patience: float, memory: _Memory
 ) -> _Finding | None:
-    last, first = last_arrival(database), first_traffic(database)
+    last = last_arrival(database)
+    # One query with a time years ago must not pass for weeks of known traffic.
+    first = first_traffic(database, (last or 0) - (_WEEKS_COMPARED + 1) * _WEEK)
     said = f"No traffic has come in since {moment(last or 0):%Y-%m-%d %H:%M} UTC"
     # What was usual is deleted in time, but only traffic ends a silence.
     if "no_traffic" in memory.raised and (last or 0) <= memory.last_arrival:
@@ -145,14 +149,17 @@ def _stopped_scoring(
 
 def _failed_judgements(database: Database, now: float, memory: _Memory) -> _Finding | None:
     failed, tried = Counter[str](), Counter[str]()
-    totals = hourly_totals(database, moment(now - HOUR), dimension=ALL)
+    totals = hourly_totals(database, moment(now - HOUR), until=moment(now), dimension=ALL)
     for total in totals:
         failed[total.metric] += total.judge_failed
         tried[total.metric] += total.judge_failed + total.scored + total.not_applicable
-    raised = "judge_failing" in memory.raised
+    if not any(tried.values()):  # A quiet hour does not show that the judge works again.
+        return memory.failing
+    memory.failing, raised = None, "judge_failing" in memory.raised
     fewest, share = (1, _RECOVERED_SHARE) if raised else (_FEWEST_JUDGEMENTS, _FAILING_SHARE)
     for metric, count in failed.most_common():
         if tried[metric] >= fewest and count >= share * tried[metric]:
             message = f"The judge failed on {metric} for {count:,} of {tried[metric]:,} samples."
-            return _Finding(totals[0].start, message)
-    return None
+            memory.failing = _Finding(totals[0].start, message)
+            break
+    return memory.failing

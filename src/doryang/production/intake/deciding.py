@@ -1,9 +1,11 @@
 """What a group of traces and cases changes in the store."""
 
+import logging
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
+from functools import lru_cache
 
 import msgspec
 from msgspec.structs import replace
@@ -18,6 +20,8 @@ from doryang.runs.splitting import NO_SEGMENT
 from doryang.store.intake import Arrival
 
 _CLOCK_SKEW = timedelta(days=1)
+
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, slots=True)
@@ -137,11 +141,15 @@ class Decisions:
 
     def _sample(self, exchange: Exchange, placed: dict[str, str], probability: float) -> Sample:
         pooled = {name: own for name, own in exchange.segments.items() if placed.get(name) == OTHER}
+        time, posted = self._time(exchange), exchange.case.time
+        replaced = {"posted_time": posted.isoformat()} if posted and posted != time else {}
+        if replaced:
+            _warn_of_future(replaced["posted_time"][:10])
         case = replace(
             exchange.case,
             segment=placed.get(SEGMENT),
-            time=self._time(exchange),
-            metadata=exchange.case.metadata | pooled,
+            time=time,
+            metadata=exchange.case.metadata | pooled | replaced,
         )
         return Sample(
             case=case,
@@ -155,6 +163,16 @@ class Decisions:
         """A time far in the future would put a sample beyond the reach of retention."""
         now, own = datetime.fromtimestamp(self._now, UTC), exchange.case.time
         return own if own and own < now + _CLOCK_SKEW else now
+
+
+@lru_cache(maxsize=100)
+def _warn_of_future(day: str) -> None:
+    """Once for each day, as a wrong clock stamps every query."""
+    _log.warning(
+        "Samples dated %s count at the time they came in. Their metadata keeps the date as "
+        "posted_time. Check the sender's clock.",
+        day,
+    )
 
 
 def _redacted(fresh: TraceParts, mask: Mask, earlier: TraceParts | None) -> TraceParts:

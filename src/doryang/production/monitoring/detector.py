@@ -2,6 +2,9 @@
 
 A day comes as an array of counts, sums and squares, by hour, by series. Times are in hours since
 the epoch. The newest day may be shown again and again while it fills.
+
+The series that different judges give for one metric and segment have one *subject*. They have
+their own baselines, but an alarm covers them all, so it outlasts a change of judge.
 """
 
 from collections.abc import Callable
@@ -20,8 +23,17 @@ from doryang.production.monitoring.baselines import (
     find_baseline,
     tune_threshold,
 )
-from doryang.production.monitoring.further_falls import find_further_fall
-from doryang.stats.cusum import USUAL_NOISE, Array, accumulate, daily_noise, evidence, moments
+from doryang.production.monitoring.further_falls import Fall, find_further_fall
+from doryang.stats.cusum import (
+    USUAL_NOISE,
+    Array,
+    accumulate,
+    daily_noise,
+    dispersion_within,
+    evidence,
+    fall_evidence,
+    moments,
+)
 
 READY_DAYS = 14
 
@@ -33,17 +45,28 @@ _COLLAPSE_LEAST_SCORES = 20
 _RECOVERED = 6.0
 _RECOVERY_SLACK = 0.015
 """A false alarm often rests on a flattering baseline, and must not stay open for that."""
+_STILL_SCORING_HOURS = 6
+_LEAST_RISE = 0.2
+"""However strict a new judge seems, a recovery must rise by this much, or to the old level."""
+_FALLEN = 0.12
+_LABELS = ("group", "subject", "dimension")
 _SHAPES = {
     "history": (3, HISTORY_DAYS),  # quiet days only, up to yesterday
     "yesterday": (2, 24),
-    "under_alarm": (2, HISTORY_DAYS),  # the counts and sums that followed the open alarm
+    "under_alarm": (3, HISTORY_DAYS),  # the scores that followed the open alarm
+    "yesterday_under_alarm": (3, 24),
     "anchor": (3,),
     "group": (),  # series of one group share an estimate of noise
+    "subject": (),
+    "dimension": (),
     "noise": (),
     "age": (),  # in days since its first score
     "silent": (),  # days without a score
+    "last": (),  # the last hour with a score, up to yesterday
     "mark": (),  # earlier hours were spent on an alarm, a recovery or an acceptance
     "alarmed": (),
+    "lead": (),  # the series whose fall raised the open alarm
+    "borrows": (),  # it had no baseline before the open alarm, and uses the lead's
     "sum": (),  # evidence for a drop, or during an alarm for recovery
     "onset": (),
     "run": (2,),  # the count and sum of the scores since the onset
@@ -84,24 +107,50 @@ class Detector:
         self.day, self.threshold, self.tuned = saved["day"], saved["threshold"], saved["tuned"]
         self.state = {name: np.array(values, float) for name, values in saved["state"].items()}
 
-    def add_series(self, groups: list[int]) -> None:
+    def add_series(
+        self,
+        groups: list[int],
+        subjects: list[int] | None = None,
+        dimensions: list[int] | None = None,
+    ) -> None:
+        """Equal numbers mark the series of one metric and judge, subject, or dimension."""
+        state, first = self.state, len(self.state["age"])
+        new = list(range(first, first + len(groups)))
+        starts = dict(zip(_LABELS, (groups, subjects or new, dimensions or 0), strict=True))
         for name, shape in _SHAPES.items():
-            start = {"group": groups, "noise": USUAL_NOISE}.get(name, 0)
+            start = USUAL_NOISE if name == "noise" else starts.get(name, 0)
             added = np.full((*shape, len(groups)), start, float)
-            self.state[name] = np.concatenate([self.state[name], added], axis=-1)
+            state[name] = np.concatenate([state[name], added], axis=-1)
+        for series in new:
+            oldest = self._of_subject(series)[0]
+            for name in ("alarmed", "lead", "mark"):
+                state[name][series] = state[name][oldest]
+        state["borrows"][first:] = state["alarmed"][first:]
         self._baseline = None
 
     def forget(self, series: int, hour: int) -> None:
-        """Forget the series' past, and learn it anew from this hour."""
-        for name in _SHAPES.keys() - {"group", "noise"}:
-            self.state[name][..., series] = 0
-        self.state["mark"][series] = hour
+        """Forget the past of the series' subject, and learn it anew from this hour."""
+        own = self._of_subject(series)
+        for name in _SHAPES.keys() - {*_LABELS, "noise"}:
+            self.state[name][..., own] = 0
+        self.state["mark"][own] = hour
         self._baseline = None
 
     def end_alarm(self, series: int, hour: int) -> None:
-        for name in ("alarmed", "sum", "run", "under_alarm"):
-            self.state[name][..., series] = 0
-        self.state["mark"][series] = hour
+        own = self._of_subject(series)
+        for name in ("alarmed", "sum", "run", "under_alarm", "yesterday_under_alarm"):
+            self.state[name][..., own] = 0
+        self.state["mark"][own] = hour
+
+    def _open_alarm(self, series: int, hour: int, onset: int, before: float, run: Array) -> Turn:
+        state, own = self.state, self._of_subject(series)
+        self.end_alarm(series, hour + 1)
+        state["alarmed"][own], state["lead"][own], state["onset"][own] = 1, series, onset
+        state["run"][:, series], state["before"][series], state["borrows"][series] = run, before, 0
+        return self._turn(series, hour, fell=True)
+
+    def _of_subject(self, series: int) -> Array:
+        return np.flatnonzero(self.state["subject"] == self.state["subject"][series])
 
     def rescale(self, series: int, factor: float) -> None:
         """Make the series' past what it would have been at a level this many times its own."""
@@ -133,11 +182,13 @@ class Detector:
             turns += filter(None, map(review, found))
         return sorted(turns, key=lambda turn: turn.hour)
 
+    def _padded(self) -> Array:
+        """The day's sums, with zeros for the series that were added since."""
+        missing = len(self.state["age"]) - self._today.shape[-1]
+        return np.pad(self._today, ((0, 0), (0, 0), (0, missing))) if missing else self._today
+
     def _unspent(self, day: int) -> Array:
-        today = self._today
-        if missing := len(self.state["age"]) - today.shape[-1]:
-            today = np.pad(today, ((0, 0), (0, 0), (0, missing)))
-        unspent: Array = today * (day * 24 + np.arange(24)[:, None] >= self.state["mark"])
+        unspent: Array = self._padded() * (day * 24 + np.arange(24)[:, None] >= self.state["mark"])
         return unspent
 
     def _current_baseline(self, day: int) -> Baseline:
@@ -166,72 +217,88 @@ class Detector:
         collapses = self._collapses(today)
         for hour, series in collapses:
             turning[hour, series] = True
+        falls: dict[int, Fall] = {}
         if alarmed.any():
-            recovered = self._recovery(today, baseline) > self._recovery_threshold()
-            turning = np.where(alarmed, recovered, turning)
+            healthy = self._healthy_levels(today)
+            turning = np.where(alarmed, self._recovered(day, today, baseline, healthy), turning)
+            falls = self._further_falls(day, today, baseline, healthy)
         turning &= scored
-        turns = self._further_falls(day, today, baseline, turning)
-        turning[:, [turn.series for turn in turns]] = False
-        for series in np.flatnonzero(turning.any(0)).tolist():
-            hour = int(turning[:, series].argmax())
+        turned: list[int] = np.flatnonzero(turning.any(0)).tolist()
+        found = [(int(turning[:, series].argmax()), False, series) for series in turned]
+        found += [(fall.hour, True, series) for series, fall in falls.items()]
+        # A subject takes its earliest turn. The rest of its day is then looked at again.
+        earliest = {state["subject"][each[2]]: each for each in sorted(found, reverse=True)}
+        turns = []
+        for hour, further, series in sorted(earliest.values()):
             now = day * 24 + hour
-            if alarmed[series]:
-                turns.append(self._turn(series, now, fell=False))
+            if further:
+                fall = falls[series]
+                onset, before = day * 24 + fall.onset, healthy[hour, series]
+                turn = self._open_alarm(series, now, onset, before, fall.run)
+                turns.append(turn._replace(fell_from=fall.level))
+            elif alarmed[series]:
+                turns.append(self._turn(int(state["lead"][series]), now, fell=False))
                 self.end_alarm(series, now + 1)
-                continue
-            if collapse := collapses.get((hour, series)):
-                hours, before, *run = collapse
-                onset = now + 1 - int(hours)
             else:
-                onset = int(state["onset"][series]) if state["sum"][series] else day * 24
-                before = baseline.level[series]
-                run = state["run"][:, series] + (count[hour, series], total[hour, series])
-            state["run"][:, series], state["before"][series] = run, before
-            state["onset"][series] = max(onset, state["mark"][series])
-            state["alarmed"][series], state["sum"][series], state["mark"][series] = 1, 0, now + 1
-            state["history"][:, max(HISTORY_DAYS - (day - onset // 24), 0) :, series] = 0
-            state["yesterday"][..., series] = 0
-            turns.append(self._turn(series, now, fell=True))
+                if collapse := collapses.get((hour, series)):
+                    onset, before, run = (
+                        now + 1 - int(collapse[0]),
+                        collapse[1],
+                        np.array(collapse[2:]),
+                    )
+                else:
+                    onset = int(state["onset"][series]) if state["sum"][series] else day * 24
+                    before = baseline.level[series]
+                    run = state["run"][:, series] + (count[hour, series], total[hour, series])
+                own = self._of_subject(series)
+                state["history"][:, max(HISTORY_DAYS - (day - onset // 24), 0) :, own] = 0
+                state["yesterday"][..., own] = 0
+                # A judge that came about when the drop did may have learnt it as usual.
+                state["borrows"][own] = ~self.ready[own]
+                state["before"][own] = baseline.level[own]
+                onset = max(onset, int(state["mark"][series]))
+                turns.append(self._open_alarm(series, now, onset, before, run))
         return turns
 
     def _further_falls(
-        self, day: int, today: Array, baseline: Baseline, recovered: Array
-    ) -> list[Turn]:
-        """The level to recover to stays that before the first fall."""
-        state, turns = self.state, []
-        for series in np.flatnonzero(state["alarmed"]).tolist():
+        self, day: int, today: Array, baseline: Baseline, healthy: Array
+    ) -> dict[int, Fall]:
+        state, falls = self.state, {}
+        for series in np.flatnonzero(state["alarmed"] * today[0].any(0)).tolist():
+            days, borrows = state["under_alarm"][..., series], state["borrows"][series]
             fall = find_further_fall(
-                state["under_alarm"][..., series],
-                today[:2, :, series],
-                open_days=day - int(state["mark"][series]) // 24,
-                before=state["before"][series],
-                dispersion=baseline.dispersion[series],
+                days[:, :-1],
+                np.hstack([state["yesterday_under_alarm"][..., series], today[..., series]]),
+                state["run"][:, series] - days[:2].sum(1),
+                alarm_hour=int(state["mark"][series]) - day * 24,
+                before=healthy[-1, series],
+                dispersion=baseline.dispersion[int(state["lead"][series]) if borrows else series],
                 noise=state["noise"][series],
             )
-            if fall is None or recovered[: fall.hour + 1, series].any():
-                continue
             # Coming down from a lucky spell is no drop.
-            if fall.run[1] < fall.run[0] * baseline.fallen[series]:
-                now = day * 24 + fall.hour
-                self.end_alarm(series, now + 1)
-                state["alarmed"][series], state["run"][:, series] = 1, fall.run
-                state["onset"][series] = (day - fall.days_ago) * 24
-                turns.append(self._turn(series, now, fell=True)._replace(fell_from=fall.level))
-        return turns
+            fallen = healthy[-1, series] - _FALLEN if borrows else baseline.fallen[series]
+            if fall and fall.run[1] < fall.run[0] * fallen:
+                falls[series] = fall
+        return falls
 
     def _turn(self, series: int, hour: int, *, fell: bool) -> Turn:
         count, total = self.state["run"][:, series].tolist()
         onset, before = int(self.state["onset"][series]), float(self.state["before"][series])
         return Turn(series, fell, hour, onset, before, total / count, round(count))
 
+    def _quiet_past(self) -> Array:
+        sums = self.state["history"].sum(1)
+        past: Array = np.where(
+            sums[0] >= LEAST_SCORES, sums, np.maximum(sums, self.state["anchor"])
+        )
+        return past
+
     def _collapses(self, today: Array) -> dict[tuple[int, int], list[float]]:
         """Where the last hours lie far under all before them, which needs no warm-up.
 
         By hour and series: the window's length, the earlier mean, and the count and sum within.
         """
-        state = self.state
-        past = state["history"].sum(1)
-        past = np.where(past[0] >= LEAST_SCORES, past, np.maximum(past, state["anchor"]))
+        state, past = self.state, self._quiet_past()
         running = np.concatenate([state["yesterday"], today[:2]], axis=1).cumsum(1)
         hours = np.flatnonzero(today[0].any(1))
         starts = running[:, 24 + hours - _COLLAPSE_HOURS[:, None]]
@@ -244,10 +311,8 @@ class Detector:
         count, total, earlier, level = count[at], total[at], earlier[at], level[at]
 
         # Two samples against their common mean, after the earlier one has given up some slack.
-        usual, recent = level - _COLLAPSE_SLACK, np.maximum(total / count, 1e-9)
-        common = (earlier * usual + total) / (earlier + count)
-        ratio = evidence(count, total, common, recent)
-        ratio += evidence(earlier, earlier * usual, common, usual)
+        usual = level - _COLLAPSE_SLACK
+        ratio, _ = fall_evidence(earlier, usual, count, total / count)
         dispersion = np.maximum(moments(*past)[1], 0.5)[series]
         shared = state["noise"][series] * usual * (1 - usual)
         strength = ratio / (dispersion + shared * count * earlier / (count + earlier))
@@ -256,38 +321,101 @@ class Detector:
         strong = sorted(np.flatnonzero(strength > needed), key=lambda each: strength[each])
         return {(int(hours[at[1][i]]), int(series[i])): found[i].tolist() for i in strong}
 
-    def _recovery(self, today: Array, baseline: Baseline) -> Array:
+    def _healthy_levels(self, today: Array) -> Array:
+        """By hour, the level that each series under an alarm must return to.
+
+        A new judge has none of its own. It takes the old judge's, moved by as much as the two
+        clearly differ on the healthy segments of the same dimension.
+        """
+        state = self.state
+        levels = np.tile(state["before"], (24, 1))
+        borrowing = np.flatnonzero(state["alarmed"] * state["borrows"])
+        if not len(borrowing):
+            return levels
+        sums = self._quiet_past()[:2, None] + today[:2].cumsum(1)
+        mean = (sums[1] + 0.5) / (sums[0] + 1)
+        variance = mean * (1 - mean) / (sums[0] + 1)
+        for series in borrowing.tolist():
+            lead = int(state["lead"][series])
+            quiet = (state["alarmed"] == 0) & (state["dimension"] == state["dimension"][series])
+            old, new = (
+                np.flatnonzero(quiet & (state["group"] == state["group"][each]))
+                for each in (lead, series)
+            )
+            _, in_old, in_new = np.intersect1d(
+                state["subject"][old], state["subject"][new], return_indices=True
+            )
+            old, new = old[in_old], new[in_new]
+            enough = np.minimum(sums[0][:, old], sums[0][:, new]) >= LEAST_SCORES
+            weights = enough / (variance[:, old] + variance[:, new])
+            weight = weights.sum(1) + 1e-9
+            offset = (weights * (mean[:, new] - mean[:, old])).sum(1) / weight
+            offset = np.sign(offset) * np.maximum(np.abs(offset) - 1 / np.sqrt(weight), 0)
+            before, (count, total) = state["before"][lead], state["run"][:, [lead, series]]
+            measured = count >= (1, _COLLAPSE_LEAST_SCORES)
+            lowest = min(before, (total[measured] / count[measured]).min() + _LEAST_RISE)
+            levels[:, series] = np.clip(before + offset, lowest, 1)
+        return levels
+
+    def _recovery(self, today: Array, baseline: Baseline, healthy: Array) -> Array:
         """Evidence, by hour, that a series is back at its level and no longer near its low."""
         state = self.state
-        before = np.maximum(state["before"] - _RECOVERY_SLACK, 0.01)
-        drop = before - state["run"][1] / np.maximum(state["run"][0], 1)
+        before = np.maximum(healthy - _RECOVERY_SLACK, 0.01)
+        drop = self._drops() - _RECOVERY_SLACK
         # The scores that raise an alarm overstate the drop.
         low = np.maximum(before - np.clip(drop / 2, 0.08, 0.14), before / 2)
-        dispersion = baseline.dispersion + baseline.shared * today[0].cumsum(0)
+        own = dispersion_within(state["under_alarm"][:, -1:] + today.cumsum(1))
+        borrowed = np.maximum(baseline.dispersion[state["lead"].astype(int)], own)
+        dispersion = np.where(state["borrows"], borrowed, baseline.dispersion)
+        dispersion += baseline.shared * today[0].cumsum(0)
         return accumulate(evidence(today[0], today[1], low, before) / dispersion, state["sum"])
 
-    def _recovery_threshold(self) -> Array:
-        """A small drop that many scores confirm has good weeks by drift alone, so it needs more."""
+    def _drops(self) -> Array:
+        """The size of each series' open alarm."""
         count, total = self.state["run"]
-        drop = self.state["before"] - total / np.maximum(count, 1)
-        threshold: Array = _RECOVERED + (drop > 0.06) * (drop < 0.16) * np.minimum(count / 100, 14)
-        return threshold
+        drops = self.state["before"] - total / np.maximum(count, 1)
+        of_lead: Array = drops[self.state["lead"].astype(int)]
+        return of_lead
+
+    def _recovered(self, day: int, today: Array, baseline: Baseline, healthy: Array) -> Array:
+        """By hour, whether all the judges that still score a series' subject show a recovery."""
+        state, drop = self.state, self._drops()
+        # A small drop that many scores confirm has good weeks by drift alone, so it needs more.
+        count = state["run"][0, state["lead"].astype(int)]
+        needed = _RECOVERED + (drop > 0.06) * (drop < 0.16) * np.minimum(count / 100, 14)
+        recovered = self._recovery(today, baseline, healthy) > needed
+        hours = day * 24 + np.arange(24)[:, None]
+        doubting = ~recovered & (hours - self._last_scored(day) < _STILL_SCORING_HOURS)
+        doubts = np.zeros((int(state["subject"].max()) + 1, 24), bool)
+        alarmed, subjects = state["alarmed"] > 0, state["subject"].astype(int)
+        np.logical_or.at(doubts, subjects[alarmed], doubting.T[alarmed])
+        agreed: Array = recovered & ~doubts[subjects].T
+        return agreed
+
+    def _last_scored(self, day: int) -> Array:
+        """By hour of the day, the last hour with a score."""
+        hours = (self._padded()[0] > 0) * (day * 24 + np.arange(24)[:, None])
+        last: Array = np.maximum(np.maximum.accumulate(hours), self.state["last"])
+        return last
 
     def _close_day(self, day: int) -> None:
         state, baseline, today = self.state, self._current_baseline(day), self._unspent(day)
         sums, alarmed = today.sum(1), state["alarmed"] > 0
         evidence_so_far = np.maximum(state["sum"] + baseline.evidence(sums[0], sums[1]), 0)
         if alarmed.any():
-            evidence_so_far[alarmed] = self._recovery(today, baseline)[-1, alarmed]
+            recovery = self._recovery(today, baseline, self._healthy_levels(today))
+            evidence_so_far[alarmed] = recovery[-1, alarmed]
         state["onset"][~alarmed & (state["sum"] == 0)] = day * 24
         state["run"] = (state["run"] + sums[:2]) * (alarmed | (evidence_so_far > 0))
         state["sum"] = evidence_so_far
 
         self._pass_days(1)
         state["history"][:, -1], state["yesterday"] = sums * ~alarmed, today[:2] * ~alarmed
-        state["under_alarm"][:, -1] = sums[:2] * alarmed
-        state["silent"][(sums[0] > 0) | (state["mark"] > day * 24)] = 0
-        state["age"][(state["age"] == 0) & (sums[0] > 0)] = 1
+        state["under_alarm"][:, -1] = sums * alarmed
+        state["yesterday_under_alarm"] = today * alarmed
+        state["last"] = self._last_scored(day)[-1]
+        state["silent"][state["last"] >= day * 24] = 0
+        state["age"][(state["age"] == 0) & (sums[0] > 0) & ~alarmed] = 1
         growing = (state["age"] <= ANCHOR_DAYS) | (state["anchor"][0] < _ANCHOR_SCORES)
         quiet = state["history"].sum(1)
         growing &= (state["age"] <= ANCHOR_DAYS) | (quiet[0] > state["anchor"][0])
@@ -299,7 +427,8 @@ class Detector:
             for name in ("history", "under_alarm"):
                 state[name] = np.roll(state[name], -days, axis=1)
                 state[name][:, -days:] = 0
-            state["yesterday"][:] = 0
-            state["age"] += days * (state["age"] > 0)
+            state["yesterday"][:] = state["yesterday_under_alarm"][:] = 0
+            # Weeks without any score teach nothing, so they do not end the warm-up.
+            state["age"] += days * (state["age"] > 0) * (days < READY_DAYS)
             state["silent"] += days
             self._baseline = None

@@ -1,7 +1,7 @@
 """Turn an alarm into an alert that can be acted on."""
 
-from collections.abc import Sequence
-from datetime import timedelta
+from collections.abc import Callable, Sequence
+from datetime import datetime, timedelta
 from math import sqrt
 
 import numpy as np
@@ -16,42 +16,60 @@ from doryang.records.alerts import Alert, Stage
 from doryang.records.runs import MetricInfo
 from doryang.stats.cusum import Array
 
-LOOK_BACK = timedelta(days=7)
-"""`explain` wants the cases from this long before the alarm's `since`."""
+FOLLOWED_FOR = timedelta(days=7)
+"""For this long after it is found, further scores of a drop go into its alert."""
 
+_LOOK_BACK = timedelta(days=7)
 _WORST_CASES = 10
 _LEAST_CASES = 5
+_CLEAR_CHANGE = 3.5
+"""In standard errors."""
+_LEAST_CHANGE = 0.1
+
+StageFinder = Callable[[Alert, pl.DataFrame], Stage | None]
+"""Tells the stage where no metric does, from the cases up to the end of the drop."""
 
 
-def explain(alarm: Alarm, cases: pl.DataFrame, metrics: Sequence[MetricInfo]) -> Alert:
-    """`cases` are those of the alarm's segment, scored by its ruler, and there may be none.
+def first_wanted(alarm: Alarm) -> datetime:
+    """`explain` wants the cases from here on."""
+    start = alarm.since - _LOOK_BACK
+    return max(start, alarm.earliest or start)
 
-    Their columns are `id`, `time` (seconds since the epoch), `version`, and one for each metric.
+
+def explain(
+    alarm: Alarm,
+    cases: pl.DataFrame,
+    metrics: Sequence[MetricInfo],
+    until: datetime,
+    find_stage: StageFinder | None = None,
+) -> Alert:
+    """Describe the drop from its onset to its end, or to `until` if it lasts.
+
+    `cases` are those of the alarm's segment, scored by its judge, and there may be none. Their
+    columns are `id`, `time` (seconds since the epoch), `version`, and one for each metric.
     """
     series = alarm.series
     signs = {info.name: 1 if info.higher_is_better else -1 for info in metrics}
     sign, name = signs[series.metric], series.metric
     at, since, after, scores = alarm.at, alarm.since, alarm.after, alarm.scores
     version, stage, worst = None, _stage(name, pl.DataFrame(), 0, signs), []
-    if name in cases.columns:
-        period = pl.col("time").is_between((since - LOOK_BACK).timestamp(), at.timestamp(), "left")
-        cases = cases.filter(period, pl.col(name).is_not_null()).sort("time", maintain_order=True)
-    if name in cases.columns and cases.height:
-        times, values = cases["time"].to_numpy(), cases[name].to_numpy()
-        level = alarm.before if alarm.fell_from is None else alarm.fell_from
-        fits = _onset_fits(times, sign * (level - values))
+    period = first_wanted(alarm).timestamp(), min(until, alarm.ended or until).timestamp()
+    cases = cases.filter(pl.col("time").is_between(*period, "left"), pl.col(name).is_not_null())
+    cases = cases.sort("time", maintain_order=True)
+    times, values = cases["time"].to_numpy(), cases[name].to_numpy()
+    if found := int(times.searchsorted(at.timestamp())):
+        at = moment(times[found - 1])
+        losses = sign * ((alarm.before if alarm.fell_from is None else alarm.fell_from) - values)
+        start = int(_onset_fits(times[:found], losses[:found]).argmax())
+        end = start + _length(times[start:], losses[start:], alarm.ending == "fell further")
+        cases, values = cases[:end], values[:end]
+        fits = _onset_fits(times[:end], losses[:end])[:found]
         version, start = _coinciding(cases["version"], fits)
         if fits[start] > 0:
-            since, after, scores = (
-                moment(times[start]),
-                float(values[start:].mean()),
-                len(fits) - start,
-            )
+            since, after, scores = moment(times[start]), float(values[start:].mean()), end - start
             stage = _stage(name, cases, start, signs)
-        at = max(moment(times[-1]), since)
-        recent = cases.filter(
-            pl.col("time") >= times[start], sign * pl.col(name) < sign * alarm.before
-        )
+        at = max(at, since)
+        recent = cases[start:].filter(sign * pl.col(name) < sign * alarm.before)
         worst = recent.sort(sign * pl.col(name), -pl.col("time"))["id"][:_WORST_CASES].to_list()
     where = f" in {series.dimension} {series.segment}" if series.dimension else ""
     message = (
@@ -76,9 +94,27 @@ def explain(alarm: Alarm, cases: pl.DataFrame, metrics: Sequence[MetricInfo]) ->
         scores=scores,
         version=version,
         cases=tuple(worst),
-        resolved=alarm.ended,
     )
-    return with_stage(alert, stage)
+    return with_stage(alert, stage or (find_stage(alert, cases) if find_stage else None))
+
+
+def _length(times: Array, losses: Array, fell_further: bool) -> int:
+    """How many of the cases since the onset belong to the drop.
+
+    It ends where they clearly get better, or get worse if that has an alarm of its own.
+    """
+    while (size := len(losses)) > _LEAST_CASES:
+        head, sums = np.arange(1, size), losses.cumsum()[:-1]
+        change = sums / head - (losses.sum() - sums) / (size - head)
+        change = np.abs(change) if fell_further else change
+        # Cases of one moment have no order, and a handful say too little.
+        possible = (np.diff(times[:size]) > 0) & (head >= _LEAST_CASES) & (change > _LEAST_CHANGE)
+        gains = possible * change**2 * head * (size - head) / size
+        variance = max(losses.var() - gains.max() / size, 1e-4)
+        if gains.max() < _CLEAR_CHANGE**2 * variance:
+            break
+        losses = losses[: gains.argmax() + 1]
+    return len(losses)
 
 
 def _onset_fits(times: Array, losses: Array) -> Array:
@@ -101,6 +137,8 @@ def _coinciding(versions: pl.Series, fits: Array) -> tuple[str | None, int]:
     found = []
     for version, count in since_onset.value_counts(sort=True).head(5).iter_rows():
         arrival = int((versions == version).arg_true()[0])
+        if arrival >= len(fits):  # after the drop was found
+            continue
         start = int(np.flatnonzero(np.append(True, fits[1 : arrival + 1] > 0))[-1])
         # A gradual rollout begins before its harm shows.
         rolling_out = arrival < best and (versions[arrival:best] == version).sum() < count / 4

@@ -4,69 +4,91 @@ from typing import NamedTuple
 
 import numpy as np
 
-from doryang.stats.cusum import Array, evidence
+from doryang.stats.cusum import Array, fall_evidence
 
 _LEAST_FALL = 0.1
-_LEAST_EARLIER = 20
-_LEAST_RECENT = 3
-_LEAST_DISPERSION = 0.5
+_LEAST_SCORES = 3
+_ENOUGH_SCORES = 20
+_SETTLING_HOURS = 3
 _SLACK = 0.02
 _AFTER_DOUBTFUL_DROP, _AFTER_CLEAR_DROP = 3.5, 5.5
 """The evidence needed. A repeat costs less than a drop that hides under a false alarm."""
-_WITHIN_A_DAY = 3.0
-"""Added for a fall that began today, as a few hours of scores are looked at again and again."""
+_HOURLY_CAUTION, _HOURLY_NOISE = 1.4, 0.5
+"""Hours are many and are looked at again and again, and traffic changes within a day."""
 
 
 class Fall(NamedTuple):
     hour: int
-    days_ago: int
-    """When it began."""
+    onset: int
     level: float
-    """The mean from the alarm until then."""
+    """The mean from the alarm until the onset."""
     run: Array
     """The count and sum of the scores since."""
 
 
 def find_further_fall(
-    days: Array, today: Array, *, open_days: int, before: float, dispersion: float, noise: float
+    days: Array,
+    hours: Array,
+    raising: Array,
+    *,
+    alarm_hour: int,
+    before: float,
+    dispersion: float,
+    noise: float,
 ) -> Fall | None:
-    """The first hour at which the days since some midnight lie clearly under those before it.
+    """The first hour of today at which the scores since some moment lie clearly under the earlier.
 
-    Both arrays hold counts and sums, by day and by hour, of the scores that followed the alarm.
-    Those that raised it are no measure of its level: they are picked for being low, and may
-    include healthy ones.
+    The counts, sums and squares that followed the alarm come in `hours` for yesterday and today,
+    and in `days` for the days before. `raising` is the count and sum of the scores that raised it.
+    Hours, in and out, count from the start of today.
     """
-    running = days.cumsum(1)
-    splits = np.flatnonzero((running[0] >= _LEAST_EARLIER) & (days[0] > 0))
-    earlier, earlier_total = running[:, splits, None]
-    count, total = (running[:, -1:] - running[:, splits])[..., None] + today.cumsum(1)[:, None]
-    level, recent = earlier_total / earlier, total / np.maximum(count, 1)
-    far = (recent < level - _LEAST_FALL) & (count >= _LEAST_RECENT) & (today[0] > 0)
+    periods = np.concatenate([days, hours], axis=1)
+    starts = np.append(np.arange(-days.shape[1] - 1, -1) * 24, np.arange(-24, 24))
+    periods, starts = periods[:, periods[0] > 0], starts[periods[0] > 0]
+    running = periods.cumsum(1)
+    # Each row below is a possible onset, and each column an hour of today.
+    followed = (running - periods)[:, :, None]
+    recent = running[:, None, starts >= 0] - followed
+    ends, starts = starts[starts >= 0], starts[:, None]
+
+    # The raising scores may include healthy ones from before the drop. So they never lift the
+    # level, and count only once the drop has had time to settle.
+    settled = starts >= alarm_hour + _SETTLING_HOURS
+    count, total = followed[:2] + raising[:, None, None] * settled
+    level = np.minimum(total / np.maximum(count, 1), np.where(followed[0], _mean(followed), 1))
+    far = (_mean(recent) < level - _LEAST_FALL) & (recent[0] >= _LEAST_SCORES)
+    far &= count >= np.where(settled, _LEAST_SCORES, _ENOUGH_SCORES)
     if not far.any():
         return None
 
-    usual, recent = (np.clip(mean, 1e-9, 1 - 1e-9) for mean in (level - _SLACK, recent))
-    common = (earlier * usual + total) / (earlier + count)
-    ratio = evidence(count, total, common, recent)
-    ratio += evidence(earlier, earlier * usual, common, usual)
-    scored_days = (days[0] > 0).cumsum()
-    earlier_days = scored_days[splits, None]
-    recent_days = scored_days[-1] - earlier_days + 1
-    shared = noise * common * (1 - common) * (1 / earlier_days + 1 / recent_days)
-    dispersion = max(dispersion, _LEAST_DISPERSION)
-    strength = far * ratio / (dispersion + shared * count * earlier / (count + earlier))
-    error = np.sqrt(dispersion * level * (1 - level).clip(0) / earlier)
+    day = starts // 24
+    opens_day = np.diff(day, axis=0, prepend=day[:1] - 1) > 0
+    hourly = ~opens_day | (day == 0)
+    earlier_days = np.maximum(opens_day.cumsum(0) - opens_day, 1)
+    recent_days = opens_day.sum() - opens_day.cumsum(0) + 1
+    # Two parts of one day share that day's luck.
+    days_noise = np.where(opens_day, 1 / earlier_days + 1 / recent_days, 1 / recent_days)
+    ratio, common = fall_evidence(count, level - _SLACK, np.maximum(recent[0], 1), _mean(recent))
+    within = sum(part[2] - part[1] * _mean(part) for part in (followed, recent))
+    variance = within / np.maximum(followed[0] + recent[0] - 2, 1)
+    spread = np.clip(variance / (common * (1 - common)), dispersion, 1)
+    shared = noise * common * (1 - common) * np.maximum(days_noise, _HOURLY_NOISE * hourly)
+    size = recent[0].clip(0) * count / np.maximum(recent[0] + count, 1)
+    strength = far * ratio / (spread * np.where(hourly, _HOURLY_CAUTION, 1) + shared * size)
+
+    error = np.sqrt(spread * level * (1 - level).clip(0) / np.maximum(count, 1))
     clear = before - level > np.minimum(_SLACK + 1.5 * error, _LEAST_FALL)
-    needed = np.where(clear, _AFTER_CLEAR_DROP, _AFTER_DOUBTFUL_DROP)
+    needed = np.where(clear | hourly, _AFTER_CLEAR_DROP, _AFTER_DOUBTFUL_DROP)
     # Each day under the alarm is one more try, so a later fall needs more.
-    days_ago = days.shape[1] - 1 - splits
-    needed += (np.log(np.maximum(open_days - days_ago, 1)) + _WITHIN_A_DAY * (days_ago == 0))[
-        :, None
-    ]
-    hours = np.flatnonzero((strength > needed).any(0))
-    if not len(hours):
+    needed += np.log(np.maximum(day - alarm_hour // 24, 1))
+    found = np.flatnonzero((strength > needed).any(0))
+    if not len(found):
         return None
-    hour = int(hours[0])
-    best = strength[:, hour].argmax()
-    run = np.array([count[best, hour], total[best, hour]])
-    return Fall(hour, int(days_ago[best]), float(level[best, 0]), run)
+    end = found[0]
+    best = (ratio * far)[:, end].argmax()
+    return Fall(int(ends[end]), int(starts[best, 0]), float(level[best, 0]), recent[:2, best, end])
+
+
+def _mean(sums: Array) -> Array:
+    mean: Array = sums[1] / np.maximum(sums[0], 1)
+    return mean

@@ -1,7 +1,9 @@
-"""Keep the stored alerts in step with the monitor's alarms: one open alert for each series."""
+"""Keep the stored alerts in step with the monitor's alarms: one open alert for each subject."""
 
+from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime, timedelta
+from itertools import pairwise
 
 import polars as pl
 from msgspec import Struct
@@ -11,15 +13,16 @@ from sqlalchemy import Connection
 from doryang.metrics.failures import ANSWER_FAILURE_RATE
 from doryang.production.alerts import changes
 from doryang.production.alerts.stages import stage_in, with_stage
-from doryang.production.monitoring.explaining import LOOK_BACK, explain
+from doryang.production.monitoring.explaining import FOLLOWED_FOR, explain, first_wanted
 from doryang.production.monitoring.live_replay import AcceptedLevel, Checkpoint, Replay, replay
-from doryang.production.monitoring.monitor import VANISHED_DAYS, Alarm, Series, Watched
+from doryang.production.monitoring.monitor import Alarm, Series, Watched
+from doryang.production.monitoring.stray_times import stray_days, stray_note
 from doryang.production.periods import moment
 from doryang.records.alerts import Alert, Resolution, Stage
 from doryang.records.hashes import value_hash
 from doryang.records.sample_scores import ALL, HOUR, Setup, Total
 from doryang.runs.project import Project
-from doryang.store.alerts import list_alerts, read_state, save_state
+from doryang.store.alerts import list_alerts, read_alerts, read_state, save_state
 from doryang.store.database import Database
 from doryang.store.samples import current_setup, daily_totals, hourly_totals, samples_by_id
 from doryang.store.samples.evidence import scores_between
@@ -27,8 +30,8 @@ from doryang.store.silence import last_arrival, longest_due
 
 _MOST_CASES = 10_000
 _MOST_TEXTS = 200
-"""Both on each side of the onset."""
-_REVISED_FOR = timedelta(days=7)
+"""Both for each part of an alert's period."""
+_VANISHED_DAYS = 14
 _REVISED_AT_GROWTH = 1.1
 _IMPORT_PAUSE_SECONDS = 15
 _LONGEST_IMPORT_SECONDS = HOUR
@@ -62,10 +65,26 @@ def watched_series(connection: Connection) -> list[Watched]:
     return read_state(connection, "watched", list[Watched]) or []
 
 
+def stray_notes(database: Database, now: float) -> list[str]:
+    """What the monitor leaves out for its time."""
+    counts: dict[float, int] = Counter()
+    for total in _days(database, now)[1]:
+        counts[total.start] += total.scored
+    named = [(f"{count:,}", day) for day, count in counts.items() if count]
+    return [stray_note("score", sum(counts.values()), named)] if named else []
+
+
+def _days(database: Database, now: float) -> tuple[list[Total], list[Total]]:
+    """The daily totals of all traffic: those that count, and the strays."""
+    days = daily_totals(database, until=moment(now), dimension=ALL)
+    strays = stray_days((day.start for day in days), now, live=True)
+    return [d for d in days if d.start not in strays], [d for d in days if d.start in strays]
+
+
 def check_drops(project: Project, now: float) -> None:
     """The caller holds the monitor's lock. All that a check changes is stored at once."""
     database = project.database
-    setup, days = current_setup(database), daily_totals(database, until=moment(now), dimension=ALL)
+    setup, days = current_setup(database), _days(database, now)[0]
     if setup is None or not days or _awaits_import(database, now):
         return
     with database.transaction() as connection:
@@ -75,6 +94,8 @@ def check_drops(project: Project, now: float) -> None:
         if seen == memory.seen:
             return
         start = read_state(connection, "checkpoint", Checkpoint) or Checkpoint()
+        if start.format == 1:
+            memory.accepted += _closed_unrecovered(connection)
     result = replay(project, setup.metrics, days, memory.accepted, start, now)
     found = _Comparison(database, setup, memory.tracked, moment(now)).with_alarms(result)
     memory.seen = seen if result.checkpoint.mark else ""
@@ -82,7 +103,7 @@ def check_drops(project: Project, now: float) -> None:
     watched = [
         each
         for each in result.monitor.watched
-        if each.series.ruler in rulers and each.silent_days < VANISHED_DAYS
+        if each.series.ruler in rulers and each.silent_days < _VANISHED_DAYS
     ]
     with database.exclusive("alerts") as connection:
         for alert in found.opened:
@@ -101,7 +122,9 @@ def _awaits_import(database: Database, now: float) -> bool:
     """Until old traffic is scored up to the present, a drop that ended long ago looks current."""
     arriving = now - (last_arrival(database) or 0) < _IMPORT_PAUSE_SECONDS
     busy = arriving or (longest_due(database) or now) < now
-    importing = busy and not hourly_totals(database, moment(now - HOUR), dimension=ALL)
+    importing = busy and not hourly_totals(
+        database, moment(now - HOUR), until=moment(now), dimension=ALL
+    )
     with database.transaction() as connection:
         known = read_state(connection, "import", float)
         since = (known or now) if importing else 0.0
@@ -119,8 +142,20 @@ def _note_acceptances(connection: Connection, memory: _Memory) -> None:
                 memory.accepted.append(AcceptedLevel(series, alert.resolved.timestamp()))
 
 
+def _closed_unrecovered(connection: Connection) -> list[AcceptedLevel]:
+    """A store may hold alerts that a new judge or a silence closed. They must not open again."""
+    return [
+        AcceptedLevel(
+            Series(alert.metric or "", alert.dimension or ALL, alert.segment or ALL, 0),
+            alert.resolved.timestamp(),
+        )
+        for alert in read_alerts(connection, resolved=True)
+        if alert.resolved and alert.resolution in ("ruler changed", "no more scores")
+    ]
+
+
 class _Comparison:
-    """Alarms may move when late scores come, so they are matched by series and time, not by id."""
+    """Alarms may move when late scores come, so they are matched by subject and time, not by id."""
 
     def __init__(
         self, database: Database, setup: Setup, tracked: dict[str, _Tracked], now: datetime
@@ -130,48 +165,43 @@ class _Comparison:
         self._changes = _Changes()
 
     def with_alarms(self, result: Replay) -> _Changes:
-        alarms = {alarm.series: alarm for alarm in result.monitor.open_alarms}
+        alarms = {alarm.series.subject: alarm for alarm in result.monitor.open_alarms}
         for id, tracked in list(self._tracked.items()):
             alert = self._alerts[id]
-            if alarm := alarms.get(tracked.series):
+            if alarm := alarms.get(tracked.series.subject):
                 if not self._replace(alert, alarm, result.ended):
-                    del alarms[tracked.series]
+                    del alarms[tracked.series.subject]
             elif ending := self._ending(alert, tracked.series, result.ended):
                 self._changes.closed.append((id, *ending))
         for alarm in result.ended:
             self._record_past(alarm)
         for alarm in alarms.values():
-            alert = self._open(replace(alarm, at=self._now))
+            alert = self._open(alarm)
             self._tracked[alert.id] = _Tracked(alarm.series, self._scored(alarm), alarm.since)
         return self._changes
 
     def _replace(self, alert: Alert, alarm: Alarm, ended: Sequence[Alarm]) -> bool:
-        """Close the alert if the series' open alarm is a later drop, or else keep it up to date."""
-        tracked = self._tracked[alert.id]
-        ends = [
+        """Close the alert if the open alarm is a later drop, or else keep it up to date."""
+        since = self._tracked[alert.id].since
+        earlier = [
             (each.ended, _resolution(each))
             for each in ended
-            if each.series == alarm.series and each.ended and each.ended > alert.at
+            if each.series.subject == alarm.series.subject and each.ended and each.at > since
         ]
-        if not ends or alarm.since <= tracked.since:
+        if not earlier or alarm.since <= since:
             self._revise(alert, alarm)
             return False
-        # The rest of a running hour could undo the end.
-        time, why = ends[0]
-        if time > self._now:
-            return False
-        attended = alert.acknowledged and self._now - alert.at <= _REVISED_FOR
-        if attended and all(why == "fell further" for _, why in ends):
-            self._tracked[alert.id] = _Tracked(alarm.series, 0, alarm.since)
-            self._revise(alert, alarm)
+        time, why = earlier[0]
+        # The rest of a running hour could undo a recovery. A further fall must not wait for that.
+        if time > self._now and why == "recovered":
             return False
         self._alerts[alert.id] = replace(alert, resolved=time)
-        self._changes.closed.append((alert.id, time, why))
+        self._changes.closed.append((alert.id, min(time, self._now), why))
         return True
 
     def _open(self, alarm: Alarm) -> Alert:
         id = value_hash([alarm.id, self._now]) if alarm.id in self._alerts else alarm.id
-        alert = self._explained(replace(alarm, id=id, ended=None))
+        alert = self._explained(replace(alarm, id=id))
         self._alerts[id] = alert
         self._changes.opened.append(alert)
         return alert
@@ -188,46 +218,52 @@ class _Comparison:
         self._changes.closed.append((alert.id, alarm.ended, _resolution(alarm)))
 
     def _revise(self, alert: Alert, alarm: Alarm) -> None:
-        if self._now - alert.at > _REVISED_FOR:
+        """Only more of the same drop changes an alert. What follows the drop never does."""
+        tracked = self._tracked[alert.id]
+        if self._now - alert.at > FOLLOWED_FOR or alarm.at <= tracked.since:
             return
         scores = self._scored(alarm)
-        if scores > _REVISED_AT_GROWTH * self._tracked[alert.id].scores:
-            self._tracked[alert.id] = replace(self._tracked[alert.id], scores=scores)
-            self._changes.revised.append(self._explained(replace(alarm, id=alert.id, at=self._now)))
+        if scores > _REVISED_AT_GROWTH * tracked.scores:
+            self._tracked[alert.id] = replace(tracked, scores=scores)
+            newer = self._explained(replace(alarm, id=alert.id))
+            if newer.scores > alert.scores or (newer.drop or 0) > (alert.drop or 0):
+                self._changes.revised.append(
+                    with_stage(newer, None if newer.stage else alert.stage)
+                )
 
     def _ending(
         self, alert: Alert, series: Series, ended: Sequence[Alarm]
     ) -> tuple[datetime, Resolution] | None:
         for alarm in reversed([each for each in ended if each.ending != "fell further"]):
-            if alarm.series == series and alarm.ended and alarm.ended > alert.since:
+            if alarm.series.subject == series.subject and alarm.ended and alarm.ended > alert.since:
                 # The rest of a running hour could undo a recovery, and the alert would repeat.
                 return (alarm.ended, _resolution(alarm)) if alarm.ended <= self._now else None
         # Further scores have taken the alarm back. It may well return, so the alert awaits proof.
-        if self._setup.rulers.get(series.metric) != series.ruler:
-            return self._now, "ruler changed"
         totals = self._totals(series, alert.at + timedelta(hours=1))
-        if (count := sum(total.scored for total in totals)) >= _FEWEST_FOR_RECOVERY:
-            mean, before = sum(total.sum for total in totals) / count, alert.before or 0
-            if (before - mean) / (before - (alert.after or 0) or 1) < 1 / 3:
-                return self._now, "recovered"
-        return (self._now, "unconfirmed") if self._now - alert.at > _UNCONFIRMED_FOR else None
+        if (count := sum(total.scored for total in totals)) < _FEWEST_FOR_RECOVERY:
+            return None
+        mean, before = sum(total.sum for total in totals) / count, alert.before or 0
+        left = (before - mean) / (before - (alert.after or 0) or 1)
+        if left < 1 / 3:
+            return self._now, "recovered"
+        doubtful = left < 2 / 3 and self._now - alert.at > _UNCONFIRMED_FOR
+        return (self._now, "unconfirmed") if doubtful else None
 
     def _explained(self, alarm: Alarm) -> Alert:
-        series, onset = alarm.series, alarm.since.timestamp()
-        # An earlier drop's scores would pass for this one's beginning.
-        ends = [alert.resolved for alert in self._alerts_of(series) if alert.resolved]
-        since = max([alarm.since - LOOK_BACK, *(end for end in ends if end <= alarm.since)])
+        series, until = alarm.series, alarm.ended or self._now
         rulers = self._setup.rulers | {series.metric: series.ruler}
         group = series.dimension, series.segment
+        # Each period is drawn by itself, so that a long recovery cannot crowd out a short drop.
+        times = first_wanted(alarm), alarm.since, alarm.at, max(alarm.at, until)
         rows = [
             row
-            for period in ((since.timestamp(), onset), (onset, alarm.at.timestamp()))
+            for period in pairwise(time.timestamp() for time in times)
             for row in scores_between(self._database, group, period, rulers, _MOST_CASES)
         ]
         schema = {"id": pl.String, "time": pl.Float64, "version": pl.String}
         cases = pl.DataFrame(rows, schema | dict.fromkeys(rulers, pl.Float64), orient="row")
-        alert = explain(alarm, cases, self._setup.metrics)
-        return alert if alert.stage else with_stage(alert, self._stage_in_texts(alert, cases))
+        alert = explain(alarm, cases, self._setup.metrics, times[-1], self._stage_in_texts)
+        return alert if alarm.ended else replace(alert, at=self._now)
 
     def _stage_in_texts(self, alert: Alert, cases: pl.DataFrame) -> Stage | None:
         early, cases = pl.col("time") < alert.since.timestamp(), cases.sort("time", "id")
@@ -250,14 +286,15 @@ class _Comparison:
         return sum(total.scored for total in self._totals(alarm.series, alarm.since))
 
     def _totals(self, series: Series, since: datetime) -> list[Total]:
-        totals = hourly_totals(
+        """By any judge."""
+        return hourly_totals(
             self._database,
             since,
+            until=self._now,
             metric=series.metric,
             dimension=series.dimension,
             segment=series.segment,
         )
-        return [total for total in totals if total.ruler == series.ruler]
 
 
 def _resolution(alarm: Alarm) -> Resolution:

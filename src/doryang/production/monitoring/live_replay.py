@@ -27,6 +27,8 @@ _MOST_CASES = 10_000
 _SLOW_SECONDS = 2
 _REST_AFTER_SLOW = 20
 """In lengths of the replay, so that a trickle of old scores cannot take up a whole core."""
+FORMAT = 2
+"""Raise it when the monitor's state changes its form or meaning. The state is then made anew."""
 
 
 class AcceptedLevel(Struct, frozen=True):
@@ -42,6 +44,7 @@ class Checkpoint(Struct, frozen=True):
     kept_until: float = 0
     shifts: dict[str, Shift] = {}
     """By a mark of the alarm. They outlast the samples that showed them."""
+    format: int = 1
 
 
 class Replay(Struct, frozen=True):
@@ -59,7 +62,7 @@ def replay(
     start: Checkpoint,
     now: float,
 ) -> Replay:
-    """`days` are the daily totals of all traffic, read before this call."""
+    """`days` are the daily totals of all traffic, read before this call. Others are left out."""
     settings, began = project.settings.monitor, time.monotonic()
 
     def mark(until: float) -> str:
@@ -80,25 +83,28 @@ def replay(
     # Yesterday is read again each time, as its last scores come after midnight.
     settled = (now // DAY - 1) * DAY
     valid = start.mark == mark(start.until)
-    if start.until > settled or not (valid or now < start.kept_until):
+    if start.format != FORMAT or start.until > settled or not (valid or now < start.kept_until):
         start, valid = Checkpoint(), True
     monitor, changes = Monitor(settings, start.monitor, shift_in), list[Alarm]()
     acceptances = [each for each in accepted if start.until <= each.time <= now]
     starts = sorted({day.start for day in days if day.start >= start.until})
     pauses = starts[_DAYS_AT_ONCE::_DAYS_AT_ONCE]
-    saved = start.monitor
+    saved, kept = start.monitor, {day.start for day in days}
     for until in sorted({*pauses, *(each.time for each in acceptances), settled, now}):
         if until > start.until:
             totals = hourly_totals(project.database, monitor.reads_from, until=moment(until))
+            totals = [total for total in totals if total.start // DAY * DAY in kept]
             changes += monitor.advance(totals_frame(_once(project, totals)), metrics)
         if until == settled > start.until:
             saved = monitor.saved()
         if due := {each.series for each in acceptances if each.time == until}:
-            monitor.accept(due & {each.series for each in monitor.watched}, moment(until))
+            monitor.accept(due, moment(until))
     took, kept_until = time.monotonic() - began, start.kept_until
     if start.monitor is None and took > _SLOW_SECONDS:
         kept_until = now + _REST_AFTER_SLOW * took
-    checkpoint = Checkpoint(settled, mark(settled) if valid else "", saved, kept_until, shifts)
+    checkpoint = Checkpoint(
+        settled, mark(settled) if valid else "", saved, kept_until, shifts, FORMAT
+    )
     return Replay(monitor, [alarm for alarm in changes if alarm.ended], checkpoint)
 
 

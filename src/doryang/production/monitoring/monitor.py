@@ -8,7 +8,7 @@ saved = monitor.saved()
 """
 
 from collections.abc import Callable, Iterable, Sequence
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from functools import partial
 from typing import Any, Literal
 
@@ -25,10 +25,11 @@ from doryang.records.monitor_settings import MonitorSettings
 from doryang.records.runs import MetricInfo
 from doryang.records.sample_scores import ALL, DAY, HOUR, Total
 
-Ending = Literal["recovered", "fell further", "ruler changed", "no more scores", "accepted"]
+Ending = Literal["recovered", "fell further", "accepted"]
+Subject = tuple[str, str, str]
 
-VANISHED_DAYS = 14
 _NAME = ["metric", "dimension", "segment", "ruler"]
+_ONE_HOUR = timedelta(hours=1)
 _SUMS = ["scored", "sum", "squares"]
 
 
@@ -38,6 +39,11 @@ class Series(Struct, frozen=True):
     """Empty, like `segment`, for traffic without segments."""
     segment: str
     ruler: int
+
+    @property
+    def subject(self) -> Subject:
+        """What is measured, by whichever judge. It has one open alarm at most."""
+        return self.metric, self.dimension, self.segment
 
 
 class Alarm(Struct, frozen=True, kw_only=True):
@@ -53,6 +59,8 @@ class Alarm(Struct, frozen=True, kw_only=True):
     scores: int
     fell_from: float | None = None
     """The level under the alarm that this one replaces, if it does."""
+    earliest: datetime | None = None
+    """The scores before this belong to an earlier alarm."""
     ended: datetime | None = None
     ending: Ending | None = None
 
@@ -74,7 +82,8 @@ ShiftFinder = Callable[[Alarm, Shift | None, float], Shift | None]
 
 class _Saved(Struct):
     series: list[Series]
-    alarms: dict[int, Alarm]
+    alarms: list[Alarm]
+    """The newest of each subject, open or ended."""
     detector: dict[str, Any]
     shifts: dict[int, Shift] = {}
 
@@ -116,17 +125,19 @@ class Monitor:
         self._shifts: dict[int, Shift] = {}
         self._detector = Detector(settings.false_alert_days)
         self._numbers: dict[Series, int] = {}
-        self._alarms: dict[int, Alarm] = {}
+        self._alarms: dict[Subject, Alarm] = {}
         if saved:
             state = msgspec.json.decode(saved, type=_Saved)
             self._numbers = {series: number for number, series in enumerate(state.series)}
-            self._alarms = state.alarms
+            self._alarms = {alarm.series.subject: alarm for alarm in state.alarms}
             self._shifts = state.shifts
             self._detector.restore(state.detector)
 
     def saved(self) -> str:
         """The whole state, as JSON."""
-        state = _Saved([*self._numbers], self._alarms, self._detector.saved(), self._shifts)
+        state = _Saved(
+            [*self._numbers], [*self._alarms.values()], self._detector.saved(), self._shifts
+        )
         return msgspec.json.encode(state).decode()
 
     @property
@@ -137,7 +148,7 @@ class Monitor:
 
     @property
     def open_alarms(self) -> list[Alarm]:
-        return list(self._alarms.values())
+        return [alarm for alarm in self._alarms.values() if not alarm.ended]
 
     @property
     def watched(self) -> list[Watched]:
@@ -161,26 +172,28 @@ class Monitor:
             named = list(self._numbers)
             review = partial(self._allow_for_mix, named, infos)
             for turn in self._detector.look(int(day), sums, review):
-                if turn.fell_from is not None:
-                    changes.append(self._end(turn.series, _time(turn.hour + 1), "fell further"))
-                changes.append(self._record(turn, named[turn.series], infos))
-            changes += self._end_stale(int(day), named, sums[0].any(0))
+                changes += self._record(turn, named[turn.series], infos)
         return changes
 
     def accept(self, series: Iterable[Series], now: datetime) -> list[Alarm]:
-        """Accept whatever level these series have from now on. Gives the alarms that this ends."""
-        numbers = [self._numbers[each] for each in series]
-        for number in numbers:
-            self._shifts.pop(number, None)
-            self._detector.forget(number, int(now.timestamp() // HOUR) + 1)
-        return [self._end(number, now, "accepted") for number in numbers if number in self._alarms]
+        """Accept whatever level their subjects have from now on. Gives the alarms that end."""
+        subjects = dict.fromkeys(each.subject for each in series)
+        for each, number in self._numbers.items():
+            if each.subject in subjects:
+                self._shifts.pop(number, None)
+                self._detector.forget(number, int(now.timestamp() // HOUR) + 1)
+        alarmed = [alarm.series.subject for alarm in self.open_alarms]
+        return [self._end(subject, now, "accepted") for subject in alarmed if subject in subjects]
 
     def _sums(self, rows: pl.DataFrame, infos: dict[str, MetricInfo]) -> Any:
         names = [Series(*name) for name in rows.select(_NAME).iter_rows()]
         if new := [name for name in dict.fromkeys(names) if name not in self._numbers]:
             self._numbers |= {name: i for i, name in enumerate(new, len(self._numbers))}
-            first = {(s.metric, s.ruler): i for s, i in reversed(self._numbers.items())}
-            self._detector.add_series([first[name.metric, name.ruler] for name in new])
+            self._detector.add_series(
+                self._first_alike(new, lambda series: (series.metric, series.ruler)),
+                self._first_alike(new, lambda series: series.subject),
+                self._first_alike(new, lambda series: series.dimension),
+            )
         scales = {name: _scale(info) for name, info in infos.items()}
         worst, span = np.array([scales[name.metric] for name in names]).T
         start, count, total, squares = rows.select("start", *_SUMS).cast(pl.Float64).to_numpy().T
@@ -194,11 +207,21 @@ class Monitor:
         sums[:, hours, [self._numbers[name] for name in names]] = unit
         return sums
 
-    def _record(self, turn: Turn, series: Series, infos: dict[str, MetricInfo]) -> Alarm:
+    def _first_alike(self, new: list[Series], key: Callable[[Series], object]) -> list[int]:
+        first = {key(series): number for series, number in reversed(self._numbers.items())}
+        return [first[key(series)] for series in new]
+
+    def _record(self, turn: Turn, series: Series, infos: dict[str, MetricInfo]) -> list[Alarm]:
+        subject, time = series.subject, _time(turn.hour + 1)
         if not turn.fell:
-            return self._end(turn.series, _time(turn.hour + 1), "recovered")
-        self._alarms[turn.series] = _alarm(turn, series, infos[series.metric])
-        return self._alarms[turn.series]
+            return [self._end(subject, time, "recovered")]
+        last, ended = self._alarms.get(subject), []
+        earliest = last.ended if last else None
+        if last and not last.ended:
+            ended, earliest = [self._end(subject, time, "fell further")], last.at - _ONE_HOUR
+        alarm = _alarm(turn, series, infos[series.metric])
+        self._alarms[subject] = replace(alarm, earliest=earliest)
+        return [*ended, self._alarms[subject]]
 
     def _allow_for_mix(
         self, named: list[Series], infos: dict[str, MetricInfo], turn: Turn
@@ -221,21 +244,9 @@ class Monitor:
             return None
         return turn._replace(before=before)
 
-    def _end_stale(self, day: int, named: list[Series], scored: Any) -> list[Alarm]:
-        silent = self._detector.state["silent"]
-        stale = [number for number in self._alarms if silent[number] and not scored[number]]
-        current = {replace(named[i], ruler=0) for i in np.flatnonzero(scored)} if stale else ()
-        ended = []
-        for number in stale:
-            replaced = replace(named[number], ruler=0) in current
-            if replaced or silent[number] >= VANISHED_DAYS:
-                self._detector.end_alarm(number, day * 24)
-                ending: Ending = "ruler changed" if replaced else "no more scores"
-                ended.append(self._end(number, _time(day * 24), ending))
-        return ended
-
-    def _end(self, number: int, time: datetime, ending: Ending) -> Alarm:
-        return replace(self._alarms.pop(number), ended=time, ending=ending)
+    def _end(self, subject: Subject, time: datetime, ending: Ending) -> Alarm:
+        self._alarms[subject] = replace(self._alarms[subject], ended=time, ending=ending)
+        return self._alarms[subject]
 
 
 def _alarm(turn: Turn, series: Series, info: MetricInfo) -> Alarm:

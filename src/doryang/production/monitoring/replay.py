@@ -1,5 +1,6 @@
 """Run the monitor over a history of scored cases."""
 
+import time
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from functools import cache
@@ -10,14 +11,15 @@ from msgspec.structs import replace
 from doryang.production.monitoring.baselines import LEAST_SCORES
 from doryang.production.monitoring.columns import dimension_column
 from doryang.production.monitoring.detector import READY_DAYS
-from doryang.production.monitoring.explaining import explain
+from doryang.production.monitoring.explaining import FOLLOWED_FOR, explain
 from doryang.production.monitoring.mixes import SCORE, Shift, Span, find_shift
 from doryang.production.monitoring.monitor import Alarm, Monitor, Series
+from doryang.production.monitoring.stray_times import stray_days, stray_note
 from doryang.records.alerts import Monitoring
 from doryang.records.errors import InputError
 from doryang.records.monitor_settings import MonitorSettings
 from doryang.records.runs import MetricInfo
-from doryang.records.sample_scores import ALL, HOUR
+from doryang.records.sample_scores import ALL, DAY, HOUR
 
 MAX_SEGMENTS = 1000
 
@@ -29,6 +31,7 @@ def replay(
     settings: MonitorSettings,
 ) -> Monitoring:
     """`cases` are as `read_history` gives them."""
+    cases, notes = _without_strays(cases)
     for dimension in dimensions:
         if (count := cases[dimension_column(dimension)].drop_nulls().n_unique()) > MAX_SEGMENTS:
             raise InputError(
@@ -67,13 +70,13 @@ def replay(
 
     alerts = []
     for alarm in {alarm.id: alarm for alarm in changes}.values():
-        alert = explain(alarm, cases_of(alarm.series), metrics)
-        if alarm.ending not in (None, "recovered"):
-            alert = replace(alert, message=f"{alert.message} Closed unrecovered: {alarm.ending}.")
-        alerts.append(alert)
+        alert = explain(alarm, cases_of(alarm.series), metrics, alarm.at + FOLLOWED_FOR)
+        if alarm.ending == "fell further":
+            alert = replace(alert, message=f"{alert.message} Closed unrecovered: fell further.")
+        alerts.append(replace(alert, resolved=alarm.ended, resolution=alarm.ending))
 
     watched = monitor.watched
-    ready, notes = sum(each.ready for each in watched), []
+    ready = sum(each.ready for each in watched)
     if ready < len(watched) or not watched:
         notes.append(
             f"A series needs {READY_DAYS} days and {LEAST_SCORES} scores to show a moderate drop. "
@@ -89,6 +92,16 @@ def replay(
         last=last,
         notes=tuple(notes),
     )
+
+
+def _without_strays(cases: pl.DataFrame) -> tuple[pl.DataFrame, list[str]]:
+    """The cases whose times can be right, and a note that names the others."""
+    days = cases["time"] // DAY * DAY
+    stray = days.is_in(list(stray_days(days.unique(), time.time())))
+    if not stray.any():
+        return cases, []
+    left_out = cases.filter(stray).select("id", "time")
+    return cases.filter(~stray), [stray_note("row", len(left_out), left_out.head(10).iter_rows())]
 
 
 def _hourly(cases: pl.DataFrame, info: MetricInfo, dimension: str) -> pl.DataFrame:
