@@ -70,7 +70,7 @@ def open_bytes(path: Path) -> Iterator[IO[bytes]]:
 
 
 @contextmanager
-def open_text(path: Path) -> Iterator[IO[str]]:
+def open_text(path: Path) -> Iterator[io.TextIOWrapper]:
     """The content in whichever encoding it has, with its line ends as they are."""
     import chardet
 
