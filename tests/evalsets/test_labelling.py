@@ -1,7 +1,9 @@
 from datetime import date
 
 import pytest
+from support.commands import write_jsonl
 
+import doryang
 from doryang.evalsets.labels.label_sheets import apply_sheet
 from doryang.evalsets.labels.labelling import progress
 from doryang.records.cases import Case
@@ -51,6 +53,31 @@ def test_marks_become_gold(marks, gold):
     assert (labelled.cases[0].metadata, labelled.cases[1]) == (CASES[0].metadata, CASES[1])
 
 
+@pytest.mark.parametrize(
+    "metric",
+    ["hit@5", "recall@5", "precision@1", "mrr", "map", "ndcg@5"]
+    + [
+        f"{of}_{kind}"
+        for of in ("retrieval", "answer_evidence")
+        for kind in ("precision", "recall")
+    ],
+)
+def test_a_case_with_only_irrelevant_chunks_is_a_miss(metric):
+    names = ("found", "missed", "unanswerable", "declined", "unlabelled")
+    rows = [{"id": id, "retrieved_ids": ["d"], "cited_ids": ["d"]} for id in names]
+    path = write_jsonl("cases.jsonl", [*rows, rows[0] | {"id": "empty", "relevant_ids": []}])
+    sheet = [
+        mark("d", "yes", "found"),
+        mark("d", "no", "missed"),
+        mark("d", "no", "unanswerable") | {"answerable": "no"},
+        mark("d", "no", "declined") | {"reference": "Not answerable."},
+    ]
+    doryang.label_cases(sheet, path)
+    run = doryang.evaluate(path, [metric], progress=False)
+    assert [score.value for score in run.scores[metric]] == [1, 0, None, None, None, None]
+    assert run.metrics[metric].mean == 0.5
+
+
 def test_a_replaced_label_stays_in_the_history():
     labelled, _ = applied(mark("d1", "no", "b") | {"reference": "On Monday."})
     assert labelled.cases[1].relevant_ids == {"d1": 0, "d2": 1}
@@ -71,6 +98,7 @@ def test_an_id_that_a_spreadsheet_changed_is_found_by_its_question():
         ([mark("d", "yes", "gone")], "no case 'gone'"),
         ([mark("d", "yes") | {"question": "Other?"}], "now asks 'Refund"),
         ([mark("d", "yes"), mark("d", "no")], "row 2.*says otherwise"),
+        ([mark("d", "no") | {"answerable": "maybe"}], "write yes or no"),
         ([mark("d", None)], "nothing is filled in"),
     ],
 )

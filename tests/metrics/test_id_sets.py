@@ -25,9 +25,10 @@ def test_an_empty_list_scores_zero_and_says_why():
     assert result["answer_evidence_precision"].reason == "cited_ids is empty"
 
 
-def test_without_relevant_gold_nothing_applies():
-    result = scores(retrieved_ids=("x",), cited_ids=(), relevant_ids={"x": 0.0})
-    assert {score.status for score in result.values()} == {"not_applicable"}
+def test_only_irrelevant_labels_are_a_miss_unless_there_is_no_answer():
+    fields = {"retrieved_ids": ("x",), "cited_ids": (), "relevant_ids": {"x": 0.0}}
+    assert {score.value for score in scores(**fields).values()} == {0}
+    assert {s.status for s in scores(**fields, answerable=False).values()} == {"not_applicable"}
 
 
 def test_evidence_metrics_need_no_retrieved_ids():

@@ -58,10 +58,10 @@ def test_ids_match_however_their_letters_are_composed():
 def test_nothing_retrieved_is_zero_and_no_gold_is_not_applicable(name):
     cases = [case("", "a"), case("a", ""), case("a", {"a": 0}), case("abc", "abc")]
     empty, no_gold, only_zeros, perfect = rank_metric(name).compute(cases)
-    assert (empty.status, empty.value) == ("scored", 0)
-    for score in (no_gold, only_zeros):
-        assert (score.status, score.value) == ("not_applicable", None)
-        assert "relevant_ids" in score.reason
+    for score in (empty, only_zeros):
+        assert (score.status, score.value) == ("scored", 0)
+    assert (no_gold.status, no_gold.value) == ("not_applicable", None)
+    assert "relevant_ids" in no_gold.reason
     assert perfect.value == 1
 
 

@@ -37,6 +37,12 @@ def is_answerable(case: Case) -> bool | None:
     )
 
 
+def is_known_miss(case: Case) -> bool:
+    """Whether every labelled id is irrelevant, and nothing says that the question has no answer."""
+    grades = case.relevant_ids
+    return bool(grades and max(grades.values()) <= 0 and is_answerable(case) is not False)
+
+
 def _declines(text: str) -> bool:
     from doryang.judges.builtin.statements import read_statements  # slow to import
 

@@ -9,6 +9,7 @@ from unicodedata import normalize
 import numpy as np
 from numpy.typing import NDArray
 
+from doryang.metrics.answerability import if_unanswerable, is_known_miss
 from doryang.metrics.declaration import ComputedMetric
 from doryang.records.cases import Case
 from doryang.records.scores import Score, not_applicable, scored
@@ -112,14 +113,23 @@ def _score_cases(formula: Formula, field: str, cases: Sequence[Case]) -> list[Sc
     hits = _find_hits(
         (getattr(case, field) for case in cases), [case.relevant_ids or {} for case in cases]
     )
-    no_gold = not_applicable("no id in relevant_ids is relevant")
     nothing_returned = f"{field} is empty"
     return [
-        scored(value, None if returned else nothing_returned) if relevant else no_gold
-        for value, relevant, returned in zip(
-            formula(hits).tolist(), hits.relevant.tolist(), hits.returned.tolist(), strict=True
+        scored(value, None if returned else nothing_returned) if relevant else _without_gold(case)
+        for case, value, relevant, returned in zip(
+            cases,
+            formula(hits).tolist(),
+            hits.relevant.tolist(),
+            hits.returned.tolist(),
+            strict=True,
         )
     ]
+
+
+def _without_gold(case: Case) -> Score:
+    if is_known_miss(case):
+        return scored(0.0, "every labelled chunk is irrelevant, so the right one was missed")
+    return not_applicable(if_unanswerable(case) or "no id in relevant_ids is relevant")
 
 
 def _number_within(groups: Integers) -> Integers:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import msgspec
 
+from doryang.metrics.answerability import is_known_miss
 from doryang.records.cases import Case
 from doryang.records.errors import InputError
 from doryang.records.hashes import short_hash, value_hash
@@ -33,6 +34,8 @@ def case_hash(case: Case) -> str:
         "expected_route": case.expected_route,
         "segment": case.segment,
         "weight": case.weight,
+        # A baseline that left such a case out of its means is not comparable. All others are.
+        "known_miss": is_known_miss(case) or None,
     }
     return value_hash({field: value for field, value in gold.items() if value is not None})
 

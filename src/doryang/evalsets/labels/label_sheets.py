@@ -15,7 +15,8 @@ from doryang.records.errors import InputError
 
 T = TypeVar("T")
 
-_FIELDS = Fields(dict.fromkeys(("id", "question", "reference", "chunk_id", "relevant"), ()))
+_LABELS = ("relevant", "reference", "answerable")
+_FIELDS = Fields(dict.fromkeys(("id", "question", "chunk_id", *_LABELS), ()))
 _TICKS = {"o", "○", "◯", "⭕", "ㅇ", "v", "✓", "✔", "✔️", "☑", "✅"}
 _CROSSES = {"x", "×"}
 _YES = {"yes", "y", "true", "예", "네", *_TICKS}
@@ -36,6 +37,7 @@ def sheet_rows(items: Sequence[ToLabel]) -> Iterator[dict[str, Any]]:
                 "relevant": None,
                 "chunk_id": chunk.id,
                 "chunk": chunk.text or None,
+                "answerable": None,
                 "needs": " and ".join(item.needs) if first else None,
                 "segment": case.segment,
                 "earlier_turns": turns if first else None,
@@ -45,7 +47,7 @@ def sheet_rows(items: Sequence[ToLabel]) -> Iterator[dict[str, Any]]:
 
 def apply_sheet(case_set: CaseSet, sheet: Rows, today: date) -> tuple[CaseSet, list[Revision]]:
     """The set with the sheet's labels, and what changed. A replaced label stays in the history."""
-    references, grades = _read(sheet, case_set.cases)
+    references, grades, answerable = _read(sheet, case_set.cases)
     cases, changed, replaced = [], [], []
     for case in case_set.cases:
         known, ticked = case.relevant_ids or {}, grades.get(case.id, {})
@@ -57,10 +59,13 @@ def apply_sheet(case_set: CaseSet, sheet: Rows, today: date) -> tuple[CaseSet, l
         ]
         if case.reference not in (None, reference):
             lost.append(f"the reference was: {case.reference}")
+        has_answer = answerable.get(case.id, case.answerable)
+        if case.answerable not in (None, has_answer):
+            lost.append(f"answerable was {case.answerable}")
         if lost:
             replaced.append(Revision(today, "label", f"Replaced; {'; '.join(lost)}", (case.id,)))
         gold = known | ticked if ticked else case.relevant_ids
-        cases.append(replace(case, reference=reference, relevant_ids=gold))
+        cases.append(replace(case, reference=reference, relevant_ids=gold, answerable=has_answer))
         if cases[-1] != case:
             changed.append(case.id)
     if not changed:
@@ -70,9 +75,11 @@ def apply_sheet(case_set: CaseSet, sheet: Rows, today: date) -> tuple[CaseSet, l
     return replace(case_set, cases=tuple(cases), manifest=manifest), changes
 
 
-def _read(sheet: Rows, cases: Sequence[Case]) -> tuple[dict[str, str], dict[str, dict[str, float]]]:
+def _read(
+    sheet: Rows, cases: Sequence[Case]
+) -> tuple[dict[str, str], dict[str, dict[str, float]], dict[str, bool]]:
     table = Table(sheet, _FIELDS)
-    rows = [row for row in table if any(map(row.text, ("relevant", "reference")))]
+    rows = [row for row in table if any(map(row.text, _LABELS))]
     if not rows:
         raise InputError(
             f"{table.label}: nothing is filled in under `relevant` or `reference`. "
@@ -81,20 +88,25 @@ def _read(sheet: Rows, cases: Sequence[Case]) -> tuple[dict[str, str], dict[str,
     marks = {_mark(row) for row in rows}
     finder = _Finder(cases)
     references: dict[str, str] = {}
+    answerable: dict[str, bool] = {}
     grades: defaultdict[str, dict[str, float]] = defaultdict(dict)
     for row in rows:
         id = finder.case_of(row).id
         if reference := row.read("reference", unless_unfilled):
             _set_once(references, id, reference.strip(), row, "reference")
+        if word := _mark(row, "answerable"):
+            if word not in (*_YES, *_NO):
+                raise row.error(f"write yes or no, not {shown(word)}.", "answerable")
+            _set_once(answerable, id, word in _YES, row, "answerable")
         if _mark(row):
             if (chunk := row.id("chunk_id")) is None:
                 raise row.error("the mark stands beside no chunk. Add the chunk's id.", "chunk_id")
             _set_once(grades[id], chunk, _grade(row, marks), row, "relevant")
-    return references, grades
+    return references, grades, answerable
 
 
-def _mark(row: Row) -> str:
-    return (row.text("relevant") or "").strip().casefold()
+def _mark(row: Row, column: str = "relevant") -> str:
+    return (row.text(column) or "").strip().casefold()
 
 
 def _grade(row: Row, marks: set[str]) -> float:

@@ -22,9 +22,7 @@ def progress(cases: Sequence[Case], path: str, size: int) -> Labelling:
     items = [
         ToLabel(
             case=case,
-            needs=tuple(
-                n for n in GOLD if getattr(case, n) is None and case.answerable is not False
-            ),
+            needs=tuple(n for n in GOLD if not getattr(case, n) and case.answerable is not False),
             share=weight / total,
         )
         for case, weight in zip(cases, weights, strict=True)
