@@ -89,8 +89,28 @@ OUTPUT_FIELDS = (
 """What an application may return."""
 
 
+def misfit_weights(weights: Sequence[float | None]) -> list[int]:
+    """Where the weights are shares of traffic: the places of those that are missing, or 1 or more.
+
+    Such a case was added by hand, and would weigh as much as all the others together.
+    """
+    shares = [weight for weight in weights if weight and weight < 1]
+    if not shares:
+        return []
+    whole = [weight for weight in weights if weight and weight >= 1]
+    total, few = sum(shares), len(whole) < len(shares)
+    # Relative weights, such as 0.5, 1 and 2, are no shares. Shares add up to 1, or are small.
+    if abs(total - 1) < 0.02:
+        are_shares = few or (len(shares) > 2 and set(whole) == {1})
+    else:
+        are_shares = few and total < 2 and total / len(shares) <= 0.25
+    return [at for at, each in enumerate(weights) if each is None or (are_shares and each >= 1)]
+
+
 def stated_or_usual_weights(cases: Sequence[Case]) -> list[float]:
-    """A case without one counts once among counts, and as an average case among shares."""
-    stated = [case.weight for case in cases if case.weight is not None]
-    usual = sum(stated) / len(stated) if any(0 < weight < 1 for weight in stated) else 1.0
-    return [usual if case.weight is None else case.weight for case in cases]
+    """A misfit among shares counts as an average case. Among counts, a missing weight is 1."""
+    weights = [case.weight for case in cases]
+    misfits = set(misfit_weights(weights))
+    others = [weight for at, weight in enumerate(weights) if weight and at not in misfits]
+    usual = sum(others) / len(others) if misfits else 1.0
+    return [usual if at in misfits or each is None else each for at, each in enumerate(weights)]

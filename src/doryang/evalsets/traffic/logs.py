@@ -21,7 +21,7 @@ from doryang.files.cases import is_summary_label
 from doryang.files.cells.case_parts import as_history
 from doryang.files.sources import Records, describe
 from doryang.files.tables import Fields, Row, Rows, Table
-from doryang.records.cases import Turn
+from doryang.records.cases import Turn, misfit_weights
 from doryang.records.casesets import TOPIC, Snapshot
 from doryang.records.errors import InputError
 
@@ -131,7 +131,8 @@ class _Reading:
         self._texts: dict[str | tuple[str, bytes], int] = {}
         self._text_of, self._amounts, self._times = array("i"), array("d"), array("d")
         self._squares = 0.0
-        self._has_shares = self._lacks_weights = False
+        self._weights, self._weighted_rows = array("d"), array("q")
+        self._first_without_weight: int | None = None
         self._segment = Category("segment", redactor.redact, stated=True)
         self._categories: dict[str, Category] = {}
         self._records = self._with_query = self._earlier = self._replies = 0
@@ -150,7 +151,23 @@ class _Reading:
         self._redact()
         if not self._amounts:
             raise InputError(f"{self._table.label}: {self._why_empty()}")
+        self._check_weights()
         return self._log()
+
+    def _check_weights(self) -> None:
+        weights: list[float | None] = [*self._weights]
+        rows = [*self._weighted_rows]
+        if self._first_without_weight is not None:
+            weights.append(None)
+            rows.append(self._first_without_weight)
+        if misfits := misfit_weights(weights):
+            weight = weights[misfits[0]]
+            raise InputError(
+                f"{self._table.label}, row {rows[misfits[0]]}: it has "
+                f"{'no weight' if weight is None else f'weight {weight:g}'}, while other rows have "
+                "shares of traffic, so it would outweigh them. Give every row a weight that is "
+                "its share of traffic, or 0 to leave it out."
+            )
 
     def _counted(self, records: Records) -> Records:
         """The table skips a row that holds nothing but a blank query."""
@@ -175,13 +192,11 @@ class _Reading:
             return
         count = _amount(row, "count") if "count" in row else 1.0
         weight = _amount(row, "weight") if "weight" in row else 1.0
-        self._has_shares |= 0 < weight < 1
-        self._lacks_weights |= "weight" not in row or row.value("weight") is None
-        if self._has_shares and self._lacks_weights:
-            raise row.error(
-                "some rows up to here have a share of traffic as their weight, and some have no "
-                "weight. Give every row a weight, or none."
-            )
+        if "weight" in row and row.value("weight") is not None:
+            self._weights.append(weight)
+            self._weighted_rows.append(row.position)
+        elif self._first_without_weight is None:
+            self._first_without_weight = row.position
         if not count * weight:
             return
         position = len(self._amounts)

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 from doryang.evalsets.checks.checking import check_age, check_drift
 from doryang.production.checks.sets import REFRESH, current_set, drift_watch, set_changed
 from doryang.production.drift import WINDOW_DAYS, stored_drift
-from doryang.records.cases import Case
+from doryang.records.cases import Case, stated_or_usual_weights
 from doryang.records.casesets import CaseSet
 from doryang.records.drift import Drift
 from doryang.records.status import Evidence
@@ -37,8 +37,9 @@ def examine(project: Project, database: Database) -> Iterator[Evidence]:
 
 def _origin(case_set: CaseSet, drift: Drift | None, refresh: str) -> Evidence:
     cases, traffic = case_set.cases, case_set.manifest.traffic
-    synthetic = [case for case in cases if _is_synthetic(case)]
-    if synthetic and (not traffic or _weight(synthetic) > _MOST_SYNTHETIC * _weight(list(cases))):
+    weights = stated_or_usual_weights(cases)
+    synthetic = [weights[at] for at, case in enumerate(cases) if _is_synthetic(case)]
+    if synthetic and (not traffic or sum(synthetic) > _MOST_SYNTHETIC * sum(weights)):
         message = (
             f"{len(synthetic):,} of {len(cases):,} cases are synthetic, so the set is not yet "
             "representative."
@@ -83,7 +84,3 @@ def _is_synthetic(case: Case) -> bool:
     """A file's column is metadata, and so is an object that the file itself calls that."""
     places = case.metadata, case.metadata.get("metadata")
     return any(isinstance(p, dict) and str(p.get("synthetic")).lower() == "true" for p in places)
-
-
-def _weight(cases: list[Case]) -> float:
-    return sum(1 if case.weight is None else case.weight for case in cases)
