@@ -151,6 +151,17 @@ def test_edits_in_a_store_of_format_0003_stay_and_a_lone_reviewer_can_undo():
     assert read_set(Path("cases.jsonl")).cases == cases[1:]
 
 
+@pytest.mark.parametrize(("answerable", "hit"), [(None, 0), (False, None)])
+def test_unticking_the_last_gold_chunk_makes_a_miss(answerable, hit):
+    old = Case(id="old", question="When?", relevant_ids={"a": 1}, answerable=answerable)
+    write_set(CaseSet((old,)), Path("cases.jsonl"))
+    desk, key = holding(project_with(share=1.0), question="When?", contexts=CHUNKS)
+    assert any("a miss" in note for note in desk.promote(key, None, []).notes) == (hit == 0)
+    row = msgspec.json.decode(Path("cases.jsonl").read_bytes()) | {"retrieved_ids": ["a", "b"]}
+    [result] = doryang.evaluate([row], metrics=["hit@5"], progress=False).cases
+    assert result.scores["hit@5"].value == hit
+
+
 def test_promotions_at_the_same_time_all_arrive():
     queued_project(8)
 

@@ -16,6 +16,7 @@ from msgspec.structs import replace
 
 from doryang.evalsets.set_files import check_format, read_set, remove_set, write_set
 from doryang.files.writing import locked
+from doryang.metrics.answerability import is_known_miss
 from doryang.records.cases import Case
 from doryang.records.casesets import CaseSet, Revision
 from doryang.records.errors import InputError
@@ -157,7 +158,7 @@ def _notes(project: Project, case: Case, present: Case | None, new: Case) -> Ite
         yield f"The set had this question already, as {new.id}, which {outcome}."
     elif new.weight == 0:
         yield "It has weight 0, as the set's means stand for traffic and this case was picked."
-    if new.relevant_ids and not _gold_ids(new):
+    if is_known_miss(new):
         yield "No chunk is gold, so retrieval metrics count the case as a miss."
     if any(not chunk.id and chunk.text in _passages(new) for chunk in case.contexts or ()):
         yield (
