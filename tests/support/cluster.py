@@ -1,10 +1,10 @@
 """Worker processes, and a project for them whose judge is a scripted server."""
 
 import subprocess
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from support.commands import COMMAND, write_jsonl
+from support.commands import COMMAND, wait_until, write_jsonl
 
 
 def settings_for(judge, broker, *, cluster="", judging="", production="", model="openai:judge"):
@@ -39,19 +39,29 @@ def write_answers(count, name="answers.jsonl"):
 
 
 @contextmanager
-def workers(count, *arguments):
-    """Processes that are ready for tasks. What they report goes to workers.log."""
+def running(*arguments):
+    """A command that is killed on leaving. What it prints goes to workers.log."""
     with Path("workers.log").open("a") as log:
-        command = [*COMMAND, "worker", *arguments]
-        started = [
-            subprocess.Popen(command, stdout=subprocess.PIPE, stderr=log, text=True)
-            for _ in range(count)
-        ]
+        process = subprocess.Popen([*COMMAND, *map(str, arguments)], stdout=log, stderr=log)
     try:
-        for process in started:
-            assert "is ready" in process.stdout.readline(), Path("workers.log").read_text()
-        yield started
+        yield process
     finally:
-        for process in started:
-            process.kill()
-            process.communicate()
+        process.kill()
+        process.wait(60)
+
+
+@contextmanager
+def workers(count, *arguments):
+    """Processes that are ready for tasks."""
+    log = Path("workers.log")
+    log.touch()
+    expected = log.read_text().count("is ready") + count
+
+    def ready():
+        assert all(process.poll() is None for process in started), log.read_text()
+        return log.read_text().count("is ready") >= expected
+
+    with ExitStack() as stack:
+        started = [stack.enter_context(running("worker", *arguments)) for _ in range(count)]
+        wait_until(ready)
+        yield started

@@ -52,7 +52,10 @@ class _Service:
 
     def stop(self):
         self.process.send_signal(self.stop_signal)
-        self.process.wait(60)
+        try:
+            self.process.wait(60)
+        finally:
+            self.process.kill()
 
     def restart(self):
         self.stop()
@@ -84,6 +87,7 @@ class PostgreSQL(_Service):
             user=self.user,
             check=True,
             stdout=subprocess.DEVNULL,
+            timeout=120,
         )
 
     def url(self, database="postgres"):
@@ -97,7 +101,8 @@ class PostgreSQL(_Service):
     def sql(self, statement, url=None):
         import psycopg
 
-        with psycopg.connect(url or self.url(), autocommit=True) as connection:
+        with psycopg.connect(url or self.url(), autocommit=True, connect_timeout=60) as connection:
+            connection.execute("SET statement_timeout = '60s'")
             cursor = connection.execute(statement)
             return cursor.fetchall() if cursor.description else None
 
@@ -107,7 +112,7 @@ class PostgreSQL(_Service):
 
     def _answers(self):
         asking = [self._programs / "pg_isready", "-q", "-d", self.url()]
-        return subprocess.run(asking).returncode == 0
+        return subprocess.run(asking, timeout=60).returncode == 0
 
 
 class Redis(_Service):
@@ -148,7 +153,9 @@ class SecureRedis(Redis):
             "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key.pem "
             f"-out cert.pem -subj /CN=redis -addext subjectAltName={name}"
         )
-        subprocess.run(request.split(), cwd=self.folder, check=True, capture_output=True)
+        subprocess.run(
+            request.split(), cwd=self.folder, check=True, capture_output=True, timeout=60
+        )
 
     def passwords_received(self):
         """Not counting the one with which this asks."""

@@ -3,13 +3,12 @@
 import json
 import signal
 import threading
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import ExitStack, closing
 from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
-from support.cluster import settings_for, workers, write_answers
+from support.cluster import running, settings_for, workers, write_answers
 from support.commands import doryang as command
 from support.commands import wait_until
 from support.model_server import ModelServer
@@ -84,7 +83,7 @@ def test_every_case_is_scored_once_through_a_kill_and_restarts(redis, monkeypatc
 
         def hold_back(call):
             if not call.is_probe:
-                passing.acquire(timeout=60)
+                passing.acquire(timeout=200)
 
         judge.hook = hold_back
 
@@ -94,22 +93,31 @@ def test_every_case_is_scored_once_through_a_kill_and_restarts(redis, monkeypatc
             passing.release(calls)
             wait_until(lambda: len(judge.chats) >= target)
 
-        with workers(2) as started, Background(project), ThreadPoolExecutor(1) as thread:
-            batch = thread.submit(doryang.evaluate, file, workers=True)
-            advance(60)
-            wait_until(lambda: judge.in_flight == 4)
+        def lanes_with_tasks():
+            query = "SELECT DISTINCT lane FROM jobs JOIN tasks ON tasks.job = jobs.id"
+            return len(postgresql.sql(query, store))
+
+        with ExitStack() as stack:
+            stack.callback(passing.release, 100 * count)  # A failure must leave no call waiting.
+            started = stack.enter_context(workers(2))
+            stack.enter_context(Background(project))
+            batch = stack.enter_context(running("score", file, "--workers"))
+            # Either may start much later than the other, so no call passes until both are at work.
+            wait_until(lambda: lanes_with_tasks() == 2 and judge.in_flight == 4, 90)
+            advance(20)  # Less than a task, so each worker still holds its first.
             started[0].kill()
             advance(60)
             redis.restart()
             advance(100)
-            assert not batch.done() and samples.backlog(project.database)
+            assert batch.poll() is None and samples.backlog(project.database)
             assert {"Parcel" in call.user for call in judge.chats} == {True, False}  # in turns
             postgresql.stop()
             passing.release(100 * count)
             postgresql.start()
-            run = batch.result(90)
+            assert batch.wait(90) == 0, Path("workers.log").read_text()
             wait_until(lambda: not postgresql.sql("SELECT 1 FROM scoring_queue", store))
 
+        run = doryang.load_run()
         assert [score.status for score in run.scores["faithfulness"]] == ["scored"] * count
         once = "SELECT count(*), count(DISTINCT sample) FROM sample_scores WHERE status = 'scored'"
         assert postgresql.sql(once, store) == [(count, count)]
