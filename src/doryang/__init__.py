@@ -49,6 +49,7 @@ if TYPE_CHECKING:
     from doryang.api.pairwise import ajudge_pairwise as ajudge_pairwise
     from doryang.api.pairwise import estimate_pairwise_cost as estimate_pairwise_cost
     from doryang.api.pairwise import judge_pairwise as judge_pairwise
+    from doryang.api.production import delete_run as delete_run
     from doryang.api.production import forget_user as forget_user
     from doryang.api.production import plan_sampling as plan_sampling
     from doryang.api.projects import copy_prompts as copy_prompts
@@ -101,7 +102,7 @@ _EXPORTS = {
     "api.improve": "acompare_judges compare_judges estimate_candidate_cost fit_panel_weights",
     "api.monitor": "check_monitor replay_monitor",
     "api.pairwise": "Pairwise ajudge_pairwise estimate_pairwise_cost judge_pairwise",
-    "api.production": "forget_user plan_sampling",
+    "api.production": "delete_run forget_user plan_sampling",
     "api.projects": "copy_prompts init_project",
     "api.results": "Run list_runs load_run",
     "api.review": "flagged_reviews queue_for_review review_labels review_progress",

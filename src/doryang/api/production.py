@@ -1,4 +1,4 @@
-"""Plan how much traffic to sample, and delete a user's samples."""
+"""Plan how much traffic to sample, and delete a user's samples or a run."""
 
 import re
 from collections.abc import Sequence
@@ -8,14 +8,16 @@ from math import inf
 from doryang.api.blocking import wait_for
 from doryang.api.results import Run, load_run
 from doryang.metrics.percentiles import refuse_percentiles
+from doryang.production import retention
 from doryang.production.planning import Planner
-from doryang.production.retention import Forgotten, forget
+from doryang.production.retention import DeletedRun, Forgotten, forget
 from doryang.production.usual import Level, usual_cost, usual_levels, usual_traffic
 from doryang.records.errors import InputError
 from doryang.records.plans import Plan
 from doryang.records.sample_scores import ALL_TRAFFIC
 from doryang.records.samples import PRODUCTION, SEGMENT
 from doryang.runs.project import Location, Project
+from doryang.store.runs import find_run
 from doryang.store.samples import production_run
 
 _DAYS_IN = {"m": 1 / 1440, "h": 1 / 24, "d": 1, "w": 7}
@@ -25,11 +27,38 @@ _ASSUMED_SHARE_OF_BEST = 0.85
 def forget_user(
     user: str | Sequence[str], *, config: Location | None = None, store: Location | None = None
 ) -> Forgotten:
-    """Erase a user's samples, with their scores and reviews, as `doryang forget` does.
+    """Erase a user's samples and every copy of them in the store, as `doryang forget` does.
 
     `user` is the id that the application sends. The store is rewritten once for all ids given.
     """
     return forget(Project.open(config, store), [user] if isinstance(user, str) else user)
+
+
+def delete_run(
+    run: str | Run,
+    *,
+    labels: bool = False,
+    config: Location | None = None,
+    store: Location | None = None,
+) -> DeletedRun:
+    """Delete a run with its cases, scores and review items, as `doryang delete` does.
+
+    `run` is a run, its id or `latest`. It is refused if people have labelled answers that no other
+    run or sample holds, unless `labels` allows those labels to be deleted too.
+    """
+    name = run if isinstance(run, str) else run.id
+    if name == PRODUCTION:
+        raise InputError(
+            "The run production is the sampled traffic. `doryang forget` erases a user's samples, "
+            "and retention_days under [production] the old ones."
+        )
+    if not name.strip():
+        raise InputError("The run's id is empty. `doryang runs` lists the runs.")
+    if isinstance(run, str):
+        stored = find_run(Project.open(config, store).existing_database(), run, finished=False)
+    else:
+        stored = run.stored
+    return retention.delete_run(stored, with_labels=labels)
 
 
 def run_to_export(run: str, config: Location | None, store: Location | None) -> Run:

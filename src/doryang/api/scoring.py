@@ -176,6 +176,9 @@ async def read_rows(
     elif rows.record.kind == "retrieval":
         raise InputError("A retrieval run keeps no result lists. Repeat `doryang retrieval`.")
     else:
-        cases, source = [result.case for result in rows.read_cases()], f"run {rows.id}"
+        from doryang.store.runs import deleted_case, rescored_source
+
+        cases = [each.case for each in rows.read_cases() if each.case != deleted_case(each.id)]
+        source = rescored_source(rows.stored, project.open_database(create=False))
     labels_of(cases, by)  # A mistyped column is refused before any work is spent.
     return cases, source

@@ -7,7 +7,7 @@ from typer.core import TyperGroup
 SECTIONS = {
     "Start": "demo init status",
     "Score": "score run retrieval import",
-    "Read the results": "runs show diagnose report export compare pairwise",
+    "Read the results": "runs show diagnose report export compare pairwise delete",
     "Gate changes": "baseline gate accept prove",
     "Check the judge": "sheet calibrate review audit improve weights prompts",
     "Keep the cases like your traffic": "cases drift",

@@ -1,5 +1,6 @@
 """Commands on sampled traffic."""
 
+import shlex
 from typing import Annotated
 
 import typer
@@ -62,14 +63,28 @@ def forget(
     store: Store = None,
     as_json: Json = False,
 ) -> None:
-    """Erase a user's samples, with their scores and reviews."""
+    """Erase a user's samples, and every copy of them in the store."""
     from doryang.reports.wording import counted
 
     forgotten = doryang.forget_user(user, config=config, store=store)
-    message = (
-        f"Erased {counted(forgotten.samples, 'sample')}, with their scores and reviews. "
-        "Exported files, and cases that went into the evaluation set, are not touched."
+    lines = [
+        f"Erased {counted(forgotten.samples, 'sample')}, with their scores and reviews."
         if forgotten.samples
         else "No sample of this user is stored."
-    )
-    print_message(as_json, forgotten, message)
+    ]
+    lines += [f"Erased {counted(n, 'case')} of run {run}." for run, n in forgotten.runs.items()]
+    lines.append("Your files are not changed: exports, reports, sheets, case sets and backups.")
+    lines += [f"This file holds the user's text: {file}" for file in forgotten.files]
+    if forgotten.set_cases:
+        lines.append(f"Remove these cases from the set: {', '.join(forgotten.set_cases)}")
+    if forgotten.set_runs:
+        options = {"--config": config, "--store": store}
+        # A store's URL may hold a password.
+        place = "".join(
+            f" {name} {shlex.quote(str(value))}"
+            for name, value in options.items()
+            if value and "://" not in str(value)
+        )
+        lines.append("These runs of the set hold them too. To delete the runs:")
+        lines += [f"  doryang delete {run}{place}" for run in forgotten.set_runs]
+    print_message(as_json, forgotten, "\n".join(lines))

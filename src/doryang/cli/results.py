@@ -105,3 +105,24 @@ def export(
     found = run_to_export(run, config, store)
     document = {"run": found.id, "path": str(found.export(to)), "rows": found.record.size}
     print_message(as_json, document, f"Wrote {found.record.size:,} rows to {to}")
+
+
+@commands.command()
+def delete(
+    run: Annotated[str, typer.Argument(metavar="RUN", help="A run's id, or latest.")],
+    labels: Annotated[
+        bool, typer.Option("--labels", help="Also the labels of answers that only it holds.")
+    ] = False,
+    config: Config = None,
+    store: Store = None,
+    as_json: Json = False,
+) -> None:
+    """Delete a run, with its cases, scores and review items."""
+    from doryang.reports.wording import counted
+
+    deleted = doryang.delete_run(run, labels=labels, config=config, store=store)
+    message = (
+        f"Deleted run {deleted.run}, with {counted(deleted.cases, 'case')} and "
+        f"{counted(deleted.labels, 'label')}. Other runs and your files are not changed."
+    )
+    print_message(as_json, deleted, message)

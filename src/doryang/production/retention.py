@@ -1,28 +1,36 @@
-"""Delete samples: when they are old, and when their user asks."""
+"""Delete samples with all their copies: when they are old, and when their user asks."""
 
+import os
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from datetime import UTC, datetime
 
 from msgspec import Struct
 
+from doryang.files.cases import read_cases
 from doryang.production.drift import drop_drift
 from doryang.production.intake import pseudonym
 from doryang.production.intake.keys import key_mark
+from doryang.records.cases import Case
 from doryang.records.errors import InputError, StoreError
 from doryang.records.sample_scores import DAY, HOUR
 from doryang.runs.project import Project
+from doryang.runs.recording import restate_all
 from doryang.runs.redacting import KEY_VARIABLE
-from doryang.store import intake
+from doryang.store import erasing, intake
 from doryang.store.browsing import oldest_time
 from doryang.store.database import Database
 from doryang.store.events import delete_events_before
+from doryang.store.runs import StoredRun
 from doryang.store.samples.deleting import delete_before, delete_of_user
 from doryang.store.samples.key_marks import key_marks
 
 _AFTER_LAST_USE = DAY + 2 * HOUR
 """A key's use is noted hourly, and a sample's own time may be a day ahead."""
 _EVENTS_KEPT_AT_LEAST = 90 * DAY
+_QUICK_TO_REWRITE = 200_000_000
+"""Bytes. Rewriting a larger file every hour would keep traffic out for too long."""
 
 
 class Forgotten(Struct, frozen=True):
@@ -30,6 +38,20 @@ class Forgotten(Struct, frozen=True):
     """Each with its scores, verdicts, reviews and labels."""
     arrivals: int
     """Recent traces and events, which could still have been added to."""
+    runs: dict[str, int] = {}
+    """How many cases each run lost. One that lost all is deleted."""
+    files: tuple[str, ...] = ()
+    """Files that are known to hold the user's text. They are yours, and are not changed."""
+    set_cases: tuple[str, ...] = ()
+    """The cases of the evaluation set that ask one of the user's questions."""
+    set_runs: tuple[str, ...] = ()
+    """The runs of those cases. They are of your file, and are not changed."""
+
+
+class DeletedRun(Struct, frozen=True):
+    run: str
+    cases: int
+    labels: int
 
 
 def delete_expired(project: Project) -> int:
@@ -39,10 +61,25 @@ def delete_expired(project: Project) -> int:
     with database.exclusive("intake") as connection:
         intake.purge(connection, cutoff)
     delete_events_before(database, min(cutoff, time.time() - _EVENTS_KEPT_AT_LEAST))
-    if deleted := delete_before(database, cutoff):
-        drop_drift(database)
+    deleted = delete_before(database, cutoff)
+    if _erase_copies(database) or deleted:
+        # A sample waits less than a day to be judged.
+        _erase_mentions(database, cutoff + DAY)
+        if not database.shared and erasing.file_size(database) < _QUICK_TO_REWRITE:
+            database.rewrite()
         database.empty_log()
     return deleted
+
+
+def delete_run(run: StoredRun, *, with_labels: bool) -> DeletedRun:
+    labels = erasing.delete_run(run, with_labels=with_labels)
+    run.database.rewrite()
+    if not run.database.empty_log():
+        raise StoreError(
+            f"Run {run.record.id} is deleted, but a long read keeps its text in "
+            f"{run.database.name}-wal until that read has ended and the log is reused."
+        )
+    return DeletedRun(run.record.id, run.record.size, labels)
 
 
 def forget(project: Project, users: Sequence[str]) -> Forgotten:
@@ -59,16 +96,58 @@ def forget(project: Project, users: Sequence[str]) -> Forgotten:
     # Pending parts go first, or one could become a sample in between.
     with database.exclusive("intake") as connection:
         arrivals = sum(intake.forget_user(connection, name) for name in names)
-    forgotten = Forgotten(sum(delete_of_user(database, name) for name in names), arrivals)
-    drop_drift(database)
+    erased: list[Case] = []
+    deleted = sum(delete_of_user(database, name, erased.append) for name in names)
+    for name in names:
+        erasing.unlink_user(database, name)
+    changed = _erase_copies(database, erased.append)
+    _erase_mentions(database, time.time())
     database.rewrite()
     if not database.empty_log():
         raise StoreError(
             f"The samples are deleted, but a long read keeps their text in {database.name}-wal. "
             "Repeat the command to erase it."
         )
+    in_set = _in_set(project, erased)
+    sources = (project.root / run.record.source for run, _ in changed)
+    files = [*filter(os.path.isfile, sources), *([project.set_file] if in_set else [])]
+    forgotten = Forgotten(
+        deleted,
+        arrivals,
+        runs={run.record.id: lost for run, lost in changed},
+        files=tuple(dict.fromkeys(map(str, files))),
+        set_cases=tuple(case.id for case in in_set),
+        set_runs=tuple(erasing.runs_that_ask(database, in_set)),
+    )
     _check_other_keys(database, [used for mark, used in marks.items() if mark != own], forgotten)
     return forgotten
+
+
+def _erase_copies(
+    database: Database, erased: Callable[[Case], object] = lambda case: None
+) -> list[tuple[StoredRun, int]]:
+    changed = erasing.erase_copies(database, erased)
+    restate_all(changed)
+    return changed
+
+
+def _erase_mentions(database: Database, errors_before: float) -> None:
+    drop_drift(database)
+    erasing.erase_replies(database)
+    erasing.erase_mentions(database, errors_before)
+
+
+def _in_set(project: Project, erased: Sequence[Case]) -> list[Case]:
+    """However they got there: from review, by drawing on production, or by hand."""
+
+    def asked(case: Case) -> str:
+        return " ".join((case.question or "").casefold().split())
+
+    if questions := set(map(asked, erased)) - {""}:
+        with suppress(InputError):  # A missing or broken set must not fail the erasure.
+            cases = read_cases(project.set_file, project.settings.columns)
+            return [case for case in cases if asked(case) in questions]
+    return []
 
 
 def _check_other_keys(database: Database, last_used: list[float], forgotten: Forgotten) -> None:

@@ -36,7 +36,7 @@ async def project_embedder(
         from doryang.judges.providers import Meter, open_embedder
         from doryang.store.cache import StoredCache
 
-        cache = StoredCache(project.database) if project.settings.cache else None
+        cache = StoredCache(project.database, any_source=True) if project.settings.cache else None
         embedder = open_embedder(settings, meter or Meter(project.settings.budget), cache)
     try:
         yield embedder

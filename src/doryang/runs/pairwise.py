@@ -18,6 +18,7 @@ from doryang.runs.jury import Jury
 from doryang.runs.pairing import Pair
 from doryang.runs.pairwise_results import Bench, JudgedOrders, PairResult
 from doryang.runs.workers import for_each
+from doryang.store.cache import replies_about
 
 _PAIRS = "pairs of answers"
 
@@ -54,7 +55,8 @@ async def judge_pairs(
         return list(results.values()), Bench()
 
     async def compare(at: int) -> None:
-        given = await together(_ask(judge, pairs[at]) for judge in panel)
+        with replies_about([case for case in (pairs[at].a, pairs[at].b) if case]):
+            given = await together(_ask(judge, pairs[at]) for judge in panel)
         judges = {judge.name: orders for judge, orders in zip(panel, given, strict=True)}
         scores = {name: orders.score for name, orders in judges.items()}
         score = panel_score(scores, jury.settings.disagreement) if panel[1:] else given[0].score

@@ -1,11 +1,13 @@
 """Start, resume and finish runs in the store."""
 
 import secrets
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
 
 from doryang.metrics.declaration import Metric
 from doryang.records.cases import Case
@@ -13,6 +15,7 @@ from doryang.records.errors import InputError
 from doryang.records.runs import Fingerprint, JudgeIdentity, Note, RunKind, RunRecord
 from doryang.records.scores import Score
 from doryang.runs.conversations import with_conversations
+from doryang.runs.hints import hints
 from doryang.runs.project import Project
 from doryang.runs.provenance import case_set_hash, edited_since, git_state, prompt_hashes
 
@@ -23,6 +26,7 @@ if TYPE_CHECKING:
 _RESUMABLE_FOR = timedelta(days=1)
 # What changes this soon after the last answer was written by the application itself.
 _LAST_WRITES_SECONDS = 3
+_ERASED = "Cases that were erased with their samples"
 
 
 @dataclass(frozen=True)
@@ -87,7 +91,52 @@ def recording(
         else:
             run = create_run(database, record, resume_key)
         yield run
-        run.update(finished=datetime.now(UTC))
+        _finish(run)
+
+
+def restate(run: "StoredRun") -> None:
+    """Make the record of a finished run true of the cases that erasing has left."""
+    cases = list(run.cases(range(len(run.places))))
+    ids = {case.id for case in cases}
+    fresh = tuple(hints(cases)) if run.record.kind in ("score", "run") else ()
+    renewed = {note.cases for note in fresh if note.cases}
+    kept = (
+        note
+        for note in run.record.notes
+        if ids.issuperset(note.cases)
+        and note.cases not in renewed
+        and not note.message.startswith(_ERASED)
+    )
+    erased = Note(f"{_ERASED}: {len(run.erased_places()):,}. All figures are of the rest.")
+    run.update(
+        size=len(cases),
+        fingerprint=replace(run.record.fingerprint, cases=case_set_hash(cases)),
+        notes=tuple(dict.fromkeys((*kept, *fresh, erased))),
+    )
+
+
+def restate_all(changed: Iterable[tuple["StoredRun", int]]) -> None:
+    """An unfinished run is restated when it finishes."""
+    for run, _ in changed:
+        if run.record.finished and run.record.size:
+            restate(run)
+
+
+def _finish(run: "StoredRun") -> None:
+    run.update(finished=datetime.now(UTC))
+    if not run.has_copies():
+        return
+    from doryang.store import erasing
+
+    # Samples may have been deleted while the run was at work.
+    restate_all(each for each in erasing.erase_copies(run.database) if each[0].key != run.key)
+    if not run.places:
+        erasing.delete_run(run, with_labels=True)
+        raise InputError("All samples of this run were erased while it was being scored.")
+    if run.erased_places():
+        erasing.erase_replies(run.database)
+        restate(run)
+        run.database.empty_log()
 
 
 def _resumable(project: Project, run: "StoredRun", record: RunRecord) -> bool:

@@ -13,6 +13,7 @@ from doryang.records.cases import Case
 from doryang.records.scores import Score, not_applicable
 from doryang.records.verdicts import Rating, Unjudged, Verdicts
 from doryang.runs.jury import Jury
+from doryang.store.cache import replies_about
 
 _NO_CONTEXT = dict.fromkeys(aspects.READ_CHUNKS, aspects.NO_CONTEXT)
 _UNJUDGED_BATCH = 2000
@@ -63,7 +64,8 @@ class Scorer:
         wanted = [self._aspects_for(judge, case) for case in cases]
         tasks = [(case, asked) for case, asked in zip(cases, wanted, strict=True) if asked]
         async with self._slots[judge.name]:
-            given = iter(await checked_verdicts(judge, tasks) if tasks else ())
+            with replies_about(cases):
+                given = iter(await checked_verdicts(judge, tasks) if tasks else ())
         return [next(given) if asked else {} for asked in wanted]
 
     def _compute(self, metric: ComputedMetric, cases: Sequence[Case]) -> list[Score]:

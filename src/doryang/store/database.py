@@ -20,7 +20,7 @@ from doryang.store.backends import sqlite
 if TYPE_CHECKING:
     from doryang.store.backends.postgresql import PostgreSQL
 
-Subject = Literal["alerts", "intake", "keys", "samples", "review", "tokens"]
+Subject = Literal["alerts", "intake", "keys", "samples", "review", "runs", "tokens"]
 
 Item = TypeVar("Item")
 
@@ -122,7 +122,7 @@ def is_postgresql(address: str) -> bool:
 
 
 def extend_lock(connection: Connection, subject: Subject) -> None:
-    """Make an exclusive transaction cover a further subject. "intake" comes before "samples"."""
+    """Make an exclusive transaction cover a further subject. "samples" always comes last."""
     if connection.dialect.name == "postgresql":
         from doryang.store.backends.advisory import exclude
 

@@ -256,15 +256,21 @@ def flag_counts(database: Database, since: float, most: int) -> tuple[int, int]:
     return sum(flags), len(flags)
 
 
-def forget_samples(connection: Connection, keys: Sequence[int]) -> None:
-    """Delete these samples' items, with every review, label, note and record of an edit."""
-    for page in pages(keys):
-        own = items.c.run == PRODUCTION, items.c.place.in_(page)
+def forget_items(connection: Connection, run: str, places: Sequence[int]) -> None:
+    """Delete these items, with every review, label, note and record of an edit."""
+    for page in pages(places):
+        own = items.c.run == run, items.c.place.in_(page)
         of_them = reviews.c.item.in_(select(items.c.key).where(*own))
         delete_labels(connection, select(reviews.c.key).where(of_them))
         connection.execute(reviews.delete().where(of_them))
         connection.execute(edits.delete().where(edits.c.item.in_(select(items.c.key).where(*own))))
         connection.execute(items.delete().where(*own))
+
+
+def detach_labels(connection: Connection, run: str) -> None:
+    """Let the labels that were given in this run's review outlast its items."""
+    of_run = select(reviews.c.key).join_from(reviews, items).where(items.c.run == run)
+    connection.execute(review_labels.delete().where(review_labels.c.review.in_(of_run)))
 
 
 def forget_labels(connection: Connection, of_items: Sequence[str]) -> None:

@@ -2,26 +2,31 @@
 
 import time
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
 from hashlib import sha256
 from typing import Any
 
 import msgspec
 from msgspec.structs import replace
-from sqlalchemy import Connection, Select, bindparam, select
+from sqlalchemy import Connection, Select, bindparam, exists, select
 
 from doryang.records.cases import Case, Chunk
 from doryang.records.errors import InputError
 from doryang.records.runs import RunRecord
-from doryang.records.samples import PRODUCTION
-from doryang.records.scores import PanelScore, Score
+from doryang.records.samples import PRODUCTION, Sample
+from doryang.records.scores import PanelScore, Score, not_applicable
 from doryang.records.verdicts import Verdicts
 from doryang.store.database import PAGE, Database, insert_rows, pages, to_json
 from doryang.store.decoding import score_from, verdicts_from
-from doryang.store.schema.runs import cases, passages, runs, scores, verdicts
+from doryang.store.schema.runs import cases, passages, runs, sample_copies, scores, verdicts
+from doryang.store.schema.samples import samples
 
 _TOUCH = runs.update().where(runs.c.key == bindparam("run")).values(last_saved=bindparam("now"))
+_ERASED = not_applicable("erased")
+_RESCORED = "run "
 
 _decode_case = msgspec.json.Decoder(Case).decode
+_decode_sample = msgspec.json.Decoder(Sample).decode
 _decode_record = msgspec.json.Decoder(RunRecord).decode
 
 
@@ -34,31 +39,56 @@ class IndexEntry(msgspec.Struct, frozen=True, gc=False):
 
 
 class StoredRun:
-    """One run's rows. A case is addressed by its position in the case set."""
+    """One run's rows. A case is addressed by its position in the case set.
+
+    A finished run that has lost cases counts its positions without them.
+    """
 
     def __init__(self, database: Database, key: int, record: RunRecord) -> None:
         self.database = database
-        self._key = key
+        self.key = key
         self.record = record
+
+    @property
+    def places(self) -> Sequence[int]:
+        """Where the case at each position is stored. Erasing other cases does not change that."""
+        return self._remaining if self.record.finished else range(self.record.size)
+
+    def require_stored(self, connection: Connection) -> None:
+        """A later run may have been given the key of one that was deleted."""
+        if connection.scalar(select(runs.c.id).filter_by(key=self.key)) != self.record.id:
+            raise InputError(f"Run {self.record.id} has been deleted.")
+
+    def erased_places(self) -> set[int]:
+        query = select(sample_copies.c.position).filter_by(run=self.key, sample=None)
+        return {place for (place,) in self._rows(query)}
+
+    def has_copies(self) -> bool:
+        """Whether some of its cases are, or were, samples."""
+        return bool(self._rows(select(exists().where(sample_copies.c.run == self.key)))[0][0])
 
     def update(self, **changes: Any) -> None:
         self.record = replace(self.record, **changes)
         values = {"record": to_json(self.record), "finished": self.record.finished is not None}
         with self.database.transaction() as connection:
-            connection.execute(runs.update().where(runs.c.key == self._key).values(values))
+            connection.execute(runs.update().filter_by(id=self.record.id).values(values))
 
     def save_cases(self, by_position: Mapping[int, Case]) -> None:
         items = list(by_position.items())
         for start in range(0, len(items), 10 * PAGE):
             texts: dict[str, str] = {}
+            page = items[start : start + 10 * PAGE]
             rows = [
-                (self._key, at, c.id, c.segment, c.weight, _body(c, texts), c.conversation)
-                for at, c in items[start : start + 10 * PAGE]
+                (self.key, at, c.id, c.segment, c.weight, _body(c, texts), c.conversation)
+                for at, c in page
             ]
-            with self.database.transaction() as connection:
+            with self.database.exclusive("runs") as connection:
+                self.require_stored(connection)
                 insert_rows(connection, passages, sorted(texts.items()), replace=False)
                 insert_rows(connection, cases, rows)
-                connection.execute(_TOUCH, {"run": self._key, "now": time.time()})
+                copies = _copies(connection, self.record.source, page)
+                insert_rows(connection, sample_copies, [(self.key, *c, None) for c in copies])
+                connection.execute(_TOUCH, {"run": self.key, "now": time.time()})
 
     def save_scores(
         self,
@@ -67,69 +97,97 @@ class StoredRun:
         by_judge: Sequence[Mapping[str, Verdicts]] = (),
     ) -> None:
         """Save all scores of some cases at once, so that none is ever half scored."""
+        places = self.places
+        positions = [places[at] for at in positions]
         score_rows = [
-            (self._key, metric, position, score.status, score.value, score.reason, _panel(score))
+            (self.key, metric, position, score.status, score.value, score.reason, _panel(score))
             for metric, column in by_metric.items()
             for position, score in zip(positions, column, strict=True)
         ]
         verdict_rows = [
-            (self._key, position, to_json(given))
+            (self.key, position, to_json(given))
             for position, given in zip(positions, by_judge, strict=False)
             if given
         ]
-        with self.database.transaction() as connection:
+        erased = select(sample_copies.c.position).filter_by(run=self.key, sample=None)
+        with self.database.exclusive("runs") as connection:
+            self.require_stored(connection)
+            if gone := set(connection.scalars(erased)):  # While they were being judged.
+                score_rows = [row for row in score_rows if row[2] not in gone]
+                verdict_rows = [row for row in verdict_rows if row[1] not in gone]
             insert_rows(connection, scores, score_rows)
             insert_rows(connection, verdicts, verdict_rows)
 
     def last_saved(self) -> float:
         """When a case was last saved, in seconds since the epoch."""
-        return float(
-            self._rows(select(runs.c.last_saved).where(runs.c.key == self._key))[0][0] or 0
-        )
+        return float(self._rows(select(runs.c.last_saved).where(runs.c.key == self.key))[0][0] or 0)
 
     def settled_positions(self, among: Sequence[int] | None = None) -> set[int]:
         """The cases that are scored, with no judgement missing."""
-        query = select(scores.c.position).where(scores.c.run == self._key)
+        query = select(scores.c.position).where(scores.c.run == self.key)
         if among is not None:  # With the metrics named, the key finds them without a scan.
             metrics = list(self.record.fingerprint.metrics)
             query = query.where(scores.c.metric.in_(metrics), scores.c.position.in_(among))
         failed = query.where(scores.c.status == "judge_failed")
-        return {position for (position,) in self._rows(query.except_(failed))}
+        settled = {place for (place,) in self._rows(query.except_(failed))}
+        if self.record.finished:
+            return {at for at, place in enumerate(self.places) if place in settled}
+        return settled
 
     def index(self) -> list[IndexEntry]:
         """The saved cases, in order."""
         query = select(*cases.c["position", "id", "segment", "weight", "conversation"])
-        rows = self._rows(query.where(cases.c.run == self._key).order_by(cases.c.position))
-        return [IndexEntry(*row) for row in rows]
+        rows = self._rows(query.where(cases.c.run == self.key).order_by(cases.c.position))
+        entries = [IndexEntry(*row) for row in rows]
+        if self._as_stored(len(entries)):
+            return entries
+        found = {entry.position: entry for entry in entries}
+        return [
+            replace(found[place], position=at) if place in found else IndexEntry(at, "", None, None)
+            for at, place in enumerate(self.places)
+        ]
 
     def scores(self, metric: str) -> dict[int, Score]:
         query = select(*scores.c["position", "status", "value", "reason", "panel"])
-        rows = self._rows(query.where(scores.c.run == self._key, scores.c.metric == metric))
-        return {
-            position: score_from(status, value, reason, panel)
-            for position, status, value, reason, panel in rows
+        rows = self._rows(query.where(scores.c.run == self.key, scores.c.metric == metric))
+        found = {
+            place: score_from(status, value, reason, panel)
+            for place, status, value, reason, panel in rows
         }
+        if self._as_stored(len(found)):
+            return found
+        return {at: found.get(place, _ERASED) for at, place in enumerate(self.places)}
 
     def cases(self, positions: Sequence[int]) -> Iterator[Case]:
         for bodies in self._pages(cases, positions):
-            page = [_decode_case(body) for body in bodies]
+            page = [_decode_case(body) if body else deleted_case("") for body in bodies]
             with self.database.transaction() as connection:
-                texts = _passages(connection, page)
-            for case in page:
-                if case.contexts:
-                    chunks = tuple(Chunk(texts[chunk.text], chunk.id) for chunk in case.contexts)
-                    case = replace(case, contexts=chunks)
-                yield case
+                page = with_passages(connection, page)
+            yield from page
 
     def verdicts(self, positions: Sequence[int]) -> Iterator[dict[str, Verdicts]]:
         for bodies in self._pages(verdicts, positions):
             yield from map(verdicts_from, bodies)
 
     def _pages(self, table: Any, positions: Sequence[int]) -> Iterator[list[Any]]:
-        query = select(table.c.position, table.c.body).where(table.c.run == self._key)
-        for page in pages(positions):
+        query = select(table.c.position, table.c.body).where(table.c.run == self.key)
+        places = self.places
+        for page in pages([places[at] for at in positions]):
             found = dict(self._rows(query.where(table.c.position.in_(page))))
-            yield [found.get(position) for position in page]
+            yield [found.get(place) for place in page]
+
+    def _as_stored(self, rows: int) -> bool:
+        """Whether so many rows need no new positions."""
+        return not self.record.finished or self.places == range(rows)
+
+    @cached_property
+    def _remaining(self) -> Sequence[int]:
+        with self.database.transaction() as connection:
+            self.require_stored(connection)
+        if not self.erased_places():
+            return range(self.record.size)
+        query = select(cases.c.position).filter_by(run=self.key).order_by(cases.c.position)
+        return [place for (place,) in self._rows(query)]
 
     def _rows(self, query: Any) -> Sequence[Any]:
         with self.database.transaction() as connection:
@@ -143,6 +201,17 @@ def create_run(database: Database, record: RunRecord, resume_key: str | None = N
         return StoredRun(database, connection.execute(inserted).scalar_one(), record)
 
 
+def deleted_case(id: str) -> Case:
+    """What is read in place of a case that was deleted after its run was opened."""
+    return Case(id=id, error="deleted")
+
+
+def rescored_source(run: StoredRun, database: Database) -> str:
+    """The source of a run in `database` that takes its cases from `run`."""
+    elsewhere = "" if run.database.name == database.name else f" in {run.database.name}"
+    return f"{_RESCORED}{run.record.id}{elsewhere}"
+
+
 def list_runs(database: Database, limit: int | None = None) -> list[StoredRun]:
     """Newest first."""
     return _find(database, _newest_first().limit(limit))
@@ -154,7 +223,7 @@ def find_unfinished(database: Database, resume_key: str) -> StoredRun | None:
     return found[0] if found and found[0].record.finished is None else None
 
 
-def find_run(database: Database, name: str) -> StoredRun:
+def find_run(database: Database, name: str, *, finished: bool = True) -> StoredRun:
     """The finished run that `name` stands for: an id, the start of one, or `latest`.
 
     `production` is the sampled traffic, which `latest` never means.
@@ -181,7 +250,7 @@ def find_run(database: Database, name: str) -> StoredRun:
     if len(found) != 1:
         problem = "More than one run starts with" if found else "There is no run"
         raise InputError(f"{problem} '{name}' in {database.name}. `doryang runs` lists them.")
-    if found[0].record.finished is None:
+    if finished and found[0].record.finished is None:
         raise InputError(
             f"Run {found[0].record.id} is not finished. If it was interrupted, repeat its command."
         )
@@ -214,10 +283,44 @@ def _body(case: Case, texts: dict[str, str]) -> str:
     return to_json(case)
 
 
-def _passages(connection: Connection, page: Sequence[Case]) -> dict[str, str]:
+def _copies(
+    connection: Connection, source: str, saved: Sequence[tuple[int, Case]]
+) -> list[tuple[int, str]]:
+    """The position and id of each case that is a sample: of `production`, or of an export of it."""
+    marked = [(at, case) for at, case in saved if "probability" in case.metadata]
+    if not marked:
+        return []
+    origin = source.removeprefix(_RESCORED) if source.startswith(_RESCORED) else None
+    # A sample may have gone since it was read. Its copy is marked all the same, and soon erased.
+    if origin == PRODUCTION:
+        return [(at, case.id) for at, case in marked]
+    if key := connection.scalar(select(runs.c.key).filter_by(id=origin)):
+        copies = select(sample_copies.c.position).filter_by(run=key)
+        others = select(cases.c.id).filter_by(run=key).where(cases.c.position.not_in(copies))
+        own = set(connection.scalars(others))
+        if copied := [(at, case.id) for at, case in marked if case.id not in own]:
+            return copied
+    asked = {
+        id: _decode_sample(body).case.question
+        for ids in pages([case.id for _, case in marked])
+        for id, body in connection.execute(
+            select(samples.c.id, samples.c.body).where(samples.c.id.in_(ids))
+        )
+    }
+    return [(at, c.id) for at, c in marked if c.id in asked and asked[c.id] == c.question]
+
+
+def with_passages(connection: Connection, page: Sequence[Case]) -> list[Case]:
+    """Stored cases with their chunks' texts in place of the hashes."""
     digests = list({chunk.text for case in page for chunk in case.contexts or ()})
     texts: dict[str, str] = {}
     for start in range(0, len(digests), 10 * PAGE):
         query = select(passages).where(passages.c.hash.in_(digests[start : start + 10 * PAGE]))
         texts.update((digest, text) for digest, text in connection.execute(query))
-    return texts
+    # A passage is missing only where its case has just been erased.
+    return [
+        replace(case, contexts=tuple(Chunk(texts.get(c.text, ""), c.id) for c in case.contexts))
+        if case.contexts
+        else case
+        for case in page
+    ]

@@ -12,7 +12,7 @@ import doryang
 from doryang.production.review import Desk, current_calibration, flagged_failures
 from doryang.records.review_settings import CriterionSettings
 from doryang.store.labels import stored_labels
-from doryang.store.review import forget_samples
+from doryang.store.review import forget_items
 from doryang.store.samples import replace_samples
 from doryang.store.schema.review import review_items, review_labels, reviews
 
@@ -167,7 +167,7 @@ def test_forgetting_a_sample_removes_its_labels_and_notes():
     while item := desk.next():
         desk.label(item.key, GOOD, f"note on {item.case.id}", flagged=True)
     with project.database.transaction() as connection:
-        forget_samples(connection, keys[:1])
+        forget_items(connection, "production", keys[:1])
         for table in (reviews, review_items, review_labels):
             assert len(connection.execute(select(table)).all()) == 1
     assert [each.note for each in stored_labels(project.database)] == ["note on stays"]

@@ -219,7 +219,10 @@ def _open(database: Database, entry: StoredEntry) -> tuple[Results, int, Case]:
         if not run.ids:
             raise InputError(_GONE)
     else:
-        run, position = Results(find_run(database, entry.run)), entry.place
+        run = Results(find_run(database, entry.run))
+        if entry.place not in run.stored.places:
+            raise InputError(_GONE)
+        position = run.stored.places.index(entry.place)
     return run, position, next(run.stored.cases([position]))
 
 

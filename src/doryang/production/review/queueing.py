@@ -55,7 +55,7 @@ def queue_run(
     with database.transaction() as connection:
         before = queued_places(connection, run.id)
     keys = run.stored.keys if isinstance(run.stored, ProductionRun) else []
-    places = keys or range(len(run.ids))
+    places = run.stored.places
     chances: dict[int, float | None]
     draw = population = None
     if cases:

@@ -1,12 +1,15 @@
 """Delete samples, with everything that quotes them."""
 
 import time
+from collections.abc import Callable
 
 from sqlalchemy import ColumnElement, select
 
+from doryang.records.cases import Case
 from doryang.records.labels import item_hash
 from doryang.records.samples import PRODUCTION
 from doryang.store import review
+from doryang.store.cache import forget_replies, source_of
 from doryang.store.database import PAGE, Database, delete_rows
 from doryang.store.samples.queue import dequeue
 from doryang.store.samples.rows import decode_sample, segment_rows
@@ -19,21 +22,30 @@ _PAUSE_SECONDS = 0.1
 
 def delete_before(database: Database, cutoff: float) -> int:
     """Their scores stay in the totals."""
-    return _delete(database, samples.c.time < cutoff, keep_totals=True)
+    return _delete(database, samples.c.time < cutoff, lambda case: None, keep_totals=True)
 
 
-def delete_of_user(database: Database, pseudonym: str) -> int:
-    """Their scores leave the totals too."""
-    return _delete(database, samples.c.user == pseudonym, keep_totals=False)
+def delete_of_user(
+    database: Database, pseudonym: str, erased: Callable[[Case], object] = lambda case: None
+) -> int:
+    """Their scores leave the totals too. `erased` is told each case."""
+    return _delete(database, samples.c.user == pseudonym, erased, keep_totals=False)
 
 
-def _delete(database: Database, which: ColumnElement[bool], *, keep_totals: bool) -> int:
+def _delete(
+    database: Database,
+    which: ColumnElement[bool],
+    erased: Callable[[Case], object],
+    *,
+    keep_totals: bool,
+) -> int:
     query, deleted = select(samples.c.key, samples.c.body).where(which).limit(PAGE), 0
     while True:
         with database.exclusive("samples") as connection:
             found = {key: decode_sample(body) for key, body in connection.execute(query)}
             keys = list(found)
-            review.forget_samples(connection, keys)
+            review.forget_items(connection, PRODUCTION, keys)
+            forget_replies(connection, [source_of(s.case) for s in found.values()])
             review.forget_labels(
                 connection, [item_hash(PRODUCTION, s.case) for s in found.values()]
             )
@@ -42,6 +54,8 @@ def _delete(database: Database, which: ColumnElement[bool], *, keep_totals: bool
             segments = [row for key in keys for row in segment_rows(key, found[key])]
             delete_rows(connection, sample_segments, segments)
             connection.execute(samples.delete().where(samples.c.key.in_(keys)))
+        for sample in found.values():
+            erased(sample.case)
         deleted += len(keys)
         if len(keys) < PAGE:
             return deleted

@@ -16,7 +16,7 @@ from doryang.records.scores import Score, not_applicable
 from doryang.records.verdicts import Verdicts
 from doryang.store.database import PAGE, Database, pages
 from doryang.store.decoding import score_from
-from doryang.store.runs import IndexEntry, StoredRun
+from doryang.store.runs import IndexEntry, StoredRun, deleted_case
 from doryang.store.samples.reading import (
     SCORE_COLUMNS,
     count_samples,
@@ -68,6 +68,10 @@ class ProductionRun(StoredRun):
         """The key of the sample at each position."""
         return [row.key for row in self._listed]
 
+    @property
+    def places(self) -> Sequence[int]:
+        return self.keys
+
     def index(self) -> list[IndexEntry]:
         return [
             IndexEntry(at, id, segment, self._weights.get(key, sample_weight(probability, chance)))
@@ -94,7 +98,7 @@ class ProductionRun(StoredRun):
                 if body := bodies.get(key):
                     yield self.case_of(ScoredSample(key, decode_sample(body), {}, {}, {}, chance))
                 else:
-                    yield Case(id=id, error="deleted")
+                    yield deleted_case(id)
 
     def verdicts(self, positions: Sequence[int]) -> Iterator[dict[str, Verdicts]]:
         for found in self._at(positions):

@@ -27,6 +27,19 @@ cases = Table(
     Column("conversation", Text),
 )
 
+# The cases that are copies of samples. The row stays when its case is erased, to keep it out.
+sample_copies = Table(
+    "sample_copies",
+    metadata,
+    Column("run", Integer, ForeignKey("runs.key"), primary_key=True),
+    Column("position", Integer, primary_key=True),
+    # The sample's id, until the case is erased.
+    Column("sample", Text),
+    # From then on, the case's `source` in `cache_batches`.
+    Column("erased", Text),
+    sqlite_with_rowid=False,
+)
+
 passages = Table(
     "passages",
     metadata,
@@ -60,6 +73,17 @@ cache = Table(
     metadata,
     Column("key", Text, primary_key=True),
     Column("value", LargeBinary, nullable=False),
+    # The cases that were being judged. Empty for none, and null where they are not known.
+    Column("batch", Text, index=True),
+)
+
+cache_batches = Table(
+    "cache_batches",
+    metadata,
+    # A hash of one case's id and question.
+    Column("source", Text, primary_key=True),
+    Column("batch", Text, primary_key=True),
+    sqlite_with_rowid=False,
 )
 
 gates = Table(
