@@ -24,7 +24,7 @@ MASKED = [
     ("«PHONE:(415) 555-0132»", "«PHONE:415.555.0132»", "call me on «PHONE:4155550132»"),
     ("«PHONE:020 7946 0958»", "«PHONE:06 12 34 56 78»", "«PHONE:090-1234-5678»"),
     ("«PHONE:+1 415 555 0132» 24 hours a day", "tel «PHONE:555-0132»"),
-    ("«CARD:4111 1111 1111 1111» 12/27", "in 2024 «CARD:4111-1111-1111-1111»"),
+    ("«CARD:4111 1111 1111 1111» «EXPIRY:12/27»", "in 2024 «CARD:4111-1111-1111-1111»"),
     ("«CARD:378282246310005»", "«CARD:3782 822463 10005»", "card «CARD:1234-5678-9012-3456»"),
     ("«ID:900101-1234567»입니다", "«ID:2103154123456»", "«ID:850505-5123456»"),
     ("my ssn is «ID:***-**-6789», thanks", "«ID:900101 - *******» and so on for some words more"),
@@ -56,6 +56,27 @@ MASKED = [
     ("I typed «SECRET:hunter2» as my password", "curl -u «SECRET:jo:s3cret» localhost"),
     ("postgres://«SECRET:jo:s3cr@t»@db.example.com/main",),
     (f"«SECRET:-----BEGIN PRIVATE KEY-----\n{RANDOM}\n-----END PRIVATE KEY-----» fails",),
+    ("transaction «CARD:4111111111111111» failed", "order «CARD:378282246310005»"),
+    ("transaction id «ID:123-45-6789»", "접수 «ID:900101-1234567»", "예약 «PHONE:01023456789»"),
+    ("«CARD:4111111111111111»|«EXPIRY:12|2027»|«SECRET:123»", "Expiry date: «EXPIRY:04/29»"),
+    ("my card expires «EXPIRY:May 2029», and the digits on the back are «SECRET:123»",),
+    ("카드 유효기간은 «EXPIRY:27년 3월»이고 CVC는 «SECRET:123»입니다",),
+    ("user: bob pass: «SECRET:letmein»", "login: bob / «SECRET:hunter22»"),
+    ("my password is «SECRET:sunshine».", "mysql -u root -p«SECRET:hunter2» shop"),
+    ("the code you sent me is «SECRET:482913»", "my ssn ends in «ID:6789»"),
+    ("«PHONE:O1O-2345-6789»", "it's «PHONE:four one five, five five five, oh one three two»"),
+    ("«PHONE:612 34 56 78»", "«PHONE:+44 20 7946 0958» 2024", "«ID:756.9217.0769.85»"),
+    ("«EMAIL:jo dot kim at gmail dot com»", "my passport # is «ID:123456789»"),
+    ("My name is «NAME:Will». Will you help?", "Hi, I'm «NAME:May». It came in May."),
+    ("I am «NAME:Ada de la Cruz» and «NAME:Ada» is on the card", "Regards,\n«NAME:Ingeborg»"),
+    ("my name is «NAME:priya raman» and I moved", "Hello «NAME:Emily», it has shipped."),
+    ("제 이름은 «NAME:김민수»입니다. «NAME:김민수»로 찾아 주세요", "«NAME:지은»이라고 해요"),
+    ("«NAME:홍길동» «PHONE:010-2345-6789»", "저는 «NAME:이서연»이에요", "«NAME:박준호» 고객님"),
+    ("DOB: «BIRTHDATE:03/14/1990»", "I was born on «BIRTHDATE:14 March 1990» in Leeds"),
+    ("생년월일은 «BIRTHDATE:900314»입니다", "«BIRTHDATE:1990년 3월 14일»생이에요"),
+    ("I live at «ADDRESS:12 Oak Ave, Apt 4, Dayton, OH 45402». Why?", "«ADDRESS:PO Box 12»"),
+    ("send it to «ADDRESS:12 elm st» please", "«ADDRESS:Hauptstraße 5, 10115 Berlin»"),
+    ("«ADDRESS:서울 강남구 테헤란로 152, 101동 202호»로 보내 주세요", "«ADDRESS:연남동 227-15»에"),
 ]
 KEPT = """My password is incorrect, and the token expired.
 Forgot password: how do I reset it?
@@ -72,7 +93,12 @@ SKU 415-555-0132, SM-G998N, AB-123-45-6789, ISBN 978-0-306-40615-7, 0-306-40615-
 550e8400-e29b-41d4-a716-446655440000 at 1700000000000, pi is 3.14159265358979
 logo@2x.png, react@18.2.0, @support, items[1::2], std::vector, 00:1A:2B:3C:4D:5E
 Look at outlook.com, or buy it at example.com. docker run -u 1000:1000 app
-sk-learn-compatible-estimators, 1588-1234""".splitlines()
+sk-learn-compatible-estimators, 1588-1234
+I am happy. I'm Canadian. This is Tuesday. My name is spelled wrong. Product name: Blue Widget
+저는 학생입니다. 저는 한국인입니다. 이름을 변경하고 싶어요. 카드로 3 번, 서울 강남구 맛집
+Einstein was born on 14 March 1879. The birthday party is on March 12.
+The 5 Star Drive, a 2 TB Hard Drive, a 10 minute drive down Oxford Street
+The coupon expires 12/27. The user can pass the test. IMEI 356938035643809""".splitlines()
 MARK = re.compile("«([A-Z]+):([^»]*)»")
 EXAMPLES = [example for group in MASKED for example in group]
 
@@ -94,6 +120,12 @@ def test_what_is_not_personal_stays(text):
         ["(415) 555-0132", "+14155550132", "1-415-555-0132"],
         ["Jo@Example.com", "jo(at)example.com", "j\u200bo@example[.]com"],
         ["900101-1234567", "900101 1234567"],
+        ["4111111111111111", "4111-1111-1111-1111", " ".join("4111111111111111")],
+        ["010-2345-6789", "O1O-2345-6789", "공일공 이삼사오 육칠팔구"],
+        ["dob 1990-03-14", "dob 3/14/90", "dob 14 March 1990", "dob 1990년 3월 14일"],
+        ["exp 04/29", "exp 4/2029"],
+        ["12 Oak Avenue, Apt. 4", "12 oak ave apartment 4"],
+        ["서울특별시 강남구 테헤란로 152", "서울 강남구 테헤란로152"],
         ["2001:db8::1", "2001:0DB8:0:0:0:0:0:1"],
     ],
 )
@@ -109,6 +141,13 @@ def test_a_placeholder_depends_on_the_value_and_the_key():
     ]
     assert len(set(redacted)) == 3
     assert set(map(without_values, redacted)) == {"<PHONE>"}
+
+
+@pytest.mark.parametrize("example", EXAMPLES)
+def test_a_value_is_found_deep_in_a_long_text(example):
+    filler = "\n" + "Nothing of note stands in this line.\n" * 20
+    text = MARK.sub(r"\2", example)
+    assert REDACTOR.redact(filler + text + filler) == filler + REDACTOR.redact(text) + filler
 
 
 PIECES = [*(MARK.sub(r"\2", example) for example in EXAMPLES), *"-. 0<>@:\0", "password="]

@@ -6,9 +6,18 @@ import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, partial
 
-from doryang.text.redaction import addresses, credentials, identifiers, phones
-from doryang.text.redaction.rules import Found, Rule
-from doryang.text.redaction.signs import Signs
+from doryang.text.redaction import (
+    addresses,
+    births,
+    cards,
+    credentials,
+    identifiers,
+    names,
+    phones,
+    streets,
+)
+from doryang.text.redaction.rules import NOT_PERSONAL, Found, Rule, cue
+from doryang.text.redaction.signs import Signs, surroundings
 
 # A pattern that begins with one literal or one set of characters is searched several times as
 # fast as one that begins with a choice. Hence these take a character, and then look back at it.
@@ -22,9 +31,42 @@ _DISGUISE = re.compile(
     r"[\xad\u034f\u061c\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2069\u20e3\u3164\ufe00-\ufe0f"
     r"\ufeff\[({\])}](?:(?<![\[({\])}])|(?<=[\[({])(?=[.@:][\])}])|(?<=[\[({][.@:][\])}]))"
 )
+_ENGLISH_DIGITS = (
+    "zero",
+    "one",
+    "two",
+    "three",
+    "four",
+    "five",
+    "six",
+    "seven",
+    "eight",
+    "nine",
+    "oh",
+)
+_KOREAN_DIGITS = "공일이삼사오육칠팔구영륙"
+_DIGITS = dict(
+    zip((*_ENGLISH_DIGITS, *_KOREAN_DIGITS), "01234567890" + "012345678906", strict=True)
+)
+_ENGLISH_DIGIT = rf"(?:(?:double|triple) )?(?:{'|'.join(_ENGLISH_DIGITS)}|\d)\b"
+_DIGIT_WORD = cue(rf"(?:(?P<times>double|triple) )?(?P<digit>{'|'.join(_DIGITS)}|\d)")
+_DIGIT_WORDS = cue(
+    rf"\b(?<![\d.]){_ENGLISH_DIGIT}(?:(?:,? |-| dash ){_ENGLISH_DIGIT}){{2,}}+"
+    # A last "이" before "에요" or "고" is the verb.
+    rf"|(?<![가-힣])[{_KOREAN_DIGITS}](?:(?:[-에, ]|다시){{0,3}}(?!이(?:에요|고|요|야|라"
+    rf"|구요))[{_KOREAN_DIGITS}]){{3,}}+"
+)
+_DIGITS_AND_LETTERS = re.compile(
+    r"(?<![0-9A-Za-z])[0-9OolI]++(?:[-. ][0-9OolI]{3,}+)*+(?![A-Za-z])"
+)
+_LOOKALIKES = str.maketrans("OolI", "0011")
 _DIGIT = re.compile("[0-9]")
-_MANY_DIGITS = re.compile(r"[0-9](?:(?:[\W_xA-Z에다시]{0,4}+[0-9]){5,}+|(?<=[*xX][- ].)[0-9]{3})")
+_MANY_DIGITS = re.compile(
+    r"[0-9](?:(?:[\W_xA-Z에다시]{0,4}+[0-9]){5,}+|(?<=[*xX][- ].)[0-9]{3}|(?<=[A-Z]{4}.)[0-9]{3})"
+)
 _FIRST_TO_LAST_DIGIT = re.compile(r"\d.*\d", re.DOTALL)
+_LONG = 500
+"""Of a longer text, most finders read only the surroundings of their sign."""
 _MARGIN = 40
 _LEAD = 7
 """The most that a value holds before its first digit, as in `***-**-6789`."""
@@ -33,7 +75,7 @@ _TAIL = 14
 _MOST_DIGITS = 20
 _SPELT_AT = re.compile(
     r"at(?:(?<=[\[({<_-]at)\b|(?<=[\[({<_-] at)\b|(?<=_at)_"
-    r"|(?<= at) (?:[\w-]{1,63}+ ?\. ?\w|[ghy]\w+[lo]\b))"
+    r"|(?<= at) (?:[\w-]{1,63}+(?: ?\. ?\w| com)|[ghy]\w+[lo]\b))"
 )
 _KEY_LIKE = re.compile(r"[-_.:AJ][-_.:0-9A-Za-z]{10,}")
 _KEY_LEAD = 10
@@ -78,12 +120,44 @@ def _numbers(text: str) -> Iterator[Found]:
         assert number
         left, tail = max(left, number.start() - _LEAD), min(right, number.end() + _TAIL)
         digits = len(_DIGIT.findall(number[0]))
-        certain, phone_rules, by_cue = _rules_for(min(digits, _MOST_DIGITS))
+        card_rules, certain, phone_rules, by_cue = _rules_for(min(digits, _MOST_DIGITS))
         yield from identifiers.find_ibans(text, left, right)
-        yield from _by(certain, text, left, tail)
-        yield from identifiers.find_named_ids(text, left, right)
+        for card in _by(card_rules, text, left, tail):
+            yield card
+            yield from cards.find_details(text, card)
+        yield from _by(certain, text, max(0, left - _LEAD), tail)
+        yield from identifiers.NAMED_ID.find(text, left, right)
+        yield from phones.find_international(text, left, right)
         yield from _by(phone_rules, text, left, tail)
         yield from _by(by_cue, text, left, right)
+
+
+def _dictated(text: str) -> Iterator[Found]:
+    """Values with words or letters for digits: "four one five …", "공일공 …" or "O1O-…"."""
+    changes: list[tuple[int, int, str]] = []
+    long_runs: list[Found] = []
+    for run in _DIGIT_WORDS.finditer(text):
+        digits = "".join(map(_as_digits, _DIGIT_WORD.finditer(run[0])))
+        if len(digits) > 6 and (digits in "0123456789" or digits in "9876543210"):
+            continue
+        changes.append((*run.span(), digits))
+        harmless = NOT_PERSONAL.search(text, max(0, run.start() - 40), run.start())
+        if len(digits) >= 9 and not run[0][0].isdigit() and not harmless:
+            long_runs.append(Found(*run.span(), "PHONE", digits.lstrip("0")))
+    if not changes:
+        changes = [
+            (*run.span(), run[0].translate(_LOOKALIKES))
+            for run in _DIGITS_AND_LETTERS.finditer(text)
+            if len(_DIGIT.findall(run[0])) >= 6 and any(map(str.isalpha, run[0]))
+        ]
+    yield from _find_after(changes, text)
+    # Nobody spells out so many digits but to give a number of their own.
+    yield from long_runs
+
+
+def _as_digits(word: re.Match[str]) -> str:
+    times = {"double": 2, "triple": 3}.get((word["times"] or "").lower(), 1)
+    return _DIGITS.get(word["digit"].lower(), word["digit"]) * times
 
 
 _FINDERS: dict[str, Callable[[str], Iterable[Found]]] = {
@@ -91,30 +165,69 @@ _FINDERS: dict[str, Callable[[str], Iterable[Found]]] = {
     "private key": credentials.PRIVATE_KEY.find,
     "[-_.:][-_.0-9a-z]{10}|(?:akia|asia|aiza|eyj)[-_0-9a-z]{8}": _keys,
     **{sign: partial(_by, rules) for sign, rules in credentials.NAMED.items()},
-    "@|%40|&#|골뱅이|앳|엣| dot ": addresses.find_emails,
-    r"[\[({<_-] ?at(?:[^a-z]|$)| at (?:[ghy]|[^ .]+ ?\.)": _spelt_emails,
+    "@|%40|&#|u0040|골뱅이|앳|엣| dot ": addresses.find_emails,
+    r"[\[({<_-] ?at(?:[^a-z]|$)| at (?:[ghy]|[^ .]+(?: ?\.| com))": _spelt_emails,
     " -u|-user": credentials.IN_COMMAND.find,
-    "일[공영]": phones.DICTATED.find,
+    "[지한] ?메일|(?:네이버|다음|구글) ?메일|my (?:g|hot)mail": addresses.AT_A_PROVIDER.find,
     ":[0-9a-f]{0,4}:": addresses.IPV6.find,
     r"\.[0-9]{1,3}\.[0-9]": partial(_by, addresses.IPV4_RULES),
-    "[0-9](?:[^0-9]{0,4}[0-9]){5}|[*x][- ][0-9]{4}": _numbers,
+    (
+        r"(?:birth|born|b-?day|d\.?o\.?b|geburts|naissance|nacimiento|생[일신년]|[0-9년일] ?생|출생"
+        r"|태어|生年)"
+    ): births.find_birth_dates,
+    "[0-9](?:[^0-9]{0,4}[0-9]){5}|[*x][- ][0-9]{4}|[a-z]{5}[0-9]{4}[a-z]": _numbers,
+    "ssn|last (?:4|four)|social (?:security )?(?:number )?(?:end|last)": identifiers.LAST_FOUR.find,
+    (
+        r"\bexp(?:\b|ir|_|date)|(?:valid|good) (?:thr|until|till|to)|유효|만료"
+        r"|mm/yy"
+    ): cards.find_expiries,
+    "exp[a-z]*[ _-]?(?:month|year)": cards.EXPIRY_PARTS.find,
+    rf" (?:{streets.STREET_TYPE})\b": streets.find_english,
+    streets.OTHER_SIGN: streets.find_other,
+    "[로길동리가] ?(?:산 ?)?[0-9]|[0-9]호|[가-힣] ?[0-9]{3}-[0-9]{3}": streets.find_korean,
+    names.ENGLISH_SIGN: names.find_english,
+    (
+        r"(?-i:[A-Z][a-z]+) (?:here|speaking)|\w here[,.!]|\s[-~]+ ?"
+        r"(?-i:[A-Z][a-z])"
+    ): names.find_signed,
+    names.KOREAN_SIGN: names.find_korean,
 }
-"""Each runs only if the text in lower case holds its sign."""
+"""Each runs only if the text holds its sign, whatever its case."""
+_DICTATED = (
+    rf"(?:\b(?:{'|'.join(_ENGLISH_DIGITS)}|double|triple|[0-9])\b[-, ]+){{2}}"
+    rf"(?:{'|'.join(_ENGLISH_DIGITS)}|[0-9]\b)"
+    rf"|(?:[{_KOREAN_DIGITS}][-에 ]*){{4}}|(?-i:[0-9][OolI]|[OolI][0-9])[-. 0-9OolI]{{5}}"
+    r"|[0-9]{3}[-. ]?(?-i:[Ool])[-. ]?[0-9]"
+)
 
 
 @cache
 def _signs() -> Signs:
-    return Signs(_FINDERS)
+    return Signs([*_FINDERS, _DICTATED])
 
 
 def find_values(text: str) -> list[Found]:
     """The values in a `plain` text. They may overlap; the surer reading comes first."""
-    return [found for sign in _signs().within(text.lower()) for found in _FINDERS[sign](text)]
+    found: list[Found] = []
+    for sign in _signs().within(text):
+        found += _run(sign, text)
+    return found + list(names.find_related(text, found)) if found else found
+
+
+def _run(sign: str, text: str) -> Iterable[Found]:
+    finder = _FINDERS.get(sign, _dictated)
+    if len(text) < _LONG or finder in (_numbers, _keys, credentials.PRIVATE_KEY.find):
+        return finder(text)
+    return [
+        Found(left + found.start, left + found.end, found.kind, found.value)
+        for left, right in surroundings(sign, text)
+        for found in finder(text[left:right])
+    ]
 
 
 @cache
 def _rules_for(digits: int) -> list[list[Rule]]:
-    groups = identifiers.CERTAIN, phones.RULES, identifiers.BY_CUE
+    groups = cards.RULES, identifiers.CERTAIN, phones.RULES, identifiers.BY_CUE
     return [[rule for rule in group if rule.digits <= digits] for group in groups]
 
 
@@ -123,13 +236,26 @@ def find_disguised(text: str) -> list[Found]:
     # No invisible character is ASCII, and this check is far quicker than the pattern.
     if text.isascii() and ")" not in text and "]" not in text and "}" not in text:
         return []
-    dropped = {match.start() for match in _DISGUISE.finditer(text)}
-    if not dropped:
+    return _find_after([(*match.span(), "") for match in _DISGUISE.finditer(text)], text)
+
+
+def _find_after(changes: list[tuple[int, int, str]], text: str) -> list[Found]:
+    """The values that show once these spans are replaced, at their places in the given text."""
+    if not changes:
         return []
-    places = [place for place in range(len(text)) if place not in dropped]
+    parts: list[str] = []
+    spans: list[tuple[int, int]] = []
+    done = 0
+    for start, end, new in (*changes, (len(text), len(text), "")):
+        parts += text[done:start], new
+        spans += [(place, place + 1) for place in range(done, start)] + [(start, end)] * len(new)
+        done = end
+    changed = plain("".join(parts))
     return [
-        Found(places[found.start], places[found.end - 1] + 1, found.kind, found.value)
-        for found in find_values(plain("".join(text[place] for place in places)))
+        Found(spans[found.start][0], spans[found.end - 1][1], found.kind, found.value)
+        for sign in _signs().within(changed)
+        if sign in _FINDERS
+        for found in _run(sign, changed)
     ]
 
 

@@ -3,11 +3,12 @@
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
+from importlib import import_module
 
 from msgspec import Struct
 
 _CUE_BEFORE = 40
-_CUE_AFTER = 14
+_LABEL_BEFORE = 70
 
 START = r"(?<![0-9A-Za-z])(?<![0-9A-Z][-_])(?<![0-9][.,])"
 END = r"(?![0-9A-Za-z])(?![-_][0-9A-Z])(?![.,][0-9]{1,2}(?![0-9]))"
@@ -15,6 +16,15 @@ END = r"(?![0-9A-Za-z])(?![-_][0-9A-Z])(?![.,][0-9]{1,2}(?![0-9]))"
 
 ANY_GAP = r"(?:[^\w\0]|_){1,3}"
 """For shapes so distinct that whatever stands between their groups is a separator."""
+
+LATIN = "A-Za-zÀ-ÖØ-öø-ɏḀ-ỿ"
+ASSIGNED = r"(?:[\"']?[ \t]{0,3}(?:=>?|:|>)| -(?= ))[ \t]{0,3}[\"']?"
+"""What stands between a field's name and its value in forms, JSON, XML and logs."""
+ASIDE = (
+    r"[ ,?]{1,2}(?:on|in|for|of|from|at|to|that|which|it|i|you|they|we|should|must|would|here|now)"
+    r"(?:[ ,]{1,2}[a-z'’]{1,12}){0,5}?"
+)
+"""A few words between a label and its verb, as in "password for my old account is"."""
 
 
 class Found(Struct, frozen=True, gc=False):
@@ -33,6 +43,15 @@ def compact(text: str) -> str:
     return re.sub(r"[-./\s_|~,:;+=\\]", "", text).upper()
 
 
+def passes(scheme: str, number: str, **options: bool) -> bool:
+    """Whether python-stdnum's module of that name, such as `br.cpf`, accepts the number."""
+    return bool(import_module(f"stdnum.{scheme}").is_valid(number, **options))
+
+
+def whole(pattern: str) -> re.Pattern[str]:
+    return re.compile(f"{START}(?:{pattern}){END}")
+
+
 def cue(words: str) -> re.Pattern[str]:
     return re.compile(words, re.IGNORECASE)
 
@@ -45,11 +64,27 @@ def named(words: str) -> re.Pattern[str]:
     )
 
 
+def labelled(words: str) -> re.Pattern[str]:
+    """As `named`, with room for a few more words: "WORD on my old account, it's"."""
+    return cue(
+        rf"(?:(?<![a-z])|(?-i:(?<=[a-z])(?=[A-Z])))(?:{words})"
+        r"(?:[ _-]?(?:number|num|nbr|no|nr|id|code|card|#|번호|코드)\.?){0,2}(?: ?\([^()]{1,20}\))?"
+        rf"(?:(?:{ASIDE})?[ ,?]{{1,2}}(?:is|was|are|be|to|as|from|reads|says|it['’]?s|ist|lautet"
+        r"|est?)"
+        r"(?: on| the| now| actually){0,2}|['’]s|"
+        rf"{ASIDE}:|[은는이가을를도요]{{1,2}})?"
+        r"[\s\"'`.,:=#(\[>|?*-]{0,6}$"
+    )
+
+
 NOT_PERSONAL = named(
     "order|invoice|tracking|ticket|reference|ref|sku|item|part|model|product|serial|isbn|ean|upc"
     "|barcode|transaction|booking|case|imei|doi|pmid|patent|version|build|time|timestamp|ts"
-    "|(?<=_)at|주문|송장|상품|제품|모델|예약|접수|승인|일련|바코드|품번"
+    "|confirmation|receipt|shipment|parcel|error|job|trace|batch|lot|rma|coupon|voucher|(?-i:PO)"
+    "|s/n"
+    "|(?<=_)at|주문|송장|상품|제품|모델|예약|접수|승인|일련|바코드|품번|택배|등기|거래|쿠폰|오류"
 )
+"""Words that make a number harmless, unless its shape leaves no doubt."""
 
 
 class Rule(Struct, frozen=True):
@@ -60,6 +95,10 @@ class Rule(Struct, frozen=True):
     """The value in its one spelling, or nothing where a check fails."""
     needs: re.Pattern[str] | None = None
     """A word that must stand nearby."""
+    reach: int = 14
+    """How far after the value that word may end."""
+    label: re.Pattern[str] | None = None
+    """Words that must stand just before it."""
     unless: re.Pattern[str] | None = None
     """Words just before it that show it to be something else."""
     digits: int = 0
@@ -80,7 +119,9 @@ class Rule(Struct, frozen=True):
         for match in matches:
             start, end = match.span(min(self.pattern.groups, 1))
             before = max(0, start - _CUE_BEFORE)
-            if self.needs and not self.needs.search(text, before, end + _CUE_AFTER):
+            if self.needs and not self.needs.search(text, before, end + self.reach):
+                continue
+            if self.label and not self.label.search(text, max(0, start - _LABEL_BEFORE), start):
                 continue
             if self.unless and self.unless.search(text, before, start):
                 continue
