@@ -14,7 +14,8 @@ from difflib import SequenceMatcher
 from itertools import cycle, islice
 
 from common import read_rows
-from redaction_spellings import DEVELOPMENT, HARMLESS, HELD_OUT
+from redaction_held_out import HELD_OUT, HELD_OUT_HARMLESS
+from redaction_spellings import DEVELOPMENT, DEVELOPMENT_HARMLESS
 
 from doryang.text.redaction import Redactor, without_values
 
@@ -36,7 +37,19 @@ SIGNS = {
     "¤": "0123456789abcdef",
     "＃": "０１２３４５６７８９",
 }
-HOSTILE = ("1", "1 ", "1-", "1.", "a.", "a@", "1:", "password=", "token.", "sk-", "AB12 ", "://a:")
+HOSTILE = (
+    *("1", "1 ", "1-", "1.", "a.", "a@", "1:", "password=", "token.", "sk-", "AB12 ", "://a:"),
+    *(
+        "I am Ann ",
+        "1 Oak St ",
+        "dob 1/1/90 ",
+        "one ",
+        "저는 김민수",
+        "가로 1 ",
+        "user a pass ",
+        "+1 2",
+    ),
+)
 REDACTOR = Redactor(lambda: b"benchmark")
 
 
@@ -55,24 +68,27 @@ def invent(shape: str, rng: random.Random) -> str:
     return value
 
 
-def plant(spelling: str, queries: dict[bool, list[str]], rng: random.Random) -> tuple[str, ...]:
-    """The text before the value, the value, and the text after it."""
-    before, shape, after = re.split("[«»]", spelling)
-    words = rng.choice(queries[bool(re.search("[가-힣]", spelling))]).split()
-    cut = rng.randint(0, len(words))
-    return " ".join([*words[:cut], before]), invent(shape, rng), " ".join([after, *words[cut:]])
+def plant(spelling: str, queries: dict[bool, list[str]], rng: random.Random) -> list[str]:
+    """The text in pieces, of which every second one is a value."""
+    pieces = re.split("[«»]", spelling.replace("⏎", "\n"))
+    pieces[1::2] = [invent(shape, rng) for shape in pieces[1::2]]
+    query = rng.choice(queries[bool(re.search("[가-힣]", spelling))])
+    if rng.random() < 0.5:
+        pieces[0] = f"{query} {pieces[0]}"
+    else:
+        pieces[-1] = f"{pieces[-1]} {query}"
+    return pieces
 
 
-def is_gone(before: str, value: str, after: str) -> bool:
-    """Whether what is left is the surrounding text alone: a partly masked value is a miss."""
-    pieces = re.split("<[A-Z]+>", without_values(REDACTOR.redact(before + value + after)))
-    head, tail = pieces[0].rstrip("(+ "), pieces[-1].lstrip(")=!. ")
-    between = "".join(pieces[1:-1])
-    return (
-        len(pieces) > 1
-        and before.startswith(head)
-        and after.endswith(tail)
-        and not any(map(str.isalnum, between))
+def is_gone(pieces: list[str]) -> bool:
+    """Whether no letter or digit of any value is left: a partly masked value is a miss."""
+    text = "".join(pieces)
+    kept = re.split("<[A-Z]+>", without_values(REDACTOR.redact(text)))
+    match = re.fullmatch("(.+?)".join(map(re.escape, kept)), text, re.DOTALL)
+    masked = {place for group in range(1, len(kept)) for place in range(*match.span(group))}
+    in_value = [number % 2 for number, piece in enumerate(pieces) for _ in piece]
+    return all(
+        place in masked for place, sign in enumerate(text) if in_value[place] and sign.isalnum()
     )
 
 
@@ -85,7 +101,7 @@ def report_misses(title: str, spellings: dict[str, str], queries: dict[bool, lis
         for spelling in lines.splitlines():
             for _ in range(DRAWS):
                 planted = plant(spelling, queries, rng)
-                if not is_gone(*planted):
+                if not is_gone(planted):
                     misses[spelling].append(planted[1])
         count, drawn = sum(map(len, misses.values())), DRAWS * len(lines.splitlines())
         missed, total = missed + count, total + drawn
@@ -95,12 +111,12 @@ def report_misses(title: str, spellings: dict[str, str], queries: dict[bool, lis
     print(f"  {'all':8} {missed:4} of {total:4}  {missed / total:6.1%}")
 
 
-def report_harmless(queries: dict[bool, list[str]]) -> None:
+def report_harmless(title: str, lines: str, queries: dict[bool, list[str]]) -> None:
     rng = random.Random(0)
-    spellings = HARMLESS.splitlines()
+    spellings = lines.splitlines()
     texts = [(one, "".join(plant(one, queries, rng))) for one in spellings for _ in range(DRAWS)]
     masked = Counter(spelling for spelling, text in texts if REDACTOR.redact(text) != text)
-    print(f"\nHeld-out dates, prices and codes: {masked.total()} of {len(texts)} wrongly masked")
+    print(f"\n{title}: {masked.total()} of {len(texts)} wrongly masked")
     for spelling, count in masked.items():
         print(f"      {count:3}  {spelling}")
 
@@ -146,7 +162,8 @@ def main() -> None:
     queries = {False: corpora["banking77/queries"], True: corpora["parakqc_ko/queries"]}
     report_misses("Development spellings", DEVELOPMENT, queries)
     report_misses("Held-out spellings", HELD_OUT, queries)
-    report_harmless(queries)
+    report_harmless("Development look-alikes", DEVELOPMENT_HARMLESS, queries)
+    report_harmless("Held-out look-alikes", HELD_OUT_HARMLESS, queries)
     print("\nEverything masked in the corpora as they are; some of it is rightly masked")
     for name, texts in corpora.items():
         report_corpus(name, texts)

@@ -1,4 +1,4 @@
-"""Model-written spellings for redaction_quality.py, whose `invent` fills the part in guillemets."""
+"""Model-written texts that the rules were fitted to. `invent` fills the parts in guillemets."""
 
 DEVELOPMENT = {
     "e-mail": """«~~~~.~~~~@example.com»
@@ -15,7 +15,33 @@ E-MAIL:«JOHN.~~~~@EXAMPLE.NET»;
 «~~~~##@daum.net»이랑
 «rené.~~~~@~~~~~.fr»,
 «~~~~~ 앳 지메일 닷컴»
-«~~~~@~~~~~.museum»!""",
+«~~~~@~~~~~.museum»!
+you can write to «~~~~~.~~~~##@yahoo.co.uk», thanks
+login is «~~~~~~19##@hotmail.com» and it won't work
+From: Pat <«~~~~-~~~~~@~~~~~~.de»>
+«~~~~~~@gmail,com»
+«~~~~~~@gmial.con»
+«~~~~~ (at) web (dot) de»
+«~~~~~##@ icloud.com»
+my email's «~~~~~ dot ~~~~ at gmail dot com»
+아이디 «~~~~~####@hanmail.net»인데요
+이멜 «~~~~~##@네이버»로 보내주세요
+«~~~~~## 골뱅이 네이버 점 컴»
+네이버 메일 «~~~~~####»로 보내주세요
+pls cc «~~~~~_~~~@~~~~~~.com.au» on this
+receipt goes to «~~~~~ AT ~~~~~ DOT org»
+contact=«~~~~.~~~%40~~~~~.net»&lang=en
+«~~~~~(at)~~~~~(dot)co(dot)uk»
+it's «~~~~ underscore ~~~ at yahoo dot com»
+"replyTo":"«~~~~+bills@~~~~~.app»"
+«~~~~~##@gmail» is the one I use
+«~~~~~ @ ~~~~~~ . com»
+회사 메일 «~~.~~~@~~~~~.co.kr»로 부탁드려요
+«~~~~~## 골뱅이 다음 점 넷»입니다
+«~~~~~@kakao.com»이요
+[«~~~~~@~~~~~.edu»](mailto:«~~~~~@~~~~~.edu»)
+«~~~~~ [at] proton [dot] me»
+e-mail.....«~~~~~~@~~~~.ie»""",
     "phone": """«010-^###-####»입니다
 번호는«010^#######»이고
 «０１０－２＃＃＃－＃＃＃＃»로
@@ -56,7 +82,73 @@ my mobile's «9#### #####»
 «6## ### ###» is my cell
 text «^##^######» instead
 «138########»
-«8 (9##) ###-##-##»""",
+«8 (9##) ###-##-##»
+«010 - ^### - ####» 여기로 연락주세요
+폰번 «010^### ####»요
+«010,^###,####»
+«010--^###-####»
+«O1O-^###-####»
+엄마 번호 «010.^###.####»로 바꿔주세요
+사무실 «02)^##-####»
+«032-^##-####»(집)
+«+82 010 ^### ####»
+«8210^#######»
+my number is «^##-^######»
+it's «(^##)^##-####»
+Cell - «^##.^##.####»
+you can get me on «07### ### ###»
+«+44 (0) 7### ######»
+«+1-^##-^##-####»x204
+«1 ^## ^## ####»
+«+61 4## ### ###» (AU)
+whatsapp «+234 80# ### ####»
+«+91-9#########»
+the number on my account is «^##^######»
+I changed numbers, it is now «^##^######»
+«0176 ^### ####»
+«０９０－２＃＃＃－＃＃＃＃»です
+it's «four one five, five five five, oh one three two»
+«oh seven seven double one two three four five six seven»
+«공일공에 이삼사오에 육칠팔구»요
+예약 «010^#######»
+booking «(^##) ^##-####»
+«612 ## ## ##»
+«98### #####»
+you can have this number «415^######»
+M: «04########»
+«+52 1 55 #### ####»
+«+49 171 ^#######»
+«+(44) 20 7946 ####»
+«415-555-O132»
+my wife's number is «9#########»
+best number for me is «^## ^## ####» after 5
+ring «0161 ### ####» and ask for me
+«+27 82 ### ####» (South Africa)
+«+63 917 ### ####»
+«+65 9### ####»
+Tel./Fax «+48 22 ### ## ##»
+«+90 (532) ### ## ##»
+«00 49 151 ^#######»
+my cell «^#########»
+phone_number=«%2B1415^######»
+"mobile":"«+447#########»"
+leave a voicemail at «(^##) ^##.####»
+«five five five, two one two, nine eight seven six»
+daytime «020 7### ####», evening «07### ######»
+«+7 9## ###-##-##»
+«+62 812-####-####»
+I can be reached on «021 ### ####»
+«087 ### ####» is my Irish mobile
+WhatsApp: «+20 10 #### ####»
+연락처는 «010 ^###-####»예요
+«010-^###-####»번으로 문자 주세요
+집전화 «063-^##-####»
+«010/^###/####»
+«공일공 구팔칠육 오사삼이»로 전화주세요
+보호자 «010^#######»
+«+82)10-^###-####»
+«010ㅡ^###ㅡ####»
+뒷번호 말고 전체 «010_^###_####»""",
     "card": """«4### #### #### ###{L}»
 «5^##-####-####-###{L}»로
 «4##############{L}»
@@ -71,7 +163,52 @@ cc#«51#############{L}»
 «222# #### #### ###{L}»
 «4###/####/####/###{L}»
 «62## #### #### #### ##{L}»
-«34############{L}»,""",
+«34############{L}»,
+paid with «4###-####-####-###{L}» yesterday
+«54## #### #### ###{L}» 09/28
+mastercard «55#############{L}»
+«4###  ####  ####  ###{L}»
+«4####### #######{L}»
+amex «37##-######-####{L}»
+my card is «4### #### #### ###»
+신한카드 «4### #### #### ####» 결제 취소요
+«53##_####_####_###{L}»
+법인카드 «9410-####-****-####»
+transaction «4##############{L}» was declined
+order «5^## #### #### ###{L}»
+ref: «37############{L}»
+승인 «4##############{L}»
+«4### #### #### ###{L}» «0^/2^» «###»
+«4##############{L}»|«0^»|«202^»|«###»
+card no «4###-####-####-###{L}», exp «11/2^», cvv «###»
+Expiry date: «0^/202^»
+my card expires «March 202^»
+the three digits on the back are «###»
+security code is «####»
+{"exp_month": «1^», "exp_year": «202^», "cvc": "«###»"}
+유효기간 «0^/2^» CVC «###»
+카드 유효기간은 «2^년 ^월»이고 뒷면 세자리는 «###»입니다
+card is «four one one one, one one one one, one one one one, one one one one»
+«4 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1»
+visa «4### #### #### ###{L}» valid thru «0^/2^» code «###»
+refund for invoice «4##############{L}»
+ticket 4471: «4###-####-####-###{L}»
+transaction #«4##############{L}» failed
+PAN=«51#############{L}»;EXP=«0^2^»;CVV=«###»
+«4### #### #### ###{L}» exp. «0^/2^» cvc «###»
+«37## ###### ####{L}», expires «1/2^», CID «####»
+Card number: «4##############{L}»⏎Expiration: «0^ / 202^»⏎Security code: «###»
+the expiry is «0^/2^» and the cvv is «###»
+it's a Discover, «6011-####-####-###{L}»
+the 3 digit code is «###»
+my visa expires in «June 202^»
+«4###⏎####⏎####⏎###{L}»
+{"number":"«4##############{L}»","expiry":"«202^-0^»","cvv2":«###»}
+카드 «54##-####-####-###{L}» / «0^/2^» / «###»
+거래번호 «4##############{L}» 취소해주세요
+cvc번호는 «###»이에요
+유효기간 «0^월 2^년» 카드예요
+«4###,####,####,###{L}»""",
     "id": """«{B}-1######»입니다
 «{B}-6######»
 «{B}2######»이요
@@ -97,7 +234,60 @@ my ITIN «9##-7#-^###»
 Aadhaar «^### #### ####»
 SIN: «^## ### ###»
 driver's license «D#######»
-passport («¶¶#######»)""",
+passport («¶¶#######»)
+홍길동 «{B}-1######» 본인입니다
+주민등록번호 : «{B} 2######»
+민번 «{B}1######»
+«{B}.2######»
+아이 주민번호는 «1#0^1^-3######»예요
+여권 «M########» 만료됐어요
+면허번호 «서울 ##-######-##»
+my social is «4## ^# ^###»
+SSN - «3##.^#.^###»
+last four of my ssn are «^###»
+my passport # is «^########»
+national insurance number is «JK ## ## ## B»
+NHS number: «4## ### ####»
+my driving licence number is «SMITH7#####AB9CD»
+case «4##-^#-^###»
+transaction id «2##-^#-^###»
+접수 «{B}-1######»
+my ssn ends in «^###»
+PAN card «ABCPD####F»
+CURP «GOMC{B}HDFRRL0#»
+codice fiscale «RSSMRA85T10A562S»
+NRIC «S#######D»
+my passport no is «k#######»
+TFN «^## ### ###»
+Medicare number «^### ##### #»
+numéro de sécurité sociale «1 85 05 78 ### ### ##»
+개인통관고유부호 «P############»
+사업자번호 «^##-##-#####»
+my drivers license number in Texas is «^#######»
+Emirates ID «784-19##-#######-#»
+HKID «A######(#)»
+{"passportNumber": "«^########»"}
+reference «5##-^#-^###» is my social
+Social Security #: «3## - ^# - ^###»
+soc sec «4##^#^###»
+booking «2##-^#-^###»
+my NINO is «PX ## ## ## C»
+Passport No.: «C#¶¶#####»
+I hold passport «E########» from China
+DL# «F###-###-##-###-#»
+my aadhar is «^###-####-####»
+PESEL «{B}#####»
+mein Steuer-ID lautet «^# ### ### ###»
+CPF «###.###.###-##»
+my SIN is «^##-###-###»
+tax ID «^#-#######»
+"national_id": "«{B}####08#»"
+last 4 of social: «^###»
+주민번호 앞자리 «{B}» 뒷자리 «2######»
+주민등록번호는 «{B}-1######»이구요
+여권번호는 «M##¶#####»입니다
+운전면허번호 «경기 1#-######-##»
+외국인 등록번호 «{B} - 6######»""",
     "account": """«DE{KK} #### #### #### #### ##»
 «GB{KK}NWBK##############»
 «FR{KK} #### #### #### #### #### ###»
@@ -115,7 +305,30 @@ a/c no. «^###########»
 농협 «302-####-####-##»로
 계좌번호는 «^##-######-##-###»입니다
 SC제일 «^##-##-######»
-my savings «^#######»""",
+my savings «^#######»
+my iban is «BE{KK} #### #### ####»
+send it to «GB{KK} BARC #### #### #### ##» please
+«AT{KK}################»
+Acct #: «^#########»
+checking account «00########»
+sort code «^# ## ##»
+account no «^###-####-##»
+BSB «06#-###»
+기업 «^##-######-##-###» 홍길동
+환불계좌 하나 «^#############»
+토스뱅크 «1000-####-####»로 보내주세요
+«110 ### ######» 신한이요
+IBAN «PT{KK} #### #### #### #### #### #»
+«de{KK}##################»
+wire it to «^#########», routing «0########»
+my bank account is «^#-####-#######-##»
+Sort code: «^#-##-##» Account: «^#######»
+"accountNumber": "«^###########»"
+BSB «0##-###» acc «^########»
+카카오뱅크 «3333##^######»로 환불해주세요
+새마을금고 «9002-####-####-#»
+우리은행 «1002 ### ######» «김태희»
+입금계좌: «^##-##-######»""",
     "ip": """«1##.1#.^#.^»
 «10.0.^.^#»:443
 «2001:db8:¤¤¤¤::¤¤¤»
@@ -125,7 +338,18 @@ ip=«2#.1##.^.1##»,
 접속지«211.^#.1##.^#»에서
 «::ffff:192.0.2.^#»
 «2a0¤:¤¤¤¤:¤¤¤¤:¤¤¤¤:¤¤¤¤:¤¤¤¤:¤¤¤¤:¤¤¤¤»
-«1##[.]^#[.]^#[.]^»""",
+«1##[.]^#[.]^#[.]^»
+blocked from «8#.1##.^#.2#» again
+http://«192.168.^.1##»:8080/admin
+client=[«7#.1#.1##.^#»]:51234
+아이피가 «121.1##.^#.^#»인데
+X-Forwarded-For: «9#.^#.1##.^»,
+[«2600:1f1¤:¤¤¤:¤¤¤¤::^»]:443
+my ip is «7#.2#.1##.1#»
+Failed login from «18#.2#.1##.^#» port 22
+«2405:¤¤¤:¤¤¤¤:^::¤¤¤¤» keeps timing out
+remote_addr=«10.1#.^#.^»
+서버 «172.3#.^.1##»에 접속이 안돼요""",
     "secret": """«sk-§§§§§§§§§§§§§§§§§§§§§§§§§§§§§§§§»
 «AKIA¶¶¶¶¶¶¶¶¶¶¶¶¶¶¶¶»
 Authorization: Bearer «§§§§§§§§§§§§§§§§§§§§§§§§»
@@ -148,89 +372,8 @@ redis://«:§§§§§§§§§§»@cache:6379
 I typed «~~~~~####» as my password
 the passcode was «######»
 curl -u «~~~~:§§§§§§§§»
-cvv «###»""",
-}
-
-HELD_OUT = {
-    "e-mail": """you can write to «~~~~~.~~~~##@yahoo.co.uk», thanks
-login is «~~~~~~19##@hotmail.com» and it won't work
-From: Pat <«~~~~-~~~~~@~~~~~~.de»>
-«~~~~~~@gmail,com»
-«~~~~~~@gmial.con»
-«~~~~~ (at) web (dot) de»
-«~~~~~##@ icloud.com»
-my email's «~~~~~ dot ~~~~ at gmail dot com»
-아이디 «~~~~~####@hanmail.net»인데요
-이멜 «~~~~~##@네이버»로 보내주세요
-«~~~~~## 골뱅이 네이버 점 컴»
-네이버 메일 «~~~~~####»로 보내주세요""",
-    "phone": """«010 - ^### - ####» 여기로 연락주세요
-폰번 «010^### ####»요
-«010,^###,####»
-«010--^###-####»
-«O1O-^###-####»
-엄마 번호 «010.^###.####»로 바꿔주세요
-사무실 «02)^##-####»
-«032-^##-####»(집)
-«+82 010 ^### ####»
-«8210^#######»
-my number is «^##-^######»
-it's «(^##)^##-####»
-Cell - «^##.^##.####»
-you can get me on «07### ### ###»
-«+44 (0) 7### ######»
-«+1-^##-^##-####»x204
-«1 ^## ^## ####»
-«+61 4## ### ###» (AU)
-whatsapp «+234 80# ### ####»
-«+91-9#########»
-the number on my account is «^##^######»
-I changed numbers, it is now «^##^######»
-«0176 ^### ####»
-«０９０－２＃＃＃－＃＃＃＃»です""",
-    "card": """paid with «4###-####-####-###{L}» yesterday
-«54## #### #### ###{L}» 09/28
-mastercard «55#############{L}»
-«4###  ####  ####  ###{L}»
-«4####### #######{L}»
-amex «37##-######-####{L}»
-my card is «4### #### #### ###»
-신한카드 «4### #### #### ####» 결제 취소요
-«53##_####_####_###{L}»
-법인카드 «9410-####-****-####»""",
-    "id": """홍길동 «{B}-1######» 본인입니다
-주민등록번호 : «{B} 2######»
-민번 «{B}1######»
-«{B}.2######»
-아이 주민번호는 «1#0^1^-3######»예요
-여권 «M########» 만료됐어요
-면허번호 «서울 ##-######-##»
-my social is «4## ^# ^###»
-SSN - «3##.^#.^###»
-last four of my ssn are «^###»
-my passport # is «^########»
-national insurance number is «JK ## ## ## B»
-NHS number: «4## ### ####»
-my driving licence number is «SMITH7#####AB9CD»""",
-    "account": """my iban is «BE{KK} #### #### ####»
-send it to «GB{KK} BARC #### #### #### ##» please
-«AT{KK}################»
-Acct #: «^#########»
-checking account «00########»
-sort code «^# ## ##»
-account no «^###-####-##»
-BSB «06#-###»
-기업 «^##-######-##-###» 홍길동
-환불계좌 하나 «^#############»
-토스뱅크 «1000-####-####»로 보내주세요
-«110 ### ######» 신한이요""",
-    "ip": """blocked from «8#.1##.^#.2#» again
-http://«192.168.^.1##»:8080/admin
-client=[«7#.1#.1##.^#»]:51234
-아이피가 «121.1##.^#.^#»인데
-X-Forwarded-For: «9#.^#.1##.^»,
-[«2600:1f1¤:¤¤¤:¤¤¤¤::^»]:443""",
-    "secret": """my password «~~~~~~20##» doesn't work
+cvv «###»
+my password «~~~~~~20##» doesn't work
 pw: «§§§§§§#!»
 tried the password «Summer20##!» twice
 username jo, pass «~~~~~###»
@@ -244,10 +387,212 @@ OPENAI_API_KEY="«sk-proj-§§§§§§§§§§§§§§§§§§§§§§§§§§§
 here is my token «ghp_§§§§§§§§§§§§§§§§§§§§§§§§§§§§§§§§§§§§»
 mongodb+srv://«~~~~~:§§§§§§§§§§»@cluster0.example.net
 aws_secret_access_key = «§§§§§§§§§§§§§/§§§§§§§/§§§§§§§§§§§§§§§§#§»
-mysql -u root -p«§§§§§§§#»""",
+mysql -u root -p«§§§§§§§#»
+user: bob pass: «~~~~~~~»
+user bob pass «~~~~~~#»
+username: jo⏎password: «sunshine»
+u: admin p: «§§§§§§#!»
+login: jo / «~~~~~##»
+my password is «butterfly»
+the wifi password is «bluehouse» I think
+id/pw: jo/«~~~~####»
+아이디 hong 비번 «~~~~~~»
+비밀번호를 어제 «~~~~~##!»로 바꿨어요
+creds are admin:«§§§§§§#»
+sshpass -p '«§§§§§§#»' ssh a
+<password>«§§§§§§»</password>
+«######» is your verification code
+otp «### ###»
+my pin is «one two four nine»
+공동현관 비번 «####*»
+Cookie: session=«§§§§§§§§§§§§§§#§§§§§»
+the password I set yesterday was «Tiger##~~»
+passphrase: «purple monkey dish washer»
+DB_PASS=«§§§§§§§§»
+"pass": "«~~~~~##»"
+user: alice pass: «§§§§§§§§»
+Username - tom, Password - «~~~~~~##»
+login=kate pwd=«~~~~~~»
+my pw is «dragonfly»
+the temp password they gave me was «§§§§-§§§#»
+I keep entering «Winter20##» but it says wrong password
+new password: «!§§§§§#§»
+Password⏎«§§§§§§#§»
+my passcode is «####»
+I got the text, the code is «######»
+2FA code «### ###» isn't accepted
+ATM pin «####»
+PGPASSWORD=«§§§§§§§§§» psql -h db
+Server=db;User Id=sa;Password=«§§§§§§#!»;
+authorization: Token «¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤»
+my API key is «§§§§§§§§§§#§§§§§§§§§§§§§»
+«hf_§§§§§§§§§§§§§§§§§§§§§§§§§§§§§§§§§§»
+"refresh_token":"«1//§§§§§§§§§§§§§§§§§§§§§§»"
+ftp://«~~~~:§§§§§§»@files.example.org
+admin / «P@ssw0rd##» doesn't let me log in
+아이디는 kim12 비밀번호는 «~~~~##^^»입니다
+비번이 «~~~~~##»였던 것 같아요
+인증번호 [«######»] 입력했는데요
+통장 비밀번호 «####» 맞나요
+와이파이 암호 «~~~~####»""",
+    "name": """my name is «John Smith» and I need help
+My name's «Will».
+my name is «priya raman» and my card is lost
+Hi, I'm «Oluwaseun Adeyemi».
+I am «Maria de la Cruz», a customer since May
+This is «Sarah» from accounting.
+Hello, this is «Thandiwe Mokoena».
+hi im «jake»
+Name: «Doe, Jane»
+Full name: «Ngoc Anh Tran»⏎
+{"first_name": "«Tobiasz»", "last_name": "«Wrona»"}
+Kind regards,⏎«Ingeborg Lund»⏎
+Thanks,⏎«Rashida»⏎
+You can call me «Bex».
+The booking is under «O'Connell».
+name on card: «J. R. HARTLEY»,
+It's «Dave» again.
+I'm Dr. «Okonkwo».
+Hi «Emily», your refund is on its way.
+«Marcus Lee», «415-555-0132»
+I, «Robert K. Jones», request a refund.
+my surname is «van der Berg».
+제 이름은 «김민수»입니다
+저는 «박지은»이라고 합니다
+안녕하세요 «이서연»입니다
+이름: «최 준호»
+성함은 «남궁민»이에요
+«민지»라고 해요
+예금주 «홍길동»
+받는 사람 «정다은» «010-^###-####»
+«강하늘» 드림
+«윤서준» 고객님 안녕하세요
+내 이름은 «마이클»이야
+저 «오세훈»인데요
+제 이름은 «김구»예요
+예약자명 «한지민»으로 되어 있어요
+Hello my name is «Catherine Zeta Morgan» and I'm locked out
+my name is «deshawn», i need help
+Good morning, «Peter Hollis» here.
+I'm «Nguyen Van Long».
+I am «Siddharth».
+Hey it's «Molly», we spoke earlier.
+this is «Kenji Watanabe» calling about my bill
+My name is «May» and I have a question.
+MY NAME IS «GARY OLDHAM».
+my full name is «Anne-Marie O'Sullivan».
+Name - «Tomás Ó Briain»⏎
+First name: «Li»⏎Last name: «Xiu»⏎
+customer_name=«Brigitte Faure»,
+Sincerely,⏎Mr. «Howard Blum»⏎
+Many thanks⏎«Zofia»⏎
+Cheers, «Ollie»⏎
+The account is in the name of «Fatoumata Diallo».
+People call me «Skip».
+name's «Hank».
+The reservation is for «Laura Chen», that's me.
+I'm «Joe», «Joe Pruitt».
+{"name": "«Daniel Okoro»", "age": 41}
+my name is «José Ángel Muñoz».
+Cardholder: «K MENSAH»⏎
+제 이름은 «송하윤»이고 환불 문의드려요
+안녕하세요, «배수진»입니다.
+저는 «황보라»라고 하는데요
+성명: «노태현»
+이름 «문재원» 연락처 «010-^###-####»
+«임채린»이라고 합니다
+수령인은 «조은별»로 해주세요
+저 «권나라»예요
+나 «준서»야
+주문자 «신동혁»입니다
+마케팅팀 «류현우» 대리입니다
+감사합니다. «안소영» 올림
+제 이름 «탁재훈»인데 조회해주세요""",
+    "birth date": """DOB: «0^/1#/19##»
+my date of birth is «1# March 19##»
+I was born on «July ^th, 19##»
+d.o.b. «1#.0^.19##»
+{"birthDate": "«19##-0^-1#»"}
+my birthday is «the third of May»
+born «^/^/8#»
+my son was born on the «2nd of June 201#»
+Date of birth (DD/MM/YYYY): «2^/0^/19##»
+dob «0^1#19##»
+«1#-Jan-19##» is my birthday
+생년월일 «{B}»
+생년월일은 «19##년 ^월 1#일»입니다
+«9#년 ^월 ^일»생이에요
+제 생일은 «^월 2^일»이에요
+생년월일: «19##.0^.1#»
+저는 «19##년 ^월 ^일»에 태어났어요
+Date of Birth: «September 1#, 19##»
+dob is «1#/0^/19##»
+I was born «1# Feb 19##» in Leeds
+my birthdate's «0^-2^-19##»
+D.O.B «2^ Oct 8#»
+birth_date=«19##0^1#»
+Born: «19##-11-0^»
+my daughter's date of birth is «^/1#/201#»
+for verification, my birthday is «Dec ^th 19##»
+I'm 34, born on the «21st of April, 19##»
+"dob":"«19##/0^/2^»"
+b-day «^/1#»
+생년월일 «19##0^1#»입니다
+«19##년 1월 2^일»생입니다
+생일이 «0^월 1#일»인데 쿠폰이 안 와요
+생년월일(6자리): «{B}»
+아이 생년월일은 «201#-0^-1#»이에요
+«8#.0^.1#» 생""",
+    "address": """I live at «^## Maple Avenue, Springfield, IL 6####».
+«^# Baker Street, London NW1 6XE»
+ship it to «^## elm st apt 4b, austin tx 78###»
+«Flat 2, 1# Rosemary Close, Leeds LS# 4AB»
+«1### N. Lincoln Blvd., Suite 2##»
+«^# Oak Drive»
+«^## W 4^th St, New York, NY 100##»
+«PO Box ^###»
+«Hauptstraße ^#, 10### Berlin»
+«^# rue de la Paix, 750## Paris»
+«Calle Mayor ^#, 280## Madrid»
+«^/1# Smith Rd, Carlton VIC 3###»
+Address:⏎«^## King St W⏎Toronto, ON M5V 2T6»
+my address is «^# Kingsway»
+«1## Teheran-ro, Gangnam-gu, Seoul»
+«서울특별시 강남구 테헤란로 1##»
+«경기도 성남시 분당구 판교역로 2##, 10^동 ^0^호»로 보내주세요
+«부산 해운대구 우동 1###-^»
+주소는 «월드컵북로 ^#길 1#» 입니다
+«래미안아파트 10^동 1#0^호»
+«마포구 연남동 2##-1# ^층»
+«대전 유성구 대학로 ^# (궁동)»
+«제주시 애월읍 하귀리 1##번지»
+My address is «^### Sunset Blvd, Los Angeles, CA 900##».
+deliver to «^# Wellington Road, Manchester M1# 5TP»
+I just moved to «^## Birchwood Ln».
+we're at «^# harbour view, cork»
+«Unit ^, ^# George Street, Sydney NSW 2000»
+Billing address: «^### County Road 1#, Tyler, TX 757##»
+«^## 5th Ave Apt 1#C»
+send the card to «^#B Church Lane, Little Waltham, Chelmsford, CM3 3LX» please
+"street": "«^### Old Mill Rd»"
+«^## Rue Saint-Denis, Montréal, QC H2X 3K8»
+«Keizersgracht ^##, 1015 CJ Amsterdam»
+«Blk ^## Ang Mo Kio Ave 3» #«0^-1##»
+«^### NE 1^th Street» #«2##, Bellevue WA»
+i live on «^## pine street»
+«P.O. Box ^##, Helena, MT 596##»
+«Via Garibaldi ^#, 101## Torino»
+«서울시 송파구 올림픽로 ^## 1#층»
+배송지: «인천광역시 연수구 송도과학로 ^#, 10^동 1#0^호»
+«경남 창원시 성산구 중앙대로 ^##번길 ^»
+«관악구 봉천동 16##-^ ^0^호»에 살아요
+«한빛마을 ^0^동 ^0^호»로 와주세요
+«세종특별자치시 한누리대로 ^###»
+주소 «강원도 춘천시 동면 만천리 ^##-^»
+«수원시 영통구 광교로 1## (이의동)»입니다""",
 }
 
-HARMLESS = """«202#/0^/1#»
+DEVELOPMENT_HARMLESS = """«202#/0^/1#»
 «2024년 ^월 1#일 1#:3#»
 «2025-0^-1#T1#:2#:3#.###Z»
 «£^,###.##»
@@ -272,4 +617,275 @@ error «0x8007¤¤¤¤»
 commit «¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤»
 «3#.######, 12#.######»
 ZIP «^####-####»
-payment «^#########»"""
+payment «^#########»
+I am happy with it.
+I'm Canadian and I'm Very Upset.
+This is Tuesday, right?
+This is Amazon Prime, isn't it?
+It's Black Friday.
+my name is spelled wrong on the card
+My name is not on the list.
+I need to change my name to match my passport.
+Product name: Blue Widget
+{"name": "search_orders"}
+Hi Team, thanks.
+Thanks, Will do.
+Call me back tomorrow.
+I'm Gold tier.
+Who is John Smith?
+First name is required.
+Best regards,⏎Customer Support
+저는 학생입니다
+저는 한국인입니다
+저는 정회원인데요
+제 이름은 어떻게 바꾸나요
+이름이 뭐예요
+상품 이름: 무선청소기
+이건 이미지입니다
+배송 진행중입니다
+저는 임산부예요
+감사하다고 합니다
+불가라고 합니다
+Einstein was born on 14 March 1879.
+Obama was born on August 4, 1961.
+The birthday sale ends 03/05/2025.
+세종대왕은 1397년 5월 15일에 태어났다
+생일 쿠폰은 3월 5일까지예요
+1990년생도 신청되나요
+the 5 Star Drive is great
+a 2 TB Hard Drive
+it's a 10 minute drive
+3 Way Switch
+I was on Oxford Street.
+The 2008 Wall Street crash
+I have 2 cards on the way
+top 10 road trips
+카드로 3 번 결제했어요
+서울 강남구 맛집
+지하철로 20분
+서울에서 버스로 2시간
+종로 3가 근처
+2호선 강남역 3번 출구
+coupon expires 12/27
+my password is incorrect
+the password is case sensitive
+my password is too short
+The user can pass the test.
+boarding pass ABC1234
+user tests pass quickly
+error code 4031
+PIN is blocked after 3 tries
+one two three four five six seven eight nine
+my passport expires 2027-03-01
+the license is GPL-3.0
+order «^###############»
+IMEI «35############{L}»
+the number of users is 1250000
+I am unable to log in
+I'm Not Sure what happened.
+I am Muslim, is the food halal?
+I'm Premium Plus, do I get free delivery?
+Hi, I'm New here.
+Hello, this is Urgent.
+This is Ridiculous.
+This is Windows 11.
+It's Monday again.
+It's Apple Pay that fails.
+Hi, this is regarding my refund.
+I am Looking for a charger.
+I'm Type 1 diabetic.
+my name is misspelled
+My name was changed last year.
+the name is too long for the field
+What name is on the account?
+Last name cannot be empty.
+File name: Annual Report
+Name: Monthly Budget
+{"name": "Premium Plan", "price": 12}
+service.name=checkout
+Hello World
+Dear Sir or Madam,
+Thanks, Great service!
+Thank you⏎Sent from my iPhone
+Please call me ASAP.
+Call me Monday.
+It is under Settings.
+Does Mark Zuckerberg own Instagram?
+Will May be a busy month?
+From: Billing Department
+Regarding Order Status
+Good morning, Any update?
+Cheers, That worked.
+저는 직장인입니다
+저는 신규 고객인데요
+저는 초보예요
+전 괜찮아요
+저는 주부입니다
+나는 배고파
+제 이름이 잘못 나와요
+이름을 변경하고 싶어요
+파일 이름은 보고서입니다
+예금주가 다르다고 나와요
+받는 사람 주소를 바꾸고 싶어요
+안녕하세요 문의입니다
+이건 한정판입니다
+정기권이에요
+선생님 감사합니다
+사장님 계세요
+품절이라고 합니다
+수령인 변경 가능한가요
+이순신 장군은 누구인가요
+저는 외국인이에요
+오류가 계속 발생중입니다
+저는 서울이에요
+주문자 정보가 없어요
+Shakespeare was born on 23 April 1564.
+When was Lincoln born?
+The company was founded on «0^/1#/200#».
+My order was placed on «202#-0^-1#».
+I need it for a birthday on Friday.
+The birthday party is on March 12.
+Date of birth must be DD/MM/YYYY.
+Customers born before 01/01/1960 get a discount.
+appointment on «1#/0^/202#» at 3pm
+My birthday gift arrived 12/03/2024.
+«202#년 ^월 1#일»에 주문했어요
+생일 선물 «^월 1#일»까지 도착하나요
+생년월일 입력이 안 돼요
+«202#.0^.1#» 생산 제품
+학생 할인 «^월 1#일»까지
+the 4 Wheel Drive model
+Samsung 1 TB Portable Drive
+a 2 Way Radio
+Is the 7 Day Trail pass valid?
+I waited 20 minutes on the road
+The Sesame Street 50 box set
+Is there a branch on Fifth Avenue?
+I walked 3 blocks down Main Street
+we have 2 high street stores
+take 2 tablets the usual way
+Level 3 Circuit Court ruling
+in 1st place
+5 Star Plaza reviews
+I paid 40 at Central Park
+Route 66 road trip
+my address is wrong
+my address is the same as before
+The 12 Days Of Christmas
+iPhone 15 Pro Max View cover
+강남대로 막히나요
+서울 마포구 날씨 알려줘
+자동으로 3 번 재시도
+현금으로 5000 결제했어요
+배송비 별도로 3000 인가요
+부산 해운대구 호텔 2박
+운동 30 분 했어요
+배터리 80 이하로 충전
+주소 변경은 앱으로 1 분이면 되나요
+경부고속도로 100km 지점
+1호선 시청역
+The offer expires 0«^/2^».
+Best before «0^/202^».
+My subscription expires «0^/1#/202#».
+exp 500 points to level up
+The card fee is «^##» a year
+my card was charged «^##.##» on «0^/1#»
+쿠폰 유효기간 «202#.0^.1#»
+I forgot my password yesterday
+My password is not accepted.
+The password was reset at 10:45.
+password must contain 1 number
+Password: required
+Is my password secure?
+I changed my password to something longer
+The password reset link gives error 0x8004
+My PIN was blocked
+I entered the pin 3 times
+pin 13 on the Arduino
+promo code «SAVE^#»
+zip code «^####»
+status code 503
+area code 415
+the season pass is «^##» dollars
+user guide pass rate
+tests pass: 128, fail: 0
+login page / dashboard2
+token limit is 128000
+비밀번호를 5회 틀렸어요
+비밀번호 변경 방법
+인증번호가 안 와요
+비밀번호는 영문 포함 8자 이상
+order #«^########»
+Order «1##-#######-#######» hasn't shipped
+tracking «^###########»
+transaction «^###########» is pending
+transaction id «¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤»
+invoice «202#-####»
+confirmation number «^#########»
+reference «^###-####-####»
+serial «¶¶¶¶¶¶¶¶¶¶¶¶»
+part no «^##-###-###»
+RMA «^#######»
+flight «BA^###» at «1#:3#»
+UPC «0###########»
+EAN «40###########»
+ISBN «978-#-###-#####-#»
+timestamp «17########»
+request «¤¤¤¤¤¤¤¤-¤¤¤¤-4¤¤¤-a¤¤¤-¤¤¤¤¤¤¤¤¤¤¤¤»
+firmware «^.#.1#.1##»
+Chrome «12#.0.^###.1##»
+population «^# ### ###»
+«^,###,###» views
+lat «4#.#####» lon «-7#.#####»
+«+^#.#»% year on year
+scores were «^# ^# ^# ^#»
+dimensions «^##x^##x^##» mm
+CVE-«202#-#####»
+RFC «^###»
+ISO «^####:201#»
+PO «45########»
+account balance «^#####.##»
+my account was opened in «201#»
+the phone costs «^###»
+I called «^» times on «1#/0^»
+phone model «SM-A^##F»
+support hours «0^:00-1^:00»
+license fee «^#####» won
+passport renewal takes 6 weeks
+주문번호 «202#0^1#######»
+송장번호 «^###########»
+«^##,###»원 입금했어요
+계좌 잔액 «^######»원
+고객센터 «15##-####»
+상품코드 «¶¶-######»
+버전 «^.#.#.##»
+사업자 등록은 어떻게 하나요
+일이삼사 순서대로
+이사 일이 많아요
+one or two or three days
+room «^##», floor «^»
+@support see above
+meet at noon.com maybe
+npm i lodash@«^.1#.2#»
+git@github is down
+see section «^.#.#.#»
+MAC «¤¤:¤¤:¤¤:¤¤:¤¤:¤¤»
+ratio «1#:^:^»
+sha256 «¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤»
+the number of rows is «^########»
+step «^» of «1#»
+«^###-^###» kcal
+case «^#######»
+employee count «^####»
+error «^###-####»
+«202#-202#» season
+lot «¶######»
+gift wrap for 2 items
+I am at work until 6
+This is the 3rd time
+Welcome Back Offer
+Sorry, Wrong chat.
+I'm OK with that
+저는 반대입니다
+제 번호가 바뀌었어요
+내 이름으로 된 카드가 몇 개야"""
