@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from doryang.metrics.declaration import Metric
-from doryang.records.cases import Case
+from doryang.records.cases import Case, misfit_weights, stated_or_usual_weights
 from doryang.records.errors import InputError
 from doryang.records.runs import Fingerprint, JudgeIdentity, Note, RunKind, RunRecord
 from doryang.records.scores import Score
@@ -158,12 +158,15 @@ def _weight_notes(cases: Sequence[Case]) -> tuple[Note, ...]:
     given = [case.weight for case in cases if case.weight is not None]
     if len(given) == len(cases) and not any(given):
         raise InputError("Every case has weight 0, so there is no mean. Check the weight column.")
+    if misfits := [cases[at] for at in misfit_weights([case.weight for case in cases])]:
+        first, usual = misfits[0], stated_or_usual_weights(cases)[cases.index(misfits[0])]
+        has = "no weight" if first.weight is None else f"weight {first.weight:g}"
+        raise InputError(
+            f"Case '{first.id}' has {has}, while others have shares of traffic, so it would "
+            f"outweigh them. Cases like it: {len(misfits):,} of {len(cases):,}. Give each its "
+            f"share (the average is {usual:.2g}), or 0 to keep it out of the means."
+        )
     lacking = tuple(case.id for case in cases if case.weight is None) if given else ()
     if not lacking:
         return ()
-    if any(0 < weight < 1 for weight in given):
-        raise InputError(
-            f"Case '{lacking[0]}' has no weight, while others have shares of traffic "
-            f"({len(lacking)} of {len(cases)} lack one). Give every case a weight, or none."
-        )
     return (Note("Cases without a weight count once.", lacking),)
