@@ -25,7 +25,10 @@ _NO_NAME = (
     r"|found|account|address|e?-?mail|one|login|more|support|team) at )"
 )
 _LABEL = f"[{_LETTER}0-9-]{{1,63}}+"
-_COMMON_END = r"(?i:com|net|org|edu|gov|io|kr|co\.[a-z]{2}|uk|de|fr|jp|cn|ca|au|nl|es)(?![A-Za-z])"
+_COMMON_END = (
+    r"(?i:com|net|org|edu|gov|io|kr|co\.[a-z]{2}|uk|de|fr|jp|cn|ca|au|nl|es|nz|za|br|mx|ru|pl|ch|se"
+    r"|ie|eu|sg|info|biz)(?![A-Za-z])"
+)
 _SIGN = r" ?[@%&\\\[({<골앳엣]| [-_]?[Aa][Tt][-_ ]"
 """How whatever follows a local part begins."""
 # One match passes over all the words without a sign, far faster than a search would.

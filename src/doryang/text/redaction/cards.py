@@ -110,7 +110,9 @@ _EXPIRY_ALONE = cue(rf"(?<![0-9a-z/.-]){_EXPIRY}")
 _EXPIRY_NOUN = labelled(
     r"exp(?:iry|iration)?\.?(?:[ _-]?date)?|(?:valid|good) (?:thru|through)|유효 ?기간|mm/yy"
 )
-_EXPIRY_VERB = labelled(r"(?:expir(?:es?|ed|ing)|valid (?:until|till|to))(?: on| in)?|만료일?")
+_EXPIRY_VERB = labelled(
+    r"(?:expir(?:es?|ed|ing)|(?:valid|good) (?:until|till|to)|runs? out)(?: on| in)?|만료일?"
+)
 _PERISHABLE = cue(
     r"coupon|offer|promo|voucher|milk|\blot\b|batch|licen[cs]e|warranty|option|certificate|ticket"
     r"|subscription|쿠폰|상품권|포인트|이벤트|제품"

@@ -126,7 +126,7 @@ _PAIRS = (
             re.ASCII,
         ),
         str,
-        needs=cue(r"password|\bpwd?\b|\b(?:log|sign) ?in\b|비번|비밀번호"),
+        needs=cue(r"password|(?:new|old) one|\bpwd?\b|\b(?:log|sign) ?in\b|비번|비밀번호"),
         reach=32,
         unless=cue(rf"{NOT_PERSONAL.pattern}|(?:{_USER}|code|for|on|in){_IS}$"),
     ),
@@ -171,7 +171,7 @@ _PASSWORDS = (
         "SECRET",
         cue(
             rf"{_PASSWORD}(?:(?: is| was)?(?:{ASIDE})?[ ,?]{{1,2}}"
-            r"(?:is|was|be|to|from|it['’]?s|tried|typed|used?|entered)(?: now| still| just)?:?"
+            r"(?:is|was|be|to|as|from|it['’]?s|tried|typed|used?|entered)(?: now| still| just)?:?"
             r"|[은는이가을를]?(?: [가-힣]{1,6}){1,3}) [\"']?"
             rf"((?={_VALUE}{{0,40}}[a-z]){_VALUE}{{6,}})(?<![.?)])"
         ),
@@ -225,7 +225,8 @@ _CODE_NAME = (
     r"|code (?:from|in) (?:the|my|your) (?:text|sms|e?mail|app|authenticator)"
     r"|(?:digits|numbers?|code) on the back|(?:texted|sent|got|received)(?: me)? (?:a|the"
     r"|this) code"
-    r"|(?:인증|보안|핀) ?(?:번호|코드)|(?:카드 )?뒷면 ?(?:세|3)? ?(?:자리|숫자|번호)"
+    r"|(?:인증|보안|핀) ?(?:번호|코드)|(?:뒷면|카드 뒤)(?:에|의)?(?: 있는)? ?(?:세|3)? ?(?:자리"
+    r"|숫자|번호)"
     r"|(?:공동)?현관 ?(?:번호|비번)?"
 )
 _NO_CODE = r"(?![0-9A-Za-z]|[-./,:]\d| times| ?[원년자회초분동호])"
@@ -268,7 +269,7 @@ NAMED = {
     (
         r"\b(?:pin|cv[vcn2]2?|ccv|csc|cid|t?otp|[2m]fa|tan)(?:\b|_|n[ou]|code)"
         r"|[a-z _-]code\b|passcode|on the back"
-        r"|(?:security|verification|access|digit) number|인증|보안|핀 ?[번코]|뒷면|현관"
+        r"|(?:security|verification|access|digit) number|인증|보안|핀 ?[번코]|뒷면|카드 뒤|현관"
         r"|앞 ?[두2] ?자리"
     ): _CODES,
     (

@@ -178,9 +178,10 @@ _FINDERS: dict[str, Callable[[str], Iterable[Found]]] = {
     "[0-9](?:[^0-9]{0,4}[0-9]){5}|[*x][- ][0-9]{4}|[a-z]{5}[0-9]{4}[a-z]": _numbers,
     "ssn|last (?:4|four)|social (?:security )?(?:number )?(?:end|last)": identifiers.LAST_FOUR.find,
     (
-        r"\bexp(?:\b|ir|_|date)|(?:valid|good) (?:thr|until|till|to)|유효|만료"
+        r"\bexp(?:\b|ir|_|date)|(?:valid|good) (?:thr|until|till|to)|runs? out|유효|만료"
         r"|mm/yy"
     ): cards.find_expiries,
+    "passport|licen[cs]e|medica|여권": identifiers.NAMED_ID.find,
     "exp[a-z]*[ _-]?(?:month|year)": cards.EXPIRY_PARTS.find,
     rf" (?:{streets.STREET_TYPE})\b": streets.find_english,
     streets.OTHER_SIGN: streets.find_other,

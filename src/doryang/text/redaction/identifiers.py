@@ -26,7 +26,8 @@ _ID_NAME = labelled(
     r"|number)"
     r"|tax file|social (?:security|insurance)|my (?:id|ni|sin|tin|pan|dl)|medicare|medicaid|mrn"
     r"|medical record|(?-i:DL|PAN|NI|SIN|TIN|EIN|NIE|NIF|NIN|NIK|RUT|RFC|PPS|IRD|ARC|CPR|AHV|UTR)"
-    r"|(?:ni|sin|pan|pps|dl)(?= n[ou])|tfn|nric|ssn|nhs|nino|aadhaa?r|cpf|dni|bsn|pesel|curp|cnic"
+    r"|(?:ni|sin|pan|pps|dl|ic|identity|identification)(?= n[ou])|tfn|nric|ssn|nhs|nino|aadhaa?r"
+    r"|cpf|dni|bsn|pesel|curp|cnic"
     r"|hkid"
     r"|ppsn|ohip|mykad|steuer-?id|personalausweis|personnummer|codice fiscale|sécurité sociale"
     r"|사업자 ?(?:등록)?|건강 ?보험증?|통관 ?(?:고유)? ?(?:부호)?|여권|면허증?|외국인 ?등록증?"
@@ -175,7 +176,7 @@ BY_CUE = (
     Rule(
         "ACCOUNT",
         whole(
-            r"(?<![0-9] )(?<![$€£₩¥])(?:\d(?:[- ]?\d){7,16}|\d{3,6}"
+            r"(?<![0-9] )(?<![$€£₩¥])(?:\d(?:[- ]?\d){7,19}|\d{3,6}"
             r"(?:[./_]\d{2,8}){2,3}(?<=\d{4})|(?<=code )\d\d-\d\d-\d\d"
             r"|[A-Z]{2}\d\d(?: ?[0-9A-Z]{4}){3,7}(?: ?\d{1,3})?)"
             r"(?!:\d| \d| ?(?:원|won|円|元|[$€%]))"
@@ -187,7 +188,7 @@ BY_CUE = (
     Rule(
         "ACCOUNT",
         whole(r"\d\d[- .]?\d\d[- .]?\d\d|\d{3}[- ]\d{3}|\d{5}-\d{3}|[A-Z]{4}0[\dA-Z]{6}"),
-        label=labelled(r"sort[ _-]?code|bsb|transit|ifsc|branch code|s/c"),
+        label=labelled(r"sort(?:[ _-]?code)?|bsb|transit|ifsc|branch code|s/c"),
     ),
 )
 

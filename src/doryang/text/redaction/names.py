@@ -10,6 +10,7 @@ from doryang.text.redaction.wordlists import (
     GIVEN_NAMES,
     KOREAN_GIVEN_NAME,
     KOREAN_SURNAME,
+    KOREAN_USUAL_NAME,
     KOREAN_WORDS,
     ORDINARY_WORDS,
     SURNAMES,
@@ -96,7 +97,7 @@ _PARTICLES = frozenset(
     ]
 )
 _ENGLISH_ENDING = re.compile(
-    r"...(?:ing|ed|ful|less|ous|ible|able|ive|tion|ment|ness|ese|ish|ist)$"
+    r"...(?:ing|ed|ful|less|ous|ible|able|ive|tion|ment|ness|ese|ish|ist|.[ie]an)$"
 )
 _SPEAKING = cue(r",? (?:here|speaking|calling|writing|again)\b| from ")
 _FIELD = re.compile(r"(?<![a-z] )(?<![\w\"'])Name ?[-:] *$")
@@ -116,10 +117,8 @@ def _is_ordinary(word: str) -> bool:
     word = word.lower().replace("’", "'")
     if word in GIVEN_NAMES or word in SURNAMES or word in WORD_NAMES:
         return False
-    return any(
-        part in ORDINARY_WORDS or _ENGLISH_ENDING.search(part)
-        for part in {word, word.split("-")[-1]}
-    )
+    last = word.split("-")[-1]
+    return word in ORDINARY_WORDS or last in ORDINARY_WORDS or bool(_ENGLISH_ENDING.search(last))
 
 
 def _words_at(text: str, start: int) -> list[re.Match[str]]:
@@ -208,7 +207,7 @@ def find_signed(text: str) -> Iterator[Found]:
 
 
 _FULL_NAME = re.compile(f"(?:{KOREAN_SURNAME}) ?(?:{KOREAN_GIVEN_NAME})")
-_GIVEN_NAME = re.compile(KOREAN_GIVEN_NAME)
+_GIVEN_NAME = re.compile(KOREAN_USUAL_NAME)
 _IS = r"(?:입니다|이?[에예]요|이?[고구]요?|이며|인데|이?요|이?야|임|이라고|라고|이?라는|이?거든)"
 _CALLED = r"이?라고 ?(?:합니다|해요?|하는데|하고|불러)"
 _ENDS = rf"(?:{_IS}|으?로|님|씨|이?(?![가-힣]))"
@@ -247,6 +246,7 @@ KOREAN_SIGN = (
     rf"이름|명의|{_KOREAN_PERSON}|name[\"': =]{1, 4}[가-힣]|라고 ?[합해하불]"
     rf"|(?:^|[^가-힣])(?:[가-힣]{{3,4}} ?{_AFTER_A_NAME}|(?:저는|나는|전|난|저|나|제가|본인은?) )"
 )
+_SUBJECT = re.compile("[은이도만] [가-힣]")
 _HANGUL = re.compile("[가-힣]+|[가-힣] [가-힣]{2}")
 
 
@@ -267,6 +267,9 @@ def find_korean(text: str) -> Iterator[Found]:
     for hint, before, after in _KOREAN_INTRODUCTIONS:
         for match in before.finditer(text):
             start = match.end()
+            # A noun as the subject, as in "이름 변경은 어디서".
+            if text[start : start + 2] in KOREAN_WORDS and _SUBJECT.match(text, start + 2):
+                continue
             # Particles are attached, so each length is tried. Most names have three syllables.
             ends = [
                 end

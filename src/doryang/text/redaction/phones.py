@@ -66,6 +66,7 @@ def _in_use(text: str, region: str | None = None) -> bool:
 
 def _national(text: str) -> str | None:
     """Without country code and trunk prefix, which the same number may have or lack."""
+    text = re.sub(r"^011[- ](?=(?:\D?\d){11})", "+", text)
     digits = digits_of(text).lstrip("0")
     if text.lstrip("(").startswith(("+", "00")) or re.match(r"82\D*0?1|1\D|1\d{10}$", text):
         number = _parse(f"+{digits}")
@@ -169,7 +170,11 @@ RULES = (
         rf"|[2-9]\d\d[-. ]\d{{3}}[-. ])\d{{4}}(?![0-9])(?!-\w)",
         digits=10,
     ),
-    _rule(rf"{START}00 ?[1-9]\d{{0,2}}[- ](?:[- ]?\d){{8,12}}{END}", digits=11),
+    _rule(
+        rf"{START}(?:00 ?|011[- ](?=\d\d?\d?[- ](?:[- ]?\d){{9}}))[1-9]\d{{0,2}}[- ]"
+        rf"(?:[- ]?\d){{8,12}}{END}",
+        digits=11,
+    ),
     _rule(rf"{START}(?:07\d{{9}}|0[789]0\d{{8}}|1[3-9]\d[- ]\d{{4}}[- ]\d{{4}}){END}", digits=11),
     _rule(rf"{START}(?:0[1-9](?:[-. ]\d\d){{4}}|\(\d\d\) ?9?\d{{4}}[- ]\d{{4}}){END}", digits=10),
     Rule(

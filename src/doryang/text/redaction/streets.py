@@ -59,7 +59,7 @@ _TO_POSTCODE = re.compile(
     rf"{_COMMA}(?:- )?(?:{_POSTCODE})(?![-/.:]\d)(?: [A-Z]{{2}}\b)?(?P<town> {_TOWN})?"
 )
 _LAST_TOWN = re.compile(r", ([a-z]{3,20})(?![\w'’]| [a-z])")
-_TOWNS = re.compile(rf"(?:\.?(?:, | in )(?!I['’]){_TOWN}(?!:)){{1,3}}")
+_TOWNS = re.compile(rf"(?:\.?(?:, | in )(?!I['’]){_TOWN}(?!:)){{1,3}}(?:(?<=Dublin) \d\d?\b)?")
 _STREET = re.compile(
     rf"{_NUMBER_START}(?P<house>{_HOUSE}),? "
     rf"(?P<name>(?:(?:[{LATIN}][{LATIN}'’-]{{0,24}}+(?:(?<=\b\w)\.|(?<=St)\.)?"
@@ -67,6 +67,7 @@ _STREET = re.compile(
     rf"(?P<type>(?i:{STREET_TYPE}))\b(?![-'’])(?P<last> (?i:{_USUAL_TYPE})\b)?(?: \d\d?(?= #|,))?"
     r"(?:\.? (?:[NS][EW]?|[EW]|North|South|East|West)\b(?!['’]))?"
 )
+_COUNTED = cue(r"\b(?:chapter|section|level|step|phase|top|type|version|an?|the|all) $")
 _NEXT_WORD = re.compile(" ([a-z]+)")
 _FOREIGN_NAME = rf"(?:(?:d[aeiou]s?|del|della|l[ae]s?) |[dl]['’]){{0,2}}{_TOWN}"
 _OTHER_STREETS = re.compile(
@@ -141,6 +142,8 @@ def find_english(text: str) -> Iterator[Found]:
         odd = {word.lower() for word in words if len(word) > 1 or word == "a"} & _NO_STREET
         if odd and not (capitalised and (complete or (announced and odd <= {"star", "the"}))):
             continue
+        if not complete and _COUNTED.search(text, max(0, match.start() - 10), match.start()):
+            continue
         # "The 2008 Wall Street crash", "In 1886, Robert Lane"
         titled = re.fullmatch(r"(?:19|20)\d\d,?|1\d{3},", match[0].split()[0])
         usual = re.fullmatch(_USUAL_TYPE if capitalised else _CLEAR_TYPE, kind) or match["last"]
@@ -201,7 +204,8 @@ _KOREAN_FLAT = Rule(
     _spelling,
 )
 _KOREAN_PARTICLE = re.compile(
-    "(?:카드|계좌|주소|번호|[바새따별대제서]|그대|제대|.*[별정용온속]도|추가|무료|실제|택배|문자)로"
+    "(?:카드|계좌|주소|번호|[바새따별대제서]|그대|제대|.*[별정용온속]도|추가|무료|실제|택배|문자"
+    "|포인트)로"
 )
 
 

@@ -9,7 +9,7 @@ WORD_NAMES = _words("""
     will may june april august mark bill bob pat sue rob ray joy grace hope faith rose lily daisy
     ivy holly iris violet ruby amber crystal pearl jade dawn summer autumn sky art frank earl guy
     jack max chase drew grant hunter mason carter cooper miles wade lance dean don gene jean penny
-    sandy rich nick chuck cliff carol robin heather hazel olive brook reed ben al ed jo sam dan
+    sandy rich nick chuck cliff carol robin heather hazel olive brook reed al ed jo
     jordan paris sydney austin georgia virginia charlotte victoria florence madison alexa claude
     brown white black green gray grey young king long hill wood park day price bell cook ward stone
     fox lane west best love case page banks baker miller walker turner smith song sun moon han min
@@ -65,6 +65,7 @@ GIVEN_NAMES = _words("""
     timothy tina tobias toby todd tom tomas tomasz tommy tony tracy travis trevor tunde tyler
     valentina valerie vanessa vera veronica vicky victor vijay vikram vincent vivian vladimir
     walter wayne wei wendy william xavier yasmin yuki yusuf yvonne zach zachary zainab zara zoe
+    ben dan sam
 """)
 
 SURNAMES = _words("""
@@ -157,6 +158,11 @@ KOREAN_GIVEN_NAME = (
     "종주준중지진찬창채철태택표필하학한해헌혁현형혜호홍화환후훈휘흠희]"
     "|[영순미정명경숙춘옥말복화]자|사랑|으뜸|힘찬"
 )
+KOREAN_USUAL_NAME = (
+    "[민서지하예수유은도시준현윤채소다주재태승연혜우영진정미나세희철동]"
+    "[준연우윤은아호민현진영희수빈서원린율훈지나혁주경정미혜]"
+)
+"""Without a surname, only these count. Many nouns have the shape of the rarer names."""
 KOREAN_WORDS = _words("""
     한국인 장기인 정상인 이미지 고민중 안정성 이중인 주인공 전문인 정기권 이용권 이용중 유지인
     조용한 이상한 우수한 신선한 유용한 고유한 안정화 최소한 최대한 최우선 최우수 최상위 기대주
@@ -172,5 +178,6 @@ KOREAN_WORDS = _words("""
     비밀 비공개 무엇 뭐 뭔가 뭔지 어떻게 어디 누구 변경 수정 오타 오류 영어 영문 한글 한자 필수 선택
     없음 미상 익명 본인 가족 다름 실명 가명 개명 공란 그대로 고객 사장 담당자 관리자 사용자 이름
     확인 조회 입력 등록 취소 환불 배송 결제 신청 가입 진행 사용 처리 예약 선정 고민 공지 안내 연장
+    소아 예민 하수 진지 지진 소수 다수 우수 수준 수영 소원 정원 민원 재수 세정 도서 유연 연수 수경
 """)
 """Words that have the shape of a name, or that stand where one is expected."""
