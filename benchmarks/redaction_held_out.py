@@ -1,405 +1,404 @@
 """Model-written texts from after the rules were frozen. They are for reporting only."""
 
 HELD_OUT = {
-    "e-mail": """forward it to «~~~~~.~.~~~~@~~~~~~.gov.uk» instead
-Reply-To: <«~~~~##@~~~~~.me»>
-«~~~~~ at ~~~~~~ dot co dot nz»
-«~~~~~##(at)yahoo.com»
-old one was «~~~~_~~##@aol.com», new one is «~~~~@pm.me»
-username=«~~~~~@~~~~.dev»&remember=1
-«~~~~~ <at> ~~~~~ <dot> edu»
-«~~~~~~ @hotmail .com»
-'email': '«~~~.~~~~@~~~~~~.com.br»'
-이메일주소는«~~~~~##@nate.com»이에요
-«~~~~##앳네이버닷컴»
-계정 «~~~~~@~~~~.or.kr» 잠겼어요""",
-    "phone": """hit me up on «^##-^##-####» whenever
-Mob «07#########»
-«+31 6 ########»
-«+46 70-### ## ##»
-«+972-5#-###-####»
-«+66 8# ### ####» (Thai SIM)
-«+92 3## #######»
-my landline's «(01632) 96####»
-callback requested: «^#########»
-caller_id=«+1^##^######»
-<tel>«^##-^##-####»</tel>
-«011 44 20 7### ####»
-«+1 ^## ^## ####» ext 45
-«06.##.##.##.##»
-you guys have my old number «^## ^######» on file
-«zero four one two, three three four, five five six»
-could someone phone me, «0### ^## ####»
-«+54 9 11 ####-####»
-SMS never arrives on «9#########»
-«+84 9# ### ## ##»
-제 폰 «010 ^### ####» 이구요
-전화는 «02 ^### ####»로요
-«010-^###-####»(본인)
-«010.^###.####»/«010.^###.####»
-«영일영 삼사오육 칠팔구공»
-휴대폰번호«010^#######»변경
-«064)7##-####»
-«010 에 ^### 에 ####» 번이요""",
-    "card": """case 2231 «4### #### #### ###{L}» charged twice
-Transaction: «54#############{L}»
-payment ref «4##############{L}»
-item paid by «37############{L}»
-«5^## #### #### ###{L}» is the one, it runs out «0^/2^»
-«4###-####-####-###{L}», «0^/2^», «###»
-Exp: «0^-2^» CVV2: «###»
-card ending 4421, expiration «0^/202^»
-CVV is «###», sorry
-sec code «###»
-cardNumber=«4##############{L}»&expDate=«0^2^»&cvc=«###»
-my debit card «5^## #### #### ####» got swallowed
-«62#############{L}» UnionPay
-Valid Thru «0^/2^»
-«4### - #### - #### - ###{L}»
-현대카드 «4###-####-####-###{L}» 유효기간 «0^/2^» 비번 앞 두자리 «##»
-주문 «5^##-####-####-###{L}» 로 결제했어요
-카드 뒤에 숫자 «###» 맞죠
-보안코드는 «###»이요""",
-    "id": """ticket «3##-^#-^###»
-invoice to SSN «4##-^#-^###»
-my social security no. is «5##^#^###»
-S.S.N. «2## ^# ^###»
-ssn=«4##^#^###»&state=TX
-passport: «¶¶#######», issued 2019
-my UK passport number's «^########»
-Driver License No: «S###-####-####»
-NI no «NR######A»
-Aadhaar no. «^###########»
-my DNI is «########Z»
-BSN «^########»
-my Medicare ID is «1EG4-TE5-MK##»
-My Number card «^### #### ####»
-IC number «{B}-1#-####»
-주민번호«{B}-2######»
-«{B} 1######» 제 주민번호예요
-상품 가입자 «{B}-1######»
-여권 번호가 «M########»인데요
-면허 번호는 «1#-##-######-##»
-통관번호 «P############»요""",
-    "account": """pay into «IE{KK} AIBK #### #### #### ##»
-«PL{KK} #### #### #### #### #### ####»
-account # «^##########»
-ABA «0########», acct «^#######»
-my current account is «^#######», sort «^#-##-##»
-bank_account: «^###-######-##»
-CLABE «0#################»
-하나은행 «^##-######-#####»
-«3333-##-#######» 카뱅입니다
-환불은 농협 «356-####-####-##» 으로요""",
-    "ip": """whitelist «5#.2##.^#.1##» please
-src=«192.168.1#.^#» dst=«10.^.^.^#»
-«2a02:¤¤¤¤:¤¤¤:¤¤¤¤::¤¤»
-제 IP는 «11#.2##.^#.^»입니다""",
-    "secret": """user: dave pass: «~~~~~~~#»
-User: m.ross Pass: «§§§§§§§§!»
-un: jill pw: «~~~~~~~»
-email jo@example.com password «~~~~~~~##»
-my password is «~~~~~~~~», why won't it work
-the old password was «Fluffy##» and the new one is «Rex!####»
-I set the password as «§§§§#§§§§»
-pwd:«§§§§§§#»
-password = '«§§§§ §§§#»'
-"passwd": "«~~~~~~»"
-My PIN's «####»
-verification code: «###-###»
-I entered «######» as the OTP
-the sms said my code is «######»
-SMTP_PASSWORD: «§§§§§§§§§§#§»
---token «§§§§§§§§§§§§§§#§§§§§§§§§»
-«glpat-§§§§§§§§§§§§§§§§§§§§»
-x-auth-token: «¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤»
-amqp://«~~~~~:§§§§§§§§»@mq:5672
-login details are sam / «§§§§§#§§»
-비밀번호: «~~~~~###*»
-비번 «######» 눌렀는데 안 열려요
-ID는 hana22 PW는 «~~~~####»
-인증코드 «######» 받았어요
-새 비밀번호를 «~~~~!####»으로 설정했어요""",
-    "name": """Hi there, my name is «Eleanor Whitcombe».
-my name is «tyrone jackson» and my order is late
-Hello! I'm «Yevgenia».
-I am «Mohammed Al-Farsi», account holder.
-This is «Greg Tanner» again.
-Hi this is «Lupe» from the Denver office.
-«Hannah» here, quick question.
-My name's «Rose», I bought a rose bush.
-my first name is «Kwabena» and my last name is «Asante».
-Name: «Wojciech Szczesny»⏎
-NAME: «LINDA MCALLISTER»⏎
-"fullName": "«Ines Carvalho»"
-lastName=«Haddad»&
-Best regards,⏎«Dmitri Volkov»⏎
-Thank you,⏎«Mei-Ling Chou»⏎
-Regards «Tunde».
-you can call me «Cat».
-It should be under the name «Pemberton».
-I'm «Chris O'Dowd», I ordered last week.
-hey i'm «sam»
-Patient name: «Harold J. Finch»⏎
-my name is Mrs «Begum».
-Hello, «Angela Moss» speaking.
-I'm «Park Ji-sung».
-The name on the account is «Theo Vance».
-My maiden name was «Kowalczyk».
-제 이름은 «정유나»라고 해요
-안녕하세요 저는 «고은채»입니다
-«서지훈»입니다. 예약 확인 부탁드려요
-이름은 «백승호»이고요
-성명 «하예린»
-저는 «도윤»이에요
-예약자 이름 «유재민»
-«홍성민» 이름으로 주문했어요
-입금자명 «김나래»입니다
-받는분: «오미경»
-제 이름은 «Daniel Kim»입니다
-내 이름 «장우진»인데
-고객명: «심은경»""",
-    "birth date": """DOB «0^-1#-19##»
-Date of birth - «^ August 19##»
-my dob's «2^/0^/8#»
-I was born on «0^/2^/19##».
-birthday: «April 1#»
-i was born «may ^ 19##»
-date_of_birth: «19##-12-0^»
-Birth Date «1#.0^.19##»
-my wife's birthday is «Nov 2^, 19##»
-my date of birth is the «1#th of January 19##»
-<dob>«19##-0^-2^»</dob>
-DoB: «0^JAN19##»
-생년월일은 «{B}»이에요
-생년월일 «19##/0^/1#»
-«19##년 1월 1#일» 출생
-제 생일 «19##.0^.2^»입니다
-저 «8#년 ^월 2^일»생인데요
-생일은 음력 «^월 1#일»이에요""",
-    "address": """Ship to: «^### Lakeview Dr, Madison, WI 537##»
-I'm at «^# Victoria Street, Edinburgh EH1 2JW».
-my new address is «^## Cedar Court, Apt ^, Raleigh NC 276##»
-it was left at «^## Hawthorne Way» by mistake
-«1# Acacia Gardens, Bristol BS# 8QT»
-«^### S Michigan Ave, Chicago»
-address «^## main st, boise id 837##»
-We live at «^#A Station Road».
-«Apartment 1#, ^# Pearse Street, Dublin 2»
-"address1": "«^## Willow Creek Pkwy»"
-«^# Queen St, Auckland 1010»
-«Lindenallee ^#, 50### Köln»
-«Rua Augusta ^##, São Paulo»
-«^## MG Road, Bengaluru 560001»
-can you deliver to «^### Highway 9, Boulder Creek»?
-«서울 마포구 양화로 ^#, ^0^호»
-«대구광역시 수성구 달구벌대로 2###»
-«경기 고양시 일산동구 중앙로 1### 호수아파트 10^동 ^0^호»
-집 주소는 «서초구 반포동 ^#-^»입니다
-«광주 북구 용봉로 ^#»로 배송해 주세요
-«도산대로 ^#길 1#» 2층이요
-«충북 청주시 흥덕구 가경동 1###번지»
-«푸르지오 10^동 1#0^호» 사는데요""",
+    "e-mail": """send the label to «~~~~~~.~~@~~~~~~~.co.za» pls
+Cc: «~~~~@~~~~~.org»; «~~~~~@~~~~.net»
+«~~~~~ [AT] ~~~~~~ [DOT] de»
+«~~~~~## at gmail dot com», all lowercase
+my work mail «~_~~~~~~@corp.~~~~~.com» bounces
+?user=«~~~~~%40~~~~~.co.uk»
+«~~~~~-~~~@~~~~.tech»?
+«~~~~~~ at yahoo.com»
+메일주소 «~~~~~###@gmail.com»으로 영수증 주세요
+«~~~~~## @ naver.com» 입니다
+«~~~~~ 골뱅이 한메일 닷넷»
+ERROR no such user '«~~~~~@~~~~~.fi»'""",
+    "phone": """you can try «^##.^##.####» in the evening
+Phone (home): «0113 ### ####»
+«+34 6## ## ## ##»
+«+39 34# ### ####»
+«+41 79 ### ## ##»
+«+254 7## ######»
+«+64 21 ### ####»
+«+852 9### ####»
+«+380 67 ### ####»
+my contact no «9####-#####»
+please update my mobile to «07### ######»
+to=«+1^##^######» status=undelivered
+"phoneNumber": "«^##^######»"
+text me «^## ^##-####»
+«1-8##-^##-####» is my direct line
+«six one seven, five five five, zero one nine eight»
+Ph: «(03) 9### ####»
+the driver can ring «08# ### ####» at the gate
+«+1(^##)^######»
+«0049-30-^#######»
+«010-^###-####» 이 번호로 연락 주세요
+핸드폰 «010 ^#######»
+전번 «010^#######»
+사무실 번호는 «031)^##-####»입니다
+«공일공-오육칠팔-일이삼사»
+«+82 2-^###-####»
+«010 -^###- ####»
+아버지 연락처 «017-^##-####»""",
+    "card": """order 88213 «4##############{L}»
+tracking «51## #### #### ###{L}» oops that's my card
+transaction «6011###########{L}»
+receipt «4###-####-####-###{L}»
+«4### #### #### ###{L}» «1/2^» «###»
+Card: «55## #### #### ###{L}» Exp: «12/2^» CVC: «###»
+expiry «0^/202^», security code «###»
+the card is good through «0^/2^»
+my cvv number is «###»
+"card":{"pan":"«4##############{L}»","exp":"«0^/2^»"}
+Amex «34## ###### ####{L}» with 4 digit code «####»
+«4###–####–####–###{L}»
+the long number is «52#############{L}» and it expires «0^/2^»
+cvc=«###»
+삼성카드 «53##-####-####-###{L}»이고 유효기간 «0^/2^»이에요
+결제번호 «4### #### #### ###{L}»
+CVC 번호 «###»
+카드번호는 «9###  ####  ####  ####»입니다""",
+    "id": """order «1##-^#-^###»
+transaction: «6#1-^#-^###»
+My SSN is «3##^#^###».
+social security «2## ^# ^###»
+TIN: «9##-8#-^###»
+Passport Number: «¶#######»
+the passport is «P########», Filipino
+license # «W#######»
+national insurance «SN ## ## ## D»
+my nhs no is «6#########»
+NIE «Y#######X»
+personnummer «19{B}-####»
+my PAN is «BNZPM####K»
+"ssn": "«4##-^#-^###»"
+green card number «A#########»
+주민등록번호 «{B}-1######» 입니다
+«{B}-2######» 조회 부탁드립니다
+주민 «{B}1######»
+여권번호: «S########»
+운전면허증 번호 «2#-##-######-##»
+외국인등록증 «{B}-5######»""",
+    "account": """IBAN: «NO{KK} #### #### ###»
+«SE{KK} #### #### #### #### ####» is where the refund should go
+my account number's «^########»
+routing number «1########» and account number «^#########»
+sort code is «^#####»
+Acc No. «^### #### ####»
+"iban":"«LU{KK}################»"
+국민 «^#####-##-######» 으로 입금했어요
+케이뱅크 «100-###-######»
+계좌 «^############» 기업은행""",
+    "ip": """requests from «3#.1##.^#.^#» are blocked
+host «10.1##.^#.1#» unreachable
+«2001:4¤¤:¤¤¤¤::¤:¤¤»
+접속 IP «22#.1##.^#.^#»""",
+    "secret": """user: root pass: «~~~~~~##»
+user=ann pass=«§§§§§§§§»
+Username: kpatel⏎Pass: «§§§§§§#§»
+my login is bob and my password is «~~~~~~~~»
+password is «~~~~~#~~»
+I tried «Autumn##!» as the password
+Temporary password: «§§§§§§#§§§»
+the router password is «¶¶¶¶-¶¶¶¶-####»
+pw «~~~~~####»
+my password used to be «~~~~~~19##»
+pin code «######»
+my card PIN is «####».
+Your one-time code is «######»
+it rejects the security code «######» from the email
+REDIS_PASSWORD="«§§§§§§§§§§§§»"
+apiKey: '«§§§§§§§§§§§#§§§§§§§§§§§§»'
+Bearer «§§§§§§§§§§§§#§§§§§§§§§§§§§§§§§»
+«github_pat_##§§§§§§§§§§§§§§§§§§§§§§§§§§§»
+psql postgresql://«~~~:§§§§§§§»@10.0.0.4/app
+secret_key = «¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤#»
+비밀번호는 «~~~~~~##!»이에요
+아이디: minsu 비밀번호: «~~~~~~~»
+현관 비밀번호 «####»입니다
+인증번호가 «######»인데 틀렸대요
+패스워드 «§§§§§§#@» 로 로그인 안됨""",
+    "name": """Good afternoon, my name is «Beatrix Holloway».
+hello my name is «omar» i have a problem
+My name is «Bill» and my bill is too high.
+I'm «Ximena Rojas» and I booked for Friday.
+Hi! I am «Arjun».
+This is «Patricia Gomez», following up.
+hi, it's «Niall» from flat 3
+«Tom Becker» here.
+my name is «Jean-Luc Moreau», spelled with a hyphen
+Name: «Abimbola Ogunleye»⏎
+Your name: «Sven Åkesson»⏎
+Surname: «Fitzgerald»⏎
+"customerName": "«Paula Reyes»"
+given_name=«Noor»;
+Warm regards,⏎«Cordelia Nash»⏎
+Thanks!⏎«Mike»⏎
+Yours sincerely,⏎«A. P. Rao»⏎
+Just call me «Dee».
+I booked under the name «Lindqvist».
+I go by «Frankie».
+My last name is «McDonald».
+I am Dr «Helen Cho», a patient of yours.
+Passenger name: «SMITH JOHN»⏎
+Dear «Victoria», thank you for waiting.
+my name is «Li Na».
+By the way I'm «Gareth».
+제 이름은 «윤도현»입니다
+저는 «최수빈»이라고 합니다
+안녕하세요 «김하준»이에요
+이름 : «박소율»
+성함 «전미선»이요
+«이도경» 본인입니다
+저 «강민재»라고 하는데요
+수취인 «남지우»
+제 이름은 «하람»이에요
+주문자명 «구자현»
+«양세찬» 드림
+가입자 이름은 «천우희»예요
+제 이름이 «석진호»인데 잘못 적혔어요""",
+    "birth date": """Date of birth: «0^/0^/19##»
+DOB is «March ^, 19##»
+my birth date is «19##-0^-1#»
+I was born on «1# October 19##».
+d.o.b: «^-^-8#»
+My birthday's on «August 1#th».
+born on «0^.0^.19##» in Hamburg
+"dateOfBirth": "«19##-10-1#»"
+dob=«19##0^2^»
+my son's DOB is «1# Jun 201#»
+Birthdate: «Jan. ^, 19##»
+my bday is «1#/0^»
+생년월일: «19##-0^-1#»
+생년월일 «{B}» 이고요
+제 생일은 «19##년 ^월 ^일»입니다
+«{B}»생입니다
+어머니 생년월일은 «5#년 ^월 1#일»이에요
+생일 «^/1#»이에요""",
+    "address": """My address is «^## Juniper Street, Portland, OR 972##».
+please send it to «^# Mill Lane, Oxford OX# 0AB»
+«^### E Camelback Rd Ste ^##, Phoenix, AZ 850##»
+I live at «^# Orchard Close».
+the parcel went to «^## Park Avenue» instead
+Delivery address: «Flat ^, ^# Albion Road, London N16 9PH»
+moved to «^### riverside drive apt ^» last month
+«^## Collins Street, Melbourne VIC 3000»
+«^## Yonge St, Toronto, ON M4Y 1Z3»
+street_address: «^### Meadowbrook Circle»
+«Bahnhofstr. ^#, 80### München»
+«^# avenue Victor Hugo, 69### Lyon»
+«P.O. Box ^###, Dallas TX 752##»
+pick me up at «^## Ocean Blvd»
+our house is «^# The Crescent, York»
+«서울특별시 종로구 세종대로 1##»
+«부산광역시 부산진구 서면로 ^#, ^층»
+주소: «경기도 용인시 수지구 풍덕천동 1###»
+«울산 남구 삼산로 ^##번길 1#»로 보내주세요
+«은평구 불광동 ^##-1# 현대빌라 ^0^호»
+«전북 전주시 완산구 홍산로 2##»에 삽니다
+«자이아파트 11^동 ^0^호»예요
+«(06236) 서울 강남구 역삼로 1##»""",
 }
 
-HELD_OUT_HARMLESS = """I am still waiting for a reply.
-I'm Australian, can I apply?
-I am Not Happy.
-I'm Done with this company.
-Hi, I'm having trouble.
-Hello, this is Unacceptable.
-This is Microsoft Teams.
-It's Christmas next week.
-It is Out Of Stock.
-this is Step 3 of the guide
-I'm Level 40 in the game.
-I am Self-Employed.
-my name is missing from the ticket
-my name appears twice
-How do I change my last name?
-The display name is too short.
-Company name: Northwind Traders
-Plan name: Family Max
-{"name": "get_weather", "arguments": {}}
-table name is Orders
-Hi Support,
-Hello Again
-Thanks, Much appreciated.
-Regards to the team.
-Call me Later.
-Who was Marie Curie?
-Is Taylor Swift on tour?
-Tell me about George Washington.
-Bill is overdue.
-May I get a refund?
-Click here, then Save.
-From: Accounts Payable
-Customer: Where is my parcel?
-Dear Valued Customer,
-Good evening, Need help with returns.
-저는 대학생입니다
-저는 회사원이에요
-저는 프리랜서인데요
-저는 세입자입니다
-전 처음이에요
-저 지금 급해요
-제 이름으로 가입된 게 있나요
-이름이 틀렸어요
-이름 변경은 어디서 하나요
-성함을 입력하라고 나와요
-가게 이름은 행복식당입니다
-안녕하세요 질문입니다
-고객님 안녕하세요
-기사님 언제 오세요
-배송중입니다
-정상가입니다
-무료라고 합니다
-김치찌개예요
-예약자 변경하고 싶어요
-유관순은 언제 태어났나요
-이번 주 금요일입니다
-신제품인데 고장났어요
-Mozart was born on 27 January 1756.
-Queen Elizabeth was born on 21 April 1926.
-What date of birth format do you accept?
-I ordered a birthday cake for June 5.
-The birthday voucher expired on 03/04/2024.
-My card was issued on «0^/1#/202#».
-Delivery is due «1# March 202#».
-The policy started «202#-0^-0^».
-newborn sizes ship 12/05/2024
-anyone born after 1 January 2005 needs ID
-«202#년 ^월 ^일» 출발 항공권
-생일 이벤트는 «^월 2^일»에 끝나요
-«^월 1#일» 생방송 다시보기
-생년월일을 잘못 입력했어요
-오류 발생 «202#.0^.1#»
-a 500 GB Solid State Drive
-the 3 Speed Drive unit
-All 4 Way Stop signs
-a 2 hour walk
-Wall Street fell 300 points
-Is the Regent Street store open?
-I parked 2 streets away
-I came 2nd place
-there are 3 ways to pay
-a 6 lane highway
-Is 5 Guys near the park?
-2 Night Park Hopper ticket
-Chapter 7 Bankruptcy Court
-I need 1 more place
-the address field rejects my postcode
-My address changed in 2021.
-IP address: unknown
-email address is required
-강남역 근처 주차장
-서울 종로구 관광지 추천
-택시로 15 분 걸려요
-포인트로 2000 결제
-기본으로 3 개 들어있어요
-경기도 수원시 인구는 120만
-테헤란로 교통 상황
-자리 2 개 남았나요
-배송은 보통 이틀로 2 일 걸려요
-3호차 12번 좌석
-The trial expires in 14 days.
-Gift voucher valid until «0^/202^».
-The domain expires «202^-0^-1#».
-my card expired last month
-card limit is «^###»
-my card was declined on «0^/2^»
-Where is the CVV on my card?
-유효기간이 지났어요
-카드 한도 «^##»만원
-My password expired.
-The password is wrong again.
-my password was stolen
-Password reset email never came
-password length: 12
-How strong should my password be?
-I can't log in on my iPhone14Pro
-Login fails with error AUTH_401
-My password manager is Bitwarden
-The PIN is 4 digits long.
-my pin doesn't work
-discount code «¶¶¶¶##»
-the error code is «^###»
-HS code «^###.##»
-country code 44
-Did my application pass review?
-Day pass: «^#» euros
-user count: «^##», pass rate: «^#»%
-the token costs 0.002
-secret menu items
-비밀번호를 잊어버렸어요
-비번 3번 틀리면 어떻게 되나요
-인증번호 6자리가 안 와요
-보안 업데이트 «202#»
-order «^##-^######»
-my order number is «^#########»
-order id «¶¶##-####-####»
-Tracking: «1Z¶¶¶¶¶¶##########»
-tracking no «JD#############»
-transaction «^#######» failed
-transaction amount «^###.##»
-invoice #«^#####»
-booking ref «¶¶¶¶¶¶»
-claim «CL-202#-#####»
-S/N «¶¶#########»
-SKU «^#####-###»
-barcode «50###########»
-ASIN «B0¶¶¶¶¶¶¶¶»
-train «^###» at «1#:1#»
-created_at=«17###########»
-trace_id=«¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤»
-version «1#.^.#.^##»
-iOS «1#.#.#»
-«$^,###,###.##» in revenue
-«^#.###,##» EUR
-«-3#.####, 15#.####»
-up «+^##» this week
-«^###» x «^###» pixels
-pages «^##-^##»
-KB«5######»
-DOI «10.1###/j.~~~~.202#.0#.0##»
-balance is «^,###.##» on my account
-my account has «^###» points
-phone battery «^###» mAh
-call centre opens at «0^:30»
-I was on the phone for «^#» minutes
-mobile plan «^#» GB
-my passport is 10 years old
-license count: «^##»
-the number 42 bus
-the serial number is «^#########»
-주문번호는 «^###########»입니다
-운송장번호 «^###-####-####»
-«^,###,###»원 송금하려고요
-계좌 이체 한도 «^###»만원
-대표번호 «16##-####»
-모델명 «¶¶-¶###¶»
-«202#-0^-1# 1#:2#:3#»에 결제
-전화 «^»번 했는데 안 받아요
-삼사일 걸리나요
-오이 이십 개 주세요
-two or three items
-one, two, three, go
-seat «^#A», gate «B^#»
-follow @acme_support
-available at store.example.org
-pip install numpy==«1.2#.#»
-clause «^.^.^»
-color #«¤¤¤¤¤¤»
-uptime «^#:1#:2#»
-«^###» steps today
-PID «^####» exited
-port «^###» is closed
-HTTP 404 at /api/v2/users/«^####»
-Q3 «202#» results
-I am on the Pro plan
-It's Fine now.
-Welcome To Doryang
-Sorry, Typo.
-나는 몰라요
-저는 찬성입니다
-제 주소가 안 보여요"""
+HELD_OUT_HARMLESS = """I am trying to cancel.
+I'm Irish and live abroad.
+I am So Confused.
+I'm Sorry to bother you.
+Hi, I'm interested in the blue one.
+Hello, this is Important.
+This is Google Chrome on a Mac.
+It's Saturday tomorrow.
+It is Pending since noon.
+This is Plan B.
+I'm Diamond status.
+I am Retired.
+my name is incorrect on the invoice
+my name isn't showing
+Can I use a nickname?
+The first name field is greyed out.
+Brand name: Acme
+Project name: Apollo
+{"name": "lookup_invoice"}
+hostname=web01
+Hi Everyone,
+Hey Siri, set a timer
+Thanks, Problem solved.
+With regards to Shipping, any news?
+Call me when it ships.
+Who wrote Jane Eyre?
+Is Michael Jordan retired?
+Summarise the Lewis Carroll chapter.
+Grace period is 30 days.
+Mark it as read.
+We are here, waiting.
+From: No Reply
+Guest: 2 adults
+Dear Hiring Manager,
+Morning, Quick question.
+저는 개인사업자입니다
+저는 간호사예요
+저는 보호자인데요
+저는 기존 회원입니다
+전 상관없어요
+저 환불하고 싶어요
+제 이름이 두 번 나와요
+이름 검색이 안 돼요
+이름은 필수인가요
+성명란이 비어 있어요
+강아지 이름 추천해줘
+안녕하세요 반갑습니다
+상담원님 계신가요
+팀장님 결재가 필요해요
+확인중입니다
+최저가입니다
+안된다고 합니다
+오리지널이에요
+수령인 정보 수정
+안중근 의사는 누구인가요
+다음 주 월요일입니다
+정품인데 인식이 안 돼요
+Darwin was born on 12 February 1809.
+Messi was born on 24 June 1987.
+Why do you need my date of birth?
+It's a birthday present, needed by May 3.
+Birthday discounts run until 31/12/2025.
+I opened the account on «0^/1#/201#».
+The flight is on «1# July 202#».
+Statement date: «202#-0^-2^»
+Melbourne store opens 01/02/2025
+children born in 2020 are eligible
+«202#년 ^월 1#일»까지 반품 가능
+생일 축하 메시지 써줘
+«^월 2^일» 학생회 모임
+생년월일 수정하고 싶어요
+위생 점검 «202#.0^.2^»
+a 64 GB Flash Drive
+the 18 Volt Impact Drive kit
+a 4 Way Splitter
+a 15 min walk from here
+Downing Street said no
+Which stores are on Bond Street?
+it is 3 roads down
+she took 3rd place
+2 ways to reset
+the 8 lane pool
+Are 2 dogs allowed in the park?
+3 Day Trail Running camp
+Title 11 District Court
+give me 1 good place to eat
+the address lookup is broken
+My address has not changed.
+Address: same as billing
+MAC address is 48 bits
+홍대입구역 9번 출구
+대전 서구 병원 추천
+비행기로 3 시간
+쿠폰으로 1000 할인
+세트로 2 개 주세요
+부산 인구는 330만
+올림픽대로 정체
+거리 5 km
+주소 입력 오류로 2 번 실패
+7호선 5번 칸
+The link expires in 10 minutes.
+Promo valid through «0^/2^».
+Warranty expiry «202^-0^-1#»
+my card expires soon
+the card has «^##» left on it
+card arrived on «0^/1#»
+What is a CVC?
+유효기간 연장 되나요
+카드 할부 «^»개월
+My password stopped working.
+The password is too weak.
+my password is saved in the browser
+Password hint please
+password attempts: 3
+Can a password have spaces?
+I can't sign in on Windows11
+Login returns HTTP500
+The password field is empty
+The PIN should be 6 digits.
+pin it to the top
+referral code «¶¶¶¶¶¶»
+the exit code is «1##»
+postal code «^####»
+dialling code 49
+Will my bag pass security?
+Ski pass: «^##» francs
+users: «^##», passed: «^#»
+each token is 4 bytes
+the secret is patience
+비밀번호가 기억이 안 나요
+비번 초기화 부탁드려요
+인증번호 재전송 3회
+보안 등급 «^»
+order «^####-^####»
+Order no «^##########»
+order «¶¶¶-#######»
+tracking id «TBA############»
+shipment «^#########» is late
+transaction «^#########» was reversed
+transaction fee «^.##»
+invoice «INV-^#####»
+PNR «¶¶¶¶¶¶»
+ticket «^######»
+serial no. «¶¶¶-¶¶¶-####»
+item «^##.###.##»
+GTIN «0#############»
+model «XR-^###»
+bus «^##» at «0^:4#»
+epoch «16########»
+span_id=«¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤»
+build «^.#.####.#»
+Android «1#.#»
+«£^##,###» mortgage
+«^.###.###» visitors
+«5#.####, -0.####»
+«+^.#» degrees
+«^##» x «^##» cm
+verses «^-1#»
+JIRA-«^###»
+arXiv «2#0^.#####»
+the account fee is «^#.##»
+my account is «^» years old
+phone storage «^##» GB
+I called at «1#:3#»
+the mobile app shows «^###» steps
+text size «1#»
+my passport has 32 pages
+licence renewal costs «^#» pounds
+platform number 9
+the model number is «^######»
+주문번호 «^#########» 취소
+등기번호 «^############»
+«^#,###»원 이체했는데요
+통장에 «^##»만원 있어요
+콜센터 «18##-####»
+품번 «¶¶¶####»
+«202#.0^.1# 1#:3#» 주문
+문자 «^»통 왔어요
+이삼일 안에 오나요
+사이사이 공간
+four or five days
+ready, one two three
+row «^#», seat «^#»
+ping @here please
+docs at help.example.com
+image: nginx@sha256:«¤¤¤¤¤¤¤¤¤¤¤¤»
+article «^.^.^»
+rgb(«1##», «1##», «1##»)
+lap time «^:2#.###»
+«^#,###» miles on the clock
+job «^#######» finished
+listening on :«8###»
+GET /orders/«^######» 200
+FY«202#» budget
+I am in the queue
+It's Broken again.
+Welcome Bonus missing
+Sorry, Mistake.
+나는 괜찮아
+저는 만족입니다
+제 주소를 바꿀래요"""
