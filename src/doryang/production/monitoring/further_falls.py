@@ -54,6 +54,10 @@ def find_further_fall(
     # The raising scores may include healthy ones from before the drop. So they never lift the
     # level, and count only once the drop has had time to settle.
     settled = starts >= alarm_hour + _SETTLING_HOURS
+    # Those of a false alarm lie far under what follows, and would hide a real drop.
+    settled = settled & (
+        (followed[0] < _ENOUGH_SCORES) | (_mean(followed) < _mean(raising) + _LEAST_FALL)
+    )
     count, total = followed[:2] + raising[:, None, None] * settled
     level = np.minimum(total / np.maximum(count, 1), np.where(followed[0], _mean(followed), 1))
     far = (_mean(recent) < level - _LEAST_FALL) & (recent[0] >= _LEAST_SCORES)
