@@ -52,7 +52,7 @@ def test_repeats_are_one_run(repeat):
     proof = doryang.measure_baseline(earlier=REPEATS[repeat]())
     assert len(proof.runs) == 1
     assert all(rule.red_chance is None and "Stable" not in rule.reason for rule in proof.rules)
-    assert "fewer than 5 broken cases" in said(proof)
+    assert "at least 5 broken cases" in said(proof)
 
 
 def test_one_run_detects_what_it_says():
@@ -61,6 +61,15 @@ def test_one_run_detects_what_it_says():
     assert result.verdict == "pass" and "at least 5" in said(result)
     assert doryang.check_gate(answers([29, *range(5)])).verdict == "fail"
     assert doryang.check_status()["gate"].answer == "unknown"
+
+
+def test_one_run_without_failures_leaves_room_for_a_few():
+    def failing(count):
+        return [row | {"error": "down" * (n < count)} for n, row in enumerate(answers([29]))]
+
+    doryang.measure_baseline()
+    assert doryang.check_gate(failing(3)).verdict == "pass"
+    assert doryang.check_gate(failing(5)).verdict == "fail"
 
 
 def test_a_repeated_candidate_is_no_stronger_evidence():

@@ -129,8 +129,9 @@ def one_run_advice(settings: Settings) -> str:
     if has_application(settings):
         return f"{limits}. For closer limits, measure three runs with `doryang baseline`."
     return (
-        f"{limits}, and the case tests miss fewer than {fewest_broken_cases(1, 1)} broken cases "
-        f"on a metric. Files from three separate runs bring that to {fewest_broken_cases(3, 1)}: "
+        f"{limits}, and the case tests need at least {fewest_broken_cases(1, 1)} broken cases "
+        "on a metric, and more among noisy cases. "
+        f"Files from three separate runs bring that to {fewest_broken_cases(3, 1)}: "
         "give them to `doryang baseline` with --from. If the application always answers the same, "
         "set [app] deterministic = true, and one broken case fails."
     )

@@ -135,8 +135,9 @@ def _bound(seen: _Evidence) -> Rule | None:
     if info.name == "answer_failure_rate":
         noise_margin *= _RATE_CAUTION
     if is_rate and not info.by_model:
-        # Failures are rare events: a few runs without one do not rule out two in the next.
-        usual, cases = _RATE_MARGIN, 2.0
+        # Failures are rare events: a few runs without one do not rule out two in the next,
+        # and a single run does not rule out four.
+        usual, cases = _RATE_MARGIN, 2.0 if seen.noise else 4.0
         basis = f"Gated by default: a {kind} at least one case beyond the worst run and the noise"
     elif seen.stable:
         usual, cases = _NARROW_MARGIN, 1.25
