@@ -36,6 +36,7 @@ from doryang.runs.project import Project
 from doryang.store.database import insert_rows, to_json
 from doryang.store.labels import stored_certificates, stored_labels
 from doryang.store.schema.cluster import refusals
+from doryang.store.schema.intake import arrivals
 from doryang.store.schema.samples import scoring_state
 
 pytestmark = pytest.mark.usefixtures("each_store")
@@ -182,6 +183,9 @@ def test_no_copy_of_a_sample_stays(how, monkeypatch):
         monkeypatch.setenv("SLACK_WEBHOOK_URL", slack.url)
         project, receive, runs = use_every_feature(judge, slack)
         receive([13, 14, 16])
+        with project.database.transaction() as connection:  # as a trace that may get more spans
+            parts = {"parts": THEIRS.encode(), "user": pseudonym(project, "x")}
+            connection.execute(arrivals.update().filter_by(id="x3").values(parts))
         if how == "forget":
             now = datetime.now(UTC)
             trouble = Trouble(f"Cannot read '{THEIRS}'.", now - timedelta(hours=1), now)

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from msgspec import Struct
 from msgspec.structs import astuple
-from sqlalchemy import Connection, delete, false, func, select, true, update
+from sqlalchemy import ColumnElement, Connection, delete, false, func, select, true, update
 
 from doryang.records.sample_scores import ALL, HOUR
 from doryang.store.database import Database, insert_rows, pages, upsert
@@ -84,13 +84,19 @@ def expire_arrivals(connection: Connection, before: float, limit: int) -> int:
 
 def forget_user(connection: Connection, pseudonym: str) -> int:
     """The ids stay, as of traces that were not kept, so that a resend cannot bring them back."""
-    theirs = update(arrivals).where(arrivals.c.user == pseudonym)
+    return _empty(connection, arrivals.c.user == pseudonym)
+
+
+def _empty(connection: Connection, which: ColumnElement[bool]) -> int:
+    theirs = update(arrivals).where(which)
     emptied = theirs.values(probability=0, user=None, user_length=None, parts=None, waiting=False)
     return connection.execute(emptied).rowcount
 
 
 def purge(connection: Connection, before: float) -> None:
     connection.execute(delete(arrivals).where(arrivals.c.time < before))
+    # A trace that came in late is recent, though its sample is old.
+    _empty(connection, arrivals.c.id.in_(select(samples.c.id).where(samples.c.time < before)))
     connection.execute(delete(traffic).where(traffic.c.hour < before - HOUR))
 
 
