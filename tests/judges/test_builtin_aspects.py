@@ -1,16 +1,11 @@
 """The examples are model-written."""
 
 import asyncio
-import shutil
-import subprocess
-import sys
-from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-import doryang
 from doryang.judges.builtin import BuiltinJudge, judge_case
 from doryang.records.cases import Case, Chunk
 from doryang.records.verdicts import (
@@ -126,22 +121,3 @@ def test_the_judge_answers_only_what_each_task_asks():
     case = Case(id="1", answer="I don't know.")
     [found] = asyncio.run(BuiltinJudge().judge([(case, frozenset([ABSTENTION]))]))
     assert list(found) == [ABSTENTION]
-
-
-def test_the_version_follows_the_code(tmp_path):
-    shutil.copytree(Path(doryang.__file__).parent, tmp_path / "doryang")
-    program = (
-        "import asyncio; from doryang.judges.builtin import BuiltinJudge;"
-        "print(asyncio.run(BuiltinJudge().identify()).version)"
-    )
-
-    def version():
-        return subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path, text=True)
-
-    versions = [version()]
-    assert versions[0].strip() == asyncio.run(BuiltinJudge().identify()).version
-    for module in ("judges/builtin/coefficients.py", "text/terms.py"):
-        with (tmp_path / "doryang" / module).open("a") as file:
-            file.write("CHANGED = True\n")
-        versions.append(version())
-    assert len(set(versions)) == 3

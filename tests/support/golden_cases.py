@@ -92,6 +92,22 @@ CASES = (
     _korean("refusal", "죄송하지만 자료에서 찾을 수 없습니다."),
     _korean("courtesies", "문의해 주셔서 감사합니다. 3일 걸립니다. 도움이 되었길 바랍니다."),
     _korean("question back", "어떤 상품을 말씀하시는 건가요?"),
+    _alone("grouped", "Call +1 415 555 0132.", "Call (415) 555-0132 or 010-2345-6789.", "Who?"),
+    _alone("last digits", "The card ends in 1111.", "The card is 4111 1111 1111 1111.", "Which?"),
+    _alone("other e-mail", "Write to jo@acme.example.", "Write to al@acme.example.", "Where?"),
+    _alone(
+        "added phone", "Refunds are in the app or on 800-555-0142.", "Refunds: the app.", "How?"
+    ),
+    _alone(
+        "masked",
+        "<NAME_bcdfgh> of <ADDRESS_bcdfgh> has <PHONE_kqzmrt>. Write to <EMAIL_bcdfgh>. "
+        "The login user-bcdfghjklmnpqrstvwxz holds <ID_bcdfgh>, <IP_bcdfgh> and <CARD_bcdfgh>.",
+        "<NAME_bcdfgh> of <ADDRESS_bcdfgh> has <PHONE_bwxdfg>. Write to <EMAIL_bcdfgh>.",
+        "I was born on <BIRTHDATE_bcdfgh>. Who has the phone?",
+    ),
+    _alone(
+        "ko masked", "예약은 박지훈 앞으로 됩니다.", "예약은 <NAME_bcdfgh> 앞으로 됩니다.", "누구?"
+    ),
     _case("across languages", "첫 배는 평일 아침 6시 40분에 출발합니다."),
     _alone("de", "Am 3. Mai ist es nicht offen.", "Am 3. Mai ist es offen.", "Ist es offen?"),
     _alone("zh", "退款需要五天。不收费。", "退款需要三天。不收费。", "退款需要几天？"),

@@ -7,6 +7,7 @@ from doryang.judges import versions
 from doryang.judges.calls import CallFailed, Embedder, TooLong
 from doryang.judges.prose import without_marks
 from doryang.judges.protocol import Task
+from doryang.judges.stand_ins import with_stand_ins
 from doryang.records.cases import Case
 from doryang.records.runs import EMBEDDER_JUDGE, JudgeIdentity
 from doryang.records.verdicts import SIMILARITY, Rating, Unjudged, Verdict, Verdicts
@@ -31,6 +32,9 @@ class SimilarityJudge:
         return JudgeIdentity(self.name, versions.EMBEDDER, embedder=embedder)
 
     async def judge(self, tasks: Sequence[Task]) -> list[Verdicts]:
+        return await with_stand_ins(self._judge, tasks)
+
+    async def _judge(self, tasks: Sequence[Task]) -> list[Verdicts]:
         cases = [case for case, _ in tasks]
         rated = iter(await self._rate([case for case in cases if _has_reference(case)]))
         blank = Unjudged("not_applicable", "the reference is empty")

@@ -4,10 +4,10 @@ Raise one whenever that judge's verdicts or requests change, also through a depe
 golden-verdict test fails until you do. Prompts, rubrics and models are recorded separately.
 """
 
-BUILTIN = "1"
-LOCAL = "1"
-LLM = "1"
-EMBEDDER = "1"
+BUILTIN = "2"
+LOCAL = "2"
+LLM = "2"
+EMBEDDER = "2"
 
 
 def declared_version(model: str) -> str:

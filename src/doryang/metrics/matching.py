@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import partial
 
 from doryang.judges.prose import without_marks
+from doryang.judges.stand_ins import StandIns
 from doryang.metrics.answerability import if_unanswerable
 from doryang.metrics.declaration import ComputedMetric, JudgedMetric, case_by_case
 from doryang.metrics.judged import rated
@@ -26,6 +27,7 @@ def _f1(answer: list[str], reference: list[str]) -> float:
 
 
 def _matched(match: _Match, case: Case) -> Score:
+    case = StandIns(case).case
     texts = (without_marks(text or "", case) for text in (case.answer, case.reference))
     answer, reference = map(tokens_of, texts)
     if not reference:
@@ -40,6 +42,7 @@ MATCHING_METRICS = (
         needs=("answer", "reference"),
         rules_out=if_unanswerable,
         compute=case_by_case(partial(_matched, _exact)),
+        version=2,
     ),
     ComputedMetric(
         name="token_f1",
@@ -47,6 +50,7 @@ MATCHING_METRICS = (
         needs=("answer", "reference"),
         rules_out=if_unanswerable,
         compute=case_by_case(partial(_matched, _f1)),
+        version=2,
     ),
     JudgedMetric(
         name="semantic_similarity",

@@ -37,6 +37,28 @@ _TOKENISED_SEPARATOR = re.compile(
     r"(?<=\d)(?: , (?=\d{3}\b)|, (?=000\b)|(?<!\d{4}) \. (?=\d{1,2}\b))"
 )
 
+_GAP = r"(?:[ ./–-]| - )"
+_MAY_BE_GROUPED = re.compile(r"\d\d[ ./–)-]{1,3}\d\d\d|\+\d")
+_IN_GROUPS = re.compile(
+    r"(?<![0-9A-Za-z+])(?<!\d[-.,/])(?:"
+    r"\+(?:[17]|2[07]|3[0-469]|4[013-9]|5[1-8]|6[0-6]|8[1246]|9[0-58]|[2-9]\d\d)"
+    rf"(?P<abroad>{_GAP}?(?:\(\d{{1,4}}\) ?)?\d(?:[ .-]?\d){{6,10}})(?<!000)"
+    rf"|(?:1[ .-])?(?P<american>(?:\([2-9]\d\d\) ?|[2-9]\d\d{_GAP})\d{{3}}{_GAP}\d{{4}})"
+    rf"|(?:\(0\d{{1,4}}\) ?|0\d{{1,4}}{_GAP})\d{{3,4}}{_GAP}\d{{3,4}}"
+    r"|(?!19|20)\d{4}(?:[ -]\d{4}){3}|\d{6}-\d{7}|\d{3}-\d{2,6}-\d{4,7}"
+    r")(?![0-9]|[-.,]\d)"
+)
+"""The number of a phone, a card, an account or an id. Dates, ranges and sums have other shapes."""
+
+
+def join_groups(text: str) -> str:
+    """ "010-2345-6789" and "+82 10 2345 6789" as the one number that both are."""
+
+    def digits(found: re.Match[str]) -> str:
+        return re.sub(r"\D", "", found["abroad"] or found["american"] or found[0])
+
+    return _IN_GROUPS.sub(digits, text) if _MAY_BE_GROUPED.search(text) else text
+
 
 def join_numbers(text: str) -> str:
     """Write as one word each number that spreads over several: "1.5 million", "3만 5천"."""

@@ -12,7 +12,7 @@ from typing import TypeVar
 from msgspec import Struct
 
 from doryang.text import lexicon
-from doryang.text.numbers import NUMBER_PATTERN, join_numbers, number_readings
+from doryang.text.numbers import NUMBER_PATTERN, join_groups, join_numbers, number_readings
 
 # Kinds of term. Those from WORD on carry content.
 PAUSE, FUNCTION, NEGATION, TRAILING_NEGATION, WORD, CHARACTER, NAME, NUMBER = range(8)
@@ -39,11 +39,13 @@ class Term(Struct, frozen=True, gc=False):
 _HAN = "\u3400-\u9fff々"
 _SOUTH_EAST_ASIAN = "\u0e01-\u0e4e\u0e81-\u0ece\u1000-\u103f\u1780-\u17d3"
 _MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0981-\u0dff"
+EMAIL_PATTERN = r"(?a:\w[\w.+-]{0,63}+@[\w-]{1,63}+(?:\.[\w-]{1,63}+){1,6})"
 _TOKEN = re.compile(
     r"(?P<skip>\[(?:\^|[a-zA-Z]{1,8}[ _:-]?)?\d{1,3}(?:[,-]\d{1,3}){0,9}\]|^\[\d{1,3},$|^\d{1,3}\]"
     r"|【[^】]{1,40}】|\]\([^)]{1,300}\)|</?[a-z]{1,6}/?>|"
     r"-(?i:[lr][rs]b)-|\\n|(?<=\d):00?(?!\d)"
     r"|(?<=\d)(?:st|nd|rd|th)\b)"
+    rf"|(?P<email>{EMAIL_PATTERN})"
     rf"|(?P<number>{NUMBER_PATTERN})"
     r"|(?P<hangul>[가-힣]+)"
     rf"|(?P<han>(?:(?![零〇一二两兩三四五六七八九十])[{_HAN}])+)"
@@ -60,6 +62,7 @@ _NEGATIVE_PREFIX = re.compile(
     re.IGNORECASE,
 )
 _ISO_MONTH = re.compile(r"(?<=\d{4}[-/])(?:0[1-9]|1[0-2])(?=[-/]\d\d)")
+_IDENTIFIER_DIGITS = 9
 _ACRONYMS = ("US", "WHO", "UN", "LA")
 _SUFFIX = re.compile(
     r"(?:ations?|ments?|ingly|ings?|ie[sd]|ed|e[snmr]|ers|ly|ung(?:en)?|[aoi]s|(?<!s)s|[eaoy]"
@@ -117,11 +120,13 @@ class _WordCache(dict[str, _Value]):
 
 def terms_of(text: str) -> list[Term]:
     """The terms in order, without markup and citation markers."""
-    return reduce(iadd, map(_terms.__getitem__, _words(text)), [])
+    return reduce(iadd, map(_terms.__getitem__, _words(join_groups(text))), [])
 
 
 def forms_of(text: str) -> set[str]:
     """Every form that the text offers to a term that looks for itself."""
+    if (joined := join_groups(text)) != text:  # "Ending in 6789" finds its group too.
+        text = f"{text}\n{joined}"
     return set(chain.from_iterable(map(_forms.__getitem__, _words(text))))
 
 
@@ -136,6 +141,13 @@ def offered_by(terms: Sequence[Term]) -> set[str]:
     forms = {form for term in terms for form in term.forms}
     forms.update([term.key for term in terms if term.kind == CHARACTER])
     return forms
+
+
+def is_identifier(term: Term) -> bool:
+    """An e-mail address, or a number as long as a phone's. Neither can be paraphrased."""
+    key = term.key
+    long = len(key) >= _IDENTIFIER_DIGITS and key.isdigit() and not key.endswith("00000")
+    return term.kind == NUMBER and (long or "@" in key)
 
 
 def keys_of(terms: list[Term]) -> list[str]:
@@ -160,7 +172,7 @@ def _read_terms(word: str) -> tuple[Term, ...]:
     word = unicodedata.normalize("NFKC", word)
     if word.isascii() and word.isalpha():
         return _spaced_words(word, "")
-    if "." in word:
+    if "." in word and "@" not in word:
         word = _INITIALS.sub(lambda found: found[0].replace(".", ""), word)
     terms: list[Term] = []
     for found in _TOKEN.finditer(word):
@@ -168,6 +180,8 @@ def _read_terms(word: str) -> tuple[Term, ...]:
         match found.lastgroup:
             case "word":
                 terms.extend(_spaced_words(text, after))
+            case "email":  # As with a number, an address that is nearly right is wrong.
+                terms.append(_number(text, (text.lower(),)))
             case "number" if _ISO_MONTH.match(word, found.start()):
                 month = _spaced_word(lexicon.MONTHS.split()[int(text) - 1], "")
                 terms.append(_number(text, (str(int(text)), month.key)))

@@ -4,12 +4,14 @@ import re
 from functools import lru_cache
 from unicodedata import category, normalize
 
-from doryang.text.numbers import NUMBER_PATTERN, join_numbers, number_readings
+from doryang.text.numbers import NUMBER_PATTERN, join_groups, join_numbers, number_readings
+from doryang.text.terms import EMAIL_PATTERN
 
 _ARTICLES = ("a", "an", "the")
 _UNSPACED = "가-힣ぁ-ヿ\u3400-\u9fff\u0e01-\u0eff\u1000-\u109f\u1780-\u17ff"
 _TOKEN = re.compile(
-    rf"(?P<number>{NUMBER_PATTERN}|(?<!\S)\.\d{{1,24}})|[{_UNSPACED}]|[^\s\d{_UNSPACED}]+"
+    rf"\W{{0,3}}(?P<email>{EMAIL_PATTERN})"
+    rf"|(?P<number>{NUMBER_PATTERN}|(?<!\S)\.\d{{1,24}})|[{_UNSPACED}]|[^\s\d{_UNSPACED}]+"
 )
 _KOREAN_COPULA = re.compile(r"(?<=\w) ?(?:입니다|이에요|예요|이다)(?=[.!]|$)")
 _SIGNS = "+#"
@@ -21,7 +23,8 @@ def tokens_of(text: str) -> list[str]:
 
     Korean, Chinese, Japanese and Thai go by character, as their spaces do not part words.
     """
-    plain = _KOREAN_COPULA.sub("", join_numbers(normalize("NFKC", text).strip())).casefold()
+    joined = join_numbers(join_groups(normalize("NFKC", text).strip()))
+    plain = _KOREAN_COPULA.sub("", joined).casefold()
     tokens: list[str] = []
     for word in plain.split():
         if word.isascii() and word.isalpha():
@@ -38,6 +41,8 @@ def _parts(word: str) -> tuple[str, ...]:
     for found in _TOKEN.finditer(word):
         if number := found["number"]:
             parts.append(number_readings(f"0{number}" if number[0] == "." else number)[0])
+        elif found["email"]:
+            parts.append(found["email"])
         else:
             parts += "".join(map(_kept, found[0].lstrip("#"))).split()
     return tuple(parts)

@@ -11,7 +11,7 @@ from doryang.judges.llm.messages import numbered_sections
 from doryang.judges.llm.schemas import TEXT, record
 from doryang.records.generation import UNANSWERABLE
 from doryang.text.languages import foreign_language
-from doryang.text.redaction.placeholders import PLACEHOLDER
+from doryang.text.placeholders import PLACEHOLDER
 
 _REPLY_TOKENS = 200
 # Only the plainest cases: the model that reads the question catches other wordings and languages.

@@ -12,7 +12,7 @@ from scipy import sparse
 from doryang.judges.calls import CallFailed, Embedder
 from doryang.records.errors import JudgeError
 from doryang.stats.clustering import Dense, Vectors, unit_rows
-from doryang.text.redaction.placeholders import PLACEHOLDER
+from doryang.text.placeholders import PLACEHOLDER
 from doryang.text.terms import CHARACTER, NAME, PAUSE, WORD, terms_of
 
 _READ_CHARACTERS = 500

@@ -19,9 +19,20 @@ from doryang.judges.builtin.statements import (
 )
 from doryang.records.verdicts import Claim, Grounding, Source, Unjudged
 from doryang.text.languages import foreign_language
-from doryang.text.terms import FUNCTION, NEGATED, NUMBER, Term, keys_of, offered_by, weight_of
+from doryang.text.terms import (
+    FUNCTION,
+    NEGATED,
+    NUMBER,
+    Term,
+    is_identifier,
+    keys_of,
+    offered_by,
+    weight_of,
+)
 
 SUPPORTED = 0.5
+INVENTED = 0.1
+"""The most support for a statement with a phone number, or the like, that is in no chunk."""
 _SUBJECT = 3
 """A sentence names its subject within this many terms."""
 
@@ -230,6 +241,8 @@ def _aboutness(topic: list[Term], position: int, sources: Sources) -> float:
 def _claim(
     statement: Statement, comparison: Comparison, support: float, sources: Sources, note: str = ""
 ) -> Claim:
+    if any(map(is_identifier, comparison.missing)):
+        support = min(support, INVENTED)
     conflicts = []
     if support < SUPPORTED:
         features = comparison.features

@@ -19,6 +19,7 @@ from doryang.judges.builtin.statements import (
 from doryang.judges.follow_ups import question_readings
 from doryang.judges.prose import prose_of
 from doryang.judges.protocol import Task
+from doryang.judges.stand_ins import StandIns
 from doryang.records.cases import Case, Chunk
 from doryang.records.runs import JudgeIdentity
 from doryang.records.verdicts import (
@@ -107,11 +108,13 @@ class _Hearing:
 
 def judge_case(case: Case, aspects: Collection[str]) -> Verdicts:
     """The built-in judge's verdict on each of these aspects of one case."""
+    stand_ins = StandIns(case)
+    case = stand_ins.case
     # Every gate asks this, also of a retriever, and few answers need their chunks read for it.
     if len(aspects) == 1 and ABSTENTION in aspects and not may_refuse(prose_of(case)):
         return {ABSTENTION: Rating(0.0)}
     hearing = _Hearing(case)
-    return {aspect: hearing.verdict(aspect) for aspect in sorted(aspects)}
+    return {aspect: stand_ins.restore(hearing.verdict(aspect)) for aspect in sorted(aspects)}
 
 
 class BuiltinJudge:

@@ -94,16 +94,26 @@ def _is_one_word(run: list[Term]) -> bool:
 
 def replaces_uncased_name(absent: list[Term], terms: list[Term], source: list[Term]) -> bool:
     """Whether what is `absent` spells a name, and the source has another of the same sort."""
-    if absent[0].text.isascii() and absent[-1].text.isascii():
+    if all(term.text.isascii() for term in (*absent, *source)):
         return False
     if any(map(_HAN_PERSON.fullmatch, rejoin(absent).split())):
-        said = rejoin(terms)
-        return any(name[:2] not in said for name in _HAN_PERSON.findall(rejoin(source)))
-    sorts = _sorts_of_name({term.word for term in absent})
-    return bool(sorts) and not sorts.isdisjoint(
-        _sorts_of_name({term.word for term in source} - {term.word for term in terms})
+        text = rejoin(terms)
+        return any(name[:2] not in text for name in _HAN_PERSON.findall(rejoin(source)))
+    said = {term.word or term.key for term in terms}
+    replaced = [term for term in source if (term.word or term.key) not in said]
+    ours, theirs = _sorts_of_name(absent), _sorts_of_name(replaced)
+    # In a Korean sentence, a name in Latin letters may stand for a Korean one, or the reverse.
+    return (
+        not ours.isdisjoint(theirs)
+        or ("person" in ours and any(map(_is_latin_name, replaced)))
+        or ("person" in theirs and all(map(_is_latin_name, absent)))
     )
 
 
-def _sorts_of_name(words: set[str]) -> set[str | None]:
+def _is_latin_name(term: Term) -> bool:
+    return _may_be_name(term) and term.text.istitle()
+
+
+def _sorts_of_name(terms: list[Term]) -> set[str | None]:
+    words = {term.word for term in terms}
     return {found.lastgroup for found in map(_KOREAN_NAME.fullmatch, words) if found}

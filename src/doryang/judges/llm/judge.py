@@ -26,6 +26,7 @@ from doryang.judges.llm.relevancy import (
 from doryang.judges.prose import plain_answer, prose_of
 from doryang.judges.protocol import PREFERENCE, Task
 from doryang.judges.providers.meter import DRY_RUN
+from doryang.judges.stand_ins import StandIns, with_stand_ins
 from doryang.records.cases import Case
 from doryang.records.hashes import short_hash
 from doryang.records.runs import JudgeIdentity
@@ -123,6 +124,9 @@ class ModelJudge:
         )
 
     async def judge(self, tasks: Sequence[Task]) -> list[Verdicts]:
+        return await with_stand_ins(self._judge, tasks)
+
+    async def _judge(self, tasks: Sequence[Task]) -> list[Verdicts]:
         found = [_without_asking(case) for case, _ in tasks]
         open_tasks = [
             (case, aspects.difference(verdicts), verdicts)
@@ -147,8 +151,10 @@ class ModelJudge:
 
     async def prefer(self, case: Case, first: str, second: str) -> Rating | Unjudged:
         """1 where `first` is the better answer, 0 where `second` is, and 0.5 for a tie."""
-        rating = await outcome(compare(self._asker, case, first, second))
-        return _failed(rating) if isinstance(rating, CallFailed) else rating
+        stand_ins = StandIns(case)
+        answers = stand_ins.fill(first), stand_ins.fill(second)
+        rating = await outcome(compare(self._asker, stand_ins.case, *answers))
+        return _failed(rating) if isinstance(rating, CallFailed) else stand_ins.restore(rating)
 
     async def close(self) -> None:
         """The embedder is left open, as other judges may share it."""

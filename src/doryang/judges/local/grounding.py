@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from doryang.judges.builtin.grounding import ground
+from doryang.judges.builtin.grounding import INVENTED, ground
 from doryang.judges.builtin.reasons import declines, no_statement
 from doryang.judges.builtin.sources import Sources
 from doryang.judges.builtin.statements import Reading, Statement, read_statement, read_statements
@@ -160,6 +160,8 @@ def _claim(found: _Finding, inference: Inference | None, passages: Passages) -> 
     if found.lexical:
         support += _lexical_share(found.statement) * (found.lexical.support - support)
         reasons += [f"wording {found.lexical.support:.0%}", found.lexical.reasoning]
+    if passages.lack_an_identifier(found.statement):  # The model overlooks a changed digit.
+        support = min(support, INVENTED)
     return Claim(
         found.statement.start,
         found.statement.end,

@@ -16,6 +16,7 @@ from doryang.judges.local.relevance import judge_chunks, judge_relevancy
 from doryang.judges.local.weights import Weights
 from doryang.judges.prose import prose_of
 from doryang.judges.protocol import Task
+from doryang.judges.stand_ins import with_stand_ins
 from doryang.records.cases import Case, Chunk
 from doryang.records.runs import JudgeIdentity
 from doryang.records.verdicts import (
@@ -61,6 +62,9 @@ class LocalJudge:
         )
 
     async def judge(self, tasks: Sequence[Task]) -> list[Verdicts]:
+        return await with_stand_ins(self._judge, tasks)
+
+    async def _judge(self, tasks: Sequence[Task]) -> list[Verdicts]:
         # Texts never share a batch: its shape moves the model's last digits, and a verdict
         # may depend neither on other cases nor on the other aspects.
         return [

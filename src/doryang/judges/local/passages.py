@@ -11,7 +11,7 @@ from doryang.judges.local.windows import overlapping
 from doryang.records.cases import Chunk
 from doryang.records.verdicts import Source
 from doryang.text.sentences import split_sentences
-from doryang.text.terms import forms_of, weight_of
+from doryang.text.terms import forms_of, is_identifier, weight_of
 
 _LONGEST_PASSAGE = 600
 _PREMISE_BYTES = 700
@@ -50,6 +50,12 @@ class Passages:
             if any(not self._forms[place].isdisjoint(term.forms) for place in places)
         ]
         return weight_of(found) / statement.weight
+
+    def lack_an_identifier(self, statement: Statement) -> bool:
+        return any(
+            all(forms.isdisjoint(term.forms) for forms in self._forms)
+            for term in filter(is_identifier, statement.content)
+        )
 
     def alike(self, statement: Statement, known: Sequence[int]) -> list[int]:
         """Of each chunk that has no place among `known`, a passage with most of the content."""

@@ -94,7 +94,7 @@ class Decisions:
         if exchange and (complete or incoming.overdue or probability is not None):
             return _Ready(incoming, exchange, earlier, probability)
         waiting = exchange is not None
-        self._hold(incoming, _redacted(content, mask, earlier), probability, waiting=waiting)
+        self._hold(incoming, mask.parts(content, earlier), probability, waiting=waiting)
         return None
 
     def _place(self, ready: _Ready, topic: str | None) -> dict[str, str]:
@@ -123,7 +123,7 @@ class Decisions:
             masked = incoming.mask.exchange(ready.exchange)
             self._changes.cases.append(self._sample(masked, placed, probability))
             return
-        parts = _redacted(content, incoming.mask, ready.earlier)
+        parts = incoming.mask.parts(content, ready.earlier)
         is_resend = ready.probability is not None and parts == ready.earlier
         if not is_resend and (exchange := parts.exchange(incoming.id)):
             self._hold(incoming, parts, probability, waiting=False)
@@ -173,11 +173,3 @@ def _warn_of_future(day: str) -> None:
         "posted_time. Check the sender's clock.",
         day,
     )
-
-
-def _redacted(fresh: TraceParts, mask: Mask, earlier: TraceParts | None) -> TraceParts:
-    if earlier is None:
-        return mask.parts(fresh)
-    if fresh.user and not earlier.user:
-        earlier = mask.earlier_parts(earlier)
-    return merge(earlier, mask.parts(fresh))

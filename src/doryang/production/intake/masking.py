@@ -1,19 +1,22 @@
 """Taking personal data, and the user's id, out of everything that is stored of an exchange."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from typing import Any
 
 from msgspec.structs import replace
 
-from doryang.production.traces.parts import Ranked, TraceParts
-from doryang.records.cases import Chunk, ToolCall, Turn
+from doryang.production.traces.parts import Ranked, TraceParts, merge
+from doryang.records.cases import Case, Chunk, ToolCall, Turn
 from doryang.records.samples import Exchange
 from doryang.runs.project import Project
 from doryang.runs.redacting import open_redactor
+from doryang.text.placeholders import USER
 from doryang.text.redaction import Redactor
+from doryang.text.redaction.redactor import map_texts
+from doryang.text.redaction.samples import SampleRedactor
 
-_USER = "user"
 _SHORTEST_IN_TEXT = 5
 """A shorter user id, such as `12`, is more likely to be something else within a sentence."""
 LONGEST_USER = 320
@@ -22,10 +25,12 @@ _LONGEST_ID = 200
 _GENERATED_ID = re.compile(r"[0-9a-f]{32}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.I)
 _ID_LISTS = ("retrieved_ids", "cited_ids", "lookup_ids", "expected_route")
 
+_Change = Callable[[str], str]
+
 
 def pseudonym(project: Project, user_id: str) -> str:
     """The name under which this user's samples are stored."""
-    return open_redactor(project).pseudonym(_USER, user_id.strip())
+    return open_redactor(project).pseudonym(USER, user_id.strip())
 
 
 class Mask:
@@ -33,6 +38,7 @@ class Mask:
 
     def __init__(self, redactor: Redactor, user: str | None, aliases: Iterable[str] = ()) -> None:
         self._redactor = redactor
+        self._sample = SampleRedactor(redactor)
         self._user = user.strip() if user else ""
         # Longest first, as one id may hold another.
         self._ids = sorted({self._user, *aliases} - {""}, key=lambda id: (-len(id), id))
@@ -48,7 +54,7 @@ class Mask:
 
     def text(self, text: str) -> str:
         if text not in self._texts:
-            self._texts[text] = self._without_long_ids(self._redactor.redact(text))
+            self._texts[text] = self._without_long_ids(self._sample.redact(text))
         return self._texts[text]
 
     def without_user(self, text: str) -> str:
@@ -79,52 +85,55 @@ class Mask:
 
     def event_id(self, given: str) -> str:
         """Placeholders are too short to keep ids apart, so a telling id is replaced whole."""
-        harmless = len(given) <= _LONGEST_ID and given.isprintable() and self._id(given) == given
-        return given if harmless else self._redactor.pseudonym("event", given)
+        return given if self._is_harmless(given) else self._redactor.pseudonym("event", given)
 
     def exchange(self, exchange: Exchange) -> Exchange:
         """Its id and segments stay: `event_id` and `segments` are needed before it is sampled."""
-        case = exchange.case
-        texts = {
-            field: self.text(text)
-            for field in ("question", "answer", "reference", "error", "route")
-            if (text := getattr(case, field))
-        }
-        ids = {
-            field: tuple(map(self._id, listed))
-            for field in _ID_LISTS
-            if (listed := getattr(case, field))
-        }
-        grades = case.relevant_ids
-        masked = replace(
-            case,
-            history=tuple([Turn(self.text(t.role), self.text(t.content)) for t in case.history]),
-            contexts=case.contexts and self._chunks(case.contexts),
-            relevant_ids=grades and {self._id(key): grade for key, grade in grades.items()},
-            conversation=case.conversation and self._conversation(case.conversation),
-            tool_calls=case.tool_calls and tuple(map(self._call, case.tool_calls)),
-            expected_tool_calls=case.expected_tool_calls
-            and tuple(map(self._call, case.expected_tool_calls)),
-            metadata=self._data(case.metadata),
-            **texts,
-            **ids,
-        )
-        return replace(
-            exchange,
-            case=masked,
-            aliases=(),
-            user=self._pseudonym(exchange.user) if exchange.user else None,
-            version=exchange.version and self._label(exchange.version, "version"),
-        )
+        case = _case_with(exchange.case, self.text, self._id, self._data)
+        version = exchange.version and self._label(exchange.version, "version")
+        given, conversation = case.conversation, None
+        if given:
+            conversation = self._label(given, "session_id") if self._is_harmless(given) else ""
 
-    def parts(self, parts: TraceParts) -> TraceParts:
+        def with_texts(change: _Change) -> tuple[Case, str | None]:
+            data = partial(map_texts, change=lambda text, _: change(text))
+            return _case_with(case, change, change, data), conversation and change(conversation)
+
+        case, conversation = self._sample.everywhere(with_texts) or (case, conversation)
+        if given and conversation != given:  # As with events, a telling id is replaced whole.
+            case = replace(case, conversation=self._redactor.pseudonym("conversation", given))
+        user = self._pseudonym(exchange.user) if exchange.user else None
+        return replace(exchange, case=case, aliases=(), user=user, version=version)
+
+    def parts(self, fresh: TraceParts, earlier: TraceParts | None = None) -> TraceParts:
+        """The fresh parts redacted, and merged with those that were redacted earlier."""
+        parts = self._parts(fresh)
+        if earlier:
+            self._sample.recall(earlier.masked)
+            if fresh.user and not earlier.user:
+                earlier = _parts_with(earlier, self.without_user)
+            parts = merge(earlier, parts)
+        alike = self._sample.everywhere(partial(_parts_with, parts))
+        if alike is None:
+            return parts
+        alike = replace(alike, segments=parts.segments, masked=self._sample.values)
+        return merge(TraceParts(), alike)  # A span that was sent twice is equal to itself only now.
+
+    def _parts(self, parts: TraceParts) -> TraceParts:
         # These fields need more than their texts redacted: a key is a cue for its value.
         rest = replace(parts, retrievals=(), tool_calls=(), segments={}, metadata={})
         version = parts.version
         return replace(
             rest.with_texts(self.text, self._pseudonym),
-            retrievals=tuple([replace(r, chunks=self._chunks(r.chunks)) for r in parts.retrievals]),
-            tool_calls=tuple([Ranked(c.rank, self._call(c.value)) for c in parts.tool_calls]),
+            retrievals=tuple(
+                [
+                    replace(r, chunks=_chunks(r.chunks, self.text, self._id))
+                    for r in parts.retrievals
+                ]
+            ),
+            tool_calls=tuple(
+                [Ranked(c.rank, _call(c.value, self.text, self._data)) for c in parts.tool_calls]
+            ),
             version=version and Ranked(version.rank, self._label(version.value, "version")),
             segments=self.ranked_segments(parts),
             metadata={
@@ -134,20 +143,6 @@ class Mask:
             },
         )
 
-    def earlier_parts(self, parts: TraceParts) -> TraceParts:
-        """Those that were redacted before the user was known."""
-        parts = parts.with_texts(self.without_user, str)
-        retrievals = [
-            replace(
-                each,
-                chunks=tuple(
-                    [Chunk(c.text, c.id and self.without_user(c.id)) for c in each.chunks]
-                ),
-            )
-            for each in parts.retrievals
-        ]
-        return replace(parts, retrievals=tuple(retrievals))
-
     def ranked_segments(self, parts: TraceParts) -> dict[str, Ranked[str]]:
         return {
             dimension: Ranked(each.rank, self._label(each.value, dimension))
@@ -155,28 +150,20 @@ class Mask:
         }
 
     def _pseudonym(self, user: str) -> str:
-        return self._redactor.pseudonym(_USER, user.strip())
+        return self._redactor.pseudonym(USER, user.strip())
 
-    def _chunks(self, chunks: tuple[Chunk, ...]) -> tuple[Chunk, ...]:
-        return tuple([Chunk(self.text(c.text), c.id and self._id(c.id)) for c in chunks])
-
-    def _call(self, call: ToolCall) -> ToolCall:
-        return ToolCall(self.text(call.name), call.arguments and self._data(call.arguments))
-
-    def _conversation(self, given: str) -> str:
-        """As with events, a telling id is replaced whole."""
-        harmless = self._label(given, "session_id") == given == self.event_id(given)
-        return given if harmless else self._redactor.pseudonym("conversation", given)
+    def _is_harmless(self, id: str) -> bool:
+        return len(id) <= _LONGEST_ID and id.isprintable() and self._id(id) == id
 
     def _id(self, given: str) -> str:
         return self._without_long_ids(given) if _GENERATED_ID.fullmatch(given) else self.text(given)
 
     def _label(self, value: str, name: str) -> str:
-        masked: str = self.without_user(self._redactor.redact_value(value, name))
+        masked: str = self.without_user(self._sample.redact_value(value, name))
         return masked.replace("\0", "")[:_LONGEST_LABEL]
 
     def _data(self, data: dict[str, Any]) -> dict[str, Any]:
-        masked: dict[str, Any] = self._data_without_user(self._redactor.redact_value(data))
+        masked: dict[str, Any] = self._data_without_user(self._sample.redact_value(data))
         return masked
 
     def _data_without_user(self, value: Any) -> Any:
@@ -187,3 +174,47 @@ class Mask:
         if type(value) is int and str(value) in self._ids and len(str(value)) >= _SHORTEST_IN_TEXT:
             return self.without_user(str(value))
         return self.without_user(value) if isinstance(value, str) else value
+
+
+def _case_with(case: Case, text: _Change, id: _Change, data: Callable[[Any], Any]) -> Case:
+    texts = {
+        field: text(given)
+        for field in ("question", "answer", "reference", "error", "route")
+        if (given := getattr(case, field))
+    }
+    ids = {field: tuple(map(id, given)) for field in _ID_LISTS if (given := getattr(case, field))}
+    calls = {
+        field: tuple([_call(call, text, data) for call in given])
+        for field in ("tool_calls", "expected_tool_calls")
+        if (given := getattr(case, field))
+    }
+    grades = case.relevant_ids
+    return replace(
+        case,
+        history=tuple([Turn(_role(turn.role, text), text(turn.content)) for turn in case.history]),
+        contexts=case.contexts and _chunks(case.contexts, text, id),
+        relevant_ids=grades and {id(key): grade for key, grade in grades.items()},
+        metadata=data(case.metadata),
+        **texts,
+        **ids,
+        **calls,
+    )
+
+
+def _role(role: str, text: _Change) -> str:
+    """Judges find the earlier questions by it, so it stays even if a password is "user"."""
+    return role if role in ("user", "assistant") else text(role)
+
+
+def _parts_with(parts: TraceParts, change: _Change) -> TraceParts:
+    parts = parts.with_texts(change, str)
+    retrievals = [replace(r, chunks=_chunks(r.chunks, str, change)) for r in parts.retrievals]
+    return replace(parts, retrievals=tuple(retrievals))
+
+
+def _chunks(chunks: tuple[Chunk, ...], text: _Change, id: _Change) -> tuple[Chunk, ...]:
+    return tuple([Chunk(text(chunk.text), chunk.id and id(chunk.id)) for chunk in chunks])
+
+
+def _call(call: ToolCall, text: _Change, data: Callable[[Any], Any]) -> ToolCall:
+    return ToolCall(text(call.name), call.arguments and data(call.arguments))

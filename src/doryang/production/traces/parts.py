@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from doryang.production.traces.retrievals import Retrieval, chunks_used
 from doryang.records.cases import Case, Chunk, ToolCall, Turn
 from doryang.records.samples import SEGMENT, Exchange
+from doryang.text.placeholders import Value
 
 T = TypeVar("T")
 
@@ -55,6 +56,8 @@ class TraceParts(Struct, omit_defaults=True, kw_only=True):
     version: Ranked[str] | None = None
     segments: dict[str, Ranked[str]] = {}
     metadata: dict[str, Ranked[Any]] = {}
+    masked: tuple[Value, ...] = ()
+    """The values that were masked so far, which later spans may repeat."""
 
     def exchange(self, trace_id: str) -> Exchange | None:
         """None until there are a question and an answer or an error."""
@@ -149,6 +152,7 @@ def merge(a: TraceParts, b: TraceParts) -> TraceParts:
         version=better(a.version, b.version) if b.version else a.version,
         segments=a.segments | {k: better(a.segments.get(k), v) for k, v in b.segments.items()},
         metadata=a.metadata | {k: better(a.metadata.get(k), v) for k, v in b.metadata.items()},
+        masked=tuple(sorted({*a.masked, *b.masked})),
     )
 
 

@@ -4,20 +4,32 @@ import re
 import secrets
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache, lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from doryang.records.errors import InputError
+from doryang.text.placeholders import KIND, PLACEHOLDER, placeholder, pseudonym
 from doryang.text.redaction.credentials import SECRET_FIELD
 from doryang.text.redaction.finding import find_disguised, find_values, plain
-from doryang.text.redaction.placeholders import KIND, PLACEHOLDER, keyed_letters, placeholder
 from doryang.text.redaction.rules import Found
 
 _PASSES = 4
 _SHORT = 64
 _REMEMBERED = 16_384
-_PSEUDONYM_LENGTH = 20
 _LONGEST_FIELD = 60
 _UNSHIELDED = re.compile(r"[^\0]+")
+
+
+class Masked(NamedTuple):
+    placeholder: str
+    kind: str
+    text: str
+    value: str
+    """The same for every spelling."""
+
+
+class Redacted(NamedTuple):
+    text: str
+    values: tuple[Masked, ...] = ()
 
 
 class Redactor:
@@ -37,44 +49,36 @@ class Redactor:
         self._patterns = [_compile(*entry) for entry in (patterns or {}).items()]
         self._names = names
         # Ids, keys and labels come again and again.
-        self._redact_short = lru_cache(_REMEMBERED)(self._redact_anew)
+        self._read_short = lru_cache(_REMEMBERED)(self._read_anew)
 
     def redact(self, text: str) -> str:
-        return self._redact(text, "")
+        return self.read(text).text
 
     def pseudonym(self, kind: str, value: str) -> str:
         """Unlike a placeholder, it is long enough that no two values share it."""
-        return f"{kind}-{keyed_letters(f'{kind}:{value}', self._key(), _PSEUDONYM_LENGTH)}"
+        return pseudonym(kind, value, self._key())
 
     def redact_all(self, texts: Sequence[str]) -> list[str]:
-        redacted = {text: self._redact(text, "") for text in dict.fromkeys(texts)}
+        redacted = {text: self.redact(text) for text in dict.fromkeys(texts)}
         return [redacted[text] for text in texts]
 
     def redact_value(self, value: Any, field: str = "") -> Any:
         """A redacted copy of JSON-like data. A key is redacted too, and is a cue for its value."""
-        if isinstance(value, Mapping):
-            return {
-                self.redact_value(key): self.redact_value(item, str(key)[-_LONGEST_FIELD:])
-                for key, item in value.items()
-            }
-        if isinstance(value, list | tuple):
-            items = [self.redact_value(item, field) for item in value]
-            return items if isinstance(value, list) else tuple(items)
-        if isinstance(value, float) and value.is_integer():
-            text = str(int(value))
-        elif isinstance(value, str | int) and not isinstance(value, bool):
-            text = str(value)
-        else:
-            return value
-        if text and SECRET_FIELD.search(field) and not PLACEHOLDER.fullmatch(text):
-            return placeholder("SECRET", text, self._key())
-        redacted = self._redact(text, f"{field}: " if field else "")
-        return value if redacted == text else redacted
+        return map_texts(value, lambda text, field: self.read(text, field).text, field)
 
-    def _redact(self, text: str, cue: str) -> str:
-        return (self._redact_short if len(text) <= _SHORT else self._redact_anew)(text, cue)
+    def read(self, text: str, field: str = "") -> Redacted:
+        """The redacted text, and what was taken out of it."""
+        if field and text and SECRET_FIELD.search(field) and not PLACEHOLDER.fullmatch(text):
+            secret = self.masked("SECRET", text, text)
+            return Redacted(secret.placeholder, (secret,))
+        read = self._read_short if len(text) <= _SHORT else self._read_anew
+        return read(text, f"{field}: " if field else "")
 
-    def _redact_anew(self, text: str, cue: str) -> str:
+    def masked(self, kind: str, text: str, value: str) -> Masked:
+        return Masked(placeholder(kind, value, self._key()), kind, text, value)
+
+    def _read_anew(self, text: str, cue: str) -> Redacted:
+        values: list[Masked] = []
         # Taking a value out can lay bare one that was glued to it, hence the further passes.
         for turn in range(_PASSES):
             shielded = PLACEHOLDER.sub(_shield, text) if "<" in text else text
@@ -83,8 +87,9 @@ class Redactor:
                 found += _find_names(self._names(text), shielded)
             if not found:
                 break
-            text = self._replace(text, found)
-        return text
+            text, taken = self._replace(text, found)
+            values += taken
+        return Redacted(text, tuple(values))
 
     def _find(self, text: str, cue: str) -> list[Found]:
         readable = plain(text)
@@ -98,16 +103,36 @@ class Redactor:
                 found.append(Found(value.start - shift, value.end - shift, value.kind, value.value))
         return found
 
-    def _replace(self, text: str, found: list[Found]) -> str:
+    def _replace(self, text: str, found: list[Found]) -> Redacted:
         """Overlapping values become one placeholder, so that no part of either is left."""
-        parts = []
+        parts, values = [], []
         done = 0
         for value in sorted(found, key=lambda value: (value.start, -value.end)):
             if value.start >= done:
-                parts.append(text[done : value.start])
-                parts.append(placeholder(value.kind, value.value, self._key()))
+                values.append(self.masked(value.kind, text[value.start : value.end], value.value))
+                parts += [text[done : value.start], values[-1].placeholder]
             done = max(done, value.end)
-        return "".join(parts) + text[done:]
+        return Redacted("".join(parts) + text[done:], tuple(values))
+
+
+def map_texts(value: Any, change: Callable[[str, str], str], field: str = "") -> Any:
+    """A copy of JSON-like data, with `change(text, field)` for each key, text and whole number."""
+    if isinstance(value, Mapping):
+        return {
+            map_texts(key, change): map_texts(item, change, str(key)[-_LONGEST_FIELD:])
+            for key, item in value.items()
+        }
+    if isinstance(value, list | tuple):
+        items = [map_texts(item, change, field) for item in value]
+        return items if isinstance(value, list) else tuple(items)
+    if isinstance(value, float) and value.is_integer():
+        text = str(int(value))
+    elif isinstance(value, str | int) and not isinstance(value, bool):
+        text = str(value)
+    else:
+        return value
+    changed = change(text, field)
+    return value if changed == text else changed
 
 
 def _shield(match: re.Match[str]) -> str:

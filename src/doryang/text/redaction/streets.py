@@ -105,7 +105,7 @@ OTHER_SIGN = (
 )
 
 
-def _spelling(text: str) -> str:
+def one_spelling(text: str) -> str:
     words = re.findall(r"\w+", re.sub("특별자치|특별시|광역시", "", text.casefold()))
     return "".join([_SAME.get(word, word) for word in words])
 
@@ -128,7 +128,7 @@ def _with_the_rest(text: str, start: int, end: int) -> tuple[Found, bool]:
         end = rest.end()
     elif text[start:end].islower() and (rest := _LAST_TOWN.match(text, end)):
         end = end if rest[1] in FUNCTION_WORDS else rest.end()
-    return Found(start, end, "ADDRESS", _spelling(text[start:end])), complete
+    return Found(start, end, "ADDRESS", one_spelling(text[start:end])), complete
 
 
 def find_english(text: str) -> Iterator[Found]:
@@ -201,7 +201,7 @@ _KOREAN_FLAT = Rule(
         r"|캐슬|래미안"
         rf"|푸르지오|힐스테이트|아이파크) ?(?:{_FLAT}|\d{{3}}-\d{{3,4}})|\d{{1,4}}동 ?\d{{3,4}}호)"
     ),
-    _spelling,
+    one_spelling,
 )
 _KOREAN_PARTICLE = re.compile(
     "(?:카드|계좌|주소|번호|[바새따별대제서]|그대|제대|.*[별정용온속]도|추가|무료|실제|택배|문자"
@@ -234,4 +234,4 @@ def find_korean(text: str) -> Iterator[Found]:
                 )
             )
         ):
-            yield Found(*match.span(), "ADDRESS", _spelling(match[0]))
+            yield Found(*match.span(), "ADDRESS", one_spelling(match[0]))

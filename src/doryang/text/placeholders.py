@@ -1,0 +1,55 @@
+"""Placeholders such as `<PHONE_kqzmrt>`: the kind of a value, and a keyed hash of it."""
+
+import hmac
+import re
+
+from msgspec import Struct
+
+# Without digits and vowels, a suffix is neither read as a number nor spells a word.
+_LETTERS = "bcdfghjklmnpqrstvwxz"
+_LENGTH = 6
+_PSEUDONYM_LENGTH = 20
+
+USER = "user"
+
+KIND = "[A-Z][A-Z0-9_]{0,39}"
+PLACEHOLDER = re.compile(rf"<({KIND})_[{_LETTERS}]{{{_LENGTH}}}>")
+STANDS_FOR_A_VALUE = re.compile(
+    rf"{PLACEHOLDER.pattern}|{USER}-[{_LETTERS}]{{{_PSEUDONYM_LENGTH}}}"
+)
+"""A placeholder, or the pseudonym that replaces a user's id within a text."""
+
+
+class Value(Struct, frozen=True, order=True, array_like=True, gc=False):
+    """What is kept of a masked value until its sample is complete: keyed hashes alone."""
+
+    placeholder: str
+    keys: tuple[str, ...]
+    """Of the spelling that was found, and of the rule's reading of it."""
+    spellings: tuple[str, ...] = ()
+    parts: tuple[str, ...] = ()
+    """Of what may stand alone elsewhere: a first name, a town, the last four digits."""
+    words: tuple[str, ...] = ()
+    """A value that has only some of another's words is a part of it."""
+
+
+def is_masked(text: str) -> bool:
+    return ("<" in text or f"{USER}-" in text) and STANDS_FOR_A_VALUE.search(text) is not None
+
+
+def _keyed_letters(text: str, key: bytes, length: int) -> str:
+    digest = hmac.digest(key, text.encode(errors="surrogatepass"), "sha256")
+    return "".join([_LETTERS[byte % len(_LETTERS)] for byte in digest[:length]])
+
+
+def placeholder(kind: str, value: str, key: bytes) -> str:
+    return f"<{kind}_{_keyed_letters(f'{kind}:{value}', key, _LENGTH)}>"
+
+
+def pseudonym(kind: str, value: str, key: bytes) -> str:
+    return f"{kind}-{_keyed_letters(f'{kind}:{value}', key, _PSEUDONYM_LENGTH)}"
+
+
+def without_values(text: str) -> str:
+    """`<PHONE>` for `<PHONE_kqzmrt>`, so that texts that differ only in values are equal."""
+    return PLACEHOLDER.sub(r"<\1>", text) if "<" in text else text
