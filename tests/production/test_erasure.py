@@ -6,6 +6,7 @@ import sqlite3
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 from msgspec.structs import replace
@@ -19,6 +20,7 @@ from support.samples import sample
 from support.stored_data import KEPT, STORE, unpack
 
 import doryang
+from doryang.calibration.labelled import stored_flags
 from doryang.production.actions import dispatch_due
 from doryang.production.alerts.changes import open_alert
 from doryang.production.drift import refresh_drift
@@ -32,6 +34,7 @@ from doryang.records.alerts import Alert
 from doryang.records.cases import Chunk
 from doryang.records.sample_scores import Trouble
 from doryang.records.samples import Exchange
+from doryang.runs.evaluation import Evaluation
 from doryang.runs.project import Project
 from doryang.store.database import insert_rows, to_json
 from doryang.store.labels import stored_certificates, stored_labels
@@ -237,6 +240,32 @@ def test_a_run_that_lost_cases_equals_one_of_the_rest():
     assert doryang.list_runs() == []
 
 
+def test_flags_stay_with_their_answers_in_a_run_that_lost_cases():
+    project = stored_samples()
+    run = doryang.evaluate(doryang.load_run("production"), "faithfulness")
+    doryang.queue_for_review(run, size=9)
+    desk, flagged = Desk(project, "reviewer"), {"o1", "o8"}
+    while item := desk.next():
+        flag = item.case.id in flagged
+        desk.label(item.key, {} if flag else {each.metric: 0 for each in item.rubric}, flagged=flag)
+    doryang.forget_user("x")
+    assert doryang.calibrate(run=run.id).metrics["faithfulness"].labels == 4
+    assert {flag.case for flag in stored_flags(project.database)} == flagged
+
+
+def test_an_interrupted_run_does_not_bring_back_erased_cases(monkeypatch):
+    stored_samples()
+    export = doryang.load_run("production").export("export.jsonl")
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(Evaluation, "complete", Mock(side_effect=KeyboardInterrupt))
+        doryang.evaluate(export, "faithfulness")
+    [interrupted] = doryang.forget_user("x").runs
+    run = doryang.evaluate(export, "faithfulness")
+    assert run.id == interrupted
+    assert holders(THEIRS) == set()
+    assert run.metrics["faithfulness"].scored == run.record.size == 6
+
+
 def test_a_user_who_is_forgotten_during_scoring_stays_out():
     stored_samples()
 
@@ -250,6 +279,19 @@ def test_a_user_who_is_forgotten_during_scoring_stays_out():
         run = doryang.evaluate(doryang.load_run("production"), "faithfulness", judges=judges)
     assert run.metrics["faithfulness"].scored == run.record.size == 6
     assert holders(THEIRS) == set()
+
+
+def test_the_vectors_of_a_corpus_outlast_samples():
+    stored_samples()
+    corpus = [{"id": f"c{n}", "text": f"Shop {n} opens at nine each day. " * 9} for n in range(3)]
+    with ModelServer() as server:
+        model = f'base_url = "{server.base_url}"\nmodel = "openai:any"'
+        Path("doryang.toml").write_text(f"[embedder]\n{model}\n[[judges]]\n{model}")
+        doryang.generate_cases(corpus, to="generated.jsonl", size=1)
+    cached = set(tables()["cache"])
+    assert any(len(row.value) == 1024 for row in cached)
+    doryang.forget_user("x")
+    assert set(tables()["cache"]) == cached
 
 
 def test_cases_that_only_look_like_samples_stay():
@@ -301,7 +343,8 @@ def test_copies_in_a_store_of_format_0003_are_found():
         old.execute("ATTACH 'new.db' AS new")
         for (table,) in old.execute("SELECT name FROM sqlite_master WHERE type='table'").fetchall():
             if table != "alembic_version":
-                names = ", ".join(f'"{c[1]}"' for c in old.execute(f"PRAGMA table_info({table})"))
+                columns = (column[1] for column in old.execute(f"PRAGMA table_info({table})"))
+                names = ", ".join("NULL" if c == "promoted" else f'"{c}"' for c in columns)
                 old.execute(f"DELETE FROM main.{table}")
                 old.execute(f"INSERT INTO main.{table} SELECT {names} FROM new.{table}")
     assert [len(doryang.load_run(run.id).ids) for run in runs] == [9, 9, 9]

@@ -132,8 +132,9 @@ async def _checker(
             )
         await chat.served()
         is_free = settings.embedder and settings.embedder.provider == "local"
+        opening = project_embedder(project, meter, of_traffic=False)
         if not (meter.dry_run and is_free) and (
-            embedder := await stack.enter_async_context(project_embedder(project, meter))
+            embedder := await stack.enter_async_context(opening)
         ):
             failure = await outcome(corpus.embed(embedder))
             if isinstance(failure, CallFailed) and not meter.dry_run:

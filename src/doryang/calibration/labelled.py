@@ -124,12 +124,11 @@ def stored_flags(database: Database) -> list[Flag]:
         by_run.setdefault(entry.run, []).append((entry, metric))
     flags = []
     for name, unrated in by_run.items():
-        places = sorted({entry.place for entry, _ in unrated})
-        if name == PRODUCTION:
-            samples = production_run(database, places)
-            cases = dict(zip(samples.keys, samples.cases(range(len(samples.keys))), strict=True))
-        else:
-            cases = dict(zip(places, find_run(database, name).cases(places), strict=True))
+        wanted = {entry.place for entry, _ in unrated}
+        is_live = name == PRODUCTION
+        run = production_run(database, sorted(wanted)) if is_live else find_run(database, name)
+        places = {at: place for at, place in enumerate(run.places) if place in wanted}
+        cases = dict(zip(places.values(), run.cases(list(places)), strict=True))
         flags += [
             Flag(item_hash(name, case), case.id, metric, entry)
             for entry, metric in unrated

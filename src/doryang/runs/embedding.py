@@ -25,9 +25,12 @@ def local_embedder(settings: ModelSettings, root: Path) -> "Embedder | None":
 
 @asynccontextmanager
 async def project_embedder(
-    project: Project, meter: "Meter | None" = None
+    project: Project, meter: "Meter | None" = None, *, of_traffic: bool = True
 ) -> AsyncIterator["Embedder | None"]:
-    """`None` where the settings name none. It keeps to their budget and uses their cache."""
+    """`None` where the settings name none. It keeps to their budget and uses their cache.
+
+    The vectors of traffic leave the cache whenever a sample is deleted, as they may be of it.
+    """
     if (settings := project.settings.embedder) is None:
         yield None
         return
@@ -36,7 +39,9 @@ async def project_embedder(
         from doryang.judges.providers import Meter, open_embedder
         from doryang.store.cache import StoredCache
 
-        cache = StoredCache(project.database, any_source=True) if project.settings.cache else None
+        cache = None
+        if project.settings.cache:
+            cache = StoredCache(project.database, any_source=of_traffic)
         embedder = open_embedder(settings, meter or Meter(project.settings.budget), cache)
     try:
         yield embedder

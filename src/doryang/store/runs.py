@@ -22,6 +22,11 @@ from doryang.store.schema.runs import cases, passages, runs, sample_copies, scor
 from doryang.store.schema.samples import samples
 
 _TOUCH = runs.update().where(runs.c.key == bindparam("run")).values(last_saved=bindparam("now"))
+_ERASED_BETWEEN = (
+    select(sample_copies.c.position)
+    .filter_by(run=bindparam("run"), sample=None)
+    .where(sample_copies.c.position.between(bindparam("first"), bindparam("last")))
+)
 _ERASED = not_applicable("erased")
 _RESCORED = "run "
 
@@ -78,12 +83,13 @@ class StoredRun:
         for start in range(0, len(items), 10 * PAGE):
             texts: dict[str, str] = {}
             page = items[start : start + 10 * PAGE]
-            rows = [
-                (self.key, at, c.id, c.segment, c.weight, _body(c, texts), c.conversation)
-                for at, c in page
-            ]
             with self.database.exclusive("runs") as connection:
-                self.require_stored(connection)
+                gone = self._erased_among(connection, [at for at, _ in page])
+                page = [(at, case) for at, case in page if at not in gone]
+                rows = [
+                    (self.key, at, c.id, c.segment, c.weight, _body(c, texts), c.conversation)
+                    for at, c in page
+                ]
                 insert_rows(connection, passages, sorted(texts.items()), replace=False)
                 insert_rows(connection, cases, rows)
                 copies = _copies(connection, self.record.source, page)
@@ -109,10 +115,8 @@ class StoredRun:
             for position, given in zip(positions, by_judge, strict=False)
             if given
         ]
-        erased = select(sample_copies.c.position).filter_by(run=self.key, sample=None)
         with self.database.exclusive("runs") as connection:
-            self.require_stored(connection)
-            if gone := set(connection.scalars(erased)):  # While they were being judged.
+            if gone := self._erased_among(connection, positions):
                 score_rows = [row for row in score_rows if row[2] not in gone]
                 verdict_rows = [row for row in verdict_rows if row[1] not in gone]
             insert_rows(connection, scores, score_rows)
@@ -175,6 +179,12 @@ class StoredRun:
         for page in pages([places[at] for at in positions]):
             found = dict(self._rows(query.where(table.c.position.in_(page))))
             yield [found.get(place) for place in page]
+
+    def _erased_among(self, connection: Connection, places: Sequence[int]) -> set[int]:
+        """What was erased while the run was at work, or interrupted, must not be saved again."""
+        self.require_stored(connection)
+        span = {"run": self.key, "first": min(places, default=0), "last": max(places, default=0)}
+        return set(connection.scalars(_ERASED_BETWEEN, span))
 
     def _as_stored(self, rows: int) -> bool:
         """Whether so many rows need no new positions."""
