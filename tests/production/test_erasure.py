@@ -281,6 +281,24 @@ def test_a_user_who_is_forgotten_during_scoring_stays_out():
     assert holders(THEIRS) == set()
 
 
+def test_a_user_who_is_forgotten_while_the_application_answers_stays_out():
+    stored_samples(30)
+    asked = []
+
+    async def application(question):
+        asked.append(question)
+        if len(asked) == 1:
+            doryang.forget_user("x")
+        return {"answer": f"You asked: {question}", "contexts": [question]}
+
+    with ModelServer(quoting) as judge:
+        judges = [{"model": "openai:judge", "base_url": judge.base_url}]
+        samples = doryang.load_run("production")
+        run = doryang.run_app(application, samples, "faithfulness", judges=judges)
+    assert holders(THEIRS) == set()
+    assert run.metrics["faithfulness"].scored == run.record.size == 20
+
+
 def test_the_vectors_of_a_corpus_outlast_samples():
     stored_samples()
     corpus = [{"id": f"c{n}", "text": f"Shop {n} opens at nine each day. " * 9} for n in range(3)]

@@ -77,6 +77,7 @@ class Evaluation:
         code = code_hash(self.project.root) if self.resume else None
         lock = ExitStack()
         with self._recording(record, [content_hash(cases), code], lock) as run:
+            run.mark_copies(cases)
             answered = await self._answer(run, cases, application)
             actual = await self._record("run", application.name, cases, self._metrics(answered))
             resumed = (note for note in run.record.notes if note not in record.notes)

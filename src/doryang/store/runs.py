@@ -16,6 +16,7 @@ from doryang.records.runs import RunRecord
 from doryang.records.samples import PRODUCTION, Sample
 from doryang.records.scores import PanelScore, Score, not_applicable
 from doryang.records.verdicts import Verdicts
+from doryang.store.cache import source_of
 from doryang.store.database import PAGE, Database, insert_rows, pages, to_json
 from doryang.store.decoding import score_from, verdicts_from
 from doryang.store.schema.runs import cases, passages, runs, sample_copies, scores, verdicts
@@ -78,6 +79,12 @@ class StoredRun:
         with self.database.transaction() as connection:
             connection.execute(runs.update().filter_by(id=self.record.id).values(values))
 
+    def mark_copies(self, asked: Sequence[Case]) -> None:
+        """Before the application answers: a sample that is gone cannot be recognised later."""
+        with self.database.exclusive("runs") as connection:
+            self.require_stored(connection)
+            self._mark_copies(connection, list(enumerate(asked)))
+
     def save_cases(self, by_position: Mapping[int, Case]) -> None:
         items = list(by_position.items())
         for start in range(0, len(items), 10 * PAGE):
@@ -85,6 +92,9 @@ class StoredRun:
             page = items[start : start + 10 * PAGE]
             with self.database.exclusive("runs") as connection:
                 gone = self._erased_among(connection, [at for at, _ in page])
+                # Their replies are still to be cached, and go when the run finishes.
+                marks = [(self.key, at, None, source_of(c)) for at, c in page if at in gone]
+                insert_rows(connection, sample_copies, marks)
                 page = [(at, case) for at, case in page if at not in gone]
                 rows = [
                     (self.key, at, c.id, c.segment, c.weight, _body(c, texts), c.conversation)
@@ -92,8 +102,7 @@ class StoredRun:
                 ]
                 insert_rows(connection, passages, sorted(texts.items()), replace=False)
                 insert_rows(connection, cases, rows)
-                copies = _copies(connection, self.record.source, page)
-                insert_rows(connection, sample_copies, [(self.key, *c, None) for c in copies])
+                self._mark_copies(connection, page)
                 connection.execute(_TOUCH, {"run": self.key, "now": time.time()})
 
     def save_scores(
@@ -179,6 +188,10 @@ class StoredRun:
         for page in pages([places[at] for at in positions]):
             found = dict(self._rows(query.where(table.c.position.in_(page))))
             yield [found.get(place) for place in page]
+
+    def _mark_copies(self, connection: Connection, page: Sequence[tuple[int, Case]]) -> None:
+        rows = [(self.key, *each, None) for each in _copies(connection, self.record.source, page)]
+        insert_rows(connection, sample_copies, rows, replace=False)
 
     def _erased_among(self, connection: Connection, places: Sequence[int]) -> set[int]:
         """What was erased while the run was at work, or interrupted, must not be saved again."""
