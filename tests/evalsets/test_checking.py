@@ -137,3 +137,11 @@ def test_the_advised_size_is_enough():
     doryang.build_cases(rows, size=30)
     doryang.refresh_cases(rows, size=int(checked()["size"].command.split()[-1]), apply=True)
     assert checked()["size"].outcome != "warning"
+
+
+def test_cases_with_weight_0_do_not_raise_the_suggested_size():
+    rows = scores(80, 100, weight=0.01)
+    scored_set(rows)
+    suggested = checked()["size"].command
+    scored_set(rows + [{"question": f"Old {at}?", "hit@1": 1, "weight": 0} for at in range(900)])
+    assert "--size" in suggested and checked()["size"].command == suggested

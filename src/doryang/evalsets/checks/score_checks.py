@@ -31,6 +31,7 @@ def size_needed(variance: float, drop: float) -> int:
 
 def check_size(weights: Floats, run: Results | None, drop: float, refresh: str) -> Check:
     """`drop` is a share of each metric's scale, and `refresh` the command that `--size` joins."""
+    weights = weights[weights > 0]  # `--size` does not count the cases with weight 0 either.
     figures = _sizes(run, weights, drop) if run else {}
     if not figures:
         return _size_without_scores(weights, drop, refresh)
