@@ -266,6 +266,18 @@ def test_an_interrupted_run_does_not_bring_back_erased_cases(monkeypatch):
     assert run.metrics["faithfulness"].scored == run.record.size == 6
 
 
+def test_the_questions_in_a_manifest_are_named_even_where_no_case_asks_them():
+    stored_samples()
+    doryang.build_cases("production", size=3, by="segment")
+    cases, manifest = Path("cases.jsonl"), Path("cases.jsonl.manifest.json")
+    cases.write_text('{"question": "Why?"}\n')
+    lines = enumerate(manifest.read_text().splitlines(), 1)
+    theirs = [str(number) for number, line in lines if THEIRS in line and "question" in line]
+    said = " ".join(command("forget", "--user", "x").stdout.split())
+    assert len(theirs) == 3 and f"manifest: {', '.join(theirs)}" in said
+    assert manifest.name in said
+
+
 def test_a_user_who_is_forgotten_during_scoring_stays_out():
     stored_samples()
 

@@ -77,6 +77,9 @@ def forget(
     lines += [f"This file holds the user's text: {file}" for file in forgotten.files]
     if forgotten.set_cases:
         lines.append(f"Remove these cases from the set: {', '.join(forgotten.set_cases)}")
+    if forgotten.manifest_lines:
+        numbers = ", ".join(map(str, forgotten.manifest_lines))
+        lines.append(f"Overwrite the user's text on these lines of the set's manifest: {numbers}")
     if forgotten.set_runs:
         options = {"--config": config, "--store": store}
         # A store's URL may hold a password.

@@ -1,6 +1,7 @@
 """A case set on disk: a plain file of cases, and its manifest beside it."""
 
 import os
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -78,6 +79,14 @@ def read_manifest(path: Path) -> Manifest | None:
         raise InputError(
             f"{source} is damaged: {error}. Restore it from version control."
         ) from None
+
+
+def manifest_questions(path: Path) -> Iterator[tuple[int, str]]:
+    """Each question of the snapshot and of the retired cases, with its line in the manifest."""
+    with manifest_path(path).open(encoding="utf-8-sig") as lines:
+        for number, line in enumerate(lines, 1):
+            for quoted in re.findall(r'"question":\s*("(?:[^"\\]|\\.)*")', line):
+                yield number, msgspec.json.decode(quoted, type=str)
 
 
 def _unknown_keys(written: Any, read: object, place: str) -> Iterator[str]:

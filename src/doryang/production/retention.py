@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 
 from msgspec import Struct
 
+from doryang.evalsets.set_files import manifest_path, manifest_questions
 from doryang.files.cases import read_cases
 from doryang.production.drift import drop_drift
 from doryang.production.intake import pseudonym
@@ -46,6 +47,8 @@ class Forgotten(Struct, frozen=True):
     """The cases of the evaluation set that ask one of the user's questions."""
     set_runs: tuple[str, ...] = ()
     """The runs of those cases. They are of your file, and are not changed."""
+    manifest_lines: tuple[int, ...] = ()
+    """The lines of the set's manifest that hold one of the user's questions."""
 
 
 class DeletedRun(Struct, frozen=True):
@@ -108,9 +111,10 @@ def forget(project: Project, users: Sequence[str]) -> Forgotten:
             f"The samples are deleted, but a long read keeps their text in {database.name}-wal. "
             "Repeat the command to erase it."
         )
-    in_set = _in_set(project, erased)
+    in_set, in_manifest = _in_set(project, erased)
     sources = (project.root / run.record.source for run, _ in changed)
     files = [*filter(os.path.isfile, sources), *([project.set_file] if in_set else [])]
+    files += [manifest_path(project.set_file)] if in_manifest else []
     forgotten = Forgotten(
         deleted,
         arrivals,
@@ -118,6 +122,7 @@ def forget(project: Project, users: Sequence[str]) -> Forgotten:
         files=tuple(dict.fromkeys(map(str, files))),
         set_cases=tuple(case.id for case in in_set),
         set_runs=tuple(erasing.runs_that_ask(database, in_set)),
+        manifest_lines=tuple(in_manifest),
     )
     _check_other_keys(database, [used for mark, used in marks.items() if mark != own], forgotten)
     return forgotten
@@ -137,17 +142,25 @@ def _erase_mentions(database: Database, errors_before: float) -> None:
     erasing.erase_mentions(database, errors_before)
 
 
-def _in_set(project: Project, erased: Sequence[Case]) -> list[Case]:
-    """However they got there: from review, by drawing on production, or by hand."""
+def _in_set(project: Project, erased: Sequence[Case]) -> tuple[list[Case], list[int]]:
+    """The set's cases, and the lines of its manifest, that ask one of these questions.
 
-    def asked(case: Case) -> str:
-        return " ".join((case.question or "").casefold().split())
+    They may have got there from review, by drawing on production, or by hand.
+    """
 
-    if questions := set(map(asked, erased)) - {""}:
+    def plain(question: str | None) -> str:
+        return " ".join((question or "").casefold().split())
+
+    cases: list[Case] = []
+    lines: set[int] = set()
+    if theirs := {plain(case.question) for case in erased} - {""}:
         with suppress(InputError):  # A missing or broken set must not fail the erasure.
-            cases = read_cases(project.set_file, project.settings.columns)
-            return [case for case in cases if asked(case) in questions]
-    return []
+            every = read_cases(project.set_file, project.settings.columns)
+            cases = [case for case in every if plain(case.question) in theirs]
+        with suppress(OSError, ValueError):
+            written = manifest_questions(project.set_file)
+            lines = {line for line, question in written if plain(question) in theirs}
+    return cases, sorted(lines)
 
 
 def _check_other_keys(database: Database, last_used: list[float], forgotten: Forgotten) -> None:
