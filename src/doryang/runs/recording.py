@@ -165,6 +165,7 @@ def _weight_notes(cases: Sequence[Case]) -> tuple[Note, ...]:
             f"Case '{first.id}' has {has}, while others have shares of traffic, so it would "
             f"outweigh them. Cases like it: {len(misfits):,} of {len(cases):,}. Give each its "
             f"share (the average is {usual:.2g}), or 0 to keep it out of the means."
+            + (f" It asks: {first.question[:80]}" if first.question else "")
         )
     lacking = tuple(case.id for case in cases if case.weight is None) if given else ()
     if not lacking:
