@@ -114,3 +114,29 @@ def test_the_judges_standing_is_always_told_and_never_stored(repository):
     for result in gate("pass"), doryang_json("prove"), doryang_json("baseline", "--runs", 1):
         assert "uncalibrated" in notes(result)
     assert "uncalibrated" not in Path("baseline.json").read_text()
+
+
+def refreshed(labelled):
+    """The old cases have weight 0, as after a refresh on a log that asks none of them."""
+    new = {"weight": 1 / 30} | ({} if labelled else {"relevant_ids": None})
+    changes = {f"c{number}": new if number >= 30 else {"weight": 0} for number in range(60)}
+    return gated.cases(range(60), **changes)
+
+
+def test_a_refresh_costs_no_rule_while_the_new_cases_lack_labels(repository):
+    rules = {rule.name for rule in read_baseline(Path("baseline.json")).rules}
+    repository.write(refreshed(labelled=False))
+    said = " ".join(doryang("run").stdout.split())
+    assert "30 of 60 cases have weight 0" in said and "Only they have `relevant_ids`" in said
+    said = messages(gate("undecided"))
+    assert "reweighted" in said and "doryang accept" not in said
+
+    proof = doryang_json("baseline", "--reason", "Cases refreshed")
+    waiting = read_baseline(Path("baseline.json"))
+    assert {rule.name for rule in waiting.rules} >= rules and not waiting.loosenings
+    assert "doryang cases label" in notes(proof) and "trips" not in notes(proof)
+    assert "$ doryang cases label" in doryang("status", status=1).stdout
+
+    repository.write(refreshed(labelled=True))
+    doryang("baseline")
+    assert {rule.verdict for rule in read_baseline(Path("baseline.json")).rules} == {"sound"}

@@ -12,7 +12,7 @@ from doryang.gate.reference.baseline_file import sealed, write_baseline
 from doryang.gate.reference.precedent import Precedent, baseline_path, find_precedent
 from doryang.gate.rules.advice import rule_advice
 from doryang.gate.rules.loosenings import loosening, record_loosenings
-from doryang.gate.rules.measuring import measure_rule
+from doryang.gate.rules.measuring import awaits_labels, measure_rule
 from doryang.gate.rules.proposals import propose_rules
 from doryang.gate.rules.ratchet import alike, anchored, gated_metrics, reconcile, standing_rules
 from doryang.gate.rules.sanity import sanity_notes
@@ -148,7 +148,7 @@ def _with_rules(
 
     def is_outgrown(rule: Rule) -> bool:
         found = measured(rule)
-        return found.verdict == "too_tight" or not found.values
+        return found.verdict == "too_tight" or not (found.values or awaits_labels(rule, trials))
 
     proposed, left_out = _reachable(project, propose_rules(trials, healthy.earlier))
     rules, notes = reconcile(
@@ -160,6 +160,10 @@ def _with_rules(
         lambda rule: has_reason or (draft and rule.stated),
     )
     notes = [*baseline.notes, *notes, *left_out]
+    if waiting := ", ".join(rule.name for rule in rules if awaits_labels(rule, trials)):
+        advice = "Run `doryang cases label`, then `doryang baseline` again."
+        cause = "Kept, but not checked, as only cases with weight 0 have a score"
+        notes.append(Note(f"{cause}: {waiting}. {advice}"))
     return replace(baseline, rules=tuple(map(measured, rules)), notes=tuple(notes))
 
 

@@ -14,6 +14,25 @@ def hints(cases: Sequence[Case]) -> Iterator[Note]:
         yield from _missing_outputs(answered)
         yield from _unmatched_ids(answered)
         yield from _missing_histories(answered)
+        yield from _weightless(cases)
+
+
+def _weightless(cases: Sequence[Case]) -> Iterator[Note]:
+    ids = tuple(case.id for case in cases if case.weight == 0)
+    if not ids:
+        return
+    message = f"{len(ids):,} of {len(cases):,} cases have weight 0, and count in no mean."
+    gold = [
+        field
+        for field in ("relevant_ids", "reference")
+        if {case.weight for case in cases if getattr(case, field) is not None} == {0}
+    ]
+    if gold:
+        message += (
+            f" Only they have {' and '.join(f'`{field}`' for field in gold)}, so some metrics "
+            "have no mean. Label the others with `doryang cases label`."
+        )
+    yield Note(message, ids)
 
 
 def _missing_histories(cases: Sequence[Case]) -> Iterator[Note]:

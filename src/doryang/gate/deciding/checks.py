@@ -101,7 +101,9 @@ def _check(
         if before is not None:
             message = f"{subject} has lost all its scores; it was {figure(rule.metric, before, 4)}."
             return RuleCheck(rule=rule, value=None, verdict="fail", message=message)
-        message = f"{subject} has no scored case, so its {rule.kind} cannot be checked."
+        message = (
+            f"{subject} has no scored case with a weight, so its {rule.kind} cannot be checked."
+        )
         return RuleCheck(
             rule=rule,
             value=None,

@@ -74,7 +74,7 @@ def obstacles(
         findings.append(incomparable(f"{message} Undo the change, or run `doryang baseline`."))
     if shortage := _shortage(reference.baseline, differences.unchanged, partial):
         findings.append(incomparable(f"{shortage} Measure a new one with `doryang baseline`."))
-    return [*findings, *_unaccepted(reference, differences)]
+    return [*findings, *_unaccepted(reference, differences, acceptable=not shortage)]
 
 
 def _shortage(baseline: Baseline, unchanged: Sequence[str], partial: bool) -> str | None:
@@ -92,7 +92,9 @@ def _shortage(baseline: Baseline, unchanged: Sequence[str], partial: bool) -> st
     return None
 
 
-def _unaccepted(reference: Reference, differences: Differences) -> Iterator[Finding]:
+def _unaccepted(
+    reference: Reference, differences: Differences, *, acceptable: bool
+) -> Iterator[Finding]:
     pending: dict[str, list[str]] = {}
     accepted = reference.accepted_changes
     for change, (kind, subject) in differences.changes.items():
@@ -101,6 +103,8 @@ def _unaccepted(reference: Reference, differences: Differences) -> Iterator[Find
     base = f" --base {shlex.quote(reference.target)}" if reference.target else ""
     advice = (
         f'If that is meant, record it with `doryang accept{base} --reason "…"` and commit the file.'
+        if acceptable
+        else "Measure a new baseline with `doryang baseline`."
     )
     for kind, subjects in pending.items():
         if kind == "prompts":
@@ -108,5 +112,6 @@ def _unaccepted(reference: Reference, differences: Differences) -> Iterator[Find
                 f"The application's prompts changed: {', '.join(subjects)}. {advice}"
             )
         else:
-            message = f"Cases {kind} since the baseline: {len(subjects):,}. {advice}"
+            how = "relabelled or reweighted" if kind == "relabelled" else kind
+            message = f"Cases {how} since the baseline: {len(subjects):,}. {advice}"
             yield incomparable(message, subjects)

@@ -35,6 +35,13 @@ def healthy_mean(rule: Rule, healthy: Trials) -> float | None:
     return weighted_mean(values, np.ones(len(values))) if len(values) else None
 
 
+def awaits_labels(rule: Rule, healthy: Trials) -> bool:
+    """Whether only cases with weight 0 have a score, as after a refresh that drew a new sample."""
+    scored = ~np.isnan(healthy.values[:, healthy.rows[rule.metric]]).all(axis=0)
+    weights = healthy.weights[scored & healthy.within(rule.segments)]
+    return len(weights) > 0 and not weights.any()
+
+
 def measure_rule(rule: Rule, healthy: Trials, earlier: Sequence[Trials] = ()) -> MeasuredRule:
     """Measure exactly the quantity that the rule gates.
 
@@ -51,7 +58,7 @@ def measure_rule(rule: Rule, healthy: Trials, earlier: Sequence[Trials] = ()) ->
             spread=None,
             worst=None,
             red_chance=None,
-            more_runs="No: no healthy run scored a case that this rule covers.",
+            more_runs="No: no healthy run scored a case with a weight that this rule covers.",
         )
     info = healthy.info(rule.metric)
     noise = measure_noise(rule.metric, rule.segments, healthy, earlier)

@@ -75,7 +75,10 @@ def _rules(rules: Sequence[MeasuredRule]) -> Iterator[Evidence]:
             message = f"{fault}: {names}. Correct the limit in the settings, and record why."
             yield Evidence("no", message, ("doryang prove", _WITH_REASON))
     if names := _names(rules, "unproven"):
-        yield Evidence("no", f"Not proven: {names}.", (_MEASURE,))
+        unscored = any(rule.mean is None for rule in rules)
+        cause = " Some have no scored case with a weight, and may lack labels." if unscored else ""
+        commands = ("doryang cases label", _MEASURE) if unscored else (_MEASURE,)
+        yield Evidence("no", f"Not proven: {names}.{cause}", commands)
     if sound := sum(rule.verdict == "sound" for rule in rules):
         message = (
             f"Rules that pass healthy runs and catch planted defects: {sound} of {len(rules)}."
