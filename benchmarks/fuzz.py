@@ -22,7 +22,7 @@ from doryang.judges.llm.schemas import TEXT, list_of, number_up_to, one_of, reco
 from doryang.production import traces
 from doryang.production.intake.posted import read_posted
 from doryang.records.errors import InputError
-from doryang.records.production_settings import ProductionSettings
+from doryang.records.settings import ProductionSettings
 from doryang.text.citations import read_citations
 from doryang.text.sentences import split_sentences
 

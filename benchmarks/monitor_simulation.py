@@ -13,7 +13,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from doryang.production.monitoring.detector import Detector
-from doryang.records.monitor_settings import MonitorSettings
+from doryang.records.settings import MonitorSettings
 
 DAYS, WARM_UP, CHANGE, CAP, SEGMENTS = 208, 28, 74, 60, 20
 SHARES = np.arange(1, SEGMENTS + 1) ** -1.15

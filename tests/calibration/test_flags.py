@@ -7,7 +7,7 @@ from support.reviewing import METRIC, project_with, queued_project, review_a_run
 
 import doryang
 from doryang.production.review import Desk, current_calibration
-from doryang.records.review_settings import CriterionSettings
+from doryang.records.settings import CriterionSettings
 
 
 def test_in_a_run_flags_count_as_bad_until_they_are_rated():

@@ -12,7 +12,7 @@ from doryang.metrics.catalog import find_metric
 from doryang.production.intake.posted import read_posted
 from doryang.production.monitoring.columnar import read_columns
 from doryang.production.monitoring.columns import Columns
-from doryang.records.production_settings import ProductionSettings
+from doryang.records.settings import ProductionSettings
 
 NAME = "요금 café"
 APART = normalize("NFD", NAME)

@@ -6,8 +6,8 @@ import doryang
 from doryang.gate.scores.trials import no_trials
 from doryang.metrics.answerability import is_answerable
 from doryang.metrics.catalog import CORE_METRICS, get_metrics
+from doryang.metrics.refusals import COMPLETED
 from doryang.records.cases import Case, Chunk
-from doryang.records.rules import COMPLETED
 from doryang.records.scores import Score, not_applicable, scored
 
 FACT = "The ferry leaves the harbour daily at noon."

@@ -4,10 +4,10 @@ from datetime import date
 
 from doryang.records.baselines import RuleProof
 from doryang.records.cases import Case, Chunk
-from doryang.records.decisions import CASES_GOT_WORSE, Change, Finding, GateResult, RuleCheck
+from doryang.records.decisions import CASES_GOT_WORSE, Finding, GateResult, RuleCheck
 from doryang.records.rules import Defect, Loosening, MeasuredRule, Rule
 from doryang.records.runs import Note, Usage
-from doryang.records.scores import scored
+from doryang.records.scores import Change, scored
 from support.stored_runs import stored_run
 
 AWKWARD = (

@@ -6,10 +6,9 @@ from pathlib import Path
 
 import doryang
 from doryang.production.review import Desk, enqueue_scored, queue_run
-from doryang.records.review_settings import ReviewSettings
 from doryang.records.sample_scores import ScoredSample
 from doryang.records.scores import PanelScore, scored
-from doryang.records.settings import Settings
+from doryang.records.settings import ReviewSettings, Settings
 from doryang.runs.project import Project
 from support.samples import add_scored, sample
 

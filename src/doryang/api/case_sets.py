@@ -13,7 +13,7 @@ from doryang.files.tables import Rows
 from doryang.records.cases import Case
 from doryang.records.casesets import Manifest, was_drawn
 from doryang.records.errors import InputError
-from doryang.records.samples import PRODUCTION
+from doryang.records.runs import PRODUCTION
 from doryang.runs.project import Location, Project
 
 

@@ -23,7 +23,7 @@ from doryang.records.decisions import GateResult
 from doryang.records.drift import Drift
 from doryang.records.errors import InputError
 from doryang.records.reviews import Progress
-from doryang.records.samples import PRODUCTION
+from doryang.records.runs import PRODUCTION
 from doryang.reports.html_drift import drift_page
 from doryang.reports.html_gate import gate_page
 from doryang.runs.project import Location, Project

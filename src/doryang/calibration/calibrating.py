@@ -24,8 +24,7 @@ from doryang.records.calibrations import (
     Trust,
 )
 from doryang.records.errors import InputError
-from doryang.records.runs import Note
-from doryang.records.samples import PRODUCTION
+from doryang.records.runs import PRODUCTION, Note
 from doryang.runs.reasoning import reasoning
 from doryang.runs.results import Results
 from doryang.runs.standing import FRESH_LABELS, VOID_DAYS, age_in_days, ruler_of

@@ -11,7 +11,7 @@ from doryang.calibration.reached import as_reached, unrated_flags
 from doryang.records.cases import Case
 from doryang.records.hashes import value_hash
 from doryang.records.labels import Label, item_hash
-from doryang.records.samples import PRODUCTION
+from doryang.records.runs import PRODUCTION
 from doryang.runs.results import Results
 from doryang.store.database import Database
 from doryang.store.labels import stored_labels

@@ -6,7 +6,6 @@ from doryang.judges.prose import plain_answer
 from doryang.metrics.answerability import is_answerable
 from doryang.metrics.declaration import JudgedMetric
 from doryang.records.cases import Case
-from doryang.records.rules import RIGHT_REFUSALS
 from doryang.records.scores import Score, not_applicable, scored
 from doryang.records.verdicts import (
     ABSTENTION,
@@ -16,6 +15,10 @@ from doryang.records.verdicts import (
     Rating,
     Unjudged,
 )
+
+RIGHT_REFUSALS = "right_refusal_rate"
+COMPLETED = "completed_cases"
+"""The share of cases that got every score which they usually get. Only the gate has it."""
 
 
 def _unless_answerable(wanted: bool, case: Case) -> str | None:

@@ -5,8 +5,9 @@ from typing import Literal
 
 from msgspec import Struct
 
+from doryang.records.settings import Stage
+
 AlertKind = Literal["drop", "no_traffic", "backlog", "judge_failing"]
-Stage = Literal["retrieval", "generation"]
 Resolution = Literal[
     "recovered", "fell further", "accepted", "ruler changed", "no more scores", "unconfirmed"
 ]

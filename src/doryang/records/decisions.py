@@ -7,6 +7,7 @@ from msgspec import Struct
 from doryang.records.diagnoses import CaseDiagnosis
 from doryang.records.rules import MeasuredRule
 from doryang.records.runs import Note, Usage
+from doryang.records.scores import Change
 
 GateVerdict = Literal["pass", "fail", "undecided"]
 Method = Literal["confirmed", "stored_baseline", "deterministic"]
@@ -38,21 +39,6 @@ class RuleCheck(Struct, frozen=True, kw_only=True):
     """The candidate's value of the gated quantity."""
     verdict: GateVerdict | Literal["skipped"]
     message: str = ""
-
-
-class Change(Struct, frozen=True, kw_only=True):
-    """One metric's paired difference, later less earlier, over the cases scored on both sides."""
-
-    before: float | None
-    after: float | None
-    difference: float | None
-    low: float | None
-    high: float | None
-    paired: int
-    total: int
-    worse: tuple[str, ...] = ()
-    better: tuple[str, ...] = ()
-    """Both name the cases that moved, furthest first."""
 
 
 class Decision(Struct, frozen=True, kw_only=True):

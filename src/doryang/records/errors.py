@@ -2,6 +2,9 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from importlib.util import find_spec
+
+from doryang.records.errors import InputError
 
 
 class DoryangError(Exception):
@@ -33,3 +36,12 @@ def did_you_mean(word: str, known: Iterable[str]) -> str:
 def error_text(error: Exception) -> str:
     """For a log. An unexpected error keeps its type, which may be all that it tells."""
     return str(error) if isinstance(error, DoryangError) else repr(error)
+
+
+def require_extra(module: str, extra: str) -> None:
+    """Refuses to go on where the top-level `module` is absent. It is not imported."""
+    if find_spec(module) is None:
+        raise InputError(
+            f"This needs Doryang's '{extra}' extra, which is not installed. "
+            f"In the checkout of Doryang, run: pip install '.[{extra}]'"
+        )

@@ -6,20 +6,9 @@ from typing import Literal
 from msgspec import Struct
 
 from doryang.records.alerts import Alert
+from doryang.records.settings import EventKind, Meaning
 
-EventKind = Literal[
-    "drop",
-    "no_traffic",
-    "backlog",
-    "judge_failing",
-    "drift",
-    "stale_set",
-    "calibration",
-    "flagged",
-    "gate_failed",
-]
 Change = Literal["opened", "acknowledged", "resolved"]
-Meaning = Literal["roll_back", "investigate", "redesign_metric", "refresh_set"]
 TaskState = Literal["pending", "running", "done", "failed", "skipped", "unknown"]
 
 

@@ -9,10 +9,6 @@ RuleKind = Literal["floor", "ceiling", "max_drop"]
 RuleVerdict = Literal["sound", "too_tight", "decoration", "unproven"]
 LooseningKind = Literal["rule", "level", "tolerance", "exclusion", "lost_record"]
 
-RIGHT_REFUSALS = "right_refusal_rate"
-COMPLETED = "completed_cases"
-"""The share of cases that got every score which they usually get. Only the gate has it."""
-
 
 class Rule(Struct, frozen=True, kw_only=True):
     """A bound on one metric's weighted mean over some segments together, or over all cases.

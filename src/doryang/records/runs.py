@@ -114,3 +114,7 @@ class RunRecord(Struct, frozen=True, kw_only=True):
     """Doubts about the judges' independence, which every view of the run shows."""
     unchecked: tuple[str, ...] = ()
     """Metrics that one model family judges alone, while the application's is unknown."""
+
+
+PRODUCTION = "production"
+"""The name of the run that holds the samples."""

@@ -4,8 +4,6 @@ from msgspec import Struct
 
 from doryang.records.cases import Case
 
-PRODUCTION = "production"
-"""The name of the run that holds the samples."""
 SEGMENT = "segment"
 """The dimension whose values are the cases' `segment`."""
 

@@ -55,3 +55,18 @@ class PanelSummary(Struct, frozen=True):
     """The mean gap between the highest and the lowest member."""
     review: tuple[str, ...]
     """The cases on which they differ so much that a person should look."""
+
+
+class Change(Struct, frozen=True, kw_only=True):
+    """One metric's paired difference, later less earlier, over the cases scored on both sides."""
+
+    before: float | None
+    after: float | None
+    difference: float | None
+    low: float | None
+    high: float | None
+    paired: int
+    total: int
+    worse: tuple[str, ...] = ()
+    better: tuple[str, ...] = ()
+    """Both name the cases that moved, furthest first."""

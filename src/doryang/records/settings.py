@@ -1,15 +1,188 @@
 """The contents of `doryang.toml`."""
 
+from collections.abc import Sequence
 from typing import Annotated, Any, Literal
 
-from msgspec import Meta
+from msgspec import Meta, Struct
 
-from doryang.records.action_settings import ActionSettings, ReceiverSettings, check_names
-from doryang.records.cluster_settings import ClusterSettings
-from doryang.records.monitor_settings import MonitorSettings
-from doryang.records.production_settings import ProductionSettings
-from doryang.records.review_settings import ReviewSettings
-from doryang.records.sections import Amount, Count, Seconds, Section, Weight
+from doryang.records.errors import did_you_mean
+
+Count = Annotated[int, Meta(ge=1)]
+Amount = Annotated[float, Meta(ge=0)]
+Seconds = Annotated[float, Meta(gt=0)]
+Share = Annotated[float, Meta(ge=0, le=1)]
+Weight = Annotated[float, Meta(ge=0, le=1_000_000)]
+
+
+class Section(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
+    """A table of the settings file."""
+
+
+Stage = Literal["retrieval", "generation"]
+
+
+EventKind = Literal[
+    "drop",
+    "no_traffic",
+    "backlog",
+    "judge_failing",
+    "drift",
+    "stale_set",
+    "calibration",
+    "flagged",
+    "gate_failed",
+]
+Meaning = Literal["roll_back", "investigate", "redesign_metric", "refresh_set"]
+
+
+Name = Annotated[str, Meta(pattern=r"^\S[^\x00-\x1f]*$", max_length=100)]
+Variable = Annotated[str, Meta(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")]
+
+_USUAL_VARIABLES = {
+    "slack": "SLACK_WEBHOOK_URL",
+    "pagerduty": "PAGERDUTY_ROUTING_KEY",
+    "webhook": "DORYANG_WEBHOOK_SECRET",
+}
+
+
+class ReceiverSettings(Section, frozen=True):
+    name: Name
+    kind: Literal["slack", "pagerduty", "webhook"]
+    secret_env: Variable | None = None
+    """The variable that holds Slack's URL, PagerDuty's routing key or the signing secret."""
+    url: str | None = None
+    questions: bool = True
+    """Whether messages quote the failing questions, or only link to them."""
+    timeout: Annotated[float, Meta(gt=0, le=300)] = 15.0
+
+    def __post_init__(self) -> None:
+        if self.kind == "webhook" and not self.url:
+            raise ValueError("A webhook needs a url")
+        if self.kind == "slack" and self.url:
+            raise ValueError(f"Slack's URL is a secret. Put it in {self.variable}, not in url")
+
+    @property
+    def variable(self) -> str:
+        return self.secret_env or _USUAL_VARIABLES[self.kind]
+
+
+class ActionSettings(Section, frozen=True):
+    name: Name
+    on: EventKind | Annotated[tuple[EventKind, ...], Meta(min_length=1)] = "drop"
+    metric: str | None = None
+    dimension: str | None = None
+    segments: tuple[str, ...] = ()
+    drop: Amount | None = None
+    """The least drop."""
+    size: Amount | None = None
+    """The least size of an event of another kind."""
+    stage: Stage | None = None
+    segments_at_once: Count = 1
+    """How many segments of one dimension must have such an event open."""
+    metrics_at_once: Count = 1
+    """How many metrics of one segment must."""
+    means: Meaning | None = None
+    notify: tuple[str, ...] = ()
+    command: tuple[Annotated[str, Meta(pattern=r"^[^\x00]*$")], ...] = ()
+    timeout: Annotated[float, Meta(gt=0, le=86_400)] = 300.0
+    keep_env: tuple[Variable, ...] = ()
+    """Those of Doryang's own secret variables that the command gets after all."""
+
+    def __post_init__(self) -> None:
+        if not self.notify and not self.command:
+            raise ValueError("Set notify, command or both")
+        if self.kinds != ("drop",) and (self.drop is not None or self.stage):
+            raise ValueError('drop and stage go only with on = "drop"; other events have a size')
+        if self.drop is not None and self.size is not None:
+            raise ValueError("Set either drop or size")
+
+    @property
+    def kinds(self) -> tuple[EventKind, ...]:
+        return (self.on,) if isinstance(self.on, str) else self.on
+
+
+def check_names(receivers: Sequence[ReceiverSettings], actions: Sequence[ActionSettings]) -> None:
+    known = [receiver.name for receiver in receivers]
+    for table, names in (("receivers", known), ("actions", [action.name for action in actions])):
+        if twice := [name for name in names if names.count(name) > 1]:
+            raise ValueError(f"Two [[{table}]] are named '{twice[0]}'. Rename one")
+    for action in actions:
+        for name in action.notify:
+            if name not in known:
+                raise ValueError(
+                    f"The action '{action.name}' notifies '{name}', which is no receiver."
+                    f"{did_you_mean(name, known)} Receivers are declared under [[receivers]]"
+                )
+
+
+class ClusterSettings(Section, frozen=True):
+    broker: str | None = None
+    """A Redis URL. `DORYANG_BROKER` takes its place."""
+    lost_after: Seconds = 30.0
+    """How long a worker may be silent before its task goes to another."""
+    patience: Seconds = 120.0
+    """How long to wait for workers, a broker or a store that have stopped answering."""
+
+
+class MonitorSettings(Section, frozen=True):
+    false_alert_days: Annotated[float, Meta(ge=7, le=730)] = 90.0
+    """One false alert in this many days is accepted, over all metrics and segments together."""
+    no_traffic_minutes: Count = 30
+    """How long nothing may come in, at hours when traffic is usual."""
+    backlog_minutes: Count = 60
+    """How long a sample may wait in a backlog that does not shrink."""
+    judge_minutes: Count = 10
+    """How long scoring may fail."""
+
+
+class ProductionSettings(Section, frozen=True):
+    sample: Share = 0.05
+    """The share of traffic that is kept. Rare segments get more."""
+    segments: tuple[str, ...] = ()
+    """Attributes or columns that each split the traffic. The first is the case's `segment`."""
+    max_segments: Count = 50
+    """In each dimension. Further values are pooled as one segment."""
+    user_attribute: str | None = None
+    """The attribute or column that names the user, if it is none of the usual ones."""
+    version_attribute: str | None = None
+    """The attribute or column that names the application's version, likewise."""
+    trace_wait: Seconds = 120.0
+    """How long a trace waits for its root span before it is taken as it is."""
+    max_request_mb: Count = 64
+    """After decompression."""
+    max_queue_mb: Count = 32
+    """While other requests of this size in all wait to be stored, a new one gets 503."""
+    metrics: tuple[str, ...] | None = None
+    daily_budget: Amount = 10.0
+    """The most dollars to spend on judging samples in one day (UTC)."""
+    daily_samples: Count | None = None
+    """The most samples to judge in one day (UTC)."""
+    retention_days: Count = 90
+
+
+class CriterionSettings(Section, frozen=True):
+    metric: Annotated[str, Meta(pattern=r"^[a-z][a-z0-9_@]*\Z")]
+    """A metric's name, or a new one for something that no judge scores."""
+    question: str | None = None
+    levels: Annotated[tuple[str, ...], Meta(min_length=2, max_length=9)] | None = None
+    """From worst to best."""
+
+
+class ReviewSettings(Section, frozen=True):
+    share: Share = 0.15
+    """The share of samples that is queued, besides those on which a panel disagrees."""
+    double: Share = 0.1
+    """The share of queued items that two people label."""
+    lease: Seconds = 900.0
+    """How long an item is kept for the reviewer who was handed it."""
+    flag_bar: Share = 0.1
+    """The share of recent labels that may flag a failure which the rubric does not cover."""
+    rubric: tuple[CriterionSettings, ...] = ()
+    """Default: the run's judged metrics that a person can rate quickly."""
+
+    def __post_init__(self) -> None:
+        if len({criterion.metric for criterion in self.rubric}) < len(self.rubric):
+            raise ValueError("Name each metric once in the rubric")
 
 
 class AppSettings(Section, frozen=True):

@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from doryang.records.decisions import Change
+from doryang.records.scores import Change
 
 
 class Group(Struct, frozen=True, kw_only=True):

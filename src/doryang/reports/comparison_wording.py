@@ -1,10 +1,9 @@
 """Phrases that both views of a comparison share."""
 
 from doryang.gate.scores.comparison import RunComparison, ScorePair, StatusChange
-from doryang.records.decisions import Change
 from doryang.records.diagnoses import CaseDiagnosis, Cause
 from doryang.records.runs import MetricInfo
-from doryang.records.scores import Score
+from doryang.records.scores import Change, Score
 from doryang.reports import gate_wording, wording
 from doryang.runs.diagnosis.causes import CAUSES
 

@@ -6,9 +6,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from doryang.records import decisions
 from doryang.records.baselines import RuleProof
-from doryang.records.decisions import Change, Finding, GateResult, RuleCheck
+from doryang.records.decisions import Finding, GateResult, RuleCheck
 from doryang.records.rules import Defect, Loosening, MeasuredRule, RuleVerdict
 from doryang.records.runs import MetricInfo
+from doryang.records.scores import Change
 from doryang.reports.wording import counted, number, usage
 
 HEADLINES = {"pass": "Gate passed", "fail": "Gate failed", "undecided": "Gate undecided"}

@@ -2,7 +2,7 @@
 
 from urllib.parse import quote, urlencode
 
-from doryang.records.samples import PRODUCTION
+from doryang.records.runs import PRODUCTION
 
 
 def to(path: str, **parameters: object) -> str:

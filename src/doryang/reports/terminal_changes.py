@@ -6,8 +6,8 @@ from rich.console import RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from doryang.records.decisions import Change
 from doryang.records.runs import MetricInfo
+from doryang.records.scores import Change
 from doryang.reports import gate_wording, wording
 from doryang.reports.terminal_parts import WORST, plain, table
 

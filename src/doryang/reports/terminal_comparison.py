@@ -7,8 +7,8 @@ from rich.padding import Padding
 from rich.text import Text
 
 from doryang.gate.scores.comparison import MovedCase, RunComparison
-from doryang.records.decisions import Change
 from doryang.records.runs import MetricInfo
+from doryang.records.scores import Change
 from doryang.records.upkeep import Reweighted
 from doryang.reports import comparison_wording, gate_wording, reweighting_wording, wording
 from doryang.reports.terminal import heading

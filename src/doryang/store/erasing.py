@@ -16,9 +16,8 @@ from doryang.records.cases import Case
 from doryang.records.decisions import GateResult
 from doryang.records.errors import InputError
 from doryang.records.labels import item_hash
-from doryang.records.runs import RunRecord
+from doryang.records.runs import PRODUCTION, RunRecord
 from doryang.records.sample_scores import HOUR, Trouble
-from doryang.records.samples import PRODUCTION
 from doryang.store import review
 from doryang.store.cache import forget_replies, forget_unknown_replies, source_of
 from doryang.store.database import PAGE, Database, extend_lock, insert_rows, pages, to_json

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 import msgspec
 from sqlalchemy import Connection, Table, exists, func, select
 
-from doryang.records.events import Event, EventKind, RecordedEvent
+from doryang.records.events import Event, RecordedEvent
+from doryang.records.settings import EventKind
 from doryang.store.database import Database, pages, to_json, upsert
 from doryang.store.outbox import tasks_about
 from doryang.store.schema.events import events, firings, outbox

@@ -10,7 +10,7 @@ from sqlalchemy import ColumnElement, Connection, Select, case, func, select
 
 from doryang.records.cases import Case
 from doryang.records.reviews import Progress, QueueProgress, SetEdit
-from doryang.records.samples import PRODUCTION
+from doryang.records.runs import PRODUCTION
 from doryang.store.database import Database, pages, to_json, upsert
 from doryang.store.schema.review import review_edits as edits
 from doryang.store.schema.review import review_items as items

@@ -12,8 +12,8 @@ from sqlalchemy import Connection, Select, bindparam, exists, select
 
 from doryang.records.cases import Case, Chunk
 from doryang.records.errors import InputError
-from doryang.records.runs import RunRecord
-from doryang.records.samples import PRODUCTION, Sample
+from doryang.records.runs import PRODUCTION, RunRecord
+from doryang.records.samples import Sample
 from doryang.records.scores import PanelScore, Score, not_applicable
 from doryang.records.verdicts import Verdicts
 from doryang.store.cache import source_of

@@ -3,9 +3,8 @@ import pytest
 from support.model_server import Reply
 
 from doryang.judges.calls import CallFailed
-from doryang.judges.extras import require_extra
 from doryang.judges.providers import Meter, open_chat_model
-from doryang.records.errors import InputError
+from doryang.records.errors import InputError, require_extra
 from doryang.records.settings import JudgeSettings
 
 KEY = "sk-test-0123456789"

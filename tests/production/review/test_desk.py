@@ -10,7 +10,7 @@ from support.samples import sample
 
 import doryang
 from doryang.production.review import Desk, current_calibration, flagged_failures
-from doryang.records.review_settings import CriterionSettings
+from doryang.records.settings import CriterionSettings
 from doryang.store.labels import stored_labels
 from doryang.store.review import forget_items
 from doryang.store.samples import replace_samples

@@ -7,7 +7,7 @@ from doryang.production.intake.masking import Mask
 from doryang.production.intake.posted import read_posted
 from doryang.production.traces import JSON, Wanted, decode_request, merge, read_parts
 from doryang.records.cases import ToolCall
-from doryang.records.production_settings import ProductionSettings
+from doryang.records.settings import ProductionSettings
 from doryang.text.redaction import Redactor
 
 EMAIL = "kim@example.com"

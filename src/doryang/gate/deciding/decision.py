@@ -20,8 +20,9 @@ from doryang.gate.deciding.reruns import Reruns
 from doryang.gate.scores.changes import paired_changes
 from doryang.gate.scores.tallies import unjudged
 from doryang.gate.scores.trials import APP_FAILED, NOT_APPLICABLE, SCORED, Flags, Trials
+from doryang.metrics.refusals import COMPLETED
 from doryang.records.decisions import BASELINE_VERSION, Decision, Finding, Method, RuleCheck
-from doryang.records.rules import COMPLETED, MeasuredRule
+from doryang.records.rules import MeasuredRule
 from doryang.records.runs import Note
 
 

@@ -9,7 +9,7 @@ from doryang.gate.deciding.reruns import Reruns
 from doryang.gate.scores.tallies import Tally, segment_codes
 from doryang.gate.scores.trials import Indices, Trials
 from doryang.metrics.failures import ANSWER_FAILURE_RATE
-from doryang.records.rules import COMPLETED
+from doryang.metrics.refusals import COMPLETED
 from doryang.records.runs import Note
 
 OUTAGE_METRICS = (ANSWER_FAILURE_RATE.name, COMPLETED)

@@ -12,8 +12,9 @@ from doryang.gate.rules.defects.occasional import OCCASIONAL_DEFECTS
 from doryang.gate.rules.measuring import tripping, trips
 from doryang.gate.scores.trials import JUDGE_FAILED, SCORED, Flags, Indices, Trials
 from doryang.metrics.percentiles import quantity_of
+from doryang.metrics.refusals import COMPLETED
 from doryang.records.cases import Case
-from doryang.records.rules import COMPLETED, Defect, MeasuredRule, RuleVerdict
+from doryang.records.rules import Defect, MeasuredRule, RuleVerdict
 from doryang.records.runs import MetricInfo
 from doryang.records.scores import Score
 from doryang.stats.intervals import Floats

@@ -9,7 +9,8 @@ import numpy as np
 from doryang.gate.rules.noise import TINY, Noise, measure_noise, run_means, scored_cases
 from doryang.gate.scores.trials import Trials
 from doryang.metrics.percentiles import SECONDS, figure
-from doryang.records.rules import COMPLETED, Rule
+from doryang.metrics.refusals import COMPLETED
+from doryang.records.rules import Rule
 from doryang.records.runs import MetricInfo
 
 ALWAYS_GATED = ("answer_failure_rate", "abstention_rate", COMPLETED)

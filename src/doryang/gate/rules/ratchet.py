@@ -5,8 +5,9 @@ from collections.abc import Callable, Collection, Sequence
 from msgspec.structs import replace
 
 from doryang.gate.rules.measuring import bare, trips
+from doryang.metrics.refusals import COMPLETED
 from doryang.records.baselines import Baseline
-from doryang.records.rules import COMPLETED, MeasuredRule, Rule
+from doryang.records.rules import MeasuredRule, Rule
 from doryang.records.runs import MetricInfo, Note
 
 

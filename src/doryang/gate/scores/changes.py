@@ -5,7 +5,7 @@ import numpy as np
 from doryang.gate.scores.percentile_changes import notable_moves, percentile_change
 from doryang.gate.scores.tallies import ROUNDING
 from doryang.gate.scores.trials import Trials
-from doryang.records.decisions import Change
+from doryang.records.scores import Change
 from doryang.stats.differences import difference_intervals
 from doryang.stats.grouped import cluster_means
 from doryang.stats.intervals import Floats

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from doryang.records.rules import COMPLETED, RIGHT_REFUSALS
+from doryang.metrics.refusals import COMPLETED, RIGHT_REFUSALS
 from doryang.records.runs import MetricInfo
 from doryang.records.scores import Score
 from doryang.runs.summaries import STATUS_CODES

@@ -7,8 +7,7 @@ from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 
-from doryang.judges.extras import require_extra
-from doryang.records.errors import InputError
+from doryang.records.errors import InputError, require_extra
 from doryang.records.hashes import value_hash
 
 _HUB_NAME = re.compile(r"\w[\w.-]*(?:/\w[\w.-]*)?")

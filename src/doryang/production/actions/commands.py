@@ -18,8 +18,8 @@ from doryang.production.actions.rules import (
     is_with_its_gate,
     rolled_back_already,
 )
-from doryang.records.action_settings import ActionSettings
 from doryang.records.events import ActionTask, TaskState
+from doryang.records.settings import ActionSettings
 from doryang.runs.project import Project
 from doryang.store import outbox
 from doryang.store.events import is_resolved

@@ -7,8 +7,8 @@ from urllib.parse import parse_qsl
 
 from doryang.judges.providers.endpoints import find_endpoint
 from doryang.production.actions.sending import secrets_of
-from doryang.records.action_settings import ActionSettings
 from doryang.records.errors import InputError
+from doryang.records.settings import ActionSettings
 from doryang.runs.project import Project
 from doryang.text.secrets import passwords_in, suspects
 

@@ -8,9 +8,8 @@ import msgspec
 from sqlalchemy import Connection
 
 from doryang.production.actions.rules import LONG_PAST, triggered
-from doryang.records.action_settings import ActionSettings
 from doryang.records.events import ActionTask, Event
-from doryang.records.settings import Settings
+from doryang.records.settings import ActionSettings, Settings
 from doryang.store import events as stored
 from doryang.store.outbox import add_task, set_outcome, tasks_about
 

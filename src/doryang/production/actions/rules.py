@@ -4,10 +4,9 @@ from collections.abc import Collection, Iterable, Mapping
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple, get_args
 
-from doryang.records.action_settings import ActionSettings
-from doryang.records.events import ActionTask, Event, EventKind
+from doryang.records.events import ActionTask, Event
 from doryang.records.samples import SEGMENT
-from doryang.records.settings import Settings
+from doryang.records.settings import ActionSettings, EventKind, Settings
 
 _GATE_AT_WORK = timedelta(minutes=10)
 """Far more than a gate waits, as its host's clock may differ."""

@@ -10,9 +10,8 @@ from msgspec.structs import replace
 from doryang.production.actions.messages import Message
 from doryang.production.actions.rules import RollBack, rolled_back_already, rules_of, triggered
 from doryang.production.actions.sending import credentials, send
-from doryang.records.action_settings import ReceiverSettings
 from doryang.records.events import ActionTask, Event, Firing, Trial
-from doryang.records.settings import Settings
+from doryang.records.settings import ReceiverSettings, Settings
 
 _RESOLVING_SECONDS = 1
 

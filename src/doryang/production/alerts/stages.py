@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from doryang.records.alerts import Alert, Stage
+from doryang.records.alerts import Alert
 from doryang.records.cases import Case
+from doryang.records.settings import Stage
 from doryang.text.refusals import is_refusal
 from doryang.text.terms import WORD, forms_of, terms_of
 

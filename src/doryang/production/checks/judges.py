@@ -4,8 +4,7 @@ from datetime import UTC, datetime, timedelta
 
 from doryang.production.checks.episodes import CheckResult, open_metrics
 from doryang.records.calibrations import Standing
-from doryang.records.runs import RunRecord
-from doryang.records.samples import PRODUCTION
+from doryang.records.runs import PRODUCTION, RunRecord
 from doryang.runs.project import Project
 from doryang.runs.standing import calibration_status
 from doryang.store.database import Database

@@ -21,9 +21,9 @@ from msgspec.structs import replace
 from doryang.production.monitoring.detector import Detector, Turn
 from doryang.production.monitoring.mixes import Shift, Span
 from doryang.records.hashes import short_hash
-from doryang.records.monitor_settings import MonitorSettings
 from doryang.records.runs import MetricInfo
 from doryang.records.sample_scores import ALL, DAY, HOUR, Total
+from doryang.records.settings import MonitorSettings
 
 Ending = Literal["recovered", "fell further", "accepted"]
 Subject = tuple[str, str, str]

@@ -17,9 +17,9 @@ from doryang.production.monitoring.monitor import Alarm, Monitor, Series
 from doryang.production.monitoring.stray_times import stray_days, stray_note
 from doryang.records.alerts import Monitoring
 from doryang.records.errors import InputError
-from doryang.records.monitor_settings import MonitorSettings
 from doryang.records.runs import MetricInfo
 from doryang.records.sample_scores import ALL, DAY, HOUR
+from doryang.records.settings import MonitorSettings
 
 MAX_SEGMENTS = 1000
 

@@ -22,7 +22,7 @@ from doryang.records.reviews import (
     Promotion,
     Revealed,
 )
-from doryang.records.samples import PRODUCTION
+from doryang.records.runs import PRODUCTION
 from doryang.records.scores import PanelScore
 from doryang.runs.project import Project
 from doryang.runs.reasoning import reasoning

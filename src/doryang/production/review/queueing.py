@@ -13,10 +13,10 @@ from doryang.calibration.sheets import draw_positions
 from doryang.production.review.rubrics import rubric
 from doryang.records.errors import InputError, did_you_mean
 from doryang.records.hashes import lot
-from doryang.records.review_settings import ReviewSettings
 from doryang.records.reviews import Queued
-from doryang.records.samples import PRODUCTION
+from doryang.records.runs import PRODUCTION
 from doryang.records.scores import PanelScore
+from doryang.records.settings import ReviewSettings
 from doryang.runs.project import Project
 from doryang.runs.results import Results
 from doryang.store.review import Entry, add_entries, bring_forward, queued_places

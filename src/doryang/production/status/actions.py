@@ -8,7 +8,7 @@ from itertools import count
 
 from doryang.gate.reference.precedent import settings_path
 from doryang.production.actions.rules import actions_for
-from doryang.records.action_settings import ActionSettings
+from doryang.records.settings import ActionSettings
 from doryang.records.status import Evidence
 from doryang.runs.project import Project
 from doryang.store.database import Database

@@ -4,7 +4,7 @@ from fastapi import APIRouter, Request, Response
 from msgspec import Struct
 
 from doryang.production.review.current import calibrated_run
-from doryang.records.samples import PRODUCTION
+from doryang.records.runs import PRODUCTION
 from doryang.reports import links
 from doryang.reports.html_calibration import calibration_context
 from doryang.server.access import Reading

@@ -9,7 +9,7 @@ from fastapi.responses import RedirectResponse
 from doryang.gate.scores.comparison import RunComparison
 from doryang.production.review import queue_run
 from doryang.records.errors import InputError
-from doryang.records.samples import PRODUCTION
+from doryang.records.runs import PRODUCTION
 from doryang.reports import links
 from doryang.reports.html import run_context
 from doryang.reports.html_cases import MOST_TEXTS_AT_ONCE, case_texts, one_case

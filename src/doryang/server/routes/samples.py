@@ -8,8 +8,7 @@ from msgspec.structs import asdict, replace
 
 from doryang.production import trends
 from doryang.production.periods import RECENT, read_period
-from doryang.records.runs import MetricInfo
-from doryang.records.samples import PRODUCTION
+from doryang.records.runs import PRODUCTION, MetricInfo
 from doryang.reports import links
 from doryang.reports.html_cases import one_case
 from doryang.reports.html_overview import tone

@@ -7,7 +7,7 @@ from sqlalchemy import ColumnElement, select
 
 from doryang.records.cases import Case
 from doryang.records.labels import item_hash
-from doryang.records.samples import PRODUCTION
+from doryang.records.runs import PRODUCTION
 from doryang.store import review
 from doryang.store.cache import forget_replies, source_of
 from doryang.store.database import PAGE, Database, delete_rows

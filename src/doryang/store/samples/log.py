@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 from sqlalchemy import select, tuple_
 
-from doryang.records.samples import PRODUCTION
+from doryang.records.runs import PRODUCTION
 from doryang.store.database import PAGE, Database
 from doryang.store.samples.rows import decode_sample, segments_of
 from doryang.store.schema.samples import samples

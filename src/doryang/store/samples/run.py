@@ -9,9 +9,8 @@ from msgspec.structs import replace
 from sqlalchemy import Select, func, select
 
 from doryang.records.cases import Case
-from doryang.records.runs import Fingerprint, RunRecord
+from doryang.records.runs import PRODUCTION, Fingerprint, RunRecord
 from doryang.records.sample_scores import ScoredSample, Setup, sample_weight
-from doryang.records.samples import PRODUCTION
 from doryang.records.scores import Score, not_applicable
 from doryang.records.verdicts import Verdicts
 from doryang.store.database import PAGE, Database, pages

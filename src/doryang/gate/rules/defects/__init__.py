@@ -6,8 +6,8 @@ from random import Random
 
 from doryang.gate.rules.defects import agents, answers, retrieval
 from doryang.gate.rules.defects.donors import Donors
+from doryang.metrics.refusals import COMPLETED
 from doryang.records.cases import Case
-from doryang.records.rules import COMPLETED
 
 
 @dataclass(frozen=True)
