@@ -38,9 +38,7 @@ from doryang.runs.evaluation import Evaluation
 from doryang.runs.project import Project
 from doryang.store.database import insert_rows, to_json
 from doryang.store.labels import stored_certificates, stored_labels
-from doryang.store.schema.cluster import refusals
-from doryang.store.schema.intake import arrivals
-from doryang.store.schema.samples import scoring_state
+from doryang.store.schema import arrivals, refusals, scoring_state
 
 pytestmark = pytest.mark.usefixtures("each_store")
 

@@ -10,8 +10,7 @@ from doryang.production.drift import refresh_drift, stored_drift
 from doryang.production.retention import forget
 from doryang.runs.project import Project
 from doryang.store.samples import add_samples, spending_on
-from doryang.store.schema.runs import cache
-from doryang.store.schema.samples import samples
+from doryang.store.schema import cache, samples
 
 pytestmark = pytest.mark.usefixtures("each_store")
 

@@ -16,8 +16,7 @@ from support.commands import doryang_json, wait_until
 import doryang
 from doryang.store.cache import StoredCache
 from doryang.store.database import Database, insert_rows
-from doryang.store.schema.runs import passages
-from doryang.store.schema.samples import spending
+from doryang.store.schema import passages, spending
 
 TEXTS = st.text("\0\1\2aB_ é한😀%\\\"'{},", max_size=6)
 

@@ -21,7 +21,7 @@ from doryang.store.backends.postgresql import PostgreSQL
 from doryang.store.cache import StoredCache
 from doryang.store.database import Database
 from doryang.store.samples import replace_samples
-from doryang.store.schema.samples import samples
+from doryang.store.schema import samples
 
 ROWS = [{"id": "a", "answer": "The gate is shut.", "contexts": ["The gate is shut."]}]
 HERE = Path()

@@ -17,7 +17,7 @@ from doryang.store.samples.queue import dequeue
 from doryang.store.samples.rulers import add_ruler
 from doryang.store.samples.scores import save_scores
 from doryang.store.samples.state import save_setup
-from doryang.store.schema.samples import samples
+from doryang.store.schema import samples
 
 METRICS = ("faithfulness", "answer_relevancy", "context_relevance")
 SEGMENTS = {"billing": 0.6, "shipping": 0.3, "returns": 0.09, "legal": 0.01}

@@ -6,7 +6,7 @@ from sqlalchemy import bindparam, delete, insert, select
 
 from doryang.records.access import Caller, Token
 from doryang.store.database import Database
-from doryang.store.schema.access import sessions, tokens
+from doryang.store.schema import sessions, tokens
 
 # Built once, as one of them runs for every request.
 _BY_TOKEN = select(tokens.c.name, tokens.c.role).where(tokens.c.digest == bindparam("digest"))

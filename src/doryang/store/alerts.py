@@ -7,7 +7,7 @@ from sqlalchemy import Connection, select
 
 from doryang.records.alerts import Alert
 from doryang.store.database import Database, insert_rows, to_json
-from doryang.store.schema.alerts import alerts, monitor_state
+from doryang.store.schema import alerts, monitor_state
 
 State = TypeVar("State")
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from sqlalchemy import func, select
 
 from doryang.store.database import Database, pages
-from doryang.store.schema.samples import samples, series
+from doryang.store.schema import samples, series
 
 
 def scored_dimensions(database: Database) -> list[str]:

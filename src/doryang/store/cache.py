@@ -10,7 +10,7 @@ from sqlalchemy import Connection, Select, bindparam, select
 from doryang.records.cases import Case
 from doryang.records.hashes import value_hash
 from doryang.store.database import Database, insert_rows
-from doryang.store.schema.runs import cache, cache_batches
+from doryang.store.schema import cache, cache_batches
 
 _PAGE = 5000
 _SELECT = select(cache.c.key, cache.c.value).where(cache.c.key.in_(bindparam("keys")))

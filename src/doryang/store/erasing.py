@@ -23,20 +23,23 @@ from doryang.store.cache import forget_replies, forget_unknown_replies, source_o
 from doryang.store.database import PAGE, Database, extend_lock, insert_rows, pages, to_json
 from doryang.store.runs import StoredRun, with_passages
 from doryang.store.samples.reading import samples_by_id
-from doryang.store.schema.alerts import alerts
-from doryang.store.schema.cluster import jobs, refusals
-from doryang.store.schema.events import events, outbox
-from doryang.store.schema.runs import (
+from doryang.store.schema import (
+    alerts,
     cases,
+    events,
     gates,
+    jobs,
     labels,
+    outbox,
     passages,
+    refusals,
     runs,
     sample_copies,
+    samples,
     scores,
+    scoring_state,
     verdicts,
 )
-from doryang.store.schema.samples import samples, scoring_state
 
 _decode_case = msgspec.json.Decoder(Case).decode
 _NO_SAMPLE = ""

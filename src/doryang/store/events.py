@@ -9,7 +9,7 @@ from doryang.records.events import Event, RecordedEvent
 from doryang.records.settings import EventKind
 from doryang.store.database import Database, pages, to_json, upsert
 from doryang.store.outbox import tasks_about
-from doryang.store.schema.events import events, firings, outbox
+from doryang.store.schema import events, firings, outbox
 
 _decode = msgspec.json.Decoder(Event).decode
 

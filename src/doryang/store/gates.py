@@ -5,7 +5,7 @@ from sqlalchemy import select
 
 from doryang.records.decisions import GateResult
 from doryang.store.database import Database, to_json
-from doryang.store.schema.runs import gates
+from doryang.store.schema import gates
 
 
 def save_gate(database: Database, result: GateResult) -> None:

@@ -10,8 +10,7 @@ from sqlalchemy import ColumnElement, Connection, delete, false, func, select, t
 
 from doryang.records.sample_scores import ALL, HOUR
 from doryang.store.database import Database, insert_rows, pages, upsert
-from doryang.store.schema.intake import arrivals, traffic
-from doryang.store.schema.samples import samples
+from doryang.store.schema import arrivals, samples, traffic
 
 _PATIENCE_MS = 4000
 _SQLITE_TUNING = (

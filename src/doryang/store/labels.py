@@ -8,8 +8,7 @@ from sqlalchemy import func, select
 from doryang.records.calibrations import Certificate
 from doryang.records.labels import Label
 from doryang.store.database import Database, to_json
-from doryang.store.schema.review import reviews
-from doryang.store.schema.runs import calibrations, labels
+from doryang.store.schema import calibrations, labels, reviews
 
 
 def add_labels(database: Database, added: Sequence[Label]) -> None:

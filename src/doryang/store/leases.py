@@ -14,9 +14,8 @@ from doryang.records.reviews import Answers
 from doryang.store.database import to_json
 from doryang.store.labels import label_row
 from doryang.store.review import delete_labels
-from doryang.store.schema.review import review_items as items
-from doryang.store.schema.review import review_labels, reviews
-from doryang.store.schema.runs import labels
+from doryang.store.schema import labels, review_labels, reviews
+from doryang.store.schema import review_items as items
 
 State = Literal["held", "lapsed", "labelled", "skipped", "undone"]
 

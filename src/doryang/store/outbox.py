@@ -13,7 +13,7 @@ from sqlalchemy import ColumnElement, Connection, exists, func, select
 
 from doryang.records.events import ActionTask, TaskState
 from doryang.store.database import Database, pages, to_json, upsert
-from doryang.store.schema.events import outbox
+from doryang.store.schema import outbox
 
 _STEP_ASIDE_SECONDS = 10
 """A message whose attempt never ends must not stay at the head of its lane."""

@@ -12,10 +12,9 @@ from doryang.records.cases import Case
 from doryang.records.reviews import Progress, QueueProgress, SetEdit
 from doryang.records.runs import PRODUCTION
 from doryang.store.database import Database, pages, to_json, upsert
-from doryang.store.schema.review import review_edits as edits
-from doryang.store.schema.review import review_items as items
-from doryang.store.schema.review import review_labels, reviews
-from doryang.store.schema.runs import labels
+from doryang.store.schema import labels, review_labels, reviews
+from doryang.store.schema import review_edits as edits
+from doryang.store.schema import review_items as items
 
 
 class Entry(Struct, frozen=True, kw_only=True):

@@ -19,8 +19,7 @@ from doryang.records.verdicts import Verdicts
 from doryang.store.cache import source_of
 from doryang.store.database import PAGE, Database, insert_rows, pages, to_json
 from doryang.store.decoding import score_from, verdicts_from
-from doryang.store.schema.runs import cases, passages, runs, sample_copies, scores, verdicts
-from doryang.store.schema.samples import samples
+from doryang.store.schema import cases, passages, runs, sample_copies, samples, scores, verdicts
 
 _TOUCH = runs.update().where(runs.c.key == bindparam("run")).values(last_saved=bindparam("now"))
 _ERASED_BETWEEN = (

@@ -3,8 +3,7 @@
 from sqlalchemy import func, select
 
 from doryang.store.database import Database
-from doryang.store.schema.intake import traffic
-from doryang.store.schema.samples import scoring_queue
+from doryang.store.schema import scoring_queue, traffic
 
 
 def last_arrival(database: Database) -> float | None:

@@ -17,7 +17,7 @@ from doryang.store.samples import ScoredSample, add_samples
 from doryang.store.samples.queue import dequeue
 from doryang.store.samples.scores import save_scores
 from doryang.store.samples.state import clear_trouble
-from doryang.store.schema.samples import scoring_state
+from doryang.store.schema import scoring_state
 
 MONDAY = datetime(2026, 3, 2, tzinfo=UTC)
 

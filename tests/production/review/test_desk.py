@@ -14,7 +14,7 @@ from doryang.records.settings import CriterionSettings
 from doryang.store.labels import stored_labels
 from doryang.store.review import forget_items
 from doryang.store.samples import replace_samples
-from doryang.store.schema.review import review_items, review_labels, reviews
+from doryang.store.schema import review_items, review_labels, reviews
 
 pytestmark = pytest.mark.usefixtures("each_store")
 

@@ -9,8 +9,7 @@ from doryang.records.sample_scores import DAY
 from doryang.store.cluster.workers import NOW
 from doryang.store.database import Database, to_json, upsert
 from doryang.store.runs import StoredRun
-from doryang.store.schema.cluster import jobs, ledger, refusals, tasks, workers
-from doryang.store.schema.runs import runs
+from doryang.store.schema import jobs, ledger, refusals, runs, tasks, workers
 
 _REFUSAL_SECONDS = 60
 """After this a worker tries again, as the cause may have passed."""

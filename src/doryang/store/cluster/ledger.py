@@ -10,7 +10,7 @@ from doryang.store.cluster.jobs import read_job
 from doryang.store.cluster.workers import LIVING, NOW
 from doryang.store.database import to_json, upsert
 from doryang.store.samples.spending import add_spending, read_spending
-from doryang.store.schema.cluster import ledger
+from doryang.store.schema import ledger
 
 
 class Entry(msgspec.Struct, frozen=True, kw_only=True):

@@ -10,7 +10,7 @@ from doryang.records.jobs import Lane, WorkerTask
 from doryang.store.cluster.jobs import read_job
 from doryang.store.cluster.workers import NOW
 from doryang.store.database import insert_rows, to_json
-from doryang.store.schema.cluster import jobs, refusals, tasks
+from doryang.store.schema import jobs, refusals, tasks
 
 _decode_items = msgspec.json.Decoder(list[int]).decode
 

@@ -6,8 +6,7 @@ from sqlalchemy import Connection, Double, cast, func, select
 
 from doryang.records.hashes import value_hash
 from doryang.store.database import Database, insert_rows, upsert
-from doryang.store.schema.cluster import workers
-from doryang.store.schema.samples import scoring_state
+from doryang.store.schema import scoring_state, workers
 
 NOW = cast(func.extract("epoch", func.clock_timestamp()), Double)
 """One clock for all machines."""

@@ -10,7 +10,7 @@ from doryang.records.samples import Sample
 from doryang.store.database import delete_rows, extend_lock, insert_rows, pages, to_json, upsert
 from doryang.store.samples.rows import decode_sample, seconds_of, segment_rows
 from doryang.store.samples.scores import withdraw_scores
-from doryang.store.schema.samples import sample_segments, samples, scoring_queue
+from doryang.store.schema import sample_segments, samples, scoring_queue
 
 SETTLING_SECONDS = 2.0
 """How long a trace waits for late spans before it is scored."""

@@ -14,7 +14,7 @@ from doryang.store.database import PAGE, Database, delete_rows
 from doryang.store.samples.queue import dequeue
 from doryang.store.samples.rows import decode_sample, segment_rows
 from doryang.store.samples.scores import withdraw_scores
-from doryang.store.schema.samples import sample_segments, samples
+from doryang.store.schema import sample_segments, samples
 
 # SQLite's lock is not fair: without a pause, waiting requests would never get it.
 _PAUSE_SECONDS = 0.1

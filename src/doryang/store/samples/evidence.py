@@ -6,7 +6,7 @@ from sqlalchemy import Connection, func, select
 
 from doryang.store.database import Database, pages
 from doryang.store.samples.rows import decode_sample, segments_of
-from doryang.store.schema.samples import sample_scores, sample_segments, samples
+from doryang.store.schema import sample_scores, sample_segments, samples
 
 _PRIME = 1_000_003
 _SCATTER = 618_034

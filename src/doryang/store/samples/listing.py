@@ -11,7 +11,7 @@ from doryang.records.sample_scores import DAY, ScoredSample
 from doryang.records.samples import SEGMENT
 from doryang.store.database import Database
 from doryang.store.samples.reading import read_samples
-from doryang.store.schema.samples import rankings, sample_scores, sample_segments, samples, series
+from doryang.store.schema import rankings, sample_scores, sample_segments, samples, series
 
 _Period = tuple[float, float]
 

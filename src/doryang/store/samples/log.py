@@ -9,7 +9,7 @@ from sqlalchemy import select, tuple_
 from doryang.records.runs import PRODUCTION
 from doryang.store.database import PAGE, Database
 from doryang.store.samples.rows import decode_sample, segments_of
-from doryang.store.schema.samples import samples
+from doryang.store.schema import samples
 
 _OWN = {"question", "history", "time", "weight", "count", "role"}
 """What a reader of logs would take for something other than a dimension."""

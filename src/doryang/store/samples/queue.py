@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from sqlalchemy import Connection, func, select
 
 from doryang.store.database import Database, insert_rows, pages
-from doryang.store.schema.samples import samples, scoring_queue
+from doryang.store.schema import samples, scoring_queue
 
 
 def backlog(database: Database) -> int:

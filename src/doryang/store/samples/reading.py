@@ -9,7 +9,7 @@ from doryang.records.samples import Sample
 from doryang.store.database import Database, pages
 from doryang.store.decoding import score_from, verdicts_from
 from doryang.store.samples.rows import decode_sample
-from doryang.store.schema.samples import sample_scores, sample_verdicts, samples
+from doryang.store.schema import sample_scores, sample_verdicts, samples
 
 SCORE_COLUMNS = sample_scores.c["status", "value", "reason", "panel"]
 

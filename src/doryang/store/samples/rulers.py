@@ -5,7 +5,7 @@ from sqlalchemy import Connection, select
 
 from doryang.records.runs import Fingerprint
 from doryang.store.database import Database, to_json
-from doryang.store.schema.samples import rulers
+from doryang.store.schema import rulers
 
 
 def stored_rulers(database: Database) -> dict[int, Fingerprint]:

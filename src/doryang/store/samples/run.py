@@ -25,7 +25,7 @@ from doryang.store.samples.reading import (
 from doryang.store.samples.rows import decode_sample
 from doryang.store.samples.rulers import stored_rulers
 from doryang.store.samples.state import current_setup
-from doryang.store.schema.samples import sample_scores, samples
+from doryang.store.schema import sample_scores, samples
 
 _NOT_YET = not_applicable("not scored yet")
 _PASSED_OVER = not_applicable("beyond the daily budget")

@@ -11,7 +11,7 @@ from doryang.records.scores import PanelScore
 from doryang.store.database import delete_rows, insert_rows, pages, to_json
 from doryang.store.samples.rows import seconds_of, segments_of
 from doryang.store.samples.totals import CountedScore, count_in, series_keys
-from doryang.store.schema.samples import rankings, sample_scores, sample_verdicts
+from doryang.store.schema import rankings, sample_scores, sample_verdicts
 
 _Ranking = tuple[int, int, float, int, float]
 

@@ -7,7 +7,7 @@ from sqlalchemy import Connection, select
 
 from doryang.records.sample_scores import DAY, Spending
 from doryang.store.database import Database, upsert
-from doryang.store.schema.samples import spending
+from doryang.store.schema import spending
 
 _AMOUNTS = Spending.__struct_fields__
 

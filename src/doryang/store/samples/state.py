@@ -7,7 +7,7 @@ from sqlalchemy import Connection, select
 
 from doryang.records.sample_scores import Setup, Trouble
 from doryang.store.database import Database, insert_rows, to_json
-from doryang.store.schema.samples import scoring_state
+from doryang.store.schema import scoring_state
 
 
 def current_setup(database: Database) -> Setup | None:

@@ -9,7 +9,7 @@ from sqlalchemy import Connection, select
 
 from doryang.records.sample_scores import DAY, HOUR, Total
 from doryang.store.database import Database, delete_rows, pages, upsert
-from doryang.store.schema.samples import series, totals
+from doryang.store.schema import series, totals
 
 SeriesName = tuple[str, str, str]
 """Metric, dimension and segment."""

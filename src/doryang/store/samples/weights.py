@@ -6,7 +6,7 @@ from sqlalchemy import func, select
 
 from doryang.records.sample_scores import sample_weight
 from doryang.store.database import Database, pages
-from doryang.store.schema.samples import samples
+from doryang.store.schema import samples
 
 
 def sample_span(database: Database) -> range:
