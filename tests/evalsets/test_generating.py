@@ -14,7 +14,7 @@ from doryang.evalsets.generating.corpus import Corpus
 from doryang.evalsets.generating.writing import Draft
 from doryang.evalsets.set_files import read_set
 from doryang.files.corpora import read_corpus
-from doryang.judges.calls import CallFailed
+from doryang.providers.calls import CallFailed
 from doryang.records.cases import Chunk
 from doryang.records.errors import InputError, JudgeError
 from doryang.records.generation import SINGLE

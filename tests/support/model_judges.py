@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from doryang.judges.llm import ModelJudge
 from doryang.judges.llm.rubrics import BUILT_IN_RUBRICS
-from doryang.judges.providers import Meter, open_chat_model, open_embedder
+from doryang.providers import Meter, open_chat_model, open_embedder
 from doryang.records import verdicts
 from doryang.records.cases import Case, Chunk
 from doryang.records.settings import JudgeSettings, ModelSettings

@@ -17,10 +17,10 @@ from doryang.evalsets.set_files import check_format, write_set
 from doryang.files.corpora import is_folder, read_corpus
 from doryang.files.sources import Rows, describe
 from doryang.files.writing import locked, write_rows
-from doryang.judges.calls import CallFailed
 from doryang.judges.llm.asking import Asker, outcome
 from doryang.judges.protocol import Selective
-from doryang.judges.providers import Meter, open_chat_model
+from doryang.providers import Meter, open_chat_model
+from doryang.providers.calls import CallFailed
 from doryang.records.casesets import CaseSet, Manifest, Revision
 from doryang.records.errors import InputError, JudgeError
 from doryang.records.generation import Generated

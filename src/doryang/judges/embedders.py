@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
-    from doryang.judges.calls import Embedder
+    from doryang.providers.calls import Embedder
 
 
 class DeferredEmbedder:
@@ -50,8 +50,8 @@ class UnloadedEmbedder:
         """It makes no vectors."""
 
     async def embed(self, texts: Sequence[str]) -> "NDArray[np.float32]":
-        from doryang.judges.calls import CallFailed
-        from doryang.judges.providers.meter import DRY_RUN
+        from doryang.providers.calls import CallFailed
+        from doryang.providers.meter import DRY_RUN
 
         raise CallFailed(DRY_RUN)
 

@@ -24,7 +24,7 @@ from doryang.store.samples.spending import add_spending, spending_on
 
 if TYPE_CHECKING:
     from doryang.evalsets.traffic.traffic import Traffic
-    from doryang.judges.calls import Embedder
+    from doryang.providers.calls import Embedder
 
 WINDOW_DAYS = 7
 MOST_SAMPLES = 5_000
@@ -106,7 +106,7 @@ async def _measure(project: Project) -> Drift:
 @asynccontextmanager
 async def _embedder(project: Project) -> AsyncIterator["Embedder | None"]:
     """Within the daily budget, and with no cache, where a vector would outlive its sample."""
-    from doryang.judges.providers import Meter
+    from doryang.providers import Meter
     from doryang.runs.embedding import project_embedder
 
     meter, spent = Meter(None), spending_on(project.database, datetime.now(UTC))

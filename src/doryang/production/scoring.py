@@ -10,13 +10,13 @@ from msgspec.structs import replace
 from sqlalchemy import Connection
 
 from doryang.judges.checks import TOO_LARGE
-from doryang.judges.providers import Meter
 from doryang.metrics.catalog import CORE_METRICS, get_metrics
 from doryang.metrics.declaration import Metric
 from doryang.metrics.rubrics import rubric_metric
 from doryang.production.budget import UNPRICED_SAMPLES, Budget, admit_due
 from doryang.production.named_metrics import named_metrics
 from doryang.production.review import enqueue_scored
+from doryang.providers import Meter
 from doryang.records.cases import Case
 from doryang.records.errors import JudgeError
 from doryang.records.runs import Fingerprint

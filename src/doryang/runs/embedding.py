@@ -9,8 +9,8 @@ from doryang.records.settings import ModelSettings
 from doryang.runs.project import Project
 
 if TYPE_CHECKING:
-    from doryang.judges.calls import Embedder
-    from doryang.judges.providers import Meter
+    from doryang.providers import Meter
+    from doryang.providers.calls import Embedder
 
 
 def local_embedder(settings: ModelSettings, root: Path) -> "Embedder | None":
@@ -36,7 +36,7 @@ async def project_embedder(
         return
     embedder = local_embedder(settings, project.root)
     if embedder is None:
-        from doryang.judges.providers import Meter, open_embedder
+        from doryang.providers import Meter, open_embedder
         from doryang.store.cache import StoredCache
 
         cache = None

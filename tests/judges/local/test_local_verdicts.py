@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 from support.golden import Golden, local_models
 
-from doryang.judges.calls import CallFailed
 from doryang.judges.local import LocalJudge
+from doryang.providers.calls import CallFailed
 from doryang.records.cases import Case, Chunk
 from doryang.records.verdicts import (
     ABSTENTION,

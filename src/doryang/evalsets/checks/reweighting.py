@@ -14,7 +14,7 @@ from doryang.evalsets.topics.subjects import shared_subjects, thinned_traffic, t
 from doryang.evalsets.topics.vectors import fit_space
 from doryang.evalsets.traffic.logs import snapshot_log
 from doryang.evalsets.traffic.traffic import Traffic
-from doryang.judges.calls import Embedder
+from doryang.providers.calls import Embedder
 from doryang.records.cases import Case
 from doryang.records.casesets import TOPIC, Manifest
 from doryang.records.errors import InputError

@@ -14,7 +14,7 @@ from doryang.evalsets.drawing.segments import case_column
 from doryang.evalsets.drawing.strata import allocate, matching, sample_strata, stated_minimum
 from doryang.evalsets.traffic.logs import Log
 from doryang.files.headers import plain
-from doryang.judges.calls import Embedder
+from doryang.providers.calls import Embedder
 from doryang.records.cases import Case, Turn
 from doryang.records.casesets import (
     PROVENANCE,

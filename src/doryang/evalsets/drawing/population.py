@@ -12,7 +12,7 @@ from doryang.evalsets.topics.topics import NO_TOPIC, UNASSIGNED, Topics, find_to
 from doryang.evalsets.traffic.duplicates import duplicate_groups
 from doryang.evalsets.traffic.logs import Log
 from doryang.files.headers import plain
-from doryang.judges.calls import Embedder
+from doryang.providers.calls import Embedder
 from doryang.records.casesets import TOPIC, Recipe
 from doryang.records.errors import InputError, did_you_mean
 from doryang.stats.intervals import Floats

@@ -6,7 +6,7 @@ import numpy as np
 
 from doryang.evalsets.drift.drift_views import ColumnView, SideIndex, TextView, View
 from doryang.evalsets.traffic.traffic import Traffic
-from doryang.judges.calls import Embedder
+from doryang.providers.calls import Embedder
 from doryang.records.casesets import TOPIC
 from doryang.records.drift import Drift, Mix, Share, Side, TopicChange
 from doryang.records.errors import InputError, did_you_mean

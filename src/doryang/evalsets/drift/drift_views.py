@@ -18,7 +18,7 @@ from doryang.evalsets.topics.topics import (
 )
 from doryang.evalsets.topics.vectors import Space, fit_space
 from doryang.evalsets.traffic.traffic import Traffic
-from doryang.judges.calls import Embedder
+from doryang.providers.calls import Embedder
 from doryang.records.casesets import TOPIC
 from doryang.runs.splitting import NO_SEGMENT
 from doryang.stats.clustering import Indices, Vectors, cluster, nearest, sums_by_label, unit_rows

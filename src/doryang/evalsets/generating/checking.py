@@ -14,13 +14,13 @@ from msgspec.structs import replace
 from doryang.evalsets.generating.corpus import Corpus
 from doryang.evalsets.generating.prompts import READING
 from doryang.evalsets.generating.writing import Draft
-from doryang.judges.calls import CallFailed, TooLong
 from doryang.judges.checks import checked_verdicts
 from doryang.judges.llm import ModelJudge
 from doryang.judges.llm.asking import Asker, both, outcome
 from doryang.judges.llm.messages import numbered_sections
 from doryang.judges.llm.schemas import numbered, one_of, record
 from doryang.judges.protocol import Judge
+from doryang.providers.calls import CallFailed, TooLong
 from doryang.records.cases import Case, Chunk
 from doryang.records.generation import MULTI, SINGLE, UNANSWERABLE
 from doryang.records.verdicts import REFERENCE_SUPPORT, Grounding, Unjudged

@@ -9,7 +9,7 @@ from itertools import chain
 import numpy as np
 from scipy import sparse
 
-from doryang.judges.calls import Embedder
+from doryang.providers.calls import Embedder
 from doryang.records.cases import Chunk
 from doryang.records.errors import InputError
 from doryang.stats.clustering import Dense

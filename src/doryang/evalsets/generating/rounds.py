@@ -15,8 +15,8 @@ from doryang.evalsets.generating.checking import Checker
 from doryang.evalsets.generating.writing import Draft, plain_fault, write
 from doryang.evalsets.labels.relabelling import HASHES, chunk_hash
 from doryang.evalsets.traffic.duplicates import duplicate_groups
-from doryang.judges.calls import CallFailed
 from doryang.judges.llm.asking import outcome
+from doryang.providers.calls import CallFailed
 from doryang.records.cases import Case
 from doryang.records.generation import MULTI, SINGLE, UNANSWERABLE, KindCount, Rejection
 from doryang.runs.workers import for_each

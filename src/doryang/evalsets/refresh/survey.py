@@ -25,7 +25,7 @@ from doryang.evalsets.traffic.duplicates import duplicate_groups
 from doryang.evalsets.traffic.logs import Log, snapshot_log, snapshot_segments
 from doryang.evalsets.traffic.traffic import Traffic
 from doryang.files.headers import plain
-from doryang.judges.calls import Embedder
+from doryang.providers.calls import Embedder
 from doryang.records.cases import Case, Turn
 from doryang.records.casesets import TOPIC, CaseSet, Manifest, Recipe, Snapshot, TrafficSummary
 from doryang.records.errors import InputError

@@ -7,7 +7,7 @@ import numpy as np
 
 from doryang.evalsets.topics.topics import UNASSIGNED, Topics, damped, find_topics
 from doryang.evalsets.traffic.traffic import Traffic
-from doryang.judges.calls import Embedder
+from doryang.providers.calls import Embedder
 from doryang.records.cases import Case, stated_or_usual_weights
 from doryang.stats.clustering import Indices
 from doryang.stats.drift import thinned

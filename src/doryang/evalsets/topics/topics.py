@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from doryang.evalsets.topics.keywords import Keywords
 from doryang.evalsets.topics.vectors import Space, fit_space
-from doryang.judges.calls import Embedder
+from doryang.providers.calls import Embedder
 from doryang.records.errors import InputError
 from doryang.stats.clustering import Dense, Indices, Vectors, cluster, sums_by_label, unit_rows
 from doryang.stats.intervals import Floats

@@ -9,7 +9,7 @@ from typing import Protocol
 import numpy as np
 from scipy import sparse
 
-from doryang.judges.calls import CallFailed, Embedder
+from doryang.providers.calls import CallFailed, Embedder
 from doryang.records.errors import JudgeError
 from doryang.stats.clustering import Dense, Vectors, unit_rows
 from doryang.text.placeholders import PLACEHOLDER

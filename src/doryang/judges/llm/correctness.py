@@ -2,7 +2,6 @@
 
 from msgspec.structs import replace
 
-from doryang.judges.calls import TooLong
 from doryang.judges.llm.asking import Asker, Oversize, both
 from doryang.judges.llm.claims import (
     CLAIM_VERDICT,
@@ -15,6 +14,7 @@ from doryang.judges.llm.evidence import MOST_SENTENCES, check_answer
 from doryang.judges.llm.messages import case_sections, has_text, numbered_sections
 from doryang.judges.llm.plain_refusals import is_plain_refusal
 from doryang.judges.llm.schemas import TEXT, list_of, record
+from doryang.providers.calls import TooLong
 from doryang.records.cases import Case, Chunk
 from doryang.records.verdicts import Claim
 from doryang.text.refusals import is_refusal

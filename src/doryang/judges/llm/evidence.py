@@ -7,7 +7,6 @@ from typing import Any, Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from doryang.judges.calls import CallFailed, TooLong
 from doryang.judges.llm.asking import (
     MOST_PARTS,
     TOO_MANY_PARTS,
@@ -44,7 +43,8 @@ from doryang.judges.llm.schemas import (
     one_of,
     record,
 )
-from doryang.judges.providers.meter import DRY_RUN
+from doryang.providers.calls import CallFailed, TooLong
+from doryang.providers.meter import DRY_RUN
 from doryang.records.cases import Case
 from doryang.records.verdicts import ChunkVerdict, Claim
 

@@ -7,7 +7,6 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from doryang.judges import versions
-from doryang.judges.calls import CallFailed, ChatModel, Embedder
 from doryang.judges.follow_ups import question_readings
 from doryang.judges.llm.asking import Asker, outcome, together
 from doryang.judges.llm.correctness import check_correctness
@@ -25,8 +24,9 @@ from doryang.judges.llm.relevancy import (
 )
 from doryang.judges.prose import plain_answer, prose_of
 from doryang.judges.protocol import PREFERENCE, Task
-from doryang.judges.providers.meter import DRY_RUN
 from doryang.judges.stand_ins import StandIns, with_stand_ins
+from doryang.providers.calls import CallFailed, ChatModel, Embedder
+from doryang.providers.meter import DRY_RUN
 from doryang.records.cases import Case
 from doryang.records.hashes import short_hash
 from doryang.records.runs import JudgeIdentity

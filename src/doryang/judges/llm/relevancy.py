@@ -7,12 +7,12 @@ from itertools import islice
 import numpy as np
 from msgspec import Struct
 
-from doryang.judges.calls import CallFailed, Embedder, TooLong
 from doryang.judges.llm.asking import Asker, Splitting, both, outcome, together
 from doryang.judges.llm.messages import has_text, turn_sections
 from doryang.judges.llm.passages import halve_text
 from doryang.judges.llm.schemas import TEXT, numbered, one_of, record
 from doryang.judges.prose import plain_answer
+from doryang.providers.calls import CallFailed, Embedder, TooLong
 from doryang.records.cases import Case, Turn
 from doryang.records.verdicts import Rating
 from doryang.text.refusals import is_yes_or_no

@@ -4,8 +4,8 @@ import json
 import re
 from typing import Any
 
-from doryang.judges.calls import BadReply
 from doryang.judges.llm.schemas import Schema, validated
+from doryang.providers.calls import BadReply
 
 _LANDMARK = re.compile(r'</?think(?:ing)?>|\{(?=\s*")')
 # Each false start can cost a pass over the reply.

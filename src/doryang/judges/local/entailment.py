@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
-from doryang.judges.calls import CallFailed
 from doryang.judges.local.weights import Weights, check_vocabulary
 from doryang.judges.local.windows import token_windows
+from doryang.providers.calls import CallFailed
 
 DEFAULT_MODEL = "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7"
 

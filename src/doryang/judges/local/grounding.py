@@ -10,9 +10,9 @@ from doryang.judges.builtin.grounding import INVENTED, ground
 from doryang.judges.builtin.reasons import declines, no_statement
 from doryang.judges.builtin.sources import Sources
 from doryang.judges.builtin.statements import Reading, Statement, read_statement, read_statements
-from doryang.judges.calls import Embedder
 from doryang.judges.local.entailment import Entailment, Inference
 from doryang.judges.local.passages import Passages
+from doryang.providers.calls import Embedder
 from doryang.records.cases import Chunk
 from doryang.records.verdicts import Claim, Grounding, Unjudged
 from doryang.text.languages import foreign_language

@@ -8,7 +8,6 @@ from doryang.judges import versions
 from doryang.judges.builtin import BuiltinJudge, judge_case
 from doryang.judges.builtin.correctness import Pair
 from doryang.judges.builtin.statements import read_statement
-from doryang.judges.calls import CallFailed, Embedder
 from doryang.judges.local.embedder import LocalEmbedder
 from doryang.judges.local.entailment import DEFAULT_MODEL, Entailment
 from doryang.judges.local.grounding import Grounder
@@ -17,6 +16,7 @@ from doryang.judges.local.weights import Weights
 from doryang.judges.prose import prose_of
 from doryang.judges.protocol import Task
 from doryang.judges.stand_ins import with_stand_ins
+from doryang.providers.calls import CallFailed, Embedder
 from doryang.records.cases import Case, Chunk
 from doryang.records.runs import JudgeIdentity
 from doryang.records.verdicts import (

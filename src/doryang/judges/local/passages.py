@@ -6,8 +6,8 @@ import numpy as np
 
 from doryang.judges.builtin.sources import ALIKE
 from doryang.judges.builtin.statements import Statement
-from doryang.judges.calls import Embedder
 from doryang.judges.local.windows import overlapping
+from doryang.providers.calls import Embedder
 from doryang.records.cases import Chunk
 from doryang.records.verdicts import Source
 from doryang.text.sentences import split_sentences

@@ -5,10 +5,10 @@ import asyncio
 from doryang.judges.builtin import judge_case
 from doryang.judges.builtin.reasons import TOO_SHORT
 from doryang.judges.builtin.statements import read_statements
-from doryang.judges.calls import Embedder
 from doryang.judges.follow_ups import question_readings
 from doryang.judges.local.grounding import Grounder
 from doryang.judges.prose import plain_answer
+from doryang.providers.calls import Embedder
 from doryang.records.cases import Case
 from doryang.records.verdicts import (
     CHUNK_USEFULNESS,

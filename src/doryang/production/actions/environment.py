@@ -5,8 +5,8 @@ import re
 from contextlib import suppress
 from urllib.parse import parse_qsl
 
-from doryang.judges.providers.endpoints import find_endpoint
 from doryang.production.actions.sending import secrets_of
+from doryang.providers.endpoints import find_endpoint
 from doryang.records.errors import InputError
 from doryang.records.settings import ActionSettings
 from doryang.runs.project import Project

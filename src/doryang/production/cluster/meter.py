@@ -6,9 +6,9 @@ import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from doryang.judges.providers import Meter
-from doryang.judges.providers.meter import Account
-from doryang.judges.providers.tokens import Tokens
+from doryang.providers import Meter
+from doryang.providers.meter import Account
+from doryang.providers.tokens import Tokens
 from doryang.records.jobs import Job
 from doryang.store.cluster import ledger
 from doryang.store.database import Database

@@ -5,9 +5,9 @@ import os
 import pytest
 from support.model_server import ModelServer
 
-from doryang.judges.calls import BadReply, Request
-from doryang.judges.providers import Meter, open_chat_model, open_embedder
-from doryang.judges.providers.failures import Throttled, Transient
+from doryang.providers.calls import BadReply, Request
+from doryang.providers import Meter, open_chat_model, open_embedder
+from doryang.providers.failures import Throttled, Transient
 from doryang.records.settings import JudgeSettings
 from doryang.store.cache import StoredCache
 from doryang.store.database import Database

@@ -3,15 +3,15 @@
 import msgspec
 from msgspec.structs import replace
 
-from doryang.judges.calls import Request, TooLong
-from doryang.judges.providers.apis import open_api
-from doryang.judges.providers.apis.base import Completion, Dialect
-from doryang.judges.providers.caller import Caller
-from doryang.judges.providers.dialects import adapted, phrased
-from doryang.judges.providers.endpoints import Endpoint
-from doryang.judges.providers.failures import Overflow, Rejected
-from doryang.judges.providers.meter import Meter
-from doryang.judges.providers.tokens import Tokens, estimate_tokens, most_tokens
+from doryang.providers.apis import open_api
+from doryang.providers.apis.base import Completion, Dialect
+from doryang.providers.caller import Caller
+from doryang.providers.calls import Request, TooLong
+from doryang.providers.dialects import adapted, phrased
+from doryang.providers.endpoints import Endpoint
+from doryang.providers.failures import Overflow, Rejected
+from doryang.providers.meter import Meter
+from doryang.providers.tokens import Tokens, estimate_tokens, most_tokens
 from doryang.records.errors import InputError
 from doryang.records.settings import JudgeSettings
 

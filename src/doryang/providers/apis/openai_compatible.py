@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from msgspec import Struct
 
-from doryang.judges.calls import Request
-from doryang.judges.providers.apis.base import (
+from doryang.providers.apis.base import (
     CONNECT_SECONDS,
     Completion,
     Dialect,
@@ -17,8 +16,9 @@ from doryang.judges.providers.apis.base import (
     Vectors,
     messages,
 )
-from doryang.judges.providers.failures import Garbled
-from doryang.judges.providers.tokens import Tokens
+from doryang.providers.calls import Request
+from doryang.providers.failures import Garbled
+from doryang.providers.tokens import Tokens
 from doryang.records.settings import JudgeSettings
 
 if TYPE_CHECKING:

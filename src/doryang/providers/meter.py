@@ -4,10 +4,10 @@ import asyncio
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 
-from doryang.judges.calls import CallFailed
-from doryang.judges.providers.endpoints import Endpoint
-from doryang.judges.providers.failures import Transient
-from doryang.judges.providers.tokens import Tokens
+from doryang.providers.calls import CallFailed
+from doryang.providers.endpoints import Endpoint
+from doryang.providers.failures import Transient
+from doryang.providers.tokens import Tokens
 from doryang.records.errors import InputError
 from doryang.records.runs import Usage
 from doryang.records.settings import ModelSettings

@@ -9,10 +9,10 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
-from doryang.judges.calls import Request
-from doryang.judges.providers.endpoints import Endpoint
-from doryang.judges.providers.failures import Dropped, Garbled, Unreachable, http_failure, shortened
-from doryang.judges.providers.tokens import Tokens
+from doryang.providers.calls import Request
+from doryang.providers.endpoints import Endpoint
+from doryang.providers.failures import Dropped, Garbled, Unreachable, http_failure, shortened
+from doryang.providers.tokens import Tokens
 from doryang.records.settings import JudgeSettings
 from doryang.text.http import check_proxies
 from doryang.text.secrets import suspects

@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from doryang.judges.providers.failures import Throttled, Unreachable
+from doryang.providers.failures import Throttled, Unreachable
 
 _MEMORY = 20
 """About how many of the latest replies the share of refusals is taken over."""

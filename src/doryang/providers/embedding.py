@@ -7,14 +7,14 @@ import numpy as np
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
-from doryang.judges.calls import Cache, CallFailed, Embedder
-from doryang.judges.providers.apis import open_api
-from doryang.judges.providers.apis.base import EmbeddingApi, Vectors
-from doryang.judges.providers.caller import Caller
-from doryang.judges.providers.endpoints import find_endpoint
-from doryang.judges.providers.failures import Rejected, Transient
-from doryang.judges.providers.meter import DRY_RUN, Meter
-from doryang.judges.providers.tokens import Tokens, estimate_tokens, most_tokens
+from doryang.providers.apis import open_api
+from doryang.providers.apis.base import EmbeddingApi, Vectors
+from doryang.providers.caller import Caller
+from doryang.providers.calls import Cache, CallFailed, Embedder
+from doryang.providers.endpoints import find_endpoint
+from doryang.providers.failures import Rejected, Transient
+from doryang.providers.meter import DRY_RUN, Meter
+from doryang.providers.tokens import Tokens, estimate_tokens, most_tokens
 from doryang.records.errors import InputError
 from doryang.records.settings import ModelSettings
 

@@ -6,8 +6,8 @@ from email.utils import formatdate
 import pytest
 from support.model_server import Reply
 
-from doryang.judges.calls import CallFailed, TooLong
-from doryang.judges.providers.failures import http_failure
+from doryang.providers.calls import CallFailed, TooLong
+from doryang.providers.failures import http_failure
 from doryang.records.errors import JudgeError
 
 

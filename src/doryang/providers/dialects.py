@@ -6,8 +6,8 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from doryang.judges.calls import Request
-from doryang.judges.providers.apis.base import Dialect
+from doryang.providers.apis.base import Dialect
+from doryang.providers.calls import Request
 
 _OTHER_LIMIT = {"max_tokens": "max_completion_tokens", "max_completion_tokens": "max_tokens"}
 _FORMAT = re.compile(r"schema|json_object|response_format|\bformat\b|structured output")

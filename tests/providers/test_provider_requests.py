@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from support.model_server import Reply
 
-from doryang.judges.calls import CallFailed
-from doryang.judges.providers import Meter, open_chat_model
+from doryang.providers.calls import CallFailed
+from doryang.providers import Meter, open_chat_model
 from doryang.records.errors import InputError, require_extra
 from doryang.records.settings import JudgeSettings
 

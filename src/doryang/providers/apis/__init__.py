@@ -1,10 +1,10 @@
 """Each provider's wire format, spoken through its own SDK."""
 
-from doryang.judges.providers.apis.anthropic_messages import AnthropicApi
-from doryang.judges.providers.apis.base import Api
-from doryang.judges.providers.apis.ollama_native import OllamaApi
-from doryang.judges.providers.apis.openai_compatible import OpenAiApi
-from doryang.judges.providers.endpoints import Endpoint
+from doryang.providers.apis.anthropic_messages import AnthropicApi
+from doryang.providers.apis.base import Api
+from doryang.providers.apis.ollama_native import OllamaApi
+from doryang.providers.apis.openai_compatible import OpenAiApi
+from doryang.providers.endpoints import Endpoint
 from doryang.records.errors import require_extra
 
 _EXTRAS: dict[str, type[Api]] = {"anthropic": AnthropicApi, "ollama": OllamaApi}

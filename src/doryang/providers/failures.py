@@ -7,8 +7,8 @@ from typing import Any
 
 import msgspec
 
-from doryang.judges.calls import CallFailed, TooLong
-from doryang.judges.providers.tokens import Tokens
+from doryang.providers.calls import CallFailed, TooLong
+from doryang.providers.tokens import Tokens
 from doryang.text.http import retry_after_seconds
 
 _LONGEST_WAIT = 300

@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct
 
-from doryang.judges.calls import Request
-from doryang.judges.providers.apis.base import CONNECT_SECONDS, Api, Completion, Dialect, Ending
-from doryang.judges.providers.tokens import Tokens
+from doryang.providers.apis.base import CONNECT_SECONDS, Api, Completion, Dialect, Ending
+from doryang.providers.calls import Request
+from doryang.providers.tokens import Tokens
 from doryang.records.settings import JudgeSettings
 
 if TYPE_CHECKING:

@@ -10,9 +10,9 @@ from typing import Protocol, TypeVar
 
 from tenacity import AsyncRetrying, RetryCallState, retry_if_exception_type
 
-from doryang.judges.calls import BadReply, CallFailed, TooLong
-from doryang.judges.providers.endpoints import Endpoint
-from doryang.judges.providers.failures import (
+from doryang.providers.calls import BadReply, CallFailed, TooLong
+from doryang.providers.endpoints import Endpoint
+from doryang.providers.failures import (
     Crowded,
     Garbled,
     Stopped,
@@ -21,9 +21,9 @@ from doryang.judges.providers.failures import (
     Transient,
     shortened,
 )
-from doryang.judges.providers.meter import Meter
-from doryang.judges.providers.pacing import Pacer
-from doryang.judges.providers.tokens import Tokens
+from doryang.providers.meter import Meter
+from doryang.providers.pacing import Pacer
+from doryang.providers.tokens import Tokens
 from doryang.records.settings import ModelSettings
 
 _MOST_BAD_REPLIES = 4

@@ -7,7 +7,8 @@ from contextlib import suppress
 import msgspec
 from msgspec.structs import replace
 
-from doryang.judges.calls import (
+from doryang.providers.apis.base import Completion, Dialect
+from doryang.providers.calls import (
     BadReply,
     Cache,
     CallFailed,
@@ -17,13 +18,12 @@ from doryang.judges.calls import (
     Served,
     TooLong,
 )
-from doryang.judges.providers.apis.base import Completion, Dialect
-from doryang.judges.providers.completions import Completer, DialectChanged, billed_text
-from doryang.judges.providers.dialects import used_settings
-from doryang.judges.providers.endpoints import find_endpoint
-from doryang.judges.providers.failures import Rejected, Stopped, shortened
-from doryang.judges.providers.meter import DRY_RUN, Meter
-from doryang.judges.providers.tokens import Tokens, estimate_tokens
+from doryang.providers.completions import Completer, DialectChanged, billed_text
+from doryang.providers.dialects import used_settings
+from doryang.providers.endpoints import find_endpoint
+from doryang.providers.failures import Rejected, Stopped, shortened
+from doryang.providers.meter import DRY_RUN, Meter
+from doryang.providers.tokens import Tokens, estimate_tokens
 from doryang.records.errors import JudgeError
 from doryang.records.settings import JudgeSettings
 

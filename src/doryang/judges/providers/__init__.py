@@ -1,7 +1,0 @@
-"""Language models and embedders behind an API: calling, retrying, caching and paying."""
-
-from doryang.judges.providers.chat import open_chat_model
-from doryang.judges.providers.embedding import open_embedder
-from doryang.judges.providers.meter import Meter
-
-__all__ = ["Meter", "open_chat_model", "open_embedder"]
