@@ -140,10 +140,10 @@ def build(folder: Path, size: int) -> None:
 def _add_traffic(folder: Path, rows: list[dict], times: list[datetime]) -> None:
     """A second store, with the cases as scored samples of production, and one open alert."""
     from doryang.production.scoring import SampleScorer
+    from doryang.project import Project
     from doryang.records.alerts import Alert
     from doryang.records.cases import Case, Chunk
     from doryang.records.samples import Sample
-    from doryang.runs.project import Project
     from doryang.store.alerts import save_alert
     from doryang.store.samples import add_samples
 

@@ -23,7 +23,7 @@ import httpx
 from common import DORYANG
 from pages_store import build
 
-from doryang.runs.project import Project
+from doryang.project import Project
 from doryang.store.runs import list_runs
 from doryang.store.samples import count_samples, list_samples
 

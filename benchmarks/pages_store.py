@@ -19,10 +19,10 @@ from standard_cases import standard_cases
 import doryang
 from doryang.production.review import Desk, enqueue_scored, queue_run
 from doryang.production.scoring import SampleScorer
+from doryang.project import Project
 from doryang.records.cases import Case, Chunk
 from doryang.records.sample_scores import ALL_TRAFFIC
 from doryang.records.samples import SEGMENT, Sample
-from doryang.runs.project import Project
 from doryang.store.intake import count_traffic
 from doryang.store.samples import add_samples, current_setup, queue, read_samples
 from doryang.store.samples.scores import save_scores

@@ -17,7 +17,7 @@ from workers_sizing import cpu
 
 import doryang
 from doryang.production.background import Background
-from doryang.runs.project import Project
+from doryang.project import Project
 from doryang.store.samples import add_samples, backlog
 
 sys.path.append(str(ROOT / "tests"))

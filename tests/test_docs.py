@@ -17,7 +17,7 @@ from typer.main import get_command
 
 import doryang
 from doryang.cli.app import app
-from doryang.files.settings import parse_settings
+from doryang.project import parse_settings
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -12,7 +12,7 @@ from support.samples import sample
 import doryang
 from doryang.production.review import Desk
 from doryang.production.scoring import SampleScorer
-from doryang.runs.project import Project
+from doryang.project import Project
 from doryang.store.samples import add_samples
 
 PAGE = (Path(__file__).parents[2] / "docs" / "own-metrics.md").read_text()

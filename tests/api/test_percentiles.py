@@ -7,7 +7,7 @@ import pytest
 
 import doryang
 from doryang.production.scoring import SampleScorer
-from doryang.runs.project import Project
+from doryang.project import Project
 from doryang.stats.percentiles import percentile_interval, weighted_percentile
 
 METRICS = "latency_p95, latency_p50, cost_p50, answer_failure_rate"

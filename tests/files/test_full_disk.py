@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 from support.commands import COMMAND
 
+from doryang.project import Project
 from doryang.records.errors import DoryangError
-from doryang.runs.project import Project
 from doryang.runs.redacting import open_redactor
 
 resource = pytest.importorskip("resource")

@@ -12,8 +12,8 @@ from support.receivers import WEBHOOK_SECRET, Receiver
 from doryang import check_gate
 from doryang.production.actions import raise_events
 from doryang.production.checks import gates
+from doryang.project import Project
 from doryang.records.events import Event
-from doryang.runs.project import Project
 from doryang.store.events import all_events
 
 BROKEN = gated.app(broken=range(15))

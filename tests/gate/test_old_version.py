@@ -9,9 +9,9 @@ import pytest
 from support.old_versions import FUNCTION, ask_old, old_answer
 from support.repositories import Repository
 
-from doryang.files.settings import parse_settings
 from doryang.gate.versions.history import HistoryMissing
 from doryang.gate.versions.old_version import can_run_old
+from doryang.project import parse_settings
 
 READS = "def answer(question): return open({!r}, encoding='utf-8').read()"
 

@@ -14,8 +14,8 @@ import doryang
 from doryang.files.certificates import write_certificates
 from doryang.gate.reference.baseline_file import read_baseline
 from doryang.production.checks.judges import calibration_results
+from doryang.project import Project
 from doryang.records.calibrations import Certificate
-from doryang.runs.project import Project
 from doryang.runs.standing import ruler_of
 from doryang.server.app import create_app
 from doryang.store.labels import add_certificates

@@ -9,6 +9,7 @@ from support.proofs import Bench, demo_answers
 import doryang
 from doryang.judges.builtin import judge_case
 from doryang.metrics.correctness import CORRECTNESS_METRICS, paired
+from doryang.project import Project
 from doryang.records.cases import Case, Chunk
 from doryang.records.rules import Rule
 from doryang.records.settings import Settings
@@ -16,7 +17,6 @@ from doryang.records.verdicts import ANSWER_SUPPORT, Claim, Grounding
 from doryang.reports.terminal_case import case_view
 from doryang.reports.terminal_parts import plain_text
 from doryang.runs.jury import Jury
-from doryang.runs.project import Project
 from doryang.runs.scorer import Scorer
 
 NAMES = [metric.name for metric in CORRECTNESS_METRICS]

@@ -10,10 +10,10 @@ from msgspec.structs import replace
 from doryang.metrics.catalog import CORE_METRICS, get_metrics
 from doryang.metrics.citations import CITATION_METRICS
 from doryang.metrics.correctness import CORRECTNESS_METRICS
+from doryang.project import Project
 from doryang.records.cases import Case, Chunk, ToolCall
 from doryang.records.settings import Settings
 from doryang.runs.jury import Jury
-from doryang.runs.project import Project
 from doryang.runs.scorer import Scorer
 
 OTHERS = ["exact_match", "token_f1", "wrong_refusal_rate", "map", "latency_p95", "cost_p50"]

@@ -12,9 +12,9 @@ from support.server import Server
 from doryang import check_status
 from doryang.production.checks import run_due_checks, sets
 from doryang.production.review import Desk
+from doryang.project import Project
 from doryang.records.calibrations import Certificate
 from doryang.records.errors import InputError
-from doryang.runs.project import Project
 from doryang.runs.standing import ruler_of
 from doryang.store.events import all_events
 from doryang.store.labels import add_certificates

@@ -30,12 +30,11 @@ from doryang.production.monitoring.live import check_now
 from doryang.production.retention import delete_expired
 from doryang.production.review import Desk
 from doryang.production.scoring import SampleScorer
+from doryang.project import Project
 from doryang.records.alerts import Alert
 from doryang.records.cases import Chunk
 from doryang.records.sample_scores import Trouble
 from doryang.records.samples import Exchange
-from doryang.runs.evaluation import Evaluation
-from doryang.runs.project import Project
 from doryang.store.database import insert_rows, to_json
 from doryang.store.labels import stored_certificates, stored_labels
 from doryang.store.schema import arrivals, refusals, scoring_state

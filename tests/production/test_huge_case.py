@@ -10,8 +10,8 @@ from doryang.production.intake.posted import read_posted
 from doryang.production.intake.receiving import Receiver
 from doryang.production.intake.writer import Writer
 from doryang.production.scoring import SampleScorer
+from doryang.project import Project
 from doryang.records.errors import InputError
-from doryang.runs.project import Project
 
 
 def test_a_huge_case_is_refused_but_a_large_request_is_not():

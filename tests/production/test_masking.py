@@ -8,9 +8,9 @@ from support.otlp import TRACE, as_json, documents, span
 from doryang.production.intake.masking import Mask
 from doryang.production.intake.receiving import Receiver
 from doryang.production.traces import JSON, Wanted, decode_request, read_parts
+from doryang.project import Project
 from doryang.records.cases import Case, Chunk, ToolCall, Turn
 from doryang.records.samples import Exchange
-from doryang.runs.project import Project
 from doryang.store import intake
 from doryang.store.samples import find_sample
 from doryang.text.placeholders import PLACEHOLDER

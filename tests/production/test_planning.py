@@ -8,8 +8,8 @@ from support.samples import SEGMENTS, fill
 
 import doryang
 from doryang.production.intake.rates import Rates
+from doryang.project import Project
 from doryang.records.sample_scores import DAY, HOUR
-from doryang.runs.project import Project
 from doryang.stats.power import scores_needed
 from doryang.store.intake import count_traffic
 

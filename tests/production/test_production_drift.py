@@ -8,7 +8,7 @@ from support.traffic import sample
 
 from doryang.production.drift import refresh_drift, stored_drift
 from doryang.production.retention import forget
-from doryang.runs.project import Project
+from doryang.project import Project
 from doryang.store.samples import add_samples, spending_on
 from doryang.store.schema import cache, samples
 

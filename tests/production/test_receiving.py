@@ -9,8 +9,8 @@ from doryang.production.intake import deciding
 from doryang.production.intake.posted import read_posted
 from doryang.production.intake.receiving import Receiver
 from doryang.production.traces.parts import TraceParts
+from doryang.project import Project
 from doryang.records.errors import StoreError
-from doryang.runs.project import Project
 from doryang.store import intake
 from doryang.store.samples import count_samples, find_sample
 

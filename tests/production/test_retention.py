@@ -13,10 +13,10 @@ from doryang.production.intake import pseudonym
 from doryang.production.intake.keys import remember_key
 from doryang.production.intake.receiving import Receiver
 from doryang.production.retention import delete_expired
+from doryang.project import Project
 from doryang.records.errors import StoreError
 from doryang.records.labels import Label, item_hash
 from doryang.records.samples import Exchange
-from doryang.runs.project import Project
 from doryang.store import samples, schema
 from doryang.store.labels import add_labels, stored_labels
 

@@ -15,9 +15,9 @@ from support.samples import sample
 from doryang.production.background import Background
 from doryang.production.budget import UNPRICED_SAMPLES, Budget, admit_due
 from doryang.production.scoring import RETRY_SECONDS, BudgetSpent, SampleScorer
+from doryang.project import Project
 from doryang.records.errors import InputError, JudgeError
 from doryang.records.sample_scores import DAY, HOUR
-from doryang.runs.project import Project
 from doryang.store import samples
 from doryang.store.samples.state import record_trouble
 

@@ -20,9 +20,9 @@ from support.samples import add_scored, new_setup, sample
 from doryang import check_status, evaluate
 from doryang.production.actions import dispatch_due, raise_events
 from doryang.production.status.actions import examine as examine_actions
+from doryang.project import Project
 from doryang.records.events import Event
 from doryang.records.status import Status, worst
-from doryang.runs.project import Project
 
 WORDS = "refund invoice card payment charge parcel courier delivery late box pass bike".split()  # noqa: SIM905
 

@@ -3,8 +3,8 @@ import traceback
 
 import pytest
 
+from doryang.project import Project
 from doryang.records.errors import InputError
-from doryang.runs.project import Project
 from doryang.runs.redacting import KEY_VARIABLE, open_redactor
 from doryang.text.redaction import without_values
 

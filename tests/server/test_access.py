@@ -9,7 +9,7 @@ from google.rpc.status_pb2 import Status
 from starlette.routing import Mount
 from support.server import Server
 
-from doryang.runs.project import Project
+from doryang.project import Project
 from doryang.server import app as application
 
 ROLES = ("ingest", "reviewer", "reader", "admin")

@@ -16,8 +16,8 @@ from support.server import Server
 
 from doryang.production.intake import pseudonym, settle_pending
 from doryang.production.intake.rates import is_kept
+from doryang.project import Project
 from doryang.records.sample_scores import ALL
-from doryang.runs.project import Project
 from doryang.store.intake import forget_user, traffic_counts
 from doryang.store.samples import find_sample
 

@@ -7,8 +7,8 @@ from support.review_pages import answers, served_queue
 
 import doryang
 from doryang.files.certificates import write_certificates
+from doryang.project import Project
 from doryang.records.calibrations import Certificate
-from doryang.runs.project import Project
 from doryang.runs.results import Results
 from doryang.runs.standing import ruler_of, standing_note
 from doryang.store.runs import find_run

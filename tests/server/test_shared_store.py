@@ -13,7 +13,7 @@ from support.services import PASSWORD, PostgreSQL
 
 import doryang
 from doryang.production.intake.keys import remember_key
-from doryang.runs.project import Project
+from doryang.project import Project
 from doryang.store.samples import backlog, count_samples, daily_totals, find_sample
 
 SETTINGS = "[production]\nsample = 1\nretention_days = 36500\n[review]\nshare = 1\ndouble = 0"

@@ -86,7 +86,7 @@ def test_a_lock_has_one_holder_and_is_freed_by_a_kill(database):
             return held
 
     script = (
-        "from doryang.runs.project import Project\n"
+        "from doryang.project import Project\n"
         "with Project.open().database.try_lock('job') as held: print(held, flush=True); input()"
     )
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}

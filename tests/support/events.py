@@ -4,9 +4,9 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from doryang.production.actions import raise_events
+from doryang.project import Project
 from doryang.records.alerts import Alert
 from doryang.records.events import event_of
-from doryang.runs.project import Project
 from doryang.store.events import recent_events
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from doryang.runs.project import Project
+from doryang.project import Project
 from support.samples import add_scored, sample
 
 NOON = datetime.now(UTC).replace(hour=12, minute=0, second=0, microsecond=0) - timedelta(1)

@@ -1,8 +1,8 @@
 import asyncio
 
 from doryang.gate.versions.old_version import old_application
+from doryang.project import Project
 from doryang.records.cases import Case
-from doryang.runs.project import Project
 
 FUNCTION = '[app]\npython = "app:answer"\n'
 

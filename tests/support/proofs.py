@@ -11,9 +11,9 @@ from doryang.gate.rules.measuring import measure_rule
 from doryang.gate.rules.proof import try_defects
 from doryang.gate.scores.trials import no_trials
 from doryang.metrics.catalog import CORE_METRICS, get_metrics
+from doryang.project import Project
 from doryang.records.settings import Settings
 from doryang.runs.jury import Jury
-from doryang.runs.project import Project
 from doryang.runs.scorer import Scorer
 
 

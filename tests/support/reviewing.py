@@ -6,10 +6,10 @@ from pathlib import Path
 
 import doryang
 from doryang.production.review import Desk, enqueue_scored, queue_run
+from doryang.project import Project
 from doryang.records.sample_scores import ScoredSample
 from doryang.records.scores import PanelScore, scored
 from doryang.records.settings import ReviewSettings, Settings
-from doryang.runs.project import Project
 from support.samples import add_scored, sample
 
 METRIC = "faithfulness"

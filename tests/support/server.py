@@ -61,7 +61,7 @@ class Server:
 
     def add_token(self, name, role):
         from doryang.production.tokens import issue_token
-        from doryang.runs.project import Project
+        from doryang.project import Project
 
         settings = self.folder / "doryang.toml"
         if settings.exists():

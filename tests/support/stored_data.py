@@ -19,8 +19,8 @@ import doryang
 from doryang.evalsets.set_files import read_set
 from doryang.gate.reference.baseline_file import is_intact, read_baseline
 from doryang.production.review import Desk
+from doryang.project import Project
 from doryang.records import baselines, casesets
-from doryang.runs.project import Project
 from doryang.store import schema
 from doryang.store.events import pending_deliveries, recent_events
 from doryang.store.gates import last_gate

@@ -6,9 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 from doryang.production.actions.checking import check_conditions
 from doryang.production.actions.dispatching import resend_messages
 from doryang.production.actions.trying import send_test, try_rules
+from doryang.project import Location, Project
 from doryang.records.errors import InputError, did_you_mean
 from doryang.records.events import ActionTask, RecordedEvent, Trial, event_of
-from doryang.runs.project import Location, Project
 from doryang.store.events import all_events, recent_events
 
 _MOST_EVENTS = 100_000

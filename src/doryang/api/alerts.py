@@ -1,8 +1,8 @@
 """Alerts on live traffic."""
 
 from doryang.production.alerts import changes
+from doryang.project import Location, Project
 from doryang.records.alerts import Alert
-from doryang.runs.project import Location, Project
 from doryang.store import alerts
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from doryang.api.results import load_run
-from doryang.runs.project import Location
+from doryang.project import Location
 from doryang.runs.results import Results
 
 Runs = str | Results | Sequence[str | Results]

@@ -15,11 +15,11 @@ from doryang.calibration.audit.auditing import Auditor
 from doryang.calibration.audit.findings import check_tolerance, decide
 from doryang.calibration.audit.position import position_evidence, read_orders
 from doryang.files.tables import Rows
+from doryang.project import Location
 from doryang.records.audits import AuditResult
 from doryang.records.errors import InputError
 from doryang.records.runs import Usage
 from doryang.records.settings import AppSettings, Settings
-from doryang.runs.project import Location
 from doryang.runs.results import Results
 
 

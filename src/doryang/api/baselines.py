@@ -12,8 +12,8 @@ from doryang.files.sources import Rows
 from doryang.gate.baselining import renew_baseline
 from doryang.gate.reproving import prove_again
 from doryang.gate.scores.candidates import Answers
+from doryang.project import Project
 from doryang.records.baselines import RuleProof
-from doryang.runs.project import Project
 from doryang.runs.results import Results
 
 Sources = Rows | Results | Sequence[Rows | Results]

@@ -14,10 +14,10 @@ from doryang.files.certificates import write_certificates
 from doryang.files.labels import Scale, read_labels
 from doryang.files.sources import Rows
 from doryang.files.writing import write_rows
+from doryang.project import Location, Project
 from doryang.records.calibrations import Calibration
 from doryang.records.errors import InputError
 from doryang.records.runs import Note
-from doryang.runs.project import Location, Project
 from doryang.runs.results import Results
 from doryang.runs.standing import standing_note
 from doryang.store.labels import add_certificates

@@ -10,11 +10,11 @@ from doryang.files.cells.times import time_readings
 from doryang.files.cells.values import CellError
 from doryang.files.sources import describe
 from doryang.files.tables import Rows
+from doryang.project import Location, Project
 from doryang.records.cases import Case
 from doryang.records.casesets import Manifest, was_drawn
 from doryang.records.errors import InputError
 from doryang.records.runs import PRODUCTION
-from doryang.runs.project import Location, Project
 
 
 def set_path(project: Project, given: Location | None) -> Path:

@@ -23,10 +23,10 @@ from doryang.evalsets.set_files import check_format, manifest_path, read_set, wr
 from doryang.evalsets.traffic.logs import read_traffic
 from doryang.files.sources import Rows
 from doryang.files.writing import locked, write_rows
+from doryang.project import Location, Project
 from doryang.records.casesets import Built, Labelling, Recipe
 from doryang.records.errors import InputError
 from doryang.runs.embedding import project_embedder
-from doryang.runs.project import Location, Project
 from doryang.runs.redacting import open_redactor
 from doryang.runs.results import Results
 

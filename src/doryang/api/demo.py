@@ -15,8 +15,8 @@ from doryang.api.projects import copy_missing
 from doryang.api.results import Run, load_run
 from doryang.api.review import review_progress
 from doryang.api.scoring import run_app
-from doryang.files.settings import SETTINGS_FILE
 from doryang.files.writing import write_text
+from doryang.project import SETTINGS_FILE, Location, Project
 from doryang.records.alerts import Alert
 from doryang.records.baselines import RuleProof
 from doryang.records.decisions import GateResult
@@ -26,7 +26,6 @@ from doryang.records.reviews import Progress
 from doryang.records.runs import PRODUCTION
 from doryang.reports.html_drift import drift_page
 from doryang.reports.html_gate import gate_page
-from doryang.runs.project import Location, Project
 
 BAD_CHANGE = ("KOREAN_BIGRAMS = True", "KOREAN_BIGRAMS = False")
 

@@ -17,9 +17,9 @@ from doryang.production.intake.receiving import Receiver
 from doryang.production.monitoring.live import check_now
 from doryang.production.periods import moment
 from doryang.production.scoring import SampleScorer
+from doryang.project import Project
 from doryang.records.cases import Case
 from doryang.runs.applications.importing import import_function
-from doryang.runs.project import Project
 from doryang.store.samples import production_run
 from doryang.store.silence import last_arrival
 

@@ -13,10 +13,10 @@ from doryang.evalsets.traffic.columns import set_columns
 from doryang.evalsets.traffic.logs import read_traffic
 from doryang.files.headers import plain
 from doryang.files.tables import Fields, Rows, Table
+from doryang.project import Location, Project
 from doryang.records.drift import Drift
 from doryang.records.errors import InputError
 from doryang.runs.embedding import project_embedder
-from doryang.runs.project import Location, Project
 from doryang.runs.redacting import open_redactor
 
 

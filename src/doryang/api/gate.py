@@ -15,12 +15,12 @@ from doryang.gate.reference.acceptance import record_acceptance
 from doryang.gate.reference.baseline_file import healthy_trials
 from doryang.gate.reference.governing import find_reference
 from doryang.gate.reference.in_force import rules_in_force
+from doryang.project import Location, Project
 from doryang.records.baselines import Acceptance
 from doryang.records.decisions import GateResult
 from doryang.records.rules import MeasuredRule
 from doryang.records.runs import Note
 from doryang.records.settings import Settings
-from doryang.runs.project import Location, Project
 
 
 async def acheck_gate(

@@ -19,6 +19,7 @@ from doryang.files.sources import Rows, describe
 from doryang.files.writing import locked, write_rows
 from doryang.judges.llm.asking import Asker, outcome
 from doryang.judges.protocol import Selective
+from doryang.project import Location, Project
 from doryang.providers import Meter, open_chat_model
 from doryang.providers.calls import CallFailed
 from doryang.records.casesets import CaseSet, Manifest, Revision
@@ -31,7 +32,6 @@ from doryang.reports.progress import progress_bar
 from doryang.runs.embedding import project_embedder
 from doryang.runs.estimates import CostEstimate
 from doryang.runs.jury import Jury
-from doryang.runs.project import Location, Project
 from doryang.runs.redacting import open_redactor
 from doryang.runs.usage import total_usage
 from doryang.store.cache import StoredCache

@@ -11,13 +11,13 @@ from doryang.calibration import candidates, improvement, weights
 from doryang.calibration.contest import Contest, contests
 from doryang.calibration.standing_notes import standing_notes
 from doryang.metrics.declaration import JudgedMetric
+from doryang.project import Location, Project
 from doryang.records.errors import InputError
 from doryang.records.improvements import Improvement, PanelWeights
 from doryang.records.runs import Usage
 from doryang.reports.progress import progress_bar
 from doryang.runs.evaluation import Evaluation
 from doryang.runs.jury import Jury
-from doryang.runs.project import Location, Project
 from doryang.runs.results import Results
 
 

@@ -16,11 +16,11 @@ from doryang.production.monitoring.history import read_history
 from doryang.production.monitoring.live import check_now, watched
 from doryang.production.monitoring.live_drops import stray_notes
 from doryang.production.monitoring.replay import replay
+from doryang.project import Location, Project
 from doryang.records.alerts import Monitoring
 from doryang.records.errors import InputError
 from doryang.records.samples import SEGMENT
 from doryang.runs.imports import imported_metrics
-from doryang.runs.project import Location, Project
 
 
 def replay_monitor(

@@ -12,12 +12,12 @@ from doryang.production import retention
 from doryang.production.planning import Planner
 from doryang.production.retention import DeletedRun, Forgotten, forget
 from doryang.production.usual import Level, usual_cost, usual_levels, usual_traffic
+from doryang.project import Location, Project
 from doryang.records.errors import InputError
 from doryang.records.plans import Plan
 from doryang.records.runs import PRODUCTION
 from doryang.records.sample_scores import ALL_TRAFFIC
 from doryang.records.samples import SEGMENT
-from doryang.runs.project import Location, Project
 from doryang.store.runs import find_run
 from doryang.store.samples import production_run
 

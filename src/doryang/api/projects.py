@@ -5,7 +5,7 @@ from importlib.resources import files
 from pathlib import Path
 
 from doryang.files.writing import replacing, write_text
-from doryang.runs.project import Location
+from doryang.project import Location
 
 
 def init_project(folder: Location = ".") -> list[Path]:

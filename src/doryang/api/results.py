@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
+from doryang.project import Location, Project
 from doryang.records.errors import InputError
 from doryang.records.runs import RunRecord
 from doryang.reports.documents import export_rows, run_document
-from doryang.runs.project import Location, Project
 from doryang.runs.results import Results
 
 if TYPE_CHECKING:

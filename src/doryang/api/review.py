@@ -7,10 +7,10 @@ from doryang.api.arguments import Names, listed_names, one_run
 from doryang.calibration.reached import as_reached
 from doryang.files.writing import case_row, write_rows
 from doryang.production.review import flagged_failures, queue_run
+from doryang.project import Location, Project
 from doryang.records.errors import InputError
 from doryang.records.labels import Label
 from doryang.records.reviews import Flagged, Progress, Queued
-from doryang.runs.project import Location, Project
 from doryang.runs.results import Results
 from doryang.store.labels import stored_labels
 from doryang.store.review import queue_progress

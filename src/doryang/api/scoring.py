@@ -16,10 +16,10 @@ from doryang.api.results import Run
 from doryang.files.cases import read_cases
 from doryang.files.sources import Rows, describe
 from doryang.metrics.catalog import get_metrics
+from doryang.project import Location, Project
 from doryang.records.cases import Case
 from doryang.records.errors import InputError
 from doryang.records.runs import JudgeIdentity, Usage
-from doryang.runs.project import Location, Project
 from doryang.runs.recording import new_record, save_scored
 from doryang.runs.results import Results
 from doryang.runs.splitting import labels_of

@@ -1,8 +1,8 @@
 """Whether today's numbers can be trusted."""
 
 from doryang.production.status import project_status
+from doryang.project import Location, Project
 from doryang.records.status import Status
-from doryang.runs.project import Location, Project
 
 
 def check_status(*, config: Location | None = None, store: Location | None = None) -> Status:

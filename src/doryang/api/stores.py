@@ -3,8 +3,8 @@
 from msgspec import Struct
 
 from doryang.production.intake.keys import key_mark
+from doryang.project import Location, Project
 from doryang.records.errors import InputError
-from doryang.runs.project import Location, Project
 from doryang.store.database import Database, is_postgresql
 from doryang.store.moving import copy_store
 from doryang.store.samples.key_marks import touch_key_mark

@@ -1,8 +1,8 @@
 """Tokens for the server."""
 
 from doryang.production.tokens import issue_token, withdraw_token
+from doryang.project import Location, Project
 from doryang.records.access import Role, Token
-from doryang.runs.project import Location, Project
 from doryang.store.access import read_tokens
 
 

@@ -25,12 +25,12 @@ from doryang.evalsets.traffic.logs import Log, read_traffic
 from doryang.files.corpora import read_corpus
 from doryang.files.sources import Rows
 from doryang.files.writing import locked
+from doryang.project import Location, Project
 from doryang.records.cases import Case
 from doryang.records.casesets import CaseSet
 from doryang.records.errors import InputError
 from doryang.records.upkeep import Check, Checkup, Refresh
 from doryang.runs.embedding import project_embedder
-from doryang.runs.project import Location, Project
 from doryang.runs.provenance import case_set_hash
 from doryang.runs.redacting import open_redactor
 from doryang.runs.results import Results

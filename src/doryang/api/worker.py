@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from doryang.runs.project import Location, Project
+from doryang.project import Location, Project
 
 
 def run_worker(

@@ -52,8 +52,8 @@ def list_(
 def show(id: Id, config: Config = None, store: Store = None, as_json: Json = False) -> None:
     """Show an alert, its worst queries and the actions that it triggered."""
     from doryang.production.alerts.details import alert_details
+    from doryang.project import Project
     from doryang.reports.terminal_alerts import details_view
-    from doryang.runs.project import Project
 
     alert = doryang.load_alert(id, config=config, store=store)
     details = alert_details(Project.open(config, store).database, alert)

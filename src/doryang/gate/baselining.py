@@ -20,11 +20,11 @@ from doryang.gate.rules.stated import excluded_metrics, metric_name, stated_rule
 from doryang.gate.scores.candidates import Answers, Evaluating, are_runs, has_application
 from doryang.metrics.percentiles import quantity_of
 from doryang.metrics.refusals import COMPLETED, RIGHT_REFUSALS
+from doryang.project import Project
 from doryang.records.baselines import Baseline, BaselineCase, RuleProof
 from doryang.records.errors import InputError
 from doryang.records.rules import MeasuredRule, Rule
 from doryang.records.runs import Note, Usage
-from doryang.runs.project import Project
 from doryang.runs.provenance import case_hash
 from doryang.runs.results import Results
 

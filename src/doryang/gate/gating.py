@@ -33,13 +33,13 @@ from doryang.gate.scores.trials import Trials
 from doryang.gate.versions.history import HistoryMissing, is_behind, measuring_commit
 from doryang.gate.versions.old_version import can_run_old, old_application
 from doryang.metrics.catalog import find_metric
+from doryang.project import Project
 from doryang.records.cases import Case
 from doryang.records.decisions import BASELINE_VERSION, Decision, Finding, GateResult, RuleCheck
 from doryang.records.rules import MeasuredRule
 from doryang.records.runs import Note
 from doryang.runs.applications import Application, open_application
 from doryang.runs.evaluation import Evaluation
-from doryang.runs.project import Project
 from doryang.runs.results import Results
 from doryang.runs.usage import total_usage
 from doryang.store.gates import save_gate

@@ -9,12 +9,12 @@ from doryang.gate.rules.defects.occasional import own_defect
 from doryang.gate.rules.proof import try_defects
 from doryang.gate.scores.candidates import Evaluating
 from doryang.gate.scores.trials import Trials
+from doryang.project import Project
 from doryang.records.baselines import Baseline, RuleProof
 from doryang.records.cases import Case
 from doryang.records.rules import MeasuredRule
 from doryang.records.runs import Note
 from doryang.runs.applications.importing import import_function
-from doryang.runs.project import Project
 from doryang.runs.results import Results
 from doryang.runs.rulers import ruler_differences
 from doryang.runs.standing import standing_note

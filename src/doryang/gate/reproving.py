@@ -18,10 +18,10 @@ from doryang.gate.rules.measuring import measure_rule
 from doryang.gate.rules.ratchet import gated_metrics
 from doryang.gate.rules.sanity import sanity_notes
 from doryang.gate.scores.candidates import Evaluating, cases_of
+from doryang.project import Project
 from doryang.records.baselines import Baseline, RuleProof
 from doryang.records.errors import InputError
 from doryang.records.runs import Note
-from doryang.runs.project import Project
 from doryang.runs.results import Results
 from doryang.store.runs import find_run
 

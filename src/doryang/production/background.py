@@ -17,9 +17,9 @@ import msgspec
 
 from doryang.production.cluster.broker import Broker, broker_url
 from doryang.production.named_metrics import named_metrics
+from doryang.project import Project
 from doryang.records.errors import StoreError
 from doryang.records.settings import Settings
-from doryang.runs.project import Project
 from doryang.store.samples.state import record_trouble
 
 _RESTART_SECONDS = 2

@@ -16,9 +16,9 @@ from doryang.production.intake.keys import remember_key
 from doryang.production.monitoring.live import check_now
 from doryang.production.retention import delete_expired
 from doryang.production.scoring import BudgetSpent, SampleScorer
+from doryang.project import Project
 from doryang.records.errors import StoreError, error_text
 from doryang.records.sample_scores import HOUR
-from doryang.runs.project import Project
 from doryang.store.samples import backlog
 from doryang.store.samples.state import record_trouble
 from doryang.text.secrets import masked

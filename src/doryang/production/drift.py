@@ -12,10 +12,10 @@ from typing import TYPE_CHECKING
 import msgspec
 from msgspec.structs import replace
 
+from doryang.project import Project
 from doryang.records.drift import Drift
 from doryang.records.errors import DoryangError, InputError
 from doryang.records.sample_scores import ScoredSample, Spending
-from doryang.runs.project import Project
 from doryang.store.browsing import keys_since
 from doryang.store.cache import StoredCache
 from doryang.store.database import Database

@@ -2,7 +2,7 @@
 
 from doryang.metrics.declaration import Metric
 from doryang.metrics.percentiles import refuse_percentiles
-from doryang.runs.project import Project
+from doryang.project import Project
 
 
 def named_metrics(project: Project) -> list[Metric] | None:

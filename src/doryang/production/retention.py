@@ -13,10 +13,10 @@ from doryang.files.cases import read_cases
 from doryang.production.drift import drop_drift
 from doryang.production.intake import pseudonym
 from doryang.production.intake.keys import key_mark
+from doryang.project import Project
 from doryang.records.cases import Case
 from doryang.records.errors import InputError, StoreError
 from doryang.records.sample_scores import DAY, HOUR
-from doryang.runs.project import Project
 from doryang.runs.recording import restate_all
 from doryang.runs.redacting import KEY_VARIABLE
 from doryang.store import erasing, intake

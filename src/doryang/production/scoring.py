@@ -16,6 +16,7 @@ from doryang.metrics.rubrics import rubric_metric
 from doryang.production.budget import UNPRICED_SAMPLES, Budget, admit_due
 from doryang.production.named_metrics import named_metrics
 from doryang.production.review import enqueue_scored
+from doryang.project import Project
 from doryang.providers import Meter
 from doryang.records.cases import Case
 from doryang.records.errors import JudgeError
@@ -23,7 +24,6 @@ from doryang.records.runs import Fingerprint
 from doryang.records.sample_scores import ScoredSample, Setup, Spending
 from doryang.runs.evaluation import round_size, typically_answered
 from doryang.runs.jury import Jury
-from doryang.runs.project import Project
 from doryang.runs.rulers import ruler_differences
 from doryang.runs.scorer import Scorer, applicable
 from doryang.runs.standing import ruler_of

@@ -6,11 +6,11 @@ from collections.abc import Mapping, Sequence
 from msgspec import Struct
 
 from doryang.production.periods import Period
+from doryang.project import Project
 from doryang.records.runs import Fingerprint, MetricInfo
 from doryang.records.sample_scores import DAY, Setup, Total, weighted_moments
 from doryang.records.samples import SEGMENT
 from doryang.records.scores import Summary
-from doryang.runs.project import Project
 from doryang.runs.rulers import ruler_differences
 from doryang.stats.intervals import interval_around
 from doryang.store.browsing import scored_dimensions

@@ -7,10 +7,10 @@ from datetime import UTC, datetime, timedelta
 from msgspec import Struct
 
 from doryang.production.scoring import TYPICAL, production_metrics
+from doryang.project import Project
 from doryang.records.sample_scores import DAY, HOUR, Total, weighted_moments
 from doryang.runs.evaluation import Evaluation
 from doryang.runs.jury import Jury
-from doryang.runs.project import Project
 from doryang.stats.power import FEWEST
 from doryang.store.database import Database
 from doryang.store.intake import traffic_counts

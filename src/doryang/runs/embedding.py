@@ -5,8 +5,8 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from doryang.project import Project
 from doryang.records.settings import ModelSettings
-from doryang.runs.project import Project
 
 if TYPE_CHECKING:
     from doryang.providers import Meter

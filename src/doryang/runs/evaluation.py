@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from doryang.metrics.catalog import CORE_METRICS, get_metrics
 from doryang.metrics.declaration import Metric
 from doryang.metrics.rubrics import rubric_metric
+from doryang.project import Project
 from doryang.records.cases import Case, Chunk
 from doryang.records.errors import InputError
 from doryang.records.hashes import value_hash
@@ -19,7 +20,6 @@ from doryang.runs.conversations import with_conversations
 from doryang.runs.hints import hints
 from doryang.runs.jury import Jury
 from doryang.runs.outputs import fill_empty_rankings, fill_omitted
-from doryang.runs.project import Project
 from doryang.runs.provenance import code_hash, content_hash
 from doryang.runs.recording import new_record, recording
 from doryang.runs.scorer import Scorer, Scoring, applicable

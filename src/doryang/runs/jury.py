@@ -12,6 +12,7 @@ from doryang.judges.functions import FunctionJudge, RubricFunction
 from doryang.judges.protocol import Judge, Selective
 from doryang.judges.similarity import SimilarityJudge
 from doryang.metrics.declaration import JudgedMetric, Metric
+from doryang.project import Project
 from doryang.records import verdicts as aspects
 from doryang.records.errors import InputError
 from doryang.records.runs import JudgeIdentity, Note, Usage
@@ -19,7 +20,6 @@ from doryang.records.settings import JudgeSettings, ModelSettings
 from doryang.runs.applications.importing import import_function
 from doryang.runs.embedding import local_embedder
 from doryang.runs.estimates import CostEstimate
-from doryang.runs.project import Project
 from doryang.runs.usage import total_usage
 from doryang.runs.weighting import PanelWeighting, Weights, dominant, offers, shares_of
 

@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from doryang.metrics.declaration import Metric
+from doryang.project import Project
 from doryang.records.cases import Case, misfit_weights, stated_or_usual_weights
 from doryang.records.errors import InputError
 from doryang.records.runs import Fingerprint, JudgeIdentity, Note, RunKind, RunRecord
 from doryang.records.scores import Score
 from doryang.runs.conversations import with_conversations
 from doryang.runs.hints import hints
-from doryang.runs.project import Project
 from doryang.runs.provenance import case_set_hash, edited_since, git_state, prompt_hashes
 
 if TYPE_CHECKING:

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from doryang.project import Project
 from doryang.records.errors import InputError
 from doryang.records.folders import make_hidden_folder
 from doryang.runs.applications.importing import import_function
-from doryang.runs.project import Project
 from doryang.text.redaction import Redactor
 
 KEY_VARIABLE = "DORYANG_REDACTION_KEY"

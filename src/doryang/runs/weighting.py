@@ -7,9 +7,9 @@ from doryang.judges.families import Member
 from doryang.judges.protocol import Judge
 from doryang.metrics.declaration import JudgedMetric, Metric
 from doryang.metrics.panels import most_for_family
+from doryang.project import Project
 from doryang.records.errors import InputError
 from doryang.records.settings import AppSettings, JudgeSettings
-from doryang.runs.project import Project
 
 Weights = Mapping[str, Mapping[str, float]]
 """By metric, then by judge. It leaves out the panels whose members count equally."""

@@ -4,7 +4,7 @@ from fastapi import FastAPI
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
-from doryang.runs.project import Project
+from doryang.project import Project
 from doryang.server.access import need_of
 from doryang.server.context import Context
 from doryang.server.doorkeeper import Doorkeeper

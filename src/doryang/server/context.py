@@ -5,7 +5,7 @@ from typing import Annotated
 
 from fastapi import Depends, Request
 
-from doryang.runs.project import Project
+from doryang.project import Project
 from doryang.store.database import Database
 
 

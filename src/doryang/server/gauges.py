@@ -11,9 +11,9 @@ from prometheus_client.registry import Collector
 
 from doryang.production.monitoring.live import watched
 from doryang.production.periods import read_period
+from doryang.project import Project
 from doryang.records.alerts import AlertKind
 from doryang.records.sample_scores import Total, weighted_moments
-from doryang.runs.project import Project
 from doryang.store.alerts import list_alerts
 from doryang.store.browsing import count_between
 from doryang.store.database import Database

@@ -8,8 +8,8 @@ from importlib.util import find_spec
 
 import msgspec
 
+from doryang.project import Location, Project
 from doryang.records.errors import InputError
-from doryang.runs.project import Location, Project
 
 _EXTRA = ("fastapi", "uvicorn", "opentelemetry", "opentelemetry.proto", "prometheus_client")
 

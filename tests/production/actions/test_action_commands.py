@@ -19,7 +19,7 @@ DISPATCH = [
     sys.executable,
     "-c",
     "from doryang.production.actions import dispatch_due\n"
-    "from doryang.runs.project import Project\n"
+    "from doryang.project import Project\n"
     "dispatch_due(Project.open())",
 ]
 

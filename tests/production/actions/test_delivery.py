@@ -13,7 +13,7 @@ from support.samples import add_scored, sample
 
 import doryang
 from doryang.production.actions import dispatch_due, dispatching
-from doryang.runs.project import Project
+from doryang.project import Project
 
 SLACK_PATH = "/services/T1/B2/very-secret-part"
 ROUTING_KEY = "r0uting" * 4

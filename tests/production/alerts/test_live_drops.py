@@ -11,7 +11,7 @@ import doryang
 from doryang.production.alerts.changes import close_alert
 from doryang.production.monitoring import live_drops, live_replay
 from doryang.production.monitoring.live import check_now, watched
-from doryang.runs.project import Project
+from doryang.project import Project
 from doryang.store.alerts import save_state
 from doryang.store.events import recent_events
 from doryang.store.samples import add_samples

@@ -9,7 +9,7 @@ from support.services import SecureRedis
 
 import doryang
 from doryang.production.cluster.broker import Broker, BrokerDown
-from doryang.runs.project import Project
+from doryang.project import Project
 
 pytestmark = pytest.mark.usefixtures("postgresql_store")
 

@@ -14,9 +14,9 @@ from support.samples import sample
 import doryang
 from doryang.evalsets.set_files import read_set, write_set
 from doryang.production.review import Desk
+from doryang.project import Project
 from doryang.records.cases import Case, Chunk, Turn
 from doryang.records.casesets import CaseSet
-from doryang.runs.project import Project
 from doryang.store.samples.deleting import delete_of_user
 
 pytestmark = pytest.mark.usefixtures("each_store")

@@ -1,6 +1,6 @@
 """The headers under which a project's set of cases is read as traffic."""
 
-from doryang.runs.project import Project
+from doryang.project import Project
 
 _READ_AS_LOG = ("question", "history", "segment", "weight", "time")
 

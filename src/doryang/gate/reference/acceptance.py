@@ -9,10 +9,10 @@ from doryang.gate.reference import baseline_file as files
 from doryang.gate.reference.comparability import find_differences
 from doryang.gate.reference.governing import Reference
 from doryang.gate.scores.candidates import cases_of, in_split
+from doryang.project import Project
 from doryang.records.baselines import Acceptance
 from doryang.records.decisions import CASES_GOT_WORSE, GateResult
 from doryang.records.errors import InputError
-from doryang.runs.project import Project
 from doryang.runs.provenance import prompt_hashes
 from doryang.runs.results import Results
 from doryang.store.gates import last_gate

@@ -11,10 +11,10 @@ from doryang.gate.rules.measuring import healthy_mean, measure_rule
 from doryang.gate.rules.ratchet import covers, is_tolerance
 from doryang.gate.rules.stated import is_measured, stated_rules
 from doryang.gate.scores.trials import Flags, Trials
+from doryang.project import Project
 from doryang.records.rules import MeasuredRule, Rule
 from doryang.records.runs import Note
 from doryang.records.settings import GateSettings
-from doryang.runs.project import Project
 
 _UNTIL = "which holds until `doryang baseline --reason` records the change."
 

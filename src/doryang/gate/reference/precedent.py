@@ -5,14 +5,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from doryang.files.settings import SETTINGS_FILE, parse_settings
 from doryang.gate.reference.baseline_file import is_intact, parse_baseline, read_baseline
 from doryang.gate.rules.loosenings import review_loosenings
 from doryang.gate.versions.history import can_be_committed, committed_versions, versions_around
+from doryang.project import SETTINGS_FILE, Project, parse_settings
 from doryang.records.baselines import Baseline
 from doryang.records.errors import InputError
 from doryang.records.rules import Loosening
-from doryang.runs.project import Project
 
 EDITED = "was edited by hand: its scores, rules or loosenings no longer match their hashes"
 

@@ -9,6 +9,7 @@ from msgspec import structs
 
 from doryang.files.cases import read_cases
 from doryang.gate.scores.trials import Trials, no_trials
+from doryang.project import Project
 from doryang.records.cases import OUTPUT_FIELDS, Case
 from doryang.records.errors import InputError
 from doryang.records.hashes import value_hash
@@ -16,7 +17,6 @@ from doryang.records.runs import Note
 from doryang.records.settings import Settings
 from doryang.runs.applications import Application
 from doryang.runs.evaluation import Evaluation
-from doryang.runs.project import Project
 from doryang.runs.recording import new_record
 from doryang.runs.results import Results
 from doryang.runs.rulers import ruler_differences

@@ -13,19 +13,18 @@ from tempfile import TemporaryDirectory
 import msgspec
 from msgspec.structs import replace
 
-from doryang.files.settings import SETTINGS_FILE
 from doryang.gate.versions import redirect as redirect_module
 from doryang.gate.versions.checkout import check_out
 from doryang.gate.versions.history import HistoryMissing, work_tree
 from doryang.gate.versions.processes import PACKAGE, WorkerApplication
 from doryang.gate.versions.redirect import Redirect
 from doryang.gate.versions.worker import Job
+from doryang.project import SETTINGS_FILE, Project
 from doryang.records.errors import InputError
 from doryang.records.settings import AppSettings, Settings
 from doryang.runs.applications import Application, open_application
 from doryang.runs.applications.command import CommandApplication
 from doryang.runs.applications.replies import ApplicationFailed
-from doryang.runs.project import Project
 
 _FIX = "Name a working old version under [gate.baseline_app], or measure a new baseline."
 _CODE_FILE = re.compile(r"\.(py|pyz|[cm]?js|ts|jar|dll|sh|rb|php)$")

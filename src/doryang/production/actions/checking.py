@@ -4,9 +4,9 @@ import os
 import shutil
 
 from doryang.production.actions.sending import credentials, web_address
+from doryang.project import Project
 from doryang.records.errors import InputError, did_you_mean
 from doryang.records.samples import SEGMENT
-from doryang.runs.project import Project
 
 
 def check_actions(project: Project) -> None:

@@ -18,9 +18,9 @@ from doryang.production.actions.rules import (
     is_with_its_gate,
     rolled_back_already,
 )
+from doryang.project import Project
 from doryang.records.events import ActionTask, TaskState
 from doryang.records.settings import ActionSettings
-from doryang.runs.project import Project
 from doryang.store import outbox
 from doryang.store.events import is_resolved
 from doryang.text.secrets import masked

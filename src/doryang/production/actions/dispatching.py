@@ -9,8 +9,8 @@ from doryang.production.actions.commands import run_commands
 from doryang.production.actions.messages import describe
 from doryang.production.actions.rules import is_with_its_gate
 from doryang.production.actions.sending import send
+from doryang.project import Project
 from doryang.records.events import ActionTask, TaskState
-from doryang.runs.project import Project
 from doryang.store import outbox
 
 _POLL_SECONDS = 0.25

@@ -9,9 +9,9 @@ from urllib.parse import urlencode
 import msgspec
 from msgspec import Struct
 
+from doryang.project import Project
 from doryang.records.events import ActionTask, Event
 from doryang.records.settings import Meaning
-from doryang.runs.project import Project
 from doryang.store.samples import samples_by_id
 from doryang.text.shortening import shortened
 

@@ -6,11 +6,11 @@ from msgspec.structs import replace
 from sqlalchemy import Connection
 
 from doryang.production.actions import deepen_events, raise_events
+from doryang.project import Project
 from doryang.records.alerts import Alert, Resolution
 from doryang.records.errors import InputError
 from doryang.records.events import Change, event_of
 from doryang.records.settings import Settings
-from doryang.runs.project import Project
 from doryang.store.alerts import find_alert, save_alert
 
 

@@ -9,10 +9,10 @@ from sqlalchemy import Connection
 
 from doryang.production.alerts.changes import close_alert, open_alert
 from doryang.production.periods import moment
+from doryang.project import Project
 from doryang.records.alerts import Alert, AlertKind
 from doryang.records.hashes import value_hash
 from doryang.records.sample_scores import ALL, DAY, HOUR
-from doryang.runs.project import Project
 from doryang.store.alerts import read_alerts, read_state, save_state
 from doryang.store.database import Database
 from doryang.store.intake import traffic_counts

@@ -7,9 +7,9 @@ from secrets import token_hex
 from msgspec import Struct
 
 from doryang.production.actions.raising import deepen_events, raise_events
+from doryang.project import Project
 from doryang.records.events import Event
 from doryang.records.settings import EventKind
-from doryang.runs.project import Project
 from doryang.store.events import open_events
 
 

@@ -7,11 +7,11 @@ from datetime import UTC, datetime
 
 from doryang.production.actions.dispatching import dispatch_due
 from doryang.production.checks.episodes import CheckResult, record_results
+from doryang.project import Project
 from doryang.records.decisions import GateResult
 from doryang.records.errors import error_text
 from doryang.records.events import ActionTask
 from doryang.runs.git import git
-from doryang.runs.project import Project
 from doryang.store.outbox import tasks_about
 from doryang.text.secrets import masked
 

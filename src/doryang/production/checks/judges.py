@@ -3,9 +3,9 @@
 from datetime import UTC, datetime, timedelta
 
 from doryang.production.checks.episodes import CheckResult, open_metrics
+from doryang.project import Project
 from doryang.records.calibrations import Standing
 from doryang.records.runs import PRODUCTION, RunRecord
-from doryang.runs.project import Project
 from doryang.runs.standing import calibration_status
 from doryang.store.database import Database
 from doryang.store.runs import list_runs

@@ -3,7 +3,7 @@
 from datetime import datetime, timedelta
 
 from doryang.production.checks.episodes import CheckResult
-from doryang.runs.project import Project
+from doryang.project import Project
 from doryang.store.review import flag_counts
 
 _WINDOW = timedelta(30)

@@ -4,8 +4,8 @@ from datetime import UTC, datetime
 
 from doryang.production.checks import judges, reviews, sets
 from doryang.production.checks.episodes import Check, record_results
+from doryang.project import Project
 from doryang.records.settings import EventKind
-from doryang.runs.project import Project
 from doryang.store.alerts import read_state, save_state
 
 _EVERY_SECONDS = 60

@@ -11,9 +11,9 @@ from doryang.evalsets.checks.checking import check_age, check_drift
 from doryang.evalsets.set_files import manifest_path, read_set
 from doryang.production.checks.episodes import CheckResult
 from doryang.production.drift import WINDOW_DAYS, refresh_drift, stored_drift
+from doryang.project import Project
 from doryang.records.casesets import CaseSet
 from doryang.records.drift import Drift
-from doryang.runs.project import Project
 from doryang.store.alerts import read_state, save_state
 from doryang.store.database import Database
 

@@ -8,10 +8,10 @@ from contextlib import suppress
 
 from doryang.production.cluster.broker import Broker, BrokerDown
 from doryang.production.cluster.dispatching import Dispatcher, Outlook, new_job
+from doryang.project import Project
 from doryang.records.errors import StoreError
 from doryang.records.runs import Usage
 from doryang.runs.jury import Jury
-from doryang.runs.project import Project
 from doryang.runs.usage import total_usage
 from doryang.store.cluster import jobs, ledger
 from doryang.store.runs import StoredRun

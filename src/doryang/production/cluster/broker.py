@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import get_args
 from urllib.parse import parse_qs, parse_qsl, unquote, urlencode, urlsplit
 
+from doryang.project import Project
 from doryang.records.errors import DoryangError, InputError
 from doryang.records.jobs import Lane
-from doryang.runs.project import Project
 from doryang.store.cluster.workers import store_mark
 from doryang.text.secrets import masked
 

@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from doryang.production.cluster.broker import Broker, ClusterError
+from doryang.project import Project
 from doryang.records.jobs import Job
 from doryang.records.runs import Fingerprint
-from doryang.runs.project import Project
 from doryang.store.cluster import jobs, tasks
 from doryang.store.cluster.workers import living_workers
 

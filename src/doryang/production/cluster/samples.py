@@ -11,8 +11,8 @@ from doryang.production.budget import admit_due
 from doryang.production.cluster.broker import Broker, BrokerDown
 from doryang.production.cluster.dispatching import Dispatcher, NoAnswer, Outlook, Refused, new_job
 from doryang.production.scoring import BudgetSpent, SampleScorer
+from doryang.project import Project
 from doryang.records.hashes import value_hash
-from doryang.runs.project import Project
 from doryang.store.cluster.ledger import cost_of_one
 from doryang.store.samples.queue import due_keys
 from doryang.store.samples.state import record_trouble

@@ -8,12 +8,12 @@ from msgspec.structs import replace
 
 from doryang.production.cluster.meter import SharedMeter
 from doryang.production.scoring import SampleScorer
+from doryang.project import Project
 from doryang.records.errors import JudgeError
 from doryang.records.jobs import Job, WorkerTask
 from doryang.records.runs import Fingerprint, JudgeIdentity
 from doryang.runs.evaluation import score_in_batches
 from doryang.runs.jury import Jury
-from doryang.runs.project import Project
 from doryang.runs.rulers import ruler_differences
 from doryang.runs.scorer import Scorer, Scoring
 from doryang.store.cluster import jobs, tasks

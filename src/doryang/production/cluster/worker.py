@@ -16,9 +16,9 @@ from sqlalchemy import Connection
 from doryang.production.cluster.broker import LANES, TASK, Broker
 from doryang.production.cluster.meter import SharedMeter
 from doryang.production.cluster.sessions import Session, TaskLost, open_session
+from doryang.project import Project
 from doryang.records.errors import StoreError, error_text
 from doryang.records.jobs import WorkerTask
-from doryang.runs.project import Project
 from doryang.store.cluster import jobs, tasks, workers
 
 _RETRY_SECONDS = 0.5

@@ -1,8 +1,8 @@
 """Under another key, `forget` would find nobody, and seem to have done its work."""
 
 from doryang.production.intake.masking import pseudonym
+from doryang.project import Project
 from doryang.records.errors import InputError
-from doryang.runs.project import Project
 from doryang.runs.redacting import KEY_VARIABLE
 from doryang.store.samples.key_marks import touch_key_mark
 

@@ -8,9 +8,9 @@ from typing import Any
 from msgspec.structs import replace
 
 from doryang.production.traces.parts import Ranked, TraceParts, merge
+from doryang.project import Project
 from doryang.records.cases import Case, Chunk, ToolCall, Turn
 from doryang.records.samples import Exchange
-from doryang.runs.project import Project
 from doryang.runs.redacting import open_redactor
 from doryang.text.placeholders import USER
 from doryang.text.redaction import Redactor

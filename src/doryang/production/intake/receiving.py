@@ -12,9 +12,9 @@ from doryang.production.intake.masking import LONGEST_USER, Mask
 from doryang.production.intake.rates import Rates
 from doryang.production.intake.topics import SetTopics
 from doryang.production.traces.parts import TraceParts, merge
+from doryang.project import Project
 from doryang.records.sample_scores import HOUR
 from doryang.records.samples import Exchange
-from doryang.runs.project import Project
 from doryang.runs.redacting import open_redactor
 from doryang.store import intake
 from doryang.store.samples import add_samples, replace_samples

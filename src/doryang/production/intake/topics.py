@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from doryang.files.cases import read_cases
+from doryang.project import Project
 from doryang.records.errors import InputError
-from doryang.runs.project import Project
 
 if TYPE_CHECKING:
     from doryang.evalsets.topics.topics import Topics

@@ -14,8 +14,8 @@ from queue import SimpleQueue
 from doryang.files.limits import MB
 from doryang.production.intake.receiving import Delivery, Receiver
 from doryang.production.intake.sizes import check_sizes
+from doryang.project import Project
 from doryang.records.errors import DoryangError, InputError, StoreError
-from doryang.runs.project import Project
 
 _GROUP_BYTES = 4 * MB
 _log = logging.getLogger(__name__)

@@ -8,8 +8,8 @@ from msgspec import Struct
 from doryang.production.alerts.silence import check_silence
 from doryang.production.monitoring.live_drops import check_drops, watched_series
 from doryang.production.monitoring.monitor import Watched
+from doryang.project import Project
 from doryang.records.alerts import Alert
-from doryang.runs.project import Project
 from doryang.store.alerts import list_alerts, read_state, save_state
 
 _CHECKED = "checked"

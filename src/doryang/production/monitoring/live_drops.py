@@ -18,11 +18,11 @@ from doryang.production.monitoring.live_replay import AcceptedLevel, Checkpoint,
 from doryang.production.monitoring.monitor import Alarm, Series, Watched
 from doryang.production.monitoring.stray_times import stray_days, stray_note
 from doryang.production.periods import moment
+from doryang.project import Project
 from doryang.records.alerts import Alert, Resolution
 from doryang.records.hashes import value_hash
 from doryang.records.sample_scores import ALL, HOUR, Setup, Total
 from doryang.records.settings import Stage
-from doryang.runs.project import Project
 from doryang.store.alerts import list_alerts, read_alerts, read_state, save_state
 from doryang.store.database import Database
 from doryang.store.samples import current_setup, daily_totals, hourly_totals, samples_by_id

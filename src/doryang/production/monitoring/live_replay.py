@@ -14,11 +14,11 @@ from doryang.production.monitoring.columns import dimension_column
 from doryang.production.monitoring.mixes import SCORE, Shift, Span, find_shift
 from doryang.production.monitoring.monitor import Alarm, Monitor, Series, totals_frame
 from doryang.production.periods import moment
+from doryang.project import Project
 from doryang.records.hashes import value_hash
 from doryang.records.runs import MetricInfo
 from doryang.records.sample_scores import DAY, Total
 from doryang.records.samples import SEGMENT
-from doryang.runs.project import Project
 from doryang.store.samples import hourly_totals
 from doryang.store.samples.evidence import segments_between
 

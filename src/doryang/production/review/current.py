@@ -9,9 +9,9 @@ from msgspec.structs import replace
 
 from doryang.calibration.calibrating import calibrate_labelled, certificates
 from doryang.calibration.labelled import stored_flags
+from doryang.project import Project
 from doryang.records.calibrations import Calibration, Certificate
 from doryang.records.runs import PRODUCTION, Note
-from doryang.runs.project import Project
 from doryang.runs.results import Results
 from doryang.runs.standing import certificate_in_force, known_certificates
 from doryang.store.database import Database

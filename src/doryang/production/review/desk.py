@@ -9,6 +9,7 @@ from sqlalchemy import Connection
 from doryang.calibration.labelled import item_of
 from doryang.production.review import promoting
 from doryang.production.review.rubrics import rubric
+from doryang.project import Project
 from doryang.records.cases import Case
 from doryang.records.errors import InputError
 from doryang.records.labels import Label
@@ -24,7 +25,6 @@ from doryang.records.reviews import (
 )
 from doryang.records.runs import PRODUCTION
 from doryang.records.scores import PanelScore
-from doryang.runs.project import Project
 from doryang.runs.reasoning import reasoning
 from doryang.runs.results import CaseResult, Results
 from doryang.store import leases

@@ -17,12 +17,12 @@ from msgspec.structs import replace
 from doryang.evalsets.set_files import check_format, read_set, remove_set, write_set
 from doryang.files.writing import locked
 from doryang.metrics.answerability import is_known_miss
+from doryang.project import Project
 from doryang.records.cases import Case
 from doryang.records.casesets import CaseSet, Revision
 from doryang.records.errors import InputError
 from doryang.records.hashes import value_hash
 from doryang.records.reviews import Promotion, SetForm
-from doryang.runs.project import Project
 from doryang.store.review import add_edit, delete_edit, last_edit_of_case, last_own_edit
 
 LONGEST_TEXT = 20_000

@@ -11,13 +11,13 @@ from sqlalchemy import Connection
 from doryang.calibration.labelled import draw_of, items_of, population_of
 from doryang.calibration.sheets import draw_positions
 from doryang.production.review.rubrics import rubric
+from doryang.project import Project
 from doryang.records.errors import InputError, did_you_mean
 from doryang.records.hashes import lot
 from doryang.records.reviews import Queued
 from doryang.records.runs import PRODUCTION
 from doryang.records.scores import PanelScore
 from doryang.records.settings import ReviewSettings
-from doryang.runs.project import Project
 from doryang.runs.results import Results
 from doryang.store.review import Entry, add_entries, bring_forward, queued_places
 from doryang.store.samples import ScoredSample

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from doryang.production.review.current import current_calibration, read_ahead
-from doryang.runs.project import Project
+from doryang.project import Project
 from doryang.store.database import Database
 from doryang.store.labels import stored_certificates
 from doryang.store.review import reviewed_runs

@@ -2,12 +2,12 @@
 
 from doryang.metrics.catalog import find_metric
 from doryang.metrics.rubrics import rubric_metric
+from doryang.project import Project
 from doryang.records.cases import Case
 from doryang.records.errors import InputError
 from doryang.records.reviews import Criterion
 from doryang.records.runs import RunRecord
 from doryang.records.settings import CriterionSettings
-from doryang.runs.project import Project
 
 _GRADES = ("Poor", "Fair", "Good")
 _EXTENT = ("No", "Partly", "Yes")

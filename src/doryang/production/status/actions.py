@@ -8,9 +8,9 @@ from itertools import count
 
 from doryang.gate.reference.precedent import settings_path
 from doryang.production.actions.rules import actions_for
+from doryang.project import Project
 from doryang.records.settings import ActionSettings
 from doryang.records.status import Evidence
-from doryang.runs.project import Project
 from doryang.store.database import Database
 from doryang.store.outbox import tasks_in
 from doryang.store.samples import current_setup

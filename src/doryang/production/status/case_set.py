@@ -6,11 +6,11 @@ from datetime import UTC, datetime, timedelta
 from doryang.evalsets.checks.checking import check_age, check_drift
 from doryang.production.checks.sets import REFRESH, current_set, drift_watch, set_changed
 from doryang.production.drift import WINDOW_DAYS, stored_drift
+from doryang.project import Project
 from doryang.records.cases import Case, stated_or_usual_weights
 from doryang.records.casesets import CaseSet
 from doryang.records.drift import Drift
 from doryang.records.status import Evidence
-from doryang.runs.project import Project
 from doryang.store.database import Database
 from doryang.store.events import open_events
 from doryang.store.samples import current_setup

@@ -12,9 +12,9 @@ from doryang.gate.reference.precedent import baseline_path
 from doryang.gate.scores.candidates import in_split
 from doryang.production.checks.sets import current_set
 from doryang.production.status.rulers import changes_since
+from doryang.project import Project
 from doryang.records.rules import MeasuredRule
 from doryang.records.status import Evidence
-from doryang.runs.project import Project
 from doryang.runs.provenance import prompt_hashes
 from doryang.store.database import Database
 

@@ -5,10 +5,10 @@ from itertools import count
 
 from doryang.production.checks.judges import described, is_doubted, judged_metrics
 from doryang.production.status.rulers import changes_since
+from doryang.project import Project
 from doryang.records.calibrations import Standing
 from doryang.records.runs import PRODUCTION
 from doryang.records.status import Evidence
-from doryang.runs.project import Project
 from doryang.store.database import Database
 
 

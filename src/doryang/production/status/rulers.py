@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from doryang.judges.llm.prompt_files import load_prompts
 from doryang.judges.versions import declared_version
+from doryang.project import Project
 from doryang.records.errors import InputError
 from doryang.records.hashes import short_hash
 from doryang.records.runs import Fingerprint, JudgeIdentity
 from doryang.records.settings import JudgeSettings
-from doryang.runs.project import Project
 
 
 def changes_since(project: Project, ruler: Fingerprint) -> list[str]:

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import astuple
 
+from doryang.project import Project
 from doryang.records.status import Evidence
-from doryang.runs.project import Project
 from doryang.store.alerts import list_alerts
 from doryang.store.database import Database
 from doryang.store.samples import current_setup, daily_totals

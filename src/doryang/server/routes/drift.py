@@ -8,8 +8,8 @@ from fastapi import APIRouter, FastAPI, Request, Response
 from starlette.background import BackgroundTask
 
 from doryang.production.drift import WINDOW_DAYS, refresh_drift, stored_drift
+from doryang.project import Project
 from doryang.reports.html_drift import drift_context
-from doryang.runs.project import Project
 from doryang.server.access import Reading
 from doryang.server.context import Served
 from doryang.server.pages import page

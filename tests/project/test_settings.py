@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from doryang import InputError
-from doryang.files.settings import find_settings, parse_settings
+from doryang.project import find_settings, parse_settings
 
 
 @pytest.mark.parametrize(
