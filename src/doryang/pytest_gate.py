@@ -16,9 +16,9 @@ from filelock import FileLock
 import doryang
 from doryang.records.decisions import CASES_GOT_WORSE, COMPARABILITY
 from doryang.records.errors import DoryangError
+from doryang.render.terminal_parts import plain, plain_text
 from doryang.reports.gate_tests import GateTest, gate_tests
 from doryang.reports.terminal_gate import gate_view
-from doryang.reports.terminal_parts import plain, plain_text
 
 
 class Outcome(msgspec.Struct, frozen=True):

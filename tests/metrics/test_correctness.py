@@ -14,8 +14,8 @@ from doryang.records.cases import Case, Chunk
 from doryang.records.rules import Rule
 from doryang.records.settings import Settings
 from doryang.records.verdicts import ANSWER_SUPPORT, Claim, Grounding
+from doryang.render.terminal_parts import plain_text
 from doryang.reports.terminal_case import case_view
-from doryang.reports.terminal_parts import plain_text
 from doryang.runs.jury import Jury
 from doryang.runs.scorer import Scorer
 

@@ -12,11 +12,11 @@ import doryang
 from doryang.records.calibrations import Point, Standing
 from doryang.records.cases import Case, Chunk
 from doryang.records.scores import scored
+from doryang.render.terminal_parts import plain_text
 from doryang.reports import html_cases
 from doryang.reports.html_calibration import calibration_page
 from doryang.reports.html_plots import bubbles, window
 from doryang.reports.terminal_calibration import calibration_view
-from doryang.reports.terminal_parts import plain_text
 
 
 def calibrated(labelled=120, lenient=False, text="", random=True):

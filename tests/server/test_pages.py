@@ -8,7 +8,7 @@ from support.traffic import add_scored, sample
 
 import doryang
 from doryang.project import Project
-from doryang.reports import links
+from doryang.render import links
 
 ODD_IDS = ["팀/질문 1", "a//b/", "..", "a/../b", "50%?#&", "two\nlines"]
 PAGES = ["/", "/scores", "/samples", "/runs", "/calibration", "/drift"]

@@ -13,7 +13,7 @@ from doryang.production.scoring import SampleScorer
 from doryang.project import Project
 from doryang.records.cases import Case, Chunk, Turn
 from doryang.records.samples import Sample
-from doryang.reports import links
+from doryang.render import links
 from doryang.store.samples import add_samples
 
 HOSTILE = "</title></script></svg>\"'><img src=x onerror=alert(1)>{{7*7}}"

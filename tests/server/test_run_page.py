@@ -4,7 +4,7 @@ from support.review_pages import answers
 from support.server import Server
 
 import doryang
-from doryang.reports.wording import moment
+from doryang.render.wording import moment
 
 
 def test_times_are_utc_wherever_the_server_stands_and_comparisons_belong_to_runs(tmp_path):

@@ -49,8 +49,8 @@ class Audit(AuditResult, frozen=True):
         return Path(path)
 
     def __repr__(self) -> str:
+        from doryang.render.terminal_parts import plain_text
         from doryang.reports.terminal_audit import audit_view
-        from doryang.reports.terminal_parts import plain_text
 
         return plain_text(audit_view(self))
 

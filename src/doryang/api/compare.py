@@ -67,8 +67,8 @@ class Comparison(RunComparison):
         return Path(path)
 
     def __repr__(self) -> str:
+        from doryang.render.terminal_parts import plain_text
         from doryang.reports.terminal_comparison import comparison_view
-        from doryang.reports.terminal_parts import plain_text
 
         return plain_text(comparison_view(self, self.reweighted))
 

@@ -28,7 +28,7 @@ from doryang.records.generation import Generated
 from doryang.records.runs import Usage
 from doryang.records.settings import JudgeSettings
 from doryang.records.verdicts import REFERENCE_SUPPORT
-from doryang.reports.progress import progress_bar
+from doryang.render.progress import progress_bar
 from doryang.runs.embedding import project_embedder
 from doryang.runs.estimates import CostEstimate
 from doryang.runs.jury import Jury

@@ -15,7 +15,7 @@ from doryang.project import Location, Project
 from doryang.records.errors import InputError
 from doryang.records.improvements import Improvement, PanelWeights
 from doryang.records.runs import Usage
-from doryang.reports.progress import progress_bar
+from doryang.render.progress import progress_bar
 from doryang.runs.evaluation import Evaluation
 from doryang.runs.jury import Jury
 from doryang.runs.results import Results

@@ -65,7 +65,7 @@ def open_project(options: Options) -> Project:
 async def evaluating(
     project: Project, metrics: Metrics | None, options: Options, *, dry_run: bool = False
 ) -> AsyncIterator["Evaluation"]:
-    from doryang.reports.progress import progress_bar
+    from doryang.render.progress import progress_bar
     from doryang.runs.evaluation import Evaluation
     from doryang.runs.jury import Jury
 

@@ -10,7 +10,7 @@ from doryang.api.arguments import one_run
 from doryang.api.blocking import blocking
 from doryang.api.options import Options, judge_objects, open_project
 from doryang.records.runs import Usage
-from doryang.reports.progress import progress_bar
+from doryang.render.progress import progress_bar
 from doryang.runs.jury import Jury
 from doryang.runs.pairing import Pair, pair_cases
 from doryang.runs.pairwise import judge_pairs
@@ -50,8 +50,8 @@ class Pairwise(PairwiseResults):
         return dict(msgspec.to_builtins(document))
 
     def __repr__(self) -> str:
+        from doryang.render.terminal_parts import plain_text
         from doryang.reports.terminal_pairwise import pairwise_view
-        from doryang.reports.terminal_parts import plain_text
 
         return plain_text(pairwise_view(self))
 

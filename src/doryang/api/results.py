@@ -56,7 +56,7 @@ class Run(Results):
     def report(self, path: Location) -> Path:
         """Write one self-contained HTML file."""
         from doryang.files.writing import write_text
-        from doryang.reports.html import run_page
+        from doryang.reports.html_run import run_page
 
         check_report_name(path)
         if not self.record.metrics:
@@ -65,13 +65,13 @@ class Run(Results):
         return Path(path)
 
     def __repr__(self) -> str:
+        from doryang.render.terminal_parts import plain_text
         from doryang.reports.terminal import run_view
-        from doryang.reports.terminal_parts import plain_text
 
         return plain_text(run_view(self))
 
     def _repr_html_(self) -> str:
-        from doryang.reports.html import notebook_view
+        from doryang.reports.html_run import notebook_view
 
         return notebook_view(self)
 

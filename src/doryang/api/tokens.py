@@ -2,8 +2,8 @@
 
 from doryang.production.tokens import issue_token, withdraw_token
 from doryang.project import Location, Project
-from doryang.records.access import Role, Token
 from doryang.store.access import read_tokens
+from doryang.web.roles import Role, Token
 
 
 def add_token(

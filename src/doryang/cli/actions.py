@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import doryang
-from doryang.cli.options import Columns, Config, Json, Store, column_map
-from doryang.cli.output import print_result
+from doryang.console.options import Columns, Config, Json, Store, column_map
+from doryang.console.output import print_result
 
 if TYPE_CHECKING:
     from collections.abc import Sequence

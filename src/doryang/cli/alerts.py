@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import doryang
-from doryang.cli.options import Config, Json, Store
-from doryang.cli.output import print_message, print_result
+from doryang.console.options import Config, Json, Store
+from doryang.console.output import print_message, print_result
 
 if TYPE_CHECKING:
     from rich.console import RenderableType

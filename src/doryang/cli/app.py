@@ -24,7 +24,6 @@ from doryang.cli import (
     generate,
     improve,
     monitor,
-    output,
     pairwise,
     production,
     projects,
@@ -39,6 +38,7 @@ from doryang.cli import (
     worker,
 )
 from doryang.cli.command_list import CommandList
+from doryang.console import output
 from doryang.records.errors import DoryangError
 
 _UNWRITABLE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS)

@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 
 import doryang
-from doryang.cli.options import By, Columns, Config, Html, Json, RunName, Store, column_map
-from doryang.cli.output import print_message, print_result, write_text
+from doryang.console.options import By, Columns, Config, Html, Json, RunName, Store, column_map
+from doryang.console.output import print_message, print_result, write_text
 
 commands = typer.Typer()
 

@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 import doryang
-from doryang.cli.options import Columns, Config, Json, Store, column_map
-from doryang.cli.output import print_result
+from doryang.console.options import Columns, Config, Json, Store, column_map
+from doryang.console.output import print_result
 
 commands = typer.Typer(
     name="cases", help="Build a set of cases from traffic, and keep it true.", no_args_is_help=True

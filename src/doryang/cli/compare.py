@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import doryang
-from doryang.cli.options import By, Columns, Config, Html, Json, Store, column_map
-from doryang.cli.output import print_result
+from doryang.console.options import By, Columns, Config, Html, Json, Store, column_map
+from doryang.console.output import print_result
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
@@ -50,8 +50,8 @@ def compare(
     def view() -> "RenderableType":
         from rich.console import Group
 
+        from doryang.render.terminal_parts import plain
         from doryang.reports.terminal_comparison import comparison_view
-        from doryang.reports.terminal_parts import plain
 
         shown = comparison_view(comparison, comparison.reweighted)
         return Group(shown, "", plain(f"Wrote {html}")) if html else shown

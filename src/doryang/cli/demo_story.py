@@ -10,10 +10,11 @@ from rich.text import Text
 
 from doryang.api import demo_traffic as generated
 from doryang.api.demo import BAD_CHANGE, Demo
-from doryang.reports import drift_wording, gate_wording, wording
+from doryang.render import wording
+from doryang.render.terminal_parts import WORST, paragraphs, plain, table
+from doryang.reports import drift_wording, gate_wording
 from doryang.reports.blame import blames
 from doryang.reports.terminal import cause_table
-from doryang.reports.terminal_parts import WORST, paragraphs, plain, table
 
 _METRICS = ("faithfulness", "answer_relevancy", "context_recall", "ndcg@10")
 _SHOWN = 3

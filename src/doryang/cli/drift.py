@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 
 import doryang
-from doryang.cli.options import TIME_FORMATS, Columns, Config, Html, Json, Store, column_map
-from doryang.cli.output import print_result, write_text
+from doryang.console.options import TIME_FORMATS, Columns, Config, Html, Json, Store, column_map
+from doryang.console.output import print_result, write_text
 
 commands = typer.Typer()
 

@@ -7,17 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import doryang
-from doryang.cli.options import (
-    Budget,
-    Config,
-    Html,
-    Json,
-    Store,
-    api_options,
-    ending_in,
-    file_or_run,
-)
-from doryang.cli.output import print_message, print_result, reserve_stdout, write_text
+from doryang.cli.run_output import api_options, file_or_run
+from doryang.console.options import Budget, Config, Html, Json, Store, ending_in
+from doryang.console.output import print_message, print_result, reserve_stdout, write_text
 
 if TYPE_CHECKING:
     from doryang.records.baselines import RuleProof
@@ -130,8 +122,8 @@ def accept(
     as_json: Json = False,
 ) -> None:
     """Record changed cases or prompts, or the last gate's trade-off."""
-    from doryang.reports.terminal_parts import plain
-    from doryang.reports.wording import some
+    from doryang.render.terminal_parts import plain
+    from doryang.render.wording import some
 
     accepted, path = doryang.accept_change(reason, base=base, config=config, store=store)
     what = some(accepted.changes) or f"a trade-off on {some(accepted.traded)}"

@@ -6,8 +6,9 @@ from typing import Annotated
 import typer
 
 import doryang
-from doryang.cli import options
-from doryang.cli.output import print_estimate, print_result
+from doryang.cli.run_output import print_estimate
+from doryang.console import options
+from doryang.console.output import print_result
 
 commands = typer.Typer()
 

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import doryang
-from doryang.cli.options import (
+from doryang.console.options import (
     TIME_FORMATS,
     Columns,
     Config,
@@ -17,7 +17,7 @@ from doryang.cli.options import (
     Store,
     column_map,
 )
-from doryang.cli.output import print_result
+from doryang.console.output import print_result
 
 commands = typer.Typer()
 

@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 import doryang
-from doryang.cli.options import Config, Json, Store
-from doryang.cli.output import print_message, print_result
+from doryang.console.options import Config, Json, Store
+from doryang.console.output import print_message, print_result
 
 commands = typer.Typer()
 
@@ -64,7 +64,7 @@ def forget(
     as_json: Json = False,
 ) -> None:
     """Erase a user's samples, and every copy of them in the store."""
-    from doryang.reports.wording import counted
+    from doryang.render.wording import counted
 
     forgotten = doryang.forget_user(user, config=config, store=store)
     lines = [

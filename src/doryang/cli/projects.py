@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 import doryang
-from doryang.cli.options import Json
-from doryang.cli.output import print_message
+from doryang.console.options import Json
+from doryang.console.output import print_message
 
 commands = typer.Typer()
 

@@ -6,8 +6,9 @@ from typing import Annotated
 import typer
 
 import doryang
-from doryang.cli.options import By, Config, Json, RunName, Store
-from doryang.cli.output import print_message, print_result, print_run
+from doryang.cli.run_output import print_run
+from doryang.console.options import By, Config, Json, RunName, Store
+from doryang.console.output import print_message, print_result
 
 commands = typer.Typer()
 
@@ -118,7 +119,7 @@ def delete(
     as_json: Json = False,
 ) -> None:
     """Delete a run, with its cases, scores and review items."""
-    from doryang.reports.wording import counted
+    from doryang.render.wording import counted
 
     deleted = doryang.delete_run(run, labels=labels, config=config, store=store)
     message = (

@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 import doryang
-from doryang.cli.options import Config, Json, Store
-from doryang.cli.output import print_message, print_result
+from doryang.console.options import Config, Json, Store
+from doryang.console.output import print_message, print_result
 
 commands = typer.Typer()
 _review = typer.Typer(

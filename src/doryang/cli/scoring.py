@@ -7,7 +7,8 @@ from typing import Annotated
 import typer
 
 import doryang
-from doryang.cli.options import (
+from doryang.cli.run_output import api_options, file_or_run, print_estimate, print_run
+from doryang.console.options import (
     Budget,
     By,
     Columns,
@@ -21,11 +22,8 @@ from doryang.cli.options import (
     NoCache,
     ScoreColumns,
     Store,
-    api_options,
     column_map,
-    file_or_run,
 )
-from doryang.cli.output import print_estimate, print_run
 
 commands = typer.Typer()
 

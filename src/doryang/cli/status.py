@@ -3,8 +3,8 @@
 import typer
 
 import doryang
-from doryang.cli.options import Config, Json, Store
-from doryang.cli.output import print_result
+from doryang.console.options import Config, Json, Store
+from doryang.console.output import print_result
 
 commands = typer.Typer()
 

@@ -5,8 +5,8 @@ from typing import Annotated
 import typer
 
 import doryang
-from doryang.cli.options import Config, Json, Store
-from doryang.cli.output import print_message
+from doryang.console.options import Config, Json, Store
+from doryang.console.output import print_message
 
 stores = typer.Typer(help="Move the store to PostgreSQL, to share it.", no_args_is_help=True)
 commands = typer.Typer()

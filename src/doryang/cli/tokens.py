@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 import typer
 
 import doryang
-from doryang.cli.options import Config, Json, Store
-from doryang.cli.output import print_message, print_result
+from doryang.console.options import Config, Json, Store
+from doryang.console.output import print_message, print_result
 
 tokens = typer.Typer(help="Give and take access to the server.", no_args_is_help=True)
 commands = typer.Typer()

@@ -6,8 +6,9 @@ from typing import Annotated
 import typer
 
 import doryang
-from doryang.cli.options import Columns, Config, Json, Store, column_map, file_or_run
-from doryang.cli.output import print_result
+from doryang.cli.run_output import file_or_run
+from doryang.console.options import Columns, Config, Json, Store, column_map
+from doryang.console.output import print_result
 
 commands = typer.Typer()
 

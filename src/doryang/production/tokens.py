@@ -1,32 +1,20 @@
 """Issuing tokens, and telling whose a token or a session is."""
 
-import hmac
 import secrets
 import time
-from hashlib import sha256
 from typing import get_args
 
-from doryang.records.access import OWNER, Caller, Role, Token
 from doryang.records.errors import InputError, did_you_mean
 from doryang.store import access
 from doryang.store.database import Database
+from doryang.web.roles import OWNER, SESSION_SECONDS, Caller, Role, Token, digest_of, same_secret
 
-SESSION_SECONDS = 12 * 3600
 _LONGEST_NAME = 64
 
 
 def new_secret() -> str:
     """256 random bits, so a quick hash guards it as well as a slow one would."""
     return f"dy_{secrets.token_urlsafe(32)}"
-
-
-def digest_of(secret: str) -> str:
-    return sha256(secret.encode(errors="replace")).hexdigest()
-
-
-def same_secret(one: str, other: str) -> bool:
-    """Takes a time that tells nothing of where the two differ."""
-    return hmac.compare_digest(digest_of(one), digest_of(other))
 
 
 def issue_token(database: Database, name: str, role: Role) -> str:

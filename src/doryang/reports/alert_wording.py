@@ -2,7 +2,7 @@
 
 from doryang.records.alerts import Alert
 from doryang.records.events import ActionTask
-from doryang.reports import wording
+from doryang.render import wording
 
 _SILENCES = {
     "no_traffic": "No traffic",

@@ -4,7 +4,8 @@ from msgspec import Struct
 
 from doryang.records.decisions import Finding, GateResult
 from doryang.records.diagnoses import CaseDiagnosis
-from doryang.reports import gate_wording, wording
+from doryang.render import wording
+from doryang.reports import gate_wording
 from doryang.runs.diagnosis.causes import CAUSES
 from doryang.runs.results import CaseResult, Results
 

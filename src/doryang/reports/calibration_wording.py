@@ -11,7 +11,7 @@ from doryang.records.calibrations import (
     PeopleAgreement,
 )
 from doryang.records.scores import Summary
-from doryang.reports.wording import counted, number, some
+from doryang.render.wording import counted, number, some
 
 Found = TypeVar("Found", bound=Agreement)
 

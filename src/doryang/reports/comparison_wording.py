@@ -4,7 +4,8 @@ from doryang.gate.scores.comparison import RunComparison, ScorePair, StatusChang
 from doryang.records.diagnoses import CaseDiagnosis, Cause
 from doryang.records.runs import MetricInfo
 from doryang.records.scores import Change, Score
-from doryang.reports import gate_wording, wording
+from doryang.render import wording
+from doryang.reports import gate_wording
 from doryang.runs.diagnosis.causes import CAUSES
 
 

@@ -2,7 +2,7 @@
 
 from doryang.records.casesets import TOPIC
 from doryang.records.drift import Drift, Mix, Side, TopicChange
-from doryang.reports.wording import counted
+from doryang.render.wording import counted
 
 HEADLINES = {
     "drifted": "Traffic has drifted",

@@ -14,7 +14,8 @@ from doryang.records.decisions import (
     GateVerdict,
     RuleCheck,
 )
-from doryang.reports import gate_wording, wording
+from doryang.render import wording
+from doryang.reports import gate_wording
 
 _MOST_CASES = 20
 

@@ -1,6 +1,5 @@
 """Phrases that every view of the gate, its proof and a comparison shares."""
 
-import shlex
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
@@ -10,7 +9,7 @@ from doryang.records.decisions import Finding, GateResult, RuleCheck
 from doryang.records.rules import Defect, Loosening, MeasuredRule, RuleVerdict
 from doryang.records.runs import MetricInfo
 from doryang.records.scores import Change
-from doryang.reports.wording import counted, number, usage
+from doryang.render.wording import counted, number, usage
 
 HEADLINES = {"pass": "Gate passed", "fail": "Gate failed", "undecided": "Gate undecided"}
 CHANGE_HEADERS = ("Before", "After", "Change", "95% interval", "Paired", "Worse", "Better")
@@ -68,10 +67,6 @@ def subject(finding: Finding) -> str:
     metric = f": {finding.metric}" if finding.metric else ""
     segment = f", mostly in {finding.segment}" if finding.segment else ""
     return _SUBJECTS[finding.rule] + metric + segment
-
-
-def show_command(run: str, case: str) -> str:
-    return shlex.join(["doryang", "show", run, *(["--"] if case.startswith("-") else []), case])
 
 
 def provenance(result: GateResult) -> Iterator[tuple[str, str]]:

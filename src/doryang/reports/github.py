@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from doryang.records.decisions import GateResult
-from doryang.reports import gate_wording, wording
+from doryang.render import wording
+from doryang.render.terminal_parts import plain
+from doryang.reports import gate_wording
 from doryang.reports.blame import Blame, blames
 from doryang.reports.gate_tests import describe
-from doryang.reports.terminal_parts import plain
 from doryang.runs.results import Results
 
 MOST_SUMMARY_BYTES = 900_000

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import msgspec
 
 from doryang.records.calibrations import Calibration, MetricCalibration
+from doryang.render.html import render
 from doryang.reports import calibration_wording, html_plots
-from doryang.reports.html import render
 from doryang.reports.html_cases import Facts, case_list, with_groups
 from doryang.reports.html_overview import segment_table
 from doryang.runs.results import Results

@@ -2,8 +2,8 @@
 
 from doryang.gate.scores.comparison import RunComparison
 from doryang.records.upkeep import Reweighted
+from doryang.render.html import render
 from doryang.reports import comparison_wording, gate_wording, reweighting_wording
-from doryang.reports.html import render
 
 MOST_CASES = 300
 """On each side: those that lost most, and those that gained most."""

@@ -1,8 +1,8 @@
 """Drift as a web page."""
 
 from doryang.records.drift import Drift, Mix, Share
+from doryang.render.html import render
 from doryang.reports import drift_wording
-from doryang.reports.html import render
 
 _ROWS = 60
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from doryang.records.reviews import Item, Revealed
-from doryang.reports import wording
+from doryang.render import wording
 
 
 def item_view(item: Item) -> dict[str, Any]:

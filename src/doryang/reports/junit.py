@@ -5,7 +5,8 @@ from collections import Counter
 from xml.etree import ElementTree
 
 from doryang.records.decisions import GateResult
-from doryang.reports import gate_wording, wording
+from doryang.render import wording
+from doryang.reports import gate_wording
 from doryang.reports.gate_tests import gate_tests
 
 _ELEMENTS = {"fail": "failure", "undecided": "error", "skipped": "skipped"}

@@ -9,8 +9,8 @@ from rich.text import Text
 from doryang.records.diagnoses import Diagnosis
 from doryang.records.runs import MetricInfo, RunRecord
 from doryang.records.scores import Summary
-from doryang.reports import wording
-from doryang.reports.terminal_parts import WORST, marked_name, note_line, plain, spent_lines, table
+from doryang.render import wording
+from doryang.render.terminal_parts import WORST, marked_name, note_line, plain, spent_lines, table
 from doryang.runs.diagnosis.causes import CAUSES
 from doryang.runs.results import CaseResult, Results
 

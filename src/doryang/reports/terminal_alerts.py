@@ -7,9 +7,9 @@ from rich.text import Text
 
 from doryang.production.alerts.details import AlertDetails
 from doryang.records.alerts import Alert
+from doryang.render import wording
+from doryang.render.terminal_parts import paragraphs, plain, table
 from doryang.reports import alert_wording as words
-from doryang.reports import wording
-from doryang.reports.terminal_parts import paragraphs, plain, table
 
 _COLOURS = {"bad": "red", "warn": "yellow", "good": "green"}
 

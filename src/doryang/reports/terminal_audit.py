@@ -7,8 +7,8 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 
 from doryang.records.audits import AuditResult, LengthAdjusted, Measurement
-from doryang.reports import wording
-from doryang.reports.terminal_parts import note_line, plain, spent_lines, table
+from doryang.render import wording
+from doryang.render.terminal_parts import note_line, plain, spent_lines, table
 
 _STYLES = {"biased": "bold red", "cleared": "green", "unclear": "yellow"}
 

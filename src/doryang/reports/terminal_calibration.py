@@ -8,11 +8,11 @@ from rich.table import Table
 from rich.text import Text
 
 from doryang.records.calibrations import Calibrated, Calibration, MetricCalibration
+from doryang.render import wording
+from doryang.render.terminal_parts import WORST, note_line, paragraphs, plain, table
+from doryang.render.wording import show_command
 from doryang.reports import calibration_wording as words
-from doryang.reports import wording
-from doryang.reports.gate_wording import show_command
 from doryang.reports.terminal import heading
-from doryang.reports.terminal_parts import WORST, note_line, paragraphs, plain, table
 from doryang.runs.results import Results
 
 _MOST_PARTS = 10

@@ -16,10 +16,10 @@ from doryang.records.verdicts import (
     Usefulness,
     Verdict,
 )
-from doryang.reports import wording
+from doryang.render import wording
+from doryang.render.terminal_parts import WORST, plain, table
 from doryang.reports.case_facts import case_facts
 from doryang.reports.terminal import heading
-from doryang.reports.terminal_parts import WORST, plain, table
 from doryang.runs.diagnosis.causes import CAUSES, also
 from doryang.runs.results import CaseResult, Results
 

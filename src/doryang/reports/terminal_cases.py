@@ -6,8 +6,8 @@ from rich.console import RenderableType
 
 from doryang.records.casesets import Built, Labelling
 from doryang.records.runs import Note
-from doryang.reports.terminal_parts import note_line, paragraphs, plain, table
-from doryang.reports.wording import counted
+from doryang.render.terminal_parts import note_line, paragraphs, plain, table
+from doryang.render.wording import counted
 
 _STRATA_SHOWN = 40
 

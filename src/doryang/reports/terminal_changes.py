@@ -8,8 +8,9 @@ from rich.text import Text
 
 from doryang.records.runs import MetricInfo
 from doryang.records.scores import Change
-from doryang.reports import gate_wording, wording
-from doryang.reports.terminal_parts import WORST, plain, table
+from doryang.render import wording
+from doryang.render.terminal_parts import WORST, plain, table
+from doryang.reports import gate_wording
 
 TONES = {"worse": WORST, "better": "bold green", "": ""}
 

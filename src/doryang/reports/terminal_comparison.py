@@ -10,10 +10,11 @@ from doryang.gate.scores.comparison import MovedCase, RunComparison
 from doryang.records.runs import MetricInfo
 from doryang.records.scores import Change
 from doryang.records.upkeep import Reweighted
-from doryang.reports import comparison_wording, gate_wording, reweighting_wording, wording
+from doryang.render import wording
+from doryang.render.terminal_parts import WORST, marked_name, note_line, paragraphs, plain, table
+from doryang.reports import comparison_wording, gate_wording, reweighting_wording
 from doryang.reports.terminal import heading
 from doryang.reports.terminal_changes import TONES, change_cells, changes_table
-from doryang.reports.terminal_parts import WORST, marked_name, note_line, paragraphs, plain, table
 from doryang.runs.splitting import NO_SEGMENT
 
 _MOST_SEGMENTS = 10

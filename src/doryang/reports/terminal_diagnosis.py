@@ -7,9 +7,9 @@ from rich.padding import Padding
 from rich.text import Text
 
 from doryang.records.diagnoses import CauseCost
-from doryang.reports import wording
+from doryang.render import wording
+from doryang.render.terminal_parts import WORST, plain, table
 from doryang.reports.terminal import cause_table, heading
-from doryang.reports.terminal_parts import WORST, plain, table
 from doryang.runs.diagnosis.causes import CAUSES, also
 from doryang.runs.results import Results
 

@@ -6,8 +6,8 @@ from rich.console import RenderableType
 from rich.text import Text
 
 from doryang.records.drift import Drift, Mix, TopicChange
+from doryang.render.terminal_parts import note_line, paragraphs, plain, table
 from doryang.reports import drift_wording as words
-from doryang.reports.terminal_parts import note_line, paragraphs, plain, table
 
 _TONES = {"drifted": "red", "steady": "green", "too_few": "yellow"}
 _CHANGES = 8

@@ -11,10 +11,11 @@ from rich.text import Text
 from doryang.records.baselines import RuleProof
 from doryang.records.decisions import Finding, GateResult, RuleCheck
 from doryang.records.rules import MeasuredRule
-from doryang.reports import gate_wording, wording
+from doryang.render import wording
+from doryang.render.terminal_parts import WORST, note_line, paragraphs, plain, table
+from doryang.reports import gate_wording
 from doryang.reports.blame import Blame, blames
 from doryang.reports.terminal_changes import net_change
-from doryang.reports.terminal_parts import WORST, note_line, paragraphs, plain, table
 from doryang.runs.results import Results
 
 _FULL_FINDINGS = 3

@@ -4,8 +4,8 @@ from rich.console import RenderableType
 
 from doryang.records.generation import REASONS, Generated
 from doryang.records.runs import Note
-from doryang.reports.terminal_parts import note_line, paragraphs, plain, spent_lines, table
-from doryang.reports.wording import counted
+from doryang.render.terminal_parts import note_line, paragraphs, plain, spent_lines, table
+from doryang.render.wording import counted
 
 
 def generated_view(made: Generated) -> RenderableType:

@@ -17,8 +17,8 @@ from doryang.records.improvements import (
     PanelWeights,
 )
 from doryang.records.runs import Note
-from doryang.reports import wording
-from doryang.reports.terminal_parts import note_line, paragraphs, plain, spent_lines, table
+from doryang.render import wording
+from doryang.render.terminal_parts import note_line, paragraphs, plain, spent_lines, table
 
 _MEASURES = {"spearman": "Spearman", "auroc": "AUROC"}
 _STYLES = {"better": "bold green", "worse": "bold red", "unclear": "bold yellow"}

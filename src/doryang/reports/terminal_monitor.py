@@ -4,7 +4,7 @@ from rich.console import RenderableType
 from rich.text import Text
 
 from doryang.records.alerts import Alert, Monitoring
-from doryang.reports.terminal_parts import paragraphs, plain
+from doryang.render.terminal_parts import paragraphs, plain
 
 _SHOWN_ALERTS = 30
 _SHOWN_CASES = 5

@@ -7,8 +7,8 @@ from rich.padding import Padding
 from rich.text import Text
 
 from doryang.records.verdicts import Rating
-from doryang.reports import wording
-from doryang.reports.terminal_parts import note_line, plain, spent_lines, table
+from doryang.render import wording
+from doryang.render.terminal_parts import note_line, plain, spent_lines, table
 from doryang.runs.pairwise_results import PairResult, PairwiseResults, Standing
 
 _MOST_SEGMENTS = 20

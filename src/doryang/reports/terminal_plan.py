@@ -5,7 +5,7 @@ from rich.text import Text
 
 from doryang.records.plans import Need, Plan
 from doryang.records.runs import Note
-from doryang.reports.terminal_parts import note_line, paragraphs, plain, table
+from doryang.render.terminal_parts import note_line, paragraphs, plain, table
 
 
 def plan_view(plan: Plan) -> RenderableType:

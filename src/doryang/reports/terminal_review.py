@@ -7,7 +7,7 @@ from rich.console import RenderableType
 from rich.text import Text
 
 from doryang.records.reviews import Flagged, Progress
-from doryang.reports.terminal_parts import paragraphs, plain
+from doryang.render.terminal_parts import paragraphs, plain
 
 _SHOWN = 20
 

@@ -9,8 +9,8 @@ from rich.padding import Padding
 from rich.text import Text
 
 from doryang.records.status import Question, Status
+from doryang.render.terminal_parts import paragraphs, plain
 from doryang.reports.status_wording import TITLE, steps, summary
-from doryang.reports.terminal_parts import paragraphs, plain
 
 _COLOURS = {"yes": "green", "no": "red", "unknown": "yellow"}
 _INDENT = 9

@@ -7,8 +7,8 @@ from rich.console import RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from doryang.records.access import Token
-from doryang.reports import wording
+from doryang.render import wording
+from doryang.web.roles import Token
 
 
 def tokens_view(tokens: Sequence[Token]) -> RenderableType:

@@ -8,8 +8,8 @@ from rich.text import Text
 
 from doryang.records.runs import Note
 from doryang.records.upkeep import Check, Checkup, Named, Refresh
-from doryang.reports import wording
-from doryang.reports.terminal_parts import WORST, note_line, paragraphs, plain, table
+from doryang.render import wording
+from doryang.render.terminal_parts import WORST, note_line, paragraphs, plain, table
 
 _MOST_STRATA = 15
 _MOST_CASES = 5

@@ -5,8 +5,6 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
 from doryang.project import Project
-from doryang.server.access import need_of
-from doryang.server.context import Context
 from doryang.server.doorkeeper import Doorkeeper
 from doryang.server.guard import Guard
 from doryang.server.refusals import explain
@@ -24,6 +22,8 @@ from doryang.server.routes import (
     scores,
     sign_in,
 )
+from doryang.web.access import need_of
+from doryang.web.context import Context
 
 ROUTERS = [
     ingest.router,

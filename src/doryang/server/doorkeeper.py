@@ -9,10 +9,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 from fastapi import HTTPException, Request
 
-from doryang.production.tokens import Keyring, digest_of
-from doryang.records.access import OWNER, Caller
-from doryang.server.cookies import read_cookie
+from doryang.production.tokens import Keyring
 from doryang.store.database import Database
+from doryang.web.cookies import read_cookie
+from doryang.web.roles import OWNER, Caller, digest_of
 
 SHORTEST_SAFE_TOKEN = 24
 FREE_GUESSES = 30

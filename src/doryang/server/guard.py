@@ -7,9 +7,9 @@ from starlette.requests import ClientDisconnect
 from starlette.routing import BaseRoute, Match
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from doryang.server.access import BROWSING, INGESTING, Need
-from doryang.server.cookies import is_from_own_page
 from doryang.server.refusals import ask_for_token, explain
+from doryang.web.access import BROWSING, INGESTING, Need
+from doryang.web.cookies import is_from_own_page
 
 MOST_BODY_BYTES = 1024 * 1024
 MOST_ANONYMOUS_BYTES = 32 * 1024

@@ -12,8 +12,8 @@ from starlette.exceptions import HTTPException
 from doryang.production import traces
 from doryang.production.tokens import new_secret
 from doryang.records.errors import DoryangError, InputError
-from doryang.server.cookies import proof_of, read_cookie, set_cookie
-from doryang.server.pages import page
+from doryang.web.cookies import proof_of, read_cookie, set_cookie
+from doryang.web.pages import page
 
 _log = logging.getLogger("doryang.server")
 _CHALLENGE = {"WWW-Authenticate": "Bearer"}

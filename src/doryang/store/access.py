@@ -4,9 +4,9 @@ import time
 
 from sqlalchemy import bindparam, delete, insert, select
 
-from doryang.records.access import Caller, Token
 from doryang.store.database import Database
 from doryang.store.schema import sessions, tokens
+from doryang.web.roles import Caller, Token
 
 # Built once, as one of them runs for every request.
 _BY_TOKEN = select(tokens.c.name, tokens.c.role).where(tokens.c.digest == bindparam("digest"))

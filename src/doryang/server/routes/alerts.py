@@ -15,12 +15,12 @@ from doryang.records.errors import InputError
 from doryang.records.sample_scores import ALL, DAY, HOUR
 from doryang.reports import alert_wording
 from doryang.reports.html_trends import Frame, TimeAxis
-from doryang.server.access import Administering, Reading
-from doryang.server.context import Served
-from doryang.server.pages import page
 from doryang.store.alerts import list_alerts
 from doryang.store.database import Database
 from doryang.store.samples import current_setup
+from doryang.web.access import Administering, Reading
+from doryang.web.context import Served
+from doryang.web.pages import page
 
 _MOST_RESOLVED = 50
 _STEPS_BEFORE, _STEPS_AFTER, _MOST_STEPS = 21, 7, 120

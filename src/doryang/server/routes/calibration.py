@@ -5,14 +5,15 @@ from msgspec import Struct
 
 from doryang.production.review.current import calibrated_run
 from doryang.records.runs import PRODUCTION
-from doryang.reports import links
+from doryang.render import links
 from doryang.reports.html_calibration import calibration_context
-from doryang.server.access import Reading
-from doryang.server.context import Served
-from doryang.server.pages import page
-from doryang.server.queries import Name, open_run, read_query
+from doryang.server.routes.runs import open_run
 from doryang.store.review import labelled_runs
 from doryang.store.runs import list_runs
+from doryang.web.access import Reading
+from doryang.web.context import Served
+from doryang.web.pages import page
+from doryang.web.queries import Name, read_query
 
 _RUNS_OFFERED = 100
 

@@ -10,9 +10,9 @@ from starlette.background import BackgroundTask
 from doryang.production.drift import WINDOW_DAYS, refresh_drift, stored_drift
 from doryang.project import Project
 from doryang.reports.html_drift import drift_context
-from doryang.server.access import Reading
-from doryang.server.context import Served
-from doryang.server.pages import page
+from doryang.web.access import Reading
+from doryang.web.context import Served
+from doryang.web.pages import page
 
 
 class _Measuring:

@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter
 
-from doryang.server.access import Anyone
+from doryang.web.access import Anyone
 
 router = APIRouter()
 

@@ -12,9 +12,9 @@ from doryang.production.intake.receiving import Delivery
 from doryang.production.intake.writer import NotStored, Writer
 from doryang.records.errors import InputError
 from doryang.records.samples import SEGMENT
-from doryang.server.access import Ingesting
-from doryang.server.bodies import RETRY_SOON, Bodies
-from doryang.server.context import Served
+from doryang.web.access import Ingesting
+from doryang.web.bodies import RETRY_SOON, Bodies
+from doryang.web.context import Served
 
 
 @asynccontextmanager

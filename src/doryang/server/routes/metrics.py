@@ -3,9 +3,9 @@
 from fastapi import APIRouter, Response
 from prometheus_client import generate_latest
 
-from doryang.server.access import Reading
-from doryang.server.context import Served
 from doryang.server.gauges import Gauges
+from doryang.web.access import Reading
+from doryang.web.context import Served
 
 router = APIRouter()
 

@@ -10,13 +10,13 @@ from doryang.production.activity import activity_on
 from doryang.production.periods import day_of, read_period
 from doryang.production.status import project_status
 from doryang.production.trends import overall_series
+from doryang.render.html import load_templates
 from doryang.reports import status_wording
-from doryang.reports.html import load_templates
 from doryang.reports.html_trends import TimeAxis, with_frames
-from doryang.server.access import Reading
-from doryang.server.context import Served
-from doryang.server.pages import page
 from doryang.store.samples import current_setup
+from doryang.web.access import Reading
+from doryang.web.context import Served
+from doryang.web.pages import page
 
 
 @asynccontextmanager

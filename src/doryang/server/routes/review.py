@@ -15,15 +15,15 @@ from doryang.api.review import write_flagged
 from doryang.production.review import Desk, flagged_failures
 from doryang.production.review.promoting import SetChangedError
 from doryang.production.review.refreshing import refreshing_standing
-from doryang.records.access import Caller
 from doryang.records.errors import InputError
 from doryang.records.reviews import Item
-from doryang.reports import links
+from doryang.render import links
 from doryang.reports.html_review import item_view, revealed_view
-from doryang.server.access import Reviewing
-from doryang.server.context import Served
-from doryang.server.pages import json_reply, page, places_for
 from doryang.store.review import count_hidden_flags
+from doryang.web.access import Reviewing
+from doryang.web.context import Served
+from doryang.web.pages import json_reply, page, places_for
+from doryang.web.roles import Caller
 
 
 @asynccontextmanager

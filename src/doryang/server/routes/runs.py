@@ -10,19 +10,20 @@ from doryang.gate.scores.comparison import RunComparison
 from doryang.production.review import queue_run
 from doryang.records.errors import InputError
 from doryang.records.runs import PRODUCTION
-from doryang.reports import links
-from doryang.reports.html import run_context
+from doryang.render import links
+from doryang.render.wording import counted
 from doryang.reports.html_cases import MOST_TEXTS_AT_ONCE, case_texts, one_case
 from doryang.reports.html_comparison import comparison_context
-from doryang.reports.wording import counted
+from doryang.reports.html_run import run_context
 from doryang.runs.results import Results
-from doryang.server.access import Administering, Reading
-from doryang.server.context import Context, Served
-from doryang.server.pages import json_reply, page
-from doryang.server.queries import Name, PageNumber, open_run, read_query
 from doryang.store.browsing import keys_of
-from doryang.store.runs import list_runs
+from doryang.store.database import Database
+from doryang.store.runs import find_run, list_runs
 from doryang.store.samples import production_run
+from doryang.web.access import Administering, Reading
+from doryang.web.context import Context, Served
+from doryang.web.pages import json_reply, page
+from doryang.web.queries import Name, PageNumber, read_query
 
 _RUNS_A_PAGE = 50
 _MOVED_CASES = 50
@@ -132,3 +133,10 @@ def _offline_run(served: Context, name: str) -> Results:
     if name == PRODUCTION:
         raise InputError("Production is no run of the evaluation set. Its scores are at /scores.")
     return open_run(served.database, name)
+
+
+def open_run(database: Database, name: str) -> Results:
+    try:
+        return Results(find_run(database, name))
+    except InputError:
+        raise HTTPException(404, f"No finished run is named {name[:80]!r}.") from None

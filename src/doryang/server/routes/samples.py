@@ -9,18 +9,18 @@ from msgspec.structs import asdict, replace
 from doryang.production import trends
 from doryang.production.periods import RECENT, read_period
 from doryang.records.runs import PRODUCTION, MetricInfo
-from doryang.reports import links
+from doryang.render import links
 from doryang.reports.html_cases import one_case
 from doryang.reports.html_overview import tone
 from doryang.runs.results import Results
 from doryang.runs.summaries import shortfall
-from doryang.server.access import Reading
-from doryang.server.context import Served
-from doryang.server.pages import page
-from doryang.server.queries import Key, Name, check_known, read_query
 from doryang.store.browsing import scored_segments
 from doryang.store.samples import current_setup, find_sample, list_samples, production_run
 from doryang.store.samples.rows import segments_of
+from doryang.web.access import Reading
+from doryang.web.context import Served
+from doryang.web.pages import page
+from doryang.web.queries import Key, Name, check_known, read_query
 
 _SAMPLES_A_PAGE = 50
 _MOST_SEGMENT_OPTIONS = 500

@@ -8,14 +8,14 @@ from msgspec.structs import asdict
 
 from doryang.production import trends
 from doryang.production.periods import RECENT, Period, read_period
-from doryang.reports import links
+from doryang.render import links
 from doryang.reports.html_trends import Frame, TimeAxis, with_frames
-from doryang.server.access import Reading
-from doryang.server.context import Context, Served
-from doryang.server.pages import page
-from doryang.server.queries import PageNumber, check_known, read_query
 from doryang.store.browsing import oldest_time
 from doryang.store.samples import current_setup, stored_rulers
+from doryang.web.access import Reading
+from doryang.web.context import Context, Served
+from doryang.web.pages import page
+from doryang.web.queries import PageNumber, check_known, read_query
 
 _SEGMENTS_A_PAGE = 25
 

@@ -6,12 +6,12 @@ from fastapi import APIRouter, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import RedirectResponse
 
-from doryang.records.access import Caller
-from doryang.server.access import Anyone, Browsing
-from doryang.server.cookies import form_fields, is_from_own_page, read_cookie, set_cookie
 from doryang.server.doorkeeper import Doorkeeper
-from doryang.server.pages import places_for
 from doryang.server.refusals import sign_in_form
+from doryang.web.access import Anyone, Browsing
+from doryang.web.cookies import form_fields, is_from_own_page, read_cookie, set_cookie
+from doryang.web.pages import places_for
+from doryang.web.roles import Caller
 
 router = APIRouter()
 

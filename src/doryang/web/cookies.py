@@ -5,7 +5,7 @@ from urllib.parse import parse_qsl
 
 from fastapi import Request, Response
 
-from doryang.production.tokens import SESSION_SECONDS, digest_of, same_secret
+from doryang.web.roles import SESSION_SECONDS, digest_of, same_secret
 
 # A visitor's cookie does nothing but tie the sign-in form to the browser that it was sent to.
 Cookie = Literal["session", "visitor"]

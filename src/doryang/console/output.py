@@ -2,19 +2,15 @@
 
 import os
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
-import typer
-
 if TYPE_CHECKING:
     from rich.console import RenderableType
 
-    from doryang.api.results import Run
-    from doryang.records.runs import Usage
 
 CANNOT_TELL = 3
 
@@ -42,39 +38,6 @@ def print_result(
         known = stdout.isatty() or os.environ.get("COLUMNS", "").lstrip("0").isdecimal()
         console = Console(file=stdout, highlight=False, width=None if known else 110)
         console.print(view(), crop=False)
-
-
-def print_run(run: "Run", as_json: bool, *, worst: int = 5, metric: str | None = None) -> None:
-    """Print a run, and end with "cannot tell" if a judgement is missing from it."""
-    from doryang.reports.documents import run_document
-
-    def view() -> "RenderableType":
-        from rich.console import Group
-        from rich.text import Text
-
-        from doryang.reports.terminal import run_view
-
-        advice = f"Next: doryang show {run.id} CASE · doryang report {run.id}"
-        if run.diagnosis.causes:
-            advice += f" · doryang diagnose {run.id}"
-        return Group(run_view(run, worst, metric), "", Text(advice, "dim"))
-
-    print_result(as_json, lambda: run_document(run), view)
-    if not run.complete:
-        raise typer.Exit(CANNOT_TELL)
-
-
-def print_estimate(usage: Sequence["Usage"], as_json: bool, assumption: str = "") -> None:
-    from doryang.reports import wording
-    from doryang.runs.estimates import CostEstimate
-
-    lines = [f"Would spend about this on {wording.usage(each)}" for each in usage]
-    estimate = usage if isinstance(usage, CostEstimate) else CostEstimate(usage)
-    if estimate.exceeds_budget:
-        lines.append(f"That exceeds the budget of ${estimate.budget:g}: the run would stop early.")
-    message = "\n".join([*lines, assumption]).strip() if lines else "No paid model would be called."
-    document = {"dry_run": True, "usage": list(usage), "exceeds_budget": estimate.exceeds_budget}
-    print_message(as_json, document, message)
 
 
 def print_message(as_json: bool, document: object, message: str) -> None:

@@ -7,7 +7,7 @@ from fastapi import Depends, Request
 from fastapi.routing import APIRoute
 from starlette.routing import BaseRoute
 
-from doryang.records.access import Caller, Role
+from doryang.web.roles import Caller, Role
 
 
 @dataclass(frozen=True)

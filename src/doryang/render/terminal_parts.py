@@ -10,7 +10,7 @@ from rich.table import Table
 from rich.text import Text
 
 from doryang.records.runs import MetricInfo, Note, Usage
-from doryang.reports import wording
+from doryang.render import wording
 
 WORST = "bold red"
 

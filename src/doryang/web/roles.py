@@ -1,5 +1,7 @@
 """Who may use the server."""
 
+import hmac
+from hashlib import sha256
 from typing import Literal
 
 from msgspec import Struct
@@ -23,3 +25,15 @@ class Token(Struct, frozen=True):
 
 # Whoever holds the token that the server was started with.
 OWNER = Caller("admin", "admin")
+
+
+SESSION_SECONDS = 12 * 3600
+
+
+def digest_of(secret: str) -> str:
+    return sha256(secret.encode(errors="replace")).hexdigest()
+
+
+def same_secret(one: str, other: str) -> bool:
+    """Takes a time that tells nothing of where the two differ."""
+    return hmac.compare_digest(digest_of(one), digest_of(other))

@@ -4,13 +4,10 @@ from collections.abc import Sequence
 from typing import Annotated, TypeVar
 
 import msgspec
-from fastapi import HTTPException, Request
+from fastapi import Request
 
 from doryang.records.errors import InputError, did_you_mean
-from doryang.reports.wording import some
-from doryang.runs.results import Results
-from doryang.store.database import Database
-from doryang.store.runs import find_run
+from doryang.render.wording import some
 
 PageNumber = Annotated[int, msgspec.Meta(ge=1, le=1_000_000)]
 Key = Annotated[int, msgspec.Meta(ge=1, le=2**62)]
@@ -35,10 +32,3 @@ def check_known(kind: str, name: str | None, known: Sequence[str]) -> None:
     if name is not None and name not in known:
         advice = did_you_mean(name[:80], known) or f" Known: {some(known, 12) or 'none yet'}."
         raise InputError(f"There is no {kind} '{name[:80]}' here.{advice}")
-
-
-def open_run(database: Database, name: str) -> Results:
-    try:
-        return Results(find_run(database, name))
-    except InputError:
-        raise HTTPException(404, f"No finished run is named {name[:80]!r}.") from None

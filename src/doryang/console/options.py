@@ -1,17 +1,15 @@
 """Options that several commands share."""
 
-import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-import doryang
-from doryang.cli.output import reserve_stdout
+from doryang.console.output import reserve_stdout
 
 if TYPE_CHECKING:
-    from doryang.api.options import Options
+    pass
 
 
 TIME_FORMATS = ["%Y-%m-%d", "%Y-%m-%dT%H:%M:%S", "%Y-%m-%dT%H:%M:%S%z"]
@@ -80,29 +78,3 @@ def column_map(pairs: list[str] | None) -> dict[str, str]:
             raise typer.BadParameter(f"write FIELD=HEADER, not '{pair}'", param_hint="--column")
         columns[field.strip()] = header.strip()
     return columns
-
-
-def api_options(
-    config: Path | None,
-    store: str | None,
-    column: list[str] | None = None,
-    judge: list[str] | None = None,
-    budget: float | None = None,
-    no_cache: bool = False,
-    fresh: bool = False,
-) -> "Options":
-    return {
-        "config": config,
-        "store": store,
-        "columns": column_map(column),
-        "judges": judge or None,
-        "budget": budget,
-        "cache": False if no_cache else None,
-        "resume": not fresh,
-    }
-
-
-def file_or_run(name: Path, config: Path | None, store: str | None) -> "Path | doryang.Run":
-    if not name.exists() and re.fullmatch(r"latest|production|[0-9a-f]{4,}", str(name)):
-        return doryang.load_run(str(name), config=config, store=store)
-    return name

@@ -1,5 +1,6 @@
 """Phrases that every view of a run shares."""
 
+import shlex
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
@@ -68,3 +69,7 @@ def some(names: Sequence[str], limit: int = 5) -> str:
 
 def note(noted: Note) -> str:
     return noted.message + (f" ({some(noted.cases)})" if noted.cases else "")
+
+
+def show_command(run: str, case: str) -> str:
+    return shlex.join(["doryang", "show", run, *(["--"] if case.startswith("-") else []), case])

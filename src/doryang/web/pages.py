@@ -4,10 +4,10 @@ import msgspec
 from fastapi import Request, Response
 from fastapi.responses import HTMLResponse
 
-from doryang.records.access import Caller
-from doryang.reports.html import render
-from doryang.server.access import READING, REVIEWING
-from doryang.server.cookies import proof_of, read_cookie
+from doryang.render.html import render
+from doryang.web.access import READING, REVIEWING
+from doryang.web.cookies import proof_of, read_cookie
+from doryang.web.roles import Caller
 
 _PLACES = (
     ("/", "Overview", READING),

@@ -1,0 +1,1 @@
+"""Views of results, and how they are drawn."""

@@ -1,0 +1,1 @@
+"""What every feature's routes share: roles, cookies, parameters and pages."""
