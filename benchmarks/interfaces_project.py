@@ -143,9 +143,9 @@ def _add_traffic(folder: Path, rows: list[dict], times: list[datetime]) -> None:
     from doryang.project import Project
     from doryang.records.alerts import Alert
     from doryang.records.cases import Case, Chunk
-    from doryang.records.samples import Sample
+    from doryang.samples.adding import add_samples
+    from doryang.samples.records import Sample
     from doryang.store.alerts import save_alert
-    from doryang.store.samples import add_samples
 
     project = Project.open(folder / "doryang.toml", folder / "live.db")
     samples = [

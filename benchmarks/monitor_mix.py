@@ -12,8 +12,8 @@ import polars as pl
 
 from doryang.metrics.catalog import get_metrics
 from doryang.production.monitoring.replay import replay
-from doryang.records.sample_scores import DAY
 from doryang.records.settings import MonitorSettings
+from doryang.samples.records import DAY
 
 DAYS, CHANGE, DAILY, NEVER = 75, 45, 500, 1000
 SCENARIOS = {

@@ -24,8 +24,9 @@ from common import DORYANG
 from pages_store import build
 
 from doryang.project import Project
+from doryang.samples.listing import list_samples
+from doryang.samples.reading import count_samples
 from doryang.store.runs import list_runs
-from doryang.store.samples import count_samples, list_samples
 
 LIMIT_MS = 300
 REPEATS = 7

@@ -17,15 +17,18 @@ from msgspec.structs import replace
 from standard_cases import standard_cases
 
 import doryang
-from doryang.production.review import Desk, enqueue_scored, queue_run
+from doryang.production.review.desk import Desk
+from doryang.production.review.queueing import enqueue_scored, queue_run
 from doryang.production.scoring import SampleScorer
 from doryang.project import Project
 from doryang.records.cases import Case, Chunk
-from doryang.records.sample_scores import ALL_TRAFFIC
-from doryang.records.samples import SEGMENT, Sample
+from doryang.samples import queue
+from doryang.samples.adding import add_samples
+from doryang.samples.reading import read_samples
+from doryang.samples.records import ALL_TRAFFIC, SEGMENT, Sample
+from doryang.samples.scores import save_scores
+from doryang.samples.state import current_setup
 from doryang.store.intake import count_traffic
-from doryang.store.samples import add_samples, current_setup, queue, read_samples
-from doryang.store.samples.scores import save_scores
 
 DAYS = 90
 SEGMENTS = 20

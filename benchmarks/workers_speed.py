@@ -18,7 +18,8 @@ from workers_sizing import cpu
 import doryang
 from doryang.production.background import Background
 from doryang.project import Project
-from doryang.store.samples import add_samples, backlog
+from doryang.samples.adding import add_samples
+from doryang.samples.queue import backlog
 
 sys.path.append(str(ROOT / "tests"))
 from support.cluster import settings_for, workers, write_answers

@@ -10,10 +10,10 @@ import pytest
 from support.samples import sample
 
 import doryang
-from doryang.production.review import Desk
+from doryang.production.review.desk import Desk
 from doryang.production.scoring import SampleScorer
 from doryang.project import Project
-from doryang.store.samples import add_samples
+from doryang.samples.adding import add_samples
 
 PAGE = (Path(__file__).parents[2] / "docs" / "own-metrics.md").read_text()
 CODE, TABLE = (re.findall(rf"```{kind}\n(.*?)```", PAGE, re.S)[0] for kind in ("python", "toml"))

@@ -11,7 +11,7 @@ from support.server import Server
 
 from doryang import check_status
 from doryang.production.checks import run_due_checks, sets
-from doryang.production.review import Desk
+from doryang.production.review.desk import Desk
 from doryang.project import Project
 from doryang.records.calibrations import Certificate
 from doryang.records.errors import InputError

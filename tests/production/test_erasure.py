@@ -20,21 +20,19 @@ from support.samples import sample
 from support.stored_data import KEPT, STORE, unpack
 
 import doryang
-from doryang.calibration.labelled import stored_flags
-from doryang.production.actions import dispatch_due
+from doryang.production.actions.dispatching import dispatch_due
 from doryang.production.alerts.changes import open_alert
 from doryang.production.drift import refresh_drift
-from doryang.production.intake import pseudonym
+from doryang.production.intake.masking import pseudonym
 from doryang.production.intake.receiving import Receiver as Intake
 from doryang.production.monitoring.live import check_now
 from doryang.production.retention import delete_expired
-from doryang.production.review import Desk
+from doryang.production.review.desk import Desk
 from doryang.production.scoring import SampleScorer
 from doryang.project import Project
 from doryang.records.alerts import Alert
 from doryang.records.cases import Chunk
-from doryang.records.sample_scores import Trouble
-from doryang.records.samples import Exchange
+from doryang.samples.records import Exchange, Trouble
 from doryang.store.database import insert_rows, to_json
 from doryang.store.labels import stored_certificates, stored_labels
 from doryang.store.schema import arrivals, refusals, scoring_state

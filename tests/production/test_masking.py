@@ -10,9 +10,9 @@ from doryang.production.intake.receiving import Receiver
 from doryang.production.traces import JSON, Wanted, decode_request, read_parts
 from doryang.project import Project
 from doryang.records.cases import Case, Chunk, ToolCall, Turn
-from doryang.records.samples import Exchange
+from doryang.samples.reading import find_sample
+from doryang.samples.records import Exchange
 from doryang.store import intake
-from doryang.store.samples import find_sample
 from doryang.text.placeholders import PLACEHOLDER
 from doryang.text.redaction import Redactor, without_values
 

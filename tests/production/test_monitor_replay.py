@@ -10,8 +10,8 @@ from support.commands import doryang, doryang_json
 from doryang import InputError, replay_monitor
 from doryang.metrics.catalog import find_metric
 from doryang.production.monitoring.monitor import Monitor, totals_frame
-from doryang.records.sample_scores import Total
 from doryang.records.settings import MonitorSettings
+from doryang.samples.records import Total
 
 START = datetime(2026, 1, 1, tzinfo=UTC)
 day = pl.col("day")

@@ -9,7 +9,7 @@ from support.samples import SEGMENTS, fill
 import doryang
 from doryang.production.intake.rates import Rates
 from doryang.project import Project
-from doryang.records.sample_scores import DAY, HOUR
+from doryang.samples.records import DAY, HOUR
 from doryang.stats.power import scores_needed
 from doryang.store.intake import count_traffic
 

@@ -9,7 +9,8 @@ from support.traffic import sample
 from doryang.production.drift import refresh_drift, stored_drift
 from doryang.production.retention import forget
 from doryang.project import Project
-from doryang.store.samples import add_samples, spending_on
+from doryang.samples.adding import add_samples
+from doryang.samples.spending import spending_on
 from doryang.store.schema import cache, samples
 
 pytestmark = pytest.mark.usefixtures("each_store")

@@ -9,7 +9,7 @@ from support.samples import add_scored, new_setup, sample
 import doryang
 from doryang.production.scoring import SampleScorer
 from doryang.project import Project
-from doryang.store.samples import add_samples
+from doryang.samples.adding import add_samples
 
 pytestmark = pytest.mark.usefixtures("each_store")
 

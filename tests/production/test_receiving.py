@@ -11,8 +11,8 @@ from doryang.production.intake.receiving import Receiver
 from doryang.production.traces.parts import TraceParts
 from doryang.project import Project
 from doryang.records.errors import StoreError
+from doryang.samples.reading import count_samples, find_sample
 from doryang.store import intake
-from doryang.store.samples import count_samples, find_sample
 
 pytestmark = pytest.mark.usefixtures("each_store")
 

@@ -9,15 +9,16 @@ from support.samples import add_scored, fill, sample
 from support.server import Server
 
 import doryang
-from doryang.production.intake import pseudonym
+from doryang import samples
 from doryang.production.intake.keys import remember_key
+from doryang.production.intake.masking import pseudonym
 from doryang.production.intake.receiving import Receiver
 from doryang.production.retention import delete_expired
 from doryang.project import Project
 from doryang.records.errors import StoreError
 from doryang.records.labels import Label, item_hash
-from doryang.records.samples import Exchange
-from doryang.store import samples, schema
+from doryang.samples.records import Exchange
+from doryang.store import schema
 from doryang.store.labels import add_labels, stored_labels
 
 pytestmark = pytest.mark.usefixtures("each_store")

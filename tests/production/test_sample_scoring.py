@@ -12,14 +12,14 @@ from support.commands import wait_until
 from support.model_server import ModelServer, Reply
 from support.samples import sample
 
+from doryang import samples
 from doryang.production.background import Background
 from doryang.production.budget import UNPRICED_SAMPLES, Budget, admit_due
 from doryang.production.scoring import RETRY_SECONDS, BudgetSpent, SampleScorer
 from doryang.project import Project
 from doryang.records.errors import InputError, JudgeError
-from doryang.records.sample_scores import DAY, HOUR
-from doryang.store import samples
-from doryang.store.samples.state import record_trouble
+from doryang.samples.records import DAY, HOUR
+from doryang.samples.state import record_trouble
 
 pytestmark = pytest.mark.usefixtures("each_store")
 

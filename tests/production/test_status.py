@@ -18,7 +18,8 @@ from support.receivers import WEBHOOK_SECRET, Receiver
 from support.samples import add_scored, new_setup, sample
 
 from doryang import check_status, evaluate
-from doryang.production.actions import dispatch_due, raise_events
+from doryang.production.actions.dispatching import dispatch_due
+from doryang.production.actions.raising import raise_events
 from doryang.production.status.actions import examine as examine_actions
 from doryang.project import Project
 from doryang.records.events import Event

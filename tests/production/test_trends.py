@@ -6,11 +6,12 @@ from msgspec.structs import replace
 from support.traffic import METRIC, add_scored, sample
 
 from doryang.production import trends
-from doryang.production.periods import read_period
 from doryang.reports.html_trends import Frame, TimeAxis
+from doryang.samples.periods import read_period
+from doryang.samples.rulers import stored_rulers
+from doryang.samples.state import current_setup
 from doryang.stats.intervals import mean_interval
 from doryang.store.database import Database
-from doryang.store.samples import current_setup, stored_rulers
 
 
 @pytest.fixture

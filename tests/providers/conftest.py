@@ -6,8 +6,10 @@ import pytest
 from support.model_server import ModelServer
 
 from doryang.providers.calls import BadReply, Request
-from doryang.providers import Meter, open_chat_model, open_embedder
+from doryang.providers.chat import open_chat_model
+from doryang.providers.embedding import open_embedder
 from doryang.providers.failures import Throttled, Transient
+from doryang.providers.meter import Meter
 from doryang.records.settings import JudgeSettings
 from doryang.store.cache import StoredCache
 from doryang.store.database import Database

@@ -2,7 +2,7 @@ import pytest
 from support.model_server import Reply
 
 from doryang.providers.calls import CallFailed
-from doryang.providers import Meter
+from doryang.providers.meter import Meter
 from doryang.records.errors import InputError
 from doryang.records.runs import Usage
 from doryang.records.settings import Price

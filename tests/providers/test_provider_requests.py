@@ -3,7 +3,8 @@ import pytest
 from support.model_server import Reply
 
 from doryang.providers.calls import CallFailed
-from doryang.providers import Meter, open_chat_model
+from doryang.providers.chat import open_chat_model
+from doryang.providers.meter import Meter
 from doryang.records.errors import InputError, require_extra
 from doryang.records.settings import JudgeSettings
 

@@ -13,7 +13,7 @@ from support.server import Server
 from doryang.production.alerts.changes import open_alert
 from doryang.production.monitoring.live import check_now
 from doryang.records.alerts import Alert
-from doryang.store.samples import backlog
+from doryang.samples.queue import backlog
 
 HOSTILE = '<img src=x onerror=alert(1)>"\\ [red]{{7*7}}\x1b[2J\n환불'
 

@@ -13,8 +13,9 @@ from support.server import Server
 
 import doryang
 from doryang.production.monitoring.live import watched
+from doryang.samples.queue import backlog
+from doryang.samples.totals import daily_totals
 from doryang.store.events import pending_deliveries
-from doryang.store.samples import backlog, daily_totals
 
 SETTINGS = """
 [production]

@@ -14,12 +14,13 @@ import pytest
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 from support.server import Server
 
-from doryang.production.intake import pseudonym, settle_pending
+from doryang.production.intake.masking import pseudonym
 from doryang.production.intake.rates import is_kept
+from doryang.production.intake.receiving import settle_pending
 from doryang.project import Project
-from doryang.records.sample_scores import ALL
+from doryang.samples.reading import find_sample
+from doryang.samples.records import ALL
 from doryang.store.intake import forget_user, traffic_counts
-from doryang.store.samples import find_sample
 
 MB = 2**20
 PROTOBUF = {"Content-Type": "application/x-protobuf"}

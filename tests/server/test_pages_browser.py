@@ -8,13 +8,13 @@ from support.browser import chromium
 from support.server import Server
 
 import doryang
-from doryang.production.review import Desk
+from doryang.production.review.desk import Desk
 from doryang.production.scoring import SampleScorer
 from doryang.project import Project
 from doryang.records.cases import Case, Chunk, Turn
-from doryang.records.samples import Sample
 from doryang.render import links
-from doryang.store.samples import add_samples
+from doryang.samples.adding import add_samples
+from doryang.samples.records import Sample
 
 HOSTILE = "</title></script></svg>\"'><img src=x onerror=alert(1)>{{7*7}}"
 KOREAN = "일일권은 12달러입니다."

@@ -14,7 +14,9 @@ from support.services import PASSWORD, PostgreSQL
 import doryang
 from doryang.production.intake.keys import remember_key
 from doryang.project import Project
-from doryang.store.samples import backlog, count_samples, daily_totals, find_sample
+from doryang.samples.queue import backlog
+from doryang.samples.reading import count_samples, find_sample
+from doryang.samples.totals import daily_totals
 
 SETTINGS = "[production]\nsample = 1\nretention_days = 36500\n[review]\nshare = 1\ndouble = 0"
 USER = "customer-kim77"

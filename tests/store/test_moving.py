@@ -10,12 +10,12 @@ from support.samples import add_scored, fill, sample
 from support.services import PASSWORD
 
 import doryang
-from doryang.production.review import Desk
+from doryang.production.review.desk import Desk
 from doryang.records.errors import InputError, StoreError
+from doryang.samples.deleting import delete_of_user
 from doryang.store import schema
 from doryang.store.cache import StoredCache
 from doryang.store.database import Database
-from doryang.store.samples.deleting import delete_of_user
 
 FILE = ".doryang/doryang.db"
 ROWS = [{"id": "a\0", "answer": "The gate is shut.", "contexts": ["The gate\0 is shut."]}]

@@ -16,11 +16,11 @@ from support.services import PASSWORD
 
 import doryang
 from doryang.records.errors import DoryangError, StoreError
+from doryang.samples.adding import replace_samples
 from doryang.store import migrations, schema
 from doryang.store.backends.postgresql import PostgreSQL
 from doryang.store.cache import StoredCache
 from doryang.store.database import Database
-from doryang.store.samples import replace_samples
 from doryang.store.schema import samples
 
 ROWS = [{"id": "a", "answer": "The gate is shut.", "contexts": ["The gate is shut."]}]

@@ -3,7 +3,7 @@
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from doryang.production.actions import raise_events
+from doryang.production.actions.raising import raise_events
 from doryang.project import Project
 from doryang.records.alerts import Alert
 from doryang.records.events import event_of

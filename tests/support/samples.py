@@ -8,15 +8,14 @@ from sqlalchemy import func, select
 from doryang.metrics.catalog import get_metrics
 from doryang.records.cases import Case, Chunk
 from doryang.records.runs import Fingerprint, JudgeIdentity
-from doryang.records.sample_scores import ScoredSample, Setup
-from doryang.records.samples import Sample
 from doryang.records.scores import scored
 from doryang.runs.standing import ruler_of
-from doryang.store.samples import add_samples, current_setup
-from doryang.store.samples.queue import dequeue
-from doryang.store.samples.rulers import add_ruler
-from doryang.store.samples.scores import save_scores
-from doryang.store.samples.state import save_setup
+from doryang.samples.adding import add_samples
+from doryang.samples.queue import dequeue
+from doryang.samples.records import Sample, ScoredSample, Setup
+from doryang.samples.rulers import add_ruler
+from doryang.samples.scores import save_scores
+from doryang.samples.state import current_setup, save_setup
 from doryang.store.schema import samples
 
 METRICS = ("faithfulness", "answer_relevancy", "context_relevance")

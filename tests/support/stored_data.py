@@ -18,14 +18,15 @@ import msgspec
 import doryang
 from doryang.evalsets.set_files import read_set
 from doryang.gate.reference.baseline_file import is_intact, read_baseline
-from doryang.production.review import Desk
+from doryang.production.review.desk import Desk
 from doryang.project import Project
 from doryang.records import baselines, casesets
+from doryang.samples.queue import backlog
+from doryang.samples.totals import daily_totals
 from doryang.store import schema
 from doryang.store.events import pending_deliveries, recent_events
 from doryang.store.gates import last_gate
 from doryang.store.labels import stored_certificates, stored_labels
-from doryang.store.samples import backlog, daily_totals
 from support.commands import wait_until
 from support.server import Server
 

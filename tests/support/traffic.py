@@ -5,11 +5,12 @@ from datetime import UTC, datetime
 
 from doryang.records.cases import Case, Chunk
 from doryang.records.runs import Fingerprint, JudgeIdentity, MetricInfo
-from doryang.records.sample_scores import DAY, ScoredSample, Setup
-from doryang.records.samples import Sample
 from doryang.records.scores import Score
-from doryang.store.samples import add_samples, find_sample, queue, rulers, state
-from doryang.store.samples.scores import save_scores
+from doryang.samples import queue, rulers, state
+from doryang.samples.adding import add_samples
+from doryang.samples.reading import find_sample
+from doryang.samples.records import DAY, Sample, ScoredSample, Setup
+from doryang.samples.scores import save_scores
 
 METRIC = MetricInfo("faithfulness", "How much of the answer the chunks support.", judged=True)
 

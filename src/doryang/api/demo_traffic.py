@@ -15,12 +15,12 @@ from doryang.production.checks import run_due_checks
 from doryang.production.intake.posted import read_posted
 from doryang.production.intake.receiving import Receiver
 from doryang.production.monitoring.live import check_now
-from doryang.production.periods import moment
 from doryang.production.scoring import SampleScorer
 from doryang.project import Project
 from doryang.records.cases import Case
 from doryang.runs.applications.importing import import_function
-from doryang.store.samples import production_run
+from doryang.samples.periods import moment
+from doryang.store.samples.run import production_run
 from doryang.store.silence import last_arrival
 
 DAYS = 21

@@ -20,8 +20,9 @@ from doryang.files.writing import locked, write_rows
 from doryang.judges.llm.asking import Asker, outcome
 from doryang.judges.protocol import Selective
 from doryang.project import Location, Project
-from doryang.providers import Meter, open_chat_model
 from doryang.providers.calls import CallFailed
+from doryang.providers.chat import open_chat_model
+from doryang.providers.meter import Meter
 from doryang.records.casesets import CaseSet, Manifest, Revision
 from doryang.records.errors import InputError, JudgeError
 from doryang.records.generation import Generated

@@ -19,8 +19,8 @@ from doryang.production.monitoring.replay import replay
 from doryang.project import Location, Project
 from doryang.records.alerts import Monitoring
 from doryang.records.errors import InputError
-from doryang.records.samples import SEGMENT
 from doryang.runs.imports import imported_metrics
+from doryang.samples.records import SEGMENT
 
 
 def replay_monitor(

@@ -16,10 +16,9 @@ from doryang.project import Location, Project
 from doryang.records.errors import InputError
 from doryang.records.plans import Plan
 from doryang.records.runs import PRODUCTION
-from doryang.records.sample_scores import ALL_TRAFFIC
-from doryang.records.samples import SEGMENT
+from doryang.samples.records import ALL_TRAFFIC, SEGMENT
 from doryang.store.runs import find_run
-from doryang.store.samples import production_run
+from doryang.store.samples.run import production_run
 
 _DAYS_IN = {"m": 1 / 1440, "h": 1 / 24, "d": 1, "w": 7}
 _ASSUMED_SHARE_OF_BEST = 0.85

@@ -99,7 +99,7 @@ def list_runs(
 ) -> list[RunRecord]:
     """What is recorded about the stored runs, newest first, after any sampled traffic."""
     from doryang.store import runs
-    from doryang.store.samples import production_run
+    from doryang.store.samples.run import production_run
 
     database = Project.open(config, store).open_database(create=False)
     production = production_run(database).record

@@ -6,7 +6,8 @@ from pathlib import Path
 from doryang.api.arguments import Names, listed_names, one_run
 from doryang.calibration.reached import as_reached
 from doryang.files.writing import case_row, write_rows
-from doryang.production.review import flagged_failures, queue_run
+from doryang.production.review.desk import flagged_failures
+from doryang.production.review.queueing import queue_run
 from doryang.project import Location, Project
 from doryang.records.errors import InputError
 from doryang.records.labels import Label

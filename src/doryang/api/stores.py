@@ -5,9 +5,9 @@ from msgspec import Struct
 from doryang.production.intake.keys import key_mark
 from doryang.project import Location, Project
 from doryang.records.errors import InputError
+from doryang.samples.key_marks import touch_key_mark
 from doryang.store.database import Database, is_postgresql
 from doryang.store.moving import copy_store
-from doryang.store.samples.key_marks import touch_key_mark
 
 
 class Moved(Struct, frozen=True):

@@ -4,12 +4,15 @@ from collections import Counter
 
 from msgspec import Struct
 
-from doryang.production.periods import Period
-from doryang.records.sample_scores import ALL, DAY, Spending, Trouble
-from doryang.store.browsing import count_between, oldest_time
+from doryang.samples.browsing import count_between, oldest_time
+from doryang.samples.periods import Period
+from doryang.samples.queue import backlog
+from doryang.samples.records import ALL, DAY, Spending, Trouble
+from doryang.samples.spending import spending_on
+from doryang.samples.state import scoring_trouble
+from doryang.samples.totals import daily_totals
 from doryang.store.database import Database
 from doryang.store.intake import traffic_counts
-from doryang.store.samples import backlog, daily_totals, scoring_trouble, spending_on
 
 
 class Activity(Struct, frozen=True, kw_only=True):

@@ -20,7 +20,7 @@ from doryang.production.named_metrics import named_metrics
 from doryang.project import Project
 from doryang.records.errors import StoreError
 from doryang.records.settings import Settings
-from doryang.store.samples.state import record_trouble
+from doryang.samples.state import record_trouble
 
 _RESTART_SECONDS = 2
 _LONGEST_RESTART_SECONDS = 300

@@ -5,10 +5,10 @@ from math import inf
 
 from msgspec import Struct
 
-from doryang.records.sample_scores import DAY, Spending
+from doryang.samples import queue
+from doryang.samples.records import DAY, Spending
+from doryang.samples.spending import add_spending, read_spending
 from doryang.store.database import Database
-from doryang.store.samples import queue
-from doryang.store.samples.spending import add_spending, read_spending
 
 UNPRICED_SAMPLES = 1000
 """A day, where a model's price is unknown and `daily_samples` is not set."""

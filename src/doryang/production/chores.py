@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import NoReturn
 
 from doryang.production import intake
-from doryang.production.actions import dispatch_due
+from doryang.production.actions.dispatching import dispatch_due
 from doryang.production.checks import run_due_checks
 from doryang.production.cluster.broker import broker_url
 from doryang.production.cluster.samples import keep_dispatching
@@ -18,9 +18,9 @@ from doryang.production.retention import delete_expired
 from doryang.production.scoring import BudgetSpent, SampleScorer
 from doryang.project import Project
 from doryang.records.errors import StoreError, error_text
-from doryang.records.sample_scores import HOUR
-from doryang.store.samples import backlog
-from doryang.store.samples.state import record_trouble
+from doryang.samples.queue import backlog
+from doryang.samples.records import HOUR
+from doryang.samples.state import record_trouble
 from doryang.text.secrets import masked
 
 _IDLE_SECONDS = 0.5

@@ -15,12 +15,12 @@ from msgspec.structs import replace
 from doryang.project import Project
 from doryang.records.drift import Drift
 from doryang.records.errors import DoryangError, InputError
-from doryang.records.sample_scores import ScoredSample, Spending
-from doryang.store.browsing import keys_since
+from doryang.samples.browsing import keys_since
+from doryang.samples.reading import read_samples
+from doryang.samples.records import ScoredSample, Spending
+from doryang.samples.spending import add_spending, spending_on
 from doryang.store.cache import StoredCache
 from doryang.store.database import Database
-from doryang.store.samples import read_samples
-from doryang.store.samples.spending import add_spending, spending_on
 
 if TYPE_CHECKING:
     from doryang.evalsets.traffic.traffic import Traffic
@@ -106,7 +106,7 @@ async def _measure(project: Project) -> Drift:
 @asynccontextmanager
 async def _embedder(project: Project) -> AsyncIterator["Embedder | None"]:
     """Within the daily budget, and with no cache, where a vector would outlive its sample."""
-    from doryang.providers import Meter
+    from doryang.providers.meter import Meter
     from doryang.runs.embedding import project_embedder
 
     meter, spent = Meter(None), spending_on(project.database, datetime.now(UTC))
@@ -133,8 +133,8 @@ def _as_traffic(recent: Sequence[ScoredSample], reference: "Traffic") -> "Traffi
     import numpy as np
 
     from doryang.evalsets.traffic.traffic import Traffic
+    from doryang.samples.rows import segments_of
     from doryang.stats.sampling import effective_count
-    from doryang.store.samples.rows import segments_of
 
     weights = np.array([1 / found.sample.probability for found in recent])
     segments = [segments_of(found.sample) for found in recent]

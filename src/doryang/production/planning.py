@@ -11,8 +11,8 @@ from doryang.production.intake.rates import Rates
 from doryang.production.usual import Group, Level
 from doryang.records.plans import Need, Plan
 from doryang.records.runs import MetricInfo
-from doryang.records.sample_scores import ALL_TRAFFIC
 from doryang.records.settings import ProductionSettings
+from doryang.samples.records import ALL_TRAFFIC
 from doryang.stats.power import FALSE_ALARMS, POWER, scores_needed
 
 _HALVINGS = 30

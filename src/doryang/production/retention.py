@@ -11,21 +11,21 @@ from msgspec import Struct
 from doryang.evalsets.set_files import manifest_path, manifest_questions
 from doryang.files.cases import read_cases
 from doryang.production.drift import drop_drift
-from doryang.production.intake import pseudonym
 from doryang.production.intake.keys import key_mark
+from doryang.production.intake.masking import pseudonym
 from doryang.project import Project
 from doryang.records.cases import Case
 from doryang.records.errors import InputError, StoreError
-from doryang.records.sample_scores import DAY, HOUR
 from doryang.runs.recording import restate_all
 from doryang.runs.redacting import KEY_VARIABLE
+from doryang.samples.browsing import oldest_time
+from doryang.samples.deleting import delete_before, delete_of_user
+from doryang.samples.key_marks import key_marks
+from doryang.samples.records import DAY, HOUR
 from doryang.store import erasing, intake
-from doryang.store.browsing import oldest_time
 from doryang.store.database import Database
 from doryang.store.events import delete_events_before
 from doryang.store.runs import StoredRun
-from doryang.store.samples.deleting import delete_before, delete_of_user
-from doryang.store.samples.key_marks import key_marks
 
 _AFTER_LAST_USE = DAY + 2 * HOUR
 """A key's use is noted hourly, and a sample's own time may be a day ahead."""

@@ -15,23 +15,23 @@ from doryang.metrics.declaration import Metric
 from doryang.metrics.rubrics import rubric_metric
 from doryang.production.budget import UNPRICED_SAMPLES, Budget, admit_due
 from doryang.production.named_metrics import named_metrics
-from doryang.production.review import enqueue_scored
+from doryang.production.review.queueing import enqueue_scored
 from doryang.project import Project
-from doryang.providers import Meter
+from doryang.providers.meter import Meter
 from doryang.records.cases import Case
 from doryang.records.errors import JudgeError
 from doryang.records.runs import Fingerprint
-from doryang.records.sample_scores import ScoredSample, Setup, Spending
 from doryang.runs.evaluation import round_size, typically_answered
 from doryang.runs.jury import Jury
 from doryang.runs.rulers import ruler_differences
 from doryang.runs.scorer import Scorer, applicable
 from doryang.runs.standing import ruler_of
 from doryang.runs.workers import batches_of, for_each
-from doryang.store.samples import queue, spending, state
-from doryang.store.samples.reading import samples_by_key
-from doryang.store.samples.rulers import add_ruler, read_rulers
-from doryang.store.samples.scores import save_scores
+from doryang.samples import queue, spending, state
+from doryang.samples.reading import samples_by_key
+from doryang.samples.records import ScoredSample, Setup, Spending
+from doryang.samples.rulers import add_ruler, read_rulers
+from doryang.samples.scores import save_scores
 
 RETRY_SECONDS = (30, 300, 1800, 7200)
 """The waits before each further attempt on a sample that the judge failed on."""

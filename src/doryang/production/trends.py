@@ -5,17 +5,16 @@ from collections.abc import Mapping, Sequence
 
 from msgspec import Struct
 
-from doryang.production.periods import Period
 from doryang.project import Project
 from doryang.records.runs import Fingerprint, MetricInfo
-from doryang.records.sample_scores import DAY, Setup, Total, weighted_moments
-from doryang.records.samples import SEGMENT
 from doryang.records.scores import Summary
 from doryang.runs.rulers import ruler_differences
+from doryang.samples.browsing import scored_dimensions
+from doryang.samples.periods import Period
+from doryang.samples.records import DAY, SEGMENT, Setup, Total, weighted_moments
+from doryang.samples.totals import daily_totals, hourly_totals
 from doryang.stats.intervals import interval_around
-from doryang.store.browsing import scored_dimensions
 from doryang.store.database import Database
-from doryang.store.samples import daily_totals, hourly_totals
 
 
 class TrendPoint(Struct, frozen=True):

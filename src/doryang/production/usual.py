@@ -8,13 +8,15 @@ from msgspec import Struct
 
 from doryang.production.scoring import TYPICAL, production_metrics
 from doryang.project import Project
-from doryang.records.sample_scores import DAY, HOUR, Total, weighted_moments
 from doryang.runs.evaluation import Evaluation
 from doryang.runs.jury import Jury
+from doryang.samples.records import DAY, HOUR, Total, weighted_moments
+from doryang.samples.spending import spending_on
+from doryang.samples.state import current_setup
+from doryang.samples.totals import daily_totals
 from doryang.stats.power import FEWEST
 from doryang.store.database import Database
 from doryang.store.intake import traffic_counts
-from doryang.store.samples import current_setup, daily_totals, spending_on
 
 Group = tuple[str, str]
 """A dimension and one of its segments."""

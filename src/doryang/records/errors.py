@@ -4,8 +4,6 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 from importlib.util import find_spec
 
-from doryang.records.errors import InputError
-
 
 class DoryangError(Exception):
     """Base of every error that Doryang raises on purpose."""

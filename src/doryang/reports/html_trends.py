@@ -7,10 +7,10 @@ from itertools import groupby
 
 from msgspec import Struct
 
-from doryang.production.periods import Period
 from doryang.production.trends import Trend, TrendPoint
-from doryang.records.sample_scores import DAY
 from doryang.render import wording
+from doryang.samples.periods import Period
+from doryang.samples.records import DAY
 
 _TIME_LABELS = 6
 _GRID_STEPS = (0.01, 0.02, 0.05, 0.1, 0.25)

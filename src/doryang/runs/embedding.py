@@ -9,8 +9,8 @@ from doryang.project import Project
 from doryang.records.settings import ModelSettings
 
 if TYPE_CHECKING:
-    from doryang.providers import Meter
     from doryang.providers.calls import Embedder
+    from doryang.providers.meter import Meter
 
 
 def local_embedder(settings: ModelSettings, root: Path) -> "Embedder | None":
@@ -36,7 +36,8 @@ async def project_embedder(
         return
     embedder = local_embedder(settings, project.root)
     if embedder is None:
-        from doryang.providers import Meter, open_embedder
+        from doryang.providers.embedding import open_embedder
+        from doryang.providers.meter import Meter
         from doryang.store.cache import StoredCache
 
         cache = None

@@ -24,8 +24,8 @@ from doryang.runs.usage import total_usage
 from doryang.runs.weighting import PanelWeighting, Weights, dominant, offers, shares_of
 
 if TYPE_CHECKING:
-    from doryang.providers import Meter
     from doryang.providers.calls import Cache, Embedder
+    from doryang.providers.meter import Meter
 
 _NEEDS_EMBEDDER = (
     "needs a semantic embedder. In doryang.toml, set "
@@ -206,7 +206,7 @@ class Jury:
             self._custom.add(judge.name)
         else:
             from doryang.judges.llm import ModelJudge
-            from doryang.providers import open_chat_model
+            from doryang.providers.chat import open_chat_model
 
             self.models[name] = settings
             model = open_chat_model(settings, self._meter, self._cache)
@@ -219,7 +219,7 @@ class Jury:
 
     @cached_property
     def _meter(self) -> "Meter":
-        from doryang.providers import Meter
+        from doryang.providers.meter import Meter
 
         return Meter(self.settings.budget, dry_run=self._dry_run)
 
@@ -234,7 +234,7 @@ class Jury:
             return UnloadedEmbedder()
         if local := local_embedder(settings, self._project.root):
             return local
-        from doryang.providers import open_embedder
+        from doryang.providers.embedding import open_embedder
 
         return open_embedder(settings, self._meter, self._cache)
 

@@ -12,7 +12,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from doryang.files.trec import read_run
+from doryang.files.trec.reading import read_run
 from doryang.metrics.hits import Integers
 
 Keys = NDArray[np.uint64]

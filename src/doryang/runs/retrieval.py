@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from doryang.files.trec import read_qrels
+from doryang.files.trec.reading import read_qrels
 from doryang.metrics.declaration import Metric
 from doryang.metrics.hits import HitMetric, Hits
 from doryang.metrics.ranking import RANK_METRIC_FORMS

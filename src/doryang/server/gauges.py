@@ -10,22 +10,19 @@ from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
 from doryang.production.monitoring.live import watched
-from doryang.production.periods import read_period
 from doryang.project import Project
 from doryang.records.alerts import AlertKind
-from doryang.records.sample_scores import Total, weighted_moments
+from doryang.samples.browsing import count_between
+from doryang.samples.periods import read_period
+from doryang.samples.queue import backlog
+from doryang.samples.records import Total, weighted_moments
+from doryang.samples.spending import spending_on
+from doryang.samples.state import current_setup, scoring_trouble
+from doryang.samples.totals import hourly_totals
 from doryang.store.alerts import list_alerts
-from doryang.store.browsing import count_between
 from doryang.store.database import Database
 from doryang.store.events import pending_deliveries
 from doryang.store.intake import traffic_counts
-from doryang.store.samples import (
-    backlog,
-    current_setup,
-    hourly_totals,
-    scoring_trouble,
-    spending_on,
-)
 from doryang.store.silence import last_arrival
 
 _Values = Mapping[tuple[str, ...], float]

@@ -45,13 +45,13 @@ def serve(
     """
     if not all(map(find_spec, _EXTRA)):
         raise InputError("The server needs its extra: pip install 'doryang[server]'")
-    from doryang.production.actions import check_actions
+    from doryang.production.actions.checking import check_actions
     from doryang.production.background import Background
     from doryang.production.review.rubrics import rubric
     from doryang.production.tokens import new_secret
     from doryang.server.app import create_app
     from doryang.server.running import run_until_stopped
-    from doryang.store.samples import production_run
+    from doryang.store.samples.run import production_run
 
     project = _sampling(Project.open(config, store), sample)
     check_actions(project)

@@ -13,16 +13,15 @@ from msgspec.structs import replace
 from sqlalchemy import ColumnElement, Connection, Table, exists, func, select, tuple_
 
 from doryang.records.cases import Case
-from doryang.records.decisions import GateResult
 from doryang.records.errors import InputError
 from doryang.records.labels import item_hash
 from doryang.records.runs import PRODUCTION, RunRecord
-from doryang.records.sample_scores import HOUR, Trouble
-from doryang.store import review
+from doryang.samples.reading import samples_by_id
+from doryang.samples.records import HOUR, Trouble
 from doryang.store.cache import forget_replies, forget_unknown_replies, source_of
 from doryang.store.database import PAGE, Database, extend_lock, insert_rows, pages, to_json
+from doryang.store.labels import detach_labels, forget_items, forget_labels, queued_places
 from doryang.store.runs import StoredRun, with_passages
-from doryang.store.samples.reading import samples_by_id
 from doryang.store.schema import (
     alerts,
     cases,
@@ -157,10 +156,10 @@ def delete_run(run: StoredRun, *, with_labels: bool) -> int:
                 f"People gave {count:,} labels to answers that only run {name} holds, so nothing "
                 f"was deleted. To delete them too: doryang delete {name} --labels"
             )
-        review.detach_labels(connection, name)
+        detach_labels(connection, name)
         _delete_rows(connection, key, name)
         for some in pages(list(own)):
-            review.forget_labels(connection, some)
+            forget_labels(connection, some)
         for some in pages(list(digests)):
             connection.execute(passages.delete().where(passages.c.hash.in_(some)))
         for some in pages(list(sources)):
@@ -196,8 +195,8 @@ def _delete_cases(
     stored = {at: _decode_case(body) for at, body in rows}
     digests.update(chunk.text for case in stored.values() for chunk in case.contexts or ())
     found = with_passages(connection, list(stored.values()))
-    review.forget_items(connection, run.id, positions)
-    review.forget_labels(connection, [item_hash(run.id, case) for case in found])
+    forget_items(connection, run.id, positions)
+    forget_labels(connection, [item_hash(run.id, case) for case in found])
     marks = [(key, at, None, source_of(stored[at]) if at in stored else None) for at in positions]
     insert_rows(connection, sample_copies, marks)
     for table in (scores, verdicts, cases):
@@ -206,7 +205,7 @@ def _delete_cases(
 
 
 def _delete_rows(connection: Connection, key: int, name: str) -> None:
-    review.forget_items(connection, name, list(review.queued_places(connection, name)))
+    forget_items(connection, name, list(queued_places(connection, name)))
     forget_replies(connection, select(sample_copies.c.erased).filter_by(run=key))
     for table in (scores, verdicts, cases, sample_copies):
         connection.execute(table.delete().filter_by(run=key))
@@ -239,8 +238,14 @@ def _case_pages(
 def _empty_gate_results(connection: Connection, run: str) -> None:
     """The verdict stays, or an older result would pass for the last one."""
     for key, body in connection.execute(select(gates).where(gates.c.result.contains(run))).all():
-        if (result := msgspec.json.decode(body, type=GateResult)).run == run:
-            empty = replace(result, findings=(), checks=(), changes={}, notes=(), causes={})
+        if (result := msgspec.json.decode(body))["run"] == run:
+            empty = result | {
+                "findings": [],
+                "checks": [],
+                "changes": {},
+                "notes": [],
+                "causes": {},
+            }
             connection.execute(gates.update().filter_by(key=key).values(result=to_json(empty)))
 
 

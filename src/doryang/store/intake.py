@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import astuple
 from sqlalchemy import ColumnElement, Connection, delete, false, func, select, true, update
 
-from doryang.records.sample_scores import ALL, HOUR
+from doryang.samples.records import ALL, HOUR
 from doryang.store.database import Database, insert_rows, pages, upsert
 from doryang.store.schema import arrivals, samples, traffic
 

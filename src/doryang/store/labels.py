@@ -1,14 +1,17 @@
 """People's labels and the calibrations made from them. Only a review takes a label back."""
 
 from collections.abc import Collection, Sequence
+from typing import Any
 
 import msgspec
-from sqlalchemy import func, select
+from sqlalchemy import Connection, Select, func, select
 
 from doryang.records.calibrations import Certificate
 from doryang.records.labels import Label
-from doryang.store.database import Database, to_json
-from doryang.store.schema import calibrations, labels, reviews
+from doryang.store.database import Database, pages, to_json
+from doryang.store.schema import calibrations, labels, review_labels, reviews
+from doryang.store.schema import review_edits as edits
+from doryang.store.schema import review_items as items
 
 
 def add_labels(database: Database, added: Sequence[Label]) -> None:
@@ -67,3 +70,38 @@ def stored_certificates(database: Database) -> list[Certificate]:
     with database.transaction() as connection:
         bodies = connection.scalars(select(calibrations.c.body).order_by(calibrations.c.key))
         return list(map(msgspec.json.Decoder(Certificate).decode, bodies))
+
+
+def queued_places(connection: Connection, run: str) -> dict[int, str | None]:
+    """Each with the draw that it came from, if any."""
+    query = select(items.c.place, items.c.draw).where(items.c.run == run)
+    return dict(connection.execute(query).all())
+
+
+def forget_items(connection: Connection, run: str, places: Sequence[int]) -> None:
+    """Delete these items, with every review, label, note and record of an edit."""
+    for page in pages(places):
+        own = items.c.run == run, items.c.place.in_(page)
+        of_them = reviews.c.item.in_(select(items.c.key).where(*own))
+        delete_labels(connection, select(reviews.c.key).where(of_them))
+        connection.execute(reviews.delete().where(of_them))
+        connection.execute(edits.delete().where(edits.c.item.in_(select(items.c.key).where(*own))))
+        connection.execute(items.delete().where(*own))
+
+
+def detach_labels(connection: Connection, run: str) -> None:
+    """Let the labels that were given in this run's review outlast its items."""
+    of_run = select(reviews.c.key).join_from(reviews, items).where(items.c.run == run)
+    connection.execute(review_labels.delete().where(review_labels.c.review.in_(of_run)))
+
+
+def forget_labels(connection: Connection, of_items: Sequence[str]) -> None:
+    """Delete the labels of these answers that came from sheets and files."""
+    reviewed = labels.c.key.in_(select(review_labels.c.label))
+    connection.execute(labels.delete().where(labels.c.item.in_(of_items), ~reviewed))
+
+
+def delete_labels(connection: Connection, of_reviews: "Select[Any] | Sequence[int]") -> None:
+    links = review_labels.delete().where(review_labels.c.review.in_(of_reviews))
+    if keys := connection.scalars(links.returning(review_labels.c.label)).all():
+        connection.execute(labels.delete().where(labels.c.key.in_(keys)))

@@ -12,8 +12,7 @@ from sqlalchemy import Connection, case, func, select
 from doryang.records.labels import Label
 from doryang.records.reviews import Answers
 from doryang.store.database import to_json
-from doryang.store.labels import label_row
-from doryang.store.review import delete_labels
+from doryang.store.labels import delete_labels, label_row
 from doryang.store.schema import labels, review_labels, reviews
 from doryang.store.schema import review_items as items
 

@@ -6,15 +6,15 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 from msgspec.structs import asdict
-from sqlalchemy import ColumnElement, Connection, Select, case, func, select
+from sqlalchemy import ColumnElement, Connection, case, func, select
 
 from doryang.records.cases import Case
 from doryang.records.reviews import Progress, QueueProgress, SetEdit
 from doryang.records.runs import PRODUCTION
-from doryang.store.database import Database, pages, to_json, upsert
-from doryang.store.schema import labels, review_labels, reviews
+from doryang.store.database import Database, to_json, upsert
 from doryang.store.schema import review_edits as edits
 from doryang.store.schema import review_items as items
+from doryang.store.schema import reviews
 
 
 class Entry(Struct, frozen=True, kw_only=True):
@@ -72,12 +72,6 @@ def bring_forward(connection: Connection, entries: Sequence[Entry]) -> None:
         same = (items.c.run == each.run, items.c.place == each.place, items.c.rank > each.rank)
         values = asdict(each) | {"waiting": each.rank}
         connection.execute(items.update().where(*same, untouched).values(values))
-
-
-def queued_places(connection: Connection, run: str) -> dict[int, str | None]:
-    """Each with the draw that it came from, if any."""
-    query = select(items.c.place, items.c.draw).where(items.c.run == run)
-    return dict(connection.execute(query).all())
 
 
 def find_entry(connection: Connection, key: int) -> StoredEntry | None:
@@ -253,35 +247,6 @@ def flag_counts(database: Database, since: float, most: int) -> tuple[int, int]:
     with database.transaction() as connection:
         flags = connection.scalars(query).all()
     return sum(flags), len(flags)
-
-
-def forget_items(connection: Connection, run: str, places: Sequence[int]) -> None:
-    """Delete these items, with every review, label, note and record of an edit."""
-    for page in pages(places):
-        own = items.c.run == run, items.c.place.in_(page)
-        of_them = reviews.c.item.in_(select(items.c.key).where(*own))
-        delete_labels(connection, select(reviews.c.key).where(of_them))
-        connection.execute(reviews.delete().where(of_them))
-        connection.execute(edits.delete().where(edits.c.item.in_(select(items.c.key).where(*own))))
-        connection.execute(items.delete().where(*own))
-
-
-def detach_labels(connection: Connection, run: str) -> None:
-    """Let the labels that were given in this run's review outlast its items."""
-    of_run = select(reviews.c.key).join_from(reviews, items).where(items.c.run == run)
-    connection.execute(review_labels.delete().where(review_labels.c.review.in_(of_run)))
-
-
-def forget_labels(connection: Connection, of_items: Sequence[str]) -> None:
-    """Delete the labels of these answers that came from sheets and files."""
-    reviewed = labels.c.key.in_(select(review_labels.c.label))
-    connection.execute(labels.delete().where(labels.c.item.in_(of_items), ~reviewed))
-
-
-def delete_labels(connection: Connection, of_reviews: "Select[Any] | Sequence[int]") -> None:
-    links = review_labels.delete().where(review_labels.c.review.in_(of_reviews))
-    if keys := connection.scalars(links.returning(review_labels.c.label)).all():
-        connection.execute(labels.delete().where(labels.c.key.in_(keys)))
 
 
 def _entry(row: Any) -> StoredEntry:

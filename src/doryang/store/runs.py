@@ -13,10 +13,9 @@ from sqlalchemy import Connection, Select, bindparam, exists, select
 from doryang.records.cases import Case, Chunk
 from doryang.records.errors import InputError
 from doryang.records.runs import PRODUCTION, RunRecord
-from doryang.records.samples import Sample
 from doryang.records.scores import PanelScore, Score, not_applicable
 from doryang.records.verdicts import Verdicts
-from doryang.store.cache import source_of
+from doryang.samples.records import Sample
 from doryang.store.database import PAGE, Database, insert_rows, pages, to_json
 from doryang.store.decoding import score_from, verdicts_from
 from doryang.store.schema import cases, passages, runs, sample_copies, samples, scores, verdicts
@@ -251,7 +250,7 @@ def find_run(database: Database, name: str, *, finished: bool = True) -> StoredR
     `production` is the sampled traffic, which `latest` never means.
     """
     if name == PRODUCTION:
-        from doryang.store.samples import production_run
+        from doryang.store.samples.run import production_run
 
         run = production_run(database)
         if not run.record.size:

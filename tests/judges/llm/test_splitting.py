@@ -12,7 +12,7 @@ from support.model_server import Reply, example
 
 from doryang.judges.llm.asking import MOST_PARTS
 from doryang.judges.llm.passages import halve_text
-from doryang.providers import Meter
+from doryang.providers.meter import Meter
 from doryang.records.cases import Chunk
 from doryang.records.verdicts import (
     ABSTENTION,

@@ -12,7 +12,7 @@ from support.events import fall, happen, project_with, tasks
 from support.receivers import WEBHOOK_SECRET, Receiver
 
 import doryang
-from doryang.production.actions import dispatch_due
+from doryang.production.actions.dispatching import dispatch_due
 
 RECORD = "import os, sys, time; open('ran', 'a').write(sys.stdin.read())\n"
 DISPATCH = [

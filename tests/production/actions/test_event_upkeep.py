@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from sqlalchemy import event
 from support.events import fall, happen, project_with, tasks
 
-from doryang.production.actions import dispatch_due
+from doryang.production.actions.dispatching import dispatch_due
 from doryang.production.actions.messages import describe
 from doryang.production.retention import delete_expired
 from doryang.store.events import all_events, firings_of

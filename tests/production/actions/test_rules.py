@@ -6,7 +6,9 @@ from support.commands import doryang as command
 from support.events import fall, happen, project_with, tasks
 
 import doryang
-from doryang.production.actions import actions_for, check_actions, deepen_events
+from doryang.production.actions.checking import check_actions
+from doryang.production.actions.raising import deepen_events
+from doryang.production.actions.rules import actions_for
 from doryang.records.events import Event
 
 TEAM = '[[receivers]]\nname = "team"\nkind = "slack"\n'

@@ -12,10 +12,10 @@ from doryang.production.alerts.changes import close_alert
 from doryang.production.monitoring import live_drops, live_replay
 from doryang.production.monitoring.live import check_now, watched
 from doryang.project import Project
+from doryang.samples.adding import add_samples
+from doryang.samples.deleting import delete_before
 from doryang.store.alerts import save_state
 from doryang.store.events import recent_events
-from doryang.store.samples import add_samples
-from doryang.store.samples.deleting import delete_before
 
 pytestmark = pytest.mark.usefixtures("each_store")
 

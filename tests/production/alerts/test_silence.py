@@ -8,15 +8,15 @@ from support.samples import new_setup, sample
 
 import doryang
 from doryang.production.monitoring.live import check_now
-from doryang.records.sample_scores import HOUR, Trouble
 from doryang.records.scores import Score, scored
+from doryang.samples.adding import add_samples
+from doryang.samples.queue import dequeue
+from doryang.samples.records import HOUR, ScoredSample, Trouble
+from doryang.samples.scores import save_scores
+from doryang.samples.state import clear_trouble
 from doryang.store.alerts import list_alerts
 from doryang.store.database import insert_rows, to_json
 from doryang.store.intake import count_traffic, purge
-from doryang.store.samples import ScoredSample, add_samples
-from doryang.store.samples.queue import dequeue
-from doryang.store.samples.scores import save_scores
-from doryang.store.samples.state import clear_trouble
 from doryang.store.schema import scoring_state
 
 MONDAY = datetime(2026, 3, 2, tzinfo=UTC)

@@ -16,12 +16,12 @@ from support.samples import sample
 from support.services import PostgreSQL, Redis
 
 import doryang
+from doryang import samples
 from doryang.production.background import Background
 from doryang.production.cluster.broker import Broker, ClusterError
 from doryang.production.cluster.dispatching import Dispatcher, new_job
 from doryang.project import Project
 from doryang.records.runs import Fingerprint
-from doryang.store import samples
 
 PRICE = "price = { input = 1.0, output = 1.0 }"
 

@@ -10,7 +10,8 @@ from support.samples import sample
 
 import doryang
 from doryang.calibration.labelled import people_scores
-from doryang.production.review import Desk, current_calibration
+from doryang.production.review.current import current_calibration
+from doryang.production.review.desk import Desk
 
 pytestmark = pytest.mark.usefixtures("each_store")
 

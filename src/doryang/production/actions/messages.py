@@ -12,7 +12,7 @@ from msgspec import Struct
 from doryang.project import Project
 from doryang.records.events import ActionTask, Event
 from doryang.records.settings import Meaning
-from doryang.store.samples import samples_by_id
+from doryang.samples.reading import samples_by_id
 from doryang.text.shortening import shortened
 
 _MOST_QUERIES = 5

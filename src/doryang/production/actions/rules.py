@@ -5,8 +5,8 @@ from datetime import UTC, datetime, timedelta
 from typing import NamedTuple, get_args
 
 from doryang.records.events import ActionTask, Event
-from doryang.records.samples import SEGMENT
 from doryang.records.settings import ActionSettings, EventKind, Settings
+from doryang.samples.records import SEGMENT
 
 _GATE_AT_WORK = timedelta(minutes=10)
 """Far more than a gate waits, as its host's clock may differ."""

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from msgspec.structs import replace
 from sqlalchemy import Connection
 
-from doryang.production.actions import deepen_events, raise_events
+from doryang.production.actions.raising import deepen_events, raise_events
 from doryang.project import Project
 from doryang.records.alerts import Alert, Resolution
 from doryang.records.errors import InputError

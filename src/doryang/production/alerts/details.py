@@ -4,9 +4,9 @@ from msgspec import Struct
 
 from doryang.records.alerts import Alert
 from doryang.records.events import ActionTask
+from doryang.samples.reading import find_sample
 from doryang.store.database import Database
 from doryang.store.outbox import tasks_about
-from doryang.store.samples import find_sample
 
 
 class WorstQuery(Struct, frozen=True):

@@ -8,15 +8,17 @@ from msgspec import Struct
 from sqlalchemy import Connection
 
 from doryang.production.alerts.changes import close_alert, open_alert
-from doryang.production.periods import moment
 from doryang.project import Project
 from doryang.records.alerts import Alert, AlertKind
 from doryang.records.hashes import value_hash
-from doryang.records.sample_scores import ALL, DAY, HOUR
+from doryang.samples.periods import moment
+from doryang.samples.queue import backlog
+from doryang.samples.records import ALL, DAY, HOUR
+from doryang.samples.state import scoring_trouble
+from doryang.samples.totals import hourly_totals
 from doryang.store.alerts import read_alerts, read_state, save_state
 from doryang.store.database import Database
 from doryang.store.intake import traffic_counts
-from doryang.store.samples import backlog, hourly_totals, scoring_trouble
 from doryang.store.silence import first_traffic, last_arrival, longest_due
 
 _WEEK = 7 * DAY

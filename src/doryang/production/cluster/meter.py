@@ -6,8 +6,7 @@ import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from doryang.providers import Meter
-from doryang.providers.meter import Account
+from doryang.providers.meter import Account, Meter
 from doryang.providers.tokens import Tokens
 from doryang.records.jobs import Job
 from doryang.store.cluster import ledger

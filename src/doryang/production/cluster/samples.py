@@ -13,9 +13,9 @@ from doryang.production.cluster.dispatching import Dispatcher, NoAnswer, Outlook
 from doryang.production.scoring import BudgetSpent, SampleScorer
 from doryang.project import Project
 from doryang.records.hashes import value_hash
+from doryang.samples.queue import due_keys
+from doryang.samples.state import record_trouble
 from doryang.store.cluster.ledger import cost_of_one
-from doryang.store.samples.queue import due_keys
-from doryang.store.samples.state import record_trouble
 
 _POLL_SECONDS = 0.2
 _OUTAGE_POLL_SECONDS = 2

@@ -14,9 +14,8 @@ from doryang.production.intake.masking import Mask
 from doryang.production.intake.rates import OTHER, Rates, is_kept
 from doryang.production.intake.topics import SetTopics
 from doryang.production.traces.parts import TraceParts, merge
-from doryang.records.sample_scores import ALL_TRAFFIC, HOUR
-from doryang.records.samples import SEGMENT, Exchange, Sample
 from doryang.runs.splitting import NO_SEGMENT
+from doryang.samples.records import ALL_TRAFFIC, HOUR, SEGMENT, Exchange, Sample
 from doryang.store.intake import Arrival
 
 _CLOCK_SKEW = timedelta(days=1)

@@ -10,8 +10,8 @@ from msgspec.structs import replace
 from doryang.production.traces.parts import Ranked, TraceParts, merge
 from doryang.project import Project
 from doryang.records.cases import Case, Chunk, ToolCall, Turn
-from doryang.records.samples import Exchange
 from doryang.runs.redacting import open_redactor
+from doryang.samples.records import Exchange
 from doryang.text.placeholders import USER
 from doryang.text.redaction import Redactor
 from doryang.text.redaction.redactor import map_texts

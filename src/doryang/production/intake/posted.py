@@ -16,8 +16,8 @@ from doryang.files.tables import Cells
 from doryang.production.traces.parts import conversation_in
 from doryang.records.cases import Case
 from doryang.records.errors import InputError
-from doryang.records.samples import SEGMENT, Exchange
 from doryang.records.settings import ProductionSettings
+from doryang.samples.records import SEGMENT, Exchange
 
 _EVENT_IDS = ("event_id", "trace_id")
 _USERS = ("user", "user_id", "user.id", "enduser.id")

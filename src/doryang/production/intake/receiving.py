@@ -13,11 +13,10 @@ from doryang.production.intake.rates import Rates
 from doryang.production.intake.topics import SetTopics
 from doryang.production.traces.parts import TraceParts, merge
 from doryang.project import Project
-from doryang.records.sample_scores import HOUR
-from doryang.records.samples import Exchange
 from doryang.runs.redacting import open_redactor
+from doryang.samples.adding import add_samples, replace_samples
+from doryang.samples.records import HOUR, Exchange
 from doryang.store import intake
-from doryang.store.samples import add_samples, replace_samples
 
 Delivery = Sequence[tuple[str, Exchange | TraceParts]]
 """What one request holds, by the id of the event or trace."""

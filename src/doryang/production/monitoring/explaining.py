@@ -11,10 +11,10 @@ from doryang.metrics.failures import ANSWER_FAILURE_RATE
 from doryang.metrics.ranking import rank_metric
 from doryang.production.alerts.stages import with_stage
 from doryang.production.monitoring.monitor import Alarm
-from doryang.production.periods import moment
 from doryang.records.alerts import Alert
 from doryang.records.runs import MetricInfo
 from doryang.records.settings import Stage
+from doryang.samples.periods import moment
 from doryang.stats.cusum import Array
 
 FOLLOWED_FOR = timedelta(days=7)

@@ -17,16 +17,18 @@ from doryang.production.monitoring.explaining import FOLLOWED_FOR, explain, firs
 from doryang.production.monitoring.live_replay import AcceptedLevel, Checkpoint, Replay, replay
 from doryang.production.monitoring.monitor import Alarm, Series, Watched
 from doryang.production.monitoring.stray_times import stray_days, stray_note
-from doryang.production.periods import moment
 from doryang.project import Project
 from doryang.records.alerts import Alert, Resolution
 from doryang.records.hashes import value_hash
-from doryang.records.sample_scores import ALL, HOUR, Setup, Total
 from doryang.records.settings import Stage
+from doryang.samples.evidence import scores_between
+from doryang.samples.periods import moment
+from doryang.samples.reading import samples_by_id
+from doryang.samples.records import ALL, HOUR, Setup, Total
+from doryang.samples.state import current_setup
+from doryang.samples.totals import daily_totals, hourly_totals
 from doryang.store.alerts import list_alerts, read_alerts, read_state, save_state
 from doryang.store.database import Database
-from doryang.store.samples import current_setup, daily_totals, hourly_totals, samples_by_id
-from doryang.store.samples.evidence import scores_between
 from doryang.store.silence import last_arrival, longest_due
 
 _MOST_CASES = 10_000

@@ -13,14 +13,13 @@ from msgspec import Struct
 from doryang.production.monitoring.columns import dimension_column
 from doryang.production.monitoring.mixes import SCORE, Shift, Span, find_shift
 from doryang.production.monitoring.monitor import Alarm, Monitor, Series, totals_frame
-from doryang.production.periods import moment
 from doryang.project import Project
 from doryang.records.hashes import value_hash
 from doryang.records.runs import MetricInfo
-from doryang.records.sample_scores import DAY, Total
-from doryang.records.samples import SEGMENT
-from doryang.store.samples import hourly_totals
-from doryang.store.samples.evidence import segments_between
+from doryang.samples.evidence import segments_between
+from doryang.samples.periods import moment
+from doryang.samples.records import DAY, SEGMENT, Total
+from doryang.samples.totals import hourly_totals
 
 _DAYS_AT_ONCE = 14
 _MOST_CASES = 10_000

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 from msgspec import Struct
 
-from doryang.records.sample_scores import DAY
+from doryang.samples.records import DAY
 from doryang.stats.cusum import Array
 
 Span = tuple[float, float]

@@ -22,8 +22,8 @@ from doryang.production.monitoring.detector import Detector, Turn
 from doryang.production.monitoring.mixes import Shift, Span
 from doryang.records.hashes import short_hash
 from doryang.records.runs import MetricInfo
-from doryang.records.sample_scores import ALL, DAY, HOUR, Total
 from doryang.records.settings import MonitorSettings
+from doryang.samples.records import ALL, DAY, HOUR, Total
 
 Ending = Literal["recovered", "fell further", "accepted"]
 Subject = tuple[str, str, str]

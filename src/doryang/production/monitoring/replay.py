@@ -18,8 +18,8 @@ from doryang.production.monitoring.stray_times import stray_days, stray_note
 from doryang.records.alerts import Monitoring
 from doryang.records.errors import InputError
 from doryang.records.runs import MetricInfo
-from doryang.records.sample_scores import ALL, DAY, HOUR
 from doryang.records.settings import MonitorSettings
+from doryang.samples.records import ALL, DAY, HOUR
 
 MAX_SEGMENTS = 1000
 

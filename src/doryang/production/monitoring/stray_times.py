@@ -6,7 +6,7 @@ import numpy as np
 
 from doryang.production.monitoring.baselines import HISTORY_DAYS
 from doryang.production.monitoring.detector import READY_DAYS
-from doryang.records.sample_scores import DAY
+from doryang.samples.records import DAY
 
 _SHOWN = 5
 

@@ -14,6 +14,8 @@ from doryang.records.calibrations import Calibration, Certificate
 from doryang.records.runs import PRODUCTION, Note
 from doryang.runs.results import Results
 from doryang.runs.standing import certificate_in_force, known_certificates
+from doryang.samples.reading import count_samples
+from doryang.samples.weights import sample_span, sample_weights
 from doryang.store.database import Database
 from doryang.store.labels import (
     add_certificates,
@@ -23,9 +25,7 @@ from doryang.store.labels import (
 )
 from doryang.store.review import reviewed_runs
 from doryang.store.runs import find_run
-from doryang.store.samples import production_run
-from doryang.store.samples.reading import count_samples
-from doryang.store.samples.weights import sample_span, sample_weights
+from doryang.store.samples.run import production_run
 
 # They put the judge's mean within about 0.015, which the corrected interval allows for.
 _OTHERS = 1500

@@ -31,7 +31,7 @@ from doryang.store import leases
 from doryang.store.database import Database
 from doryang.store.review import StoredEntry, find_entry, flagged_reviews, queue_progress
 from doryang.store.runs import find_run
-from doryang.store.samples import production_run
+from doryang.store.samples.run import production_run
 
 
 class Desk:

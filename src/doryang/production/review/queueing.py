@@ -19,9 +19,10 @@ from doryang.records.runs import PRODUCTION
 from doryang.records.scores import PanelScore
 from doryang.records.settings import ReviewSettings
 from doryang.runs.results import Results
-from doryang.store.review import Entry, add_entries, bring_forward, queued_places
-from doryang.store.samples import ScoredSample
-from doryang.store.samples.reading import stored_keys
+from doryang.samples.reading import stored_keys
+from doryang.samples.records import ScoredSample
+from doryang.store.labels import queued_places
+from doryang.store.review import Entry, add_entries, bring_forward
 from doryang.store.samples.run import ProductionRun
 
 # What someone asked for has an end, so it comes before traffic, which has none.

@@ -11,9 +11,9 @@ from doryang.production.actions.rules import actions_for
 from doryang.project import Project
 from doryang.records.settings import ActionSettings
 from doryang.records.status import Evidence
+from doryang.samples.state import current_setup
 from doryang.store.database import Database
 from doryang.store.outbox import tasks_in
-from doryang.store.samples import current_setup
 
 
 def examine(project: Project, database: Database) -> Iterator[Evidence]:

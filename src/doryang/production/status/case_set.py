@@ -11,9 +11,9 @@ from doryang.records.cases import Case, stated_or_usual_weights
 from doryang.records.casesets import CaseSet
 from doryang.records.drift import Drift
 from doryang.records.status import Evidence
+from doryang.samples.state import current_setup
 from doryang.store.database import Database
 from doryang.store.events import open_events
-from doryang.store.samples import current_setup
 
 _MOST_SYNTHETIC = 0.1
 """Of the weight of a set drawn from traffic, where such cases stand for queries really asked."""

@@ -8,9 +8,10 @@ from msgspec.structs import astuple
 
 from doryang.project import Project
 from doryang.records.status import Evidence
+from doryang.samples.state import current_setup
+from doryang.samples.totals import daily_totals
 from doryang.store.alerts import list_alerts
 from doryang.store.database import Database
-from doryang.store.samples import current_setup, daily_totals
 
 if TYPE_CHECKING:
     from doryang.production.monitoring.monitor import Watched

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from doryang.production.traces.retrievals import Retrieval, chunks_used
 from doryang.records.cases import Case, Chunk, ToolCall, Turn
-from doryang.records.samples import SEGMENT, Exchange
+from doryang.samples.records import SEGMENT, Exchange
 from doryang.text.placeholders import Value
 
 T = TypeVar("T")

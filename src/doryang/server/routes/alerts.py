@@ -9,15 +9,15 @@ from doryang.production import trends
 from doryang.production.alerts import changes
 from doryang.production.alerts.details import alert_details
 from doryang.production.monitoring.live import watched
-from doryang.production.periods import Period
 from doryang.records.alerts import Alert
 from doryang.records.errors import InputError
-from doryang.records.sample_scores import ALL, DAY, HOUR
 from doryang.reports import alert_wording
 from doryang.reports.html_trends import Frame, TimeAxis
+from doryang.samples.periods import Period
+from doryang.samples.records import ALL, DAY, HOUR
+from doryang.samples.state import current_setup
 from doryang.store.alerts import list_alerts
 from doryang.store.database import Database
-from doryang.store.samples import current_setup
 from doryang.web.access import Administering, Reading
 from doryang.web.context import Served
 from doryang.web.pages import page

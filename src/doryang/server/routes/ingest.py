@@ -11,7 +11,7 @@ from doryang.production.intake.posted import read_posted
 from doryang.production.intake.receiving import Delivery
 from doryang.production.intake.writer import NotStored, Writer
 from doryang.records.errors import InputError
-from doryang.records.samples import SEGMENT
+from doryang.samples.records import SEGMENT
 from doryang.web.access import Ingesting
 from doryang.web.bodies import RETRY_SOON, Bodies
 from doryang.web.context import Served

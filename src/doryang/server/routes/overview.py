@@ -7,13 +7,13 @@ from contextlib import asynccontextmanager
 from fastapi import APIRouter, FastAPI, Request, Response
 
 from doryang.production.activity import activity_on
-from doryang.production.periods import day_of, read_period
 from doryang.production.status import project_status
 from doryang.production.trends import overall_series
 from doryang.render.html import load_templates
 from doryang.reports import status_wording
 from doryang.reports.html_trends import TimeAxis, with_frames
-from doryang.store.samples import current_setup
+from doryang.samples.periods import day_of, read_period
+from doryang.samples.state import current_setup
 from doryang.web.access import Reading
 from doryang.web.context import Served
 from doryang.web.pages import page

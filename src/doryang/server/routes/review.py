@@ -12,7 +12,7 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Body, FastAPI, Request, Response
 
 from doryang.api.review import write_flagged
-from doryang.production.review import Desk, flagged_failures
+from doryang.production.review.desk import Desk, flagged_failures
 from doryang.production.review.promoting import SetChangedError
 from doryang.production.review.refreshing import refreshing_standing
 from doryang.records.errors import InputError

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Body, HTTPException, Request, Response
 from fastapi.responses import RedirectResponse
 
 from doryang.gate.scores.comparison import RunComparison
-from doryang.production.review import queue_run
+from doryang.production.review.queueing import queue_run
 from doryang.records.errors import InputError
 from doryang.records.runs import PRODUCTION
 from doryang.render import links
@@ -16,10 +16,10 @@ from doryang.reports.html_cases import MOST_TEXTS_AT_ONCE, case_texts, one_case
 from doryang.reports.html_comparison import comparison_context
 from doryang.reports.html_run import run_context
 from doryang.runs.results import Results
-from doryang.store.browsing import keys_of
+from doryang.samples.browsing import keys_of
 from doryang.store.database import Database
 from doryang.store.runs import find_run, list_runs
-from doryang.store.samples import production_run
+from doryang.store.samples.run import production_run
 from doryang.web.access import Administering, Reading
 from doryang.web.context import Context, Served
 from doryang.web.pages import json_reply, page

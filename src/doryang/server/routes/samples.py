@@ -7,16 +7,19 @@ from msgspec import Struct
 from msgspec.structs import asdict, replace
 
 from doryang.production import trends
-from doryang.production.periods import RECENT, read_period
 from doryang.records.runs import PRODUCTION, MetricInfo
 from doryang.render import links
 from doryang.reports.html_cases import one_case
 from doryang.reports.html_overview import tone
 from doryang.runs.results import Results
 from doryang.runs.summaries import shortfall
-from doryang.store.browsing import scored_segments
-from doryang.store.samples import current_setup, find_sample, list_samples, production_run
-from doryang.store.samples.rows import segments_of
+from doryang.samples.browsing import scored_segments
+from doryang.samples.listing import list_samples
+from doryang.samples.periods import RECENT, read_period
+from doryang.samples.reading import find_sample
+from doryang.samples.rows import segments_of
+from doryang.samples.state import current_setup
+from doryang.store.samples.run import production_run
 from doryang.web.access import Reading
 from doryang.web.context import Served
 from doryang.web.pages import page

@@ -7,11 +7,12 @@ from msgspec import Struct
 from msgspec.structs import asdict
 
 from doryang.production import trends
-from doryang.production.periods import RECENT, Period, read_period
 from doryang.render import links
 from doryang.reports.html_trends import Frame, TimeAxis, with_frames
-from doryang.store.browsing import oldest_time
-from doryang.store.samples import current_setup, stored_rulers
+from doryang.samples.browsing import oldest_time
+from doryang.samples.periods import RECENT, Period, read_period
+from doryang.samples.rulers import stored_rulers
+from doryang.samples.state import current_setup
 from doryang.web.access import Reading
 from doryang.web.context import Context, Served
 from doryang.web.pages import page

@@ -5,7 +5,7 @@ from sqlalchemy import Connection, select
 
 from doryang.records.jobs import Job
 from doryang.records.runs import RunRecord
-from doryang.records.sample_scores import DAY
+from doryang.samples.records import DAY
 from doryang.store.cluster.workers import NOW
 from doryang.store.database import Database, to_json, upsert
 from doryang.store.runs import StoredRun

@@ -5,11 +5,11 @@ from sqlalchemy import Connection, exists, func, select
 
 from doryang.records.jobs import Job
 from doryang.records.runs import Usage
-from doryang.records.sample_scores import Spending
+from doryang.samples.records import Spending
+from doryang.samples.spending import add_spending, read_spending
 from doryang.store.cluster.jobs import read_job
 from doryang.store.cluster.workers import LIVING, NOW
 from doryang.store.database import to_json, upsert
-from doryang.store.samples.spending import add_spending, read_spending
 from doryang.store.schema import ledger
 
 

@@ -5,7 +5,7 @@ from datetime import datetime
 import msgspec
 from sqlalchemy import Connection, select
 
-from doryang.records.sample_scores import DAY, Spending
+from doryang.samples.records import DAY, Spending
 from doryang.store.database import Database, upsert
 from doryang.store.schema import spending
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from sqlalchemy import func, select
 
-from doryang.records.sample_scores import sample_weight
+from doryang.samples.records import sample_weight
 from doryang.store.database import Database, pages
 from doryang.store.schema import samples
 

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from msgspec import Struct
 
 from doryang.records.errors import InputError
-from doryang.records.sample_scores import DAY, HOUR
+from doryang.samples.records import DAY, HOUR
 
 RECENT = {"24h": (HOUR, 24), "7d": (DAY, 7), "30d": (DAY, 30), "90d": (DAY, 90)}
 """Each ends with the hour or day that is under way."""

@@ -8,12 +8,12 @@ from sqlalchemy import ColumnElement, select
 from doryang.records.cases import Case
 from doryang.records.labels import item_hash
 from doryang.records.runs import PRODUCTION
-from doryang.store import review
+from doryang.samples.queue import dequeue
+from doryang.samples.rows import decode_sample, segment_rows
+from doryang.samples.scores import withdraw_scores
 from doryang.store.cache import forget_replies, source_of
 from doryang.store.database import PAGE, Database, delete_rows
-from doryang.store.samples.queue import dequeue
-from doryang.store.samples.rows import decode_sample, segment_rows
-from doryang.store.samples.scores import withdraw_scores
+from doryang.store.labels import forget_items, forget_labels
 from doryang.store.schema import sample_segments, samples
 
 # SQLite's lock is not fair: without a pause, waiting requests would never get it.
@@ -44,11 +44,9 @@ def _delete(
         with database.exclusive("samples") as connection:
             found = {key: decode_sample(body) for key, body in connection.execute(query)}
             keys = list(found)
-            review.forget_items(connection, PRODUCTION, keys)
+            forget_items(connection, PRODUCTION, keys)
             forget_replies(connection, [source_of(s.case) for s in found.values()])
-            review.forget_labels(
-                connection, [item_hash(PRODUCTION, s.case) for s in found.values()]
-            )
+            forget_labels(connection, [item_hash(PRODUCTION, s.case) for s in found.values()])
             withdraw_scores(connection, found, keep_totals=keep_totals)
             dequeue(connection, keys)
             segments = [row for key in keys for row in segment_rows(key, found[key])]

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 import msgspec
 from sqlalchemy import Connection, select
 
-from doryang.records.sample_scores import Setup, Trouble
+from doryang.samples.records import Setup, Trouble
 from doryang.store.database import Database, insert_rows, to_json
 from doryang.store.schema import scoring_state
 

@@ -7,10 +7,9 @@ from sys import float_info
 
 from sqlalchemy import Connection, bindparam, func, select, tuple_
 
-from doryang.records.sample_scores import DAY, ScoredSample
-from doryang.records.samples import SEGMENT
+from doryang.samples.reading import read_samples
+from doryang.samples.records import DAY, SEGMENT, ScoredSample
 from doryang.store.database import Database
-from doryang.store.samples.reading import read_samples
 from doryang.store.schema import rankings, sample_scores, sample_segments, samples, series
 
 _Period = tuple[float, float]

@@ -1,14 +1,38 @@
-"""What is known of samples once they are scored."""
+"""Questions that the application answered in production, and their scores."""
 
 from collections.abc import Sequence
 from datetime import datetime
 
 from msgspec import Struct
 
+from doryang.records.cases import Case
 from doryang.records.runs import Fingerprint, MetricInfo
-from doryang.records.samples import Sample
 from doryang.records.scores import Score
 from doryang.records.verdicts import Verdicts
+
+SEGMENT = "segment"
+"""The dimension whose values are the cases' `segment`."""
+
+
+class Exchange(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """One question and its answer. The case's id is the trace's or the event's."""
+
+    case: Case
+    user: str | None = None
+    aliases: tuple[str, ...] = ()
+    """Further ids of the user, to be taken out of the texts. They are never stored."""
+    version: str | None = None
+    """Of the application."""
+    segments: dict[str, str] = {}
+    """Its segment in each dimension, such as query type or customer tier."""
+
+
+class Sample(Exchange, frozen=True, kw_only=True, omit_defaults=True):
+    """An exchange as it is stored: redacted, with a time, and with a pseudonym for its user."""
+
+    probability: float
+    """That it had of being kept."""
+
 
 HOUR = 3600
 DAY = 86_400

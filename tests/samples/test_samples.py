@@ -6,10 +6,10 @@ from msgspec.structs import replace
 from support.samples import add_scored, fill, sample
 
 from doryang.records.scores import scored
-from doryang.store import samples
+from doryang import samples
 from doryang.store.database import Database
-from doryang.store.samples.queue import due_keys
-from doryang.store.samples.scores import save_scores
+from doryang.samples.queue import due_keys
+from doryang.samples.scores import save_scores
 
 END = datetime(2026, 3, 10, 7, 30, tzinfo=UTC)
 

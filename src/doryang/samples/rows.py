@@ -2,7 +2,7 @@
 
 import msgspec
 
-from doryang.records.samples import SEGMENT, Sample
+from doryang.samples.records import SEGMENT, Sample
 
 decode_sample = msgspec.json.Decoder(Sample).decode
 

@@ -7,8 +7,8 @@ import msgspec
 from sqlalchemy import select, tuple_
 
 from doryang.records.runs import PRODUCTION
+from doryang.samples.rows import decode_sample, segments_of
 from doryang.store.database import PAGE, Database
-from doryang.store.samples.rows import decode_sample, segments_of
 from doryang.store.schema import samples
 
 _OWN = {"question", "history", "time", "weight", "count", "role"}

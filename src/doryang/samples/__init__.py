@@ -1,0 +1,1 @@
+"""Sampled production traffic. Times are given as datetimes; `until` is not included."""
