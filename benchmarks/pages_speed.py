@@ -24,9 +24,9 @@ from common import DORYANG
 from pages_store import build
 
 from doryang.project import Project
+from doryang.runs.store import list_runs
 from doryang.samples.listing import list_samples
 from doryang.samples.reading import count_samples
-from doryang.store.runs import list_runs
 
 LIMIT_MS = 300
 REPEATS = 7

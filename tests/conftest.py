@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from support.browser import chromium, watched_page
 from support.needs import require
 from support.services import PostgreSQL
 
@@ -71,3 +72,15 @@ def each_store(request):
     if request.param == "sqlite":
         return ".doryang/doryang.db"
     return request.getfixturevalue("postgresql_store")
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as started:
+        yield started
+
+
+@pytest.fixture
+def page(browser):
+    with watched_page(browser) as watched:
+        yield watched

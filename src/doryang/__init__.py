@@ -54,20 +54,11 @@ if TYPE_CHECKING:
     from doryang.api.production import plan_sampling as plan_sampling
     from doryang.api.projects import copy_prompts as copy_prompts
     from doryang.api.projects import init_project as init_project
-    from doryang.api.results import Run as Run
-    from doryang.api.results import list_runs as list_runs
-    from doryang.api.results import load_run as load_run
+    from doryang.api.retrieval import evaluate_retrieval as evaluate_retrieval
     from doryang.api.review import flagged_reviews as flagged_reviews
     from doryang.api.review import queue_for_review as queue_for_review
     from doryang.api.review import review_labels as review_labels
     from doryang.api.review import review_progress as review_progress
-    from doryang.api.scoring import aevaluate as aevaluate
-    from doryang.api.scoring import arun_app as arun_app
-    from doryang.api.scoring import estimate_cost as estimate_cost
-    from doryang.api.scoring import evaluate as evaluate
-    from doryang.api.scoring import evaluate_retrieval as evaluate_retrieval
-    from doryang.api.scoring import import_scores as import_scores
-    from doryang.api.scoring import run_app as run_app
     from doryang.api.status import check_status as check_status
     from doryang.api.stores import adopt_key as adopt_key
     from doryang.api.stores import move_store as move_store
@@ -82,6 +73,15 @@ if TYPE_CHECKING:
     from doryang.recorder import Recorder as Recorder
     from doryang.records.errors import DoryangError as DoryangError
     from doryang.records.errors import InputError as InputError
+    from doryang.runs.api import aevaluate as aevaluate
+    from doryang.runs.api import arun_app as arun_app
+    from doryang.runs.api import estimate_cost as estimate_cost
+    from doryang.runs.api import evaluate as evaluate
+    from doryang.runs.api import import_scores as import_scores
+    from doryang.runs.api import run_app as run_app
+    from doryang.runs.run import Run as Run
+    from doryang.runs.run import list_runs as list_runs
+    from doryang.runs.run import load_run as load_run
     from doryang.server.serving import serve as serve
 
 __version__ = "0.1.0"
@@ -104,10 +104,10 @@ _EXPORTS = {
     "api.pairwise": "Pairwise ajudge_pairwise estimate_pairwise_cost judge_pairwise",
     "api.production": "delete_run forget_user plan_sampling",
     "api.projects": "copy_prompts init_project",
-    "api.results": "Run list_runs load_run",
+    "runs.run": "Run list_runs load_run",
     "api.review": "flagged_reviews queue_for_review review_labels review_progress",
-    "api.scoring": "aevaluate arun_app estimate_cost evaluate evaluate_retrieval "
-    "import_scores run_app",
+    "runs.api": "aevaluate arun_app estimate_cost evaluate import_scores run_app",
+    "api.retrieval": "evaluate_retrieval",
     "api.stores": "adopt_key move_store",
     "api.status": "check_status",
     "api.tokens": "add_token list_tokens revoke_token",

@@ -8,7 +8,7 @@ from doryang.gate.rules.proposals import propose_rules
 from doryang.metrics.agents import AGENT_METRICS
 from doryang.records.cases import ToolCall
 from doryang.records.errors import InputError
-from doryang.reports.html_cases import case_detail
+from doryang.runs.html_cases import case_detail
 from doryang.runs.provenance import case_hash
 
 ACCURACY, F1, ROUTING = AGENT_METRICS

@@ -15,9 +15,9 @@ from doryang.records.rules import Rule
 from doryang.records.settings import Settings
 from doryang.records.verdicts import ANSWER_SUPPORT, Claim, Grounding
 from doryang.render.terminal_parts import plain_text
-from doryang.reports.terminal_case import case_view
 from doryang.runs.jury import Jury
 from doryang.runs.scorer import Scorer
+from doryang.runs.terminal_case import case_view
 
 NAMES = [metric.name for metric in CORRECTNESS_METRICS]
 LEAVES = "The ferry leaves from the north pier at 06:40."

@@ -13,10 +13,10 @@ from doryang.records.calibrations import Point, Standing
 from doryang.records.cases import Case, Chunk
 from doryang.records.scores import scored
 from doryang.render.terminal_parts import plain_text
-from doryang.reports import html_cases
 from doryang.reports.html_calibration import calibration_page
 from doryang.reports.html_plots import bubbles, window
 from doryang.reports.terminal_calibration import calibration_view
+from doryang.runs import html_cases
 
 
 def calibrated(labelled=120, lenient=False, text="", random=True):

@@ -8,9 +8,9 @@ from support.stored_runs import stored_run
 import doryang
 from doryang.records.cases import Case, Chunk
 from doryang.records.scores import scored
-from doryang.reports import html_cases
 from doryang.reports.html_comparison import comparison_page
 from doryang.reports.html_gate import gate_page, proof_page
+from doryang.runs import html_cases
 
 
 def show(page, html):

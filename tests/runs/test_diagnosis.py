@@ -8,7 +8,7 @@ import doryang
 from doryang.records.cases import Case
 from doryang.records.scores import Score, not_applicable, scored
 from doryang.render.terminal_parts import plain_text
-from doryang.reports.terminal_diagnosis import diagnosis_view
+from doryang.runs.diagnosis.terminal import diagnosis_view
 
 JUDGE_FAILED = Score("judge_failed", None, "timed out")
 FOUND = {"retrieval_recall": 1, "mrr": 1}

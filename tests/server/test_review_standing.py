@@ -11,7 +11,7 @@ from doryang.project import Project
 from doryang.records.calibrations import Certificate
 from doryang.runs.results import Results
 from doryang.runs.standing import ruler_of, standing_note
-from doryang.store.runs import find_run
+from doryang.runs.store import find_run
 
 
 def give_label(server):

@@ -3,10 +3,10 @@
 from datetime import UTC, datetime
 from pathlib import Path
 
-from doryang.api.results import Run
 from doryang.records.runs import Fingerprint, MetricInfo, RunRecord
+from doryang.runs.run import Run
+from doryang.runs.store import create_run
 from doryang.store.database import Database
-from doryang.store.runs import create_run
 
 
 def stored_run(cases, scores, verdicts=(), **recorded):

@@ -7,9 +7,6 @@ from typing import Any, Unpack
 
 import msgspec
 
-from doryang.api.arguments import Names, listed_names, listed_runs
-from doryang.api.blocking import blocking
-from doryang.api.options import Options, evaluating, open_project
 from doryang.calibration.audit import SAMPLE, TOLERANCE
 from doryang.calibration.audit.auditing import Auditor
 from doryang.calibration.audit.findings import check_tolerance, decide
@@ -20,6 +17,9 @@ from doryang.records.audits import AuditResult
 from doryang.records.errors import InputError
 from doryang.records.runs import Usage
 from doryang.records.settings import AppSettings, Settings
+from doryang.runs.arguments import Names, listed_names, listed_runs
+from doryang.runs.blocking import blocking
+from doryang.runs.options import Options, evaluating, open_project
 from doryang.runs.results import Results
 
 

@@ -4,16 +4,16 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Unpack
 
-from doryang.api.arguments import listed
-from doryang.api.blocking import blocking
-from doryang.api.options import Options, evaluating, open_project
-from doryang.api.scoring import read_rows
 from doryang.files.sources import Rows
 from doryang.gate.baselining import renew_baseline
 from doryang.gate.reproving import prove_again
 from doryang.gate.scores.candidates import Answers
 from doryang.project import Project
 from doryang.records.baselines import RuleProof
+from doryang.runs.api import read_rows
+from doryang.runs.arguments import listed
+from doryang.runs.blocking import blocking
+from doryang.runs.options import Options, evaluating, open_project
 from doryang.runs.results import Results
 
 Sources = Rows | Results | Sequence[Rows | Results]

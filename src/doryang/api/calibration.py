@@ -5,8 +5,6 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from doryang.api.arguments import Names, listed_names
-from doryang.api.results import load_run
 from doryang.calibration.calibrating import calibrate_run, certificates
 from doryang.calibration.intake import take_in
 from doryang.calibration.sheets import draw_sheet
@@ -18,7 +16,9 @@ from doryang.project import Location, Project
 from doryang.records.calibrations import Calibration
 from doryang.records.errors import InputError
 from doryang.records.runs import Note
+from doryang.runs.arguments import Names, listed_names
 from doryang.runs.results import Results
+from doryang.runs.run import load_run
 from doryang.runs.standing import standing_note
 from doryang.store.labels import add_certificates
 

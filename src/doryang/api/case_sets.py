@@ -63,8 +63,8 @@ def log_rows(log: Rows, project: Project) -> Rows:
     """The name `production` stands for the sampled traffic. A file's name has a suffix."""
     if not (isinstance(log, str | Path) and str(log) == PRODUCTION):
         return log
+    from doryang.runs.store import find_run
     from doryang.samples.log import SampleLog
-    from doryang.store.runs import find_run
 
     return SampleLog(find_run(project.open_database(create=False), PRODUCTION).database)
 

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from doryang.api.blocking import blocking
 from doryang.api.case_sets import (
     how_to_run,
     log_rows,
@@ -26,6 +25,7 @@ from doryang.files.writing import locked, write_rows
 from doryang.project import Location, Project
 from doryang.records.casesets import Built, Labelling, Recipe
 from doryang.records.errors import InputError
+from doryang.runs.blocking import blocking
 from doryang.runs.embedding import project_embedder
 from doryang.runs.redacting import open_redactor
 from doryang.runs.results import Results
@@ -144,7 +144,7 @@ def label_cases(
 
 
 def _runs(project: Project, run: Results | str | None) -> Iterator[Results]:
-    from doryang.store.runs import find_run, list_runs
+    from doryang.runs.store import find_run, list_runs
 
     if isinstance(run, Results):
         yield run

@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 import numpy as np
 
-from doryang.api.blocking import wait_for
-from doryang.api.results import Run, check_report_name, load_run
 from doryang.gate.scores.changes import paired_changes
 from doryang.gate.scores.comparison import RunComparison
 from doryang.project import Location, Project
 from doryang.records.errors import InputError
 from doryang.records.scores import Change
 from doryang.records.upkeep import Reweighted
+from doryang.runs.blocking import wait_for
+from doryang.runs.run import Run, check_report_name, load_run
 
 if TYPE_CHECKING:
     from doryang.files.sources import Rows

@@ -10,11 +10,8 @@ from doryang.api.baselines import measure_baseline
 from doryang.api.demo_traffic import NEW_SUBJECT_DAYS, watch_traffic
 from doryang.api.drift import check_drift
 from doryang.api.gate import check_gate
-from doryang.api.options import Options
 from doryang.api.projects import copy_missing
-from doryang.api.results import Run, load_run
 from doryang.api.review import review_progress
-from doryang.api.scoring import run_app
 from doryang.files.writing import write_text
 from doryang.project import SETTINGS_FILE, Location, Project
 from doryang.records.alerts import Alert
@@ -26,6 +23,9 @@ from doryang.records.reviews import Progress
 from doryang.records.runs import PRODUCTION
 from doryang.reports.html_drift import drift_page
 from doryang.reports.html_gate import gate_page
+from doryang.runs.api import run_app
+from doryang.runs.options import Options
+from doryang.runs.run import Run, load_run
 
 BAD_CHANGE = ("KOREAN_BIGRAMS = True", "KOREAN_BIGRAMS = False")
 

@@ -19,8 +19,8 @@ from doryang.production.scoring import SampleScorer
 from doryang.project import Project
 from doryang.records.cases import Case
 from doryang.runs.applications.importing import import_function
+from doryang.runs.production import production_run
 from doryang.samples.periods import moment
-from doryang.store.samples.run import production_run
 from doryang.store.silence import last_arrival
 
 DAYS = 21

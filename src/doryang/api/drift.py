@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
 from pathlib import Path
 
-from doryang.api.blocking import blocking
 from doryang.api.case_sets import log_columns, log_rows
 from doryang.evalsets.drift.drift import measure_drift
 from doryang.evalsets.set_files import read_manifest
@@ -16,6 +15,7 @@ from doryang.files.tables import Fields, Rows, Table
 from doryang.project import Location, Project
 from doryang.records.drift import Drift
 from doryang.records.errors import InputError
+from doryang.runs.blocking import blocking
 from doryang.runs.embedding import project_embedder
 from doryang.runs.redacting import open_redactor
 

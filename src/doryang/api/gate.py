@@ -8,8 +8,6 @@ from typing import Unpack
 from msgspec.structs import replace
 
 from doryang.api.baselines import Sources, read_answers
-from doryang.api.blocking import blocking
-from doryang.api.options import Options, evaluating, open_project
 from doryang.gate.gating import run_gate
 from doryang.gate.reference.acceptance import record_acceptance
 from doryang.gate.reference.baseline_file import healthy_trials
@@ -21,6 +19,8 @@ from doryang.records.decisions import GateResult
 from doryang.records.rules import MeasuredRule
 from doryang.records.runs import Note
 from doryang.records.settings import Settings
+from doryang.runs.blocking import blocking
+from doryang.runs.options import Options, evaluating, open_project
 
 
 async def acheck_gate(

@@ -6,9 +6,7 @@ from contextlib import AsyncExitStack, aclosing, asynccontextmanager
 from pathlib import Path, PurePath
 from typing import Any, Unpack
 
-from doryang.api.blocking import blocking
 from doryang.api.case_sets import how_to_run, refuse_existing, set_path, utc_today
-from doryang.api.options import Options, judge_objects, open_project
 from doryang.evalsets.generating.checking import Checker
 from doryang.evalsets.generating.corpus import Corpus
 from doryang.evalsets.generating.prompts import PROMPTS
@@ -30,9 +28,11 @@ from doryang.records.runs import Usage
 from doryang.records.settings import JudgeSettings
 from doryang.records.verdicts import REFERENCE_SUPPORT
 from doryang.render.progress import progress_bar
+from doryang.runs.blocking import blocking
 from doryang.runs.embedding import project_embedder
 from doryang.runs.estimates import CostEstimate
 from doryang.runs.jury import Jury
+from doryang.runs.options import Options, judge_objects, open_project
 from doryang.runs.redacting import open_redactor
 from doryang.runs.usage import total_usage
 from doryang.store.cache import StoredCache

@@ -4,9 +4,6 @@ from collections.abc import AsyncIterator, Mapping
 from contextlib import aclosing, asynccontextmanager
 from typing import Unpack
 
-from doryang.api.arguments import Names, Runs, listed_names, listed_runs, one_run
-from doryang.api.blocking import blocking
-from doryang.api.options import Options, judge_objects, open_project
 from doryang.calibration import candidates, improvement, weights
 from doryang.calibration.contest import Contest, contests
 from doryang.calibration.standing_notes import standing_notes
@@ -16,8 +13,11 @@ from doryang.records.errors import InputError
 from doryang.records.improvements import Improvement, PanelWeights
 from doryang.records.runs import Usage
 from doryang.render.progress import progress_bar
+from doryang.runs.arguments import Names, Runs, listed_names, listed_runs, one_run
+from doryang.runs.blocking import blocking
 from doryang.runs.evaluation import Evaluation
 from doryang.runs.jury import Jury
+from doryang.runs.options import Options, judge_objects, open_project
 from doryang.runs.results import Results
 
 

@@ -6,7 +6,6 @@ from datetime import UTC, datetime
 
 import polars as pl
 
-from doryang.api.arguments import Names, listed_names
 from doryang.files.headers import plain
 from doryang.files.sources import Rows, describe
 from doryang.metrics.percentiles import percentile_metric, refuse_percentiles
@@ -19,6 +18,7 @@ from doryang.production.monitoring.replay import replay
 from doryang.project import Location, Project
 from doryang.records.alerts import Monitoring
 from doryang.records.errors import InputError
+from doryang.runs.arguments import Names, listed_names
 from doryang.runs.imports import imported_metrics
 from doryang.samples.records import SEGMENT
 

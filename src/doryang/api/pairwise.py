@@ -6,12 +6,12 @@ from typing import Any, Unpack
 
 import msgspec
 
-from doryang.api.arguments import one_run
-from doryang.api.blocking import blocking
-from doryang.api.options import Options, judge_objects, open_project
 from doryang.records.runs import Usage
 from doryang.render.progress import progress_bar
+from doryang.runs.arguments import one_run
+from doryang.runs.blocking import blocking
 from doryang.runs.jury import Jury
+from doryang.runs.options import Options, judge_objects, open_project
 from doryang.runs.pairing import Pair, pair_cases
 from doryang.runs.pairwise import judge_pairs
 from doryang.runs.pairwise_results import Bench, PairResult, PairwiseResults

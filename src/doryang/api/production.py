@@ -5,8 +5,6 @@ from collections.abc import Sequence
 from datetime import timedelta
 from math import inf
 
-from doryang.api.blocking import wait_for
-from doryang.api.results import Run, load_run
 from doryang.metrics.percentiles import refuse_percentiles
 from doryang.production import retention
 from doryang.production.planning import Planner
@@ -16,9 +14,10 @@ from doryang.project import Location, Project
 from doryang.records.errors import InputError
 from doryang.records.plans import Plan
 from doryang.records.runs import PRODUCTION
+from doryang.runs.blocking import wait_for
+from doryang.runs.run import Run
+from doryang.runs.store import find_run
 from doryang.samples.records import ALL_TRAFFIC, SEGMENT
-from doryang.store.runs import find_run
-from doryang.store.samples.run import production_run
 
 _DAYS_IN = {"m": 1 / 1440, "h": 1 / 24, "d": 1, "w": 7}
 _ASSUMED_SHARE_OF_BEST = 0.85
@@ -59,15 +58,6 @@ def delete_run(
     else:
         stored = run.stored
     return retention.delete_run(stored, with_labels=labels)
-
-
-def run_to_export(run: str, config: Location | None, store: Location | None) -> Run:
-    """Unlike `load_run`, this takes a store in which nothing was sampled: that is a result too."""
-    if run == PRODUCTION:
-        database = Project.open(config, store).open_database(create=False)
-        if database.exists:
-            return Run(production_run(database))
-    return load_run(run, config=config, store=store)
 
 
 def plan_sampling(

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from doryang.api.arguments import Names, listed_names, one_run
 from doryang.calibration.reached import as_reached
 from doryang.files.writing import case_row, write_rows
 from doryang.production.review.desk import flagged_failures
@@ -12,6 +11,7 @@ from doryang.project import Location, Project
 from doryang.records.errors import InputError
 from doryang.records.labels import Label
 from doryang.records.reviews import Flagged, Progress, Queued
+from doryang.runs.arguments import Names, listed_names, one_run
 from doryang.runs.results import Results
 from doryang.store.labels import stored_labels
 from doryang.store.review import queue_progress

@@ -8,7 +8,6 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from doryang.api.blocking import blocking
 from doryang.api.case_sets import log_columns, log_rows, set_path, start_of, utc_today
 from doryang.evalsets.checks import checking, score_checks
 from doryang.evalsets.checks.production import check_production
@@ -30,6 +29,7 @@ from doryang.records.cases import Case
 from doryang.records.casesets import CaseSet
 from doryang.records.errors import InputError
 from doryang.records.upkeep import Check, Checkup, Refresh
+from doryang.runs.blocking import blocking
 from doryang.runs.embedding import project_embedder
 from doryang.runs.provenance import case_set_hash
 from doryang.runs.redacting import open_redactor
@@ -156,7 +156,7 @@ def _refresh_command(
 
 
 def _run_of(cases: Sequence[Case], run: Results | str | None, project: Project) -> Results | None:
-    from doryang.store.runs import find_run, list_runs
+    from doryang.runs.store import find_run, list_runs
 
     wanted = case_set_hash(cases)
     if run is None:

@@ -27,9 +27,8 @@ from doryang.cli import (
     pairwise,
     production,
     projects,
-    results,
+    retrieval,
     review,
-    scoring,
     serve,
     status,
     stores,
@@ -40,6 +39,8 @@ from doryang.cli import (
 from doryang.cli.command_list import CommandList
 from doryang.console import output
 from doryang.records.errors import DoryangError
+from doryang.runs import commands as results
+from doryang.runs import commands as scoring
 
 _UNWRITABLE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS)
 
@@ -60,6 +61,7 @@ for group in (
     projects,
     status,
     scoring,
+    retrieval,
     gate,
     calibration,
     review,

@@ -7,9 +7,9 @@ import typer
 
 import doryang
 from doryang.calibration.audit import SAMPLE, TOLERANCE
-from doryang.cli.run_output import print_estimate
 from doryang.console import options
 from doryang.console.output import CANNOT_TELL, print_result
+from doryang.runs.output import print_estimate
 
 if TYPE_CHECKING:
     from rich.console import RenderableType

@@ -14,7 +14,7 @@ from doryang.render import wording
 from doryang.render.terminal_parts import WORST, paragraphs, plain, table
 from doryang.reports import drift_wording, gate_wording
 from doryang.reports.blame import blames
-from doryang.reports.terminal import cause_table
+from doryang.runs.terminal import cause_table
 
 _METRICS = ("faithfulness", "answer_relevancy", "context_recall", "ndcg@10")
 _SHOWN = 3

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import doryang
-from doryang.cli.run_output import api_options, file_or_run
 from doryang.console.options import Budget, Config, Html, Json, Store, ending_in
 from doryang.console.output import print_message, print_result, reserve_stdout, write_text
+from doryang.runs.output import api_options, file_or_run
 
 if TYPE_CHECKING:
     from doryang.records.baselines import RuleProof

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import doryang
-from doryang.cli.run_output import print_estimate
 from doryang.console import options
 from doryang.console.output import print_result
+from doryang.runs.output import print_estimate
 
 if TYPE_CHECKING:
     from rich.console import RenderableType

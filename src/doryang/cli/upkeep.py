@@ -6,9 +6,9 @@ from typing import Annotated
 import typer
 
 import doryang
-from doryang.cli.run_output import file_or_run
 from doryang.console.options import Columns, Config, Json, Store, column_map
 from doryang.console.output import print_result
+from doryang.runs.output import file_or_run
 
 commands = typer.Typer()
 

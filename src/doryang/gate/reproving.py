@@ -23,7 +23,7 @@ from doryang.records.baselines import Baseline, RuleProof
 from doryang.records.errors import InputError
 from doryang.records.runs import Note
 from doryang.runs.results import Results
-from doryang.store.runs import find_run
+from doryang.runs.store import find_run
 
 
 async def prove_again(project: Project, evaluating: Evaluating) -> RuleProof:

@@ -16,16 +16,17 @@ from doryang.production.intake.masking import pseudonym
 from doryang.project import Project
 from doryang.records.cases import Case
 from doryang.records.errors import InputError, StoreError
+from doryang.runs import erasing
 from doryang.runs.recording import restate_all
 from doryang.runs.redacting import KEY_VARIABLE
+from doryang.runs.store import StoredRun
 from doryang.samples.browsing import oldest_time
 from doryang.samples.deleting import delete_before, delete_of_user
 from doryang.samples.key_marks import key_marks
 from doryang.samples.records import DAY, HOUR
-from doryang.store import erasing, intake
+from doryang.store import intake
 from doryang.store.database import Database
 from doryang.store.events import delete_events_before
-from doryang.store.runs import StoredRun
 
 _AFTER_LAST_USE = DAY + 2 * HOUR
 """A key's use is noted hourly, and a sample's own time may be a day ahead."""

@@ -4,10 +4,10 @@ from typing import Literal
 
 from msgspec import Struct
 
-from doryang.records.diagnoses import CaseDiagnosis
 from doryang.records.rules import MeasuredRule
 from doryang.records.runs import Note, Usage
 from doryang.records.scores import Change
+from doryang.runs.diagnosis.records import CaseDiagnosis
 
 GateVerdict = Literal["pass", "fail", "undecided"]
 Method = Literal["confirmed", "stored_baseline", "deterministic"]

@@ -3,10 +3,10 @@
 from msgspec import Struct
 
 from doryang.records.decisions import Finding, GateResult
-from doryang.records.diagnoses import CaseDiagnosis
 from doryang.render import wording
 from doryang.reports import gate_wording
 from doryang.runs.diagnosis.causes import CAUSES
+from doryang.runs.diagnosis.records import CaseDiagnosis
 from doryang.runs.results import CaseResult, Results
 
 

@@ -1,12 +1,12 @@
 """Phrases that both views of a comparison share."""
 
 from doryang.gate.scores.comparison import RunComparison, ScorePair, StatusChange
-from doryang.records.diagnoses import CaseDiagnosis, Cause
 from doryang.records.runs import MetricInfo
 from doryang.records.scores import Change, Score
 from doryang.render import wording
 from doryang.reports import gate_wording
 from doryang.runs.diagnosis.causes import CAUSES
+from doryang.runs.diagnosis.records import CaseDiagnosis, Cause
 
 
 def conclusion(comparison: RunComparison) -> str:

@@ -7,8 +7,8 @@ import msgspec
 from doryang.records.calibrations import Calibration, MetricCalibration
 from doryang.render.html import render
 from doryang.reports import calibration_wording, html_plots
-from doryang.reports.html_cases import Facts, case_list, with_groups
-from doryang.reports.html_overview import segment_table
+from doryang.runs.html_cases import Facts, case_list, with_groups
+from doryang.runs.html_overview import segment_table
 from doryang.runs.results import Results
 
 

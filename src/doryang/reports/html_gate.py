@@ -6,8 +6,8 @@ from doryang.records.runs import MetricInfo
 from doryang.render.html import render
 from doryang.reports import gate_wording
 from doryang.reports.blame import blames
-from doryang.reports.html_cases import case_list, with_groups
-from doryang.reports.html_overview import segment_table
+from doryang.runs.html_cases import case_list, with_groups
+from doryang.runs.html_overview import segment_table
 from doryang.runs.results import Results
 
 _MOST_CASES = 8

@@ -12,8 +12,8 @@ from doryang.render import wording
 from doryang.render.terminal_parts import WORST, note_line, paragraphs, plain, table
 from doryang.render.wording import show_command
 from doryang.reports import calibration_wording as words
-from doryang.reports.terminal import heading
 from doryang.runs.results import Results
+from doryang.runs.terminal import heading
 
 _MOST_PARTS = 10
 _MOST_DISAGREEMENTS = 3

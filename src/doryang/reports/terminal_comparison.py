@@ -13,9 +13,9 @@ from doryang.records.upkeep import Reweighted
 from doryang.render import wording
 from doryang.render.terminal_parts import WORST, marked_name, note_line, paragraphs, plain, table
 from doryang.reports import comparison_wording, gate_wording, reweighting_wording
-from doryang.reports.terminal import heading
 from doryang.reports.terminal_changes import TONES, change_cells, changes_table
 from doryang.runs.splitting import NO_SEGMENT
+from doryang.runs.terminal import heading
 
 _MOST_SEGMENTS = 10
 _SEGMENTS_ACROSS = 5

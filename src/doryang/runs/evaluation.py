@@ -23,9 +23,9 @@ from doryang.runs.outputs import fill_empty_rankings, fill_omitted
 from doryang.runs.provenance import code_hash, content_hash
 from doryang.runs.recording import new_record, recording
 from doryang.runs.scorer import Scorer, Scoring, applicable
+from doryang.runs.store import StoredRun
 from doryang.runs.usage import total_usage
 from doryang.runs.workers import batches_of, for_each
-from doryang.store.runs import StoredRun
 
 if TYPE_CHECKING:
     from doryang.runs.applications import Application

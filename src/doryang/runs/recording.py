@@ -20,7 +20,7 @@ from doryang.runs.hints import hints
 from doryang.runs.provenance import case_set_hash, edited_since, git_state, prompt_hashes
 
 if TYPE_CHECKING:
-    from doryang.store.runs import StoredRun
+    from doryang.runs.store import StoredRun
 
 # An index or a deployed service can change unseen, so old partial work is not built upon.
 _RESUMABLE_FOR = timedelta(days=1)
@@ -77,7 +77,7 @@ def recording(
 
     Closing `lock` before that lets another process take the run over.
     """
-    from doryang.store.runs import create_run, find_unfinished
+    from doryang.runs.store import create_run, find_unfinished
 
     database = project.database
     with lock or ExitStack() as held:
@@ -126,7 +126,7 @@ def _finish(run: "StoredRun") -> None:
     run.update(finished=datetime.now(UTC))
     if not run.has_copies():
         return
-    from doryang.store import erasing
+    from doryang.runs import erasing
 
     # Samples may have been deleted while the run was at work.
     restate_all(each for each in erasing.erase_copies(run.database) if each[0].key != run.key)

@@ -12,13 +12,13 @@ from doryang.metrics.catalog import find_metric
 from doryang.metrics.percentiles import cut_off_note
 from doryang.records.calibrations import Standing
 from doryang.records.cases import Case
-from doryang.records.diagnoses import CaseDiagnosis, Diagnosis
 from doryang.records.errors import InputError, did_you_mean
 from doryang.records.runs import Fingerprint, Note, RunRecord
 from doryang.records.scores import PanelSummary, Score, Summary
 from doryang.records.verdicts import Verdicts
 from doryang.runs.diagnosis.costs import rank_causes
 from doryang.runs.diagnosis.findings import Findings, diagnose_case
+from doryang.runs.diagnosis.records import CaseDiagnosis, Diagnosis
 from doryang.runs.splitting import NO_SEGMENT, label_of, labels_of
 from doryang.runs.standing import calibration_status, standing_note
 from doryang.runs.summaries import ScoreColumn, group_positions, summarise_panel
@@ -26,7 +26,7 @@ from doryang.stats.grouped import Clusters, number_clusters
 from doryang.stats.intervals import Floats
 
 if TYPE_CHECKING:
-    from doryang.store.runs import IndexEntry, StoredRun
+    from doryang.runs.store import IndexEntry, StoredRun
 
 Segments = dict[str, dict[str, Summary]]
 """For each segment, the summary of each metric."""
@@ -205,7 +205,7 @@ class Results:
 
         `earlier` keeps the scores that an earlier judge gave to samples.
         """
-        from doryang.store.samples.run import ProductionRun
+        from doryang.runs.production import ProductionRun
 
         run = self.stored
         if not isinstance(run, ProductionRun):

@@ -5,19 +5,20 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
 from doryang.project import Project
+from doryang.runs import routes as runs
 from doryang.server.doorkeeper import Doorkeeper
 from doryang.server.guard import Guard
 from doryang.server.refusals import explain
 from doryang.server.routes import (
     alerts,
     calibration,
+    compare,
     drift,
     health,
     ingest,
     metrics,
     overview,
     review,
-    runs,
     samples,
     scores,
     sign_in,
@@ -36,6 +37,7 @@ ROUTERS = [
     scores.router,
     samples.router,
     runs.router,
+    compare.router,
     calibration.router,
     drift.router,
 ]

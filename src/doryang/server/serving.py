@@ -49,9 +49,9 @@ def serve(
     from doryang.production.background import Background
     from doryang.production.review.rubrics import rubric
     from doryang.production.tokens import new_secret
+    from doryang.runs.production import production_run
     from doryang.server.app import create_app
     from doryang.server.running import run_until_stopped
-    from doryang.store.samples.run import production_run
 
     project = _sampling(Project.open(config, store), sample)
     check_actions(project)

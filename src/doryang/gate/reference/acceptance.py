@@ -15,8 +15,8 @@ from doryang.records.decisions import CASES_GOT_WORSE, GateResult
 from doryang.records.errors import InputError
 from doryang.runs.provenance import prompt_hashes
 from doryang.runs.results import Results
+from doryang.runs.store import find_run
 from doryang.store.gates import last_gate
-from doryang.store.runs import find_run
 
 
 def record_acceptance(

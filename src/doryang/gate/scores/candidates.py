@@ -22,7 +22,7 @@ from doryang.runs.results import Results
 from doryang.runs.rulers import ruler_differences
 from doryang.runs.scorer import applicable
 from doryang.runs.splitting import labels_of
-from doryang.store.runs import StoredRun
+from doryang.runs.store import StoredRun
 
 Answers = Results | tuple[list[Case], str]
 """A finished run, or answered cases with the name of their source."""

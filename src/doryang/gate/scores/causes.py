@@ -3,8 +3,8 @@
 import numpy as np
 
 from doryang.gate.scores.trials import APP_FAILED, Trials
-from doryang.records.diagnoses import CaseDiagnosis
 from doryang.runs.diagnosis.changes import diagnose_changes
+from doryang.runs.diagnosis.records import CaseDiagnosis
 from doryang.runs.diagnosis.symptoms import Symptoms
 from doryang.runs.results import Results
 

@@ -13,9 +13,9 @@ from doryang.gate.scores.percentile_changes import notable_moves
 from doryang.gate.scores.tallies import ROUNDING, ratio
 from doryang.gate.scores.trials import APP_FAILED, JUDGE_FAILED, Trials, no_trials
 from doryang.records.cases import Case
-from doryang.records.diagnoses import CaseDiagnosis
 from doryang.records.runs import Note
 from doryang.records.scores import Change, Score, Status
+from doryang.runs.diagnosis.records import CaseDiagnosis
 from doryang.runs.provenance import case_hash
 from doryang.runs.results import Results
 from doryang.runs.rulers import ruler_differences, same_ruler

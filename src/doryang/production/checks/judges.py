@@ -7,9 +7,9 @@ from doryang.project import Project
 from doryang.records.calibrations import Standing
 from doryang.records.runs import PRODUCTION, RunRecord
 from doryang.runs.standing import calibration_status
+from doryang.runs.store import list_runs
 from doryang.samples.state import current_setup
 from doryang.store.database import Database
-from doryang.store.runs import list_runs
 
 _RUNS_SEARCHED = 50
 _GONE_AFTER = timedelta(7)

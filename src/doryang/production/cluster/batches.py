@@ -12,9 +12,9 @@ from doryang.project import Project
 from doryang.records.errors import StoreError
 from doryang.records.runs import Usage
 from doryang.runs.jury import Jury
+from doryang.runs.store import StoredRun
 from doryang.runs.usage import total_usage
 from doryang.store.cluster import jobs, ledger
-from doryang.store.runs import StoredRun
 
 _POLL_SECONDS = 0.05
 _OUTAGE_POLL_SECONDS = 0.5

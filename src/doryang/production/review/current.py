@@ -12,8 +12,10 @@ from doryang.calibration.labelled import stored_flags
 from doryang.project import Project
 from doryang.records.calibrations import Calibration, Certificate
 from doryang.records.runs import PRODUCTION, Note
+from doryang.runs.production import production_run
 from doryang.runs.results import Results
 from doryang.runs.standing import certificate_in_force, known_certificates
+from doryang.runs.store import find_run
 from doryang.samples.reading import count_samples
 from doryang.samples.weights import sample_span, sample_weights
 from doryang.store.database import Database
@@ -24,8 +26,6 @@ from doryang.store.labels import (
     withdraw_certificates,
 )
 from doryang.store.review import reviewed_runs
-from doryang.store.runs import find_run
-from doryang.store.samples.run import production_run
 
 # They put the judge's mean within about 0.015, which the corrected interval allows for.
 _OTHERS = 1500

@@ -25,13 +25,13 @@ from doryang.records.reviews import (
 )
 from doryang.records.runs import PRODUCTION
 from doryang.records.scores import PanelScore
+from doryang.runs.production import production_run
 from doryang.runs.reasoning import reasoning
 from doryang.runs.results import CaseResult, Results
+from doryang.runs.store import find_run
 from doryang.store import leases
 from doryang.store.database import Database
 from doryang.store.review import StoredEntry, find_entry, flagged_reviews, queue_progress
-from doryang.store.runs import find_run
-from doryang.store.samples.run import production_run
 
 
 class Desk:

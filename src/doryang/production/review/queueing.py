@@ -18,12 +18,12 @@ from doryang.records.reviews import Queued
 from doryang.records.runs import PRODUCTION
 from doryang.records.scores import PanelScore
 from doryang.records.settings import ReviewSettings
+from doryang.runs.production import ProductionRun
 from doryang.runs.results import Results
 from doryang.samples.reading import stored_keys
 from doryang.samples.records import ScoredSample
 from doryang.store.labels import queued_places
 from doryang.store.review import Entry, add_entries, bring_forward
-from doryang.store.samples.run import ProductionRun
 
 # What someone asked for has an end, so it comes before traffic, which has none.
 _PICKED, _DRAWN, _TRAFFIC = range(3)

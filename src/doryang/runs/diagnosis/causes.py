@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from doryang.records.diagnoses import Cause
+from doryang.runs.diagnosis.records import Cause
 
 
 class Wording(NamedTuple):

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from doryang.records.diagnoses import CaseDiagnosis, Cause
 from doryang.records.runs import MetricInfo
+from doryang.runs.diagnosis.records import CaseDiagnosis, Cause
 from doryang.runs.diagnosis.symptoms import (
     CITATIONS,
     CORRECTNESS,

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import NDArray
 
-from doryang.records.diagnoses import CauseCost, Diagnosis
 from doryang.runs.diagnosis.causes import CAUSES
 from doryang.runs.diagnosis.findings import Findings
+from doryang.runs.diagnosis.records import CauseCost, Diagnosis
 from doryang.runs.diagnosis.rules import FINE, RULES
 from doryang.stats.intervals import Floats
 

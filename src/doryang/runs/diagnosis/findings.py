@@ -9,10 +9,10 @@ import numpy as np
 from doryang.metrics.answerability import is_answerable
 from doryang.metrics.misquotes import MISQUOTED, is_misquote, source_text
 from doryang.records.cases import Case
-from doryang.records.diagnoses import CaseDiagnosis, Cause
 from doryang.records.runs import MetricInfo
 from doryang.records.scores import Score
 from doryang.records.verdicts import ANSWER_SUPPORT, NO_CONTEXT, Claim, Grounding
+from doryang.runs.diagnosis.records import CaseDiagnosis, Cause
 from doryang.runs.diagnosis.rules import FINE, RULES, first_rules, other_faults
 from doryang.runs.diagnosis.symptoms import REFUSAL, Flags, Symptoms
 from doryang.runs.summaries import ScoreColumn

@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from doryang.records.diagnoses import Cause
 from doryang.records.runs import MetricInfo
+from doryang.runs.diagnosis.records import Cause
 from doryang.runs.diagnosis.symptoms import (
     CITATIONS,
     CORRECTNESS,

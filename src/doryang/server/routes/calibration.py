@@ -7,9 +7,9 @@ from doryang.production.review.current import calibrated_run
 from doryang.records.runs import PRODUCTION
 from doryang.render import links
 from doryang.reports.html_calibration import calibration_context
-from doryang.server.routes.runs import open_run
+from doryang.runs.routes import open_run
+from doryang.runs.store import list_runs
 from doryang.store.review import labelled_runs
-from doryang.store.runs import list_runs
 from doryang.web.access import Reading
 from doryang.web.context import Served
 from doryang.web.pages import page

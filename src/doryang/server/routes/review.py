@@ -14,13 +14,16 @@ from fastapi import APIRouter, Body, FastAPI, Request, Response
 from doryang.api.review import write_flagged
 from doryang.production.review.desk import Desk, flagged_failures
 from doryang.production.review.promoting import SetChangedError
+from doryang.production.review.queueing import queue_run
 from doryang.production.review.refreshing import refreshing_standing
 from doryang.records.errors import InputError
 from doryang.records.reviews import Item
 from doryang.render import links
+from doryang.render.wording import counted
 from doryang.reports.html_review import item_view, revealed_view
+from doryang.runs.routes import offline_run
 from doryang.store.review import count_hidden_flags
-from doryang.web.access import Reviewing
+from doryang.web.access import Administering, Reviewing
 from doryang.web.context import Served
 from doryang.web.pages import json_reply, page, places_for
 from doryang.web.roles import Caller
@@ -150,3 +153,9 @@ def _state(desk: Desk, item: Item | None, **more: object) -> Response:
     counts = {"labelled": progress.mine, "waiting": progress.waiting}
     state = {"item": item and item_view(item), "progress": counts, "last": desk.last_finished()}
     return json_reply(state | more)
+
+
+@router.post("/runs/{name}/queue")
+def queue(name: str, caller: Administering, served: Served) -> dict[str, str]:
+    added = queue_run(served.project, offline_run(served, name)).added
+    return {"message": f"Queued {counted(added, 'case')}." if added else "All are queued already."}

@@ -9,8 +9,9 @@ from msgspec.structs import asdict, replace
 from doryang.production import trends
 from doryang.records.runs import PRODUCTION, MetricInfo
 from doryang.render import links
-from doryang.reports.html_cases import one_case
-from doryang.reports.html_overview import tone
+from doryang.runs.html_cases import one_case
+from doryang.runs.html_overview import tone
+from doryang.runs.production import production_run
 from doryang.runs.results import Results
 from doryang.runs.summaries import shortfall
 from doryang.samples.browsing import scored_segments
@@ -19,7 +20,6 @@ from doryang.samples.periods import RECENT, read_period
 from doryang.samples.reading import find_sample
 from doryang.samples.rows import segments_of
 from doryang.samples.state import current_setup
-from doryang.store.samples.run import production_run
 from doryang.web.access import Reading
 from doryang.web.context import Served
 from doryang.web.pages import page

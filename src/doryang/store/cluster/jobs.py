@@ -5,10 +5,10 @@ from sqlalchemy import Connection, select
 
 from doryang.records.jobs import Job
 from doryang.records.runs import RunRecord
+from doryang.runs.store import StoredRun
 from doryang.samples.records import DAY
 from doryang.store.cluster.workers import NOW
 from doryang.store.database import Database, to_json, upsert
-from doryang.store.runs import StoredRun
 from doryang.store.schema import jobs, ledger, refusals, runs, tasks, workers
 
 _REFUSAL_SECONDS = 60

@@ -1,4 +1,4 @@
-"""Runs, their cases, and comparisons of two."""
+"""The pages of runs and their cases."""
 
 from typing import Annotated
 
@@ -6,38 +6,28 @@ import msgspec
 from fastapi import APIRouter, Body, HTTPException, Request, Response
 from fastapi.responses import RedirectResponse
 
-from doryang.gate.scores.comparison import RunComparison
-from doryang.production.review.queueing import queue_run
 from doryang.records.errors import InputError
 from doryang.records.runs import PRODUCTION
 from doryang.render import links
-from doryang.render.wording import counted
-from doryang.reports.html_cases import MOST_TEXTS_AT_ONCE, case_texts, one_case
-from doryang.reports.html_comparison import comparison_context
-from doryang.reports.html_run import run_context
+from doryang.runs.html import run_context
+from doryang.runs.html_cases import MOST_TEXTS_AT_ONCE, case_texts, one_case
+from doryang.runs.production import production_run
 from doryang.runs.results import Results
+from doryang.runs.store import find_run, list_runs
 from doryang.samples.browsing import keys_of
 from doryang.store.database import Database
-from doryang.store.runs import find_run, list_runs
-from doryang.store.samples.run import production_run
-from doryang.web.access import Administering, Reading
+from doryang.web.access import Reading
 from doryang.web.context import Context, Served
 from doryang.web.pages import json_reply, page
 from doryang.web.queries import Name, PageNumber, read_query
 
 _RUNS_A_PAGE = 50
-_MOVED_CASES = 50
 
 router = APIRouter()
 
 
 class _Listing(msgspec.Struct, frozen=True):
     page: PageNumber = 1
-
-
-class _Pair(msgspec.Struct, frozen=True):
-    a: Name
-    b: Name
 
 
 class _Named(msgspec.Struct, frozen=True):
@@ -62,7 +52,7 @@ def runs(request: Request, caller: Reading, served: Served) -> Response:
 def run(request: Request, name: str, caller: Reading, served: Served) -> Response:
     if name == PRODUCTION:
         return RedirectResponse("/scores")
-    found = _offline_run(served, name)
+    found = offline_run(served, name)
     earlier = (
         stored.record
         for stored in list_runs(served.database, _RUNS_A_PAGE)
@@ -83,7 +73,7 @@ def named_case(request: Request, name: str, caller: Reading, served: Served) -> 
 def case(request: Request, name: str, id: str, caller: Reading, served: Served) -> Response:
     if name == PRODUCTION:
         return RedirectResponse(links.case(name, id))
-    found = _offline_run(served, name)
+    found = offline_run(served, name)
     if id not in found.ids:
         raise HTTPException(404, f"Run {found.id} has no case '{id[:200]}'.")
     return page(
@@ -111,25 +101,11 @@ def texts(
     if name == PRODUCTION:
         found = Results(production_run(served.database, keys_of(served.database, ids)))
     else:
-        found = _offline_run(served, name)
+        found = offline_run(served, name)
     return json_reply(case_texts(found, ids))
 
 
-@router.post("/runs/{name}/queue")
-def queue(name: str, caller: Administering, served: Served) -> dict[str, str]:
-    added = queue_run(served.project, _offline_run(served, name)).added
-    return {"message": f"Queued {counted(added, 'case')}." if added else "All are queued already."}
-
-
-@router.get("/compare")
-def compare(request: Request, caller: Reading, served: Served) -> Response:
-    pair = read_query(request, _Pair)
-    comparison = RunComparison(_offline_run(served, pair.a), _offline_run(served, pair.b))
-    context = comparison_context(comparison, most_cases=_MOVED_CASES)
-    return page(request, "served/comparison.html", **context)
-
-
-def _offline_run(served: Context, name: str) -> Results:
+def offline_run(served: Context, name: str) -> Results:
     if name == PRODUCTION:
         raise InputError("Production is no run of the evaluation set. Its scores are at /scores.")
     return open_run(served.database, name)

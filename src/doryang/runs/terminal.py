@@ -6,12 +6,12 @@ from rich.console import Console, ConsoleOptions, Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from doryang.records.diagnoses import Diagnosis
 from doryang.records.runs import MetricInfo, RunRecord
 from doryang.records.scores import Summary
 from doryang.render import wording
 from doryang.render.terminal_parts import WORST, marked_name, note_line, plain, spent_lines, table
 from doryang.runs.diagnosis.causes import CAUSES
+from doryang.runs.diagnosis.records import Diagnosis
 from doryang.runs.results import CaseResult, Results
 
 _MOST_SEGMENTS = 12

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Any, TypedDict
 
 import msgspec
 
-from doryang.api.arguments import listed
 from doryang.judges.functions import RubricFunction
 from doryang.judges.protocol import Judge
 from doryang.project import Location, Project
 from doryang.records.errors import InputError, did_you_mean
 from doryang.records.settings import JudgeSettings, ModelSettings, RubricSettings
+from doryang.runs.arguments import listed
 
 if TYPE_CHECKING:
     from doryang.runs.evaluation import Evaluation

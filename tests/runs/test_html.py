@@ -11,8 +11,8 @@ from doryang.records.cases import Case, Chunk, Turn
 from doryang.records.runs import Fingerprint, JudgeIdentity, MetricInfo, Note
 from doryang.records.scores import Score, not_applicable, scored
 from doryang.records.verdicts import ChunkVerdict, Claim, Grounding, Rating, Source, Usefulness
-from doryang.reports import html_cases, html_overview
-from doryang.reports.html_run import notebook_view, run_page
+from doryang.runs import html_cases, html_overview
+from doryang.runs.html import notebook_view, run_page
 
 HOSTILE = (
     "</script></style></title><!--<script>alert(1)</script>\"'>"

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from doryang.records.diagnoses import Cause
 from doryang.records.scores import PanelScore
 from doryang.runs.diagnosis.findings import findings_of
+from doryang.runs.diagnosis.records import Cause
 from doryang.runs.results import CaseResult, Results
 
 _DIAGNOSED_AT_ONCE = 500

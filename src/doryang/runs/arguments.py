@@ -4,9 +4,9 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from doryang.api.results import load_run
 from doryang.project import Location
 from doryang.runs.results import Results
+from doryang.runs.run import load_run
 
 Runs = str | Results | Sequence[str | Results]
 Names = str | Sequence[str] | None

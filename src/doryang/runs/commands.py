@@ -1,4 +1,4 @@
-"""Commands that read stored runs."""
+"""Commands that make and read runs."""
 
 from pathlib import Path
 from typing import Annotated
@@ -6,11 +6,110 @@ from typing import Annotated
 import typer
 
 import doryang
-from doryang.cli.run_output import print_run
-from doryang.console.options import By, Config, Json, RunName, Store
+from doryang.console.options import (
+    Budget,
+    By,
+    Columns,
+    Config,
+    DryRun,
+    Fresh,
+    Json,
+    Judges,
+    LowerIsBetter,
+    Metrics,
+    NoCache,
+    RunName,
+    ScoreColumns,
+    Store,
+    column_map,
+)
 from doryang.console.output import print_message, print_result
+from doryang.runs.output import api_options, file_or_run, print_estimate, print_run
 
 commands = typer.Typer()
+
+Workers = Annotated[
+    bool, typer.Option("--workers", help="Have `doryang worker` processes score, and wait.")
+]
+
+
+@commands.command()
+def score(
+    file: Annotated[Path, typer.Argument(help="A file of answers, or a RUN to score again.")],
+    metrics: Metrics = None,
+    by: By = None,
+    column: Columns = None,
+    judge: Judges = None,
+    budget: Budget = None,
+    no_cache: NoCache = False,
+    dry_run: DryRun = False,
+    fresh: Fresh = False,
+    workers: Workers = False,
+    config: Config = None,
+    store: Store = None,
+    as_json: Json = False,
+) -> None:
+    """Score a file of answers."""
+    options = api_options(config, store, column, judge, budget, no_cache, fresh)
+    rows = file_or_run(file, config, store)
+    if dry_run:
+        print_estimate(doryang.estimate_cost(rows, metrics, **options), as_json)
+    else:
+        print_run(doryang.evaluate(rows, metrics, by=by, workers=workers, **options), as_json)
+
+
+@commands.command()
+def run(
+    cases: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Cases, in place of the settings'.")
+    ] = None,
+    metrics: Metrics = None,
+    by: By = None,
+    column: Columns = None,
+    judge: Judges = None,
+    budget: Budget = None,
+    no_cache: NoCache = False,
+    dry_run: DryRun = False,
+    fresh: Fresh = False,
+    workers: Workers = False,
+    config: Config = None,
+    store: Store = None,
+    as_json: Json = False,
+) -> None:
+    """Ask your application every question, and score its answers."""
+    options = api_options(config, store, column, judge, budget, no_cache, fresh)
+    if dry_run:
+        usage = doryang.estimate_cost(cases, metrics, answered=False, **options)
+        print_estimate(usage, as_json, "Assumes five chunks of 120 words and an answer of 80.")
+    else:
+        result = doryang.run_app(cases=cases, metrics=metrics, by=by, workers=workers, **options)
+        print_run(result, as_json)
+
+
+@commands.command("import")
+def import_scores(
+    file: Annotated[Path, typer.Argument(help="Cases with columns named after metrics.")],
+    judge: Annotated[str, typer.Option(metavar="NAME", help="Who or what gave the scores.")],
+    metrics: ScoreColumns = "",
+    lower_is_better: LowerIsBetter = "",
+    by: By = None,
+    column: Columns = None,
+    config: Config = None,
+    store: Store = None,
+    as_json: Json = False,
+) -> None:
+    """Store scores that were computed elsewhere."""
+    result = doryang.import_scores(
+        file,
+        judge,
+        metrics,
+        lower_is_better=lower_is_better,
+        by=by,
+        columns=column_map(column),
+        config=config,
+        store=store,
+    )
+    print_run(result, as_json)
 
 
 @commands.command()
@@ -21,7 +120,7 @@ def runs(
     as_json: Json = False,
 ) -> None:
     """List the stored runs, newest first."""
-    from doryang.reports.terminal import runs_view
+    from doryang.runs.terminal import runs_view
 
     records = doryang.list_runs(limit, config=config, store=store)
     print_result(as_json, lambda: {"runs": records}, lambda: runs_view(records))
@@ -41,8 +140,8 @@ def show(
     as_json: Json = False,
 ) -> None:
     """Show a run, or one of its cases with the judge's reasoning."""
-    from doryang.reports.documents import case_document
-    from doryang.reports.terminal_case import case_view
+    from doryang.runs.documents import case_document
+    from doryang.runs.terminal_case import case_view
 
     found = doryang.load_run(run, by=by, config=config, store=store)
     if case is None:
@@ -63,7 +162,7 @@ def diagnose(
     as_json: Json = False,
 ) -> None:
     """Say why cases score badly, and what to fix first."""
-    from doryang.reports.terminal_diagnosis import diagnosis_view
+    from doryang.runs.diagnosis.terminal import diagnosis_view
 
     found = doryang.load_run(run, by=by, config=config, store=store)
     print_result(
@@ -101,7 +200,7 @@ def export(
     as_json: Json = False,
 ) -> None:
     """Write a run's cases and scores, one row a case."""
-    from doryang.api.production import run_to_export
+    from doryang.runs.run import run_to_export
 
     found = run_to_export(run, config, store)
     document = {"run": found.id, "path": str(found.export(to)), "rows": found.record.size}

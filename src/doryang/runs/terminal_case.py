@@ -18,10 +18,10 @@ from doryang.records.verdicts import (
 )
 from doryang.render import wording
 from doryang.render.terminal_parts import WORST, plain, table
-from doryang.reports.case_facts import case_facts
-from doryang.reports.terminal import heading
+from doryang.runs.case_facts import case_facts
 from doryang.runs.diagnosis.causes import CAUSES, also
 from doryang.runs.results import CaseResult, Results
+from doryang.runs.terminal import heading
 
 
 def case_view(run: Results, result: CaseResult) -> RenderableType:

@@ -1,9 +1,9 @@
 """Runs as web pages and in notebooks."""
 
 from doryang.render.html import render
-from doryang.reports.html_cases import case_list
-from doryang.reports.html_overview import metric_figures, segment_table
 from doryang.runs.diagnosis.causes import CAUSES
+from doryang.runs.html_cases import case_list
+from doryang.runs.html_overview import metric_figures, segment_table
 from doryang.runs.results import Results
 
 MOST_SEGMENT_ROWS = 40

@@ -250,7 +250,7 @@ def find_run(database: Database, name: str, *, finished: bool = True) -> StoredR
     `production` is the sampled traffic, which `latest` never means.
     """
     if name == PRODUCTION:
-        from doryang.store.samples.run import production_run
+        from doryang.runs.production import production_run
 
         run = production_run(database)
         if not run.record.size:

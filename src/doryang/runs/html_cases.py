@@ -9,10 +9,10 @@ from msgspec import Raw, Struct
 from numpy.typing import NDArray
 
 from doryang.records.cases import Case
-from doryang.reports.case_facts import case_facts
-from doryang.reports.html_overview import BINS, TONES, bins_of
+from doryang.runs.case_facts import case_facts
 from doryang.runs.diagnosis.causes import CAUSES, also
 from doryang.runs.diagnosis.rules import RULES
+from doryang.runs.html_overview import BINS, TONES, bins_of
 from doryang.runs.results import CaseResult, Results
 from doryang.stats.intervals import Floats
 

@@ -7,8 +7,9 @@ import msgspec
 
 from doryang.project import Location, Project
 from doryang.records.errors import InputError
-from doryang.records.runs import RunRecord
-from doryang.reports.documents import export_rows, run_document
+from doryang.records.runs import PRODUCTION, RunRecord
+from doryang.runs.documents import export_rows, run_document
+from doryang.runs.production import production_run
 from doryang.runs.results import Results
 
 if TYPE_CHECKING:
@@ -56,7 +57,7 @@ class Run(Results):
     def report(self, path: Location) -> Path:
         """Write one self-contained HTML file."""
         from doryang.files.writing import write_text
-        from doryang.reports.html_run import run_page
+        from doryang.runs.html import run_page
 
         check_report_name(path)
         if not self.record.metrics:
@@ -66,12 +67,12 @@ class Run(Results):
 
     def __repr__(self) -> str:
         from doryang.render.terminal_parts import plain_text
-        from doryang.reports.terminal import run_view
+        from doryang.runs.terminal import run_view
 
         return plain_text(run_view(self))
 
     def _repr_html_(self) -> str:
-        from doryang.reports.html_run import notebook_view
+        from doryang.runs.html import notebook_view
 
         return notebook_view(self)
 
@@ -89,7 +90,7 @@ def load_run(
     store: Location | None = None,
 ) -> Run:
     """A stored run, by its id, the start of its id, `latest`, or `production`."""
-    from doryang.store.runs import find_run
+    from doryang.runs.store import find_run
 
     return Run(find_run(Project.open(config, store).open_database(create=False), run), by)
 
@@ -98,10 +99,19 @@ def list_runs(
     limit: int | None = None, *, config: Location | None = None, store: Location | None = None
 ) -> list[RunRecord]:
     """What is recorded about the stored runs, newest first, after any sampled traffic."""
-    from doryang.store import runs
-    from doryang.store.samples.run import production_run
+    from doryang.runs import store as runs
+    from doryang.runs.production import production_run
 
     database = Project.open(config, store).open_database(create=False)
     production = production_run(database).record
     records = [stored.record for stored in runs.list_runs(database, limit)]
     return [production, *records][:limit] if production.size else records
+
+
+def run_to_export(run: str, config: Location | None, store: Location | None) -> Run:
+    """Unlike `load_run`, this takes a store in which nothing was sampled: that is a result too."""
+    if run == PRODUCTION:
+        database = Project.open(config, store).open_database(create=False)
+        if database.exists:
+            return Run(production_run(database))
+    return load_run(run, config=config, store=store)

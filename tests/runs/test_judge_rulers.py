@@ -10,12 +10,12 @@ from support.commands import write_jsonl
 from support.model_server import ModelServer, Reply
 
 import doryang
-from doryang.api.options import open_project
+from doryang.runs.options import open_project
 from doryang.records.runs import JudgeIdentity
 from doryang.records.verdicts import RELEVANCY, Rating
 from doryang.runs.jury import Jury
 from doryang.runs.rulers import ruler_differences
-from doryang.store.runs import StoredRun
+from doryang.runs.store import StoredRun
 
 
 def rows(count=3, prefix=""):

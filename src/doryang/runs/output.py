@@ -1,4 +1,4 @@
-"""What commands print. Standard output carries the result and nothing else."""
+"""What the commands that make or take a run share."""
 
 import re
 from collections.abc import Sequence
@@ -14,20 +14,20 @@ from doryang.console.output import CANNOT_TELL, print_message, print_result
 if TYPE_CHECKING:
     from rich.console import RenderableType
 
-    from doryang.api.options import Options
-    from doryang.api.results import Run
     from doryang.records.runs import Usage
+    from doryang.runs.options import Options
+    from doryang.runs.run import Run
 
 
 def print_run(run: "Run", as_json: bool, *, worst: int = 5, metric: str | None = None) -> None:
     """Print a run, and end with "cannot tell" if a judgement is missing from it."""
-    from doryang.reports.documents import run_document
+    from doryang.runs.documents import run_document
 
     def view() -> "RenderableType":
         from rich.console import Group
         from rich.text import Text
 
-        from doryang.reports.terminal import run_view
+        from doryang.runs.terminal import run_view
 
         advice = f"Next: doryang show {run.id} CASE · doryang report {run.id}"
         if run.diagnosis.causes:

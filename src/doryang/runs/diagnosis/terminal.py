@@ -6,12 +6,12 @@ from rich.console import Group, RenderableType
 from rich.padding import Padding
 from rich.text import Text
 
-from doryang.records.diagnoses import CauseCost
 from doryang.render import wording
 from doryang.render.terminal_parts import WORST, plain, table
-from doryang.reports.terminal import cause_table, heading
 from doryang.runs.diagnosis.causes import CAUSES, also
+from doryang.runs.diagnosis.records import CauseCost
 from doryang.runs.results import Results
+from doryang.runs.terminal import cause_table, heading
 
 _MOST_SEGMENTS = 20
 _CAUSES_A_SEGMENT = 3

@@ -1,27 +1,24 @@
 """Make runs."""
 
 import asyncio
-import os
-from collections.abc import AsyncIterator, Callable, Iterable, Mapping
+from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import asynccontextmanager, closing
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
-from doryang.api.arguments import Names, listed_names
-from doryang.api.blocking import blocking
-from doryang.api.options import Metrics, Options, evaluating, open_project
-from doryang.api.results import Run
 from doryang.files.cases import read_cases
 from doryang.files.sources import Rows, describe
-from doryang.metrics.catalog import get_metrics
 from doryang.project import Location, Project
 from doryang.records.cases import Case
 from doryang.records.errors import InputError
 from doryang.records.runs import JudgeIdentity, Usage
+from doryang.runs.arguments import Names, listed_names
+from doryang.runs.blocking import blocking
+from doryang.runs.options import Metrics, Options, evaluating, open_project
 from doryang.runs.recording import new_record, save_scored
 from doryang.runs.results import Results
+from doryang.runs.run import Run
 from doryang.runs.splitting import labels_of
 
 if TYPE_CHECKING:
@@ -101,26 +98,6 @@ run_app = blocking(arun_app)
 estimate_cost = blocking(aestimate_cost)
 
 
-def evaluate_retrieval(
-    qrels: Location,
-    run_file: Location,
-    metrics: str | Iterable[str] | None = None,
-    *,
-    config: Location | None = None,
-    store: Location | None = None,
-) -> Run:
-    """Score a TREC or BEIR run against its judgments, as `doryang retrieval` does."""
-    from doryang.runs.retrieval import DEFAULT_RETRIEVAL_METRICS, score_retrieval
-
-    project = Project.open(config, store)
-    chosen = get_metrics(DEFAULT_RETRIEVAL_METRICS if metrics is None else metrics)
-    scored = score_retrieval(Path(qrels), Path(run_file), chosen)
-    record = new_record(project, "retrieval", os.fspath(run_file), scored.cases, chosen)
-    run = Run(save_scored(project, record, scored))
-    run.scores = scored.scores  # They are at hand, so reading them back would only cost time.
-    return run
-
-
 def import_scores(
     rows: Rows,
     judge: str,
@@ -176,7 +153,7 @@ async def read_rows(
     elif rows.record.kind == "retrieval":
         raise InputError("A retrieval run keeps no result lists. Repeat `doryang retrieval`.")
     else:
-        from doryang.store.runs import deleted_case, rescored_source
+        from doryang.runs.store import deleted_case, rescored_source
 
         cases = [each.case for each in rows.read_cases() if each.case != deleted_case(each.id)]
         source = rescored_source(rows.stored, project.open_database(create=False))

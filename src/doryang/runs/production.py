@@ -12,6 +12,7 @@ from doryang.records.cases import Case
 from doryang.records.runs import PRODUCTION, Fingerprint, RunRecord
 from doryang.records.scores import Score, not_applicable
 from doryang.records.verdicts import Verdicts
+from doryang.runs.store import IndexEntry, StoredRun, deleted_case
 from doryang.samples.reading import SCORE_COLUMNS, count_samples, read_samples, samples_by_key
 from doryang.samples.records import ScoredSample, Setup, sample_weight
 from doryang.samples.rows import decode_sample
@@ -19,7 +20,6 @@ from doryang.samples.rulers import stored_rulers
 from doryang.samples.state import current_setup
 from doryang.store.database import PAGE, Database, pages
 from doryang.store.decoding import score_from
-from doryang.store.runs import IndexEntry, StoredRun, deleted_case
 from doryang.store.schema import sample_scores, samples
 
 _NOT_YET = not_applicable("not scored yet")

@@ -1,0 +1,30 @@
+"""Make runs."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from doryang.metrics.catalog import get_metrics
+from doryang.project import Location, Project
+from doryang.runs.recording import new_record, save_scored
+from doryang.runs.run import Run
+
+
+def evaluate_retrieval(
+    qrels: Location,
+    run_file: Location,
+    metrics: str | Iterable[str] | None = None,
+    *,
+    config: Location | None = None,
+    store: Location | None = None,
+) -> Run:
+    """Score a TREC or BEIR run against its judgments, as `doryang retrieval` does."""
+    from doryang.runs.retrieval import DEFAULT_RETRIEVAL_METRICS, score_retrieval
+
+    project = Project.open(config, store)
+    chosen = get_metrics(DEFAULT_RETRIEVAL_METRICS if metrics is None else metrics)
+    scored = score_retrieval(Path(qrels), Path(run_file), chosen)
+    record = new_record(project, "retrieval", os.fspath(run_file), scored.cases, chosen)
+    run = Run(save_scored(project, record, scored))
+    run.scores = scored.scores  # They are at hand, so reading them back would only cost time.
+    return run

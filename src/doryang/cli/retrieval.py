@@ -1,0 +1,29 @@
+"""Commands that make a run."""
+
+import os
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import doryang
+from doryang.console.options import Config, Json, Metrics, Store
+from doryang.runs.output import print_run
+
+commands = typer.Typer()
+
+
+@commands.command()
+def retrieval(
+    qrels: Annotated[Path, typer.Argument(help="Relevance judgments, TREC or BEIR.")],
+    runfile: Annotated[Path, typer.Argument(help="Ranked results.")],
+    metrics: Metrics = None,
+    config: Config = None,
+    store: Store = None,
+    as_json: Json = False,
+) -> None:
+    """Score a TREC or BEIR run against its judgments."""
+    # No matrix is multiplied here, and numpy's idle threads would take a core from the parser.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    result = doryang.evaluate_retrieval(qrels, runfile, metrics, config=config, store=store)
+    print_run(result, as_json)

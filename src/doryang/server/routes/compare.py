@@ -1,0 +1,30 @@
+"""Runs, their cases, and comparisons of two."""
+
+import msgspec
+from fastapi import APIRouter, Request, Response
+
+from doryang.gate.scores.comparison import RunComparison
+from doryang.reports.html_comparison import comparison_context
+from doryang.runs.routes import offline_run
+from doryang.web.access import Reading
+from doryang.web.context import Served
+from doryang.web.pages import page
+from doryang.web.queries import Name, read_query
+
+router = APIRouter()
+
+
+_MOVED_CASES = 50
+
+
+class _Pair(msgspec.Struct, frozen=True):
+    a: Name
+    b: Name
+
+
+@router.get("/compare")
+def compare(request: Request, caller: Reading, served: Served) -> Response:
+    pair = read_query(request, _Pair)
+    comparison = RunComparison(offline_run(served, pair.a), offline_run(served, pair.b))
+    context = comparison_context(comparison, most_cases=_MOVED_CASES)
+    return page(request, "served/comparison.html", **context)
