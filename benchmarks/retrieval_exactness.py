@@ -11,7 +11,7 @@ import pytrec_eval
 from doryang.metrics.id_sets import ID_SET_METRICS
 from doryang.metrics.ranking import rank_metric
 from doryang.records.errors import InputError
-from doryang.runs.retrieval import score_retrieval
+from doryang.retrieval.scoring import score_retrieval
 
 TOLERANCE = 1e-9
 PRINTED_TOLERANCE = 0.5e-4 + TOLERANCE  # trec_eval prints four decimals

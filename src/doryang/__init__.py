@@ -54,7 +54,6 @@ if TYPE_CHECKING:
     from doryang.api.production import plan_sampling as plan_sampling
     from doryang.api.projects import copy_prompts as copy_prompts
     from doryang.api.projects import init_project as init_project
-    from doryang.api.retrieval import evaluate_retrieval as evaluate_retrieval
     from doryang.api.review import flagged_reviews as flagged_reviews
     from doryang.api.review import queue_for_review as queue_for_review
     from doryang.api.review import review_labels as review_labels
@@ -73,6 +72,7 @@ if TYPE_CHECKING:
     from doryang.recorder import Recorder as Recorder
     from doryang.records.errors import DoryangError as DoryangError
     from doryang.records.errors import InputError as InputError
+    from doryang.retrieval.api import evaluate_retrieval as evaluate_retrieval
     from doryang.runs.api import aevaluate as aevaluate
     from doryang.runs.api import arun_app as arun_app
     from doryang.runs.api import estimate_cost as estimate_cost
@@ -107,7 +107,7 @@ _EXPORTS = {
     "runs.run": "Run list_runs load_run",
     "api.review": "flagged_reviews queue_for_review review_labels review_progress",
     "runs.api": "aevaluate arun_app estimate_cost evaluate import_scores run_app",
-    "api.retrieval": "evaluate_retrieval",
+    "retrieval.api": "evaluate_retrieval",
     "api.stores": "adopt_key move_store",
     "api.status": "check_status",
     "api.tokens": "add_token list_tokens revoke_token",

@@ -27,7 +27,6 @@ from doryang.cli import (
     pairwise,
     production,
     projects,
-    retrieval,
     review,
     serve,
     status,
@@ -39,6 +38,7 @@ from doryang.cli import (
 from doryang.cli.command_list import CommandList
 from doryang.console import output
 from doryang.records.errors import DoryangError
+from doryang.retrieval import commands as retrieval
 from doryang.runs import commands as results
 from doryang.runs import commands as scoring
 

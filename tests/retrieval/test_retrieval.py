@@ -10,14 +10,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from doryang.files.trec import lines as trec_lines
+from doryang.retrieval import lines as trec_lines
 from doryang.metrics.declaration import Metric
 from doryang.metrics.id_sets import ID_SET_METRICS
 from doryang.metrics.ranking import rank_metric
 from doryang.records.cases import Case
 from doryang.records.errors import InputError
-from doryang.runs import result_order
-from doryang.runs.retrieval import DEFAULT_RETRIEVAL_METRICS, score_retrieval
+from doryang.retrieval import result_order
+from doryang.retrieval.scoring import DEFAULT_RETRIEVAL_METRICS, score_retrieval
 
 _spec = importlib.util.spec_from_file_location(
     "retrieval_exactness", Path(__file__).parents[2] / "benchmarks" / "retrieval_exactness.py"

@@ -1,4 +1,4 @@
-"""Commands that make a run."""
+"""The command that scores a TREC or BEIR run."""
 
 import os
 from pathlib import Path

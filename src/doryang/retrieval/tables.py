@@ -12,8 +12,8 @@ from doryang.files.cells.values import CellError, as_id, shown
 from doryang.files.formats.streams import format_of, open_text
 from doryang.files.limits import TOO_DEEP
 from doryang.files.tables import Fields, Row, Table
-from doryang.files.trec.lines import read_blocks
 from doryang.records.errors import InputError
+from doryang.retrieval.lines import read_blocks
 
 FIELDS = Fields(
     {

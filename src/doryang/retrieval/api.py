@@ -1,4 +1,4 @@
-"""Make runs."""
+"""The function behind `doryang retrieval`."""
 
 import os
 from collections.abc import Iterable
@@ -19,7 +19,7 @@ def evaluate_retrieval(
     store: Location | None = None,
 ) -> Run:
     """Score a TREC or BEIR run against its judgments, as `doryang retrieval` does."""
-    from doryang.runs.retrieval import DEFAULT_RETRIEVAL_METRICS, score_retrieval
+    from doryang.retrieval.scoring import DEFAULT_RETRIEVAL_METRICS, score_retrieval
 
     project = Project.open(config, store)
     chosen = get_metrics(DEFAULT_RETRIEVAL_METRICS if metrics is None else metrics)

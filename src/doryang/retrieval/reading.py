@@ -10,16 +10,16 @@ import numpy as np
 import polars as pl
 
 from doryang.files.cells.values import shown
-from doryang.files.trec.ahead import one_ahead
-from doryang.files.trec.lines import NUMBER, read_blocks, split_lines
-from doryang.files.trec.tables import (
+from doryang.records.errors import InputError
+from doryang.retrieval.ahead import one_ahead
+from doryang.retrieval.lines import NUMBER, read_blocks, split_lines
+from doryang.retrieval.tables import (
     FIELDS,
     SWAPPED,
     nested_json_batches,
     table_batches,
     value_fields,
 )
-from doryang.records.errors import InputError
 
 _RUN = ("query", "Q0", "document", "rank", "value")
 _QRELS = ("query", "0", "document", "value")

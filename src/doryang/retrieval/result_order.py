@@ -12,8 +12,8 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from doryang.files.trec.reading import read_run
 from doryang.metrics.hits import Integers
+from doryang.retrieval.reading import read_run
 
 Keys = NDArray[np.uint64]
 Mask = NDArray[np.bool_]

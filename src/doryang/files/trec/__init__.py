@@ -1,1 +1,0 @@
-"""Relevance judgments and ranked results, in TREC's and BEIR's formats."""
