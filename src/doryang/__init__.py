@@ -27,8 +27,6 @@ if TYPE_CHECKING:
     from doryang.api.cases import build_cases as build_cases
     from doryang.api.cases import cases_to_label as cases_to_label
     from doryang.api.cases import label_cases as label_cases
-    from doryang.api.compare import Comparison as Comparison
-    from doryang.api.compare import compare_runs as compare_runs
     from doryang.api.demo import run_demo as run_demo
     from doryang.api.drift import acheck_drift as acheck_drift
     from doryang.api.drift import check_drift as check_drift
@@ -45,10 +43,6 @@ if TYPE_CHECKING:
     from doryang.api.improve import fit_panel_weights as fit_panel_weights
     from doryang.api.monitor import check_monitor as check_monitor
     from doryang.api.monitor import replay_monitor as replay_monitor
-    from doryang.api.pairwise import Pairwise as Pairwise
-    from doryang.api.pairwise import ajudge_pairwise as ajudge_pairwise
-    from doryang.api.pairwise import estimate_pairwise_cost as estimate_pairwise_cost
-    from doryang.api.pairwise import judge_pairwise as judge_pairwise
     from doryang.api.production import delete_run as delete_run
     from doryang.api.production import forget_user as forget_user
     from doryang.api.production import plan_sampling as plan_sampling
@@ -69,6 +63,12 @@ if TYPE_CHECKING:
     from doryang.api.upkeep import check_cases as check_cases
     from doryang.api.upkeep import refresh_cases as refresh_cases
     from doryang.api.worker import run_worker as run_worker
+    from doryang.experiments.compare import Comparison as Comparison
+    from doryang.experiments.compare import compare_runs as compare_runs
+    from doryang.experiments.pairwise_api import Pairwise as Pairwise
+    from doryang.experiments.pairwise_api import ajudge_pairwise as ajudge_pairwise
+    from doryang.experiments.pairwise_api import estimate_pairwise_cost as estimate_pairwise_cost
+    from doryang.experiments.pairwise_api import judge_pairwise as judge_pairwise
     from doryang.recorder import Recorder as Recorder
     from doryang.records.errors import DoryangError as DoryangError
     from doryang.records.errors import InputError as InputError
@@ -93,7 +93,7 @@ _EXPORTS = {
     "api.audit": "Audit aaudit_judge audit_judge audit_pairs estimate_audit_cost",
     "api.calibration": "calibrate write_sheet",
     "api.cases": "abuild_cases build_cases cases_to_label label_cases",
-    "api.compare": "Comparison compare_runs",
+    "experiments.compare": "Comparison compare_runs",
     "api.baselines": "ameasure_baseline aprove_rules measure_baseline prove_rules",
     "api.demo": "run_demo",
     "api.drift": "acheck_drift check_drift",
@@ -101,7 +101,7 @@ _EXPORTS = {
     "api.generate": "agenerate_cases estimate_generation_cost generate_cases",
     "api.improve": "acompare_judges compare_judges estimate_candidate_cost fit_panel_weights",
     "api.monitor": "check_monitor replay_monitor",
-    "api.pairwise": "Pairwise ajudge_pairwise estimate_pairwise_cost judge_pairwise",
+    "experiments.pairwise_api": "Pairwise ajudge_pairwise estimate_pairwise_cost judge_pairwise",
     "api.production": "delete_run forget_user plan_sampling",
     "api.projects": "copy_prompts init_project",
     "runs.run": "Run list_runs load_run",

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from doryang.gate.scores.changes import paired_changes
-from doryang.gate.scores.trials import no_trials
+from doryang.experiments.changes import paired_changes
+from doryang.experiments.trials import no_trials
 from doryang.records.runs import MetricInfo
 from doryang.stats.differences import difference_intervals
 

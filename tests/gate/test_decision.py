@@ -4,9 +4,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from doryang.experiments.trials import APP_FAILED, JUDGE_FAILED, NOT_APPLICABLE, SCORED, no_trials
 from doryang.gate.deciding.decision import Policy, decide
 from doryang.gate.rules.measuring import measure_rule
-from doryang.gate.scores.trials import APP_FAILED, JUDGE_FAILED, NOT_APPLICABLE, SCORED, no_trials
 from doryang.records.rules import Rule
 from doryang.records.runs import MetricInfo
 

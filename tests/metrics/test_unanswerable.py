@@ -3,7 +3,7 @@ from msgspec.structs import replace
 from support.scoring import score
 
 import doryang
-from doryang.gate.scores.trials import no_trials
+from doryang.experiments.trials import no_trials
 from doryang.metrics.answerability import is_answerable
 from doryang.metrics.catalog import CORE_METRICS, get_metrics
 from doryang.metrics.refusals import COMPLETED

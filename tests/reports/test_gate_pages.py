@@ -6,9 +6,9 @@ from support.gate_results import AWKWARD, candidate, failed, passed, proof, unde
 from support.stored_runs import stored_run
 
 import doryang
+from doryang.experiments.html import comparison_page
 from doryang.records.cases import Case, Chunk
 from doryang.records.scores import scored
-from doryang.reports.html_comparison import comparison_page
 from doryang.reports.html_gate import gate_page, proof_page
 from doryang.runs import html_cases
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import ndtri
 
-from doryang.gate.scores.trials import APP_FAILED, SCORED, no_trials
+from doryang.experiments.trials import APP_FAILED, SCORED, no_trials
 from doryang.records.runs import MetricInfo
 
 

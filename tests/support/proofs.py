@@ -6,10 +6,10 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from doryang.example import helpdesk
+from doryang.experiments.trials import no_trials
 from doryang.files.cases import read_cases, read_output
 from doryang.gate.rules.measuring import measure_rule
 from doryang.gate.rules.proof import try_defects
-from doryang.gate.scores.trials import no_trials
 from doryang.metrics.catalog import CORE_METRICS, get_metrics
 from doryang.project import Project
 from doryang.records.settings import Settings

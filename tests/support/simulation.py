@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import ndtri
 
+from doryang.experiments.trials import APP_FAILED, SCORED, no_trials
 from doryang.gate.deciding.decision import Policy, decide
 from doryang.gate.rules.measuring import measure_rule
 from doryang.gate.rules.proposals import propose_rules
-from doryang.gate.scores.trials import APP_FAILED, SCORED, no_trials
 from doryang.records.runs import MetricInfo
 
 BINARY, FRACTIONAL, CONTINUOUS = 0, 4, 7

@@ -17,14 +17,12 @@ from doryang.cli import (
     audit,
     calibration,
     cases,
-    compare,
     demo,
     drift,
     gate,
     generate,
     improve,
     monitor,
-    pairwise,
     production,
     projects,
     review,
@@ -37,6 +35,8 @@ from doryang.cli import (
 )
 from doryang.cli.command_list import CommandList
 from doryang.console import output
+from doryang.experiments import commands as compare
+from doryang.experiments import commands as pairwise
 from doryang.records.errors import DoryangError
 from doryang.retrieval import commands as retrieval
 from doryang.runs import commands as results

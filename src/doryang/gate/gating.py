@@ -8,6 +8,9 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import asdict, replace
 
+from doryang.experiments.causes import causes_since
+from doryang.experiments.changes import paired_changes
+from doryang.experiments.trials import Trials
 from doryang.gate.deciding.decision import Policy, decide
 from doryang.gate.deciding.live_reruns import LiveReruns
 from doryang.gate.reference.baseline_file import healthy_trials
@@ -27,9 +30,6 @@ from doryang.gate.scores.candidates import (
     trials_like,
     without_repeats,
 )
-from doryang.gate.scores.causes import causes_since
-from doryang.gate.scores.changes import paired_changes
-from doryang.gate.scores.trials import Trials
 from doryang.gate.versions.history import HistoryMissing, is_behind, measuring_commit
 from doryang.gate.versions.old_version import can_run_old, old_application
 from doryang.metrics.catalog import find_metric

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import msgspec
 import numpy as np
 
+from doryang.experiments.trials import SCORED, Trials
 from doryang.gate.deciding.case_tests import fewest_broken_cases
 from doryang.gate.scores.candidates import (
     Answers,
@@ -18,7 +19,6 @@ from doryang.gate.scores.candidates import (
     trials_like,
     without_repeats,
 )
-from doryang.gate.scores.trials import SCORED, Trials
 from doryang.records.cases import Case
 from doryang.records.errors import InputError, JudgeError
 from doryang.records.runs import MetricInfo, Note

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from doryang.experiments.trials import Trials
 from doryang.gate.rules.defects import DefectKind
 from doryang.gate.rules.defects.occasional import own_defect
 from doryang.gate.rules.proof import try_defects
 from doryang.gate.scores.candidates import Evaluating
-from doryang.gate.scores.trials import Trials
 from doryang.project import Project
 from doryang.records.baselines import Baseline, RuleProof
 from doryang.records.cases import Case

@@ -83,5 +83,5 @@ def describe(finding: Finding, run: str) -> str:
         lines.append(f"Cases: {wording.some(finding.cases, _MOST_CASES)}")
         # Such findings may name cases that were removed, which the run does not hold.
         if finding.rule != COMPARABILITY:
-            lines.append(f"See: {gate_wording.show_command(run, finding.cases[0])}")
+            lines.append(f"See: {wording.show_command(run, finding.cases[0])}")
     return "\n".join(lines)

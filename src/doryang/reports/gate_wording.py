@@ -1,18 +1,15 @@
 """Phrases that every view of the gate, its proof and a comparison shares."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from doryang.records import decisions
 from doryang.records.baselines import RuleProof
 from doryang.records.decisions import Finding, GateResult, RuleCheck
 from doryang.records.rules import Defect, Loosening, MeasuredRule, RuleVerdict
-from doryang.records.runs import MetricInfo
-from doryang.records.scores import Change
 from doryang.render.wording import counted, number, usage
 
 HEADLINES = {"pass": "Gate passed", "fail": "Gate failed", "undecided": "Gate undecided"}
-CHANGE_HEADERS = ("Before", "After", "Change", "95% interval", "Paired", "Worse", "Better")
 
 _GRAVITY = ("fail", "undecided", "skipped", "pass")
 _SUBJECTS = {
@@ -78,44 +75,6 @@ def provenance(result: GateResult) -> Iterator[tuple[str, str]]:
     yield "Judge", ", ".join(result.judges) or "none needed"
     if result.usage:
         yield "Spent", " · ".join(map(usage, result.usage))
-
-
-def signed(value: float | None, digits: int = 3, metric: str = "") -> str:
-    if not value:
-        return "–" if value is None else "0"
-    return ("+" if value > 0 else "-") + number(abs(value), digits, metric)
-
-
-def change_interval(change: Change, metric: str = "") -> str:
-    if change.low is None:
-        return "" if change.difference is None else "too few cases"
-    return f"{signed(change.low, 3, metric)} to {signed(change.high, 3, metric)}"
-
-
-def direction(change: Change, higher_is_better: bool) -> str:
-    """`worse` or `better` where the interval leaves out 0, else nothing."""
-    if change.low is None or change.high is None or change.low <= 0 <= change.high:
-        return ""
-    return "better" if (change.low > 0) == higher_is_better else "worse"
-
-
-def moved(changes: Mapping[str, Change]) -> dict[str, Change]:
-    """The metrics on which a case or a percentile moved, or that could not be compared on any."""
-    return {
-        name: c
-        for name, c in changes.items()
-        if c.worse or c.better or c.difference or not c.paired
-    }
-
-
-def unmoved(changes: Mapping[str, Change]) -> str:
-    still = len(changes) - len(moved(changes))
-    kind = "metric" if still == len(changes) else "other metric"
-    return f"No score moved on {counted(still, kind)}." if still else ""
-
-
-def lower_is_better(metrics: Iterable[MetricInfo]) -> set[str]:
-    return {metric.name for metric in metrics if not metric.higher_is_better}
 
 
 def proof_conclusion(proof: RuleProof) -> str:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
+from doryang.experiments import change_wording
 from doryang.records.decisions import GateResult
 from doryang.render import wording
 from doryang.render.terminal_parts import plain
@@ -72,16 +73,16 @@ def _finding(blame: Blame) -> Iterator[str]:
 
 
 def _net_change(result: GateResult, run: Results) -> Iterator[str]:
-    lower = gate_wording.lower_is_better(run.record.metrics)
-    if moved := gate_wording.moved(result.changes):
+    lower = change_wording.lower_is_better(run.record.metrics)
+    if moved := change_wording.moved(result.changes):
         rows = (
             [
                 _text(name) + (" ↓" if name in lower else ""),
                 wording.number(change.before, 3, name),
                 wording.number(change.after, 3, name),
-                f"**{gate_wording.signed(change.difference, 3, name)}** "
-                + gate_wording.direction(change, name not in lower),
-                gate_wording.change_interval(change, name),
+                f"**{change_wording.signed(change.difference, 3, name)}** "
+                + change_wording.direction(change, name not in lower),
+                change_wording.change_interval(change, name),
                 f"{change.paired}/{change.total}",
                 str(len(change.worse)),
                 str(len(change.better)),
@@ -89,8 +90,8 @@ def _net_change(result: GateResult, run: Results) -> Iterator[str]:
             for name, change in moved.items()
         )
         yield "### Net change"
-        yield _table(["Metric", *gate_wording.CHANGE_HEADERS], rows)
-    if remark := gate_wording.unmoved(result.changes):
+        yield _table(["Metric", *change_wording.CHANGE_HEADERS], rows)
+    if remark := change_wording.unmoved(result.changes):
         yield remark
 
 

@@ -1,5 +1,6 @@
 """The gate's decision and the proof of its rules, as web pages."""
 
+from doryang.experiments import change_wording
 from doryang.records.baselines import RuleProof
 from doryang.records.decisions import GateResult
 from doryang.records.runs import MetricInfo
@@ -22,6 +23,7 @@ def gate_page(result: GateResult, run: Results) -> str:
         result=result,
         run=run,
         gate_wording=gate_wording,
+        change_wording=change_wording,
         blames=found,
         metrics=metrics | {metric.name: metric for metric in run.record.metrics},
         segments=segments,

@@ -8,6 +8,7 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
+from doryang.experiments.terminal_changes import net_change
 from doryang.records.baselines import RuleProof
 from doryang.records.decisions import Finding, GateResult, RuleCheck
 from doryang.records.rules import MeasuredRule
@@ -15,7 +16,6 @@ from doryang.render import wording
 from doryang.render.terminal_parts import WORST, note_line, paragraphs, plain, table
 from doryang.reports import gate_wording
 from doryang.reports.blame import Blame, blames
-from doryang.reports.terminal_changes import net_change
 from doryang.runs.results import Results
 
 _FULL_FINDINGS = 3
@@ -100,7 +100,7 @@ def _cases(blame: Blame, run: str, described: set[str]) -> Iterator[RenderableTy
     if blame.more:
         yield Text(f"• and {blame.more:,} more, in --json and --html")
     if first := next((case for case in new if case.present), None):
-        yield plain(gate_wording.show_command(run, first.id), "cyan")
+        yield plain(wording.show_command(run, first.id), "cyan")
 
 
 def _unmet_rules(result: GateResult) -> Iterator[RenderableType]:

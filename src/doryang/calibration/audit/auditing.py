@@ -8,6 +8,8 @@ from doryang.calibration.audit import observed, position, probes
 from doryang.calibration.audit.findings import ProbeEvidence, decide
 from doryang.calibration.audit.recorded import read_recorded
 from doryang.calibration.standing_notes import standing_notes
+from doryang.experiments.pairing import Pair
+from doryang.experiments.pairwise import Comparer, judge_pairs
 from doryang.metrics.catalog import CORE_METRICS, find_metric
 from doryang.metrics.declaration import JudgedMetric, Metric
 from doryang.metrics.rubrics import rubric_metric
@@ -17,8 +19,6 @@ from doryang.records.runs import JudgeIdentity, Note, Usage
 from doryang.records.verdicts import Unjudged
 from doryang.runs.estimates import CostEstimate
 from doryang.runs.evaluation import Evaluation
-from doryang.runs.pairing import Pair
-from doryang.runs.pairwise import Comparer, judge_pairs
 from doryang.runs.results import Results
 from doryang.runs.scorer import applicable
 from doryang.runs.usage import total_usage

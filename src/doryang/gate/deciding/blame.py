@@ -4,7 +4,7 @@ from collections import Counter
 
 import numpy as np
 
-from doryang.gate.scores.trials import Flags, Indices, Trials
+from doryang.experiments.trials import Flags, Indices, Trials
 from doryang.records import decisions
 from doryang.records.decisions import Finding
 from doryang.stats.intervals import Floats

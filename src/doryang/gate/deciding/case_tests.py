@@ -6,9 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from doryang.gate.deciding.blame import got_worse, hangs_on_judge, worst_first
-from doryang.gate.deciding.inquiry import OUTAGE_METRICS, Inquiry
-from doryang.gate.scores.tallies import (
+from doryang.experiments.tallies import (
     ROUNDING,
     Tally,
     at_extremes,
@@ -20,7 +18,9 @@ from doryang.gate.scores.tallies import (
     steadiness,
     unjudged,
 )
-from doryang.gate.scores.trials import Flags, Trials
+from doryang.experiments.trials import Flags, Trials
+from doryang.gate.deciding.blame import got_worse, hangs_on_judge, worst_first
+from doryang.gate.deciding.inquiry import OUTAGE_METRICS, Inquiry
 from doryang.records.decisions import Finding
 from doryang.records.runs import Note
 from doryang.stats.intervals import Floats

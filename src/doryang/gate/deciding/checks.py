@@ -6,11 +6,11 @@ from collections.abc import Sequence
 import numpy as np
 from msgspec.structs import replace
 
+from doryang.experiments.tallies import Tally, at_extremes, drops, unjudged
+from doryang.experiments.trials import Flags, Indices, Trials
 from doryang.gate.deciding.blame import hangs_on_judge, main_segment, movement, worst_first
 from doryang.gate.deciding.inquiry import OUTAGE_METRICS, Inquiry
 from doryang.gate.rules.measuring import trips
-from doryang.gate.scores.tallies import Tally, at_extremes, drops, unjudged
-from doryang.gate.scores.trials import Flags, Indices, Trials
 from doryang.metrics.percentiles import figure, quantity_of
 from doryang.records.decisions import Finding, RuleCheck
 from doryang.records.rules import MeasuredRule

@@ -3,6 +3,8 @@
 import numpy as np
 from msgspec.structs import replace
 
+from doryang.experiments.tallies import Tally, drops, standard_drops, steadiness
+from doryang.experiments.trials import Flags, Indices, Trials
 from doryang.gate.deciding.blame import count_cases, worst_first
 from doryang.gate.deciding.case_tests import STANDS_OUT, shuffle_test
 from doryang.gate.deciding.inquiry import Inquiry
@@ -14,8 +16,6 @@ from doryang.gate.deciding.reproduction import (
     moved_means,
 )
 from doryang.gate.deciding.screening import Leads, screen
-from doryang.gate.scores.tallies import Tally, drops, standard_drops, steadiness
-from doryang.gate.scores.trials import Flags, Indices, Trials
 from doryang.records.decisions import CASES_GOT_WORSE, Finding
 
 # Each look tests scores of its own, so a healthy change fails at most as often as these add up to.

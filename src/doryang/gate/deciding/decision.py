@@ -6,6 +6,9 @@ from dataclasses import dataclass, field
 import numpy as np
 from msgspec.structs import replace
 
+from doryang.experiments.changes import paired_changes
+from doryang.experiments.tallies import unjudged
+from doryang.experiments.trials import APP_FAILED, NOT_APPLICABLE, SCORED, Flags, Trials
 from doryang.gate.deciding.blame import count_cases, hangs_on_judge
 from doryang.gate.deciding.case_tests import exact_test, stored_test
 from doryang.gate.deciding.checks import (
@@ -17,9 +20,6 @@ from doryang.gate.deciding.checks import (
 from doryang.gate.deciding.confirmation import screen_and_confirm
 from doryang.gate.deciding.inquiry import Inquiry
 from doryang.gate.deciding.reruns import Reruns
-from doryang.gate.scores.changes import paired_changes
-from doryang.gate.scores.tallies import unjudged
-from doryang.gate.scores.trials import APP_FAILED, NOT_APPLICABLE, SCORED, Flags, Trials
 from doryang.metrics.refusals import COMPLETED
 from doryang.records.decisions import BASELINE_VERSION, Decision, Finding, Method, RuleCheck
 from doryang.records.rules import MeasuredRule

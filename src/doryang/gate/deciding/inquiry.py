@@ -5,9 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
+from doryang.experiments.tallies import Tally, segment_codes
+from doryang.experiments.trials import Indices, Trials
 from doryang.gate.deciding.reruns import Reruns
-from doryang.gate.scores.tallies import Tally, segment_codes
-from doryang.gate.scores.trials import Indices, Trials
 from doryang.metrics.failures import ANSWER_FAILURE_RATE
 from doryang.metrics.refusals import COMPLETED
 from doryang.records.runs import Note

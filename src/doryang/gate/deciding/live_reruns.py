@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from contextlib import AbstractAsyncContextManager, AsyncExitStack
 
-from doryang.gate.scores.trials import Indices, Trials
+from doryang.experiments.trials import Indices, Trials
 from doryang.records.cases import Case
 from doryang.runs.applications import Application
 from doryang.runs.evaluation import Evaluation

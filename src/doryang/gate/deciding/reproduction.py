@@ -8,10 +8,10 @@ import math
 
 import numpy as np
 
+from doryang.experiments.tallies import NOTABLE_DROP, Tally, drop_variances, drops, merit
+from doryang.experiments.trials import APP_FAILED, Flags, Indices, Trials
 from doryang.gate.deciding.blame import count_cases, main_segment, movement, worst_first
 from doryang.gate.deciding.inquiry import Inquiry
-from doryang.gate.scores.tallies import NOTABLE_DROP, Tally, drop_variances, drops, merit
-from doryang.gate.scores.trials import APP_FAILED, Flags, Indices, Trials
 from doryang.records.decisions import BASELINE_VERSION, Finding
 from doryang.records.runs import Note
 

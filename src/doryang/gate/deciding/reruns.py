@@ -2,7 +2,7 @@
 
 from typing import Protocol
 
-from doryang.gate.scores.trials import Indices, Trials
+from doryang.experiments.trials import Indices, Trials
 
 
 class Reruns(Protocol):

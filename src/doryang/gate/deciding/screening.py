@@ -4,8 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from doryang.gate.deciding.inquiry import Inquiry
-from doryang.gate.scores.tallies import (
+from doryang.experiments.tallies import (
     NOTABLE_DROP,
     Tally,
     drop_variances,
@@ -14,7 +13,8 @@ from doryang.gate.scores.tallies import (
     steadiness,
     unjudged,
 )
-from doryang.gate.scores.trials import APP_FAILED, Flags, Indices
+from doryang.experiments.trials import APP_FAILED, Flags, Indices
+from doryang.gate.deciding.inquiry import Inquiry
 from doryang.stats.intervals import Floats
 
 # Bars are in standard errors.

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
+from doryang.experiments.trials import Trials
 from doryang.gate.reference.governing import Reference, incomparable
-from doryang.gate.scores.trials import Trials
 from doryang.records.baselines import Baseline
 from doryang.records.cases import Case
 from doryang.records.decisions import Finding

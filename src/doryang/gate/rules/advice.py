@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterator, Sequence
 
 import numpy as np
 
+from doryang.experiments.trials import Trials
 from doryang.gate.rules.noise import run_means
 from doryang.gate.rules.proposals import propose_rules
-from doryang.gate.scores.trials import Trials
 from doryang.records.rules import MeasuredRule
 from doryang.records.runs import Note
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from doryang.gate.scores.trials import Trials
+from doryang.experiments.trials import Trials
 from doryang.stats.intervals import Floats
 
 TINY = 1e-9

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 from msgspec.structs import replace
 
+from doryang.experiments.trials import JUDGE_FAILED, SCORED, Flags, Indices, Trials
 from doryang.gate.rules.defects import DEFECTS, DefectKind
 from doryang.gate.rules.defects.donors import Donors
 from doryang.gate.rules.defects.occasional import OCCASIONAL_DEFECTS
 from doryang.gate.rules.measuring import tripping, trips
-from doryang.gate.scores.trials import JUDGE_FAILED, SCORED, Flags, Indices, Trials
 from doryang.metrics.percentiles import quantity_of
 from doryang.metrics.refusals import COMPLETED
 from doryang.records.cases import Case

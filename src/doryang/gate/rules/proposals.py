@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from doryang.experiments.trials import Trials
 from doryang.gate.rules.noise import TINY, Noise, measure_noise, run_means, scored_cases
-from doryang.gate.scores.trials import Trials
 from doryang.metrics.percentiles import SECONDS, figure
 from doryang.metrics.refusals import COMPLETED
 from doryang.records.rules import Rule

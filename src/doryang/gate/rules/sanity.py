@@ -12,7 +12,7 @@ from unicodedata import normalize
 
 import numpy as np
 
-from doryang.gate.scores.trials import Trials
+from doryang.experiments.trials import Trials
 from doryang.metrics.ranking import RANK_METRIC_FORMS
 from doryang.records.cases import Case
 from doryang.records.runs import Note

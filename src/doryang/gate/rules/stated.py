@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import get_args
 
-from doryang.gate.scores.trials import Trials
+from doryang.experiments.trials import Trials
 from doryang.metrics.catalog import find_metric
 from doryang.records.errors import InputError, did_you_mean
 from doryang.records.rules import Rule, RuleKind

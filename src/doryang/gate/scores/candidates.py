@@ -7,8 +7,8 @@ from dataclasses import replace
 
 from msgspec import structs
 
+from doryang.experiments.trials import Trials, no_trials
 from doryang.files.cases import read_cases
-from doryang.gate.scores.trials import Trials, no_trials
 from doryang.project import Project
 from doryang.records.cases import OUTPUT_FIELDS, Case
 from doryang.records.errors import InputError

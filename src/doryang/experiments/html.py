@@ -1,9 +1,9 @@
 """Two runs' scores side by side, as a web page."""
 
-from doryang.gate.scores.comparison import RunComparison
+from doryang.experiments import change_wording, comparison_wording, reweighting_wording
+from doryang.experiments.comparison import RunComparison
 from doryang.records.upkeep import Reweighted
 from doryang.render.html import render
-from doryang.reports import comparison_wording, gate_wording, reweighting_wording
 
 MOST_CASES = 300
 """On each side: those that lost most, and those that gained most."""
@@ -30,7 +30,7 @@ def comparison_context(
         "today": today,
         "reweighting": reweighting_wording,
         "words": comparison_wording,
-        "gate_wording": gate_wording,
+        "change_wording": change_wording,
         "metrics": {metric.name: metric for metric in comparison.metrics},
         "causes": comparison_wording.causes(comparison),
         "moved_metrics": moved_metrics,

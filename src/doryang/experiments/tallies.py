@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from doryang.gate.scores.trials import JUDGE_FAILED, Flags, Indices, Trials
+from doryang.experiments.trials import JUDGE_FAILED, Flags, Indices, Trials
 from doryang.stats.intervals import Floats
 
 ROUNDING = 1e-9

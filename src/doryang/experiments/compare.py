@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 import numpy as np
 
-from doryang.gate.scores.changes import paired_changes
-from doryang.gate.scores.comparison import RunComparison
+from doryang.experiments.changes import paired_changes
+from doryang.experiments.comparison import RunComparison
 from doryang.project import Location, Project
 from doryang.records.errors import InputError
 from doryang.records.scores import Change
@@ -59,16 +59,16 @@ class Comparison(RunComparison):
 
     def report(self, path: Location) -> Path:
         """Write one self-contained HTML file."""
+        from doryang.experiments.html import comparison_page
         from doryang.files.writing import write_text
-        from doryang.reports.html_comparison import comparison_page
 
         check_report_name(path)
         write_text(Path(path), comparison_page(self, self.reweighted))
         return Path(path)
 
     def __repr__(self) -> str:
+        from doryang.experiments.terminal_comparison import comparison_view
         from doryang.render.terminal_parts import plain_text
-        from doryang.reports.terminal_comparison import comparison_view
 
         return plain_text(comparison_view(self, self.reweighted))
 

@@ -6,14 +6,14 @@ from rich.console import RenderableType
 from rich.padding import Padding
 from rich.text import Text
 
-from doryang.gate.scores.comparison import MovedCase, RunComparison
+from doryang.experiments import change_wording, comparison_wording, reweighting_wording
+from doryang.experiments.comparison import MovedCase, RunComparison
+from doryang.experiments.terminal_changes import TONES, change_cells, changes_table
 from doryang.records.runs import MetricInfo
 from doryang.records.scores import Change
 from doryang.records.upkeep import Reweighted
 from doryang.render import wording
 from doryang.render.terminal_parts import WORST, marked_name, note_line, paragraphs, plain, table
-from doryang.reports import comparison_wording, gate_wording, reweighting_wording
-from doryang.reports.terminal_changes import TONES, change_cells, changes_table
 from doryang.runs.splitting import NO_SEGMENT
 from doryang.runs.terminal import heading
 
@@ -63,7 +63,7 @@ def _overall(comparison: RunComparison, changes: Mapping[str, Change]) -> Iterat
             _metric_name(comparison, metric), *change_cells(change, direction, metric.name)
         )
     yield made
-    if gate_wording.lower_is_better(comparison.metrics):
+    if change_wording.lower_is_better(comparison.metrics):
         yield Text("↓ lower is better", "dim")
     if comparison.incomparable:
         yield Text("≠ measured with different rulers", "yellow")
@@ -123,7 +123,7 @@ def _segments(comparison: RunComparison) -> Iterator[RenderableType]:
 def _cell(comparison: RunComparison, metric: MetricInfo, segment: str) -> Text:
     change = comparison.segments[segment][metric.name]
     direction = comparison_wording.direction(comparison, metric, change)
-    difference = gate_wording.signed(change.difference, 2, metric.name)
+    difference = change_wording.signed(change.difference, 2, metric.name)
     figure = f"{difference:>5}{'*' if direction else ' '}"
     return Text.assemble((figure, TONES[direction]), (f" {change.paired}", "dim"))
 
@@ -154,4 +154,4 @@ def _cases(
         ]
         trouble = f"failed: {after.failure}" if after.failure else wording.some(moves, 3)
         yield Padding.indent(plain(trouble, "dim", 200), 2)
-    yield plain(gate_wording.show_command(comparison.b.id, shown[0].id), "cyan")
+    yield plain(wording.show_command(comparison.b.id, shown[0].id), "cyan")

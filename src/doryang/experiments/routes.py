@@ -1,10 +1,10 @@
-"""Runs, their cases, and comparisons of two."""
+"""The page that compares two runs."""
 
 import msgspec
 from fastapi import APIRouter, Request, Response
 
-from doryang.gate.scores.comparison import RunComparison
-from doryang.reports.html_comparison import comparison_context
+from doryang.experiments.comparison import RunComparison
+from doryang.experiments.html import comparison_context
 from doryang.runs.routes import offline_run
 from doryang.web.access import Reading
 from doryang.web.context import Served

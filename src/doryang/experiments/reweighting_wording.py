@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from doryang.gate.scores.comparison import RunComparison
+from doryang.experiments import comparison_wording
+from doryang.experiments.comparison import RunComparison
 from doryang.records.upkeep import Group, Reweighted
 from doryang.render import wording
-from doryang.reports import comparison_wording
 
 MOST_GROUPS = 8
 _FEW_CASES = 3

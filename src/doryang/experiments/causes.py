@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from doryang.gate.scores.trials import APP_FAILED, Trials
+from doryang.experiments.trials import APP_FAILED, Trials
 from doryang.runs.diagnosis.changes import diagnose_changes
 from doryang.runs.diagnosis.records import CaseDiagnosis
 from doryang.runs.diagnosis.symptoms import Symptoms

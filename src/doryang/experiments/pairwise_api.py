@@ -6,15 +6,15 @@ from typing import Any, Unpack
 
 import msgspec
 
+from doryang.experiments.pairing import Pair, pair_cases
+from doryang.experiments.pairwise import judge_pairs
+from doryang.experiments.pairwise_results import Bench, PairResult, PairwiseResults
 from doryang.records.runs import Usage
 from doryang.render.progress import progress_bar
 from doryang.runs.arguments import one_run
 from doryang.runs.blocking import blocking
 from doryang.runs.jury import Jury
 from doryang.runs.options import Options, judge_objects, open_project
-from doryang.runs.pairing import Pair, pair_cases
-from doryang.runs.pairwise import judge_pairs
-from doryang.runs.pairwise_results import Bench, PairResult, PairwiseResults
 from doryang.runs.results import Results
 from doryang.runs.splitting import labels_of
 
@@ -50,8 +50,8 @@ class Pairwise(PairwiseResults):
         return dict(msgspec.to_builtins(document))
 
     def __repr__(self) -> str:
+        from doryang.experiments.terminal_pairwise import pairwise_view
         from doryang.render.terminal_parts import plain_text
-        from doryang.reports.terminal_pairwise import pairwise_view
 
         return plain_text(pairwise_view(self))
 

@@ -1,10 +1,10 @@
 """Phrases that both views of a comparison share."""
 
-from doryang.gate.scores.comparison import RunComparison, ScorePair, StatusChange
+from doryang.experiments import change_wording
+from doryang.experiments.comparison import RunComparison, ScorePair, StatusChange
 from doryang.records.runs import MetricInfo
 from doryang.records.scores import Change, Score
 from doryang.render import wording
-from doryang.reports import gate_wording
 from doryang.runs.diagnosis.causes import CAUSES
 from doryang.runs.diagnosis.records import CaseDiagnosis, Cause
 
@@ -17,7 +17,7 @@ def conclusion(comparison: RunComparison) -> str:
     clear: dict[str, list[str]] = {"worse": [], "better": [], "": []}
     for metric in comparison.metrics:
         change = comparison.changes[metric.name]
-        clear[gate_wording.direction(change, metric.higher_is_better)].append(metric.name)
+        clear[change_wording.direction(change, metric.higher_is_better)].append(metric.name)
     sides = [f"{way} on {wording.some(names, 3)}" for way, names in clear.items() if way and names]
     means = f"B is {', and '.join(sides)}." if sides else "No mean clearly changed."
     failing = {id for c in comparison.status_changes if c.after == "app_failed" for id in c.cases}
@@ -46,7 +46,7 @@ def moved_metrics(comparison: RunComparison) -> list[MetricInfo]:
 def direction(comparison: RunComparison, metric: MetricInfo, change: Change) -> str:
     """Neither side is called better where the two had different rulers."""
     alike = metric.name not in comparison.incomparable
-    return gate_wording.direction(change, metric.higher_is_better) if alike else ""
+    return change_wording.direction(change, metric.higher_is_better) if alike else ""
 
 
 def status_change(change: StatusChange) -> str:

@@ -7,7 +7,7 @@ from support.commands import doryang_json
 from support.model_server import ModelServer, Reply
 
 import doryang
-from doryang.metrics.preferences import Preference, both_orders
+from doryang.experiments.preferences import Preference, both_orders
 
 GOOD, POOR = "A good answer.", "A poor answer."
 

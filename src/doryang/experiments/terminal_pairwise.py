@@ -6,10 +6,10 @@ from rich.console import Group, RenderableType
 from rich.padding import Padding
 from rich.text import Text
 
+from doryang.experiments.pairwise_results import PairResult, PairwiseResults, Standing
 from doryang.records.verdicts import Rating
 from doryang.render import wording
 from doryang.render.terminal_parts import note_line, plain, spent_lines, table
-from doryang.runs.pairwise_results import PairResult, PairwiseResults, Standing
 
 _MOST_SEGMENTS = 20
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from doryang.gate.scores.trials import Flags, Trials
+from doryang.experiments.trials import Flags, Trials
 from doryang.metrics.percentiles import SECONDS
 from doryang.records.runs import MetricInfo
 from doryang.stats.intervals import Floats

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from doryang.gate.scores.percentile_changes import notable_moves, percentile_change
-from doryang.gate.scores.tallies import ROUNDING
-from doryang.gate.scores.trials import Trials
+from doryang.experiments.percentile_changes import notable_moves, percentile_change
+from doryang.experiments.tallies import ROUNDING
+from doryang.experiments.trials import Trials
 from doryang.records.scores import Change
 from doryang.stats.differences import difference_intervals
 from doryang.stats.grouped import cluster_means

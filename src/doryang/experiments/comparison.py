@@ -7,11 +7,11 @@ from itertools import permutations
 import numpy as np
 from msgspec import Struct
 
-from doryang.gate.scores.causes import causes_since
-from doryang.gate.scores.changes import paired_changes
-from doryang.gate.scores.percentile_changes import notable_moves
-from doryang.gate.scores.tallies import ROUNDING, ratio
-from doryang.gate.scores.trials import APP_FAILED, JUDGE_FAILED, Trials, no_trials
+from doryang.experiments.causes import causes_since
+from doryang.experiments.changes import paired_changes
+from doryang.experiments.percentile_changes import notable_moves
+from doryang.experiments.tallies import ROUNDING, ratio
+from doryang.experiments.trials import APP_FAILED, JUDGE_FAILED, Trials, no_trials
 from doryang.records.cases import Case
 from doryang.records.runs import Note
 from doryang.records.scores import Change, Score, Status

@@ -1,0 +1,1 @@
+"""Compares runs: their scores case by case, and their answers head to head."""
