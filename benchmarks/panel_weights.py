@@ -13,10 +13,10 @@ import numpy as np
 from common import read_rows
 
 import doryang
+from doryang.calibration.improve_records import HeldOut
 from doryang.calibration.resampling import Bootstrap, LabelledItems
 from doryang.calibration.weight_fitting import best_judge, fit_weights, held_out
 from doryang.records.calibrations import Estimate
-from doryang.records.improvements import HeldOut
 
 
 def shown(estimate: Estimate, sign: str = "") -> str:

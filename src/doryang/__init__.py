@@ -12,17 +12,10 @@ if TYPE_CHECKING:
     from doryang.api.alerts import list_alerts as list_alerts
     from doryang.api.alerts import load_alert as load_alert
     from doryang.api.alerts import resolve_alert as resolve_alert
-    from doryang.api.audit import Audit as Audit
-    from doryang.api.audit import aaudit_judge as aaudit_judge
-    from doryang.api.audit import audit_judge as audit_judge
-    from doryang.api.audit import audit_pairs as audit_pairs
-    from doryang.api.audit import estimate_audit_cost as estimate_audit_cost
     from doryang.api.baselines import ameasure_baseline as ameasure_baseline
     from doryang.api.baselines import aprove_rules as aprove_rules
     from doryang.api.baselines import measure_baseline as measure_baseline
     from doryang.api.baselines import prove_rules as prove_rules
-    from doryang.api.calibration import calibrate as calibrate
-    from doryang.api.calibration import write_sheet as write_sheet
     from doryang.api.cases import abuild_cases as abuild_cases
     from doryang.api.cases import build_cases as build_cases
     from doryang.api.cases import cases_to_label as cases_to_label
@@ -37,10 +30,6 @@ if TYPE_CHECKING:
     from doryang.api.generate import agenerate_cases as agenerate_cases
     from doryang.api.generate import estimate_generation_cost as estimate_generation_cost
     from doryang.api.generate import generate_cases as generate_cases
-    from doryang.api.improve import acompare_judges as acompare_judges
-    from doryang.api.improve import compare_judges as compare_judges
-    from doryang.api.improve import estimate_candidate_cost as estimate_candidate_cost
-    from doryang.api.improve import fit_panel_weights as fit_panel_weights
     from doryang.api.monitor import check_monitor as check_monitor
     from doryang.api.monitor import replay_monitor as replay_monitor
     from doryang.api.production import delete_run as delete_run
@@ -63,6 +52,17 @@ if TYPE_CHECKING:
     from doryang.api.upkeep import check_cases as check_cases
     from doryang.api.upkeep import refresh_cases as refresh_cases
     from doryang.api.worker import run_worker as run_worker
+    from doryang.calibration.api import calibrate as calibrate
+    from doryang.calibration.api import write_sheet as write_sheet
+    from doryang.calibration.audit.api import Audit as Audit
+    from doryang.calibration.audit.api import aaudit_judge as aaudit_judge
+    from doryang.calibration.audit.api import audit_judge as audit_judge
+    from doryang.calibration.audit.api import audit_pairs as audit_pairs
+    from doryang.calibration.audit.api import estimate_audit_cost as estimate_audit_cost
+    from doryang.calibration.improve_api import acompare_judges as acompare_judges
+    from doryang.calibration.improve_api import compare_judges as compare_judges
+    from doryang.calibration.improve_api import estimate_candidate_cost as estimate_candidate_cost
+    from doryang.calibration.improve_api import fit_panel_weights as fit_panel_weights
     from doryang.experiments.compare import Comparison as Comparison
     from doryang.experiments.compare import compare_runs as compare_runs
     from doryang.experiments.pairwise_api import Pairwise as Pairwise
@@ -90,8 +90,8 @@ __version__ = "0.1.0"
 _EXPORTS = {
     "api.actions": "list_actions retry_messages send_test_message try_actions",
     "api.alerts": "acknowledge_alert list_alerts load_alert resolve_alert",
-    "api.audit": "Audit aaudit_judge audit_judge audit_pairs estimate_audit_cost",
-    "api.calibration": "calibrate write_sheet",
+    "calibration.audit.api": "Audit aaudit_judge audit_judge audit_pairs estimate_audit_cost",
+    "calibration.api": "calibrate write_sheet",
     "api.cases": "abuild_cases build_cases cases_to_label label_cases",
     "experiments.compare": "Comparison compare_runs",
     "api.baselines": "ameasure_baseline aprove_rules measure_baseline prove_rules",
@@ -99,7 +99,7 @@ _EXPORTS = {
     "api.drift": "acheck_drift check_drift",
     "api.gate": "accept_change acheck_gate check_gate gate_rules",
     "api.generate": "agenerate_cases estimate_generation_cost generate_cases",
-    "api.improve": "acompare_judges compare_judges estimate_candidate_cost fit_panel_weights",
+    "calibration.improve_api": "acompare_judges compare_judges estimate_candidate_cost fit_panel_weights",
     "api.monitor": "check_monitor replay_monitor",
     "experiments.pairwise_api": "Pairwise ajudge_pairwise estimate_pairwise_cost judge_pairwise",
     "api.production": "delete_run forget_user plan_sampling",

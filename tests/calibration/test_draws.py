@@ -6,8 +6,8 @@ from support.commands import doryang as command
 
 import doryang
 from doryang.calibration.labelled import people_scores
+from doryang.calibration.wording import next_step
 from doryang.records.calibrations import MOST_LABELS_ASKED
-from doryang.reports.calibration_wording import next_step
 
 
 def imported(changed=0):

@@ -6,7 +6,7 @@ import pytest
 from support.reviewing import METRIC, project_with, queued_project, review_a_run
 
 import doryang
-from doryang.production.review.current import current_calibration
+from doryang.calibration.current import current_calibration
 from doryang.production.review.desk import Desk
 from doryang.records.settings import CriterionSettings
 

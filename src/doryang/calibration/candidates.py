@@ -7,8 +7,8 @@ from msgspec.structs import replace
 
 from doryang.calibration import improvement
 from doryang.calibration.contest import Contest, as_panel, same_answers
+from doryang.calibration.improve_records import Improvement
 from doryang.project import Location, Project
-from doryang.records.improvements import Improvement
 from doryang.records.runs import Note, Usage
 from doryang.records.settings import Settings
 from doryang.runs.results import CaseResult, Results

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from doryang.calibration.agreement import assess, classes_of_tied
+from doryang.calibration.improve_records import LeftOut
 from doryang.calibration.labelled import people_scores
 from doryang.calibration.resampling import LabelledItems, Rows
 from doryang.metrics.panels import panel_score
 from doryang.records.calibrations import Agreement
 from doryang.records.cases import Case
 from doryang.records.errors import InputError
-from doryang.records.improvements import LeftOut
 from doryang.records.runs import Note
 from doryang.records.scores import Score, not_applicable
 from doryang.runs.results import CaseResult, Results

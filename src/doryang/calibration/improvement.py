@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from doryang.calibration.contest import Contest
+from doryang.calibration.improve_records import ChangedCase, MetricImprovement, Outcome
 from doryang.calibration.resampling import Bootstrap, Rows
 from doryang.records.calibrations import Agreement, Estimate
 from doryang.records.cases import Case
-from doryang.records.improvements import ChangedCase, MetricImprovement, Outcome
 from doryang.records.runs import Note, Usage
 from doryang.runs.estimates import CostEstimate
 from doryang.runs.evaluation import Evaluation

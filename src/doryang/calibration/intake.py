@@ -6,8 +6,8 @@ from datetime import UTC, datetime, timedelta
 
 from msgspec.structs import replace
 
+from doryang.calibration.label_files import LabelRow
 from doryang.calibration.labelled import draw_of, items_of, latest_labels, population_of
-from doryang.files.labels import LabelRow
 from doryang.records.errors import InputError, did_you_mean
 from doryang.records.hashes import value_hash
 from doryang.records.labels import Label

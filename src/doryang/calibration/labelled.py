@@ -7,6 +7,7 @@ from math import fsum
 
 from msgspec import structs
 
+from doryang.calibration.queued import StoredEntry
 from doryang.calibration.reached import as_reached, unrated_flags
 from doryang.records.cases import Case
 from doryang.records.hashes import value_hash
@@ -18,7 +19,6 @@ from doryang.runs.store import find_run
 from doryang.samples.weights import sample_span
 from doryang.store.database import Database
 from doryang.store.labels import stored_labels
-from doryang.store.review import StoredEntry
 
 
 @dataclass(frozen=True)

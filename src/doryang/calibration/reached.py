@@ -11,12 +11,12 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from msgspec.structs import replace
 
+from doryang.calibration.queued import Reach, StoredEntry, reaches, share_since_last_label
 from doryang.records.calibrations import Calibrated, MetricCalibration
 from doryang.records.labels import Label
 from doryang.records.runs import Note
 from doryang.store.database import Database
 from doryang.store.labels import finished_reviews
-from doryang.store.review import Reach, StoredEntry, reaches, share_since_last_label
 
 # Traffic that no label can speak for moves the true mean by at most its share.
 _NOTED, _TOO_MUCH = 0.02, 0.2

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import ndtr, stdtrit
 
+from doryang.calibration.improve_records import Measure
 from doryang.records.calibrations import Estimate
-from doryang.records.improvements import Measure
 from doryang.stats.intervals import Floats
 
 Rows = NDArray[np.intp]

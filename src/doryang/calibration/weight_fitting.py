@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from scipy.optimize import nnls
 
+from doryang.calibration.improve_records import HeldOut
 from doryang.calibration.resampling import Block, Bootstrap, LabelledItems, Rows, centred_ranks
 from doryang.metrics.panels import most_for_family
-from doryang.records.improvements import HeldOut
 from doryang.stats.intervals import Floats
 
 # The ridge penalty counts as this many labels. Chosen on simulated panels and RAGTruth.

@@ -6,12 +6,12 @@ from collections.abc import Collection, Mapping, Sequence
 import numpy as np
 
 from doryang.calibration.contest import Contest, same_answers
+from doryang.calibration.improve_records import Advice, MetricWeights, PanelWeights
 from doryang.calibration.scorers import judges_of
 from doryang.calibration.standing_notes import standing_notes
 from doryang.calibration.weight_fitting import best_judge, fit_weights, held_out
 from doryang.judges.families import Member
 from doryang.records.errors import InputError
-from doryang.records.improvements import Advice, MetricWeights, PanelWeights
 from doryang.records.runs import JudgeIdentity, Note
 from doryang.records.scores import PanelScore, Score
 from doryang.records.settings import JudgeSettings, Settings

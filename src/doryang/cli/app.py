@@ -11,17 +11,17 @@ from typing import Annotated
 import typer
 
 import doryang
+from doryang.calibration import commands as audit
+from doryang.calibration import commands as calibration
+from doryang.calibration import commands as improve
 from doryang.cli import (
     actions,
     alerts,
-    audit,
-    calibration,
     cases,
     demo,
     drift,
     gate,
     generate,
-    improve,
     monitor,
     production,
     projects,

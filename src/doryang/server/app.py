@@ -4,6 +4,7 @@ from fastapi import FastAPI
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
+from doryang.calibration import routes as calibration
 from doryang.experiments import routes as compare
 from doryang.project import Project
 from doryang.runs import routes as runs
@@ -12,7 +13,6 @@ from doryang.server.guard import Guard
 from doryang.server.refusals import explain
 from doryang.server.routes import (
     alerts,
-    calibration,
     drift,
     health,
     ingest,

@@ -8,38 +8,13 @@ from msgspec import Struct
 from msgspec.structs import asdict
 from sqlalchemy import ColumnElement, Connection, case, func, select
 
+from doryang.calibration.queued import ENTRY_COLUMNS, Entry, StoredEntry, entry_from
 from doryang.records.cases import Case
 from doryang.records.reviews import Progress, QueueProgress, SetEdit
-from doryang.records.runs import PRODUCTION
 from doryang.store.database import Database, to_json, upsert
 from doryang.store.schema import review_edits as edits
 from doryang.store.schema import review_items as items
 from doryang.store.schema import reviews
-
-
-class Entry(Struct, frozen=True, kw_only=True):
-    run: str
-    place: int
-    """The case's position in its run, or the sample's key."""
-    probability: float | None = None
-    draw: str | None = None
-    population: str | None = None
-    rank: float
-    """The lowest is handed out first. Its whole part is a tier, and the rest is random."""
-    seats: int
-    """How many people are to label it."""
-
-
-class StoredEntry(Entry, frozen=True, kw_only=True):
-    key: int
-
-
-class Reach(Struct, frozen=True, gc=False):
-    """A labelled item, and how far down the queue reviewers were when it was handed out."""
-
-    entry: StoredEntry
-    horizon: int
-    frontier: float
 
 
 class _Change(Struct):
@@ -47,7 +22,6 @@ class _Change(Struct):
     after: Case
 
 
-_ENTRY = [items.c[name] for name in StoredEntry.__struct_fields__]
 _FLAGGED = reviews.c.state == "labelled", reviews.c.flagged
 
 
@@ -75,8 +49,8 @@ def bring_forward(connection: Connection, entries: Sequence[Entry]) -> None:
 
 
 def find_entry(connection: Connection, key: int) -> StoredEntry | None:
-    row = connection.execute(select(*_ENTRY).where(items.c.key == key)).first()
-    return _entry(row) if row else None
+    row = connection.execute(select(*ENTRY_COLUMNS).where(items.c.key == key)).first()
+    return entry_from(row) if row else None
 
 
 def add_edit(
@@ -110,29 +84,6 @@ def _last_edit(database: Database, *conditions: Any) -> SetEdit | None:
     return SetEdit(key=row.key, item=row.item, reviewer=row.reviewer, **asdict(change))
 
 
-def reaches(database: Database) -> list[Reach]:
-    query = select(*_ENTRY, reviews.c.horizon, reviews.c.frontier).join_from(reviews, items)
-    with database.transaction() as connection:
-        rows = connection.execute(query.where(reviews.c.state == "labelled"))
-        return [Reach(_entry(row), row.horizon, row.frontier) for row in rows]
-
-
-def share_since_last_label(database: Database) -> float:
-    """Of the queued samples, those that came after the last one was labelled; 0 before any is."""
-    traffic = items.c.run == PRODUCTION
-    reached = select(func.max(reviews.c.horizon)).where(
-        reviews.c.state == "labelled",
-        select(items.c.key).where(items.c.key == reviews.c.item, traffic).exists(),
-    )
-    with database.transaction() as connection:
-        horizon = connection.scalar(reached)
-        if horizon is None:
-            return 0.0
-        counts = select(func.count(case((items.c.key > horizon, 1))), func.count()).where(traffic)
-        later, queued = connection.execute(counts).one()
-    return later / max(queued, 1)
-
-
 def flagged_reviews(
     database: Database, limit: int | None, viewer: str | None = None
 ) -> list[tuple[StoredEntry, str, float, str, bool]]:
@@ -142,7 +93,7 @@ def flagged_reviews(
     """
     edited = select(edits.c.key).where(edits.c.item == items.c.key).exists().label("edited")
     query = (
-        select(*_ENTRY, *reviews.c["reviewer", "time", "note"], edited)
+        select(*ENTRY_COLUMNS, *reviews.c["reviewer", "time", "note"], edited)
         .join_from(reviews, items)
         .where(*_FLAGGED)
         .order_by(reviews.c.time.desc())
@@ -152,7 +103,7 @@ def flagged_reviews(
         query = query.where(~_awaits(viewer))
     with database.transaction() as connection:
         rows = connection.execute(query)
-        return [(_entry(r), r.reviewer, r.time, r.note or "", r.edited) for r in rows]
+        return [(entry_from(r), r.reviewer, r.time, r.note or "", r.edited) for r in rows]
 
 
 def count_hidden_flags(database: Database, viewer: str) -> int:
@@ -208,34 +159,6 @@ def queue_progress(database: Database, reviewer: str | None = None) -> Progress:
     )
 
 
-def labelled_runs(database: Database) -> dict[str, tuple[int, float]]:
-    """Each with the number of its reviews and the time of the last. The newest comes last."""
-    newest = func.max(reviews.c.time)
-    query = (
-        select(items.c.run, func.count(), newest)
-        .join_from(reviews, items)
-        .where(reviews.c.state == "labelled")
-        .group_by(items.c.run)
-        .order_by(newest)
-    )
-    with database.transaction() as connection:
-        return {run: (count, time) for run, count, time in connection.execute(query)}
-
-
-def reviewed_runs(database: Database) -> dict[str, tuple[int, float]]:
-    """Each with how many of its labels were taken back, and when one was last given or taken."""
-    undone, newest = func.count(case((reviews.c.state == "undone", 1))), func.max(reviews.c.time)
-    query = (
-        select(items.c.run, undone, newest)
-        .join_from(reviews, items)
-        .where(reviews.c.levels.is_not(None))
-        .group_by(items.c.run)
-        .order_by(newest)
-    )
-    with database.transaction() as connection:
-        return {run: (count, time) for run, count, time in connection.execute(query)}
-
-
 def flag_counts(database: Database, since: float, most: int) -> tuple[int, int]:
     """Of the newest labelled reviews, how many are flagged, and how many there are."""
     query = (
@@ -247,7 +170,3 @@ def flag_counts(database: Database, since: float, most: int) -> tuple[int, int]:
     with database.transaction() as connection:
         flags = connection.scalars(query).all()
     return sum(flags), len(flags)
-
-
-def _entry(row: Any) -> StoredEntry:
-    return StoredEntry(**dict(zip(StoredEntry.__struct_fields__, row, strict=False)))

@@ -9,7 +9,7 @@ from support.reviewing import METRIC, arrive, project_with, queued_project
 from support.samples import sample
 
 import doryang
-from doryang.production.review.current import current_calibration
+from doryang.calibration.current import current_calibration
 from doryang.production.review.desk import Desk, flagged_failures
 from doryang.records.settings import CriterionSettings
 from doryang.samples.adding import replace_samples

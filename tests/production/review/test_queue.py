@@ -9,8 +9,8 @@ from support.reviewing import METRIC, arrive, live_through, project_with
 from support.samples import sample
 
 import doryang
+from doryang.calibration.current import current_calibration
 from doryang.calibration.labelled import people_scores
-from doryang.production.review.current import current_calibration
 from doryang.production.review.desk import Desk
 
 pytestmark = pytest.mark.usefixtures("each_store")

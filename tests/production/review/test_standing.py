@@ -1,6 +1,6 @@
 from support.reviewing import METRIC, queued_project
 
-from doryang.production.review.current import current_calibration
+from doryang.calibration.current import current_calibration
 from doryang.production.review.desk import Desk, flagged_failures
 from doryang.production.review.refreshing import refreshing_standing
 from doryang.store.labels import stored_certificates

@@ -7,13 +7,13 @@ from functools import cached_property
 from doryang.calibration.audit import observed, position, probes
 from doryang.calibration.audit.findings import ProbeEvidence, decide
 from doryang.calibration.audit.recorded import read_recorded
+from doryang.calibration.audit.records import BIAS_OF, AuditResult, Probe
 from doryang.calibration.standing_notes import standing_notes
 from doryang.experiments.pairing import Pair
 from doryang.experiments.pairwise import Comparer, judge_pairs
 from doryang.metrics.catalog import CORE_METRICS, find_metric
 from doryang.metrics.declaration import JudgedMetric, Metric
 from doryang.metrics.rubrics import rubric_metric
-from doryang.records.audits import BIAS_OF, AuditResult, Probe
 from doryang.records.errors import InputError
 from doryang.records.runs import JudgeIdentity, Note, Usage
 from doryang.records.verdicts import Unjudged

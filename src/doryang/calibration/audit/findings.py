@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from msgspec import Struct
 
 from doryang.calibration.audit.effects import ROUNDING, Effect
-from doryang.records.audits import BIAS_OF, Example, Finding, Measurement, Probe
+from doryang.calibration.audit.records import BIAS_OF, Example, Finding, Measurement, Probe
 from doryang.records.errors import InputError
 from doryang.records.scores import Summary
 

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from doryang.calibration.audit.effects import Effect, effect_at_equal_quality
 from doryang.calibration.audit.findings import ProbeEvidence, clearest
 from doryang.calibration.audit.recorded import Answer, Recorded
-from doryang.records.audits import AdjustedCase, Example, LengthAdjusted, Probe
+from doryang.calibration.audit.records import AdjustedCase, Example, LengthAdjusted, Probe
 from doryang.records.scores import Summary
 from doryang.stats.intervals import mean_interval, weighted_mean
 

@@ -9,12 +9,12 @@ from msgspec.structs import replace
 from doryang.calibration.audit.effects import paired_effect, share
 from doryang.calibration.audit.findings import ProbeEvidence, clearest
 from doryang.calibration.audit.probes import Drawn
+from doryang.calibration.audit.records import Example
 from doryang.calibration.audit.rewording import reworded, sentences_of
 from doryang.experiments.pairing import Pair, pair_cases
 from doryang.experiments.pairwise_results import PairResult
 from doryang.experiments.preferences import both_orders
 from doryang.files.tables import Fields, Row, Rows, Table
-from doryang.records.audits import Example
 from doryang.records.errors import InputError
 from doryang.records.hashes import value_hash
 from doryang.records.verdicts import Rating

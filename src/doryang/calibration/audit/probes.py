@@ -8,8 +8,8 @@ from msgspec.structs import replace
 
 from doryang.calibration.audit.effects import ROUNDING, paired_effect, rate_effect, share
 from doryang.calibration.audit.findings import ProbeEvidence, clearest
+from doryang.calibration.audit.records import Example, Probe
 from doryang.calibration.audit.rewording import REWORDINGS, WORDINGS, language_of, reworded
-from doryang.records.audits import Example, Probe
 from doryang.records.cases import Case
 from doryang.records.hashes import value_hash
 from doryang.records.runs import Note

@@ -6,7 +6,7 @@ from random import Random
 
 from msgspec import Struct
 
-from doryang.records.audits import Probe
+from doryang.calibration.audit.records import Probe
 from doryang.records.cases import Case
 from doryang.text.languages import foreign_language
 from doryang.text.refusals import is_refusal

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from sqlalchemy import Connection
 
 from doryang.calibration.labelled import item_of
+from doryang.calibration.queued import StoredEntry
 from doryang.production.review import promoting
 from doryang.production.review.rubrics import rubric
 from doryang.project import Project
@@ -31,7 +32,7 @@ from doryang.runs.results import CaseResult, Results
 from doryang.runs.store import find_run
 from doryang.store import leases
 from doryang.store.database import Database
-from doryang.store.review import StoredEntry, find_entry, flagged_reviews, queue_progress
+from doryang.store.review import find_entry, flagged_reviews, queue_progress
 
 
 class Desk:

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Sequence
 from sqlalchemy import Connection
 
 from doryang.calibration.labelled import draw_of, items_of, population_of
+from doryang.calibration.queued import Entry
 from doryang.calibration.sheets import draw_positions
 from doryang.production.review.rubrics import rubric
 from doryang.project import Project
@@ -23,7 +24,7 @@ from doryang.runs.results import Results
 from doryang.samples.reading import stored_keys
 from doryang.samples.records import ScoredSample
 from doryang.store.labels import queued_places
-from doryang.store.review import Entry, add_entries, bring_forward
+from doryang.store.review import add_entries, bring_forward
 
 # What someone asked for has an end, so it comes before traffic, which has none.
 _PICKED, _DRAWN, _TRAFFIC = range(3)

@@ -5,11 +5,11 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from doryang.production.review.current import current_calibration, read_ahead
+from doryang.calibration.current import current_calibration, read_ahead
+from doryang.calibration.queued import reviewed_runs
 from doryang.project import Project
 from doryang.store.database import Database
 from doryang.store.labels import stored_certificates
-from doryang.store.review import reviewed_runs
 
 _PAUSE_SECONDS = 3
 _LONGEST_LAG_SECONDS = 60

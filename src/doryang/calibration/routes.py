@@ -3,13 +3,13 @@
 from fastapi import APIRouter, Request, Response
 from msgspec import Struct
 
-from doryang.production.review.current import calibrated_run
+from doryang.calibration.current import calibrated_run
+from doryang.calibration.html import calibration_context
+from doryang.calibration.queued import labelled_runs
 from doryang.records.runs import PRODUCTION
 from doryang.render import links
-from doryang.reports.html_calibration import calibration_context
 from doryang.runs.routes import open_run
 from doryang.runs.store import list_runs
-from doryang.store.review import labelled_runs
 from doryang.web.access import Reading
 from doryang.web.context import Served
 from doryang.web.pages import page

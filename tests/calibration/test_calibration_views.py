@@ -13,9 +13,9 @@ from doryang.records.calibrations import Point, Standing
 from doryang.records.cases import Case, Chunk
 from doryang.records.scores import scored
 from doryang.render.terminal_parts import plain_text
-from doryang.reports.html_calibration import calibration_page
-from doryang.reports.html_plots import bubbles, window
-from doryang.reports.terminal_calibration import calibration_view
+from doryang.calibration.html import calibration_page
+from doryang.calibration.html import bubbles, window
+from doryang.calibration.terminal import calibration_view
 from doryang.runs import html_cases
 
 

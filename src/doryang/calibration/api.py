@@ -7,9 +7,9 @@ from msgspec.structs import replace
 
 from doryang.calibration.calibrating import calibrate_run, certificates
 from doryang.calibration.intake import take_in
+from doryang.calibration.label_files import Scale, read_labels
 from doryang.calibration.sheets import draw_sheet
 from doryang.files.certificates import write_certificates
-from doryang.files.labels import Scale, read_labels
 from doryang.files.sources import Rows
 from doryang.files.writing import write_rows
 from doryang.project import Location, Project

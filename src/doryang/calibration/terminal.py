@@ -7,11 +7,11 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
+from doryang.calibration import wording as words
 from doryang.records.calibrations import Calibrated, Calibration, MetricCalibration
 from doryang.render import wording
 from doryang.render.terminal_parts import WORST, note_line, paragraphs, plain, table
 from doryang.render.wording import show_command
-from doryang.reports import calibration_wording as words
 from doryang.runs.results import Results
 from doryang.runs.terminal import heading
 

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from doryang.calibration.calibrating import calibrate_labelled, certificates
 from doryang.calibration.labelled import stored_flags
+from doryang.calibration.queued import reviewed_runs
 from doryang.project import Project
 from doryang.records.calibrations import Calibration, Certificate
 from doryang.records.runs import PRODUCTION, Note
@@ -25,7 +26,6 @@ from doryang.store.labels import (
     stored_labels,
     withdraw_certificates,
 )
-from doryang.store.review import reviewed_runs
 
 # They put the judge's mean within about 0.015, which the corrected interval allows for.
 _OTHERS = 1500

@@ -7,8 +7,7 @@ from rich.padding import Padding
 from rich.segment import Segment, Segments
 from rich.text import Text
 
-from doryang.records.calibrations import Estimate
-from doryang.records.improvements import (
+from doryang.calibration.improve_records import (
     ChangedCase,
     Improvement,
     LeftOut,
@@ -16,6 +15,7 @@ from doryang.records.improvements import (
     MetricWeights,
     PanelWeights,
 )
+from doryang.records.calibrations import Estimate
 from doryang.records.runs import Note
 from doryang.render import wording
 from doryang.render.terminal_parts import note_line, paragraphs, plain, spent_lines, table

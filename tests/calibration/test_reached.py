@@ -7,7 +7,7 @@ import pytest
 
 from doryang.calibration.estimates import estimate_means
 from doryang.calibration.reached import shares_reached
-from doryang.store.review import Reach, StoredEntry
+from doryang.calibration.queued import Reach, StoredEntry
 
 TRIALS = 400
 

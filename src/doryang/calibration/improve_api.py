@@ -6,11 +6,11 @@ from typing import Unpack
 
 from doryang.calibration import candidates, improvement, weights
 from doryang.calibration.contest import Contest, contests
+from doryang.calibration.improve_records import Improvement, PanelWeights
 from doryang.calibration.standing_notes import standing_notes
 from doryang.metrics.declaration import JudgedMetric
 from doryang.project import Location, Project
 from doryang.records.errors import InputError
-from doryang.records.improvements import Improvement, PanelWeights
 from doryang.records.runs import Usage
 from doryang.render.progress import progress_bar
 from doryang.runs.arguments import Names, Runs, listed_names, listed_runs, one_run

@@ -11,9 +11,9 @@ from doryang.calibration.audit import SAMPLE, TOLERANCE
 from doryang.calibration.audit.auditing import Auditor
 from doryang.calibration.audit.findings import check_tolerance, decide
 from doryang.calibration.audit.position import position_evidence, read_orders
+from doryang.calibration.audit.records import AuditResult
 from doryang.files.tables import Rows
 from doryang.project import Location
-from doryang.records.audits import AuditResult
 from doryang.records.errors import InputError
 from doryang.records.runs import Usage
 from doryang.records.settings import AppSettings, Settings
@@ -49,8 +49,8 @@ class Audit(AuditResult, frozen=True):
         return Path(path)
 
     def __repr__(self) -> str:
+        from doryang.calibration.audit.terminal import audit_view
         from doryang.render.terminal_parts import plain_text
-        from doryang.reports.terminal_audit import audit_view
 
         return plain_text(audit_view(self))
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from doryang.records.audits import AuditResult, LengthAdjusted, Measurement
+from doryang.calibration.audit.records import AuditResult, LengthAdjusted, Measurement
 from doryang.render import wording
 from doryang.render.terminal_parts import note_line, plain, spent_lines, table
 

@@ -1,0 +1,156 @@
+"""A judge against people, as a web page."""
+
+import math
+from collections.abc import Sequence
+from statistics import fmean
+
+import msgspec
+from msgspec import Struct
+
+from doryang.calibration import wording as calibration_wording
+from doryang.records.calibrations import Calibration, MetricCalibration, Period, Point
+from doryang.render.html import render
+from doryang.runs.html_cases import Facts, case_list, with_groups
+from doryang.runs.html_overview import segment_table
+from doryang.runs.results import Results
+
+_STEPS = 20
+_SMALLEST, _LARGEST = 3.0, 19.0
+_CROWDED_LARGEST = 8.0
+"""Radii in pixels. Where most cells are filled, a bubble must stay inside its own."""
+
+
+class Bubble(Struct, frozen=True):
+    """Points that would cover each other."""
+
+    people: float
+    judge: float
+    radius: float
+    cases: tuple[str, ...]
+
+
+class Timeline(Struct, frozen=True):
+    periods: list[tuple[float, Period]]
+    """Evenly spaced, as labels come in bursts."""
+    floor: float
+    time_format: str
+
+    def height(self, value: float) -> float:
+        return (value - self.floor) / (1 - self.floor)
+
+
+def bubbles(points: Sequence[Point]) -> list[Bubble]:
+    """Largest first, so that small ones lie on top and can be clicked."""
+    cells: dict[tuple[int, int], list[Point]] = {}
+    for point in points:
+        cell = round(point.people * _STEPS), round(point.judge * _STEPS)
+        cells.setdefault(cell, []).append(point)
+    groups = sorted(cells.values(), key=len, reverse=True)
+    if not groups:
+        return []
+    largest = _CROWDED_LARGEST if len(groups) > _STEPS**2 / 4 else _LARGEST
+    # Area follows the count where it can. Beside a huge tie, 1 and 10 must still look different.
+    power = min(math.log(largest / _SMALLEST) / math.log(max(len(groups[0]), 2)), 0.5)
+    return [
+        Bubble(
+            fmean(point.people for point in group),
+            fmean(point.judge for point in group),
+            round(_SMALLEST * len(group) ** power, 1),
+            tuple(point.case for point in group),
+        )
+        for group in groups
+    ]
+
+
+def timeline(periods: Sequence[Period]) -> Timeline | None:
+    lows = [found.low for period in periods if (found := period.agreement.statistic)]
+    if len(lows) < 2:
+        return None
+    days = {period.end.date() for period in periods}
+    time_format = "%b %d" if len(days) == len(periods) else "%b %d %H:%M"
+    return Timeline(
+        [((place + 0.5) / len(periods), period) for place, period in enumerate(periods)],
+        min(math.floor(min(lows) * 2) / 2, 0.0),
+        "%Y-%m-%d" if (max(days) - min(days)).days > 300 else time_format,
+    )
+
+
+def window(ends: Sequence[float]) -> tuple[float, float]:
+    """A stretch of the scale, in whole tenths, that holds these values."""
+    low, high = math.floor(min(ends, default=0) * 10), math.ceil(max(ends, default=1) * 10)
+    return (low / 10, high / 10) if high > low else (max(low - 1, 0) / 10, max(high, 1) / 10)
+
+
+class CaseLinks:
+    """Addresses of cases and of groups of cases, which become filters of the page's list."""
+
+    def __init__(self) -> None:
+        self.groups: list[Sequence[str]] = []
+
+    def to(self, cases: Sequence[str]) -> dict[str, str | int]:
+        if len(cases) == 1:
+            return {"case": cases[0]}
+        self.groups.append(cases)
+        return {"note": len(self.groups) - 1}
+
+
+class MetricView(msgspec.Struct, frozen=True):
+    name: str
+    found: MetricCalibration
+    bubbles: list[tuple[Bubble, dict[str, str | int]]]
+    cause_links: list[dict[str, str | int]]
+    questions: dict[str, str | None]
+    """Of the sharpest disagreements, by case."""
+    timeline: Timeline | None
+    window: tuple[float, float]
+    """The part of the scale on which the three means are drawn."""
+
+
+def calibration_page(result: Calibration, run: Results) -> str:
+    """One file with the verdicts and the run's cases, so that a point opens its case in full."""
+    return render("calibration.html", **calibration_context(result, run))
+
+
+def calibration_context(
+    result: Calibration, run: Results, texts_at: str | None = None
+) -> dict[str, object]:
+    links, segments = CaseLinks(), segment_table(run, 0)
+    views = [
+        metric_view(name, found, run, links)
+        for name, found in calibration_wording.worst_first(result.metrics)
+    ]
+    cases = case_list(run, segments.labels, texts_at)
+    return {
+        "result": result,
+        "run": run,
+        "words": calibration_wording,
+        "views": views,
+        "segments": segments,
+        "cases": with_groups(cases, run, links.groups, _said(result)),
+    }
+
+
+def metric_view(name: str, found: MetricCalibration, run: Results, links: CaseLinks) -> MetricView:
+    means = [mean for _, mean, _ in calibration_wording.means(found) if mean]
+    disputed = {each.case for each in found.disagreements}
+    cases = run.stored.cases([at for at, id in enumerate(run.ids) if id in disputed])
+    return MetricView(
+        name,
+        found,
+        [(bubble, links.to(bubble.cases)) for bubble in bubbles(found.points)],
+        [links.to(cause.cases) for cause in found.causes],
+        {case.id: case.question for case in cases},
+        timeline(found.periods),
+        window([end for m in means for end in (m.low, m.high) if end is not None]),
+    )
+
+
+def _said(result: Calibration) -> Facts:
+    """What people said of each labelled case, sharpest disagreement first."""
+    points = [(name, point) for name, found in result.metrics.items() for point in found.points]
+    said: dict[str, list[tuple[str, str]]] = {
+        each.case: [] for found in result.metrics.values() for each in found.disagreements
+    }
+    for name, point in sorted(points, key=lambda each: -abs(each[1].judge - each[1].people)):
+        said.setdefault(point.case, []).append((f"{name}, by people", f"{point.people:.2f}"))
+    return said
