@@ -21,7 +21,7 @@ import numpy as np
 from common import read_rows
 
 import doryang
-from doryang.evalsets.set_files import read_set, write_set
+from doryang.datasets.set_files import read_set, write_set
 from doryang.files.writing import case_row
 
 QUERIES = 4_000

@@ -16,20 +16,11 @@ if TYPE_CHECKING:
     from doryang.api.baselines import aprove_rules as aprove_rules
     from doryang.api.baselines import measure_baseline as measure_baseline
     from doryang.api.baselines import prove_rules as prove_rules
-    from doryang.api.cases import abuild_cases as abuild_cases
-    from doryang.api.cases import build_cases as build_cases
-    from doryang.api.cases import cases_to_label as cases_to_label
-    from doryang.api.cases import label_cases as label_cases
     from doryang.api.demo import run_demo as run_demo
-    from doryang.api.drift import acheck_drift as acheck_drift
-    from doryang.api.drift import check_drift as check_drift
     from doryang.api.gate import accept_change as accept_change
     from doryang.api.gate import acheck_gate as acheck_gate
     from doryang.api.gate import check_gate as check_gate
     from doryang.api.gate import gate_rules as gate_rules
-    from doryang.api.generate import agenerate_cases as agenerate_cases
-    from doryang.api.generate import estimate_generation_cost as estimate_generation_cost
-    from doryang.api.generate import generate_cases as generate_cases
     from doryang.api.monitor import check_monitor as check_monitor
     from doryang.api.monitor import replay_monitor as replay_monitor
     from doryang.api.production import delete_run as delete_run
@@ -47,10 +38,6 @@ if TYPE_CHECKING:
     from doryang.api.tokens import add_token as add_token
     from doryang.api.tokens import list_tokens as list_tokens
     from doryang.api.tokens import revoke_token as revoke_token
-    from doryang.api.upkeep import acheck_cases as acheck_cases
-    from doryang.api.upkeep import arefresh_cases as arefresh_cases
-    from doryang.api.upkeep import check_cases as check_cases
-    from doryang.api.upkeep import refresh_cases as refresh_cases
     from doryang.api.worker import run_worker as run_worker
     from doryang.calibration.api import calibrate as calibrate
     from doryang.calibration.api import write_sheet as write_sheet
@@ -63,6 +50,19 @@ if TYPE_CHECKING:
     from doryang.calibration.improve_api import compare_judges as compare_judges
     from doryang.calibration.improve_api import estimate_candidate_cost as estimate_candidate_cost
     from doryang.calibration.improve_api import fit_panel_weights as fit_panel_weights
+    from doryang.datasets.api import abuild_cases as abuild_cases
+    from doryang.datasets.api import build_cases as build_cases
+    from doryang.datasets.api import cases_to_label as cases_to_label
+    from doryang.datasets.api import label_cases as label_cases
+    from doryang.datasets.drift.api import acheck_drift as acheck_drift
+    from doryang.datasets.drift.api import check_drift as check_drift
+    from doryang.datasets.generating.api import agenerate_cases as agenerate_cases
+    from doryang.datasets.generating.api import estimate_generation_cost as estimate_generation_cost
+    from doryang.datasets.generating.api import generate_cases as generate_cases
+    from doryang.datasets.refresh.api import acheck_cases as acheck_cases
+    from doryang.datasets.refresh.api import arefresh_cases as arefresh_cases
+    from doryang.datasets.refresh.api import check_cases as check_cases
+    from doryang.datasets.refresh.api import refresh_cases as refresh_cases
     from doryang.experiments.compare import Comparison as Comparison
     from doryang.experiments.compare import compare_runs as compare_runs
     from doryang.experiments.pairwise_api import Pairwise as Pairwise
@@ -92,13 +92,13 @@ _EXPORTS = {
     "api.alerts": "acknowledge_alert list_alerts load_alert resolve_alert",
     "calibration.audit.api": "Audit aaudit_judge audit_judge audit_pairs estimate_audit_cost",
     "calibration.api": "calibrate write_sheet",
-    "api.cases": "abuild_cases build_cases cases_to_label label_cases",
+    "datasets.api": "abuild_cases build_cases cases_to_label label_cases",
     "experiments.compare": "Comparison compare_runs",
     "api.baselines": "ameasure_baseline aprove_rules measure_baseline prove_rules",
     "api.demo": "run_demo",
-    "api.drift": "acheck_drift check_drift",
+    "datasets.drift.api": "acheck_drift check_drift",
     "api.gate": "accept_change acheck_gate check_gate gate_rules",
-    "api.generate": "agenerate_cases estimate_generation_cost generate_cases",
+    "datasets.generating.api": "agenerate_cases estimate_generation_cost generate_cases",
     "calibration.improve_api": "acompare_judges compare_judges estimate_candidate_cost fit_panel_weights",
     "api.monitor": "check_monitor replay_monitor",
     "experiments.pairwise_api": "Pairwise ajudge_pairwise estimate_pairwise_cost judge_pairwise",
@@ -111,7 +111,7 @@ _EXPORTS = {
     "api.stores": "adopt_key move_store",
     "api.status": "check_status",
     "api.tokens": "add_token list_tokens revoke_token",
-    "api.upkeep": "acheck_cases arefresh_cases check_cases refresh_cases",
+    "datasets.refresh.api": "acheck_cases arefresh_cases check_cases refresh_cases",
     "api.worker": "run_worker",
     "recorder": "Recorder",
     "records.errors": "DoryangError InputError",

@@ -6,8 +6,8 @@ from unicodedata import normalize
 import pytest
 
 from doryang.calibration.label_files import read_labels
+from doryang.datasets.corpora import read_corpus
 from doryang.files.cases import read_cases
-from doryang.files.corpora import read_corpus
 from doryang.metrics.catalog import find_metric
 from doryang.production.intake.posted import read_posted
 from doryang.production.monitoring.columnar import read_columns

@@ -20,9 +20,9 @@ from support.samples import sample
 from support.stored_data import KEPT, STORE, unpack
 
 import doryang
+from doryang.datasets.drift.production import refresh_drift
 from doryang.production.actions.dispatching import dispatch_due
 from doryang.production.alerts.changes import open_alert
-from doryang.production.drift import refresh_drift
 from doryang.production.intake.masking import pseudonym
 from doryang.production.intake.receiving import Receiver as Intake
 from doryang.production.monitoring.live import check_now

@@ -16,11 +16,12 @@ from pathlib import Path
 import msgspec
 
 import doryang
-from doryang.evalsets.set_files import read_set
+from doryang.datasets import records as casesets
+from doryang.datasets.set_files import read_set
 from doryang.gate.reference.baseline_file import is_intact, read_baseline
 from doryang.production.review.desk import Desk
 from doryang.project import Project
-from doryang.records import baselines, casesets
+from doryang.records import baselines
 from doryang.samples.queue import backlog
 from doryang.samples.totals import daily_totals
 from doryang.store import schema

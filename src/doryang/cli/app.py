@@ -17,11 +17,8 @@ from doryang.calibration import commands as improve
 from doryang.cli import (
     actions,
     alerts,
-    cases,
     demo,
-    drift,
     gate,
-    generate,
     monitor,
     production,
     projects,
@@ -30,11 +27,12 @@ from doryang.cli import (
     status,
     stores,
     tokens,
-    upkeep,
     worker,
 )
 from doryang.cli.command_list import CommandList
 from doryang.console import output
+from doryang.datasets import commands as cases
+from doryang.datasets import commands as drift
 from doryang.experiments import commands as compare
 from doryang.experiments import commands as pairwise
 from doryang.records.errors import DoryangError
@@ -54,8 +52,6 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-cases.commands.add_typer(generate.commands)
-cases.commands.add_typer(upkeep.commands)
 for group in (
     demo,
     projects,

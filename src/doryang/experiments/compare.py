@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 import numpy as np
 
+from doryang.datasets.refresh.records import Reweighted
 from doryang.experiments.changes import paired_changes
 from doryang.experiments.comparison import RunComparison
 from doryang.project import Location, Project
 from doryang.records.errors import InputError
 from doryang.records.scores import Change
-from doryang.records.upkeep import Reweighted
 from doryang.runs.blocking import wait_for
 from doryang.runs.run import Run, check_report_name, load_run
 
@@ -75,9 +75,9 @@ class Comparison(RunComparison):
     async def _reweigh(
         self, log: "Rows", by: str | None, columns: Mapping[str, str] | None, project: Project
     ) -> Reweighted | None:
-        from doryang.api.case_sets import log_rows, manifest_of
-        from doryang.evalsets.checks.reweighting import find_weighting
-        from doryang.evalsets.traffic.logs import read_traffic
+        from doryang.datasets.api import log_rows, manifest_of
+        from doryang.datasets.checks.reweighting import find_weighting
+        from doryang.datasets.traffic.logs import read_traffic
         from doryang.runs.embedding import project_embedder
         from doryang.runs.redacting import open_redactor
 

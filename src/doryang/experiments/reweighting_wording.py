@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from doryang.datasets.refresh.records import Group, Reweighted
 from doryang.experiments import comparison_wording
 from doryang.experiments.comparison import RunComparison
-from doryang.records.upkeep import Group, Reweighted
 from doryang.render import wording
 
 MOST_GROUPS = 8

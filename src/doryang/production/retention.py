@@ -8,9 +8,8 @@ from datetime import UTC, datetime
 
 from msgspec import Struct
 
-from doryang.evalsets.set_files import manifest_path, manifest_questions
+from doryang.datasets.drift.production import drop_drift
 from doryang.files.cases import read_cases
-from doryang.production.drift import drop_drift
 from doryang.production.intake.keys import key_mark
 from doryang.production.intake.masking import pseudonym
 from doryang.project import Project

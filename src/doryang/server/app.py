@@ -5,6 +5,7 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
 from doryang.calibration import routes as calibration
+from doryang.datasets.drift import routes as drift
 from doryang.experiments import routes as compare
 from doryang.project import Project
 from doryang.runs import routes as runs
@@ -13,7 +14,6 @@ from doryang.server.guard import Guard
 from doryang.server.refusals import explain
 from doryang.server.routes import (
     alerts,
-    drift,
     health,
     ingest,
     metrics,

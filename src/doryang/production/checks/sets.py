@@ -7,13 +7,13 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from doryang.evalsets.checks.checking import check_age, check_drift
-from doryang.evalsets.set_files import manifest_path, read_set
+from doryang.datasets.checks.checking import check_age, check_drift
+from doryang.datasets.drift.production import WINDOW_DAYS, refresh_drift, stored_drift
+from doryang.datasets.drift.records import Drift
+from doryang.datasets.records import CaseSet
+from doryang.datasets.set_files import manifest_path, read_set
 from doryang.production.checks.episodes import CheckResult
-from doryang.production.drift import WINDOW_DAYS, refresh_drift, stored_drift
 from doryang.project import Project
-from doryang.records.casesets import CaseSet
-from doryang.records.drift import Drift
 from doryang.store.alerts import read_state, save_state
 from doryang.store.database import Database
 

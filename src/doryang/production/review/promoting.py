@@ -14,12 +14,12 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from doryang.evalsets.set_files import check_format, read_set, remove_set, write_set
+from doryang.datasets.records import CaseSet, Revision
+from doryang.datasets.set_files import check_format, read_set, remove_set, write_set
 from doryang.files.writing import locked
 from doryang.metrics.answerability import is_known_miss
 from doryang.project import Project
 from doryang.records.cases import Case
-from doryang.records.casesets import CaseSet, Revision
 from doryang.records.errors import InputError
 from doryang.records.hashes import value_hash
 from doryang.records.reviews import Promotion, SetForm
