@@ -12,15 +12,7 @@ if TYPE_CHECKING:
     from doryang.api.alerts import list_alerts as list_alerts
     from doryang.api.alerts import load_alert as load_alert
     from doryang.api.alerts import resolve_alert as resolve_alert
-    from doryang.api.baselines import ameasure_baseline as ameasure_baseline
-    from doryang.api.baselines import aprove_rules as aprove_rules
-    from doryang.api.baselines import measure_baseline as measure_baseline
-    from doryang.api.baselines import prove_rules as prove_rules
     from doryang.api.demo import run_demo as run_demo
-    from doryang.api.gate import accept_change as accept_change
-    from doryang.api.gate import acheck_gate as acheck_gate
-    from doryang.api.gate import check_gate as check_gate
-    from doryang.api.gate import gate_rules as gate_rules
     from doryang.api.monitor import check_monitor as check_monitor
     from doryang.api.monitor import replay_monitor as replay_monitor
     from doryang.api.production import delete_run as delete_run
@@ -69,6 +61,14 @@ if TYPE_CHECKING:
     from doryang.experiments.pairwise_api import ajudge_pairwise as ajudge_pairwise
     from doryang.experiments.pairwise_api import estimate_pairwise_cost as estimate_pairwise_cost
     from doryang.experiments.pairwise_api import judge_pairwise as judge_pairwise
+    from doryang.gate.api import accept_change as accept_change
+    from doryang.gate.api import acheck_gate as acheck_gate
+    from doryang.gate.api import ameasure_baseline as ameasure_baseline
+    from doryang.gate.api import aprove_rules as aprove_rules
+    from doryang.gate.api import check_gate as check_gate
+    from doryang.gate.api import gate_rules as gate_rules
+    from doryang.gate.api import measure_baseline as measure_baseline
+    from doryang.gate.api import prove_rules as prove_rules
     from doryang.recorder import Recorder as Recorder
     from doryang.records.errors import DoryangError as DoryangError
     from doryang.records.errors import InputError as InputError
@@ -94,10 +94,10 @@ _EXPORTS = {
     "calibration.api": "calibrate write_sheet",
     "datasets.api": "abuild_cases build_cases cases_to_label label_cases",
     "experiments.compare": "Comparison compare_runs",
-    "api.baselines": "ameasure_baseline aprove_rules measure_baseline prove_rules",
+    "gate.api": "ameasure_baseline aprove_rules measure_baseline prove_rules",
     "api.demo": "run_demo",
     "datasets.drift.api": "acheck_drift check_drift",
-    "api.gate": "accept_change acheck_gate check_gate gate_rules",
+    "gate.api": "accept_change acheck_gate check_gate gate_rules",
     "datasets.generating.api": "agenerate_cases estimate_generation_cost generate_cases",
     "calibration.improve_api": "acompare_judges compare_judges estimate_candidate_cost fit_panel_weights",
     "api.monitor": "check_monitor replay_monitor",

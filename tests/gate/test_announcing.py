@@ -10,8 +10,8 @@ from support.commands import doryang
 from support.receivers import WEBHOOK_SECRET, Receiver
 
 from doryang import check_gate
+from doryang.gate import announce as gates
 from doryang.production.actions.raising import raise_events
-from doryang.production.checks import gates
 from doryang.project import Project
 from doryang.records.events import Event
 from doryang.store.events import all_events

@@ -6,8 +6,8 @@ import pytest
 
 from doryang.experiments.trials import APP_FAILED, JUDGE_FAILED, NOT_APPLICABLE, SCORED, no_trials
 from doryang.gate.deciding.decision import Policy, decide
+from doryang.gate.records import Rule
 from doryang.gate.rules.measuring import measure_rule
-from doryang.records.rules import Rule
 from doryang.records.runs import MetricInfo
 
 SIZE = 30

@@ -5,6 +5,7 @@ import msgspec
 import pytest
 from support.repositories import Repository
 
+from doryang.gate.records import Baseline
 from doryang.gate.versions.history import (
     TARGET_VARIABLES,
     HistoryMissing,
@@ -14,7 +15,6 @@ from doryang.gate.versions.history import (
     read_at,
     target_commit,
 )
-from doryang.records.baselines import Baseline
 from doryang.records.runs import Fingerprint
 
 FILE = Path("baseline.json")

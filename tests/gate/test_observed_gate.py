@@ -8,12 +8,12 @@ from msgspec.structs import replace
 from support.healthy_runs import trials_of
 from support.proofs import Bench
 
+from doryang.gate.records import Rule
 from doryang.gate.rules.measuring import measure_rule, trips
 from doryang.gate.rules.proof import try_defects
 from doryang.gate.rules.proposals import propose_rules
 from doryang.gate.rules.sanity import sanity_notes
 from doryang.records.cases import Case, Chunk
-from doryang.records.rules import Rule
 from doryang.records.runs import MetricInfo
 from doryang.records.scores import scored
 

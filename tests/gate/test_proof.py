@@ -2,12 +2,12 @@ import pytest
 from msgspec.structs import replace
 from support.proofs import Bench, demo_answers
 
+from doryang.gate.records import Rule
 from doryang.gate.rules.defects import DEFECTS
 from doryang.gate.rules.defects.donors import Donors
 from doryang.gate.rules.defects.phrases import PHRASES
 from doryang.gate.rules.proposals import propose_rules
 from doryang.records.cases import Case, Chunk
-from doryang.records.rules import Rule
 from doryang.records.scores import Score, scored
 from doryang.text.refusals import is_refusal
 

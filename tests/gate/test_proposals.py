@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from support.healthy_runs import flaky_runs, trials_of
 
+from doryang.gate.records import Rule
 from doryang.gate.rules.measuring import measure_rule, tripping, trips
 from doryang.gate.rules.proposals import propose_rules
-from doryang.records.rules import Rule
 from doryang.records.runs import MetricInfo
 
 

@@ -7,11 +7,11 @@ import pytest
 from support.proofs import Bench, demo_answers
 
 import doryang
+from doryang.gate.records import Rule
 from doryang.judges.builtin import judge_case
 from doryang.metrics.correctness import CORRECTNESS_METRICS, paired
 from doryang.project import Project
 from doryang.records.cases import Case, Chunk
-from doryang.records.rules import Rule
 from doryang.records.settings import Settings
 from doryang.records.verdicts import ANSWER_SUPPORT, Claim, Grounding
 from doryang.render.terminal_parts import plain_text

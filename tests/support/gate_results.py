@@ -2,10 +2,18 @@
 
 from datetime import date
 
-from doryang.records.baselines import RuleProof
+from doryang.gate.records import (
+    CASES_GOT_WORSE,
+    Defect,
+    Finding,
+    GateResult,
+    Loosening,
+    MeasuredRule,
+    Rule,
+    RuleCheck,
+    RuleProof,
+)
 from doryang.records.cases import Case, Chunk
-from doryang.records.decisions import CASES_GOT_WORSE, Finding, GateResult, RuleCheck
-from doryang.records.rules import Defect, Loosening, MeasuredRule, Rule
 from doryang.records.runs import Note, Usage
 from doryang.records.scores import Change, scored
 from support.stored_runs import stored_run

@@ -18,15 +18,15 @@ import msgspec
 import doryang
 from doryang.datasets import records as casesets
 from doryang.datasets.set_files import read_set
+from doryang.gate import records as baselines
 from doryang.gate.reference.baseline_file import is_intact, read_baseline
+from doryang.gate.store import last_gate
 from doryang.production.review.desk import Desk
 from doryang.project import Project
-from doryang.records import baselines
 from doryang.samples.queue import backlog
 from doryang.samples.totals import daily_totals
 from doryang.store import schema
 from doryang.store.events import pending_deliveries, recent_events
-from doryang.store.gates import last_gate
 from doryang.store.labels import stored_certificates, stored_labels
 from support.commands import wait_until
 from support.server import Server

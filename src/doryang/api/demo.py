@@ -6,23 +6,21 @@ from datetime import timedelta
 from pathlib import Path
 
 from doryang.api.alerts import list_alerts
-from doryang.api.baselines import measure_baseline
 from doryang.api.demo_traffic import NEW_SUBJECT_DAYS, watch_traffic
-from doryang.api.gate import check_gate
 from doryang.api.projects import copy_missing
 from doryang.api.review import review_progress
 from doryang.datasets.drift.api import check_drift
 from doryang.datasets.drift.html import drift_page
 from doryang.datasets.drift.records import Drift
 from doryang.files.writing import write_text
+from doryang.gate.api import check_gate, measure_baseline
+from doryang.gate.records import GateResult, RuleProof
+from doryang.gate.views.html import gate_page
 from doryang.project import SETTINGS_FILE, Location, Project
 from doryang.records.alerts import Alert
-from doryang.records.baselines import RuleProof
-from doryang.records.decisions import GateResult
 from doryang.records.errors import InputError
 from doryang.records.reviews import Progress
 from doryang.records.runs import PRODUCTION
-from doryang.reports.html_gate import gate_page
 from doryang.runs.api import run_app
 from doryang.runs.options import Options
 from doryang.runs.run import Run, load_run

@@ -18,7 +18,6 @@ from doryang.cli import (
     actions,
     alerts,
     demo,
-    gate,
     monitor,
     production,
     projects,
@@ -35,6 +34,7 @@ from doryang.datasets import commands as cases
 from doryang.datasets import commands as drift
 from doryang.experiments import commands as compare
 from doryang.experiments import commands as pairwise
+from doryang.gate import commands as gate
 from doryang.records.errors import DoryangError
 from doryang.retrieval import commands as retrieval
 from doryang.runs import commands as results

@@ -11,10 +11,10 @@ from rich.text import Text
 from doryang.api import demo_traffic as generated
 from doryang.api.demo import BAD_CHANGE, Demo
 from doryang.datasets.drift import wording as drift_wording
+from doryang.gate.views import wording as gate_wording
+from doryang.gate.views.blame import blames
 from doryang.render import wording
 from doryang.render.terminal_parts import WORST, paragraphs, plain, table
-from doryang.reports import gate_wording
-from doryang.reports.blame import blames
 from doryang.runs.terminal import cause_table
 
 _METRICS = ("faithfulness", "answer_relevancy", "context_recall", "ndcg@10")

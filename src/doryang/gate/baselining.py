@@ -6,8 +6,10 @@ from datetime import UTC, datetime
 
 from msgspec.structs import replace
 
+from doryang.gate.candidates import Answers, Evaluating, are_runs, has_application
 from doryang.gate.healthy import Healthy, gather_healthy
 from doryang.gate.proving import proof_of, with_proof
+from doryang.gate.records import Baseline, BaselineCase, MeasuredRule, Rule, RuleProof
 from doryang.gate.reference.baseline_file import sealed, write_baseline
 from doryang.gate.reference.precedent import Precedent, baseline_path, find_precedent
 from doryang.gate.rules.advice import rule_advice
@@ -17,13 +19,10 @@ from doryang.gate.rules.proposals import propose_rules
 from doryang.gate.rules.ratchet import alike, anchored, gated_metrics, reconcile, standing_rules
 from doryang.gate.rules.sanity import sanity_notes
 from doryang.gate.rules.stated import excluded_metrics, metric_name, stated_rules
-from doryang.gate.scores.candidates import Answers, Evaluating, are_runs, has_application
 from doryang.metrics.percentiles import quantity_of
 from doryang.metrics.refusals import COMPLETED, RIGHT_REFUSALS
 from doryang.project import Project
-from doryang.records.baselines import Baseline, BaselineCase, RuleProof
 from doryang.records.errors import InputError
-from doryang.records.rules import MeasuredRule, Rule
 from doryang.records.runs import Note, Usage
 from doryang.runs.provenance import case_hash
 from doryang.runs.results import Results

@@ -11,14 +11,7 @@ from msgspec.structs import asdict, replace
 from doryang.experiments.causes import causes_since
 from doryang.experiments.changes import paired_changes
 from doryang.experiments.trials import Trials
-from doryang.gate.deciding.decision import Policy, decide
-from doryang.gate.deciding.live_reruns import LiveReruns
-from doryang.gate.reference.baseline_file import healthy_trials
-from doryang.gate.reference.comparability import find_differences, obstacles, unchanged_part
-from doryang.gate.reference.governing import Reference
-from doryang.gate.reference.in_force import exempt_cases, rules_in_force, tolerance_in_force
-from doryang.gate.reference.trust import check_trust
-from doryang.gate.scores.candidates import (
+from doryang.gate.candidates import (
     Answers,
     Evaluating,
     are_runs,
@@ -30,19 +23,32 @@ from doryang.gate.scores.candidates import (
     trials_like,
     without_repeats,
 )
+from doryang.gate.deciding.decision import Policy, decide
+from doryang.gate.deciding.live_reruns import LiveReruns
+from doryang.gate.records import (
+    BASELINE_VERSION,
+    Decision,
+    Finding,
+    GateResult,
+    MeasuredRule,
+    RuleCheck,
+)
+from doryang.gate.reference.baseline_file import healthy_trials
+from doryang.gate.reference.comparability import find_differences, obstacles, unchanged_part
+from doryang.gate.reference.governing import Reference
+from doryang.gate.reference.in_force import exempt_cases, rules_in_force, tolerance_in_force
+from doryang.gate.reference.trust import check_trust
+from doryang.gate.store import save_gate
 from doryang.gate.versions.history import HistoryMissing, is_behind, measuring_commit
 from doryang.gate.versions.old_version import can_run_old, old_application
 from doryang.metrics.catalog import find_metric
 from doryang.project import Project
 from doryang.records.cases import Case
-from doryang.records.decisions import BASELINE_VERSION, Decision, Finding, GateResult, RuleCheck
-from doryang.records.rules import MeasuredRule
 from doryang.records.runs import Note
 from doryang.runs.applications import Application, open_application
 from doryang.runs.evaluation import Evaluation
 from doryang.runs.results import Results
 from doryang.runs.usage import total_usage
-from doryang.store.gates import save_gate
 
 
 async def run_gate(

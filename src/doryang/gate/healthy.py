@@ -7,8 +7,7 @@ import msgspec
 import numpy as np
 
 from doryang.experiments.trials import SCORED, Trials
-from doryang.gate.deciding.case_tests import fewest_broken_cases
-from doryang.gate.scores.candidates import (
+from doryang.gate.candidates import (
     Answers,
     as_run,
     cases_of,
@@ -19,6 +18,7 @@ from doryang.gate.scores.candidates import (
     trials_like,
     without_repeats,
 )
+from doryang.gate.deciding.case_tests import fewest_broken_cases
 from doryang.records.cases import Case
 from doryang.records.errors import InputError, JudgeError
 from doryang.records.runs import MetricInfo, Note

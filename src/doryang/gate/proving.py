@@ -5,14 +5,13 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from doryang.experiments.trials import Trials
+from doryang.gate.candidates import Evaluating
+from doryang.gate.records import Baseline, MeasuredRule, RuleProof
 from doryang.gate.rules.defects import DefectKind
 from doryang.gate.rules.defects.occasional import own_defect
 from doryang.gate.rules.proof import try_defects
-from doryang.gate.scores.candidates import Evaluating
 from doryang.project import Project
-from doryang.records.baselines import Baseline, RuleProof
 from doryang.records.cases import Case
-from doryang.records.rules import MeasuredRule
 from doryang.records.runs import Note
 from doryang.runs.applications.importing import import_function
 from doryang.runs.results import Results

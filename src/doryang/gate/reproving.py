@@ -6,8 +6,10 @@ from contextlib import suppress
 from msgspec.structs import replace
 
 from doryang.gate.baselining import measure
+from doryang.gate.candidates import Evaluating, cases_of
 from doryang.gate.healthy import repeat_runs
 from doryang.gate.proving import proof_of, with_proof
+from doryang.gate.records import Baseline, RuleProof
 from doryang.gate.reference.baseline_file import healthy_trials
 from doryang.gate.reference.comparability import find_differences, unchanged_part
 from doryang.gate.reference.governing import find_reference
@@ -17,9 +19,7 @@ from doryang.gate.rules.advice import rule_advice
 from doryang.gate.rules.measuring import measure_rule
 from doryang.gate.rules.ratchet import gated_metrics
 from doryang.gate.rules.sanity import sanity_notes
-from doryang.gate.scores.candidates import Evaluating, cases_of
 from doryang.project import Project
-from doryang.records.baselines import Baseline, RuleProof
 from doryang.records.errors import InputError
 from doryang.records.runs import Note
 from doryang.runs.results import Results

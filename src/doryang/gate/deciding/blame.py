@@ -5,8 +5,8 @@ from collections import Counter
 import numpy as np
 
 from doryang.experiments.trials import Flags, Indices, Trials
-from doryang.records import decisions
-from doryang.records.decisions import Finding
+from doryang.gate import records as decisions
+from doryang.gate.records import Finding
 from doryang.stats.intervals import Floats
 
 _CONCENTRATED = 0.75

@@ -21,7 +21,7 @@ from doryang.experiments.tallies import (
 from doryang.experiments.trials import Flags, Trials
 from doryang.gate.deciding.blame import got_worse, hangs_on_judge, worst_first
 from doryang.gate.deciding.inquiry import OUTAGE_METRICS, Inquiry
-from doryang.records.decisions import Finding
+from doryang.gate.records import Finding
 from doryang.records.runs import Note
 from doryang.stats.intervals import Floats
 from doryang.stats.permutation import adjusted_p_values

@@ -10,10 +10,9 @@ from doryang.experiments.tallies import Tally, at_extremes, drops, unjudged
 from doryang.experiments.trials import Flags, Indices, Trials
 from doryang.gate.deciding.blame import hangs_on_judge, main_segment, movement, worst_first
 from doryang.gate.deciding.inquiry import OUTAGE_METRICS, Inquiry
+from doryang.gate.records import Finding, MeasuredRule, RuleCheck
 from doryang.gate.rules.measuring import trips
 from doryang.metrics.percentiles import figure, quantity_of
-from doryang.records.decisions import Finding, RuleCheck
-from doryang.records.rules import MeasuredRule
 from doryang.records.runs import Note
 
 

@@ -16,7 +16,7 @@ from doryang.gate.deciding.reproduction import (
     moved_means,
 )
 from doryang.gate.deciding.screening import Leads, screen
-from doryang.records.decisions import CASES_GOT_WORSE, Finding
+from doryang.gate.records import CASES_GOT_WORSE, Finding
 
 # Each look tests scores of its own, so a healthy change fails at most as often as these add up to.
 _FINALISTS_LEVEL = 0.015

@@ -20,9 +20,15 @@ from doryang.gate.deciding.checks import (
 from doryang.gate.deciding.confirmation import screen_and_confirm
 from doryang.gate.deciding.inquiry import Inquiry
 from doryang.gate.deciding.reruns import Reruns
+from doryang.gate.records import (
+    BASELINE_VERSION,
+    Decision,
+    Finding,
+    MeasuredRule,
+    Method,
+    RuleCheck,
+)
 from doryang.metrics.refusals import COMPLETED
-from doryang.records.decisions import BASELINE_VERSION, Decision, Finding, Method, RuleCheck
-from doryang.records.rules import MeasuredRule
 from doryang.records.runs import Note
 
 

@@ -12,7 +12,7 @@ from doryang.experiments.tallies import NOTABLE_DROP, Tally, drop_variances, dro
 from doryang.experiments.trials import APP_FAILED, Flags, Indices, Trials
 from doryang.gate.deciding.blame import count_cases, main_segment, movement, worst_first
 from doryang.gate.deciding.inquiry import Inquiry
-from doryang.records.decisions import BASELINE_VERSION, Finding
+from doryang.gate.records import BASELINE_VERSION, Finding
 from doryang.records.runs import Note
 
 _BEYOND_BAD_LUCK = 6

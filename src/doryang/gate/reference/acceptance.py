@@ -5,18 +5,17 @@ from pathlib import Path
 
 from doryang.files.cases import read_cases
 from doryang.files.writing import locked
+from doryang.gate.candidates import cases_of, in_split
+from doryang.gate.records import CASES_GOT_WORSE, Acceptance, GateResult
 from doryang.gate.reference import baseline_file as files
 from doryang.gate.reference.comparability import find_differences
 from doryang.gate.reference.governing import Reference
-from doryang.gate.scores.candidates import cases_of, in_split
+from doryang.gate.store import last_gate
 from doryang.project import Project
-from doryang.records.baselines import Acceptance
-from doryang.records.decisions import CASES_GOT_WORSE, GateResult
 from doryang.records.errors import InputError
 from doryang.runs.provenance import prompt_hashes
 from doryang.runs.results import Results
 from doryang.runs.store import find_run
-from doryang.store.gates import last_gate
 
 
 def record_acceptance(

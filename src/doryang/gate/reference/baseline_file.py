@@ -10,10 +10,10 @@ from msgspec.structs import replace
 from doryang.experiments.trials import Trials, no_trials
 from doryang.files.spreading import spread
 from doryang.files.writing import replacing
+from doryang.gate.records import FORMAT, Acceptance, Baseline
 from doryang.gate.rules.measuring import bare, measure_rule
 from doryang.gate.rules.proposals import propose_rules
 from doryang.gate.rules.ratchet import alike, covers
-from doryang.records.baselines import FORMAT, Acceptance, Baseline
 from doryang.records.errors import InputError
 from doryang.records.hashes import value_hash
 from doryang.records.scores import Score

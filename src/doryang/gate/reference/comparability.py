@@ -7,10 +7,9 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from doryang.experiments.trials import Trials
+from doryang.gate.records import Baseline, Finding
 from doryang.gate.reference.governing import Reference, incomparable
-from doryang.records.baselines import Baseline
 from doryang.records.cases import Case
-from doryang.records.decisions import Finding
 from doryang.runs.provenance import case_hash
 from doryang.runs.results import Results
 from doryang.runs.rulers import explain_differences

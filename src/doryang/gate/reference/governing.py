@@ -7,6 +7,14 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from doryang.gate.records import (
+    BASELINE_VERSION,
+    COMPARABILITY,
+    Acceptance,
+    Baseline,
+    Finding,
+    Loosening,
+)
 from doryang.gate.reference import baseline_file as files
 from doryang.gate.reference.precedent import (
     EDITED,
@@ -25,10 +33,7 @@ from doryang.gate.versions.history import (
     target_name,
 )
 from doryang.project import Project, parse_settings
-from doryang.records.baselines import Acceptance, Baseline
-from doryang.records.decisions import BASELINE_VERSION, COMPARABILITY, Finding
 from doryang.records.errors import InputError
-from doryang.records.rules import Loosening
 from doryang.records.runs import Note
 from doryang.records.settings import Settings
 

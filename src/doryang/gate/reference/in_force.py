@@ -6,13 +6,13 @@ import numpy as np
 from msgspec.structs import replace
 
 from doryang.experiments.trials import Flags, Trials
+from doryang.gate.records import MeasuredRule, Rule
 from doryang.gate.reference.baseline_file import healthy_trials
 from doryang.gate.reference.governing import Reference
 from doryang.gate.rules.measuring import healthy_mean, measure_rule
 from doryang.gate.rules.ratchet import covers, is_tolerance
 from doryang.gate.rules.stated import is_measured, stated_rules
 from doryang.project import Project
-from doryang.records.rules import MeasuredRule, Rule
 from doryang.records.runs import Note
 from doryang.records.settings import GateSettings
 

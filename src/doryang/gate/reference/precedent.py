@@ -5,13 +5,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from doryang.gate.records import Baseline, Loosening
 from doryang.gate.reference.baseline_file import is_intact, parse_baseline, read_baseline
 from doryang.gate.rules.loosenings import review_loosenings
 from doryang.gate.versions.history import can_be_committed, committed_versions, versions_around
 from doryang.project import SETTINGS_FILE, Project, parse_settings
-from doryang.records.baselines import Baseline
 from doryang.records.errors import InputError
-from doryang.records.rules import Loosening
 
 EDITED = "was edited by hand: its scores, rules or loosenings no longer match their hashes"
 

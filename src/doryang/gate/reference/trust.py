@@ -1,12 +1,12 @@
 """Whether people have checked the judge that the gate relies on."""
 
 from doryang.files.certificates import CERTIFICATES_FILE, parse_certificates
+from doryang.gate.records import TRUSTED_JUDGE, Finding
 from doryang.gate.reference.governing import Reference
 from doryang.gate.rules.stated import metric_name
 from doryang.gate.versions.history import read_at
 from doryang.project import Project
 from doryang.records.calibrations import Certificate, Standing
-from doryang.records.decisions import TRUSTED_JUDGE, Finding
 from doryang.records.errors import InputError, did_you_mean
 from doryang.records.runs import Note
 from doryang.records.settings import Settings

@@ -6,9 +6,9 @@ from collections.abc import Collection, Iterator, Sequence
 import numpy as np
 
 from doryang.experiments.trials import Trials
+from doryang.gate.records import MeasuredRule
 from doryang.gate.rules.noise import run_means
 from doryang.gate.rules.proposals import propose_rules
-from doryang.records.rules import MeasuredRule
 from doryang.records.runs import Note
 
 _HEAVY_SHARE = 0.2

@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 
 from msgspec.structs import replace
 
+from doryang.gate.records import Baseline, Loosening, LooseningKind, MeasuredRule, Rule
 from doryang.gate.rules.measuring import bare, trips
 from doryang.gate.rules.ratchet import (
     alike,
@@ -17,9 +18,7 @@ from doryang.gate.rules.ratchet import (
     spans,
     standing_rules,
 )
-from doryang.records.baselines import Baseline
 from doryang.records.errors import InputError
-from doryang.records.rules import Loosening, LooseningKind, MeasuredRule, Rule
 from doryang.records.runs import MetricInfo
 
 _MOST_RELABELLED = 1 / 3

@@ -6,8 +6,8 @@ import numpy as np
 from msgspec.structs import asdict
 
 from doryang.experiments.trials import Flags, Trials
+from doryang.gate.records import MeasuredRule, Rule
 from doryang.gate.rules.noise import TINY, Noise, measure_noise, run_means
-from doryang.records.rules import MeasuredRule, Rule
 from doryang.records.runs import MetricInfo
 from doryang.stats.intervals import Floats, weighted_mean
 

@@ -7,6 +7,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from doryang.experiments.trials import JUDGE_FAILED, SCORED, Flags, Indices, Trials
+from doryang.gate.records import Defect, MeasuredRule, RuleVerdict
 from doryang.gate.rules.defects import DEFECTS, DefectKind
 from doryang.gate.rules.defects.donors import Donors
 from doryang.gate.rules.defects.occasional import OCCASIONAL_DEFECTS
@@ -14,7 +15,6 @@ from doryang.gate.rules.measuring import tripping, trips
 from doryang.metrics.percentiles import quantity_of
 from doryang.metrics.refusals import COMPLETED
 from doryang.records.cases import Case
-from doryang.records.rules import Defect, MeasuredRule, RuleVerdict
 from doryang.records.runs import MetricInfo
 from doryang.records.scores import Score
 from doryang.stats.intervals import Floats

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from doryang.experiments.trials import Trials
+from doryang.gate.records import Rule
 from doryang.gate.rules.noise import TINY, Noise, measure_noise, run_means, scored_cases
 from doryang.metrics.percentiles import SECONDS, figure
 from doryang.metrics.refusals import COMPLETED
-from doryang.records.rules import Rule
 from doryang.records.runs import MetricInfo
 
 ALWAYS_GATED = ("answer_failure_rate", "abstention_rate", COMPLETED)

@@ -4,10 +4,9 @@ from collections.abc import Callable, Collection, Sequence
 
 from msgspec.structs import replace
 
+from doryang.gate.records import Baseline, MeasuredRule, Rule
 from doryang.gate.rules.measuring import bare, trips
 from doryang.metrics.refusals import COMPLETED
-from doryang.records.baselines import Baseline
-from doryang.records.rules import MeasuredRule, Rule
 from doryang.records.runs import MetricInfo, Note
 
 

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from typing import get_args
 
 from doryang.experiments.trials import Trials
+from doryang.gate.records import Rule, RuleKind
 from doryang.metrics.catalog import find_metric
 from doryang.records.errors import InputError, did_you_mean
-from doryang.records.rules import Rule, RuleKind
 from doryang.records.settings import GateSettings, RuleSettings
 
 

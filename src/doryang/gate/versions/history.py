@@ -6,7 +6,7 @@ from pathlib import Path
 
 import msgspec
 
-from doryang.records.baselines import Baseline
+from doryang.gate.records import Baseline
 from doryang.runs.git import GitFailed, git, run_git
 
 FULL_HISTORY = (

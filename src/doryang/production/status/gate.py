@@ -3,17 +3,17 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from doryang.gate.candidates import in_split
 from doryang.gate.healthy import one_run_advice
+from doryang.gate.records import MeasuredRule
 from doryang.gate.reference.baseline_file import healthy_trials
 from doryang.gate.reference.comparability import find_differences, obstacles
 from doryang.gate.reference.governing import Reference, find_reference
 from doryang.gate.reference.in_force import rules_in_force
 from doryang.gate.reference.precedent import baseline_path
-from doryang.gate.scores.candidates import in_split
 from doryang.production.checks.sets import current_set
 from doryang.production.status.rulers import changes_since
 from doryang.project import Project
-from doryang.records.rules import MeasuredRule
 from doryang.records.status import Evidence
 from doryang.runs.provenance import prompt_hashes
 from doryang.store.database import Database

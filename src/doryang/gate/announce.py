@@ -5,10 +5,10 @@ import threading
 import time
 from datetime import UTC, datetime
 
+from doryang.gate.records import GateResult
 from doryang.production.actions.dispatching import dispatch_due
 from doryang.production.checks.episodes import CheckResult, record_results
 from doryang.project import Project
-from doryang.records.decisions import GateResult
 from doryang.records.errors import error_text
 from doryang.records.events import ActionTask
 from doryang.runs.git import git

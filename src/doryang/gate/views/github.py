@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from doryang.experiments import change_wording
-from doryang.records.decisions import GateResult
+from doryang.gate.records import GateResult
+from doryang.gate.views import wording as gate_wording
+from doryang.gate.views.blame import Blame, blames
+from doryang.gate.views.tests import describe
 from doryang.render import wording
 from doryang.render.terminal_parts import plain
-from doryang.reports import gate_wording
-from doryang.reports.blame import Blame, blames
-from doryang.reports.gate_tests import describe
 from doryang.runs.results import Results
 
 MOST_SUMMARY_BYTES = 900_000

@@ -1,12 +1,11 @@
 """The gate's decision and the proof of its rules, as web pages."""
 
 from doryang.experiments import change_wording
-from doryang.records.baselines import RuleProof
-from doryang.records.decisions import GateResult
+from doryang.gate.records import GateResult, RuleProof
+from doryang.gate.views import wording as gate_wording
+from doryang.gate.views.blame import blames
 from doryang.records.runs import MetricInfo
 from doryang.render.html import render
-from doryang.reports import gate_wording
-from doryang.reports.blame import blames
 from doryang.runs.html_cases import case_list, with_groups
 from doryang.runs.html_overview import segment_table
 from doryang.runs.results import Results

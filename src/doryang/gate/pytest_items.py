@@ -14,11 +14,11 @@ import pytest
 from filelock import FileLock
 
 import doryang
-from doryang.records.decisions import CASES_GOT_WORSE, COMPARABILITY
+from doryang.gate.records import CASES_GOT_WORSE, COMPARABILITY
+from doryang.gate.views.terminal import gate_view
+from doryang.gate.views.tests import GateTest, gate_tests
 from doryang.records.errors import DoryangError
 from doryang.render.terminal_parts import plain, plain_text
-from doryang.reports.gate_tests import GateTest, gate_tests
-from doryang.reports.terminal_gate import gate_view
 
 
 class Outcome(msgspec.Struct, frozen=True):

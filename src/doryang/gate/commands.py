@@ -12,8 +12,7 @@ from doryang.console.output import print_message, print_result, reserve_stdout, 
 from doryang.runs.output import api_options, file_or_run
 
 if TYPE_CHECKING:
-    from doryang.records.baselines import RuleProof
-    from doryang.records.decisions import GateResult
+    from doryang.gate.records import GateResult, RuleProof
 
 commands = typer.Typer()
 
@@ -90,7 +89,7 @@ def gate(
     as_json: Json = False,
 ) -> None:
     """Block a change that makes things worse, with the cases to blame."""
-    from doryang.reports.terminal_gate import gate_view
+    from doryang.gate.views.terminal import gate_view
 
     result = doryang.check_gate(
         [file_or_run(name, config, store) for name in answers or ()],
@@ -101,11 +100,11 @@ def gate(
     )
     run = doryang.load_run(result.run, config=config, store=store)
     if junit:
-        from doryang.reports.junit import junit_xml
+        from doryang.gate.views.junit import junit_xml
 
         write_text(junit, junit_xml(result))
     if html:
-        from doryang.reports.html_gate import gate_page
+        from doryang.gate.views.html import gate_page
 
         write_text(html, gate_page(result, run))
     print_result(as_json, lambda: result, lambda: gate_view(result, run))
@@ -132,17 +131,17 @@ def accept(
 
 
 def _print_proof(proof: "RuleProof", html: Path | None, as_json: bool) -> None:
-    from doryang.reports.terminal_gate import proof_view
+    from doryang.gate.views.terminal import proof_view
 
     if html:
-        from doryang.reports.html_gate import proof_page
+        from doryang.gate.views.html import proof_page
 
         write_text(html, proof_page(proof))
     print_result(as_json, lambda: proof, lambda: proof_view(proof))
 
 
 def _tell_github(result: "GateResult", run: "doryang.Run", as_json: bool) -> None:
-    from doryang.reports import github
+    from doryang.gate.views import github
 
     if summary := os.environ.get("GITHUB_STEP_SUMMARY"):
         with Path(summary).open("a", encoding="utf-8") as file:

@@ -3,10 +3,17 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
-from doryang.records import decisions
-from doryang.records.baselines import RuleProof
-from doryang.records.decisions import Finding, GateResult, RuleCheck
-from doryang.records.rules import Defect, Loosening, MeasuredRule, RuleVerdict
+from doryang.gate import records as decisions
+from doryang.gate.records import (
+    Defect,
+    Finding,
+    GateResult,
+    Loosening,
+    MeasuredRule,
+    RuleCheck,
+    RuleProof,
+    RuleVerdict,
+)
 from doryang.render.wording import counted, number, usage
 
 HEADLINES = {"pass": "Gate passed", "fail": "Gate failed", "undecided": "Gate undecided"}

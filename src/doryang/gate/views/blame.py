@@ -2,9 +2,9 @@
 
 from msgspec import Struct
 
-from doryang.records.decisions import Finding, GateResult
+from doryang.gate.records import Finding, GateResult
+from doryang.gate.views import wording as gate_wording
 from doryang.render import wording
-from doryang.reports import gate_wording
 from doryang.runs.diagnosis.causes import CAUSES
 from doryang.runs.diagnosis.records import CaseDiagnosis
 from doryang.runs.results import CaseResult, Results

@@ -4,10 +4,10 @@ import re
 from collections import Counter
 from xml.etree import ElementTree
 
-from doryang.records.decisions import GateResult
+from doryang.gate.records import GateResult
+from doryang.gate.views import wording as gate_wording
+from doryang.gate.views.tests import gate_tests
 from doryang.render import wording
-from doryang.reports import gate_wording
-from doryang.reports.gate_tests import gate_tests
 
 _ELEMENTS = {"fail": "failure", "undecided": "error", "skipped": "skipped"}
 # XML 1.0 has no way to write these, not even escaped.

@@ -1,26 +1,74 @@
-"""Gate a change."""
+"""Measure a baseline, prove its rules, and gate a change."""
 
 import asyncio
+from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Unpack
 
 from msgspec.structs import replace
 
-from doryang.api.baselines import Sources, read_answers
+from doryang.files.sources import Rows
+from doryang.gate.baselining import renew_baseline
+from doryang.gate.candidates import Answers
 from doryang.gate.gating import run_gate
+from doryang.gate.records import Acceptance, GateResult, MeasuredRule, RuleProof
 from doryang.gate.reference.acceptance import record_acceptance
 from doryang.gate.reference.baseline_file import healthy_trials
 from doryang.gate.reference.governing import find_reference
 from doryang.gate.reference.in_force import rules_in_force
+from doryang.gate.reproving import prove_again
 from doryang.project import Location, Project
-from doryang.records.baselines import Acceptance
-from doryang.records.decisions import GateResult
-from doryang.records.rules import MeasuredRule
 from doryang.records.runs import Note
 from doryang.records.settings import Settings
+from doryang.runs.api import read_rows
+from doryang.runs.arguments import listed
 from doryang.runs.blocking import blocking
 from doryang.runs.options import Options, evaluating, open_project
+from doryang.runs.results import Results
+
+Sources = Rows | Results | Sequence[Rows | Results]
+"""One run or set of answers, or several."""
+
+
+async def ameasure_baseline(
+    runs: int = 3,
+    *,
+    earlier: Sources = (),
+    reason: str | None = None,
+    split: str | None = None,
+    **options: Unpack[Options],
+) -> RuleProof:
+    """Measure the noise, propose and prove rules, and write the file, as `doryang baseline` does.
+
+    `earlier` holds healthy runs or files of answers to use in place of `runs` new ones.
+    `reason` allows existing rules to be loosened, once each.
+    """
+    project = open_project(options)
+    given = await read_answers(project, earlier)
+    judging = partial(evaluating, options=options)
+    return await renew_baseline(project, judging, runs, given, split, (reason or "").strip())
+
+
+async def aprove_rules(**options: Unpack[Options]) -> RuleProof:
+    """Plant defects and see which rules catch them, as `doryang prove` does. Nothing is written.
+
+    Healthy values come from the baseline, or from three new runs where there is none.
+    """
+    return await prove_again(open_project(options), partial(evaluating, options=options))
+
+
+measure_baseline = blocking(ameasure_baseline)
+prove_rules = blocking(aprove_rules)
+
+
+async def read_answers(project: Project, given: Sources) -> list[Answers]:
+    sources = listed(given)
+    if sources and all(isinstance(row, Mapping) or hasattr(row, "model_dump") for row in sources):
+        sources = [sources]  # They are the rows of one set of answers.
+    return [
+        each if isinstance(each, Results) else await read_rows(project, each) for each in sources
+    ]
 
 
 async def acheck_gate(
@@ -55,7 +103,7 @@ async def _announced(project: Project, governing: Settings, result: GateResult) 
     """The target branch says who is told: a pull request can neither silence nor redirect it."""
     if not (governing.receivers or governing.actions):
         return result
-    from doryang.production.checks.gates import announce_gate
+    from doryang.gate.announce import announce_gate
 
     governed = project.with_settings(receivers=governing.receivers, actions=governing.actions)
     problems = await asyncio.to_thread(announce_gate, governed, result)

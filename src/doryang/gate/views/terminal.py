@@ -9,13 +9,11 @@ from rich.table import Table
 from rich.text import Text
 
 from doryang.experiments.terminal_changes import net_change
-from doryang.records.baselines import RuleProof
-from doryang.records.decisions import Finding, GateResult, RuleCheck
-from doryang.records.rules import MeasuredRule
+from doryang.gate.records import Finding, GateResult, MeasuredRule, RuleCheck, RuleProof
+from doryang.gate.views import wording as gate_wording
+from doryang.gate.views.blame import Blame, blames
 from doryang.render import wording
 from doryang.render.terminal_parts import WORST, note_line, paragraphs, plain, table
-from doryang.reports import gate_wording
-from doryang.reports.blame import Blame, blames
 from doryang.runs.results import Results
 
 _FULL_FINDINGS = 3

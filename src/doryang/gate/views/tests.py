@@ -6,7 +6,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from doryang.records.decisions import (
+from doryang.gate.records import (
     CASES_GOT_WORSE,
     COMPARABILITY,
     Finding,
@@ -14,8 +14,8 @@ from doryang.records.decisions import (
     GateVerdict,
     RuleCheck,
 )
+from doryang.gate.views import wording as gate_wording
 from doryang.render import wording
-from doryang.reports import gate_wording
 
 _MOST_CASES = 20
 

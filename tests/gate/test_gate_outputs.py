@@ -6,13 +6,13 @@ from markdown_it import MarkdownIt
 from msgspec.structs import replace
 from support.gate_results import AWKWARD, DEFECTS, candidate, failed, passed, proof, undecided
 
-from doryang.records.decisions import Finding
+from doryang.gate.records import Finding
 from doryang.render.terminal_parts import plain_text
 from doryang.render.wording import show_command
-from doryang.reports import github
-from doryang.reports.gate_tests import gate_tests
-from doryang.reports.junit import junit_xml
-from doryang.reports.terminal_gate import gate_view, proof_view
+from doryang.gate.views import github
+from doryang.gate.views.tests import gate_tests
+from doryang.gate.views.junit import junit_xml
+from doryang.gate.views.terminal import gate_view, proof_view
 
 
 def verdicts(result):

@@ -3,7 +3,7 @@
 import msgspec
 from sqlalchemy import select
 
-from doryang.records.decisions import GateResult
+from doryang.gate.records import GateResult
 from doryang.store.database import Database, to_json
 from doryang.store.schema import gates
 

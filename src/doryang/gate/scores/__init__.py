@@ -1,1 +1,0 @@
-"""Runs as arrays of scores, and their paired differences."""

@@ -1,0 +1,1 @@
+"""The gate's decision and proof: terminal, HTML, GitHub and JUnit."""
