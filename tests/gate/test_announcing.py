@@ -10,11 +10,11 @@ from support.commands import doryang
 from support.receivers import WEBHOOK_SECRET, Receiver
 
 from doryang import check_gate
+from doryang.actions.raising import raise_events
+from doryang.actions.records import Event
+from doryang.actions.store import all_events
 from doryang.gate import announce as gates
-from doryang.production.actions.raising import raise_events
 from doryang.project import Project
-from doryang.records.events import Event
-from doryang.store.events import all_events
 
 BROKEN = gated.app(broken=range(15))
 

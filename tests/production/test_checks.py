@@ -10,13 +10,13 @@ from support.samples import add_scored, new_setup, sample
 from support.server import Server
 
 from doryang import check_status
+from doryang.actions.store import all_events
 from doryang.production.checks import run_due_checks, sets
 from doryang.production.review.desk import Desk
 from doryang.project import Project
 from doryang.records.calibrations import Certificate
 from doryang.records.errors import InputError
 from doryang.runs.standing import ruler_of
-from doryang.store.events import all_events
 from doryang.store.labels import add_certificates
 
 OLD = ("refund invoice card payment charge billing", "parcel courier delivery late tracking box")

@@ -20,8 +20,9 @@ from support.samples import sample
 from support.stored_data import KEPT, STORE, unpack
 
 import doryang
+from doryang.actions.dispatching import dispatch_due
+from doryang.actions.records import Alert
 from doryang.datasets.drift.production import refresh_drift
-from doryang.production.actions.dispatching import dispatch_due
 from doryang.production.alerts.changes import open_alert
 from doryang.production.intake.masking import pseudonym
 from doryang.production.intake.receiving import Receiver as Intake
@@ -30,7 +31,6 @@ from doryang.production.retention import delete_expired
 from doryang.production.review.desk import Desk
 from doryang.production.scoring import SampleScorer
 from doryang.project import Project
-from doryang.records.alerts import Alert
 from doryang.records.cases import Chunk
 from doryang.samples.records import Exchange, Trouble
 from doryang.store.database import insert_rows, to_json

@@ -18,11 +18,11 @@ from support.receivers import WEBHOOK_SECRET, Receiver
 from support.samples import add_scored, new_setup, sample
 
 from doryang import check_status, evaluate
-from doryang.production.actions.dispatching import dispatch_due
-from doryang.production.actions.raising import raise_events
+from doryang.actions.dispatching import dispatch_due
+from doryang.actions.raising import raise_events
+from doryang.actions.records import Event
 from doryang.production.status.actions import examine as examine_actions
 from doryang.project import Project
-from doryang.records.events import Event
 from doryang.records.status import Status, worst
 
 WORDS = "refund invoice card payment charge parcel courier delivery late box pass bike".split()  # noqa: SIM905

@@ -10,9 +10,9 @@ from support.incidents import add_incident, project_with
 from support.samples import new_setup
 from support.server import Server
 
+from doryang.actions.records import Alert
 from doryang.production.alerts.changes import open_alert
 from doryang.production.monitoring.live import check_now
-from doryang.records.alerts import Alert
 from doryang.samples.queue import backlog
 
 HOSTILE = '<img src=x onerror=alert(1)>"\\ [red]{{7*7}}\x1b[2J\n환불'

@@ -12,10 +12,10 @@ from support.receivers import WEBHOOK_SECRET, Receiver
 from support.server import Server
 
 import doryang
+from doryang.actions.store import pending_deliveries
 from doryang.production.monitoring.live import watched
 from doryang.samples.queue import backlog
 from doryang.samples.totals import daily_totals
-from doryang.store.events import pending_deliveries
 
 SETTINGS = """
 [production]

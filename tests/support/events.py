@@ -3,11 +3,10 @@
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from doryang.production.actions.raising import raise_events
+from doryang.actions.raising import raise_events
+from doryang.actions.records import Alert, event_of
+from doryang.actions.store import recent_events
 from doryang.project import Project
-from doryang.records.alerts import Alert
-from doryang.records.events import event_of
-from doryang.store.events import recent_events
 
 
 def project_with(settings):

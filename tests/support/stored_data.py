@@ -16,6 +16,7 @@ from pathlib import Path
 import msgspec
 
 import doryang
+from doryang.actions.store import pending_deliveries, recent_events
 from doryang.datasets import records as casesets
 from doryang.datasets.set_files import read_set
 from doryang.gate import records as baselines
@@ -26,7 +27,6 @@ from doryang.project import Project
 from doryang.samples.queue import backlog
 from doryang.samples.totals import daily_totals
 from doryang.store import schema
-from doryang.store.events import pending_deliveries, recent_events
 from doryang.store.labels import stored_certificates, stored_labels
 from support.commands import wait_until
 from support.server import Server

@@ -1,8 +1,8 @@
 """Alerts on live traffic."""
 
+from doryang.actions.records import Alert
 from doryang.production.alerts import changes
 from doryang.project import Location, Project
-from doryang.records.alerts import Alert
 from doryang.store import alerts
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
 
+from doryang.actions.records import Alert
 from doryang.api.alerts import list_alerts
 from doryang.api.demo_traffic import NEW_SUBJECT_DAYS, watch_traffic
 from doryang.api.projects import copy_missing
@@ -17,7 +18,6 @@ from doryang.gate.api import check_gate, measure_baseline
 from doryang.gate.records import GateResult, RuleProof
 from doryang.gate.views.html import gate_page
 from doryang.project import SETTINGS_FILE, Location, Project
-from doryang.records.alerts import Alert
 from doryang.records.errors import InputError
 from doryang.records.reviews import Progress
 from doryang.records.runs import PRODUCTION

@@ -6,6 +6,10 @@ from datetime import UTC, datetime
 
 import polars as pl
 
+from doryang.actions.checking import check_conditions
+from doryang.actions.records import Monitoring, Trial, event_of
+from doryang.actions.store import all_events
+from doryang.actions.trying import try_rules
 from doryang.files.headers import plain
 from doryang.files.sources import Rows, describe
 from doryang.metrics.percentiles import percentile_metric, refuse_percentiles
@@ -16,7 +20,6 @@ from doryang.production.monitoring.live import check_now, watched
 from doryang.production.monitoring.live_drops import stray_notes
 from doryang.production.monitoring.replay import replay
 from doryang.project import Location, Project
-from doryang.records.alerts import Monitoring
 from doryang.records.errors import InputError
 from doryang.runs.arguments import Names, listed_names
 from doryang.runs.imports import imported_metrics
@@ -79,3 +82,25 @@ def check_monitor(*, config: Location | None = None, store: Location | None = No
     ready = sum(each.ready for each in series)
     notes = tuple(stray_notes(project.database, time.time()))
     return Monitoring(alerts=tuple(alerts), series=len(series), ready=ready, notes=notes)
+
+
+def try_actions(
+    history: Location | None = None,
+    *,
+    columns: Mapping[str, str] | None = None,
+    config: Location | None = None,
+    store: Location | None = None,
+) -> Trial:
+    """What the rules would do on a file of scored history, or on the stored events.
+
+    Nothing is sent, run or stored, and no secret is needed.
+    """
+    project = Project.open(config, store)
+    check_conditions(project)
+    if history is None:
+        return try_rules(project.settings, all_events(project.open_database(create=False)))
+
+    alerts = replay_monitor(history, columns=columns, config=config).alerts
+    events = [event_of(alert, "opened", alert.at) for alert in alerts]
+    events += [event_of(alert, "resolved", alert.resolved) for alert in alerts if alert.resolved]
+    return try_rules(project.settings, events)

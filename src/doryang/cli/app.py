@@ -11,11 +11,11 @@ from typing import Annotated
 import typer
 
 import doryang
+from doryang.actions import commands as actions
 from doryang.calibration import commands as audit
 from doryang.calibration import commands as calibration
 from doryang.calibration import commands as improve
 from doryang.cli import (
-    actions,
     alerts,
     demo,
     monitor,

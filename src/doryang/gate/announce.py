@@ -5,14 +5,14 @@ import threading
 import time
 from datetime import UTC, datetime
 
+from doryang.actions.dispatching import dispatch_due
+from doryang.actions.episodes import CheckResult, record_results
+from doryang.actions.records import ActionTask
+from doryang.actions.store import tasks_about
 from doryang.gate.records import GateResult
-from doryang.production.actions.dispatching import dispatch_due
-from doryang.production.checks.episodes import CheckResult, record_results
 from doryang.project import Project
 from doryang.records.errors import error_text
-from doryang.records.events import ActionTask
 from doryang.runs.git import git
-from doryang.store.outbox import tasks_about
 from doryang.text.secrets import masked
 
 PATIENCE_SECONDS = 15.0

@@ -7,8 +7,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import NoReturn
 
+from doryang.actions.dispatching import dispatch_due
 from doryang.production import intake
-from doryang.production.actions.dispatching import dispatch_due
 from doryang.production.checks import run_due_checks
 from doryang.production.cluster.broker import broker_url
 from doryang.production.cluster.samples import keep_dispatching

@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 
 from msgspec import Struct
 
+from doryang.actions.store import delete_events_before
 from doryang.datasets.drift.production import drop_drift
 from doryang.files.cases import read_cases
 from doryang.production.intake.keys import key_mark
@@ -25,7 +26,6 @@ from doryang.samples.key_marks import key_marks
 from doryang.samples.records import DAY, HOUR
 from doryang.store import intake
 from doryang.store.database import Database
-from doryang.store.events import delete_events_before
 
 _AFTER_LAST_USE = DAY + 2 * HOUR
 """A key's use is noted hourly, and a sample's own time may be a day ahead."""

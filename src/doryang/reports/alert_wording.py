@@ -1,7 +1,6 @@
 """Phrases that the views of alerts share."""
 
-from doryang.records.alerts import Alert
-from doryang.records.events import ActionTask
+from doryang.actions.records import ActionTask, Alert
 from doryang.render import wording
 
 _SILENCES = {

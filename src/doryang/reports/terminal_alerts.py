@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from rich.console import RenderableType
 from rich.text import Text
 
+from doryang.actions.records import Alert
 from doryang.production.alerts.details import AlertDetails
-from doryang.records.alerts import Alert
 from doryang.render import wording
 from doryang.render.terminal_parts import paragraphs, plain, table
 from doryang.reports import alert_wording as words

@@ -3,7 +3,7 @@
 from rich.console import RenderableType
 from rich.text import Text
 
-from doryang.records.alerts import Alert, Monitoring
+from doryang.actions.records import Alert, Monitoring
 from doryang.render.terminal_parts import paragraphs, plain
 
 _SHOWN_ALERTS = 30

@@ -9,9 +9,10 @@ from typing import get_args
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
+from doryang.actions.records import AlertKind
+from doryang.actions.store import pending_deliveries
 from doryang.production.monitoring.live import watched
 from doryang.project import Project
-from doryang.records.alerts import AlertKind
 from doryang.samples.browsing import count_between
 from doryang.samples.periods import read_period
 from doryang.samples.queue import backlog
@@ -21,7 +22,6 @@ from doryang.samples.state import current_setup, scoring_trouble
 from doryang.samples.totals import hourly_totals
 from doryang.store.alerts import list_alerts
 from doryang.store.database import Database
-from doryang.store.events import pending_deliveries
 from doryang.store.intake import traffic_counts
 from doryang.store.silence import last_arrival
 

@@ -45,7 +45,7 @@ def serve(
     """
     if not all(map(find_spec, _EXTRA)):
         raise InputError("The server needs its extra: pip install 'doryang[server]'")
-    from doryang.production.actions.checking import check_actions
+    from doryang.actions.checking import check_actions
     from doryang.production.background import Background
     from doryang.production.review.rubrics import rubric
     from doryang.production.tokens import new_secret

@@ -5,7 +5,7 @@ from typing import TypeVar
 import msgspec
 from sqlalchemy import Connection, select
 
-from doryang.records.alerts import Alert
+from doryang.actions.records import Alert
 from doryang.store.database import Database, insert_rows, to_json
 from doryang.store.schema import alerts, monitor_state
 

@@ -8,6 +8,7 @@ from support.incidents import add_incident, day, project_with, traffic
 from support.samples import add_scored, new_setup, sample
 
 import doryang
+from doryang.actions.store import recent_events
 from doryang.production.alerts.changes import close_alert
 from doryang.production.monitoring import live_drops, live_replay
 from doryang.production.monitoring.live import check_now, watched
@@ -15,7 +16,6 @@ from doryang.project import Project
 from doryang.samples.adding import add_samples
 from doryang.samples.deleting import delete_before
 from doryang.store.alerts import save_state
-from doryang.store.events import recent_events
 
 pytestmark = pytest.mark.usefixtures("each_store")
 

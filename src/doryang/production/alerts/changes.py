@@ -5,11 +5,10 @@ from datetime import UTC, datetime
 from msgspec.structs import replace
 from sqlalchemy import Connection
 
-from doryang.production.actions.raising import deepen_events, raise_events
+from doryang.actions.raising import deepen_events, raise_events
+from doryang.actions.records import Alert, Change, Resolution, event_of
 from doryang.project import Project
-from doryang.records.alerts import Alert, Resolution
 from doryang.records.errors import InputError
-from doryang.records.events import Change, event_of
 from doryang.records.settings import Settings
 from doryang.store.alerts import find_alert, save_alert
 

@@ -2,11 +2,10 @@
 
 from msgspec import Struct
 
-from doryang.records.alerts import Alert
-from doryang.records.events import ActionTask
+from doryang.actions.records import ActionTask, Alert
+from doryang.actions.store import tasks_about
 from doryang.samples.reading import find_sample
 from doryang.store.database import Database
-from doryang.store.outbox import tasks_about
 
 
 class WorstQuery(Struct, frozen=True):

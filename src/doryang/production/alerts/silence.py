@@ -7,9 +7,9 @@ from statistics import median_low
 from msgspec import Struct
 from sqlalchemy import Connection
 
+from doryang.actions.records import Alert, AlertKind
 from doryang.production.alerts.changes import close_alert, open_alert
 from doryang.project import Project
-from doryang.records.alerts import Alert, AlertKind
 from doryang.records.hashes import value_hash
 from doryang.samples.periods import moment
 from doryang.samples.queue import backlog

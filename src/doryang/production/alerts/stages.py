@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from doryang.records.alerts import Alert
+from doryang.actions.records import Alert
 from doryang.records.cases import Case
 from doryang.records.settings import Stage
 from doryang.text.refusals import is_refusal

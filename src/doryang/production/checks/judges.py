@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime, timedelta
 
-from doryang.production.checks.episodes import CheckResult, open_metrics
+from doryang.actions.episodes import CheckResult, open_metrics
 from doryang.project import Project
 from doryang.records.calibrations import Standing
 from doryang.records.runs import PRODUCTION, RunRecord

@@ -2,7 +2,7 @@
 
 from datetime import datetime, timedelta
 
-from doryang.production.checks.episodes import CheckResult
+from doryang.actions.episodes import CheckResult
 from doryang.project import Project
 from doryang.store.review import flag_counts
 

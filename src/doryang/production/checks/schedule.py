@@ -2,8 +2,8 @@
 
 from datetime import UTC, datetime
 
+from doryang.actions.episodes import Check, record_results
 from doryang.production.checks import judges, reviews, sets
-from doryang.production.checks.episodes import Check, record_results
 from doryang.project import Project
 from doryang.records.settings import EventKind
 from doryang.store.alerts import read_state, save_state

@@ -7,12 +7,12 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
+from doryang.actions.episodes import CheckResult
 from doryang.datasets.checks.checking import check_age, check_drift
 from doryang.datasets.drift.production import WINDOW_DAYS, refresh_drift, stored_drift
 from doryang.datasets.drift.records import Drift
 from doryang.datasets.records import CaseSet
 from doryang.datasets.set_files import manifest_path, read_set
-from doryang.production.checks.episodes import CheckResult
 from doryang.project import Project
 from doryang.store.alerts import read_state, save_state
 from doryang.store.database import Database

@@ -7,11 +7,11 @@ from math import sqrt
 import numpy as np
 import polars as pl
 
+from doryang.actions.records import Alert
 from doryang.metrics.failures import ANSWER_FAILURE_RATE
 from doryang.metrics.ranking import rank_metric
 from doryang.production.alerts.stages import with_stage
 from doryang.production.monitoring.monitor import Alarm
-from doryang.records.alerts import Alert
 from doryang.records.runs import MetricInfo
 from doryang.records.settings import Stage
 from doryang.samples.periods import moment

@@ -5,11 +5,11 @@ from datetime import UTC, datetime
 
 from msgspec import Struct
 
+from doryang.actions.records import Alert
 from doryang.production.alerts.silence import check_silence
 from doryang.production.monitoring.live_drops import check_drops, watched_series
 from doryang.production.monitoring.monitor import Watched
 from doryang.project import Project
-from doryang.records.alerts import Alert
 from doryang.store.alerts import list_alerts, read_state, save_state
 
 _CHECKED = "checked"

@@ -10,6 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 from sqlalchemy import Connection
 
+from doryang.actions.records import Alert, Resolution
 from doryang.metrics.failures import ANSWER_FAILURE_RATE
 from doryang.production.alerts import changes
 from doryang.production.alerts.stages import stage_in, with_stage
@@ -18,7 +19,6 @@ from doryang.production.monitoring.live_replay import AcceptedLevel, Checkpoint,
 from doryang.production.monitoring.monitor import Alarm, Series, Watched
 from doryang.production.monitoring.stray_times import stray_days, stray_note
 from doryang.project import Project
-from doryang.records.alerts import Alert, Resolution
 from doryang.records.hashes import value_hash
 from doryang.records.settings import Stage
 from doryang.samples.evidence import scores_between

@@ -8,6 +8,7 @@ from functools import cache
 import polars as pl
 from msgspec.structs import replace
 
+from doryang.actions.records import Monitoring
 from doryang.production.monitoring.baselines import LEAST_SCORES
 from doryang.production.monitoring.columns import dimension_column
 from doryang.production.monitoring.detector import READY_DAYS
@@ -15,7 +16,6 @@ from doryang.production.monitoring.explaining import FOLLOWED_FOR, explain
 from doryang.production.monitoring.mixes import SCORE, Shift, Span, find_shift
 from doryang.production.monitoring.monitor import Alarm, Monitor, Series
 from doryang.production.monitoring.stray_times import stray_days, stray_note
-from doryang.records.alerts import Monitoring
 from doryang.records.errors import InputError
 from doryang.records.runs import MetricInfo
 from doryang.records.settings import MonitorSettings

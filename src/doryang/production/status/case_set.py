@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 
+from doryang.actions.store import open_events
 from doryang.datasets.checks.checking import check_age, check_drift
 from doryang.datasets.drift.production import WINDOW_DAYS, stored_drift
 from doryang.datasets.drift.records import Drift
@@ -13,7 +14,6 @@ from doryang.records.cases import Case, stated_or_usual_weights
 from doryang.records.status import Evidence
 from doryang.samples.state import current_setup
 from doryang.store.database import Database
-from doryang.store.events import open_events
 
 _MOST_SYNTHETIC = 0.1
 """Of the weight of a set drawn from traffic, where such cases stand for queries really asked."""

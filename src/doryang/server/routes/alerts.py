@@ -5,11 +5,11 @@ import time
 
 from fastapi import APIRouter, HTTPException, Request, Response
 
+from doryang.actions.records import Alert
 from doryang.production import trends
 from doryang.production.alerts import changes
 from doryang.production.alerts.details import alert_details
 from doryang.production.monitoring.live import watched
-from doryang.records.alerts import Alert
 from doryang.records.errors import InputError
 from doryang.reports import alert_wording
 from doryang.reports.html_trends import Frame, TimeAxis

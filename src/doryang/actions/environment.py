@@ -5,7 +5,7 @@ import re
 from contextlib import suppress
 from urllib.parse import parse_qsl
 
-from doryang.production.actions.sending import secrets_of
+from doryang.actions.sending import secrets_of
 from doryang.project import Project
 from doryang.providers.endpoints import find_endpoint
 from doryang.records.errors import InputError

@@ -12,7 +12,7 @@ from doryang.console.output import print_result
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from doryang.records.events import ActionTask
+    from doryang.actions.records import ActionTask
 
 actions = typer.Typer(help="See, try and mend what events trigger.", no_args_is_help=True)
 commands = typer.Typer()
@@ -27,7 +27,7 @@ def list_(
     as_json: Json = False,
 ) -> None:
     """List the newest events, what each triggered, and how that ended."""
-    from doryang.reports.terminal_actions import events_view
+    from doryang.actions.terminal import events_view
 
     found = doryang.list_actions(limit=limit, config=config, store=store)
     print_result(as_json, lambda: {"events": found}, lambda: events_view(found))
@@ -44,7 +44,7 @@ def try_(
     as_json: Json = False,
 ) -> None:
     """Show what the rules would have done. Nothing is sent or run."""
-    from doryang.reports.terminal_actions import trial_view
+    from doryang.actions.terminal import trial_view
 
     trial = doryang.try_actions(file, columns=column_map(column), config=config, store=store)
     print_result(as_json, lambda: trial, lambda: trial_view(trial))
@@ -68,7 +68,7 @@ def retry(config: Config = None, store: Store = None, as_json: Json = False) -> 
 
 
 def _report(messages: "Sequence[ActionTask]", as_json: bool) -> None:
-    from doryang.reports.terminal_actions import messages_view
+    from doryang.actions.terminal import messages_view
 
     print_result(as_json, lambda: {"messages": messages}, lambda: messages_view(messages))
     if any(message.state != "done" for message in messages):

@@ -5,11 +5,11 @@ from msgspec.structs import replace
 from sqlalchemy import event
 from support.events import fall, happen, project_with, tasks
 
-from doryang.production.actions.dispatching import dispatch_due
-from doryang.production.actions.messages import describe
+from doryang.actions.dispatching import dispatch_due
+from doryang.actions.messages import describe
 from doryang.production.retention import delete_expired
-from doryang.store.events import all_events, firings_of
-from doryang.store.outbox import claim_command, tasks_about
+from doryang.actions.store import all_events, firings_of
+from doryang.actions.store import claim_command, tasks_about
 
 RULE = '[[actions]]\nname = "rule"\ncommand = ["true"]\non = ["drop", "gate_failed"]\n'
 LONG_AGO = 100 * 24

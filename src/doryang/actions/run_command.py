@@ -9,20 +9,15 @@ from tempfile import TemporaryFile
 
 import msgspec
 
-from doryang.production.actions.environment import command_environment, own_secrets
-from doryang.production.actions.messages import as_document, describe
-from doryang.production.actions.raising import task_id
-from doryang.production.actions.rules import (
-    LONG_PAST,
-    RollBack,
-    is_with_its_gate,
-    rolled_back_already,
-)
+from doryang.actions import store as outbox
+from doryang.actions.environment import command_environment, own_secrets
+from doryang.actions.messages import as_document, describe
+from doryang.actions.raising import task_id
+from doryang.actions.records import ActionTask, TaskState
+from doryang.actions.rules import LONG_PAST, RollBack, is_with_its_gate, rolled_back_already
+from doryang.actions.store import is_resolved
 from doryang.project import Project
-from doryang.records.events import ActionTask, TaskState
 from doryang.records.settings import ActionSettings
-from doryang.store import outbox
-from doryang.store.events import is_resolved
 from doryang.text.secrets import masked
 
 _NOT_STARTED = "It could not be started"

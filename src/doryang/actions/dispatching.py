@@ -5,13 +5,13 @@ import threading
 import time
 from hashlib import sha256
 
-from doryang.production.actions.commands import run_commands
-from doryang.production.actions.messages import describe
-from doryang.production.actions.rules import is_with_its_gate
-from doryang.production.actions.sending import send
+from doryang.actions import store as outbox
+from doryang.actions.messages import describe
+from doryang.actions.records import ActionTask, TaskState
+from doryang.actions.rules import is_with_its_gate
+from doryang.actions.run_command import run_commands
+from doryang.actions.sending import send
 from doryang.project import Project
-from doryang.records.events import ActionTask, TaskState
-from doryang.store import outbox
 
 _POLL_SECONDS = 0.25
 _SLACK_GAP_SECONDS = 1.0

@@ -6,10 +6,10 @@ from support.commands import doryang as command
 from support.events import fall, happen, project_with, tasks
 
 import doryang
-from doryang.production.actions.checking import check_actions
-from doryang.production.actions.raising import deepen_events
-from doryang.production.actions.rules import actions_for
-from doryang.records.events import Event
+from doryang.actions.checking import check_actions
+from doryang.actions.raising import deepen_events
+from doryang.actions.rules import actions_for
+from doryang.actions.records import Event
 
 TEAM = '[[receivers]]\nname = "team"\nkind = "slack"\n'
 RULE = TEAM + '[[actions]]\nname = "rule"\nnotify = ["team"]\n'

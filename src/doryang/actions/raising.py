@@ -7,11 +7,11 @@ from hashlib import sha256
 import msgspec
 from sqlalchemy import Connection
 
-from doryang.production.actions.rules import LONG_PAST, triggered
-from doryang.records.events import ActionTask, Event
+from doryang.actions import store as stored
+from doryang.actions.records import ActionTask, Event
+from doryang.actions.rules import LONG_PAST, triggered
+from doryang.actions.store import add_task, set_outcome, tasks_about
 from doryang.records.settings import ActionSettings, Settings
-from doryang.store import events as stored
-from doryang.store.outbox import add_task, set_outcome, tasks_about
 
 
 def raise_events(connection: Connection, settings: Settings, events: Iterable[Event]) -> None:

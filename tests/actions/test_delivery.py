@@ -12,8 +12,8 @@ from support.receivers import WEBHOOK_SECRET, Receiver
 from support.samples import add_scored, sample
 
 import doryang
-from doryang.production.actions import dispatching
-from doryang.production.actions.dispatching import dispatch_due
+from doryang.actions import dispatching
+from doryang.actions.dispatching import dispatch_due
 from doryang.project import Project
 
 SLACK_PATH = "/services/T1/B2/very-secret-part"

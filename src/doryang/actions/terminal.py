@@ -8,7 +8,7 @@ from rich.console import Group, RenderableType
 from rich.padding import Padding
 from rich.text import Text
 
-from doryang.records.events import ActionTask, Event, RecordedEvent, Trial
+from doryang.actions.records import ActionTask, Event, RecordedEvent, Trial
 
 _STYLES = {"done": "green", "failed": "red", "unknown": "red", "pending": "yellow"}
 _OUTPUT_LINES = 5

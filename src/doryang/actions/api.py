@@ -1,15 +1,13 @@
 """Decision rules: what they triggered, what they would trigger, and mending delivery."""
 
-from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 
-from doryang.production.actions.checking import check_conditions
-from doryang.production.actions.dispatching import resend_messages
-from doryang.production.actions.trying import send_test, try_rules
+from doryang.actions.dispatching import resend_messages
+from doryang.actions.records import ActionTask, RecordedEvent
+from doryang.actions.store import recent_events
+from doryang.actions.trying import send_test
 from doryang.project import Location, Project
 from doryang.records.errors import InputError, did_you_mean
-from doryang.records.events import ActionTask, RecordedEvent, Trial, event_of
-from doryang.store.events import all_events, recent_events
 
 _MOST_EVENTS = 100_000
 
@@ -21,29 +19,6 @@ def list_actions(
     if not 1 <= limit <= _MOST_EVENTS:
         raise InputError(f"The limit must be from 1 to {_MOST_EVENTS:,}, not {limit}.")
     return recent_events(Project.open(config, store).open_database(create=False), limit)
-
-
-def try_actions(
-    history: Location | None = None,
-    *,
-    columns: Mapping[str, str] | None = None,
-    config: Location | None = None,
-    store: Location | None = None,
-) -> Trial:
-    """What the rules would do on a file of scored history, or on the stored events.
-
-    Nothing is sent, run or stored, and no secret is needed.
-    """
-    project = Project.open(config, store)
-    check_conditions(project)
-    if history is None:
-        return try_rules(project.settings, all_events(project.open_database(create=False)))
-    from doryang.api.monitor import replay_monitor
-
-    alerts = replay_monitor(history, columns=columns, config=config).alerts
-    events = [event_of(alert, "opened", alert.at) for alert in alerts]
-    events += [event_of(alert, "resolved", alert.resolved) for alert in alerts if alert.resolved]
-    return try_rules(project.settings, events)
 
 
 def send_test_message(

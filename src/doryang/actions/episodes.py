@@ -6,11 +6,11 @@ from secrets import token_hex
 
 from msgspec import Struct
 
-from doryang.production.actions.raising import deepen_events, raise_events
+from doryang.actions.raising import deepen_events, raise_events
+from doryang.actions.records import Event
+from doryang.actions.store import open_events
 from doryang.project import Project
-from doryang.records.events import Event
 from doryang.records.settings import EventKind
-from doryang.store.events import open_events
 
 
 class CheckResult(Struct, frozen=True, kw_only=True):

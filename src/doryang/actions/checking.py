@@ -3,7 +3,7 @@
 import os
 import shutil
 
-from doryang.production.actions.sending import credentials, web_address
+from doryang.actions.sending import credentials, web_address
 from doryang.project import Project
 from doryang.records.errors import InputError, did_you_mean
 from doryang.samples.records import SEGMENT

@@ -12,13 +12,13 @@ from support.events import fall, happen, project_with, tasks
 from support.receivers import WEBHOOK_SECRET, Receiver
 
 import doryang
-from doryang.production.actions.dispatching import dispatch_due
+from doryang.actions.dispatching import dispatch_due
 
 RECORD = "import os, sys, time; open('ran', 'a').write(sys.stdin.read())\n"
 DISPATCH = [
     sys.executable,
     "-c",
-    "from doryang.production.actions import dispatch_due\n"
+    "from doryang.actions import dispatch_due\n"
     "from doryang.project import Project\n"
     "dispatch_due(Project.open())",
 ]

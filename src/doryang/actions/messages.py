@@ -9,8 +9,8 @@ from urllib.parse import urlencode
 import msgspec
 from msgspec import Struct
 
+from doryang.actions.records import ActionTask, Event
 from doryang.project import Project
-from doryang.records.events import ActionTask, Event
 from doryang.records.settings import Meaning
 from doryang.samples.reading import samples_by_id
 from doryang.text.shortening import shortened

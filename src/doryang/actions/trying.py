@@ -7,10 +7,10 @@ from uuid import uuid4
 
 from msgspec.structs import replace
 
-from doryang.production.actions.messages import Message
-from doryang.production.actions.rules import RollBack, rolled_back_already, rules_of, triggered
-from doryang.production.actions.sending import credentials, send
-from doryang.records.events import ActionTask, Event, Firing, Trial
+from doryang.actions.messages import Message
+from doryang.actions.records import ActionTask, Event, Firing, Trial
+from doryang.actions.rules import RollBack, rolled_back_already, rules_of, triggered
+from doryang.actions.sending import credentials, send
 from doryang.records.settings import ReceiverSettings, Settings
 
 _RESOLVING_SECONDS = 1

@@ -14,9 +14,9 @@ from urllib.parse import parse_qsl
 import httpx
 import msgspec
 
-from doryang.production.actions.messages import Message, as_document, for_pagerduty, for_slack
+from doryang.actions.messages import Message, as_document, for_pagerduty, for_slack
+from doryang.actions.records import TaskState
 from doryang.records.errors import InputError
-from doryang.records.events import TaskState
 from doryang.records.settings import ReceiverSettings
 from doryang.text.http import check_proxies, retry_after_seconds
 from doryang.text.secrets import masked, suspects

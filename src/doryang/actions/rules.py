@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Mapping
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple, get_args
 
-from doryang.records.events import ActionTask, Event
+from doryang.actions.records import ActionTask, Event
 from doryang.records.settings import ActionSettings, EventKind, Settings
 from doryang.samples.records import SEGMENT
 
