@@ -16,10 +16,10 @@ from typing import Any
 import msgspec
 
 from doryang.files.cases import case_fields, read_cases
+from doryang.ingest import traces
+from doryang.ingest.posted import read_posted
 from doryang.judges.llm.replies import read_reply
 from doryang.judges.llm.schemas import TEXT, list_of, number_up_to, one_of, record
-from doryang.production import traces
-from doryang.production.intake.posted import read_posted
 from doryang.providers.calls import BadReply
 from doryang.records.errors import InputError
 from doryang.records.settings import ProductionSettings

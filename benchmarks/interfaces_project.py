@@ -140,7 +140,7 @@ def build(folder: Path, size: int) -> None:
 def _add_traffic(folder: Path, rows: list[dict], times: list[datetime]) -> None:
     """A second store, with the cases as scored samples of production, and one open alert."""
     from doryang.actions.records import Alert
-    from doryang.production.scoring import SampleScorer
+    from doryang.ingest.scoring import SampleScorer
     from doryang.project import Project
     from doryang.records.cases import Case, Chunk
     from doryang.samples.adding import add_samples

@@ -17,9 +17,10 @@ from msgspec.structs import replace
 from standard_cases import standard_cases
 
 import doryang
+from doryang.ingest.scoring import SampleScorer
+from doryang.ingest.store import count_traffic
 from doryang.production.review.desk import Desk
 from doryang.production.review.queueing import enqueue_scored, queue_run
-from doryang.production.scoring import SampleScorer
 from doryang.project import Project
 from doryang.records.cases import Case, Chunk
 from doryang.samples import queue
@@ -28,7 +29,6 @@ from doryang.samples.reading import read_samples
 from doryang.samples.records import ALL_TRAFFIC, SEGMENT, Sample
 from doryang.samples.scores import save_scores
 from doryang.samples.state import current_setup
-from doryang.store.intake import count_traffic
 
 DAYS = 90
 SEGMENTS = 20

@@ -15,9 +15,6 @@ if TYPE_CHECKING:
     from doryang.api.monitor import check_monitor as check_monitor
     from doryang.api.monitor import replay_monitor as replay_monitor
     from doryang.api.monitor import try_actions as try_actions
-    from doryang.api.production import delete_run as delete_run
-    from doryang.api.production import forget_user as forget_user
-    from doryang.api.production import plan_sampling as plan_sampling
     from doryang.api.projects import copy_prompts as copy_prompts
     from doryang.api.projects import init_project as init_project
     from doryang.api.review import flagged_reviews as flagged_reviews
@@ -69,6 +66,9 @@ if TYPE_CHECKING:
     from doryang.gate.api import gate_rules as gate_rules
     from doryang.gate.api import measure_baseline as measure_baseline
     from doryang.gate.api import prove_rules as prove_rules
+    from doryang.ingest.api import delete_run as delete_run
+    from doryang.ingest.api import forget_user as forget_user
+    from doryang.ingest.api import plan_sampling as plan_sampling
     from doryang.recorder import Recorder as Recorder
     from doryang.records.errors import DoryangError as DoryangError
     from doryang.records.errors import InputError as InputError
@@ -102,7 +102,7 @@ _EXPORTS = {
     "calibration.improve_api": "acompare_judges compare_judges estimate_candidate_cost fit_panel_weights",
     "api.monitor": "check_monitor replay_monitor try_actions",
     "experiments.pairwise_api": "Pairwise ajudge_pairwise estimate_pairwise_cost judge_pairwise",
-    "api.production": "delete_run forget_user plan_sampling",
+    "ingest.api": "delete_run forget_user plan_sampling",
     "api.projects": "copy_prompts init_project",
     "runs.run": "Run list_runs load_run",
     "api.review": "flagged_reviews queue_for_review review_labels review_progress",

@@ -10,8 +10,8 @@ import pytest
 from support.samples import sample
 
 import doryang
+from doryang.ingest.scoring import SampleScorer
 from doryang.production.review.desk import Desk
-from doryang.production.scoring import SampleScorer
 from doryang.project import Project
 from doryang.samples.adding import add_samples
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import doryang
-from doryang.production.scoring import SampleScorer
+from doryang.ingest.scoring import SampleScorer
 from doryang.project import Project
 from doryang.stats.percentiles import percentile_interval, weighted_percentile
 

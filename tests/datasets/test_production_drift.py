@@ -7,7 +7,7 @@ from support.model_server import ModelServer
 from support.traffic import sample
 
 from doryang.datasets.drift.production import refresh_drift, stored_drift
-from doryang.production.retention import forget
+from doryang.ingest.retention import forget
 from doryang.project import Project
 from doryang.samples.adding import add_samples
 from doryang.samples.spending import spending_on

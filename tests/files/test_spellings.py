@@ -8,8 +8,8 @@ import pytest
 from doryang.calibration.label_files import read_labels
 from doryang.datasets.corpora import read_corpus
 from doryang.files.cases import read_cases
+from doryang.ingest.posted import read_posted
 from doryang.metrics.catalog import find_metric
-from doryang.production.intake.posted import read_posted
 from doryang.production.monitoring.columnar import read_columns
 from doryang.production.monitoring.columns import Columns
 from doryang.records.settings import ProductionSettings

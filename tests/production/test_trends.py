@@ -5,7 +5,7 @@ import pytest
 from msgspec.structs import replace
 from support.traffic import METRIC, add_scored, sample
 
-from doryang.production import trends
+from doryang.ingest import trends
 from doryang.reports.html_trends import Frame, TimeAxis
 from doryang.samples.periods import read_period
 from doryang.samples.rulers import stored_rulers

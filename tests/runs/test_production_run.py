@@ -7,7 +7,7 @@ from support import commands
 from support.samples import add_scored, new_setup, sample
 
 import doryang
-from doryang.production.scoring import SampleScorer
+from doryang.ingest.scoring import SampleScorer
 from doryang.project import Project
 from doryang.samples.adding import add_samples
 

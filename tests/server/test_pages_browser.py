@@ -8,8 +8,8 @@ from support.browser import chromium
 from support.server import Server
 
 import doryang
+from doryang.ingest.scoring import SampleScorer
 from doryang.production.review.desk import Desk
-from doryang.production.scoring import SampleScorer
 from doryang.project import Project
 from doryang.records.cases import Case, Chunk, Turn
 from doryang.render import links

@@ -12,7 +12,7 @@ from support.server import Server
 from support.services import PASSWORD, PostgreSQL
 
 import doryang
-from doryang.production.intake.keys import remember_key
+from doryang.ingest.keys import remember_key
 from doryang.project import Project
 from doryang.samples.queue import backlog
 from doryang.samples.reading import count_samples, find_sample

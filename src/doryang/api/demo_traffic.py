@@ -11,11 +11,11 @@ from typing import Any
 import msgspec
 
 from doryang.files.cases import read_cases
+from doryang.ingest.posted import read_posted
+from doryang.ingest.receiving import Receiver
+from doryang.ingest.scoring import SampleScorer
 from doryang.production.checks import run_due_checks
-from doryang.production.intake.posted import read_posted
-from doryang.production.intake.receiving import Receiver
 from doryang.production.monitoring.live import check_now
-from doryang.production.scoring import SampleScorer
 from doryang.project import Project
 from doryang.records.cases import Case
 from doryang.runs.applications.importing import import_function

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from doryang.production.intake.keys import key_mark
+from doryang.ingest.keys import key_mark
 from doryang.project import Location, Project
 from doryang.records.errors import InputError
 from doryang.samples.key_marks import touch_key_mark

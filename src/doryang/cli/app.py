@@ -19,7 +19,6 @@ from doryang.cli import (
     alerts,
     demo,
     monitor,
-    production,
     projects,
     review,
     serve,
@@ -35,6 +34,7 @@ from doryang.datasets import commands as drift
 from doryang.experiments import commands as compare
 from doryang.experiments import commands as pairwise
 from doryang.gate import commands as gate
+from doryang.ingest import commands as production
 from doryang.records.errors import DoryangError
 from doryang.retrieval import commands as retrieval
 from doryang.runs import commands as results

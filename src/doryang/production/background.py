@@ -15,8 +15,8 @@ from typing import Literal, Self
 
 import msgspec
 
+from doryang.ingest.named_metrics import named_metrics
 from doryang.production.cluster.broker import Broker, broker_url
-from doryang.production.named_metrics import named_metrics
 from doryang.project import Project
 from doryang.records.errors import StoreError
 from doryang.records.settings import Settings

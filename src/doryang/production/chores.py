@@ -7,15 +7,15 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import NoReturn
 
+from doryang import ingest as intake
 from doryang.actions.dispatching import dispatch_due
-from doryang.production import intake
+from doryang.ingest.keys import remember_key
+from doryang.ingest.retention import delete_expired
+from doryang.ingest.scoring import BudgetSpent, SampleScorer
 from doryang.production.checks import run_due_checks
 from doryang.production.cluster.broker import broker_url
 from doryang.production.cluster.samples import keep_dispatching
-from doryang.production.intake.keys import remember_key
 from doryang.production.monitoring.live import check_now
-from doryang.production.retention import delete_expired
-from doryang.production.scoring import BudgetSpent, SampleScorer
 from doryang.project import Project
 from doryang.records.errors import StoreError, error_text
 from doryang.samples.queue import backlog

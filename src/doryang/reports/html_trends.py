@@ -7,7 +7,7 @@ from itertools import groupby
 
 from msgspec import Struct
 
-from doryang.production.trends import Trend, TrendPoint
+from doryang.ingest.trends import Trend, TrendPoint
 from doryang.render import wording
 from doryang.samples.periods import Period
 from doryang.samples.records import DAY

@@ -7,22 +7,14 @@ from starlette.exceptions import HTTPException
 from doryang.calibration import routes as calibration
 from doryang.datasets.drift import routes as drift
 from doryang.experiments import routes as compare
+from doryang.ingest import routes as ingest
+from doryang.ingest import sample_routes as samples
 from doryang.project import Project
 from doryang.runs import routes as runs
 from doryang.server.doorkeeper import Doorkeeper
 from doryang.server.guard import Guard
 from doryang.server.refusals import explain
-from doryang.server.routes import (
-    alerts,
-    health,
-    ingest,
-    metrics,
-    overview,
-    review,
-    samples,
-    scores,
-    sign_in,
-)
+from doryang.server.routes import alerts, health, metrics, overview, review, scores, sign_in
 from doryang.web.access import need_of
 from doryang.web.context import Context
 

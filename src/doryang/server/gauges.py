@@ -11,6 +11,7 @@ from prometheus_client.registry import Collector
 
 from doryang.actions.records import AlertKind
 from doryang.actions.store import pending_deliveries
+from doryang.ingest.store import traffic_counts
 from doryang.production.monitoring.live import watched
 from doryang.project import Project
 from doryang.samples.browsing import count_between
@@ -22,7 +23,6 @@ from doryang.samples.state import current_setup, scoring_trouble
 from doryang.samples.totals import hourly_totals
 from doryang.store.alerts import list_alerts
 from doryang.store.database import Database
-from doryang.store.intake import traffic_counts
 from doryang.store.silence import last_arrival
 
 _Values = Mapping[tuple[str, ...], float]

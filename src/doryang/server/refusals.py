@@ -9,7 +9,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
-from doryang.production import traces
+from doryang.ingest import traces
 from doryang.production.tokens import new_secret
 from doryang.records.errors import DoryangError, InputError
 from doryang.web.cookies import proof_of, read_cookie, set_cookie

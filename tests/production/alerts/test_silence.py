@@ -7,6 +7,7 @@ from support.incidents import project_with
 from support.samples import new_setup, sample
 
 import doryang
+from doryang.ingest.store import count_traffic, purge
 from doryang.production.monitoring.live import check_now
 from doryang.records.scores import Score, scored
 from doryang.samples.adding import add_samples
@@ -16,7 +17,6 @@ from doryang.samples.scores import save_scores
 from doryang.samples.state import clear_trouble
 from doryang.store.alerts import list_alerts
 from doryang.store.database import insert_rows, to_json
-from doryang.store.intake import count_traffic, purge
 from doryang.store.schema import scoring_state
 
 MONDAY = datetime(2026, 3, 2, tzinfo=UTC)

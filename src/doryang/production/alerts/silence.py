@@ -8,6 +8,7 @@ from msgspec import Struct
 from sqlalchemy import Connection
 
 from doryang.actions.records import Alert, AlertKind
+from doryang.ingest.store import traffic_counts
 from doryang.production.alerts.changes import close_alert, open_alert
 from doryang.project import Project
 from doryang.records.hashes import value_hash
@@ -18,7 +19,6 @@ from doryang.samples.state import scoring_trouble
 from doryang.samples.totals import hourly_totals
 from doryang.store.alerts import read_alerts, read_state, save_state
 from doryang.store.database import Database
-from doryang.store.intake import traffic_counts
 from doryang.store.silence import first_traffic, last_arrival, longest_due
 
 _WEEK = 7 * DAY

@@ -7,10 +7,10 @@ from typing import NoReturn
 
 from msgspec.structs import replace
 
-from doryang.production.budget import admit_due
+from doryang.ingest.budget import admit_due
+from doryang.ingest.scoring import BudgetSpent, SampleScorer
 from doryang.production.cluster.broker import Broker, BrokerDown
 from doryang.production.cluster.dispatching import Dispatcher, NoAnswer, Outlook, Refused, new_job
-from doryang.production.scoring import BudgetSpent, SampleScorer
 from doryang.project import Project
 from doryang.records.hashes import value_hash
 from doryang.samples.queue import due_keys

@@ -6,8 +6,8 @@ from contextlib import ExitStack
 
 from msgspec.structs import replace
 
+from doryang.ingest.scoring import SampleScorer
 from doryang.production.cluster.meter import SharedMeter
-from doryang.production.scoring import SampleScorer
 from doryang.project import Project
 from doryang.records.errors import JudgeError
 from doryang.records.jobs import Job, WorkerTask

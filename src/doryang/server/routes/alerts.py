@@ -6,7 +6,7 @@ import time
 from fastapi import APIRouter, HTTPException, Request, Response
 
 from doryang.actions.records import Alert
-from doryang.production import trends
+from doryang.ingest import trends
 from doryang.production.alerts import changes
 from doryang.production.alerts.details import alert_details
 from doryang.production.monitoring.live import watched

@@ -6,9 +6,9 @@ from contextlib import asynccontextmanager
 
 from fastapi import APIRouter, FastAPI, Request, Response
 
-from doryang.production.activity import activity_on
+from doryang.ingest.activity import activity_on
+from doryang.ingest.trends import overall_series
 from doryang.production.status import project_status
-from doryang.production.trends import overall_series
 from doryang.render.html import load_templates
 from doryang.reports import status_wording
 from doryang.reports.html_trends import TimeAxis, with_frames

@@ -6,7 +6,7 @@ from fastapi import APIRouter, Request, Response
 from msgspec import Struct
 from msgspec.structs import asdict
 
-from doryang.production import trends
+from doryang.ingest import trends
 from doryang.render import links
 from doryang.reports.html_trends import Frame, TimeAxis, with_frames
 from doryang.samples.browsing import oldest_time

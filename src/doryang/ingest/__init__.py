@@ -1,0 +1,1 @@
+"""Takes in production traffic: traces, sampling, scoring and retention."""

@@ -1,0 +1,116 @@
+"""The body of `POST /api/cases`: a JSON array of cases."""
+
+from collections.abc import Iterable
+from functools import cache
+from typing import Any
+from uuid import uuid4
+
+import msgspec
+from msgspec.structs import replace
+
+from doryang.files.cases import case_fields, read_cases
+from doryang.files.cells.json_text import parse_json
+from doryang.files.cells.values import as_id, as_text, native
+from doryang.files.headers import plain
+from doryang.files.tables import Cells
+from doryang.ingest.traces.parts import conversation_in
+from doryang.records.cases import Case
+from doryang.records.errors import InputError
+from doryang.records.settings import ProductionSettings
+from doryang.samples.records import SEGMENT, Exchange
+
+_EVENT_IDS = ("event_id", "trace_id")
+_USERS = ("user", "user_id", "user.id", "enduser.id")
+_VERSIONS = ("version", "app_version", "service.version")
+_LABELS = ("conversation", "route", "answerable")
+"""Fields that the settings may also name as a segment, the user or the version."""
+
+
+class _Posted(list[dict[str, Any]]):
+    label = "The posted cases"
+
+
+def read_posted(body: bytes, settings: ProductionSettings) -> list[Exchange]:
+    try:
+        rows = _Posted(msgspec.convert(parse_json(body.decode()), list[dict[str, Any]]))
+    except (ValueError, RecursionError) as error:
+        raise InputError(
+            f'The body must be a JSON array of cases, such as [{{"question": ...}}]: {error}.'
+        ) from None
+    if not rows:
+        return []
+    layout_of = cache(case_fields().layout)
+    ids, labels = [], []
+    for position, row in enumerate(rows, 1):
+        layout = layout_of(tuple(row))
+        given = Cells(row, layout, f"Case {position}").read("id", as_id)
+        ids.append(given or _first(row, _EVENT_IDS) or uuid4().hex)
+        # A file's ids come from its questions and may not repeat. Neither holds for events.
+        for header in layout.headers.get("id", ()):
+            del row[header]
+        row["id"] = position
+        headers = (header for field in _LABELS for header in layout.headers.get(field, ()))
+        labels.append({header: row[header] for header in headers})
+    cases = enumerate(zip(ids, read_cases(rows), labels, strict=True), 1)
+    return [_exchange(position, *each, settings) for position, each in cases]
+
+
+def _exchange(
+    position: int, event_id: str, case: Case, labels: dict[str, Any], settings: ProductionSettings
+) -> Exchange:
+    if not (case.question or case.has_output):
+        raise InputError(f"Case {position} has no question, answer or contexts.")
+    metadata = dict(case.metadata)
+    inner = metadata.pop("metadata") if isinstance(metadata.get("metadata"), dict) else {}
+    metadata = inner | metadata
+    named = labels | metadata
+    segments = {name: _first(named, [name]) for name in settings.segments}
+    segments[SEGMENT] = case.segment or _first(metadata, [SEGMENT])
+    users = [*filter(None, [settings.user_attribute]), *_USERS]
+    versions = [*filter(None, [settings.version_attribute]), *_VERSIONS]
+    user, version = _first(named, users), _first(named, versions)
+    # Each of these names the user, even where another one has given the id.
+    aliases: list[str] = []
+    _without_users(inner, users, aliases)  # An outer field of the same name hides these.
+    metadata = _without_users(metadata, users, aliases)
+    return Exchange(
+        case=replace(
+            case,
+            id=event_id,
+            conversation=case.conversation or conversation_in(named),
+            weight=None,
+            metadata=metadata,
+        ),
+        user=user,
+        aliases=tuple(aliases),
+        version=version,
+        segments={name: value for name, value in segments.items() if value},
+    )
+
+
+def _without_users(data: dict[str, Any], names: list[str], ids: list[str]) -> dict[str, Any]:
+    """The data without these fields, at any depth. Their values are added to `ids`."""
+    if not data:
+        return data
+    ids.extend(filter(None, (_first(data, [name]) for name in names)))
+    private = set(map(plain, names))
+    # Further in, a bare `user` may as well hold what the user said.
+    inner = [name for name in names if name != "user"]
+    return {
+        key: _without_users(value, inner, ids) if isinstance(value, dict) else value
+        for key, value in data.items()
+        if plain(key) not in private
+    }
+
+
+def _first(data: dict[str, Any], names: Iterable[str]) -> str | None:
+    """The first of these that has a value. `user.id` is also looked for inside `user`."""
+    values = {plain(key): value for key, value in data.items()}
+    for name in names:
+        value = native(values.get(plain(name)))
+        outer, _, inner = name.partition(".")
+        if value is None and inner and isinstance(nested := values.get(plain(outer)), dict):
+            value = _first(nested, [inner])
+        if isinstance(value, str | int | float) and (text := as_text(value).strip()):
+            return text
+    return None

@@ -1,0 +1,178 @@
+"""Delete samples with all their copies: when they are old, and when their user asks."""
+
+import os
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from datetime import UTC, datetime
+
+from msgspec import Struct
+
+from doryang.actions.store import delete_events_before
+from doryang.datasets.drift.production import drop_drift
+from doryang.files.cases import read_cases
+from doryang.ingest import store as intake
+from doryang.ingest.keys import key_mark
+from doryang.ingest.masking import pseudonym
+from doryang.project import Project
+from doryang.records.cases import Case
+from doryang.records.errors import InputError, StoreError
+from doryang.runs import erasing
+from doryang.runs.recording import restate_all
+from doryang.runs.redacting import KEY_VARIABLE
+from doryang.runs.store import StoredRun
+from doryang.samples.browsing import oldest_time
+from doryang.samples.deleting import delete_before, delete_of_user
+from doryang.samples.key_marks import key_marks
+from doryang.samples.records import DAY, HOUR
+from doryang.store.database import Database
+
+_AFTER_LAST_USE = DAY + 2 * HOUR
+"""A key's use is noted hourly, and a sample's own time may be a day ahead."""
+_EVENTS_KEPT_AT_LEAST = 90 * DAY
+_QUICK_TO_REWRITE = 200_000_000
+"""Bytes. Rewriting a larger file every hour would keep traffic out for too long."""
+
+
+class Forgotten(Struct, frozen=True):
+    samples: int
+    """Each with its scores, verdicts, reviews and labels."""
+    arrivals: int
+    """Recent traces and events, which could still have been added to."""
+    runs: dict[str, int] = {}
+    """How many cases each run lost. One that lost all is deleted."""
+    files: tuple[str, ...] = ()
+    """Files that are known to hold the user's text. They are yours, and are not changed."""
+    set_cases: tuple[str, ...] = ()
+    """The cases of the evaluation set that ask one of the user's questions."""
+    set_runs: tuple[str, ...] = ()
+    """The runs of those cases. They are of your file, and are not changed."""
+    manifest_lines: tuple[int, ...] = ()
+    """The lines of the set's manifest that hold one of the user's questions."""
+
+
+class DeletedRun(Struct, frozen=True):
+    run: str
+    cases: int
+    labels: int
+
+
+def delete_expired(project: Project) -> int:
+    """Delete the samples that are older than `retention_days`. Their totals stay."""
+    database = project.database
+    cutoff = time.time() - project.settings.production.retention_days * DAY
+    with database.exclusive("intake") as connection:
+        intake.purge(connection, cutoff)
+    delete_events_before(database, min(cutoff, time.time() - _EVENTS_KEPT_AT_LEAST))
+    deleted = delete_before(database, cutoff)
+    if _erase_copies(database) or deleted:
+        # A sample waits less than a day to be judged.
+        _erase_mentions(database, cutoff + DAY)
+        if not database.shared and erasing.file_size(database) < _QUICK_TO_REWRITE:
+            database.rewrite()
+        database.empty_log()
+    return deleted
+
+
+def delete_run(run: StoredRun, *, with_labels: bool) -> DeletedRun:
+    labels = erasing.delete_run(run, with_labels=with_labels)
+    run.database.rewrite()
+    if not run.database.empty_log():
+        raise StoreError(
+            f"Run {run.record.id} is deleted, but a long read keeps its text in "
+            f"{run.database.name}-wal until that read has ended and the log is reused."
+        )
+    return DeletedRun(run.record.id, run.record.size, labels)
+
+
+def forget(project: Project, users: Sequence[str]) -> Forgotten:
+    if not users or not all(map(str.strip, users)):
+        raise InputError("The user's id is empty. Give it as your application sends it.")
+    database = project.existing_database()
+    marks, own = key_marks(database), key_mark(project)
+    if marks and own not in marks:
+        raise InputError(
+            f"The users in {database.name} were pseudonymised with another key. Run this in the "
+            f"server's project folder, with the server's {KEY_VARIABLE} if it has one."
+        )
+    names = [pseudonym(project, user) for user in users]
+    # Pending parts go first, or one could become a sample in between.
+    with database.exclusive("intake") as connection:
+        arrivals = sum(intake.forget_user(connection, name) for name in names)
+    erased: list[Case] = []
+    deleted = sum(delete_of_user(database, name, erased.append) for name in names)
+    for name in names:
+        erasing.unlink_user(database, name)
+    changed = _erase_copies(database, erased.append)
+    _erase_mentions(database, time.time())
+    database.rewrite()
+    if not database.empty_log():
+        raise StoreError(
+            f"The samples are deleted, but a long read keeps their text in {database.name}-wal. "
+            "Repeat the command to erase it."
+        )
+    in_set, in_manifest = _in_set(project, erased)
+    sources = (project.root / run.record.source for run, _ in changed)
+    files = [*filter(os.path.isfile, sources), *([project.set_file] if in_set else [])]
+    files += [manifest_path(project.set_file)] if in_manifest else []
+    forgotten = Forgotten(
+        deleted,
+        arrivals,
+        runs={run.record.id: lost for run, lost in changed},
+        files=tuple(dict.fromkeys(map(str, files))),
+        set_cases=tuple(case.id for case in in_set),
+        set_runs=tuple(erasing.runs_that_ask(database, in_set)),
+        manifest_lines=tuple(in_manifest),
+    )
+    _check_other_keys(database, [used for mark, used in marks.items() if mark != own], forgotten)
+    return forgotten
+
+
+def _erase_copies(
+    database: Database, erased: Callable[[Case], object] = lambda case: None
+) -> list[tuple[StoredRun, int]]:
+    changed = erasing.erase_copies(database, erased)
+    restate_all(changed)
+    return changed
+
+
+def _erase_mentions(database: Database, errors_before: float) -> None:
+    drop_drift(database)
+    erasing.erase_replies(database)
+    erasing.erase_mentions(database, errors_before)
+
+
+def _in_set(project: Project, erased: Sequence[Case]) -> tuple[list[Case], list[int]]:
+    """The set's cases, and the lines of its manifest, that ask one of these questions.
+
+    They may have got there from review, by drawing on production, or by hand.
+    """
+
+    def plain(question: str | None) -> str:
+        return " ".join((question or "").casefold().split())
+
+    cases: list[Case] = []
+    lines: set[int] = set()
+    if theirs := {plain(case.question) for case in erased} - {""}:
+        with suppress(InputError):  # A missing or broken set must not fail the erasure.
+            every = read_cases(project.set_file, project.settings.columns)
+            cases = [case for case in every if plain(case.question) in theirs]
+        with suppress(OSError, ValueError):
+            written = manifest_questions(project.set_file)
+            lines = {line for line, question in written if plain(question) in theirs}
+    return cases, sorted(lines)
+
+
+def _check_other_keys(database: Database, last_used: list[float], forgotten: Forgotten) -> None:
+    oldest = oldest_time(database)
+    times = [
+        f"{datetime.fromtimestamp(used, UTC):%Y-%m-%d %H:%M} UTC"
+        for used in sorted(last_used)
+        if oldest is not None and oldest <= used + _AFTER_LAST_USE
+    ]
+    if times:
+        raise StoreError(
+            f"Samples deleted under this key: {forgotten.samples}. More may remain under another "
+            f"key, last used around {' and '.join(times)}. Run this once with each key as "
+            f"{KEY_VARIABLE}. This message stays until the samples of that time have expired."
+        )

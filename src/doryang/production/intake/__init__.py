@@ -1,1 +1,0 @@
-"""From a request's body to stored samples."""
