@@ -27,7 +27,6 @@ if TYPE_CHECKING:
     from doryang.api.tokens import add_token as add_token
     from doryang.api.tokens import list_tokens as list_tokens
     from doryang.api.tokens import revoke_token as revoke_token
-    from doryang.api.worker import run_worker as run_worker
     from doryang.calibration.api import calibrate as calibrate
     from doryang.calibration.api import write_sheet as write_sheet
     from doryang.calibration.audit.api import Audit as Audit
@@ -83,6 +82,7 @@ if TYPE_CHECKING:
     from doryang.runs.run import list_runs as list_runs
     from doryang.runs.run import load_run as load_run
     from doryang.server.serving import serve as serve
+    from doryang.workers.api import run_worker as run_worker
 
 __version__ = "0.1.0"
 
@@ -112,7 +112,7 @@ _EXPORTS = {
     "api.status": "check_status",
     "api.tokens": "add_token list_tokens revoke_token",
     "datasets.refresh.api": "acheck_cases arefresh_cases check_cases refresh_cases",
-    "api.worker": "run_worker",
+    "workers.api": "run_worker",
     "recorder": "Recorder",
     "records.errors": "DoryangError InputError",
     "server.serving": "serve",

@@ -16,11 +16,11 @@ from typing import Literal, Self
 import msgspec
 
 from doryang.ingest.named_metrics import named_metrics
-from doryang.production.cluster.broker import Broker, broker_url
 from doryang.project import Project
 from doryang.records.errors import StoreError
 from doryang.records.settings import Settings
 from doryang.samples.state import record_trouble
+from doryang.workers.broker import Broker, broker_url
 
 _RESTART_SECONDS = 2
 _LONGEST_RESTART_SECONDS = 300

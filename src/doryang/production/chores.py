@@ -13,8 +13,6 @@ from doryang.ingest.keys import remember_key
 from doryang.ingest.retention import delete_expired
 from doryang.ingest.scoring import BudgetSpent, SampleScorer
 from doryang.production.checks import run_due_checks
-from doryang.production.cluster.broker import broker_url
-from doryang.production.cluster.samples import keep_dispatching
 from doryang.production.monitoring.live import check_now
 from doryang.project import Project
 from doryang.records.errors import StoreError, error_text
@@ -22,6 +20,8 @@ from doryang.samples.queue import backlog
 from doryang.samples.records import HOUR
 from doryang.samples.state import record_trouble
 from doryang.text.secrets import masked
+from doryang.workers.broker import broker_url
+from doryang.workers.samples import keep_dispatching
 
 _IDLE_SECONDS = 0.5
 _SETTLING_SECONDS = 2

@@ -134,8 +134,8 @@ async def _scoring(
         if not workers:
             yield evaluation
             return
-        from doryang.production.cluster.batches import score_on_workers
-        from doryang.production.cluster.broker import Broker
+        from doryang.workers.batches import score_on_workers
+        from doryang.workers.broker import Broker
 
         with closing(Broker(evaluation.project)) as broker:
             broker.check()

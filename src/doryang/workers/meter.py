@@ -8,9 +8,9 @@ from contextlib import asynccontextmanager
 
 from doryang.providers.meter import Account, Meter
 from doryang.providers.tokens import Tokens
-from doryang.records.jobs import Job
-from doryang.store.cluster import ledger
 from doryang.store.database import Database
+from doryang.workers import store as ledger
+from doryang.workers.records import Job
 
 _CALLS_AHEAD = 8
 _WAIT_SECONDS = 0.2

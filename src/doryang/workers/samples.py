@@ -9,13 +9,13 @@ from msgspec.structs import replace
 
 from doryang.ingest.budget import admit_due
 from doryang.ingest.scoring import BudgetSpent, SampleScorer
-from doryang.production.cluster.broker import Broker, BrokerDown
-from doryang.production.cluster.dispatching import Dispatcher, NoAnswer, Outlook, Refused, new_job
 from doryang.project import Project
 from doryang.records.hashes import value_hash
 from doryang.samples.queue import due_keys
 from doryang.samples.state import record_trouble
-from doryang.store.cluster.ledger import cost_of_one
+from doryang.workers.broker import Broker, BrokerDown
+from doryang.workers.dispatching import Dispatcher, NoAnswer, Outlook, Refused, new_job
+from doryang.workers.store import cost_of_one
 
 _POLL_SECONDS = 0.2
 _OUTAGE_POLL_SECONDS = 2

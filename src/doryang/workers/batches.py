@@ -6,15 +6,16 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
-from doryang.production.cluster.broker import Broker, BrokerDown
-from doryang.production.cluster.dispatching import Dispatcher, Outlook, new_job
 from doryang.project import Project
 from doryang.records.errors import StoreError
 from doryang.records.runs import Usage
 from doryang.runs.jury import Jury
 from doryang.runs.store import StoredRun
 from doryang.runs.usage import total_usage
-from doryang.store.cluster import jobs, ledger
+from doryang.workers import store as jobs
+from doryang.workers import store as ledger
+from doryang.workers.broker import Broker, BrokerDown
+from doryang.workers.dispatching import Dispatcher, Outlook, new_job
 
 _POLL_SECONDS = 0.05
 _OUTAGE_POLL_SECONDS = 0.5

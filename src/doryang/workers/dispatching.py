@@ -4,12 +4,13 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from doryang.production.cluster.broker import Broker, ClusterError
 from doryang.project import Project
-from doryang.records.jobs import Job
 from doryang.records.runs import Fingerprint
-from doryang.store.cluster import jobs, tasks
-from doryang.store.cluster.workers import living_workers
+from doryang.workers import store as jobs
+from doryang.workers import store as tasks
+from doryang.workers.broker import Broker, ClusterError
+from doryang.workers.records import Job
+from doryang.workers.store import living_workers
 
 _TASKS_A_WORKER = 3
 """One in hand, and enough in the queue that it never waits for the next."""

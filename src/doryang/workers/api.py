@@ -15,6 +15,6 @@ def run_worker(
 
     Call it in the main thread. `ready` is told the worker's name once it takes tasks.
     """
-    from doryang.production.cluster.worker import work
+    from doryang.workers.worker import work
 
     work(Project.open(config, store), ready)

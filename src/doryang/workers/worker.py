@@ -13,13 +13,15 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection
 
-from doryang.production.cluster.broker import LANES, TASK, Broker
-from doryang.production.cluster.meter import SharedMeter
-from doryang.production.cluster.sessions import Session, TaskLost, open_session
 from doryang.project import Project
 from doryang.records.errors import StoreError, error_text
-from doryang.records.jobs import WorkerTask
-from doryang.store.cluster import jobs, tasks, workers
+from doryang.workers import store as jobs
+from doryang.workers import store as tasks
+from doryang.workers import store as workers
+from doryang.workers.broker import LANES, TASK, Broker
+from doryang.workers.meter import SharedMeter
+from doryang.workers.records import WorkerTask
+from doryang.workers.sessions import Session, TaskLost, open_session
 
 _RETRY_SECONDS = 0.5
 _MOST_OPEN_JOBS = 4

@@ -10,9 +10,9 @@ from urllib.parse import parse_qs, parse_qsl, unquote, urlencode, urlsplit
 
 from doryang.project import Project
 from doryang.records.errors import DoryangError, InputError
-from doryang.records.jobs import Lane
-from doryang.store.cluster.workers import store_mark
 from doryang.text.secrets import masked
+from doryang.workers.records import Lane
+from doryang.workers.store import store_mark
 
 BROKER_VARIABLE = "DORYANG_BROKER"
 TASK = "doryang.score"

@@ -7,16 +7,17 @@ from contextlib import ExitStack
 from msgspec.structs import replace
 
 from doryang.ingest.scoring import SampleScorer
-from doryang.production.cluster.meter import SharedMeter
 from doryang.project import Project
 from doryang.records.errors import JudgeError
-from doryang.records.jobs import Job, WorkerTask
 from doryang.records.runs import Fingerprint, JudgeIdentity
 from doryang.runs.evaluation import score_in_batches
 from doryang.runs.jury import Jury
 from doryang.runs.rulers import ruler_differences
 from doryang.runs.scorer import Scorer, Scoring
-from doryang.store.cluster import jobs, tasks
+from doryang.workers import store as jobs
+from doryang.workers import store as tasks
+from doryang.workers.meter import SharedMeter
+from doryang.workers.records import Job, WorkerTask
 
 Session = Callable[[WorkerTask], None]
 

@@ -8,7 +8,7 @@ from support.cluster import workers, write_answers
 from support.services import SecureRedis
 
 import doryang
-from doryang.production.cluster.broker import Broker, BrokerDown
+from doryang.workers.broker import Broker, BrokerDown
 from doryang.project import Project
 
 pytestmark = pytest.mark.usefixtures("postgresql_store")

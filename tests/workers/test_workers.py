@@ -18,8 +18,8 @@ from support.services import PostgreSQL, Redis
 import doryang
 from doryang import samples
 from doryang.production.background import Background
-from doryang.production.cluster.broker import Broker, ClusterError
-from doryang.production.cluster.dispatching import Dispatcher, new_job
+from doryang.workers.broker import Broker, ClusterError
+from doryang.workers.dispatching import Dispatcher, new_job
 from doryang.project import Project
 from doryang.records.runs import Fingerprint
 

@@ -1,0 +1,223 @@
+"""Workers, jobs, tasks and spending in the store. They need PostgreSQL."""
+
+import secrets
+from collections.abc import Iterable, Sequence
+
+import msgspec
+from sqlalchemy import ColumnElement, Connection, Double, cast, exists, func, select
+
+from doryang.records.hashes import value_hash
+from doryang.records.runs import RunRecord, Usage
+from doryang.runs.store import StoredRun
+from doryang.samples.records import DAY, Spending
+from doryang.samples.spending import add_spending, read_spending
+from doryang.store.database import Database, insert_rows, to_json, upsert
+from doryang.store.schema import jobs, ledger, refusals, runs, scoring_state, tasks, workers
+from doryang.workers.records import Job, Lane, WorkerTask
+
+NOW = cast(func.extract("epoch", func.clock_timestamp()), Double)
+"""One clock for all machines."""
+LIVING = select(workers.c.name).where(workers.c.alive_until > NOW)
+
+
+def store_mark(database: Database) -> str:
+    """The same at whatever address the store is reached, and another for any other store."""
+    with database.transaction() as connection:
+        row = ("mark", f'"{secrets.token_hex()}"')
+        insert_rows(connection, scoring_state, [row], replace=False)
+        # With the name, a copy made for testing does not pass for the original.
+        query = select(scoring_state.c.body, func.current_database()).filter_by(name="mark")
+        return value_hash(list(connection.execute(query).one()))
+
+
+def report_alive(connection: Connection, name: str, seconds: float) -> None:
+    until = {"alive_until": NOW + seconds}
+    insert = upsert(connection, workers).values(name=name, **until)
+    connection.execute(insert.on_conflict_do_update(index_elements=["name"], set_=until))
+
+
+def sign_off(connection: Connection, name: str) -> None:
+    connection.execute(workers.delete().filter_by(name=name))
+
+
+def living_workers(connection: Connection) -> list[str]:
+    return list(connection.scalars(LIVING))
+
+
+_REFUSAL_SECONDS = 60
+"""After this a worker tries again, as the cause may have passed."""
+
+
+def open_job(connection: Connection, job: Job) -> None:
+    """It takes the place of other jobs for the same run, or for production."""
+    replaced = (jobs.c.run == job.run) & (jobs.c.id != job.id)
+    connection.execute(jobs.delete().where(replaced | (jobs.c.wanted_until < NOW - DAY)))
+    row = {"id": job.id, "lane": job.lane, "run": job.run, "body": to_json(job)}
+    insert = upsert(connection, jobs).values(**row, wanted_until=NOW)
+    connection.execute(insert.on_conflict_do_nothing())
+    connection.execute(refusals.delete().filter_by(job=job.id))
+    _sweep(connection)
+
+
+def close_job(connection: Connection, id: str) -> None:
+    connection.execute(jobs.delete().filter_by(id=id))
+    _sweep(connection)
+
+
+def keep_job(connection: Connection, id: str, seconds: float) -> bool:
+    """Say that someone still waits for it. False if another job has taken its place."""
+    kept = jobs.update().filter_by(id=id).values(wanted_until=NOW + seconds)
+    return bool(connection.execute(kept).rowcount)
+
+
+def read_job(connection: Connection, id: str, *, to_change: bool = False) -> Job | None:
+    query = select(jobs.c.body).filter_by(id=id)
+    body = connection.scalar(query.with_for_update() if to_change else query)
+    return msgspec.json.decode(body, type=Job) if body else None
+
+
+def change_job(connection: Connection, job: Job) -> None:
+    connection.execute(jobs.update().filter_by(id=job.id).values(body=to_json(job)))
+
+
+def run_of(database: Database, job: Job) -> StoredRun:
+    with database.transaction() as connection:
+        query = select(runs.c.key, runs.c.record).filter_by(id=job.run)
+        key, record = connection.execute(query).one()
+    return StoredRun(database, key, msgspec.json.decode(record, type=RunRecord))
+
+
+def refuse(connection: Connection, job: str, worker: str, reason: str) -> None:
+    said = {"until": NOW + _REFUSAL_SECONDS, "reason": reason.replace("\0", "")}
+    insert = upsert(connection, refusals).values(job=job, worker=worker, **said)
+    connection.execute(insert.on_conflict_do_update(index_elements=["job", "worker"], set_=said))
+
+
+def refusals_of(connection: Connection, job: str) -> dict[str, str]:
+    """Each reason, by worker."""
+    query = select(*refusals.c["worker", "reason"]).filter_by(job=job).where(refusals.c.until > NOW)
+    return {row.worker: row.reason for row in connection.execute(query)}
+
+
+def _sweep(connection: Connection) -> None:
+    known = select(jobs.c.id)
+    for table in (tasks, refusals):
+        connection.execute(table.delete().where(table.c.job.not_in(known)))
+    # A worker may still settle up after its job has gone.
+    old = ledger.c.written < NOW - 7 * DAY
+    connection.execute(ledger.delete().where(old, ledger.c.job.not_in(known)))
+    connection.execute(workers.delete().where(workers.c.alive_until < NOW - DAY))
+
+
+_decode_items = msgspec.json.Decoder(list[int]).decode
+
+
+def add_tasks(connection: Connection, job: str, parts: Iterable[Sequence[int]]) -> None:
+    rows = [(secrets.token_hex(8), job, to_json(items), 0.0, 0.0, 0) for items in parts]
+    insert_rows(connection, tasks, rows)
+
+
+def open_parts(connection: Connection, job: str) -> list[list[int]]:
+    """The items of each task that is not done."""
+    bodies = connection.scalars(select(tasks.c["items"]).filter_by(job=job))
+    return [_decode_items(body) for body in bodies]
+
+
+def waiting_tasks(connection: Connection, lane: Lane) -> list[str]:
+    """Those that nobody holds: first the unsent, then those that were sent longest ago."""
+    wanted = select(jobs.c.id).filter_by(lane=lane).where(jobs.c.wanted_until > NOW)
+    query = select(tasks.c.id).where(tasks.c.job.in_(wanted), tasks.c.held_until < NOW)
+    return list(connection.scalars(query.order_by(tasks.c.sent)))
+
+
+def any_held(connection: Connection) -> bool:
+    return bool(connection.scalar(select(exists().where(tasks.c.held_until > NOW))))
+
+
+def mark_sent(connection: Connection, id: str) -> None:
+    connection.execute(tasks.update().filter_by(id=id).values(sent=NOW))
+
+
+def claim(connection: Connection, id: str, worker: str, seconds: float) -> WorkerTask | None:
+    """`None` if it is done, held by another, or of a job that this worker refuses."""
+    refused = select(refusals.c.job).filter_by(worker=worker).where(refusals.c.until > NOW)
+    free = tasks.update().filter_by(id=id).where(tasks.c.held_until < NOW)
+    held = free.where(tasks.c.job.not_in(refused)).values(
+        held_until=NOW + seconds, attempt=tasks.c.attempt + 1
+    )
+    row = connection.execute(held.returning(*tasks.c["job", "items", "attempt"])).first()
+    job = read_job(connection, row[0]) if row else None
+    return WorkerTask(id, job, _decode_items(row[1]), row[2]) if row and job else None
+
+
+def hold(connection: Connection, task: WorkerTask, seconds: float) -> bool:
+    """Keep it for longer. False if it has gone to another worker, or is no longer wanted."""
+    kept = tasks.update().where(_still_held(task)).values(held_until=NOW + seconds)
+    return bool(connection.execute(kept).rowcount)
+
+
+def release(connection: Connection, task: WorkerTask) -> None:
+    connection.execute(tasks.update().where(_still_held(task)).values(held_until=0, sent=0))
+
+
+def finish(connection: Connection, task: WorkerTask) -> None:
+    connection.execute(tasks.delete().where(_still_held(task)))
+
+
+def _still_held(task: WorkerTask) -> ColumnElement[bool]:
+    return (tasks.c.id == task.id) & (tasks.c.attempt == task.attempt) & (tasks.c.held_until > 0)
+
+
+class Entry(msgspec.Struct, frozen=True, kw_only=True):
+    """One meter's totals so far."""
+
+    meter: str
+    worker: str
+    dollars: float
+    advanced: bool = False
+    judged: int = 0
+    cost: float = 0.0
+    """Of the `judged` samples."""
+    usage: tuple[Usage, ...]
+
+
+def most_for(connection: Connection, job: Job, meter: str, time: float) -> float:
+    """The total that the budget lets this meter reach. No other can draw until the commit."""
+    if job.run:
+        read_job(connection, job.id, to_change=True)
+        drawn = connection.scalar(select(func.sum(ledger.c.dollars)).filter_by(job=job.id)) or 0.0
+    else:
+        add_spending(connection, time, Spending())  # locks the day
+        drawn = read_spending(connection, time).dollars
+    return _written(connection, job, meter) + max((job.budget or 0.0) - drawn, 0.0)
+
+
+def write_entry(connection: Connection, job: Job, entry: Entry, time: float) -> None:
+    """For production, the change since the meter's last entry goes to the day's spending."""
+    if not job.run and (change := entry.dollars - _written(connection, job, entry.meter)):
+        add_spending(connection, time, Spending(dollars=change))
+    values = msgspec.structs.asdict(entry) | {"usage": to_json(entry.usage), "written": NOW}
+    insert = upsert(connection, ledger).values(job=job.id, **values)
+    connection.execute(insert.on_conflict_do_update(index_elements=["job", "meter"], set_=values))
+
+
+def others_may_return_money(connection: Connection, job: Job, worker: str) -> bool:
+    others = ledger.c.worker.in_(LIVING) & (ledger.c.worker != worker)
+    holding = exists().where(ledger.c.job == job.id, ledger.c.advanced, others)
+    return bool(connection.scalar(select(holding)))
+
+
+def usage_of(connection: Connection, job: Job) -> list[Usage]:
+    bodies = connection.scalars(select(ledger.c.usage).filter_by(job=job.id))
+    return [each for body in bodies for each in msgspec.json.decode(body, type=list[Usage])]
+
+
+def cost_of_one(connection: Connection, job: Job) -> float | None:
+    """The mean cost of a sample, once some have been scored."""
+    query = select(func.sum(ledger.c.cost), func.sum(ledger.c.judged)).filter_by(job=job.id)
+    cost, judged = connection.execute(query).one()
+    return cost / judged if judged else None
+
+
+def _written(connection: Connection, job: Job, meter: str) -> float:
+    return connection.scalar(select(ledger.c.dollars).filter_by(job=job.id, meter=meter)) or 0.0
