@@ -19,10 +19,10 @@ from standard_cases import standard_cases
 import doryang
 from doryang.ingest.scoring import SampleScorer
 from doryang.ingest.store import count_traffic
-from doryang.production.review.desk import Desk
-from doryang.production.review.queueing import enqueue_scored, queue_run
 from doryang.project import Project
 from doryang.records.cases import Case, Chunk
+from doryang.review.desk import Desk
+from doryang.review.queueing import enqueue_scored, queue_run
 from doryang.samples import queue
 from doryang.samples.adding import add_samples
 from doryang.samples.reading import read_samples

@@ -14,7 +14,7 @@ from support.reviewing import METRIC, arrive, project_with
 from support.samples import sample
 
 from doryang.calibration.current import current_calibration
-from doryang.production.review.desk import Desk
+from doryang.review.desk import Desk
 
 LABELS = 500
 BATCH = 10_000

@@ -17,10 +17,6 @@ if TYPE_CHECKING:
     from doryang.api.monitor import try_actions as try_actions
     from doryang.api.projects import copy_prompts as copy_prompts
     from doryang.api.projects import init_project as init_project
-    from doryang.api.review import flagged_reviews as flagged_reviews
-    from doryang.api.review import queue_for_review as queue_for_review
-    from doryang.api.review import review_labels as review_labels
-    from doryang.api.review import review_progress as review_progress
     from doryang.api.status import check_status as check_status
     from doryang.api.stores import adopt_key as adopt_key
     from doryang.api.stores import move_store as move_store
@@ -72,6 +68,10 @@ if TYPE_CHECKING:
     from doryang.records.errors import DoryangError as DoryangError
     from doryang.records.errors import InputError as InputError
     from doryang.retrieval.api import evaluate_retrieval as evaluate_retrieval
+    from doryang.review.api import flagged_reviews as flagged_reviews
+    from doryang.review.api import queue_for_review as queue_for_review
+    from doryang.review.api import review_labels as review_labels
+    from doryang.review.api import review_progress as review_progress
     from doryang.runs.api import aevaluate as aevaluate
     from doryang.runs.api import arun_app as arun_app
     from doryang.runs.api import estimate_cost as estimate_cost
@@ -105,7 +105,7 @@ _EXPORTS = {
     "ingest.api": "delete_run forget_user plan_sampling",
     "api.projects": "copy_prompts init_project",
     "runs.run": "Run list_runs load_run",
-    "api.review": "flagged_reviews queue_for_review review_labels review_progress",
+    "review.api": "flagged_reviews queue_for_review review_labels review_progress",
     "runs.api": "aevaluate arun_app estimate_cost evaluate import_scores run_app",
     "retrieval.api": "evaluate_retrieval",
     "api.stores": "adopt_key move_store",

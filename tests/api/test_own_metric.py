@@ -11,8 +11,8 @@ from support.samples import sample
 
 import doryang
 from doryang.ingest.scoring import SampleScorer
-from doryang.production.review.desk import Desk
 from doryang.project import Project
+from doryang.review.desk import Desk
 from doryang.samples.adding import add_samples
 
 PAGE = (Path(__file__).parents[2] / "docs" / "own-metrics.md").read_text()

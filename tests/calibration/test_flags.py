@@ -7,8 +7,8 @@ from support.reviewing import METRIC, project_with, queued_project, review_a_run
 
 import doryang
 from doryang.calibration.current import current_calibration
-from doryang.production.review.desk import Desk
 from doryang.records.settings import CriterionSettings
+from doryang.review.desk import Desk
 
 
 def test_in_a_run_flags_count_as_bad_until_they_are_rated():

@@ -23,15 +23,15 @@ import doryang
 from doryang.actions.dispatching import dispatch_due
 from doryang.actions.records import Alert
 from doryang.datasets.drift.production import refresh_drift
-from doryang.production.alerts.changes import open_alert
 from doryang.ingest.masking import pseudonym
 from doryang.ingest.receiving import Receiver as Intake
-from doryang.production.monitoring.live import check_now
 from doryang.ingest.retention import delete_expired
-from doryang.production.review.desk import Desk
 from doryang.ingest.scoring import SampleScorer
+from doryang.production.alerts.changes import open_alert
+from doryang.production.monitoring.live import check_now
 from doryang.project import Project
 from doryang.records.cases import Chunk
+from doryang.review.desk import Desk
 from doryang.samples.records import Exchange, Trouble
 from doryang.store.database import insert_rows, to_json
 from doryang.store.labels import stored_certificates, stored_labels

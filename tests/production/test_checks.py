@@ -12,10 +12,10 @@ from support.server import Server
 from doryang import check_status
 from doryang.actions.store import all_events
 from doryang.production.checks import run_due_checks, sets
-from doryang.production.review.desk import Desk
 from doryang.project import Project
 from doryang.records.calibrations import Certificate
 from doryang.records.errors import InputError
+from doryang.review.desk import Desk
 from doryang.runs.standing import ruler_of
 from doryang.store.labels import add_certificates
 

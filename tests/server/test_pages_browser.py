@@ -9,10 +9,10 @@ from support.server import Server
 
 import doryang
 from doryang.ingest.scoring import SampleScorer
-from doryang.production.review.desk import Desk
 from doryang.project import Project
 from doryang.records.cases import Case, Chunk, Turn
 from doryang.render import links
+from doryang.review.desk import Desk
 from doryang.samples.adding import add_samples
 from doryang.samples.records import Sample
 

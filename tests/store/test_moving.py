@@ -10,8 +10,8 @@ from support.samples import add_scored, fill, sample
 from support.services import PASSWORD
 
 import doryang
-from doryang.production.review.desk import Desk
 from doryang.records.errors import InputError, StoreError
+from doryang.review.desk import Desk
 from doryang.samples.deleting import delete_of_user
 from doryang.store import schema
 from doryang.store.cache import StoredCache

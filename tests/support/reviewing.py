@@ -5,11 +5,11 @@ import random
 from pathlib import Path
 
 import doryang
-from doryang.production.review.desk import Desk
-from doryang.production.review.queueing import enqueue_scored, queue_run
 from doryang.project import Project
 from doryang.records.scores import PanelScore, scored
 from doryang.records.settings import ReviewSettings, Settings
+from doryang.review.desk import Desk
+from doryang.review.queueing import enqueue_scored, queue_run
 from doryang.samples.records import ScoredSample
 from support.samples import add_scored, sample
 

@@ -22,8 +22,8 @@ from doryang.datasets.set_files import read_set
 from doryang.gate import records as baselines
 from doryang.gate.reference.baseline_file import is_intact, read_baseline
 from doryang.gate.store import last_gate
-from doryang.production.review.desk import Desk
 from doryang.project import Project
+from doryang.review.desk import Desk
 from doryang.samples.queue import backlog
 from doryang.samples.totals import daily_totals
 from doryang.store import schema

@@ -9,7 +9,6 @@ from doryang.actions.records import Alert
 from doryang.api.alerts import list_alerts
 from doryang.api.demo_traffic import NEW_SUBJECT_DAYS, watch_traffic
 from doryang.api.projects import copy_missing
-from doryang.api.review import review_progress
 from doryang.datasets.drift.api import check_drift
 from doryang.datasets.drift.html import drift_page
 from doryang.datasets.drift.records import Drift
@@ -19,8 +18,9 @@ from doryang.gate.records import GateResult, RuleProof
 from doryang.gate.views.html import gate_page
 from doryang.project import SETTINGS_FILE, Location, Project
 from doryang.records.errors import InputError
-from doryang.records.reviews import Progress
 from doryang.records.runs import PRODUCTION
+from doryang.review.api import review_progress
+from doryang.review.records import Progress
 from doryang.runs.api import run_app
 from doryang.runs.options import Options
 from doryang.runs.run import Run, load_run

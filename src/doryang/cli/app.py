@@ -15,7 +15,7 @@ from doryang.actions import commands as actions
 from doryang.calibration import commands as audit
 from doryang.calibration import commands as calibration
 from doryang.calibration import commands as improve
-from doryang.cli import alerts, demo, monitor, projects, review, serve, status, stores, tokens
+from doryang.cli import alerts, demo, monitor, projects, serve, status, stores, tokens
 from doryang.cli.command_list import CommandList
 from doryang.console import output
 from doryang.datasets import commands as cases
@@ -26,6 +26,7 @@ from doryang.gate import commands as gate
 from doryang.ingest import commands as production
 from doryang.records.errors import DoryangError
 from doryang.retrieval import commands as retrieval
+from doryang.review import commands as review
 from doryang.runs import commands as results
 from doryang.runs import commands as scoring
 from doryang.workers import commands as worker

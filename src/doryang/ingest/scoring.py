@@ -15,12 +15,12 @@ from doryang.judges.checks import TOO_LARGE
 from doryang.metrics.catalog import CORE_METRICS, get_metrics
 from doryang.metrics.declaration import Metric
 from doryang.metrics.rubrics import rubric_metric
-from doryang.production.review.queueing import enqueue_scored
 from doryang.project import Project
 from doryang.providers.meter import Meter
 from doryang.records.cases import Case
 from doryang.records.errors import JudgeError
 from doryang.records.runs import Fingerprint
+from doryang.review.queueing import enqueue_scored
 from doryang.runs.evaluation import round_size, typically_answered
 from doryang.runs.jury import Jury
 from doryang.runs.rulers import ruler_differences

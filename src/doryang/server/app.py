@@ -10,11 +10,12 @@ from doryang.experiments import routes as compare
 from doryang.ingest import routes as ingest
 from doryang.ingest import sample_routes as samples
 from doryang.project import Project
+from doryang.review import routes as review
 from doryang.runs import routes as runs
 from doryang.server.doorkeeper import Doorkeeper
 from doryang.server.guard import Guard
 from doryang.server.refusals import explain
-from doryang.server.routes import alerts, health, metrics, overview, review, scores, sign_in
+from doryang.server.routes import alerts, health, metrics, overview, scores, sign_in
 from doryang.web.access import need_of
 from doryang.web.context import Context
 

@@ -47,8 +47,8 @@ def serve(
         raise InputError("The server needs its extra: pip install 'doryang[server]'")
     from doryang.actions.checking import check_actions
     from doryang.production.background import Background
-    from doryang.production.review.rubrics import rubric
     from doryang.production.tokens import new_secret
+    from doryang.review.rubrics import rubric
     from doryang.runs.production import production_run
     from doryang.server.app import create_app
     from doryang.server.running import run_until_stopped

@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 
 from doryang.actions.episodes import CheckResult
 from doryang.project import Project
-from doryang.store.review import flag_counts
+from doryang.review.store import flag_counts
 
 _WINDOW = timedelta(30)
 _NEWEST = 200

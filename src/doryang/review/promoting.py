@@ -22,8 +22,8 @@ from doryang.project import Project
 from doryang.records.cases import Case
 from doryang.records.errors import InputError
 from doryang.records.hashes import value_hash
-from doryang.records.reviews import Promotion, SetForm
-from doryang.store.review import add_edit, delete_edit, last_edit_of_case, last_own_edit
+from doryang.review.records import Promotion, SetForm
+from doryang.review.store import add_edit, delete_edit, last_edit_of_case, last_own_edit
 
 LONGEST_TEXT = 20_000
 _PASSAGES = "gold_passages"

@@ -48,7 +48,7 @@ def add(
 @_review.command("list")
 def list_queue(config: Config = None, store: Store = None, as_json: Json = False) -> None:
     """Show what is queued, and how much of it is labelled."""
-    from doryang.reports.terminal_review import progress_view
+    from doryang.review.terminal import progress_view
 
     progress = doryang.review_progress(config=config, store=store)
     print_result(as_json, lambda: progress, lambda: progress_view(progress))
@@ -62,7 +62,7 @@ def flagged(
     as_json: Json = False,
 ) -> None:
     """List the failures that the rubric does not cover."""
-    from doryang.reports.terminal_review import flagged_view
+    from doryang.review.terminal import flagged_view
 
     found = doryang.flagged_reviews(to, config=config, store=store)
     print_result(as_json, lambda: {"flagged": found}, lambda: flagged_view(found, to))

@@ -1,8 +1,8 @@
 from support.reviewing import METRIC, queued_project
 
 from doryang.calibration.current import current_calibration
-from doryang.production.review.desk import Desk, flagged_failures
-from doryang.production.review.refreshing import refreshing_standing
+from doryang.review.desk import Desk, flagged_failures
+from doryang.review.refreshing import refreshing_standing
 from doryang.store.labels import stored_certificates
 
 

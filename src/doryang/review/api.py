@@ -5,16 +5,16 @@ from pathlib import Path
 
 from doryang.calibration.reached import as_reached
 from doryang.files.writing import case_row, write_rows
-from doryang.production.review.desk import flagged_failures
-from doryang.production.review.queueing import queue_run
 from doryang.project import Location, Project
 from doryang.records.errors import InputError
 from doryang.records.labels import Label
-from doryang.records.reviews import Flagged, Progress, Queued
+from doryang.review.desk import flagged_failures
+from doryang.review.queueing import queue_run
+from doryang.review.records import Flagged, Progress, Queued
+from doryang.review.store import queue_progress
 from doryang.runs.arguments import Names, listed_names, one_run
 from doryang.runs.results import Results
 from doryang.store.labels import stored_labels
-from doryang.store.review import queue_progress
 
 
 def queue_for_review(

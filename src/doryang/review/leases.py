@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from sqlalchemy import Connection, case, func, select
 
 from doryang.records.labels import Label
-from doryang.records.reviews import Answers
+from doryang.review.records import Answers
 from doryang.store.database import to_json
 from doryang.store.labels import delete_labels, label_row
 from doryang.store.schema import labels, review_labels, reviews

@@ -10,7 +10,7 @@ from support.samples import sample
 
 import doryang
 from doryang.calibration.current import current_calibration
-from doryang.production.review.desk import Desk, flagged_failures
+from doryang.review.desk import Desk, flagged_failures
 from doryang.records.settings import CriterionSettings
 from doryang.samples.adding import replace_samples
 from doryang.store.labels import forget_items, stored_labels

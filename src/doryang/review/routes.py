@@ -11,18 +11,18 @@ from typing import Annotated, Literal
 
 from fastapi import APIRouter, Body, FastAPI, Request, Response
 
-from doryang.api.review import write_flagged
-from doryang.production.review.desk import Desk, flagged_failures
-from doryang.production.review.promoting import SetChangedError
-from doryang.production.review.queueing import queue_run
-from doryang.production.review.refreshing import refreshing_standing
 from doryang.records.errors import InputError
-from doryang.records.reviews import Item
 from doryang.render import links
 from doryang.render.wording import counted
-from doryang.reports.html_review import item_view, revealed_view
+from doryang.review.api import write_flagged
+from doryang.review.desk import Desk, flagged_failures
+from doryang.review.html import item_view, revealed_view
+from doryang.review.promoting import SetChangedError
+from doryang.review.queueing import queue_run
+from doryang.review.records import Item
+from doryang.review.refreshing import refreshing_standing
+from doryang.review.store import count_hidden_flags
 from doryang.runs.routes import offline_run
-from doryang.store.review import count_hidden_flags
 from doryang.web.access import Administering, Reviewing
 from doryang.web.context import Served
 from doryang.web.pages import json_reply, page, places_for

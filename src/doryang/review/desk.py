@@ -8,13 +8,14 @@ from sqlalchemy import Connection
 
 from doryang.calibration.labelled import item_of
 from doryang.calibration.queued import StoredEntry
-from doryang.production.review import promoting
-from doryang.production.review.rubrics import rubric
 from doryang.project import Project
 from doryang.records.cases import Case
 from doryang.records.errors import InputError
 from doryang.records.labels import Label
-from doryang.records.reviews import (
+from doryang.records.runs import PRODUCTION
+from doryang.records.scores import PanelScore
+from doryang.review import leases, promoting
+from doryang.review.records import (
     Answers,
     Criterion,
     Flagged,
@@ -24,15 +25,13 @@ from doryang.records.reviews import (
     Promotion,
     Revealed,
 )
-from doryang.records.runs import PRODUCTION
-from doryang.records.scores import PanelScore
+from doryang.review.rubrics import rubric
+from doryang.review.store import find_entry, flagged_reviews, queue_progress
 from doryang.runs.production import production_run
 from doryang.runs.reasoning import reasoning
 from doryang.runs.results import CaseResult, Results
 from doryang.runs.store import find_run
-from doryang.store import leases
 from doryang.store.database import Database
-from doryang.store.review import find_entry, flagged_reviews, queue_progress
 
 
 class Desk:

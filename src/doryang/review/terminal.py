@@ -6,8 +6,8 @@ from pathlib import Path
 from rich.console import RenderableType
 from rich.text import Text
 
-from doryang.records.reviews import Flagged, Progress
 from doryang.render.terminal_parts import paragraphs, plain
+from doryang.review.records import Flagged, Progress
 
 _SHOWN = 20
 

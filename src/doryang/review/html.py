@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from doryang.records.reviews import Item, Revealed
 from doryang.render import wording
+from doryang.review.records import Item, Revealed
 
 
 def item_view(item: Item) -> dict[str, Any]:

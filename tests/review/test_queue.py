@@ -11,7 +11,7 @@ from support.samples import sample
 import doryang
 from doryang.calibration.current import current_calibration
 from doryang.calibration.labelled import people_scores
-from doryang.production.review.desk import Desk
+from doryang.review.desk import Desk
 
 pytestmark = pytest.mark.usefixtures("each_store")
 

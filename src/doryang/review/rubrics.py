@@ -5,9 +5,9 @@ from doryang.metrics.rubrics import rubric_metric
 from doryang.project import Project
 from doryang.records.cases import Case
 from doryang.records.errors import InputError
-from doryang.records.reviews import Criterion
 from doryang.records.runs import RunRecord
 from doryang.records.settings import CriterionSettings
+from doryang.review.records import Criterion
 
 _GRADES = ("Poor", "Fair", "Good")
 _EXTENT = ("No", "Partly", "Yes")

@@ -10,7 +10,7 @@ from sqlalchemy import ColumnElement, Connection, case, func, select
 
 from doryang.calibration.queued import ENTRY_COLUMNS, Entry, StoredEntry, entry_from
 from doryang.records.cases import Case
-from doryang.records.reviews import Progress, QueueProgress, SetEdit
+from doryang.review.records import Progress, QueueProgress, SetEdit
 from doryang.store.database import Database, to_json, upsert
 from doryang.store.schema import review_edits as edits
 from doryang.store.schema import review_items as items

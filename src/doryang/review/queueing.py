@@ -11,20 +11,20 @@ from sqlalchemy import Connection
 from doryang.calibration.labelled import draw_of, items_of, population_of
 from doryang.calibration.queued import Entry
 from doryang.calibration.sheets import draw_positions
-from doryang.production.review.rubrics import rubric
 from doryang.project import Project
 from doryang.records.errors import InputError, did_you_mean
 from doryang.records.hashes import lot
-from doryang.records.reviews import Queued
 from doryang.records.runs import PRODUCTION
 from doryang.records.scores import PanelScore
 from doryang.records.settings import ReviewSettings
+from doryang.review.records import Queued
+from doryang.review.rubrics import rubric
+from doryang.review.store import add_entries, bring_forward
 from doryang.runs.production import ProductionRun
 from doryang.runs.results import Results
 from doryang.samples.reading import stored_keys
 from doryang.samples.records import ScoredSample
 from doryang.store.labels import queued_places
-from doryang.store.review import add_entries, bring_forward
 
 # What someone asked for has an end, so it comes before traffic, which has none.
 _PICKED, _DRAWN, _TRAFFIC = range(3)
