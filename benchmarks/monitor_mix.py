@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 
 from doryang.metrics.catalog import get_metrics
-from doryang.production.monitoring.replay import replay
+from doryang.monitor.replay import replay
 from doryang.records.settings import MonitorSettings
 from doryang.samples.records import DAY
 

@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from doryang.production.monitoring.detector import Detector
+from doryang.monitor.detector import Detector
 from doryang.records.settings import MonitorSettings
 
 DAYS, WARM_UP, CHANGE, CAP, SEGMENTS = 208, 28, 74, 60, 20

@@ -7,14 +7,7 @@ if TYPE_CHECKING:
     from doryang.actions.api import list_actions as list_actions
     from doryang.actions.api import retry_messages as retry_messages
     from doryang.actions.api import send_test_message as send_test_message
-    from doryang.api.alerts import acknowledge_alert as acknowledge_alert
-    from doryang.api.alerts import list_alerts as list_alerts
-    from doryang.api.alerts import load_alert as load_alert
-    from doryang.api.alerts import resolve_alert as resolve_alert
     from doryang.api.demo import run_demo as run_demo
-    from doryang.api.monitor import check_monitor as check_monitor
-    from doryang.api.monitor import replay_monitor as replay_monitor
-    from doryang.api.monitor import try_actions as try_actions
     from doryang.api.projects import copy_prompts as copy_prompts
     from doryang.api.projects import init_project as init_project
     from doryang.api.status import check_status as check_status
@@ -64,6 +57,13 @@ if TYPE_CHECKING:
     from doryang.ingest.api import delete_run as delete_run
     from doryang.ingest.api import forget_user as forget_user
     from doryang.ingest.api import plan_sampling as plan_sampling
+    from doryang.monitor.api import acknowledge_alert as acknowledge_alert
+    from doryang.monitor.api import check_monitor as check_monitor
+    from doryang.monitor.api import list_alerts as list_alerts
+    from doryang.monitor.api import load_alert as load_alert
+    from doryang.monitor.api import replay_monitor as replay_monitor
+    from doryang.monitor.api import resolve_alert as resolve_alert
+    from doryang.monitor.api import try_actions as try_actions
     from doryang.recorder import Recorder as Recorder
     from doryang.records.errors import DoryangError as DoryangError
     from doryang.records.errors import InputError as InputError
@@ -89,7 +89,7 @@ __version__ = "0.1.0"
 # Loaded on first use, so that `doryang --help` and the import itself stay instant.
 _EXPORTS = {
     "actions.api": "list_actions retry_messages send_test_message",
-    "api.alerts": "acknowledge_alert list_alerts load_alert resolve_alert",
+    "monitor.api": "acknowledge_alert list_alerts load_alert resolve_alert",
     "calibration.audit.api": "Audit aaudit_judge audit_judge audit_pairs estimate_audit_cost",
     "calibration.api": "calibrate write_sheet",
     "datasets.api": "abuild_cases build_cases cases_to_label label_cases",
@@ -100,7 +100,7 @@ _EXPORTS = {
     "gate.api": "accept_change acheck_gate check_gate gate_rules",
     "datasets.generating.api": "agenerate_cases estimate_generation_cost generate_cases",
     "calibration.improve_api": "acompare_judges compare_judges estimate_candidate_cost fit_panel_weights",
-    "api.monitor": "check_monitor replay_monitor try_actions",
+    "monitor.api": "check_monitor replay_monitor try_actions",
     "experiments.pairwise_api": "Pairwise ajudge_pairwise estimate_pairwise_cost judge_pairwise",
     "ingest.api": "delete_run forget_user plan_sampling",
     "api.projects": "copy_prompts init_project",

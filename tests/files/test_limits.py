@@ -7,9 +7,9 @@ from doryang.files.cases import read_cases
 from doryang.files.formats.streams import open_bytes
 from doryang.files.limits import MB
 from doryang.files.writing import write_rows
-from doryang.production.monitoring.columnar import read_columns
-from doryang.production.monitoring.columns import Columns
-from doryang.production.monitoring.history import read_history
+from doryang.monitor.columnar import read_columns
+from doryang.monitor.columns import Columns
+from doryang.monitor.history import read_history
 from doryang.records.errors import InputError
 
 

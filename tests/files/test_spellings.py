@@ -10,8 +10,8 @@ from doryang.datasets.corpora import read_corpus
 from doryang.files.cases import read_cases
 from doryang.ingest.posted import read_posted
 from doryang.metrics.catalog import find_metric
-from doryang.production.monitoring.columnar import read_columns
-from doryang.production.monitoring.columns import Columns
+from doryang.monitor.columnar import read_columns
+from doryang.monitor.columns import Columns
 from doryang.records.settings import ProductionSettings
 
 NAME = "요금 café"

@@ -27,8 +27,8 @@ from doryang.ingest.masking import pseudonym
 from doryang.ingest.receiving import Receiver as Intake
 from doryang.ingest.retention import delete_expired
 from doryang.ingest.scoring import SampleScorer
-from doryang.production.alerts.changes import open_alert
-from doryang.production.monitoring.live import check_now
+from doryang.monitor.alerts.changes import open_alert
+from doryang.monitor.live import check_now
 from doryang.project import Project
 from doryang.records.cases import Chunk
 from doryang.review.desk import Desk

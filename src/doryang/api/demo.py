@@ -6,7 +6,6 @@ from datetime import timedelta
 from pathlib import Path
 
 from doryang.actions.records import Alert
-from doryang.api.alerts import list_alerts
 from doryang.api.demo_traffic import NEW_SUBJECT_DAYS, watch_traffic
 from doryang.api.projects import copy_missing
 from doryang.datasets.drift.api import check_drift
@@ -16,6 +15,7 @@ from doryang.files.writing import write_text
 from doryang.gate.api import check_gate, measure_baseline
 from doryang.gate.records import GateResult, RuleProof
 from doryang.gate.views.html import gate_page
+from doryang.monitor.api import list_alerts
 from doryang.project import SETTINGS_FILE, Location, Project
 from doryang.records.errors import InputError
 from doryang.records.runs import PRODUCTION

@@ -14,14 +14,14 @@ from doryang.files.cases import read_cases
 from doryang.ingest.posted import read_posted
 from doryang.ingest.receiving import Receiver
 from doryang.ingest.scoring import SampleScorer
+from doryang.monitor.live import check_now
+from doryang.monitor.store import last_arrival
 from doryang.production.checks import run_due_checks
-from doryang.production.monitoring.live import check_now
 from doryang.project import Project
 from doryang.records.cases import Case
 from doryang.runs.applications.importing import import_function
 from doryang.runs.production import production_run
 from doryang.samples.periods import moment
-from doryang.store.silence import last_arrival
 
 DAYS = 21
 NEW_SUBJECT, NEW_SUBJECT_DAYS = "scooters", 7

@@ -15,7 +15,7 @@ from doryang.actions import commands as actions
 from doryang.calibration import commands as audit
 from doryang.calibration import commands as calibration
 from doryang.calibration import commands as improve
-from doryang.cli import alerts, demo, monitor, projects, serve, status, stores, tokens
+from doryang.cli import demo, projects, serve, status, stores, tokens
 from doryang.cli.command_list import CommandList
 from doryang.console import output
 from doryang.datasets import commands as cases
@@ -24,6 +24,8 @@ from doryang.experiments import commands as compare
 from doryang.experiments import commands as pairwise
 from doryang.gate import commands as gate
 from doryang.ingest import commands as production
+from doryang.monitor import commands as alerts
+from doryang.monitor import commands as monitor
 from doryang.records.errors import DoryangError
 from doryang.retrieval import commands as retrieval
 from doryang.review import commands as review

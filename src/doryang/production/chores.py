@@ -12,8 +12,8 @@ from doryang.actions.dispatching import dispatch_due
 from doryang.ingest.keys import remember_key
 from doryang.ingest.retention import delete_expired
 from doryang.ingest.scoring import BudgetSpent, SampleScorer
+from doryang.monitor.live import check_now
 from doryang.production.checks import run_due_checks
-from doryang.production.monitoring.live import check_now
 from doryang.project import Project
 from doryang.records.errors import StoreError, error_text
 from doryang.samples.queue import backlog

@@ -9,13 +9,15 @@ from doryang.datasets.drift import routes as drift
 from doryang.experiments import routes as compare
 from doryang.ingest import routes as ingest
 from doryang.ingest import sample_routes as samples
+from doryang.monitor import routes as alerts
+from doryang.monitor import score_routes as scores
 from doryang.project import Project
 from doryang.review import routes as review
 from doryang.runs import routes as runs
 from doryang.server.doorkeeper import Doorkeeper
 from doryang.server.guard import Guard
 from doryang.server.refusals import explain
-from doryang.server.routes import alerts, health, metrics, overview, scores, sign_in
+from doryang.server.routes import health, metrics, overview, sign_in
 from doryang.web.access import need_of
 from doryang.web.context import Context
 

@@ -12,7 +12,8 @@ from prometheus_client.registry import Collector
 from doryang.actions.records import AlertKind
 from doryang.actions.store import pending_deliveries
 from doryang.ingest.store import traffic_counts
-from doryang.production.monitoring.live import watched
+from doryang.monitor.live import watched
+from doryang.monitor.store import last_arrival, list_alerts
 from doryang.project import Project
 from doryang.samples.browsing import count_between
 from doryang.samples.periods import read_period
@@ -21,9 +22,7 @@ from doryang.samples.records import Total, weighted_moments
 from doryang.samples.spending import spending_on
 from doryang.samples.state import current_setup, scoring_trouble
 from doryang.samples.totals import hourly_totals
-from doryang.store.alerts import list_alerts
 from doryang.store.database import Database
-from doryang.store.silence import last_arrival
 
 _Values = Mapping[tuple[str, ...], float]
 _SERIES = ("metric", "dimension", "segment")

@@ -3,10 +3,10 @@
 from datetime import UTC, datetime
 
 from doryang.actions.episodes import Check, record_results
+from doryang.monitor.store import read_state, save_state
 from doryang.production.checks import judges, reviews, sets
 from doryang.project import Project
 from doryang.records.settings import EventKind
-from doryang.store.alerts import read_state, save_state
 
 _EVERY_SECONDS = 60
 _LAST = "scheduled checks"

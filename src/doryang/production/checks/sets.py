@@ -13,8 +13,8 @@ from doryang.datasets.drift.production import WINDOW_DAYS, refresh_drift, stored
 from doryang.datasets.drift.records import Drift
 from doryang.datasets.records import CaseSet
 from doryang.datasets.set_files import manifest_path, read_set
+from doryang.monitor.store import read_state, save_state
 from doryang.project import Project
-from doryang.store.alerts import read_state, save_state
 from doryang.store.database import Database
 
 REFRESH = "doryang cases refresh production --apply"

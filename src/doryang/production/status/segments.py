@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import astuple
 
+from doryang.monitor.store import list_alerts
 from doryang.project import Project
 from doryang.records.status import Evidence
 from doryang.samples.state import current_setup
 from doryang.samples.totals import daily_totals
-from doryang.store.alerts import list_alerts
 from doryang.store.database import Database
 
 if TYPE_CHECKING:
-    from doryang.production.monitoring.monitor import Watched
+    from doryang.monitor.monitor import Watched
 
 _NAMED = 3
 _RECENT_CHECK = timedelta(hours=1)
@@ -38,7 +38,7 @@ def examine(project: Project, database: Database) -> Iterator[Evidence]:
 
 
 def _coverage(project: Project, database: Database) -> Iterator[Evidence]:
-    from doryang.production.monitoring.live import watched  # Late, as it loads polars.
+    from doryang.monitor.live import watched  # Late, as it loads polars.
 
     watch = watched(project)
     if watch.checked is None or datetime.now(UTC) - watch.checked > _RECENT_CHECK:
