@@ -10,7 +10,6 @@ if TYPE_CHECKING:
     from doryang.api.demo import run_demo as run_demo
     from doryang.api.projects import copy_prompts as copy_prompts
     from doryang.api.projects import init_project as init_project
-    from doryang.api.status import check_status as check_status
     from doryang.api.stores import adopt_key as adopt_key
     from doryang.api.stores import move_store as move_store
     from doryang.api.tokens import add_token as add_token
@@ -54,6 +53,7 @@ if TYPE_CHECKING:
     from doryang.gate.api import gate_rules as gate_rules
     from doryang.gate.api import measure_baseline as measure_baseline
     from doryang.gate.api import prove_rules as prove_rules
+    from doryang.health.api import check_status as check_status
     from doryang.ingest.api import delete_run as delete_run
     from doryang.ingest.api import forget_user as forget_user
     from doryang.ingest.api import plan_sampling as plan_sampling
@@ -109,7 +109,7 @@ _EXPORTS = {
     "runs.api": "aevaluate arun_app estimate_cost evaluate import_scores run_app",
     "retrieval.api": "evaluate_retrieval",
     "api.stores": "adopt_key move_store",
-    "api.status": "check_status",
+    "health.api": "check_status",
     "api.tokens": "add_token list_tokens revoke_token",
     "datasets.refresh.api": "acheck_cases arefresh_cases check_cases refresh_cases",
     "workers.api": "run_worker",

@@ -13,7 +13,7 @@ from support.server import TOKEN
 import doryang
 from doryang.files.certificates import write_certificates
 from doryang.gate.reference.baseline_file import read_baseline
-from doryang.production.checks.judges import calibration_results
+from doryang.health.checks.judges import calibration_results
 from doryang.project import Project
 from doryang.records.calibrations import Certificate
 from doryang.runs.standing import ruler_of

@@ -11,12 +11,12 @@ from typing import Any
 import msgspec
 
 from doryang.files.cases import read_cases
+from doryang.health.checks import run_due_checks
 from doryang.ingest.posted import read_posted
 from doryang.ingest.receiving import Receiver
 from doryang.ingest.scoring import SampleScorer
 from doryang.monitor.live import check_now
 from doryang.monitor.store import last_arrival
-from doryang.production.checks import run_due_checks
 from doryang.project import Project
 from doryang.records.cases import Case
 from doryang.runs.applications.importing import import_function

@@ -15,7 +15,7 @@ from doryang.actions import commands as actions
 from doryang.calibration import commands as audit
 from doryang.calibration import commands as calibration
 from doryang.calibration import commands as improve
-from doryang.cli import demo, projects, serve, status, stores, tokens
+from doryang.cli import demo, projects, serve, stores, tokens
 from doryang.cli.command_list import CommandList
 from doryang.console import output
 from doryang.datasets import commands as cases
@@ -23,6 +23,7 @@ from doryang.datasets import commands as drift
 from doryang.experiments import commands as compare
 from doryang.experiments import commands as pairwise
 from doryang.gate import commands as gate
+from doryang.health import commands as status
 from doryang.ingest import commands as production
 from doryang.monitor import commands as alerts
 from doryang.monitor import commands as monitor

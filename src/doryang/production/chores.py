@@ -9,11 +9,11 @@ from typing import NoReturn
 
 from doryang import ingest as intake
 from doryang.actions.dispatching import dispatch_due
+from doryang.health.checks import run_due_checks
 from doryang.ingest.keys import remember_key
 from doryang.ingest.retention import delete_expired
 from doryang.ingest.scoring import BudgetSpent, SampleScorer
 from doryang.monitor.live import check_now
-from doryang.production.checks import run_due_checks
 from doryang.project import Project
 from doryang.records.errors import StoreError, error_text
 from doryang.samples.queue import backlog

@@ -7,6 +7,8 @@ from starlette.exceptions import HTTPException
 from doryang.calibration import routes as calibration
 from doryang.datasets.drift import routes as drift
 from doryang.experiments import routes as compare
+from doryang.health import gauges as metrics
+from doryang.health import routes as overview
 from doryang.ingest import routes as ingest
 from doryang.ingest import sample_routes as samples
 from doryang.monitor import routes as alerts
@@ -17,7 +19,7 @@ from doryang.runs import routes as runs
 from doryang.server.doorkeeper import Doorkeeper
 from doryang.server.guard import Guard
 from doryang.server.refusals import explain
-from doryang.server.routes import health, metrics, overview, sign_in
+from doryang.server.routes import health, sign_in
 from doryang.web.access import need_of
 from doryang.web.context import Context
 

@@ -1,8 +1,8 @@
 """Whether today's numbers can be trusted."""
 
-from doryang.production.status import project_status
+from doryang.health.records import Status
+from doryang.health.status import project_status
 from doryang.project import Location, Project
-from doryang.records.status import Status
 
 
 def check_status(*, config: Location | None = None, store: Location | None = None) -> Status:

@@ -6,6 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from typing import get_args
 
+from fastapi import APIRouter, Response
+from prometheus_client import generate_latest
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
@@ -23,6 +25,8 @@ from doryang.samples.spending import spending_on
 from doryang.samples.state import current_setup, scoring_trouble
 from doryang.samples.totals import hourly_totals
 from doryang.store.database import Database
+from doryang.web.access import Reading
+from doryang.web.context import Served
 
 _Values = Mapping[tuple[str, ...], float]
 _SERIES = ("metric", "dimension", "segment")
@@ -98,3 +102,12 @@ def _labelled(name: str, meaning: str, labels: Sequence[str], values: _Values) -
     for own, value in values.items():
         family.add_metric(own, value)
     return family
+
+
+router = APIRouter()
+
+
+@router.get("/metrics")
+def metrics(caller: Reading, served: Served) -> Response:
+    text = generate_latest(Gauges(served.project))
+    return Response(text, media_type="text/plain; version=0.0.4; charset=utf-8")

@@ -1,6 +1,6 @@
 """Words that the terminal's status and the front page share."""
 
-from doryang.records.status import Evidence, Question, Status
+from doryang.health.records import Evidence, Question, Status
 
 TITLE = "Can I trust my numbers today?"
 

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import astuple
 
+from doryang.health.records import Evidence
 from doryang.monitor.store import list_alerts
 from doryang.project import Project
-from doryang.records.status import Evidence
 from doryang.samples.state import current_setup
 from doryang.samples.totals import daily_totals
 from doryang.store.database import Database

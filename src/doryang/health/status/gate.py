@@ -11,10 +11,10 @@ from doryang.gate.reference.comparability import find_differences, obstacles
 from doryang.gate.reference.governing import Reference, find_reference
 from doryang.gate.reference.in_force import rules_in_force
 from doryang.gate.reference.precedent import baseline_path
-from doryang.production.checks.sets import current_set
-from doryang.production.status.rulers import changes_since
+from doryang.health.checks.sets import current_set
+from doryang.health.records import Evidence
+from doryang.health.status.rulers import changes_since
 from doryang.project import Project
-from doryang.records.status import Evidence
 from doryang.runs.provenance import prompt_hashes
 from doryang.store.database import Database
 

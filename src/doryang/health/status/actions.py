@@ -9,9 +9,9 @@ from itertools import count
 from doryang.actions.rules import actions_for
 from doryang.actions.store import tasks_in
 from doryang.gate.reference.precedent import settings_path
+from doryang.health.records import Evidence
 from doryang.project import Project
 from doryang.records.settings import ActionSettings
-from doryang.records.status import Evidence
 from doryang.samples.state import current_setup
 from doryang.store.database import Database
 

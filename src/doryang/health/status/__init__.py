@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Iterable
 
-from doryang.production.status import actions, case_set, gate, judge, segments
+from doryang.health.records import Evidence, Question, Status, Topic, worst
+from doryang.health.status import actions, case_set, gate, judge, segments
 from doryang.project import Project
 from doryang.records.errors import DoryangError
-from doryang.records.status import Evidence, Question, Status, Topic, worst
 from doryang.store.database import Database
 
 _Examine = Callable[[Project, Database], Iterable[Evidence]]

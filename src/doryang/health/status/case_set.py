@@ -8,10 +8,10 @@ from doryang.datasets.checks.checking import check_age, check_drift
 from doryang.datasets.drift.production import WINDOW_DAYS, stored_drift
 from doryang.datasets.drift.records import Drift
 from doryang.datasets.records import CaseSet
-from doryang.production.checks.sets import REFRESH, current_set, drift_watch, set_changed
+from doryang.health.checks.sets import REFRESH, current_set, drift_watch, set_changed
+from doryang.health.records import Evidence
 from doryang.project import Project
 from doryang.records.cases import Case, stated_or_usual_weights
-from doryang.records.status import Evidence
 from doryang.samples.state import current_setup
 from doryang.store.database import Database
 

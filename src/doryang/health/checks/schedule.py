@@ -3,8 +3,8 @@
 from datetime import UTC, datetime
 
 from doryang.actions.episodes import Check, record_results
+from doryang.health.checks import judges, reviews, sets
 from doryang.monitor.store import read_state, save_state
-from doryang.production.checks import judges, reviews, sets
 from doryang.project import Project
 from doryang.records.settings import EventKind
 

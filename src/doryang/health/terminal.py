@@ -8,9 +8,9 @@ from rich.console import Console, ConsoleOptions, RenderableType, RenderResult
 from rich.padding import Padding
 from rich.text import Text
 
-from doryang.records.status import Question, Status
+from doryang.health.records import Question, Status
+from doryang.health.wording import TITLE, steps, summary
 from doryang.render.terminal_parts import paragraphs, plain
-from doryang.reports.status_wording import TITLE, steps, summary
 
 _COLOURS = {"yes": "green", "no": "red", "unknown": "yellow"}
 _INDENT = 9

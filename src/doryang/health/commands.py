@@ -12,7 +12,7 @@ commands = typer.Typer()
 @commands.command()
 def status(config: Config = None, store: Store = None, as_json: Json = False) -> None:
     """Say whether today's numbers can be trusted, and what mends each "no"."""
-    from doryang.reports.terminal_status import status_view
+    from doryang.health.terminal import status_view
 
     found = doryang.check_status(config=config, store=store)
     print_result(as_json, lambda: found, lambda: status_view(found))

@@ -11,7 +11,7 @@ from support.server import Server
 
 from doryang import check_status
 from doryang.actions.store import all_events
-from doryang.production.checks import run_due_checks, sets
+from doryang.health.checks import run_due_checks, sets
 from doryang.project import Project
 from doryang.records.calibrations import Certificate
 from doryang.records.errors import InputError

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from itertools import count
 
-from doryang.production.checks.judges import described, is_doubted, judged_metrics
-from doryang.production.status.rulers import changes_since
+from doryang.health.checks.judges import described, is_doubted, judged_metrics
+from doryang.health.records import Evidence
+from doryang.health.status.rulers import changes_since
 from doryang.project import Project
 from doryang.records.calibrations import Standing
 from doryang.records.runs import PRODUCTION
-from doryang.records.status import Evidence
 from doryang.store.database import Database
 
 

@@ -6,12 +6,12 @@ from contextlib import asynccontextmanager
 
 from fastapi import APIRouter, FastAPI, Request, Response
 
+from doryang.health import wording as status_wording
+from doryang.health.status import project_status
 from doryang.ingest.activity import activity_on
 from doryang.ingest.trends import overall_series
 from doryang.monitor.html_trends import TimeAxis, with_frames
-from doryang.production.status import project_status
 from doryang.render.html import load_templates
-from doryang.reports import status_wording
 from doryang.samples.periods import day_of, read_period
 from doryang.samples.state import current_setup
 from doryang.web.access import Reading

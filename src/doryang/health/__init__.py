@@ -1,0 +1,1 @@
+"""Whether the numbers can be trusted: `status`, the scheduled checks and the front page."""
