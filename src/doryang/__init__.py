@@ -7,9 +7,6 @@ if TYPE_CHECKING:
     from doryang.actions.api import list_actions as list_actions
     from doryang.actions.api import retry_messages as retry_messages
     from doryang.actions.api import send_test_message as send_test_message
-    from doryang.api.demo import run_demo as run_demo
-    from doryang.api.projects import copy_prompts as copy_prompts
-    from doryang.api.projects import init_project as init_project
     from doryang.api.stores import adopt_key as adopt_key
     from doryang.api.stores import move_store as move_store
     from doryang.api.tokens import add_token as add_token
@@ -39,6 +36,9 @@ if TYPE_CHECKING:
     from doryang.datasets.refresh.api import arefresh_cases as arefresh_cases
     from doryang.datasets.refresh.api import check_cases as check_cases
     from doryang.datasets.refresh.api import refresh_cases as refresh_cases
+    from doryang.demo.api import run_demo as run_demo
+    from doryang.demo.projects import copy_prompts as copy_prompts
+    from doryang.demo.projects import init_project as init_project
     from doryang.experiments.compare import Comparison as Comparison
     from doryang.experiments.compare import compare_runs as compare_runs
     from doryang.experiments.pairwise_api import Pairwise as Pairwise
@@ -95,7 +95,7 @@ _EXPORTS = {
     "datasets.api": "abuild_cases build_cases cases_to_label label_cases",
     "experiments.compare": "Comparison compare_runs",
     "gate.api": "ameasure_baseline aprove_rules measure_baseline prove_rules",
-    "api.demo": "run_demo",
+    "demo.api": "run_demo",
     "datasets.drift.api": "acheck_drift check_drift",
     "gate.api": "accept_change acheck_gate check_gate gate_rules",
     "datasets.generating.api": "agenerate_cases estimate_generation_cost generate_cases",
@@ -103,7 +103,7 @@ _EXPORTS = {
     "monitor.api": "check_monitor replay_monitor try_actions",
     "experiments.pairwise_api": "Pairwise ajudge_pairwise estimate_pairwise_cost judge_pairwise",
     "ingest.api": "delete_run forget_user plan_sampling",
-    "api.projects": "copy_prompts init_project",
+    "demo.projects": "copy_prompts init_project",
     "runs.run": "Run list_runs load_run",
     "review.api": "flagged_reviews queue_for_review review_labels review_progress",
     "runs.api": "aevaluate arun_app estimate_cost evaluate import_scores run_app",

@@ -15,11 +15,13 @@ from doryang.actions import commands as actions
 from doryang.calibration import commands as audit
 from doryang.calibration import commands as calibration
 from doryang.calibration import commands as improve
-from doryang.cli import demo, projects, serve, stores, tokens
+from doryang.cli import serve, stores, tokens
 from doryang.cli.command_list import CommandList
 from doryang.console import output
 from doryang.datasets import commands as cases
 from doryang.datasets import commands as drift
+from doryang.demo import commands as demo
+from doryang.demo import commands as projects
 from doryang.experiments import commands as compare
 from doryang.experiments import commands as pairwise
 from doryang.gate import commands as gate

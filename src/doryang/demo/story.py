@@ -8,9 +8,9 @@ from rich.console import RenderableType
 from rich.rule import Rule
 from rich.text import Text
 
-from doryang.api import demo_traffic as generated
-from doryang.api.demo import BAD_CHANGE, Demo
 from doryang.datasets.drift import wording as drift_wording
+from doryang.demo import traffic as generated
+from doryang.demo.api import BAD_CHANGE, Demo
 from doryang.gate.views import wording as gate_wording
 from doryang.gate.views.blame import blames
 from doryang.render import wording

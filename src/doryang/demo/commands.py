@@ -1,4 +1,4 @@
-"""Commands that set up a project."""
+"""Commands that write a project."""
 
 from pathlib import Path
 from typing import Annotated
@@ -7,9 +7,24 @@ import typer
 
 import doryang
 from doryang.console.options import Json
-from doryang.console.output import print_message
+from doryang.console.output import print_message, print_result
 
 commands = typer.Typer()
+
+
+@commands.command()
+def demo(
+    folder: Annotated[Path, typer.Argument(help="Where to put the example.")] = Path(
+        "doryang-demo"
+    ),
+    as_json: Json = False,
+) -> None:
+    """Score, gate and monitor an example application, without a key."""
+    from doryang.demo.story import story
+
+    done = doryang.run_demo(folder)
+    steps = {"baseline": done.proof, "gate": done.gate, "drift": done.drift, "alerts": done.alerts}
+    print_result(as_json, lambda: done.run.to_dict() | steps, lambda: story(done, folder))
 
 
 @commands.command()

@@ -6,11 +6,11 @@ from datetime import timedelta
 from pathlib import Path
 
 from doryang.actions.records import Alert
-from doryang.api.demo_traffic import NEW_SUBJECT_DAYS, watch_traffic
-from doryang.api.projects import copy_missing
 from doryang.datasets.drift.api import check_drift
 from doryang.datasets.drift.html import drift_page
 from doryang.datasets.drift.records import Drift
+from doryang.demo.projects import copy_missing
+from doryang.demo.traffic import NEW_SUBJECT_DAYS, watch_traffic
 from doryang.files.writing import write_text
 from doryang.gate.api import check_gate, measure_baseline
 from doryang.gate.records import GateResult, RuleProof

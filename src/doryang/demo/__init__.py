@@ -1,0 +1,1 @@
+"""The example project, and the files that start a new one."""
