@@ -16,10 +16,10 @@ from common import ROOT
 from workers_sizing import cpu
 
 import doryang
-from doryang.production.background import Background
 from doryang.project import Project
 from doryang.samples.adding import add_samples
 from doryang.samples.queue import backlog
+from doryang.server.background import Background
 
 sys.path.append(str(ROOT / "tests"))
 from support.cluster import settings_for, workers, write_answers

@@ -7,11 +7,6 @@ if TYPE_CHECKING:
     from doryang.actions.api import list_actions as list_actions
     from doryang.actions.api import retry_messages as retry_messages
     from doryang.actions.api import send_test_message as send_test_message
-    from doryang.api.stores import adopt_key as adopt_key
-    from doryang.api.stores import move_store as move_store
-    from doryang.api.tokens import add_token as add_token
-    from doryang.api.tokens import list_tokens as list_tokens
-    from doryang.api.tokens import revoke_token as revoke_token
     from doryang.calibration.api import calibrate as calibrate
     from doryang.calibration.api import write_sheet as write_sheet
     from doryang.calibration.audit.api import Audit as Audit
@@ -81,6 +76,11 @@ if TYPE_CHECKING:
     from doryang.runs.run import Run as Run
     from doryang.runs.run import list_runs as list_runs
     from doryang.runs.run import load_run as load_run
+    from doryang.server.api import add_token as add_token
+    from doryang.server.api import adopt_key as adopt_key
+    from doryang.server.api import list_tokens as list_tokens
+    from doryang.server.api import move_store as move_store
+    from doryang.server.api import revoke_token as revoke_token
     from doryang.server.serving import serve as serve
     from doryang.workers.api import run_worker as run_worker
 
@@ -108,9 +108,9 @@ _EXPORTS = {
     "review.api": "flagged_reviews queue_for_review review_labels review_progress",
     "runs.api": "aevaluate arun_app estimate_cost evaluate import_scores run_app",
     "retrieval.api": "evaluate_retrieval",
-    "api.stores": "adopt_key move_store",
+    "server.api": "adopt_key move_store",
     "health.api": "check_status",
-    "api.tokens": "add_token list_tokens revoke_token",
+    "server.api": "add_token list_tokens revoke_token",
     "datasets.refresh.api": "acheck_cases arefresh_cases check_cases refresh_cases",
     "workers.api": "run_worker",
     "recorder": "Recorder",

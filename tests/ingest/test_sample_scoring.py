@@ -13,13 +13,13 @@ from support.model_server import ModelServer, Reply
 from support.samples import sample
 
 from doryang import samples
-from doryang.production.background import Background
 from doryang.ingest.budget import UNPRICED_SAMPLES, Budget, admit_due
 from doryang.ingest.scoring import RETRY_SECONDS, BudgetSpent, SampleScorer
 from doryang.project import Project
 from doryang.records.errors import InputError, JudgeError
 from doryang.samples.records import DAY, HOUR
 from doryang.samples.state import record_trouble
+from doryang.server.background import Background
 
 pytestmark = pytest.mark.usefixtures("each_store")
 
@@ -171,7 +171,7 @@ def test_the_background_outlives_a_broken_judge_and_its_own_death():
 def test_the_child_ends_when_its_parent_is_killed():
     project = project_with()
     code = (
-        "from doryang.production.background import Background, Project\n"
+        "from doryang.server.background import Background, Project\n"
         "with Background(Project.open()): input()"
     )
     pipes = {"stdin": subprocess.PIPE, "stderr": subprocess.PIPE}

@@ -60,8 +60,8 @@ class Server:
         return client
 
     def add_token(self, name, role):
-        from doryang.production.tokens import issue_token
         from doryang.project import Project
+        from doryang.server.tokens import issue_token
 
         settings = self.folder / "doryang.toml"
         if settings.exists():

@@ -17,11 +17,11 @@ from support.services import PostgreSQL, Redis
 
 import doryang
 from doryang import samples
-from doryang.production.background import Background
-from doryang.workers.broker import Broker, ClusterError
-from doryang.workers.dispatching import Dispatcher, new_job
 from doryang.project import Project
 from doryang.records.runs import Fingerprint
+from doryang.server.background import Background
+from doryang.workers.broker import Broker, ClusterError
+from doryang.workers.dispatching import Dispatcher, new_job
 
 PRICE = "price = { input = 1.0, output = 1.0 }"
 

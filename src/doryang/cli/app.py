@@ -15,7 +15,6 @@ from doryang.actions import commands as actions
 from doryang.calibration import commands as audit
 from doryang.calibration import commands as calibration
 from doryang.calibration import commands as improve
-from doryang.cli import serve, stores, tokens
 from doryang.cli.command_list import CommandList
 from doryang.console import output
 from doryang.datasets import commands as cases
@@ -34,6 +33,9 @@ from doryang.retrieval import commands as retrieval
 from doryang.review import commands as review
 from doryang.runs import commands as results
 from doryang.runs import commands as scoring
+from doryang.server import commands as serve
+from doryang.server import commands as stores
+from doryang.server import commands as tokens
 from doryang.workers import commands as worker
 
 _UNWRITABLE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS)

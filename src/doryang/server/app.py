@@ -16,10 +16,11 @@ from doryang.monitor import score_routes as scores
 from doryang.project import Project
 from doryang.review import routes as review
 from doryang.runs import routes as runs
+from doryang.server import sign_in
+from doryang.server import sign_in as health
 from doryang.server.doorkeeper import Doorkeeper
 from doryang.server.guard import Guard
 from doryang.server.refusals import explain
-from doryang.server.routes import health, sign_in
 from doryang.web.access import need_of
 from doryang.web.context import Context
 

@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from fastapi import HTTPException, Request
 
-from doryang.production.tokens import Keyring
+from doryang.server.tokens import Keyring
 from doryang.store.database import Database
 from doryang.web.cookies import read_cookie
 from doryang.web.roles import OWNER, Caller, digest_of

@@ -10,8 +10,8 @@ from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
 from doryang.ingest import traces
-from doryang.production.tokens import new_secret
 from doryang.records.errors import DoryangError, InputError
+from doryang.server.tokens import new_secret
 from doryang.web.cookies import proof_of, read_cookie, set_cookie
 from doryang.web.pages import page
 

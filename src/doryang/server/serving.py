@@ -46,12 +46,12 @@ def serve(
     if not all(map(find_spec, _EXTRA)):
         raise InputError("The server needs its extra: pip install 'doryang[server]'")
     from doryang.actions.checking import check_actions
-    from doryang.production.background import Background
-    from doryang.production.tokens import new_secret
     from doryang.review.rubrics import rubric
     from doryang.runs.production import production_run
     from doryang.server.app import create_app
+    from doryang.server.background import Background
     from doryang.server.running import run_until_stopped
+    from doryang.server.tokens import new_secret
 
     project = _sampling(Project.open(config, store), sample)
     check_actions(project)

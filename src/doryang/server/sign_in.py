@@ -1,4 +1,4 @@
-"""Trading a token for a browser session, and ending it."""
+"""The routes that need no token: the health check, and signing in and out."""
 
 import re
 
@@ -14,6 +14,12 @@ from doryang.web.pages import places_for
 from doryang.web.roles import Caller
 
 router = APIRouter()
+
+
+@router.api_route("/healthz", methods=["GET", "HEAD"])
+async def health(_: Anyone) -> dict[str, str]:
+    return {"status": "ok"}
+
 
 # Browsers read //host and /\host as another site, and skip tabs and line ends in between.
 _OWN_PATH = re.compile(r"/(?![/\\])[!-~]+")

@@ -107,7 +107,7 @@ def _work() -> None:
     orders = msgspec.json.decode(sys.stdin.buffer.readline(), type=_Orders)
     threading.Thread(target=_end_with_parent, daemon=True).start()
 
-    from doryang.production.chores import keep_monitoring, keep_scoring, keep_tidy
+    from doryang.server.chores import keep_monitoring, keep_scoring, keep_tidy
 
     project = Project(orders.settings, Path(orders.root), orders.store)
     if orders.duty == "monitoring":

@@ -1,4 +1,4 @@
-"""Move a store to PostgreSQL, and change the key that its servers share."""
+"""Look after the server: its tokens, its store and its key."""
 
 from msgspec import Struct
 
@@ -6,8 +6,30 @@ from doryang.ingest.keys import key_mark
 from doryang.project import Location, Project
 from doryang.records.errors import InputError
 from doryang.samples.key_marks import touch_key_mark
+from doryang.server.token_store import read_tokens
+from doryang.server.tokens import issue_token, withdraw_token
 from doryang.store.database import Database, is_postgresql
 from doryang.store.moving import copy_store
+from doryang.web.roles import Role, Token
+
+
+def add_token(
+    name: str, role: Role, *, config: Location | None = None, store: Location | None = None
+) -> str:
+    """Make a token and return its secret, which cannot be read again. It works at once."""
+    return issue_token(Project.open(config, store).database, name, role)
+
+
+def list_tokens(*, config: Location | None = None, store: Location | None = None) -> list[Token]:
+    """The tokens' names and roles."""
+    return read_tokens(Project.open(config, store).open_database(create=False))
+
+
+def revoke_token(
+    name: str, *, config: Location | None = None, store: Location | None = None
+) -> None:
+    """End a token and its browser sessions at once. Labels given with it are kept."""
+    withdraw_token(Project.open(config, store).open_database(create=False), name)
 
 
 class Moved(Struct, frozen=True):

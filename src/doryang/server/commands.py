@@ -1,0 +1,112 @@
+"""Commands that run the server and look after it."""
+
+from typing import Annotated, Literal
+
+import typer
+
+import doryang
+from doryang.console.options import Config, Json, Store
+from doryang.console.output import print_message, print_result
+
+commands = typer.Typer()
+
+
+@commands.command()
+def serve(
+    port: Annotated[int, typer.Option(metavar="N", help="0 takes a free one.")] = 4318,
+    host: Annotated[
+        str, typer.Option(metavar="ADDRESS", help="0.0.0.0 lets other machines in.")
+    ] = "127.0.0.1",
+    sample: Annotated[
+        float | None,
+        typer.Option(metavar="RATE", help="Share of traffic to keep, in place of the settings'."),
+    ] = None,
+    config: Config = None,
+    store: Store = None,
+    as_json: Json = False,
+) -> None:
+    """Take in live traffic, score a sample of it, and serve the pages.
+
+    The admin token is DORYANG_TOKEN; without it, one is generated and shown.
+    """
+    doryang.serve(
+        port=port,
+        host=host,
+        sample=sample,
+        config=config,
+        store=store,
+        ready=lambda listening: print_message(as_json, listening, str(listening)),
+    )
+
+
+tokens = typer.Typer(help="Give and take access to the server.", no_args_is_help=True)
+commands.add_typer(tokens, name="tokens")
+
+Name = Annotated[str, typer.Argument(help="Whose it is. A reviewer's labels carry this name.")]
+
+
+@tokens.command()
+def add(
+    name: Name,
+    role: Annotated[
+        Literal["ingest", "reviewer", "reader", "admin"],
+        typer.Option(help="Sends traffic; labels; reads the other pages; does all three."),
+    ],
+    config: Config = None,
+    store: Store = None,
+    as_json: Json = False,
+) -> None:
+    """Make a token, and show it this once."""
+    token = doryang.add_token(name, role, config=config, store=store)
+    print_message(as_json, {"name": name, "role": role, "token": token}, token)
+    if not as_json:
+        typer.echo(f"Keep this {role} token for {name}: it cannot be shown again.", err=True)
+
+
+@tokens.command("list")
+def list_(config: Config = None, store: Store = None, as_json: Json = False) -> None:
+    """List the tokens' names and roles."""
+    from doryang.server.terminal import tokens_view
+
+    found = doryang.list_tokens(config=config, store=store)
+
+    print_result(as_json, lambda: {"tokens": found}, lambda: tokens_view(found))
+
+
+@tokens.command()
+def revoke(name: Name, config: Config = None, store: Store = None, as_json: Json = False) -> None:
+    """End a token and its browser sessions at once."""
+    doryang.revoke_token(name, config=config, store=store)
+    print_message(as_json, {"revoked": name}, f"Revoked the token of {name}.")
+
+
+stores = typer.Typer(help="Move the store to PostgreSQL, to share it.", no_args_is_help=True)
+commands.add_typer(stores, name="store")
+
+
+@stores.command()
+def move(
+    to: Annotated[str, typer.Option(metavar="URL", help="An empty database: postgresql://…")],
+    config: Config = None,
+    store: Store = None,
+    as_json: Json = False,
+) -> None:
+    """Copy the SQLite store to PostgreSQL: all of it, or nothing. Stop the server first."""
+    moved = doryang.move_store(to, config=config, store=store)
+    print_message(
+        as_json,
+        {"source": moved.source, "target": moved.target, "rows": moved.rows},
+        f"Copied {sum(moved.rows.values()):,} rows to {moved.target}. {moved.source} is as it was."
+        "\nNow give the new URL as `store` in doryang.toml, or as DORYANG_STORE.",
+    )
+
+
+@stores.command()
+def adopt_key(config: Config = None, store: Store = None, as_json: Json = False) -> None:
+    """Make this host's redaction key the one that all servers must have. Stop them first."""
+    doryang.adopt_key(config=config, store=store)
+    print_message(
+        as_json,
+        {"adopted": True},
+        "Servers now need this key. Keep the old one: `doryang forget` needs it for older samples.",
+    )
