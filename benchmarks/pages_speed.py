@@ -24,7 +24,7 @@ from common import DORYANG
 from pages_store import build
 
 from doryang.project import Project
-from doryang.runs.store import list_runs
+from doryang.runs.store import stored_runs
 from doryang.samples.listing import list_samples
 from doryang.samples.reading import count_samples
 
@@ -67,7 +67,7 @@ def calibration_after_a_label(client: httpx.Client) -> float:
 
 def measure(folder: Path) -> bool:
     database = Project.open(folder / "doryang.toml").database
-    after, before = (stored.record.id for stored in list_runs(database, 2))
+    after, before = (stored.record.id for stored in stored_runs(database, 2))
     sample = list_samples(database, limit=1)[0].sample.case.id
     day = f"{datetime.now(UTC) - timedelta(45):%Y-%m-%d}"
     print(f"{count_samples(database):,} samples\n{'ms: first':>9} {'median':>7} {'worst':>6}    KB")

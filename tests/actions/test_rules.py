@@ -8,8 +8,8 @@ from support.events import fall, happen, project_with, tasks
 import doryang
 from doryang.actions.checking import check_actions
 from doryang.actions.raising import deepen_events
-from doryang.actions.rules import actions_for
 from doryang.actions.records import Event
+from doryang.actions.rules import actions_for
 
 TEAM = '[[receivers]]\nname = "team"\nkind = "slack"\n'
 RULE = TEAM + '[[actions]]\nname = "rule"\nnotify = ["team"]\n'

@@ -9,13 +9,12 @@ from support.gate_results import AWKWARD
 from support.stored_runs import stored_run
 
 import doryang
-from doryang.records.calibrations import Point, Standing
+from doryang.calibration.html import bubbles, calibration_page, window
+from doryang.calibration.terminal import calibration_view
+from doryang.records.calibrations import CalibrationStatus, Point
 from doryang.records.cases import Case, Chunk
 from doryang.records.scores import scored
 from doryang.render.terminal_parts import plain_text
-from doryang.calibration.html import calibration_page
-from doryang.calibration.html import bubbles, window
-from doryang.calibration.terminal import calibration_view
 from doryang.runs import html_cases
 
 
@@ -79,7 +78,7 @@ def test_few_labels_picked_by_hand_get_no_corrected_mean_and_a_way_to_more():
 
 def test_old_labels_call_for_fresh_ones_whatever_the_verdict():
     result, run = calibrated()
-    old = replace(result, standings={"faithfulness": Standing(state="void", reason="")})
+    old = replace(result, standings={"faithfulness": CalibrationStatus(state="void", reason="")})
     assert "Next: These labels are old." in plain_text(calibration_view(old, run))
 
 

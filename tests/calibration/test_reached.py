@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from doryang.calibration.estimates import estimate_means
-from doryang.calibration.reached import shares_reached
 from doryang.calibration.queued import Reach, StoredEntry
+from doryang.calibration.reached import shares_reached
 
 TRIALS = 400
 

@@ -8,8 +8,8 @@ import pytest
 from doryang.datasets.drawing import building, population
 from doryang.datasets.drawing.building import build_notes, check_recipe, draw_cases, new_set
 from doryang.datasets.drawing.strata import allocate, sample_strata
-from doryang.datasets.traffic.logs import Log
 from doryang.datasets.records import Recipe
+from doryang.datasets.traffic.logs import Log
 from doryang.records.errors import InputError
 
 TODAY = date(2026, 3, 1)

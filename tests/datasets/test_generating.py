@@ -9,15 +9,15 @@ from support.commands import doryang as command
 from support.model_server import ModelServer, Reply
 
 import doryang
+from doryang.datasets.corpora import read_corpus
 from doryang.datasets.generating.checking import Checker
 from doryang.datasets.generating.corpus import Corpus
+from doryang.datasets.generating.records import SINGLE
 from doryang.datasets.generating.writing import Draft
 from doryang.datasets.set_files import read_set
-from doryang.datasets.corpora import read_corpus
 from doryang.providers.calls import CallFailed
 from doryang.records.cases import Chunk
 from doryang.records.errors import InputError, JudgeError
-from doryang.datasets.generating.records import SINGLE
 from doryang.text.redaction import Redactor
 
 PORTS = "Alder Birch Cedar Dogwood Elm Fir Ginkgo Hazel Ivy Juniper Kapok Larch".split()  # noqa: SIM905

@@ -6,8 +6,8 @@ from support.commands import write_jsonl
 import doryang
 from doryang.datasets.labels.label_sheets import apply_sheet
 from doryang.datasets.labels.labelling import progress
-from doryang.records.cases import Case
 from doryang.datasets.records import CaseSet
+from doryang.records.cases import Case
 from doryang.records.errors import InputError
 
 CASES = (

@@ -9,9 +9,9 @@ from support.commands import doryang_json, write_jsonl
 from support.upkeep import CASES, NOW, THEN, label_all, log, subject_of, subject_weights
 
 import doryang
+from doryang.datasets.records import Revision
 from doryang.datasets.set_files import read_set, write_set
 from doryang.files.writing import write_rows
-from doryang.datasets.records import Revision
 
 
 def files():

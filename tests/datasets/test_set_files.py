@@ -8,9 +8,9 @@ import pytest
 from msgspec.structs import replace
 from support.commands import write_jsonl
 
+from doryang.datasets.records import CaseSet, Manifest, Retired, Revision
 from doryang.datasets.set_files import manifest_path, read_set, write_set
 from doryang.records.cases import Case
-from doryang.datasets.records import CaseSet, Manifest, Retired, Revision
 from doryang.records.errors import InputError
 
 DAY = date(2026, 3, 1)

@@ -5,7 +5,7 @@ import pytest
 from scipy import stats
 
 from doryang.experiments.changes import paired_changes
-from doryang.experiments.trials import no_trials
+from doryang.experiments.score_matrix import no_scores
 from doryang.records.runs import MetricInfo
 from doryang.stats.differences import difference_intervals
 
@@ -16,7 +16,7 @@ QUALITY = MetricInfo("quality", "")
 def trials(*runs, metric=QUALITY, weights=None):
     size = len(runs[0])
     ids = [f"c{at}" for at in range(size)]
-    empty = no_trials([metric], ids, [None] * size, weights or [None] * size)
+    empty = no_scores([metric], ids, [None] * size, weights or [None] * size)
     values = np.array(runs, dtype=float)[:, None]
     return replace(empty, values=values, statuses=np.isnan(values).astype(np.int8))
 

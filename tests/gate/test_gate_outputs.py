@@ -7,12 +7,12 @@ from msgspec.structs import replace
 from support.gate_results import AWKWARD, DEFECTS, candidate, failed, passed, proof, undecided
 
 from doryang.gate.records import Finding
-from doryang.render.terminal_parts import plain_text
-from doryang.render.wording import show_command
 from doryang.gate.views import github
-from doryang.gate.views.tests import gate_tests
 from doryang.gate.views.junit import junit_xml
 from doryang.gate.views.terminal import gate_view, proof_view
+from doryang.gate.views.tests import gate_tests
+from doryang.render.terminal_parts import plain_text
+from doryang.render.wording import show_command
 
 
 def verdicts(result):

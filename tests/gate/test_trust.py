@@ -11,33 +11,32 @@ from support import gated
 from support.server import TOKEN
 
 import doryang
-from doryang.files.certificates import write_certificates
 from doryang.gate.reference.baseline_file import read_baseline
 from doryang.health.checks.judges import calibration_results
 from doryang.project import Project
-from doryang.records.calibrations import Certificate
-from doryang.runs.standing import ruler_of
+from doryang.records.calibrations import CalibrationRecord
+from doryang.runs.calibrations import scorer_of, write_calibrations
 from doryang.server.app import create_app
-from doryang.store.labels import add_certificates
+from doryang.store.labels import add_calibrations
 
 REQUIRED = gated.settings('[gate]\ntrusted_judge = ["faithfulness"]\n')
 
 
 def certificate(verdict="trusted", days=0, version=None):
-    ruler = ruler_of(read_baseline(Path("baseline.json")).fingerprint, "faithfulness")
+    ruler = scorer_of(read_baseline(Path("baseline.json")).fingerprint, "faithfulness")
     if version:
         ruler = replace(ruler, judges=(replace(ruler.judges[0], version=version),))
     when = datetime.now(UTC) - timedelta(days=days)
     fields = {"metric": "faithfulness", "labels": 100, "as_of": when, "issued": when}
-    return Certificate(ruler=ruler, verdict=verdict, **fields)
+    return CalibrationRecord(ruler=ruler, verdict=verdict, **fields)
 
 
 def in_file(*arguments, **options):
-    write_certificates(Path(), [certificate(*arguments, **options)])
+    write_calibrations(Path(), [certificate(*arguments, **options)])
 
 
 def in_store(*arguments, store=None, **options):
-    add_certificates(Project.open(store=store).database, [certificate(*arguments, **options)])
+    add_calibrations(Project.open(store=store).database, [certificate(*arguments, **options)])
 
 
 def gate():
@@ -78,7 +77,7 @@ def move_the_baseline():
     Path("doryang.toml").write_text(REQUIRED["doryang.toml"] + 'baseline = "other/b.json"\n')
     Path("other").mkdir()
     Path("other/b.json").write_bytes(Path("baseline.json").read_bytes())
-    write_certificates(Path("other"), [certificate()])
+    write_calibrations(Path("other"), [certificate()])
     edit_one_word()
 
 

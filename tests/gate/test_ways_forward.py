@@ -9,10 +9,9 @@ from support.commands import doryang, doryang_json
 from support.gating import blamed, gate, messages
 from support.repositories import Repository
 
-from doryang.files.certificates import write_certificates
 from doryang.gate.reference.baseline_file import read_baseline
-from doryang.records.calibrations import Certificate
-from doryang.runs.standing import ruler_of
+from doryang.records.calibrations import CalibrationRecord
+from doryang.runs.calibrations import scorer_of, write_calibrations
 
 
 def notes(proof):
@@ -87,10 +86,10 @@ def test_a_rule_that_is_too_tight_comes_with_a_proposal(tmp_path):
 
 
 def certify(verdict="trusted", days=0):
-    ruler = ruler_of(read_baseline(Path("baseline.json")).fingerprint, "faithfulness")
+    ruler = scorer_of(read_baseline(Path("baseline.json")).fingerprint, "faithfulness")
     when = datetime.now(UTC) - timedelta(days=days)
     fields = {"metric": "faithfulness", "labels": 100, "as_of": when, "issued": when}
-    write_certificates(Path(), [Certificate(ruler=ruler, verdict=verdict, **fields)])
+    write_calibrations(Path(), [CalibrationRecord(ruler=ruler, verdict=verdict, **fields)])
 
 
 def test_a_gate_can_ask_for_a_trusted_judge(repository):

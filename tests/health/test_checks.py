@@ -13,11 +13,11 @@ from doryang import check_status
 from doryang.actions.store import all_events
 from doryang.health.checks import run_due_checks, sets
 from doryang.project import Project
-from doryang.records.calibrations import Certificate
+from doryang.records.calibrations import CalibrationRecord
 from doryang.records.errors import InputError
 from doryang.review.desk import Desk
-from doryang.runs.standing import ruler_of
-from doryang.store.labels import add_certificates
+from doryang.runs.calibrations import scorer_of
+from doryang.store.labels import add_calibrations
 
 OLD = ("refund invoice card payment charge billing", "parcel courier delivery late tracking box")
 NEW = "battery scooter helmet brake wheel motor"
@@ -54,16 +54,16 @@ def traffic(project, topics, seed):
 
 def certify(project, setup, verdict, days_old=0, shortfall=None):
     now = datetime.now(UTC)
-    certificate = Certificate(
+    certificate = CalibrationRecord(
         metric=METRIC,
-        ruler=ruler_of(setup.fingerprint, METRIC),
+        ruler=scorer_of(setup.fingerprint, METRIC),
         verdict=verdict,
         labels=40,
         as_of=now - timedelta(days_old),
         issued=now,
         shortfall=shortfall,
     )
-    add_certificates(project.database, [certificate])
+    add_calibrations(project.database, [certificate])
 
 
 def test_an_overdue_set_is_one_episode_each_time():

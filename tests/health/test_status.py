@@ -21,9 +21,9 @@ from doryang import check_status, evaluate
 from doryang.actions.dispatching import dispatch_due
 from doryang.actions.raising import raise_events
 from doryang.actions.records import Event
+from doryang.health.records import Status, worst
 from doryang.health.status.actions import examine as examine_actions
 from doryang.project import Project
-from doryang.health.records import Status, worst
 
 WORDS = "refund invoice card payment charge parcel courier delivery late box pass bike".split()  # noqa: SIM905
 

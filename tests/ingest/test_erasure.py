@@ -34,7 +34,7 @@ from doryang.records.cases import Chunk
 from doryang.review.desk import Desk
 from doryang.samples.records import Exchange, Trouble
 from doryang.store.database import insert_rows, to_json
-from doryang.store.labels import stored_certificates, stored_labels
+from doryang.store.labels import stored_calibrations, stored_labels
 from doryang.store.schema import arrivals, refusals, scoring_state
 
 pytestmark = pytest.mark.usefixtures("each_store")
@@ -397,7 +397,7 @@ def test_deleting_a_run_leaves_only_what_others_share():
         doryang.queue_for_review(run, size=2)
         label_all(project := Project.open())
         doryang.calibrate(run=run)
-        issued = stored_certificates(project.database)
+        issued = stored_calibrations(project.database)
 
         advice = command("delete", "latest", status=2).stderr.rpartition("too: doryang ")[2]
         assert "cache" in holders(THEIRS)
@@ -406,7 +406,7 @@ def test_deleting_a_run_leaves_only_what_others_share():
         assert holders(THEIRS) == set()
         assert doryang.load_run().cases == kept.cases
         assert {label.case for label in stored_labels(project.database)} == {"o1"}
-        assert issued and stored_certificates(project.database) == issued
+        assert issued and stored_calibrations(project.database) == issued
         assert doryang.review_progress().queued == 0
         asked = len(judge.chats)
         doryang.evaluate(kept, "faithfulness", judges=judges)

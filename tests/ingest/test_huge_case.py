@@ -8,8 +8,8 @@ import pytest
 from doryang.files.limits import MB
 from doryang.ingest.posted import read_posted
 from doryang.ingest.receiving import Receiver
-from doryang.ingest.writer import Writer
 from doryang.ingest.scoring import SampleScorer
+from doryang.ingest.writer import Writer
 from doryang.project import Project
 from doryang.records.errors import InputError
 

@@ -17,10 +17,10 @@ from support.server import Server
 from doryang.ingest.masking import pseudonym
 from doryang.ingest.rates import is_kept
 from doryang.ingest.receiving import settle_pending
+from doryang.ingest.store import forget_user, traffic_counts
 from doryang.project import Project
 from doryang.samples.reading import find_sample
 from doryang.samples.records import ALL
-from doryang.ingest.store import forget_user, traffic_counts
 
 MB = 2**20
 PROTOBUF = {"Content-Type": "application/x-protobuf"}

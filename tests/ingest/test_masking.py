@@ -5,6 +5,7 @@ import msgspec
 import pytest
 from support.otlp import TRACE, as_json, documents, span
 
+from doryang.ingest import store as intake
 from doryang.ingest.masking import Mask
 from doryang.ingest.receiving import Receiver
 from doryang.ingest.traces import JSON, Wanted, decode_request, read_parts
@@ -12,7 +13,6 @@ from doryang.project import Project
 from doryang.records.cases import Case, Chunk, ToolCall, Turn
 from doryang.samples.reading import find_sample
 from doryang.samples.records import Exchange
-from doryang.ingest import store as intake
 from doryang.text.placeholders import PLACEHOLDER
 from doryang.text.redaction import Redactor, without_values
 

@@ -8,10 +8,10 @@ from support.samples import SEGMENTS, fill
 
 import doryang
 from doryang.ingest.rates import Rates
+from doryang.ingest.store import count_traffic
 from doryang.project import Project
 from doryang.samples.records import DAY, HOUR
 from doryang.stats.power import scores_needed
-from doryang.ingest.store import count_traffic
 
 TRIALS = 20_000
 

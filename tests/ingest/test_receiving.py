@@ -6,13 +6,13 @@ import msgspec
 import pytest
 
 from doryang.ingest import deciding
+from doryang.ingest import store as intake
 from doryang.ingest.posted import read_posted
 from doryang.ingest.receiving import Receiver
 from doryang.ingest.traces.parts import TraceParts
 from doryang.project import Project
 from doryang.records.errors import StoreError
 from doryang.samples.reading import count_samples, find_sample
-from doryang.ingest import store as intake
 
 pytestmark = pytest.mark.usefixtures("each_store")
 

@@ -15,7 +15,7 @@ from doryang.records.cases import Case, Chunk
 from doryang.records.settings import Settings
 from doryang.records.verdicts import ANSWER_SUPPORT, Claim, Grounding
 from doryang.render.terminal_parts import plain_text
-from doryang.runs.jury import Jury
+from doryang.runs.judge_set import JudgeSet
 from doryang.runs.scorer import Scorer
 from doryang.runs.terminal_case import case_view
 
@@ -30,7 +30,7 @@ OWN = "Bicycles travel without any charge."
 def scores(**case):
     if "contexts" in case:
         case["contexts"] = tuple(map(Chunk, case["contexts"]))
-    scorer = Scorer(CORRECTNESS_METRICS, Jury(Project(root=Path.cwd(), settings=Settings())))
+    scorer = Scorer(CORRECTNESS_METRICS, JudgeSet(Project(root=Path.cwd(), settings=Settings())))
     found = asyncio.run(scorer.score([Case(id="", **case)])).scores
     return {name: each[0] for name, each in found.items()}
 

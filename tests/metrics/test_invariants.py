@@ -13,7 +13,7 @@ from doryang.metrics.correctness import CORRECTNESS_METRICS
 from doryang.project import Project
 from doryang.records.cases import Case, Chunk, ToolCall
 from doryang.records.settings import Settings
-from doryang.runs.jury import Jury
+from doryang.runs.judge_set import JudgeSet
 from doryang.runs.scorer import Scorer
 
 OTHERS = ["exact_match", "token_f1", "wrong_refusal_rate", "map", "latency_p95", "cost_p50"]
@@ -46,7 +46,7 @@ CASE = st.builds(
 
 
 def score(cases, metrics=METRICS):
-    scorer = Scorer(metrics, Jury(Project(root=Path.cwd(), settings=Settings())))
+    scorer = Scorer(metrics, JudgeSet(Project(root=Path.cwd(), settings=Settings())))
     return asyncio.run(scorer.score(cases)).scores
 
 

@@ -8,7 +8,7 @@ import doryang
 from doryang.gate.reference.baseline_file import read_baseline
 from doryang.metrics.catalog import get_metrics
 from doryang.records.cases import Case, Chunk
-from doryang.runs.rulers import ruler_differences
+from doryang.runs.fingerprints import scorer_differences
 
 CASES = [
     Case(id="same", answer="ferry at noon", reference="ferry at noon", contexts=(Chunk("x"),)),
@@ -85,7 +85,7 @@ def test_the_embedder_is_part_of_the_ruler_only_where_it_is_used(server):
     without, first = (score(CASES, metrics=m).fingerprint for m in (metrics[:1], metrics))
     use_embedder(server, "other")
     second = score(CASES, metrics=metrics).fingerprint
-    assert ruler_differences(without, first) == []
+    assert scorer_differences(without, first) == []
     assert "judge embedder: embedder: openai:words → openai:other" in ruler_differences(
         first, second
     )

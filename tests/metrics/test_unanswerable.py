@@ -3,7 +3,7 @@ from msgspec.structs import replace
 from support.scoring import score
 
 import doryang
-from doryang.experiments.trials import no_trials
+from doryang.experiments.score_matrix import no_scores
 from doryang.metrics.answerability import is_answerable
 from doryang.metrics.catalog import CORE_METRICS, get_metrics
 from doryang.metrics.refusals import COMPLETED
@@ -102,7 +102,7 @@ def test_an_answer_that_could_not_be_checked_is_not_called_invented():
 
 
 def test_a_failure_to_judge_a_refusal_loses_no_case():
-    shape = no_trials(
+    shape = no_scores(
         [each.info for each in get_metrics("faithfulness,right_refusal_rate")],
         ["a"],
         [None],

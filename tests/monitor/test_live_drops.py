@@ -9,13 +9,13 @@ from support.samples import add_scored, new_setup, sample
 
 import doryang
 from doryang.actions.store import recent_events
-from doryang.monitor.alerts.changes import close_alert
 from doryang.monitor import live_drops, live_replay
+from doryang.monitor.alerts.changes import close_alert
 from doryang.monitor.live import check_now, watched
+from doryang.monitor.store import save_state
 from doryang.project import Project
 from doryang.samples.adding import add_samples
 from doryang.samples.deleting import delete_before
-from doryang.monitor.store import save_state
 
 pytestmark = pytest.mark.usefixtures("each_store")
 

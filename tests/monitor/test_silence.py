@@ -9,13 +9,13 @@ from support.samples import new_setup, sample
 import doryang
 from doryang.ingest.store import count_traffic, purge
 from doryang.monitor.live import check_now
+from doryang.monitor.store import stored_alerts
 from doryang.records.scores import Score, scored
 from doryang.samples.adding import add_samples
 from doryang.samples.queue import dequeue
 from doryang.samples.records import HOUR, ScoredSample, Trouble
 from doryang.samples.scores import save_scores
 from doryang.samples.state import clear_trouble
-from doryang.monitor.store import list_alerts
 from doryang.store.database import insert_rows, to_json
 from doryang.store.schema import scoring_state
 
@@ -81,7 +81,7 @@ def test_a_silence_opens_once_and_ends_only_with_traffic(project):
     assert check_now(project, stop + timedelta(days=100)) == [alert]
     office_hours(project, 105, 105.5)
     assert kinds(project, MONDAY + timedelta(days=105.5)) == []
-    [ended] = list_alerts(project.database, resolved=True)
+    [ended] = stored_alerts(project.database, resolved=True)
     assert (ended.id, ended.resolution) == (alert.id, "recovered")
 
 

@@ -8,7 +8,7 @@ from support.traffic import METRIC, add_scored, sample
 from doryang.ingest import trends
 from doryang.monitor.html_trends import Frame, TimeAxis
 from doryang.samples.periods import read_period
-from doryang.samples.rulers import stored_rulers
+from doryang.samples.scorers import stored_scorers
 from doryang.samples.state import current_setup
 from doryang.stats.intervals import mean_interval
 from doryang.store.database import Database
@@ -59,7 +59,7 @@ def test_rulers_share_no_mean_and_no_line(database):
     add_scored(database, [(sample(f"b{day}", days_ago=day), 0.9) for day in (3, 2, 0)], "second")
     period, whole = week(database)
     assert (whole.summary.mean, whole.summary.scored) == (pytest.approx(0.9), 3)
-    [change] = trends.ruler_breaks(whole, stored_rulers(database))
+    [change] = trends.scorer_changes(whole, stored_scorers(database))
     assert (change.start, change.differences) == (
         period.starts()[3],
         ["judge model: first → second"],

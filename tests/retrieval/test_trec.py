@@ -6,9 +6,9 @@ from unicodedata import normalize
 import polars as pl
 import pytest
 
+from doryang.records.errors import InputError
 from doryang.retrieval import lines as trec_lines
 from doryang.retrieval.reading import read_qrels, read_run
-from doryang.records.errors import InputError
 
 RUN = "007 Q0 010 1 2.5 bm25\n007 Q0 d#2 2 -1 bm25\n8 Q0 NA 1 0.125 bm25\n"
 RESULTS = [("007", "010", 2.5), ("007", "d#2", -1.0), ("8", "NA", 0.125)]

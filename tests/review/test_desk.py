@@ -10,8 +10,8 @@ from support.samples import sample
 
 import doryang
 from doryang.calibration.current import current_calibration
-from doryang.review.desk import Desk, flagged_failures
 from doryang.records.settings import CriterionSettings
+from doryang.review.desk import Desk, flagged_failures
 from doryang.samples.adding import replace_samples
 from doryang.store.labels import forget_items, stored_labels
 from doryang.store.schema import review_items, review_labels, reviews

@@ -6,11 +6,10 @@ from support.commands import wait_until
 from support.review_pages import answers, served_queue
 
 import doryang
-from doryang.files.certificates import write_certificates
 from doryang.project import Project
-from doryang.records.calibrations import Certificate
+from doryang.records.calibrations import CalibrationRecord
+from doryang.runs.calibrations import calibration_note, scorer_of, write_calibrations
 from doryang.runs.results import Results
-from doryang.runs.standing import ruler_of, standing_note
 from doryang.runs.store import find_run
 
 
@@ -31,7 +30,7 @@ def latest(folder):
 
 
 def gate_note(folder):
-    return standing_note(latest(folder)[1].standings)[0].message
+    return calibration_note(latest(folder)[1].standings)[0].message
 
 
 def test_labels_reach_the_gate_though_no_page_is_opened(tmp_path):
@@ -46,8 +45,8 @@ def test_labels_reach_the_gate_though_no_page_is_opened(tmp_path):
 
 def test_a_first_label_leaves_a_committed_calibration_in_force(tmp_path):
     with served_queue(tmp_path, answers(6)) as server:
-        now, ruler = datetime.now(UTC), ruler_of(latest(tmp_path)[1].fingerprint, "faithfulness")
-        committed = Certificate(
+        now, ruler = datetime.now(UTC), scorer_of(latest(tmp_path)[1].fingerprint, "faithfulness")
+        committed = CalibrationRecord(
             metric="faithfulness",
             ruler=ruler,
             verdict="trusted",
@@ -56,7 +55,7 @@ def test_a_first_label_leaves_a_committed_calibration_in_force(tmp_path):
             issued=now,
             run="elsewhere",
         )
-        write_certificates(tmp_path, [committed])
+        write_calibrations(tmp_path, [committed])
         give_label(server)
     assert "faithfulness: trusted, current (200 labels" in gate_note(tmp_path)
     assert "answer_relevancy: needs more labels" in gate_note(tmp_path)

@@ -2,8 +2,8 @@ from support.reviewing import METRIC, queued_project
 
 from doryang.calibration.current import current_calibration
 from doryang.review.desk import Desk, flagged_failures
-from doryang.review.refreshing import refreshing_standing
-from doryang.store.labels import stored_certificates
+from doryang.review.refreshing import refreshing_calibration
+from doryang.store.labels import stored_calibrations
 
 
 def test_a_flag_is_hidden_from_those_who_may_yet_label_its_item():
@@ -23,12 +23,12 @@ def test_a_flag_is_hidden_from_those_who_may_yet_label_its_item():
 def test_undoing_the_only_label_withdraws_its_certificate():
     project = queued_project(3)
     desk = Desk(project, "one")
-    with refreshing_standing(project):
+    with refreshing_calibration(project):
         desk.label(desk.next().key, {METRIC: 2})
         current_calibration(project)
-        assert stored_certificates(project.database)
+        assert stored_calibrations(project.database)
         desk.undo()
-    assert stored_certificates(project.database) == []
+    assert stored_calibrations(project.database) == []
 
 
 def test_labels_that_a_killed_server_left_reach_the_standing_at_the_next_start():
@@ -36,6 +36,6 @@ def test_labels_that_a_killed_server_left_reach_the_standing_at_the_next_start()
     desk = Desk(project, "one")
     for count in (1, 2):
         desk.label(desk.next().key, {METRIC: 2})
-        with refreshing_standing(project):
+        with refreshing_calibration(project):
             pass
-        assert stored_certificates(project.database)[-1].labels == count
+        assert stored_calibrations(project.database)[-1].labels == count

@@ -10,11 +10,11 @@ from support.commands import write_jsonl
 from support.model_server import ModelServer, Reply
 
 import doryang
-from doryang.runs.options import open_project
 from doryang.records.runs import JudgeIdentity
 from doryang.records.verdicts import RELEVANCY, Rating
-from doryang.runs.jury import Jury
-from doryang.runs.rulers import ruler_differences
+from doryang.runs.fingerprints import scorer_differences
+from doryang.runs.judge_set import JudgeSet
+from doryang.runs.options import open_project
 from doryang.runs.store import StoredRun
 
 
@@ -56,9 +56,9 @@ def before_spending(run, models):
     project = open_project(models)
 
     async def identify():
-        jury = Jury(project)
-        judges, _ = await jury.identify(project.metrics(",".join(run.metrics)))
-        await jury.aclose()
+        judge_set = JudgeSet(project)
+        judges, _ = await judge_set.identify(project.metrics(",".join(run.metrics)))
+        await judge_set.aclose()
         return judges
 
     return replace(run.fingerprint, judges=asyncio.run(identify()))
@@ -70,10 +70,10 @@ def test_the_served_embedder_is_recorded_and_remembered(server, vectors, models)
     cached = doryang.evaluate(rows(), "answer_relevancy", **models)
     assert len(server.calls + vectors.calls) == 1
     assert cached.fingerprint == first.fingerprint
-    assert ruler_differences(first.fingerprint, before_spending(first, models)) == []
+    assert scorer_differences(first.fingerprint, before_spending(first, models)) == []
     vectors.model = "second"
     swapped = doryang.evaluate(rows(4), "answer_relevancy", **models)
-    [difference] = ruler_differences(first.fingerprint, swapped.fingerprint)
+    [difference] = scorer_differences(first.fingerprint, swapped.fingerprint)
     assert "served embedder: first (256 dimensions) → second" in difference
     assert {row["question"] for row in rows(4)} <= {t for c in vectors.calls for t in c.texts}
 
@@ -102,16 +102,16 @@ def test_a_setting_dropped_in_mid_run_is_recorded(server, models):
     refusal = Reply(status=400, error={"param": "temperature"})
     server.hook = lambda call: refusal if "temperature" in call.body and not call.is_probe else None
     run = doryang.evaluate(rows(), "faithfulness", **models)
-    [difference] = ruler_differences(usual.fingerprint, run.fingerprint)
+    [difference] = scorer_differences(usual.fingerprint, run.fingerprint)
     assert "setting temperature: 0 → none" in difference
-    assert ruler_differences(run.fingerprint, before_spending(run, models)) == []
+    assert scorer_differences(run.fingerprint, before_spending(run, models)) == []
 
 
 def test_another_served_model_is_another_ruler_and_misses_the_cache(server, models):
     before = doryang.evaluate(rows(), "faithfulness", **models)
     server.model = "gpt-5-newer"
     after = doryang.evaluate(rows(), "faithfulness", **models)
-    assert "served model" in ruler_differences(before.fingerprint, after.fingerprint)[0]
+    assert "served model" in scorer_differences(before.fingerprint, after.fingerprint)[0]
     assert len(server.chats) == 6
 
 
@@ -125,7 +125,7 @@ def test_what_the_metrics_leave_unused_neither_counts_nor_blocks(models):
     )
     more = doryang.evaluate(rows(), "faithfulness,answer_relevancy,tone", **models)
     assert "rubric.txt" in more.fingerprint.judges[0].prompts
-    assert ruler_differences(plain.fingerprint, more.fingerprint) == []
+    assert scorer_differences(plain.fingerprint, more.fingerprint) == []
     with pytest.raises(doryang.InputError, match="price of openai:words is unknown"):
         doryang.evaluate(rows(), "answer_relevancy", budget=1, **models)
 

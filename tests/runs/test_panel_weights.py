@@ -4,7 +4,7 @@ import pytest
 from support.model_server import ModelServer
 
 import doryang
-from doryang.runs.rulers import ruler_differences, same_ruler
+from doryang.runs.fingerprints import same_ruler, scorer_differences
 
 ROWS = [{"id": "a", "question": "When?", "answer": "It leaves at six.", "contexts": ["No trams."]}]
 MODEL = "openai:gpt-5-mini"
@@ -44,9 +44,9 @@ def test_shares_are_part_of_the_ruler_of_their_metric_alone(server):
             ("{ faithfulness = 0.75 }", "{ faithfulness = 0.25 }"),
         )
     )
-    assert not ruler_differences(equal.fingerprint, doubled.fingerprint)
-    assert not ruler_differences(heavy.fingerprint, scaled.fingerprint)
-    assert ruler_differences(equal.fingerprint, heavy.fingerprint) == [
+    assert not scorer_differences(equal.fingerprint, doubled.fingerprint)
+    assert not scorer_differences(heavy.fingerprint, scaled.fingerprint)
+    assert scorer_differences(equal.fingerprint, heavy.fingerprint) == [
         f"metric faithfulness: weights: equal → builtin 0.25, {MODEL} 0.75"
     ]
     same = [same_ruler(m, equal.fingerprint, heavy.fingerprint) for m in equal.record.metrics]
@@ -58,7 +58,7 @@ def test_a_judge_of_weight_zero_is_not_asked(server):
     assert list(run.case("a").verdicts[MODEL]) == ["rubric:clarity"]
     assert not run.panels
     equal = scored(server, "1", metrics="faithfulness,clarity")
-    assert ruler_differences(equal.fingerprint, run.fingerprint)
+    assert scorer_differences(equal.fingerprint, run.fingerprint)
 
 
 @pytest.mark.parametrize(("builtin", "message"), [("0.4", "in effect alone"), ("0", "may not")])

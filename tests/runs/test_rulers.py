@@ -2,7 +2,7 @@ import pytest
 from msgspec.structs import replace
 
 from doryang.records.runs import Fingerprint, JudgeIdentity, MetricInfo
-from doryang.runs.rulers import explain_differences, ruler_differences, same_ruler
+from doryang.runs.fingerprints import explain_differences, same_ruler, scorer_differences
 
 JUDGE = JudgeIdentity("j", "1", {"claims": "aa"}, "m", "m-1", {"temperature": 0}, "e", "gpt")
 RULER = Fingerprint("cases", {"faithfulness": 1, "mrr": 1}, (JUDGE,), {"p.txt": "aa"})
@@ -23,24 +23,24 @@ JUDGED, COUNTED = MetricInfo("faithfulness", "", judged=True), MetricInfo("mrr",
 )
 def test_a_judges_difference_is_named_and_concerns_judged_metrics(change, named):
     other = replace(RULER, judges=(replace(JUDGE, **change),))
-    assert ruler_differences(RULER, other) == [named]
+    assert scorer_differences(RULER, other) == [named]
     assert not same_ruler(JUDGED, RULER, other)
     assert same_ruler(COUNTED, RULER, other)
 
 
 def test_a_version_concerns_its_metric_and_a_split_all():
     newer = replace(RULER, metrics={"faithfulness": 1, "mrr": 2})
-    assert ruler_differences(RULER, newer) == ["metric mrr: version: 1 → 2"]
+    assert scorer_differences(RULER, newer) == ["metric mrr: version: 1 → 2"]
     assert same_ruler(JUDGED, RULER, newer) and not same_ruler(COUNTED, RULER, newer)
     smoke = replace(RULER, split="smoke")
-    assert ruler_differences(RULER, smoke) == ["split: none → smoke"]
+    assert scorer_differences(RULER, smoke) == ["split: none → smoke"]
     assert not same_ruler(COUNTED, RULER, smoke)
 
 
 def test_what_is_measured_is_no_part_of_the_ruler():
     panel = (JUDGE, JudgeIdentity("builtin"))
     other = Fingerprint("more", {"mrr": 1, "map": 3}, (panel[1], replace(JUDGE, family=None)))
-    assert ruler_differences(replace(RULER, judges=panel), other) == []
+    assert scorer_differences(replace(RULER, judges=panel), other) == []
 
 
 def test_a_new_version_of_a_judge_is_explained_in_a_sentence():

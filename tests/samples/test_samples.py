@@ -5,11 +5,11 @@ import pytest
 from msgspec.structs import replace
 from support.samples import add_scored, fill, sample
 
-from doryang.records.scores import scored
 from doryang import samples
-from doryang.store.database import Database
+from doryang.records.scores import scored
 from doryang.samples.queue import due_keys
 from doryang.samples.scores import save_scores
+from doryang.store.database import Database
 
 END = datetime(2026, 3, 10, 7, 30, tzinfo=UTC)
 

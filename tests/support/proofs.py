@@ -6,14 +6,14 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from doryang.example import helpdesk
-from doryang.experiments.trials import no_trials
+from doryang.experiments.score_matrix import no_scores
 from doryang.files.cases import read_cases, read_output
 from doryang.gate.rules.measuring import measure_rule
 from doryang.gate.rules.proof import try_defects
 from doryang.metrics.catalog import CORE_METRICS, get_metrics
 from doryang.project import Project
 from doryang.records.settings import Settings
-from doryang.runs.jury import Jury
+from doryang.runs.judge_set import JudgeSet
 from doryang.runs.scorer import Scorer
 
 
@@ -28,7 +28,7 @@ class Bench:
 
     def __init__(self, cases, metrics=CORE_METRICS, *, by_model=False, alter=None):
         self.cases, self.metrics, self.alter = cases, get_metrics(metrics), alter
-        empty = no_trials(
+        empty = no_scores(
             [replace(metric.info, by_model=by_model) for metric in self.metrics],
             [case.id for case in cases],
             [case.segment for case in cases],
@@ -41,7 +41,7 @@ class Bench:
 
     async def score(self, cases):
         self.scored += len(cases)
-        scorer = Scorer(self.metrics, Jury(Project(root=Path.cwd(), settings=Settings())))
+        scorer = Scorer(self.metrics, JudgeSet(Project(root=Path.cwd(), settings=Settings())))
         scores = (await scorer.score(cases)).scores
         return self.alter(cases, scores) if self.alter else scores
 

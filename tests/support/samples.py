@@ -9,11 +9,11 @@ from doryang.metrics.catalog import get_metrics
 from doryang.records.cases import Case, Chunk
 from doryang.records.runs import Fingerprint, JudgeIdentity
 from doryang.records.scores import scored
-from doryang.runs.standing import ruler_of
+from doryang.runs.calibrations import scorer_of
 from doryang.samples.adding import add_samples
 from doryang.samples.queue import dequeue
 from doryang.samples.records import Sample, ScoredSample, Setup
-from doryang.samples.rulers import add_ruler
+from doryang.samples.scorers import add_scorer
 from doryang.samples.scores import save_scores
 from doryang.samples.state import current_setup, save_setup
 from doryang.store.schema import samples
@@ -42,7 +42,7 @@ def new_setup(database, metrics=METRICS, judge="random"):
     declared = get_metrics(metrics)
     fingerprint = Fingerprint("", {m.name: m.version for m in declared}, (JudgeIdentity(judge),))
     with database.transaction() as connection:
-        rulers = {m: add_ruler(connection, m, ruler_of(fingerprint, m)) for m in metrics}
+        rulers = {m: add_scorer(connection, m, scorer_of(fingerprint, m)) for m in metrics}
         infos = tuple(metric.info for metric in declared)
         setup = Setup(fingerprint=fingerprint, metrics=infos, rulers=rulers)
         save_setup(connection, setup)

@@ -27,7 +27,7 @@ from doryang.review.desk import Desk
 from doryang.samples.queue import backlog
 from doryang.samples.totals import daily_totals
 from doryang.store import schema
-from doryang.store.labels import stored_certificates, stored_labels
+from doryang.store.labels import stored_calibrations, stored_labels
 from support.commands import wait_until
 from support.server import Server
 
@@ -68,7 +68,7 @@ def contents():
         "records": [run.record for run in runs if run.id != "production"],
         "gate": last_gate(database),
         "labels": stored_labels(database, "faithfulness"),
-        "certificates": stored_certificates(database),
+        "certificates": stored_calibrations(database),
         "flagged": doryang.flagged_reviews(),
         "tokens": doryang.list_tokens(),
         "totals": daily_totals(database, metric="faithfulness"),

@@ -6,7 +6,8 @@ from datetime import UTC, datetime
 from doryang.records.cases import Case, Chunk
 from doryang.records.runs import Fingerprint, JudgeIdentity, MetricInfo
 from doryang.records.scores import Score
-from doryang.samples import queue, rulers, state
+from doryang.samples import queue, state
+from doryang.samples import scorers as rulers
 from doryang.samples.adding import add_samples
 from doryang.samples.reading import find_sample
 from doryang.samples.records import DAY, Sample, ScoredSample, Setup
@@ -43,8 +44,8 @@ def add_scored(database, valued, judge="first", metric=METRIC):
     ]
     ruler = Fingerprint("", {metric.name: 1}, (JudgeIdentity(judge),))
     with database.exclusive("samples") as connection:
-        known = [key for key, each in rulers.read_rulers(connection).items() if each == ruler]
-        key = known[0] if known else rulers.add_ruler(connection, metric.name, ruler)
+        known = [key for key, each in rulers.read_scorers(connection).items() if each == ruler]
+        key = known[0] if known else rulers.add_scorer(connection, metric.name, ruler)
         setup = Setup(fingerprint=ruler, metrics=(metric,), rulers={metric.name: key})
         state.save_setup(connection, setup)
         save_scores(connection, setup, scored)

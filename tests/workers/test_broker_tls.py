@@ -8,8 +8,8 @@ from support.cluster import workers, write_answers
 from support.services import SecureRedis
 
 import doryang
-from doryang.workers.broker import Broker, BrokerDown
 from doryang.project import Project
+from doryang.workers.broker import Broker, BrokerDown
 
 pytestmark = pytest.mark.usefixtures("postgresql_store")
 

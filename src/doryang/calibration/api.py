@@ -9,7 +9,6 @@ from doryang.calibration.calibrating import calibrate_run, certificates
 from doryang.calibration.intake import take_in
 from doryang.calibration.label_files import Scale, read_labels
 from doryang.calibration.sheets import draw_sheet
-from doryang.files.certificates import write_certificates
 from doryang.files.sources import Rows
 from doryang.files.writing import write_rows
 from doryang.project import Location, Project
@@ -17,10 +16,10 @@ from doryang.records.calibrations import Calibration
 from doryang.records.errors import InputError
 from doryang.records.runs import Note
 from doryang.runs.arguments import Names, listed_names
+from doryang.runs.calibrations import calibration_note, write_calibrations
 from doryang.runs.results import Results
 from doryang.runs.run import load_run
-from doryang.runs.standing import standing_note
-from doryang.store.labels import add_certificates
+from doryang.store.labels import add_calibrations
 
 
 def calibrate(
@@ -53,12 +52,12 @@ def calibrate(
         raise InputError("--random describes a file of labels. Pass that file again with it.")
     result = calibrate_run(database, found, metrics, notes)
     issued = certificates(found, result)
-    add_certificates(database, issued)
+    add_calibrations(database, issued)
     states = {name: state for name, state in found.standings.items() if name in result.metrics}
-    closing = list(standing_note(states))
+    closing = list(calibration_note(states))
     project = Project.open(config, store)
     if project.settings.gate.trusted_judge:
-        closing.append(Note(f"Commit {write_certificates(project.root, issued)} for the gate."))
+        closing.append(Note(f"Commit {write_calibrations(project.root, issued)} for the gate."))
     return replace(result, standings=states, notes=(*result.notes, *closing))
 
 

@@ -15,7 +15,7 @@ from doryang.calibration.labelled import Labelled, people_scores_by_metric
 from doryang.calibration.reached import within_reach
 from doryang.records.calibrations import (
     Calibration,
-    Certificate,
+    CalibrationRecord,
     Disagreement,
     MetricCalibration,
     PeopleAgreement,
@@ -25,9 +25,9 @@ from doryang.records.calibrations import (
 )
 from doryang.records.errors import InputError
 from doryang.records.runs import PRODUCTION, Note
-from doryang.runs.reasoning import reasoning
+from doryang.runs.calibrations import FRESH_LABELS, VOID_DAYS, age_in_days, scorer_of
 from doryang.runs.results import Results
-from doryang.runs.standing import FRESH_LABELS, VOID_DAYS, age_in_days, ruler_of
+from doryang.runs.score_reasons import reasoning
 from doryang.runs.summaries import member_columns
 from doryang.store.database import Database
 
@@ -73,12 +73,12 @@ def calibrate_labelled(
     )
 
 
-def certificates(run: Results, calibration: Calibration) -> list[Certificate]:
+def certificates(run: Results, calibration: Calibration) -> list[CalibrationRecord]:
     """Hand-picked labels can show that a judge fails, but cannot vouch for the other answers."""
     return [
-        Certificate(
+        CalibrationRecord(
             metric=name,
-            ruler=ruler_of(run.fingerprint, name),
+            ruler=scorer_of(run.fingerprint, name),
             verdict="need_labels"
             if found.hand_picked and found.verdict == "trusted"
             else found.verdict,

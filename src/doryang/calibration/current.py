@@ -11,20 +11,20 @@ from doryang.calibration.calibrating import calibrate_labelled, certificates
 from doryang.calibration.labelled import stored_flags
 from doryang.calibration.queued import reviewed_runs
 from doryang.project import Project
-from doryang.records.calibrations import Calibration, Certificate
+from doryang.records.calibrations import Calibration, CalibrationRecord
 from doryang.records.runs import PRODUCTION, Note
+from doryang.runs.calibrations import calibration_in_force, known_calibrations
 from doryang.runs.production import production_run
 from doryang.runs.results import Results
-from doryang.runs.standing import certificate_in_force, known_certificates
 from doryang.runs.store import find_run
 from doryang.samples.reading import count_samples
 from doryang.samples.weights import sample_span, sample_weights
 from doryang.store.database import Database
 from doryang.store.labels import (
-    add_certificates,
+    add_calibrations,
     labels_mark,
     stored_labels,
-    withdraw_certificates,
+    withdraw_calibrations,
 )
 
 # They put the judge's mean within about 0.015, which the corrected interval allows for.
@@ -64,13 +64,13 @@ def _calibrated(database: Database, name: str, _: object) -> tuple[Calibration |
     result = calibrate_labelled(database, run, list(run.columns), notes)
     undone, _time = reviewed_runs(database).get(name, (0, 0))
     if undone:  # Labels that are deleted with their samples were true, and leave it in force.
-        withdraw_certificates(database, run.id, keep=result.metrics if result else ())
+        withdraw_calibrations(database, run.id, keep=result.metrics if result else ())
     if result is None:
         return None, run
-    known, made = known_certificates(database), certificates(run, result)
-    pairs = [(each, certificate_in_force(each.metric, each.ruler, known)) for each in made]
+    known, made = known_calibrations(database), certificates(run, result)
+    pairs = [(each, calibration_in_force(each.metric, each.ruler, known)) for each in made]
     issued = [(new, last) for new, last in pairs if not _outweighed(new, last)]
-    add_certificates(database, [new for new, last in issued if _gist(new) != _gist(last)])
+    add_calibrations(database, [new for new, last in issued if _gist(new) != _gist(last)])
     return result, run
 
 
@@ -98,7 +98,7 @@ def _thinned(database: Database) -> tuple[Results, list[Note]]:
     return run, [Note(message)]
 
 
-def _outweighed(certificate: Certificate, last: Certificate | None) -> bool:
+def _outweighed(certificate: CalibrationRecord, last: CalibrationRecord | None) -> bool:
     """A run's first few labels do not undo what more labels of another run decided."""
     return (
         last is not None
@@ -108,7 +108,7 @@ def _outweighed(certificate: Certificate, last: Certificate | None) -> bool:
     )
 
 
-def _gist(certificate: Certificate | None) -> object:
+def _gist(certificate: CalibrationRecord | None) -> object:
     """Coarse from 100 labels on, so that not every label leaves a certificate."""
     if certificate is None:
         return None

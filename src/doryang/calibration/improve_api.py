@@ -14,11 +14,11 @@ from doryang.records.errors import InputError
 from doryang.records.runs import Usage
 from doryang.render.progress import progress_bar
 from doryang.runs.arguments import Names, Runs, listed_names, listed_runs, one_run
-from doryang.runs.blocking import blocking
 from doryang.runs.evaluation import Evaluation
-from doryang.runs.jury import Jury
+from doryang.runs.judge_set import JudgeSet
 from doryang.runs.options import Options, judge_objects, open_project
 from doryang.runs.results import Results
+from doryang.runs.sync import blocking
 
 
 async def acompare_judges(
@@ -43,11 +43,11 @@ async def acompare_judges(
         standing = standing_notes([present, *others], tried.results)
     else:
         async with _judging(labelled, candidate_config, metrics, options) as (judging, offered):
-            identities, independence = await judging.jury.identify(judging.metrics or ())
+            identities, independence = await judging.judge_set.identify(judging.metrics or ())
             results = await improvement.judge_labelled(judging, offered)
             names = tuple(identity.name for identity in identities)
             tried = candidates.Candidate(
-                names, results, judging.jury.take_usage(), independence.caveats
+                names, results, judging.judge_set.take_usage(), independence.caveats
             )
         standing = standing_notes([present], results, identities)
     return candidates.improvement_of(present, labelled, tried, standing)
@@ -128,14 +128,18 @@ async def _judging(
         )
     project = open_project(options)
     project = candidates.with_judges_of(settings_file, project) if settings_file else project
-    async with aclosing(Jury(project, own=judge_objects(options), dry_run=dry_run)) as jury:
+    async with aclosing(
+        JudgeSet(project, own=judge_objects(options), dry_run=dry_run)
+    ) as judge_set:
         known = [name for name, contest in labelled.items() if named or contest.metric.judged]
         metrics = project.metrics(known or list(labelled))
-        jury.panels(metrics if named else ())
-        offered = [m for m in metrics if isinstance(m, JudgedMetric) and jury.panel(m)]
+        judge_set.panels(metrics if named else ())
+        offered = [m for m in metrics if isinstance(m, JudgedMetric) and judge_set.panel(m)]
         if not offered or (named and len(offered) < len(metrics)):
             lacking = ", ".join(metric.name for metric in metrics if metric not in offered)
             raise InputError(f"The candidate does not judge {lacking}. Name a judge that does.")
         with progress_bar(options.get("progress", True) and not dry_run) as advance:
-            evaluation = Evaluation(project=project, jury=jury, metrics=offered, progress=advance)
+            evaluation = Evaluation(
+                project=project, judge_set=judge_set, metrics=offered, progress=advance
+            )
             yield evaluation, {metric.name: labelled[metric.name] for metric in offered}

@@ -13,8 +13,8 @@ from doryang.records.cases import Case
 from doryang.records.runs import Note, Usage
 from doryang.runs.estimates import CostEstimate
 from doryang.runs.evaluation import Evaluation
-from doryang.runs.reasoning import reasoning
 from doryang.runs.results import CaseResult
+from doryang.runs.score_reasons import reasoning
 from doryang.runs.scorer import Scorer
 from doryang.runs.usage import total_usage
 from doryang.runs.workers import batches_of, for_each
@@ -84,7 +84,7 @@ async def judge_labelled(
     parts = list(_parts(evaluation, contests))
     total = sum(len(cases) for _, cases in parts)
     for part, cases in parts:
-        scorer = Scorer(part.metrics or (), part.jury)
+        scorer = Scorer(part.metrics or (), part.judge_set)
 
         async def score(batch: Sequence[Case], scorer: Scorer = scorer) -> None:
             scoring = await scorer.score(batch)

@@ -9,7 +9,7 @@ from doryang.calibration.queued import labelled_runs
 from doryang.records.runs import PRODUCTION
 from doryang.render import links
 from doryang.runs.routes import open_run
-from doryang.runs.store import list_runs
+from doryang.runs.store import stored_runs
 from doryang.web.access import Reading
 from doryang.web.context import Served
 from doryang.web.pages import page
@@ -30,7 +30,7 @@ def calibration(request: Request, caller: Reading, served: Served) -> Response:
     last_labelled = next(reversed(labelled_runs(database)), PRODUCTION)
     name = read_query(request, _Query).run or last_labelled
     chosen = name if name == PRODUCTION else open_run(database, name).id
-    records = [stored.record for stored in list_runs(database, _RUNS_OFFERED)]
+    records = [stored.record for stored in stored_runs(database, _RUNS_OFFERED)]
     names = [PRODUCTION, *(record.id for record in records if record.finished), chosen]
     choices = {"chosen": chosen, "run_names": list(dict.fromkeys(names))}
     result, run = calibrated_run(served.project, chosen)

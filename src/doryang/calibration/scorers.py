@@ -3,8 +3,8 @@
 from doryang.metrics.catalog import find_metric
 from doryang.metrics.declaration import JudgedMetric
 from doryang.records.verdicts import rubric_aspect
+from doryang.runs.calibrations import scorer_of
 from doryang.runs.results import Results
-from doryang.runs.standing import ruler_of
 
 
 def judges_of(run: Results, metric: str) -> list[str]:
@@ -12,7 +12,9 @@ def judges_of(run: Results, metric: str) -> list[str]:
         return list(run.panels[metric].judges)
     if not (run.columns[metric].metric.judged or run.record.kind == "import"):
         return []
-    names = [j.name for j in ruler_of(run.fingerprint, metric).judges if j.weights.get(metric, 1.0)]
+    names = [
+        j.name for j in scorer_of(run.fingerprint, metric).judges if j.weights.get(metric, 1.0)
+    ]
     if len(names) > 1:  # Only one of them offers this metric, and its verdicts tell which.
         known = find_metric(metric)
         asked = set(known.aspects if isinstance(known, JudgedMetric) else [rubric_aspect(metric)])

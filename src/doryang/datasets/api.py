@@ -27,10 +27,10 @@ from doryang.project import Location, Project
 from doryang.records.cases import Case
 from doryang.records.errors import InputError
 from doryang.records.runs import PRODUCTION
-from doryang.runs.blocking import blocking
 from doryang.runs.embedding import project_embedder
 from doryang.runs.redacting import open_redactor
 from doryang.runs.results import Results
+from doryang.runs.sync import blocking
 
 
 def set_path(project: Project, given: Location | None) -> Path:
@@ -213,12 +213,12 @@ def label_cases(
 
 
 def _runs(project: Project, run: Results | str | None) -> Iterator[Results]:
-    from doryang.runs.store import find_run, list_runs
+    from doryang.runs.store import find_run, stored_runs
 
     if isinstance(run, Results):
         yield run
     elif run is not None:
         yield Results(find_run(project.open_database(create=False), run))
     else:
-        stored = list_runs(project.open_database(create=False), _RUNS_SEARCHED)
+        stored = stored_runs(project.open_database(create=False), _RUNS_SEARCHED)
         yield from (Results(each) for each in stored if each.record.finished)

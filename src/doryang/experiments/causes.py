@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from doryang.experiments.trials import APP_FAILED, Trials
+from doryang.experiments.score_matrix import APP_FAILED, ScoreMatrix
 from doryang.runs.diagnosis.changes import diagnose_changes
 from doryang.runs.diagnosis.records import CaseDiagnosis
 from doryang.runs.diagnosis.symptoms import Symptoms
 from doryang.runs.results import Results
 
 
-def causes_since(earlier: Trials, run: Results) -> dict[str, CaseDiagnosis]:
+def causes_since(earlier: ScoreMatrix, run: Results) -> dict[str, CaseDiagnosis]:
     """`run` has every case of `earlier`, whose runs are averaged."""
     places = {id: at for at, id in enumerate(run.ids)}
     ids = earlier.ids.tolist()

@@ -3,8 +3,8 @@
 import numpy as np
 
 from doryang.experiments.percentile_changes import notable_moves, percentile_change
+from doryang.experiments.score_matrix import ScoreMatrix
 from doryang.experiments.tallies import ROUNDING
-from doryang.experiments.trials import Trials
 from doryang.records.scores import Change
 from doryang.stats.differences import difference_intervals
 from doryang.stats.grouped import cluster_means
@@ -13,7 +13,7 @@ from doryang.stats.intervals import Floats
 """A smaller difference comes from arithmetic, not from the application."""
 
 
-def paired_changes(before: Trials, after: Trials) -> dict[str, Change]:
+def paired_changes(before: ScoreMatrix, after: ScoreMatrix) -> dict[str, Change]:
     """The change of each metric that both sides have. They hold the same cases in the same order.
 
     A case counts where both sides scored it, with its mean over the runs that did.
@@ -57,7 +57,7 @@ def paired_changes(before: Trials, after: Trials) -> dict[str, Change]:
     return changes
 
 
-def case_means(trials: Trials, metrics: list[str]) -> Floats:
+def case_means(trials: ScoreMatrix, metrics: list[str]) -> Floats:
     """By metric and case, the mean over the runs that scored it; NaN where none did."""
     values = trials.values[:, [trials.rows[name] for name in metrics]]
     scored = ~np.isnan(values)
@@ -66,6 +66,6 @@ def case_means(trials: Trials, metrics: list[str]) -> Floats:
     return means
 
 
-def _furthest_first(trials: Trials, moves: Floats) -> tuple[str, ...]:
+def _furthest_first(trials: ScoreMatrix, moves: Floats) -> tuple[str, ...]:
     moved = np.flatnonzero(moves > 0)
     return tuple(trials.ids[moved[np.argsort(-moves[moved], kind="stable")]].tolist())

@@ -14,8 +14,8 @@ from doryang.experiments.comparison import RunComparison
 from doryang.project import Location, Project
 from doryang.records.errors import InputError
 from doryang.records.scores import Change
-from doryang.runs.blocking import wait_for
 from doryang.runs.run import Run, check_report_name, load_run
+from doryang.runs.sync import wait_for
 
 if TYPE_CHECKING:
     from doryang.files.sources import Rows

@@ -10,17 +10,17 @@ from msgspec import Struct
 from doryang.experiments.causes import causes_since
 from doryang.experiments.changes import paired_changes
 from doryang.experiments.percentile_changes import notable_moves
+from doryang.experiments.score_matrix import APP_FAILED, JUDGE_FAILED, ScoreMatrix, no_scores
 from doryang.experiments.tallies import ROUNDING, ratio
-from doryang.experiments.trials import APP_FAILED, JUDGE_FAILED, Trials, no_trials
 from doryang.records.cases import Case
 from doryang.records.runs import Note
 from doryang.records.scores import Change, Score, Status
+from doryang.runs.calibrations import calibration_note
 from doryang.runs.diagnosis.records import CaseDiagnosis
+from doryang.runs.fingerprints import same_ruler, scorer_differences
 from doryang.runs.provenance import case_hash
 from doryang.runs.results import Results
-from doryang.runs.rulers import ruler_differences, same_ruler
 from doryang.runs.splitting import NO_SEGMENT
-from doryang.runs.standing import standing_note
 from doryang.runs.summaries import STATUS_CODES, group_positions
 from doryang.stats.intervals import Floats
 
@@ -69,13 +69,13 @@ class RunComparison:
             if not same_ruler(metric, a.fingerprint, b.fingerprint)
         )
         """Metrics that were measured with different rulers."""
-        self.ruler_differences = ruler_differences(a.fingerprint, b.fingerprint)
+        self.ruler_differences = scorer_differences(a.fingerprint, b.fingerprint)
 
         self._labels = [b.labels[self._in_b[id]] for id in self.ids]
         positions = [self._in_b[id] for id in self.ids]
         weights = b.weights[positions].tolist()
         clusters = None if b.clusters is None else b.clusters[positions]
-        cases = no_trials(self.metrics, self.ids, self._labels, weights, clusters)
+        cases = no_scores(self.metrics, self.ids, self._labels, weights, clusters)
         self._before = self._trials(cases, a, self._in_a)
         self._after = self._trials(cases, b, self._in_b)
 
@@ -176,7 +176,7 @@ class RunComparison:
         prompts = a.fingerprint.prompts.items() ^ b.fingerprint.prompts.items()
         if names := sorted({name for name, _ in prompts}):
             notes.append(Note(f"The application's prompts differ: {', '.join(names)}."))
-        notes += standing_note(b.standings)
+        notes += calibration_note(b.standings)
         return notes + [Note(text) for text in dict.fromkeys(a.record.caveats + b.record.caveats)]
 
     @cached_property
@@ -195,7 +195,7 @@ class RunComparison:
         gains -= self._after.statuses[0] == APP_FAILED
         return gains
 
-    def _trials(self, cases: Trials, run: Results, places: dict[str, int]) -> Trials:
+    def _trials(self, cases: ScoreMatrix, run: Results, places: dict[str, int]) -> ScoreMatrix:
         positions = [places[id] for id in self.ids]
         scores = {name: [run.scores[name][at] for at in positions] for name in cases.rows}
         return cases.with_scores([scores])

@@ -16,7 +16,7 @@ from doryang.records.errors import InputError
 from doryang.records.runs import EMBEDDER_JUDGE
 from doryang.records.scores import Score, scored
 from doryang.records.verdicts import Rating, Unjudged
-from doryang.runs.jury import Jury
+from doryang.runs.judge_set import JudgeSet
 from doryang.runs.workers import for_each
 from doryang.store.cache import replies_about
 
@@ -31,11 +31,15 @@ class Comparer(Judge, Protocol):
 
 
 async def judge_pairs(
-    pairs: Sequence[Pair], jury: Jury, progress: Callable[[str, int, int], None], *, dry_run: bool
+    pairs: Sequence[Pair],
+    judge_set: JudgeSet,
+    progress: Callable[[str, int, int], None],
+    *,
+    dry_run: bool,
 ) -> tuple[list[PairResult], Bench]:
     """Each pair's result, and who judged at what cost."""
-    panel = [judge for judge in jury.judges if isinstance(judge, Comparer)]
-    idle = [j.name for j in jury.judges if j not in panel and j.name != EMBEDDER_JUDGE]
+    panel = [judge for judge in judge_set.judges if isinstance(judge, Comparer)]
+    idle = [j.name for j in judge_set.judges if j not in panel and j.name != EMBEDDER_JUDGE]
     if not panel:
         raise InputError(
             f"Comparing two answers takes a language model; {', '.join(idle)} cannot do it. Pass "
@@ -48,9 +52,9 @@ async def judge_pairs(
     if not pending:
         return list(results.values()), Bench()
     # Judges that cannot compare answers take no part, so they make no panel independent.
-    identities, independence = await jury.seat({_PAIRS: panel}, {_PAIRS: [PREFERENCE]})
+    identities, independence = await judge_set.seat({_PAIRS: panel}, {_PAIRS: [PREFERENCE]})
     if dry_run:  # Only the providers' models know how to estimate instead of calling.
-        panel = [judge for judge in panel if judge.name in jury.models]
+        panel = [judge for judge in panel if judge.name in judge_set.models]
     if not panel:
         return list(results.values()), Bench()
 
@@ -59,14 +63,19 @@ async def judge_pairs(
             given = await together(_ask(judge, pairs[at]) for judge in panel)
         judges = {judge.name: orders for judge, orders in zip(panel, given, strict=True)}
         scores = {name: orders.score for name, orders in judges.items()}
-        score = panel_score(scores, jury.settings.disagreement) if panel[1:] else given[0].score
+        score = (
+            panel_score(scores, judge_set.settings.disagreement) if panel[1:] else given[0].score
+        )
         results[at] = PairResult(pairs[at], score, judges)
         progress("Comparing", len(results), len(pairs))
 
-    widths = (jury.models.get(judge.name, judge).concurrency for judge in panel)
+    widths = (judge_set.models.get(judge.name, judge).concurrency for judge in panel)
     await for_each(pending, compare, max(widths))
     bench = Bench(
-        await jury.learnt(identities), jury.take_usage(), independence.caveats, tuple(idle)
+        await judge_set.learnt(identities),
+        judge_set.take_usage(),
+        independence.caveats,
+        tuple(idle),
     )
     return [results[at] for at in range(len(pairs))], bench
 

@@ -12,11 +12,11 @@ from doryang.experiments.pairwise_results import Bench, PairResult, PairwiseResu
 from doryang.records.runs import Usage
 from doryang.render.progress import progress_bar
 from doryang.runs.arguments import one_run
-from doryang.runs.blocking import blocking
-from doryang.runs.jury import Jury
+from doryang.runs.judge_set import JudgeSet
 from doryang.runs.options import Options, judge_objects, open_project
 from doryang.runs.results import Results
 from doryang.runs.splitting import labels_of
+from doryang.runs.sync import blocking
 
 
 class Pairwise(PairwiseResults):
@@ -92,10 +92,12 @@ async def _judge(
     project = open_project(options)
     # These take no part, so they should not need a key, a price or an import.
     settings = msgspec.structs.replace(project.settings, embedder=None, rubrics=())
-    jury = Jury(replace(project, settings=settings), own=judge_objects(options), dry_run=dry_run)
-    async with aclosing(jury):
+    judge_set = JudgeSet(
+        replace(project, settings=settings), own=judge_objects(options), dry_run=dry_run
+    )
+    async with aclosing(judge_set):
         with progress_bar(options.get("progress", True) and not dry_run) as advance:
-            return await judge_pairs(pairs, jury, advance, dry_run=dry_run)
+            return await judge_pairs(pairs, judge_set, advance, dry_run=dry_run)
 
 
 def _case_document(result: PairResult, label: str) -> dict[str, Any]:

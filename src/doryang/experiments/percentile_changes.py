@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from doryang.experiments.trials import Flags, Trials
+from doryang.experiments.score_matrix import Flags, ScoreMatrix
 from doryang.metrics.percentiles import SECONDS
 from doryang.records.runs import MetricInfo
 from doryang.stats.intervals import Floats
@@ -24,7 +24,7 @@ def notable_moves(metric: MetricInfo, before: Floats, after: Floats) -> Floats:
 
 
 def percentile_change(
-    metric: MetricInfo, before: Trials, after: Trials, paired: Flags
+    metric: MetricInfo, before: ScoreMatrix, after: ScoreMatrix, paired: Flags
 ) -> list[float | None]:
     """Before, after, their difference, and the ends of its interval if the cases allow one.
 
@@ -41,7 +41,7 @@ def percentile_change(
     return [was, now, now - was, now_low - was_high, now_high - was_low]
 
 
-def _level(metric: MetricInfo, trials: Trials) -> list[float]:
+def _level(metric: MetricInfo, trials: ScoreMatrix) -> list[float]:
     """The percentile and its interval, each averaged over the runs."""
     assert metric.percentile
     levels = []

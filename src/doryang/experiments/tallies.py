@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from doryang.experiments.trials import JUDGE_FAILED, Flags, Indices, Trials
+from doryang.experiments.score_matrix import JUDGE_FAILED, Flags, Indices, ScoreMatrix
 from doryang.stats.intervals import Floats
 
 ROUNDING = 1e-9
@@ -15,24 +15,24 @@ NOTABLE_DROP = 0.1 + ROUNDING
 _MOST_SEGMENTS = 50
 
 
-def ends(trials: Trials) -> tuple[Floats, Floats]:
+def ends(trials: ScoreMatrix) -> tuple[Floats, Floats]:
     """Each metric's worst and best possible score, as columns."""
     bounds = np.array([m.bounds if m.higher_is_better else m.bounds[::-1] for m in trials.metrics])
     return bounds[:, :1], bounds[:, 1:]
 
 
-def merit(trials: Trials) -> Floats:
+def merit(trials: ScoreMatrix) -> Floats:
     worst, best = ends(trials)
     return np.asarray((trials.values - worst) / (best - worst))
 
 
-def unjudged(trials: Trials) -> Flags:
+def unjudged(trials: ScoreMatrix) -> Flags:
     """The pairs of metric and case that a judge failed on, and that no run scored."""
     failed = (trials.statuses == JUDGE_FAILED).any(axis=0)
     return np.asarray(failed & np.isnan(trials.values).all(axis=0))
 
 
-def at_extremes(trials: Trials) -> tuple[Trials, Trials]:
+def at_extremes(trials: ScoreMatrix) -> tuple[ScoreMatrix, ScoreMatrix]:
     """With the worst, and with the best, possible score in place of each missing judgement."""
     missing = unjudged(trials)
     if not missing.any():
@@ -43,7 +43,7 @@ def at_extremes(trials: Trials) -> tuple[Trials, Trials]:
     return worst, best
 
 
-def segment_codes(trials: Trials) -> Indices:
+def segment_codes(trials: ScoreMatrix) -> Indices:
     """A number for each of the largest segments; -1 for all other cases."""
     sizes = Counter(segment for segment in trials.segments if segment is not None)
     codes = {name: code for code, (name, _) in enumerate(sizes.most_common(_MOST_SEGMENTS))}
@@ -66,7 +66,7 @@ class Tally:
     high: Floats
 
     @classmethod
-    def of(cls, trials: Trials) -> "Tally":
+    def of(cls, trials: ScoreMatrix) -> "Tally":
         scores = merit(trials)
         seen = ~np.isnan(scores)
         known = np.where(seen, scores, 0)

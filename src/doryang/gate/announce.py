@@ -12,7 +12,7 @@ from doryang.actions.store import tasks_about
 from doryang.gate.records import GateResult
 from doryang.project import Project
 from doryang.records.errors import error_text
-from doryang.runs.git import git
+from doryang.runs.git_commands import git
 from doryang.text.secrets import masked
 
 PATIENCE_SECONDS = 15.0

@@ -14,7 +14,7 @@ from doryang.gate.candidates import Answers
 from doryang.gate.gating import run_gate
 from doryang.gate.records import Acceptance, GateResult, MeasuredRule, RuleProof
 from doryang.gate.reference.acceptance import record_acceptance
-from doryang.gate.reference.baseline_file import healthy_trials
+from doryang.gate.reference.baseline_file import healthy_scores
 from doryang.gate.reference.governing import find_reference
 from doryang.gate.reference.in_force import rules_in_force
 from doryang.gate.reproving import prove_again
@@ -23,9 +23,9 @@ from doryang.records.runs import Note
 from doryang.records.settings import Settings
 from doryang.runs.api import read_rows
 from doryang.runs.arguments import listed
-from doryang.runs.blocking import blocking
 from doryang.runs.options import Options, evaluating, open_project
 from doryang.runs.results import Results
+from doryang.runs.sync import blocking
 
 Sources = Rows | Results | Sequence[Rows | Results]
 """One run or set of answers, or several."""
@@ -117,7 +117,7 @@ def gate_rules(
     """The rules that the gate would apply. Nothing is run."""
     project = Project.open(config)
     reference = find_reference(project, base)
-    return tuple(rules_in_force(project, reference, healthy_trials(reference.baseline))[0])
+    return tuple(rules_in_force(project, reference, healthy_scores(reference.baseline))[0])
 
 
 def accept_change(

@@ -11,7 +11,7 @@ from doryang.gate.healthy import Healthy, gather_healthy
 from doryang.gate.proving import proof_of, with_proof
 from doryang.gate.records import Baseline, BaselineCase, MeasuredRule, Rule, RuleProof
 from doryang.gate.reference.baseline_file import sealed, write_baseline
-from doryang.gate.reference.precedent import Precedent, baseline_path, find_precedent
+from doryang.gate.reference.recorded import RecordedBaseline, baseline_path, find_recorded_baseline
 from doryang.gate.rules.advice import rule_advice
 from doryang.gate.rules.loosenings import loosening, record_loosenings
 from doryang.gate.rules.measuring import awaits_labels, measure_rule
@@ -36,7 +36,7 @@ async def renew_baseline(
     split: str | None,
     reason: str,
 ) -> RuleProof:
-    precedent, name = find_precedent(project), project.settings.gate.baseline
+    precedent, name = find_recorded_baseline(project), project.settings.gate.baseline
     if precedent.lost and not reason:
         raise InputError(
             f"{name} was damaged or edited by hand, and git has no intact version to take the "
@@ -53,7 +53,7 @@ async def measure(
     runs: int,
     given: Sequence[Answers],
     split: str | None,
-    precedent: Precedent,
+    precedent: RecordedBaseline,
     reason: str,
 ) -> tuple[Baseline, Results]:
     """A new baseline, and the first of its runs."""
@@ -68,7 +68,7 @@ async def measure(
         healthy = await gather_healthy(evaluation, runs, given)
         paid = {run.id for run in given if isinstance(run, Results)}
         spent = [use for run in healthy.runs if run.id not in paid for use in run.record.usage]
-        spent += evaluation.jury.take_usage()
+        spent += evaluation.judge_set.take_usage()
     baseline = _unruled(project, healthy, precedent.baseline)
     gated = gated_metrics(baseline)
     existing = standing_rules(precedent.baseline, gated) if precedent.baseline else []
@@ -167,7 +167,7 @@ def _with_rules(
     return replace(baseline, rules=tuple(map(measured, rules)), notes=tuple(notes))
 
 
-def _with_loosenings(baseline: Baseline, precedent: Precedent, reason: str) -> Baseline:
+def _with_loosenings(baseline: Baseline, precedent: RecordedBaseline, reason: str) -> Baseline:
     if precedent.lost:
         lost = loosening("lost_record", None, "go on without an intact record of the rules")
         baseline = replace(

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from msgspec import structs
 
-from doryang.experiments.trials import Trials, no_trials
+from doryang.experiments.score_matrix import ScoreMatrix, no_scores
 from doryang.files.cases import read_cases
 from doryang.project import Project
 from doryang.records.cases import OUTPUT_FIELDS, Case
@@ -17,9 +17,9 @@ from doryang.records.runs import Note
 from doryang.records.settings import Settings
 from doryang.runs.applications import Application
 from doryang.runs.evaluation import Evaluation
+from doryang.runs.fingerprints import scorer_differences
 from doryang.runs.recording import new_record
 from doryang.runs.results import Results
-from doryang.runs.rulers import ruler_differences
 from doryang.runs.scorer import applicable
 from doryang.runs.splitting import labels_of
 from doryang.runs.store import StoredRun
@@ -118,7 +118,7 @@ def cases_of(run: Results) -> list[Case]:
     return list(run.stored.cases(range(len(run.ids))))
 
 
-def trials_like(shape: Trials, runs: Sequence[Results]) -> Trials:
+def scores_like(shape: ScoreMatrix, runs: Sequence[Results]) -> ScoreMatrix:
     """These runs' scores on the metrics and cases of `shape`, which every run must have."""
     ids, scores = shape.ids.tolist(), []
     for run in runs:
@@ -130,9 +130,9 @@ def trials_like(shape: Trials, runs: Sequence[Results]) -> Trials:
     return shape.with_scores(scores)
 
 
-def shape_of(run: Results, cases: Sequence[Case]) -> Trials:
+def shape_of(run: Results, cases: Sequence[Case]) -> ScoreMatrix:
     segments, weights = [case.segment for case in cases], [case.weight for case in cases]
-    return no_trials(run.record.metrics, run.ids, segments, weights, run.clusters)
+    return no_scores(run.record.metrics, run.ids, segments, weights, run.clusters)
 
 
 async def _completed(evaluation: Evaluation, stored: StoredRun) -> Results:
@@ -150,12 +150,12 @@ async def _with_missing_scores(evaluation: Evaluation, run: Results) -> Results:
     if not missing or run.record.kind not in ("run", "score"):
         return run
     cases = cases_of(run)
-    if not (missing := applicable(missing, cases, evaluation.jury)):
+    if not (missing := applicable(missing, cases, evaluation.judge_set)):
         return run
-    judges, _ = await evaluation.jury.identify(missing)
+    judges, _ = await evaluation.judge_set.identify(missing)
     every = {judge.name: judge for judge in (*own.judges, *judges)}
     present = structs.replace(own, judges=tuple(every.values()))
-    if own.judges and ruler_differences(own, present):
+    if own.judges and scorer_differences(own, present):
         return run
     more = new_record(evaluation.project, run.record.kind, "", cases, missing, judges)
     fingerprint = structs.replace(

@@ -10,7 +10,7 @@ from msgspec.structs import asdict, replace
 
 from doryang.experiments.causes import causes_since
 from doryang.experiments.changes import paired_changes
-from doryang.experiments.trials import Trials
+from doryang.experiments.score_matrix import ScoreMatrix
 from doryang.gate.candidates import (
     Answers,
     Evaluating,
@@ -20,7 +20,7 @@ from doryang.gate.candidates import (
     has_application,
     project_cases,
     run_once,
-    trials_like,
+    scores_like,
     without_repeats,
 )
 from doryang.gate.deciding.decision import Policy, decide
@@ -33,7 +33,7 @@ from doryang.gate.records import (
     MeasuredRule,
     RuleCheck,
 )
-from doryang.gate.reference.baseline_file import healthy_trials
+from doryang.gate.reference.baseline_file import healthy_scores
 from doryang.gate.reference.comparability import find_differences, obstacles, unchanged_part
 from doryang.gate.reference.governing import Reference
 from doryang.gate.reference.in_force import exempt_cases, rules_in_force, tolerance_in_force
@@ -86,7 +86,7 @@ class Gate:
     async def check(self, given: Sequence[Answers] = ()) -> GateResult:
         """Gate the answers given, or else the project's application or file of answers."""
         project = self.evaluation.project
-        healthy = healthy_trials(self.reference.baseline)
+        healthy = healthy_scores(self.reference.baseline)
         rules, notes = rules_in_force(project, self.reference, healthy)
         async with AsyncExitStack() as started:
             application = None
@@ -110,7 +110,7 @@ class Gate:
             # A metric that a run lacks is an obstacle, and no case that failed to complete.
             healthy = healthy.of_metrics(set(healthy.rows).intersection(*(r.scores for r in runs)))
             healthy = healthy.with_completion(healthy)
-            candidate = trials_like(healthy, runs).with_completion(healthy)
+            candidate = scores_like(healthy, runs).with_completion(healthy)
             # Where the verdict is open anyway, reruns would be paid for in vain.
             live = None if barriers else application
             decision, version, missing = await self._decide(
@@ -145,8 +145,8 @@ class Gate:
 
     async def _decide(
         self,
-        healthy: Trials,
-        candidate: Trials,
+        healthy: ScoreMatrix,
+        candidate: ScoreMatrix,
         rules: Sequence[MeasuredRule],
         cases: Sequence[Case],
         application: Application | None,
@@ -175,7 +175,7 @@ class Gate:
             finding = Finding(rule=BASELINE_VERSION, verdict="undecided", message=str(missing))
             return await decide(healthy, candidate, rules, None, policy), None, [finding]
 
-    def _old_version(self, healthy: Trials) -> tuple[str | None, str | None]:
+    def _old_version(self, healthy: ScoreMatrix) -> tuple[str | None, str | None]:
         """What to call the old version, and its commit if it is one."""
         reference, settings = self.reference, self.reference.settings
         if self._deterministic and not any(metric.by_model for metric in healthy.metrics):
@@ -216,11 +216,11 @@ class Gate:
             measurement=reference.baseline.measurement,
             baseline_version=version,
             accepted=reference.accepted_notes(),
-            usage=total_usage([*spent, *self.evaluation.jury.take_usage()]),
+            usage=total_usage([*spent, *self.evaluation.judge_set.take_usage()]),
         )
 
 
-def _nothing_compared(healthy: Trials, rules: Sequence[MeasuredRule]) -> Decision:
+def _nothing_compared(healthy: ScoreMatrix, rules: Sequence[MeasuredRule]) -> Decision:
     cause = "No case could be compared."
     return Decision(
         verdict="undecided",

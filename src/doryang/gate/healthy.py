@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import msgspec
 import numpy as np
 
-from doryang.experiments.trials import SCORED, Trials
+from doryang.experiments.score_matrix import SCORED, ScoreMatrix
 from doryang.gate.candidates import (
     Answers,
     as_run,
@@ -14,8 +14,8 @@ from doryang.gate.candidates import (
     has_application,
     project_cases,
     run_once,
+    scores_like,
     shape_of,
-    trials_like,
     without_repeats,
 )
 from doryang.gate.deciding.case_tests import fewest_broken_cases
@@ -25,8 +25,8 @@ from doryang.records.runs import MetricInfo, Note
 from doryang.records.settings import Settings
 from doryang.runs.applications import open_application
 from doryang.runs.evaluation import Evaluation
+from doryang.runs.fingerprints import scorer_differences
 from doryang.runs.results import Results
-from doryang.runs.rulers import ruler_differences
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,8 +36,8 @@ class Healthy:
     metrics: tuple[MetricInfo, ...]
     answered: list[Case]
     """The first run's cases."""
-    trials: Trials
-    earlier: list[Trials]
+    trials: ScoreMatrix
+    earlier: list[ScoreMatrix]
     """The runs of each older code version."""
     notes: tuple[Note, ...]
 
@@ -77,7 +77,7 @@ async def gather_healthy(evaluation: Evaluation, count: int, given: Sequence[Ans
     answered = cases_of(first)
     metrics = tuple(_with_judging(metric, first) for metric in first.record.metrics)
     shape = replace(shape_of(first, answered), metrics=metrics)
-    trials, *earlier = (trials_like(shape, version) for version in (newest, *older))
+    trials, *earlier = (scores_like(shape, version) for version in (newest, *older))
     return Healthy(
         runs=newest,
         metrics=metrics,
@@ -109,7 +109,7 @@ def _require_healthy(run: Results) -> None:
 
 
 def _require_alike(first: Results, run: Results) -> None:
-    differences = ruler_differences(first.fingerprint, run.fingerprint)
+    differences = scorer_differences(first.fingerprint, run.fingerprint)
     if first.fingerprint.cases != run.fingerprint.cases:
         differences.append("the case set")
     if first.metrics.keys() != run.metrics.keys():
@@ -138,7 +138,7 @@ def one_run_advice(settings: Settings) -> str:
 
 
 def _notes(
-    evaluation: Evaluation, trials: Trials, older: Sequence[Sequence[Results]]
+    evaluation: Evaluation, trials: ScoreMatrix, older: Sequence[Sequence[Results]]
 ) -> list[Note]:
     notes = []
     deterministic = evaluation.project.settings.app.deterministic

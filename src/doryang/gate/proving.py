@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from doryang.experiments.trials import Trials
+from doryang.experiments.score_matrix import ScoreMatrix
 from doryang.gate.candidates import Evaluating
 from doryang.gate.records import Baseline, MeasuredRule, RuleProof
 from doryang.gate.rules.defects import DefectKind
@@ -14,9 +14,9 @@ from doryang.project import Project
 from doryang.records.cases import Case
 from doryang.records.runs import Note
 from doryang.runs.applications.importing import import_function
+from doryang.runs.calibrations import calibration_note
+from doryang.runs.fingerprints import scorer_differences
 from doryang.runs.results import Results
-from doryang.runs.rulers import ruler_differences
-from doryang.runs.standing import standing_note
 
 _UNPROVEN = "No defect was planted: these runs were not judged by the judges in the settings."
 
@@ -26,15 +26,15 @@ async def with_proof(
     project: Project,
     evaluating: Evaluating,
     run: Results,
-    healthy: Trials,
+    healthy: ScoreMatrix,
     answered: Sequence[Case],
 ) -> Baseline:
     """The rules stay unproven where today's judges would be another ruler than the baseline's."""
     recorded = baseline.fingerprint or run.fingerprint
     if run.record.kind not in ("import", "retrieval"):
         async with evaluating(project, list(recorded.metrics)) as evaluation:
-            judges, _ = await evaluation.jury.identify(evaluation.metrics or ())
-            if not ruler_differences(recorded, replace(recorded, judges=judges)):
+            judges, _ = await evaluation.judge_set.identify(evaluation.metrics or ())
+            if not scorer_differences(recorded, replace(recorded, judges=judges)):
                 score, own = evaluation.scores_of, _own_defects(project)
                 rules, defects = await try_defects(baseline.rules, healthy, answered, score, own)
                 notes = (*baseline.notes, *_unmoved_rubrics(project, rules))
@@ -72,5 +72,5 @@ def proof_of(baseline: Baseline, run: Results, path: str | None = None) -> RuleP
         rules=baseline.rules,
         defects=baseline.defects,
         loosenings=baseline.loosenings,
-        notes=(*baseline.notes, *standing_note(run.standings)),
+        notes=(*baseline.notes, *calibration_note(run.standings)),
     )

@@ -10,11 +10,11 @@ from doryang.gate.candidates import Evaluating, cases_of
 from doryang.gate.healthy import repeat_runs
 from doryang.gate.proving import proof_of, with_proof
 from doryang.gate.records import Baseline, RuleProof
-from doryang.gate.reference.baseline_file import healthy_trials
+from doryang.gate.reference.baseline_file import healthy_scores
 from doryang.gate.reference.comparability import find_differences, unchanged_part
 from doryang.gate.reference.governing import find_reference
 from doryang.gate.reference.in_force import rules_in_force
-from doryang.gate.reference.precedent import Precedent, baseline_path
+from doryang.gate.reference.recorded import RecordedBaseline, baseline_path
 from doryang.gate.rules.advice import rule_advice
 from doryang.gate.rules.measuring import measure_rule
 from doryang.gate.rules.ratchet import gated_metrics
@@ -28,9 +28,9 @@ from doryang.runs.store import find_run
 
 async def prove_again(project: Project, evaluating: Evaluating) -> RuleProof:
     if not baseline_path(project).exists():
-        return proof_of(*await measure(project, evaluating, 3, (), None, Precedent(), ""))
+        return proof_of(*await measure(project, evaluating, 3, (), None, RecordedBaseline(), ""))
     reference = find_reference(project, base="")
-    baseline, healthy = reference.baseline, healthy_trials(reference.baseline)
+    baseline, healthy = reference.baseline, healthy_scores(reference.baseline)
     # Rules that are only tried out in the settings are proved too, even if they are looser.
     rules, notes = rules_in_force(project, reference, healthy, with_looser=True)
     rules = [measure_rule(rule, healthy) for rule in rules]

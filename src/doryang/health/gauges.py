@@ -15,7 +15,7 @@ from doryang.actions.records import AlertKind
 from doryang.actions.store import pending_deliveries
 from doryang.ingest.store import traffic_counts
 from doryang.monitor.live import watched
-from doryang.monitor.store import last_arrival, list_alerts
+from doryang.monitor.store import last_arrival, stored_alerts
 from doryang.project import Project
 from doryang.samples.browsing import count_between
 from doryang.samples.periods import read_period
@@ -43,7 +43,7 @@ class Gauges(Collector):
         yield from _traffic(database, now)
         yield from _scoring(self._project, now)
         yield from _scores(database, now)
-        kinds = Counter(alert.kind for alert in list_alerts(database))
+        kinds = Counter(alert.kind for alert in stored_alerts(database))
         by_kind: _Values = {(kind,): kinds[kind] for kind in get_args(AlertKind)}
         yield _labelled("open_alerts", "Alerts that are not resolved.", ["kind"], by_kind)
         pending = pending_deliveries(database)

@@ -14,9 +14,9 @@ from doryang.metrics.percentiles import refuse_percentiles
 from doryang.project import Location, Project
 from doryang.records.errors import InputError
 from doryang.records.runs import PRODUCTION
-from doryang.runs.blocking import wait_for
 from doryang.runs.run import Run
 from doryang.runs.store import find_run
+from doryang.runs.sync import wait_for
 from doryang.samples.records import ALL_TRAFFIC, SEGMENT
 
 _DAYS_IN = {"m": 1 / 1440, "h": 1 / 24, "d": 1, "w": 7}

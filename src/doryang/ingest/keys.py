@@ -4,7 +4,7 @@ from doryang.ingest.masking import pseudonym
 from doryang.project import Project
 from doryang.records.errors import InputError
 from doryang.runs.redacting import KEY_VARIABLE
-from doryang.samples.key_marks import touch_key_mark
+from doryang.samples.keys import touch_key_mark
 
 
 def key_mark(project: Project) -> str:

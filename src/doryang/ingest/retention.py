@@ -23,7 +23,7 @@ from doryang.runs.redacting import KEY_VARIABLE
 from doryang.runs.store import StoredRun
 from doryang.samples.browsing import oldest_time
 from doryang.samples.deleting import delete_before, delete_of_user
-from doryang.samples.key_marks import key_marks
+from doryang.samples.keys import key_marks
 from doryang.samples.records import DAY, HOUR
 from doryang.store.database import Database
 

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from sqlalchemy import Connection
 
 from doryang.ingest.budget import UNPRICED_SAMPLES, Budget, admit_due
-from doryang.ingest.named_metrics import named_metrics
+from doryang.ingest.metrics import named_metrics
 from doryang.judges.checks import TOO_LARGE
 from doryang.metrics.catalog import CORE_METRICS, get_metrics
 from doryang.metrics.declaration import Metric
@@ -21,16 +21,16 @@ from doryang.records.cases import Case
 from doryang.records.errors import JudgeError
 from doryang.records.runs import Fingerprint
 from doryang.review.queueing import enqueue_scored
+from doryang.runs.calibrations import scorer_of
 from doryang.runs.evaluation import round_size, typically_answered
-from doryang.runs.jury import Jury
-from doryang.runs.rulers import ruler_differences
+from doryang.runs.fingerprints import scorer_differences
+from doryang.runs.judge_set import JudgeSet
 from doryang.runs.scorer import Scorer, applicable
-from doryang.runs.standing import ruler_of
 from doryang.runs.workers import batches_of, for_each
 from doryang.samples import queue, spending, state
 from doryang.samples.reading import samples_by_key
 from doryang.samples.records import ScoredSample, Setup, Spending
-from doryang.samples.rulers import add_ruler, read_rulers
+from doryang.samples.scorers import add_scorer, read_scorers
 from doryang.samples.scores import save_scores
 
 RETRY_SECONDS = (30, 300, 1800, 7200)
@@ -50,12 +50,12 @@ class BudgetSpent(JudgeError):
         )
 
 
-def production_metrics(project: Project, jury: Jury) -> list[Metric]:
+def production_metrics(project: Project, judge_set: JudgeSet) -> list[Metric]:
     """By default, the core metrics and rubrics that need no gold data and that the judges offer."""
     if (named := named_metrics(project)) is not None:
         return named
     rubrics = map(rubric_metric, project.settings.rubrics)
-    return applicable([*get_metrics(CORE_METRICS), *rubrics], [TYPICAL], jury)
+    return applicable([*get_metrics(CORE_METRICS), *rubrics], [TYPICAL], judge_set)
 
 
 class SampleScorer:
@@ -72,11 +72,11 @@ class SampleScorer:
         self._recorded = self.cost = 0.0
         self.judged = 0
         # A cached reply would quote a sample after the sample was deleted.
-        self._jury = Jury(project.with_settings(cache=False), meter=self._meter)
+        self._judge_set = JudgeSet(project.with_settings(cache=False), meter=self._meter)
         self._runner = asyncio.Runner()
         try:
-            self._scorer = Scorer(production_metrics(project, self._jury), self._jury)
-            identified = self._runner.run(self._jury.identify(self._scorer.metrics))
+            self._scorer = Scorer(production_metrics(project, self._judge_set), self._judge_set)
+            identified = self._runner.run(self._judge_set.identify(self._scorer.metrics))
         except BaseException:
             self.close()
             raise
@@ -90,7 +90,7 @@ class SampleScorer:
 
     def close(self) -> None:
         with self._runner:
-            self._runner.run(self._jury.aclose())
+            self._runner.run(self._judge_set.aclose())
         self.record_dollars()
 
     @property
@@ -166,7 +166,7 @@ class SampleScorer:
         await for_each(
             batches_of(unscored, self._scorer.batch_size), judge, self._scorer.concurrency
         )
-        self._judges = await self._jury.learnt(self._judges)
+        self._judges = await self._judge_set.learnt(self._judges)
         return scored
 
     def _save(self, scored: Sequence[ScoredSample]) -> None:
@@ -198,17 +198,17 @@ class SampleScorer:
 
     def _setup(self, connection: Connection) -> Setup:
         metrics, fingerprint = self._scorer.metrics, self.fingerprint
-        known, rulers = read_rulers(connection), {}
+        known, rulers = read_scorers(connection), {}
         for metric in metrics:
-            ruler = ruler_of(fingerprint, metric.name)
+            ruler = scorer_of(fingerprint, metric.name)
             if not metric.info.judged:
                 ruler = replace(ruler, judges=())
             same = (
                 key
                 for key, other in known.items()
-                if metric.name in other.metrics and not ruler_differences(other, ruler)
+                if metric.name in other.metrics and not scorer_differences(other, ruler)
             )
-            rulers[metric.name] = next(same, 0) or add_ruler(connection, metric.name, ruler)
+            rulers[metric.name] = next(same, 0) or add_scorer(connection, metric.name, ruler)
         setup = Setup(
             fingerprint=fingerprint,
             metrics=tuple(metric.info for metric in metrics),

@@ -8,7 +8,7 @@ from msgspec import Struct
 from doryang.project import Project
 from doryang.records.runs import Fingerprint, MetricInfo
 from doryang.records.scores import Summary
-from doryang.runs.rulers import ruler_differences
+from doryang.runs.fingerprints import scorer_differences
 from doryang.samples.browsing import scored_dimensions
 from doryang.samples.periods import Period
 from doryang.samples.records import DAY, SEGMENT, Setup, Total, weighted_moments
@@ -98,7 +98,7 @@ def one_series(
     return _series(metric, segment, totals[-1].ruler if totals else 0, totals)
 
 
-def ruler_breaks(series: Trend, rulers: Mapping[int, Fingerprint]) -> list[Break]:
+def scorer_changes(series: Trend, rulers: Mapping[int, Fingerprint]) -> list[Break]:
     """Wherever a ruler scores that did not in the hour or day before."""
     in_use = defaultdict(list)
     for point in series.points:
@@ -106,7 +106,7 @@ def ruler_breaks(series: Trend, rulers: Mapping[int, Fingerprint]) -> list[Break
     breaks, before = [], [point.ruler for point in series.points[:1]]
     for start, now in in_use.items():
         if new := [ruler for ruler in now if ruler not in before]:
-            breaks.append(Break(start, ruler_differences(rulers[before[-1]], rulers[new[-1]])))
+            breaks.append(Break(start, scorer_differences(rulers[before[-1]], rulers[new[-1]])))
         before = [ruler for ruler in before if ruler in now] + new
     return breaks
 

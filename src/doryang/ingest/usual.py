@@ -10,7 +10,7 @@ from doryang.ingest.scoring import TYPICAL, production_metrics
 from doryang.ingest.store import traffic_counts
 from doryang.project import Project
 from doryang.runs.evaluation import Evaluation
-from doryang.runs.jury import Jury
+from doryang.runs.judge_set import JudgeSet
 from doryang.samples.records import DAY, HOUR, Total, weighted_moments
 from doryang.samples.spending import spending_on
 from doryang.samples.state import current_setup
@@ -67,12 +67,12 @@ async def usual_cost(project: Project, database: Database) -> float | None:
 
 
 async def _estimate(project: Project) -> float | None:
-    jury = Jury(project, dry_run=True)
+    judge_set = JudgeSet(project, dry_run=True)
     try:
-        metrics = production_metrics(project, jury)
-        evaluation = Evaluation(project=project, jury=jury, metrics=metrics)
+        metrics = production_metrics(project, judge_set)
+        evaluation = Evaluation(project=project, judge_set=judge_set, metrics=metrics)
         usage = await evaluation.estimate([TYPICAL], "a typical sample")
     finally:
-        await jury.aclose()
+        await judge_set.aclose()
     prices = [each.dollars for each in usage]
     return None if None in prices else sum(filter(None, prices), 0.0)

@@ -113,7 +113,7 @@ def list_alerts(
 ) -> list[Alert]:
     """The open alerts, or all, newest first."""
     database = Project.open(config, store).open_database(create=False)
-    return alerts.list_alerts(database, resolved=None if all else False)
+    return alerts.stored_alerts(database, resolved=None if all else False)
 
 
 def load_alert(id: str, *, config: Location | None = None, store: Location | None = None) -> Alert:

@@ -9,7 +9,7 @@ from doryang.actions.records import Alert
 from doryang.monitor.alerts.silence import check_silence
 from doryang.monitor.live_drops import check_drops, watched_series
 from doryang.monitor.monitor import Watched
-from doryang.monitor.store import list_alerts, read_state, save_state
+from doryang.monitor.store import read_state, save_state, stored_alerts
 from doryang.project import Project
 
 _CHECKED = "checked"
@@ -31,7 +31,7 @@ def check_now(project: Project, now: datetime | None = None) -> list[Alert]:
             check_drops(project, seconds)
             with database.transaction() as connection:
                 save_state(connection, _CHECKED, datetime.fromtimestamp(seconds, UTC))
-    return list_alerts(database)
+    return stored_alerts(database)
 
 
 def watched(project: Project) -> Watch:

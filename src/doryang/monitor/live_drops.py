@@ -19,11 +19,11 @@ from doryang.monitor.live_replay import AcceptedLevel, Checkpoint, Replay, repla
 from doryang.monitor.monitor import Alarm, Series, Watched
 from doryang.monitor.store import (
     last_arrival,
-    list_alerts,
     longest_due,
     read_alerts,
     read_state,
     save_state,
+    stored_alerts,
 )
 from doryang.monitor.stray_times import stray_days, stray_note
 from doryang.project import Project
@@ -170,7 +170,7 @@ class _Comparison:
         self, database: Database, setup: Setup, tracked: dict[str, _Tracked], now: datetime
     ) -> None:
         self._database, self._setup, self._tracked, self._now = database, setup, tracked, now
-        self._alerts = {alert.id: alert for alert in list_alerts(database, resolved=None)}
+        self._alerts = {alert.id: alert for alert in stored_alerts(database, resolved=None)}
         self._changes = _Changes()
 
     def with_alarms(self, result: Replay) -> _Changes:

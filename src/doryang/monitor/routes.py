@@ -12,7 +12,7 @@ from doryang.monitor.alerts import changes
 from doryang.monitor.alerts.details import alert_details
 from doryang.monitor.html_trends import Frame, TimeAxis
 from doryang.monitor.live import watched
-from doryang.monitor.store import list_alerts
+from doryang.monitor.store import stored_alerts
 from doryang.records.errors import InputError
 from doryang.samples.periods import Period
 from doryang.samples.records import ALL, DAY, HOUR
@@ -33,8 +33,8 @@ def alerts(request: Request, caller: Reading, served: Served) -> Response:
     return page(
         request,
         "served/alerts.html",
-        open=list_alerts(served.database),
-        resolved=list_alerts(served.database, resolved=True, limit=_MOST_RESOLVED),
+        open=stored_alerts(served.database),
+        resolved=stored_alerts(served.database, resolved=True, limit=_MOST_RESOLVED),
         watched=watched(served.project),
         words=alert_wording,
     )

@@ -11,7 +11,7 @@ from doryang.monitor.html_trends import Frame, TimeAxis, with_frames
 from doryang.render import links
 from doryang.samples.browsing import oldest_time
 from doryang.samples.periods import RECENT, Period, read_period
-from doryang.samples.rulers import stored_rulers
+from doryang.samples.scorers import stored_scorers
 from doryang.samples.state import current_setup
 from doryang.web.access import Reading
 from doryang.web.context import Context, Served
@@ -52,7 +52,7 @@ def scores(request: Request, caller: Reading, served: Served) -> Response:
         context |= {
             "whole": whole,
             "whole_frame": Frame(axis, [whole]),
-            "breaks": trends.ruler_breaks(whole, stored_rulers(database)),
+            "breaks": trends.scorer_changes(whole, stored_scorers(database)),
         }
         if dimension:
             context |= _by_segment(served, query, axis, whole, dimension)

@@ -14,7 +14,7 @@ State = TypeVar("State")
 _decode = msgspec.json.Decoder(Alert).decode
 
 
-def list_alerts(
+def stored_alerts(
     database: Database, *, resolved: bool | None = False, limit: int | None = None
 ) -> list[Alert]:
     """Newest first: the open ones, the resolved ones, or with `None` all."""

@@ -116,7 +116,7 @@ class MetricCalibration(Calibrated, frozen=True, kw_only=True):
     """The time from which this calibration ages."""
 
 
-class Standing(Struct, frozen=True, kw_only=True):
+class CalibrationStatus(Struct, frozen=True, kw_only=True):
     """Whether a judged metric's scores can be trusted today."""
 
     state: Literal["uncalibrated", "current", "due", "void"]
@@ -139,7 +139,7 @@ class Calibration(Struct, frozen=True, kw_only=True):
     verdict: Trust
     """The worst of the metrics' verdicts. Labels that are void cannot make it `trusted`."""
     metrics: dict[str, MetricCalibration]
-    standings: dict[str, Standing] = {}
+    standings: dict[str, CalibrationStatus] = {}
     notes: tuple[Note, ...] = ()
 
     @property
@@ -152,7 +152,7 @@ class Calibration(Struct, frozen=True, kw_only=True):
         return "\n".join(lines + [f"Note: {note.message}" for note in self.notes])
 
 
-class Certificate(Struct, frozen=True, kw_only=True):
+class CalibrationRecord(Struct, frozen=True, kw_only=True):
     """What is kept of one metric's calibration. It holds no case text."""
 
     metric: str

@@ -28,8 +28,8 @@ from doryang.review.records import (
 from doryang.review.rubrics import rubric
 from doryang.review.store import find_entry, flagged_reviews, queue_progress
 from doryang.runs.production import production_run
-from doryang.runs.reasoning import reasoning
 from doryang.runs.results import CaseResult, Results
+from doryang.runs.score_reasons import reasoning
 from doryang.runs.store import find_run
 from doryang.store.database import Database
 

@@ -9,7 +9,7 @@ from doryang.calibration.current import current_calibration, read_ahead
 from doryang.calibration.queued import reviewed_runs
 from doryang.project import Project
 from doryang.store.database import Database
-from doryang.store.labels import stored_certificates
+from doryang.store.labels import stored_calibrations
 
 _PAUSE_SECONDS = 3
 _LONGEST_LAG_SECONDS = 60
@@ -20,7 +20,7 @@ _log = logging.getLogger(__name__)
 
 
 @contextmanager
-def refreshing_standing(project: Project) -> Iterator[None]:
+def refreshing_calibration(project: Project) -> Iterator[None]:
     """In a thread, so that no reviewer waits for it, and once more on leaving."""
     has_read, stopping = threading.Event(), threading.Event()
     known = _carried(project.database)
@@ -55,7 +55,7 @@ def refreshing_standing(project: Project) -> Iterator[None]:
 
 def _carried(database: Database) -> dict[str, tuple[int, float]]:
     """The runs whose last label a certificate followed, or a later calibration has superseded."""
-    issued = {each.run: each.issued.timestamp() for each in stored_certificates(database)}
+    issued = {each.run: each.issued.timestamp() for each in stored_calibrations(database)}
     superseded = max(issued.values(), default=0) - _LONGEST_LAG_SECONDS
     return {
         run: (undone, time)

@@ -20,7 +20,7 @@ from doryang.review.html import item_view, revealed_view
 from doryang.review.promoting import SetChangedError
 from doryang.review.queueing import queue_run
 from doryang.review.records import Item
-from doryang.review.refreshing import refreshing_standing
+from doryang.review.refreshing import refreshing_calibration
 from doryang.review.store import count_hidden_flags
 from doryang.runs.routes import offline_run
 from doryang.web.access import Administering, Reviewing
@@ -31,7 +31,7 @@ from doryang.web.roles import Caller
 
 @asynccontextmanager
 async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
-    with refreshing_standing(app.state.served.project):
+    with refreshing_calibration(app.state.served.project):
         yield
 
 

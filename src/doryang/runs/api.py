@@ -14,12 +14,12 @@ from doryang.records.cases import Case
 from doryang.records.errors import InputError
 from doryang.records.runs import JudgeIdentity, Usage
 from doryang.runs.arguments import Names, listed_names
-from doryang.runs.blocking import blocking
 from doryang.runs.options import Metrics, Options, evaluating, open_project
 from doryang.runs.recording import new_record, save_scored
 from doryang.runs.results import Results
 from doryang.runs.run import Run
 from doryang.runs.splitting import labels_of
+from doryang.runs.sync import blocking
 
 if TYPE_CHECKING:
     from doryang.runs.evaluation import Evaluation
@@ -139,7 +139,7 @@ async def _scoring(
 
         with closing(Broker(evaluation.project)) as broker:
             broker.check()
-            delegate = partial(score_on_workers, evaluation.project, evaluation.jury, broker)
+            delegate = partial(score_on_workers, evaluation.project, evaluation.judge_set, broker)
             yield replace(evaluation, delegate=delegate)
 
 

@@ -18,7 +18,7 @@ from doryang.records.runs import RunKind, RunRecord, Usage
 from doryang.records.scores import Score
 from doryang.runs.conversations import with_conversations
 from doryang.runs.hints import hints
-from doryang.runs.jury import Jury
+from doryang.runs.judge_set import JudgeSet
 from doryang.runs.outputs import fill_empty_rankings, fill_omitted
 from doryang.runs.provenance import code_hash, content_hash
 from doryang.runs.recording import new_record, recording
@@ -42,7 +42,7 @@ class Evaluation:
     """How to evaluate: with which judges and metrics, into which project's store."""
 
     project: Project
-    jury: Jury
+    judge_set: JudgeSet
     metrics: Sequence[Metric] | None = None
     """By default, the core metrics that the cases and the judges allow."""
     also: Sequence[Metric] = ()
@@ -92,28 +92,28 @@ class Evaluation:
         return run
 
     async def estimate(self, cases: Sequence[Case], source: str) -> tuple[Usage, ...]:
-        """What scoring would spend. The jury must be on a dry run."""
+        """What scoring would spend. The judge_set must be on a dry run."""
         _require_outputs(cases, source)
-        scorer = Scorer(self._metrics(cases), self.jury)
-        await self.jury.identify(scorer.metrics)
+        scorer = Scorer(self._metrics(cases), self.judge_set)
+        await self.judge_set.identify(scorer.metrics)
         for judge in scorer.judges:
-            if self.jury.is_metered(judge):
+            if self.judge_set.is_metered(judge):
                 for batch in batches_of(cases, judge.batch_size):
                     await scorer.ask(judge, batch)
-        return self.jury.take_usage()
+        return self.judge_set.take_usage()
 
     def _metrics(self, cases: Sequence[Case]) -> Sequence[Metric]:
         rubrics = [rubric_metric(rubric) for rubric in self.project.settings.rubrics]
         chosen = self.metrics or applicable(
-            [*get_metrics(CORE_METRICS), *rubrics], cases, self.jury
+            [*get_metrics(CORE_METRICS), *rubrics], cases, self.judge_set
         )
-        every = (*chosen, *applicable(self.also, cases, self.jury))
+        every = (*chosen, *applicable(self.also, cases, self.judge_set))
         return list({metric.name: metric for metric in every}.values())
 
     async def _record(
         self, kind: RunKind, source: str, cases: Sequence[Case], metrics: Sequence[Metric]
     ) -> RunRecord:
-        judges, independence = await self.jury.identify(metrics)
+        judges, independence = await self.judge_set.identify(metrics)
         if self.for_baseline and independence.unchecked:
             raise InputError(
                 "No baseline may rest on a lone model judge while the application's model family "
@@ -121,7 +121,7 @@ class Evaluation:
                 "that can score the same metrics."
             )
         record = new_record(self.project, kind, source, cases, metrics, judges)
-        omissions = self.jury.omissions() if judges and not self.metrics else ()
+        omissions = self.judge_set.omissions() if judges and not self.metrics else ()
         return replace(
             record,
             fingerprint=replace(record.fingerprint, split=self.split),
@@ -134,11 +134,11 @@ class Evaluation:
     def _recording(self, record: RunRecord, inputs: object, lock: ExitStack) -> Iterator[StoredRun]:
         key = value_hash([inputs, record.fingerprint, self.project.settings])
         with recording(self.project, record, key if self.resume else None, lock) as run:
-            self.jury.hold_to(run.record.fingerprint.judges)
+            self.judge_set.hold_to(run.record.fingerprint.judges)
             try:
                 yield run
             finally:
-                if spent := self.jury.take_usage():
+                if spent := self.judge_set.take_usage():
                     run.update(usage=total_usage([*run.record.usage, *spent]))
 
     async def _answer(
@@ -161,7 +161,7 @@ class Evaluation:
 
     async def scores_of(self, cases: Sequence[Case]) -> dict[str, list[Score]]:
         """Score cases without storing anything."""
-        scorer = Scorer(self._metrics(cases), self.jury)
+        scorer = Scorer(self._metrics(cases), self.judge_set)
         batches, found = batches_of(cases, scorer.batch_size), {}
 
         async def score(number: int) -> None:
@@ -181,7 +181,7 @@ class Evaluation:
 
     async def complete(self, run: StoredRun, cases: Sequence[Case]) -> None:
         """Score the run's cases that have no scores yet, or a failed judgement."""
-        scorer = Scorer(self._metrics(cases), self.jury)
+        scorer = Scorer(self._metrics(cases), self.judge_set)
         done = run.settled_positions()
 
         def advance(more: int) -> None:
@@ -203,7 +203,7 @@ class Evaluation:
         run.update(notes=tuple(dict.fromkeys((*run.record.notes, *hints(cases)))))
 
     async def _refresh_judges(self, run: StoredRun) -> None:
-        judges = await self.jury.learnt(run.record.fingerprint.judges)
+        judges = await self.judge_set.learnt(run.record.fingerprint.judges)
         if judges != run.record.fingerprint.judges:
             run.update(fingerprint=replace(run.record.fingerprint, judges=judges))
 

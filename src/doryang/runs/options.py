@@ -67,7 +67,7 @@ async def evaluating(
 ) -> AsyncIterator["Evaluation"]:
     from doryang.render.progress import progress_bar
     from doryang.runs.evaluation import Evaluation
-    from doryang.runs.jury import Jury
+    from doryang.runs.judge_set import JudgeSet
 
     wanted = project.settings.metrics if metrics is None else metrics
     given = [] if wanted is None else listed(wanted)
@@ -77,11 +77,17 @@ async def evaluating(
     project = project.with_settings(rubrics=rubrics)
     chosen = None if wanted is None else project.metrics(",".join(map(_name, given)))
     own = judge_objects(options)
-    async with aclosing(Jury(project, own=own, functions=functions, dry_run=dry_run)) as jury:
+    async with aclosing(
+        JudgeSet(project, own=own, functions=functions, dry_run=dry_run)
+    ) as judge_set:
         with progress_bar(options.get("progress", True)) as advance:
             resume = options.get("resume", True) and not functions and not own
             yield Evaluation(
-                project=project, jury=jury, metrics=chosen, resume=resume, progress=advance
+                project=project,
+                judge_set=judge_set,
+                metrics=chosen,
+                resume=resume,
+                progress=advance,
             )
 
 

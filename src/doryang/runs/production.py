@@ -16,7 +16,7 @@ from doryang.runs.store import IndexEntry, StoredRun, deleted_case
 from doryang.samples.reading import SCORE_COLUMNS, count_samples, read_samples, samples_by_key
 from doryang.samples.records import ScoredSample, Setup, sample_weight
 from doryang.samples.rows import decode_sample
-from doryang.samples.rulers import stored_rulers
+from doryang.samples.scorers import stored_scorers
 from doryang.samples.state import current_setup
 from doryang.store.database import PAGE, Database, pages
 from doryang.store.decoding import score_from
@@ -135,7 +135,7 @@ class ProductionRun(StoredRun):
         judged = [info.name for info in self._setup.metrics if info.judged]
         keys = [found.rulers[name] for name in judged if name in found.rulers]
         if not self._rulers.keys() >= {*keys}:
-            self._rulers = stored_rulers(self.database)
+            self._rulers = stored_scorers(self.database)
         names = ", ".join(dict.fromkeys(j.name for key in keys for j in self._rulers[key].judges))
         earlier = sorted({*keys} - {*self._setup.rulers.values()})
         return f"{names} (earlier ruler {earlier[-1]})" if earlier else names

@@ -12,7 +12,7 @@ from doryang.metrics.answerability import is_known_miss
 from doryang.records.cases import Case
 from doryang.records.errors import InputError
 from doryang.records.hashes import short_hash, value_hash
-from doryang.runs.git import git
+from doryang.runs.git_commands import git
 
 _SOURCE_FILE = re.compile(
     r"\.(py|[cm]?js|ts|go|rs|java|kt|rb|php|cs|sh|sql|toml|ya?ml|ini|env|j2|jinja)$"

@@ -10,17 +10,17 @@ import numpy as np
 
 from doryang.metrics.catalog import find_metric
 from doryang.metrics.percentiles import cut_off_note
-from doryang.records.calibrations import Standing
+from doryang.records.calibrations import CalibrationStatus
 from doryang.records.cases import Case
 from doryang.records.errors import InputError, did_you_mean
 from doryang.records.runs import Fingerprint, Note, RunRecord
 from doryang.records.scores import PanelSummary, Score, Summary
 from doryang.records.verdicts import Verdicts
+from doryang.runs.calibrations import calibration_note, calibration_status
 from doryang.runs.diagnosis.costs import rank_causes
 from doryang.runs.diagnosis.findings import Findings, diagnose_case
 from doryang.runs.diagnosis.records import CaseDiagnosis, Diagnosis
 from doryang.runs.splitting import NO_SEGMENT, label_of, labels_of
-from doryang.runs.standing import calibration_status, standing_note
 from doryang.runs.summaries import ScoreColumn, group_positions, summarise_panel
 from doryang.stats.grouped import Clusters, number_clusters
 from doryang.stats.intervals import Floats
@@ -246,7 +246,7 @@ class Results:
         return failures
 
     @property
-    def standings(self) -> dict[str, Standing]:
+    def standings(self) -> dict[str, CalibrationStatus]:
         """For each judged metric, whether its calibration holds today."""
         return calibration_status(self.record, self.stored.database)
 
@@ -270,7 +270,7 @@ class Results:
             count = len(np.unique(self.clusters))
             message = f"The {len(self.ids):,} cases form {count:,} conversations."
             notes.append(Note(f"{message} Intervals count each conversation once."))
-        return [*notes, *standing_note(self.standings)]
+        return [*notes, *calibration_note(self.standings)]
 
     @cached_property
     def _index(self) -> "list[IndexEntry]":

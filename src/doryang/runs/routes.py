@@ -13,7 +13,7 @@ from doryang.runs.html import run_context
 from doryang.runs.html_cases import MOST_TEXTS_AT_ONCE, case_texts, one_case
 from doryang.runs.production import production_run
 from doryang.runs.results import Results
-from doryang.runs.store import find_run, list_runs
+from doryang.runs.store import find_run, stored_runs
 from doryang.samples.browsing import keys_of
 from doryang.store.database import Database
 from doryang.web.access import Reading
@@ -38,7 +38,7 @@ class _Named(msgspec.Struct, frozen=True):
 def runs(request: Request, caller: Reading, served: Served) -> Response:
     number = read_query(request, _Listing).page
     end = number * _RUNS_A_PAGE
-    found = list_runs(served.database, end + 1)
+    found = stored_runs(served.database, end + 1)
     return page(
         request,
         "served/runs.html",
@@ -55,7 +55,7 @@ def run(request: Request, name: str, caller: Reading, served: Served) -> Respons
     found = offline_run(served, name)
     earlier = (
         stored.record
-        for stored in list_runs(served.database, _RUNS_A_PAGE)
+        for stored in stored_runs(served.database, _RUNS_A_PAGE)
         if stored.record.finished
         and stored.record.started < found.record.started
         and stored.record.fingerprint.cases == found.fingerprint.cases

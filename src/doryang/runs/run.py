@@ -104,7 +104,7 @@ def list_runs(
 
     database = Project.open(config, store).open_database(create=False)
     production = production_run(database).record
-    records = [stored.record for stored in runs.list_runs(database, limit)]
+    records = [stored.record for stored in runs.stored_runs(database, limit)]
     return [production, *records][:limit] if production.size else records
 
 

@@ -12,7 +12,7 @@ from doryang.records import verdicts as aspects
 from doryang.records.cases import Case
 from doryang.records.scores import Score, not_applicable
 from doryang.records.verdicts import Rating, Unjudged, Verdicts
-from doryang.runs.jury import Jury
+from doryang.runs.judge_set import JudgeSet
 from doryang.store.cache import replies_about
 
 _NO_CONTEXT = dict.fromkeys(aspects.READ_CHUNKS, aspects.NO_CONTEXT)
@@ -29,12 +29,12 @@ class Scoring:
 
 
 class Scorer:
-    def __init__(self, metrics: Sequence[Metric], jury: Jury) -> None:
+    def __init__(self, metrics: Sequence[Metric], judge_set: JudgeSet) -> None:
         self.metrics = metrics
-        self._panels = jury.panels(metrics)
-        self._weights = jury.weights(metrics)
-        self._review_from = jury.settings.disagreement
-        self._needs = {metric.name: _needs(metric, jury) for metric in metrics}
+        self._panels = judge_set.panels(metrics)
+        self._weights = judge_set.weights(metrics)
+        self._review_from = judge_set.settings.disagreement
+        self._needs = {metric.name: _needs(metric, judge_set) for metric in metrics}
         self._judged = [metric for metric in metrics if isinstance(metric, JudgedMetric)]
         self.judges = list({j.name: j for panel in self._panels.values() for j in panel}.values())
         self._slots = {judge.name: asyncio.Semaphore(judge.concurrency) for judge in self.judges}
@@ -104,25 +104,27 @@ class Scorer:
         return None
 
 
-def applicable(metrics: Sequence[Metric], cases: Sequence[Case], jury: Jury) -> list[Metric]:
+def applicable(
+    metrics: Sequence[Metric], cases: Sequence[Case], judge_set: JudgeSet
+) -> list[Metric]:
     """The metrics that are on offer, and that some case has the fields for."""
 
     def allowed(metric: Metric) -> bool:
-        if isinstance(metric, JudgedMetric) and not jury.panel(metric):
+        if isinstance(metric, JudgedMetric) and not judge_set.panel(metric):
             return False
-        needs = _needs(metric, jury)
+        needs = _needs(metric, judge_set)
         fit = (case for case in cases if all(getattr(case, field) is not None for field in needs))
         return any(not (metric.rules_out and metric.rules_out(case)) for case in fit)
 
     return list(filter(allowed, metrics))
 
 
-def _needs(metric: Metric, jury: Jury) -> tuple[str, ...]:
+def _needs(metric: Metric, judge_set: JudgeSet) -> tuple[str, ...]:
     if not isinstance(metric, JudgedMetric):
         return metric.needs
     asked = (
         field
-        for judge in jury.panel(metric)
+        for judge in judge_set.panel(metric)
         for aspect in metric.aspects
         for field in judge.aspects[aspect]
     )

@@ -233,7 +233,7 @@ def rescored_source(run: StoredRun, database: Database) -> str:
     return f"{_RESCORED}{run.record.id}{elsewhere}"
 
 
-def list_runs(database: Database, limit: int | None = None) -> list[StoredRun]:
+def stored_runs(database: Database, limit: int | None = None) -> list[StoredRun]:
     """Newest first."""
     return _find(database, _newest_first().limit(limit))
 

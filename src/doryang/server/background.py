@@ -15,7 +15,7 @@ from typing import Literal, Self
 
 import msgspec
 
-from doryang.ingest.named_metrics import named_metrics
+from doryang.ingest.metrics import named_metrics
 from doryang.project import Project
 from doryang.records.errors import StoreError
 from doryang.records.settings import Settings

@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 from sqlalchemy import Connection, Select, func, select
 
-from doryang.records.calibrations import Certificate
+from doryang.records.calibrations import CalibrationRecord
 from doryang.records.labels import Label
 from doryang.store.database import Database, pages, to_json
 from doryang.store.schema import calibrations, labels, review_labels, reviews
@@ -51,25 +51,25 @@ def labels_mark(database: Database) -> tuple[object, ...]:
         return tuple(connection.execute(query.select_from(labels)).one())
 
 
-def add_certificates(database: Database, added: Sequence[Certificate]) -> None:
+def add_calibrations(database: Database, added: Sequence[CalibrationRecord]) -> None:
     if added:
         with database.transaction() as connection:
             connection.execute(calibrations.insert(), [{"body": to_json(each)} for each in added])
 
 
-def withdraw_certificates(database: Database, run: str, keep: Collection[str]) -> None:
+def withdraw_calibrations(database: Database, run: str, keep: Collection[str]) -> None:
     """Delete a run's certificates of the other metrics, whose labels were all taken back."""
     with database.transaction() as connection:
         rows = connection.execute(select(calibrations.c.key, calibrations.c.body)).all()
-        issued = ((key, msgspec.json.decode(body, type=Certificate)) for key, body in rows)
+        issued = ((key, msgspec.json.decode(body, type=CalibrationRecord)) for key, body in rows)
         if keys := [key for key, each in issued if each.run == run and each.metric not in keep]:
             connection.execute(calibrations.delete().where(calibrations.c.key.in_(keys)))
 
 
-def stored_certificates(database: Database) -> list[Certificate]:
+def stored_calibrations(database: Database) -> list[CalibrationRecord]:
     with database.transaction() as connection:
         bodies = connection.scalars(select(calibrations.c.body).order_by(calibrations.c.key))
-        return list(map(msgspec.json.Decoder(Certificate).decode, bodies))
+        return list(map(msgspec.json.Decoder(CalibrationRecord).decode, bodies))
 
 
 def queued_places(connection: Connection, run: str) -> dict[int, str | None]:

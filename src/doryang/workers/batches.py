@@ -9,7 +9,7 @@ from contextlib import suppress
 from doryang.project import Project
 from doryang.records.errors import StoreError
 from doryang.records.runs import Usage
-from doryang.runs.jury import Jury
+from doryang.runs.judge_set import JudgeSet
 from doryang.runs.store import StoredRun
 from doryang.runs.usage import total_usage
 from doryang.workers import store as jobs
@@ -23,7 +23,7 @@ _OUTAGE_POLL_SECONDS = 0.5
 
 async def score_on_workers(
     project: Project,
-    jury: Jury,
+    judge_set: JudgeSet,
     broker: Broker,
     run: StoredRun,
     positions: Sequence[int],
@@ -32,7 +32,7 @@ async def score_on_workers(
 ) -> None:
     batch = _Batch(project, run, positions)
     dispatcher = Dispatcher(project, broker, batch.job, task_size)
-    batch.charge(jury.take_usage())
+    batch.charge(judge_set.take_usage())
     answered = time.monotonic()
     try:
         while batch.done < len(positions):

@@ -11,8 +11,8 @@ from doryang.project import Project
 from doryang.records.errors import JudgeError
 from doryang.records.runs import Fingerprint, JudgeIdentity
 from doryang.runs.evaluation import score_in_batches
-from doryang.runs.jury import Jury
-from doryang.runs.rulers import ruler_differences
+from doryang.runs.fingerprints import scorer_differences
+from doryang.runs.judge_set import JudgeSet
 from doryang.runs.scorer import Scorer, Scoring
 from doryang.workers import store as jobs
 from doryang.workers import store as tasks
@@ -43,7 +43,7 @@ def open_session(project: Project, job: Job, meter: SharedMeter, stack: ExitStac
     if job.run:
         return _RunSession(chosen, job, meter, stack).score
     scorer = stack.enter_context(SampleScorer(chosen, meter))
-    _require_same(ruler_differences(job.fingerprint, scorer.fingerprint))
+    _require_same(scorer_differences(job.fingerprint, scorer.fingerprint))
 
     def score(task: WorkerTask) -> None:
         try:
@@ -61,23 +61,23 @@ class _RunSession:
         self._run = jobs.run_of(self._database, job)
         self._runner = stack.enter_context(asyncio.Runner())
         meter.settle()
-        self._jury = Jury(project, meter=meter)
-        stack.callback(lambda: self._runner.run(self._jury.aclose()))
+        self._judge_set = JudgeSet(project, meter=meter)
+        stack.callback(lambda: self._runner.run(self._judge_set.aclose()))
         metrics = project.metrics(job.fingerprint.metrics)
-        self._scorer = Scorer(metrics, self._jury)
-        self._judges, _ = self._runner.run(self._jury.identify(metrics))
+        self._scorer = Scorer(metrics, self._judge_set)
+        self._judges, _ = self._runner.run(self._judge_set.identify(metrics))
         versions = {metric.name: metric.version for metric in metrics}
         own = replace(job.fingerprint, metrics=versions, judges=self._judges)
-        _require_same(ruler_differences(job.fingerprint, own))
+        _require_same(scorer_differences(job.fingerprint, own))
 
     def score(self, task: WorkerTask) -> None:
-        self._jury.hold_to(task.job.fingerprint.judges)
+        self._judge_set.hold_to(task.job.fingerprint.judges)
         settled = self._run.settled_positions(among=task.items)
         pending = [position for position in task.items if position not in settled]
         cases = dict(zip(pending, self._run.cases(pending), strict=True))
 
         async def save(positions: Sequence[int], scoring: Scoring) -> None:
-            learnt = await self._jury.learnt(self._judges)
+            learnt = await self._judge_set.learnt(self._judges)
             with self._database.transaction() as connection:
                 changed = learnt != self._judges
                 job = jobs.read_job(connection, task.job.id, to_change=True) if changed else None

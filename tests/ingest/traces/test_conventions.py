@@ -7,7 +7,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support.otlp import TRACE, as_json, as_protobuf, documents, span
 
-from doryang.ingest.traces import JSON, PROTOBUF, TraceParts, Wanted, decode_request, merge, read_parts
+from doryang.ingest.traces import (
+    JSON,
+    PROTOBUF,
+    TraceParts,
+    Wanted,
+    decode_request,
+    merge,
+    read_parts,
+)
 from doryang.records.cases import Chunk, Turn
 
 WANTED = Wanted(segments=("tier", "region"))

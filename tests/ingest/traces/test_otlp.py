@@ -6,7 +6,15 @@ import pytest
 from google.rpc.status_pb2 import Status
 from support.otlp import TRACE, as_json, as_protobuf, documents, span
 
-from doryang.ingest.traces import JSON, PROTOBUF, TraceParts, Wanted, decode_request, read_parts, status_reply
+from doryang.ingest.traces import (
+    JSON,
+    PROTOBUF,
+    TraceParts,
+    Wanted,
+    decode_request,
+    read_parts,
+    status_reply,
+)
 from doryang.records.errors import InputError
 
 ENCODINGS = pytest.mark.parametrize(

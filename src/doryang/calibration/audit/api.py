@@ -18,9 +18,9 @@ from doryang.records.errors import InputError
 from doryang.records.runs import Usage
 from doryang.records.settings import AppSettings, Settings
 from doryang.runs.arguments import Names, listed_names, listed_runs
-from doryang.runs.blocking import blocking
 from doryang.runs.options import Options, evaluating, open_project
 from doryang.runs.results import Results
+from doryang.runs.sync import blocking
 
 
 class Audit(AuditResult, frozen=True):

@@ -42,14 +42,16 @@ class Auditor:
         recorded = read_recorded(database, self.runs, self._names, generator)
         pairs, origin = self._pairs
         evidence, notes, usage = list[ProbeEvidence](), [*recorded.notes], list[Usage]()
-        jury = self.evaluation.jury
+        judge_set = self.evaluation.judge_set
         called: Sequence[JudgeIdentity] = ()
         if self._probed:
-            called, _ = await jury.identify(self._probed)
+            called, _ = await judge_set.identify(self._probed)
             evidence, failures = await probes.probe_scores(self._probing, self._sample)
             notes += [*probes.unworded(self._sample), *failures]
         if self._comparers:
-            results, bench = await judge_pairs(pairs, jury, self.evaluation.progress, dry_run=False)
+            results, bench = await judge_pairs(
+                pairs, judge_set, self.evaluation.progress, dry_run=False
+            )
             orders = position.judged_orders(results)
             evidence += [position.position_evidence(j, orders[j], origin) for j in self._comparers]
             usage += bench.usage
@@ -70,23 +72,23 @@ class Auditor:
             runs=tuple(run.id for run in self.runs),
             measurements=decide([*evidence, *self._gaps(evidence)], tolerance),
             length_adjusted=tuple(adjusted),
-            usage=total_usage([*usage, *jury.take_usage()]),
+            usage=total_usage([*usage, *judge_set.take_usage()]),
             notes=tuple(notes),
         )
 
     async def estimate(self) -> CostEstimate:
-        """What `audit` would spend. The jury must be on a dry run."""
-        jury, usage = self.evaluation.jury, list[Usage]()
+        """What `audit` would spend. The judge_set must be on a dry run."""
+        judge_set, usage = self.evaluation.judge_set, list[Usage]()
         if self._probed:
             made = probes.variants(self._sample)
             for cases in filter(None, (made["repeat"], *made.values())):
                 usage += await self._probing.estimate(list(cases.values()), "The sample")
         if self._comparers:
             _, bench = await judge_pairs(
-                self._pairs[0], jury, self.evaluation.progress, dry_run=True
+                self._pairs[0], judge_set, self.evaluation.progress, dry_run=True
             )
             usage += bench.usage
-        return CostEstimate(total_usage(usage), jury.settings.budget)
+        return CostEstimate(total_usage(usage), judge_set.settings.budget)
 
     @cached_property
     def _sample(self) -> list[probes.Drawn]:
@@ -127,7 +129,9 @@ class Auditor:
     @cached_property
     def _probed(self) -> list[Metric]:
         declared = [metric for name in self._names if (metric := self._declared(name))]
-        return applicable(declared, [drawn.case for drawn in self._sample], self.evaluation.jury)
+        return applicable(
+            declared, [drawn.case for drawn in self._sample], self.evaluation.judge_set
+        )
 
     @property
     def _probing(self) -> Evaluation:
@@ -135,7 +139,7 @@ class Auditor:
 
     @cached_property
     def _comparers(self) -> list[str]:
-        judges = self.evaluation.jury.judges if self._sample else ()
+        judges = self.evaluation.judge_set.judges if self._sample else ()
         return [judge.name for judge in judges if isinstance(judge, Comparer)]
 
     @cached_property

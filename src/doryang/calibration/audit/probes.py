@@ -77,13 +77,13 @@ def unworded(sample: Sequence[Drawn]) -> list[Note]:
 async def probe_scores(
     evaluation: Evaluation, sample: Sequence[Drawn]
 ) -> tuple[list[ProbeEvidence], list[Note]]:
-    """The jury must not use the cache, which would answer a repeat with the first verdict."""
+    """The judge_set must not use the cache, which would answer a repeat with the first verdict."""
     made = variants(sample)
     passes = len(made) + 1
     evaluation.progress("Probing", 0, passes)
     before = await evaluation.scores_of([drawn.case for drawn in sample])
     evidence, reasons = [], Counter(_failures(before))
-    panels = evaluation.jury.panels(evaluation.metrics or ())
+    panels = evaluation.judge_set.panels(evaluation.metrics or ())
     # One pass at a time, since identical requests in flight would share one reply.
     for done, (probe, cases) in enumerate(made.items(), 1):
         evaluation.progress("Probing", done, passes)

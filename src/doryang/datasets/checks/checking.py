@@ -32,7 +32,7 @@ def check_age(case_set: CaseSet, every: str, today: date, refresh: str) -> Check
     return Check("overdue", "passed", f"{facts}: next by {due}.")
 
 
-def check_drift(drift: Drift | None, refresh: str) -> Check:
+def drift_check(drift: Drift | None, refresh: str) -> Check:
     if drift is None:
         return Check("drift", "not_checked", "No traffic was given.", WITH_TRAFFIC)
     if drift.verdict == "too_few":

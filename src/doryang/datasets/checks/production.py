@@ -4,9 +4,9 @@ from doryang.datasets.checks import score_checks
 from doryang.datasets.refresh.records import Check
 from doryang.datasets.topics.subjects import case_weights
 from doryang.files.sources import Rows, describe
+from doryang.runs.fingerprints import same_ruler, scorer_differences
 from doryang.runs.imports import read_scores
 from doryang.runs.results import Results
-from doryang.runs.rulers import ruler_differences, same_ruler
 from doryang.runs.summaries import ScoreColumn
 from doryang.stats.grouped import number_clusters
 
@@ -22,7 +22,7 @@ def check_production(run: Results | None, production: Results | Rows | None, ref
         shared = [metric for metric in run.record.metrics if metric.name in production.columns]
         live = {m.name: production.metrics[m.name] for m in shared if same_ruler(m, *rulers)}
         unlike = ", ".join(metric.name for metric in shared if metric.name not in live)
-        caveat = unlike and f"Not compared on {unlike}: {'; '.join(ruler_differences(*rulers))}."
+        caveat = unlike and f"Not compared on {unlike}: {'; '.join(scorer_differences(*rulers))}."
     else:
         metrics, scored = read_scores(production, describe(production), {})
         weights = case_weights(scored.cases)

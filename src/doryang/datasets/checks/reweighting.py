@@ -20,7 +20,7 @@ from doryang.providers.calls import Embedder
 from doryang.records.cases import Case
 from doryang.records.errors import InputError
 from doryang.runs.splitting import labels_of
-from doryang.stats.contrasts import coded
+from doryang.stats.group_contrasts import coded
 from doryang.stats.intervals import Floats
 from doryang.text.redaction import Redactor
 

@@ -9,7 +9,7 @@ import numpy as np
 from doryang.datasets.refresh.records import Check
 from doryang.records.scores import Summary
 from doryang.runs.results import Results
-from doryang.stats.contrasts import critical_z
+from doryang.stats.group_contrasts import critical_z
 from doryang.stats.intervals import Z_95, Floats
 from doryang.stats.sampling import effective_count
 

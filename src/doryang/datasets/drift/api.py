@@ -15,9 +15,9 @@ from doryang.files.headers import plain
 from doryang.files.tables import Fields, Rows, Table
 from doryang.project import Location, Project
 from doryang.records.errors import InputError
-from doryang.runs.blocking import blocking
 from doryang.runs.embedding import project_embedder
 from doryang.runs.redacting import open_redactor
+from doryang.runs.sync import blocking
 
 
 async def acheck_drift(

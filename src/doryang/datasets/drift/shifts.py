@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from scipy.special import chdtri
 
 from doryang.stats.clustering import Indices
-from doryang.stats.contrasts import critical_z
+from doryang.stats.group_contrasts import critical_z
 from doryang.stats.intervals import Floats, wilson_interval
 
 _NEW_FACTOR = 4

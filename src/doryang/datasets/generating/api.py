@@ -28,12 +28,12 @@ from doryang.records.runs import Usage
 from doryang.records.settings import JudgeSettings
 from doryang.records.verdicts import REFERENCE_SUPPORT
 from doryang.render.progress import progress_bar
-from doryang.runs.blocking import blocking
 from doryang.runs.embedding import project_embedder
 from doryang.runs.estimates import CostEstimate
-from doryang.runs.jury import Jury
+from doryang.runs.judge_set import JudgeSet
 from doryang.runs.options import Options, judge_objects, open_project
 from doryang.runs.redacting import open_redactor
+from doryang.runs.sync import blocking
 from doryang.runs.usage import total_usage
 from doryang.store.cache import StoredCache
 
@@ -120,11 +120,13 @@ async def _checker(
         chat = open_chat_model(writer, meter, cache)
         stack.push_async_callback(chat.close)
         judging = project.with_settings(embedder=None, rubrics=())
-        jury = Jury(judging, own=judge_objects(options), dry_run=meter.dry_run, meter=meter)
-        await stack.enter_async_context(aclosing(jury))
-        (judges,) = jury.panels(project.metrics("context_recall")).values()
+        judge_set = JudgeSet(
+            judging, own=judge_objects(options), dry_run=meter.dry_run, meter=meter
+        )
+        await stack.enter_async_context(aclosing(judge_set))
+        (judges,) = judge_set.panels(project.metrics("context_recall")).values()
         if meter.dry_run:
-            judges = [judge for judge in judges if judge.name in jury.models]
+            judges = [judge for judge in judges if judge.name in judge_set.models]
         for judge in judges:
             await (
                 judge.identify({REFERENCE_SUPPORT})

@@ -29,11 +29,11 @@ from doryang.files.writing import locked
 from doryang.project import Location, Project
 from doryang.records.cases import Case
 from doryang.records.errors import InputError
-from doryang.runs.blocking import blocking
 from doryang.runs.embedding import project_embedder
 from doryang.runs.provenance import case_set_hash
 from doryang.runs.redacting import open_redactor
 from doryang.runs.results import Results
+from doryang.runs.sync import blocking
 
 _RUNS_SEARCHED = 50
 
@@ -156,11 +156,11 @@ def _refresh_command(
 
 
 def _run_of(cases: Sequence[Case], run: Results | str | None, project: Project) -> Results | None:
-    from doryang.runs.store import find_run, list_runs
+    from doryang.runs.store import find_run, stored_runs
 
     wanted = case_set_hash(cases)
     if run is None:
-        stored = list_runs(project.open_database(create=False), _RUNS_SEARCHED)
+        stored = stored_runs(project.open_database(create=False), _RUNS_SEARCHED)
         own = (s for s in stored if s.record.finished and s.record.fingerprint.cases == wanted)
         return next(map(Results, own), None)
     if isinstance(run, str):
@@ -178,7 +178,7 @@ async def _against_traffic(
 ) -> list[Check]:
     if log is None:
         return [
-            checking.check_drift(None, refresh),
+            checking.drift_check(None, refresh),
             checking.check_strata(case_set, None, 0, refresh),
         ]
     redactor = open_redactor(project)
@@ -189,6 +189,6 @@ async def _against_traffic(
             case_set.cases, log, None, redactor, embedder, case_set.manifest
         )
     return [
-        checking.check_drift(drift, refresh),
+        checking.drift_check(drift, refresh),
         checking.check_strata(case_set, weighting.groups(), log.size, refresh),
     ]

@@ -29,7 +29,7 @@ from doryang.files.headers import plain
 from doryang.providers.calls import Embedder
 from doryang.records.cases import Case, Turn
 from doryang.records.errors import InputError
-from doryang.stats.contrasts import coded
+from doryang.stats.group_contrasts import coded
 from doryang.stats.intervals import Floats
 from doryang.text.redaction import Redactor
 

@@ -4,7 +4,7 @@ from collections import Counter
 
 import numpy as np
 
-from doryang.experiments.trials import Flags, Indices, Trials
+from doryang.experiments.score_matrix import Flags, Indices, ScoreMatrix
 from doryang.gate import records as decisions
 from doryang.gate.records import Finding
 from doryang.stats.intervals import Floats
@@ -21,7 +21,7 @@ def count_cases(count: int) -> str:
     return "1 case" if count == 1 else f"{count:,} cases"
 
 
-def main_segment(trials: Trials, positions: Indices) -> str | None:
+def main_segment(trials: ScoreMatrix, positions: Indices) -> str | None:
     """The segment that holds most of these cases, if one does."""
     sizes: Counter[str | None] = Counter(trials.segments[positions])
     for segment, count in sizes.most_common(1):
@@ -30,7 +30,7 @@ def main_segment(trials: Trials, positions: Indices) -> str | None:
     return None
 
 
-def movement(before: Trials, after: Trials, row: int, positions: Indices) -> str:
+def movement(before: ScoreMatrix, after: ScoreMatrix, row: int, positions: Indices) -> str:
     """Such as "from 1.000 to 0.250 on 3 cases in billing"."""
     old, new = (
         np.nanmean(side.values[:, row, positions], axis=0).mean() for side in (before, after)
@@ -42,7 +42,9 @@ def movement(before: Trials, after: Trials, row: int, positions: Indices) -> str
     return f"from {old:.3f} to {new:.3f} on {count_cases(len(positions))}{place}"
 
 
-def got_worse(before: Trials, after: Trials, row: int, positions: Indices, basis: str) -> Finding:
+def got_worse(
+    before: ScoreMatrix, after: ScoreMatrix, row: int, positions: Indices, basis: str
+) -> Finding:
     info = before.metrics[row]
     verb = "fell" if info.higher_is_better else "rose"
     return Finding(
@@ -55,7 +57,7 @@ def got_worse(before: Trials, after: Trials, row: int, positions: Indices, basis
     )
 
 
-def hangs_on_judge(trials: Trials, row: int, missing: Flags) -> Finding:
+def hangs_on_judge(trials: ScoreMatrix, row: int, missing: Flags) -> Finding:
     name = trials.metrics[row].name
     return Finding(
         rule=decisions.JUDGE_FAILED,

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from doryang.experiments.score_matrix import Flags, ScoreMatrix
 from doryang.experiments.tallies import (
     ROUNDING,
     Tally,
@@ -18,9 +19,8 @@ from doryang.experiments.tallies import (
     steadiness,
     unjudged,
 )
-from doryang.experiments.trials import Flags, Trials
 from doryang.gate.deciding.blame import got_worse, hangs_on_judge, worst_first
-from doryang.gate.deciding.inquiry import OUTAGE_METRICS, Inquiry
+from doryang.gate.deciding.context import OUTAGE_METRICS, GateContext
 from doryang.gate.records import Finding
 from doryang.records.runs import Note
 from doryang.stats.intervals import Floats
@@ -34,12 +34,12 @@ _MOST_STORED_RUNS = 8
 _MOST_CANDIDATE_RUNS = 3
 
 
-def exact_test(inquiry: Inquiry, watched: Flags, tolerance: float) -> list[Finding]:
+def exact_test(inquiry: GateContext, watched: Flags, tolerance: float) -> list[Finding]:
     """Any move the wrong way beyond `tolerance`, which is on each metric's own scale."""
     healthy = inquiry.healthy
     worst, best = ends(healthy)
 
-    def test(candidate: Trials) -> dict[int, Finding]:
+    def test(candidate: ScoreMatrix) -> dict[int, Finding]:
         drop = drops(inquiry.healthy_tally, Tally.of(candidate))
         beyond = watched & (drop * np.abs(best - worst) > tolerance + ROUNDING)
         basis = "and the application is declared deterministic"
@@ -57,7 +57,7 @@ def fewest_broken_cases(stored_runs: int, candidate_runs: int) -> int:
     return math.ceil(math.log(1 / _STORED_LEVEL, labellings))
 
 
-async def stored_test(inquiry: Inquiry, watched: Flags) -> list[Finding]:
+async def stored_test(inquiry: GateContext, watched: Flags) -> list[Finding]:
     """The candidate against the stored runs, where the old version cannot be run."""
     healthy, candidate = _latest(inquiry.healthy, _MOST_STORED_RUNS), inquiry.candidate
     if inquiry.reruns is not None and candidate.runs == 1:
@@ -79,9 +79,9 @@ async def stored_test(inquiry: Inquiry, watched: Flags) -> list[Finding]:
 
 
 def shuffle_test(
-    inquiry: Inquiry,
-    before: Trials,
-    after: Trials,
+    inquiry: GateContext,
+    before: ScoreMatrix,
+    after: ScoreMatrix,
     weights: Floats,
     level: float,
     *,
@@ -94,7 +94,7 @@ def shuffle_test(
         f"in {after.runs} fresh runs of each version" if fresh else "against the stored baseline"
     )
 
-    def test(candidate: Trials) -> dict[int, Finding]:
+    def test(candidate: ScoreMatrix) -> dict[int, Finding]:
         random = np.random.default_rng(seed)
         scores = merit(before), merit(candidate)
         p_values = adjusted_p_values(*scores, weights, groups, random, each_case=each_case)
@@ -113,7 +113,7 @@ def shuffle_test(
 
 
 def _whatever_the_judge_missed(
-    test: Callable[[Trials], dict[int, Finding]], candidate: Trials, watched: Flags
+    test: Callable[[ScoreMatrix], dict[int, Finding]], candidate: ScoreMatrix, watched: Flags
 ) -> list[Finding]:
     missing = unjudged(candidate) & watched
     if not missing.any():
@@ -125,11 +125,11 @@ def _whatever_the_judge_missed(
     return [hangs_on_judge(candidate, row, missing[row]) for row in possible]
 
 
-def _latest(trials: Trials, runs: int) -> Trials:
+def _latest(trials: ScoreMatrix, runs: int) -> ScoreMatrix:
     return replace(trials, values=trials.values[-runs:], statuses=trials.statuses[-runs:])
 
 
-def _without_outages(candidate: Trials) -> Trials:
+def _without_outages(candidate: ScoreMatrix) -> ScoreMatrix:
     """A case counts as failing only if it fails in every run; the rules watch the rates."""
     values = candidate.values.copy()
     for row, info in enumerate(candidate.metrics):

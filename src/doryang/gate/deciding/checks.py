@@ -6,17 +6,19 @@ from collections.abc import Sequence
 import numpy as np
 from msgspec.structs import replace
 
+from doryang.experiments.score_matrix import Flags, Indices, ScoreMatrix
 from doryang.experiments.tallies import Tally, at_extremes, drops, unjudged
-from doryang.experiments.trials import Flags, Indices, Trials
 from doryang.gate.deciding.blame import hangs_on_judge, main_segment, movement, worst_first
-from doryang.gate.deciding.inquiry import OUTAGE_METRICS, Inquiry
+from doryang.gate.deciding.context import OUTAGE_METRICS, GateContext
 from doryang.gate.records import Finding, MeasuredRule, RuleCheck
 from doryang.gate.rules.measuring import trips
 from doryang.metrics.percentiles import figure, quantity_of
 from doryang.records.runs import Note
 
 
-def check_rules(rules: Sequence[MeasuredRule], healthy: Trials, run: Trials) -> list[RuleCheck]:
+def check_rules(
+    rules: Sequence[MeasuredRule], healthy: ScoreMatrix, run: ScoreMatrix
+) -> list[RuleCheck]:
     extremes = at_extremes(run)
     return [_check(rule, healthy, run, extremes) for rule in rules]
 
@@ -27,7 +29,7 @@ def needs_no_confirmation(check: RuleCheck) -> bool:
     return check.rule.stated and not passing and check.value is not None
 
 
-async def confirm_rules(inquiry: Inquiry, checks: Sequence[RuleCheck]) -> list[RuleCheck]:
+async def confirm_rules(inquiry: GateContext, checks: Sequence[RuleCheck]) -> list[RuleCheck]:
     """A rule fails only if a fresh run of all cases trips it too."""
     first, fresh = inquiry.candidate, await inquiry.second_run()
     # What an outage hid in the first run is taken from the second, so that no rule misses it.
@@ -52,7 +54,7 @@ async def confirm_rules(inquiry: Inquiry, checks: Sequence[RuleCheck]) -> list[R
     return confirmed
 
 
-def rule_finding(inquiry: Inquiry, check: RuleCheck) -> Finding:
+def rule_finding(inquiry: GateContext, check: RuleCheck) -> Finding:
     """Why a rule did not pass, with the cases that lost most."""
     rule, healthy, candidate = check.rule, inquiry.healthy, inquiry.candidate
     row, now = healthy.rows[rule.metric], Tally.of(candidate)
@@ -80,7 +82,7 @@ def rule_finding(inquiry: Inquiry, check: RuleCheck) -> Finding:
     )
 
 
-def _in_the_tail(check: RuleCheck, candidate: Trials, counted: Flags) -> Indices:
+def _in_the_tail(check: RuleCheck, candidate: ScoreMatrix, counted: Flags) -> Indices:
     """The cases over a percentile's ceiling, or else those from the percentile up."""
     assert check.value is not None
     values = np.fmax.reduce(candidate.values[:, candidate.rows[check.rule.metric]])
@@ -89,7 +91,10 @@ def _in_the_tail(check: RuleCheck, candidate: Trials, counted: Flags) -> Indices
 
 
 def _check(
-    rule: MeasuredRule, healthy: Trials, run: Trials, extremes: tuple[Trials, Trials]
+    rule: MeasuredRule,
+    healthy: ScoreMatrix,
+    run: ScoreMatrix,
+    extremes: tuple[ScoreMatrix, ScoreMatrix],
 ) -> RuleCheck:
     if rule.metric not in run.rows:
         return RuleCheck(rule=rule, value=None, verdict="skipped", message="It was not measured.")
@@ -138,7 +143,7 @@ def _check(
     return RuleCheck(rule=rule, value=value, verdict="fail", message=message)
 
 
-def _value(rule: MeasuredRule, trials: Trials) -> float | None:
+def _value(rule: MeasuredRule, trials: ScoreMatrix) -> float | None:
     means = trials.means(rule.metric, rule.segments)
     means = means[~np.isnan(means)]
     return float(means.mean()) if len(means) else None

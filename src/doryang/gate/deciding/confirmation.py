@@ -3,11 +3,11 @@
 import numpy as np
 from msgspec.structs import replace
 
+from doryang.experiments.score_matrix import Flags, Indices, ScoreMatrix
 from doryang.experiments.tallies import Tally, drops, standard_drops, steadiness
-from doryang.experiments.trials import Flags, Indices, Trials
 from doryang.gate.deciding.blame import count_cases, worst_first
 from doryang.gate.deciding.case_tests import STANDS_OUT, shuffle_test
-from doryang.gate.deciding.inquiry import Inquiry
+from doryang.gate.deciding.context import GateContext
 from doryang.gate.deciding.reproduction import (
     broken_version,
     lapsed_cases,
@@ -28,13 +28,13 @@ _CLOSER_REPEATS = 8
 _SAMPLE_REPEATS = 3
 
 
-async def screen_and_confirm(inquiry: Inquiry, watched: Flags) -> list[Finding]:
+async def screen_and_confirm(inquiry: GateContext, watched: Flags) -> list[Finding]:
     leads = await screen(inquiry, watched)
     findings = await _confirm_cases(inquiry, leads) or await _confirm_shifts(inquiry, leads)
     return [_with_other_suspects(inquiry, leads, finding) for finding in findings]
 
 
-async def _confirm_cases(inquiry: Inquiry, leads: Leads) -> list[Finding]:
+async def _confirm_cases(inquiry: GateContext, leads: Leads) -> list[Finding]:
     positions = leads.finalists
     if not len(positions):
         return []
@@ -56,7 +56,7 @@ async def _confirm_cases(inquiry: Inquiry, leads: Leads) -> list[Finding]:
 
 
 async def _look_closer(
-    inquiry: Inquiry, positions: Indices, old: Trials, new: Trials, tested: Flags
+    inquiry: GateContext, positions: Indices, old: ScoreMatrix, new: ScoreMatrix, tested: Flags
 ) -> list[Finding]:
     """Among many noisy cases, one broken case can fall short. Alone, it cannot."""
     evidence = (standard_drops(Tally.of(old), Tally.of(new)) * tested).T.round(6)
@@ -71,7 +71,7 @@ async def _look_closer(
     return shuffle_test(inquiry, old, new, weights, _CLOSER_LEVEL, each_case=True)
 
 
-async def _confirm_shifts(inquiry: Inquiry, leads: Leads) -> list[Finding]:
+async def _confirm_shifts(inquiry: GateContext, leads: Leads) -> list[Finding]:
     """Catches damage that is slight, or that hits other cases each time."""
     positions = np.flatnonzero(leads.shifted.any(axis=0))
     if not len(positions):
@@ -86,7 +86,7 @@ async def _confirm_shifts(inquiry: Inquiry, leads: Leads) -> list[Finding]:
     )
 
 
-def _with_other_suspects(inquiry: Inquiry, leads: Leads, finding: Finding) -> Finding:
+def _with_other_suspects(inquiry: GateContext, leads: Leads, finding: Finding) -> Finding:
     """Only so many cases are confirmed, but whoever mends the change wants to see all."""
     if finding.rule != CASES_GOT_WORSE or finding.metric is None:
         return finding

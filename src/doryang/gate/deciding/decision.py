@@ -7,8 +7,8 @@ import numpy as np
 from msgspec.structs import replace
 
 from doryang.experiments.changes import paired_changes
+from doryang.experiments.score_matrix import APP_FAILED, NOT_APPLICABLE, SCORED, Flags, ScoreMatrix
 from doryang.experiments.tallies import unjudged
-from doryang.experiments.trials import APP_FAILED, NOT_APPLICABLE, SCORED, Flags, Trials
 from doryang.gate.deciding.blame import count_cases, hangs_on_judge
 from doryang.gate.deciding.case_tests import exact_test, stored_test
 from doryang.gate.deciding.checks import (
@@ -18,7 +18,7 @@ from doryang.gate.deciding.checks import (
     rule_finding,
 )
 from doryang.gate.deciding.confirmation import screen_and_confirm
-from doryang.gate.deciding.inquiry import Inquiry
+from doryang.gate.deciding.context import GateContext
 from doryang.gate.deciding.reruns import Reruns
 from doryang.gate.records import (
     BASELINE_VERSION,
@@ -45,14 +45,14 @@ class Policy:
 
 
 async def decide(
-    healthy: Trials,
-    candidate: Trials,
+    healthy: ScoreMatrix,
+    candidate: ScoreMatrix,
     rules: Sequence[MeasuredRule],
     reruns: Reruns | None,
     policy: Policy,
 ) -> Decision:
     """Both sides have the same cases and metrics, `completed_cases` among them."""
-    inquiry = Inquiry(healthy, candidate, reruns, np.random.default_rng(policy.seed))
+    inquiry = GateContext(healthy, candidate, reruns, np.random.default_rng(policy.seed))
     method: Method = "confirmed" if reruns and reruns.has_baseline else "stored_baseline"
     # No case's time or cost is steady enough to test, so only rules gate a percentile.
     watched = np.repeat(healthy.bounded[:, None], len(healthy.ids), axis=1)
@@ -107,7 +107,7 @@ def _any_fails(findings: Sequence[Finding]) -> bool:
     return any(finding.verdict == "fail" for finding in findings)
 
 
-def _free_of_models(healthy: Trials, candidate: Trials) -> Flags:
+def _free_of_models(healthy: ScoreMatrix, candidate: ScoreMatrix) -> Flags:
     """The scores that a deterministic application fixes, for each metric and case."""
     by_model = np.array([info.by_model for info in healthy.metrics])
     free = np.repeat(~by_model[:, None], len(healthy.ids), axis=1)
@@ -132,7 +132,7 @@ def _unconfirmed(check: RuleCheck) -> RuleCheck:
     return replace(check, message=f"{check.message} That was one run: the change fails anyway.")
 
 
-def _unseen_metrics(inquiry: Inquiry, watched: Flags) -> list[Finding]:
+def _unseen_metrics(inquiry: GateContext, watched: Flags) -> list[Finding]:
     """A metric that the judge failed on throughout cannot pass, even without a rule."""
     candidate = inquiry.candidate
     missing = unjudged(candidate) & watched & (inquiry.healthy_tally.count > 0)
@@ -141,7 +141,7 @@ def _unseen_metrics(inquiry: Inquiry, watched: Flags) -> list[Finding]:
 
 
 def _one_for_each_metric(
-    inquiry: Inquiry, of_cases: Sequence[Finding], checks: Sequence[RuleCheck]
+    inquiry: GateContext, of_cases: Sequence[Finding], checks: Sequence[RuleCheck]
 ) -> list[Finding]:
     """Failures first; among them a stated rule, then the case tests, then a proposed rule."""
     unmet = [check for check in checks if check.verdict in ("fail", "undecided")]
@@ -159,7 +159,7 @@ def _one_for_each_metric(
     return list(chosen.values())
 
 
-def _note_missing_judgements(inquiry: Inquiry, findings: Sequence[Finding]) -> None:
+def _note_missing_judgements(inquiry: GateContext, findings: Sequence[Finding]) -> None:
     cases = tuple(inquiry.candidate.ids[unjudged(inquiry.candidate).any(axis=0)])
     if cases and (not findings or _any_fails(findings)):
         message = f"The judge failed on {count_cases(len(cases))}; the verdict does not hang on it."

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from contextlib import AbstractAsyncContextManager, AsyncExitStack
 
-from doryang.experiments.trials import Indices, Trials
+from doryang.experiments.score_matrix import Indices, ScoreMatrix
 from doryang.records.cases import Case
 from doryang.runs.applications import Application
 from doryang.runs.evaluation import Evaluation
@@ -20,7 +20,7 @@ class LiveReruns:
     def __init__(
         self,
         evaluation: Evaluation,
-        healthy: Trials,
+        healthy: ScoreMatrix,
         cases: Sequence[Case],
         new: Application,
         old: AbstractAsyncContextManager[Application] | None,
@@ -38,11 +38,11 @@ class LiveReruns:
     def has_baseline(self) -> bool:
         return self._start_old is not None
 
-    async def candidate(self, positions: Indices) -> Trials:
+    async def candidate(self, positions: Indices) -> ScoreMatrix:
         [trials] = await self._rerun([self._new], positions, 1)
         return trials
 
-    async def both(self, positions: Indices, repeats: int) -> tuple[Trials, Trials]:
+    async def both(self, positions: Indices, repeats: int) -> tuple[ScoreMatrix, ScoreMatrix]:
         if self._old is None and self._start_old is not None:
             self._old = await self._started.enter_async_context(self._start_old)
         if self._old is None:
@@ -52,7 +52,7 @@ class LiveReruns:
 
     async def _rerun(
         self, versions: Sequence[Application], positions: Indices, repeats: int
-    ) -> list[Trials]:
+    ) -> list[ScoreMatrix]:
         asked = [self._cases[position] for position in positions.tolist()]
         # Versions take turns on each case, so that whatever changes over time touches both alike.
         calls = [(version, case) for _ in range(repeats) for case in asked for version in versions]

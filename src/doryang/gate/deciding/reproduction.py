@@ -8,10 +8,10 @@ import math
 
 import numpy as np
 
+from doryang.experiments.score_matrix import APP_FAILED, Flags, Indices, ScoreMatrix
 from doryang.experiments.tallies import NOTABLE_DROP, Tally, drop_variances, drops, merit
-from doryang.experiments.trials import APP_FAILED, Flags, Indices, Trials
 from doryang.gate.deciding.blame import count_cases, main_segment, movement, worst_first
-from doryang.gate.deciding.inquiry import Inquiry
+from doryang.gate.deciding.context import GateContext
 from doryang.gate.records import BASELINE_VERSION, Finding
 from doryang.records.runs import Note
 
@@ -24,7 +24,7 @@ _STANDARD_ERRORS = 4
 
 
 def broken_version(
-    inquiry: Inquiry, positions: Indices, old: Trials, new: Trials, tested: Flags
+    inquiry: GateContext, positions: Indices, old: ScoreMatrix, new: ScoreMatrix, tested: Flags
 ) -> list[Finding]:
     """An old version without scores would let any candidate pass."""
     once_reliable = ~(inquiry.healthy.statuses[:, :, positions] == APP_FAILED).any(axis=(0, 1))
@@ -44,7 +44,9 @@ def broken_version(
     return [Finding(rule=BASELINE_VERSION, verdict="undecided", cases=(*old.ids,), message=message)]
 
 
-def missed_scores(inquiry: Inquiry, positions: Indices, old: Trials, fresh: Tally) -> Flags:
+def missed_scores(
+    inquiry: GateContext, positions: Indices, old: ScoreMatrix, fresh: Tally
+) -> Flags:
     """Where the old version fell, and every fresh score is well below every stored one."""
     healthy_tally = inquiry.healthy_tally.take(positions)
     return np.asarray(
@@ -53,7 +55,12 @@ def missed_scores(inquiry: Inquiry, positions: Indices, old: Trials, fresh: Tall
 
 
 def moved_cases(
-    inquiry: Inquiry, seen: Tally, positions: Indices, old: Trials, fresh: Tally, apart: Flags
+    inquiry: GateContext,
+    seen: Tally,
+    positions: Indices,
+    old: ScoreMatrix,
+    fresh: Tally,
+    apart: Flags,
 ) -> list[Finding]:
     """Metrics on which more cases miss their stored scores than lucky stored runs explain."""
     healthy_tally = inquiry.healthy_tally.take(positions)
@@ -75,7 +82,7 @@ def moved_cases(
     return findings
 
 
-async def lapsed_cases(inquiry: Inquiry, positions: Indices, apart: Flags) -> list[Finding]:
+async def lapsed_cases(inquiry: GateContext, positions: Indices, apart: Flags) -> list[Finding]:
     """Even one case that used to be steady counts, if it goes on missing its scores.
 
     Among many flaky cases one always has a streak, so only runs made after the choice decide.
@@ -100,7 +107,9 @@ async def lapsed_cases(inquiry: Inquiry, positions: Indices, apart: Flags) -> li
     return []
 
 
-def moved_means(inquiry: Inquiry, positions: Indices, old: Trials, tested: Flags) -> list[Finding]:
+def moved_means(
+    inquiry: GateContext, positions: Indices, old: ScoreMatrix, tested: Flags
+) -> list[Finding]:
     """Metrics whose mean on a random sample fell beyond the noise of cases and of whole runs."""
     healthy = inquiry.healthy.take(positions)
     healthy_tally, fresh = Tally.of(healthy), Tally.of(old)
@@ -124,7 +133,9 @@ def moved_means(inquiry: Inquiry, positions: Indices, old: Trials, tested: Flags
     return findings
 
 
-def _moved(inquiry: Inquiry, positions: Indices, old: Trials, row: int, cases: Indices) -> Finding:
+def _moved(
+    inquiry: GateContext, positions: Indices, old: ScoreMatrix, row: int, cases: Indices
+) -> Finding:
     name = old.metrics[row].name
     moved = movement(inquiry.healthy.take(positions), old, row, cases)
     return Finding(

@@ -2,7 +2,7 @@
 
 from typing import Protocol
 
-from doryang.experiments.trials import Indices, Trials
+from doryang.experiments.score_matrix import Indices, ScoreMatrix
 
 
 class Reruns(Protocol):
@@ -13,10 +13,10 @@ class Reruns(Protocol):
         """Whether the old version can be run too."""
         ...
 
-    async def candidate(self, positions: Indices) -> Trials:
+    async def candidate(self, positions: Indices) -> ScoreMatrix:
         """One more run of the new version on these cases."""
         ...
 
-    async def both(self, positions: Indices, repeats: int) -> tuple[Trials, Trials]:
+    async def both(self, positions: Indices, repeats: int) -> tuple[ScoreMatrix, ScoreMatrix]:
         """`repeats` runs of the old version and of the new one, interleaved."""
         ...

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from doryang.experiments.score_matrix import APP_FAILED, Flags, Indices
 from doryang.experiments.tallies import (
     NOTABLE_DROP,
     Tally,
@@ -13,8 +14,7 @@ from doryang.experiments.tallies import (
     steadiness,
     unjudged,
 )
-from doryang.experiments.trials import APP_FAILED, Flags, Indices
-from doryang.gate.deciding.inquiry import Inquiry
+from doryang.gate.deciding.context import GateContext
 from doryang.stats.intervals import Floats
 
 # Bars are in standard errors.
@@ -45,7 +45,7 @@ class Leads:
     """Every score of the candidate so far."""
 
 
-async def screen(inquiry: Inquiry, watched: Flags) -> Leads:
+async def screen(inquiry: GateContext, watched: Flags) -> Leads:
     """Runs the candidate again on ever fewer suspects: most are chance, and soon recover."""
     healthy_tally, size = inquiry.healthy_tally, inquiry.size
     first = seen = Tally.of(inquiry.candidate)
@@ -101,7 +101,7 @@ def _ranked(suspicion: Floats) -> Indices:
     return suspects[np.argsort(-strongest[suspects], kind="stable")]
 
 
-def _shifts(inquiry: Inquiry, after: Tally, watched: Flags) -> Floats:
+def _shifts(inquiry: GateContext, after: Tally, watched: Flags) -> Floats:
     """Each metric's fall in standard errors: overall in column 0, then in each segment.
 
     Segments are many, so theirs come less a surcharge.
@@ -121,7 +121,7 @@ def _shifts(inquiry: Inquiry, after: Tally, watched: Flags) -> Floats:
 
 
 def _still_shifted(
-    inquiry: Inquiry, first: Tally, fresh: Tally, sampled: Flags, flagged: Flags
+    inquiry: GateContext, first: Tally, fresh: Tally, sampled: Flags, flagged: Flags
 ) -> Flags:
     joint = _shifts(inquiry, first + fresh, sampled)
     again = _shifts(inquiry, fresh, sampled) > _FRESH_SHIFT_BAR
@@ -131,7 +131,7 @@ def _still_shifted(
 
 
 def _sample(
-    inquiry: Inquiry, shifts: Floats, flagged: Flags, most: int, among: Flags | None = None
+    inquiry: GateContext, shifts: Floats, flagged: Flags, most: int, among: Flags | None = None
 ) -> Flags:
     """Random cases of each flagged group: the fewer, the plainer its fall, and `most` in all."""
     sample = np.zeros((len(shifts), inquiry.size), dtype=bool)

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import msgspec
 from msgspec.structs import replace
 
-from doryang.experiments.trials import Trials, no_trials
+from doryang.experiments.score_matrix import ScoreMatrix, no_scores
 from doryang.files.spreading import spread
 from doryang.files.writing import replacing
 from doryang.gate.records import FORMAT, Acceptance, Baseline
@@ -53,7 +53,7 @@ def _as_one_run(baseline: Baseline) -> Baseline:
 
     The scores stay as they are, and with them the measurement that acceptances refer to.
     """
-    healthy, rules = healthy_trials(baseline), []
+    healthy, rules = healthy_scores(baseline), []
     proposed = propose_rules(healthy)
     for rule in baseline.rules:
         wider = next((each for each in proposed if alike(each, rule)), None)
@@ -109,10 +109,10 @@ def write_acceptances(acceptances: Sequence[Acceptance], path: Path) -> None:
     _write(path, spread(msgspec.to_builtins(acceptances), 3, ""))
 
 
-def healthy_trials(baseline: Baseline) -> Trials:
+def healthy_scores(baseline: Baseline) -> ScoreMatrix:
     """The baseline's healthy runs."""
     cases = list(baseline.cases.values())
-    empty = no_trials(
+    empty = no_scores(
         baseline.metrics,
         list(baseline.cases),
         [case.segment for case in cases],

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from doryang.experiments.trials import Trials
+from doryang.experiments.score_matrix import ScoreMatrix
 from doryang.gate.records import Baseline, Finding
 from doryang.gate.reference.governing import Reference, incomparable
 from doryang.records.cases import Case
+from doryang.runs.fingerprints import explain_differences
 from doryang.runs.provenance import case_hash
 from doryang.runs.results import Results
-from doryang.runs.rulers import explain_differences
 
 
 @dataclass(frozen=True)
@@ -44,8 +44,8 @@ def find_differences(
 
 
 def unchanged_part(
-    healthy: Trials, cases: Sequence[Case], ids: Collection[str]
-) -> tuple[Trials, list[Case]]:
+    healthy: ScoreMatrix, cases: Sequence[Case], ids: Collection[str]
+) -> tuple[ScoreMatrix, list[Case]]:
     """The healthy runs of the cases with these ids, and those cases in the same order."""
     part, by_id = healthy.of_cases(ids), {case.id: case for case in cases}
     return part, [by_id[id] for id in part.ids]

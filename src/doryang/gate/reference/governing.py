@@ -16,10 +16,10 @@ from doryang.gate.records import (
     Loosening,
 )
 from doryang.gate.reference import baseline_file as files
-from doryang.gate.reference.precedent import (
+from doryang.gate.reference.recorded import (
     EDITED,
     baseline_path,
-    find_precedent,
+    find_recorded_baseline,
     hold_to,
     last_intact,
     settings_path,
@@ -123,7 +123,7 @@ def find_reference(project: Project, base: str | None = None) -> Reference:
 
 
 def _local(project: Project, history_missing: str | None = None) -> Reference:
-    path, found = baseline_path(project), find_precedent(project)
+    path, found = baseline_path(project), find_recorded_baseline(project)
     if found.baseline is None or not path.exists():
         raise InputError(
             f"There is no {path}. Measure one with `doryang baseline`, or restore it from git."
@@ -146,7 +146,7 @@ def _local(project: Project, history_missing: str | None = None) -> Reference:
 
 
 def _loosened(trusted: Baseline, own: Baseline, granted: Sequence[Loosening]) -> Baseline:
-    gone, healthy = {each.was.name for each in granted if each.was}, files.healthy_trials(trusted)
+    gone, healthy = {each.was.name for each in granted if each.was}, files.healthy_scores(trusted)
     rules = {rule.name: rule for rule in trusted.rules if rule.name not in gone}
     successors = (measure_rule(each.now, healthy) for each in granted if each.now)
     rules |= {rule.name: rule for rule in successors if rule.values}

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 from msgspec.structs import replace
 
-from doryang.experiments.trials import Flags, Trials
+from doryang.experiments.score_matrix import Flags, ScoreMatrix
 from doryang.gate.records import MeasuredRule, Rule
-from doryang.gate.reference.baseline_file import healthy_trials
+from doryang.gate.reference.baseline_file import healthy_scores
 from doryang.gate.reference.governing import Reference
 from doryang.gate.rules.measuring import healthy_mean, measure_rule
 from doryang.gate.rules.ratchet import covers, is_tolerance
@@ -20,7 +20,7 @@ _UNTIL = "which holds until `doryang baseline --reason` records the change."
 
 
 def rules_in_force(
-    project: Project, reference: Reference, healthy: Trials, *, with_looser: bool = False
+    project: Project, reference: Reference, healthy: ScoreMatrix, *, with_looser: bool = False
 ) -> tuple[list[MeasuredRule], list[Note]]:
     """The baseline's rules and those stated since, each with the mean of the stored scores."""
     baseline, settings = reference.baseline, project.settings.gate
@@ -51,7 +51,7 @@ def tolerance_in_force(project: Project, reference: Reference) -> float:
     return min(limits)
 
 
-def exempt_cases(reference: Reference, healthy: Trials) -> dict[str, Flags]:
+def exempt_cases(reference: Reference, healthy: ScoreMatrix) -> dict[str, Flags]:
     """Only what is on record exempts: a `max_drop` stated since is one more rule."""
     exempt = {}
     for name in healthy.rows:
@@ -64,7 +64,7 @@ def exempt_cases(reference: Reference, healthy: Trials) -> dict[str, Flags]:
     return exempt
 
 
-def _stated_since(own: GateSettings, reference: Reference, healthy: Trials) -> Iterator[Rule]:
+def _stated_since(own: GateSettings, reference: Reference, healthy: ScoreMatrix) -> Iterator[Rule]:
     """The target's rules that this change has not loosened, then its own."""
     loosened = {each.was.name: each.kind for each in reference.granted if each.was}
     if reference.target:
@@ -74,15 +74,15 @@ def _stated_since(own: GateSettings, reference: Reference, healthy: Trials) -> I
     yield from (rule for rule in _measurable(own, healthy) if loosened.get(rule.name) != "level")
 
 
-def _measurable(settings: GateSettings, healthy: Trials) -> list[Rule]:
+def _measurable(settings: GateSettings, healthy: ScoreMatrix) -> list[Rule]:
     rules = tuple(rule for rule in settings.rules if is_measured(rule, healthy))
     return stated_rules(GateSettings(rules=rules), healthy)
 
 
-def _deferred(own: GateSettings, reference: Reference, healthy: Trials) -> Iterator[Note]:
+def _deferred(own: GateSettings, reference: Reference, healthy: ScoreMatrix) -> Iterator[Note]:
     """Rules on what only this change's baseline measures. On what none does, they are refused."""
     if waiting := tuple(rule for rule in own.rules if not is_measured(rule, healthy)):
-        later = healthy_trials(reference.upcoming) if reference.upcoming else healthy
+        later = healthy_scores(reference.upcoming) if reference.upcoming else healthy
         for rule in stated_rules(GateSettings(rules=waiting), later):
             cause = "the target's baseline has not measured all that it is about"
             yield Note(f"'{rule.name}' applies once this change is merged: {cause}.")

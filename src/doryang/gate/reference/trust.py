@@ -1,19 +1,23 @@
 """Whether people have checked the judge that the gate relies on."""
 
-from doryang.files.certificates import CERTIFICATES_FILE, parse_certificates
 from doryang.gate.records import TRUSTED_JUDGE, Finding
 from doryang.gate.reference.governing import Reference
 from doryang.gate.rules.stated import metric_name
 from doryang.gate.versions.history import read_at
 from doryang.project import Project
-from doryang.records.calibrations import Certificate, Standing
+from doryang.records.calibrations import CalibrationRecord, CalibrationStatus
 from doryang.records.errors import InputError, did_you_mean
 from doryang.records.runs import Note
 from doryang.records.settings import Settings
+from doryang.runs.calibrations import (
+    CERTIFICATES_FILE,
+    calibration_note,
+    calibration_status,
+    parse_calibrations,
+)
 from doryang.runs.results import Results
-from doryang.runs.standing import calibration_status, standing_note
 from doryang.store.database import Database
-from doryang.store.labels import stored_certificates
+from doryang.store.labels import stored_calibrations
 
 _CALIBRATE = "Label answers from `doryang sheet`, and `doryang calibrate`."
 _MERGE = (
@@ -42,7 +46,7 @@ def check_trust(
         for name, status in governing.items()
         if name in required | added and not status.trusted
     ]
-    notes = standing_note(governing)
+    notes = calibration_note(governing)
     if own != governing:
         message = (
             "That is the target branch's calibration. The one here differs, and applies once it "
@@ -52,15 +56,17 @@ def check_trust(
     return findings, notes
 
 
-def _on_target(project: Project, reference: Reference, run: Results) -> dict[str, Standing]:
+def _on_target(
+    project: Project, reference: Reference, run: Results
+) -> dict[str, CalibrationStatus]:
     """A change can edit `calibration.json`, commit a SQLite store, or name another store."""
 
-    def read(database: Database) -> list[Certificate]:
+    def read(database: Database) -> list[CalibrationRecord]:
         assert reference.tip
         content = read_at(project.root, reference.tip, project.root / CERTIFICATES_FILE)
-        known = parse_certificates(content or b"[]", f"{CERTIFICATES_FILE} on the target branch")
+        known = parse_calibrations(content or b"[]", f"{CERTIFICATES_FILE} on the target branch")
         same_store = project.store or project.settings.store == reference.settings.store
-        return [*stored_certificates(database), *known] if database.shared and same_store else known
+        return [*stored_calibrations(database), *known] if database.shared and same_store else known
 
     return calibration_status(run.record, project.database, read)
 

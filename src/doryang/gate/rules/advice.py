@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 import numpy as np
 
-from doryang.experiments.trials import Trials
+from doryang.experiments.score_matrix import ScoreMatrix
 from doryang.gate.records import MeasuredRule
 from doryang.gate.rules.noise import run_means
 from doryang.gate.rules.proposals import propose_rules
@@ -15,7 +15,7 @@ _HEAVY_SHARE = 0.2
 
 
 def rule_advice(
-    rules: Sequence[MeasuredRule], healthy: Trials, gated: Collection[str]
+    rules: Sequence[MeasuredRule], healthy: ScoreMatrix, gated: Collection[str]
 ) -> Iterator[Note]:
     for rule in rules:
         if rule.stated and rule.verdict == "too_tight":
@@ -44,7 +44,7 @@ def rule_advice(
         )
 
 
-def _alternative(rule: MeasuredRule, healthy: Trials) -> str:
+def _alternative(rule: MeasuredRule, healthy: ScoreMatrix) -> str:
     own = healthy.take(np.flatnonzero(healthy.within(rule.segments)))
     proposed = {each.kind: each for each in propose_rules(own) if each.metric == rule.metric}
     if not proposed:

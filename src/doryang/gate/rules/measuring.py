@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from msgspec.structs import asdict
 
-from doryang.experiments.trials import Flags, Trials
+from doryang.experiments.score_matrix import Flags, ScoreMatrix
 from doryang.gate.records import MeasuredRule, Rule
 from doryang.gate.rules.noise import TINY, Noise, measure_noise, run_means
 from doryang.records.runs import MetricInfo
@@ -30,22 +30,22 @@ def bare(rule: Rule) -> Rule:
     return Rule(**{field: getattr(rule, field) for field in Rule.__struct_fields__})
 
 
-def healthy_mean(rule: Rule, healthy: Trials) -> float | None:
+def healthy_mean(rule: Rule, healthy: ScoreMatrix) -> float | None:
     values = run_means(healthy, rule.metric, rule.segments)
     return weighted_mean(values, np.ones(len(values))) if len(values) else None
 
 
-def awaits_labels(rule: Rule, healthy: Trials) -> bool:
+def awaits_labels(rule: Rule, healthy: ScoreMatrix) -> bool:
     """Whether only cases with weight 0 have a score, as after a refresh that drew a new sample."""
     scored = ~np.isnan(healthy.values[:, healthy.rows[rule.metric]]).all(axis=0)
     weights = healthy.weights[scored & healthy.within(rule.segments)]
     return len(weights) > 0 and not weights.any()
 
 
-def measure_rule(rule: Rule, healthy: Trials, earlier: Sequence[Trials] = ()) -> MeasuredRule:
+def measure_rule(rule: Rule, healthy: ScoreMatrix, earlier: Sequence[ScoreMatrix] = ()) -> MeasuredRule:
     """Measure exactly the quantity that the rule gates.
 
-    `earlier` holds runs of older versions on the same cases, one `Trials` a version. They show
+    `earlier` holds runs of older versions on the same cases, one `ScoreMatrix` a version. They show
     how noisy the quantity is, never where it lies.
     """
     stated, mean = asdict(bare(rule)), healthy_mean(rule, healthy)

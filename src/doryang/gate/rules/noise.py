@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from doryang.experiments.trials import Trials
+from doryang.experiments.score_matrix import ScoreMatrix
 from doryang.stats.intervals import Floats
 
 TINY = 1e-9
@@ -81,7 +81,7 @@ class Noise:
 
 
 def measure_noise(
-    metric: str, segments: Sequence[str], healthy: Trials, earlier: Sequence[Trials] = ()
+    metric: str, segments: Sequence[str], healthy: ScoreMatrix, earlier: Sequence[ScoreMatrix] = ()
 ) -> Noise | None:
     """`None` where no case was scored twice by the same version."""
     residuals, squares = [], []
@@ -130,14 +130,16 @@ def measure_noise(
     )
 
 
-def scored_cases(trials: Trials, metric: str, segments: Sequence[str]) -> tuple[Floats, Floats]:
+def scored_cases(
+    trials: ScoreMatrix, metric: str, segments: Sequence[str]
+) -> tuple[Floats, Floats]:
     """The values, by run, and the weights of the cases that count in some run's mean."""
     values = trials.values[:, trials.rows[metric]]
     counted = trials.within(segments) & (trials.weights > 0) & ~np.isnan(values).all(axis=0)
     return values[:, counted], trials.weights[counted]
 
 
-def run_means(trials: Trials, metric: str, segments: Sequence[str]) -> Floats:
+def run_means(trials: ScoreMatrix, metric: str, segments: Sequence[str]) -> Floats:
     """The gated quantity in each run that has it."""
     means = trials.means(metric, segments) if metric in trials.rows else np.empty(0)
     return means[~np.isnan(means)]

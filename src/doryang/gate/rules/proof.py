@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from msgspec.structs import replace
 
-from doryang.experiments.trials import JUDGE_FAILED, SCORED, Flags, Indices, Trials
+from doryang.experiments.score_matrix import JUDGE_FAILED, SCORED, Flags, Indices, ScoreMatrix
 from doryang.gate.records import Defect, MeasuredRule, RuleVerdict
 from doryang.gate.rules.defects import DEFECTS, DefectKind
 from doryang.gate.rules.defects.donors import Donors
@@ -40,7 +40,7 @@ class _Effect:
 
 async def try_defects(
     rules: Sequence[MeasuredRule],
-    healthy: Trials,
+    healthy: ScoreMatrix,
     answered: Sequence[Case],
     score: Callable[[Sequence[Case]], Awaitable[Scores]],
     own: Sequence[DefectKind] = (),
@@ -101,7 +101,7 @@ def _due(metric: str, own: Sequence[DefectKind]) -> list[DefectKind]:
     return made or [kind for kind in DEFECTS if kind.should_move(metric)]
 
 
-def _covered(rule: MeasuredRule, healthy: Trials) -> Flags:
+def _covered(rule: MeasuredRule, healthy: ScoreMatrix) -> Flags:
     """The cases that make up the rule's healthy values."""
     if rule.mean is None:
         return np.zeros(len(healthy.ids), dtype=bool)
@@ -109,12 +109,12 @@ def _covered(rule: MeasuredRule, healthy: Trials) -> Flags:
     return np.asarray(healthy.within(rule.segments) & (healthy.weights > 0) & scored)
 
 
-def _strata(trials: Trials) -> Indices:
+def _strata(trials: ScoreMatrix) -> Indices:
     numbers: dict[str | None, int] = {}
     return np.array([numbers.setdefault(s, len(numbers)) for s in trials.segments], dtype=np.intp)
 
 
-def _draw_sample(rules: Sequence[MeasuredRule], healthy: Trials) -> Indices:
+def _draw_sample(rules: Sequence[MeasuredRule], healthy: ScoreMatrix) -> Indices:
     """Segments in proportion to their sizes, and a few more cases for a rule that got too few."""
     size = _SAMPLE_FOR_MODELS if any(metric.by_model for metric in healthy.metrics) else _SAMPLE
     shuffled = np.random.default_rng(0).permutation(np.flatnonzero(healthy.weights > 0))
@@ -129,7 +129,7 @@ def _draw_sample(rules: Sequence[MeasuredRule], healthy: Trials) -> Indices:
     return np.flatnonzero(chosen)
 
 
-def _expanded_weights(healthy: Trials, positions: Indices) -> Floats:
+def _expanded_weights(healthy: ScoreMatrix, positions: Indices) -> Floats:
     """Weights with which the sampled cases stand for their whole segments."""
     strata = _strata(healthy)
     own, weights = strata[positions], healthy.weights[positions]
@@ -152,7 +152,7 @@ async def _score_runs(
 
 
 def _effect(
-    rule: MeasuredRule, runs: Trials, run: int, changed: Flags, weights: Floats, size: int
+    rule: MeasuredRule, runs: ScoreMatrix, run: int, changed: Flags, weights: Floats, size: int
 ) -> _Effect | None:
     """`None` where the defect touches nothing that the rule measures."""
     row, info = runs.rows[rule.metric], runs.info(rule.metric)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from doryang.experiments.trials import Trials
+from doryang.experiments.score_matrix import ScoreMatrix
 from doryang.gate.records import Rule
 from doryang.gate.rules.noise import TINY, Noise, measure_noise, run_means, scored_cases
 from doryang.metrics.percentiles import SECONDS, figure
@@ -65,7 +65,7 @@ class _Evidence:
         return quiet or not self.noise.movers
 
 
-def propose_rules(healthy: Trials, earlier: Sequence[Trials] = ()) -> list[Rule]:
+def propose_rules(healthy: ScoreMatrix, earlier: Sequence[ScoreMatrix] = ()) -> list[Rule]:
     """A floor or ceiling for each metric that has room for one, and drop rules where they help."""
     noises = {name: measure_noise(name, (), healthy, earlier) for name in healthy.rows}
     restless = any(
@@ -87,7 +87,7 @@ def propose_rules(healthy: Trials, earlier: Sequence[Trials] = ()) -> list[Rule]
     return rules
 
 
-def _percentile_ceiling(healthy: Trials, metric: str, noise: Noise | None) -> list[Rule]:
+def _percentile_ceiling(healthy: ScoreMatrix, metric: str, noise: Noise | None) -> list[Rule]:
     """Far out, since the next run may be on a busier machine than any that was measured."""
     values = run_means(healthy, metric, ())
     if not values.any() or noise is None:
@@ -103,7 +103,9 @@ def _percentile_ceiling(healthy: Trials, metric: str, noise: Noise | None) -> li
     return [Rule(metric=metric, kind="ceiling", limit=limit, reason=reason)]
 
 
-def _gather(healthy: Trials, metric: str, noise: Noise | None, restless: bool) -> _Evidence | None:
+def _gather(
+    healthy: ScoreMatrix, metric: str, noise: Noise | None, restless: bool
+) -> _Evidence | None:
     means = run_means(healthy, metric, ())
     if not len(means):
         return None

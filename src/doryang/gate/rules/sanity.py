@@ -12,7 +12,7 @@ from unicodedata import normalize
 
 import numpy as np
 
-from doryang.experiments.trials import Trials
+from doryang.experiments.score_matrix import ScoreMatrix
 from doryang.metrics.ranking import RANK_METRIC_FORMS
 from doryang.records.cases import Case
 from doryang.records.runs import Note
@@ -40,7 +40,7 @@ class _Result(NamedTuple):
     gold: dict[str, float]
 
 
-def sanity_notes(healthy: Trials, answered: Sequence[Case]) -> list[Note]:
+def sanity_notes(healthy: ScoreMatrix, answered: Sequence[Case]) -> list[Note]:
     """`answered` is one healthy run, in the order of `healthy.ids`."""
     results = [_result(case) for case in answered if not case.failure]
     judged = [result for result in results if result.gold]
@@ -105,7 +105,7 @@ def _ignores_order(metric: str, result: _Result) -> bool:
     return family in ("recall", "precision") and len(grades) <= int(cutoff)
 
 
-def _chunk_order_is_moot(healthy: Trials, answered: Sequence[Case]) -> Iterator[Note]:
+def _chunk_order_is_moot(healthy: ScoreMatrix, answered: Sequence[Case]) -> Iterator[Note]:
     if "context_precision" not in healthy.rows:
         return
     precision = healthy.values[:, healthy.rows["context_precision"]]
@@ -158,7 +158,7 @@ def _beyond_chance(in_order: dict[tuple[str, ...], bool]) -> bool:
     return bool(bdtrc(count - 1, total, chance) < _BY_CHANCE)
 
 
-def _never_scoring(healthy: Trials) -> Iterator[Note]:
+def _never_scoring(healthy: ScoreMatrix) -> Iterator[Note]:
     alike = defaultdict(list)
     for row, info in enumerate(healthy.metrics):
         values, (low, high) = healthy.values[:, row], info.bounds
@@ -179,7 +179,7 @@ def _never_scoring(healthy: Trials) -> Iterator[Note]:
 
 
 def _capped_by_cutoff(
-    metrics: Sequence[str], healthy: Trials, answered: Sequence[Case]
+    metrics: Sequence[str], healthy: ScoreMatrix, answered: Sequence[Case]
 ) -> Iterator[Note]:
     """Precision cannot reach 1 with fewer gold ids than the cut-off, nor recall with more."""
     gold = np.array([sum(g > 0 for g in (case.relevant_ids or {}).values()) for case in answered])

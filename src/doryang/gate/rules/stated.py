@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from typing import get_args
 
-from doryang.experiments.trials import Trials
+from doryang.experiments.score_matrix import ScoreMatrix
 from doryang.gate.records import Rule, RuleKind
 from doryang.metrics.catalog import find_metric
 from doryang.records.errors import InputError, did_you_mean
 from doryang.records.settings import GateSettings, RuleSettings
 
 
-def stated_rules(settings: GateSettings, trials: Trials) -> list[Rule]:
+def stated_rules(settings: GateSettings, trials: ScoreMatrix) -> list[Rule]:
     """One rule for each limit, checked against the metrics and segments that were measured."""
     rules = [rule for stated in settings.rules for rule in _rules(stated, trials)]
     excluded = excluded_metrics(settings, trials)
@@ -24,12 +24,12 @@ def stated_rules(settings: GateSettings, trials: Trials) -> list[Rule]:
     return rules
 
 
-def is_measured(stated: RuleSettings, trials: Trials) -> bool:
+def is_measured(stated: RuleSettings, trials: ScoreMatrix) -> bool:
     """Whether the trials have the rule's metric and each of its segments."""
     return metric_name(stated.metric) in trials.rows and {*stated.segments} <= {*trials.segments}
 
 
-def excluded_metrics(settings: GateSettings, trials: Trials) -> tuple[str, ...]:
+def excluded_metrics(settings: GateSettings, trials: ScoreMatrix) -> tuple[str, ...]:
     return tuple(measured_name(name, trials, "[gate] exclude") for name in settings.exclude)
 
 
@@ -38,7 +38,7 @@ def metric_name(spelling: str) -> str:
     return metric.name if metric else spelling
 
 
-def measured_name(spelling: str, trials: Trials, place: str) -> str:
+def measured_name(spelling: str, trials: ScoreMatrix, place: str) -> str:
     name = metric_name(spelling)
     if name not in trials.rows:
         advice = did_you_mean(name, trials.rows) or " Add it to metrics and run `doryang baseline`."
@@ -46,7 +46,7 @@ def measured_name(spelling: str, trials: Trials, place: str) -> str:
     return name
 
 
-def _rules(stated: RuleSettings, trials: Trials) -> Iterator[Rule]:
+def _rules(stated: RuleSettings, trials: ScoreMatrix) -> Iterator[Rule]:
     info = trials.info(measured_name(stated.metric, trials, "[[gate.rules]]"))
     place, (low, high) = f"[[gate.rules]] for {info.name}", info.bounds
     known = {segment for segment in trials.segments.tolist() if segment is not None}

@@ -4,10 +4,10 @@ from datetime import UTC, datetime, timedelta
 
 from doryang.actions.episodes import CheckResult, open_metrics
 from doryang.project import Project
-from doryang.records.calibrations import Standing
+from doryang.records.calibrations import CalibrationStatus
 from doryang.records.runs import PRODUCTION, RunRecord
-from doryang.runs.standing import calibration_status
-from doryang.runs.store import list_runs
+from doryang.runs.calibrations import calibration_status
+from doryang.runs.store import stored_runs
 from doryang.samples.state import current_setup
 from doryang.store.database import Database
 
@@ -18,7 +18,7 @@ _GONE_AFTER = timedelta(7)
 
 def judged_runs(database: Database) -> list[RunRecord]:
     """Production as it is scored now, then the newest run that a judge scored."""
-    records = (stored.record for stored in list_runs(database, _RUNS_SEARCHED))
+    records = (stored.record for stored in stored_runs(database, _RUNS_SEARCHED))
     judged = [r for r in records if r.finished and any(metric.judged for metric in r.metrics)]
     if (setup := current_setup(database)) is None:
         return judged[:1]
@@ -34,22 +34,22 @@ def judged_runs(database: Database) -> list[RunRecord]:
     return [production, *judged[:1]]
 
 
-def judged_metrics(database: Database) -> dict[str, tuple[RunRecord, Standing]]:
+def judged_metrics(database: Database) -> dict[str, tuple[RunRecord, CalibrationStatus]]:
     """Each metric's standing, in the first of those runs that has it."""
-    found: dict[str, tuple[RunRecord, Standing]] = {}
+    found: dict[str, tuple[RunRecord, CalibrationStatus]] = {}
     for record in judged_runs(database):
         for metric, standing in calibration_status(record, database).items():
             found.setdefault(metric, (record, standing))
     return found
 
 
-def is_doubted(standing: Standing) -> bool:
+def is_doubted(standing: CalibrationStatus) -> bool:
     """An estimate under its bar is reason to investigate, even while more labels are needed."""
     lapsed = standing.state in ("due", "void")
     return lapsed or standing.verdict == "untrusted" or standing.shortfall is not None
 
 
-def described(standing: Standing) -> str:
+def described(standing: CalibrationStatus) -> str:
     under = standing.shortfall and f", and agreement is {standing.shortfall:.2f} under its bar"
     return f"{standing.reason}{under or ''}"
 
@@ -75,7 +75,7 @@ def calibration_results(project: Project, now: datetime) -> list[CheckResult]:
 def _given_up(project: Project, metrics: set[str], now: datetime) -> list[CheckResult]:
     if not metrics:
         return []
-    records = (stored.record for stored in list_runs(project.database, _RUNS_SEARCHED))
+    records = (stored.record for stored in stored_runs(project.database, _RUNS_SEARCHED))
     lately = {m.name for r in records if now - r.started < _GONE_AFTER for m in r.metrics}
     return [
         CheckResult(failing=False, message=f"{metric} is no longer judged.", metric=metric)

@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from doryang.actions.episodes import CheckResult
-from doryang.datasets.checks.checking import check_age, check_drift
+from doryang.datasets.checks.checking import check_age, drift_check
 from doryang.datasets.drift.production import WINDOW_DAYS, refresh_drift, stored_drift
 from doryang.datasets.drift.records import Drift
 from doryang.datasets.records import CaseSet
@@ -93,7 +93,7 @@ def _beyond_doubt(drift: Drift) -> bool:
 
 def _told(drift: Drift) -> str:
     """Without the names of topics, which are words of samples that may have to be deleted."""
-    return check_drift(replace(drift, growing=[]), REFRESH).message
+    return drift_check(replace(drift, growing=[]), REFRESH).message
 
 
 @lru_cache(maxsize=1)

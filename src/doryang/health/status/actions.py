@@ -8,7 +8,7 @@ from itertools import count
 
 from doryang.actions.rules import actions_for
 from doryang.actions.store import tasks_in
-from doryang.gate.reference.precedent import settings_path
+from doryang.gate.reference.recorded import settings_path
 from doryang.health.records import Evidence
 from doryang.project import Project
 from doryang.records.settings import ActionSettings

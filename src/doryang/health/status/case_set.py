@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 
 from doryang.actions.store import open_events
-from doryang.datasets.checks.checking import check_age, check_drift
+from doryang.datasets.checks.checking import check_age, drift_check
 from doryang.datasets.drift.production import WINDOW_DAYS, stored_drift
 from doryang.datasets.drift.records import Drift
 from doryang.datasets.records import CaseSet
@@ -63,9 +63,9 @@ def _drift(
         if watch and watch.set_changed == set_changed(project):
             yield from (Evidence("no", event.message, (refresh,)) for event in episodes)
     elif not drift.drifted:
-        yield Evidence("yes", check_drift(drift, refresh).message)
+        yield Evidence("yes", drift_check(drift, refresh).message)
     elif episodes:
-        yield Evidence("no", check_drift(drift, refresh).message, (refresh,))
+        yield Evidence("no", drift_check(drift, refresh).message, (refresh,))
     else:
         message = "The last check found drift, which is not yet confirmed."
         yield Evidence("unknown", message, ("doryang cases check --traffic production",))

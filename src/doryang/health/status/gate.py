@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 from doryang.gate.candidates import in_split
 from doryang.gate.healthy import one_run_advice
 from doryang.gate.records import MeasuredRule
-from doryang.gate.reference.baseline_file import healthy_trials
+from doryang.gate.reference.baseline_file import healthy_scores
 from doryang.gate.reference.comparability import find_differences, obstacles
 from doryang.gate.reference.governing import Reference, find_reference
 from doryang.gate.reference.in_force import rules_in_force
-from doryang.gate.reference.precedent import baseline_path
+from doryang.gate.reference.recorded import baseline_path
 from doryang.health.checks.sets import current_set
 from doryang.health.records import Evidence
 from doryang.health.status.rulers import changes_since
@@ -41,7 +41,7 @@ def examine(project: Project, _: Database) -> Iterator[Evidence]:
     yield from _cases(project, reference)
     if len(baseline.distinct_runs) == 1 and not project.settings.app.deterministic:
         yield Evidence("unknown", one_run_advice(project.settings))
-    yield from _rules(rules_in_force(project, reference, healthy_trials(baseline))[0])
+    yield from _rules(rules_in_force(project, reference, healthy_scores(baseline))[0])
 
 
 def _cases(project: Project, reference: Reference) -> Iterator[Evidence]:

@@ -7,7 +7,7 @@ from doryang.health.checks.judges import described, is_doubted, judged_metrics
 from doryang.health.records import Evidence
 from doryang.health.status.rulers import changes_since
 from doryang.project import Project
-from doryang.records.calibrations import Standing
+from doryang.records.calibrations import CalibrationStatus
 from doryang.records.runs import PRODUCTION
 from doryang.store.database import Database
 
@@ -16,7 +16,7 @@ def examine(project: Project, database: Database) -> Iterator[Evidence]:
     found = judged_metrics(database)
     if not found:
         yield Evidence("unknown", "No judge has scored anything here yet.", ("doryang run",))
-    alike: dict[tuple[str, Standing], list[str]] = {}
+    alike: dict[tuple[str, CalibrationStatus], list[str]] = {}
     for metric, (record, standing) in found.items():
         alike.setdefault((record.id, standing), []).append(metric)
     for record in {record.id: record for record, _ in found.values()}.values():
@@ -31,7 +31,9 @@ def examine(project: Project, database: Database) -> Iterator[Evidence]:
         yield _evidence(run, standing, metrics, sheets)
 
 
-def _evidence(run: str, standing: Standing, metrics: list[str], sheets: Iterator[str]) -> Evidence:
+def _evidence(
+    run: str, standing: CalibrationStatus, metrics: list[str], sheets: Iterator[str]
+) -> Evidence:
     message = f"{', '.join(metrics)}: {described(standing)}."
     if standing.trusted and not is_doubted(standing):
         return Evidence("yes", message)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from msgspec.structs import astuple
 
 from doryang.health.records import Evidence
-from doryang.monitor.store import list_alerts
+from doryang.monitor.store import stored_alerts
 from doryang.project import Project
 from doryang.samples.state import current_setup
 from doryang.samples.totals import daily_totals
@@ -22,7 +22,7 @@ _LONGEST_SILENCE = timedelta(2)
 
 
 def examine(project: Project, database: Database) -> Iterator[Evidence]:
-    alerts = list_alerts(database)
+    alerts = stored_alerts(database)
     for alert in alerts[:_NAMED]:
         message, commands = alert.message, [f"doryang alerts show {alert.id}"]
         if alert.kind == "drop":

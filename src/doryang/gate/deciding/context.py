@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
+from doryang.experiments.score_matrix import Indices, ScoreMatrix
 from doryang.experiments.tallies import Tally, segment_codes
-from doryang.experiments.trials import Indices, Trials
 from doryang.gate.deciding.reruns import Reruns
 from doryang.metrics.failures import ANSWER_FAILURE_RATE
 from doryang.metrics.refusals import COMPLETED
@@ -17,14 +17,14 @@ OUTAGE_METRICS = (ANSWER_FAILURE_RATE.name, COMPLETED)
 
 
 @dataclass
-class Inquiry:
-    healthy: Trials
-    candidate: Trials
+class GateContext:
+    healthy: ScoreMatrix
+    candidate: ScoreMatrix
     reruns: Reruns | None
     random: np.random.Generator
     notes: list[Note] = field(default_factory=list)
     calls: int = 0
-    _second_run: Trials | None = None
+    _second_run: ScoreMatrix | None = None
 
     @property
     def size(self) -> int:
@@ -42,11 +42,11 @@ class Inquiry:
     def has_second_run(self) -> bool:
         return self._second_run is not None
 
-    async def second_run(self) -> Trials:
+    async def second_run(self) -> ScoreMatrix:
         """A fresh run of the candidate on every case, paid for once."""
         return self._second_run or await self.run_candidate(np.arange(self.size))
 
-    async def run_candidate(self, positions: Indices) -> Trials:
+    async def run_candidate(self, positions: Indices) -> ScoreMatrix:
         """`positions` are in ascending order."""
         assert self.reruns is not None
         self.calls += len(positions)
@@ -55,7 +55,7 @@ class Inquiry:
             self._second_run = fresh
         return fresh
 
-    async def run_both(self, positions: Indices, repeats: int) -> tuple[Trials, Trials]:
+    async def run_both(self, positions: Indices, repeats: int) -> tuple[ScoreMatrix, ScoreMatrix]:
         assert self.reruns is not None
         self.calls += 2 * repeats * len(positions)
         return await self.reruns.both(positions, repeats)

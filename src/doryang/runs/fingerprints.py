@@ -15,7 +15,7 @@ _WHERE_USED = {"embedder": "embedder", "served_embedder": "served embedder"}
 """Absent where no metric uses an embedder, or before its first reply."""
 
 
-def ruler_differences(before: Fingerprint, after: Fingerprint) -> list[str]:
+def scorer_differences(before: Fingerprint, after: Fingerprint) -> list[str]:
     """Each field that makes scores incomparable, as `judge gpt: served model: a → b`.
 
     The cases and the application's prompts are what is measured, so they are no part of the ruler.
@@ -39,7 +39,7 @@ def explain_differences(
             )
             judge = replace(judge, version=was)
         judges.append(judge)
-    if others := ruler_differences(before, replace(after, judges=tuple(judges))):
+    if others := scorer_differences(before, replace(after, judges=tuple(judges))):
         sentences.append(f"{earlier} and {later} were scored differently: {'; '.join(others)}.")
     return sentences
 

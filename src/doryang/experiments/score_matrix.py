@@ -27,7 +27,7 @@ _COMPLETED = MetricInfo(COMPLETED, "Share of cases that got every score which th
 
 
 @dataclass(frozen=True)
-class Trials:
+class ScoreMatrix:
     """`values` and `statuses` are indexed by run, metric and case. NaN marks "no value"."""
 
     metrics: tuple[MetricInfo, ...]
@@ -73,9 +73,9 @@ class Trials:
                 )
         return means
 
-    def take(self, positions: Indices) -> "Trials":
+    def take(self, positions: Indices) -> "ScoreMatrix":
         """Only the cases at these positions, in that order."""
-        return Trials(
+        return ScoreMatrix(
             self.metrics,
             self.ids[positions],
             self.segments[positions],
@@ -85,19 +85,19 @@ class Trials:
             None if self.clusters is None else self.clusters[positions],
         )
 
-    def of_cases(self, ids: Collection[str]) -> "Trials":
+    def of_cases(self, ids: Collection[str]) -> "ScoreMatrix":
         """Only these cases, in the present order."""
         wanted = set(ids)
         return self.take(np.flatnonzero([id in wanted for id in self.ids]))
 
-    def of_metrics(self, names: Collection[str]) -> "Trials":
+    def of_metrics(self, names: Collection[str]) -> "ScoreMatrix":
         rows = [row for name, row in self.rows.items() if name in names]
         metrics = tuple(self.metrics[row] for row in rows)
         return replace(
             self, metrics=metrics, values=self.values[:, rows], statuses=self.statuses[:, rows]
         )
 
-    def joined(self, others: Iterable["Trials"]) -> "Trials":
+    def joined(self, others: Iterable["ScoreMatrix"]) -> "ScoreMatrix":
         """These runs, followed by further runs of the same cases."""
         every = [self, *others]
         return replace(
@@ -106,14 +106,14 @@ class Trials:
             statuses=np.concatenate([each.statuses for each in every]),
         )
 
-    def averaged(self) -> "Trials":
+    def averaged(self) -> "ScoreMatrix":
         """One run of each case's mean, for runs that were no independent draws."""
         counts = (self.statuses == SCORED).sum(axis=0, keepdims=True)
         means = np.nansum(self.values, axis=0, keepdims=True) / np.maximum(counts, 1)
         statuses = np.where(counts, SCORED, self.statuses[:1]).astype(np.int8)
         return replace(self, values=np.where(counts, means, np.nan), statuses=statuses)
 
-    def with_scores(self, runs: Sequence[Mapping[str, Sequence[Score]]]) -> "Trials":
+    def with_scores(self, runs: Sequence[Mapping[str, Sequence[Score]]]) -> "ScoreMatrix":
         """The same cases and metrics in other runs. A metric that a run lacks is not applicable."""
         shape = len(runs), len(self.metrics), len(self.ids)
         values, statuses = np.full(shape, np.nan), np.full(shape, NOT_APPLICABLE, dtype=np.int8)
@@ -124,7 +124,7 @@ class Trials:
                     statuses[run, row] = [STATUS_CODES[score.status] for score in scores[name]]
         return replace(self, values=values, statuses=statuses)
 
-    def with_completion(self, healthy: "Trials") -> "Trials":
+    def with_completion(self, healthy: "ScoreMatrix") -> "ScoreMatrix":
         """With `completed_cases` worked out, against what most healthy runs of each case scored.
 
         Without it, cases that turn `not_applicable` would leave the means unnoticed.
@@ -147,17 +147,17 @@ class Trials:
         )
 
 
-def no_trials(
+def no_scores(
     metrics: Iterable[MetricInfo],
     ids: Sequence[str],
     segments: Sequence[str | None],
     weights: Sequence[float | None],
     clusters: Clusters | None = None,
-) -> Trials:
+) -> ScoreMatrix:
     """Cases and metrics without a run yet; `with_scores` adds runs."""
     infos = tuple(metrics)
     shape = 0, len(infos), len(ids)
-    return Trials(
+    return ScoreMatrix(
         infos,
         np.array(ids, dtype=object),
         np.array(segments, dtype=object),

@@ -16,7 +16,7 @@ EDITED = "was edited by hand: its scores, rules or loosenings no longer match th
 
 
 @dataclass(frozen=True, kw_only=True)
-class Precedent:
+class RecordedBaseline:
     baseline: Baseline | None = None
     """The file on disk, unless it has to give way to the committed one."""
     committed: Baseline | None = None
@@ -38,20 +38,20 @@ def settings_path(project: Project) -> Path:
     return project.settings_file or project.root / SETTINGS_FILE
 
 
-def find_precedent(project: Project) -> Precedent:
+def find_recorded_baseline(project: Project) -> RecordedBaseline:
     path = baseline_path(project)
     own = read_baseline(path)
     paths = [path, *_earlier_paths(project)]
     if committed := last_intact(committed_versions(project.root, paths)):
         granted, fault = hold_to(committed, own)
         if fault:
-            return Precedent(baseline=committed, committed=committed, fault=fault)
-        return Precedent(baseline=own, committed=committed, granted=granted)
+            return RecordedBaseline(baseline=committed, committed=committed, fault=fault)
+        return RecordedBaseline(baseline=own, committed=committed, granted=granted)
     was_committed = next(committed_versions(project.root, paths), None) is not None
     draft = not was_committed and can_be_committed(project.root, path)
     if own is None or is_intact(own):
-        return Precedent(baseline=own, lost=own is None and was_committed, draft=draft)
-    return Precedent(baseline=own, fault=EDITED, lost=not draft, draft=draft)
+        return RecordedBaseline(baseline=own, lost=own is None and was_committed, draft=draft)
+    return RecordedBaseline(baseline=own, fault=EDITED, lost=not draft, draft=draft)
 
 
 def last_intact(versions: Iterable[bytes]) -> Baseline | None:

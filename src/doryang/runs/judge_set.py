@@ -41,7 +41,7 @@ _OFFLINE_ASPECTS = {
 """What `builtin` and `local` can judge."""
 
 
-class Jury:
+class JudgeSet:
     """Every judge that offers all of a metric's aspects sits on that metric's panel.
 
     `own` holds judges that are objects already, and `functions` rubrics that are.
