@@ -24,7 +24,7 @@ from doryang.records.verdicts import (
     Grounding,
     Unjudged,
 )
-from doryang.text.sentences import split_sentences
+from doryang.text import split_sentences
 
 Scored = list[tuple[int, float | None, str]]
 """Label, score (None where not applicable) and source."""

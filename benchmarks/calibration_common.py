@@ -13,7 +13,7 @@ import numpy as np
 from support import labelled_worlds as worlds
 
 from doryang.records.calibrations import Estimate
-from doryang.stats.intervals import wilson_interval
+from doryang.stats import wilson_interval
 
 
 def peer_estimate(sample: worlds.Sample) -> Estimate:

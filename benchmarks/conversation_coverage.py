@@ -13,7 +13,7 @@ sys.path.append(str(Path(__file__).resolve().parents[1] / "tests"))
 from common import read_rows
 from support.conversations import INTERVALS, coverage
 
-from doryang.files.cases import read_cases
+from doryang.files import read_cases
 from doryang.runs.conversations import with_conversations
 
 DRAWS = 2000

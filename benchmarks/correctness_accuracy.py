@@ -17,7 +17,7 @@ import numpy as np
 from common import read_rows
 
 import doryang
-from doryang.stats.agreement import spearman
+from doryang.stats import spearman
 
 METRICS = {
     "correctness": "correctness_precision",

@@ -19,7 +19,7 @@ from pathlib import Path
 from common import read_rows
 
 import doryang
-from doryang.files.writing import case_row
+from doryang.files import case_row
 from doryang.gate.rules.defects import DEFECTS
 from doryang.gate.rules.defects.donors import Donors
 

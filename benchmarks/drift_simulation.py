@@ -7,7 +7,8 @@ import argparse
 
 import numpy as np
 
-from doryang.stats.drift import Grouping, compare_mixes, smoothed_kl
+from doryang.stats import Grouping, compare_mixes
+from doryang.stats.drift import smoothed_kl
 
 SIZES = [(20, 100, 500), (77, 100, 5000), (20, 300, 5000), (77, 300, 5000), (77, 1000, 500)]
 SNAPSHOT = (77, 5000, 5000)

@@ -35,7 +35,7 @@ class Remembered:
 
 
 async def embed_once(texts, kept):
-    from doryang.judges.local import LocalEmbedder
+    from doryang.judges import LocalEmbedder
 
     if kept and kept.exists():
         return Remembered(texts, np.load(kept))

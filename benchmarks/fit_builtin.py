@@ -15,17 +15,13 @@ from planted import plant, rearrange, reshape
 from scipy.optimize import minimize
 from scipy.special import expit
 
+from doryang.judges import read_statements
 from doryang.judges.builtin.features import Features
 from doryang.judges.builtin.grounding import claim_weight, compare_all, support_from
 from doryang.judges.builtin.sources import Sources
-from doryang.judges.builtin.statements import (
-    Statement,
-    read_statement,
-    read_statements,
-    without_lead_ins,
-)
+from doryang.judges.builtin.statements import Statement, read_statement, without_lead_ins
 from doryang.records.cases import Chunk
-from doryang.text.terms import offered_by
+from doryang.text import offered_by
 
 FILES = ("ragtruth/ragtruth", "begin/begin", "wice/wice", "expertqa/expertqa_claims")
 TARGET = ROOT / "src/doryang/judges/builtin/coefficients.py"

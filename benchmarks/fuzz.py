@@ -15,16 +15,15 @@ from typing import Any
 
 import msgspec
 
-from doryang.files.cases import case_fields, read_cases
-from doryang.ingest import traces
-from doryang.ingest.posted import read_posted
+from doryang.files import case_fields, read_cases
+from doryang.ingest import read_posted, traces
+from doryang.judges import TEXT, one_of, record
 from doryang.judges.llm.replies import read_reply
-from doryang.judges.llm.schemas import TEXT, list_of, number_up_to, one_of, record
-from doryang.providers.calls import BadReply
+from doryang.judges.llm.schemas import list_of, number_up_to
+from doryang.providers import BadReply
 from doryang.records.errors import InputError
 from doryang.records.settings import ProductionSettings
-from doryang.text.citations import read_citations
-from doryang.text.sentences import split_sentences
+from doryang.text import read_citations, split_sentences
 
 SLOW_SECONDS = 0.5
 PIECES = [

@@ -139,13 +139,12 @@ def build(folder: Path, size: int) -> None:
 
 def _add_traffic(folder: Path, rows: list[dict], times: list[datetime]) -> None:
     """A second store, with the cases as scored samples of production, and one open alert."""
-    from doryang.actions.records import Alert
-    from doryang.ingest.scoring import SampleScorer
+    from doryang.actions import Alert
+    from doryang.ingest import SampleScorer
     from doryang.monitor.store import save_alert
     from doryang.project import Project
     from doryang.records.cases import Case, Chunk
-    from doryang.samples.adding import add_samples
-    from doryang.samples.records import Sample
+    from doryang.samples import Sample, add_samples
 
     project = Project.open(folder / "doryang.toml", folder / "live.db")
     samples = [

@@ -20,7 +20,7 @@ from common import ROOT, Cost, time_process
 from peers import QUIET, peer_python
 from standard_cases import standard_cases
 
-from doryang.metrics.catalog import CORE_METRICS
+from doryang.metrics import CORE_METRICS
 
 sys.path.append(str(ROOT / "tests"))
 from support import model_server

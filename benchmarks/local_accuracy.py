@@ -17,7 +17,7 @@ from agreement import Estimate, auroc_interval
 from builtin_accuracy import faithfulness, value_of
 from common import read_rows
 
-from doryang.judges.local import LocalJudge
+from doryang.judges import LocalJudge
 from doryang.records.cases import Case, Chunk
 from doryang.records.verdicts import ANSWER_SUPPORT
 

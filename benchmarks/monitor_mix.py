@@ -10,10 +10,10 @@ import argparse
 import numpy as np
 import polars as pl
 
-from doryang.metrics.catalog import get_metrics
+from doryang.metrics import get_metrics
 from doryang.monitor.replay import replay
 from doryang.records.settings import MonitorSettings
-from doryang.samples.records import DAY
+from doryang.samples import DAY
 
 DAYS, CHANGE, DAILY, NEVER = 75, 45, 500, 1000
 SCENARIOS = {

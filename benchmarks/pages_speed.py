@@ -24,9 +24,8 @@ from common import DORYANG
 from pages_store import build
 
 from doryang.project import Project
-from doryang.runs.store import stored_runs
-from doryang.samples.listing import list_samples
-from doryang.samples.reading import count_samples
+from doryang.runs import stored_runs
+from doryang.samples import count_samples, list_samples
 
 LIMIT_MS = 300
 REPEATS = 7

@@ -17,18 +17,23 @@ from msgspec.structs import replace
 from standard_cases import standard_cases
 
 import doryang
-from doryang.ingest.scoring import SampleScorer
+from doryang.ingest import SampleScorer
 from doryang.ingest.store import count_traffic
 from doryang.project import Project
 from doryang.records.cases import Case, Chunk
+from doryang.review import enqueue_scored
 from doryang.review.desk import Desk
-from doryang.review.queueing import enqueue_scored, queue_run
-from doryang.samples import queue
-from doryang.samples.adding import add_samples
-from doryang.samples.reading import read_samples
-from doryang.samples.records import ALL_TRAFFIC, SEGMENT, Sample
-from doryang.samples.scores import save_scores
-from doryang.samples.state import current_setup
+from doryang.review.queueing import queue_run
+from doryang.samples import (
+    ALL_TRAFFIC,
+    SEGMENT,
+    Sample,
+    add_samples,
+    current_setup,
+    queue,
+    read_samples,
+    save_scores,
+)
 
 DAYS = 90
 SEGMENTS = 20

@@ -12,8 +12,8 @@ from agreement import Estimate, auroc
 from common import read_rows
 from scipy.stats import spearmanr
 
-from doryang.experiments.preferences import both_orders
-from doryang.metrics.panels import panel_score
+from doryang.experiments import both_orders
+from doryang.metrics import panel_score
 from doryang.records.scores import scored
 from doryang.records.settings import Settings
 

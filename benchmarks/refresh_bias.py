@@ -21,8 +21,8 @@ import numpy as np
 from common import read_rows
 
 import doryang
-from doryang.datasets.set_files import read_set, write_set
-from doryang.files.writing import case_row
+from doryang.datasets import read_set, write_set
+from doryang.files import case_row
 
 QUERIES = 4_000
 CASES, REDRAWN = Path("cases.jsonl"), Path("redrawn.jsonl")

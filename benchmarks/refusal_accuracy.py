@@ -21,9 +21,9 @@ from common import read_rows
 from scipy.stats import binomtest
 
 import doryang
-from doryang.metrics.answerability import is_answerable
+from doryang.metrics import is_answerable
 from doryang.records.cases import Case
-from doryang.text.citations import read_citations
+from doryang.text import read_citations
 
 CITATIONS = ("citation_precision", "citation_recall")
 _LABEL = re.compile(r"\[(\d+)\] ")

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytrec_eval
 
+from doryang.metrics import rank_metric
 from doryang.metrics.id_sets import ID_SET_METRICS
-from doryang.metrics.ranking import rank_metric
 from doryang.records.errors import InputError
 from doryang.retrieval.scoring import score_retrieval
 

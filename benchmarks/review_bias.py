@@ -15,7 +15,7 @@ sys.path.insert(0, str(ROOT / "tests"))
 from support.reviewing import METRIC, live_through, project_with, review_a_run
 
 import doryang
-from doryang.calibration.current import current_calibration
+from doryang.calibration import current_calibration
 from doryang.records.calibrations import Estimate
 
 EFFORTS = {"steady": (30, 30, 30, 30), "fading": (70, 25, 15, 10), "late": (0, 10, 0, 110)}

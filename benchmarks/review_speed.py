@@ -13,7 +13,7 @@ sys.path.insert(0, str(ROOT / "tests"))
 from support.reviewing import METRIC, arrive, project_with
 from support.samples import sample
 
-from doryang.calibration.current import current_calibration
+from doryang.calibration import current_calibration
 from doryang.review.desk import Desk
 
 LABELS = 500

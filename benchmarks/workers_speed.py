@@ -17,8 +17,7 @@ from workers_sizing import cpu
 
 import doryang
 from doryang.project import Project
-from doryang.samples.adding import add_samples
-from doryang.samples.queue import backlog
+from doryang.samples import add_samples, backlog
 from doryang.server.background import Background
 
 sys.path.append(str(ROOT / "tests"))

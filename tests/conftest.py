@@ -43,7 +43,7 @@ def postgresql():
 @pytest.fixture(scope="session")
 def _empty_store(postgresql):
     """The name of a database with the tables, which is quicker to copy than to make."""
-    from doryang.store.database import Database
+    from doryang.store import Database
 
     url = postgresql.new_database()
     Database(url, ROOT)

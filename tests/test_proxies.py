@@ -10,7 +10,7 @@ from support.model_judges import judged
 from support.model_server import ModelServer
 from support.receivers import WEBHOOK_SECRET, Receiver
 
-from doryang.actions.dispatching import dispatch_due
+from doryang.actions import dispatch_due
 from doryang.records.errors import InputError
 from doryang.records.verdicts import Unjudged
 

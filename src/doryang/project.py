@@ -11,14 +11,12 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
-from doryang.metrics.catalog import find_metric, get_metrics
-from doryang.metrics.declaration import Metric
-from doryang.metrics.rubrics import rubric_metric
+from doryang.metrics import Metric, find_metric, get_metrics, rubric_metric
 from doryang.records.errors import InputError, did_you_mean
 from doryang.records.settings import RubricSettings, Settings
 
 if TYPE_CHECKING:
-    from doryang.store.database import Database
+    from doryang.store import Database
 
 SETTINGS_FILE = "doryang.toml"
 
@@ -116,7 +114,7 @@ class Project:
     @property
     def rubrics(self) -> list[RubricSettings]:
         """The built-in rubrics and the project's own, which may redefine them."""
-        from doryang.judges.llm.rubrics import BUILT_IN_RUBRICS
+        from doryang.judges import BUILT_IN_RUBRICS
 
         names = [rubric.name for rubric in self.settings.rubrics]
         for name in names:
@@ -139,7 +137,7 @@ class Project:
         return database
 
     def open_database(self, *, create: bool) -> "Database":
-        from doryang.store.database import Database
+        from doryang.store import Database
 
         if self.store:
             return Database(self.store, Path.cwd(), create=create, project_root=self.root)

@@ -38,7 +38,7 @@ def pytest_configure(config: pytest.Config) -> None:
         finder = _PlainImports()
         sys.meta_path.insert(0, finder)
         config.add_cleanup(lambda: sys.meta_path.remove(finder))
-        from doryang.gate.pytest_items import GatePlugin
+        from doryang.gate import GatePlugin
 
         config.pluginmanager.register(GatePlugin(config), "doryang-gate")
     elif any(config.getoption(f"doryang_{name}") for name in ("config", "split", "base")):

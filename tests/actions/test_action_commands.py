@@ -6,8 +6,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import pytest
-from support.commands import doryang as command
-from support.commands import doryang_json, wait_until, write_jsonl
+from support.commands import doryang as command, doryang_json, wait_until, write_jsonl
 from support.events import fall, happen, project_with, tasks
 from support.receivers import WEBHOOK_SECRET, Receiver
 

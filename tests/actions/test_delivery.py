@@ -5,8 +5,7 @@ from pathlib import Path
 
 import pytest
 from standardwebhooks import Webhook, WebhookVerificationError
-from support.commands import doryang as command
-from support.commands import doryang_json, wait_until
+from support.commands import doryang as command, doryang_json, wait_until
 from support.events import fall, happen, project_with, tasks
 from support.receivers import WEBHOOK_SECRET, Receiver
 from support.samples import add_scored, sample

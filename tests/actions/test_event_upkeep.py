@@ -8,7 +8,7 @@ from support.events import fall, happen, project_with, tasks
 from doryang.actions.dispatching import dispatch_due
 from doryang.actions.messages import describe
 from doryang.actions.store import all_events, claim_command, firings_of, tasks_about
-from doryang.ingest.retention import delete_expired
+from doryang.ingest import delete_expired
 
 RULE = '[[actions]]\nname = "rule"\ncommand = ["true"]\non = ["drop", "gate_failed"]\n'
 LONG_AGO = 100 * 24

@@ -1,8 +1,7 @@
 import sys
 from pathlib import Path
 
-from support.commands import doryang as command
-from support.commands import wait_until
+from support.commands import doryang as command, wait_until
 from support.events import fall, happen, project_with, tasks
 from support.receivers import WEBHOOK_SECRET, Receiver
 from support.samples import add_scored, sample

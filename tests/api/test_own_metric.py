@@ -10,10 +10,10 @@ import pytest
 from support.samples import sample
 
 import doryang
-from doryang.ingest.scoring import SampleScorer
+from doryang.ingest import SampleScorer
 from doryang.project import Project
 from doryang.review.desk import Desk
-from doryang.samples.adding import add_samples
+from doryang.samples import add_samples
 
 PAGE = (Path(__file__).parents[2] / "docs" / "own-metrics.md").read_text()
 CODE, TABLE = (re.findall(rf"```{kind}\n(.*?)```", PAGE, re.S)[0] for kind in ("python", "toml"))

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 import doryang
-from doryang.ingest.scoring import SampleScorer
+from doryang.ingest import SampleScorer
 from doryang.project import Project
-from doryang.stats.percentiles import percentile_interval, weighted_percentile
+from doryang.stats import percentile_interval, weighted_percentile
 
 METRICS = "latency_p95, latency_p50, cost_p50, answer_failure_rate"
 

@@ -1,8 +1,7 @@
 import re
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from doryang.calibration.audit.rewording import REWORDINGS, WORDINGS, language_of, reworded
 from doryang.records.cases import Case

@@ -6,14 +6,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 from scipy.stats import spearmanr
-from support.commands import doryang as command
-from support.commands import doryang_json, write_jsonl
+from support.commands import doryang as command, doryang_json, write_jsonl
 
 import doryang
 from doryang.records.runs import JudgeIdentity
 from doryang.records.verdicts import Rating
-from doryang.stats.sampling import inclusion_probabilities, systematic_sample
-from doryang.store.labels import stored_labels
+from doryang.stats import inclusion_probabilities, systematic_sample
+from doryang.store import stored_labels
 
 TRUTH = np.random.default_rng(0).random(400)
 

@@ -2,8 +2,7 @@
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 from support import labelled_worlds as worlds
 
 from doryang.calibration.estimates import estimate_means

@@ -3,8 +3,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from scipy.stats import spearmanr
-from support.commands import doryang as command
-from support.commands import doryang_json
+from support.commands import doryang as command, doryang_json
 from support.model_server import ModelServer
 
 import doryang

@@ -5,8 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support.commands import doryang as command
-from support.commands import doryang_json, write_jsonl
+from support.commands import doryang as command, doryang_json, write_jsonl
 
 import doryang
 from doryang.calibration.resampling import LabelledItems

@@ -8,9 +8,8 @@ from support.model_server import ModelServer
 import doryang as library
 from doryang.datasets.set_files import read_set
 from doryang.datasets.traffic.logs import read_traffic
-from doryang.files.tables import Fields, Table
-from doryang.files.writing import write_rows
-from doryang.text.redaction import Redactor
+from doryang.files import Fields, Table, write_rows
+from doryang.text import Redactor
 
 APP = """
 def answer(question):

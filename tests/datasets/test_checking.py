@@ -3,13 +3,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support.commands import doryang as command
-from support.commands import doryang_json, write_jsonl
+from support.commands import doryang as command, doryang_json, write_jsonl
 from support.upkeep import CASES, NOW, THEN, log
 
 import doryang
 from doryang.datasets.checks.score_checks import size_needed
-from doryang.stats.intervals import mean_interval
+from doryang.stats import mean_interval
 
 
 def checked(**options):

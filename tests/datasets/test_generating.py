@@ -15,10 +15,10 @@ from doryang.datasets.generating.corpus import Corpus
 from doryang.datasets.generating.records import SINGLE
 from doryang.datasets.generating.writing import Draft
 from doryang.datasets.set_files import read_set
-from doryang.providers.calls import CallFailed
+from doryang.providers import CallFailed
 from doryang.records.cases import Chunk
 from doryang.records.errors import InputError, JudgeError
-from doryang.text.redaction import Redactor
+from doryang.text import Redactor
 
 PORTS = "Alder Birch Cedar Dogwood Elm Fir Ginkgo Hazel Ivy Juniper Kapok Larch".split()  # noqa: SIM905
 

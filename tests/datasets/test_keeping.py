@@ -10,7 +10,7 @@ from support.upkeep import CASES, THEN, log
 import doryang
 from doryang.datasets.set_files import manifest_path, read_set
 from doryang.datasets.topics import topics
-from doryang.files.writing import write_rows
+from doryang.files import write_rows
 
 MANIFEST = manifest_path(CASES)
 

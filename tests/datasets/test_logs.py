@@ -3,9 +3,9 @@ from datetime import UTC, datetime
 import pytest
 
 from doryang.datasets.traffic.logs import read_traffic
-from doryang.files.writing import write_rows
+from doryang.files import write_rows
 from doryang.records.errors import InputError
-from doryang.text.redaction import Redactor
+from doryang.text import Redactor
 
 REDACTOR = Redactor(lambda: b"k" * 32)
 

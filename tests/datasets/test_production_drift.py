@@ -9,8 +9,7 @@ from support.traffic import sample
 from doryang.datasets.drift.production import refresh_drift, stored_drift
 from doryang.ingest.retention import forget
 from doryang.project import Project
-from doryang.samples.adding import add_samples
-from doryang.samples.spending import spending_on
+from doryang.samples import add_samples, spending_on
 from doryang.store.schema import cache, samples
 
 pytestmark = pytest.mark.usefixtures("each_store")

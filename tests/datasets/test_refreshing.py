@@ -4,14 +4,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 from msgspec.structs import replace
-from support.commands import doryang as command
-from support.commands import doryang_json, write_jsonl
+from support.commands import doryang as command, doryang_json, write_jsonl
 from support.upkeep import CASES, NOW, THEN, label_all, log, subject_of, subject_weights
 
 import doryang
 from doryang.datasets.records import Revision
 from doryang.datasets.set_files import read_set, write_set
-from doryang.files.writing import write_rows
+from doryang.files import write_rows
 
 
 def files():

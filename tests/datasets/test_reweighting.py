@@ -3,8 +3,7 @@ import json
 import random
 
 import pytest
-from support.commands import doryang as command
-from support.commands import write_jsonl
+from support.commands import doryang as command, write_jsonl
 from support.upkeep import log, subject_of
 
 import doryang

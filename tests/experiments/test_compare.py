@@ -1,8 +1,7 @@
 from pathlib import Path
 
 import pytest
-from support.commands import doryang as command
-from support.commands import doryang_json, write_jsonl
+from support.commands import doryang as command, doryang_json, write_jsonl
 from support.stored_runs import stored_run
 
 import doryang

@@ -2,8 +2,7 @@ import re
 from pathlib import Path
 
 import pytest
-from support.commands import doryang as command
-from support.commands import doryang_json
+from support.commands import doryang as command, doryang_json
 from support.model_server import ModelServer, Reply
 
 import doryang

@@ -9,7 +9,7 @@ from support.commands import COMMAND
 
 from doryang.project import Project
 from doryang.records.errors import DoryangError
-from doryang.runs.redacting import open_redactor
+from doryang.runs import open_redactor
 
 resource = pytest.importorskip("resource")
 

@@ -9,7 +9,7 @@ import pytest
 from doryang.files.cases import read_cases
 from doryang.records.cases import Chunk, ToolCall, Turn
 from doryang.records.errors import InputError
-from doryang.runs.imports import read_scores
+from doryang.runs import read_scores
 
 SEARCH = ToolCall("search", {"q": "ferry's time"})
 EARLIER = (Turn("user", "Hi"), Turn("assistant", "Hello"))

@@ -8,8 +8,8 @@ import pytest
 from doryang.calibration.label_files import read_labels
 from doryang.datasets.corpora import read_corpus
 from doryang.files.cases import read_cases
-from doryang.ingest.posted import read_posted
-from doryang.metrics.catalog import find_metric
+from doryang.ingest import read_posted
+from doryang.metrics import find_metric
 from doryang.monitor.columnar import read_columns
 from doryang.monitor.columns import Columns
 from doryang.records.settings import ProductionSettings

@@ -2,8 +2,7 @@ import csv
 from datetime import UTC, datetime
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from doryang.files.cells.lists import as_list
 from doryang.files.tables import Fields, Table

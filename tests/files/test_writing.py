@@ -5,8 +5,7 @@ from pathlib import Path
 from unicodedata import normalize
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from doryang.files.cases import read_cases, read_scored_cases
 from doryang.files.cells.values import unless_unfilled

@@ -10,9 +10,8 @@ from support.commands import doryang
 from support.receivers import WEBHOOK_SECRET, Receiver
 
 from doryang import check_gate
-from doryang.actions.raising import raise_events
+from doryang.actions import all_events, raise_events
 from doryang.actions.records import Event
-from doryang.actions.store import all_events
 from doryang.gate import announce as gates
 from doryang.project import Project
 

@@ -4,10 +4,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from doryang.experiments.changes import paired_changes
-from doryang.experiments.score_matrix import no_scores
+from doryang.experiments import no_scores, paired_changes
 from doryang.records.runs import MetricInfo
-from doryang.stats.differences import difference_intervals
+from doryang.stats import difference_intervals
 
 NAN = float("nan")
 QUALITY = MetricInfo("quality", "")

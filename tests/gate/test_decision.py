@@ -4,13 +4,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from doryang.experiments.score_matrix import (
-    APP_FAILED,
-    JUDGE_FAILED,
-    NOT_APPLICABLE,
-    SCORED,
-    no_scores,
-)
+from doryang.experiments import APP_FAILED, JUDGE_FAILED, NOT_APPLICABLE, SCORED, no_scores
 from doryang.gate.deciding.decision import Policy, decide
 from doryang.gate.records import Rule
 from doryang.gate.rules.measuring import measure_rule

@@ -9,7 +9,7 @@ from doryang.gate.rules.defects.phrases import PHRASES
 from doryang.gate.rules.proposals import propose_rules
 from doryang.records.cases import Case, Chunk
 from doryang.records.scores import Score, scored
-from doryang.text.refusals import is_refusal
+from doryang.text import is_refusal
 
 KINDS = {kind.name: kind for kind in DEFECTS}
 FAITHFUL = Rule(metric="faithfulness", kind="floor", limit=0.8)

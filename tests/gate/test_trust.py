@@ -15,9 +15,9 @@ from doryang.gate.reference.baseline_file import read_baseline
 from doryang.health.checks.judges import calibration_results
 from doryang.project import Project
 from doryang.records.calibrations import CalibrationRecord
-from doryang.runs.calibrations import scorer_of, write_calibrations
+from doryang.runs import scorer_of, write_calibrations
 from doryang.server.app import create_app
-from doryang.store.labels import add_calibrations
+from doryang.store import add_calibrations
 
 REQUIRED = gated.settings('[gate]\ntrusted_judge = ["faithfulness"]\n')
 

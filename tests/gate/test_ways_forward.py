@@ -11,7 +11,7 @@ from support.repositories import Repository
 
 from doryang.gate.reference.baseline_file import read_baseline
 from doryang.records.calibrations import CalibrationRecord
-from doryang.runs.calibrations import scorer_of, write_calibrations
+from doryang.runs import scorer_of, write_calibrations
 
 
 def notes(proof):

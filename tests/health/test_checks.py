@@ -10,14 +10,14 @@ from support.samples import add_scored, new_setup, sample
 from support.server import Server
 
 from doryang import check_status
-from doryang.actions.store import all_events
+from doryang.actions import all_events
 from doryang.health.checks import run_due_checks, sets
 from doryang.project import Project
 from doryang.records.calibrations import CalibrationRecord
 from doryang.records.errors import InputError
 from doryang.review.desk import Desk
-from doryang.runs.calibrations import scorer_of
-from doryang.store.labels import add_calibrations
+from doryang.runs import scorer_of
+from doryang.store import add_calibrations
 
 OLD = ("refund invoice card payment charge billing", "parcel courier delivery late tracking box")
 NEW = "battery scooter helmet brake wheel motor"

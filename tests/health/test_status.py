@@ -18,8 +18,7 @@ from support.receivers import WEBHOOK_SECRET, Receiver
 from support.samples import add_scored, new_setup, sample
 
 from doryang import check_status, evaluate
-from doryang.actions.dispatching import dispatch_due
-from doryang.actions.raising import raise_events
+from doryang.actions import dispatch_due, raise_events
 from doryang.actions.records import Event
 from doryang.health.records import Status, worst
 from doryang.health.status.actions import examine as examine_actions

@@ -11,8 +11,7 @@ from unittest.mock import Mock
 import pytest
 from msgspec.structs import replace
 from sqlalchemy import MetaData
-from support.commands import doryang as command
-from support.commands import doryang_json, write_jsonl
+from support.commands import doryang as command, doryang_json, write_jsonl
 from support.model_server import ModelServer, example
 from support.receivers import Receiver
 from support.reviewing import arrive
@@ -20,21 +19,19 @@ from support.samples import sample
 from support.stored_data import KEPT, STORE, unpack
 
 import doryang
-from doryang.actions.dispatching import dispatch_due
-from doryang.actions.records import Alert
-from doryang.datasets.drift.production import refresh_drift
+from doryang.actions import Alert, dispatch_due
+from doryang.datasets import refresh_drift
 from doryang.ingest.masking import pseudonym
 from doryang.ingest.receiving import Receiver as Intake
 from doryang.ingest.retention import delete_expired
 from doryang.ingest.scoring import SampleScorer
+from doryang.monitor import check_now
 from doryang.monitor.alerts.changes import open_alert
-from doryang.monitor.live import check_now
 from doryang.project import Project
 from doryang.records.cases import Chunk
 from doryang.review.desk import Desk
-from doryang.samples.records import Exchange, Trouble
-from doryang.store.database import insert_rows, to_json
-from doryang.store.labels import stored_calibrations, stored_labels
+from doryang.samples import Exchange, Trouble
+from doryang.store import insert_rows, stored_calibrations, stored_labels, to_json
 from doryang.store.schema import arrivals, refusals, scoring_state
 
 pytestmark = pytest.mark.usefixtures("each_store")

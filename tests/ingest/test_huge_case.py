@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from doryang.files.limits import MB
+from doryang.files import MB
 from doryang.ingest.posted import read_posted
 from doryang.ingest.receiving import Receiver
 from doryang.ingest.scoring import SampleScorer

@@ -19,8 +19,7 @@ from doryang.ingest.rates import is_kept
 from doryang.ingest.receiving import settle_pending
 from doryang.ingest.store import forget_user, traffic_counts
 from doryang.project import Project
-from doryang.samples.reading import find_sample
-from doryang.samples.records import ALL
+from doryang.samples import ALL, find_sample
 
 MB = 2**20
 PROTOBUF = {"Content-Type": "application/x-protobuf"}

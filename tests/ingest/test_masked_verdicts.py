@@ -9,11 +9,11 @@ from support.model_judges import claim, judged, only_chats, tagged_texts, using
 from support.model_server import ModelServer
 from support.needs import require
 
+from doryang.judges import StandIns
 from doryang.judges.builtin import judge_case
-from doryang.judges.stand_ins import StandIns
 from doryang.records.cases import Case, Chunk
 from doryang.records.verdicts import ANSWER_SUPPORT
-from doryang.text.placeholders import PLACEHOLDER, is_masked
+from doryang.text import PLACEHOLDER, is_masked
 
 _STILL_DIFFER = {
     # Masked, a value no longer shares words with one that is nearly the same.

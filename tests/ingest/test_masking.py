@@ -11,10 +11,8 @@ from doryang.ingest.receiving import Receiver
 from doryang.ingest.traces import JSON, Wanted, decode_request, read_parts
 from doryang.project import Project
 from doryang.records.cases import Case, Chunk, ToolCall, Turn
-from doryang.samples.reading import find_sample
-from doryang.samples.records import Exchange
-from doryang.text.placeholders import PLACEHOLDER
-from doryang.text.redaction import Redactor, without_values
+from doryang.samples import Exchange, find_sample
+from doryang.text import PLACEHOLDER, Redactor, without_values
 
 
 def test_an_answer_that_happens_to_equal_a_short_user_id_stays():

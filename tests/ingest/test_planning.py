@@ -10,8 +10,8 @@ import doryang
 from doryang.ingest.rates import Rates
 from doryang.ingest.store import count_traffic
 from doryang.project import Project
-from doryang.samples.records import DAY, HOUR
-from doryang.stats.power import scores_needed
+from doryang.samples import DAY, HOUR
+from doryang.stats import scores_needed
 
 TRIALS = 20_000
 

@@ -13,7 +13,7 @@ from support.otlp import ANSWER, CHUNKS, QUESTION, langchain_parts, traced_langc
 from support.server import Server
 
 from doryang import Recorder
-from doryang.files.cases import read_cases
+from doryang.files import read_cases
 
 
 def assert_exported(folder, count):

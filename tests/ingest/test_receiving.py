@@ -5,14 +5,13 @@ from pathlib import Path
 import msgspec
 import pytest
 
-from doryang.ingest import deciding
-from doryang.ingest import store as intake
+from doryang.ingest import deciding, store as intake
 from doryang.ingest.posted import read_posted
 from doryang.ingest.receiving import Receiver
 from doryang.ingest.traces.parts import TraceParts
 from doryang.project import Project
 from doryang.records.errors import StoreError
-from doryang.samples.reading import count_samples, find_sample
+from doryang.samples import count_samples, find_sample
 
 pytestmark = pytest.mark.usefixtures("each_store")
 

@@ -17,9 +17,8 @@ from doryang.ingest.retention import delete_expired
 from doryang.project import Project
 from doryang.records.errors import StoreError
 from doryang.records.labels import Label, item_hash
-from doryang.samples.records import Exchange
-from doryang.store import schema
-from doryang.store.labels import add_labels, stored_labels
+from doryang.samples import Exchange
+from doryang.store import add_labels, schema, stored_labels
 
 pytestmark = pytest.mark.usefixtures("each_store")
 

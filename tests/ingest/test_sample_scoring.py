@@ -17,8 +17,7 @@ from doryang.ingest.budget import UNPRICED_SAMPLES, Budget, admit_due
 from doryang.ingest.scoring import RETRY_SECONDS, BudgetSpent, SampleScorer
 from doryang.project import Project
 from doryang.records.errors import InputError, JudgeError
-from doryang.samples.records import DAY, HOUR
-from doryang.samples.state import record_trouble
+from doryang.samples import DAY, HOUR, record_trouble
 from doryang.server.background import Background
 
 pytestmark = pytest.mark.usefixtures("each_store")

@@ -3,8 +3,7 @@
 import asyncio
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from doryang.judges.builtin import BuiltinJudge, judge_case
 from doryang.records.cases import Case, Chunk

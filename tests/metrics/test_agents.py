@@ -2,14 +2,13 @@ import pytest
 from support.proofs import Bench
 
 import doryang
-from doryang.files.cases import read_cases
-from doryang.files.writing import case_row, write_rows
+from doryang.files import case_row, read_cases, write_rows
 from doryang.gate.rules.proposals import propose_rules
 from doryang.metrics.agents import AGENT_METRICS
 from doryang.records.cases import ToolCall
 from doryang.records.errors import InputError
+from doryang.runs import case_hash
 from doryang.runs.html_cases import case_detail
-from doryang.runs.provenance import case_hash
 
 ACCURACY, F1, ROUTING = AGENT_METRICS
 

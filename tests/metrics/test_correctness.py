@@ -15,8 +15,7 @@ from doryang.records.cases import Case, Chunk
 from doryang.records.settings import Settings
 from doryang.records.verdicts import ANSWER_SUPPORT, Claim, Grounding
 from doryang.render.terminal_parts import plain_text
-from doryang.runs.judge_set import JudgeSet
-from doryang.runs.scorer import Scorer
+from doryang.runs import JudgeSet, Scorer
 from doryang.runs.terminal_case import case_view
 
 NAMES = [metric.name for metric in CORRECTNESS_METRICS]

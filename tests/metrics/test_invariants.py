@@ -3,8 +3,7 @@
 import asyncio
 from pathlib import Path
 
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 from msgspec.structs import replace
 
 from doryang.metrics.catalog import CORE_METRICS, get_metrics
@@ -13,8 +12,7 @@ from doryang.metrics.correctness import CORRECTNESS_METRICS
 from doryang.project import Project
 from doryang.records.cases import Case, Chunk, ToolCall
 from doryang.records.settings import Settings
-from doryang.runs.judge_set import JudgeSet
-from doryang.runs.scorer import Scorer
+from doryang.runs import JudgeSet, Scorer
 
 OTHERS = ["exact_match", "token_f1", "wrong_refusal_rate", "map", "latency_p95", "cost_p50"]
 METRICS = [*get_metrics([*CORE_METRICS, *OTHERS]), *CORRECTNESS_METRICS, *CITATION_METRICS]

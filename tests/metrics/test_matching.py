@@ -8,7 +8,7 @@ import doryang
 from doryang.gate.reference.baseline_file import read_baseline
 from doryang.metrics.catalog import get_metrics
 from doryang.records.cases import Case, Chunk
-from doryang.runs.fingerprints import scorer_differences
+from doryang.runs import scorer_differences
 
 CASES = [
     Case(id="same", answer="ferry at noon", reference="ferry at noon", contexts=(Chunk("x"),)),

@@ -3,8 +3,7 @@ from unicodedata import normalize
 
 import pytest
 import pytrec_eval
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from doryang.metrics.ranking import RANK_METRIC_FORMS, rank_metric
 from doryang.records.cases import Case

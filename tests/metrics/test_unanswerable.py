@@ -3,7 +3,7 @@ from msgspec.structs import replace
 from support.scoring import score
 
 import doryang
-from doryang.experiments.score_matrix import no_scores
+from doryang.experiments import no_scores
 from doryang.metrics.answerability import is_answerable
 from doryang.metrics.catalog import CORE_METRICS, get_metrics
 from doryang.metrics.refusals import COMPLETED

@@ -10,10 +10,10 @@ from support.incidents import add_incident, project_with
 from support.samples import new_setup
 from support.server import Server
 
-from doryang.actions.records import Alert
+from doryang.actions import Alert
 from doryang.monitor.alerts.changes import open_alert
 from doryang.monitor.live import check_now
-from doryang.samples.queue import backlog
+from doryang.samples import backlog
 
 HOSTILE = '<img src=x onerror=alert(1)>"\\ [red]{{7*7}}\x1b[2J\n환불'
 

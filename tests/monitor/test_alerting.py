@@ -12,10 +12,9 @@ from support.receivers import WEBHOOK_SECRET, Receiver
 from support.server import Server
 
 import doryang
-from doryang.actions.store import pending_deliveries
+from doryang.actions import pending_deliveries
 from doryang.monitor.live import watched
-from doryang.samples.queue import backlog
-from doryang.samples.totals import daily_totals
+from doryang.samples import backlog, daily_totals
 
 SETTINGS = """
 [production]

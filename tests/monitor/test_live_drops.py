@@ -14,8 +14,7 @@ from doryang.monitor.alerts.changes import close_alert
 from doryang.monitor.live import check_now, watched
 from doryang.monitor.store import save_state
 from doryang.project import Project
-from doryang.samples.adding import add_samples
-from doryang.samples.deleting import delete_before
+from doryang.samples import add_samples, delete_before
 
 pytestmark = pytest.mark.usefixtures("each_store")
 

@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from doryang import InputError
-from doryang.files.tables import Table
+from doryang.files import Table
 from doryang.monitor.columnar import read_columns
 from doryang.monitor.columns import Columns
 from doryang.monitor.history import _read_rows, read_history

@@ -11,7 +11,7 @@ from support.samples import add_scored, new_setup, sample
 import doryang
 from doryang.monitor.live import check_now
 from doryang.project import Project
-from doryang.samples.deleting import delete_before
+from doryang.samples import delete_before
 
 outcome = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks/monitor_mix.py"))["outcome"]
 

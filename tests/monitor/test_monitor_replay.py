@@ -8,10 +8,10 @@ import pytest
 from support.commands import doryang, doryang_json
 
 from doryang import InputError, replay_monitor
-from doryang.metrics.catalog import find_metric
+from doryang.metrics import find_metric
 from doryang.monitor.monitor import Monitor, totals_frame
 from doryang.records.settings import MonitorSettings
-from doryang.samples.records import Total
+from doryang.samples import Total
 
 START = datetime(2026, 1, 1, tzinfo=UTC)
 day = pl.col("day")

@@ -11,12 +11,16 @@ from doryang.ingest.store import count_traffic, purge
 from doryang.monitor.live import check_now
 from doryang.monitor.store import stored_alerts
 from doryang.records.scores import Score, scored
-from doryang.samples.adding import add_samples
-from doryang.samples.queue import dequeue
-from doryang.samples.records import HOUR, ScoredSample, Trouble
-from doryang.samples.scores import save_scores
-from doryang.samples.state import clear_trouble
-from doryang.store.database import insert_rows, to_json
+from doryang.samples import (
+    HOUR,
+    ScoredSample,
+    Trouble,
+    add_samples,
+    clear_trouble,
+    dequeue,
+    save_scores,
+)
+from doryang.store import insert_rows, to_json
 from doryang.store.schema import scoring_state
 
 MONDAY = datetime(2026, 3, 2, tzinfo=UTC)

@@ -7,11 +7,9 @@ from support.traffic import METRIC, add_scored, sample
 
 from doryang.ingest import trends
 from doryang.monitor.html_trends import Frame, TimeAxis
-from doryang.samples.periods import read_period
-from doryang.samples.scorers import stored_scorers
-from doryang.samples.state import current_setup
-from doryang.stats.intervals import mean_interval
-from doryang.store.database import Database
+from doryang.samples import current_setup, read_period, stored_scorers
+from doryang.stats import mean_interval
+from doryang.store import Database
 
 
 @pytest.fixture

@@ -11,8 +11,7 @@ from doryang.providers.embedding import open_embedder
 from doryang.providers.failures import Throttled, Transient
 from doryang.providers.meter import Meter
 from doryang.records.settings import JudgeSettings
-from doryang.store.cache import StoredCache
-from doryang.store.database import Database
+from doryang.store import Database, StoredCache
 
 SCHEMA = {"type": "object", "properties": {"n": {"type": "integer"}}, "required": ["n"]}
 

@@ -7,16 +7,13 @@ from unittest import mock
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
-from doryang.metrics.declaration import Metric
+from doryang.metrics import Metric, rank_metric
 from doryang.metrics.id_sets import ID_SET_METRICS
-from doryang.metrics.ranking import rank_metric
 from doryang.records.cases import Case
 from doryang.records.errors import InputError
-from doryang.retrieval import lines as trec_lines
-from doryang.retrieval import result_order
+from doryang.retrieval import lines as trec_lines, result_order
 from doryang.retrieval.scoring import DEFAULT_RETRIEVAL_METRICS, score_retrieval
 
 _spec = importlib.util.spec_from_file_location(

@@ -9,11 +9,11 @@ from support.reviewing import METRIC, arrive, project_with, queued_project
 from support.samples import sample
 
 import doryang
-from doryang.calibration.current import current_calibration
+from doryang.calibration import current_calibration
 from doryang.records.settings import CriterionSettings
 from doryang.review.desk import Desk, flagged_failures
-from doryang.samples.adding import replace_samples
-from doryang.store.labels import forget_items, stored_labels
+from doryang.samples import replace_samples
+from doryang.store import forget_items, stored_labels
 from doryang.store.schema import review_items, review_labels, reviews
 
 pytestmark = pytest.mark.usefixtures("each_store")

@@ -12,12 +12,11 @@ from support.reviewing import arrive, project_with, queued_project
 from support.samples import sample
 
 import doryang
-from doryang.datasets.records import CaseSet
-from doryang.datasets.set_files import read_set, write_set
+from doryang.datasets import CaseSet, read_set, write_set
 from doryang.project import Project
 from doryang.records.cases import Case, Chunk, Turn
 from doryang.review.desk import Desk
-from doryang.samples.deleting import delete_of_user
+from doryang.samples import delete_of_user
 
 pytestmark = pytest.mark.usefixtures("each_store")
 

@@ -3,13 +3,12 @@ from math import fsum
 from pathlib import Path
 
 import pytest
-from support.commands import doryang as command
-from support.commands import doryang_json
+from support.commands import doryang as command, doryang_json
 from support.reviewing import METRIC, arrive, live_through, project_with
 from support.samples import sample
 
 import doryang
-from doryang.calibration.current import current_calibration
+from doryang.calibration import current_calibration
 from doryang.calibration.labelled import people_scores
 from doryang.review.desk import Desk
 

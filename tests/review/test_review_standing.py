@@ -8,9 +8,7 @@ from support.review_pages import answers, served_queue
 import doryang
 from doryang.project import Project
 from doryang.records.calibrations import CalibrationRecord
-from doryang.runs.calibrations import calibration_note, scorer_of, write_calibrations
-from doryang.runs.results import Results
-from doryang.runs.store import find_run
+from doryang.runs import Results, calibration_note, find_run, scorer_of, write_calibrations
 
 
 def give_label(server):

@@ -1,9 +1,9 @@
 from support.reviewing import METRIC, queued_project
 
-from doryang.calibration.current import current_calibration
+from doryang.calibration import current_calibration
 from doryang.review.desk import Desk, flagged_failures
 from doryang.review.refreshing import refreshing_calibration
-from doryang.store.labels import stored_calibrations
+from doryang.store import stored_calibrations
 
 
 def test_a_flag_is_hidden_from_those_who_may_yet_label_its_item():

@@ -4,8 +4,7 @@ import msgspec
 import pytest
 from support.applications import ask
 
-from doryang.files.cases import read_cases
-from doryang.files.writing import case_row, write_rows
+from doryang.files import case_row, read_cases, write_rows
 from doryang.records.cases import Case
 
 

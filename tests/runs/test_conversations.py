@@ -2,7 +2,7 @@ import pytest
 from support.conversations import INTERVALS, coverage
 
 import doryang
-from doryang.files.cases import read_cases
+from doryang.files import read_cases
 from doryang.runs.conversations import with_conversations
 
 

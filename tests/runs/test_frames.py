@@ -1,7 +1,7 @@
 import pytest
 
 import doryang
-from doryang.files.cases import read_cases
+from doryang.files import read_cases
 
 
 @pytest.mark.parametrize("method", ["to_pandas", "to_polars"])

@@ -5,8 +5,7 @@ from pathlib import Path
 
 import pytest
 from msgspec.structs import replace
-from support.commands import doryang as command
-from support.commands import write_jsonl
+from support.commands import doryang as command, write_jsonl
 from support.model_server import ModelServer, Reply
 
 import doryang

@@ -2,8 +2,7 @@ import time
 from pathlib import Path
 
 import pytest
-from support.commands import doryang as command
-from support.commands import doryang_json, write_jsonl
+from support.commands import doryang as command, doryang_json, write_jsonl
 from support.model_server import ModelServer, Reply
 
 import doryang

@@ -7,9 +7,9 @@ from support import commands
 from support.samples import add_scored, new_setup, sample
 
 import doryang
-from doryang.ingest.scoring import SampleScorer
+from doryang.ingest import SampleScorer
 from doryang.project import Project
-from doryang.samples.adding import add_samples
+from doryang.samples import add_samples
 
 pytestmark = pytest.mark.usefixtures("each_store")
 

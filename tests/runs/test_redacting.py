@@ -6,7 +6,7 @@ import pytest
 from doryang.project import Project
 from doryang.records.errors import InputError
 from doryang.runs.redacting import KEY_VARIABLE, open_redactor
-from doryang.text.redaction import without_values
+from doryang.text import without_values
 
 TEXT = "Mina, M-42, 010-2345-6789"
 

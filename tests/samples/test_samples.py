@@ -9,7 +9,7 @@ from doryang import samples
 from doryang.records.scores import scored
 from doryang.samples.queue import due_keys
 from doryang.samples.scores import save_scores
-from doryang.store.database import Database
+from doryang.store import Database
 
 END = datetime(2026, 3, 10, 7, 30, tzinfo=UTC)
 

@@ -8,13 +8,12 @@ from support.browser import chromium
 from support.server import Server
 
 import doryang
-from doryang.ingest.scoring import SampleScorer
+from doryang.ingest import SampleScorer
 from doryang.project import Project
 from doryang.records.cases import Case, Chunk, Turn
 from doryang.render import links
 from doryang.review.desk import Desk
-from doryang.samples.adding import add_samples
-from doryang.samples.records import Sample
+from doryang.samples import Sample, add_samples
 
 HOSTILE = "</title></script></svg>\"'><img src=x onerror=alert(1)>{{7*7}}"
 KOREAN = "일일권은 12달러입니다."

@@ -11,8 +11,7 @@ from pathlib import Path
 
 import httpx
 import pytest
-from support.commands import doryang as command
-from support.commands import doryang_json
+from support.commands import doryang as command, doryang_json
 from support.server import Server
 
 import doryang

@@ -5,18 +5,15 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from support.commands import doryang as command
-from support.commands import wait_until
+from support.commands import doryang as command, wait_until
 from support.otlp import as_json, documents, span
 from support.server import Server
 from support.services import PASSWORD, PostgreSQL
 
 import doryang
-from doryang.ingest.keys import remember_key
+from doryang.ingest import remember_key
 from doryang.project import Project
-from doryang.samples.queue import backlog
-from doryang.samples.reading import count_samples, find_sample
-from doryang.samples.totals import daily_totals
+from doryang.samples import backlog, count_samples, daily_totals, find_sample
 
 SETTINGS = "[production]\nsample = 1\nretention_days = 36500\n[review]\nshare = 1\ndouble = 0"
 USER = "customer-kim77"

@@ -16,7 +16,7 @@ from support.services import PASSWORD
 
 import doryang
 from doryang.records.errors import DoryangError, StoreError
-from doryang.samples.adding import replace_samples
+from doryang.samples import replace_samples
 from doryang.store import migrations, schema
 from doryang.store.backends.postgresql import PostgreSQL
 from doryang.store.cache import StoredCache

@@ -3,7 +3,7 @@ from pathlib import Path
 
 from doryang.records.cases import Case
 from doryang.records.settings import AppSettings
-from doryang.runs.applications import open_application
+from doryang.runs import open_application
 
 
 def ask_all(questions, function=None, **settings):

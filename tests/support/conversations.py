@@ -5,9 +5,7 @@ from functools import partial
 import numpy as np
 
 from doryang.calibration.estimates import estimate_means
-from doryang.stats.differences import difference_intervals
-from doryang.stats.grouped import cluster_means
-from doryang.stats.intervals import mean_interval
+from doryang.stats import cluster_means, difference_intervals, mean_interval
 
 PASS_RATE = 0.7
 

@@ -3,8 +3,7 @@
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from doryang.actions.raising import raise_events
-from doryang.actions.records import Alert, event_of
+from doryang.actions import Alert, event_of, raise_events
 from doryang.actions.store import recent_events
 from doryang.project import Project
 

@@ -2,17 +2,8 @@
 
 from datetime import date
 
-from doryang.gate.records import (
-    CASES_GOT_WORSE,
-    Defect,
-    Finding,
-    GateResult,
-    Loosening,
-    MeasuredRule,
-    Rule,
-    RuleCheck,
-    RuleProof,
-)
+from doryang.gate import GateResult, MeasuredRule, RuleProof
+from doryang.gate.records import CASES_GOT_WORSE, Defect, Finding, Loosening, Rule, RuleCheck
 from doryang.records.cases import Case, Chunk
 from doryang.records.runs import Note, Usage
 from doryang.records.scores import Change, scored

@@ -15,11 +15,8 @@ from unittest.mock import patch
 import msgspec
 import numpy as np
 
-from doryang.judges.builtin import BuiltinJudge
-from doryang.judges.llm.prompt_files import load_prompts
-from doryang.judges.local import LocalJudge
+from doryang.judges import BuiltinJudge, LocalJudge, SimilarityJudge, load_prompts
 from doryang.judges.local.entailment import Entailment, Inference
-from doryang.judges.similarity import SimilarityJudge
 from doryang.records.hashes import value_hash
 from doryang.records.settings import RubricSettings
 from doryang.records.verdicts import ANSWER_SUPPORT, RELEVANCY

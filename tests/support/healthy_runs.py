@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import ndtri
 
-from doryang.experiments.score_matrix import APP_FAILED, SCORED, no_scores
+from doryang.experiments import APP_FAILED, SCORED, no_scores
 from doryang.records.runs import MetricInfo
 
 

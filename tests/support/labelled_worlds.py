@@ -9,7 +9,7 @@ from scipy.special import ndtr
 
 from doryang.calibration.agreement import assess
 from doryang.calibration.estimates import estimate_means
-from doryang.stats.agreement import best_threshold, spearman
+from doryang.stats import best_threshold, spearman
 
 POPULATION = 100_000
 LENIENCY = 0.15

@@ -7,11 +7,8 @@ from pathlib import Path
 import pytest
 from msgspec.structs import replace
 
-from doryang.judges.llm import ModelJudge
-from doryang.judges.llm.rubrics import BUILT_IN_RUBRICS
-from doryang.providers.chat import open_chat_model
-from doryang.providers.embedding import open_embedder
-from doryang.providers.meter import Meter
+from doryang.judges import BUILT_IN_RUBRICS, ModelJudge
+from doryang.providers import Meter, open_chat_model, open_embedder
 from doryang.records import verdicts
 from doryang.records.cases import Case, Chunk
 from doryang.records.settings import JudgeSettings, ModelSettings

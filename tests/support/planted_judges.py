@@ -5,12 +5,12 @@ import re
 from datetime import UTC, datetime
 from random import Random
 
-from doryang.calibration.labelled import item_of
+from doryang.calibration import item_of
 from doryang.project import Project
 from doryang.records.labels import Label
 from doryang.records.runs import JudgeIdentity
 from doryang.records.verdicts import RELEVANCY, Rating
-from doryang.store.labels import add_labels
+from doryang.store import add_labels
 
 METRIC = "answer_relevancy"
 

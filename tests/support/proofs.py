@@ -6,15 +6,14 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from doryang.example import helpdesk
-from doryang.experiments.score_matrix import no_scores
-from doryang.files.cases import read_cases, read_output
+from doryang.experiments import no_scores
+from doryang.files import read_cases, read_output
 from doryang.gate.rules.measuring import measure_rule
 from doryang.gate.rules.proof import try_defects
-from doryang.metrics.catalog import CORE_METRICS, get_metrics
+from doryang.metrics import CORE_METRICS, get_metrics
 from doryang.project import Project
 from doryang.records.settings import Settings
-from doryang.runs.judge_set import JudgeSet
-from doryang.runs.scorer import Scorer
+from doryang.runs import JudgeSet, Scorer
 
 
 def demo_answers():

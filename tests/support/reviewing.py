@@ -8,9 +8,10 @@ import doryang
 from doryang.project import Project
 from doryang.records.scores import PanelScore, scored
 from doryang.records.settings import ReviewSettings, Settings
+from doryang.review import enqueue_scored
 from doryang.review.desk import Desk
-from doryang.review.queueing import enqueue_scored, queue_run
-from doryang.samples.records import ScoredSample
+from doryang.review.queueing import queue_run
+from doryang.samples import ScoredSample
 from support.samples import add_scored, sample
 
 METRIC = "faithfulness"

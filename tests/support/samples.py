@@ -5,17 +5,22 @@ from datetime import UTC, datetime, timedelta
 
 from sqlalchemy import func, select
 
-from doryang.metrics.catalog import get_metrics
+from doryang.metrics import get_metrics
 from doryang.records.cases import Case, Chunk
 from doryang.records.runs import Fingerprint, JudgeIdentity
 from doryang.records.scores import scored
-from doryang.runs.calibrations import scorer_of
-from doryang.samples.adding import add_samples
-from doryang.samples.queue import dequeue
-from doryang.samples.records import Sample, ScoredSample, Setup
-from doryang.samples.scorers import add_scorer
-from doryang.samples.scores import save_scores
-from doryang.samples.state import current_setup, save_setup
+from doryang.runs import scorer_of
+from doryang.samples import (
+    Sample,
+    ScoredSample,
+    Setup,
+    add_samples,
+    add_scorer,
+    current_setup,
+    dequeue,
+    save_scores,
+    save_setup,
+)
 from doryang.store.schema import samples
 
 METRICS = ("faithfulness", "answer_relevancy", "context_relevance")

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import ndtri
 
-from doryang.experiments.score_matrix import APP_FAILED, SCORED, no_scores
+from doryang.experiments import APP_FAILED, SCORED, no_scores
 from doryang.gate.deciding.decision import Policy, decide
 from doryang.gate.rules.measuring import measure_rule
 from doryang.gate.rules.proposals import propose_rules

@@ -16,18 +16,16 @@ from pathlib import Path
 import msgspec
 
 import doryang
-from doryang.actions.store import pending_deliveries, recent_events
-from doryang.datasets import records as casesets
-from doryang.datasets.set_files import read_set
+from doryang.actions import pending_deliveries
+from doryang.actions.store import recent_events
+from doryang.datasets import read_set, records as casesets
 from doryang.gate import records as baselines
 from doryang.gate.reference.baseline_file import is_intact, read_baseline
 from doryang.gate.store import last_gate
 from doryang.project import Project
 from doryang.review.desk import Desk
-from doryang.samples.queue import backlog
-from doryang.samples.totals import daily_totals
-from doryang.store import schema
-from doryang.store.labels import stored_calibrations, stored_labels
+from doryang.samples import backlog, daily_totals
+from doryang.store import schema, stored_calibrations, stored_labels
 from support.commands import wait_until
 from support.server import Server
 

@@ -4,9 +4,9 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from doryang.records.runs import Fingerprint, MetricInfo, RunRecord
-from doryang.runs.run import Run
+from doryang.runs import Run
 from doryang.runs.store import create_run
-from doryang.store.database import Database
+from doryang.store import Database
 
 
 def stored_run(cases, scores, verdicts=(), **recorded):

@@ -6,12 +6,18 @@ from datetime import UTC, datetime
 from doryang.records.cases import Case, Chunk
 from doryang.records.runs import Fingerprint, JudgeIdentity, MetricInfo
 from doryang.records.scores import Score
-from doryang.samples import queue, state
-from doryang.samples import scorers as rulers
-from doryang.samples.adding import add_samples
-from doryang.samples.reading import find_sample
-from doryang.samples.records import DAY, Sample, ScoredSample, Setup
-from doryang.samples.scores import save_scores
+from doryang.samples import (
+    DAY,
+    Sample,
+    ScoredSample,
+    Setup,
+    add_samples,
+    find_sample,
+    queue,
+    save_scores,
+    scorers as rulers,
+    state,
+)
 
 METRIC = MetricInfo("faithfulness", "How much of the answer the chunks support.", judged=True)
 

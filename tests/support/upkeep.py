@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from msgspec.structs import replace
 
-from doryang.datasets.set_files import read_set, write_set
+from doryang.datasets import read_set, write_set
 from support.queries import SUBJECTS, is_about, mixed
 
 CASES = Path("cases.jsonl")

@@ -9,8 +9,7 @@ from pathlib import Path
 
 import pytest
 from support.cluster import running, settings_for, workers, write_answers
-from support.commands import doryang as command
-from support.commands import wait_until
+from support.commands import doryang as command, wait_until
 from support.model_server import ModelServer
 from support.samples import sample
 from support.services import PostgreSQL, Redis

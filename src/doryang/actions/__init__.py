@@ -1,1 +1,5 @@
 """What events trigger: messages to receivers, and the user's commands."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

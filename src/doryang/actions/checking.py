@@ -6,7 +6,7 @@ import shutil
 from doryang.actions.sending import credentials, web_address
 from doryang.project import Project
 from doryang.records.errors import InputError, did_you_mean
-from doryang.samples.records import SEGMENT
+from doryang.samples import SEGMENT
 
 
 def check_actions(project: Project) -> None:

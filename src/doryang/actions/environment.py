@@ -7,10 +7,10 @@ from urllib.parse import parse_qsl
 
 from doryang.actions.sending import secrets_of
 from doryang.project import Project
-from doryang.providers.endpoints import find_endpoint
+from doryang.providers import find_endpoint
 from doryang.records.errors import InputError
 from doryang.records.settings import ActionSettings
-from doryang.text.secrets import passwords_in, suspects
+from doryang.text import passwords_in, suspects
 
 _OWN_NAME = re.compile(r"DORYANG_.*(TOKEN|KEY|SECRET|STORE|BROKER)|PGPASSWORD")
 

@@ -12,8 +12,8 @@ from msgspec import Struct
 from doryang.actions.records import ActionTask, Event
 from doryang.project import Project
 from doryang.records.settings import Meaning
-from doryang.samples.reading import samples_by_id
-from doryang.text.shortening import shortened
+from doryang.samples import samples_by_id
+from doryang.text import shortened
 
 _MOST_QUERIES = 5
 _LONGEST_QUESTION = 300

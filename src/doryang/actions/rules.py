@@ -6,7 +6,7 @@ from typing import NamedTuple, get_args
 
 from doryang.actions.records import ActionTask, Event
 from doryang.records.settings import ActionSettings, EventKind, Settings
-from doryang.samples.records import SEGMENT
+from doryang.samples import SEGMENT
 
 _GATE_AT_WORK = timedelta(minutes=10)
 """Far more than a gate waits, as its host's clock may differ."""

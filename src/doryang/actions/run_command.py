@@ -18,7 +18,7 @@ from doryang.actions.rules import LONG_PAST, RollBack, is_with_its_gate, rolled_
 from doryang.actions.store import is_resolved
 from doryang.project import Project
 from doryang.records.settings import ActionSettings
-from doryang.text.secrets import masked
+from doryang.text import masked
 
 _NOT_STARTED = "It could not be started"
 _KEPT_CHARACTERS = 4000

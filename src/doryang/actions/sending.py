@@ -18,8 +18,7 @@ from doryang.actions.messages import Message, as_document, for_pagerduty, for_sl
 from doryang.actions.records import TaskState
 from doryang.records.errors import InputError
 from doryang.records.settings import ReceiverSettings
-from doryang.text.http import check_proxies, retry_after_seconds
-from doryang.text.secrets import masked, suspects
+from doryang.text import check_proxies, masked, retry_after_seconds, suspects
 
 _PAGERDUTY = "https://events.pagerduty.com/v2/enqueue"
 _SHORTEST_KEY_BYTES = 24

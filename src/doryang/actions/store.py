@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, Connection, Table, exists, func, select
 
 from doryang.actions.records import ActionTask, Event, RecordedEvent, TaskState
 from doryang.records.settings import EventKind
-from doryang.store.database import Database, pages, to_json, upsert
+from doryang.store import Database, pages, to_json, upsert
 from doryang.store.schema import events, firings, outbox
 
 _decode = msgspec.json.Decoder(Event).decode

@@ -7,10 +7,19 @@ import numpy as np
 from msgspec.structs import replace
 
 from doryang.records.calibrations import MOST_LABELS_ASKED, Agreement, Estimate, Trust
-from doryang.stats import agreement as measures
-from doryang.stats.agreement import Flags
-from doryang.stats.intervals import Floats, weighted_mean
-from doryang.stats.sampling import effective_count
+from doryang.stats import (
+    Flags,
+    Floats,
+    auroc,
+    balanced_interval,
+    best_threshold,
+    effective_count,
+    held_out_calls,
+    kappa,
+    spearman,
+    spearman_interval,
+    weighted_mean,
+)
 
 SPEARMAN_BAR = 0.7
 ACCURACY_BAR = 0.8
@@ -39,7 +48,7 @@ def assess(
     order = np.lexsort((weights, judge, people))
     people, judge, weights = people[order], judge[order], weights[order]
 
-    rho = measures.spearman(people, judge, weights)
+    rho = spearman(people, judge, weights)
     size = effective_count(weights)
     base = Agreement(
         verdict="need_labels",
@@ -48,7 +57,7 @@ def assess(
         basis="balanced_accuracy" if binary else "spearman",
         bar=ACCURACY_BAR if binary else SPEARMAN_BAR,
         spearman=rho,
-        spearman_interval=None if rho is None else measures.spearman_interval(rho, size),
+        spearman_interval=None if rho is None else spearman_interval(rho, size),
     )
     if not count:
         return replace(base, more_labels=_FIRST_BATCH)
@@ -90,7 +99,7 @@ def _by_ranks(base: Agreement, size: float) -> Agreement:
         base,
         f"Spearman is {rho:.2f}",
         rho,
-        lambda times: measures.spearman_interval(rho, size * times),
+        lambda times: spearman_interval(rho, size * times),
         growth,
     )
 
@@ -103,7 +112,7 @@ def _by_classes(base: Agreement, good: Flags, judge: Floats, weights: Floats) ->
     tally = f"{bads:,} bad and {goods:,} good items"
     if split:
         tally += f" ({split:,} more split the reviewers evenly)"
-    base = replace(base, auroc=measures.auroc(good, judge, weights))
+    base = replace(base, auroc=auroc(good, judge, weights))
     sizes = effective_count(weights[bad]), effective_count(weights[good])
     # A class that has not been seen is taken to turn up once in as many labels again.
     growth = _FEWEST_IN_CLASS / max(min(sizes), 1)
@@ -121,13 +130,13 @@ def _by_classes(base: Agreement, good: Flags, judge: Floats, weights: Floats) ->
             base,
             sensitivity=sensitivity,
             specificity=specificity,
-            kappa=measures.kappa(sensitivity, specificity, bad_share),
+            kappa=kappa(sensitivity, specificity, bad_share),
             threshold=threshold,
         ),
         f"On {tally}, sensitivity is {sensitivity:.2f} and specificity {specificity:.2f}, "
         f"so balanced accuracy is {accuracy:.2f}",
         accuracy,
-        lambda times: measures.balanced_interval(
+        lambda times: balanced_interval(
             (sensitivity, specificity), (sizes[0] * times, sizes[1] * times)
         ),
         growth,
@@ -147,8 +156,8 @@ def _calls(good: Flags, judge: Floats, weights: Floats) -> tuple[Floats, float |
     if min(good.sum(), (~good).sum()) < 2:
         return None
     return (
-        measures.held_out_calls(good, judge, weights),
-        measures.best_threshold(good, judge, weights),
+        held_out_calls(good, judge, weights),
+        best_threshold(good, judge, weights),
     )
 
 

@@ -9,17 +9,20 @@ from doryang.calibration.calibrating import calibrate_run, certificates
 from doryang.calibration.intake import take_in
 from doryang.calibration.label_files import Scale, read_labels
 from doryang.calibration.sheets import draw_sheet
-from doryang.files.sources import Rows
-from doryang.files.writing import write_rows
+from doryang.files import Rows, write_rows
 from doryang.project import Location, Project
 from doryang.records.calibrations import Calibration
 from doryang.records.errors import InputError
 from doryang.records.runs import Note
-from doryang.runs.arguments import Names, listed_names
-from doryang.runs.calibrations import calibration_note, write_calibrations
-from doryang.runs.results import Results
-from doryang.runs.run import load_run
-from doryang.store.labels import add_calibrations
+from doryang.runs import (
+    Names,
+    Results,
+    calibration_note,
+    listed_names,
+    load_run,
+    write_calibrations,
+)
+from doryang.store import add_calibrations
 
 
 def calibrate(

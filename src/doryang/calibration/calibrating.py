@@ -25,11 +25,16 @@ from doryang.records.calibrations import (
 )
 from doryang.records.errors import InputError
 from doryang.records.runs import PRODUCTION, Note
-from doryang.runs.calibrations import FRESH_LABELS, VOID_DAYS, age_in_days, scorer_of
-from doryang.runs.results import Results
-from doryang.runs.score_reasons import reasoning
-from doryang.runs.summaries import member_columns
-from doryang.store.database import Database
+from doryang.runs import (
+    FRESH_LABELS,
+    VOID_DAYS,
+    Results,
+    age_in_days,
+    member_columns,
+    reasoning,
+    scorer_of,
+)
+from doryang.store import Database
 
 _WORST_FIRST: tuple[Trust, ...] = ("untrusted", "need_labels", "trusted")
 _DISAGREEMENTS = 10

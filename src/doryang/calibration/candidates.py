@@ -11,7 +11,7 @@ from doryang.calibration.improve_records import Improvement
 from doryang.project import Location, Project
 from doryang.records.runs import Note, Usage
 from doryang.records.settings import Settings
-from doryang.runs.results import CaseResult, Results
+from doryang.runs import CaseResult, Results
 
 
 @dataclass(frozen=True)

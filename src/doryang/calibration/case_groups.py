@@ -13,8 +13,8 @@ from doryang.calibration.agreement import assess
 from doryang.calibration.estimates import estimate_means
 from doryang.calibration.labelled import Labelled
 from doryang.records.calibrations import Agreement, Calibrated, Estimate
-from doryang.runs.summaries import ScoreColumn
-from doryang.stats.intervals import Floats
+from doryang.runs import ScoreColumn
+from doryang.stats import Floats
 
 
 @dataclass(frozen=True)

@@ -12,8 +12,7 @@ import numpy as np
 from doryang.calibration.evidence import ALPHA, FEWEST_LABELS, LEAST_GAP, CauseEvidence, Mask
 from doryang.calibration.reviewer_causes import at_the_ceiling, reviewer_apart, reviewers_disagree
 from doryang.records.runs import Note
-from doryang.stats.group_contrasts import Codes, contrasts, critical_z, levels
-from doryang.stats.intervals import Floats
+from doryang.stats import Codes, Floats, contrasts, critical_z, levels
 
 __all__ = ["CauseEvidence", "likely_causes"]
 

@@ -11,7 +11,7 @@ from doryang.calibration.audit import SAMPLE, TOLERANCE
 from doryang.console import options
 from doryang.console.options import By, Columns, Config, Html, Json, RunName, Store, column_map
 from doryang.console.output import CANNOT_TELL, print_message, print_result, write_text
-from doryang.runs.output import print_estimate
+from doryang.runs import print_estimate
 
 if TYPE_CHECKING:
     from rich.console import RenderableType

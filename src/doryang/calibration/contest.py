@@ -9,18 +9,17 @@ from doryang.calibration.agreement import assess, classes_of_tied
 from doryang.calibration.improve_records import LeftOut
 from doryang.calibration.labelled import people_scores
 from doryang.calibration.resampling import LabelledItems, Rows
-from doryang.metrics.panels import panel_score
+from doryang.metrics import panel_score
 from doryang.records.calibrations import Agreement
 from doryang.records.cases import Case
 from doryang.records.errors import InputError
 from doryang.records.runs import Note
 from doryang.records.scores import Score, not_applicable
-from doryang.runs.results import CaseResult, Results
-from doryang.runs.splitting import NO_SEGMENT, labels_of
-from doryang.stats.intervals import Floats
+from doryang.runs import NO_SEGMENT, CaseResult, Results, labels_of
+from doryang.stats import Floats
 
 if TYPE_CHECKING:
-    from doryang.store.database import Database
+    from doryang.store import Database
 
 
 class Contest:

@@ -13,14 +13,10 @@ from doryang.calibration.queued import reviewed_runs
 from doryang.project import Project
 from doryang.records.calibrations import Calibration, CalibrationRecord
 from doryang.records.runs import PRODUCTION, Note
-from doryang.runs.calibrations import calibration_in_force, known_calibrations
-from doryang.runs.production import production_run
-from doryang.runs.results import Results
-from doryang.runs.store import find_run
-from doryang.samples.reading import count_samples
-from doryang.samples.weights import sample_span, sample_weights
-from doryang.store.database import Database
-from doryang.store.labels import (
+from doryang.runs import Results, calibration_in_force, find_run, known_calibrations, production_run
+from doryang.samples import count_samples, sample_span, sample_weights
+from doryang.store import (
+    Database,
     add_calibrations,
     labels_mark,
     stored_labels,

@@ -3,9 +3,7 @@
 import numpy as np
 
 from doryang.records.calibrations import Estimate
-from doryang.stats.grouped import Clusters
-from doryang.stats.intervals import Floats, mean_interval
-from doryang.stats.ppi import FEWEST_LABELS, powered_interval
+from doryang.stats import FEWEST_LABELS, Clusters, Floats, mean_interval, powered_interval
 
 
 def estimate_means(

@@ -9,8 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from doryang.records.calibrations import Agreement, PeopleAgreement
-from doryang.stats.group_contrasts import Codes, coded
-from doryang.stats.intervals import Floats, weighted_mean
+from doryang.stats import Codes, Floats, coded, weighted_mean
 
 Mask = NDArray[np.bool_]
 

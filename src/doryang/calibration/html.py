@@ -10,9 +10,7 @@ from msgspec import Struct
 from doryang.calibration import wording as calibration_wording
 from doryang.records.calibrations import Calibration, MetricCalibration, Period, Point
 from doryang.render.html import render
-from doryang.runs.html_cases import Facts, case_list, with_groups
-from doryang.runs.html_overview import segment_table
-from doryang.runs.results import Results
+from doryang.runs import Facts, Results, case_list, segment_table, with_groups
 
 _STEPS = 20
 _SMALLEST, _LARGEST = 3.0, 19.0

@@ -8,17 +8,25 @@ from doryang.calibration import candidates, improvement, weights
 from doryang.calibration.contest import Contest, contests
 from doryang.calibration.improve_records import Improvement, PanelWeights
 from doryang.calibration.standing_notes import standing_notes
-from doryang.metrics.declaration import JudgedMetric
+from doryang.metrics import JudgedMetric
 from doryang.project import Location, Project
 from doryang.records.errors import InputError
 from doryang.records.runs import Usage
 from doryang.render.progress import progress_bar
-from doryang.runs.arguments import Names, Runs, listed_names, listed_runs, one_run
-from doryang.runs.evaluation import Evaluation
-from doryang.runs.judge_set import JudgeSet
-from doryang.runs.options import Options, judge_objects, open_project
-from doryang.runs.results import Results
-from doryang.runs.sync import blocking
+from doryang.runs import (
+    Evaluation,
+    JudgeSet,
+    Names,
+    Options,
+    Results,
+    Runs,
+    blocking,
+    judge_objects,
+    listed_names,
+    listed_runs,
+    one_run,
+    open_project,
+)
 
 
 async def acompare_judges(

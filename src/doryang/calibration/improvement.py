@@ -11,14 +11,17 @@ from doryang.calibration.resampling import Bootstrap, Rows
 from doryang.records.calibrations import Agreement, Estimate
 from doryang.records.cases import Case
 from doryang.records.runs import Note, Usage
-from doryang.runs.estimates import CostEstimate
-from doryang.runs.evaluation import Evaluation
-from doryang.runs.results import CaseResult
-from doryang.runs.score_reasons import reasoning
-from doryang.runs.scorer import Scorer
-from doryang.runs.usage import total_usage
-from doryang.runs.workers import batches_of, for_each
-from doryang.stats.intervals import Floats
+from doryang.runs import (
+    CaseResult,
+    CostEstimate,
+    Evaluation,
+    Scorer,
+    batches_of,
+    for_each,
+    reasoning,
+    total_usage,
+)
+from doryang.stats import Floats
 
 FLATTERY = Note(
     "Trying many candidates on the same labels flatters the winner. "

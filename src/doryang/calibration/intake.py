@@ -12,9 +12,8 @@ from doryang.records.errors import InputError, did_you_mean
 from doryang.records.hashes import value_hash
 from doryang.records.labels import Label
 from doryang.records.runs import Note
-from doryang.runs.results import Results
-from doryang.store.database import Database
-from doryang.store.labels import add_labels, stored_labels
+from doryang.runs import Results
+from doryang.store import Database, add_labels, stored_labels
 
 
 def take_in(database: Database, run: Results, rows: Sequence[LabelRow], *, random: bool) -> Note:

@@ -5,8 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 
-from doryang.files.cells.values import unless_unfilled
-from doryang.files.tables import Fields, Row, Rows, Table
+from doryang.files import Fields, Row, Rows, Table, unless_unfilled
 from doryang.records.errors import InputError
 from doryang.records.runs import MetricInfo
 

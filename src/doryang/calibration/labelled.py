@@ -13,12 +13,9 @@ from doryang.records.cases import Case
 from doryang.records.hashes import value_hash
 from doryang.records.labels import Label, item_hash
 from doryang.records.runs import PRODUCTION
-from doryang.runs.production import production_run
-from doryang.runs.results import Results
-from doryang.runs.store import find_run
-from doryang.samples.weights import sample_span
-from doryang.store.database import Database
-from doryang.store.labels import stored_labels
+from doryang.runs import Results, find_run, production_run
+from doryang.samples import sample_span
+from doryang.store import Database, stored_labels
 
 
 @dataclass(frozen=True)

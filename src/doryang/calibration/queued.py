@@ -6,9 +6,8 @@ from msgspec import Struct
 from sqlalchemy import case, func, select
 
 from doryang.records.runs import PRODUCTION
-from doryang.store.database import Database
-from doryang.store.schema import review_items as items
-from doryang.store.schema import reviews
+from doryang.store import Database
+from doryang.store.schema import review_items as items, reviews
 
 
 class Entry(Struct, frozen=True, kw_only=True):

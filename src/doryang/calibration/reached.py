@@ -15,8 +15,7 @@ from doryang.calibration.queued import Reach, StoredEntry, reaches, share_since_
 from doryang.records.calibrations import Calibrated, MetricCalibration
 from doryang.records.labels import Label
 from doryang.records.runs import Note
-from doryang.store.database import Database
-from doryang.store.labels import finished_reviews
+from doryang.store import Database, finished_reviews
 
 # Traffic that no label can speak for moves the true mean by at most its share.
 _NOTED, _TOO_MUCH = 0.02, 0.2

@@ -9,7 +9,7 @@ from scipy.special import ndtr, stdtrit
 
 from doryang.calibration.improve_records import Measure
 from doryang.records.calibrations import Estimate
-from doryang.stats.intervals import Floats
+from doryang.stats import Floats
 
 Rows = NDArray[np.intp]
 Block = tuple[Rows, Floats]

@@ -6,7 +6,7 @@ import numpy as np
 
 from doryang.calibration.evidence import ALPHA, FEWEST_LABELS, LEAST_GAP, CauseEvidence
 from doryang.records.runs import Note
-from doryang.stats.group_contrasts import contrasts, critical_z, levels
+from doryang.stats import contrasts, critical_z, levels
 
 
 def at_the_ceiling(evidence: CauseEvidence) -> bool:

@@ -8,8 +8,7 @@ from doryang.calibration.html import calibration_context
 from doryang.calibration.queued import labelled_runs
 from doryang.records.runs import PRODUCTION
 from doryang.render import links
-from doryang.runs.routes import open_run
-from doryang.runs.store import stored_runs
+from doryang.runs import open_run, stored_runs
 from doryang.web.access import Reading
 from doryang.web.context import Served
 from doryang.web.pages import page

@@ -1,10 +1,8 @@
 """Which of a run's judges gave a metric's scores."""
 
-from doryang.metrics.catalog import find_metric
-from doryang.metrics.declaration import JudgedMetric
+from doryang.metrics import JudgedMetric, find_metric
 from doryang.records.verdicts import rubric_aspect
-from doryang.runs.calibrations import scorer_of
-from doryang.runs.results import Results
+from doryang.runs import Results, scorer_of
 
 
 def judges_of(run: Results, metric: str) -> list[str]:

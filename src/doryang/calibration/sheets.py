@@ -9,9 +9,9 @@ import numpy as np
 from doryang.calibration.labelled import draw_of, item_of, people_scores
 from doryang.records.errors import InputError
 from doryang.records.scores import PanelScore
-from doryang.runs.results import Results
-from doryang.stats.sampling import inclusion_probabilities, systematic_sample
-from doryang.store.database import Database
+from doryang.runs import Results
+from doryang.stats import inclusion_probabilities, systematic_sample
+from doryang.store import Database
 
 # More than this widens the corrected interval, as the other items then carry too much weight.
 DISAGREEMENT_FACTOR = 3

@@ -5,8 +5,7 @@ from collections.abc import Collection, Sequence
 from msgspec.structs import replace
 
 from doryang.records.runs import JudgeIdentity, Note
-from doryang.runs.calibrations import calibration_status
-from doryang.runs.results import Results
+from doryang.runs import Results, calibration_status
 
 
 def standing_notes(

@@ -12,8 +12,7 @@ from doryang.records.calibrations import Calibrated, Calibration, MetricCalibrat
 from doryang.render import wording
 from doryang.render.terminal_parts import WORST, note_line, paragraphs, plain, table
 from doryang.render.wording import show_command
-from doryang.runs.results import Results
-from doryang.runs.terminal import heading
+from doryang.runs import Results, heading
 
 _MOST_PARTS = 10
 _MOST_DISAGREEMENTS = 3

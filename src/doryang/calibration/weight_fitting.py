@@ -7,8 +7,8 @@ from scipy.optimize import nnls
 
 from doryang.calibration.improve_records import HeldOut
 from doryang.calibration.resampling import Block, Bootstrap, LabelledItems, Rows, centred_ranks
-from doryang.metrics.panels import most_for_family
-from doryang.stats.intervals import Floats
+from doryang.metrics import most_for_family
+from doryang.stats import Floats
 
 # The ridge penalty counts as this many labels. Chosen on simulated panels and RAGTruth.
 _PRIOR_LABELS = 30

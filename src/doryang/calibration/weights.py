@@ -10,12 +10,12 @@ from doryang.calibration.improve_records import Advice, MetricWeights, PanelWeig
 from doryang.calibration.scorers import judges_of
 from doryang.calibration.standing_notes import standing_notes
 from doryang.calibration.weight_fitting import best_judge, fit_weights, held_out
-from doryang.judges.families import Member
+from doryang.judges import Member
 from doryang.records.errors import InputError
 from doryang.records.runs import JudgeIdentity, Note
 from doryang.records.scores import PanelScore, Score
 from doryang.records.settings import JudgeSettings, Settings
-from doryang.runs.results import Results
+from doryang.runs import Results
 
 
 def panel_weights(

@@ -12,30 +12,21 @@ import typer
 
 import doryang
 from doryang.actions import commands as actions
-from doryang.calibration import commands as audit
-from doryang.calibration import commands as calibration
-from doryang.calibration import commands as improve
+from doryang.calibration import commands as audit, commands as calibration, commands as improve
 from doryang.cli.command_list import CommandList
 from doryang.console import output
-from doryang.datasets import commands as cases
-from doryang.datasets import commands as drift
-from doryang.demo import commands as demo
-from doryang.demo import commands as projects
-from doryang.experiments import commands as compare
-from doryang.experiments import commands as pairwise
+from doryang.datasets import commands as cases, commands as drift
+from doryang.demo import commands as demo, commands as projects
+from doryang.experiments import commands as compare, commands as pairwise
 from doryang.gate import commands as gate
 from doryang.health import commands as status
 from doryang.ingest import commands as production
-from doryang.monitor import commands as alerts
-from doryang.monitor import commands as monitor
+from doryang.monitor import commands as alerts, commands as monitor
 from doryang.records.errors import DoryangError
 from doryang.retrieval import commands as retrieval
 from doryang.review import commands as review
-from doryang.runs import commands as results
-from doryang.runs import commands as scoring
-from doryang.server import commands as serve
-from doryang.server import commands as stores
-from doryang.server import commands as tokens
+from doryang.runs import commands as results, commands as scoring
+from doryang.server import commands as serve, commands as stores, commands as tokens
 from doryang.workers import commands as worker
 
 _UNWRITABLE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS)

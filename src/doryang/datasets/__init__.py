@@ -1,1 +1,5 @@
 """Evaluation sets that stay true to traffic: building, topics, drift and refreshing."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

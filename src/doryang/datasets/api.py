@@ -19,18 +19,12 @@ from doryang.datasets.set_files import (
     write_set,
 )
 from doryang.datasets.traffic.logs import read_traffic
-from doryang.files.cells.times import time_readings
-from doryang.files.cells.values import CellError
-from doryang.files.sources import Rows, describe
-from doryang.files.writing import locked, write_rows
+from doryang.files import CellError, Rows, describe, locked, time_readings, write_rows
 from doryang.project import Location, Project
 from doryang.records.cases import Case
 from doryang.records.errors import InputError
 from doryang.records.runs import PRODUCTION
-from doryang.runs.embedding import project_embedder
-from doryang.runs.redacting import open_redactor
-from doryang.runs.results import Results
-from doryang.runs.sync import blocking
+from doryang.runs import Results, blocking, open_redactor, project_embedder
 
 
 def set_path(project: Project, given: Location | None) -> Path:
@@ -79,8 +73,8 @@ def log_rows(log: Rows, project: Project) -> Rows:
     """The name `production` stands for the sampled traffic. A file's name has a suffix."""
     if not (isinstance(log, str | Path) and str(log) == PRODUCTION):
         return log
-    from doryang.runs.store import find_run
-    from doryang.samples.log import SampleLog
+    from doryang.runs import find_run
+    from doryang.samples import SampleLog
 
     return SampleLog(find_run(project.open_database(create=False), PRODUCTION).database)
 
@@ -213,7 +207,7 @@ def label_cases(
 
 
 def _runs(project: Project, run: Results | str | None) -> Iterator[Results]:
-    from doryang.runs.store import find_run, stored_runs
+    from doryang.runs import find_run, stored_runs
 
     if isinstance(run, Results):
         yield run

@@ -10,7 +10,7 @@ import doryang
 from doryang.console import options
 from doryang.console.options import TIME_FORMATS, Columns, Config, Html, Json, Store, column_map
 from doryang.console.output import print_result, write_text
-from doryang.runs.output import file_or_run, print_estimate
+from doryang.runs import file_or_run, print_estimate
 
 commands = typer.Typer()
 

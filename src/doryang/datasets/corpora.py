@@ -7,13 +7,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TypeGuard
 
-from doryang.files.cells.values import as_name
-from doryang.files.formats.streams import open_text
-from doryang.files.tables import Fields, Rows, Table
+from doryang.files import Fields, Rows, Table, as_name, open_text
 from doryang.records.cases import Chunk
 from doryang.records.errors import InputError
 from doryang.records.hashes import short_hash
-from doryang.text.sentences import split_sentences
+from doryang.text import split_sentences
 
 _CHUNK_CHARACTERS = 1200
 _SUFFIXES = (".txt", ".md")

@@ -11,12 +11,18 @@ from typing import Any
 import msgspec
 
 from doryang.datasets.records import FORMAT, CaseSet, Manifest
-from doryang.files.cases import case_fields, read_cases
-from doryang.files.editing import Edit, EditableFile
-from doryang.files.formats.peers import as_case_rows
-from doryang.files.formats.streams import format_of
-from doryang.files.spreading import spread
-from doryang.files.writing import Record, case_row, replacing
+from doryang.files import (
+    Edit,
+    EditableFile,
+    Record,
+    as_case_rows,
+    case_fields,
+    case_row,
+    format_of,
+    read_cases,
+    replacing,
+    spread,
+)
 from doryang.records.cases import Case
 from doryang.records.errors import InputError
 

@@ -5,25 +5,18 @@ from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
 
-from doryang.actions.records import Alert
-from doryang.datasets.drift.api import check_drift
-from doryang.datasets.drift.html import drift_page
-from doryang.datasets.drift.records import Drift
+from doryang.actions import Alert
+from doryang.datasets import Drift, check_drift, drift_page
 from doryang.demo.projects import copy_missing
 from doryang.demo.traffic import NEW_SUBJECT_DAYS, watch_traffic
-from doryang.files.writing import write_text
-from doryang.gate.api import check_gate, measure_baseline
-from doryang.gate.records import GateResult, RuleProof
-from doryang.gate.views.html import gate_page
-from doryang.monitor.api import list_alerts
+from doryang.files import write_text
+from doryang.gate import GateResult, RuleProof, check_gate, gate_page, measure_baseline
+from doryang.monitor import list_alerts
 from doryang.project import SETTINGS_FILE, Location, Project
 from doryang.records.errors import InputError
 from doryang.records.runs import PRODUCTION
-from doryang.review.api import review_progress
-from doryang.review.records import Progress
-from doryang.runs.api import run_app
-from doryang.runs.options import Options
-from doryang.runs.run import Run, load_run
+from doryang.review import Progress, review_progress
+from doryang.runs import Options, Run, load_run, run_app
 
 BAD_CHANGE = ("KOREAN_BIGRAMS = True", "KOREAN_BIGRAMS = False")
 

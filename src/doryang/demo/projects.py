@@ -4,7 +4,7 @@ import json
 from importlib.resources import files
 from pathlib import Path
 
-from doryang.files.writing import replacing, write_text
+from doryang.files import replacing, write_text
 from doryang.project import Location
 
 

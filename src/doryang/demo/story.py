@@ -8,14 +8,13 @@ from rich.console import RenderableType
 from rich.rule import Rule
 from rich.text import Text
 
-from doryang.datasets.drift import wording as drift_wording
+from doryang.datasets import wording as drift_wording
 from doryang.demo import traffic as generated
 from doryang.demo.api import BAD_CHANGE, Demo
-from doryang.gate.views import wording as gate_wording
-from doryang.gate.views.blame import blames
+from doryang.gate import blames, wording as gate_wording
 from doryang.render import wording
 from doryang.render.terminal_parts import WORST, paragraphs, plain, table
-from doryang.runs.terminal import cause_table
+from doryang.runs import cause_table
 
 _METRICS = ("faithfulness", "answer_relevancy", "context_recall", "ndcg@10")
 _SHOWN = 3

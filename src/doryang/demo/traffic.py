@@ -10,18 +10,14 @@ from typing import Any
 
 import msgspec
 
-from doryang.files.cases import read_cases
-from doryang.health.checks import run_due_checks
-from doryang.ingest.posted import read_posted
-from doryang.ingest.receiving import Receiver
-from doryang.ingest.scoring import SampleScorer
-from doryang.monitor.live import check_now
-from doryang.monitor.store import last_arrival
+from doryang.files import read_cases
+from doryang.health import run_due_checks
+from doryang.ingest import Receiver, SampleScorer, read_posted
+from doryang.monitor import check_now, last_arrival
 from doryang.project import Project
 from doryang.records.cases import Case
-from doryang.runs.applications.importing import import_function
-from doryang.runs.production import production_run
-from doryang.samples.periods import moment
+from doryang.runs import import_function, production_run
+from doryang.samples import moment
 
 DAYS = 21
 NEW_SUBJECT, NEW_SUBJECT_DAYS = "scooters", 7

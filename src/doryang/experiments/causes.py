@@ -3,10 +3,7 @@
 import numpy as np
 
 from doryang.experiments.score_matrix import APP_FAILED, ScoreMatrix
-from doryang.runs.diagnosis.changes import diagnose_changes
-from doryang.runs.diagnosis.records import CaseDiagnosis
-from doryang.runs.diagnosis.symptoms import Symptoms
-from doryang.runs.results import Results
+from doryang.runs import CaseDiagnosis, Results, Symptoms, diagnose_changes
 
 
 def causes_since(earlier: ScoreMatrix, run: Results) -> dict[str, CaseDiagnosis]:

@@ -6,9 +6,7 @@ from doryang.experiments.percentile_changes import notable_moves, percentile_cha
 from doryang.experiments.score_matrix import ScoreMatrix
 from doryang.experiments.tallies import ROUNDING
 from doryang.records.scores import Change
-from doryang.stats.differences import difference_intervals
-from doryang.stats.grouped import cluster_means
-from doryang.stats.intervals import Floats
+from doryang.stats import Floats, cluster_means, difference_intervals
 
 """A smaller difference comes from arithmetic, not from the application."""
 

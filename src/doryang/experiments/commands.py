@@ -9,7 +9,7 @@ import doryang
 from doryang.console import options
 from doryang.console.options import By, Columns, Config, Html, Json, Store, column_map
 from doryang.console.output import print_result
-from doryang.runs.output import print_estimate
+from doryang.runs import print_estimate
 
 if TYPE_CHECKING:
     from rich.console import RenderableType

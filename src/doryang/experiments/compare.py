@@ -8,17 +8,16 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 import numpy as np
 
-from doryang.datasets.refresh.records import Reweighted
+from doryang.datasets import Reweighted
 from doryang.experiments.changes import paired_changes
 from doryang.experiments.comparison import RunComparison
 from doryang.project import Location, Project
 from doryang.records.errors import InputError
 from doryang.records.scores import Change
-from doryang.runs.run import Run, check_report_name, load_run
-from doryang.runs.sync import wait_for
+from doryang.runs import Run, check_report_name, load_run, wait_for
 
 if TYPE_CHECKING:
-    from doryang.files.sources import Rows
+    from doryang.files import Rows
 
 
 class Comparison(RunComparison):
@@ -60,7 +59,7 @@ class Comparison(RunComparison):
     def report(self, path: Location) -> Path:
         """Write one self-contained HTML file."""
         from doryang.experiments.html import comparison_page
-        from doryang.files.writing import write_text
+        from doryang.files import write_text
 
         check_report_name(path)
         write_text(Path(path), comparison_page(self, self.reweighted))
@@ -75,11 +74,8 @@ class Comparison(RunComparison):
     async def _reweigh(
         self, log: "Rows", by: str | None, columns: Mapping[str, str] | None, project: Project
     ) -> Reweighted | None:
-        from doryang.datasets.api import log_rows, manifest_of
-        from doryang.datasets.checks.reweighting import find_weighting
-        from doryang.datasets.traffic.logs import read_traffic
-        from doryang.runs.embedding import project_embedder
-        from doryang.runs.redacting import open_redactor
+        from doryang.datasets import find_weighting, log_rows, manifest_of, read_traffic
+        from doryang.runs import open_redactor, project_embedder
 
         redactor = open_redactor(project)
         traffic = read_traffic(log_rows(log, project), redactor, columns)

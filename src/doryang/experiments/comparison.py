@@ -15,14 +15,18 @@ from doryang.experiments.tallies import ROUNDING, ratio
 from doryang.records.cases import Case
 from doryang.records.runs import Note
 from doryang.records.scores import Change, Score, Status
-from doryang.runs.calibrations import calibration_note
-from doryang.runs.diagnosis.records import CaseDiagnosis
-from doryang.runs.fingerprints import same_ruler, scorer_differences
-from doryang.runs.provenance import case_hash
-from doryang.runs.results import Results
-from doryang.runs.splitting import NO_SEGMENT
-from doryang.runs.summaries import STATUS_CODES, group_positions
-from doryang.stats.intervals import Floats
+from doryang.runs import (
+    NO_SEGMENT,
+    STATUS_CODES,
+    CaseDiagnosis,
+    Results,
+    calibration_note,
+    case_hash,
+    group_positions,
+    same_ruler,
+    scorer_differences,
+)
+from doryang.stats import Floats
 
 
 class StatusChange(Struct, frozen=True):

@@ -5,8 +5,7 @@ from doryang.experiments.comparison import RunComparison, ScorePair, StatusChang
 from doryang.records.runs import MetricInfo
 from doryang.records.scores import Change, Score
 from doryang.render import wording
-from doryang.runs.diagnosis.causes import CAUSES
-from doryang.runs.diagnosis.records import CaseDiagnosis, Cause
+from doryang.runs import CAUSES, CaseDiagnosis, Cause
 
 
 def conclusion(comparison: RunComparison) -> str:

@@ -1,6 +1,6 @@
 """Two runs' scores side by side, as a web page."""
 
-from doryang.datasets.refresh.records import Reweighted
+from doryang.datasets import Reweighted
 from doryang.experiments import change_wording, comparison_wording, reweighting_wording
 from doryang.experiments.comparison import RunComparison
 from doryang.render.html import render

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from doryang.records.cases import Case, Chunk
 from doryang.records.errors import InputError
 from doryang.records.scores import Score, not_applicable, scored
-from doryang.runs.results import Results
+from doryang.runs import Results
 
 IDENTICAL = scored(0.5, "the answers are identical")
 A_FAILED = scored(1.0, "the application failed in A only, so B wins")

@@ -7,18 +7,15 @@ from typing import Protocol, runtime_checkable
 from doryang.experiments.pairing import Pair
 from doryang.experiments.pairwise_results import Bench, JudgedOrders, PairResult
 from doryang.experiments.preferences import both_orders
-from doryang.judges.checks import checked_preference
-from doryang.judges.llm.asking import together
-from doryang.judges.protocol import PREFERENCE, Judge
-from doryang.metrics.panels import panel_score
+from doryang.judges import PREFERENCE, Judge, checked_preference, together
+from doryang.metrics import panel_score
 from doryang.records.cases import Case
 from doryang.records.errors import InputError
 from doryang.records.runs import EMBEDDER_JUDGE
 from doryang.records.scores import Score, scored
 from doryang.records.verdicts import Rating, Unjudged
-from doryang.runs.judge_set import JudgeSet
-from doryang.runs.workers import for_each
-from doryang.store.cache import replies_about
+from doryang.runs import JudgeSet, for_each
+from doryang.store import replies_about
 
 _PAIRS = "pairs of answers"
 

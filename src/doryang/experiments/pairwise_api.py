@@ -11,12 +11,16 @@ from doryang.experiments.pairwise import judge_pairs
 from doryang.experiments.pairwise_results import Bench, PairResult, PairwiseResults
 from doryang.records.runs import Usage
 from doryang.render.progress import progress_bar
-from doryang.runs.arguments import one_run
-from doryang.runs.judge_set import JudgeSet
-from doryang.runs.options import Options, judge_objects, open_project
-from doryang.runs.results import Results
-from doryang.runs.splitting import labels_of
-from doryang.runs.sync import blocking
+from doryang.runs import (
+    JudgeSet,
+    Options,
+    Results,
+    blocking,
+    judge_objects,
+    labels_of,
+    one_run,
+    open_project,
+)
 
 
 class Pairwise(PairwiseResults):

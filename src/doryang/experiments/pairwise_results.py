@@ -12,9 +12,8 @@ from doryang.experiments.pairing import A_FAILED, B_FAILED, Pair
 from doryang.records.runs import JudgeIdentity, MetricInfo, Note, RunRecord, Usage
 from doryang.records.scores import PanelScore, Score, Summary, not_applicable, scored
 from doryang.records.verdicts import Rating, Unjudged
-from doryang.runs.splitting import NO_SEGMENT
-from doryang.runs.summaries import Positions, ScoreColumn, group_positions
-from doryang.stats.grouped import number_clusters
+from doryang.runs import NO_SEGMENT, Positions, ScoreColumn, group_positions
+from doryang.stats import number_clusters
 
 _SHARE = MetricInfo("share", "A share of the cases.")
 

@@ -5,10 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from doryang.experiments.score_matrix import Flags, ScoreMatrix
-from doryang.metrics.percentiles import SECONDS
+from doryang.metrics import SECONDS
 from doryang.records.runs import MetricInfo
-from doryang.stats.intervals import Floats
-from doryang.stats.percentiles import percentile_interval
+from doryang.stats import Floats, percentile_interval
 
 _NOTABLE_RATIO = 1.5
 _NOTABLE_SECONDS = 0.05

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from doryang.datasets.refresh.records import Group, Reweighted
+from doryang.datasets import Group, Reweighted
 from doryang.experiments import comparison_wording
 from doryang.experiments.comparison import RunComparison
 from doryang.render import wording

@@ -5,7 +5,7 @@ from fastapi import APIRouter, Request, Response
 
 from doryang.experiments.comparison import RunComparison
 from doryang.experiments.html import comparison_context
-from doryang.runs.routes import offline_run
+from doryang.runs import offline_run
 from doryang.web.access import Reading
 from doryang.web.context import Served
 from doryang.web.pages import page

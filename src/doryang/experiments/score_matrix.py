@@ -7,13 +7,11 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from doryang.metrics.refusals import COMPLETED, RIGHT_REFUSALS
+from doryang.metrics import COMPLETED, RIGHT_REFUSALS
 from doryang.records.runs import MetricInfo
 from doryang.records.scores import Score
-from doryang.runs.summaries import STATUS_CODES
-from doryang.stats.grouped import Clusters
-from doryang.stats.intervals import Floats, weighted_mean
-from doryang.stats.percentiles import weighted_percentile
+from doryang.runs import STATUS_CODES
+from doryang.stats import Clusters, Floats, weighted_mean, weighted_percentile
 
 SCORED = STATUS_CODES["scored"]
 NOT_APPLICABLE = STATUS_CODES["not_applicable"]

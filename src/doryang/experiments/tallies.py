@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from doryang.experiments.score_matrix import JUDGE_FAILED, Flags, Indices, ScoreMatrix
-from doryang.stats.intervals import Floats
+from doryang.stats import Floats
 
 ROUNDING = 1e-9
 NOTABLE_DROP = 0.1 + ROUNDING

@@ -6,7 +6,7 @@ from rich.console import RenderableType
 from rich.padding import Padding
 from rich.text import Text
 
-from doryang.datasets.refresh.records import Reweighted
+from doryang.datasets import Reweighted
 from doryang.experiments import change_wording, comparison_wording, reweighting_wording
 from doryang.experiments.comparison import MovedCase, RunComparison
 from doryang.experiments.terminal_changes import TONES, change_cells, changes_table
@@ -14,8 +14,7 @@ from doryang.records.runs import MetricInfo
 from doryang.records.scores import Change
 from doryang.render import wording
 from doryang.render.terminal_parts import WORST, marked_name, note_line, paragraphs, plain, table
-from doryang.runs.splitting import NO_SEGMENT
-from doryang.runs.terminal import heading
+from doryang.runs import NO_SEGMENT, heading
 
 _MOST_SEGMENTS = 10
 _SEGMENTS_ACROSS = 5

@@ -5,15 +5,12 @@ import threading
 import time
 from datetime import UTC, datetime
 
-from doryang.actions.dispatching import dispatch_due
-from doryang.actions.episodes import CheckResult, record_results
-from doryang.actions.records import ActionTask
-from doryang.actions.store import tasks_about
+from doryang.actions import ActionTask, CheckResult, dispatch_due, record_results, tasks_about
 from doryang.gate.records import GateResult
 from doryang.project import Project
 from doryang.records.errors import error_text
-from doryang.runs.git_commands import git
-from doryang.text.secrets import masked
+from doryang.runs import git
+from doryang.text import masked
 
 PATIENCE_SECONDS = 15.0
 _POLL_SECONDS = 0.2

@@ -8,7 +8,7 @@ from typing import Unpack
 
 from msgspec.structs import replace
 
-from doryang.files.sources import Rows
+from doryang.files import Rows
 from doryang.gate.baselining import renew_baseline
 from doryang.gate.candidates import Answers
 from doryang.gate.gating import run_gate
@@ -21,11 +21,7 @@ from doryang.gate.reproving import prove_again
 from doryang.project import Location, Project
 from doryang.records.runs import Note
 from doryang.records.settings import Settings
-from doryang.runs.api import read_rows
-from doryang.runs.arguments import listed
-from doryang.runs.options import Options, evaluating, open_project
-from doryang.runs.results import Results
-from doryang.runs.sync import blocking
+from doryang.runs import Options, Results, blocking, evaluating, listed, open_project, read_rows
 
 Sources = Rows | Results | Sequence[Rows | Results]
 """One run or set of answers, or several."""

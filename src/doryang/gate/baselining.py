@@ -19,13 +19,11 @@ from doryang.gate.rules.proposals import propose_rules
 from doryang.gate.rules.ratchet import alike, anchored, gated_metrics, reconcile, standing_rules
 from doryang.gate.rules.sanity import sanity_notes
 from doryang.gate.rules.stated import excluded_metrics, metric_name, stated_rules
-from doryang.metrics.percentiles import quantity_of
-from doryang.metrics.refusals import COMPLETED, RIGHT_REFUSALS
+from doryang.metrics import COMPLETED, RIGHT_REFUSALS, quantity_of
 from doryang.project import Project
 from doryang.records.errors import InputError
 from doryang.records.runs import Note, Usage
-from doryang.runs.provenance import case_hash
-from doryang.runs.results import Results
+from doryang.runs import Results, case_hash
 
 
 async def renew_baseline(

@@ -7,22 +7,24 @@ from dataclasses import replace
 
 from msgspec import structs
 
-from doryang.experiments.score_matrix import ScoreMatrix, no_scores
-from doryang.files.cases import read_cases
+from doryang.experiments import ScoreMatrix, no_scores
+from doryang.files import read_cases
 from doryang.project import Project
 from doryang.records.cases import OUTPUT_FIELDS, Case
 from doryang.records.errors import InputError
 from doryang.records.hashes import value_hash
 from doryang.records.runs import Note
 from doryang.records.settings import Settings
-from doryang.runs.applications import Application
-from doryang.runs.evaluation import Evaluation
-from doryang.runs.fingerprints import scorer_differences
-from doryang.runs.recording import new_record
-from doryang.runs.results import Results
-from doryang.runs.scorer import applicable
-from doryang.runs.splitting import labels_of
-from doryang.runs.store import StoredRun
+from doryang.runs import (
+    Application,
+    Evaluation,
+    Results,
+    StoredRun,
+    applicable,
+    labels_of,
+    new_record,
+    scorer_differences,
+)
 
 Answers = Results | tuple[list[Case], str]
 """A finished run, or answered cases with the name of their source."""

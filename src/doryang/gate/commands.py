@@ -9,7 +9,7 @@ import typer
 import doryang
 from doryang.console.options import Budget, Config, Html, Json, Store, ending_in
 from doryang.console.output import print_message, print_result, reserve_stdout, write_text
-from doryang.runs.output import api_options, file_or_run
+from doryang.runs import api_options, file_or_run
 
 if TYPE_CHECKING:
     from doryang.gate.records import GateResult, RuleProof

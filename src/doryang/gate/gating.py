@@ -8,9 +8,7 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import asdict, replace
 
-from doryang.experiments.causes import causes_since
-from doryang.experiments.changes import paired_changes
-from doryang.experiments.score_matrix import ScoreMatrix
+from doryang.experiments import ScoreMatrix, causes_since, paired_changes
 from doryang.gate.candidates import (
     Answers,
     Evaluating,
@@ -41,14 +39,11 @@ from doryang.gate.reference.trust import check_trust
 from doryang.gate.store import save_gate
 from doryang.gate.versions.history import HistoryMissing, is_behind, measuring_commit
 from doryang.gate.versions.old_version import can_run_old, old_application
-from doryang.metrics.catalog import find_metric
+from doryang.metrics import find_metric
 from doryang.project import Project
 from doryang.records.cases import Case
 from doryang.records.runs import Note
-from doryang.runs.applications import Application, open_application
-from doryang.runs.evaluation import Evaluation
-from doryang.runs.results import Results
-from doryang.runs.usage import total_usage
+from doryang.runs import Application, Evaluation, Results, open_application, total_usage
 
 
 async def run_gate(

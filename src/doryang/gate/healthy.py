@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import msgspec
 import numpy as np
 
-from doryang.experiments.score_matrix import SCORED, ScoreMatrix
+from doryang.experiments import SCORED, ScoreMatrix
 from doryang.gate.candidates import (
     Answers,
     as_run,
@@ -23,10 +23,7 @@ from doryang.records.cases import Case
 from doryang.records.errors import InputError, JudgeError
 from doryang.records.runs import MetricInfo, Note
 from doryang.records.settings import Settings
-from doryang.runs.applications import open_application
-from doryang.runs.evaluation import Evaluation
-from doryang.runs.fingerprints import scorer_differences
-from doryang.runs.results import Results
+from doryang.runs import Evaluation, Results, open_application, scorer_differences
 
 
 @dataclass(frozen=True, kw_only=True)

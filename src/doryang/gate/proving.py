@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from doryang.experiments.score_matrix import ScoreMatrix
+from doryang.experiments import ScoreMatrix
 from doryang.gate.candidates import Evaluating
 from doryang.gate.records import Baseline, MeasuredRule, RuleProof
 from doryang.gate.rules.defects import DefectKind
@@ -13,10 +13,7 @@ from doryang.gate.rules.proof import try_defects
 from doryang.project import Project
 from doryang.records.cases import Case
 from doryang.records.runs import Note
-from doryang.runs.applications.importing import import_function
-from doryang.runs.calibrations import calibration_note
-from doryang.runs.fingerprints import scorer_differences
-from doryang.runs.results import Results
+from doryang.runs import Results, calibration_note, import_function, scorer_differences
 
 _UNPROVEN = "No defect was planted: these runs were not judged by the judges in the settings."
 

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from doryang.records.runs import Fingerprint, MetricInfo, Note, Usage
 from doryang.records.scores import Change, Status
-from doryang.runs.diagnosis.records import CaseDiagnosis
+from doryang.runs import CaseDiagnosis
 
 RuleKind = Literal["floor", "ceiling", "max_drop"]
 RuleVerdict = Literal["sound", "too_tight", "decoration", "unproven"]

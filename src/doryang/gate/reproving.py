@@ -22,8 +22,7 @@ from doryang.gate.rules.sanity import sanity_notes
 from doryang.project import Project
 from doryang.records.errors import InputError
 from doryang.records.runs import Note
-from doryang.runs.results import Results
-from doryang.runs.store import find_run
+from doryang.runs import Results, find_run
 
 
 async def prove_again(project: Project, evaluating: Evaluating) -> RuleProof:

@@ -4,7 +4,7 @@ import msgspec
 from sqlalchemy import select
 
 from doryang.gate.records import GateResult
-from doryang.store.database import Database, to_json
+from doryang.store import Database, to_json
 from doryang.store.schema import gates
 
 

@@ -1,1 +1,5 @@
 """Whether the numbers can be trusted: `status`, the scheduled checks and the front page."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -11,20 +11,22 @@ from prometheus_client import generate_latest
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
-from doryang.actions.records import AlertKind
-from doryang.actions.store import pending_deliveries
-from doryang.ingest.store import traffic_counts
-from doryang.monitor.live import watched
-from doryang.monitor.store import last_arrival, stored_alerts
+from doryang.actions import AlertKind, pending_deliveries
+from doryang.ingest import traffic_counts
+from doryang.monitor import last_arrival, stored_alerts, watched
 from doryang.project import Project
-from doryang.samples.browsing import count_between
-from doryang.samples.periods import read_period
-from doryang.samples.queue import backlog
-from doryang.samples.records import Total, weighted_moments
-from doryang.samples.spending import spending_on
-from doryang.samples.state import current_setup, scoring_trouble
-from doryang.samples.totals import hourly_totals
-from doryang.store.database import Database
+from doryang.samples import (
+    Total,
+    backlog,
+    count_between,
+    current_setup,
+    hourly_totals,
+    read_period,
+    scoring_trouble,
+    spending_on,
+    weighted_moments,
+)
+from doryang.store import Database
 from doryang.web.access import Reading
 from doryang.web.context import Served
 

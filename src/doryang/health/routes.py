@@ -8,12 +8,10 @@ from fastapi import APIRouter, FastAPI, Request, Response
 
 from doryang.health import wording as status_wording
 from doryang.health.status import project_status
-from doryang.ingest.activity import activity_on
-from doryang.ingest.trends import overall_series
-from doryang.monitor.html_trends import TimeAxis, with_frames
+from doryang.ingest import activity_on, overall_series
+from doryang.monitor import TimeAxis, with_frames
 from doryang.render.html import load_templates
-from doryang.samples.periods import day_of, read_period
-from doryang.samples.state import current_setup
+from doryang.samples import current_setup, day_of, read_period
 from doryang.web.access import Reading
 from doryang.web.context import Served
 from doryang.web.pages import page

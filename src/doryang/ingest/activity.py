@@ -5,14 +5,20 @@ from collections import Counter
 from msgspec import Struct
 
 from doryang.ingest.store import traffic_counts
-from doryang.samples.browsing import count_between, oldest_time
-from doryang.samples.periods import Period
-from doryang.samples.queue import backlog
-from doryang.samples.records import ALL, DAY, Spending, Trouble
-from doryang.samples.spending import spending_on
-from doryang.samples.state import scoring_trouble
-from doryang.samples.totals import daily_totals
-from doryang.store.database import Database
+from doryang.samples import (
+    ALL,
+    DAY,
+    Period,
+    Spending,
+    Trouble,
+    backlog,
+    count_between,
+    daily_totals,
+    oldest_time,
+    scoring_trouble,
+    spending_on,
+)
+from doryang.store import Database
 
 
 class Activity(Struct, frozen=True, kw_only=True):

@@ -10,14 +10,12 @@ from doryang.ingest.plan_records import Plan
 from doryang.ingest.planning import Planner
 from doryang.ingest.retention import DeletedRun, Forgotten, forget
 from doryang.ingest.usual import Level, usual_cost, usual_levels, usual_traffic
-from doryang.metrics.percentiles import refuse_percentiles
+from doryang.metrics import refuse_percentiles
 from doryang.project import Location, Project
 from doryang.records.errors import InputError
 from doryang.records.runs import PRODUCTION
-from doryang.runs.run import Run
-from doryang.runs.store import find_run
-from doryang.runs.sync import wait_for
-from doryang.samples.records import ALL_TRAFFIC, SEGMENT
+from doryang.runs import Run, find_run, wait_for
+from doryang.samples import ALL_TRAFFIC, SEGMENT
 
 _DAYS_IN = {"m": 1 / 1440, "h": 1 / 24, "d": 1, "w": 7}
 _ASSUMED_SHARE_OF_BEST = 0.85

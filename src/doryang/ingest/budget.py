@@ -5,10 +5,8 @@ from math import inf
 
 from msgspec import Struct
 
-from doryang.samples import queue
-from doryang.samples.records import DAY, Spending
-from doryang.samples.spending import add_spending, read_spending
-from doryang.store.database import Database
+from doryang.samples import DAY, Spending, add_spending, admit, due_keys, pass_over, read_spending
+from doryang.store import Database
 
 UNPRICED_SAMPLES = 1000
 """A day, where a model's price is unknown and `daily_samples` is not set."""
@@ -46,13 +44,13 @@ def admit_due(database: Database, budget: Budget, now: float) -> None:
     """
     with database.exclusive("samples") as connection:
         affordable = budget.affordable(read_spending(connection, now), now)
-        waiting = queue.due_keys(connection, now, admitted=False, limit=_POOL if affordable else 0)
+        waiting = due_keys(connection, now, admitted=False, limit=_POOL if affordable else 0)
         if not waiting:
             return
         drawn = random.sample(waiting, int(min(affordable, len(waiting))))
         # Until the cost is known, nothing says that the others cannot be afforded.
         piloting = budget.dollars is not None and budget.cost is None
         others = [] if piloting else list(set(waiting).difference(drawn))
-        queue.admit(connection, drawn, len(drawn) / (len(drawn) + len(others)))
-        queue.pass_over(connection, others)
+        admit(connection, drawn, len(drawn) / (len(drawn) + len(others)))
+        pass_over(connection, others)
         add_spending(connection, now, Spending(len(drawn), 0.0, len(others)))

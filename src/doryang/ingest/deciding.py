@@ -15,8 +15,8 @@ from doryang.ingest.rates import OTHER, Rates, is_kept
 from doryang.ingest.store import Arrival
 from doryang.ingest.topics import SetTopics
 from doryang.ingest.traces.parts import TraceParts, merge
-from doryang.runs.splitting import NO_SEGMENT
-from doryang.samples.records import ALL_TRAFFIC, HOUR, SEGMENT, Exchange, Sample
+from doryang.runs import NO_SEGMENT
+from doryang.samples import ALL_TRAFFIC, HOUR, SEGMENT, Exchange, Sample
 
 _CLOCK_SKEW = timedelta(days=1)
 

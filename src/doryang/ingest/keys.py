@@ -3,8 +3,8 @@
 from doryang.ingest.masking import pseudonym
 from doryang.project import Project
 from doryang.records.errors import InputError
-from doryang.runs.redacting import KEY_VARIABLE
-from doryang.samples.keys import touch_key_mark
+from doryang.runs import KEY_VARIABLE
+from doryang.samples import touch_key_mark
 
 
 def key_mark(project: Project) -> str:

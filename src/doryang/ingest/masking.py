@@ -10,12 +10,9 @@ from msgspec.structs import replace
 from doryang.ingest.traces.parts import Ranked, TraceParts, merge
 from doryang.project import Project
 from doryang.records.cases import Case, Chunk, ToolCall, Turn
-from doryang.runs.redacting import open_redactor
-from doryang.samples.records import Exchange
-from doryang.text.placeholders import USER
-from doryang.text.redaction import Redactor
-from doryang.text.redaction.redactor import map_texts
-from doryang.text.redaction.samples import SampleRedactor
+from doryang.runs import open_redactor
+from doryang.samples import Exchange
+from doryang.text import USER, Redactor, SampleRedactor, map_texts
 
 _SHORTEST_IN_TEXT = 5
 """A shorter user id, such as `12`, is more likely to be something else within a sentence."""

@@ -1,7 +1,6 @@
 """The metrics that the settings name for live traffic."""
 
-from doryang.metrics.declaration import Metric
-from doryang.metrics.percentiles import refuse_percentiles
+from doryang.metrics import Metric, refuse_percentiles
 from doryang.project import Project
 
 

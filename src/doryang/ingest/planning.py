@@ -12,8 +12,8 @@ from doryang.ingest.rates import Rates
 from doryang.ingest.usual import Group, Level
 from doryang.records.runs import MetricInfo
 from doryang.records.settings import ProductionSettings
-from doryang.samples.records import ALL_TRAFFIC
-from doryang.stats.power import FALSE_ALARMS, POWER, scores_needed
+from doryang.samples import ALL_TRAFFIC
+from doryang.stats import FALSE_ALARMS, POWER, scores_needed
 
 _HALVINGS = 30
 

@@ -8,16 +8,12 @@ from uuid import uuid4
 import msgspec
 from msgspec.structs import replace
 
-from doryang.files.cases import case_fields, read_cases
-from doryang.files.cells.json_text import parse_json
-from doryang.files.cells.values import as_id, as_text, native
-from doryang.files.headers import plain
-from doryang.files.tables import Cells
+from doryang.files import Cells, as_id, as_text, case_fields, native, parse_json, plain, read_cases
 from doryang.ingest.traces.parts import conversation_in
 from doryang.records.cases import Case
 from doryang.records.errors import InputError
 from doryang.records.settings import ProductionSettings
-from doryang.samples.records import SEGMENT, Exchange
+from doryang.samples import SEGMENT, Exchange
 
 _EVENT_IDS = ("event_id", "trace_id")
 _USERS = ("user", "user_id", "user.id", "enduser.id")

@@ -14,9 +14,8 @@ from doryang.ingest.rates import Rates
 from doryang.ingest.topics import SetTopics
 from doryang.ingest.traces.parts import TraceParts, merge
 from doryang.project import Project
-from doryang.runs.redacting import open_redactor
-from doryang.samples.adding import add_samples, replace_samples
-from doryang.samples.records import HOUR, Exchange
+from doryang.runs import open_redactor
+from doryang.samples import HOUR, Exchange, add_samples, replace_samples
 
 Delivery = Sequence[tuple[str, Exchange | TraceParts]]
 """What one request holds, by the id of the event or trace."""

@@ -8,24 +8,18 @@ from datetime import UTC, datetime
 
 from msgspec import Struct
 
-from doryang.actions.store import delete_events_before
-from doryang.datasets.drift.production import drop_drift
-from doryang.files.cases import read_cases
+from doryang.actions import delete_events_before
+from doryang.datasets import drop_drift
+from doryang.files import read_cases
 from doryang.ingest import store as intake
 from doryang.ingest.keys import key_mark
 from doryang.ingest.masking import pseudonym
 from doryang.project import Project
 from doryang.records.cases import Case
 from doryang.records.errors import InputError, StoreError
-from doryang.runs import erasing
-from doryang.runs.recording import restate_all
-from doryang.runs.redacting import KEY_VARIABLE
-from doryang.runs.store import StoredRun
-from doryang.samples.browsing import oldest_time
-from doryang.samples.deleting import delete_before, delete_of_user
-from doryang.samples.keys import key_marks
-from doryang.samples.records import DAY, HOUR
-from doryang.store.database import Database
+from doryang.runs import KEY_VARIABLE, StoredRun, erasing, restate_all
+from doryang.samples import DAY, HOUR, delete_before, delete_of_user, key_marks, oldest_time
+from doryang.store import Database
 
 _AFTER_LAST_USE = DAY + 2 * HOUR
 """A key's use is noted hourly, and a sample's own time may be a day ahead."""

@@ -11,7 +11,7 @@ from doryang.ingest.posted import read_posted
 from doryang.ingest.receiving import Delivery
 from doryang.ingest.writer import NotStored, Writer
 from doryang.records.errors import InputError
-from doryang.samples.records import SEGMENT
+from doryang.samples import SEGMENT
 from doryang.web.access import Ingesting
 from doryang.web.bodies import RETRY_SOON, Bodies
 from doryang.web.context import Served

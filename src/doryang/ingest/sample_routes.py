@@ -9,17 +9,16 @@ from msgspec.structs import asdict, replace
 from doryang.ingest import trends
 from doryang.records.runs import PRODUCTION, MetricInfo
 from doryang.render import links
-from doryang.runs.html_cases import one_case
-from doryang.runs.html_overview import tone
-from doryang.runs.production import production_run
-from doryang.runs.results import Results
-from doryang.runs.summaries import shortfall
-from doryang.samples.browsing import scored_segments
-from doryang.samples.listing import list_samples
-from doryang.samples.periods import RECENT, read_period
-from doryang.samples.reading import find_sample
-from doryang.samples.rows import segments_of
-from doryang.samples.state import current_setup
+from doryang.runs import Results, one_case, production_run, shortfall, tone
+from doryang.samples import (
+    RECENT,
+    current_setup,
+    find_sample,
+    list_samples,
+    read_period,
+    scored_segments,
+    segments_of,
+)
 from doryang.web.access import Reading
 from doryang.web.context import Served
 from doryang.web.pages import page

@@ -11,27 +11,42 @@ from sqlalchemy import Connection
 
 from doryang.ingest.budget import UNPRICED_SAMPLES, Budget, admit_due
 from doryang.ingest.metrics import named_metrics
-from doryang.judges.checks import TOO_LARGE
-from doryang.metrics.catalog import CORE_METRICS, get_metrics
-from doryang.metrics.declaration import Metric
-from doryang.metrics.rubrics import rubric_metric
+from doryang.judges import TOO_LARGE
+from doryang.metrics import CORE_METRICS, Metric, get_metrics, rubric_metric
 from doryang.project import Project
-from doryang.providers.meter import Meter
+from doryang.providers import Meter
 from doryang.records.cases import Case
 from doryang.records.errors import JudgeError
 from doryang.records.runs import Fingerprint
-from doryang.review.queueing import enqueue_scored
-from doryang.runs.calibrations import scorer_of
-from doryang.runs.evaluation import round_size, typically_answered
-from doryang.runs.fingerprints import scorer_differences
-from doryang.runs.judge_set import JudgeSet
-from doryang.runs.scorer import Scorer, applicable
-from doryang.runs.workers import batches_of, for_each
-from doryang.samples import queue, spending, state
-from doryang.samples.reading import samples_by_key
-from doryang.samples.records import ScoredSample, Setup, Spending
-from doryang.samples.scorers import add_scorer, read_scorers
-from doryang.samples.scores import save_scores
+from doryang.review import enqueue_scored
+from doryang.runs import (
+    JudgeSet,
+    Scorer,
+    applicable,
+    batches_of,
+    for_each,
+    round_size,
+    scorer_differences,
+    scorer_of,
+    typically_answered,
+)
+from doryang.samples import (
+    ScoredSample,
+    Setup,
+    Spending,
+    add_scorer,
+    add_spending,
+    attempts_of,
+    clear_trouble,
+    dequeue,
+    due_keys,
+    postpone,
+    read_scorers,
+    read_spending,
+    samples_by_key,
+    save_scores,
+    save_setup,
+)
 
 RETRY_SECONDS = (30, 300, 1800, 7200)
 """The waits before each further attempt on a sample that the judge failed on."""
@@ -113,9 +128,9 @@ class SampleScorer:
     def score(self, keys: Sequence[int]) -> None:
         """Score those of these samples that still wait for it."""
         with self._database.transaction() as connection:
-            waiting = list(queue.attempts_of(connection, keys))
+            waiting = list(attempts_of(connection, keys))
             unscored = list(samples_by_key(connection, waiting).values())
-            spent = spending.read_spending(connection, time.time())
+            spent = read_spending(connection, time.time())
         if not unscored:
             return
         before = self._meter.spent
@@ -138,7 +153,7 @@ class SampleScorer:
 
     def _admitted(self, now: float) -> list[int]:
         with self._database.transaction() as connection:
-            return queue.due_keys(connection, now, admitted=True, limit=self.round_size)
+            return due_keys(connection, now, admitted=True, limit=self.round_size)
 
     def budget(self) -> Budget:
         settings, priced = self._settings.production, self._meter.priced
@@ -151,7 +166,7 @@ class SampleScorer:
     def record_dollars(self) -> None:
         if self._keeps_budget and (dollars := self._meter.spent - self._recorded):
             with self._database.transaction() as connection:
-                spending.add_spending(connection, time.time(), Spending(dollars=dollars))
+                add_spending(connection, time.time(), Spending(dollars=dollars))
             self._recorded += dollars
 
     async def _judge(self, unscored: Sequence[ScoredSample]) -> list[ScoredSample]:
@@ -172,7 +187,7 @@ class SampleScorer:
     def _save(self, scored: Sequence[ScoredSample]) -> None:
         keys = [each.key for each in scored]
         with self._database.exclusive("samples") as connection:
-            attempts, stored = queue.attempts_of(connection, keys), samples_by_key(connection, keys)
+            attempts, stored = attempts_of(connection, keys), samples_by_key(connection, keys)
             # Meanwhile a sample may have been deleted, scored elsewhere, or changed by a late span.
             valid = [s for s in scored if s.key in attempts and stored[s.key].sample == s.sample]
             if not valid:
@@ -190,11 +205,11 @@ class SampleScorer:
                 for each in valid
                 if _failures(each) and (failed := attempts[each.key]) < len(RETRY_SECONDS)
             }
-            queue.postpone(connection, retries)
-            queue.dequeue(connection, [each.key for each in valid if each.key not in retries])
+            postpone(connection, retries)
+            dequeue(connection, [each.key for each in valid if each.key not in retries])
             judged = any(metric.judged for metric in setup.metrics)
             if not judged or any(each.verdicts and not _failures(each) for each in valid):
-                state.clear_trouble(connection)
+                clear_trouble(connection)
 
     def _setup(self, connection: Connection) -> Setup:
         metrics, fingerprint = self._scorer.metrics, self.fingerprint
@@ -216,7 +231,7 @@ class SampleScorer:
             caveats=self._independence.caveats,
             unchecked=self._independence.unchecked,
         )
-        state.save_setup(connection, setup)
+        save_setup(connection, setup)
         return setup
 
 

@@ -2,7 +2,7 @@
 
 import msgspec
 
-from doryang.files.limits import MB
+from doryang.files import MB
 from doryang.ingest.receiving import Delivery
 from doryang.records.errors import InputError
 

@@ -8,8 +8,8 @@ from msgspec import Struct
 from msgspec.structs import astuple
 from sqlalchemy import ColumnElement, Connection, delete, false, func, select, true, update
 
-from doryang.samples.records import ALL, HOUR
-from doryang.store.database import Database, insert_rows, pages, upsert
+from doryang.samples import ALL, HOUR
+from doryang.store import Database, insert_rows, pages, upsert
 from doryang.store.schema import arrivals, samples, traffic
 
 _PATIENCE_MS = 4000

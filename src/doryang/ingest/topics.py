@@ -5,12 +5,12 @@ import logging
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from doryang.files.cases import read_cases
+from doryang.files import read_cases
 from doryang.project import Project
 from doryang.records.errors import InputError
 
 if TYPE_CHECKING:
-    from doryang.datasets.topics.topics import Topics
+    from doryang.datasets import Topics
 
 _FEWEST_TO_CLUSTER = 20
 _log = logging.getLogger(__name__)
@@ -30,14 +30,14 @@ class SetTopics:
     def of(self, questions: Sequence[str]) -> list[str | None]:
         if self._topics is None or not questions:
             return [None] * len(questions)
-        from doryang.datasets.topics.topics import NO_TOPIC, UNASSIGNED
+        from doryang.datasets import NO_TOPIC, UNASSIGNED
 
         places = asyncio.run(self._topics.assign(questions))
         return [UNASSIGNED if at == NO_TOPIC else self._topics.names[at] for at in places]
 
 
 async def _learn(project: Project) -> "Topics | None":
-    from doryang.datasets.topics.topics import find_topics, topics_from_examples
+    from doryang.datasets import find_topics, topics_from_examples
 
     cases = read_cases(project.cases_file, project.columns())
     asked = [(case.question, case.segment) for case in cases if case.question]

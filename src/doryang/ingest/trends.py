@@ -8,13 +8,20 @@ from msgspec import Struct
 from doryang.project import Project
 from doryang.records.runs import Fingerprint, MetricInfo
 from doryang.records.scores import Summary
-from doryang.runs.fingerprints import scorer_differences
-from doryang.samples.browsing import scored_dimensions
-from doryang.samples.periods import Period
-from doryang.samples.records import DAY, SEGMENT, Setup, Total, weighted_moments
-from doryang.samples.totals import daily_totals, hourly_totals
-from doryang.stats.intervals import interval_around
-from doryang.store.database import Database
+from doryang.runs import scorer_differences
+from doryang.samples import (
+    DAY,
+    SEGMENT,
+    Period,
+    Setup,
+    Total,
+    daily_totals,
+    hourly_totals,
+    scored_dimensions,
+    weighted_moments,
+)
+from doryang.stats import interval_around
+from doryang.store import Database
 
 
 class TrendPoint(Struct, frozen=True):

@@ -9,14 +9,18 @@ from msgspec import Struct
 from doryang.ingest.scoring import TYPICAL, production_metrics
 from doryang.ingest.store import traffic_counts
 from doryang.project import Project
-from doryang.runs.evaluation import Evaluation
-from doryang.runs.judge_set import JudgeSet
-from doryang.samples.records import DAY, HOUR, Total, weighted_moments
-from doryang.samples.spending import spending_on
-from doryang.samples.state import current_setup
-from doryang.samples.totals import daily_totals
-from doryang.stats.power import FEWEST
-from doryang.store.database import Database
+from doryang.runs import Evaluation, JudgeSet
+from doryang.samples import (
+    DAY,
+    HOUR,
+    Total,
+    current_setup,
+    daily_totals,
+    spending_on,
+    weighted_moments,
+)
+from doryang.stats import FEWEST
+from doryang.store import Database
 
 Group = tuple[str, str]
 """A dimension and one of its segments."""

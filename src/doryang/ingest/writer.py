@@ -11,7 +11,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from queue import SimpleQueue
 
-from doryang.files.limits import MB
+from doryang.files import MB
 from doryang.ingest.receiving import Delivery, Receiver
 from doryang.ingest.sizes import check_sizes
 from doryang.project import Project

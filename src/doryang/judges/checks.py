@@ -8,7 +8,7 @@ from doryang.records import verdicts as aspects
 from doryang.records.cases import Case
 from doryang.records.errors import DoryangError
 from doryang.records.verdicts import Grounding, Rating, Unjudged, Usefulness, Verdict, Verdicts
-from doryang.text.secrets import masked
+from doryang.text import masked
 
 MAX_CHARACTERS = 5_000_000
 MAX_CHUNKS = 10_000

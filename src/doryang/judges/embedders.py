@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
-    from doryang.providers.calls import Embedder
+    from doryang.providers import Embedder
 
 
 class DeferredEmbedder:
@@ -50,8 +50,7 @@ class UnloadedEmbedder:
         """It makes no vectors."""
 
     async def embed(self, texts: Sequence[str]) -> "NDArray[np.float32]":
-        from doryang.providers.calls import CallFailed
-        from doryang.providers.meter import DRY_RUN
+        from doryang.providers import DRY_RUN, CallFailed
 
         raise CallFailed(DRY_RUN)
 

@@ -3,7 +3,7 @@
 import re
 
 from doryang.records.cases import Case
-from doryang.text.terms import WORD, terms_of, weight_of
+from doryang.text import WORD, terms_of, weight_of
 
 _FEW_WORDS = 2.0
 _MOST_EARLIER = 3

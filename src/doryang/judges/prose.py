@@ -3,7 +3,7 @@
 import re
 
 from doryang.records.cases import Case
-from doryang.text.citations import read_citations
+from doryang.text import read_citations
 
 _MAY_CITE = re.compile(r"[\[［【(（:：\n]")
 _GAP = re.compile(r" {3,}([.,;:!?。]?)")

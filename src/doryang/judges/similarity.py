@@ -7,7 +7,7 @@ from doryang.judges import versions
 from doryang.judges.prose import without_marks
 from doryang.judges.protocol import Task
 from doryang.judges.stand_ins import with_stand_ins
-from doryang.providers.calls import CallFailed, Embedder, TooLong
+from doryang.providers import CallFailed, Embedder, TooLong
 from doryang.records.cases import Case
 from doryang.records.runs import EMBEDDER_JUDGE, JudgeIdentity
 from doryang.records.verdicts import SIMILARITY, Rating, Unjudged, Verdict, Verdicts

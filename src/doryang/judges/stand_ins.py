@@ -16,8 +16,7 @@ from msgspec.structs import replace
 from doryang.judges.protocol import Task
 from doryang.records.cases import Case, Chunk, Turn
 from doryang.records.verdicts import Grounding, Rating, Usefulness, Verdict, Verdicts
-from doryang.text.numbers import join_groups
-from doryang.text.placeholders import STANDS_FOR_A_VALUE, is_masked
+from doryang.text import STANDS_FOR_A_VALUE, is_masked, join_groups
 
 _SHAPES = {
     "PHONE": "(%##) %##-####",

@@ -44,7 +44,7 @@ def is_known_miss(case: Case) -> bool:
 
 
 def _declines(text: str) -> bool:
-    from doryang.judges.builtin.statements import read_statements  # slow to import
+    from doryang.judges import read_statements  # slow to import
 
     return read_statements(text, lambda _: False).refuses
 

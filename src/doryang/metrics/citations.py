@@ -9,8 +9,7 @@ from doryang.metrics.declaration import NO_CHUNK_NAMED, JudgedMetric
 from doryang.records.cases import Case
 from doryang.records.scores import Score, not_applicable, scored
 from doryang.records.verdicts import ANSWER_SUPPORT, Claim, Grounding
-from doryang.text.citations import ChunkNames, Citation, read_citations
-from doryang.text.sentences import split_sentences
+from doryang.text import ChunkNames, Citation, read_citations, split_sentences
 
 _WORD = re.compile(r"\w")
 _UNCITED = "no claim has a citation"

@@ -4,15 +4,14 @@ from collections import Counter
 from collections.abc import Callable
 from functools import partial
 
-from doryang.judges.prose import without_marks
-from doryang.judges.stand_ins import StandIns
+from doryang.judges import StandIns, without_marks
 from doryang.metrics.answerability import if_unanswerable
 from doryang.metrics.declaration import ComputedMetric, JudgedMetric, case_by_case
 from doryang.metrics.judged import rated
 from doryang.records.cases import Case
 from doryang.records.scores import Score, not_applicable, scored
 from doryang.records.verdicts import SIMILARITY
-from doryang.text.tokens import tokens_of
+from doryang.text import tokens_of
 
 _Match = Callable[[list[str], list[str]], float]
 

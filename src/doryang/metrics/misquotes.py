@@ -4,7 +4,7 @@ from collections import Counter
 
 from doryang.records.cases import Case
 from doryang.records.verdicts import Claim
-from doryang.text.tokens import tokens_of
+from doryang.text import tokens_of
 
 MISQUOTED = "; a chunk is misquoted"
 """Ends the reason of a faithfulness score, where diagnosis reads it."""

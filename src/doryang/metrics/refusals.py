@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from doryang.judges.prose import plain_answer
+from doryang.judges import plain_answer
 from doryang.metrics.answerability import is_answerable
 from doryang.metrics.declaration import JudgedMetric
 from doryang.records.cases import Case
@@ -42,7 +42,7 @@ def _invention(case: Case, support: Grounding | Unjudged, declining: Rating) -> 
     if declining.value:
         return scored(0.0)
     if isinstance(support, Unjudged):
-        from doryang.text.refusals import is_yes_or_no  # slow to import
+        from doryang.text import is_yes_or_no  # slow to import
 
         if support == NO_CONTEXT or is_yes_or_no(plain_answer(case).strip()):
             return scored(1.0, f"answers an unanswerable question; {support.reason}")

@@ -1,1 +1,5 @@
 """Watch each metric in each segment, and explain what fell."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

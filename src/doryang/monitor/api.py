@@ -6,14 +6,17 @@ from datetime import UTC, datetime
 
 import polars as pl
 
-from doryang.actions.checking import check_conditions
-from doryang.actions.records import Alert, Monitoring, Trial, event_of
-from doryang.actions.store import all_events
-from doryang.actions.trying import try_rules
-from doryang.files.headers import plain
-from doryang.files.sources import Rows, describe
-from doryang.metrics.percentiles import percentile_metric, refuse_percentiles
-from doryang.metrics.rubrics import rubric_metric
+from doryang.actions import (
+    Alert,
+    Monitoring,
+    Trial,
+    all_events,
+    check_conditions,
+    event_of,
+    try_rules,
+)
+from doryang.files import Rows, describe, plain
+from doryang.metrics import percentile_metric, refuse_percentiles, rubric_metric
 from doryang.monitor import store as alerts
 from doryang.monitor.alerts import changes
 from doryang.monitor.columns import Columns, dimension_column
@@ -23,9 +26,8 @@ from doryang.monitor.live_drops import stray_notes
 from doryang.monitor.replay import replay
 from doryang.project import Location, Project
 from doryang.records.errors import InputError
-from doryang.runs.arguments import Names, listed_names
-from doryang.runs.imports import imported_metrics
-from doryang.samples.records import SEGMENT
+from doryang.runs import Names, imported_metrics, listed_names
+from doryang.samples import SEGMENT
 
 
 def replay_monitor(

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from doryang.stats.cusum import Array, evidence, moments, peaks, steadied
+from doryang.stats import Array, evidence, moments, peaks, steadied
 
 LAG_DAYS = 7
 """The newest days stay out of the baseline, so that a drop cannot hide in it."""

@@ -8,12 +8,17 @@ from typing import IO
 
 import polars as pl
 
-from doryang.files.cells.values import is_placeholder
-from doryang.files.formats.flattening import unescaped
-from doryang.files.formats.grids import filled, find_header
-from doryang.files.formats.separated import find_separator
-from doryang.files.formats.streams import format_of, open_bytes, open_text
-from doryang.files.limits import MAX_TITLE_ROWS
+from doryang.files import (
+    MAX_TITLE_ROWS,
+    filled,
+    find_header,
+    find_separator,
+    format_of,
+    is_placeholder,
+    open_bytes,
+    open_text,
+    unescaped,
+)
 from doryang.monitor.columns import Columns
 from doryang.monitor.time_column import column_seconds
 

@@ -4,10 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cache
 
-from doryang.files.cases import METADATA_PREFIX, case_fields
-from doryang.files.headers import Fields, plain
-from doryang.metrics.catalog import find_metric
-from doryang.metrics.declaration import Metric
+from doryang.files import METADATA_PREFIX, Fields, case_fields, plain
+from doryang.metrics import Metric, find_metric
 from doryang.records.errors import InputError
 from doryang.records.runs import MetricInfo
 

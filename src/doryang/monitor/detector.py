@@ -24,7 +24,7 @@ from doryang.monitor.baselines import (
     tune_threshold,
 )
 from doryang.monitor.further_falls import Fall, find_further_fall
-from doryang.stats.cusum import (
+from doryang.stats import (
     USUAL_NOISE,
     Array,
     accumulate,

@@ -7,15 +7,14 @@ from math import sqrt
 import numpy as np
 import polars as pl
 
-from doryang.actions.records import Alert
-from doryang.metrics.failures import ANSWER_FAILURE_RATE
-from doryang.metrics.ranking import rank_metric
+from doryang.actions import Alert
+from doryang.metrics import ANSWER_FAILURE_RATE, rank_metric
 from doryang.monitor.alerts.stages import with_stage
 from doryang.monitor.monitor import Alarm
 from doryang.records.runs import MetricInfo
 from doryang.records.settings import Stage
-from doryang.samples.periods import moment
-from doryang.stats.cusum import Array
+from doryang.samples import moment
+from doryang.stats import Array
 
 FOLLOWED_FOR = timedelta(days=7)
 """For this long after it is found, further scores of a drop go into its alert."""

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from doryang.stats.cusum import Array, fall_evidence
+from doryang.stats import Array, fall_evidence
 
 _LEAST_FALL = 0.1
 _LEAST_SCORES = 3

@@ -8,9 +8,7 @@ from typing import Any
 
 import polars as pl
 
-from doryang.files.cells.values import as_id
-from doryang.files.sources import describe
-from doryang.files.tables import Row, Rows, Table
+from doryang.files import Row, Rows, Table, as_id, describe
 from doryang.monitor.columnar import read_columns
 from doryang.monitor.columns import Columns
 from doryang.records.errors import InputError

@@ -7,10 +7,9 @@ from itertools import groupby
 
 from msgspec import Struct
 
-from doryang.ingest.trends import Trend, TrendPoint
+from doryang.ingest import Trend, TrendPoint
 from doryang.render import wording
-from doryang.samples.periods import Period
-from doryang.samples.records import DAY
+from doryang.samples import DAY, Period
 
 _TIME_LABELS = 6
 _GRID_STEPS = (0.01, 0.02, 0.05, 0.1, 0.25)

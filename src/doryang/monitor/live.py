@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 from msgspec import Struct
 
-from doryang.actions.records import Alert
+from doryang.actions import Alert
 from doryang.monitor.alerts.silence import check_silence
 from doryang.monitor.live_drops import check_drops, watched_series
 from doryang.monitor.monitor import Watched

@@ -10,8 +10,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 from sqlalchemy import Connection
 
-from doryang.actions.records import Alert, Resolution
-from doryang.metrics.failures import ANSWER_FAILURE_RATE
+from doryang.actions import Alert, Resolution
+from doryang.metrics import ANSWER_FAILURE_RATE
 from doryang.monitor.alerts import changes
 from doryang.monitor.alerts.stages import stage_in, with_stage
 from doryang.monitor.explaining import FOLLOWED_FOR, explain, first_wanted
@@ -29,13 +29,19 @@ from doryang.monitor.stray_times import stray_days, stray_note
 from doryang.project import Project
 from doryang.records.hashes import value_hash
 from doryang.records.settings import Stage
-from doryang.samples.evidence import scores_between
-from doryang.samples.periods import moment
-from doryang.samples.reading import samples_by_id
-from doryang.samples.records import ALL, HOUR, Setup, Total
-from doryang.samples.state import current_setup
-from doryang.samples.totals import daily_totals, hourly_totals
-from doryang.store.database import Database
+from doryang.samples import (
+    ALL,
+    HOUR,
+    Setup,
+    Total,
+    current_setup,
+    daily_totals,
+    hourly_totals,
+    moment,
+    samples_by_id,
+    scores_between,
+)
+from doryang.store import Database
 
 _MOST_CASES = 10_000
 _MOST_TEXTS = 200

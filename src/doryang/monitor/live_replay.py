@@ -16,10 +16,7 @@ from doryang.monitor.monitor import Alarm, Monitor, Series, totals_frame
 from doryang.project import Project
 from doryang.records.hashes import value_hash
 from doryang.records.runs import MetricInfo
-from doryang.samples.evidence import segments_between
-from doryang.samples.periods import moment
-from doryang.samples.records import DAY, SEGMENT, Total
-from doryang.samples.totals import hourly_totals
+from doryang.samples import DAY, SEGMENT, Total, hourly_totals, moment, segments_between
 
 _DAYS_AT_ONCE = 14
 _MOST_CASES = 10_000

@@ -7,8 +7,8 @@ import numpy as np
 import polars as pl
 from msgspec import Struct
 
-from doryang.samples.records import DAY
-from doryang.stats.cusum import Array
+from doryang.samples import DAY
+from doryang.stats import Array
 
 Span = tuple[float, float]
 """From and until, in seconds since the epoch."""

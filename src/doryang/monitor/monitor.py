@@ -23,7 +23,7 @@ from doryang.monitor.mixes import Shift, Span
 from doryang.records.hashes import short_hash
 from doryang.records.runs import MetricInfo
 from doryang.records.settings import MonitorSettings
-from doryang.samples.records import ALL, DAY, HOUR, Total
+from doryang.samples import ALL, DAY, HOUR, Total
 
 Ending = Literal["recovered", "fell further", "accepted"]
 Subject = tuple[str, str, str]

@@ -8,7 +8,7 @@ from functools import cache
 import polars as pl
 from msgspec.structs import replace
 
-from doryang.actions.records import Monitoring
+from doryang.actions import Monitoring
 from doryang.monitor.baselines import LEAST_SCORES
 from doryang.monitor.columns import dimension_column
 from doryang.monitor.detector import READY_DAYS
@@ -19,7 +19,7 @@ from doryang.monitor.stray_times import stray_days, stray_note
 from doryang.records.errors import InputError
 from doryang.records.runs import MetricInfo
 from doryang.records.settings import MonitorSettings
-from doryang.samples.records import ALL, DAY, HOUR
+from doryang.samples import ALL, DAY, HOUR
 
 MAX_SEGMENTS = 1000
 

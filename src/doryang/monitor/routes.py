@@ -5,8 +5,8 @@ import time
 
 from fastapi import APIRouter, HTTPException, Request, Response
 
-from doryang.actions.records import Alert
-from doryang.ingest import trends
+from doryang.actions import Alert
+from doryang.ingest import one_series
 from doryang.monitor import wording as alert_wording
 from doryang.monitor.alerts import changes
 from doryang.monitor.alerts.details import alert_details
@@ -14,10 +14,8 @@ from doryang.monitor.html_trends import Frame, TimeAxis
 from doryang.monitor.live import watched
 from doryang.monitor.store import stored_alerts
 from doryang.records.errors import InputError
-from doryang.samples.periods import Period
-from doryang.samples.records import ALL, DAY, HOUR
-from doryang.samples.state import current_setup
-from doryang.store.database import Database
+from doryang.samples import ALL, DAY, HOUR, Period, current_setup
+from doryang.store import Database
 from doryang.web.access import Administering, Reading
 from doryang.web.context import Served
 from doryang.web.pages import page
@@ -73,10 +71,10 @@ def _chart(database: Database, alert: Alert) -> dict[str, object] | None:
     if metric is None:
         return None
     period = _around(alert)
-    own = trends.one_series(database, metric, alert.dimension or ALL, alert.segment or ALL, period)
+    own = one_series(database, metric, alert.dimension or ALL, alert.segment or ALL, period)
     if not own.points:
         return None
-    whole = trends.one_series(database, metric, ALL, ALL, period)
+    whole = one_series(database, metric, ALL, ALL, period)
     axis = TimeAxis(period)
     frame = Frame(axis, [own, whole])
     onset = 100 * (alert.since.timestamp() - period.since) / (period.until - period.since)

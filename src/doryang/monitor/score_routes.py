@@ -9,10 +9,7 @@ from msgspec.structs import asdict
 from doryang.ingest import trends
 from doryang.monitor.html_trends import Frame, TimeAxis, with_frames
 from doryang.render import links
-from doryang.samples.browsing import oldest_time
-from doryang.samples.periods import RECENT, Period, read_period
-from doryang.samples.scorers import stored_scorers
-from doryang.samples.state import current_setup
+from doryang.samples import RECENT, Period, current_setup, oldest_time, read_period, stored_scorers
 from doryang.web.access import Reading
 from doryang.web.context import Context, Served
 from doryang.web.pages import page

@@ -5,8 +5,8 @@ from typing import TypeVar
 import msgspec
 from sqlalchemy import Connection, func, select
 
-from doryang.actions.records import Alert
-from doryang.store.database import Database, insert_rows, to_json
+from doryang.actions import Alert
+from doryang.store import Database, insert_rows, to_json
 from doryang.store.schema import alerts, monitor_state, scoring_queue, traffic
 
 State = TypeVar("State")

@@ -6,7 +6,7 @@ import numpy as np
 
 from doryang.monitor.baselines import HISTORY_DAYS
 from doryang.monitor.detector import READY_DAYS
-from doryang.samples.records import DAY
+from doryang.samples import DAY
 
 _SHOWN = 5
 

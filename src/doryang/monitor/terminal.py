@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from rich.console import RenderableType
 from rich.text import Text
 
-from doryang.actions.records import Alert, Monitoring
+from doryang.actions import Alert, Monitoring
 from doryang.monitor import wording as words
 from doryang.monitor.alerts.details import AlertDetails
 from doryang.render import wording

@@ -2,8 +2,7 @@
 
 import polars as pl
 
-from doryang.files.cells.times import time_readings, usual_order
-from doryang.files.cells.values import CellError
+from doryang.files import CellError, time_readings, usual_order
 
 _CLOCK = r"([ T]\d\d?):([0-5]\d)(?::([0-5]\d(?:[.,]\d+)?))?"
 _EXCEL_DAYS_AT_EPOCH = 25_569

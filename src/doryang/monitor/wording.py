@@ -1,6 +1,6 @@
 """Phrases that the views of alerts share."""
 
-from doryang.actions.records import ActionTask, Alert
+from doryang.actions import ActionTask, Alert
 from doryang.render import wording
 
 _SILENCES = {

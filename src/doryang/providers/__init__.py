@@ -1,1 +1,5 @@
 """Language models and embedders behind an API: calling, retrying, caching and paying."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from doryang.records.errors import InputError, did_you_mean
 from doryang.records.settings import ModelSettings
-from doryang.text.secrets import masked, suspects
+from doryang.text import masked, suspects
 
 
 class _Provider(Struct, frozen=True):

@@ -9,7 +9,7 @@ import msgspec
 
 from doryang.providers.calls import CallFailed, TooLong
 from doryang.providers.tokens import Tokens
-from doryang.text.http import retry_after_seconds
+from doryang.text import retry_after_seconds
 
 _LONGEST_WAIT = 300
 _LONGEST_MESSAGE = 300

@@ -8,10 +8,15 @@ from datetime import UTC, datetime
 from functools import cache
 from typing import Any
 
-from doryang.files.cases import METADATA_PREFIX, case_fields
-from doryang.files.cells.agent_parts import as_tool_calls
-from doryang.files.cells.case_parts import as_answer, as_chunks, as_history
-from doryang.files.cells.values import CellError
+from doryang.files import (
+    METADATA_PREFIX,
+    CellError,
+    as_answer,
+    as_chunks,
+    as_history,
+    as_tool_calls,
+    case_fields,
+)
 from doryang.records.cases import Chunk
 
 _MAX_NESTING = 8

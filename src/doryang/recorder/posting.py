@@ -5,7 +5,7 @@ from http.client import HTTPConnection, HTTPException, HTTPSConnection, InvalidU
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
-from doryang.text.http import retry_after_seconds
+from doryang.text import retry_after_seconds
 
 UNREACHABLE = 0
 MISCONFIGURED = -1

@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
-from doryang.metrics.percentiles import figure
+from doryang.metrics import figure
 from doryang.records.runs import Note, RunRecord, Usage
 from doryang.records.scores import Summary
 

@@ -1,1 +1,5 @@
 """Scores ranked results against relevance judgments, in TREC's and BEIR's formats."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

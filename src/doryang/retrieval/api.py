@@ -4,10 +4,9 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from doryang.metrics.catalog import get_metrics
+from doryang.metrics import get_metrics
 from doryang.project import Location, Project
-from doryang.runs.recording import new_record, save_scored
-from doryang.runs.run import Run
+from doryang.runs import Run, new_record, save_scored
 
 
 def evaluate_retrieval(

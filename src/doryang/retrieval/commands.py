@@ -8,7 +8,7 @@ import typer
 
 import doryang
 from doryang.console.options import Config, Json, Metrics, Store
-from doryang.runs.output import print_run
+from doryang.runs import print_run
 
 commands = typer.Typer()
 

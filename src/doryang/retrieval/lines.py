@@ -8,8 +8,7 @@ from unicodedata import normalize
 import numpy as np
 import polars as pl
 
-from doryang.files.formats.streams import open_bytes, open_text
-from doryang.files.limits import MAX_ROW_CHARACTERS, MB, TOO_LONG
+from doryang.files import MAX_ROW_CHARACTERS, MB, TOO_LONG, open_bytes, open_text
 from doryang.records.errors import InputError
 
 NUMBER = r"^[-+]?([0-9]+([.,][0-9]*)?|[.,][0-9]+)([eE][-+]?[0-9]+)?$"

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from doryang.files.cells.values import shown
+from doryang.files import shown
 from doryang.records.errors import InputError
 from doryang.retrieval.ahead import one_ahead
 from doryang.retrieval.lines import NUMBER, read_blocks, split_lines

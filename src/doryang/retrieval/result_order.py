@@ -12,7 +12,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from doryang.metrics.hits import Integers
+from doryang.metrics import Integers
 from doryang.retrieval.reading import read_run
 
 Keys = NDArray[np.uint64]

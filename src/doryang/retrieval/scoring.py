@@ -7,16 +7,14 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from doryang.metrics.declaration import Metric
-from doryang.metrics.hits import HitMetric, Hits
-from doryang.metrics.ranking import RANK_METRIC_FORMS
+from doryang.metrics import RANK_METRIC_FORMS, HitMetric, Hits, Metric
 from doryang.records.cases import Case
 from doryang.records.errors import InputError
 from doryang.records.runs import Note
 from doryang.records.scores import scored
 from doryang.retrieval.reading import read_qrels
 from doryang.retrieval.result_order import OrderedResults, order_results
-from doryang.runs.recording import ScoredCases
+from doryang.runs import ScoredCases
 
 DEFAULT_RETRIEVAL_METRICS = ("ndcg@10", "map", "mrr", "precision@10", "recall@100")
 

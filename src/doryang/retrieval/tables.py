@@ -8,10 +8,17 @@ from typing import Any
 
 import polars as pl
 
-from doryang.files.cells.values import CellError, as_id, shown
-from doryang.files.formats.streams import format_of, open_text
-from doryang.files.limits import TOO_DEEP
-from doryang.files.tables import Fields, Row, Table
+from doryang.files import (
+    TOO_DEEP,
+    CellError,
+    Fields,
+    Row,
+    Table,
+    as_id,
+    format_of,
+    open_text,
+    shown,
+)
 from doryang.records.errors import InputError
 from doryang.retrieval.lines import read_blocks
 

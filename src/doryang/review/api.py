@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from doryang.calibration.reached import as_reached
-from doryang.files.writing import case_row, write_rows
+from doryang.calibration import as_reached
+from doryang.files import case_row, write_rows
 from doryang.project import Location, Project
 from doryang.records.errors import InputError
 from doryang.records.labels import Label
@@ -12,9 +12,8 @@ from doryang.review.desk import flagged_failures
 from doryang.review.queueing import queue_run
 from doryang.review.records import Flagged, Progress, Queued
 from doryang.review.store import queue_progress
-from doryang.runs.arguments import Names, listed_names, one_run
-from doryang.runs.results import Results
-from doryang.store.labels import stored_labels
+from doryang.runs import Names, Results, listed_names, one_run
+from doryang.store import stored_labels
 
 
 def queue_for_review(

@@ -6,8 +6,7 @@ from datetime import UTC, datetime
 from msgspec.structs import replace
 from sqlalchemy import Connection
 
-from doryang.calibration.labelled import item_of
-from doryang.calibration.queued import StoredEntry
+from doryang.calibration import StoredEntry, item_of
 from doryang.project import Project
 from doryang.records.cases import Case
 from doryang.records.errors import InputError
@@ -27,11 +26,8 @@ from doryang.review.records import (
 )
 from doryang.review.rubrics import rubric
 from doryang.review.store import find_entry, flagged_reviews, queue_progress
-from doryang.runs.production import production_run
-from doryang.runs.results import CaseResult, Results
-from doryang.runs.score_reasons import reasoning
-from doryang.runs.store import find_run
-from doryang.store.database import Database
+from doryang.runs import CaseResult, Results, find_run, production_run, reasoning
+from doryang.store import Database
 
 
 class Desk:

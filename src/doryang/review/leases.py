@@ -11,10 +11,8 @@ from sqlalchemy import Connection, case, func, select
 
 from doryang.records.labels import Label
 from doryang.review.records import Answers
-from doryang.store.database import to_json
-from doryang.store.labels import delete_labels, label_row
-from doryang.store.schema import labels, review_labels, reviews
-from doryang.store.schema import review_items as items
+from doryang.store import delete_labels, label_row, to_json
+from doryang.store.schema import labels, review_items as items, review_labels, reviews
 
 State = Literal["held", "lapsed", "labelled", "skipped", "undone"]
 

@@ -14,10 +14,9 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from doryang.datasets.records import CaseSet, Revision
-from doryang.datasets.set_files import check_format, read_set, remove_set, write_set
-from doryang.files.writing import locked
-from doryang.metrics.answerability import is_known_miss
+from doryang.datasets import CaseSet, Revision, check_format, read_set, remove_set, write_set
+from doryang.files import locked
+from doryang.metrics import is_known_miss
 from doryang.project import Project
 from doryang.records.cases import Case
 from doryang.records.errors import InputError

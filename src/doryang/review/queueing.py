@@ -8,9 +8,7 @@ from collections.abc import Iterable, Sequence
 
 from sqlalchemy import Connection
 
-from doryang.calibration.labelled import draw_of, items_of, population_of
-from doryang.calibration.queued import Entry
-from doryang.calibration.sheets import draw_positions
+from doryang.calibration import Entry, draw_of, draw_positions, items_of, population_of
 from doryang.project import Project
 from doryang.records.errors import InputError, did_you_mean
 from doryang.records.hashes import lot
@@ -20,11 +18,9 @@ from doryang.records.settings import ReviewSettings
 from doryang.review.records import Queued
 from doryang.review.rubrics import rubric
 from doryang.review.store import add_entries, bring_forward
-from doryang.runs.production import ProductionRun
-from doryang.runs.results import Results
-from doryang.samples.reading import stored_keys
-from doryang.samples.records import ScoredSample
-from doryang.store.labels import queued_places
+from doryang.runs import ProductionRun, Results
+from doryang.samples import ScoredSample, stored_keys
+from doryang.store import queued_places
 
 # What someone asked for has an end, so it comes before traffic, which has none.
 _PICKED, _DRAWN, _TRAFFIC = range(3)

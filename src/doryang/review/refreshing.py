@@ -5,11 +5,9 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from doryang.calibration.current import current_calibration, read_ahead
-from doryang.calibration.queued import reviewed_runs
+from doryang.calibration import current_calibration, read_ahead, reviewed_runs
 from doryang.project import Project
-from doryang.store.database import Database
-from doryang.store.labels import stored_calibrations
+from doryang.store import Database, stored_calibrations
 
 _PAUSE_SECONDS = 3
 _LONGEST_LAG_SECONDS = 60

@@ -1,7 +1,6 @@
 """The questions that reviewers answer."""
 
-from doryang.metrics.catalog import find_metric
-from doryang.metrics.rubrics import rubric_metric
+from doryang.metrics import find_metric, rubric_metric
 from doryang.project import Project
 from doryang.records.cases import Case
 from doryang.records.errors import InputError

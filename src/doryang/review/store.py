@@ -8,13 +8,11 @@ from msgspec import Struct
 from msgspec.structs import asdict
 from sqlalchemy import ColumnElement, Connection, case, func, select
 
-from doryang.calibration.queued import ENTRY_COLUMNS, Entry, StoredEntry, entry_from
+from doryang.calibration import ENTRY_COLUMNS, Entry, StoredEntry, entry_from
 from doryang.records.cases import Case
 from doryang.review.records import Progress, QueueProgress, SetEdit
-from doryang.store.database import Database, to_json, upsert
-from doryang.store.schema import review_edits as edits
-from doryang.store.schema import review_items as items
-from doryang.store.schema import reviews
+from doryang.store import Database, to_json, upsert
+from doryang.store.schema import review_edits as edits, review_items as items, reviews
 
 
 class _Change(Struct):

@@ -1,1 +1,5 @@
 """Call the application, score its answers, resume and summarise."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

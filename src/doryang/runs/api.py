@@ -7,8 +7,7 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, Unpack
 
-from doryang.files.cases import read_cases
-from doryang.files.sources import Rows, describe
+from doryang.files import Rows, describe, read_cases
 from doryang.project import Location, Project
 from doryang.records.cases import Case
 from doryang.records.errors import InputError
@@ -134,8 +133,7 @@ async def _scoring(
         if not workers:
             yield evaluation
             return
-        from doryang.workers.batches import score_on_workers
-        from doryang.workers.broker import Broker
+        from doryang.workers import Broker, score_on_workers
 
         with closing(Broker(evaluation.project)) as broker:
             broker.check()

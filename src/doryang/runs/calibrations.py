@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from doryang.files.writing import locked, replacing
+from doryang.files import locked, replacing
 from doryang.records.calibrations import CalibrationRecord, CalibrationStatus
 from doryang.records.errors import InputError
 from doryang.records.runs import Fingerprint, Note, RunRecord
 from doryang.runs.fingerprints import scorer_differences
 
 if TYPE_CHECKING:
-    from doryang.store.database import Database
+    from doryang.store import Database
 
 DUE_DAYS = 30
 VOID_DAYS = 90
@@ -35,7 +35,7 @@ def age_in_days(as_of: datetime) -> float:
 
 def known_calibrations(database: "Database") -> list[CalibrationRecord]:
     """Those in the store, and those in its project's `calibration.json`."""
-    from doryang.store.labels import stored_calibrations
+    from doryang.store import stored_calibrations
 
     return [*stored_calibrations(database), *read_calibrations(database.project_root)]
 

@@ -41,7 +41,7 @@ def run_document(run: Results) -> dict[str, Any]:
 
 
 def case_document(run: Results, result: CaseResult) -> dict[str, Any]:
-    from doryang.files.writing import case_row
+    from doryang.files import case_row
 
     return {
         "run": run.id,
@@ -68,7 +68,7 @@ def export_rows(run: Results, *, earlier: bool = False) -> Iterator[dict[str, An
 
     `earlier` keeps the scores that an earlier judge gave to samples, which no mean may mix in.
     """
-    from doryang.files.writing import case_row
+    from doryang.files import case_row
 
     for result, judges, cause in _with_causes(run, earlier):
         added: dict[str, Any] = {name: score.value for name, score in result.scores.items()}

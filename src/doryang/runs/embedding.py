@@ -9,8 +9,7 @@ from doryang.project import Project
 from doryang.records.settings import ModelSettings
 
 if TYPE_CHECKING:
-    from doryang.providers.calls import Embedder
-    from doryang.providers.meter import Meter
+    from doryang.providers import Embedder, Meter
 
 
 def local_embedder(settings: ModelSettings, root: Path) -> "Embedder | None":
@@ -18,7 +17,7 @@ def local_embedder(settings: ModelSettings, root: Path) -> "Embedder | None":
     kind, _, model = settings.model.partition(":")
     if kind != "local":
         return None
-    from doryang.judges.local import LocalEmbedder
+    from doryang.judges import LocalEmbedder
 
     return LocalEmbedder(model or None, root)
 
@@ -36,9 +35,8 @@ async def project_embedder(
         return
     embedder = local_embedder(settings, project.root)
     if embedder is None:
-        from doryang.providers.embedding import open_embedder
-        from doryang.providers.meter import Meter
-        from doryang.store.cache import StoredCache
+        from doryang.providers import Meter, open_embedder
+        from doryang.store import StoredCache
 
         cache = None
         if project.settings.cache:

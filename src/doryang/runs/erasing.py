@@ -17,11 +17,22 @@ from doryang.records.errors import InputError
 from doryang.records.labels import item_hash
 from doryang.records.runs import PRODUCTION, RunRecord
 from doryang.runs.store import StoredRun, with_passages
-from doryang.samples.reading import samples_by_id
-from doryang.samples.records import HOUR, Trouble
-from doryang.store.cache import forget_replies, forget_unknown_replies, source_of
-from doryang.store.database import PAGE, Database, extend_lock, insert_rows, pages, to_json
-from doryang.store.labels import detach_labels, forget_items, forget_labels, queued_places
+from doryang.samples import HOUR, Trouble, samples_by_id
+from doryang.store import (
+    PAGE,
+    Database,
+    detach_labels,
+    extend_lock,
+    forget_items,
+    forget_labels,
+    forget_replies,
+    forget_unknown_replies,
+    insert_rows,
+    pages,
+    queued_places,
+    source_of,
+    to_json,
+)
 from doryang.store.schema import (
     alerts,
     cases,

@@ -7,9 +7,7 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from doryang.metrics.catalog import CORE_METRICS, get_metrics
-from doryang.metrics.declaration import Metric
-from doryang.metrics.rubrics import rubric_metric
+from doryang.metrics import CORE_METRICS, Metric, get_metrics, rubric_metric
 from doryang.project import Project
 from doryang.records.cases import Case, Chunk
 from doryang.records.errors import InputError

@@ -14,7 +14,7 @@ from doryang.runs.diagnosis.causes import CAUSES, also
 from doryang.runs.diagnosis.rules import RULES
 from doryang.runs.html_overview import BINS, TONES, bins_of
 from doryang.runs.results import CaseResult, Results
-from doryang.stats.intervals import Floats
+from doryang.stats import Floats
 
 MOST_FULL_CASES = 5_000
 MOST_TEXT_BYTES = 40_000_000

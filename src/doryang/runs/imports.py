@@ -3,11 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from doryang.files.cases import read_scored_cases
-from doryang.files.sources import Rows
-from doryang.metrics.catalog import find_metric
-from doryang.metrics.declaration import Metric
-from doryang.metrics.rubrics import rubric_metric
+from doryang.files import Rows, read_scored_cases
+from doryang.metrics import Metric, find_metric, rubric_metric
 from doryang.records.cases import Case
 from doryang.records.errors import InputError
 from doryang.records.scores import Score, not_applicable, scored

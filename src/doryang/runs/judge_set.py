@@ -6,12 +6,20 @@ from typing import TYPE_CHECKING, Any, cast
 
 from msgspec.structs import replace
 
-from doryang.judges.embedders import DeferredEmbedder, UnloadedEmbedder
-from doryang.judges.families import Independence, Member, check_independence, declared_family
-from doryang.judges.functions import FunctionJudge, RubricFunction
-from doryang.judges.protocol import Judge, Selective
-from doryang.judges.similarity import SimilarityJudge
-from doryang.metrics.declaration import JudgedMetric, Metric
+from doryang.judges import (
+    DeferredEmbedder,
+    FunctionJudge,
+    Independence,
+    Judge,
+    Member,
+    RubricFunction,
+    Selective,
+    SimilarityJudge,
+    UnloadedEmbedder,
+    check_independence,
+    declared_family,
+)
+from doryang.metrics import JudgedMetric, Metric
 from doryang.project import Project
 from doryang.records import verdicts as aspects
 from doryang.records.errors import InputError
@@ -24,8 +32,7 @@ from doryang.runs.usage import total_usage
 from doryang.runs.weighting import PanelWeighting, Weights, dominant, offers, shares_of
 
 if TYPE_CHECKING:
-    from doryang.providers.calls import Cache, Embedder
-    from doryang.providers.meter import Meter
+    from doryang.providers import Cache, Embedder, Meter
 
 _NEEDS_EMBEDDER = (
     "needs a semantic embedder. In doryang.toml, set "
@@ -193,11 +200,11 @@ class JudgeSet:
             )
         judge: Judge
         if settings.model == "builtin":
-            from doryang.judges.builtin import BuiltinJudge
+            from doryang.judges import BuiltinJudge
 
             judge = BuiltinJudge()
         elif kind == "local":
-            from doryang.judges.local import LocalJudge
+            from doryang.judges import LocalJudge
 
             judge = LocalJudge(name, rest or None, self._embedder, root)
         elif kind == "python":
@@ -205,8 +212,8 @@ class JudgeSet:
             self._tables[judge.name] = settings
             self._custom.add(judge.name)
         else:
-            from doryang.judges.llm import ModelJudge
-            from doryang.providers.chat import open_chat_model
+            from doryang.judges import ModelJudge
+            from doryang.providers import open_chat_model
 
             self.models[name] = settings
             model = open_chat_model(settings, self._meter, self._cache)
@@ -219,13 +226,13 @@ class JudgeSet:
 
     @cached_property
     def _meter(self) -> "Meter":
-        from doryang.providers.meter import Meter
+        from doryang.providers import Meter
 
         return Meter(self.settings.budget, dry_run=self._dry_run)
 
     @cached_property
     def _cache(self) -> "Cache | None":
-        from doryang.store.cache import StoredCache
+        from doryang.store import StoredCache
 
         return StoredCache(self._project.database) if self.settings.cache else None
 
@@ -234,7 +241,7 @@ class JudgeSet:
             return UnloadedEmbedder()
         if local := local_embedder(settings, self._project.root):
             return local
-        from doryang.providers.embedding import open_embedder
+        from doryang.providers import open_embedder
 
         return open_embedder(settings, self._meter, self._cache)
 

@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING, Any, TypedDict
 
 import msgspec
 
-from doryang.judges.functions import RubricFunction
-from doryang.judges.protocol import Judge
+from doryang.judges import Judge, RubricFunction
 from doryang.project import Location, Project
 from doryang.records.errors import InputError, did_you_mean
 from doryang.records.settings import JudgeSettings, ModelSettings, RubricSettings

@@ -13,13 +13,19 @@ from doryang.records.runs import PRODUCTION, Fingerprint, RunRecord
 from doryang.records.scores import Score, not_applicable
 from doryang.records.verdicts import Verdicts
 from doryang.runs.store import IndexEntry, StoredRun, deleted_case
-from doryang.samples.reading import SCORE_COLUMNS, count_samples, read_samples, samples_by_key
-from doryang.samples.records import ScoredSample, Setup, sample_weight
-from doryang.samples.rows import decode_sample
-from doryang.samples.scorers import stored_scorers
-from doryang.samples.state import current_setup
-from doryang.store.database import PAGE, Database, pages
-from doryang.store.decoding import score_from
+from doryang.samples import (
+    SCORE_COLUMNS,
+    ScoredSample,
+    Setup,
+    count_samples,
+    current_setup,
+    decode_sample,
+    read_samples,
+    sample_weight,
+    samples_by_key,
+    stored_scorers,
+)
+from doryang.store import PAGE, Database, pages, score_from
 from doryang.store.schema import sample_scores, samples
 
 _NOT_YET = not_applicable("not scored yet")

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import msgspec
 
-from doryang.metrics.answerability import is_known_miss
+from doryang.metrics import is_known_miss
 from doryang.records.cases import Case
 from doryang.records.errors import InputError
 from doryang.records.hashes import short_hash, value_hash

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from doryang.metrics.declaration import Metric
+from doryang.metrics import Metric
 from doryang.project import Project
 from doryang.records.cases import Case, misfit_weights, stated_or_usual_weights
 from doryang.records.errors import InputError

@@ -11,7 +11,7 @@ from doryang.project import Project
 from doryang.records.errors import InputError
 from doryang.records.folders import make_hidden_folder
 from doryang.runs.applications.importing import import_function
-from doryang.text.redaction import Redactor
+from doryang.text import Redactor
 
 KEY_VARIABLE = "DORYANG_REDACTION_KEY"
 _SHORTEST_KEY = 32

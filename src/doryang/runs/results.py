@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 import numpy as np
 
-from doryang.metrics.catalog import find_metric
-from doryang.metrics.percentiles import cut_off_note
+from doryang.metrics import cut_off_note, find_metric
 from doryang.records.calibrations import CalibrationStatus
 from doryang.records.cases import Case
 from doryang.records.errors import InputError, did_you_mean
@@ -22,8 +21,7 @@ from doryang.runs.diagnosis.findings import Findings, diagnose_case
 from doryang.runs.diagnosis.records import CaseDiagnosis, Diagnosis
 from doryang.runs.splitting import NO_SEGMENT, label_of, labels_of
 from doryang.runs.summaries import ScoreColumn, group_positions, summarise_panel
-from doryang.stats.grouped import Clusters, number_clusters
-from doryang.stats.intervals import Floats
+from doryang.stats import Clusters, Floats, number_clusters
 
 if TYPE_CHECKING:
     from doryang.runs.store import IndexEntry, StoredRun

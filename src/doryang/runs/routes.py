@@ -14,8 +14,8 @@ from doryang.runs.html_cases import MOST_TEXTS_AT_ONCE, case_texts, one_case
 from doryang.runs.production import production_run
 from doryang.runs.results import Results
 from doryang.runs.store import find_run, stored_runs
-from doryang.samples.browsing import keys_of
-from doryang.store.database import Database
+from doryang.samples import keys_of
+from doryang.store import Database
 from doryang.web.access import Reading
 from doryang.web.context import Context, Served
 from doryang.web.pages import json_reply, page

@@ -29,8 +29,7 @@ class Run(Results):
 
     def to_polars(self) -> "pl.DataFrame":
         """One row a case, as `export` writes them, less the scores of an earlier judge."""
-        from doryang.files.formats.flattening import noting_absent
-        from doryang.files.writing import to_frame
+        from doryang.files import noting_absent, to_frame
 
         return to_frame(noting_absent(list(export_rows(self))))
 
@@ -38,13 +37,13 @@ class Run(Results):
         """One row a case, as in `to_polars`. Needs pandas."""
         import pandas as pd
 
-        from doryang.files.formats.flattening import noting_absent
+        from doryang.files import noting_absent
 
         return pd.DataFrame(noting_absent(list(export_rows(self))))
 
     def export(self, path: Location) -> Path:
         """Write one row a case, in the format that the path's suffix names."""
-        from doryang.files.writing import write_rows
+        from doryang.files import write_rows
 
         project = Project.open()
         cases = project.settings.cases and project.cases_file
@@ -56,7 +55,7 @@ class Run(Results):
 
     def report(self, path: Location) -> Path:
         """Write one self-contained HTML file."""
-        from doryang.files.writing import write_text
+        from doryang.files import write_text
         from doryang.runs.html import run_page
 
         check_report_name(path)

@@ -1,7 +1,6 @@
 """A judge's grounds for one score, as a line of text."""
 
-from doryang.metrics.catalog import find_metric
-from doryang.metrics.declaration import JudgedMetric
+from doryang.metrics import JudgedMetric, find_metric
 from doryang.records.cases import Case
 from doryang.records.verdicts import (
     GROUNDED,

@@ -4,16 +4,14 @@ import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from doryang.judges.checks import checked_verdicts
-from doryang.judges.protocol import Judge
-from doryang.metrics.declaration import ComputedMetric, JudgedMetric, Metric
-from doryang.metrics.panels import panel_score
+from doryang.judges import Judge, checked_verdicts
+from doryang.metrics import ComputedMetric, JudgedMetric, Metric, panel_score
 from doryang.records import verdicts as aspects
 from doryang.records.cases import Case
 from doryang.records.scores import Score, not_applicable
 from doryang.records.verdicts import Rating, Unjudged, Verdicts
 from doryang.runs.judge_set import JudgeSet
-from doryang.store.cache import replies_about
+from doryang.store import replies_about
 
 _NO_CONTEXT = dict.fromkeys(aspects.READ_CHUNKS, aspects.NO_CONTEXT)
 _UNJUDGED_BATCH = 2000

@@ -15,9 +15,8 @@ from doryang.records.errors import InputError
 from doryang.records.runs import PRODUCTION, RunRecord
 from doryang.records.scores import PanelScore, Score, not_applicable
 from doryang.records.verdicts import Verdicts
-from doryang.samples.records import Sample
-from doryang.store.database import PAGE, Database, insert_rows, pages, to_json
-from doryang.store.decoding import score_from, verdicts_from
+from doryang.samples import Sample
+from doryang.store import PAGE, Database, insert_rows, pages, score_from, to_json, verdicts_from
 from doryang.store.schema import cases, passages, runs, sample_copies, samples, scores, verdicts
 
 _TOUCH = runs.update().where(runs.c.key == bindparam("run")).values(last_saved=bindparam("now"))

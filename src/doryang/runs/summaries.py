@@ -9,9 +9,7 @@ from numpy.typing import NDArray
 
 from doryang.records.runs import MetricInfo
 from doryang.records.scores import PanelScore, PanelSummary, Score, Status, Summary
-from doryang.stats.grouped import Clusters
-from doryang.stats.intervals import Floats, mean_interval
-from doryang.stats.percentiles import percentile_interval
+from doryang.stats import Clusters, Floats, mean_interval, percentile_interval
 
 Positions = NDArray[np.intp] | slice
 Values = TypeVar("Values", float, Floats)

@@ -3,10 +3,8 @@
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 
-from doryang.judges.families import Member
-from doryang.judges.protocol import Judge
-from doryang.metrics.declaration import JudgedMetric, Metric
-from doryang.metrics.panels import most_for_family
+from doryang.judges import Judge, Member
+from doryang.metrics import JudgedMetric, Metric, most_for_family
 from doryang.project import Project
 from doryang.records.errors import InputError
 from doryang.records.settings import AppSettings, JudgeSettings

@@ -9,7 +9,7 @@ from sqlalchemy import Connection, select
 from doryang.samples.records import Sample
 from doryang.samples.rows import decode_sample, seconds_of, segment_rows
 from doryang.samples.scores import withdraw_scores
-from doryang.store.database import delete_rows, extend_lock, insert_rows, pages, to_json, upsert
+from doryang.store import delete_rows, extend_lock, insert_rows, pages, to_json, upsert
 from doryang.store.schema import sample_segments, samples, scoring_queue
 
 SETTLING_SECONDS = 2.0

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from sqlalchemy import func, select
 
-from doryang.store.database import Database, pages
+from doryang.store import Database, pages
 from doryang.store.schema import samples, series
 
 

@@ -11,9 +11,15 @@ from doryang.records.runs import PRODUCTION
 from doryang.samples.queue import dequeue
 from doryang.samples.rows import decode_sample, segment_rows
 from doryang.samples.scores import withdraw_scores
-from doryang.store.cache import forget_replies, source_of
-from doryang.store.database import PAGE, Database, delete_rows
-from doryang.store.labels import forget_items, forget_labels
+from doryang.store import (
+    PAGE,
+    Database,
+    delete_rows,
+    forget_items,
+    forget_labels,
+    forget_replies,
+    source_of,
+)
 from doryang.store.schema import sample_segments, samples
 
 # SQLite's lock is not fair: without a pause, waiting requests would never get it.

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from sqlalchemy import Connection, func, select
 
 from doryang.samples.rows import decode_sample, segments_of
-from doryang.store.database import Database, pages
+from doryang.store import Database, pages
 from doryang.store.schema import sample_scores, sample_segments, samples
 
 _PRIME = 1_000_003

@@ -4,7 +4,7 @@ import time
 
 from sqlalchemy import Connection, select
 
-from doryang.store.database import Database, insert_rows
+from doryang.store import Database, insert_rows
 from doryang.store.schema import scoring_state
 
 _PREFIX = "key "

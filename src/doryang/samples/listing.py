@@ -9,7 +9,7 @@ from sqlalchemy import Connection, bindparam, func, select, tuple_
 
 from doryang.samples.reading import read_samples
 from doryang.samples.records import DAY, SEGMENT, ScoredSample
-from doryang.store.database import Database
+from doryang.store import Database
 from doryang.store.schema import rankings, sample_scores, sample_segments, samples, series
 
 _Period = tuple[float, float]

@@ -8,7 +8,7 @@ from sqlalchemy import select, tuple_
 
 from doryang.records.runs import PRODUCTION
 from doryang.samples.rows import decode_sample, segments_of
-from doryang.store.database import PAGE, Database
+from doryang.store import PAGE, Database
 from doryang.store.schema import samples
 
 _OWN = {"question", "history", "time", "weight", "count", "role"}

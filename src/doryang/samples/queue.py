@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from sqlalchemy import Connection, func, select
 
-from doryang.store.database import Database, insert_rows, pages
+from doryang.store import Database, insert_rows, pages
 from doryang.store.schema import samples, scoring_queue
 
 

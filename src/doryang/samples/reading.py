@@ -6,8 +6,7 @@ from sqlalchemy import Connection, func, select
 
 from doryang.samples.records import Sample, ScoredSample
 from doryang.samples.rows import decode_sample
-from doryang.store.database import Database, pages
-from doryang.store.decoding import score_from, verdicts_from
+from doryang.store import Database, pages, score_from, verdicts_from
 from doryang.store.schema import sample_scores, sample_verdicts, samples
 
 SCORE_COLUMNS = sample_scores.c["status", "value", "reason", "panel"]

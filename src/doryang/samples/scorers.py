@@ -4,7 +4,7 @@ import msgspec
 from sqlalchemy import Connection, select
 
 from doryang.records.runs import Fingerprint
-from doryang.store.database import Database, to_json
+from doryang.store import Database, to_json
 from doryang.store.schema import rulers
 
 

@@ -9,7 +9,7 @@ from doryang.records.scores import PanelScore
 from doryang.samples.records import ALL_TRAFFIC, DAY, Sample, ScoredSample, Setup
 from doryang.samples.rows import seconds_of, segments_of
 from doryang.samples.totals import CountedScore, count_in, series_keys
-from doryang.store.database import delete_rows, insert_rows, pages, to_json
+from doryang.store import delete_rows, insert_rows, pages, to_json
 from doryang.store.schema import rankings, sample_scores, sample_verdicts
 
 _Ranking = tuple[int, int, float, int, float]

@@ -6,7 +6,7 @@ import msgspec
 from sqlalchemy import Connection, select
 
 from doryang.samples.records import DAY, Spending
-from doryang.store.database import Database, upsert
+from doryang.store import Database, upsert
 from doryang.store.schema import spending
 
 _AMOUNTS = Spending.__struct_fields__

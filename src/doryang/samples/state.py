@@ -6,7 +6,7 @@ import msgspec
 from sqlalchemy import Connection, select
 
 from doryang.samples.records import Setup, Trouble
-from doryang.store.database import Database, insert_rows, to_json
+from doryang.store import Database, insert_rows, to_json
 from doryang.store.schema import scoring_state
 
 

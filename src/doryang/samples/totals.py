@@ -8,7 +8,7 @@ from typing import NamedTuple
 from sqlalchemy import Connection, select
 
 from doryang.samples.records import DAY, HOUR, Total
-from doryang.store.database import Database, delete_rows, pages, upsert
+from doryang.store import Database, delete_rows, pages, upsert
 from doryang.store.schema import series, totals
 
 SeriesName = tuple[str, str, str]

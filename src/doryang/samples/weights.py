@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from sqlalchemy import func, select
 
 from doryang.samples.records import sample_weight
-from doryang.store.database import Database, pages
+from doryang.store import Database, pages
 from doryang.store.schema import samples
 
 

@@ -2,14 +2,13 @@
 
 from msgspec import Struct
 
-from doryang.ingest.keys import key_mark
+from doryang.ingest import key_mark
 from doryang.project import Location, Project
 from doryang.records.errors import InputError
-from doryang.samples.keys import touch_key_mark
+from doryang.samples import touch_key_mark
 from doryang.server.token_store import read_tokens
 from doryang.server.tokens import issue_token, withdraw_token
-from doryang.store.database import Database, is_postgresql
-from doryang.store.moving import copy_store
+from doryang.store import Database, copy_store, is_postgresql
 from doryang.web.roles import Role, Token
 
 

@@ -7,17 +7,13 @@ from starlette.exceptions import HTTPException
 from doryang.calibration import routes as calibration
 from doryang.datasets.drift import routes as drift
 from doryang.experiments import routes as compare
-from doryang.health import gauges as metrics
-from doryang.health import routes as overview
-from doryang.ingest import routes as ingest
-from doryang.ingest import sample_routes as samples
-from doryang.monitor import routes as alerts
-from doryang.monitor import score_routes as scores
+from doryang.health import gauges as metrics, routes as overview
+from doryang.ingest import routes as ingest, sample_routes as samples
+from doryang.monitor import routes as alerts, score_routes as scores
 from doryang.project import Project
 from doryang.review import routes as review
 from doryang.runs import routes as runs
-from doryang.server import sign_in
-from doryang.server import sign_in as health
+from doryang.server import sign_in, sign_in as health
 from doryang.server.doorkeeper import Doorkeeper
 from doryang.server.guard import Guard
 from doryang.server.refusals import explain

@@ -15,12 +15,12 @@ from typing import Literal, Self
 
 import msgspec
 
-from doryang.ingest.metrics import named_metrics
+from doryang.ingest import named_metrics
 from doryang.project import Project
 from doryang.records.errors import StoreError
 from doryang.records.settings import Settings
-from doryang.samples.state import record_trouble
-from doryang.workers.broker import Broker, broker_url
+from doryang.samples import record_trouble
+from doryang.workers import Broker, broker_url
 
 _RESTART_SECONDS = 2
 _LONGEST_RESTART_SECONDS = 300

@@ -8,20 +8,15 @@ from contextlib import suppress
 from typing import NoReturn
 
 from doryang import ingest as intake
-from doryang.actions.dispatching import dispatch_due
-from doryang.health.checks import run_due_checks
-from doryang.ingest.keys import remember_key
-from doryang.ingest.retention import delete_expired
-from doryang.ingest.scoring import BudgetSpent, SampleScorer
-from doryang.monitor.live import check_now
+from doryang.actions import dispatch_due
+from doryang.health import run_due_checks
+from doryang.ingest import BudgetSpent, SampleScorer, delete_expired, remember_key
+from doryang.monitor import check_now
 from doryang.project import Project
 from doryang.records.errors import StoreError, error_text
-from doryang.samples.queue import backlog
-from doryang.samples.records import HOUR
-from doryang.samples.state import record_trouble
-from doryang.text.secrets import masked
-from doryang.workers.broker import broker_url
-from doryang.workers.samples import keep_dispatching
+from doryang.samples import HOUR, backlog, record_trouble
+from doryang.text import masked
+from doryang.workers import broker_url, keep_dispatching
 
 _IDLE_SECONDS = 0.5
 _SETTLING_SECONDS = 2

@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from fastapi import HTTPException, Request
 
 from doryang.server.tokens import Keyring
-from doryang.store.database import Database
+from doryang.store import Database
 from doryang.web.cookies import read_cookie
 from doryang.web.roles import OWNER, Caller, digest_of
 

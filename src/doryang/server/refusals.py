@@ -9,7 +9,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
-from doryang.ingest import traces
+from doryang.ingest import JSON, PROTOBUF, status_reply
 from doryang.records.errors import DoryangError, InputError
 from doryang.server.tokens import new_secret
 from doryang.web.cookies import proof_of, read_cookie, set_cookie
@@ -28,8 +28,8 @@ def refusal(
     response: Response
     if request.scope["path"] == "/v1/traces":
         sent = request.headers.get("content-type", "").lower()
-        encoding = traces.PROTOBUF if sent.startswith(traces.PROTOBUF) else traces.JSON
-        response = Response(traces.status_reply(encoding, message), media_type=encoding)
+        encoding = PROTOBUF if sent.startswith(PROTOBUF) else JSON
+        response = Response(status_reply(encoding, message), media_type=encoding)
     elif _is_browser(request):
         title = _TITLES.get(status, HTTPStatus(status).phrase)
         response = page(request, "error.html", status=status, title=title, message=message)

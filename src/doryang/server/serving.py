@@ -45,9 +45,9 @@ def serve(
     """
     if not all(map(find_spec, _EXTRA)):
         raise InputError("The server needs its extra: pip install 'doryang[server]'")
-    from doryang.actions.checking import check_actions
-    from doryang.review.rubrics import rubric
-    from doryang.runs.production import production_run
+    from doryang.actions import check_actions
+    from doryang.review import rubric
+    from doryang.runs import production_run
     from doryang.server.app import create_app
     from doryang.server.background import Background
     from doryang.server.running import run_until_stopped

@@ -4,7 +4,7 @@ import time
 
 from sqlalchemy import bindparam, delete, insert, select
 
-from doryang.store.database import Database
+from doryang.store import Database
 from doryang.store.schema import sessions, tokens
 from doryang.web.roles import Caller, Token
 

@@ -6,7 +6,7 @@ from typing import get_args
 
 from doryang.records.errors import InputError, did_you_mean
 from doryang.server import token_store as access
-from doryang.store.database import Database
+from doryang.store import Database
 from doryang.web.roles import OWNER, SESSION_SECONDS, Caller, Role, Token, digest_of, same_secret
 
 _LONGEST_NAME = 64

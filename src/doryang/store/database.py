@@ -11,8 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeVar, cast
 import msgspec
 from sqlalchemy import Connection, Table, bindparam
 from sqlalchemy.dialects.sqlite import Insert
-from sqlalchemy.exc import DBAPIError
-from sqlalchemy.exc import TimeoutError as PoolTimeout
+from sqlalchemy.exc import DBAPIError, TimeoutError as PoolTimeout
 
 from doryang.records.errors import InputError, StoreError
 from doryang.store.backends import sqlite

@@ -9,9 +9,14 @@ from sqlalchemy import Connection, Select, func, select
 from doryang.records.calibrations import CalibrationRecord
 from doryang.records.labels import Label
 from doryang.store.database import Database, pages, to_json
-from doryang.store.schema import calibrations, labels, review_labels, reviews
-from doryang.store.schema import review_edits as edits
-from doryang.store.schema import review_items as items
+from doryang.store.schema import (
+    calibrations,
+    labels,
+    review_edits as edits,
+    review_items as items,
+    review_labels,
+    reviews,
+)
 
 
 def add_labels(database: Database, added: Sequence[Label]) -> None:

@@ -8,7 +8,7 @@ from contextlib import asynccontextmanager
 from fastapi import HTTPException, Request
 from starlette.requests import ClientDisconnect
 
-from doryang.files.limits import MB
+from doryang.files import MB
 
 RETRY_SOON = {"Retry-After": "2"}
 _READING_SECONDS = 60

@@ -6,7 +6,7 @@ from typing import Annotated
 from fastapi import Depends, Request
 
 from doryang.project import Project
-from doryang.store.database import Database
+from doryang.store import Database
 
 
 @dataclass(frozen=True)

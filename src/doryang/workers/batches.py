@@ -9,11 +9,8 @@ from contextlib import suppress
 from doryang.project import Project
 from doryang.records.errors import StoreError
 from doryang.records.runs import Usage
-from doryang.runs.judge_set import JudgeSet
-from doryang.runs.store import StoredRun
-from doryang.runs.usage import total_usage
-from doryang.workers import store as jobs
-from doryang.workers import store as ledger
+from doryang.runs import JudgeSet, StoredRun, total_usage
+from doryang.workers import store as jobs, store as ledger
 from doryang.workers.broker import Broker, BrokerDown
 from doryang.workers.dispatching import Dispatcher, Outlook, new_job
 

@@ -10,7 +10,7 @@ from urllib.parse import parse_qs, parse_qsl, unquote, urlencode, urlsplit
 
 from doryang.project import Project
 from doryang.records.errors import DoryangError, InputError
-from doryang.text.secrets import masked
+from doryang.text import masked
 from doryang.workers.records import Lane
 from doryang.workers.store import store_mark
 

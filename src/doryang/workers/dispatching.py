@@ -6,8 +6,7 @@ from dataclasses import dataclass
 
 from doryang.project import Project
 from doryang.records.runs import Fingerprint
-from doryang.workers import store as jobs
-from doryang.workers import store as tasks
+from doryang.workers import store as jobs, store as tasks
 from doryang.workers.broker import Broker, ClusterError
 from doryang.workers.records import Job
 from doryang.workers.store import living_workers

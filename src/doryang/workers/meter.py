@@ -6,9 +6,8 @@ import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from doryang.providers.meter import Account, Meter
-from doryang.providers.tokens import Tokens
-from doryang.store.database import Database
+from doryang.providers import Account, Meter, Tokens
+from doryang.store import Database
 from doryang.workers import store as ledger
 from doryang.workers.records import Job
 

@@ -7,12 +7,10 @@ from typing import NoReturn
 
 from msgspec.structs import replace
 
-from doryang.ingest.budget import admit_due
-from doryang.ingest.scoring import BudgetSpent, SampleScorer
+from doryang.ingest import BudgetSpent, SampleScorer, admit_due
 from doryang.project import Project
 from doryang.records.hashes import value_hash
-from doryang.samples.queue import due_keys
-from doryang.samples.state import record_trouble
+from doryang.samples import due_keys, record_trouble
 from doryang.workers.broker import Broker, BrokerDown
 from doryang.workers.dispatching import Dispatcher, NoAnswer, Outlook, Refused, new_job
 from doryang.workers.store import cost_of_one

@@ -6,16 +6,12 @@ from contextlib import ExitStack
 
 from msgspec.structs import replace
 
-from doryang.ingest.scoring import SampleScorer
+from doryang.ingest import SampleScorer
 from doryang.project import Project
 from doryang.records.errors import JudgeError
 from doryang.records.runs import Fingerprint, JudgeIdentity
-from doryang.runs.evaluation import score_in_batches
-from doryang.runs.fingerprints import scorer_differences
-from doryang.runs.judge_set import JudgeSet
-from doryang.runs.scorer import Scorer, Scoring
-from doryang.workers import store as jobs
-from doryang.workers import store as tasks
+from doryang.runs import JudgeSet, Scorer, Scoring, score_in_batches, scorer_differences
+from doryang.workers import store as jobs, store as tasks
 from doryang.workers.meter import SharedMeter
 from doryang.workers.records import Job, WorkerTask
 

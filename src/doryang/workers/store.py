@@ -8,10 +8,9 @@ from sqlalchemy import ColumnElement, Connection, Double, cast, exists, func, se
 
 from doryang.records.hashes import value_hash
 from doryang.records.runs import RunRecord, Usage
-from doryang.runs.store import StoredRun
-from doryang.samples.records import DAY, Spending
-from doryang.samples.spending import add_spending, read_spending
-from doryang.store.database import Database, insert_rows, to_json, upsert
+from doryang.runs import StoredRun
+from doryang.samples import DAY, Spending, add_spending, read_spending
+from doryang.store import Database, insert_rows, to_json, upsert
 from doryang.store.schema import jobs, ledger, refusals, runs, scoring_state, tasks, workers
 from doryang.workers.records import Job, Lane, WorkerTask
 

@@ -15,9 +15,7 @@ from sqlalchemy import Connection
 
 from doryang.project import Project
 from doryang.records.errors import StoreError, error_text
-from doryang.workers import store as jobs
-from doryang.workers import store as tasks
-from doryang.workers import store as workers
+from doryang.workers import store as jobs, store as tasks, store as workers
 from doryang.workers.broker import LANES, TASK, Broker
 from doryang.workers.meter import SharedMeter
 from doryang.workers.records import WorkerTask

@@ -3,8 +3,7 @@ from datetime import UTC, datetime
 
 import msgspec
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 from support.otlp import TRACE, as_json, as_protobuf, documents, span
 
 from doryang.ingest.traces import (

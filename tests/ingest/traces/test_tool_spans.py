@@ -8,7 +8,7 @@ from doryang.ingest.posted import read_posted
 from doryang.ingest.traces import JSON, Wanted, decode_request, merge, read_parts
 from doryang.records.cases import ToolCall
 from doryang.records.settings import ProductionSettings
-from doryang.text.redaction import Redactor
+from doryang.text import Redactor
 
 EMAIL = "kim@example.com"
 SPANS = [

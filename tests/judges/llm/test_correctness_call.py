@@ -6,9 +6,9 @@ from support.model_judges import CASE, claim, judged, only_chats, replying, tagg
 from support.model_server import example
 
 import doryang
-from doryang.metrics.catalog import CORE_METRICS
+from doryang.metrics import CORE_METRICS
 from doryang.metrics.correctness import CORRECTNESS_METRICS
-from doryang.providers.meter import Meter
+from doryang.providers import Meter
 from doryang.records.verdicts import ANSWER_IN_REFERENCE, ANSWER_SUPPORT, REFERENCE_IN_ANSWER
 
 BOTH = [ANSWER_IN_REFERENCE, REFERENCE_IN_ANSWER]

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from support.model_judges import CASE, CORE, claim, judged, replying, using
 
 from doryang.judges.llm.relevancy import Guess, rate_guesses
-from doryang.providers.calls import CallFailed, TooLong
+from doryang.providers import CallFailed, TooLong
 from doryang.records.cases import Case
 from doryang.records.verdicts import ABSTENTION, ANSWER_SUPPORT, RELEVANCY, Rating
 

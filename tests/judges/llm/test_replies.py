@@ -1,12 +1,11 @@
 import json
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from doryang.judges.llm.replies import read_reply
 from doryang.judges.llm.schemas import TEXT, number_up_to, record
-from doryang.providers.calls import BadReply
+from doryang.providers import BadReply
 
 SCHEMA = record(why=TEXT, rating=number_up_to(5))
 DRAFT = '{"why": "draft", "rating": 5}'

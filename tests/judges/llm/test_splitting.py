@@ -4,15 +4,14 @@ import json
 import re
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 from msgspec.structs import replace
 from support.model_judges import CASE, CORE, claim, judged, only_chats, tagged_texts
 from support.model_server import Reply, example
 
 from doryang.judges.llm.asking import MOST_PARTS
 from doryang.judges.llm.passages import halve_text
-from doryang.providers.meter import Meter
+from doryang.providers import Meter
 from doryang.records.cases import Chunk
 from doryang.records.verdicts import (
     ABSTENTION,

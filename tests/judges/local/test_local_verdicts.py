@@ -9,7 +9,7 @@ import pytest
 from support.golden import Golden, local_models
 
 from doryang.judges.local import LocalJudge
-from doryang.providers.calls import CallFailed
+from doryang.providers import CallFailed
 from doryang.records.cases import Case, Chunk
 from doryang.records.verdicts import (
     ABSTENTION,

@@ -12,15 +12,21 @@ from doryang.calibration.audit.auditing import Auditor
 from doryang.calibration.audit.findings import check_tolerance, decide
 from doryang.calibration.audit.position import position_evidence, read_orders
 from doryang.calibration.audit.records import AuditResult
-from doryang.files.tables import Rows
+from doryang.files import Rows
 from doryang.project import Location
 from doryang.records.errors import InputError
 from doryang.records.runs import Usage
 from doryang.records.settings import AppSettings, Settings
-from doryang.runs.arguments import Names, listed_names, listed_runs
-from doryang.runs.options import Options, evaluating, open_project
-from doryang.runs.results import Results
-from doryang.runs.sync import blocking
+from doryang.runs import (
+    Names,
+    Options,
+    Results,
+    blocking,
+    evaluating,
+    listed_names,
+    listed_runs,
+    open_project,
+)
 
 
 class Audit(AuditResult, frozen=True):
@@ -32,7 +38,7 @@ class Audit(AuditResult, frozen=True):
 
     def export_adjusted(self, path: Location) -> Path:
         """Write the length-adjusted scores, a row for each run, judge, metric and case."""
-        from doryang.files.writing import write_rows
+        from doryang.files import write_rows
 
         if not self.length_adjusted:
             raise InputError(

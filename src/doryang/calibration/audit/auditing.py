@@ -9,19 +9,12 @@ from doryang.calibration.audit.findings import ProbeEvidence, decide
 from doryang.calibration.audit.recorded import read_recorded
 from doryang.calibration.audit.records import BIAS_OF, AuditResult, Probe
 from doryang.calibration.standing_notes import standing_notes
-from doryang.experiments.pairing import Pair
-from doryang.experiments.pairwise import Comparer, judge_pairs
-from doryang.metrics.catalog import CORE_METRICS, find_metric
-from doryang.metrics.declaration import JudgedMetric, Metric
-from doryang.metrics.rubrics import rubric_metric
+from doryang.experiments import Comparer, Pair, judge_pairs
+from doryang.metrics import CORE_METRICS, JudgedMetric, Metric, find_metric, rubric_metric
 from doryang.records.errors import InputError
 from doryang.records.runs import JudgeIdentity, Note, Usage
 from doryang.records.verdicts import Unjudged
-from doryang.runs.estimates import CostEstimate
-from doryang.runs.evaluation import Evaluation
-from doryang.runs.results import Results
-from doryang.runs.scorer import applicable
-from doryang.runs.usage import total_usage
+from doryang.runs import CostEstimate, Evaluation, Results, applicable, total_usage
 
 _NOT_CALLED = "Needs a judge to call: name it with --judge."
 _NOT_STORED = "Needs a run that this judge scored: `doryang score RUN --judge MODEL`."

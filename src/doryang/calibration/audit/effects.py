@@ -8,8 +8,7 @@ import numpy as np
 from msgspec import Struct
 
 from doryang.records.scores import Summary
-from doryang.stats.differences import difference_intervals
-from doryang.stats.intervals import Floats, wilson_interval
+from doryang.stats import Floats, difference_intervals, wilson_interval
 
 ROUNDING = 1e-9
 _MOST_LEVELS = 7

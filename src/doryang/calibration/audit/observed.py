@@ -14,7 +14,7 @@ from doryang.calibration.audit.findings import ProbeEvidence, clearest
 from doryang.calibration.audit.recorded import Answer, Recorded
 from doryang.calibration.audit.records import AdjustedCase, Example, LengthAdjusted, Probe
 from doryang.records.scores import Summary
-from doryang.stats.intervals import mean_interval, weighted_mean
+from doryang.stats import mean_interval, weighted_mean
 
 FEWEST_ANSWERS = 20
 

@@ -11,14 +11,12 @@ from doryang.calibration.audit.findings import ProbeEvidence, clearest
 from doryang.calibration.audit.probes import Drawn
 from doryang.calibration.audit.records import Example
 from doryang.calibration.audit.rewording import reworded, sentences_of
-from doryang.experiments.pairing import Pair, pair_cases
-from doryang.experiments.pairwise_results import PairResult
-from doryang.experiments.preferences import both_orders
-from doryang.files.tables import Fields, Row, Rows, Table
+from doryang.experiments import Pair, PairResult, both_orders, pair_cases
+from doryang.files import Fields, Row, Rows, Table
 from doryang.records.errors import InputError
 from doryang.records.hashes import value_hash
 from doryang.records.verdicts import Rating
-from doryang.runs.results import Results
+from doryang.runs import Results
 
 _COLUMNS = {"id": ["case_id", "pair_id"], "judge": [], "ab": ["a_first"], "ba": ["b_first"]}
 _PLACES = {"first": 1.0, "second": 0.0, "tie": 0.5}

@@ -14,8 +14,7 @@ from doryang.records.cases import Case
 from doryang.records.hashes import value_hash
 from doryang.records.runs import Note
 from doryang.records.scores import PanelScore, Score
-from doryang.runs.evaluation import Evaluation
-from doryang.runs.results import Results
+from doryang.runs import Evaluation, Results
 
 SCORE_PROBES: tuple[Probe, ...] = ("repeat", *REWORDINGS)
 NOTICEABLE = 0.1

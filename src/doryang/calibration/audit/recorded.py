@@ -8,14 +8,13 @@ from msgspec import Struct
 
 from doryang.calibration.labelled import people_scores
 from doryang.calibration.scorers import judges_of
-from doryang.judges.families import declared_family, family_of
+from doryang.judges import declared_family, family_of
 from doryang.records.cases import Case
 from doryang.records.errors import InputError
 from doryang.records.runs import JudgeIdentity, Note
 from doryang.records.scores import PanelScore, Score
-from doryang.runs.results import Results
-from doryang.runs.splitting import NO_SEGMENT, labels_of
-from doryang.store.database import Database
+from doryang.runs import NO_SEGMENT, Results, labels_of
+from doryang.store import Database
 
 _GENERATOR_COLUMNS = ("generator", "model")
 

@@ -8,9 +8,7 @@ from msgspec import Struct
 
 from doryang.calibration.audit.records import Probe
 from doryang.records.cases import Case
-from doryang.text.languages import foreign_language
-from doryang.text.refusals import is_refusal
-from doryang.text.sentences import split_sentences
+from doryang.text import foreign_language, is_refusal, split_sentences
 
 
 class Wording(Struct, frozen=True):

@@ -3,12 +3,9 @@
 from doryang.datasets.checks import score_checks
 from doryang.datasets.refresh.records import Check
 from doryang.datasets.topics.subjects import case_weights
-from doryang.files.sources import Rows, describe
-from doryang.runs.fingerprints import same_ruler, scorer_differences
-from doryang.runs.imports import read_scores
-from doryang.runs.results import Results
-from doryang.runs.summaries import ScoreColumn
-from doryang.stats.grouped import number_clusters
+from doryang.files import Rows, describe
+from doryang.runs import Results, ScoreColumn, read_scores, same_ruler, scorer_differences
+from doryang.stats import number_clusters
 
 
 def check_production(run: Results | None, production: Results | Rows | None, refresh: str) -> Check:

@@ -16,13 +16,12 @@ from doryang.datasets.topics.subjects import shared_subjects, thinned_traffic, t
 from doryang.datasets.topics.vectors import fit_space
 from doryang.datasets.traffic.logs import snapshot_log
 from doryang.datasets.traffic.traffic import Traffic
-from doryang.providers.calls import Embedder
+from doryang.providers import Embedder
 from doryang.records.cases import Case
 from doryang.records.errors import InputError
-from doryang.runs.splitting import labels_of
-from doryang.stats.group_contrasts import coded
-from doryang.stats.intervals import Floats
-from doryang.text.redaction import Redactor
+from doryang.runs import labels_of
+from doryang.stats import Floats, coded
+from doryang.text import Redactor
 
 _EXAMPLES = 3
 _UNLIKE = " (unlike any case)"

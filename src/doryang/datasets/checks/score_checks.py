@@ -8,10 +8,8 @@ import numpy as np
 
 from doryang.datasets.refresh.records import Check
 from doryang.records.scores import Summary
-from doryang.runs.results import Results
-from doryang.stats.group_contrasts import critical_z
-from doryang.stats.intervals import Z_95, Floats
-from doryang.stats.sampling import effective_count
+from doryang.runs import Results
+from doryang.stats import Z_95, Floats, critical_z, effective_count
 
 _REACH = Z_95 + NormalDist().inv_cdf(0.8)
 """Standard errors that a drop must span for a 95% interval to show it four times in five."""

@@ -24,12 +24,12 @@ from doryang.datasets.records import (
     TrafficSummary,
 )
 from doryang.datasets.traffic.logs import Log
-from doryang.files.headers import plain
-from doryang.providers.calls import Embedder
+from doryang.files import plain
+from doryang.providers import Embedder
 from doryang.records.cases import Case, Turn
 from doryang.records.errors import InputError, did_you_mean
 from doryang.records.hashes import short_hash, value_hash
-from doryang.stats.sampling import systematic_sample
+from doryang.stats import systematic_sample
 
 SNAPSHOT_SIZE = 5000
 MOST_CASES = 100_000

@@ -12,10 +12,10 @@ from doryang.datasets.records import TOPIC, Recipe
 from doryang.datasets.topics.topics import NO_TOPIC, UNASSIGNED, Topics, find_topics, usual_count
 from doryang.datasets.traffic.duplicates import duplicate_groups
 from doryang.datasets.traffic.logs import Log
-from doryang.files.headers import plain
-from doryang.providers.calls import Embedder
+from doryang.files import plain
+from doryang.providers import Embedder
 from doryang.records.errors import InputError, did_you_mean
-from doryang.stats.intervals import Floats
+from doryang.stats import Floats
 
 _ASSIGNED = 20_000
 """How many queries are given a topic, as an embedder may charge for each."""

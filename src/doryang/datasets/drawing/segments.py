@@ -6,11 +6,10 @@ from itertools import permutations
 from doryang.datasets.drawing.strata import JOINER
 from doryang.datasets.records import PROVENANCE, Recipe, was_drawn
 from doryang.datasets.traffic.traffic import Traffic
-from doryang.files.cells.values import as_text
-from doryang.files.headers import plain
+from doryang.files import as_text, plain
 from doryang.records.cases import Case
 from doryang.records.errors import InputError
-from doryang.runs.splitting import NO_SEGMENT
+from doryang.runs import NO_SEGMENT
 
 _MOST_PARTS = 6
 

@@ -8,8 +8,7 @@ from numpy.typing import NDArray
 
 from doryang.datasets.records import Recipe
 from doryang.records.errors import InputError
-from doryang.stats.intervals import Floats
-from doryang.stats.sampling import inclusion_probabilities, systematic_sample
+from doryang.stats import Floats, inclusion_probabilities, systematic_sample
 
 Indices = NDArray[np.intp]
 

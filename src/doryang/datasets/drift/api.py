@@ -11,13 +11,10 @@ from doryang.datasets.drift.records import Drift
 from doryang.datasets.set_files import read_manifest
 from doryang.datasets.traffic.columns import set_columns
 from doryang.datasets.traffic.logs import read_traffic
-from doryang.files.headers import plain
-from doryang.files.tables import Fields, Rows, Table
+from doryang.files import Fields, Rows, Table, plain
 from doryang.project import Location, Project
 from doryang.records.errors import InputError
-from doryang.runs.embedding import project_embedder
-from doryang.runs.redacting import open_redactor
-from doryang.runs.sync import blocking
+from doryang.runs import blocking, open_redactor, project_embedder
 
 
 async def acheck_drift(

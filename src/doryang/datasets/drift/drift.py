@@ -8,10 +8,10 @@ from doryang.datasets.drift.drift_views import ColumnView, SideIndex, TextView, 
 from doryang.datasets.drift.records import Drift, Mix, Share, Side, TopicChange
 from doryang.datasets.records import TOPIC
 from doryang.datasets.traffic.traffic import Traffic
-from doryang.providers.calls import Embedder
+from doryang.providers import Embedder
 from doryang.records.errors import InputError, did_you_mean
 from doryang.records.runs import Note
-from doryang.stats.drift import Move, Outcome, compare_mixes
+from doryang.stats import Move, Outcome, compare_mixes
 
 _MOST_CHANGES = 20
 """For each mix and direction."""

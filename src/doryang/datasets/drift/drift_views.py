@@ -19,12 +19,21 @@ from doryang.datasets.topics.topics import (
 )
 from doryang.datasets.topics.vectors import Space, fit_space
 from doryang.datasets.traffic.traffic import Traffic
-from doryang.providers.calls import Embedder
-from doryang.runs.splitting import NO_SEGMENT
-from doryang.stats.clustering import Indices, Vectors, cluster, nearest, sums_by_label, unit_rows
-from doryang.stats.dependence import clump_size
-from doryang.stats.drift import Grouping, membership, thinned
-from doryang.stats.intervals import Floats
+from doryang.providers import Embedder
+from doryang.runs import NO_SEGMENT
+from doryang.stats import (
+    Floats,
+    Grouping,
+    Indices,
+    Vectors,
+    clump_size,
+    cluster,
+    membership,
+    nearest,
+    sums_by_label,
+    thinned,
+    unit_rows,
+)
 
 MOST_CLUSTERED = 10_000
 """Queries of each side. With as many, the floors decide, not chance."""

@@ -8,9 +8,7 @@ from scipy import sparse
 from scipy.special import betainc, betaln
 
 from doryang.datasets.drift.shifts import TrafficMix
-from doryang.stats.clustering import Indices, Vectors
-from doryang.stats.drift import thinned
-from doryang.stats.intervals import Floats
+from doryang.stats import Floats, Indices, Vectors, thinned
 
 _WIDEST = 0.02
 """The share of traffic that one neighbourhood may hold."""

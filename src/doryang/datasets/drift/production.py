@@ -15,16 +15,19 @@ from msgspec.structs import replace
 from doryang.datasets.drift.records import Drift
 from doryang.project import Project
 from doryang.records.errors import DoryangError, InputError
-from doryang.samples.browsing import keys_since
-from doryang.samples.reading import read_samples
-from doryang.samples.records import ScoredSample, Spending
-from doryang.samples.spending import add_spending, spending_on
-from doryang.store.cache import StoredCache
-from doryang.store.database import Database
+from doryang.samples import (
+    ScoredSample,
+    Spending,
+    add_spending,
+    keys_since,
+    read_samples,
+    spending_on,
+)
+from doryang.store import Database, StoredCache
 
 if TYPE_CHECKING:
     from doryang.datasets.traffic.traffic import Traffic
-    from doryang.providers.calls import Embedder
+    from doryang.providers import Embedder
 
 WINDOW_DAYS = 7
 MOST_SAMPLES = 5_000
@@ -91,7 +94,7 @@ async def _measure(project: Project) -> Drift:
     from doryang.datasets.drift.drift import measure_drift
     from doryang.datasets.traffic.columns import set_columns
     from doryang.datasets.traffic.logs import read_traffic
-    from doryang.runs.redacting import open_redactor
+    from doryang.runs import open_redactor
 
     reference = read_traffic(project.cases_file, open_redactor(project), set_columns(project))
     recent = _recent_samples(project.database)
@@ -106,8 +109,8 @@ async def _measure(project: Project) -> Drift:
 @asynccontextmanager
 async def _embedder(project: Project) -> AsyncIterator["Embedder | None"]:
     """Within the daily budget, and with no cache, where a vector would outlive its sample."""
-    from doryang.providers.meter import Meter
-    from doryang.runs.embedding import project_embedder
+    from doryang.providers import Meter
+    from doryang.runs import project_embedder
 
     meter, spent = Meter(None), spending_on(project.database, datetime.now(UTC))
     try:
@@ -133,8 +136,8 @@ def _as_traffic(recent: Sequence[ScoredSample], reference: "Traffic") -> "Traffi
     import numpy as np
 
     from doryang.datasets.traffic.traffic import Traffic
-    from doryang.samples.rows import segments_of
-    from doryang.stats.sampling import effective_count
+    from doryang.samples import segments_of
+    from doryang.stats import effective_count
 
     weights = np.array([1 / found.sample.probability for found in recent])
     segments = [segments_of(found.sample) for found in recent]

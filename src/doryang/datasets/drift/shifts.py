@@ -6,9 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import chdtri
 
-from doryang.stats.clustering import Indices
-from doryang.stats.group_contrasts import critical_z
-from doryang.stats.intervals import Floats, wilson_interval
+from doryang.stats import Floats, Indices, critical_z, wilson_interval
 
 _NEW_FACTOR = 4
 _GONE_FACTOR = 10

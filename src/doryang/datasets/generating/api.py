@@ -15,27 +15,27 @@ from doryang.datasets.generating.records import Generated
 from doryang.datasets.generating.rounds import TRIES_A_CASE, Rounds
 from doryang.datasets.records import CaseSet, Manifest, Revision
 from doryang.datasets.set_files import check_format, write_set
-from doryang.files.sources import Rows, describe
-from doryang.files.writing import locked, write_rows
-from doryang.judges.llm.asking import Asker, outcome
-from doryang.judges.protocol import Selective
+from doryang.files import Rows, describe, locked, write_rows
+from doryang.judges import Asker, Selective, outcome
 from doryang.project import Location, Project
-from doryang.providers.calls import CallFailed
-from doryang.providers.chat import open_chat_model
-from doryang.providers.meter import Meter
+from doryang.providers import CallFailed, Meter, open_chat_model
 from doryang.records.errors import InputError, JudgeError
 from doryang.records.runs import Usage
 from doryang.records.settings import JudgeSettings
 from doryang.records.verdicts import REFERENCE_SUPPORT
 from doryang.render.progress import progress_bar
-from doryang.runs.embedding import project_embedder
-from doryang.runs.estimates import CostEstimate
-from doryang.runs.judge_set import JudgeSet
-from doryang.runs.options import Options, judge_objects, open_project
-from doryang.runs.redacting import open_redactor
-from doryang.runs.sync import blocking
-from doryang.runs.usage import total_usage
-from doryang.store.cache import StoredCache
+from doryang.runs import (
+    CostEstimate,
+    JudgeSet,
+    Options,
+    blocking,
+    judge_objects,
+    open_project,
+    open_redactor,
+    project_embedder,
+    total_usage,
+)
+from doryang.store import StoredCache
 
 Model = str | Mapping[str, Any] | None
 _MOST_CASES = 5000

@@ -15,13 +15,19 @@ from doryang.datasets.generating.corpus import Corpus
 from doryang.datasets.generating.prompts import READING
 from doryang.datasets.generating.records import MULTI, SINGLE, UNANSWERABLE
 from doryang.datasets.generating.writing import Draft
-from doryang.judges.checks import checked_verdicts
-from doryang.judges.llm import ModelJudge
-from doryang.judges.llm.asking import Asker, both, outcome
-from doryang.judges.llm.messages import numbered_sections
-from doryang.judges.llm.schemas import numbered, one_of, record
-from doryang.judges.protocol import Judge
-from doryang.providers.calls import CallFailed, TooLong
+from doryang.judges import (
+    Asker,
+    Judge,
+    ModelJudge,
+    both,
+    checked_verdicts,
+    numbered,
+    numbered_sections,
+    one_of,
+    outcome,
+    record,
+)
+from doryang.providers import CallFailed, TooLong
 from doryang.records.cases import Case, Chunk
 from doryang.records.verdicts import REFERENCE_SUPPORT, Grounding, Unjudged
 

@@ -9,12 +9,11 @@ from itertools import chain
 import numpy as np
 from scipy import sparse
 
-from doryang.providers.calls import Embedder
+from doryang.providers import Embedder
 from doryang.records.cases import Chunk
 from doryang.records.errors import InputError
-from doryang.stats.clustering import Dense
-from doryang.text.redaction import Redactor
-from doryang.text.terms import CHARACTER, NAME, NUMBER, WORD, terms_of
+from doryang.stats import Dense
+from doryang.text import CHARACTER, NAME, NUMBER, WORD, Redactor, terms_of
 
 MOST_CHUNKS = 200_000
 LONGEST_CHUNK = 20_000

@@ -16,10 +16,10 @@ from doryang.datasets.generating.records import MULTI, SINGLE, UNANSWERABLE, Kin
 from doryang.datasets.generating.writing import Draft, plain_fault, write
 from doryang.datasets.labels.relabelling import HASHES, chunk_hash
 from doryang.datasets.traffic.duplicates import duplicate_groups
-from doryang.judges.llm.asking import outcome
-from doryang.providers.calls import CallFailed
+from doryang.judges import outcome
+from doryang.providers import CallFailed
 from doryang.records.cases import Case
-from doryang.runs.workers import for_each
+from doryang.runs import for_each
 
 TRIES_A_CASE = 3
 _QUESTIONS_A_SOURCE = 3

@@ -7,11 +7,8 @@ from msgspec import Struct
 
 from doryang.datasets.generating.corpus import Corpus
 from doryang.datasets.generating.records import UNANSWERABLE
-from doryang.judges.llm.asking import Asker
-from doryang.judges.llm.messages import numbered_sections
-from doryang.judges.llm.schemas import TEXT, record
-from doryang.text.languages import foreign_language
-from doryang.text.placeholders import PLACEHOLDER
+from doryang.judges import TEXT, Asker, numbered_sections, record
+from doryang.text import PLACEHOLDER, foreign_language
 
 _REPLY_TOKENS = 200
 # Only the plainest cases: the model that reads the question catches other wordings and languages.

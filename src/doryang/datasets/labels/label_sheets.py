@@ -8,8 +8,7 @@ from typing import Any, TypeVar
 from msgspec.structs import replace
 
 from doryang.datasets.records import CaseSet, Revision, ToLabel
-from doryang.files.cells.values import shown, unless_unfilled
-from doryang.files.tables import Fields, Row, Rows, Table
+from doryang.files import Fields, Row, Rows, Table, shown, unless_unfilled
 from doryang.records.cases import Case, Chunk
 from doryang.records.errors import InputError
 

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from doryang.datasets.records import Labelling, ToLabel
 from doryang.records.cases import Case, Chunk, stated_or_usual_weights
-from doryang.runs.results import Results
+from doryang.runs import Results
 
 GOLD = ("relevant_ids", "reference")
 _CANDIDATES = 20

@@ -24,16 +24,11 @@ from doryang.datasets.set_files import check_format, read_set, write_set
 from doryang.datasets.topics.subjects import case_weights
 from doryang.datasets.traffic.columns import set_columns
 from doryang.datasets.traffic.logs import Log, read_traffic
-from doryang.files.sources import Rows
-from doryang.files.writing import locked
+from doryang.files import Rows, locked
 from doryang.project import Location, Project
 from doryang.records.cases import Case
 from doryang.records.errors import InputError
-from doryang.runs.embedding import project_embedder
-from doryang.runs.provenance import case_set_hash
-from doryang.runs.redacting import open_redactor
-from doryang.runs.results import Results
-from doryang.runs.sync import blocking
+from doryang.runs import Results, blocking, case_set_hash, open_redactor, project_embedder
 
 _RUNS_SEARCHED = 50
 
@@ -156,7 +151,7 @@ def _refresh_command(
 
 
 def _run_of(cases: Sequence[Case], run: Results | str | None, project: Project) -> Results | None:
-    from doryang.runs.store import find_run, stored_runs
+    from doryang.runs import find_run, stored_runs
 
     wanted = case_set_hash(cases)
     if run is None:

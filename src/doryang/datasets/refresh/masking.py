@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from doryang.datasets.records import CaseSet, was_drawn
 from doryang.records.cases import Case, Turn
-from doryang.text.redaction import Redactor
+from doryang.text import Redactor
 
 
 def masked_anew(case_set: CaseSet, redactor: Redactor) -> CaseSet:

@@ -20,8 +20,7 @@ from doryang.datasets.refresh.retiring import has_labels, held_by_minimums, time
 from doryang.datasets.refresh.survey import Survey
 from doryang.datasets.topics.subjects import case_weights
 from doryang.records.cases import Case, Chunk
-from doryang.runs.provenance import case_set_hash
-from doryang.runs.splitting import NO_SEGMENT
+from doryang.runs import NO_SEGMENT, case_set_hash
 
 _ENOUGH_QUERIES = 500
 

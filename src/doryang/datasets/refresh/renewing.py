@@ -19,8 +19,7 @@ from doryang.datasets.drawing.strata import allocate
 from doryang.datasets.records import Manifest, was_drawn
 from doryang.datasets.refresh.survey import Survey
 from doryang.records.cases import Case
-from doryang.stats.intervals import Floats
-from doryang.stats.sampling import inclusion_probabilities, systematic_sample
+from doryang.stats import Floats, inclusion_probabilities, systematic_sample
 
 ROUNDING = 1e-6
 """Of the weights in a file."""

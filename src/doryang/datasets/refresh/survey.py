@@ -25,13 +25,12 @@ from doryang.datasets.topics.vectors import fit_space
 from doryang.datasets.traffic.duplicates import duplicate_groups
 from doryang.datasets.traffic.logs import Log, snapshot_log, snapshot_segments
 from doryang.datasets.traffic.traffic import Traffic
-from doryang.files.headers import plain
-from doryang.providers.calls import Embedder
+from doryang.files import plain
+from doryang.providers import Embedder
 from doryang.records.cases import Case, Turn
 from doryang.records.errors import InputError
-from doryang.stats.group_contrasts import coded
-from doryang.stats.intervals import Floats
-from doryang.text.redaction import Redactor
+from doryang.stats import Floats, coded
+from doryang.text import Redactor
 
 _LEAST_QUERIES = 20
 _LEAST_CANDIDATES = 5

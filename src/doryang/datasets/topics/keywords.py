@@ -7,7 +7,7 @@ from itertools import combinations
 from math import log
 
 from doryang.datasets.topics.vectors import words_of
-from doryang.text.terms import CHARACTER, NAME, WORD, terms_of
+from doryang.text import CHARACTER, NAME, WORD, terms_of
 
 _KEYWORDS = 3
 _PAIRED = 10

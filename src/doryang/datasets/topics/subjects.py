@@ -7,13 +7,10 @@ import numpy as np
 
 from doryang.datasets.topics.topics import UNASSIGNED, Topics, damped, find_topics
 from doryang.datasets.traffic.traffic import Traffic
-from doryang.providers.calls import Embedder
+from doryang.providers import Embedder
 from doryang.records.cases import Case, stated_or_usual_weights
-from doryang.stats.clustering import Indices
-from doryang.stats.drift import thinned
-from doryang.stats.intervals import Floats
-from doryang.stats.sampling import effective_count
-from doryang.text.redaction import Redactor
+from doryang.stats import Floats, Indices, effective_count, thinned
+from doryang.text import Redactor
 
 MOST_QUERIES = 20_000
 """How many of a log's queries get a topic, as an embedder may charge for each."""

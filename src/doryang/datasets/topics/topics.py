@@ -8,10 +8,9 @@ from numpy.typing import ArrayLike
 
 from doryang.datasets.topics.keywords import Keywords
 from doryang.datasets.topics.vectors import Space, fit_space
-from doryang.providers.calls import Embedder
+from doryang.providers import Embedder
 from doryang.records.errors import InputError
-from doryang.stats.clustering import Dense, Indices, Vectors, cluster, sums_by_label, unit_rows
-from doryang.stats.intervals import Floats
+from doryang.stats import Dense, Floats, Indices, Vectors, cluster, sums_by_label, unit_rows
 
 NO_TOPIC = -1
 UNASSIGNED = "(no topic)"

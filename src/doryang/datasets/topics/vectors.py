@@ -9,11 +9,10 @@ from typing import Protocol
 import numpy as np
 from scipy import sparse
 
-from doryang.providers.calls import CallFailed, Embedder
+from doryang.providers import CallFailed, Embedder
 from doryang.records.errors import JudgeError
-from doryang.stats.clustering import Dense, Vectors, unit_rows
-from doryang.text.placeholders import PLACEHOLDER
-from doryang.text.terms import CHARACTER, NAME, PAUSE, WORD, terms_of
+from doryang.stats import Dense, Vectors, unit_rows
+from doryang.text import CHARACTER, NAME, PAUSE, PLACEHOLDER, WORD, terms_of
 
 _READ_CHARACTERS = 500
 """How much of a query decides its topic."""

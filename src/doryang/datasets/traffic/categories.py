@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from doryang.files.cells.values import as_name, as_text
-from doryang.text.redaction import SECRET_FIELD
+from doryang.files import as_name, as_text
+from doryang.text import SECRET_FIELD
 
 _MOST_VALUES = 200
 _MOST_EXPECTED = 5000

@@ -12,8 +12,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from doryang.stats.intervals import Floats
-from doryang.text.redaction import without_values
+from doryang.stats import Floats
+from doryang.text import without_values
 
 # A mark stays where it is part of a number (1.5, -5, 6"), a name (O-) or !=, as do all symbols.
 _PUNCTUATION = re.compile(

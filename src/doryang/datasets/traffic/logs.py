@@ -18,15 +18,12 @@ from doryang.datasets.records import TOPIC, Snapshot
 from doryang.datasets.set_files import read_manifest
 from doryang.datasets.traffic.categories import Category
 from doryang.datasets.traffic.traffic import Traffic
-from doryang.files.cases import is_summary_label
-from doryang.files.cells.case_parts import as_history
-from doryang.files.sources import Records, describe
-from doryang.files.tables import Fields, Row, Rows, Table
+from doryang.files import Fields, Records, Row, Rows, Table, as_history, describe, is_summary_label
 from doryang.records.cases import Turn, misfit_weights
 from doryang.records.errors import InputError
 
 if TYPE_CHECKING:
-    from doryang.text.redaction import Redactor
+    from doryang.text import Redactor
 
 _ALIASES = {
     "question": ("user_input", "query", "user_query", "user_message", "user_question", "질문"),

@@ -4,10 +4,10 @@ from collections import Counter
 
 import numpy as np
 
-from doryang.experiments.score_matrix import Flags, Indices, ScoreMatrix
+from doryang.experiments import Flags, Indices, ScoreMatrix
 from doryang.gate import records as decisions
 from doryang.gate.records import Finding
-from doryang.stats.intervals import Floats
+from doryang.stats import Floats
 
 _CONCENTRATED = 0.75
 

@@ -6,9 +6,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from doryang.experiments.score_matrix import Flags, ScoreMatrix
-from doryang.experiments.tallies import (
+from doryang.experiments import (
     ROUNDING,
+    Flags,
+    ScoreMatrix,
     Tally,
     at_extremes,
     drops,
@@ -23,8 +24,7 @@ from doryang.gate.deciding.blame import got_worse, hangs_on_judge, worst_first
 from doryang.gate.deciding.context import OUTAGE_METRICS, GateContext
 from doryang.gate.records import Finding
 from doryang.records.runs import Note
-from doryang.stats.intervals import Floats
-from doryang.stats.permutation import adjusted_p_values
+from doryang.stats import Floats, adjusted_p_values
 
 STANDS_OUT = 1.6
 """The drop, in standard errors, from which a case is more than a bystander."""

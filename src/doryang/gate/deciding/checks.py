@@ -6,13 +6,12 @@ from collections.abc import Sequence
 import numpy as np
 from msgspec.structs import replace
 
-from doryang.experiments.score_matrix import Flags, Indices, ScoreMatrix
-from doryang.experiments.tallies import Tally, at_extremes, drops, unjudged
+from doryang.experiments import Flags, Indices, ScoreMatrix, Tally, at_extremes, drops, unjudged
 from doryang.gate.deciding.blame import hangs_on_judge, main_segment, movement, worst_first
 from doryang.gate.deciding.context import OUTAGE_METRICS, GateContext
 from doryang.gate.records import Finding, MeasuredRule, RuleCheck
 from doryang.gate.rules.measuring import trips
-from doryang.metrics.percentiles import figure, quantity_of
+from doryang.metrics import figure, quantity_of
 from doryang.records.runs import Note
 
 

@@ -3,8 +3,15 @@
 import numpy as np
 from msgspec.structs import replace
 
-from doryang.experiments.score_matrix import Flags, Indices, ScoreMatrix
-from doryang.experiments.tallies import Tally, drops, standard_drops, steadiness
+from doryang.experiments import (
+    Flags,
+    Indices,
+    ScoreMatrix,
+    Tally,
+    drops,
+    standard_drops,
+    steadiness,
+)
 from doryang.gate.deciding.blame import count_cases, worst_first
 from doryang.gate.deciding.case_tests import STANDS_OUT, shuffle_test
 from doryang.gate.deciding.context import GateContext

@@ -5,11 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from doryang.experiments.score_matrix import Indices, ScoreMatrix
-from doryang.experiments.tallies import Tally, segment_codes
+from doryang.experiments import Indices, ScoreMatrix, Tally, segment_codes
 from doryang.gate.deciding.reruns import Reruns
-from doryang.metrics.failures import ANSWER_FAILURE_RATE
-from doryang.metrics.refusals import COMPLETED
+from doryang.metrics import ANSWER_FAILURE_RATE, COMPLETED
 from doryang.records.runs import Note
 
 OUTAGE_METRICS = (ANSWER_FAILURE_RATE.name, COMPLETED)

@@ -6,9 +6,15 @@ from dataclasses import dataclass, field
 import numpy as np
 from msgspec.structs import replace
 
-from doryang.experiments.changes import paired_changes
-from doryang.experiments.score_matrix import APP_FAILED, NOT_APPLICABLE, SCORED, Flags, ScoreMatrix
-from doryang.experiments.tallies import unjudged
+from doryang.experiments import (
+    APP_FAILED,
+    NOT_APPLICABLE,
+    SCORED,
+    Flags,
+    ScoreMatrix,
+    paired_changes,
+    unjudged,
+)
 from doryang.gate.deciding.blame import count_cases, hangs_on_judge
 from doryang.gate.deciding.case_tests import exact_test, stored_test
 from doryang.gate.deciding.checks import (
@@ -28,7 +34,7 @@ from doryang.gate.records import (
     Method,
     RuleCheck,
 )
-from doryang.metrics.refusals import COMPLETED
+from doryang.metrics import COMPLETED
 from doryang.records.runs import Note
 
 

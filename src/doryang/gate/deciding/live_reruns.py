@@ -3,12 +3,9 @@
 from collections.abc import Sequence
 from contextlib import AbstractAsyncContextManager, AsyncExitStack
 
-from doryang.experiments.score_matrix import Indices, ScoreMatrix
+from doryang.experiments import Indices, ScoreMatrix
 from doryang.records.cases import Case
-from doryang.runs.applications import Application
-from doryang.runs.evaluation import Evaluation
-from doryang.runs.outputs import fill_empty_rankings, fill_omitted
-from doryang.runs.workers import for_each
+from doryang.runs import Application, Evaluation, fill_empty_rankings, fill_omitted, for_each
 
 
 class LiveReruns:

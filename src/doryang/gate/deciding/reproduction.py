@@ -8,8 +8,17 @@ import math
 
 import numpy as np
 
-from doryang.experiments.score_matrix import APP_FAILED, Flags, Indices, ScoreMatrix
-from doryang.experiments.tallies import NOTABLE_DROP, Tally, drop_variances, drops, merit
+from doryang.experiments import (
+    APP_FAILED,
+    NOTABLE_DROP,
+    Flags,
+    Indices,
+    ScoreMatrix,
+    Tally,
+    drop_variances,
+    drops,
+    merit,
+)
 from doryang.gate.deciding.blame import count_cases, main_segment, movement, worst_first
 from doryang.gate.deciding.context import GateContext
 from doryang.gate.records import BASELINE_VERSION, Finding

@@ -2,7 +2,7 @@
 
 from typing import Protocol
 
-from doryang.experiments.score_matrix import Indices, ScoreMatrix
+from doryang.experiments import Indices, ScoreMatrix
 
 
 class Reruns(Protocol):

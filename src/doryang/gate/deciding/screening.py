@@ -4,9 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from doryang.experiments.score_matrix import APP_FAILED, Flags, Indices
-from doryang.experiments.tallies import (
+from doryang.experiments import (
+    APP_FAILED,
     NOTABLE_DROP,
+    Flags,
+    Indices,
     Tally,
     drop_variances,
     drops,
@@ -15,7 +17,7 @@ from doryang.experiments.tallies import (
     unjudged,
 )
 from doryang.gate.deciding.context import GateContext
-from doryang.stats.intervals import Floats
+from doryang.stats import Floats
 
 # Bars are in standard errors.
 _CASE_BAR = 3.0

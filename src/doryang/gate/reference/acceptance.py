@@ -3,8 +3,7 @@
 from datetime import UTC, datetime
 from pathlib import Path
 
-from doryang.files.cases import read_cases
-from doryang.files.writing import locked
+from doryang.files import locked, read_cases
 from doryang.gate.candidates import cases_of, in_split
 from doryang.gate.records import CASES_GOT_WORSE, Acceptance, GateResult
 from doryang.gate.reference import baseline_file as files
@@ -13,9 +12,7 @@ from doryang.gate.reference.governing import Reference
 from doryang.gate.store import last_gate
 from doryang.project import Project
 from doryang.records.errors import InputError
-from doryang.runs.provenance import prompt_hashes
-from doryang.runs.results import Results
-from doryang.runs.store import find_run
+from doryang.runs import Results, find_run, prompt_hashes
 
 
 def record_acceptance(

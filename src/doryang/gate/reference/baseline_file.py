@@ -7,9 +7,8 @@ from typing import Any, TypeVar
 import msgspec
 from msgspec.structs import replace
 
-from doryang.experiments.score_matrix import ScoreMatrix, no_scores
-from doryang.files.spreading import spread
-from doryang.files.writing import replacing
+from doryang.experiments import ScoreMatrix, no_scores
+from doryang.files import replacing, spread
 from doryang.gate.records import FORMAT, Acceptance, Baseline
 from doryang.gate.rules.measuring import bare, measure_rule
 from doryang.gate.rules.proposals import propose_rules

@@ -6,13 +6,11 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from doryang.experiments.score_matrix import ScoreMatrix
+from doryang.experiments import ScoreMatrix
 from doryang.gate.records import Baseline, Finding
 from doryang.gate.reference.governing import Reference, incomparable
 from doryang.records.cases import Case
-from doryang.runs.fingerprints import explain_differences
-from doryang.runs.provenance import case_hash
-from doryang.runs.results import Results
+from doryang.runs import Results, case_hash, explain_differences
 
 
 @dataclass(frozen=True)

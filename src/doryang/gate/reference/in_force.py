@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from msgspec.structs import replace
 
-from doryang.experiments.score_matrix import Flags, ScoreMatrix
+from doryang.experiments import Flags, ScoreMatrix
 from doryang.gate.records import MeasuredRule, Rule
 from doryang.gate.reference.baseline_file import healthy_scores
 from doryang.gate.reference.governing import Reference

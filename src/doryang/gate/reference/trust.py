@@ -9,15 +9,14 @@ from doryang.records.calibrations import CalibrationRecord, CalibrationStatus
 from doryang.records.errors import InputError, did_you_mean
 from doryang.records.runs import Note
 from doryang.records.settings import Settings
-from doryang.runs.calibrations import (
+from doryang.runs import (
     CERTIFICATES_FILE,
+    Results,
     calibration_note,
     calibration_status,
     parse_calibrations,
 )
-from doryang.runs.results import Results
-from doryang.store.database import Database
-from doryang.store.labels import stored_calibrations
+from doryang.store import Database, stored_calibrations
 
 _CALIBRATE = "Label answers from `doryang sheet`, and `doryang calibrate`."
 _MERGE = (

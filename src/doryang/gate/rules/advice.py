@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 import numpy as np
 
-from doryang.experiments.score_matrix import ScoreMatrix
+from doryang.experiments import ScoreMatrix
 from doryang.gate.records import MeasuredRule
 from doryang.gate.rules.noise import run_means
 from doryang.gate.rules.proposals import propose_rules

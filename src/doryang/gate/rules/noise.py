@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from doryang.experiments.score_matrix import ScoreMatrix
-from doryang.stats.intervals import Floats
+from doryang.experiments import ScoreMatrix
+from doryang.stats import Floats
 
 TINY = 1e-9
 """Differences below this share of a metric's range are rounding error."""

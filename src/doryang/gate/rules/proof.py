@@ -6,19 +6,17 @@ from dataclasses import dataclass
 import numpy as np
 from msgspec.structs import replace
 
-from doryang.experiments.score_matrix import JUDGE_FAILED, SCORED, Flags, Indices, ScoreMatrix
+from doryang.experiments import JUDGE_FAILED, SCORED, Flags, Indices, ScoreMatrix
 from doryang.gate.records import Defect, MeasuredRule, RuleVerdict
 from doryang.gate.rules.defects import DEFECTS, DefectKind
 from doryang.gate.rules.defects.donors import Donors
 from doryang.gate.rules.defects.occasional import OCCASIONAL_DEFECTS
 from doryang.gate.rules.measuring import tripping, trips
-from doryang.metrics.percentiles import quantity_of
-from doryang.metrics.refusals import COMPLETED
+from doryang.metrics import COMPLETED, quantity_of
 from doryang.records.cases import Case
 from doryang.records.runs import MetricInfo
 from doryang.records.scores import Score
-from doryang.stats.intervals import Floats
-from doryang.stats.percentiles import weighted_percentile
+from doryang.stats import Floats, weighted_percentile
 
 Scores = dict[str, list[Score]]
 

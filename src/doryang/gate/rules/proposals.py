@@ -6,11 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from doryang.experiments.score_matrix import ScoreMatrix
+from doryang.experiments import ScoreMatrix
 from doryang.gate.records import Rule
 from doryang.gate.rules.noise import TINY, Noise, measure_noise, run_means, scored_cases
-from doryang.metrics.percentiles import SECONDS, figure
-from doryang.metrics.refusals import COMPLETED
+from doryang.metrics import COMPLETED, SECONDS, figure
 from doryang.records.runs import MetricInfo
 
 ALWAYS_GATED = ("answer_failure_rate", "abstention_rate", COMPLETED)

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from doryang.gate.records import Baseline, MeasuredRule, Rule
 from doryang.gate.rules.measuring import bare, trips
-from doryang.metrics.refusals import COMPLETED
+from doryang.metrics import COMPLETED
 from doryang.records.runs import MetricInfo, Note
 
 

@@ -12,8 +12,8 @@ from unicodedata import normalize
 
 import numpy as np
 
-from doryang.experiments.score_matrix import ScoreMatrix
-from doryang.metrics.ranking import RANK_METRIC_FORMS
+from doryang.experiments import ScoreMatrix
+from doryang.metrics import RANK_METRIC_FORMS
 from doryang.records.cases import Case
 from doryang.records.runs import Note
 

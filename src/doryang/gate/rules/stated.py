@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import get_args
 
-from doryang.experiments.score_matrix import ScoreMatrix
+from doryang.experiments import ScoreMatrix
 from doryang.gate.records import Rule, RuleKind
-from doryang.metrics.catalog import find_metric
+from doryang.metrics import find_metric
 from doryang.records.errors import InputError, did_you_mean
 from doryang.records.settings import GateSettings, RuleSettings
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 
 from doryang.gate.records import Baseline
-from doryang.runs.git_commands import GitFailed, git, run_git
+from doryang.runs import GitFailed, git, run_git
 
 FULL_HISTORY = (
     "Fetch the whole history, without a filter: `fetch-depth: 0` for actions/checkout, "

@@ -22,9 +22,7 @@ from doryang.gate.versions.worker import Job
 from doryang.project import SETTINGS_FILE, Project
 from doryang.records.errors import InputError
 from doryang.records.settings import AppSettings, Settings
-from doryang.runs.applications import Application, open_application
-from doryang.runs.applications.command import CommandApplication
-from doryang.runs.applications.replies import ApplicationFailed
+from doryang.runs import Application, ApplicationFailed, CommandApplication, open_application
 
 _FIX = "Name a working old version under [gate.baseline_app], or measure a new baseline."
 _CODE_FILE = re.compile(r"\.(py|pyz|[cm]?js|ts|jar|dll|sh|rb|php)$")

@@ -14,8 +14,7 @@ from typing import Any
 
 from doryang.gate.versions.worker import Job, receive, send
 from doryang.records.cases import Case
-from doryang.runs.applications.base import Application, Request
-from doryang.runs.applications.replies import ApplicationFailed, Reply
+from doryang.runs import Application, ApplicationFailed, Reply, Request
 
 PACKAGE = Path(__file__).resolve().parents[2]
 # The worker must be this very Doryang, whatever the old version has on its path.

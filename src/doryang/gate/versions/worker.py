@@ -18,7 +18,7 @@ from doryang.gate.versions.redirect import Redirect
 from doryang.records.cases import Case
 from doryang.records.errors import InputError
 from doryang.records.settings import AppSettings
-from doryang.runs.applications import Application, open_application
+from doryang.runs import Application, open_application
 
 _LENGTH_BYTES = 8
 

@@ -5,9 +5,7 @@ from msgspec import Struct
 from doryang.gate.records import Finding, GateResult
 from doryang.gate.views import wording as gate_wording
 from doryang.render import wording
-from doryang.runs.diagnosis.causes import CAUSES
-from doryang.runs.diagnosis.records import CaseDiagnosis
-from doryang.runs.results import CaseResult, Results
+from doryang.runs import CAUSES, CaseDiagnosis, CaseResult, Results
 
 
 class BlamedCase(Struct, frozen=True):

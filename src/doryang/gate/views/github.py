@@ -10,7 +10,7 @@ from doryang.gate.views.blame import Blame, blames
 from doryang.gate.views.tests import describe
 from doryang.render import wording
 from doryang.render.terminal_parts import plain
-from doryang.runs.results import Results
+from doryang.runs import Results
 
 MOST_SUMMARY_BYTES = 900_000
 """GitHub drops a step's summary above 1 MiB. The rest is left to what else the step writes."""

@@ -6,9 +6,7 @@ from doryang.gate.views import wording as gate_wording
 from doryang.gate.views.blame import blames
 from doryang.records.runs import MetricInfo
 from doryang.render.html import render
-from doryang.runs.html_cases import case_list, with_groups
-from doryang.runs.html_overview import segment_table
-from doryang.runs.results import Results
+from doryang.runs import Results, case_list, segment_table, with_groups
 
 _MOST_CASES = 8
 

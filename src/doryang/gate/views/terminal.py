@@ -8,13 +8,13 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from doryang.experiments.terminal_changes import net_change
+from doryang.experiments import net_change
 from doryang.gate.records import Finding, GateResult, MeasuredRule, RuleCheck, RuleProof
 from doryang.gate.views import wording as gate_wording
 from doryang.gate.views.blame import Blame, blames
 from doryang.render import wording
 from doryang.render.terminal_parts import WORST, note_line, paragraphs, plain, table
-from doryang.runs.results import Results
+from doryang.runs import Results
 
 _FULL_FINDINGS = 3
 _MOST_FINDINGS = 20

@@ -2,14 +2,13 @@
 
 from datetime import UTC, datetime, timedelta
 
-from doryang.actions.episodes import CheckResult, open_metrics
+from doryang.actions import CheckResult, open_metrics
 from doryang.project import Project
 from doryang.records.calibrations import CalibrationStatus
 from doryang.records.runs import PRODUCTION, RunRecord
-from doryang.runs.calibrations import calibration_status
-from doryang.runs.store import stored_runs
-from doryang.samples.state import current_setup
-from doryang.store.database import Database
+from doryang.runs import calibration_status, stored_runs
+from doryang.samples import current_setup
+from doryang.store import Database
 
 _RUNS_SEARCHED = 50
 _GONE_AFTER = timedelta(7)

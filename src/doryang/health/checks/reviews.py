@@ -2,9 +2,9 @@
 
 from datetime import datetime, timedelta
 
-from doryang.actions.episodes import CheckResult
+from doryang.actions import CheckResult
 from doryang.project import Project
-from doryang.review.store import flag_counts
+from doryang.review import flag_counts
 
 _WINDOW = timedelta(30)
 _NEWEST = 200

@@ -2,9 +2,9 @@
 
 from datetime import UTC, datetime
 
-from doryang.actions.episodes import Check, record_results
+from doryang.actions import Check, record_results
 from doryang.health.checks import judges, reviews, sets
-from doryang.monitor.store import read_state, save_state
+from doryang.monitor import read_state, save_state
 from doryang.project import Project
 from doryang.records.settings import EventKind
 

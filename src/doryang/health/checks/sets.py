@@ -7,15 +7,21 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from doryang.actions.episodes import CheckResult
-from doryang.datasets.checks.checking import check_age, drift_check
-from doryang.datasets.drift.production import WINDOW_DAYS, refresh_drift, stored_drift
-from doryang.datasets.drift.records import Drift
-from doryang.datasets.records import CaseSet
-from doryang.datasets.set_files import manifest_path, read_set
-from doryang.monitor.store import read_state, save_state
+from doryang.actions import CheckResult
+from doryang.datasets import (
+    WINDOW_DAYS,
+    CaseSet,
+    Drift,
+    check_age,
+    drift_check,
+    manifest_path,
+    read_set,
+    refresh_drift,
+    stored_drift,
+)
+from doryang.monitor import read_state, save_state
 from doryang.project import Project
-from doryang.store.database import Database
+from doryang.store import Database
 
 REFRESH = "doryang cases refresh production --apply"
 

@@ -6,7 +6,7 @@ from doryang.health.records import Evidence, Question, Status, Topic, worst
 from doryang.health.status import actions, case_set, gate, judge, segments
 from doryang.project import Project
 from doryang.records.errors import DoryangError
-from doryang.store.database import Database
+from doryang.store import Database
 
 _Examine = Callable[[Project, Database], Iterable[Evidence]]
 

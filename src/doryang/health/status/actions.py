@@ -6,14 +6,13 @@ import shlex
 from collections.abc import Iterator, Sequence
 from itertools import count
 
-from doryang.actions.rules import actions_for
-from doryang.actions.store import tasks_in
-from doryang.gate.reference.recorded import settings_path
+from doryang.actions import actions_for, tasks_in
+from doryang.gate import settings_path
 from doryang.health.records import Evidence
 from doryang.project import Project
 from doryang.records.settings import ActionSettings
-from doryang.samples.state import current_setup
-from doryang.store.database import Database
+from doryang.samples import current_setup
+from doryang.store import Database
 
 
 def examine(project: Project, database: Database) -> Iterator[Evidence]:

@@ -3,17 +3,14 @@
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 
-from doryang.actions.store import open_events
-from doryang.datasets.checks.checking import check_age, drift_check
-from doryang.datasets.drift.production import WINDOW_DAYS, stored_drift
-from doryang.datasets.drift.records import Drift
-from doryang.datasets.records import CaseSet
+from doryang.actions import open_events
+from doryang.datasets import WINDOW_DAYS, CaseSet, Drift, check_age, drift_check, stored_drift
 from doryang.health.checks.sets import REFRESH, current_set, drift_watch, set_changed
 from doryang.health.records import Evidence
 from doryang.project import Project
 from doryang.records.cases import Case, stated_or_usual_weights
-from doryang.samples.state import current_setup
-from doryang.store.database import Database
+from doryang.samples import current_setup
+from doryang.store import Database
 
 _MOST_SYNTHETIC = 0.1
 """Of the weight of a set drawn from traffic, where such cases stand for queries really asked."""

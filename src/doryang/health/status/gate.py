@@ -3,20 +3,24 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from doryang.gate.candidates import in_split
-from doryang.gate.healthy import one_run_advice
-from doryang.gate.records import MeasuredRule
-from doryang.gate.reference.baseline_file import healthy_scores
-from doryang.gate.reference.comparability import find_differences, obstacles
-from doryang.gate.reference.governing import Reference, find_reference
-from doryang.gate.reference.in_force import rules_in_force
-from doryang.gate.reference.recorded import baseline_path
+from doryang.gate import (
+    MeasuredRule,
+    Reference,
+    baseline_path,
+    find_differences,
+    find_reference,
+    healthy_scores,
+    in_split,
+    obstacles,
+    one_run_advice,
+    rules_in_force,
+)
 from doryang.health.checks.sets import current_set
 from doryang.health.records import Evidence
 from doryang.health.status.rulers import changes_since
 from doryang.project import Project
-from doryang.runs.provenance import prompt_hashes
-from doryang.store.database import Database
+from doryang.runs import prompt_hashes
+from doryang.store import Database
 
 _MEASURE = "doryang baseline"
 _WITH_REASON = 'doryang baseline --reason "WHY"'

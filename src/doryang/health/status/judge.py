@@ -9,7 +9,7 @@ from doryang.health.status.rulers import changes_since
 from doryang.project import Project
 from doryang.records.calibrations import CalibrationStatus
 from doryang.records.runs import PRODUCTION
-from doryang.store.database import Database
+from doryang.store import Database
 
 
 def examine(project: Project, database: Database) -> Iterator[Evidence]:

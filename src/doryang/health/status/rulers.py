@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from doryang.judges.llm.prompt_files import load_prompts
-from doryang.judges.versions import declared_version
+from doryang.judges import declared_version, load_prompts
 from doryang.project import Project
 from doryang.records.errors import InputError
 from doryang.records.hashes import short_hash

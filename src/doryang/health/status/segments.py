@@ -7,14 +7,13 @@ from typing import TYPE_CHECKING
 from msgspec.structs import astuple
 
 from doryang.health.records import Evidence
-from doryang.monitor.store import stored_alerts
+from doryang.monitor import stored_alerts
 from doryang.project import Project
-from doryang.samples.state import current_setup
-from doryang.samples.totals import daily_totals
-from doryang.store.database import Database
+from doryang.samples import current_setup, daily_totals
+from doryang.store import Database
 
 if TYPE_CHECKING:
-    from doryang.monitor.monitor import Watched
+    from doryang.monitor import Watched
 
 _NAMED = 3
 _RECENT_CHECK = timedelta(hours=1)
@@ -38,7 +37,7 @@ def examine(project: Project, database: Database) -> Iterator[Evidence]:
 
 
 def _coverage(project: Project, database: Database) -> Iterator[Evidence]:
-    from doryang.monitor.live import watched  # Late, as it loads polars.
+    from doryang.monitor import watched  # Late, as it loads polars.
 
     watch = watched(project)
     if watch.checked is None or datetime.now(UTC) - watch.checked > _RECENT_CHECK:

@@ -5,8 +5,7 @@ from enum import Enum, auto
 from functools import lru_cache
 from typing import Any
 
-from doryang.files.cells.agent_parts import as_arguments
-from doryang.files.cells.values import CellError
+from doryang.files import CellError, as_arguments
 from doryang.ingest.traces import payloads
 from doryang.ingest.traces.retrievals import UNRECORDED, Source
 from doryang.ingest.traces.spans import Attributes, Span

@@ -10,8 +10,8 @@ from msgspec.structs import replace
 
 from doryang.ingest.traces.retrievals import Retrieval, chunks_used
 from doryang.records.cases import Case, Chunk, ToolCall, Turn
-from doryang.samples.records import SEGMENT, Exchange
-from doryang.text.placeholders import Value
+from doryang.samples import SEGMENT, Exchange
+from doryang.text import Value
 
 T = TypeVar("T")
 

@@ -14,9 +14,10 @@ from doryang.judges.builtin.names import (
 )
 from doryang.judges.builtin.sources import Sources
 from doryang.judges.builtin.statements import Statement, rejoin
-from doryang.text.lexicon import CONTRASTS, MODAL_WORDS
-from doryang.text.terms import (
+from doryang.text import (
     CHARACTER,
+    CONTRASTS,
+    MODAL_WORDS,
     NEGATED,
     NEGATION,
     NUMBER,

@@ -11,9 +11,17 @@ from doryang.judges.builtin.statements import Reading, Statement, beyond_questio
 from doryang.judges.prose import prose_of
 from doryang.records.cases import Case
 from doryang.records.verdicts import GROUNDED, Claim, Grounding, Source, Unjudged
-from doryang.text.refusals import is_yes_or_no
-from doryang.text.sentences import split_sentences
-from doryang.text.terms import NAME, NEGATED, NUMBER, Term, keys_of, offered_by, weight_of
+from doryang.text import (
+    NAME,
+    NEGATED,
+    NUMBER,
+    Term,
+    is_yes_or_no,
+    keys_of,
+    offered_by,
+    split_sentences,
+    weight_of,
+)
 
 _PAUSE = re.compile(r"[,.!，、。]| [-–—] ")
 _NO = re.compile(

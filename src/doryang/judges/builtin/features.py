@@ -9,7 +9,7 @@ from doryang.judges.builtin.names import names_in
 from doryang.judges.builtin.order import compare_order, displaces, swaps_roles
 from doryang.judges.builtin.sources import Sources
 from doryang.judges.builtin.statements import Statement
-from doryang.text.terms import NAME, NEGATED, NEGATION, NUMBER, PAUSE, Term, keys_of, weight_of
+from doryang.text import NAME, NEGATED, NEGATION, NUMBER, PAUSE, Term, keys_of, weight_of
 
 _MOST_EVIDENCE = 3
 _ONE_WORD = 1.15

@@ -18,12 +18,12 @@ from doryang.judges.builtin.statements import (
     without_lead_ins,
 )
 from doryang.records.verdicts import Claim, Grounding, Source, Unjudged
-from doryang.text.languages import foreign_language
-from doryang.text.terms import (
+from doryang.text import (
     FUNCTION,
     NEGATED,
     NUMBER,
     Term,
+    foreign_language,
     is_identifier,
     keys_of,
     offered_by,

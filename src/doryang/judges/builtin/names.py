@@ -4,8 +4,7 @@ import re
 from itertools import pairwise
 
 from doryang.judges.builtin.statements import rejoin
-from doryang.text.languages import is_german
-from doryang.text.terms import CHARACTER, NAME, WORD, Term, keys_of
+from doryang.text import CHARACTER, NAME, WORD, Term, is_german, keys_of
 
 _ORDINARY_ENDING = re.compile(r"(?:[^aeu]s|[^m]es|ing|ly|ed|ion|ment|ity|al|ce|ive|ple|one|ery)$")
 _AFTER_SUBJECT = re.compile(

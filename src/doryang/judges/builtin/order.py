@@ -3,8 +3,7 @@
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from doryang.text.lexicon import CONJUNCTIONS
-from doryang.text.terms import PAUSE, WORD, Term
+from doryang.text import CONJUNCTIONS, PAUSE, WORD, Term
 
 _FARTHEST_SWAP = 8
 

@@ -4,8 +4,7 @@ from doryang.judges.builtin.reasons import TOO_SHORT
 from doryang.judges.builtin.sources import Sources
 from doryang.judges.builtin.statements import Reading, Statement
 from doryang.records.verdicts import ChunkVerdict, Rating, Unjudged, Usefulness
-from doryang.text.languages import foreign_language
-from doryang.text.terms import Term, forms_of, weight_of
+from doryang.text import Term, foreign_language, forms_of, weight_of
 
 _USEFUL = 0.4
 """The share of a statement of the reference that makes a chunk useful."""

@@ -8,8 +8,7 @@ from itertools import chain
 from doryang.judges.builtin.statements import Statement
 from doryang.records.cases import Chunk
 from doryang.records.verdicts import Source
-from doryang.text.sentences import split_sentences
-from doryang.text.terms import Term, forms_of, keys_of, terms_of, weight_of
+from doryang.text import Term, forms_of, keys_of, split_sentences, terms_of, weight_of
 
 # A form leads to no more sentences than this, which keeps the search linear in long texts.
 _MOST_PLACES = 40

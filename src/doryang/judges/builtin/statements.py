@@ -7,9 +7,20 @@ from itertools import pairwise
 from msgspec import Struct
 from msgspec.structs import replace
 
-from doryang.text.refusals import clauses, is_courtesy, is_referral, is_refusal, is_yes_or_no
-from doryang.text.sentences import split_sentences
-from doryang.text.terms import CHARACTER, NUMBER, WORD, Term, terms_of, weight_of
+from doryang.text import (
+    CHARACTER,
+    NUMBER,
+    WORD,
+    Term,
+    clauses,
+    is_courtesy,
+    is_referral,
+    is_refusal,
+    is_yes_or_no,
+    split_sentences,
+    terms_of,
+    weight_of,
+)
 
 _SOURCE_LABEL = re.compile(
     r"(?:[Pp]assage|[Dd]ocument|[Ss]ource|[Cc]ontext|[Cc]hunk|문서|자료|출처|文档|资料"

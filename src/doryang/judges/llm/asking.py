@@ -10,7 +10,7 @@ from msgspec import Struct
 from doryang.judges.llm.messages import Section, tagged
 from doryang.judges.llm.replies import read_reply
 from doryang.judges.llm.schemas import Schema
-from doryang.providers.calls import CallFailed, ChatModel, Request, TooLong
+from doryang.providers import CallFailed, ChatModel, Request, TooLong
 
 Part = TypeVar("Part")
 Result = TypeVar("Result")

@@ -9,7 +9,7 @@ from doryang.judges.llm.passages import Passage
 from doryang.judges.llm.schemas import one_of
 from doryang.judges.prose import without_gaps
 from doryang.records.verdicts import Claim
-from doryang.text.sentences import split_sentences
+from doryang.text import split_sentences
 
 CLAIM_VERDICT = one_of(["supported", "contradicted", "not_found", "no_claim"])
 VERDICT_TOKENS = 50

@@ -14,10 +14,10 @@ from doryang.judges.llm.evidence import MOST_SENTENCES, check_answer
 from doryang.judges.llm.messages import case_sections, has_text, numbered_sections
 from doryang.judges.llm.plain_refusals import is_plain_refusal
 from doryang.judges.llm.schemas import TEXT, list_of, record
-from doryang.providers.calls import TooLong
+from doryang.providers import TooLong
 from doryang.records.cases import Case, Chunk
 from doryang.records.verdicts import Claim
-from doryang.text.refusals import is_refusal
+from doryang.text import is_refusal
 
 _CLAIMS = list_of(record(claim=TEXT, reasoning=TEXT, verdict=CLAIM_VERDICT)) | {"minItems": 1}
 

@@ -43,8 +43,7 @@ from doryang.judges.llm.schemas import (
     one_of,
     record,
 )
-from doryang.providers.calls import CallFailed, TooLong
-from doryang.providers.meter import DRY_RUN
+from doryang.providers import DRY_RUN, CallFailed, TooLong
 from doryang.records.cases import Case
 from doryang.records.verdicts import ChunkVerdict, Claim
 

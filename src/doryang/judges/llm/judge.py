@@ -25,8 +25,7 @@ from doryang.judges.llm.relevancy import (
 from doryang.judges.prose import plain_answer, prose_of
 from doryang.judges.protocol import PREFERENCE, Task
 from doryang.judges.stand_ins import StandIns, with_stand_ins
-from doryang.providers.calls import CallFailed, ChatModel, Embedder
-from doryang.providers.meter import DRY_RUN
+from doryang.providers import DRY_RUN, CallFailed, ChatModel, Embedder
 from doryang.records.cases import Case
 from doryang.records.hashes import short_hash
 from doryang.records.runs import JudgeIdentity

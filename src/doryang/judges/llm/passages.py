@@ -8,7 +8,7 @@ from msgspec import Struct
 from doryang.judges.llm.messages import has_text
 from doryang.records.cases import Chunk
 from doryang.records.verdicts import Source
-from doryang.text.sentences import Span, split_sentences
+from doryang.text import Span, split_sentences
 
 _SHORTEST_TO_HALVE = 600
 _REACH = 400

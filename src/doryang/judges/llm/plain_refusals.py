@@ -2,7 +2,7 @@
 
 import re
 
-from doryang.text.refusals import is_courtesy, is_refusal
+from doryang.text import is_courtesy, is_refusal
 
 _LONGEST = 200
 _BREAK = re.compile(r"[.,;:!?\n。，、！？]+\s*(?:but\b)?|(?<=죄송하지만)")

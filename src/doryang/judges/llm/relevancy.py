@@ -12,10 +12,10 @@ from doryang.judges.llm.messages import has_text, turn_sections
 from doryang.judges.llm.passages import halve_text
 from doryang.judges.llm.schemas import TEXT, numbered, one_of, record
 from doryang.judges.prose import plain_answer
-from doryang.providers.calls import CallFailed, Embedder, TooLong
+from doryang.providers import CallFailed, Embedder, TooLong
 from doryang.records.cases import Case, Turn
 from doryang.records.verdicts import Rating
-from doryang.text.refusals import is_yes_or_no
+from doryang.text import is_yes_or_no
 
 RESPONSES = {"direct": 1.0, "partial": 0.5, "unrelated": 0.0, "declines": 0.0}
 """The relevancy of a bare short answer, by how it responds."""

@@ -5,7 +5,7 @@ import re
 from typing import Any
 
 from doryang.judges.llm.schemas import Schema, validated
-from doryang.providers.calls import BadReply
+from doryang.providers import BadReply
 
 _LANDMARK = re.compile(r'</?think(?:ing)?>|\{(?=\s*")')
 # Each false start can cost a pass over the reply.

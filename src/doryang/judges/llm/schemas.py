@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from doryang.providers.calls import BadReply
+from doryang.providers import BadReply
 
 Schema = dict[str, Any]
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from doryang.judges.local.weights import Weights, check_vocabulary
 from doryang.judges.local.windows import token_windows
-from doryang.providers.calls import CallFailed
+from doryang.providers import CallFailed
 
 DEFAULT_MODEL = "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7"
 

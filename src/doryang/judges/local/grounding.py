@@ -12,11 +12,10 @@ from doryang.judges.builtin.sources import Sources
 from doryang.judges.builtin.statements import Reading, Statement, read_statement, read_statements
 from doryang.judges.local.entailment import Entailment, Inference
 from doryang.judges.local.passages import Passages
-from doryang.providers.calls import Embedder
+from doryang.providers import Embedder
 from doryang.records.cases import Chunk
 from doryang.records.verdicts import Claim, Grounding, Unjudged
-from doryang.text.languages import foreign_language
-from doryang.text.terms import weight_of
+from doryang.text import foreign_language, weight_of
 
 _SUPPORTED = 0.5
 _FOUND_BY_WORDS = 0.5

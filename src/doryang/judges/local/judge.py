@@ -16,7 +16,7 @@ from doryang.judges.local.weights import Weights
 from doryang.judges.prose import prose_of
 from doryang.judges.protocol import Task
 from doryang.judges.stand_ins import with_stand_ins
-from doryang.providers.calls import CallFailed, Embedder
+from doryang.providers import CallFailed, Embedder
 from doryang.records.cases import Case, Chunk
 from doryang.records.runs import JudgeIdentity
 from doryang.records.verdicts import (

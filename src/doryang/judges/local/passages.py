@@ -7,11 +7,10 @@ import numpy as np
 from doryang.judges.builtin.sources import ALIKE
 from doryang.judges.builtin.statements import Statement
 from doryang.judges.local.windows import overlapping
-from doryang.providers.calls import Embedder
+from doryang.providers import Embedder
 from doryang.records.cases import Chunk
 from doryang.records.verdicts import Source
-from doryang.text.sentences import split_sentences
-from doryang.text.terms import forms_of, is_identifier, weight_of
+from doryang.text import forms_of, is_identifier, split_sentences, weight_of
 
 _LONGEST_PASSAGE = 600
 _PREMISE_BYTES = 700

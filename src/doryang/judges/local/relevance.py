@@ -8,7 +8,7 @@ from doryang.judges.builtin.statements import read_statements
 from doryang.judges.follow_ups import question_readings
 from doryang.judges.local.grounding import Grounder
 from doryang.judges.prose import plain_answer
-from doryang.providers.calls import Embedder
+from doryang.providers import Embedder
 from doryang.records.cases import Case
 from doryang.records.verdicts import (
     CHUNK_USEFULNESS,

@@ -5,8 +5,7 @@ from datetime import UTC, datetime
 from msgspec.structs import replace
 from sqlalchemy import Connection
 
-from doryang.actions.raising import deepen_events, raise_events
-from doryang.actions.records import Alert, Change, Resolution, event_of
+from doryang.actions import Alert, Change, Resolution, deepen_events, event_of, raise_events
 from doryang.monitor.store import find_alert, save_alert
 from doryang.project import Project
 from doryang.records.errors import InputError

@@ -2,10 +2,9 @@
 
 from msgspec import Struct
 
-from doryang.actions.records import ActionTask, Alert
-from doryang.actions.store import tasks_about
-from doryang.samples.reading import find_sample
-from doryang.store.database import Database
+from doryang.actions import ActionTask, Alert, tasks_about
+from doryang.samples import find_sample
+from doryang.store import Database
 
 
 class WorstQuery(Struct, frozen=True):

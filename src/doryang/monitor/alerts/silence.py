@@ -7,8 +7,8 @@ from statistics import median_low
 from msgspec import Struct
 from sqlalchemy import Connection
 
-from doryang.actions.records import Alert, AlertKind
-from doryang.ingest.store import traffic_counts
+from doryang.actions import Alert, AlertKind
+from doryang.ingest import traffic_counts
 from doryang.monitor.alerts.changes import close_alert, open_alert
 from doryang.monitor.store import (
     first_traffic,
@@ -20,12 +20,8 @@ from doryang.monitor.store import (
 )
 from doryang.project import Project
 from doryang.records.hashes import value_hash
-from doryang.samples.periods import moment
-from doryang.samples.queue import backlog
-from doryang.samples.records import ALL, DAY, HOUR
-from doryang.samples.state import scoring_trouble
-from doryang.samples.totals import hourly_totals
-from doryang.store.database import Database
+from doryang.samples import ALL, DAY, HOUR, backlog, hourly_totals, moment, scoring_trouble
+from doryang.store import Database
 
 _WEEK = 7 * DAY
 _WEEKS_COMPARED = 3

@@ -8,11 +8,10 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from doryang.actions.records import Alert
+from doryang.actions import Alert
 from doryang.records.cases import Case
 from doryang.records.settings import Stage
-from doryang.text.refusals import is_refusal
-from doryang.text.terms import WORD, forms_of, terms_of
+from doryang.text import WORD, forms_of, is_refusal, terms_of
 
 _LEAST_CASES = 5
 _READ_CHARACTERS = 20_000

@@ -14,8 +14,7 @@ from doryang.providers.endpoints import Endpoint
 from doryang.providers.failures import Dropped, Garbled, Unreachable, http_failure, shortened
 from doryang.providers.tokens import Tokens
 from doryang.records.settings import JudgeSettings
-from doryang.text.http import check_proxies
-from doryang.text.secrets import suspects
+from doryang.text import check_proxies, suspects
 
 Body = TypeVar("Body")
 Ending = Literal["complete", "length", "refused", "broken"]

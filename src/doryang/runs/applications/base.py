@@ -16,7 +16,7 @@ from doryang.runs.applications.replies import (
     describe,
     read_reply,
 )
-from doryang.text.secrets import masked
+from doryang.text import masked
 
 MAX_ERROR_CHARACTERS = 1000
 

@@ -21,7 +21,7 @@ from doryang.runs.applications.replies import (
     ReplyTooLarge,
 )
 from doryang.runs.applications.stdout import read_stdout
-from doryang.text.secrets import suspects
+from doryang.text import suspects
 
 _STDERR_TAIL_BYTES = 800
 _DRAIN_SECONDS = 1.0

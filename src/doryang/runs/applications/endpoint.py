@@ -19,7 +19,7 @@ from doryang.runs.applications.replies import (
     ReplyTooLarge,
     describe,
 )
-from doryang.text.http import check_proxies
+from doryang.text import check_proxies
 
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)

@@ -5,11 +5,9 @@ import re
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from doryang.files.cases import output_layout
-from doryang.files.cells.values import as_data, as_text
+from doryang.files import as_data, as_text, output_layout
 from doryang.records.cases import Case
-from doryang.text.secrets import masked
-from doryang.text.shortening import shortened
+from doryang.text import masked, shortened
 
 _MAX_KEYS = 100
 _MAX_NAME_CHARACTERS = 100

@@ -7,8 +7,7 @@ from typing import Any
 
 import msgspec
 
-from doryang.files.cases import read_output
-from doryang.files.cells.json_text import parse_json
+from doryang.files import parse_json, read_output
 from doryang.records.cases import OUTPUT_FIELDS
 from doryang.records.errors import InputError
 

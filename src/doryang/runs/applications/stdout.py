@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from doryang.files.cases import output_layout
+from doryang.files import output_layout
 from doryang.records.cases import OUTPUT_FIELDS
 from doryang.runs.applications.replies import OUTPUT_KEY, ApplicationFailed, InvalidJson
 

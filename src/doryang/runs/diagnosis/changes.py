@@ -26,7 +26,7 @@ from doryang.runs.diagnosis.symptoms import (
     family,
 )
 from doryang.runs.summaries import shortfall
-from doryang.stats.intervals import Floats
+from doryang.stats import Floats
 
 _KEPT = 0.8
 """A share, as a precision that halves from 0.1 matters as much as one that halves from 1."""

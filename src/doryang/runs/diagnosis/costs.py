@@ -9,7 +9,7 @@ from doryang.runs.diagnosis.causes import CAUSES
 from doryang.runs.diagnosis.findings import Findings
 from doryang.runs.diagnosis.records import CauseCost, Diagnosis
 from doryang.runs.diagnosis.rules import FINE, RULES
-from doryang.stats.intervals import Floats
+from doryang.stats import Floats
 
 _EXAMPLES = 3
 _NAMES = list(CAUSES)

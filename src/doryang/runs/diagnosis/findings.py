@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from doryang.metrics.answerability import is_answerable
-from doryang.metrics.misquotes import MISQUOTED, is_misquote, source_text
+from doryang.metrics import MISQUOTED, is_answerable, is_misquote, source_text
 from doryang.records.cases import Case
 from doryang.records.runs import MetricInfo
 from doryang.records.scores import Score

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from doryang.records.runs import MetricInfo
 from doryang.runs.summaries import shortfall
-from doryang.stats.intervals import Floats
+from doryang.stats import Floats
 
 Flags = NDArray[np.bool_]
 

@@ -6,7 +6,7 @@ from random import Random
 
 from doryang.gate.rules.defects import agents, answers, retrieval
 from doryang.gate.rules.defects.donors import Donors
-from doryang.metrics.refusals import COMPLETED
+from doryang.metrics import COMPLETED
 from doryang.records.cases import Case
 
 

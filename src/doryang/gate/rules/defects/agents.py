@@ -5,7 +5,7 @@ from random import Random
 from msgspec.structs import replace
 
 from doryang.gate.rules.defects.donors import Donors
-from doryang.metrics.agents import is_expected_route
+from doryang.metrics import is_expected_route
 from doryang.records.cases import Case, ToolCall
 
 

@@ -9,11 +9,9 @@ from msgspec.structs import replace
 
 from doryang.gate.rules.defects.donors import Donors
 from doryang.gate.rules.defects.phrases import PHRASES, phrases_for
-from doryang.metrics.answerability import is_answerable
-from doryang.metrics.citations import chunk_ids
+from doryang.metrics import chunk_ids, is_answerable
 from doryang.records.cases import OUTPUT_FIELDS, Case
-from doryang.text.citations import read_citations
-from doryang.text.refusals import is_yes_or_no
+from doryang.text import is_yes_or_no, read_citations
 
 _MOST_INVENTED = 12
 _NUMBER_WORDS = ("two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")

@@ -5,9 +5,7 @@ from functools import cache
 from random import Random
 
 from doryang.records.cases import Case, Chunk
-from doryang.text.languages import foreign_language
-from doryang.text.refusals import is_courtesy, is_refusal
-from doryang.text.sentences import Span, split_sentences
+from doryang.text import Span, foreign_language, is_courtesy, is_refusal, split_sentences
 
 _MOST_DONORS = 300
 _MOST_TRIED = 60

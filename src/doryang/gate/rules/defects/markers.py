@@ -3,9 +3,9 @@
 from collections.abc import Callable, Collection, Sequence
 from itertools import groupby
 
-from doryang.metrics.citations import chunk_ids
+from doryang.metrics import chunk_ids
 from doryang.records.cases import Case, Chunk
-from doryang.text.citations import ChunkNames, Citation, read_citations
+from doryang.text import ChunkNames, Citation, read_citations
 
 
 def misdirected(case: Case, gold: Collection[int]) -> str | None:

@@ -1,0 +1,48 @@
+from .api import (
+    abuild_cases as abuild_cases,
+    build_cases as build_cases,
+    cases_to_label as cases_to_label,
+    label_cases as label_cases,
+    log_rows as log_rows,
+    manifest_of as manifest_of,
+)
+from .checks.checking import check_age as check_age, drift_check as drift_check
+from .checks.reweighting import find_weighting as find_weighting
+from .drift import wording as wording
+from .drift.api import acheck_drift as acheck_drift, check_drift as check_drift
+from .drift.html import drift_page as drift_page
+from .drift.production import (
+    WINDOW_DAYS as WINDOW_DAYS,
+    drop_drift as drop_drift,
+    refresh_drift as refresh_drift,
+    stored_drift as stored_drift,
+)
+from .drift.records import Drift as Drift
+from .generating.api import (
+    agenerate_cases as agenerate_cases,
+    estimate_generation_cost as estimate_generation_cost,
+    generate_cases as generate_cases,
+)
+from .records import CaseSet as CaseSet, Revision as Revision
+from .refresh.api import (
+    acheck_cases as acheck_cases,
+    arefresh_cases as arefresh_cases,
+    check_cases as check_cases,
+    refresh_cases as refresh_cases,
+)
+from .refresh.records import Group as Group, Reweighted as Reweighted
+from .set_files import (
+    check_format as check_format,
+    manifest_path as manifest_path,
+    read_set as read_set,
+    remove_set as remove_set,
+    write_set as write_set,
+)
+from .topics.topics import (
+    NO_TOPIC as NO_TOPIC,
+    UNASSIGNED as UNASSIGNED,
+    Topics as Topics,
+    find_topics as find_topics,
+    topics_from_examples as topics_from_examples,
+)
+from .traffic.logs import read_traffic as read_traffic

@@ -1,0 +1,18 @@
+from .api import (
+    acknowledge_alert as acknowledge_alert,
+    check_monitor as check_monitor,
+    list_alerts as list_alerts,
+    load_alert as load_alert,
+    replay_monitor as replay_monitor,
+    resolve_alert as resolve_alert,
+    try_actions as try_actions,
+)
+from .html_trends import TimeAxis as TimeAxis, with_frames as with_frames
+from .live import check_now as check_now, watched as watched
+from .monitor import Watched as Watched
+from .store import (
+    last_arrival as last_arrival,
+    read_state as read_state,
+    save_state as save_state,
+    stored_alerts as stored_alerts,
+)

@@ -1,0 +1,1 @@
+from .api import evaluate_retrieval as evaluate_retrieval

@@ -1,0 +1,56 @@
+from .citations import (
+    ChunkNames as ChunkNames,
+    Citation as Citation,
+    read_citations as read_citations,
+)
+from .http import check_proxies as check_proxies, retry_after_seconds as retry_after_seconds
+from .languages import foreign_language as foreign_language, is_german as is_german
+from .lexicon import (
+    CONJUNCTIONS as CONJUNCTIONS,
+    CONTRASTS as CONTRASTS,
+    MODAL_WORDS as MODAL_WORDS,
+)
+from .numbers import join_groups as join_groups
+from .placeholders import (
+    PLACEHOLDER as PLACEHOLDER,
+    STANDS_FOR_A_VALUE as STANDS_FOR_A_VALUE,
+    USER as USER,
+    Value as Value,
+    is_masked as is_masked,
+)
+from .redaction import (
+    SECRET_FIELD as SECRET_FIELD,
+    Redactor as Redactor,
+    without_values as without_values,
+)
+from .redaction.redactor import map_texts as map_texts
+from .redaction.samples import SampleRedactor as SampleRedactor
+from .refusals import (
+    clauses as clauses,
+    is_courtesy as is_courtesy,
+    is_referral as is_referral,
+    is_refusal as is_refusal,
+    is_yes_or_no as is_yes_or_no,
+)
+from .secrets import masked as masked, passwords_in as passwords_in, suspects as suspects
+from .sentences import Span as Span, split_sentences as split_sentences
+from .shortening import shortened as shortened
+from .terms import (
+    CHARACTER as CHARACTER,
+    FUNCTION as FUNCTION,
+    NAME as NAME,
+    NEGATED as NEGATED,
+    NEGATION as NEGATION,
+    NUMBER as NUMBER,
+    PAUSE as PAUSE,
+    TRAILING_NEGATION as TRAILING_NEGATION,
+    WORD as WORD,
+    Term as Term,
+    forms_of as forms_of,
+    is_identifier as is_identifier,
+    keys_of as keys_of,
+    offered_by as offered_by,
+    terms_of as terms_of,
+    weight_of as weight_of,
+)
+from .tokens import tokens_of as tokens_of
