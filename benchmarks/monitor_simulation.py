@@ -177,7 +177,7 @@ def repeats(traffic, seeds):
 def second_falls(segment, first, second, seeds, daily=500):
     """Hours from a fall until its alert, when it comes 12 hours after a smaller one.
 
-    ScoreMatrix in which the first fall has raised no alert by then are left out. A miss is infinite.
+    Trials in which the first fall has raised no alert by then are left out. A miss is infinite.
     """
     found, traffic = [], Traffic(daily=daily)
     for seed in seeds:

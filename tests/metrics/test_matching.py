@@ -86,7 +86,7 @@ def test_the_embedder_is_part_of_the_ruler_only_where_it_is_used(server):
     use_embedder(server, "other")
     second = score(CASES, metrics=metrics).fingerprint
     assert scorer_differences(without, first) == []
-    assert "judge embedder: embedder: openai:words → openai:other" in ruler_differences(
+    assert "judge embedder: embedder: openai:words → openai:other" in scorer_differences(
         first, second
     )
 

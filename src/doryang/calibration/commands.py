@@ -11,7 +11,7 @@ from doryang.calibration.audit import SAMPLE, TOLERANCE
 from doryang.console import options
 from doryang.console.options import By, Columns, Config, Html, Json, RunName, Store, column_map
 from doryang.console.output import CANNOT_TELL, print_message, print_result, write_text
-from doryang.runs import print_estimate
+from doryang.runs import api_options, print_estimate
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
@@ -120,7 +120,7 @@ def audit(
     as_json: options.Json = False,
 ) -> None:
     """Measure judges' position, length, self-preference and style biases."""
-    chosen = options.api_options(config, store, judge=judge, budget=budget)
+    chosen = api_options(config, store, judge=judge, budget=budget)
     if pairs and (runs or judge or metrics or generator or adjusted or dry_run):
         raise typer.BadParameter("it takes no run and calls no judge", param_hint="--pairs")
     if column and not pairs:
@@ -193,7 +193,7 @@ def improve(
     as_json: options.Json = False,
 ) -> None:
     """Compare a candidate judge with a run's own, on the labelled answers."""
-    chosen = options.api_options(config, store, judge=judge, budget=budget, no_cache=no_cache)
+    chosen = api_options(config, store, judge=judge, budget=budget, no_cache=no_cache)
     result = (doryang.estimate_candidate_cost if dry_run else doryang.compare_judges)(
         run,
         candidate=candidate or (),

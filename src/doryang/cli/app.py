@@ -12,22 +12,22 @@ import typer
 
 import doryang
 from doryang.actions import commands as actions
-from doryang.calibration import commands as audit, commands as calibration, commands as improve
+from doryang.calibration import commands as calibration
 from doryang.cli.command_list import CommandList
 from doryang.console import output
-from doryang.datasets import commands as cases, commands as drift
-from doryang.demo import commands as demo, commands as projects
-from doryang.experiments import commands as compare, commands as pairwise
+from doryang.datasets import commands as datasets
+from doryang.demo import commands as demo
+from doryang.experiments import commands as experiments
 from doryang.gate import commands as gate
-from doryang.health import commands as status
-from doryang.ingest import commands as production
-from doryang.monitor import commands as alerts, commands as monitor
+from doryang.health import commands as health
+from doryang.ingest import commands as ingest
+from doryang.monitor import commands as monitor
 from doryang.records.errors import DoryangError
 from doryang.retrieval import commands as retrieval
 from doryang.review import commands as review
-from doryang.runs import commands as results, commands as scoring
-from doryang.server import commands as serve, commands as stores, commands as tokens
-from doryang.workers import commands as worker
+from doryang.runs import commands as runs
+from doryang.server import commands as server
+from doryang.workers import commands as workers
 
 _UNWRITABLE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS)
 
@@ -41,32 +41,23 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for group in (
-    demo,
-    projects,
-    status,
-    scoring,
-    retrieval,
-    gate,
-    calibration,
-    review,
-    cases,
-    drift,
-    serve,
-    worker,
-    tokens,
-    stores,
-    production,
-    monitor,
-    alerts,
+for feature in (
     actions,
-    results,
-    compare,
-    pairwise,
-    audit,
-    improve,
+    calibration,
+    datasets,
+    demo,
+    experiments,
+    gate,
+    health,
+    ingest,
+    monitor,
+    retrieval,
+    review,
+    runs,
+    server,
+    workers,
 ):
-    app.add_typer(group.commands)
+    app.add_typer(feature.commands)
 
 
 def _print_version(asked: bool) -> None:

@@ -34,6 +34,7 @@ from .refresh.records import Group as Group, Reweighted as Reweighted
 from .set_files import (
     check_format as check_format,
     manifest_path as manifest_path,
+    manifest_questions as manifest_questions,
     read_set as read_set,
     remove_set as remove_set,
     write_set as write_set,

@@ -10,7 +10,7 @@ import doryang
 from doryang.console import options
 from doryang.console.options import TIME_FORMATS, Columns, Config, Html, Json, Store, column_map
 from doryang.console.output import print_result, write_text
-from doryang.runs import file_or_run, print_estimate
+from doryang.runs import api_options, file_or_run, print_estimate
 
 commands = typer.Typer()
 
@@ -183,7 +183,7 @@ def generate(
     """Write checked, synthetic cases from a corpus, until there is traffic."""
     from doryang.datasets.generating.terminal import generated_view
 
-    chosen = options.api_options(config, store, judge=judge, budget=budget)
+    chosen = api_options(config, store, judge=judge, budget=budget)
     if dry_run:
         usage = doryang.estimate_generation_cost(corpus, size=size, model=model, **chosen)
         print_estimate(usage, as_json, "Replacing rejected questions can triple that.")

@@ -9,7 +9,7 @@ import doryang
 from doryang.console import options
 from doryang.console.options import By, Columns, Config, Html, Json, Store, column_map
 from doryang.console.output import print_result
-from doryang.runs import print_estimate
+from doryang.runs import api_options, print_estimate
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
@@ -76,7 +76,7 @@ def pairwise(
     as_json: options.Json = False,
 ) -> None:
     """Judge two runs' answers against each other, in both orders."""
-    chosen = options.api_options(config, store, judge=judge, budget=budget, no_cache=no_cache)
+    chosen = api_options(config, store, judge=judge, budget=budget, no_cache=no_cache)
     if dry_run:
         print_estimate(doryang.estimate_pairwise_cost(run_a, run_b, **chosen), as_json)
         return

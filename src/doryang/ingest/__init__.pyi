@@ -9,7 +9,7 @@ from .budget import admit_due as admit_due
 from .keys import key_mark as key_mark, remember_key as remember_key
 from .metrics import named_metrics as named_metrics
 from .posted import read_posted as read_posted
-from .receiving import Receiver as Receiver
+from .receiving import Receiver as Receiver, settle_pending as settle_pending
 from .retention import delete_expired as delete_expired
 from .scoring import BudgetSpent as BudgetSpent, SampleScorer as SampleScorer
 from .store import traffic_counts as traffic_counts

@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 from msgspec import Struct
 
 from doryang.actions import delete_events_before
-from doryang.datasets import drop_drift
+from doryang.datasets import drop_drift, manifest_path, manifest_questions
 from doryang.files import read_cases
 from doryang.ingest import store as intake
 from doryang.ingest.keys import key_mark

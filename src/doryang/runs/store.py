@@ -16,7 +16,16 @@ from doryang.records.runs import PRODUCTION, RunRecord
 from doryang.records.scores import PanelScore, Score, not_applicable
 from doryang.records.verdicts import Verdicts
 from doryang.samples import Sample
-from doryang.store import PAGE, Database, insert_rows, pages, score_from, to_json, verdicts_from
+from doryang.store import (
+    PAGE,
+    Database,
+    insert_rows,
+    pages,
+    score_from,
+    source_of,
+    to_json,
+    verdicts_from,
+)
 from doryang.store.schema import cases, passages, runs, sample_copies, samples, scores, verdicts
 
 _TOUCH = runs.update().where(runs.c.key == bindparam("run")).values(last_saved=bindparam("now"))

@@ -7,10 +7,9 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import NoReturn
 
-from doryang import ingest as intake
 from doryang.actions import dispatch_due
 from doryang.health import run_due_checks
-from doryang.ingest import BudgetSpent, SampleScorer, delete_expired, remember_key
+from doryang.ingest import BudgetSpent, SampleScorer, delete_expired, remember_key, settle_pending
 from doryang.monitor import check_now
 from doryang.project import Project
 from doryang.records.errors import StoreError, error_text
@@ -63,7 +62,7 @@ def keep_tidy(project: Project) -> NoReturn:
                 remember_key(project)
                 delete_expired(project)
                 deleted_at = time.time()
-            intake.settle_pending(project)
+            settle_pending(project)
         except Exception as error:
             _report("Traces are not being settled or deleted", error)
             time.sleep(_LONGEST_PAUSE_SECONDS / 10)

@@ -42,7 +42,9 @@ def awaits_labels(rule: Rule, healthy: ScoreMatrix) -> bool:
     return len(weights) > 0 and not weights.any()
 
 
-def measure_rule(rule: Rule, healthy: ScoreMatrix, earlier: Sequence[ScoreMatrix] = ()) -> MeasuredRule:
+def measure_rule(
+    rule: Rule, healthy: ScoreMatrix, earlier: Sequence[ScoreMatrix] = ()
+) -> MeasuredRule:
     """Measure exactly the quantity that the rule gates.
 
     `earlier` holds runs of older versions on the same cases, one `ScoreMatrix` a version. They show
