@@ -1,3 +1,4 @@
+from . import drift_wording as drift_wording
 from .api import (
     abuild_cases as abuild_cases,
     build_cases as build_cases,
@@ -8,7 +9,6 @@ from .api import (
 )
 from .checks.checking import check_age as check_age, drift_check as drift_check
 from .checks.reweighting import find_weighting as find_weighting
-from .drift import wording as wording
 from .drift.api import acheck_drift as acheck_drift, check_drift as check_drift
 from .drift.html import drift_page as drift_page
 from .drift.production import (

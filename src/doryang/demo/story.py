@@ -8,7 +8,7 @@ from rich.console import RenderableType
 from rich.rule import Rule
 from rich.text import Text
 
-from doryang.datasets import wording as drift_wording
+from doryang.datasets import drift_wording
 from doryang.demo import traffic as generated
 from doryang.demo.api import BAD_CHANGE, Demo
 from doryang.gate import blames, wording as gate_wording

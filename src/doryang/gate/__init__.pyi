@@ -1,3 +1,4 @@
+from . import wording as wording
 from .api import (
     accept_change as accept_change,
     acheck_gate as acheck_gate,
@@ -17,6 +18,5 @@ from .reference.comparability import find_differences as find_differences, obsta
 from .reference.governing import Reference as Reference, find_reference as find_reference
 from .reference.in_force import rules_in_force as rules_in_force
 from .reference.recorded import baseline_path as baseline_path, settings_path as settings_path
-from .views import wording as wording
 from .views.blame import blames as blames
 from .views.html import gate_page as gate_page

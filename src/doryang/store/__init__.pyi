@@ -1,3 +1,4 @@
+from . import schema as schema
 from .cache import (
     StoredCache as StoredCache,
     forget_replies as forget_replies,

@@ -1,6 +1,6 @@
 """Drift as a web page."""
 
-from doryang.datasets.drift import wording as drift_wording
+from doryang.datasets import drift_wording
 from doryang.datasets.drift.records import Drift, Mix, Share
 from doryang.render.html import render
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from rich.console import RenderableType
 from rich.text import Text
 
-from doryang.datasets.drift import wording as words
+from doryang.datasets import drift_wording as words
 from doryang.datasets.drift.records import Drift, Mix, TopicChange
 from doryang.render.terminal_parts import note_line, paragraphs, plain, table
 

@@ -2,8 +2,8 @@
 
 from msgspec import Struct
 
+from doryang.gate import wording as gate_wording
 from doryang.gate.records import Finding, GateResult
-from doryang.gate.views import wording as gate_wording
 from doryang.render import wording
 from doryang.runs import CAUSES, CaseDiagnosis, CaseResult, Results
 

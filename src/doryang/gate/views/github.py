@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from doryang.experiments import change_wording
+from doryang.gate import wording as gate_wording
 from doryang.gate.records import GateResult
-from doryang.gate.views import wording as gate_wording
 from doryang.gate.views.blame import Blame, blames
 from doryang.gate.views.tests import describe
 from doryang.render import wording

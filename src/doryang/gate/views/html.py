@@ -1,8 +1,8 @@
 """The gate's decision and the proof of its rules, as web pages."""
 
 from doryang.experiments import change_wording
+from doryang.gate import wording as gate_wording
 from doryang.gate.records import GateResult, RuleProof
-from doryang.gate.views import wording as gate_wording
 from doryang.gate.views.blame import blames
 from doryang.records.runs import MetricInfo
 from doryang.render.html import render

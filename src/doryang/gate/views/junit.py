@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from xml.etree import ElementTree
 
+from doryang.gate import wording as gate_wording
 from doryang.gate.records import GateResult
-from doryang.gate.views import wording as gate_wording
 from doryang.gate.views.tests import gate_tests
 from doryang.render import wording
 

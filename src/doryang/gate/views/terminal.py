@@ -9,8 +9,8 @@ from rich.table import Table
 from rich.text import Text
 
 from doryang.experiments import net_change
+from doryang.gate import wording as gate_wording
 from doryang.gate.records import Finding, GateResult, MeasuredRule, RuleCheck, RuleProof
-from doryang.gate.views import wording as gate_wording
 from doryang.gate.views.blame import Blame, blames
 from doryang.render import wording
 from doryang.render.terminal_parts import WORST, note_line, paragraphs, plain, table

@@ -6,6 +6,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from doryang.gate import wording as gate_wording
 from doryang.gate.records import (
     CASES_GOT_WORSE,
     COMPARABILITY,
@@ -14,7 +15,6 @@ from doryang.gate.records import (
     GateVerdict,
     RuleCheck,
 )
-from doryang.gate.views import wording as gate_wording
 from doryang.render import wording
 
 _MOST_CASES = 20
