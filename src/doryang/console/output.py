@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING, TextIO
 if TYPE_CHECKING:
     from rich.console import RenderableType
 
+    from doryang.render.view import View
+
 
 CANNOT_TELL = 3
 
@@ -26,18 +28,16 @@ def reserve_stdout() -> TextIO:
 
 
 def print_result(
-    as_json: bool, document: Callable[[], object], view: Callable[[], "RenderableType"]
+    as_json: bool, document: Callable[[], object], view: Callable[[], "View | RenderableType"]
 ) -> None:
     if as_json:
         _print_document(document())
     else:
-        from rich.console import Console
+        from doryang.render.terminal import print_view
 
         stdout = reserve_stdout()
-        # Rich takes the width from COLUMNS, or else from the terminal.
         known = stdout.isatty() or os.environ.get("COLUMNS", "").lstrip("0").isdecimal()
-        console = Console(file=stdout, highlight=False, width=None if known else 110)
-        console.print(view(), crop=False)
+        print_view(view(), stdout, None if known else 110)  # type: ignore[arg-type]
 
 
 def print_message(as_json: bool, document: object, message: str) -> None:

@@ -10,11 +10,17 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from doryang.render import links, wording
+from doryang.render.view import View, pieces
 
 
 def render(template: str, **context: object) -> str:
     """Fill a file of any feature's `templates/` folder. Every value is escaped."""
     return _environment().get_template(template).render(context)
+
+
+def show(view: View) -> Markup:
+    """A view as HTML. Templates call it too."""
+    return Markup(vars(_environment().get_template("view.html").module)["block"](view))
 
 
 def load_templates() -> None:
@@ -38,7 +44,8 @@ def _environment() -> Environment:
     def inline(paths: list[str]) -> Markup:
         return Markup("\n".join(loader.get_source(environment, path)[0] for path in paths))
 
-    environment.globals.update(wording=wording, links=links, inline=inline)
+    environment.globals.update(wording=wording, links=links, inline=inline, show=show)
+    environment.globals.update(pieces=pieces, kind=lambda view: type(view).__name__)
     environment.filters.update(policy_hash=_policy_hash, script_data=_script_data)
     return environment
 

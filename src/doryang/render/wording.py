@@ -1,12 +1,13 @@
 """Phrases that every view of a run shares."""
 
 import shlex
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 
 from doryang.metrics import figure
-from doryang.records.runs import Note, RunRecord, Usage
+from doryang.records.runs import MetricInfo, Note, RunRecord, Usage
 from doryang.records.scores import Summary
+from doryang.render.view import Line, Text
 
 
 def number(value: float | None, digits: int = 3, metric: str = "") -> str:
@@ -73,3 +74,15 @@ def note(noted: Note) -> str:
 
 def show_command(run: str, case: str) -> str:
     return shlex.join(["doryang", "show", run, *(["--"] if case.startswith("-") else []), case])
+
+
+def note_line(noted: Note, label: str = "Note") -> Line:
+    return Text(f"{label}: ", "warn"), Text(note(noted), limit=1000)
+
+
+def spent_lines(spent: Iterable[Usage]) -> list[str]:
+    return [f"Spent on {usage(each)}" for each in spent]
+
+
+def marked_name(metric: MetricInfo) -> str:
+    return metric.name + ("" if metric.higher_is_better else " ↓")
