@@ -171,7 +171,7 @@ DYING_WRITER = """
 import os, sys
 from pathlib import Path
 from msgspec.structs import replace
-from doryang.evalsets.set_files import read_set, write_set
+from doryang.datasets.set_files import read_set, write_set
 
 path, moves = Path(sys.argv[1]), iter(range(int(sys.argv[2]), -1, -1))
 old = read_set(path)
