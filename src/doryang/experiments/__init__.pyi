@@ -1,5 +1,6 @@
 from . import change_wording as change_wording
 from .causes import causes_since as causes_since
+from .change_wording import net_change_view as net_change_view
 from .changes import paired_changes as paired_changes
 from .compare import Comparison as Comparison, compare_runs as compare_runs
 from .pairing import Pair as Pair, pair_cases as pair_cases

@@ -1,12 +1,57 @@
-"""Phrases for how far a metric moved."""
+"""How far each metric moved, as a table and as phrases."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 
 from doryang.records.runs import MetricInfo
 from doryang.records.scores import Change
-from doryang.render.wording import counted, number
+from doryang.render.view import Column, Line, Table, Text, Tone, View
+from doryang.render.wording import counted, marked_name, number
 
 CHANGE_HEADERS = ("Before", "After", "Change", "95% interval", "Paired", "Worse", "Better")
+TONES: dict[str, Tone] = {"worse": "bad", "better": "good", "": ""}
+
+
+def net_change_view(changes: Mapping[str, Change], metrics: Iterable[MetricInfo]) -> list[View]:
+    """A table titled "Net change" of the metrics that moved, and a count of the others."""
+    shown = moved(changes)
+    view: list[View] = [changes_table(shown, metrics, title="Net change")] if shown else []
+    if remark := unmoved(changes):
+        view.append(Text(remark, "muted"))
+    return view
+
+
+def changes_table(
+    changes: Mapping[str, Change],
+    metrics: Iterable[MetricInfo],
+    incomparable: Collection[str] = (),
+    title: str = "",
+) -> Table:
+    """One row a change. An incomparable metric is marked, and called neither better nor worse."""
+    known = {metric.name: metric for metric in metrics}
+    rows: list[list[Line]] = []
+    for name, change in changes.items():
+        # The gate adds `completed_cases`, which is not among a run's metrics.
+        metric = known.get(name, MetricInfo(name, ""))
+        way = "" if name in incomparable else direction(change, metric.higher_is_better)
+        difference = Text(signed(change.difference, 3, name), "strong")
+        rows.append(
+            [
+                metric_name(metric, incomparable),
+                number(change.before, 3, name),
+                number(change.after, 3, name),
+                (Text(way, TONES[way]), " ", difference) if way else difference,
+                change_interval(change, name),
+                f"{change.paired:,}/{change.total:,}",
+                Text(f"{len(change.worse):,}", "bad" if change.worse else "muted"),
+                Text(f"{len(change.better):,}", "good" if change.better else "muted"),
+            ]
+        )
+    return Table(["Metric", *(Column(header, "figure") for header in CHANGE_HEADERS)], rows, title)
+
+
+def metric_name(metric: MetricInfo, incomparable: Collection[str]) -> Line:
+    name = marked_name(metric)
+    return Text(f"{name} ≠", "warn") if metric.name in incomparable else name
 
 
 def signed(value: float | None, digits: int = 3, metric: str = "") -> str:
