@@ -68,6 +68,7 @@ from .power import (
     FALSE_ALARMS as FALSE_ALARMS,
     FEWEST as FEWEST,
     POWER as POWER,
+    sample_size as sample_size,
     scores_needed as scores_needed,
 )
 from .ppi import FEWEST_LABELS as FEWEST_LABELS, powered_interval as powered_interval

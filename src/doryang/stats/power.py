@@ -10,6 +10,17 @@ FEWEST = 30
 _ALARM, _POWER = (NormalDist().inv_cdf(share) for share in (1 - FALSE_ALARMS, POWER))
 
 
+def sample_size(margin: float, effect: float, step: float = 0.0) -> float:
+    """How many observations it takes for a margin of error to shrink to the size of `effect`.
+
+    Solves effect = margin / √n + step / 2n for n. `margin` is that of one observation; given that
+    of a whole sample, the result is a multiple of that sample's size. `step` is the continuity
+    correction for scores that move in whole steps.
+    """
+    ratio = margin / effect
+    return ((ratio + sqrt(ratio * ratio + 2 * step / effect)) / 2) ** 2
+
+
 def scores_needed(mean: float, variance: float, drop: float) -> int:
     """For a one-sided test against a known mean, of scores from 0 to 1.
 
@@ -17,7 +28,5 @@ def scores_needed(mean: float, variance: float, drop: float) -> int:
     """
     lower = mean - drop
     variance_after = max((variance + mean**2) * lower / mean - lower**2, 0)
-    noise = _ALARM * sqrt(variance) + _POWER * sqrt(variance_after)
-    # Solves drop = noise / √n + 1 / 2n. The last term allows for scores that move in whole steps.
-    root = (noise + sqrt(noise**2 + 2 * drop)) / (2 * drop)
-    return max(ceil(root**2), FEWEST)
+    margin = _ALARM * sqrt(variance) + _POWER * sqrt(variance_after)
+    return max(ceil(sample_size(margin, drop, step=1)), FEWEST)

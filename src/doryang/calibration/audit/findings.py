@@ -9,6 +9,7 @@ from doryang.calibration.audit.effects import ROUNDING, Effect
 from doryang.calibration.audit.records import BIAS_OF, Example, Finding, Measurement, Probe
 from doryang.records.errors import InputError
 from doryang.records.scores import Summary
+from doryang.stats import sample_size
 
 FALSE_FINDINGS = 0.05
 """The most that a fair judge risks of any finding of bias in one audit."""
@@ -113,11 +114,14 @@ def _growth(effect: Effect, probe: Probe, tolerance: float, level: float) -> flo
     from scipy.special import ndtri
 
     if abs(effect.size) <= tolerance:
-        above = (effect.high - effect.size) / max(tolerance - effect.size, ROUNDING)
-        below = (effect.size - effect.low) / max(tolerance + effect.size, ROUNDING)
-        return max(above, below) ** 2
+        return max(
+            sample_size(effect.high - effect.size, max(tolerance - effect.size, ROUNDING)),
+            sample_size(effect.size - effect.low, max(tolerance + effect.size, ROUNDING)),
+        )
     needed = -float(ndtri(level / 2))
     seen = -float(ndtri(effect.p_value / 2))
     inner = min(effect.low, effect.high, key=lambda end: end * effect.size)
     clear_of = abs(effect.size) - (tolerance if probe == "repeat" else 0)
-    return max(needed / max(seen, ROUNDING), abs(effect.size - inner) / clear_of) ** 2
+    return max(
+        sample_size(needed, max(seen, ROUNDING)), sample_size(abs(effect.size - inner), clear_of)
+    )

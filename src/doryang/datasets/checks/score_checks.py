@@ -9,9 +9,9 @@ import numpy as np
 from doryang.datasets.refresh.records import Check
 from doryang.records.scores import Summary
 from doryang.runs import Results
-from doryang.stats import Z_95, Floats, critical_z, effective_count
+from doryang.stats import POWER, Z_95, Floats, critical_z, effective_count, sample_size
 
-_REACH = Z_95 + NormalDist().inv_cdf(0.8)
+_REACH = Z_95 + NormalDist().inv_cdf(POWER)
 """Standard errors that a drop must span for a 95% interval to show it four times in five."""
 _WIDEST_VARIANCE = 0.25
 _LEAST_LEAD = 0.02
@@ -24,7 +24,7 @@ _SCOPE = "This is about the mean over traffic; the gate can still find single ca
 
 def size_needed(variance: float, drop: float) -> int:
     """Equally weighted cases. A drop made of broken cases has a spread of its own."""
-    return math.ceil(_REACH**2 * max(variance, drop * (1 - drop)) / drop**2)
+    return math.ceil(sample_size(_REACH * math.sqrt(max(variance, drop * (1 - drop))), drop))
 
 
 def check_size(weights: Floats, run: Results | None, drop: float, refresh: str) -> Check:

@@ -17,7 +17,7 @@ from doryang.experiments import (
     unjudged,
 )
 from doryang.gate.deciding.context import GateContext
-from doryang.stats import Floats
+from doryang.stats import Floats, sample_size
 
 # Bars are in standard errors.
 _CASE_BAR = 3.0
@@ -143,7 +143,7 @@ def _sample(
         members = order[inquiry.groups[order] == column - 1] if column else order
         if among is not None:
             members = members[among[row, members]]
-        needed = len(members) * (_SAMPLE_AIM / shifts[row, column]) ** 2
+        needed = len(members) * sample_size(_SAMPLE_AIM, shifts[row, column])
         sample[row, members[: max(int(needed), _LEAST_SAMPLE)]] = True
     sample[:, order[sample[:, order].any(axis=0)][most:]] = False
     return sample
