@@ -135,13 +135,12 @@ def test_a_holder_that_lost_its_lock_saves_nothing_more(postgresql, postgresql_s
 def test_late_spans_wait_for_scores_that_are_being_saved(postgresql_store):
     database = Database(postgresql_store, HERE)
     add_scored(database, [(sample("a"), {"faithfulness": 1.0})])
-    impatient = ["SET LOCAL lock_timeout = 50"]
     with database.exclusive("samples"):
-        with database.exclusive("intake", prelude=impatient) as connection:
+        with database.intake(wait_seconds=0.05) as connection:
             replace_samples(connection, [])
             assert connection.scalar(select(samples.c.id)) == "a"
         with (
             pytest.raises(StoreError, match="lock timeout"),
-            database.exclusive("intake", prelude=impatient) as connection,
+            database.intake(wait_seconds=0.05) as connection,
         ):
             replace_samples(connection, [sample("a", answer="Later.")])

@@ -199,10 +199,7 @@ def begin_attempt(connection: Connection, task: ActionTask, state: TaskState) ->
 
 def claim_command(database: Database, task: ActionTask) -> bool:
     """Mark it as running, so that not even a power cut lets it start again."""
-    with database.transaction() as connection:
-        if not database.shared:
-            # By default SQLite may lose its last commits. The connection stays so tuned.
-            connection.exec_driver_sql("PRAGMA synchronous = FULL")
+    with database.transaction(durable=True) as connection:
         return begin_attempt(connection, task, "running")
 
 

@@ -24,6 +24,7 @@ _REMEMBERED_SECONDS = 15 * 60
 """For how long a trace takes late spans, and the resend of one that was not kept is known."""
 _TRAFFIC_SECONDS = 7 * 24 * HOUR
 _RATES_SECONDS = 60
+_LOCK_WAIT_SECONDS = 4
 _RECENT_USERS = 10_000
 _AT_ONCE = 1000
 
@@ -85,7 +86,7 @@ class Receiver:
         with self._database.transaction() as connection:
             known = intake.find_arrivals(connection, ids)
         changes, rates = self._changes(group, known, now)
-        with intake.receiving(self._database) as connection:
+        with self._database.intake(_LOCK_WAIT_SECONDS) as connection:
             if (current := intake.find_arrivals(connection, ids)) != known:
                 changes, rates = self._changes(group, current, now)
             intake.save_arrivals(connection, changes.arrivals)

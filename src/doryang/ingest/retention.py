@@ -24,8 +24,6 @@ from doryang.store import Database
 _AFTER_LAST_USE = DAY + 2 * HOUR
 """A key's use is noted hourly, and a sample's own time may be a day ahead."""
 _EVENTS_KEPT_AT_LEAST = 90 * DAY
-_QUICK_TO_REWRITE = 200_000_000
-"""Bytes. Rewriting a larger file every hour would keep traffic out for too long."""
 
 
 class Forgotten(Struct, frozen=True):
@@ -62,8 +60,7 @@ def delete_expired(project: Project) -> int:
     if _erase_copies(database) or deleted:
         # A sample waits less than a day to be judged.
         _erase_mentions(database, cutoff + DAY)
-        if not database.shared and erasing.file_size(database) < _QUICK_TO_REWRITE:
-            database.rewrite()
+        database.rewrite(only_if_quick=True)
         database.empty_log()
     return deleted
 

@@ -1,8 +1,7 @@
 """Recent arrivals, by which resends and late spans are known, and counts of all traffic."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping, Sequence
 
 from msgspec import Struct
 from msgspec.structs import astuple
@@ -11,14 +10,6 @@ from sqlalchemy import ColumnElement, Connection, delete, false, func, select, t
 from doryang.samples import ALL, HOUR
 from doryang.store import Database, insert_rows, pages, upsert
 from doryang.store.schema import arrivals, samples, traffic
-
-_PATIENCE_MS = 4000
-_SQLITE_TUNING = (
-    "PRAGMA synchronous = FULL",
-    "PRAGMA cache_size = -16384",
-    f"PRAGMA busy_timeout = {_PATIENCE_MS}",
-)
-_POSTGRESQL_TUNING = (f"SET LOCAL lock_timeout = {_PATIENCE_MS}",)
 
 
 class Arrival(Struct, frozen=True, gc=False):
@@ -42,17 +33,6 @@ class TrafficCount(Struct, frozen=True, gc=False):
     dimension: str
     segment: str
     exchanges: int
-
-
-@contextmanager
-def receiving(database: Database) -> Iterator[Connection]:
-    """A transaction that outlasts a power cut, and gives up on a busy store before clients do.
-
-    The connection stays so tuned: give it a `Database` of its own.
-    """
-    prelude = _POSTGRESQL_TUNING if database.shared else _SQLITE_TUNING
-    with database.exclusive("intake", prelude=prelude) as connection:
-        yield connection
 
 
 def find_arrivals(connection: Connection, ids: Sequence[str]) -> dict[str, Arrival]:

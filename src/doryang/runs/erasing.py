@@ -190,13 +190,6 @@ def runs_that_ask(database: Database, asked: Collection[Case]) -> list[str]:
         return [id for key, id in every if key in keys]
 
 
-def file_size(database: Database) -> int:
-    """Of a store in SQLite, in bytes."""
-    query = "SELECT page_count * page_size FROM pragma_page_count(), pragma_page_size()"
-    with database.transaction() as connection:
-        return int(connection.exec_driver_sql(query).scalar_one())
-
-
 def _delete_cases(
     connection: Connection, key: int, run: RunRecord, positions: Sequence[int], digests: set[str]
 ) -> list[Case]:

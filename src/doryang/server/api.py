@@ -4,11 +4,10 @@ from msgspec import Struct
 
 from doryang.ingest import key_mark
 from doryang.project import Location, Project
-from doryang.records.errors import InputError
 from doryang.samples import touch_key_mark
 from doryang.server.token_store import read_tokens
 from doryang.server.tokens import issue_token, withdraw_token
-from doryang.store import Database, copy_store, is_postgresql
+from doryang.store import Database, check_move, copy_store
 from doryang.web.roles import Role, Token
 
 
@@ -41,14 +40,8 @@ class Moved(Struct, frozen=True):
 
 def move_store(to: str, *, config: Location | None = None, store: Location | None = None) -> Moved:
     """Copy everything in the SQLite store to an empty PostgreSQL database, or else nothing."""
-    if not is_postgresql(to):
-        raise InputError("A store moves to PostgreSQL. Give a URL: postgresql://HOST/DATABASE")
     project = Project.open(config, store)
-    if is_postgresql(project.store or project.settings.store):
-        raise InputError(
-            "The project's store is PostgreSQL already. Name the SQLite file with --store, "
-            "or use pg_dump to copy one PostgreSQL database to another."
-        )
+    check_move(project.store or project.settings.store, to)
     source = project.existing_database()
     target = Database(to, project.root)
     return Moved(source.name, target.name, copy_store(source, target))

@@ -12,7 +12,6 @@ from .database import (
     delete_rows as delete_rows,
     extend_lock as extend_lock,
     insert_rows as insert_rows,
-    is_postgresql as is_postgresql,
     pages as pages,
     to_json as to_json,
     upsert as upsert,
@@ -33,4 +32,4 @@ from .labels import (
     stored_labels as stored_labels,
     withdraw_calibrations as withdraw_calibrations,
 )
-from .moving import copy_store as copy_store
+from .moving import check_move as check_move, copy_store as copy_store

@@ -67,20 +67,29 @@ class Database:
             self._backend.prepare()
 
     @contextmanager
-    def transaction(self) -> Iterator[Connection]:
+    def transaction(self, *, durable: bool = False) -> Iterator[Connection]:
+        """Commits when the block ends. A `durable` commit also survives a power cut."""
         with self._explained(), self._backend.transaction() as connection:
+            if durable:
+                self._backend.make_durable(connection)
             yield connection
 
     @contextmanager
-    def exclusive(self, subject: Subject, *, prelude: Sequence[str] = ()) -> Iterator[Connection]:
-        """A transaction that may read and then write: no other on this subject runs meanwhile.
-
-        The statements of `prelude` run before the wait for the lock.
-        """
+    def exclusive(self, subject: Subject) -> Iterator[Connection]:
+        """A transaction that may read and then write: no other on this subject runs meanwhile."""
         with self.transaction() as connection:
-            for statement in prelude:
-                connection.exec_driver_sql(statement)
             self._backend.exclude(connection, _SAME_LOCK.get(subject, subject))
+            yield connection
+
+    @contextmanager
+    def intake(self, wait_seconds: float) -> Iterator[Connection]:
+        """A durable, exclusive transaction for incoming traffic, with a short wait for its locks.
+
+        The connection may keep these settings, so give intake a `Database` of its own.
+        """
+        with self.transaction(durable=True) as connection:
+            self._backend.tune_for_intake(connection, wait_seconds)
+            self._backend.exclude(connection, "intake")
             yield connection
 
     @contextmanager
@@ -94,10 +103,11 @@ class Database:
                 held = stack.enter_context(self._backend.try_lock(name))
             yield held
 
-    def rewrite(self) -> None:
+    def rewrite(self, *, only_if_quick: bool = False) -> None:
         """Clear away what is left of deleted rows."""
         with self._explained():
-            self._backend.rewrite()
+            if not only_if_quick or self._backend.is_quick_to_rewrite():
+                self._backend.rewrite()
 
     def empty_log(self) -> bool:
         """Empty the write-ahead log, which holds deleted text. False if a reader prevents it."""
@@ -151,8 +161,9 @@ def delete_rows(connection: Connection, table: Table, rows: Sequence[tuple[Any, 
         connection.execute(statement, [dict(zip(names, row, strict=False)) for row in rows])
 
 
-def pages(items: Sequence[Item]) -> Iterator[Sequence[Item]]:
-    return (items[start : start + PAGE] for start in range(0, len(items), PAGE))
+def pages(items: Sequence[Item], size: int = PAGE) -> list[Sequence[Item]]:
+    """Cut a sequence into batches. The default size suits the values of one `IN (...)`."""
+    return [items[start : start + size] for start in range(0, len(items), size)]
 
 
 def upsert(connection: Connection, table: Table) -> Insert:

@@ -7,11 +7,22 @@ from sqlalchemy import Connection, Table, column, func, select, table
 
 from doryang.records.errors import InputError, StoreError
 from doryang.store import schema
-from doryang.store.database import Database, insert_rows
+from doryang.store.database import Database, insert_rows, is_postgresql
 
 _BATCH_ROWS = 5000
 _BATCH_CHARACTERS = 4_000_000
 _last_keys = table("sqlite_sequence", column("name"), column("seq"))
+
+
+def check_move(source: str, target: str) -> None:
+    """Refuse addresses other than a SQLite source and a PostgreSQL target, before any is opened."""
+    if not is_postgresql(target):
+        raise InputError("A store moves to PostgreSQL. Give a URL: postgresql://HOST/DATABASE")
+    if is_postgresql(source):
+        raise InputError(
+            "The project's store is PostgreSQL already. Name the SQLite file with --store, "
+            "or use pg_dump to copy one PostgreSQL database to another."
+        )
 
 
 def copy_store(source: Database, target: Database) -> dict[str, int]:

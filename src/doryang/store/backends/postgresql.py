@@ -56,11 +56,21 @@ class PostgreSQL:
             yield connection
             advisory.clear_commit(self.name, connection)
 
+    def make_durable(self, connection: Connection) -> None:
+        """Every commit is durable already."""
+
+    def tune_for_intake(self, connection: Connection, wait_seconds: float) -> None:
+        connection.exec_driver_sql(f"SET LOCAL lock_timeout = {int(wait_seconds * 1000)}")
+
     def exclude(self, connection: Connection, subject: str) -> None:
         advisory.exclude(connection, subject)
 
     def try_lock(self, name: str) -> AbstractContextManager[bool]:
         return advisory.try_lock(self.name, name, self._sessions)
+
+    def is_quick_to_rewrite(self) -> bool:
+        """Never: routine cleaning is left to autovacuum."""
+        return False
 
     def rewrite(self) -> None:
         """Frees deleted rows for reuse. VACUUM FULL would stop every server meanwhile."""

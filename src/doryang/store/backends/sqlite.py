@@ -15,6 +15,9 @@ from doryang.records.folders import make_hidden_folder
 from doryang.store import schema
 from doryang.store.versions import make_current, stored_revision
 
+_QUICK_TO_REWRITE = 200_000_000
+"""Bytes. Rewriting a larger file every hour would keep traffic out for too long."""
+
 
 class SQLite:
     def __init__(self, path: Path | None, patience: float) -> None:
@@ -41,6 +44,14 @@ class SQLite:
     def transaction(self) -> AbstractContextManager[Connection]:
         return self.engine.begin()
 
+    def make_durable(self, connection: Connection) -> None:
+        """By default SQLite may lose its last commits. The connection keeps this setting."""
+        connection.exec_driver_sql("PRAGMA synchronous = FULL")
+
+    def tune_for_intake(self, connection: Connection, wait_seconds: float) -> None:
+        connection.exec_driver_sql("PRAGMA cache_size = -16384")
+        connection.exec_driver_sql(f"PRAGMA busy_timeout = {int(wait_seconds * 1000)}")
+
     def exclude(self, connection: Connection, subject: str) -> None:
         connection.exec_driver_sql("BEGIN IMMEDIATE")
 
@@ -58,6 +69,11 @@ class SQLite:
             yield lock.is_locked
         finally:
             lock.release()
+
+    def is_quick_to_rewrite(self) -> bool:
+        size = "SELECT page_count * page_size FROM pragma_page_count(), pragma_page_size()"
+        with self.engine.begin() as connection:
+            return int(connection.exec_driver_sql(size).scalar_one()) < _QUICK_TO_REWRITE
 
     def rewrite(self) -> None:
         """Deletion zeroes a row, but not the copies left where it was moved between pages."""
