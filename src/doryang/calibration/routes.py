@@ -10,9 +10,7 @@ from doryang.records.runs import PRODUCTION
 from doryang.render import links
 from doryang.runs import open_run, stored_runs
 from doryang.web.access import Reading
-from doryang.web.context import Served
-from doryang.web.pages import page
-from doryang.web.queries import Name, read_query
+from doryang.web.pages import Name, Served, page, read_query
 
 _RUNS_OFFERED = 100
 

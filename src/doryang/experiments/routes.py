@@ -7,9 +7,7 @@ from doryang.experiments.comparison import RunComparison
 from doryang.experiments.html import comparison_context
 from doryang.runs import offline_run
 from doryang.web.access import Reading
-from doryang.web.context import Served
-from doryang.web.pages import page
-from doryang.web.queries import Name, read_query
+from doryang.web.pages import Name, Served, page, read_query
 
 router = APIRouter()
 

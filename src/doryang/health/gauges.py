@@ -28,7 +28,7 @@ from doryang.samples import (
 )
 from doryang.store import Database
 from doryang.web.access import Reading
-from doryang.web.context import Served
+from doryang.web.pages import Served
 
 _Values = Mapping[tuple[str, ...], float]
 _SERIES = ("metric", "dimension", "segment")

@@ -13,8 +13,7 @@ from doryang.monitor import TimeAxis, with_frames
 from doryang.render.html import load_templates
 from doryang.samples import current_setup, day_of, read_period
 from doryang.web.access import Reading
-from doryang.web.context import Served
-from doryang.web.pages import page
+from doryang.web.pages import Served, page
 
 
 @asynccontextmanager

@@ -14,7 +14,7 @@ from doryang.records.errors import InputError
 from doryang.samples import SEGMENT
 from doryang.web.access import Ingesting
 from doryang.web.bodies import RETRY_SOON, Bodies
-from doryang.web.context import Served
+from doryang.web.pages import Served
 
 
 @asynccontextmanager

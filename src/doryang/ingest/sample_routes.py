@@ -20,9 +20,7 @@ from doryang.samples import (
     segments_of,
 )
 from doryang.web.access import Reading
-from doryang.web.context import Served
-from doryang.web.pages import page
-from doryang.web.queries import Key, Name, check_known, read_query
+from doryang.web.pages import Key, Name, Served, check_known, page, read_query
 
 _SAMPLES_A_PAGE = 50
 _MOST_SEGMENT_OPTIONS = 500

@@ -17,8 +17,7 @@ from doryang.records.errors import InputError
 from doryang.samples import ALL, DAY, HOUR, Period, current_setup
 from doryang.store import Database
 from doryang.web.access import Administering, Reading
-from doryang.web.context import Served
-from doryang.web.pages import page
+from doryang.web.pages import Served, page
 
 _MOST_RESOLVED = 50
 _STEPS_BEFORE, _STEPS_AFTER, _MOST_STEPS = 21, 7, 120

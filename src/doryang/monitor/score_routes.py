@@ -11,9 +11,7 @@ from doryang.monitor.html_trends import Frame, TimeAxis, with_frames
 from doryang.render import links
 from doryang.samples import RECENT, Period, current_setup, oldest_time, read_period, stored_scorers
 from doryang.web.access import Reading
-from doryang.web.context import Context, Served
-from doryang.web.pages import page
-from doryang.web.queries import PageNumber, check_known, read_query
+from doryang.web.pages import Context, PageNumber, Served, check_known, page, read_query
 
 _SEGMENTS_A_PAGE = 25
 

@@ -24,8 +24,7 @@ from doryang.review.refreshing import refreshing_calibration
 from doryang.review.store import count_hidden_flags
 from doryang.runs import offline_run
 from doryang.web.access import Administering, Reviewing
-from doryang.web.context import Served
-from doryang.web.pages import json_reply, page, places_for
+from doryang.web.pages import Served, json_reply, page, places_for
 from doryang.web.roles import Caller
 
 

@@ -17,9 +17,7 @@ from doryang.runs.store import find_run, stored_runs
 from doryang.samples import keys_of
 from doryang.store import Database
 from doryang.web.access import Reading
-from doryang.web.context import Context, Served
-from doryang.web.pages import json_reply, page
-from doryang.web.queries import Name, PageNumber, read_query
+from doryang.web.pages import Context, Name, PageNumber, Served, json_reply, page, read_query
 
 _RUNS_A_PAGE = 50
 

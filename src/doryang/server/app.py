@@ -17,8 +17,8 @@ from doryang.server import sign_in, sign_in as health
 from doryang.server.doorkeeper import Doorkeeper
 from doryang.server.guard import Guard
 from doryang.server.refusals import explain
-from doryang.web.access import need_of
-from doryang.web.context import Context
+from doryang.web.access import permission_of
+from doryang.web.pages import Context
 
 ROUTERS = [
     ingest.router,
@@ -51,6 +51,6 @@ def create_app(project: Project, own_token: str) -> FastAPI:
         app.include_router(router)
     for error in (HTTPException, RequestValidationError):
         app.add_exception_handler(error, explain)
-    needs = [(route, need_of(route)) for router in ROUTERS for route in router.routes]
+    needs = [(route, permission_of(route)) for router in ROUTERS for route in router.routes]
     app.add_middleware(Guard, needs=needs)
     return app

@@ -11,7 +11,7 @@ from fastapi import HTTPException, Request
 
 from doryang.server.tokens import Keyring
 from doryang.store import Database
-from doryang.web.cookies import read_cookie
+from doryang.web.access import read_cookie
 from doryang.web.roles import OWNER, Caller, digest_of
 
 SHORTEST_SAFE_TOKEN = 24

@@ -8,8 +8,7 @@ from starlette.routing import BaseRoute, Match
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from doryang.server.refusals import ask_for_token, explain
-from doryang.web.access import BROWSING, INGESTING, Need
-from doryang.web.cookies import is_from_own_page
+from doryang.web.access import BROWSING, INGESTING, Permission, is_from_own_page
 
 MOST_BODY_BYTES = 1024 * 1024
 MOST_ANONYMOUS_BYTES = 32 * 1024
@@ -27,7 +26,7 @@ _HEADERS = [
 
 
 class Guard:
-    def __init__(self, app: ASGIApp, needs: Sequence[tuple[BaseRoute, Need]]) -> None:
+    def __init__(self, app: ASGIApp, needs: Sequence[tuple[BaseRoute, Permission]]) -> None:
         self._app = app
         self._needs = needs
 
@@ -79,7 +78,7 @@ class Guard:
             raise HTTPException(403, "This did not come from a current page. Reload and try again.")
         return request.receive if streams else _replay(body, request.receive)
 
-    def _need(self, scope: Scope) -> Need | None:
+    def _need(self, scope: Scope) -> Permission | None:
         return next((n for route, n in self._needs if route.matches(scope)[0] is Match.FULL), None)
 
     def _no_route(self, scope: Scope) -> HTTPException:

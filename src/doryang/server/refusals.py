@@ -12,7 +12,7 @@ from starlette.exceptions import HTTPException
 from doryang.ingest import JSON, PROTOBUF, status_reply
 from doryang.records.errors import DoryangError, InputError
 from doryang.server.tokens import new_secret
-from doryang.web.cookies import proof_of, read_cookie, set_cookie
+from doryang.web.access import csrf_token, read_cookie, set_cookie
 from doryang.web.pages import page
 
 _log = logging.getLogger("doryang.server")
@@ -52,7 +52,7 @@ def ask_for_token(request: Request) -> Response:
 def sign_in_form(request: Request, wanted: str, problem: str = "", status: int = 401) -> Response:
     visitor = read_cookie(request, "visitor") or new_secret()
     response = page(
-        request, "sign_in.html", wanted=wanted, problem=problem, proof=proof_of(visitor)
+        request, "sign_in.html", wanted=wanted, problem=problem, proof=csrf_token(visitor)
     )
     response.status_code = status
     response.headers.update(_CHALLENGE)

@@ -8,8 +8,14 @@ from fastapi.responses import RedirectResponse
 
 from doryang.server.doorkeeper import Doorkeeper
 from doryang.server.refusals import sign_in_form
-from doryang.web.access import Anyone, Browsing
-from doryang.web.cookies import form_fields, is_from_own_page, read_cookie, set_cookie
+from doryang.web.access import (
+    Anyone,
+    Browsing,
+    form_fields,
+    is_from_own_page,
+    read_cookie,
+    set_cookie,
+)
 from doryang.web.pages import places_for
 from doryang.web.roles import Caller
 

@@ -13,11 +13,11 @@ from doryang.files import MB
 RETRY_SOON = {"Retry-After": "2"}
 _READING_SECONDS = 60
 _WINDOWS = {"gzip": 31, "x-gzip": 31, "deflate": 15}
-"""By which zlib knows each format."""
+"""The `wbits` by which zlib knows each encoding."""
 
 
 class Bodies:
-    """Together they never hold more than both limits. For one event loop."""
+    """Reads the bodies of one event loop. Together they never exceed the sum of both limits."""
 
     def __init__(self, max_request_mb: int, max_queue_mb: int) -> None:
         self._largest, self._room = max_request_mb * MB, max_queue_mb * MB

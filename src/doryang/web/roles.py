@@ -1,4 +1,4 @@
-"""Who may use the server."""
+"""The server's roles and tokens, and the comparison of secrets."""
 
 import hmac
 from hashlib import sha256
@@ -7,6 +7,7 @@ from typing import Literal
 from msgspec import Struct
 
 Role = Literal["ingest", "reviewer", "reader", "admin"]
+"""`ingest` sends traffic, `reviewer` labels, `reader` opens the other pages, `admin` does all."""
 
 
 class Caller(Struct, frozen=True):
@@ -15,7 +16,7 @@ class Caller(Struct, frozen=True):
 
 
 class Token(Struct, frozen=True):
-    """What is known of a token. Its secret is not."""
+    """A token, without its secret."""
 
     name: str
     role: Role
@@ -23,10 +24,8 @@ class Token(Struct, frozen=True):
     """Seconds since the epoch."""
 
 
-# Whoever holds the token that the server was started with.
 OWNER = Caller("admin", "admin")
-
-
+"""Whoever holds the token that the server was started with."""
 SESSION_SECONDS = 12 * 3600
 
 
@@ -35,5 +34,5 @@ def digest_of(secret: str) -> str:
 
 
 def same_secret(one: str, other: str) -> bool:
-    """Takes a time that tells nothing of where the two differ."""
+    """Compare in constant time, so that timing does not show where the two differ."""
     return hmac.compare_digest(digest_of(one), digest_of(other))

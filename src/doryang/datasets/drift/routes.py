@@ -11,8 +11,7 @@ from doryang.datasets.drift.html import drift_context
 from doryang.datasets.drift.production import WINDOW_DAYS, refresh_drift, stored_drift
 from doryang.project import Project
 from doryang.web.access import Reading
-from doryang.web.context import Served
-from doryang.web.pages import page
+from doryang.web.pages import Served, page
 
 
 class _Measuring:
