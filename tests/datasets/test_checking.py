@@ -7,8 +7,7 @@ from support.commands import doryang as command, doryang_json, write_jsonl
 from support.upkeep import CASES, NOW, THEN, log
 
 import doryang
-from doryang.datasets.checks.score_checks import size_needed
-from doryang.stats import mean_interval
+from doryang.stats import cases_needed, mean_interval
 
 
 def checked(**options):
@@ -74,7 +73,7 @@ def test_size_comes_from_the_runs_spread_and_its_weights():
 
 
 def test_the_size_needed_shows_the_drop_four_times_in_five():
-    rng, size = np.random.default_rng(0), size_needed(0.75 * 0.25, 0.05)
+    rng, size = np.random.default_rng(0), cases_needed(0.75 * 0.25, 0.05)
     draws = (rng.random((500, size)) < 0.7).astype(float)
     shown = np.mean([mean_interval(draw, np.ones(size))[2] < 0.75 for draw in draws])
     assert 0.72 < shown < 0.87

@@ -11,7 +11,7 @@ from doryang.stats.agreement import (
     spearman,
     spearman_interval,
 )
-from doryang.stats.sampling import effective_count
+from doryang.stats.intervals import effective_count
 
 scores = st.sampled_from([0, 0.5, 1]) | st.floats(0, 1)
 items = st.lists(st.tuples(scores, scores, st.integers(1, 4)), min_size=2, max_size=30)

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy.stats import entropy
 
-from doryang.stats.dependence import clump_size
-from doryang.stats.drift import Grouping, compare_mixes, membership, thinned
+from doryang.stats.drift import Grouping, clump_size, compare_mixes, membership
+from doryang.stats.sampling import thin_counts
 
 SHARES = 1 / np.arange(1, 21) / np.sum(1 / np.arange(1, 21))
 
@@ -64,8 +64,8 @@ def test_the_detectable_share_is_where_detection_starts():
 
 def test_thinning_keeps_the_total_and_whole_counts():
     rng, counts = np.random.default_rng(0), np.array([3.0, 0, 1, 96])
-    assert thinned(counts, 100, rng).tolist() == counts.tolist()
-    draws = np.array([thinned(counts, 10, rng) for _ in range(2000)])
+    assert thin_counts(counts, 100, rng).tolist() == counts.tolist()
+    draws = np.array([thin_counts(counts, 10, rng) for _ in range(2000)])
     assert set(draws.sum(axis=1)) == {10}
     assert draws.mean(axis=0) == pytest.approx(counts / 10, abs=0.04)
 

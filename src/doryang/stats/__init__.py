@@ -1,4 +1,10 @@
-"""Pure functions on arrays."""
+"""Statistics, as pure functions on arrays. Nothing here reads files or knows about cases.
+
+`arrays` names the array types. `intervals` has means and percentiles with their intervals, and
+`sampling` draws samples and sizes them. The rest each serve one feature: `permutation` the gate,
+`cusum` the monitor, `agreement` and `group_contrasts` calibration, `clustering` and `drift` the
+comparison of traffic.
+"""
 
 import lazy_loader
 

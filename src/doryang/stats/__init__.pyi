@@ -1,5 +1,4 @@
 from .agreement import (
-    Flags as Flags,
     auroc as auroc,
     balanced_interval as balanced_interval,
     best_threshold as best_threshold,
@@ -8,18 +7,26 @@ from .agreement import (
     spearman as spearman,
     spearman_interval as spearman_interval,
 )
-from .clustering import (
+from .arrays import (
+    Array as Array,
+    Clusters as Clusters,
+    Codes as Codes,
     Dense as Dense,
+    Flags as Flags,
+    Floats as Floats,
     Indices as Indices,
     Vectors as Vectors,
+    coded as coded,
+)
+from .clustering import (
     cluster as cluster,
     nearest as nearest,
     sums_by_label as sums_by_label,
+    to_dense as to_dense,
     unit_rows as unit_rows,
 )
 from .cusum import (
     USUAL_NOISE as USUAL_NOISE,
-    Array as Array,
     accumulate as accumulate,
     daily_noise as daily_noise,
     dispersion_within as dispersion_within,
@@ -29,51 +36,39 @@ from .cusum import (
     peaks as peaks,
     steadied as steadied,
 )
-from .dependence import clump_size as clump_size
-from .differences import difference_intervals as difference_intervals
 from .drift import (
+    GroupChange as GroupChange,
     Grouping as Grouping,
-    Move as Move,
-    Outcome as Outcome,
+    MixComparison as MixComparison,
+    clump_size as clump_size,
     compare_mixes as compare_mixes,
     membership as membership,
-    thinned as thinned,
 )
-from .group_contrasts import (
-    Codes as Codes,
-    coded as coded,
-    contrasts as contrasts,
-    critical_z as critical_z,
-    levels as levels,
-)
-from .grouped import (
-    Clusters as Clusters,
-    cluster_means as cluster_means,
-    number_clusters as number_clusters,
-)
+from .group_contrasts import contrasts as contrasts, critical_z as critical_z, levels as levels
 from .intervals import (
+    FEWEST_LABELS as FEWEST_LABELS,
     Z_95 as Z_95,
-    Floats as Floats,
+    cluster_means as cluster_means,
+    difference_intervals as difference_intervals,
+    effective_count as effective_count,
     interval_around as interval_around,
     mean_interval as mean_interval,
+    number_clusters as number_clusters,
+    percentile_interval as percentile_interval,
+    powered_interval as powered_interval,
     weighted_mean as weighted_mean,
+    weighted_percentile as weighted_percentile,
     wilson_interval as wilson_interval,
 )
-from .percentiles import (
-    percentile_interval as percentile_interval,
-    weighted_percentile as weighted_percentile,
-)
 from .permutation import adjusted_p_values as adjusted_p_values
-from .power import (
+from .sampling import (
     FALSE_ALARMS as FALSE_ALARMS,
     FEWEST as FEWEST,
     POWER as POWER,
+    cases_needed as cases_needed,
+    inclusion_probabilities as inclusion_probabilities,
     sample_size as sample_size,
     scores_needed as scores_needed,
-)
-from .ppi import FEWEST_LABELS as FEWEST_LABELS, powered_interval as powered_interval
-from .sampling import (
-    effective_count as effective_count,
-    inclusion_probabilities as inclusion_probabilities,
     systematic_sample as systematic_sample,
+    thin_counts as thin_counts,
 )

@@ -3,16 +3,14 @@
 import math
 
 import numpy as np
-from numpy.typing import NDArray
 
-from doryang.stats.intervals import Floats, wilson_interval
-
-Flags = NDArray[np.bool_]
+from doryang.stats.arrays import Flags, Floats, Indices
+from doryang.stats.intervals import wilson_interval
 
 Z_90 = 1.6448536269514722
 
 _FOLDS = 10
-_DEALS = 5
+_REPEATS = 5
 
 
 def midranks(values: Floats, weights: Floats) -> Floats:
@@ -24,19 +22,19 @@ def midranks(values: Floats, weights: Floats) -> Floats:
 
 
 def spearman(first: Floats, second: Floats, weights: Floats) -> float | None:
-    """`None` where a side is constant."""
+    """Spearman's rank correlation. `None` if a side is constant."""
     if not len(first) or np.ptp(first) == 0 or np.ptp(second) == 0:
         return None
-    across, down = midranks(first, weights) - 0.5, midranks(second, weights) - 0.5
-    spread = math.sqrt((weights * across**2).sum() * (weights * down**2).sum())
-    return min(max(float((weights * across * down).sum()) / spread, -1.0), 1.0)
+    x, y = midranks(first, weights) - 0.5, midranks(second, weights) - 0.5
+    spread = math.sqrt((weights * x**2).sum() * (weights * y**2).sum())
+    return min(max(float((weights * x * y).sum()) / spread, -1.0), 1.0)
 
 
 def spearman_interval(rho: float, count: float) -> tuple[float, float]:
     """The 90% interval, by Fisher's transform with Bonett and Wright's variance."""
     if count <= 3:
         return -1.0, 1.0
-    # A flawless order would have no width at all, so it counts as one with two neighbours swapped.
+    # A perfect order would get no width, so it is treated as if two neighbours were swapped.
     most = 1 - max(12 / (count * (count**2 - 1)), 1e-12)
     centre = math.atanh(min(max(rho, -most), most))
     margin = Z_90 * math.sqrt((1 + rho**2 / 2) / (count - 3))
@@ -85,9 +83,8 @@ def best_threshold(good: Flags, scores: Floats, weights: Floats) -> float:
 def held_out_calls(good: Flags, scores: Floats, weights: Floats) -> Floats:
     """How often each item is called good by thresholds that were chosen without its label.
 
-    Each class is dealt into folds several times, so that no one deal decides. The deals are
-    seeded and start from a sorted order, so the order of the rows is immaterial. It needs two
-    items of each class.
+    This is repeated, stratified cross-validation. The folds are seeded and start from a sorted
+    order, so the order of the rows does not matter. It needs two items of each class.
     """
     order = np.lexsort((weights, scores, good))
     good, scores, weights = good[order], scores[order], weights[order]
@@ -95,7 +92,7 @@ def held_out_calls(good: Flags, scores: Floats, weights: Floats) -> Floats:
     bad_count = int((~good).sum())
     random = np.random.default_rng(0)
     calls = np.zeros(len(order))
-    for _ in range(_DEALS):
+    for _ in range(_REPEATS):
         places = random.permutation(bad_count), bad_count + random.permutation(int(good.sum()))
         fold_of = np.concatenate(places) % _FOLDS
         cuts = np.array(
@@ -105,11 +102,11 @@ def held_out_calls(good: Flags, scores: Floats, weights: Floats) -> Floats:
             ]
         )
         calls[order] += scores >= cuts[fold_of]
-    return calls / _DEALS
+    return calls / _REPEATS
 
 
-def _best_cut(levels: Floats, level_of: NDArray[np.intp], good: Flags, weights: Floats) -> float:
-    """Halfway between the two scores, among those with any weight, that best part the classes."""
+def _best_cut(levels: Floats, level_of: Indices, good: Flags, weights: Floats) -> float:
+    """Halfway between the two scores, among those with any weight, that best split the classes."""
     good_mass, bad_mass = (np.bincount(level_of, weights * side) for side in (good, ~good))
     seen = np.flatnonzero(good_mass + bad_mass)
     if len(seen) == 1:

@@ -1,19 +1,12 @@
 """Groups and neighbours among unit vectors, dense or sparse, by their cosine."""
 
-from typing import TypeAlias
-
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 
-from doryang.stats.intervals import Floats
-
-Dense = NDArray[np.float32]
-Vectors: TypeAlias = Dense | sparse.csr_array
-Indices = NDArray[np.intp]
+from doryang.stats.arrays import Dense, Floats, Indices, Vectors
 
 _ROUNDS = 20
-_SETTLED = 0.003
+_CONVERGED = 0.003
 """The share of rows that may still change cluster in the last round."""
 _BLOCK = 256
 
@@ -27,7 +20,7 @@ def sums_by_label(vectors: Vectors, weights: Floats, labels: Indices, count: int
     membership = sparse.csr_array(
         (weights.astype(np.float32), (labels, np.arange(len(labels)))), shape=(count, len(labels))
     )
-    return _dense(membership @ vectors)
+    return to_dense(membership @ vectors)
 
 
 def cluster(vectors: Vectors, weights: Floats, count: int, rng: np.random.Generator) -> Indices:
@@ -36,7 +29,7 @@ def cluster(vectors: Vectors, weights: Floats, count: int, rng: np.random.Genera
     labels = np.full(len(weights), -1, dtype=np.intp)
     for _ in range(_ROUNDS):
         before, labels = labels, np.argmax(vectors @ centres.T, axis=1)
-        if np.mean(before != labels) <= _SETTLED:
+        if np.mean(before != labels) <= _CONVERGED:
             break
         centres = unit_rows(sums_by_label(vectors, weights, labels, len(centres)))
     heaviest_first = np.argsort(-np.bincount(labels, weights), kind="stable")
@@ -49,7 +42,7 @@ def nearest(vectors: Vectors, centres: Vectors, count: int) -> tuple[Indices, De
     columns = vectors.T.tocsr() if isinstance(vectors, sparse.csr_array) else vectors.T
     rows, cosines = [], []
     for start in range(0, centres.shape[0], _BLOCK):
-        distance = -_dense(centres[start : start + _BLOCK] @ columns)
+        distance = -to_dense(centres[start : start + _BLOCK] @ columns)
         closest = np.argpartition(distance, count - 1, axis=1)[:, :count]
         distance = np.take_along_axis(distance, closest, axis=1)
         order = np.argsort(distance, axis=1)
@@ -63,10 +56,10 @@ def _spread_seeds(vectors: Vectors, weights: Floats, count: int, rng: np.random.
     distance = np.ones(len(weights))
     seeds = []
     for _ in range(count):
-        pull = weights * np.where(distance > 1e-4, distance, 0)
-        if not pull.any():
+        chances = weights * np.where(distance > 1e-4, distance, 0)
+        if not chances.any():
             break
-        tried = _dense(vectors[rng.choice(len(pull), 4, p=pull / pull.sum())])
+        tried = to_dense(vectors[rng.choice(len(chances), 4, p=chances / chances.sum())])
         left = np.minimum(distance[:, None], 1 - vectors @ tried.T)
         best = np.argmin(weights @ left)
         seeds.append(tried[best])
@@ -74,6 +67,6 @@ def _spread_seeds(vectors: Vectors, weights: Floats, count: int, rng: np.random.
     return np.stack(seeds)
 
 
-def _dense(matrix: Vectors) -> Dense:
+def to_dense(matrix: Vectors) -> Dense:
     dense: Dense = matrix.toarray() if isinstance(matrix, sparse.sparray) else matrix
     return dense

@@ -1,31 +1,28 @@
 """Sequential tests on scores from 0 to 1. Time runs along the first axis, series along the last."""
 
-from typing import Any
-
 import numpy as np
-from numpy.typing import NDArray
 
-Array = NDArray[Any]
+from doryang.stats.arrays import Array
 
 USUAL_NOISE = 0.04
 """The variance of a day's true mean, on the logit scale, until history says otherwise."""
 _USUAL_NOISE_WEIGHT = 600.0
 _OUTLIER = 10.0
-"""In variances. A larger step from one day to the next is a change, and no noise."""
+"""In variances. A larger step from one day to the next is a change, not noise."""
 _TINY = 1e-9
 
 
 def evidence(count: Array, total: Array, usual: Array, other: Array) -> Array:
-    """The log of how much better the mean `other` explains the scores than `usual` does."""
+    """The log-likelihood ratio of the mean `other` to the mean `usual`, for these scores."""
     good, bad = np.log(other / usual), np.log((1 - other) / (1 - usual))
     ratio: Array = total * good + (count - total) * bad
     return ratio
 
 
 def fall_evidence(earlier: Array, usual: Array, count: Array, recent: Array) -> tuple[Array, Array]:
-    """The log of how much better two samples' own means explain them than their common mean does.
+    """The log-likelihood ratio of two separate means to one common mean, and that common mean.
 
-    Each sample is a count and a mean. The common mean is given too.
+    One sample has the count `earlier` and the mean `usual`; the other, `count` and `recent`.
     """
     usual, recent = (np.clip(mean, _TINY, 1 - _TINY) for mean in (usual, recent))
     common = (earlier * usual + count * recent) / (earlier + count)
@@ -41,7 +38,7 @@ def accumulate(steps: Array, start: Array | float = 0.0) -> Array:
 
 
 def moments(count: Array, total: Array, squares: Array) -> tuple[Array, Array]:
-    """The mean, and the variance as a share of that of all-or-nothing scores.
+    """The mean, and the dispersion: the variance as a share of that of all-or-nothing scores.
 
     One score of 0 and one of 1 are added, so that a perfect record is not taken as certainty.
     """
@@ -50,7 +47,7 @@ def moments(count: Array, total: Array, squares: Array) -> tuple[Array, Array]:
 
 
 def dispersion_within(sums: Array) -> Array:
-    """As in `moments`, from counts, sums and squares, but with nothing added. Of no scores, 0."""
+    """The dispersion of `moments`, without its two added scores. 0 where there are no scores."""
     count, total, squares = sums
     spread = total * (1 - total / np.maximum(count, 1))
     # All-or-nothing scores have 1, also where they all happen to be alike.

@@ -1,15 +1,11 @@
-"""Each group against the rest, like for like."""
+"""Compares each group with the other groups, within strata of similar items."""
 
-from collections.abc import Sequence
 from statistics import NormalDist
 
 import numpy as np
 from msgspec import Struct
-from numpy.typing import NDArray
 
-from doryang.stats.intervals import Floats
-
-Codes = NDArray[np.intp]
+from doryang.stats.arrays import Floats, Indices
 
 _MOST_LEVELS = 8
 
@@ -21,13 +17,13 @@ class Contrasts(Struct, frozen=True):
     z: Floats
 
 
-def contrasts(values: Floats, groups: Codes, strata: Codes, weights: Floats) -> Contrasts:
+def contrasts(values: Floats, groups: Indices, strata: Indices, weights: Floats) -> Contrasts:
     """How far each group's values lie above the others' in the same strata.
 
     `z` comes from the first three moments of shuffling the groups within each stratum. The third
-    matters: errors are rare, and a normal curve would make much of two in a small group.
+    matters: errors are rare, and a normal curve would overrate two of them in a small group.
     """
-    # Only weights within a group count, so that a thinly sampled group is not taken for a wild one.
+    # Only weights within a group count, or a thinly sampled group would look extreme.
     weights = weights / (np.bincount(groups, weights)[groups] / np.bincount(groups)[groups])
     strata = np.unique(strata, return_inverse=True)[1]
     centres = np.bincount(strata, weights * values) / np.bincount(strata, weights)
@@ -51,25 +47,18 @@ def contrasts(values: Floats, groups: Codes, strata: Codes, weights: Floats) -> 
 
 def _unskewed(z: Floats, skew: Floats) -> Floats:
     """Wilson and Hilferty's cube root, used only where it makes a result less surprising."""
-    lean = np.maximum(skew * np.sign(z), 1e-6)
-    size = 6 / lean * (np.cbrt(1 + lean * np.abs(z) / 2) - 1) + lean / 6
+    toward = np.maximum(skew * np.sign(z), 1e-6)
+    size = 6 / toward * (np.cbrt(1 + toward * np.abs(z) / 2) - 1) + toward / 6
     corrected: Floats = np.sign(z) * np.minimum(size, np.abs(z))
     return corrected
 
 
 def critical_z(alpha: float, tests: int) -> float:
-    """What any of several one-sided tests passes by chance with probability `alpha` at most."""
+    """The one-sided threshold for a family of `tests`, by Bonferroni's correction of `alpha`."""
     return -NormalDist().inv_cdf(alpha / max(tests, 1))
 
 
-def coded(names: Sequence[str]) -> tuple[list[str], Codes]:
-    """The distinct names, and the place of each entry among them."""
-    places: dict[str, int] = {}
-    codes = np.array([places.setdefault(name, len(places)) for name in names], np.intp)
-    return list(places), codes
-
-
-def levels(values: Floats) -> Codes:
+def levels(values: Floats) -> Indices:
     """Strata of equal or similar values. Ties stay together."""
     edges = np.unique(values)
     if len(edges) > _MOST_LEVELS:

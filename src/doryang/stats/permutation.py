@@ -4,12 +4,11 @@ from functools import cache
 from itertools import combinations
 
 import numpy as np
-from numpy.typing import NDArray
 
-from doryang.stats.intervals import Floats
+from doryang.stats.arrays import Floats, Indices
 
-LABELLINGS = 2000
-"""The observed one, and random others."""
+_PERMUTATIONS = 2000
+"""How many assignments of runs to "before" and "after" are tried. The first is the real one."""
 
 _MOST_BUNDLES = 1000
 _MOST_CELLS = 1_000_000
@@ -20,7 +19,7 @@ def adjusted_p_values(
     before: Floats,
     after: Floats,
     weights: Floats,
-    groups: NDArray[np.intp],
+    groups: Indices,
     random: np.random.Generator,
     *,
     each_case: bool = False,
@@ -35,7 +34,7 @@ def adjusted_p_values(
     Every split of the runs in two is tabulated, so keep the runs to about sixteen.
     """
     scores = np.concatenate([before, after])
-    # Pairs that never vary are the same under every labelling.
+    # Pairs that never vary are the same under every permutation.
     varying = (weights > 0) & (np.fmax.reduce(scores) > np.fmin.reduce(scores))
     p_values = np.ones(len(weights))
     cases = np.flatnonzero(varying.any(axis=0))
@@ -44,10 +43,10 @@ def adjusted_p_values(
     cases = cases[np.argsort(groups[cases], kind="stable")]
     bundles = _bundles(groups[cases])
     splits = _splits(len(before), len(after))
-    picks = random.integers(len(splits), size=(bundles[-1] + 1, LABELLINGS), dtype=np.int32)
+    picks = random.integers(len(splits), size=(bundles[-1] + 1, _PERMUTATIONS), dtype=np.int32)
     picks[:, 0] = 0
 
-    least = np.full(LABELLINGS, np.inf)
+    least = np.full(_PERMUTATIONS, np.inf)
     observed = np.full(len(weights), np.inf)
     for metric in np.flatnonzero(varying.any(axis=1)):
         own = varying[metric, cases]
@@ -70,14 +69,14 @@ def _splits(before: int, after: int) -> Floats:
     return splits
 
 
-def _bundles(groups: NDArray[np.intp]) -> NDArray[np.intp]:
-    """Neighbours in one group that are shuffled alike: the test stays exact, its cost bounded."""
+def _bundles(groups: Indices) -> Indices:
+    """Bundles of a group's cases to shuffle together. This bounds the cost, and stays exact."""
     size = -(-len(groups) // _MOST_BUNDLES)
     starts = (np.arange(len(groups)) % size == 0) | (np.diff(groups, prepend=groups[0]) != 0)
     return np.cumsum(starts, dtype=np.intp) - 1
 
 
-def _tabulate(scores: Floats, weights: Floats, starts: NDArray[np.intp], splits: Floats) -> Floats:
+def _tabulate(scores: Floats, weights: Floats, starts: Indices, splits: Floats) -> Floats:
     """Each bundle's statistic under each split: drops, weighted by how steady each side is."""
     seen = (~np.isnan(scores)).astype(np.float64)
     count = seen.sum(axis=0)
@@ -96,8 +95,8 @@ def _tabulate(scores: Floats, weights: Floats, starts: NDArray[np.intp], splits:
     return np.ascontiguousarray(np.rint(np.concatenate(parts).T * 1e6))
 
 
-def _sums(drawn: Floats, groups: NDArray[np.intp], each_case: bool) -> Floats:
-    """One row for each distinct hypothesis, one column for each labelling."""
+def _sums(drawn: Floats, groups: Indices, each_case: bool) -> Floats:
+    """One row for each distinct hypothesis, one column for each permutation."""
     names, starts = np.unique(groups, return_index=True)
     parts = np.array([part.sum(axis=0) for part in np.split(drawn, starts[1:])])
     sums = [parts.sum(axis=0, keepdims=True)]
@@ -109,16 +108,16 @@ def _sums(drawn: Floats, groups: NDArray[np.intp], each_case: bool) -> Floats:
 
 
 def _ranks(sums: Floats) -> Floats:
-    """How many labellings reach each sum, less a fraction that grows with its standard score.
+    """How many permutations reach each sum, less a fraction that grows with its standard score.
 
-    Without the fraction, each of many hypotheses would put some labelling in a tie for first.
+    Without the fraction, each of many hypotheses would put some permutation in a tie for first.
     """
     order = np.argsort(sums, axis=1)
     ordered = np.take_along_axis(sums, order, axis=1)
     rises = np.diff(ordered, axis=1, prepend=-np.inf) > 0
-    below = np.maximum.accumulate(rises * np.arange(LABELLINGS), axis=1)
+    below = np.maximum.accumulate(rises * np.arange(_PERMUTATIONS), axis=1)
     ranks = np.empty_like(sums)
-    np.put_along_axis(ranks, order, LABELLINGS - below, axis=1)
+    np.put_along_axis(ranks, order, _PERMUTATIONS - below, axis=1)
     deviation = sums - sums.mean(axis=1, keepdims=True)
     spread = sums.std(axis=1, keepdims=True) + 1
     return np.asarray(ranks - deviation / (spread + np.abs(deviation)) / 2)

@@ -2,17 +2,14 @@
 
 import math
 from collections.abc import Mapping
-from statistics import NormalDist
 
 import numpy as np
 
 from doryang.datasets.refresh.records import Check
 from doryang.records.scores import Summary
 from doryang.runs import Results
-from doryang.stats import POWER, Z_95, Floats, critical_z, effective_count, sample_size
+from doryang.stats import Z_95, Floats, cases_needed, critical_z, effective_count
 
-_REACH = Z_95 + NormalDist().inv_cdf(POWER)
-"""Standard errors that a drop must span for a 95% interval to show it four times in five."""
 _WIDEST_VARIANCE = 0.25
 _LEAST_LEAD = 0.02
 _FAILING_SHORTFALL = 0.5
@@ -20,11 +17,6 @@ _FAILING_SHORTFALL = 0.5
 RUN = "doryang run"
 NO_RUN = "There is no run of these cases as they are today."
 _SCOPE = "This is about the mean over traffic; the gate can still find single cases that break."
-
-
-def size_needed(variance: float, drop: float) -> int:
-    """Equally weighted cases. A drop made of broken cases has a spread of its own."""
-    return math.ceil(sample_size(_REACH * math.sqrt(max(variance, drop * (1 - drop))), drop))
 
 
 def check_size(weights: Floats, run: Results | None, drop: float, refresh: str) -> Check:
@@ -67,7 +59,7 @@ def _sizes(run: Results, all_weights: Floats, drop: float) -> dict[str, dict[str
             values, weights = shortfalls[scored], run.weights[scored]
             mean = np.average(values, weights=weights)
             variance = float(np.average((values - mean) ** 2, weights=weights))
-            needed = size_needed(variance, drop)
+            needed = cases_needed(variance, drop)
             figures[name] = {
                 "spread": math.sqrt(variance),
                 "effective": effective_count(weights),
@@ -79,7 +71,7 @@ def _sizes(run: Results, all_weights: Floats, drop: float) -> dict[str, dict[str
 
 def _size_without_scores(weights: Floats, drop: float, refresh: str) -> Check:
     size = effective_count(weights)
-    least, most = size_needed(0, drop), size_needed(_WIDEST_VARIANCE, drop)
+    least, most = cases_needed(0, drop), cases_needed(_WIDEST_VARIANCE, drop)
     facts = (
         f"The set counts as {size:,.0f} equally weighted cases. Showing a drop of {drop:g} takes "
         f"{least:,} to {most:,}, depending on the scores' spread."

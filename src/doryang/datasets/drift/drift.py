@@ -11,7 +11,7 @@ from doryang.datasets.traffic.traffic import Traffic
 from doryang.providers import Embedder
 from doryang.records.errors import InputError, did_you_mean
 from doryang.records.runs import Note
-from doryang.stats import Move, Outcome, compare_mixes
+from doryang.stats import GroupChange, MixComparison, compare_mixes
 
 _MOST_CHANGES = 20
 """For each mix and direction."""
@@ -102,7 +102,7 @@ def _choose_columns(
     return chosen, notes
 
 
-def _mix(view: View, outcome: Outcome) -> Mix:
+def _mix(view: View, outcome: MixComparison) -> Mix:
     grouping = view.grouping
     reference, window = (
         np.bincount(grouping.parts, side) / side.sum()
@@ -122,7 +122,7 @@ def _mix(view: View, outcome: Outcome) -> Mix:
     )
 
 
-def _changes(view: View, moves: Sequence[Move], side: SideIndex) -> list[TopicChange]:
+def _changes(view: View, moves: Sequence[GroupChange], side: SideIndex) -> list[TopicChange]:
     changes: list[TopicChange] = []
     stray = _NEW if isinstance(view, TextView) else 0
     for move in sorted(moves, key=lambda m: -abs(m.window - m.reference))[:_MOST_CHANGES]:

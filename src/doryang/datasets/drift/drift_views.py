@@ -31,7 +31,7 @@ from doryang.stats import (
     membership,
     nearest,
     sums_by_label,
-    thinned,
+    thin_counts,
     unit_rows,
 )
 
@@ -186,7 +186,7 @@ class TextView:
 def _sample(traffic: Traffic, rng: np.random.Generator) -> Counter[str]:
     counts = independent_counts(traffic)
     if np.count_nonzero(counts) > MOST_CLUSTERED:
-        counts = thinned(counts, MOST_CLUSTERED, rng) * min(traffic.size / MOST_CLUSTERED, 1)
+        counts = thin_counts(counts, MOST_CLUSTERED, rng) * min(traffic.size / MOST_CLUSTERED, 1)
     asked = Counter[str]()
     for row in np.flatnonzero(counts):
         asked[traffic.questions[row]] += counts[row]

@@ -8,7 +8,7 @@ from scipy import sparse
 from scipy.special import betainc, betaln
 
 from doryang.datasets.drift.shifts import TrafficMix
-from doryang.stats import Floats, Indices, Vectors, thinned
+from doryang.stats import Floats, Indices, Vectors, thin_counts
 
 _WIDEST = 0.02
 """The share of traffic that one neighbourhood may hold."""
@@ -45,7 +45,7 @@ def unfamiliar(earlier: Side, today: Side) -> NDArray[np.bool_]:
     (then, known), (now, asked) = earlier, today
     shares = witnesses = now.masses / now.masses.sum()
     if len(shares) > _MOST_WITNESSES:
-        witnesses = thinned(shares, _MOST_WITNESSES, np.random.default_rng(0)) / _MOST_WITNESSES
+        witnesses = thin_counts(shares, _MOST_WITNESSES, np.random.default_rng(0)) / _MOST_WITNESSES
     rows, between = np.flatnonzero(witnesses), np.zeros(len(shares))
     for batch in _batches(np.arange(len(shares))):
         best = _cosines(asked[batch], known).max(axis=1, keepdims=True)

@@ -9,7 +9,7 @@ from doryang.datasets.topics.topics import UNASSIGNED, Topics, damped, find_topi
 from doryang.datasets.traffic.traffic import Traffic
 from doryang.providers import Embedder
 from doryang.records.cases import Case, stated_or_usual_weights
-from doryang.stats import Floats, Indices, effective_count, thinned
+from doryang.stats import Floats, Indices, effective_count, thin_counts
 from doryang.text import Redactor
 
 MOST_QUERIES = 20_000
@@ -60,7 +60,7 @@ def thinned_traffic(traffic: Traffic) -> Traffic:
     """A sample of a large log, whose counts are the log's in expectation, up to a factor."""
     if len(traffic.counts) <= MOST_QUERIES:
         return traffic
-    counts = thinned(traffic.counts, MOST_QUERIES, np.random.default_rng(0))
+    counts = thin_counts(traffic.counts, MOST_QUERIES, np.random.default_rng(0))
     kept = np.flatnonzero(counts).tolist()
     return replace(
         traffic,
