@@ -56,6 +56,8 @@ from .ingest import (
     forget_user as forget_user,
     plan_sampling as plan_sampling,
 )
+from .judges import Judge as Judge
+from .metrics import Metric as Metric, metric as metric
 from .monitor import (
     acknowledge_alert as acknowledge_alert,
     check_monitor as check_monitor,
@@ -66,7 +68,19 @@ from .monitor import (
     try_actions as try_actions,
 )
 from .recorder import Recorder as Recorder
+from .records.cases import Case as Case, Chunk as Chunk, ToolCall as ToolCall, Turn as Turn
 from .records.errors import DoryangError as DoryangError, InputError as InputError
+from .records.runs import JudgeIdentity as JudgeIdentity
+from .records.scores import Score as Score, Summary as Summary
+from .records.verdicts import (
+    ChunkVerdict as ChunkVerdict,
+    Claim as Claim,
+    Grounding as Grounding,
+    Rating as Rating,
+    Source as Source,
+    Unjudged as Unjudged,
+    Usefulness as Usefulness,
+)
 from .retrieval import evaluate_retrieval as evaluate_retrieval
 from .review import (
     flagged_reviews as flagged_reviews,

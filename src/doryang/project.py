@@ -3,7 +3,7 @@
 import os
 import re
 import tomllib
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -11,11 +11,13 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
-from doryang.metrics import Metric, find_metric, get_metrics, rubric_metric
+from doryang.metrics import Metric, find_metric, function_metric, get_metrics, rubric_metric
 from doryang.records.errors import InputError, did_you_mean
 from doryang.records.settings import RubricSettings, Settings
+from doryang.records.user_code import import_function
 
 if TYPE_CHECKING:
+    from doryang.judges import Judge
     from doryang.store import Database
 
 SETTINGS_FILE = "doryang.toml"
@@ -72,6 +74,7 @@ def _keys_at(tables: list[str]) -> list[str]:
 
 
 Location = str | os.PathLike[str]
+Function = Callable[..., Any]
 
 
 @dataclass(frozen=True)
@@ -82,6 +85,8 @@ class Project:
     store: str | None = None
     """A store chosen for this call, in place of the settings'."""
     settings_file: Path | None = None
+    functions: tuple[Function | str, ...] = ()
+    """The user's metrics that have no `[[rubrics]]` table: functions, or `module:function`."""
 
     @classmethod
     def open(cls, config: Location | None = None, store: Location | None = None) -> "Project":
@@ -89,7 +94,9 @@ class Project:
         chosen = os.fspath(store) if store else os.environ.get("DORYANG_STORE")
         if path is None:
             return cls(Settings(), Path.cwd(), chosen)
-        return cls(read_settings(path), path.parent, chosen, path)
+        settings = read_settings(path)
+        listed = (*(settings.metrics or ()), *(settings.production.metrics or ()))
+        return cls(settings, path.parent, chosen, path).with_functions(listed)
 
     def with_settings(self, **changes: Any) -> "Project":
         return replace(self, settings=msgspec.structs.replace(self.settings, **changes))
@@ -111,20 +118,83 @@ class Project:
     def columns(self, given: Mapping[str, str] | None = None) -> dict[str, str]:
         return {**self.settings.columns, **(given or {})}
 
-    @property
-    def rubrics(self) -> list[RubricSettings]:
-        """The built-in rubrics and the project's own, which may redefine them."""
-        from doryang.judges import BUILT_IN_RUBRICS
+    def with_functions(self, metrics: Iterable[Function | str]) -> "Project":
+        """The project with the functions among these metrics as its own."""
+        added = [m for m in _split(metrics) if not isinstance(m, str) or _names_function(m)]
+        return replace(self, functions=(*self.functions, *added)) if added else self
 
-        names = [rubric.name for rubric in self.settings.rubrics]
+    def metrics(self, given: str | Iterable[Function | str]) -> list[Metric]:
+        """The metrics with these names, each once. Functions come from `with_functions`."""
+        names = [
+            each if isinstance(each, str) and not _names_function(each) else self._own(each).name
+            for each in _split([given] if isinstance(given, str) else given)
+        ]
+        return get_metrics(names, self.extra_metrics)
+
+    @cached_property
+    def own_metrics(self) -> list[Metric]:
+        """The user's metrics, which join the defaults. A function replaces a table of its name."""
+        functions = {metric.name: metric for metric in map(self._own, self.functions)}
+        tables = [rubric_metric(r) for r in self.settings.rubrics if r.name not in functions]
+        own: list[Metric] = [*tables, *functions.values()]
+        names = [metric.name for metric in own]
         for name in names:
             if names.count(name) > 1 or find_metric(name):
-                raise InputError(f"There is a metric '{name}' already. Rename the rubric.")
-        built_in = (rubric for rubric in BUILT_IN_RUBRICS if rubric.name not in names)
-        return [*built_in, *self.settings.rubrics]
+                raise InputError(f"There is a metric '{name}' already. Give yours another name.")
+        return own
 
-    def metrics(self, names: str | Iterable[str]) -> list[Metric]:
-        return get_metrics(names, [rubric_metric(rubric) for rubric in self.rubrics])
+    @cached_property
+    def extra_metrics(self) -> list[Metric]:
+        """What the project adds to the registry: the built-in rubrics and the user's metrics."""
+        own = {metric.name for metric in self.own_metrics}
+        built_in = [rubric_metric(rubric) for rubric in self.rubrics if rubric.name not in own]
+        return [*built_in, *self.own_metrics]
+
+    @property
+    def rubrics(self) -> list[RubricSettings]:
+        """The built-in rubrics and the project's tables, less those that the user replaced."""
+        from doryang.judges import BUILT_IN_RUBRICS
+
+        own = {metric.name for metric in self.own_metrics}
+        replaced = {self._own(function).name for function in self.functions}
+        return [
+            *(rubric for rubric in BUILT_IN_RUBRICS if rubric.name not in own),
+            *(rubric for rubric in self.settings.rubrics if rubric.name not in replaced),
+        ]
+
+    def function_judges(self) -> list["Judge"]:
+        """For each of the user's functions, the judge that runs it."""
+        from doryang.judges import FunctionJudge
+
+        judges: list[Judge] = []
+        for metric in self.own_metrics:
+            if metric.function is None:
+                continue
+            function = self._imported(metric.function)
+            if isinstance(metric.function, str) and isinstance(function, Metric):
+                raise InputError(
+                    f"{metric.function} is declared twice, by @doryang.metric and by a [[rubrics]] "
+                    f'table. Remove the table, and add "{metric.function}" to metrics.'
+                )
+            judges.append(FunctionJudge(metric.name, function, metric.bounds))
+        return judges
+
+    def own_defects(self) -> list[tuple[str, str, Function]]:
+        """For each of the user's planted defects: its metric, its name and its function."""
+        return [
+            (metric.name, _function_name(metric.defect), self._imported(metric.defect))
+            for metric in self.own_metrics
+            if metric.defect
+        ]
+
+    def _own(self, function: Function | str) -> Metric:
+        imported = self._imported(function, f"The metric '{function}'")
+        return function_metric(imported, self.settings.rubrics)
+
+    def _imported(self, function: Function | str, place: str | None = None) -> Function:
+        if not isinstance(function, str):
+            return function
+        return import_function(function.strip(), self.root.resolve(), "[[rubrics]]", place=place)
 
     @cached_property
     def database(self) -> "Database":
@@ -142,3 +212,18 @@ class Project:
         if self.store:
             return Database(self.store, Path.cwd(), create=create, project_root=self.root)
         return Database(self.settings.store, self.root, create=create)
+
+
+def _split(metrics: Iterable[Function | str]) -> list[Function | str]:
+    """A text may hold several names, separated by commas."""
+    return [part for m in metrics for part in (m.split(",") if isinstance(m, str) else [m])]
+
+
+def _names_function(name: str) -> bool:
+    return ":" in name
+
+
+def _function_name(function: Function | str) -> str:
+    if isinstance(function, str):
+        return function
+    return f"{function.__module__}:{getattr(function, '__name__', type(function).__name__)}"

@@ -91,6 +91,8 @@ def write_sheet(
         raise InputError(f"Run {found.id} has no judged metric. Name one with --metrics.")
     if measured := [name for name in names if found.columns[name].metric.percentile]:
         raise InputError(f"{measured[0]} is measured, not judged: it takes no labels.")
+    if scaled := [name for name in names if not found.columns[name].metric.takes_labels]:
+        raise InputError(f"{scaled[0]} is not from 0 to 1, so it takes no labels.")
     rows = draw_sheet(found.stored.database, found, names, size, seed)
     write_rows(rows, Path(path))
     return len(rows)

@@ -92,6 +92,8 @@ def _label(
         raise row.error(str(error)) from None
     if metric.percentile:
         raise row.error(f"{metric.name} is measured, not judged: it takes no labels.", "metric")
+    if not metric.takes_labels:
+        raise row.error(f"{metric.name} is not from 0 to 1, so it takes no labels.", "metric")
     value, binary = _value(row, metric, scale)
     probability = row.number("probability")
     if probability is not None and not 0 < probability <= 1:

@@ -16,7 +16,8 @@ from doryang.ingest import Receiver, SampleScorer, read_posted
 from doryang.monitor import check_now, last_arrival
 from doryang.project import Project
 from doryang.records.cases import Case
-from doryang.runs import import_function, production_run
+from doryang.records.user_code import import_function
+from doryang.runs import production_run
 from doryang.samples import moment
 
 DAYS = 21

@@ -61,8 +61,7 @@ async def run_gate(
         also = evaluation.metrics or ()
         if are_runs(given):
             # Imported runs may have metrics that nothing here can score.
-            rubrics = {rubric.name for rubric in project.settings.rubrics}
-            known = [name for name in names if name in rubrics or find_metric(name)]
+            known = [name for name in names if find_metric(name, project.own_metrics)]
             also = project.metrics(known) if known else ()
         evaluation = dataclasses.replace(evaluation, split=split, also=also)
         result = await Gate(evaluation=evaluation, reference=reference, seed=seed).check(given)

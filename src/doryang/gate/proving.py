@@ -13,7 +13,7 @@ from doryang.gate.rules.proof import try_defects
 from doryang.project import Project
 from doryang.records.cases import Case
 from doryang.records.runs import Note
-from doryang.runs import Results, calibration_note, import_function, scorer_differences
+from doryang.runs import Results, calibration_note, scorer_differences
 
 _UNPROVEN = "No defect was planted: these runs were not judged by the judges in the settings."
 
@@ -40,22 +40,18 @@ async def with_proof(
 
 
 def _own_defects(project: Project) -> list[DefectKind]:
-    root = project.root.resolve()
-    return [
-        own_defect(each.name, each.defect, import_function(each.defect, root, "[[rubrics]]"))
-        for each in project.settings.rubrics
-        if each.defect
-    ]
+    return [own_defect(*each) for each in project.own_defects()]
 
 
 def _unmoved_rubrics(project: Project, rules: Sequence[MeasuredRule]) -> list[Note]:
     idle = {rule.metric for rule in rules if rule.verdict == "decoration"}
     return [
         Note(
-            f"No built-in defect trips a rule on {each.name}. To prove one, give its [[rubrics]] "
-            'table a defect = "module:function" that returns an answer which it must notice.'
+            f"No built-in defect trips a rule on {each.name}. To prove one, write a function "
+            "that returns an answer which it must notice. Name it in @doryang.metric(defect=…), "
+            'or in a [[rubrics]] table as defect = "module:function".'
         )
-        for each in project.settings.rubrics
+        for each in project.own_metrics
         if each.name in idle and not each.defect
     ]
 

@@ -12,7 +12,7 @@ from sqlalchemy import Connection
 from doryang.ingest.budget import UNPRICED_SAMPLES, Budget, admit_due
 from doryang.ingest.metrics import named_metrics
 from doryang.judges import TOO_LARGE
-from doryang.metrics import CORE_METRICS, Metric, get_metrics, rubric_metric
+from doryang.metrics import CORE_METRICS, Metric, get_metrics
 from doryang.project import Project
 from doryang.providers import Meter
 from doryang.records.cases import Case
@@ -69,8 +69,7 @@ def production_metrics(project: Project, judge_set: JudgeSet) -> list[Metric]:
     """By default, the core metrics and rubrics that need no gold data and that the judges offer."""
     if (named := named_metrics(project)) is not None:
         return named
-    rubrics = map(rubric_metric, project.settings.rubrics)
-    return applicable([*get_metrics(CORE_METRICS), *rubrics], [TYPICAL], judge_set)
+    return applicable([*get_metrics(CORE_METRICS), *project.own_metrics], [TYPICAL], judge_set)
 
 
 class SampleScorer:

@@ -14,6 +14,7 @@ from .families import (
     declared_family as declared_family,
     family_of as family_of,
 )
+from .function_hashes import function_hash as function_hash
 from .functions import FunctionJudge as FunctionJudge, RubricFunction as RubricFunction
 from .llm import ModelJudge as ModelJudge
 from .llm.asking import Asker as Asker, both as both, outcome as outcome, together as together

@@ -7,6 +7,7 @@ from doryang.judges.protocol import PREFERENCE, Judge, Task
 from doryang.records import verdicts as aspects
 from doryang.records.cases import Case
 from doryang.records.errors import DoryangError
+from doryang.records.scores import UNIT_RANGE
 from doryang.records.verdicts import Grounding, Rating, Unjudged, Usefulness, Verdict, Verdicts
 from doryang.text import masked
 
@@ -43,10 +44,11 @@ def _fits(case: Case) -> bool:
 
 
 async def _verdicts(judge: Judge, tasks: Sequence[Task]) -> list[Verdicts]:
+    bounds = getattr(judge, "bounds", UNIT_RANGE)
     try:
         pairs = zip(tasks, await judge.judge(tasks), strict=True)
         return [
-            {aspect: _checked(case, aspect, given.get(aspect)) for aspect in sorted(asked)}
+            {aspect: _checked(case, aspect, given.get(aspect), bounds) for aspect in sorted(asked)}
             for (case, asked), given in pairs
         ]
     except DoryangError:
@@ -71,14 +73,18 @@ async def checked_preference(
     return verdict
 
 
-def _checked(case: Case, aspect: str, verdict: Verdict | None) -> Verdict:
+def _checked(
+    case: Case, aspect: str, verdict: Verdict | None, bounds: tuple[float, float] = UNIT_RANGE
+) -> Verdict:
     if isinstance(verdict, Unjudged):
         return _failed(verdict.reason) if verdict.status == "judge_failed" else verdict
     chunks = len(case.contexts or ())
     if verdict is None or not isinstance(verdict, _KINDS.get(aspect, Rating)):
         return _failed("the judge gave no verdict of the kind asked for")
-    if isinstance(verdict, Rating) and not 0 <= verdict.value <= 1:
-        return _failed(f"the rating {verdict.value:g} is not between 0 and 1")
+    if isinstance(verdict, Rating) and not bounds[0] <= verdict.value <= bounds[1]:
+        return _failed(
+            f"the rating {verdict.value:g} is not between {bounds[0]:g} and {bounds[1]:g}"
+        )
     if isinstance(verdict, Usefulness) and len(verdict.chunks) != chunks:
         return _failed(f"{len(verdict.chunks)} verdicts for {chunks} chunks")
     if isinstance(verdict, Grounding):

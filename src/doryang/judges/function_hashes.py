@@ -12,6 +12,7 @@ from typing import Any
 from doryang.records.hashes import short_hash, value_hash
 
 _ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
+_METRIC = re.compile(r"(\w+\.)?metric\b")
 _MEANINGLESS = ("ctx", "kind", "type_comment")
 
 
@@ -25,6 +26,8 @@ class _Describer:
         self._followed: set[tuple[int, str]] = set()
         self._home: str | None = None
         """The function's module. Objects of other modules' classes are not looked into."""
+        self._declared = False
+        """Whether it has `@metric`, whose arguments are hashed apart from its code."""
 
     def describe(self, value: Any) -> object:
         if value is None or isinstance(value, str | bytes | int | float):
@@ -37,6 +40,7 @@ class _Describer:
         if inspect.ismethod(value):
             return self._each([value.__func__, value.__self__])
         if callable(value) and hasattr(value, "__wrapped__"):
+            self._declared |= _is_ours(type(value))
             return self.describe(inspect.unwrap(value))
         if _is_ours(value):  # Its code and its place in the package are not the user's.
             return value.__name__.rpartition(".")[2]
@@ -78,7 +82,7 @@ class _Describer:
         self._home = self._home or function.__module__
         code = function.__code__
         return [
-            _code_hash(code),
+            _code_hash(code, self._declared),
             self._each([function.__defaults__, function.__kwdefaults__]),
             self._each(cell.cell_contents for cell in function.__closure__ or ()),
             self._globals(_names(code), function.__globals__, _assignments(code.co_filename)),
@@ -97,11 +101,16 @@ class _Describer:
                 # As written, since a key, a path or a cache differs without changing any result.
                 used = (n.id for s in statements for n in ast.walk(s) if isinstance(n, ast.Name))
                 found[name] = [syntax_hash(statements), self._globals(used, module, written)]
-            elif callable(value) and getattr(value, "__module__", None) != module.get("__name__"):
+            elif callable(value) and _module_of(value) != module.get("__name__"):
                 found[name] = getattr(value, "__qualname__", type(value).__name__)
             else:
                 found[name] = self.describe(value)
         return found
+
+
+def _module_of(value: Any) -> str | None:
+    declared = _is_ours(type(value)) and hasattr(value, "__wrapped__")
+    return getattr(value.__wrapped__ if declared else value, "__module__", None)
 
 
 def _is_ours(value: Any) -> bool:
@@ -126,10 +135,16 @@ def _names(code: CodeType) -> Iterator[str]:
     return (name for each in _nested(code) for name in each.co_names)
 
 
-def _code_hash(code: CodeType) -> str:
+def _code_hash(code: CodeType, declared: bool) -> str:
     try:
         source = inspect.getsource(code)
-        return syntax_hash([ast.parse(f"if 1:\n{source}" if source[0].isspace() else source)])
+        tree = ast.parse(f"if 1:\n{source}" if source[0].isspace() else source)
+        for node in ast.walk(tree) if declared else ():
+            if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
+                node.decorator_list = [
+                    each for each in node.decorator_list if not _METRIC.match(ast.unparse(each))
+                ]
+        return syntax_hash([tree])
     except (OSError, SyntaxError):  # Typed at a prompt, or a lambda amid a longer statement.
         return value_hash(
             [

@@ -2,28 +2,28 @@
 
 import inspect
 from collections.abc import Callable, Sequence
-from typing import Any, SupportsFloat
+from typing import Any
 
 from doryang.judges.function_hashes import function_hash
-from doryang.judges.protocol import Task
+from doryang.judges.protocol import Judge, Task
 from doryang.records.cases import Case
 from doryang.records.runs import JudgeIdentity
+from doryang.records.scores import as_score
 from doryang.records.verdicts import Rating, Unjudged, Verdict, Verdicts, rubric_aspect
 
 RubricFunction = Callable[[Case], Any]
-"""Returns a score from 0 to 1, a bool, a score with its reasoning, or `None` for "not applicable".
-It may be async."""
+"""A user's metric. `doryang.metric` says what it may return."""
 
 
-class FunctionJudge:
+class FunctionJudge(Judge):
     batch_size = 256
-    concurrency = 1
 
-    def __init__(self, rubric: str, function: RubricFunction) -> None:
-        self.name = f"python:{rubric}"
+    def __init__(self, metric: str, function: RubricFunction, bounds: tuple[float, float]) -> None:
+        self.name = f"python:{metric}"
+        self.bounds = bounds
         self._function = function
-        self._aspect = rubric_aspect(rubric)
-        self.aspects: dict[str, tuple[str, ...]] = {self._aspect: ()}
+        self._aspect = rubric_aspect(metric)
+        self.aspects = {self._aspect: ()}
 
     async def identify(self) -> JudgeIdentity:
         return JudgeIdentity(self.name, function_hash(self._function))
@@ -31,21 +31,14 @@ class FunctionJudge:
     async def judge(self, tasks: Sequence[Task]) -> list[Verdicts]:
         return [{self._aspect: await self._verdict(case)} for case, _ in tasks]
 
-    async def close(self) -> None:
-        """There is nothing to release."""
-
     async def _verdict(self, case: Case) -> Verdict:
         try:
             result = self._function(case)
-            if inspect.isawaitable(result):
-                result = await result
+            score = as_score(await result if inspect.isawaitable(result) else result, self.bounds)
         except Exception as error:
             return Unjudged("judge_failed", f"{type(error).__name__}: {error}")
-        value, reasoning = (
-            result if isinstance(result, tuple) and len(result) == 2 else (result, "")
-        )
-        if value is None:
-            return Unjudged("not_applicable", str(reasoning) or "the function returned None")
-        if not isinstance(value, SupportsFloat):
-            return Unjudged("judge_failed", f"the function returned {value!r:.80}, not a number")
-        return Rating(float(value), str(reasoning))
+        if score.status == "scored" and score.value is not None:
+            return Rating(score.value, score.reason or "")
+        if score.status == "not_applicable":
+            return Unjudged("not_applicable", score.reason or "")
+        return Unjudged("judge_failed", score.reason or "")

@@ -10,6 +10,7 @@ from .declaration import (
     ComputedMetric as ComputedMetric,
     JudgedMetric as JudgedMetric,
     Metric as Metric,
+    metric as metric,
 )
 from .failures import ANSWER_FAILURE_RATE as ANSWER_FAILURE_RATE
 from .hits import HitMetric as HitMetric, Hits as Hits, Integers as Integers
@@ -18,6 +19,7 @@ from .misquotes import (
     is_misquote as is_misquote,
     source_text as source_text,
 )
+from .own import function_metric as function_metric, rubric_metric as rubric_metric
 from .panels import most_for_family as most_for_family, panel_score as panel_score
 from .percentiles import (
     SECONDS as SECONDS,
@@ -29,4 +31,3 @@ from .percentiles import (
 )
 from .ranking import RANK_METRIC_FORMS as RANK_METRIC_FORMS, rank_metric as rank_metric
 from .refusals import COMPLETED as COMPLETED, RIGHT_REFUSALS as RIGHT_REFUSALS
-from .rubrics import rubric_metric as rubric_metric

@@ -16,7 +16,7 @@ from doryang.actions import (
     try_rules,
 )
 from doryang.files import Rows, describe, plain
-from doryang.metrics import percentile_metric, refuse_percentiles, rubric_metric
+from doryang.metrics import percentile_metric, refuse_percentiles
 from doryang.monitor import store as alerts
 from doryang.monitor.alerts import changes
 from doryang.monitor.columns import Columns, dimension_column
@@ -54,7 +54,7 @@ def replay_monitor(
     reading = Columns(
         project.columns(columns),
         list({plain(name): name for name in wanted}.values()),
-        [*own, *map(rubric_metric, project.rubrics)],
+        [*own, *project.extra_metrics],
     )
     named = (percentile_metric(each.name.casefold()) for each in own)
     refuse_percentiles((each.info for each in named if each), "monitor")

@@ -74,6 +74,11 @@ class MetricInfo(Struct, frozen=True):
     unit: str | None = None
     """That of a percentile, whose scale has no real upper bound."""
 
+    @property
+    def takes_labels(self) -> bool:
+        """Labels run from 0 to 1, so only such scores can be compared with them."""
+        return self.bounds == (0.0, 1.0)
+
 
 class Note(Struct, frozen=True, omit_defaults=True):
     """Something to know when reading a run's figures, with the cases that it concerns."""

@@ -1,10 +1,11 @@
 """Scores of single cases, and their summaries."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from msgspec import Struct
 
 Status = Literal["scored", "not_applicable", "app_failed", "judge_failed"]
+UNIT_RANGE = (0.0, 1.0)
 
 
 class Score(Struct, frozen=True, gc=False):
@@ -31,6 +32,25 @@ def scored(value: float, reason: str | None = None) -> Score:
 
 def not_applicable(reason: str) -> Score:
     return Score("not_applicable", None, reason)
+
+
+def as_score(result: Any, bounds: tuple[float, float] = UNIT_RANGE) -> Score:
+    """What a metric's function returned, as a score. See `doryang.metric` for the forms."""
+    if isinstance(result, Score):
+        if result.status != "scored":
+            return result
+        result = result.value, result.reason
+    value, reason = result if isinstance(result, tuple) and len(result) == 2 else (result, None)
+    reason = None if reason is None else str(reason)
+    if value is None:
+        return not_applicable(reason or "the function returned None")
+    if not hasattr(value, "__float__"):
+        return Score("judge_failed", None, f"the function returned {value!r:.80}, not a number")
+    number, (low, high) = float(value), bounds
+    if not low <= number <= high:
+        reason = f"the rating {number:g} is not between {low:g} and {high:g}"
+        return Score("judge_failed", None, reason)
+    return scored(number, reason)
 
 
 class Summary(Struct, frozen=True):

@@ -93,6 +93,7 @@ GROUNDED = {
     REFERENCE_IN_ANSWER: ("reference", "answer"),
 }
 """For each `Grounding`, the case field that makes the claims and the one that they are held to."""
+ASPECTS = (*GROUNDED, CHUNK_USEFULNESS, RELEVANCY, ABSTENTION, SIMILARITY)
 READ_CHUNKS = frozenset({ANSWER_SUPPORT, REFERENCE_SUPPORT, CHUNK_USEFULNESS})
 
 

@@ -1,6 +1,6 @@
 """The questions that reviewers answer."""
 
-from doryang.metrics import find_metric, rubric_metric
+from doryang.metrics import find_metric
 from doryang.project import Project
 from doryang.records.cases import Case
 from doryang.records.errors import InputError
@@ -30,10 +30,10 @@ _OTHERS = {
 
 def rubric(project: Project, record: RunRecord, case: Case | None = None) -> tuple[Criterion, ...]:
     """The rubric for a run. With `case`, only the questions that can be answered of it."""
-    own = [rubric_metric(each) for each in project.rubrics]
+    own = project.extra_metrics
     wording = _QUICK | _OTHERS
     wording |= {r.name: (r.criteria, r.levels or _GRADES) for r in project.rubrics if r.criteria}
-    judged = [metric.name for metric in record.metrics if metric.judged]
+    judged = [metric.name for metric in record.metrics if metric.judged and metric.takes_labels]
     quick = [name for name in (*_QUICK, *(metric.name for metric in own)) if name in judged]
     asked = project.settings.review.rubric or [
         CriterionSettings(metric=name) for name in quick or judged[:1] or _QUICK
@@ -50,6 +50,10 @@ def rubric(project: Project, record: RunRecord, case: Case | None = None) -> tup
             )
         if info and info.percentile:
             raise InputError(f"[[review.rubric]]: {name} is measured, so it takes no labels.")
+        if info and not info.takes_labels:
+            raise InputError(
+                f"[[review.rubric]]: {name} is not from 0 to 1, so it takes no labels."
+            )
         if known and case and any(getattr(case, field) is None for field in known.needs):
             continue
         if known and case and known.rules_out and known.rules_out(case):

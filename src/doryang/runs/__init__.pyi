@@ -11,7 +11,6 @@ from .api import (
 from .applications import Application as Application, open_application as open_application
 from .applications.base import Request as Request
 from .applications.command import CommandApplication as CommandApplication
-from .applications.importing import import_function as import_function
 from .applications.replies import ApplicationFailed as ApplicationFailed, Reply as Reply
 from .arguments import (
     Names as Names,

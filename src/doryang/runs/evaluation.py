@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from doryang.metrics import CORE_METRICS, Metric, get_metrics, rubric_metric
+from doryang.metrics import CORE_METRICS, Metric, get_metrics
 from doryang.project import Project
 from doryang.records.cases import Case, Chunk
 from doryang.records.errors import InputError
@@ -101,9 +101,8 @@ class Evaluation:
         return self.judge_set.take_usage()
 
     def _metrics(self, cases: Sequence[Case]) -> Sequence[Metric]:
-        rubrics = [rubric_metric(rubric) for rubric in self.project.settings.rubrics]
         chosen = self.metrics or applicable(
-            [*get_metrics(CORE_METRICS), *rubrics], cases, self.judge_set
+            [*get_metrics(CORE_METRICS), *self.project.own_metrics], cases, self.judge_set
         )
         every = (*chosen, *applicable(self.also, cases, self.judge_set))
         return list({metric.name: metric for metric in every}.values())

@@ -8,11 +8,9 @@ from msgspec.structs import replace
 
 from doryang.judges import (
     DeferredEmbedder,
-    FunctionJudge,
     Independence,
     Judge,
     Member,
-    RubricFunction,
     Selective,
     SimilarityJudge,
     UnloadedEmbedder,
@@ -25,7 +23,7 @@ from doryang.records import verdicts as aspects
 from doryang.records.errors import InputError
 from doryang.records.runs import JudgeIdentity, Note, Usage
 from doryang.records.settings import JudgeSettings, ModelSettings
-from doryang.runs.applications.importing import import_function
+from doryang.records.user_code import import_function
 from doryang.runs.embedding import local_embedder
 from doryang.runs.estimates import CostEstimate
 from doryang.runs.usage import total_usage
@@ -51,7 +49,7 @@ _OFFLINE_ASPECTS = {
 class JudgeSet:
     """Every judge that offers all of a metric's aspects sits on that metric's panel.
 
-    `own` holds judges that are objects already, and `functions` rubrics that are.
+    `own` holds judges that are objects already.
     """
 
     def __init__(
@@ -59,7 +57,6 @@ class JudgeSet:
         project: Project,
         *,
         own: Sequence[Judge] = (),
-        functions: Mapping[str, RubricFunction] = {},
         dry_run: bool = False,
         meter: "Meter | None" = None,
     ) -> None:
@@ -81,10 +78,7 @@ class JudgeSet:
         self.judges = [*map(self._open, settings.judges), *own]
         if not self.judges:
             raise InputError("The list of judges is empty. Leave it out for the built-in judge.")
-        for rubric in settings.rubrics:
-            if rubric.python:
-                function = functions.get(rubric.name) or self._import(rubric.python, "rubrics")
-                self.judges.append(FunctionJudge(rubric.name, function))
+        self.judges += project.function_judges()
         if self._embedder:
             self.judges.append(SimilarityJudge(self._embedder))
         names = [judge.name for judge in self.judges]

@@ -9,14 +9,14 @@ import msgspec
 from doryang.judges import Judge, RubricFunction
 from doryang.project import Location, Project
 from doryang.records.errors import InputError, did_you_mean
-from doryang.records.settings import JudgeSettings, ModelSettings, RubricSettings
+from doryang.records.settings import JudgeSettings, ModelSettings
 from doryang.runs.arguments import listed
 
 if TYPE_CHECKING:
     from doryang.runs.evaluation import Evaluation
 
 Metrics = str | RubricFunction | Iterable[str | RubricFunction]
-"""Names, in a list or separated by commas. A function in the list is a rubric of its own name."""
+"""Names, in a list or with commas. A metric of your own is a function, or `module:function`."""
 
 
 class Options(TypedDict, total=False):
@@ -70,17 +70,12 @@ async def evaluating(
 
     wanted = project.settings.metrics if metrics is None else metrics
     given = [] if wanted is None else listed(wanted)
-    functions = {_name(each): each for each in given if not isinstance(each, str)}
-    added = (_rubric(name, function, project) for name, function in functions.items())
-    rubrics = (*(r for r in project.settings.rubrics if r.name not in functions), *added)
-    project = project.with_settings(rubrics=rubrics)
-    chosen = None if wanted is None else project.metrics(",".join(map(_name, given)))
+    project = project.with_functions(given)
+    chosen = None if wanted is None else project.metrics(given)
     own = judge_objects(options)
-    async with aclosing(
-        JudgeSet(project, own=own, functions=functions, dry_run=dry_run)
-    ) as judge_set:
+    async with aclosing(JudgeSet(project, own=own, dry_run=dry_run)) as judge_set:
         with progress_bar(options.get("progress", True)) as advance:
-            resume = options.get("resume", True) and not functions and not own
+            resume = options.get("resume", True) and not any(map(callable, given)) and not own
             yield Evaluation(
                 project=project,
                 judge_set=judge_set,
@@ -95,31 +90,9 @@ def judge_objects(options: Options) -> list[Judge]:
     return [judge for judge in _judges(options) or () if not isinstance(judge, str | Mapping)]
 
 
-def _rubric(name: str, function: RubricFunction, project: Project) -> RubricSettings:
-    """As the settings declare it, so that a run from Python compares with the command's."""
-    declared = (each for each in project.settings.rubrics if each.name == name and each.python)
-    rubric = next(declared, RubricSettings(name=name, python=name, reads=("answer",)))
-    lower = getattr(function, "lower_is_better", rubric.lower_is_better)
-    return msgspec.structs.replace(rubric, lower_is_better=bool(lower))
-
-
 def _judges(options: Options) -> Sequence[str | Mapping[str, Any] | Judge] | None:
     judges = options.get("judges")
     return None if judges is None else listed(judges)
-
-
-def _name(metric: str | RubricFunction) -> str:
-    if isinstance(metric, str):
-        return metric
-    if not callable(metric):
-        raise InputError(
-            f"{type(metric).__name__} is neither a name nor a function. Give another tool's "
-            'metric by its name, as in "faithfulness".'
-        )
-    name: str = getattr(metric, "__name__", type(metric).__name__).lower().lstrip("_")
-    if not name.isidentifier():
-        raise InputError("A metric takes its function's name, so use `def` instead of a lambda.")
-    return name
 
 
 def _table(given: str | Mapping[str, Any], section: type[ModelSettings]) -> ModelSettings:

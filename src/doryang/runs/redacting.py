@@ -10,7 +10,7 @@ from filelock import FileLock
 from doryang.project import Project
 from doryang.records.errors import InputError
 from doryang.records.folders import make_hidden_folder
-from doryang.runs.applications.importing import import_function
+from doryang.records.user_code import import_function
 from doryang.text import Redactor
 
 KEY_VARIABLE = "DORYANG_REDACTION_KEY"

@@ -92,7 +92,7 @@ class Scorer:
         )
 
     def _ruled_out(self, metric: Metric, case: Case) -> Score | None:
-        if case.failure and not (isinstance(metric, ComputedMetric) and metric.scores_failures):
+        if case.failure and not metric.scores_failures:
             return Score("app_failed", None, case.failure)
         for field in self._needs[metric.name]:
             if getattr(case, field) is None:

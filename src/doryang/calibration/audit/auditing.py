@@ -10,7 +10,7 @@ from doryang.calibration.audit.recorded import read_recorded
 from doryang.calibration.audit.records import BIAS_OF, AuditResult, Probe
 from doryang.calibration.standing_notes import standing_notes
 from doryang.experiments import Comparer, Pair, judge_pairs
-from doryang.metrics import CORE_METRICS, JudgedMetric, Metric, find_metric, rubric_metric
+from doryang.metrics import CORE_METRICS, JudgedMetric, Metric, find_metric
 from doryang.records.errors import InputError
 from doryang.records.runs import JudgeIdentity, Note, Usage
 from doryang.records.verdicts import Unjudged
@@ -117,7 +117,7 @@ class Auditor:
         return list(dict.fromkeys(names))
 
     def _declared(self, name: str) -> Metric | None:
-        return find_metric(name, [rubric_metric(each) for each in self.evaluation.project.rubrics])
+        return find_metric(name, self.evaluation.project.extra_metrics)
 
     @cached_property
     def _probed(self) -> list[Metric]:

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from doryang.records.errors import InputError
 from doryang.records.settings import AppSettings
+from doryang.records.user_code import import_function
 from doryang.runs.applications.base import Application
 from doryang.runs.applications.command import CommandApplication
 from doryang.runs.applications.function import FunctionApplication
-from doryang.runs.applications.importing import import_function
 
 __all__ = ["Application", "open_application"]
 

@@ -1,4 +1,4 @@
-"""Finding the function that `python = "module:function"` names."""
+"""Import the user's function or class that a setting names as `module:name`."""
 
 import importlib
 import sys
@@ -10,11 +10,13 @@ from types import ModuleType
 from typing import Any, cast
 
 from doryang.records.errors import InputError, did_you_mean
-from doryang.runs.applications.replies import describe
 
 
-def import_function(target: str, root: Path, table: str = "[app]") -> Callable[..., object]:
-    place = f'{table} python = "{target}"'
+def import_function(
+    target: str, root: Path, table: str = "[app]", *, place: str | None = None
+) -> Callable[..., object]:
+    """Errors begin with `place`, which by default is the `python` key of the `table`."""
+    place = place or f'{table} python = "{target}"'
     module_name, _, path = target.partition(":")
     if not all(module_name.split(".") + path.split(".")) or module_name.endswith(".py"):
         raise InputError(f'{place}: write "module:function", such as "myapp:answer" for myapp.py.')
@@ -39,8 +41,9 @@ def _import_module(name: str, root: Path, place: str) -> ModuleType:
                 f"{place}: there is no module '{error.name}' in {root} or in this environment."
                 + did_you_mean(name, (file.stem for file in root.glob("*.py")))
             ) from error
+        cause = f"{type(error).__name__}: {error}".removesuffix(": ")
         raise InputError(
-            f"{place}: importing '{name}' failed{_where(error, root)} with {describe(error)}"
+            f"{place}: importing '{name}' failed{_where(error, root)} with {cause}"
         ) from error
 
 
