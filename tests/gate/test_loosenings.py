@@ -10,7 +10,7 @@ from support.commands import doryang, doryang_json
 from support.gating import blamed, gate, messages
 from support.repositories import Repository
 
-from doryang.gate.reference.baseline_file import read_baseline, sealed, write_baseline
+from doryang.gate.terms.baseline_file import read_baseline, sealed, write_baseline
 
 FILE = Path("baseline.json")
 TOLERANT = "deterministic = true\n[gate]\ntolerance = {}\n"

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from support.commands import write_jsonl
 
 import doryang
-from doryang.gate.reference.baseline_file import read_baseline, sealed, write_baseline
+from doryang.gate.terms.baseline_file import read_baseline, sealed, write_baseline
 
 
 def answers(wrong=(), run="a"):

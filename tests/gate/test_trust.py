@@ -11,7 +11,7 @@ from support import gated
 from support.server import TOKEN
 
 import doryang
-from doryang.gate.reference.baseline_file import read_baseline
+from doryang.gate.terms.baseline_file import read_baseline
 from doryang.health.checks.judges import calibration_results
 from doryang.project import Project
 from doryang.records.calibrations import CalibrationRecord

@@ -9,7 +9,7 @@ from support.commands import doryang, doryang_json
 from support.gating import blamed, gate, messages
 from support.repositories import Repository
 
-from doryang.gate.reference.baseline_file import read_baseline
+from doryang.gate.terms.baseline_file import read_baseline
 from doryang.records.calibrations import CalibrationRecord
 from doryang.runs import scorer_of, write_calibrations
 

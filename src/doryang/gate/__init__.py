@@ -1,7 +1,8 @@
 """The quality gate: baselines, rules, planted defects and decisions.
 
-Lowest first: `scores`, `versions`, `rules`, `deciding`, `reference`. The modules beside them put
-these together for the commands.
+Start with `api.py`. `baselining.py`, `proving.py` and `gating.py` are the three commands' work.
+They build on `terms/` (what a change is held to), `deciding/` (the tests), `rules/` (proposing and
+proving rules) and `versions/` (running the old version), in that order. `views/` shows the results.
 """
 
 import lazy_loader

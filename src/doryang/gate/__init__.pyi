@@ -13,10 +13,10 @@ from .candidates import in_split as in_split
 from .healthy import one_run_advice as one_run_advice
 from .pytest_items import GatePlugin as GatePlugin
 from .records import GateResult as GateResult, MeasuredRule as MeasuredRule, RuleProof as RuleProof
-from .reference.baseline_file import healthy_scores as healthy_scores
-from .reference.comparability import find_differences as find_differences, obstacles as obstacles
-from .reference.governing import Reference as Reference, find_reference as find_reference
-from .reference.in_force import rules_in_force as rules_in_force
-from .reference.recorded import baseline_path as baseline_path, settings_path as settings_path
+from .terms.baseline_file import healthy_scores as healthy_scores
+from .terms.comparability import find_differences as find_differences, obstacles as obstacles
+from .terms.governing import Reference as Reference, find_reference as find_reference
+from .terms.in_force import rules_in_force as rules_in_force
+from .terms.recorded import baseline_path as baseline_path, settings_path as settings_path
 from .views.blame import blames as blames
 from .views.html import gate_page as gate_page

@@ -12,12 +12,12 @@ from doryang.files import Rows
 from doryang.gate.baselining import renew_baseline
 from doryang.gate.candidates import Answers
 from doryang.gate.gating import run_gate
+from doryang.gate.proving import prove_again
 from doryang.gate.records import Acceptance, GateResult, MeasuredRule, RuleProof
-from doryang.gate.reference.acceptance import record_acceptance
-from doryang.gate.reference.baseline_file import healthy_scores
-from doryang.gate.reference.governing import find_reference
-from doryang.gate.reference.in_force import rules_in_force
-from doryang.gate.reproving import prove_again
+from doryang.gate.terms.acceptance import record_acceptance
+from doryang.gate.terms.baseline_file import healthy_scores
+from doryang.gate.terms.governing import find_reference
+from doryang.gate.terms.in_force import rules_in_force
 from doryang.project import Location, Project
 from doryang.records.runs import Note
 from doryang.records.settings import Settings
@@ -81,14 +81,14 @@ async def acheck_gate(
     the branch that this change is for, where the CI service does not; an empty name means none.
     """
     project = open_project(options)
-    reference = find_reference(project, base)
+    terms = find_reference(project, base)
     given = await read_answers(project, answers)
     result = await run_gate(
-        project, partial(evaluating, options=options), reference, given, split, seed
+        project, partial(evaluating, options=options), terms, given, split, seed
     )
     # A pass of one split says nothing of what failed in another.
     if result.verdict == "fail" or (result.verdict == "pass" and split is None):
-        return await _announced(project, reference.settings, result)
+        return await _announced(project, terms.settings, result)
     return result
 
 
@@ -112,8 +112,8 @@ def gate_rules(
 ) -> tuple[MeasuredRule, ...]:
     """The rules that the gate would apply. Nothing is run."""
     project = Project.open(config)
-    reference = find_reference(project, base)
-    return tuple(rules_in_force(project, reference, healthy_scores(reference.baseline))[0])
+    terms = find_reference(project, base)
+    return tuple(rules_in_force(project, terms, healthy_scores(terms.baseline))[0])
 
 
 def accept_change(

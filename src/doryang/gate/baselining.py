@@ -6,24 +6,33 @@ from datetime import UTC, datetime
 
 from msgspec.structs import replace
 
+from doryang.experiments import ScoreMatrix
 from doryang.gate.candidates import Answers, Evaluating, are_runs, has_application
 from doryang.gate.healthy import Healthy, gather_healthy
-from doryang.gate.proving import proof_of, with_proof
 from doryang.gate.records import Baseline, BaselineCase, MeasuredRule, Rule, RuleProof
-from doryang.gate.reference.baseline_file import sealed, write_baseline
-from doryang.gate.reference.recorded import RecordedBaseline, baseline_path, find_recorded_baseline
 from doryang.gate.rules.advice import rule_advice
+from doryang.gate.rules.defects import DefectKind
+from doryang.gate.rules.defects.occasional import own_defect
 from doryang.gate.rules.loosenings import loosening, record_loosenings
 from doryang.gate.rules.measuring import awaits_labels, measure_rule
+from doryang.gate.rules.proof import try_defects
 from doryang.gate.rules.proposals import propose_rules
-from doryang.gate.rules.ratchet import alike, anchored, gated_metrics, reconcile, standing_rules
+from doryang.gate.rules.ratchet import alike, anchored, gated_metrics, reconcile, rules_to_keep
 from doryang.gate.rules.sanity import sanity_notes
 from doryang.gate.rules.stated import excluded_metrics, metric_name, stated_rules
+from doryang.gate.terms.baseline_file import sealed, write_baseline
+from doryang.gate.terms.recorded import RecordedBaseline, baseline_path, find_recorded_baseline
 from doryang.metrics import COMPLETED, RIGHT_REFUSALS, quantity_of
 from doryang.project import Project
+from doryang.records.cases import Case
 from doryang.records.errors import InputError
 from doryang.records.runs import Note, Usage
-from doryang.runs import Results, case_hash
+from doryang.runs import (
+    Results,
+    calibration_note,
+    case_hash,
+    scorer_differences,
+)
 
 
 async def renew_baseline(
@@ -34,13 +43,13 @@ async def renew_baseline(
     split: str | None,
     reason: str,
 ) -> RuleProof:
-    precedent, name = find_recorded_baseline(project), project.settings.gate.baseline
-    if precedent.lost and not reason:
+    recorded, name = find_recorded_baseline(project), project.settings.gate.baseline
+    if recorded.lost and not reason:
         raise InputError(
             f"{name} was damaged or edited by hand, and git has no intact version to take the "
             'rules from. Restore one, or say why not with --reason "…".'
         )
-    baseline, run = await measure(project, evaluating, runs, given, split, precedent, reason)
+    baseline, run = await measure(project, evaluating, runs, given, split, recorded, reason)
     write_baseline(baseline, baseline_path(project))
     return proof_of(baseline, run, name)
 
@@ -51,7 +60,7 @@ async def measure(
     runs: int,
     given: Sequence[Answers],
     split: str | None,
-    precedent: RecordedBaseline,
+    recorded: RecordedBaseline,
     reason: str,
 ) -> tuple[Baseline, Results]:
     """A new baseline, and the first of its runs."""
@@ -67,17 +76,17 @@ async def measure(
         paid = {run.id for run in given if isinstance(run, Results)}
         spent = [use for run in healthy.runs if run.id not in paid for use in run.record.usage]
         spent += evaluation.judge_set.take_usage()
-    baseline = _unruled(project, healthy, precedent.baseline)
+    baseline = _without_rules(project, healthy, recorded.baseline)
     gated = gated_metrics(baseline)
-    existing = standing_rules(precedent.baseline, gated) if precedent.baseline else []
-    baseline = _with_rules(baseline, project, healthy, existing, bool(reason), precedent.draft)
-    baseline = _with_loosenings(baseline, precedent, reason)
-    trials, first = healthy.trials, healthy.runs[0]
+    existing = rules_to_keep(recorded.baseline, gated) if recorded.baseline else []
+    baseline = _with_rules(baseline, project, healthy, existing, bool(reason), recorded.draft)
+    baseline = _with_loosenings(baseline, recorded, reason)
+    matrix, first = healthy.matrix, healthy.runs[0]
     baseline = await with_proof(
-        baseline, _after(project, spent), evaluating, first, trials, healthy.answered
+        baseline, _after(project, spent), evaluating, first, matrix, healthy.answered
     )
-    baseline = _without_decoration(baseline, existing)
-    advice = *rule_advice(baseline.rules, trials, gated), *sanity_notes(trials, healthy.answered)
+    baseline = _without_rules_that_cannot_fail(baseline, existing)
+    advice = *rule_advice(baseline.rules, matrix, gated), *sanity_notes(matrix, healthy.answered)
     return sealed(replace(baseline, notes=(*baseline.notes, *advice))), first
 
 
@@ -111,7 +120,7 @@ def _require_reachable(project: Project) -> None:
             )
 
 
-def _unruled(project: Project, healthy: Healthy, previous: Baseline | None) -> Baseline:
+def _without_rules(project: Project, healthy: Healthy, previous: Baseline | None) -> Baseline:
     first, settings = healthy.runs[0], project.settings.gate
     return Baseline(
         measurement="",
@@ -121,7 +130,7 @@ def _unruled(project: Project, healthy: Healthy, previous: Baseline | None) -> B
         runs=tuple(run.id for run in healthy.runs),
         fingerprint=first.fingerprint,
         metrics=healthy.metrics,
-        excluded=excluded_metrics(settings, healthy.trials),
+        excluded=excluded_metrics(settings, healthy.matrix),
         tolerance=settings.tolerance,
         rules=(),
         loosenings=previous.loosenings if previous else (),
@@ -138,46 +147,46 @@ def _with_rules(
     has_reason: bool,
     draft: bool,
 ) -> Baseline:
-    trials = healthy.trials
+    matrix = healthy.matrix
 
     def measured(rule: Rule) -> MeasuredRule:
-        found = measure_rule(rule, trials, healthy.earlier)
-        return anchored(found, existing, trials.info(rule.metric))
+        found = measure_rule(rule, matrix, healthy.earlier)
+        return anchored(found, existing, matrix.info(rule.metric))
 
     def is_outgrown(rule: Rule) -> bool:
         found = measured(rule)
-        return found.verdict == "too_tight" or not (found.values or awaits_labels(rule, trials))
+        return found.verdict == "too_tight" or not (found.values or awaits_labels(rule, matrix))
 
-    proposed, left_out = _reachable(project, propose_rules(trials, healthy.earlier))
+    proposed, left_out = _reachable(project, propose_rules(matrix, healthy.earlier))
     rules, notes = reconcile(
         existing,
-        stated_rules(project.settings.gate, trials),
+        stated_rules(project.settings.gate, matrix),
         proposed,
         gated_metrics(baseline),
         is_outgrown,
         lambda rule: has_reason or (draft and rule.stated),
     )
     notes = [*baseline.notes, *notes, *left_out]
-    if waiting := ", ".join(rule.name for rule in rules if awaits_labels(rule, trials)):
+    if waiting := ", ".join(rule.name for rule in rules if awaits_labels(rule, matrix)):
         advice = "Run `doryang cases label`, then `doryang baseline` again."
         cause = "Kept, but not checked, as only cases with weight 0 have a score"
         notes.append(Note(f"{cause}: {waiting}. {advice}"))
     return replace(baseline, rules=tuple(map(measured, rules)), notes=tuple(notes))
 
 
-def _with_loosenings(baseline: Baseline, precedent: RecordedBaseline, reason: str) -> Baseline:
-    if precedent.lost:
+def _with_loosenings(baseline: Baseline, recorded: RecordedBaseline, reason: str) -> Baseline:
+    if recorded.lost:
         lost = loosening("lost_record", None, "go on without an intact record of the rules")
         baseline = replace(
             baseline, loosenings=(*baseline.loosenings, replace(lost, reason=reason))
         )
     # Small steps since the last commit may add up to a loosening, and the gate will see the sum.
-    for old in () if precedent.draft else filter(None, (precedent.baseline, precedent.committed)):
+    for old in () if recorded.draft else filter(None, (recorded.baseline, recorded.committed)):
         baseline = record_loosenings(old, baseline, reason)
     return baseline
 
 
-def _without_decoration(baseline: Baseline, existing: Sequence[Rule]) -> Baseline:
+def _without_rules_that_cannot_fail(baseline: Baseline, existing: Sequence[Rule]) -> Baseline:
     """Only new proposals go: dropping any other rule would be a loosening."""
     idle = [
         rule
@@ -193,7 +202,7 @@ def _without_decoration(baseline: Baseline, existing: Sequence[Rule]) -> Baselin
         rules=tuple(rule for rule in baseline.rules if rule not in idle),
         notes=(
             *baseline.notes,
-            Note(f"Not proposed, as decoration that no defect trips: {names}."),
+            Note(f"Not proposed, because no planted defect makes them fail: {names}."),
         ),
     )
 
@@ -221,3 +230,57 @@ def _baseline_cases(healthy: Healthy) -> dict[str, BaselineCase]:
             hash=case_hash(case), segment=case.segment, weight=case.weight, scores=scores
         )
     return cases
+
+
+_UNPROVEN = "No defect was planted: these runs were not judged by the judges in the settings."
+
+
+async def with_proof(
+    baseline: Baseline,
+    project: Project,
+    evaluating: Evaluating,
+    run: Results,
+    healthy: ScoreMatrix,
+    answered: Sequence[Case],
+) -> Baseline:
+    """The rules stay unproven where today's judges differ from those that scored the baseline."""
+    recorded = baseline.fingerprint or run.fingerprint
+    if run.record.kind not in ("import", "retrieval"):
+        async with evaluating(project, list(recorded.metrics)) as evaluation:
+            judges, _ = await evaluation.judge_set.identify(evaluation.metrics or ())
+            if not scorer_differences(recorded, replace(recorded, judges=judges)):
+                score, own = evaluation.scores_of, _own_defects(project)
+                rules, defects = await try_defects(baseline.rules, healthy, answered, score, own)
+                notes = (*baseline.notes, *_unmoved_rubrics(project, rules))
+                return replace(baseline, rules=tuple(rules), defects=tuple(defects), notes=notes)
+    return replace(baseline, defects=(), notes=(Note(_UNPROVEN), *baseline.notes))
+
+
+def _own_defects(project: Project) -> list[DefectKind]:
+    return [own_defect(*each) for each in project.own_defects()]
+
+
+def _unmoved_rubrics(project: Project, rules: Sequence[MeasuredRule]) -> list[Note]:
+    idle = {rule.metric for rule in rules if rule.verdict == "decoration"}
+    return [
+        Note(
+            f"No built-in defect trips a rule on {each.name}. To prove one, write a function "
+            "that returns an answer which it must notice. Name it in @doryang.metric(defect=…), "
+            'or in a [[rubrics]] table as defect = "module:function".'
+        )
+        for each in project.own_metrics
+        if each.name in idle and not each.defect
+    ]
+
+
+def proof_of(baseline: Baseline, run: Results, path: str | None = None) -> RuleProof:
+    """Calibration ages, so its note is told afresh and never kept in the baseline."""
+    return RuleProof(
+        path=path,
+        runs=baseline.distinct_runs,
+        judges=tuple(j.name for j in baseline.fingerprint.judges) if baseline.fingerprint else (),
+        rules=baseline.rules,
+        defects=baseline.defects,
+        loosenings=baseline.loosenings,
+        notes=(*baseline.notes, *calibration_note(run.standings)),
+    )

@@ -31,12 +31,12 @@ from doryang.gate.records import (
     MeasuredRule,
     RuleCheck,
 )
-from doryang.gate.reference.baseline_file import healthy_scores
-from doryang.gate.reference.comparability import find_differences, obstacles, unchanged_part
-from doryang.gate.reference.governing import Reference
-from doryang.gate.reference.in_force import exempt_cases, rules_in_force, tolerance_in_force
-from doryang.gate.reference.trust import check_trust
 from doryang.gate.store import save_gate
+from doryang.gate.terms.baseline_file import healthy_scores
+from doryang.gate.terms.comparability import find_differences, obstacles, unchanged_part
+from doryang.gate.terms.governing import Reference
+from doryang.gate.terms.in_force import exempt_cases, rules_in_force, tolerance_in_force
+from doryang.gate.terms.trust import check_trust
 from doryang.gate.versions.history import HistoryMissing, is_behind, measuring_commit
 from doryang.gate.versions.old_version import can_run_old, old_application
 from doryang.metrics import find_metric
@@ -49,12 +49,12 @@ from doryang.runs import Application, Evaluation, Results, open_application, tot
 async def run_gate(
     project: Project,
     evaluating: Evaluating,
-    reference: Reference,
+    terms: Reference,
     given: Sequence[Answers],
     split: str | None,
     seed: int,
 ) -> GateResult:
-    names = [metric.name for metric in reference.baseline.metrics]
+    names = [metric.name for metric in terms.baseline.metrics]
     # Cached verdicts would hide the judge's noise from the tests that allow for it.
     uncached = project.with_settings(cache=False)
     async with evaluating(uncached, None if are_runs(given) else names) as evaluation:
@@ -64,7 +64,7 @@ async def run_gate(
             known = [name for name in names if find_metric(name, project.own_metrics)]
             also = project.metrics(known) if known else ()
         evaluation = dataclasses.replace(evaluation, split=split, also=also)
-        result = await Gate(evaluation=evaluation, reference=reference, seed=seed).check(given)
+        result = await Gate(evaluation=evaluation, terms=terms, seed=seed).check(given)
     save_gate(project.database, result)
     return result
 
@@ -72,7 +72,7 @@ async def run_gate(
 @dataclass(frozen=True, kw_only=True)
 class Gate:
     evaluation: Evaluation
-    reference: Reference
+    terms: Reference
     seed: int = 0
     environment: Mapping[str, str] = field(default_factory=os.environ.copy)
     """As it was before the new version was imported, which must not configure the old."""
@@ -80,8 +80,8 @@ class Gate:
     async def check(self, given: Sequence[Answers] = ()) -> GateResult:
         """Gate the answers given, or else the project's application or file of answers."""
         project = self.evaluation.project
-        healthy = healthy_scores(self.reference.baseline)
-        rules, notes = rules_in_force(project, self.reference, healthy)
+        healthy = healthy_scores(self.terms.baseline)
+        rules, notes = rules_in_force(project, self.terms, healthy)
         async with AsyncExitStack() as started:
             application = None
             if not given and has_application(project.settings):
@@ -96,9 +96,9 @@ class Gate:
                 runs = [await run_once(self.evaluation, cases, application or name)]
             answered = cases_of(runs[0])
             differences = find_differences(
-                self.reference.baseline, answered, runs[0].fingerprint.prompts, partial=self._smoke
+                self.terms.baseline, answered, runs[0].fingerprint.prompts, partial=self._smoke
             )
-            barriers = obstacles(self.reference, runs, differences, partial=self._smoke)
+            barriers = obstacles(self.terms, runs, differences, partial=self._smoke)
             shared = set(differences.unchanged).intersection(*(run.ids for run in runs))
             healthy, compared = unchanged_part(healthy, answered, shared)
             # A metric that a run lacks is an obstacle, and no case that failed to complete.
@@ -112,7 +112,7 @@ class Gate:
             )
         if (
             version
-            and not self.reference.settings.gate.baseline_app
+            and not self.terms.settings.gate.baseline_app
             and is_behind(project.root, version)
         ):
             advice = "so it is held to improvements that it lacks. Merge the target or rebase."
@@ -121,20 +121,20 @@ class Gate:
             message = f"New cases, not gated until the next baseline: {len(differences.added):,}."
             notes.append(Note(message, tuple(differences.added)))
         result = self._result(decision, runs, [*barriers, *missing], notes, version)
-        # Against a baseline that is no match, a fall may be the ruler's.
+        # Against a baseline that is no match, a fall may come from the scorer.
         blamed = () if barriers else {id for each in decision.findings for id in each.cases}
         return replace(result, causes=causes_since(healthy.of_cases(blamed), runs[0]))
 
     @property
     def _smoke(self) -> bool:
-        fingerprint = self.reference.baseline.fingerprint
+        fingerprint = self.terms.baseline.fingerprint
         whole = fingerprint is not None and fingerprint.split is None
-        return whole and self.evaluation.split == self.reference.settings.gate.smoke
+        return whole and self.evaluation.split == self.terms.settings.gate.smoke
 
     @property
     def _deterministic(self) -> bool:
         """Declaring it makes the gate stricter, so it counts from either side of a pull request."""
-        sides = self.reference.settings, self.evaluation.project.settings
+        sides = self.terms.settings, self.evaluation.project.settings
         return any(settings.app.deterministic for settings in sides)
 
     async def _decide(
@@ -148,12 +148,12 @@ class Gate:
         """The decision, the old version that was at hand, and why one is missing."""
         if not cases:
             return _nothing_compared(healthy, rules), None, []
-        settings = self.reference.settings
+        settings = self.terms.settings
         policy = Policy(
             deterministic=self._deterministic,
-            tolerance=tolerance_in_force(self.evaluation.project, self.reference),
+            tolerance=tolerance_in_force(self.evaluation.project, self.terms),
             cases_only=self._smoke,
-            exempt=exempt_cases(self.reference, healthy),
+            exempt=exempt_cases(self.terms, healthy),
             seed=self.seed,
         )
         if application is None:
@@ -171,15 +171,15 @@ class Gate:
 
     def _old_version(self, healthy: ScoreMatrix) -> tuple[str | None, str | None]:
         """What to call the old version, and its commit if it is one."""
-        reference, settings = self.reference, self.reference.settings
+        terms, settings = self.terms, self.terms.settings
         if self._deterministic and not any(metric.by_model for metric in healthy.metrics):
             return None, None
         if settings.gate.baseline_app:
             return "[gate.baseline_app]", None
-        if reference.tip is None or not can_run_old(settings):
+        if terms.tip is None or not can_run_old(settings):
             return None, None
         root = self.evaluation.project.root
-        commit = measuring_commit(root, reference.tip, reference.path, reference.baseline)
+        commit = measuring_commit(root, terms.tip, terms.path, terms.baseline)
         return commit, commit
 
     def _result(
@@ -190,26 +190,26 @@ class Gate:
         notes: Sequence[Note],
         version: str | None,
     ) -> GateResult:
-        project, reference, run = self.evaluation.project, self.reference, runs[0]
-        untrusted, calibration = check_trust(project, reference, run)
-        doubts = [*reference.findings, *untrusted]
-        if barriers or (doubts and decision.verdict == "pass") or reference.tip is None:
+        project, terms, run = self.evaluation.project, self.terms, runs[0]
+        untrusted, calibration = check_trust(project, terms, run)
+        doubts = [*terms.findings, *untrusted]
+        if barriers or (doubts and decision.verdict == "pass") or terms.tip is None:
             decision = replace(decision, verdict="undecided")
         spent = [usage for each in runs for usage in each.record.usage]
         caveats = map(Note, run.record.caveats)
         decision = replace(
             decision,
             findings=(*barriers, *doubts, *decision.findings),
-            notes=(*caveats, *reference.notes, *notes, *decision.notes, *calibration),
+            notes=(*caveats, *terms.notes, *notes, *decision.notes, *calibration),
         )
         return GateResult(
             **asdict(decision),
             run=run.id,
             judges=run.fingerprint.judge_names,
-            baseline=reference.source,
-            measurement=reference.baseline.measurement,
+            baseline=terms.source,
+            measurement=terms.baseline.measurement,
             baseline_version=version,
-            accepted=reference.accepted_notes(),
+            accepted=terms.accepted_notes(),
             usage=total_usage([*spent, *self.evaluation.judge_set.take_usage()]),
         )
 

@@ -33,7 +33,7 @@ class Healthy:
     metrics: tuple[MetricInfo, ...]
     answered: list[Case]
     """The first run's cases."""
-    trials: ScoreMatrix
+    matrix: ScoreMatrix
     earlier: list[ScoreMatrix]
     """The runs of each older code version."""
     notes: tuple[Note, ...]
@@ -74,14 +74,14 @@ async def gather_healthy(evaluation: Evaluation, count: int, given: Sequence[Ans
     answered = cases_of(first)
     metrics = tuple(_with_judging(metric, first) for metric in first.record.metrics)
     shape = replace(shape_of(first, answered), metrics=metrics)
-    trials, *earlier = (scores_like(shape, version) for version in (newest, *older))
+    matrix, *earlier = (scores_like(shape, version) for version in (newest, *older))
     return Healthy(
         runs=newest,
         metrics=metrics,
         answered=answered,
-        trials=trials.with_completion(trials),
+        matrix=matrix.with_completion(matrix),
         earlier=[version.with_completion(version) for version in earlier],
-        notes=(*repeats, *_notes(evaluation, trials, older)),
+        notes=(*repeats, *_notes(evaluation, matrix, older)),
     )
 
 
@@ -135,7 +135,7 @@ def one_run_advice(settings: Settings) -> str:
 
 
 def _notes(
-    evaluation: Evaluation, trials: ScoreMatrix, older: Sequence[Sequence[Results]]
+    evaluation: Evaluation, matrix: ScoreMatrix, older: Sequence[Sequence[Results]]
 ) -> list[Note]:
     notes = []
     deterministic = evaluation.project.settings.app.deterministic
@@ -143,18 +143,18 @@ def _notes(
         notes.append(
             Note(
                 f"The runs come from {len(older) + 1} code versions. The newest sets the level "
-                f"with {trials.runs} of them; the others only add evidence of noise."
+                f"with {matrix.runs} of them; the others only add evidence of noise."
             )
         )
-    if trials.runs == 1 and not older and not deterministic:
+    if matrix.runs == 1 and not older and not deterministic:
         notes.append(Note(one_run_advice(evaluation.project.settings)))
     steady = [
         row
-        for row, metric in enumerate(trials.metrics)
+        for row, metric in enumerate(matrix.metrics)
         if not (metric.by_model or metric.percentile)
     ]
-    values = np.where(trials.statuses == SCORED, trials.values, -1)[:, steady]
+    values = np.where(matrix.statuses == SCORED, matrix.values, -1)[:, steady]
     if deterministic and (varied := (np.ptp(values, axis=0) > 1e-9).any(axis=0)).any():
         message = "[app] deterministic is set, but these cases scored differently between runs."
-        notes.append(Note(f"{message} The gate will be flaky.", tuple(trials.ids[varied])))
+        notes.append(Note(f"{message} The gate will be flaky.", tuple(matrix.ids[varied])))
     return notes

@@ -1,69 +1,54 @@
-"""Have the project's judges try a baseline's rules on planted defects."""
+"""`doryang prove`: plant defects against the rules that the gate would apply today."""
 
-from collections.abc import Sequence
+import dataclasses
+from contextlib import suppress
 
 from msgspec.structs import replace
 
-from doryang.experiments import ScoreMatrix
-from doryang.gate.candidates import Evaluating
-from doryang.gate.records import Baseline, MeasuredRule, RuleProof
-from doryang.gate.rules.defects import DefectKind
-from doryang.gate.rules.defects.occasional import own_defect
-from doryang.gate.rules.proof import try_defects
+from doryang.gate.baselining import measure, proof_of, with_proof
+from doryang.gate.candidates import Evaluating, cases_of
+from doryang.gate.healthy import repeat_runs
+from doryang.gate.records import Baseline, RuleProof
+from doryang.gate.rules.advice import rule_advice
+from doryang.gate.rules.measuring import measure_rule
+from doryang.gate.rules.ratchet import gated_metrics
+from doryang.gate.rules.sanity import sanity_notes
+from doryang.gate.terms.baseline_file import healthy_scores
+from doryang.gate.terms.comparability import find_differences, unchanged_part
+from doryang.gate.terms.governing import find_reference
+from doryang.gate.terms.in_force import rules_in_force
+from doryang.gate.terms.recorded import RecordedBaseline, baseline_path
 from doryang.project import Project
-from doryang.records.cases import Case
+from doryang.records.errors import InputError
 from doryang.records.runs import Note
-from doryang.runs import Results, calibration_note, scorer_differences
-
-_UNPROVEN = "No defect was planted: these runs were not judged by the judges in the settings."
+from doryang.runs import Results, find_run
 
 
-async def with_proof(
-    baseline: Baseline,
-    project: Project,
-    evaluating: Evaluating,
-    run: Results,
-    healthy: ScoreMatrix,
-    answered: Sequence[Case],
-) -> Baseline:
-    """The rules stay unproven where today's judges would be another ruler than the baseline's."""
-    recorded = baseline.fingerprint or run.fingerprint
-    if run.record.kind not in ("import", "retrieval"):
-        async with evaluating(project, list(recorded.metrics)) as evaluation:
-            judges, _ = await evaluation.judge_set.identify(evaluation.metrics or ())
-            if not scorer_differences(recorded, replace(recorded, judges=judges)):
-                score, own = evaluation.scores_of, _own_defects(project)
-                rules, defects = await try_defects(baseline.rules, healthy, answered, score, own)
-                notes = (*baseline.notes, *_unmoved_rubrics(project, rules))
-                return replace(baseline, rules=tuple(rules), defects=tuple(defects), notes=notes)
-    return replace(baseline, defects=(), notes=(Note(_UNPROVEN), *baseline.notes))
+async def prove_again(project: Project, evaluating: Evaluating) -> RuleProof:
+    if not baseline_path(project).exists():
+        return proof_of(*await measure(project, evaluating, 3, (), None, RecordedBaseline(), ""))
+    terms = find_reference(project, base="")
+    baseline, healthy = terms.baseline, healthy_scores(terms.baseline)
+    # Rules that are only tried out in the settings are proved too, even if they are looser.
+    rules, notes = rules_in_force(project, terms, healthy, with_looser=True)
+    rules = [measure_rule(rule, healthy) for rule in rules]
+    notes += [Note(finding.message) for finding in terms.findings]
+    notes += rule_advice(rules, healthy, gated_metrics(baseline))
+    run = await _healthy_run(project, evaluating, baseline)
+    cases = cases_of(run)
+    healthy, cases = unchanged_part(healthy, cases, find_differences(baseline, cases, {}).unchanged)
+    if not cases:
+        raise InputError("No case is the same as in the baseline. Run `doryang baseline`.")
+    baseline = replace(baseline, rules=tuple(rules), notes=(*notes, *sanity_notes(healthy, cases)))
+    proven = await with_proof(baseline, project, evaluating, run, healthy, cases)
+    return proof_of(proven, run)
 
 
-def _own_defects(project: Project) -> list[DefectKind]:
-    return [own_defect(*each) for each in project.own_defects()]
-
-
-def _unmoved_rubrics(project: Project, rules: Sequence[MeasuredRule]) -> list[Note]:
-    idle = {rule.metric for rule in rules if rule.verdict == "decoration"}
-    return [
-        Note(
-            f"No built-in defect trips a rule on {each.name}. To prove one, write a function "
-            "that returns an answer which it must notice. Name it in @doryang.metric(defect=…), "
-            'or in a [[rubrics]] table as defect = "module:function".'
-        )
-        for each in project.own_metrics
-        if each.name in idle and not each.defect
-    ]
-
-
-def proof_of(baseline: Baseline, run: Results, path: str | None = None) -> RuleProof:
-    """Calibration ages, so its note is told afresh and never kept in the baseline."""
-    return RuleProof(
-        path=path,
-        runs=baseline.distinct_runs,
-        judges=tuple(j.name for j in baseline.fingerprint.judges) if baseline.fingerprint else (),
-        rules=baseline.rules,
-        defects=baseline.defects,
-        loosenings=baseline.loosenings,
-        notes=(*baseline.notes, *calibration_note(run.standings)),
-    )
+async def _healthy_run(project: Project, evaluating: Evaluating, baseline: Baseline) -> Results:
+    """A run that the baseline was measured on if the store has one, or else a new one."""
+    with suppress(InputError):
+        return Results(find_run(project.database, baseline.runs[0]))
+    split = baseline.split
+    async with evaluating(project, [metric.name for metric in baseline.metrics]) as evaluation:
+        [run] = await repeat_runs(dataclasses.replace(evaluation, split=split), 1)
+    return run

@@ -21,9 +21,9 @@ def count_cases(count: int) -> str:
     return "1 case" if count == 1 else f"{count:,} cases"
 
 
-def main_segment(trials: ScoreMatrix, positions: Indices) -> str | None:
+def main_segment(matrix: ScoreMatrix, positions: Indices) -> str | None:
     """The segment that holds most of these cases, if one does."""
-    sizes: Counter[str | None] = Counter(trials.segments[positions])
+    sizes: Counter[str | None] = Counter(matrix.segments[positions])
     for segment, count in sizes.most_common(1):
         if count >= _CONCENTRATED * len(positions):
             return segment
@@ -57,14 +57,14 @@ def got_worse(
     )
 
 
-def hangs_on_judge(trials: ScoreMatrix, row: int, missing: Flags) -> Finding:
-    name = trials.metrics[row].name
+def hangs_on_judge(matrix: ScoreMatrix, row: int, missing: Flags) -> Finding:
+    name = matrix.metrics[row].name
     return Finding(
         rule=decisions.JUDGE_FAILED,
         verdict="undecided",
         metric=name,
-        segment=main_segment(trials, np.flatnonzero(missing)),
-        cases=tuple(trials.ids[missing]),
+        segment=main_segment(matrix, np.flatnonzero(missing)),
+        cases=tuple(matrix.ids[missing]),
         message=f"The judge failed on {count_cases(int(missing.sum()))}, and the verdict on {name} "
         "depends on the missing scores. Run the gate again once the judge works.",
     )

@@ -34,13 +34,13 @@ _MOST_STORED_RUNS = 8
 _MOST_CANDIDATE_RUNS = 3
 
 
-def exact_test(inquiry: GateContext, watched: Flags, tolerance: float) -> list[Finding]:
+def exact_test(gate: GateContext, watched: Flags, tolerance: float) -> list[Finding]:
     """Any move the wrong way beyond `tolerance`, which is on each metric's own scale."""
-    healthy = inquiry.healthy
+    healthy = gate.healthy
     worst, best = ends(healthy)
 
     def test(candidate: ScoreMatrix) -> dict[int, Finding]:
-        drop = drops(inquiry.healthy_tally, Tally.of(candidate))
+        drop = drops(gate.healthy_tally, Tally.of(candidate))
         beyond = watched & (drop * np.abs(best - worst) > tolerance + ROUNDING)
         basis = "and the application is declared deterministic"
         return {
@@ -48,7 +48,7 @@ def exact_test(inquiry: GateContext, watched: Flags, tolerance: float) -> list[F
             for row in np.flatnonzero(beyond.any(axis=1)).tolist()
         }
 
-    return _whatever_the_judge_missed(test, inquiry.candidate, watched)
+    return _whatever_the_judge_missed(test, gate.candidate, watched)
 
 
 def fewest_broken_cases(stored_runs: int, candidate_runs: int) -> int:
@@ -57,11 +57,11 @@ def fewest_broken_cases(stored_runs: int, candidate_runs: int) -> int:
     return math.ceil(math.log(1 / _STORED_LEVEL, labellings))
 
 
-async def stored_test(inquiry: GateContext, watched: Flags) -> list[Finding]:
+async def stored_test(gate: GateContext, watched: Flags) -> list[Finding]:
     """The candidate against the stored runs, where the old version cannot be run."""
-    healthy, candidate = _latest(inquiry.healthy, _MOST_STORED_RUNS), inquiry.candidate
-    if inquiry.reruns is not None and candidate.runs == 1:
-        candidate = candidate.joined([await inquiry.second_run()])
+    healthy, candidate = _latest(gate.healthy, _MOST_STORED_RUNS), gate.candidate
+    if gate.reruns is not None and candidate.runs == 1:
+        candidate = candidate.joined([await gate.second_run()])
     candidate = _without_outages(_latest(candidate, _MOST_CANDIDATE_RUNS))
     if (fewest := fewest_broken_cases(healthy.runs, candidate.runs)) > 1:
         message = (
@@ -73,13 +73,13 @@ async def stored_test(inquiry: GateContext, watched: Flags) -> list[Finding]:
                 " The baseline is one run. One of three separate runs would take "
                 f"{fewest_broken_cases(3, candidate.runs)}."
             )
-        inquiry.notes.append(Note(message))
+        gate.notes.append(Note(message))
     weights = watched * steadiness(Tally.of(healthy) + Tally.of(candidate))
-    return shuffle_test(inquiry, healthy, candidate, weights, _STORED_LEVEL, fresh=False)
+    return shuffle_test(gate, healthy, candidate, weights, _STORED_LEVEL, fresh=False)
 
 
 def shuffle_test(
-    inquiry: GateContext,
+    gate: GateContext,
     before: ScoreMatrix,
     after: ScoreMatrix,
     weights: Floats,
@@ -89,7 +89,7 @@ def shuffle_test(
     each_case: bool = False,
 ) -> list[Finding]:
     """Fails two alike versions with a chance of at most `level`, over all metrics and segments."""
-    seed, old, groups = inquiry.random.integers(2**32), Tally.of(before), segment_codes(before)
+    seed, old, groups = gate.random.integers(2**32), Tally.of(before), segment_codes(before)
     basis = (
         f"in {after.runs} fresh runs of each version" if fresh else "against the stored baseline"
     )
@@ -125,8 +125,8 @@ def _whatever_the_judge_missed(
     return [hangs_on_judge(candidate, row, missing[row]) for row in possible]
 
 
-def _latest(trials: ScoreMatrix, runs: int) -> ScoreMatrix:
-    return replace(trials, values=trials.values[-runs:], statuses=trials.statuses[-runs:])
+def _latest(matrix: ScoreMatrix, runs: int) -> ScoreMatrix:
+    return replace(matrix, values=matrix.values[-runs:], statuses=matrix.statuses[-runs:])
 
 
 def _without_outages(candidate: ScoreMatrix) -> ScoreMatrix:

@@ -28,20 +28,20 @@ def needs_no_confirmation(check: RuleCheck) -> bool:
     return check.rule.stated and not passing and check.value is not None
 
 
-async def confirm_rules(inquiry: GateContext, checks: Sequence[RuleCheck]) -> list[RuleCheck]:
+async def confirm_rules(gate: GateContext, checks: Sequence[RuleCheck]) -> list[RuleCheck]:
     """A rule fails only if a fresh run of all cases trips it too."""
-    first, fresh = inquiry.candidate, await inquiry.second_run()
+    first, fresh = gate.candidate, await gate.second_run()
     # What an outage hid in the first run is taken from the second, so that no rule misses it.
     gaps = np.isnan(first.values) & ~np.isnan(fresh.values)
-    mended = dataclasses.replace(first, values=np.where(gaps, fresh.values, first.values))
+    filled = dataclasses.replace(first, values=np.where(gaps, fresh.values, first.values))
     rules = [check.rule for check in checks]
-    later = (check_rules(rules, inquiry.healthy, run) for run in (mended, fresh))
+    later = (check_rules(rules, gate.healthy, run) for run in (filled, fresh))
     confirmed = []
     for check, whole, again in zip(checks, *later, strict=True):
         if whole.verdict == "pass" or again.verdict == "pass":
             if check.verdict == "fail":
                 message = f"{check.message} A fresh run did not confirm it."
-                inquiry.notes.append(Note(message, rule_finding(inquiry, check).cases))
+                gate.notes.append(Note(message, rule_finding(gate, check).cases))
                 check = replace(check, message=message)
             confirmed.append(replace(check, verdict="pass"))
         elif whole.verdict == "fail" and again.value is not None:
@@ -53,22 +53,22 @@ async def confirm_rules(inquiry: GateContext, checks: Sequence[RuleCheck]) -> li
     return confirmed
 
 
-def rule_finding(inquiry: GateContext, check: RuleCheck) -> Finding:
+def rule_finding(gate: GateContext, check: RuleCheck) -> Finding:
     """Why a rule did not pass, with the cases that lost most."""
-    rule, healthy, candidate = check.rule, inquiry.healthy, inquiry.candidate
+    rule, healthy, candidate = check.rule, gate.healthy, gate.candidate
     row, now = healthy.rows[rule.metric], Tally.of(candidate)
     counted = healthy.within(rule.segments) & (healthy.weights > 0)
     missing = unjudged(candidate)[row] & counted
     if check.verdict == "undecided" and missing.any():
         return hangs_on_judge(candidate, row, missing)
     message = check.message
-    blamed = worst_first(drops(inquiry.healthy_tally, now)[row] * healthy.weights, counted)
+    blamed = worst_first(drops(gate.healthy_tally, now)[row] * healthy.weights, counted)
     if healthy.metrics[row].percentile and check.value is not None:
         blamed = _in_the_tail(check, candidate, counted)
     elif len(blamed):
         message += f" It went {movement(healthy, candidate, row, blamed)}."
     elif check.value is None:
-        blamed = np.flatnonzero(counted & (inquiry.healthy_tally.count[row] > 0))
+        blamed = np.flatnonzero(counted & (gate.healthy_tally.count[row] > 0))
     else:
         blamed = worst_first(1 - now.mean[row], counted & (now.count[row] > 0))
     return Finding(
@@ -116,15 +116,15 @@ def _check(
 
     # The rule may have been measured on more cases than are compared now.
     shift = 0.0 if rule.mean is None or before is None else round(rule.mean - before, 12)
-    reference = before if rule.mean is None else rule.mean
+    terms = before if rule.mean is None else rule.mean
     if run.info(rule.metric).percentile:
         # Cases do not add up to a percentile, so it is taken as it is on those compared.
-        shift, reference = 0.0, before
-    if reference is None and rule.kind == "max_drop":
+        shift, terms = 0.0, before
+    if terms is None and rule.kind == "max_drop":
         message = f"{subject} has no score in the baseline, so its drop cannot be checked."
         return RuleCheck(rule=rule, value=seen, verdict="undecided", message=message)
     info, value = run.info(rule.metric), None if seen is None else seen + shift
-    tripped = [trips(rule, each + shift, reference or 0.0, info) for each in (worst, best)]
+    tripped = [trips(rule, each + shift, terms or 0.0, info) for each in (worst, best)]
     if value is None or any(tripped) != all(tripped):
         message = f"{subject} lies between {min(worst, best):.4f} and {max(worst, best):.4f}, "
         message += "depending on scores that the judge failed to give."
@@ -132,7 +132,7 @@ def _check(
     if not any(tripped):
         return RuleCheck(rule=rule, value=value, verdict="pass")
     limit = figure(rule.metric, rule.limit, 4) if info.percentile else f"{rule.limit:g}"
-    was = figure(rule.metric, reference or 0, 4)
+    was = figure(rule.metric, terms or 0, 4)
     breach = {
         "floor": f"below its floor of {limit}",
         "ceiling": f"above its ceiling of {limit}",
@@ -142,7 +142,7 @@ def _check(
     return RuleCheck(rule=rule, value=value, verdict="fail", message=message)
 
 
-def _value(rule: MeasuredRule, trials: ScoreMatrix) -> float | None:
-    means = trials.means(rule.metric, rule.segments)
+def _value(rule: MeasuredRule, matrix: ScoreMatrix) -> float | None:
+    means = matrix.means(rule.metric, rule.segments)
     means = means[~np.isnan(means)]
     return float(means.mean()) if len(means) else None

@@ -35,35 +35,35 @@ _CLOSER_REPEATS = 8
 _SAMPLE_REPEATS = 3
 
 
-async def screen_and_confirm(inquiry: GateContext, watched: Flags) -> list[Finding]:
-    leads = await screen(inquiry, watched)
-    findings = await _confirm_cases(inquiry, leads) or await _confirm_shifts(inquiry, leads)
-    return [_with_other_suspects(inquiry, leads, finding) for finding in findings]
+async def screen_and_confirm(gate: GateContext, watched: Flags) -> list[Finding]:
+    leads = await screen(gate, watched)
+    findings = await _confirm_cases(gate, leads) or await _confirm_shifts(gate, leads)
+    return [_with_other_suspects(gate, leads, finding) for finding in findings]
 
 
-async def _confirm_cases(inquiry: GateContext, leads: Leads) -> list[Finding]:
+async def _confirm_cases(gate: GateContext, leads: Leads) -> list[Finding]:
     positions = leads.finalists
     if not len(positions):
         return []
     tested = leads.suspects[:, positions]
-    repeats = 6 if 12 * len(positions) <= max(inquiry.size, 60) else 3
-    old, new = await inquiry.run_both(positions, repeats)
+    repeats = 6 if 12 * len(positions) <= max(gate.size, 60) else 3
+    old, new = await gate.run_both(positions, repeats)
     weights = tested.astype(np.float64)
-    findings = shuffle_test(inquiry, old, new, weights, _FINALISTS_LEVEL, each_case=True)
+    findings = shuffle_test(gate, old, new, weights, _FINALISTS_LEVEL, each_case=True)
     fresh = leads.seen.take(positions) + Tally.of(old) + Tally.of(new)
-    apart = tested & missed_scores(inquiry, positions, old, fresh)
-    findings += broken_version(inquiry, positions, old, new, tested) or moved_cases(
-        inquiry, leads.seen, positions, old, fresh, apart
+    apart = tested & missed_scores(gate, positions, old, fresh)
+    findings += broken_version(gate, positions, old, new, tested) or moved_cases(
+        gate, leads.seen, positions, old, fresh, apart
     )
     return (
         findings
-        or await _look_closer(inquiry, positions, old, new, tested)
-        or await lapsed_cases(inquiry, positions, apart)
+        or await _look_closer(gate, positions, old, new, tested)
+        or await lapsed_cases(gate, positions, apart)
     )
 
 
 async def _look_closer(
-    inquiry: GateContext, positions: Indices, old: ScoreMatrix, new: ScoreMatrix, tested: Flags
+    gate: GateContext, positions: Indices, old: ScoreMatrix, new: ScoreMatrix, tested: Flags
 ) -> list[Finding]:
     """Among many noisy cases, one broken case can fall short. Alone, it cannot."""
     evidence = (standard_drops(Tally.of(old), Tally.of(new)) * tested).T.round(6)
@@ -73,34 +73,34 @@ async def _look_closer(
     kept = closer.any(axis=1)
     if not kept.any():
         return []
-    old, new = await inquiry.run_both(positions[kept], _CLOSER_REPEATS)
+    old, new = await gate.run_both(positions[kept], _CLOSER_REPEATS)
     weights = closer[kept].T.astype(np.float64)
-    return shuffle_test(inquiry, old, new, weights, _CLOSER_LEVEL, each_case=True)
+    return shuffle_test(gate, old, new, weights, _CLOSER_LEVEL, each_case=True)
 
 
-async def _confirm_shifts(inquiry: GateContext, leads: Leads) -> list[Finding]:
+async def _confirm_shifts(gate: GateContext, leads: Leads) -> list[Finding]:
     """Catches damage that is slight, or that hits other cases each time."""
     positions = np.flatnonzero(leads.shifted.any(axis=0))
     if not len(positions):
         return []
     tested = leads.shifted[:, positions]
-    old, new = await inquiry.run_both(positions, _SAMPLE_REPEATS)
-    everything = inquiry.healthy_tally.take(positions) + Tally.of(old) + Tally.of(new)
-    findings = shuffle_test(inquiry, old, new, tested * steadiness(everything), _SAMPLE_LEVEL)
+    old, new = await gate.run_both(positions, _SAMPLE_REPEATS)
+    everything = gate.healthy_tally.take(positions) + Tally.of(old) + Tally.of(new)
+    findings = shuffle_test(gate, old, new, tested * steadiness(everything), _SAMPLE_LEVEL)
     return findings + (
-        broken_version(inquiry, positions, old, new, tested)
-        or moved_means(inquiry, positions, old, tested)
+        broken_version(gate, positions, old, new, tested)
+        or moved_means(gate, positions, old, tested)
     )
 
 
-def _with_other_suspects(inquiry: GateContext, leads: Leads, finding: Finding) -> Finding:
-    """Only so many cases are confirmed, but whoever mends the change wants to see all."""
+def _with_other_suspects(gate: GateContext, leads: Leads, finding: Finding) -> Finding:
+    """Only so many cases are confirmed, but whoever fixes the change wants to see all."""
     if finding.rule != CASES_GOT_WORSE or finding.metric is None:
         return finding
-    row = inquiry.healthy.rows[finding.metric]
+    row = gate.healthy.rows[finding.metric]
     others = leads.suspects[row].copy()
     others[leads.finalists] = False
-    ranked = inquiry.healthy.ids[worst_first(drops(inquiry.healthy_tally, leads.seen)[row], others)]
+    ranked = gate.healthy.ids[worst_first(drops(gate.healthy_tally, leads.seen)[row], others)]
     named = set(finding.cases)
     more = [case for case in ranked if case not in named]
     if not more:

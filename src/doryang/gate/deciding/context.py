@@ -2,13 +2,31 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Protocol
 
 import numpy as np
 
 from doryang.experiments import Indices, ScoreMatrix, Tally, segment_codes
-from doryang.gate.deciding.reruns import Reruns
 from doryang.metrics import ANSWER_FAILURE_RATE, COMPLETED
 from doryang.records.runs import Note
+
+
+class Reruns(Protocol):
+    """Answers and scores cases anew, uncached. Results have the baseline's metrics, in order."""
+
+    @property
+    def has_baseline(self) -> bool:
+        """Whether the old version can be run too."""
+        ...
+
+    async def candidate(self, positions: Indices) -> ScoreMatrix:
+        """One more run of the new version on these cases."""
+        ...
+
+    async def both(self, positions: Indices, repeats: int) -> tuple[ScoreMatrix, ScoreMatrix]:
+        """`repeats` runs of the old version and of the new one, interleaved."""
+        ...
+
 
 OUTAGE_METRICS = (ANSWER_FAILURE_RATE.name, COMPLETED)
 """A passing fault outside the application moves these, so one bad run proves nothing."""

@@ -24,8 +24,7 @@ from doryang.gate.deciding.checks import (
     rule_finding,
 )
 from doryang.gate.deciding.confirmation import screen_and_confirm
-from doryang.gate.deciding.context import GateContext
-from doryang.gate.deciding.reruns import Reruns
+from doryang.gate.deciding.context import GateContext, Reruns
 from doryang.gate.records import (
     BASELINE_VERSION,
     Decision,
@@ -58,7 +57,7 @@ async def decide(
     policy: Policy,
 ) -> Decision:
     """Both sides have the same cases and metrics, `completed_cases` among them."""
-    inquiry = GateContext(healthy, candidate, reruns, np.random.default_rng(policy.seed))
+    gate = GateContext(healthy, candidate, reruns, np.random.default_rng(policy.seed))
     method: Method = "confirmed" if reruns and reruns.has_baseline else "stored_baseline"
     # No case's time or cost is steady enough to test, so only rules gate a percentile.
     watched = np.repeat(healthy.bounded[:, None], len(healthy.ids), axis=1)
@@ -77,18 +76,18 @@ async def decide(
         checks = [RuleCheck(rule=r, value=None, verdict="skipped", message=reason) for r in rules]
     else:
         checks = check_rules(rules, healthy, candidate)
-    findings = exact_test(inquiry, watched & exact, policy.tolerance) if exact.any() else []
+    findings = exact_test(gate, watched & exact, policy.tolerance) if exact.any() else []
     settled = any(map(is_final, checks)) or _any_fails(findings)
 
     if not settled and (noisy := watched & ~exact).any():
         test = screen_and_confirm if method == "confirmed" else stored_test
-        findings += await test(inquiry, noisy)
+        findings += await test(gate, noisy)
         settled = _any_fails(findings)
     if any(check.verdict == "fail" for check in checks):
         if not settled and any(finding.rule == BASELINE_VERSION for finding in findings):
             checks = [_in_doubt(check) for check in checks]
-        elif inquiry.has_second_run or (reruns and not settled):
-            checks = await confirm_rules(inquiry, checks)
+        elif gate.has_second_run or (reruns and not settled):
+            checks = await confirm_rules(gate, checks)
         elif reruns:
             confirmed = {finding.metric for finding in findings if finding.verdict == "fail"}
             checks = [
@@ -96,16 +95,16 @@ async def decide(
                 for check in checks
             ]
 
-    findings = _one_for_each_metric(inquiry, findings + _unseen_metrics(inquiry, watched), checks)
-    _note_missing_judgements(inquiry, findings)
+    findings = _one_for_each_metric(gate, findings + _unseen_metrics(gate, watched), checks)
+    _note_missing_judgements(gate, findings)
     return Decision(
         verdict="fail" if _any_fails(findings) else "undecided" if findings else "pass",
         method="deterministic" if policy.deterministic else method,
         findings=tuple(findings),
         checks=tuple(checks),
         changes=paired_changes(healthy, candidate),
-        notes=tuple(inquiry.notes),
-        reruns=inquiry.calls,
+        notes=tuple(gate.notes),
+        reruns=gate.calls,
     )
 
 
@@ -138,21 +137,21 @@ def _unconfirmed(check: RuleCheck) -> RuleCheck:
     return replace(check, message=f"{check.message} That was one run: the change fails anyway.")
 
 
-def _unseen_metrics(inquiry: GateContext, watched: Flags) -> list[Finding]:
+def _unseen_metrics(gate: GateContext, watched: Flags) -> list[Finding]:
     """A metric that the judge failed on throughout cannot pass, even without a rule."""
-    candidate = inquiry.candidate
-    missing = unjudged(candidate) & watched & (inquiry.healthy_tally.count > 0)
+    candidate = gate.candidate
+    missing = unjudged(candidate) & watched & (gate.healthy_tally.count > 0)
     unseen = missing.any(axis=1) & np.isnan(candidate.values).all(axis=(0, 2))
     return [hangs_on_judge(candidate, row, missing[row]) for row in np.flatnonzero(unseen).tolist()]
 
 
 def _one_for_each_metric(
-    inquiry: GateContext, of_cases: Sequence[Finding], checks: Sequence[RuleCheck]
+    gate: GateContext, of_cases: Sequence[Finding], checks: Sequence[RuleCheck]
 ) -> list[Finding]:
     """Failures first; among them a stated rule, then the case tests, then a proposed rule."""
     unmet = [check for check in checks if check.verdict in ("fail", "undecided")]
-    stated = [rule_finding(inquiry, check) for check in unmet if check.rule.stated]
-    proposed = [rule_finding(inquiry, check) for check in unmet if not check.rule.stated]
+    stated = [rule_finding(gate, check) for check in unmet if check.rule.stated]
+    proposed = [rule_finding(gate, check) for check in unmet if not check.rule.stated]
     every = [*stated, *of_cases, *proposed]
     chosen: dict[str | None, Finding] = {}
     for finding in sorted(every, key=lambda finding: finding.verdict != "fail"):
@@ -165,8 +164,8 @@ def _one_for_each_metric(
     return list(chosen.values())
 
 
-def _note_missing_judgements(inquiry: GateContext, findings: Sequence[Finding]) -> None:
-    cases = tuple(inquiry.candidate.ids[unjudged(inquiry.candidate).any(axis=0)])
+def _note_missing_judgements(gate: GateContext, findings: Sequence[Finding]) -> None:
+    cases = tuple(gate.candidate.ids[unjudged(gate.candidate).any(axis=0)])
     if cases and (not findings or _any_fails(findings)):
         message = f"The judge failed on {count_cases(len(cases))}; the verdict does not hang on it."
-        inquiry.notes.append(Note(message, cases))
+        gate.notes.append(Note(message, cases))

@@ -36,8 +36,8 @@ class LiveReruns:
         return self._start_old is not None
 
     async def candidate(self, positions: Indices) -> ScoreMatrix:
-        [trials] = await self._rerun([self._new], positions, 1)
-        return trials
+        [matrix] = await self._rerun([self._new], positions, 1)
+        return matrix
 
     async def both(self, positions: Indices, repeats: int) -> tuple[ScoreMatrix, ScoreMatrix]:
         if self._old is None and self._start_old is not None:

@@ -33,10 +33,10 @@ _STANDARD_ERRORS = 4
 
 
 def broken_version(
-    inquiry: GateContext, positions: Indices, old: ScoreMatrix, new: ScoreMatrix, tested: Flags
+    gate: GateContext, positions: Indices, old: ScoreMatrix, new: ScoreMatrix, tested: Flags
 ) -> list[Finding]:
     """An old version without scores would let any candidate pass."""
-    once_reliable = ~(inquiry.healthy.statuses[:, :, positions] == APP_FAILED).any(axis=(0, 1))
+    once_reliable = ~(gate.healthy.statuses[:, :, positions] == APP_FAILED).any(axis=(0, 1))
     failed = (old.statuses == APP_FAILED).any(axis=1).all() and once_reliable.any()
     given, lacking = Tally.of(new).count, Tally.of(old).count == 0
     wanted = tested & (given > 0)
@@ -53,18 +53,16 @@ def broken_version(
     return [Finding(rule=BASELINE_VERSION, verdict="undecided", cases=(*old.ids,), message=message)]
 
 
-def missed_scores(
-    inquiry: GateContext, positions: Indices, old: ScoreMatrix, fresh: Tally
-) -> Flags:
+def missed_scores(gate: GateContext, positions: Indices, old: ScoreMatrix, fresh: Tally) -> Flags:
     """Where the old version fell, and every fresh score is well below every stored one."""
-    healthy_tally = inquiry.healthy_tally.take(positions)
+    healthy_tally = gate.healthy_tally.take(positions)
     return np.asarray(
         (drops(healthy_tally, Tally.of(old)) > 0) & (healthy_tally.low - fresh.high > NOTABLE_DROP)
     )
 
 
 def moved_cases(
-    inquiry: GateContext,
+    gate: GateContext,
     seen: Tally,
     positions: Indices,
     old: ScoreMatrix,
@@ -72,9 +70,9 @@ def moved_cases(
     apart: Flags,
 ) -> list[Finding]:
     """Metrics on which more cases miss their stored scores than lucky stored runs explain."""
-    healthy_tally = inquiry.healthy_tally.take(positions)
+    healthy_tally = gate.healthy_tally.take(positions)
     drop = drops(healthy_tally, Tally.of(old))
-    everything = inquiry.healthy_tally + seen
+    everything = gate.healthy_tally + seen
     varying = (everything.high - everything.low > NOTABLE_DROP).sum(axis=1)
     findings = []
     for row in np.flatnonzero(apart.any(axis=1)).tolist():
@@ -85,42 +83,40 @@ def moved_cases(
         expected = varying[row] / math.comb(runs + later, runs)
         # A geometric tail, heavier than Poisson's, since one lucky run lifts many cases at once.
         if (expected / (1 + expected)) ** apart[row].sum() < _CHANCE:
-            findings.append(
-                _moved(inquiry, positions, old, row, worst_first(drop[row], apart[row]))
-            )
+            findings.append(_moved(gate, positions, old, row, worst_first(drop[row], apart[row])))
     return findings
 
 
-async def lapsed_cases(inquiry: GateContext, positions: Indices, apart: Flags) -> list[Finding]:
+async def lapsed_cases(gate: GateContext, positions: Indices, apart: Flags) -> list[Finding]:
     """Even one case that used to be steady counts, if it goes on missing its scores.
 
     Among many flaky cases one always has a streak, so only runs made after the choice decide.
     """
-    healthy_tally = inquiry.healthy_tally.take(positions)
+    healthy_tally = gate.healthy_tally.take(positions)
     steady = (
         apart & (healthy_tally.count > 1) & (healthy_tally.high - healthy_tally.low <= NOTABLE_DROP)
     )
     if len(chosen := np.flatnonzero(steady.any(axis=0))[:_MOST_LAPSED]):
-        old, new = await inquiry.run_both(positions[chosen], _LAPSED_REPEATS)
+        old, new = await gate.run_both(positions[chosen], _LAPSED_REPEATS)
         fresh = Tally.of(old) + Tally.of(new)
-        still = steady[:, chosen] & missed_scores(inquiry, positions[chosen], old, fresh)
+        still = steady[:, chosen] & missed_scores(gate, positions[chosen], old, fresh)
         if still.any():
             return [
-                _moved(inquiry, positions[chosen], old, row, np.flatnonzero(still[row]))
+                _moved(gate, positions[chosen], old, row, np.flatnonzero(still[row]))
                 for row in np.flatnonzero(still.any(axis=1)).tolist()
             ]
     others = np.setdiff1d(np.flatnonzero(apart.any(axis=0)), chosen)
-    if cases := tuple(inquiry.healthy.ids[positions[others]]):
+    if cases := tuple(gate.healthy.ids[positions[others]]):
         message = f"Both versions now score worse than the baseline on {count_cases(len(cases))}."
-        inquiry.notes.append(Note(message, cases))
+        gate.notes.append(Note(message, cases))
     return []
 
 
 def moved_means(
-    inquiry: GateContext, positions: Indices, old: ScoreMatrix, tested: Flags
+    gate: GateContext, positions: Indices, old: ScoreMatrix, tested: Flags
 ) -> list[Finding]:
     """Metrics whose mean on a random sample fell beyond the noise of cases and of whole runs."""
-    healthy = inquiry.healthy.take(positions)
+    healthy = gate.healthy.take(positions)
     healthy_tally, fresh = Tally.of(healthy), Tally.of(old)
     drop, variance = drops(healthy_tally, fresh), drop_variances(healthy_tally, fresh)
     paired = tested & (healthy_tally.count * fresh.count > 0)
@@ -138,15 +134,15 @@ def moved_means(
         # A few runs may all be lucky, but luck moves the mean less than it moves single cases.
         case_noise = np.sqrt(fresh.variance[row, own]).mean()
         if drop[row, own].mean() > max(bar, case_noise):
-            findings.append(_moved(inquiry, positions, old, row, worst_first(drop[row], own)))
+            findings.append(_moved(gate, positions, old, row, worst_first(drop[row], own)))
     return findings
 
 
 def _moved(
-    inquiry: GateContext, positions: Indices, old: ScoreMatrix, row: int, cases: Indices
+    gate: GateContext, positions: Indices, old: ScoreMatrix, row: int, cases: Indices
 ) -> Finding:
     name = old.metrics[row].name
-    moved = movement(inquiry.healthy.take(positions), old, row, cases)
+    moved = movement(gate.healthy.take(positions), old, row, cases)
     return Finding(
         rule=BASELINE_VERSION,
         verdict="undecided",

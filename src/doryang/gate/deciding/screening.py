@@ -47,17 +47,17 @@ class Leads:
     """Every score of the candidate so far."""
 
 
-async def screen(inquiry: GateContext, watched: Flags) -> Leads:
+async def screen(gate: GateContext, watched: Flags) -> Leads:
     """Runs the candidate again on ever fewer suspects: most are chance, and soon recover."""
-    healthy_tally, size = inquiry.healthy_tally, inquiry.size
-    first = seen = Tally.of(inquiry.candidate)
-    missing = watched & (healthy_tally.count > 0) & unjudged(inquiry.candidate)
+    healthy_tally, size = gate.healthy_tally, gate.size
+    first = seen = Tally.of(gate.candidate)
+    missing = watched & (healthy_tally.count > 0) & unjudged(gate.candidate)
     room = min(max(size // 4, 8), 100)
 
-    shifts = _shifts(inquiry, first, watched)
-    shifted = _sample(inquiry, shifts, shifts > _FIRST_SHIFT_BAR, size) & watched
+    shifts = _shifts(gate, first, watched)
+    shifted = _sample(gate, shifts, shifts > _FIRST_SHIFT_BAR, size) & watched
     # An outage hides every other score of its cases, so these all get another turn.
-    failed = (inquiry.candidate.statuses == APP_FAILED).any(axis=(0, 1)) & watched.any(axis=0)
+    failed = (gate.candidate.statuses == APP_FAILED).any(axis=(0, 1)) & watched.any(axis=0)
     due = np.flatnonzero(shifted.any(axis=0) | failed)
 
     # Then the verdict will not hang on any one case, and not all suspects need their turn.
@@ -72,9 +72,9 @@ async def screen(inquiry: GateContext, watched: Flags) -> Leads:
             break
         if turn == 1 and len(positions) > 0.75 * size:
             positions = np.arange(size)  # A whole run can confirm the rules as well.
-        fresh = Tally.of(await inquiry.run_candidate(positions)).placed(positions, size)
+        fresh = Tally.of(await gate.run_candidate(positions)).placed(positions, size)
         if turn == 1 and shifted.any():
-            shifted = _still_shifted(inquiry, first, fresh, shifted, shifts > _FIRST_SHIFT_BAR)
+            shifted = _still_shifted(gate, first, fresh, shifted, shifts > _FIRST_SHIFT_BAR)
         seen += fresh
         suspicion = _suspicion(healthy_tally, seen, watched, missing)
         crowded = np.count_nonzero(suspicion.max(axis=0)) > room
@@ -103,12 +103,12 @@ def _ranked(suspicion: Floats) -> Indices:
     return suspects[np.argsort(-strongest[suspects], kind="stable")]
 
 
-def _shifts(inquiry: GateContext, after: Tally, watched: Flags) -> Floats:
+def _shifts(gate: GateContext, after: Tally, watched: Flags) -> Floats:
     """Each metric's fall in standard errors: overall in column 0, then in each segment.
 
     Segments are many, so theirs come less a surcharge.
     """
-    healthy_tally, columns = inquiry.healthy_tally, inquiry.groups + 1
+    healthy_tally, columns = gate.healthy_tally, gate.groups + 1
     weights = watched * steadiness(healthy_tally + after)
 
     def summed(terms: Floats) -> Floats:
@@ -123,24 +123,24 @@ def _shifts(inquiry: GateContext, after: Tally, watched: Flags) -> Floats:
 
 
 def _still_shifted(
-    inquiry: GateContext, first: Tally, fresh: Tally, sampled: Flags, flagged: Flags
+    gate: GateContext, first: Tally, fresh: Tally, sampled: Flags, flagged: Flags
 ) -> Flags:
-    joint = _shifts(inquiry, first + fresh, sampled)
-    again = _shifts(inquiry, fresh, sampled) > _FRESH_SHIFT_BAR
+    joint = _shifts(gate, first + fresh, sampled)
+    again = _shifts(gate, fresh, sampled) > _FRESH_SHIFT_BAR
     kept = flagged & again & (joint > _JOINT_SHIFT_BAR)
-    most = max(2 * _LEAST_SAMPLE, inquiry.size // 3)
-    return _sample(inquiry, joint, kept, most, among=sampled)
+    most = max(2 * _LEAST_SAMPLE, gate.size // 3)
+    return _sample(gate, joint, kept, most, among=sampled)
 
 
 def _sample(
-    inquiry: GateContext, shifts: Floats, flagged: Flags, most: int, among: Flags | None = None
+    gate: GateContext, shifts: Floats, flagged: Flags, most: int, among: Flags | None = None
 ) -> Flags:
     """Random cases of each flagged group: the fewer, the plainer its fall, and `most` in all."""
-    sample = np.zeros((len(shifts), inquiry.size), dtype=bool)
+    sample = np.zeros((len(shifts), gate.size), dtype=bool)
     # One order for all groups, so that their samples overlap.
-    order = inquiry.random.permutation(inquiry.size)
+    order = gate.random.permutation(gate.size)
     for row, column in np.argwhere(flagged):
-        members = order[inquiry.groups[order] == column - 1] if column else order
+        members = order[gate.groups[order] == column - 1] if column else order
         if among is not None:
             members = members[among[row, members]]
         needed = len(members) * sample_size(_SAMPLE_AIM, shifts[row, column])

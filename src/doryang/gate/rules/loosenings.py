@@ -15,8 +15,8 @@ from doryang.gate.rules.ratchet import (
     covers,
     gated_metrics,
     is_tolerance,
+    rules_to_keep,
     spans,
-    standing_rules,
 )
 from doryang.records.errors import InputError
 from doryang.records.runs import MetricInfo
@@ -58,7 +58,7 @@ def record_loosenings(old: Baseline, new: Baseline, reason: str) -> Baseline:
             raise InputError(
                 f"Refusing to {each.change}: {each.metric or 'it'} was loosened once already, on "
                 f"{earlier.date} ({earlier.reason}). A rule that keeps moving guards nothing. "
-                f"Mend the application, or take the metric out of the gate with {way_out}."
+                f"Fix the application, or take the metric out of the gate with {way_out}."
             )
     if pending and not reason:
         changes = "; ".join(dict.fromkeys(each.change for each in pending))
@@ -82,7 +82,7 @@ def review_loosenings(old: Baseline, new: Baseline) -> tuple[list[Loosening], li
 
 def _weakenings(old: Baseline, new: Baseline) -> Iterator[Loosening]:
     before, gated = gated_metrics(old), gated_metrics(new)
-    rules = standing_rules(old, gated)
+    rules = rules_to_keep(old, gated)
     if new.tolerance > old.tolerance:
         change = f"raise [gate] tolerance from {old.tolerance:g} to {new.tolerance:g}"
         yield loosening("tolerance", None, change)

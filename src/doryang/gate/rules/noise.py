@@ -131,17 +131,17 @@ def measure_noise(
 
 
 def scored_cases(
-    trials: ScoreMatrix, metric: str, segments: Sequence[str]
+    matrix: ScoreMatrix, metric: str, segments: Sequence[str]
 ) -> tuple[Floats, Floats]:
     """The values, by run, and the weights of the cases that count in some run's mean."""
-    values = trials.values[:, trials.rows[metric]]
-    counted = trials.within(segments) & (trials.weights > 0) & ~np.isnan(values).all(axis=0)
-    return values[:, counted], trials.weights[counted]
+    values = matrix.values[:, matrix.rows[metric]]
+    counted = matrix.within(segments) & (matrix.weights > 0) & ~np.isnan(values).all(axis=0)
+    return values[:, counted], matrix.weights[counted]
 
 
-def run_means(trials: ScoreMatrix, metric: str, segments: Sequence[str]) -> Floats:
+def run_means(matrix: ScoreMatrix, metric: str, segments: Sequence[str]) -> Floats:
     """The gated quantity in each run that has it."""
-    means = trials.means(metric, segments) if metric in trials.rows else np.empty(0)
+    means = matrix.means(metric, segments) if metric in matrix.rows else np.empty(0)
     return means[~np.isnan(means)]
 
 

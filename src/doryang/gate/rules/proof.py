@@ -107,9 +107,9 @@ def _covered(rule: MeasuredRule, healthy: ScoreMatrix) -> Flags:
     return np.asarray(healthy.within(rule.segments) & (healthy.weights > 0) & scored)
 
 
-def _strata(trials: ScoreMatrix) -> Indices:
+def _strata(matrix: ScoreMatrix) -> Indices:
     numbers: dict[str | None, int] = {}
-    return np.array([numbers.setdefault(s, len(numbers)) for s in trials.segments], dtype=np.intp)
+    return np.array([numbers.setdefault(s, len(numbers)) for s in matrix.segments], dtype=np.intp)
 
 
 def _draw_sample(rules: Sequence[MeasuredRule], healthy: ScoreMatrix) -> Indices:

@@ -39,7 +39,7 @@ def gated_metrics(baseline: Baseline) -> list[str]:
     return [name for name in names if name not in baseline.excluded]
 
 
-def standing_rules(previous: Baseline, gated: Collection[str]) -> list[Rule]:
+def rules_to_keep(previous: Baseline, gated: Collection[str]) -> list[Rule]:
     """The rules in force, and those of a metric that returns to the gate, as it left them."""
     returning = set(gated) - set(gated_metrics(previous))
     left = (each.was for each in previous.loosenings if each.kind == "exclusion" and each.was)

@@ -10,10 +10,10 @@ from doryang.records.errors import InputError, did_you_mean
 from doryang.records.settings import GateSettings, RuleSettings
 
 
-def stated_rules(settings: GateSettings, trials: ScoreMatrix) -> list[Rule]:
+def stated_rules(settings: GateSettings, matrix: ScoreMatrix) -> list[Rule]:
     """One rule for each limit, checked against the metrics and segments that were measured."""
-    rules = [rule for stated in settings.rules for rule in _rules(stated, trials)]
-    excluded = excluded_metrics(settings, trials)
+    rules = [rule for stated in settings.rules for rule in _rules(stated, matrix)]
+    excluded = excluded_metrics(settings, matrix)
     seen = set()
     for rule in rules:
         if (key := (rule.metric, rule.kind, rule.segments)) in seen:
@@ -24,13 +24,13 @@ def stated_rules(settings: GateSettings, trials: ScoreMatrix) -> list[Rule]:
     return rules
 
 
-def is_measured(stated: RuleSettings, trials: ScoreMatrix) -> bool:
-    """Whether the trials have the rule's metric and each of its segments."""
-    return metric_name(stated.metric) in trials.rows and {*stated.segments} <= {*trials.segments}
+def is_measured(stated: RuleSettings, matrix: ScoreMatrix) -> bool:
+    """Whether the runs have the rule's metric and each of its segments."""
+    return metric_name(stated.metric) in matrix.rows and {*stated.segments} <= {*matrix.segments}
 
 
-def excluded_metrics(settings: GateSettings, trials: ScoreMatrix) -> tuple[str, ...]:
-    return tuple(measured_name(name, trials, "[gate] exclude") for name in settings.exclude)
+def excluded_metrics(settings: GateSettings, matrix: ScoreMatrix) -> tuple[str, ...]:
+    return tuple(measured_name(name, matrix, "[gate] exclude") for name in settings.exclude)
 
 
 def metric_name(spelling: str) -> str:
@@ -38,18 +38,18 @@ def metric_name(spelling: str) -> str:
     return metric.name if metric else spelling
 
 
-def measured_name(spelling: str, trials: ScoreMatrix, place: str) -> str:
+def measured_name(spelling: str, matrix: ScoreMatrix, place: str) -> str:
     name = metric_name(spelling)
-    if name not in trials.rows:
-        advice = did_you_mean(name, trials.rows) or " Add it to metrics and run `doryang baseline`."
+    if name not in matrix.rows:
+        advice = did_you_mean(name, matrix.rows) or " Add it to metrics and run `doryang baseline`."
         raise InputError(f"{place}: the baseline does not measure '{name}'.{advice}")
     return name
 
 
-def _rules(stated: RuleSettings, trials: ScoreMatrix) -> Iterator[Rule]:
-    info = trials.info(measured_name(stated.metric, trials, "[[gate.rules]]"))
+def _rules(stated: RuleSettings, matrix: ScoreMatrix) -> Iterator[Rule]:
+    info = matrix.info(measured_name(stated.metric, matrix, "[[gate.rules]]"))
     place, (low, high) = f"[[gate.rules]] for {info.name}", info.bounds
-    known = {segment for segment in trials.segments.tolist() if segment is not None}
+    known = {segment for segment in matrix.segments.tolist() if segment is not None}
     for segment in stated.segments:
         if segment not in known:
             raise InputError(f"{place}: no case is in '{segment}'.{did_you_mean(segment, known)}")

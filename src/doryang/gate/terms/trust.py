@@ -1,8 +1,8 @@
 """Whether people have checked the judge that the gate relies on."""
 
 from doryang.gate.records import TRUSTED_JUDGE, Finding
-from doryang.gate.reference.governing import Reference
 from doryang.gate.rules.stated import metric_name
+from doryang.gate.terms.governing import Reference
 from doryang.gate.versions.history import read_at
 from doryang.project import Project
 from doryang.records.calibrations import CalibrationRecord, CalibrationStatus
@@ -26,14 +26,14 @@ _MERGE = (
 
 
 def check_trust(
-    project: Project, reference: Reference, run: Results
+    project: Project, terms: Reference, run: Results
 ) -> tuple[list[Finding], tuple[Note, ...]]:
     """The gated metrics that lack the trusted judge they need, and notes on the calibration."""
     own = run.standings
-    governing = _on_target(project, reference, run) if reference.target else own
-    required = _required(reference.settings, reference)
+    governing = _on_target(project, terms, run) if terms.target else own
+    required = _required(terms.settings, terms)
     # A requirement that the change itself adds can be met by the calibration that it brings.
-    added = _required(project.settings, reference) - {name for name in own if own[name].trusted}
+    added = _required(project.settings, terms) - {name for name in own if own[name].trusted}
     findings = [
         Finding(
             rule=TRUSTED_JUDGE,
@@ -55,31 +55,29 @@ def check_trust(
     return findings, notes
 
 
-def _on_target(
-    project: Project, reference: Reference, run: Results
-) -> dict[str, CalibrationStatus]:
+def _on_target(project: Project, terms: Reference, run: Results) -> dict[str, CalibrationStatus]:
     """A change can edit `calibration.json`, commit a SQLite store, or name another store."""
 
     def read(database: Database) -> list[CalibrationRecord]:
-        assert reference.tip
-        content = read_at(project.root, reference.tip, project.root / CERTIFICATES_FILE)
+        assert terms.tip
+        content = read_at(project.root, terms.tip, project.root / CERTIFICATES_FILE)
         known = parse_calibrations(content or b"[]", f"{CERTIFICATES_FILE} on the target branch")
-        same_store = project.store or project.settings.store == reference.settings.store
+        same_store = project.store or project.settings.store == terms.settings.store
         return [*stored_calibrations(database), *known] if database.shared and same_store else known
 
     return calibration_status(run.record, project.database, read)
 
 
-def _required(settings: Settings, reference: Reference) -> set[str]:
+def _required(settings: Settings, terms: Reference) -> set[str]:
     """The gated metrics for which these settings ask for a trusted judge."""
     asked = settings.gate.trusted_judge
     named = set() if isinstance(asked, bool) else set(map(metric_name, asked))
-    baselines = filter(None, (reference.baseline, reference.upcoming))
+    baselines = filter(None, (terms.baseline, terms.upcoming))
     known = {metric.name for baseline in baselines for metric in baseline.metrics}
     for name in sorted(named - known):
         raise InputError(
             f"[gate] trusted_judge: the baseline does not measure '{name}'."
             f"{did_you_mean(name, known)}"
         )
-    gated = {metric.name for metric in reference.baseline.metrics} - {*reference.baseline.excluded}
+    gated = {metric.name for metric in terms.baseline.metrics} - {*terms.baseline.excluded}
     return gated if asked is True else gated & named

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from doryang.experiments import ScoreMatrix
 from doryang.gate.records import Baseline, Finding
-from doryang.gate.reference.governing import Reference, incomparable
+from doryang.gate.terms.governing import Reference, incomparable
 from doryang.records.cases import Case
 from doryang.runs import Results, case_hash, explain_differences
 
@@ -50,12 +50,12 @@ def unchanged_part(
 
 
 def obstacles(
-    reference: Reference, runs: Sequence[Results], differences: Differences, *, partial: bool
+    terms: Reference, runs: Sequence[Results], differences: Differences, *, partial: bool
 ) -> list[Finding]:
     """Why these runs cannot be held to the baseline."""
-    recorded = reference.baseline.fingerprint
+    recorded = terms.baseline.fingerprint
     if recorded is None:
-        cause = "The baseline's fingerprint is not recorded, so its ruler is unknown."
+        cause = "The baseline's fingerprint is not recorded, so its judge and metric versions are unknown."
         return [incomparable(f"{cause} Run `doryang baseline`.")]
     causes, findings = [], []
     for run in runs:
@@ -69,9 +69,9 @@ def obstacles(
     if causes:
         message = " ".join(dict.fromkeys(causes))
         findings.append(incomparable(f"{message} Undo the change, or run `doryang baseline`."))
-    if shortage := _shortage(reference.baseline, differences.unchanged, partial):
+    if shortage := _shortage(terms.baseline, differences.unchanged, partial):
         findings.append(incomparable(f"{shortage} Measure a new one with `doryang baseline`."))
-    return [*findings, *_unaccepted(reference, differences, acceptable=not shortage)]
+    return [*findings, *_unaccepted(terms, differences, acceptable=not shortage)]
 
 
 def _shortage(baseline: Baseline, unchanged: Sequence[str], partial: bool) -> str | None:
@@ -90,14 +90,14 @@ def _shortage(baseline: Baseline, unchanged: Sequence[str], partial: bool) -> st
 
 
 def _unaccepted(
-    reference: Reference, differences: Differences, *, acceptable: bool
+    terms: Reference, differences: Differences, *, acceptable: bool
 ) -> Iterator[Finding]:
     pending: dict[str, list[str]] = {}
-    accepted = reference.accepted_changes
+    accepted = terms.accepted_changes
     for change, (kind, subject) in differences.changes.items():
         if change not in accepted:
             pending.setdefault(kind, []).append(subject)
-    base = f" --base {shlex.quote(reference.target)}" if reference.target else ""
+    base = f" --base {shlex.quote(terms.target)}" if terms.target else ""
     advice = (
         f'If that is meant, record it with `doryang accept{base} --reason "…"` and commit the file.'
         if acceptable

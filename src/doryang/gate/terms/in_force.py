@@ -7,11 +7,11 @@ from msgspec.structs import replace
 
 from doryang.experiments import Flags, ScoreMatrix
 from doryang.gate.records import MeasuredRule, Rule
-from doryang.gate.reference.baseline_file import healthy_scores
-from doryang.gate.reference.governing import Reference
 from doryang.gate.rules.measuring import healthy_mean, measure_rule
 from doryang.gate.rules.ratchet import covers, is_tolerance
 from doryang.gate.rules.stated import is_measured, stated_rules
+from doryang.gate.terms.baseline_file import healthy_scores
+from doryang.gate.terms.governing import Reference
 from doryang.project import Project
 from doryang.records.runs import Note
 from doryang.records.settings import GateSettings
@@ -20,14 +20,14 @@ _UNTIL = "which holds until `doryang baseline --reason` records the change."
 
 
 def rules_in_force(
-    project: Project, reference: Reference, healthy: ScoreMatrix, *, with_looser: bool = False
+    project: Project, terms: Reference, healthy: ScoreMatrix, *, with_looser: bool = False
 ) -> tuple[list[MeasuredRule], list[Note]]:
     """The baseline's rules and those stated since, each with the mean of the stored scores."""
-    baseline, settings = reference.baseline, project.settings.gate
+    baseline, settings = terms.baseline, project.settings.gate
     rules = [replace(rule, mean=healthy_mean(rule, healthy)) for rule in baseline.rules]
-    recorded, notes = {rule.name for rule in rules}, list(_deferred(settings, reference, healthy))
+    recorded, notes = {rule.name for rule in rules}, list(_deferred(settings, terms, healthy))
     named = {rule.name for rule in _measurable(settings, healthy)}
-    for rule in _stated_since(settings, reference, healthy):
+    for rule in _stated_since(settings, terms, healthy):
         stricter = next((old for old in rules if covers(old, rule, rules)), None)
         if stricter and stricter.name == rule.name:
             rules[rules.index(stricter)] = replace(stricter, stated=True)
@@ -44,32 +44,32 @@ def rules_in_force(
     return rules, list(dict.fromkeys(notes))
 
 
-def tolerance_in_force(project: Project, reference: Reference) -> float:
-    limits = [reference.baseline.tolerance, project.settings.gate.tolerance]
-    if not any(each.kind == "tolerance" for each in reference.granted):
-        limits.append(reference.settings.gate.tolerance)
+def tolerance_in_force(project: Project, terms: Reference) -> float:
+    limits = [terms.baseline.tolerance, project.settings.gate.tolerance]
+    if not any(each.kind == "tolerance" for each in terms.granted):
+        limits.append(terms.settings.gate.tolerance)
     return min(limits)
 
 
-def exempt_cases(reference: Reference, healthy: ScoreMatrix) -> dict[str, Flags]:
+def exempt_cases(terms: Reference, healthy: ScoreMatrix) -> dict[str, Flags]:
     """Only what is on record exempts: a `max_drop` stated since is one more rule."""
     exempt = {}
     for name in healthy.rows:
-        traded = reference.traded(name)
+        traded = terms.traded(name)
         cases = np.array([id in traded for id in healthy.ids], dtype=bool)
-        for rule in reference.baseline.rules:
+        for rule in terms.baseline.rules:
             if rule.metric == name and is_tolerance(rule):
                 cases |= healthy.within(rule.segments)
-        exempt[name] = cases | (name in reference.baseline.excluded)
+        exempt[name] = cases | (name in terms.baseline.excluded)
     return exempt
 
 
-def _stated_since(own: GateSettings, reference: Reference, healthy: ScoreMatrix) -> Iterator[Rule]:
+def _stated_since(own: GateSettings, terms: Reference, healthy: ScoreMatrix) -> Iterator[Rule]:
     """The target's rules that this change has not loosened, then its own."""
-    loosened = {each.was.name: each.kind for each in reference.granted if each.was}
-    if reference.target:
-        for rule in _measurable(reference.settings.gate, healthy):
-            if rule.name not in loosened and rule.metric not in reference.baseline.excluded:
+    loosened = {each.was.name: each.kind for each in terms.granted if each.was}
+    if terms.target:
+        for rule in _measurable(terms.settings.gate, healthy):
+            if rule.name not in loosened and rule.metric not in terms.baseline.excluded:
                 yield rule
     yield from (rule for rule in _measurable(own, healthy) if loosened.get(rule.name) != "level")
 
@@ -79,10 +79,10 @@ def _measurable(settings: GateSettings, healthy: ScoreMatrix) -> list[Rule]:
     return stated_rules(GateSettings(rules=rules), healthy)
 
 
-def _deferred(own: GateSettings, reference: Reference, healthy: ScoreMatrix) -> Iterator[Note]:
+def _deferred(own: GateSettings, terms: Reference, healthy: ScoreMatrix) -> Iterator[Note]:
     """Rules on what only this change's baseline measures. On what none does, they are refused."""
     if waiting := tuple(rule for rule in own.rules if not is_measured(rule, healthy)):
-        later = healthy_scores(reference.upcoming) if reference.upcoming else healthy
+        later = healthy_scores(terms.upcoming) if terms.upcoming else healthy
         for rule in stated_rules(GateSettings(rules=waiting), later):
             cause = "the target's baseline has not measured all that it is about"
             yield Note(f"'{rule.name}' applies once this change is merged: {cause}.")

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from doryang.gate.records import Baseline, Loosening
-from doryang.gate.reference.baseline_file import is_intact, parse_baseline, read_baseline
 from doryang.gate.rules.loosenings import review_loosenings
+from doryang.gate.terms.baseline_file import is_intact, parse_baseline, read_baseline
 from doryang.gate.versions.history import can_be_committed, committed_versions, versions_around
 from doryang.project import SETTINGS_FILE, Project, parse_settings
 from doryang.records.errors import InputError

@@ -15,8 +15,9 @@ from doryang.gate.records import (
     Finding,
     Loosening,
 )
-from doryang.gate.reference import baseline_file as files
-from doryang.gate.reference.recorded import (
+from doryang.gate.rules.measuring import measure_rule
+from doryang.gate.terms import baseline_file as files
+from doryang.gate.terms.recorded import (
     EDITED,
     baseline_path,
     find_recorded_baseline,
@@ -24,7 +25,6 @@ from doryang.gate.reference.recorded import (
     last_intact,
     settings_path,
 )
-from doryang.gate.rules.measuring import measure_rule
 from doryang.gate.versions.history import (
     HistoryMissing,
     committed_versions,

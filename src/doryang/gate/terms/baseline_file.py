@@ -71,8 +71,8 @@ def sealed(baseline: Baseline) -> Baseline:
     scales = [(m.name, m.higher_is_better, m.bounds, m.by_model) for m in baseline.metrics]
     measurement = value_hash([baseline.runs, baseline.one_set_of_answers, scales, baseline.cases])
     rules = [(bare(rule), rule.mean) for rule in baseline.rules]
-    terms = [measurement, rules, baseline.excluded, baseline.tolerance, baseline.loosenings]
-    return replace(baseline, measurement=measurement, seal=value_hash(terms))
+    fields = [measurement, rules, baseline.excluded, baseline.tolerance, baseline.loosenings]
+    return replace(baseline, measurement=measurement, seal=value_hash(fields))
 
 
 def is_intact(baseline: Baseline) -> bool:
@@ -117,14 +117,14 @@ def healthy_scores(baseline: Baseline) -> ScoreMatrix:
         [case.segment for case in cases],
         [case.weight for case in cases],
     )
-    trials = empty.with_scores(
+    matrix = empty.with_scores(
         [
             {name: [_score(case.scores[name][run]) for case in cases] for name in empty.rows}
             for run in range(len(baseline.runs))
         ]
     )
-    trials = trials.with_completion(trials)
-    return trials.averaged() if baseline.one_set_of_answers else trials
+    matrix = matrix.with_completion(matrix)
+    return matrix.averaged() if baseline.one_set_of_answers else matrix
 
 
 def _score(stored: Any) -> Score:

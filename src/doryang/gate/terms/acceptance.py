@@ -6,25 +6,23 @@ from pathlib import Path
 from doryang.files import locked, read_cases
 from doryang.gate.candidates import cases_of, in_split
 from doryang.gate.records import CASES_GOT_WORSE, Acceptance, GateResult
-from doryang.gate.reference import baseline_file as files
-from doryang.gate.reference.comparability import find_differences
-from doryang.gate.reference.governing import Reference
 from doryang.gate.store import last_gate
+from doryang.gate.terms import baseline_file as files
+from doryang.gate.terms.comparability import find_differences
+from doryang.gate.terms.governing import Reference
 from doryang.project import Project
 from doryang.records.errors import InputError
 from doryang.runs import Results, find_run, prompt_hashes
 
 
-def record_acceptance(
-    project: Project, reference: Reference, reason: str
-) -> tuple[Acceptance, Path]:
+def record_acceptance(project: Project, terms: Reference, reason: str) -> tuple[Acceptance, Path]:
     """Accept pending changes or, only where there are none, the cases that the last gate blamed.
 
     So agreeing to a new prompt never also agrees to what it breaks.
     """
     if not reason:
         raise InputError("Say why the change is meant.")
-    baseline, database = reference.baseline, project.open_database(create=False)
+    baseline, database = terms.baseline, project.open_database(create=False)
     last = last_gate(database)
     if project.settings.cases is None and last:
         cases = cases_of(Results(find_run(database, last.run)))
@@ -32,9 +30,9 @@ def record_acceptance(
         cases = read_cases(project.cases_file, project.settings.columns)
         cases = in_split(cases, baseline.split)
     prompts = prompt_hashes(project.root, project.settings.app.prompts)
-    done = reference.accepted_changes
+    done = terms.accepted_changes
     changes = [c for c in find_differences(baseline, cases, prompts).changes if c not in done]
-    blamed = {} if changes or last is None else _newly_blamed(last, reference)
+    blamed = {} if changes or last is None else _newly_blamed(last, terms)
     if not changes and not blamed:
         raise InputError(
             "There is nothing to accept: cases and prompts match the baseline, and the last gate "
@@ -48,19 +46,19 @@ def record_acceptance(
         changes=tuple(changes),
         cases=blamed,
     )
-    path = files.accepted_path(reference.path)
+    path = files.accepted_path(terms.path)
     with locked(path):
         files.write_acceptances([*files.read_acceptances(path), acceptance], path)
     return acceptance, path
 
 
-def _newly_blamed(last: GateResult, reference: Reference) -> dict[str, tuple[str, ...]]:
-    if last.measurement != reference.baseline.measurement or last.verdict != "fail":
+def _newly_blamed(last: GateResult, terms: Reference) -> dict[str, tuple[str, ...]]:
+    if last.measurement != terms.baseline.measurement or last.verdict != "fail":
         return {}
     return {
         finding.metric: tuple(sorted(new))
         for finding in last.findings
         if finding.rule == CASES_GOT_WORSE
         and finding.metric
-        and (new := set(finding.cases) - reference.traded(finding.metric))
+        and (new := set(finding.cases) - terms.traded(finding.metric))
     }

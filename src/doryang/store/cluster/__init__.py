@@ -1,1 +1,0 @@
-"""What workers and those who hand them work share. It needs PostgreSQL."""
