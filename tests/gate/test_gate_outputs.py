@@ -7,11 +7,11 @@ from msgspec.structs import replace
 from support.gate_results import AWKWARD, DEFECTS, candidate, failed, passed, proof, undecided
 
 from doryang.gate.records import Finding
-from doryang.gate.views import github
-from doryang.gate.views.junit import junit_xml
-from doryang.gate.views.terminal import gate_view, proof_view
-from doryang.gate.views.tests import gate_tests
-from doryang.render.terminal_parts import plain_text
+from doryang.gate.views import ci
+from doryang.gate.views.ci import gate_tests, junit_xml
+from doryang.gate.views.decision import gate_view
+from doryang.gate.views.proof import proof_view
+from doryang.render.terminal import plain_text
 from doryang.render.wording import show_command
 
 
@@ -76,7 +76,7 @@ def test_a_terminal_gets_no_commands_from_users_text():
 def test_a_large_proof_fits_a_hundred_columns():
     shown = plain_text(proof_view(proof()))
     assert "…" not in shown and max(map(len, shown.splitlines())) <= 100
-    assert shown.startswith("20 rules: 18 sound, 1 too tight, 1 decoration. Caught 9 of 10")
+    assert shown.startswith("20 rules: 18 sound, 1 too tight, 1 cannot fail. Caught 9 of 10")
     assert "Nothing catches refusals" in shown and all(name in shown for name in DEFECTS)
     assert re.search(r"floor 0.99 +0.983, 0.967, 0.950 +0.033 +0.950 +28% +too tight", shown)
     assert re.search(r"precision@6 floor 0.8( +·){5} +●( +·){3} +○ +20%", shown)
@@ -105,7 +105,7 @@ def test_junit_is_valid_whatever_the_text():
     assert "]]><script>" in root.find(".//failure").text and "한글" in root.find(".//failure").text
 
 
-def test_with_another_ruler_no_rule_passes_or_fails():
+def test_with_another_scorer_no_rule_passes_or_fails():
     findings = (*failed().findings, *undecided().findings)
     result = replace(failed(), verdict="undecided", findings=findings)
     assert set(verdicts(result).values()) == {"undecided"}
@@ -127,24 +127,24 @@ def test_users_text_stays_text_in_the_summary(text):
         return [part.type for block in blocks for part in (block, *(block.children or ()))]
 
     run = candidate(text)
-    summary = github.step_summary(failed(text), run)
+    summary = ci.step_summary(failed(text), run)
     plain_run = candidate("Plain", id="9876543210")
-    assert structure(summary) == structure(github.step_summary(failed("Plain"), plain_run))
+    assert structure(summary) == structure(ci.step_summary(failed("Plain"), plain_run))
     assert not re.search(r"http://|www\.|@someone|:tada:|#1|\$x", MarkdownIt().render(summary))
 
 
 def test_the_summary_keeps_within_githubs_limit():
     result = failed("<" * 5000)
-    summary = github.step_summary(replace(result, findings=result.findings * 200), candidate())
-    assert len(summary.encode()) <= github.MOST_SUMMARY_BYTES + 2 < 2**20
+    summary = ci.step_summary(replace(result, findings=result.findings * 200), candidate())
+    assert len(summary.encode()) <= ci.MOST_SUMMARY_BYTES + 2 < 2**20
     assert "it halves the cost" in summary and "stops here" in summary
 
 
 def test_annotations_are_encoded_and_few():
     finding = Finding(rule="mrr floor 1 in a, b: 5%", verdict="fail", message=AWKWARD)
-    lines = github.annotations(replace(failed(), findings=(finding,) * 25))
+    lines = ci.annotations(replace(failed(), findings=(finding,) * 25))
     assert [line.split()[0] for line in lines] == ["::error"] * 10 + ["::warning"]
     assert lines[0].startswith("::error title=Doryang fail%3A mrr floor 1 in a%2C b%3A 5%25::")
     assert "100%25" in lines[0] and not re.search(r"[\r\n\x1b]|##\[", "".join(lines))
     assert "16 more" in lines[9]
-    assert github.annotations(passed()) == []
+    assert ci.annotations(passed()) == []

@@ -7,7 +7,8 @@ from support.stored_runs import stored_run
 
 import doryang
 from doryang.experiments.html import comparison_page
-from doryang.gate.views.html import gate_page, proof_page
+from doryang.gate.views.decision import gate_page
+from doryang.gate.views.proof import proof_page
 from doryang.records.cases import Case, Chunk
 from doryang.records.scores import scored
 from doryang.runs import html_cases

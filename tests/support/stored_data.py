@@ -20,8 +20,8 @@ from doryang.actions import pending_deliveries
 from doryang.actions.store import recent_events
 from doryang.datasets import read_set, records as casesets
 from doryang.gate import records as baselines
-from doryang.gate.terms.baseline_file import is_intact, read_baseline
 from doryang.gate.store import last_gate
+from doryang.gate.terms.baseline_file import is_intact, read_baseline
 from doryang.project import Project
 from doryang.review.desk import Desk
 from doryang.samples import backlog, daily_totals

@@ -4,23 +4,19 @@ import shlex
 from collections.abc import Iterator
 from pathlib import Path
 
-from rich.console import RenderableType
-from rich.rule import Rule
-from rich.text import Text
-
 from doryang.datasets import drift_wording
 from doryang.demo import traffic as generated
 from doryang.demo.api import BAD_CHANGE, Demo
-from doryang.gate import blames, wording as gate_wording
+from doryang.gate import blames, gate_headline
 from doryang.render import wording
-from doryang.render.terminal_parts import WORST, paragraphs, plain, table
+from doryang.render.view import Bullets, Heading, Table, Text, View, paragraphs
 from doryang.runs import cause_table
 
 _METRICS = ("faithfulness", "answer_relevancy", "context_recall", "ndcg@10")
 _SHOWN = 3
 
 
-def story(done: Demo, folder: Path) -> RenderableType:
+def story(done: Demo, folder: Path) -> View:
     opening = (
         "The example is a help desk in English and Korean. Its articles and questions are "
         "model-written, and its traffic is generated from them. Every figure was computed here."
@@ -35,24 +31,29 @@ def story(done: Demo, folder: Path) -> RenderableType:
     }
     return paragraphs(
         [opening],
-        *([Rule(Text(title, "bold"), align="left"), *lines] for title, lines in steps.items()),
+        *([Heading(title), *lines] for title, lines in steps.items()),
     )
 
 
-def _scores(done: Demo) -> Iterator[RenderableType]:
+def _scores(done: Demo) -> Iterator[View]:
     run, worst = done.run, done.run.worst_segments()[:1]
     names = [name for name in _METRICS if name in run.metrics]
-    headers = (plain(f"Worst segment: {label}") for label in worst)
-    scores = table(f"{len(names)} of {len(run.metrics)} metrics", "Mean", "95% interval", *headers)
-    for name in names:
-        summary = run.metrics[name]
-        means = (wording.number(run.segments[label][name].mean) for label in worst)
-        scores.add_row(name, wording.number(summary.mean), wording.interval(summary, 3), *means)
+    columns = [f"{len(names)} of {len(run.metrics)} metrics", "Mean", "95% interval"]
+    rows = [
+        [
+            name,
+            wording.number(run.metrics[name].mean),
+            wording.interval(run.metrics[name], 3),
+            *(wording.number(run.segments[label][name].mean) for label in worst),
+        ]
+        for name in names
+    ]
+    scores = Table([*columns, *(f"Worst segment: {label}" for label in worst)], rows)
     yield paragraphs([scores], [cause_table(run.diagnosis, _SHOWN)])
-    yield Text("No person has checked the built-in judge on these answers yet.", "dim")
+    yield Text("No person has checked the built-in judge on these answers yet.", "muted")
 
 
-def _baseline(done: Demo) -> Iterator[RenderableType]:
+def _baseline(done: Demo) -> Iterator[View]:
     proof = done.proof
     sound = sum(rule.verdict == "sound" for rule in proof.rules)
     planted = sum(bool(defect.damaged) for defect in proof.defects)
@@ -62,53 +63,48 @@ def _baseline(done: Demo) -> Iterator[RenderableType]:
     )
 
 
-def _gate(done: Demo) -> Iterator[RenderableType]:
+def _gate(done: Demo) -> Iterator[View]:
     gate = done.gate
     yield f"A clean-up makes the search match whole words in Korean too: {BAD_CHANGE[1]}."
-    yield _verdict(f"{gate_wording.HEADLINES[gate.verdict]}.", gate_wording.conclusion(gate))
+    yield gate_headline(gate)
     for blame in blames(gate, done.changed_run, _SHOWN)[:1]:
-        for case in blame.cases:
-            yield Text.assemble(plain(f"• {case.question} "), plain(case.trouble, "dim"))
+        yield Bullets([(f"{case.question} ", Text(case.problem, "muted")) for case in blame.cases])
 
 
-def _drift(done: Demo) -> Iterator[RenderableType]:
+def _drift(done: Demo) -> Iterator[View]:
     drift = done.drift
     yield (
         f"{done.traffic.record.size:,} queries came in {generated.DAYS} days. "
         f"The last {generated.NEW_SUBJECT_DAYS} days are compared with the cases."
     )
-    yield _verdict(f"{drift_wording.HEADLINES[drift.verdict]}.")
+    yield Text(f"{drift_wording.HEADLINES[drift.verdict]}.", "bad")
     for change in drift.growing[:_SHOWN]:
         gist = f"• {drift_wording.title(change)}: {drift_wording.movement(change)} "
-        yield Text.assemble(plain(gist), *(plain(text, "dim") for text in change.examples[:1]))
+        yield (gist, *(Text(text, "muted") for text in change.examples[:1]))
 
 
-def _alerts(done: Demo) -> Iterator[RenderableType]:
+def _alerts(done: Demo) -> Iterator[View]:
     yield (
         f"For the last {generated.BROKEN_DAYS} days, a rebuilt index lacked the "
         f"{generated.BROKEN_SEGMENT} articles. No code changed, so no gate ran."
     )
-    yield _verdict(f"{wording.counted(len(done.alerts), 'open alert')}.")
-    for alert in done.alerts[:_SHOWN]:
-        yield plain(f"• {alert.message}")
+    yield Text(f"{wording.counted(len(done.alerts), 'open alert')}.", "bad")
+    yield Bullets([alert.message for alert in done.alerts[:_SHOWN]])
 
 
-def _verdict(headline: str, conclusion: str = "") -> Text:
-    return Text.assemble((headline, WORST), plain(f" {conclusion}"))
-
-
-def _next(done: Demo, folder: Path) -> Iterator[RenderableType]:
+def _next(done: Demo, folder: Path) -> Iterator[View]:
     for page in ("report.html", "bad-change/gate.html", "drift.html"):
-        yield Text(f"Open {(folder / page).absolute().as_uri()}")
-    yield Text(f"\nAfter `cd {shlex.quote(str(folder))}`:")
+        yield f"Open {(folder / page).absolute().as_uri()}"
+    yield ""
+    yield f"After `cd {shlex.quote(str(folder))}`:"
     commands = {
         "status": "Can I trust my numbers today?",
         "serve": f"The traffic, its alerts and {done.review.waiting:,} answers to review",
         "gate": "Once you have changed helpdesk.py",
     }
     for command, purpose in commands.items():
-        yield Text.assemble((f"  doryang {command:<8}", "cyan"), purpose)
-    yield Text(
+        yield Text(f"  doryang {command:<8}", "code"), purpose
+    yield (
         "`serve` needs the `server` extra. In Doryang's checkout, `pip install '.[server]'` "
         "adds it, and `make serve` adds it and starts the server."
     )

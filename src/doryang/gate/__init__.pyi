@@ -1,4 +1,3 @@
-from . import wording as wording
 from .api import (
     accept_change as accept_change,
     acheck_gate as acheck_gate,
@@ -18,5 +17,4 @@ from .terms.comparability import find_differences as find_differences, obstacles
 from .terms.governing import Reference as Reference, find_reference as find_reference
 from .terms.in_force import rules_in_force as rules_in_force
 from .terms.recorded import baseline_path as baseline_path, settings_path as settings_path
-from .views.blame import blames as blames
-from .views.html import gate_page as gate_page
+from .views.decision import blames as blames, gate_headline as gate_headline, gate_page as gate_page

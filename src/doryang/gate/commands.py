@@ -63,7 +63,11 @@ def prove(
     store: Store = None,
     as_json: Json = False,
 ) -> None:
-    """Plant defects, and see which rules catch them."""
+    """Plant defects, and see which rules catch them.
+
+    Exits with 1 if a rule fails on healthy runs, or if no planted defect can make it fail, and
+    with 3 if a rule could not be tried.
+    """
     proof = doryang.prove_rules(**api_options(config, store, budget=budget))
     _print_proof(proof, html, as_json)
     raise typer.Exit(proof.exit_status)
@@ -89,7 +93,7 @@ def gate(
     as_json: Json = False,
 ) -> None:
     """Block a change that makes things worse, with the cases to blame."""
-    from doryang.gate.views.terminal import gate_view
+    from doryang.gate.views.decision import gate_page, gate_view
 
     result = doryang.check_gate(
         [file_or_run(name, config, store) for name in answers or ()],
@@ -100,12 +104,10 @@ def gate(
     )
     run = doryang.load_run(result.run, config=config, store=store)
     if junit:
-        from doryang.gate.views.junit import junit_xml
+        from doryang.gate.views.ci import junit_xml
 
         write_text(junit, junit_xml(result))
     if html:
-        from doryang.gate.views.html import gate_page
-
         write_text(html, gate_page(result, run))
     print_result(as_json, lambda: result, lambda: gate_view(result, run))
     _tell_github(result, run, as_json)
@@ -121,32 +123,30 @@ def accept(
     as_json: Json = False,
 ) -> None:
     """Record changed cases or prompts, or the last gate's trade-off."""
-    from doryang.render.terminal_parts import plain
+    from doryang.render.view import one_line
     from doryang.render.wording import some
 
     accepted, path = doryang.accept_change(reason, base=base, config=config, store=store)
     what = some(accepted.changes) or f"a trade-off on {some(accepted.traded)}"
-    message = plain(f"Accepted {what}. Commit {path}.").plain
+    message = one_line(f"Accepted {what}. Commit {path}.")
     print_message(as_json, {"accepted": accepted, "path": str(path)}, message)
 
 
 def _print_proof(proof: "RuleProof", html: Path | None, as_json: bool) -> None:
-    from doryang.gate.views.terminal import proof_view
+    from doryang.gate.views.proof import proof_page, proof_view
 
     if html:
-        from doryang.gate.views.html import proof_page
-
         write_text(html, proof_page(proof))
     print_result(as_json, lambda: proof, lambda: proof_view(proof))
 
 
 def _tell_github(result: "GateResult", run: "doryang.Run", as_json: bool) -> None:
-    from doryang.gate.views import github
+    from doryang.gate.views import ci
 
     if summary := os.environ.get("GITHUB_STEP_SUMMARY"):
         with Path(summary).open("a", encoding="utf-8") as file:
-            file.write(github.step_summary(result, run))
+            file.write(ci.step_summary(result, run))
     if os.environ.get("GITHUB_ACTIONS") == "true":
         # The runner reads commands from standard error too, which keeps --json clean.
-        for line in github.annotations(result):
+        for line in ci.annotations(result):
             print(line, file=None if as_json else reserve_stdout(), flush=True)

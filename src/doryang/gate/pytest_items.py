@@ -15,10 +15,11 @@ from filelock import FileLock
 
 import doryang
 from doryang.gate.records import CASES_GOT_WORSE, COMPARABILITY
-from doryang.gate.views.terminal import gate_view
-from doryang.gate.views.tests import GateTest, gate_tests
+from doryang.gate.views.ci import GateTest, gate_tests
+from doryang.gate.views.decision import gate_view
 from doryang.records.errors import DoryangError
-from doryang.render.terminal_parts import plain, plain_text
+from doryang.render.terminal import plain_text
+from doryang.render.view import one_line
 
 
 class Outcome(msgspec.Struct, frozen=True):
@@ -134,4 +135,4 @@ class RuleTest(pytest.Item):
 
 
 def _inert(text: str) -> str:
-    return "\n".join(plain(line).plain for line in text.split("\n"))
+    return "\n".join(map(one_line, text.split("\n")))

@@ -55,7 +55,7 @@ def obstacles(
     """Why these runs cannot be held to the baseline."""
     recorded = terms.baseline.fingerprint
     if recorded is None:
-        cause = "The baseline's fingerprint is not recorded, so its judge and metric versions are unknown."
+        cause = "The baseline does not record which judges and metric versions scored it."
         return [incomparable(f"{cause} Run `doryang baseline`.")]
     causes, findings = [], []
     for run in runs:
