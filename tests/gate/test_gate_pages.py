@@ -43,9 +43,9 @@ def test_every_verdict_has_a_page_on_which_text_stays_text(page):
 
 def test_the_proof_has_the_matrix(page):
     show(page, proof_page(proof(AWKWARD)))
-    expect(page.locator("#matrix .tag.good")).to_have_count(18)
-    expect(page.locator("#matrix .tag.bad")).to_have_count(4)
-    expect(page.locator(".notice.bad")).to_contain_text("Nothing catches refusals")
+    expect(page.locator("#defects .tag.good")).to_have_count(18)
+    expect(page.locator("#defects .tag.bad", has_text="○")).to_have_count(4)
+    expect(page.locator(".notice").first).to_contain_text("Nothing catches refusals")
     expect(page.locator("#rules")).to_contain_text("<script>alert(1)</script>")
 
 

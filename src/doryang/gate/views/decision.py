@@ -108,7 +108,7 @@ def gate_page(result: GateResult, run: Results) -> str:
 
 def rules_table(checks: Iterable[RuleCheck], title: str = "", *, with_basis: bool = False) -> Table:
     """Each rule with its value now and on healthy runs, the gravest first."""
-    columns = ["Rule", Column("Verdict", "name"), Column("Now", "figure")]
+    columns: list[Column | Line] = ["Rule", Column("Verdict", "name"), Column("Now", "figure")]
     columns += [Column("Healthy runs", "figure"), *["Basis"] * with_basis]
     rows: list[list[Line]] = [
         [

@@ -145,7 +145,12 @@ def _matrix(proof: RuleProof, *, with_values: bool = False) -> Iterator[View]:
         ]
         for place, rule in enumerate(proof.rules, 1)
     ]
-    columns = [Column("", "figure"), "Rule", *letters, Column("From", "figure")]
+    columns: list[Column | Line] = [
+        Column("", "figure"),
+        "Rule",
+        *letters,
+        Column("From", "figure"),
+    ]
     yield Table(columns, rows, "Which rule catches which defect")
     key = "● caught  ○ missed  · not its job  From: the smallest share of damaged cases caught"
     yield Text(key, "muted")
