@@ -15,7 +15,7 @@ from support.commands import doryang as command, doryang_json
 from support.server import Server
 
 import doryang
-from doryang.server.doorkeeper import FREE_GUESSES, Guesses
+from doryang.server.authentication import FREE_GUESSES, Guesses
 
 
 @pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGINT])

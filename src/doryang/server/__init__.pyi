@@ -4,5 +4,5 @@ from .api import (
     list_tokens as list_tokens,
     move_store as move_store,
     revoke_token as revoke_token,
+    serve as serve,
 )
-from .serving import serve as serve

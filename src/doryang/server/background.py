@@ -1,6 +1,7 @@
-"""The server's child processes: one scores, settles and deletes; one monitors and acts.
+"""The server's two child processes, and the periodic jobs of each.
 
-They are apart so that a judge which crashes its process cannot also silence the alert about it.
+One process scores samples, settles traces and deletes old data. The other monitors and acts. They
+are separate so that a judge that crashes its process cannot also stop the alert about that.
 """
 
 import os
@@ -9,91 +10,161 @@ import sys
 import threading
 import time
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from types import TracebackType
 from typing import Literal, Self
 
 import msgspec
 
-from doryang.ingest import named_metrics
+# Exports load on first use, so each process loads only the code of its own jobs.
+from doryang import actions, health, ingest, monitor, workers
 from doryang.project import Project
-from doryang.records.errors import StoreError
+from doryang.records.errors import DoryangError, StoreError
 from doryang.records.settings import Settings
-from doryang.samples import record_trouble
-from doryang.workers import Broker, broker_url
+from doryang.samples import HOUR, backlog, record_trouble
+from doryang.server.periodic import Backoff, Job
 
-_RESTART_SECONDS = 2
-_LONGEST_RESTART_SECONDS = 300
+ProcessKind = Literal["scoring", "monitoring"]
+
+_IDLE_SECONDS = 0.5
+_LONGEST_PAUSE_SECONDS = 300
 _NICENESS = 10
 
-Duty = Literal["scoring", "monitoring"]
+
+def _monitoring_jobs(project: Project) -> list[Job]:
+    return [
+        Job(work=partial(work, project), every=every, failure=failure, throttled=True)
+        for work, every, failure in (
+            (monitor.check_now, 3, "Alerts are not being checked for"),
+            (health.run_due_checks, 3, "A scheduled check failed"),
+            (actions.dispatch_due, _IDLE_SECONDS, "Actions are not being carried out"),
+        )
+    ]
 
 
-class _Orders(msgspec.Struct):
-    duty: Duty
-    settings: Settings
-    root: str
-    store: str | None
+def _scoring_jobs(project: Project) -> list[Job]:
+    backoff = Backoff(_LONGEST_PAUSE_SECONDS)
+    # Loaded now, so that several threads do not import at once.
+    remember_key, delete_expired = ingest.remember_key, ingest.delete_expired
+
+    def delete_old_data() -> None:
+        remember_key(project)
+        delete_expired(project)
+
+    return [
+        Job(
+            work=partial(_score_samples, project, backoff),
+            every=_IDLE_SECONDS,
+            failure="Samples are not being scored",
+            backoff=backoff,
+            on_failure=partial(_record_scoring_failure, project),
+        ),
+        Job(
+            work=partial(ingest.settle_pending, project),
+            every=2,
+            failure="Traces without a root span are not being settled",
+        ),
+        Job(work=delete_old_data, every=HOUR, failure="Old data is not being deleted"),
+    ]
+
+
+def _score_samples(project: Project, backoff: Backoff) -> None:
+    """Once there is a backlog, it keeps the judges open and ends only with an error."""
+    # Of several servers on one store, one scores, so that the budget is spent once.
+    with project.database.try_lock("scoring") as held:
+        if held and backlog(project.database):
+            with ingest.SampleScorer(project) as scorer:
+                if workers.broker_url(project):
+                    workers.keep_dispatching(project, scorer)
+                while True:
+                    if scorer.score_due():
+                        backoff.reset()
+                    else:
+                        time.sleep(_IDLE_SECONDS)
+
+
+def _record_scoring_failure(project: Project, error: Exception, message: str) -> float | None:
+    """Store it for the monitor and the front page. A spent budget waits for the next hour."""
+    spent = isinstance(error, ingest.BudgetSpent)
+    with suppress(StoreError):
+        record_trouble(project.database, message, budget_spent=spent)
+    return HOUR - time.time() % HOUR if spent else None
 
 
 class Background:
-    """Keeps the child running for the length of a `with` block.
+    """Keeps one child process running for the length of a `with` block.
 
-    The child ends when its standard input closes, which the system sees to however the parent ends.
+    The child ends when its standard input closes, which happens however the parent ends.
     """
 
-    def __init__(self, project: Project, duty: Duty = "scoring") -> None:
-        named_metrics(project)  # A misspelt or unfit name should stop the server from starting.
-        if broker_url(project):
-            Broker(project).close()  # So should a broker that can never work.
-        self._project, self._duty = project, duty
+    def __init__(self, project: Project, kind: ProcessKind = "scoring") -> None:
+        # A misspelt metric, or a broker that can never work, should stop the server from starting.
+        ingest.named_metrics(project)
+        if workers.broker_url(project):
+            workers.Broker(project).close()
+        self._project, self._kind = project, kind
         self._stopping = threading.Event()
-        self._supervisor = threading.Thread(target=self._supervise, daemon=True)
         self.child: subprocess.Popen[bytes] | None = None
 
     def __enter__(self) -> Self:
-        self._supervisor.start()
+        self._supervisor = Job(
+            work=self._run_child,
+            every=0,
+            failure="A background process is down",
+            backoff=Backoff(_LONGEST_PAUSE_SECONDS),
+            on_failure=self._record_failure,
+        ).start(self._stopping)
         return self
 
     def __exit__(self, *_: type[BaseException] | BaseException | TracebackType | None) -> None:
         self._stopping.set()
         self._supervisor.join()
 
-    def _supervise(self) -> None:
-        pause = _RESTART_SECONDS
-        while True:
-            started = time.monotonic()
-            try:
-                message = f"The {self._duty} process ended with status {self._run_child()}."
-            except OSError as error:
-                message = f"The {self._duty} process could not be started: {error}."
-            if self._stopping.is_set():
-                return
-            if time.monotonic() - started > _LONGEST_RESTART_SECONDS:
-                pause = _RESTART_SECONDS
-            print(f"{message} Trying again in {pause} seconds.", file=sys.stderr, flush=True)
-            if self._duty == "scoring":
-                with suppress(StoreError):
-                    record_trouble(self._project.database, message)
-            if self._stopping.wait(pause):
-                return
-            pause = min(2 * pause, _LONGEST_RESTART_SECONDS)
-
-    def _run_child(self) -> int:
+    def _run_child(self) -> None:
         project = self._project
-        orders = _Orders(self._duty, project.settings, str(project.root), project.store)
+        arguments = _ChildArguments(self._kind, project.settings, str(project.root), project.store)
         command = [sys.executable, "-P", "-m", __name__]
-        # In a session of its own, Ctrl-C reaches only the parent, which then ends it.
-        with subprocess.Popen(
-            command, stdin=subprocess.PIPE, stdout=2, bufsize=0, start_new_session=True
-        ) as child:
-            assert child.stdin
-            self.child = child
-            child.stdin.write(msgspec.json.encode(orders) + b"\n")
-            while child.poll() is None and not self._stopping.wait(0.2):
-                pass
-            child.kill()
-        return child.returncode
+        try:
+            # In a session of its own, Ctrl-C reaches only the parent, which then ends it.
+            with subprocess.Popen(
+                command, stdin=subprocess.PIPE, stdout=2, bufsize=0, start_new_session=True
+            ) as child:
+                assert child.stdin
+                self.child = child
+                child.stdin.write(msgspec.json.encode(arguments) + b"\n")
+                while child.poll() is None and not self._stopping.wait(0.2):
+                    pass
+                child.kill()
+            ending = f"ended with status {child.returncode}"
+        except OSError as error:
+            ending = f"could not be started: {error}"
+        if not self._stopping.is_set():
+            raise DoryangError(f"The {self._kind} process {ending}.")
+
+    def _record_failure(self, error: Exception, message: str) -> None:
+        if self._kind == "scoring":
+            _record_scoring_failure(self._project, error, message)
+
+
+class _ChildArguments(msgspec.Struct):
+    kind: ProcessKind
+    settings: Settings
+    root: str
+    store: str | None
+
+
+def _child_main() -> None:
+    if sys.platform != "win32":
+        os.nice(_NICENESS)
+    given = msgspec.json.decode(sys.stdin.buffer.readline(), type=_ChildArguments)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    project = Project(given.settings, Path(given.root), given.store)
+    first, *others = (_scoring_jobs if given.kind == "scoring" else _monitoring_jobs)(project)
+    for job in others:
+        job.start()
+    # In the main thread, a judge that calls `sys.exit` ends the process, which is then restarted.
+    first.repeat()
 
 
 def _end_with_parent() -> None:
@@ -101,20 +172,5 @@ def _end_with_parent() -> None:
     os._exit(0)
 
 
-def _work() -> None:
-    if sys.platform != "win32":
-        os.nice(_NICENESS)
-    orders = msgspec.json.decode(sys.stdin.buffer.readline(), type=_Orders)
-    threading.Thread(target=_end_with_parent, daemon=True).start()
-
-    from doryang.server.chores import keep_monitoring, keep_scoring, keep_tidy
-
-    project = Project(orders.settings, Path(orders.root), orders.store)
-    if orders.duty == "monitoring":
-        keep_monitoring(project)
-    threading.Thread(target=keep_tidy, args=(project,), daemon=True).start()
-    keep_scoring(project)
-
-
 if __name__ == "__main__":
-    _work()
+    _child_main()

@@ -1,4 +1,4 @@
-"""Commands that run the server and look after it."""
+"""The commands `serve`, `tokens` and `store`."""
 
 from typing import Annotated, Literal
 
@@ -27,7 +27,8 @@ def serve(
 ) -> None:
     """Take in live traffic, score a sample of it, and serve the pages.
 
-    The admin token is DORYANG_TOKEN; without it, one is generated and shown.
+    The admin token is DORYANG_TOKEN. Without it, one is generated and shown once. Ctrl-C or SIGTERM
+    gives open requests 10 seconds to finish, and exits with 0.
     """
     doryang.serve(
         port=port,
@@ -39,7 +40,7 @@ def serve(
     )
 
 
-tokens = typer.Typer(help="Give and take access to the server.", no_args_is_help=True)
+tokens = typer.Typer(help="Add, list and revoke the server's tokens.", no_args_is_help=True)
 commands.add_typer(tokens, name="tokens")
 
 Name = Annotated[str, typer.Argument(help="Whose it is. A reviewer's labels carry this name.")]
@@ -50,13 +51,13 @@ def add(
     name: Name,
     role: Annotated[
         Literal["ingest", "reviewer", "reader", "admin"],
-        typer.Option(help="Sends traffic; labels; reads the other pages; does all three."),
+        typer.Option(help="ingest sends traffic, reviewer labels, reader reads, admin does all."),
     ],
     config: Config = None,
     store: Store = None,
     as_json: Json = False,
 ) -> None:
-    """Make a token, and show it this once."""
+    """Make a token, and print its secret. The secret cannot be shown again."""
     token = doryang.add_token(name, role, config=config, store=store)
     print_message(as_json, {"name": name, "role": role, "token": token}, token)
     if not as_json:
@@ -66,10 +67,9 @@ def add(
 @tokens.command("list")
 def list_(config: Config = None, store: Store = None, as_json: Json = False) -> None:
     """List the tokens' names and roles."""
-    from doryang.server.terminal import tokens_view
+    from doryang.server.views import tokens_view
 
     found = doryang.list_tokens(config=config, store=store)
-
     print_result(as_json, lambda: {"tokens": found}, lambda: tokens_view(found))
 
 
@@ -91,12 +91,12 @@ def move(
     store: Store = None,
     as_json: Json = False,
 ) -> None:
-    """Copy the SQLite store to PostgreSQL: all of it, or nothing. Stop the server first."""
+    """Copy the SQLite store to PostgreSQL. Stop the server first. A failure copies nothing."""
     moved = doryang.move_store(to, config=config, store=store)
     print_message(
         as_json,
         {"source": moved.source, "target": moved.target, "rows": moved.rows},
-        f"Copied {sum(moved.rows.values()):,} rows to {moved.target}. {moved.source} is as it was."
+        f"Copied {sum(moved.rows.values()):,} rows to {moved.target}. {moved.source} is unchanged."
         "\nNow give the new URL as `store` in doryang.toml, or as DORYANG_STORE.",
     )
 

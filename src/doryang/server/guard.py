@@ -1,4 +1,8 @@
-"""Stands before every route: nothing runs, and no body is read, until the caller may."""
+"""The middleware before every route. No route runs, and no body is read, until the caller may.
+
+A request without a valid token gets 401 on any path, so it cannot tell which paths exist. A change
+made with a session cookie must come from one of this server's pages.
+"""
 
 from collections.abc import Sequence
 
@@ -7,7 +11,7 @@ from starlette.requests import ClientDisconnect
 from starlette.routing import BaseRoute, Match
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from doryang.server.refusals import ask_for_token, explain
+from doryang.server.errors import ask_for_token, reply_to_error
 from doryang.web.access import BROWSING, INGESTING, Permission, is_from_own_page
 
 MOST_BODY_BYTES = 1024 * 1024
@@ -26,9 +30,9 @@ _HEADERS = [
 
 
 class Guard:
-    def __init__(self, app: ASGIApp, needs: Sequence[tuple[BaseRoute, Permission]]) -> None:
+    def __init__(self, app: ASGIApp, permissions: Sequence[tuple[BaseRoute, Permission]]) -> None:
         self._app = app
-        self._needs = needs
+        self._permissions = permissions
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
@@ -55,37 +59,39 @@ class Guard:
         except Exception as error:
             if answered:
                 raise
-            await explain(request, error)(scope, receive, send_with_headers)
+            await reply_to_error(request, error)(scope, receive, send_with_headers)
 
     async def _admit(self, request: Request) -> Response | Receive:
-        """A refusal, or where the route is to read its body from."""
-        need = self._need(request.scope)
-        if need and need.roles is None:
+        """A refusal, or the stream from which the route reads its body."""
+        permission = self._permission(request.scope)
+        if permission and permission.roles is None:
             return _replay(await _body(request, MOST_ANONYMOUS_BYTES), request.receive)
-        caller, by_cookie = await request.app.state.doorkeeper.caller(request)
+        caller, by_cookie = await request.app.state.authenticator.caller(request)
         if caller is None:
             return ask_for_token(request)
         request.state.caller = caller
-        if caller.role not in ((need or BROWSING).roles or ()):
-            raise HTTPException(403, f"A token with the role '{caller.role}' does not reach this.")
-        if need is None:
+        if caller.role not in ((permission or BROWSING).roles or ()):
+            raise HTTPException(403, f"A token with the role '{caller.role}' may not use this.")
+        if permission is None:
             raise self._no_route(request.scope)
         # The routes that ingest limit their bodies themselves, as they stream and inflate them.
-        streams = need == INGESTING
+        streams = permission == INGESTING
         body = b"" if streams else await _body(request, MOST_BODY_BYTES)
         changes = request.method not in ("GET", "HEAD")
         if by_cookie and changes and not is_from_own_page(request, "session", body):
             raise HTTPException(403, "This did not come from a current page. Reload and try again.")
         return request.receive if streams else _replay(body, request.receive)
 
-    def _need(self, scope: Scope) -> Permission | None:
-        return next((n for route, n in self._needs if route.matches(scope)[0] is Match.FULL), None)
+    def _permission(self, scope: Scope) -> Permission | None:
+        return next(
+            (p for route, p in self._permissions if route.matches(scope)[0] is Match.FULL), None
+        )
 
     def _no_route(self, scope: Scope) -> HTTPException:
         allowed = [
             method
             for method in ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE")
-            if self._need({**scope, "method": method})
+            if self._permission({**scope, "method": method})
         ]
         if allowed:
             methods = ", ".join(allowed)

@@ -20,10 +20,30 @@ _CHALLENGE = {"WWW-Authenticate": "Bearer"}
 _TITLES = {403: "Not allowed", 404: "Not found", 500: "Something broke", 503: "Not available now"}
 
 
-def refusal(
+def reply_to_error(request: Request, error: Exception) -> Response:
+    match error:
+        case HTTPException():
+            return error_reply(request, error.status_code, error.detail, error.headers)
+        case RequestValidationError():
+            first = error.errors()[0]
+            return error_reply(request, 400, f"{'.'.join(map(str, first['loc']))}: {first['msg']}.")
+        case InputError():
+            return error_reply(request, 400, str(error))
+        case DoryangError():
+            _log.error("%s", error)
+            # The cause names files and settings, so only a known caller sees it.
+            cause = str(error) if request.state.caller else "The server cannot answer now."
+            return error_reply(request, 503, cause, {"Retry-After": "5"})
+    _log.error("A fault in Doryang stopped a request.", exc_info=error)
+    return error_reply(
+        request, 500, "A fault in Doryang stopped this request. Its log has the cause."
+    )
+
+
+def error_reply(
     request: Request, status: int, message: str, headers: Mapping[str, str] | None = None
 ) -> Response:
-    # A message may quote the caller's text, which need not be valid Unicode.
+    # A message may quote the caller's text, which permission not be valid Unicode.
     message = message.encode(errors="replace").decode()
     response: Response
     if request.scope["path"] == "/v1/traces":
@@ -42,8 +62,8 @@ def refusal(
 
 def ask_for_token(request: Request) -> Response:
     if not _is_browser(request):
-        message = "This needs a valid token, in the header `Authorization: Bearer TOKEN`."
-        return refusal(request, 401, message, _CHALLENGE)
+        message = "This permissions a valid token, in the header `Authorization: Bearer TOKEN`."
+        return error_reply(request, 401, message, _CHALLENGE)
     wanted = request.scope["raw_path"] + b"?" + request.scope["query_string"]
     is_page = request.method == "GET"
     return sign_in_form(request, wanted.decode("latin-1").removesuffix("?") if is_page else "/")
@@ -58,24 +78,6 @@ def sign_in_form(request: Request, wanted: str, problem: str = "", status: int =
     response.headers.update(_CHALLENGE)
     set_cookie(request, response, "visitor", visitor)
     return response
-
-
-def explain(request: Request, error: Exception) -> Response:
-    match error:
-        case HTTPException():
-            return refusal(request, error.status_code, error.detail, error.headers)
-        case RequestValidationError():
-            first = error.errors()[0]
-            return refusal(request, 400, f"{'.'.join(map(str, first['loc']))}: {first['msg']}.")
-        case InputError():
-            return refusal(request, 400, str(error))
-        case DoryangError():
-            _log.error("%s", error)
-            # The cause names files and settings, which are not a stranger's business.
-            cause = str(error) if request.state.caller else "The server cannot answer now."
-            return refusal(request, 503, cause, {"Retry-After": "5"})
-    _log.error("A fault in Doryang stopped a request.", exc_info=error)
-    return refusal(request, 500, "A fault in Doryang stopped this request. Its log has the cause.")
 
 
 def _is_browser(request: Request) -> bool:

@@ -1,4 +1,8 @@
-"""Tells who is calling, and slows down whoever guesses."""
+"""Finds out who is calling, and slows down whoever guesses tokens.
+
+A `DORYANG_TOKEN` that is short enough to guess is for trying things out. It works only on loopback,
+never through a proxy, and waits in line with wrong tokens.
+"""
 
 import asyncio
 import ipaddress
@@ -16,45 +20,39 @@ from doryang.web.roles import OWNER, Caller, digest_of
 
 SHORTEST_SAFE_TOKEN = 24
 FREE_GUESSES = 30
+"""Wrong tokens that are answered at once. After that, each server answers two a second."""
 _SECONDS_A_GUESS = 0.5
 _LONGEST_WAIT = 5
 
 
-def is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
-
-
-class Doorkeeper:
+class Authenticator:
     def __init__(self, database: Database, own_token: str) -> None:
         self.keyring = Keyring(database, own_token)
         self._own_is_short = len(own_token) < SHORTEST_SAFE_TOKEN
-        # Threads of its own, so that slow pages and waiting writers hold up no check.
-        self._threads = ThreadPoolExecutor(4, "doorkeeper")
+        # Threads of its own, so that slow pages and waiting writers do not delay it.
+        self._threads = ThreadPoolExecutor(4, "authenticator")
         self._guesses = Guesses()
 
     async def caller(self, request: Request) -> tuple[Caller | None, bool]:
-        """The caller, and whether it was a cookie that told."""
+        """The caller, and whether a session cookie identified them."""
         scheme, _, token = request.headers.get("authorization", "").partition(" ")
         if scheme.lower() == "bearer":
-            return await self.holder(
-                request, token.encode("latin-1").decode(errors="replace")
-            ), False
+            token = token.encode("latin-1").decode(errors="replace")
+            return await self.holder(request, token), False
         if session := read_cookie(request, "session"):
             return await self._look_up(self.keyring.session_holder, session), True
         return None, False
 
     async def holder(self, request: Request, token: str) -> Caller | None:
+        """Whose token this is. A wrong token is answered slowly, or with status 429."""
         token = token.strip()
         is_own = self.keyring.is_own(token)
         if is_own and not self._own_is_short:
             return OWNER
         if caller := await self._look_up(self.keyring.token_holder, token):
             return caller
-        # A short token could be guessed. So it waits as a wrong one does, or a quick answer would
-        # give it away; and it is not taken through a proxy or a name rebound to this machine.
+        # A short token waits as a wrong one does, or a quick answer would give it away. It is
+        # refused through a proxy, and under a host name that DNS rebinding points at this machine.
         is_right = is_own and _is_addressed_locally(request)
         wait = self._guesses.wait(None if is_right else token, time.monotonic())
         if wait is None:
@@ -68,7 +66,7 @@ class Doorkeeper:
 
 
 class Guesses:
-    """One allowance for all callers, since an address is easily changed or claimed."""
+    """A rate limit on wrong tokens. All callers share it, since an address is easy to change."""
 
     def __init__(self) -> None:
         self._paid_off_at = float("-inf")
@@ -87,6 +85,13 @@ class Guesses:
             self._recent.append(digest)
             self._paid_off_at = max(self._paid_off_at, now) + _SECONDS_A_GUESS
         return wait
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
 
 
 def _is_addressed_locally(request: Request) -> bool:

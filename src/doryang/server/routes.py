@@ -1,4 +1,4 @@
-"""The routes that need no token: the health check, and signing in and out."""
+"""The server's own routes: `/healthz`, and signing in and out."""
 
 import re
 
@@ -6,8 +6,8 @@ from fastapi import APIRouter, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import RedirectResponse
 
-from doryang.server.doorkeeper import Doorkeeper
-from doryang.server.refusals import sign_in_form
+from doryang.server.authentication import Authenticator
+from doryang.server.errors import sign_in_form
 from doryang.web.access import (
     Anyone,
     Browsing,
@@ -22,18 +22,18 @@ from doryang.web.roles import Caller
 router = APIRouter()
 
 
+# Browsers read //host and /\host as another site, and skip tabs and line ends in between.
+_OWN_PATH = re.compile(r"/(?![/\\])[!-~]+")
+
+
 @router.api_route("/healthz", methods=["GET", "HEAD"])
 async def health(_: Anyone) -> dict[str, str]:
     return {"status": "ok"}
 
 
-# Browsers read //host and /\host as another site, and skip tabs and line ends in between.
-_OWN_PATH = re.compile(r"/(?![/\\])[!-~]+")
-
-
 @router.get("/sign-in")
 async def signed_in_already(caller: Browsing) -> Response:
-    return _go_on(caller, "/")
+    return _redirect(caller, "/")
 
 
 @router.post("/sign-in")
@@ -43,28 +43,28 @@ async def sign_in(request: Request, _: Anyone) -> Response:
     token, wanted = form.get("token", "").strip(), form.get("next", "/")
     if not is_from_own_page(request, "visitor", body):
         return sign_in_form(request, wanted, "The form was out of date. Enter the token again.")
-    doorkeeper: Doorkeeper = request.app.state.doorkeeper
-    caller = await doorkeeper.holder(request, token)
+    authenticator: Authenticator = request.app.state.authenticator
+    caller = await authenticator.holder(request, token)
     if caller is None:
         return sign_in_form(request, wanted, "That token is wrong, or has been revoked.")
     if not places_for(caller):
         return sign_in_form(request, wanted, "That token sends traces and opens no page.", 403)
     if earlier := read_cookie(request, "session"):
-        await run_in_threadpool(doorkeeper.keyring.close_session, earlier)
-    session = await run_in_threadpool(doorkeeper.keyring.open_session, token)
-    response = _go_on(caller, wanted)
+        await run_in_threadpool(authenticator.keyring.close_session, earlier)
+    session = await run_in_threadpool(authenticator.keyring.open_session, token)
+    response = _redirect(caller, wanted)
     set_cookie(request, response, "session", session)
     return response
 
 
 @router.post("/sign-out")
 def sign_out(request: Request, _: Browsing) -> Response:
-    request.app.state.doorkeeper.keyring.close_session(read_cookie(request, "session"))
+    request.app.state.authenticator.keyring.close_session(read_cookie(request, "session"))
     response = RedirectResponse("/", 303)
     set_cookie(request, response, "session", "")
     return response
 
 
-def _go_on(caller: Caller, wanted: str) -> Response:
+def _redirect(caller: Caller, wanted: str) -> Response:
     home = next(iter(places_for(caller)))
     return RedirectResponse(wanted if _OWN_PATH.fullmatch(wanted) else home, 303)
