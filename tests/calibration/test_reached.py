@@ -30,7 +30,7 @@ def trial(efforts, seed):
         there = np.flatnonzero(waiting & (week <= now))
         line = there[np.argsort(rank[there])].tolist()
         for key, following in pairwise(line[: effort + 1]):
-            entry = StoredEntry(key=key, run="", place=key, rank=rank[key], seats=1, promoted=None)
+            entry = StoredEntry(key=key, run="", place=key, rank=rank[key], seats=1)
             reaches.append(Reach(entry, int(there.max()), rank[following]))
             waiting[key] = False
     shares = shares_reached(reaches)
