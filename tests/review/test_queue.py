@@ -8,7 +8,7 @@ from support.reviewing import METRIC, arrive, live_through, project_with
 from support.samples import sample
 
 import doryang
-from doryang.calibration import current_calibration
+from doryang.calibration.current import current_calibration, store_calibration
 from doryang.calibration.labelled import people_scores
 from doryang.review.desk import Desk
 
@@ -64,6 +64,7 @@ def test_the_corrected_mean_finds_the_truth_and_the_command_sees_the_same_labels
     project = project_with()
     truth = live_through(project, (70, 60, 40), seed=1, exchanges=3000)
     quick = current_calibration(project)
+    store_calibration(project)
     assert doryang.load_run("production").standings[METRIC].state == "current"
     found, full = quick.metrics[METRIC], doryang.calibrate(run="production").metrics[METRIC]
     assert found.corrected.low < truth < found.corrected.high < found.judge_mean.mean + 0.1
@@ -122,6 +123,7 @@ def test_a_few_labels_of_another_run_do_not_undo_a_verdict():
     doryang.queue_for_review(small, size=2)
     work(project, 2)
     assert current_calibration(project, small.id).verdict == "need_labels"
+    store_calibration(project, small.id)
     assert doryang.load_run(large.id).standings[METRIC].trusted
 
 

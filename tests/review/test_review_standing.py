@@ -9,6 +9,7 @@ import doryang
 from doryang.project import Project
 from doryang.records.calibrations import CalibrationRecord
 from doryang.runs import Results, calibration_note, find_run, scorer_of, write_calibrations
+from doryang.store import stored_calibrations
 
 
 def give_label(server):
@@ -65,3 +66,18 @@ def test_calibration_opens_on_the_run_that_was_labelled_last(tmp_path):
         give_label(server)
         assert "more answers on the Review page" in server.client.get("/calibration").text
         assert "No person has checked" in server.client.get("/calibration?run=production").text
+
+
+def test_the_calibration_page_stores_nothing_and_goes_by_the_labels_it_shows(tmp_path):
+    config = tmp_path / "doryang.toml"
+    with served_queue(tmp_path, answers(6)) as server:
+        project, first = latest(tmp_path)
+        labels = [{"id": id, "metric": "faithfulness", "value": 1} for id in first.ids]
+        doryang.calibrate(labels, first, config=config)
+        rows = [row | {"faithfulness": 0.5} for row in answers(6)]
+        other = doryang.import_scores(rows, "another", config=config)
+        before = stored_calibrations(project.database)
+        shown = server.client.get(f"/calibration?run={other.id}").text
+    assert "6 labels" in shown
+    assert "These labels are old" not in shown
+    assert stored_calibrations(project.database) == before

@@ -1,8 +1,7 @@
 from support.reviewing import METRIC, queued_project
 
-from doryang.calibration import current_calibration
+from doryang.calibration.current import store_calibration, storing_calibrations
 from doryang.review.desk import Desk, flagged_failures
-from doryang.review.refreshing import refreshing_calibration
 from doryang.store import stored_calibrations
 
 
@@ -23,9 +22,9 @@ def test_a_flag_is_hidden_from_those_who_may_yet_label_its_item():
 def test_undoing_the_only_label_withdraws_its_certificate():
     project = queued_project(3)
     desk = Desk(project, "one")
-    with refreshing_calibration(project):
+    with storing_calibrations(project):
         desk.label(desk.next().key, {METRIC: 2})
-        current_calibration(project)
+        store_calibration(project)
         assert stored_calibrations(project.database)
         desk.undo()
     assert stored_calibrations(project.database) == []
@@ -36,6 +35,6 @@ def test_labels_that_a_killed_server_left_reach_the_standing_at_the_next_start()
     desk = Desk(project, "one")
     for count in (1, 2):
         desk.label(desk.next().key, {METRIC: 2})
-        with refreshing_calibration(project):
+        with storing_calibrations(project):
             pass
         assert stored_calibrations(project.database)[-1].labels == count

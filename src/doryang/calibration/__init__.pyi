@@ -6,7 +6,7 @@ from .audit.api import (
     audit_pairs as audit_pairs,
     estimate_audit_cost as estimate_audit_cost,
 )
-from .current import current_calibration as current_calibration, read_ahead as read_ahead
+from .current import current_calibration as current_calibration
 from .improve_api import (
     acompare_judges as acompare_judges,
     compare_judges as compare_judges,
@@ -24,7 +24,6 @@ from .queued import (
     Entry as Entry,
     StoredEntry as StoredEntry,
     entry_from as entry_from,
-    reviewed_runs as reviewed_runs,
 )
 from .reached import as_reached as as_reached
 from .sheets import draw_positions as draw_positions

@@ -1,8 +1,16 @@
-"""A run's calibration with the newest label in it, quickly enough for a page."""
+"""Calibration that keeps up with the review queue, for the server.
 
+Pages call `current_calibration`, which only reads. A background thread stores the calibration
+records as labels arrive, so that reports and the gate see them within seconds.
+"""
+
+import logging
 import math
 import random
+import threading
 import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from functools import lru_cache
 
 from msgspec.structs import replace
@@ -13,70 +21,139 @@ from doryang.calibration.queued import reviewed_runs
 from doryang.project import Project
 from doryang.records.calibrations import Calibration, CalibrationRecord
 from doryang.records.runs import PRODUCTION, Note
-from doryang.runs import Results, calibration_in_force, find_run, known_calibrations, production_run
+from doryang.runs import (
+    Results,
+    calibration_in_force,
+    calibration_status,
+    find_run,
+    known_calibrations,
+    production_run,
+)
 from doryang.samples import count_samples, sample_span, sample_weights
 from doryang.store import (
     Database,
     add_calibrations,
     labels_mark,
+    stored_calibrations,
     stored_labels,
     withdraw_calibrations,
 )
 
-# They put the judge's mean within about 0.015, which the corrected interval allows for.
-_OTHERS = 1500
-_FRESH_SECONDS = 60
-"""How long new scores may go unnoticed. New labels never do."""
+_UNLABELLED_SAMPLES = 1500
+"""This many put the judge's mean within about 0.015, which the corrected interval allows for."""
+_CACHE_SECONDS = 60
+"""How long new scores may go unnoticed. New labels count at once."""
+_POLL_SECONDS = 3
+_LONGEST_LAG_SECONDS = 60
+_WARM_UP_SECONDS = 1
+"""How long the server's start waits for the first calibration, which would slow the first pages."""
+
+_log = logging.getLogger(__name__)
 
 
 def current_calibration(project: Project, run: str = PRODUCTION) -> Calibration | None:
-    """`None` while no answer of the run has a label. The judge's standing follows from it."""
-    return calibrated_run(project, run)[0]
+    """The run's calibration up to the newest label. `None` while it has no label."""
+    return calibration_with_cases(project, run)[0]
 
 
-def calibrated_run(project: Project, run: str = PRODUCTION) -> tuple[Calibration | None, Results]:
-    """With the cases that it was made from: for production, the labelled ones and some others."""
-    database = project.database
-    name = run if run == PRODUCTION else find_run(database, run).record.id
-    mark = labels_mark(database), time.time() // _FRESH_SECONDS
-    result, cases = _calibrated(database, name, mark)
+def calibration_with_cases(project: Project, run: str) -> tuple[Calibration | None, Results]:
+    """`current_calibration`, and the cases that it was computed from."""
+    result, cases = _calibrate(project.database, run)
     if result is None:
         return None, cases
-    states = {name: state for name, state in cases.standings.items() if name in result.metrics}
-    return replace(result, standings=states), cases
+
+    def records(database: Database) -> list[CalibrationRecord]:
+        known = known_calibrations(database)
+        return [*known, *_new_records(cases, result, known)]
+
+    # The records may not be stored yet, and the statuses must fit the figures beside them.
+    statuses = calibration_status(cases.record, project.database, records)
+    labelled = {name: status for name, status in statuses.items() if name in result.metrics}
+    return replace(result, standings=labelled), cases
 
 
-def read_ahead(project: Project) -> None:
-    """Calibrate production once, as that reads all over the store: too slow from a cold disk."""
-    if PRODUCTION in reviewed_runs(project.database):
-        calibrated_run(project)
+def store_calibration(project: Project, run: str = PRODUCTION) -> None:
+    """Bring the run's stored calibration records up to the newest label."""
+    database = project.database
+    result, cases = _calibrate(database, run)
+    undone, _time = reviewed_runs(database).get(cases.id, (0, 0))
+    if undone:  # Labels that are deleted with their samples were true, so their records stay.
+        withdraw_calibrations(database, cases.id, keep=result.metrics if result else ())
+    if result:
+        add_calibrations(database, _new_records(cases, result, known_calibrations(database)))
+
+
+@contextmanager
+def storing_calibrations(project: Project) -> Iterator[None]:
+    """Call `store_calibration` for each run whose labels change, and once more on leaving.
+
+    It runs in a thread, so that no reviewer waits for it.
+    """
+    warmed_up, stopping = threading.Event(), threading.Event()
+    done = _up_to_date_runs(project.database)
+
+    def store_changed() -> None:
+        for run, version in reviewed_runs(project.database).items():
+            if done.get(run) != version:
+                done[run] = version  # First, so that a run that fails does not block the others.
+                store_calibration(project, run)
+
+    def work() -> None:
+        # Calibrating production reads all over the store, which is slow from a cold disk.
+        with suppress(Exception):  # The first page that needs it will report the error.
+            if PRODUCTION in reviewed_runs(project.database):
+                store_calibration(project)
+        warmed_up.set()
+        last = False
+        while not last:
+            last = stopping.wait(_POLL_SECONDS)
+            try:
+                store_changed()
+            except Exception as error:
+                _log.warning("The calibration was not stored. The next label retries: %s", error)
+
+    thread = threading.Thread(target=work, name="doryang-calibration", daemon=True)
+    thread.start()
+    try:
+        warmed_up.wait(_WARM_UP_SECONDS)
+        yield
+    finally:
+        stopping.set()
+        thread.join()
+
+
+def _up_to_date_runs(database: Database) -> dict[str, tuple[int, float]]:
+    """Those of `reviewed_runs` whose last label is older than their record, or than a later one."""
+    issued = {each.run: each.issued.timestamp() for each in stored_calibrations(database)}
+    superseded = max(issued.values(), default=0) - _LONGEST_LAG_SECONDS
+    return {
+        run: (undone, changed)
+        for run, (undone, changed) in reviewed_runs(database).items()
+        if changed < max(issued.get(run, 0) - _POLL_SECONDS, superseded)
+    }
+
+
+def _calibrate(database: Database, run: str) -> tuple[Calibration | None, Results]:
+    name = run if run == PRODUCTION else find_run(database, run).record.id
+    return _cached(database, name, (labels_mark(database), time.time() // _CACHE_SECONDS))
 
 
 @lru_cache(maxsize=4)
-def _calibrated(database: Database, name: str, _: object) -> tuple[Calibration | None, Results]:
-    run, notes = (
-        _thinned(database) if name == PRODUCTION else (Results(find_run(database, name)), [])
-    )
-    result = calibrate_labelled(database, run, list(run.columns), notes)
-    undone, _time = reviewed_runs(database).get(name, (0, 0))
-    if undone:  # Labels that are deleted with their samples were true, and leave it in force.
-        withdraw_calibrations(database, run.id, keep=result.metrics if result else ())
-    if result is None:
-        return None, run
-    known, made = known_calibrations(database), certificates(run, result)
-    pairs = [(each, calibration_in_force(each.metric, each.ruler, known)) for each in made]
-    issued = [(new, last) for new, last in pairs if not _outweighed(new, last)]
-    add_calibrations(database, [new for new, last in issued if _gist(new) != _gist(last)])
-    return result, run
+def _cached(database: Database, name: str, _version: object) -> tuple[Calibration | None, Results]:
+    if name == PRODUCTION:
+        run, notes = _production_subset(database)
+    else:
+        run, notes = Results(find_run(database, name)), []
+    return calibrate_labelled(database, run, list(run.columns), notes), run
 
 
-def _thinned(database: Database) -> tuple[Results, list[Note]]:
-    """The labelled samples, and a random part of the others that is weighted to stand for all."""
+def _production_subset(database: Database) -> tuple[Results, list[Note]]:
+    """The labelled samples, and a random part of the others that is weighted to represent all."""
     flagged = {flag.case for flag in stored_flags(database)}
     ids = list(flagged.union(label.case for label in stored_labels(database)))
     labelled, span = sample_weights(database, ids=ids), sample_span(database)
-    # Keys have gaps, left by deletion and, in PostgreSQL, by inserts that were undone.
-    wanted = math.ceil(_OTHERS * len(span) / max(count_samples(database), 1))
+    # Keys have gaps, left by deletion and, in PostgreSQL, by inserts that were rolled back.
+    wanted = math.ceil(_UNLABELLED_SAMPLES * len(span) / max(count_samples(database), 1))
     tried = random.Random(0).sample(span, min(wanted, len(span)))
     weights = {
         key: len(span) / len(tried) * weight
@@ -88,26 +165,33 @@ def _thinned(database: Database) -> tuple[Results, list[Note]]:
     if len(tried) == len(span):
         return run, []
     message = (
-        f"The judge's means rest on {len(weights):,} samples, which stand for all. "
+        f"The judge's means are estimated from {len(weights):,} samples. "
         f"`doryang calibrate --run {PRODUCTION}` reads every one."
     )
     return run, [Note(message)]
 
 
-def _outweighed(certificate: CalibrationRecord, last: CalibrationRecord | None) -> bool:
-    """A run's first few labels do not undo what more labels of another run decided."""
-    return (
-        last is not None
-        and certificate.verdict == "need_labels"
-        and last.run != certificate.run
-        and last.labels > certificate.labels
-    )
+def _new_records(
+    run: Results, result: Calibration, known: Sequence[CalibrationRecord]
+) -> list[CalibrationRecord]:
+    return [
+        record
+        for record in certificates(run, result)
+        if _should_replace(calibration_in_force(record.metric, record.ruler, known), record)
+    ]
 
 
-def _gist(certificate: CalibrationRecord | None) -> object:
-    """Coarse from 100 labels on, so that not every label leaves a certificate."""
-    if certificate is None:
-        return None
-    labels = certificate.labels if certificate.labels < 100 else round(certificate.labels, -1)
-    outcome = certificate.verdict, certificate.shortfall is None
-    return certificate.run, certificate.ruler, outcome, certificate.as_of.date(), labels
+def _should_replace(old: CalibrationRecord | None, new: CalibrationRecord) -> bool:
+    if old is None:
+        return True
+    # A run's first few labels do not undo what more labels of another run decided.
+    if new.verdict == "need_labels" and old.run != new.run and old.labels > new.labels:
+        return False
+    return _essentials(old) != _essentials(new)
+
+
+def _essentials(record: CalibrationRecord) -> object:
+    """From 100 labels on, the count is rounded, so that not every label adds a record."""
+    labels = record.labels if record.labels < 100 else round(record.labels, -1)
+    outcome = record.verdict, record.shortfall is None
+    return record.run, record.ruler, outcome, record.as_of.date(), labels

@@ -1,9 +1,12 @@
 """The judge against people, on production or on a run."""
 
-from fastapi import APIRouter, Request, Response
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from fastapi import APIRouter, FastAPI, Request, Response
 from msgspec import Struct
 
-from doryang.calibration.current import calibrated_run
+from doryang.calibration.current import calibration_with_cases, storing_calibrations
 from doryang.calibration.html import calibration_context
 from doryang.calibration.queued import labelled_runs
 from doryang.records.runs import PRODUCTION
@@ -14,7 +17,14 @@ from doryang.web.pages import Name, Served, page, read_query
 
 _RUNS_OFFERED = 100
 
-router = APIRouter()
+
+@asynccontextmanager
+async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
+    with storing_calibrations(app.state.served.project):
+        yield
+
+
+router = APIRouter(lifespan=_lifespan)
 
 
 class _Query(Struct, frozen=True):
@@ -30,7 +40,7 @@ def calibration(request: Request, caller: Reading, served: Served) -> Response:
     records = [stored.record for stored in stored_runs(database, _RUNS_OFFERED)]
     names = [PRODUCTION, *(record.id for record in records if record.finished), chosen]
     choices = {"chosen": chosen, "run_names": list(dict.fromkeys(names))}
-    result, run = calibrated_run(served.project, chosen)
+    result, run = calibration_with_cases(served.project, chosen)
     if result is None:
         return page(request, "served/uncalibrated.html", **choices)
     context = calibration_context(result, run, links.texts(chosen))

@@ -3,13 +3,12 @@
 Only the reply to a label holds anything that a judge said.
 """
 
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, Body, FastAPI, Request, Response
+from fastapi import APIRouter, Body, Request, Response
 
 from doryang.records.errors import InputError
 from doryang.render import links
@@ -20,21 +19,13 @@ from doryang.review.html import item_view, revealed_view
 from doryang.review.promoting import SetChangedError
 from doryang.review.queueing import queue_run
 from doryang.review.records import Item
-from doryang.review.refreshing import refreshing_calibration
 from doryang.review.store import count_hidden_flags
 from doryang.runs import offline_run
 from doryang.web.access import Administering, Reviewing
 from doryang.web.pages import Served, json_reply, page, places_for
 from doryang.web.roles import Caller
 
-
-@asynccontextmanager
-async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
-    with refreshing_calibration(app.state.served.project):
-        yield
-
-
-router = APIRouter(lifespan=_lifespan)
+router = APIRouter()
 
 _MOST_LISTED = 100
 _SHEET_TYPES = {
