@@ -60,10 +60,12 @@ def test_a_case_that_now_fails_is_the_worst_move():
 
 def judged(id, served, faithfulness):
     metrics = (MetricInfo("faithfulness", "", judged=True), MetricInfo("mrr", ""))
-    ruler = Fingerprint("0", {"faithfulness": 1, "mrr": 1}, (JudgeIdentity("j", served=served),))
+    fingerprint = Fingerprint(
+        "0", {"faithfulness": 1, "mrr": 1}, (JudgeIdentity("j", served=served),)
+    )
     scores = {"faithfulness": [faithfulness] * 30, "mrr": [scored(1.0)] * 30}
     cases = [Case(id=str(at)) for at in range(30)]
-    return stored_run(cases, scores, id=id, metrics=metrics, fingerprint=ruler)
+    return stored_run(cases, scores, id=id, metrics=metrics, fingerprint=fingerprint)
 
 
 def test_another_judge_is_named_and_marks_only_what_it_judged():

@@ -6,7 +6,7 @@ from support.commands import doryang as command, doryang_json
 from support.model_server import ModelServer, Reply
 
 import doryang
-from doryang.experiments.preferences import Preference, both_orders
+from doryang.experiments.pairs import Preference, both_orders
 
 GOOD, POOR = "A good answer.", "A poor answer."
 

@@ -6,7 +6,7 @@ from support.gate_results import AWKWARD, candidate, failed, passed, proof, unde
 from support.stored_runs import stored_run
 
 import doryang
-from doryang.experiments.html import comparison_page
+from doryang.experiments.views import comparison_page
 from doryang.gate.views.decision import gate_page
 from doryang.gate.views.proof import proof_page
 from doryang.records.cases import Case, Chunk

@@ -32,7 +32,7 @@ def changes_table(
     for name, change in changes.items():
         # The gate adds `completed_cases`, which is not among a run's metrics.
         metric = known.get(name, MetricInfo(name, ""))
-        way = "" if name in incomparable else direction(change, metric.higher_is_better)
+        way = clear_direction(change, metric, incomparable)
         difference = Text(signed(change.difference, 3, name), "strong")
         rows.append(
             [
@@ -64,6 +64,11 @@ def change_interval(change: Change, metric: str = "") -> str:
     if change.low is None:
         return "" if change.difference is None else "too few cases"
     return f"{signed(change.low, 3, metric)} to {signed(change.high, 3, metric)}"
+
+
+def clear_direction(change: Change, metric: MetricInfo, incomparable: Collection[str] = ()) -> str:
+    """`worse` or `better` if the metric is comparable and the interval leaves out 0, else empty."""
+    return "" if metric.name in incomparable else direction(change, metric.higher_is_better)
 
 
 def direction(change: Change, higher_is_better: bool) -> str:

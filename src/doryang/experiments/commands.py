@@ -1,18 +1,14 @@
 """Commands that compare runs."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 import doryang
 from doryang.console import options
-from doryang.console.options import By, Columns, Config, Html, Json, Store, column_map
 from doryang.console.output import print_result
 from doryang.runs import api_options, print_estimate
-
-if TYPE_CHECKING:
-    from rich.console import RenderableType
 
 commands = typer.Typer()
 
@@ -21,7 +17,7 @@ commands = typer.Typer()
 def compare(
     run_a: Annotated[str, typer.Argument(metavar="RUN_A", help="The earlier run.")],
     run_b: Annotated[str, typer.Argument(metavar="[RUN_B]", help="The later run.")] = "latest",
-    by: By = None,
+    by: options.By = None,
     traffic: Annotated[
         Path | None, typer.Option(metavar="LOG", help="Also reweight both runs to these queries.")
     ] = None,
@@ -29,36 +25,35 @@ def compare(
         str | None,
         typer.Option(metavar="COLUMN", help="Shared with the log. Default: segment, or topics."),
     ] = None,
-    column: Columns = None,
-    html: Html = None,
-    config: Config = None,
-    store: Store = None,
-    as_json: Json = False,
+    column: options.Columns = None,
+    html: options.Html = None,
+    config: options.Config = None,
+    store: options.Store = None,
+    as_json: options.Json = False,
 ) -> None:
-    """Show how two runs' scores differ, and the cases that moved."""
+    """Show how two runs' scores differ, and the cases that moved.
+
+    Reads stored runs, and calls neither the application nor a judge. --html writes one
+    self-contained page. Exits with 0 whichever run is better. Exits with 3 if the runs had
+    different scorers, a judge failed on a shared case, they have no score in common, or their
+    cases cover none of --traffic.
+    """
+    from doryang.experiments.views import comparison_view
+
     comparison = doryang.compare_runs(
         run_a,
         run_b,
         by=by,
         traffic=traffic,
         weight_by=weight_by,
-        columns=column_map(column),
+        columns=options.column_map(column),
         config=config,
         store=store,
     )
     if html:
         comparison.report(html)
-
-    def view() -> "RenderableType":
-        from rich.console import Group
-
-        from doryang.experiments.terminal_comparison import comparison_view
-        from doryang.render.terminal_parts import plain
-
-        shown = comparison_view(comparison, comparison.reweighted)
-        return Group(shown, "", plain(f"Wrote {html}")) if html else shown
-
-    print_result(as_json, comparison.to_dict, view)
+    wrote = ["", f"Wrote {html}"] if html else []
+    print_result(as_json, comparison.to_dict, lambda: [comparison_view(comparison), *wrote])
     raise typer.Exit(comparison.exit_status)
 
 
@@ -75,17 +70,17 @@ def pairwise(
     store: options.Store = None,
     as_json: options.Json = False,
 ) -> None:
-    """Judge two runs' answers against each other, in both orders."""
+    """Judge two runs' answers against each other, in both orders.
+
+    Needs a language model as judge, and stores no run. Exits with 0 whichever run wins, and with 3
+    if a judgement is missing or no case could be compared.
+    """
+    from doryang.experiments.views import pairwise_view
+
     chosen = api_options(config, store, judge=judge, budget=budget, no_cache=no_cache)
     if dry_run:
         print_estimate(doryang.estimate_pairwise_cost(run_a, run_b, **chosen), as_json)
         return
     result = doryang.judge_pairwise(run_a, run_b, by=by, **chosen)
-
-    def view() -> "RenderableType":
-        from doryang.experiments.terminal_pairwise import pairwise_view
-
-        return pairwise_view(result)
-
-    print_result(as_json, result.to_dict, view)
+    print_result(as_json, result.to_dict, lambda: pairwise_view(result))
     raise typer.Exit(result.exit_status)

@@ -3,26 +3,25 @@
 import msgspec
 from fastapi import APIRouter, Request, Response
 
-from doryang.experiments.comparison import RunComparison
-from doryang.experiments.html import comparison_context
+from doryang.experiments.comparison import Comparison
+from doryang.experiments.views import comparison_context
 from doryang.runs import offline_run
 from doryang.web.access import Reading
 from doryang.web.pages import Name, Served, page, read_query
 
 router = APIRouter()
 
-
 _MOVED_CASES = 50
 
 
-class _Pair(msgspec.Struct, frozen=True):
+class _RunIds(msgspec.Struct, frozen=True):
     a: Name
     b: Name
 
 
 @router.get("/compare")
 def compare(request: Request, caller: Reading, served: Served) -> Response:
-    pair = read_query(request, _Pair)
-    comparison = RunComparison(offline_run(served, pair.a), offline_run(served, pair.b))
+    ids = read_query(request, _RunIds)
+    comparison = Comparison(offline_run(served, ids.a), offline_run(served, ids.b))
     context = comparison_context(comparison, most_cases=_MOVED_CASES)
     return page(request, "served/comparison.html", **context)

@@ -18,6 +18,9 @@ NOT_APPLICABLE = STATUS_CODES["not_applicable"]
 APP_FAILED = STATUS_CODES["app_failed"]
 JUDGE_FAILED = STATUS_CODES["judge_failed"]
 
+ROUNDING = 1e-9
+"""A smaller difference between scores comes from arithmetic, not from the application."""
+
 Flags = NDArray[np.bool_]
 Indices = NDArray[np.intp]
 
@@ -55,11 +58,11 @@ class ScoreMatrix:
         return self.metrics[self.rows[metric]]
 
     def within(self, segments: Sequence[str]) -> Flags:
-        """The cases of these segments, or all where none is named."""
+        """Marks the cases of these segments, or all cases if none is named."""
         return np.isin(self.segments, segments) if segments else np.ones(len(self.ids), dtype=bool)
 
     def means(self, metric: str, segments: Sequence[str] = ()) -> Floats:
-        """Each run's weighted mean, or percentile, of its scored cases; NaN without any."""
+        """Each run's weighted mean, or percentile, over its scored cases. NaN if it has none."""
         percentile = self.info(metric).percentile
         counted = self.within(segments) & (self.weights > 0)
         means = np.full(self.runs, np.nan)
@@ -105,7 +108,7 @@ class ScoreMatrix:
         )
 
     def averaged(self) -> "ScoreMatrix":
-        """One run of each case's mean, for runs that were no independent draws."""
+        """A single run that holds each case's mean score, for runs that are not independent."""
         counts = (self.statuses == SCORED).sum(axis=0, keepdims=True)
         means = np.nansum(self.values, axis=0, keepdims=True) / np.maximum(counts, 1)
         statuses = np.where(counts, SCORED, self.statuses[:1]).astype(np.int8)
@@ -123,16 +126,17 @@ class ScoreMatrix:
         return replace(self, values=values, statuses=statuses)
 
     def with_completion(self, healthy: "ScoreMatrix") -> "ScoreMatrix":
-        """With `completed_cases` worked out, against what most healthy runs of each case scored.
+        """Adds the metric `completed_cases`: 1 where a case has every score that it usually has.
 
-        Without it, cases that turn `not_applicable` would leave the means unnoticed.
+        "Usually" means in most of the `healthy` runs. Without this metric, a case that turns
+        `not_applicable` would drop out of the means unnoticed.
         """
         own = [row for name, row in self.rows.items() if name != COMPLETED]
         usual = healthy.statuses[:, [healthy.rows[self.metrics[row].name] for row in own]]
         expected = (usual == SCORED).sum(axis=0) > (usual == NOT_APPLICABLE).sum(axis=0)
         statuses = self.statuses[:, own]
         lapsed = (statuses == NOT_APPLICABLE) & expected
-        if RIGHT_REFUSALS in self.rows:  # A right refusal has no claims, and is complete without.
+        if RIGHT_REFUSALS in self.rows:  # A right refusal has no claims to score.
             row = [self.rows[RIGHT_REFUSALS]]
             lapsed &= (self.values[:, row] != 1) & (self.statuses[:, row] != JUDGE_FAILED)
         lost = (statuses == APP_FAILED) | lapsed
@@ -152,7 +156,7 @@ def no_scores(
     weights: Sequence[float | None],
     clusters: Clusters | None = None,
 ) -> ScoreMatrix:
-    """Cases and metrics without a run yet; `with_scores` adds runs."""
+    """A matrix of these cases and metrics with no runs. `with_scores` adds runs."""
     infos = tuple(metrics)
     shape = 0, len(infos), len(ids)
     return ScoreMatrix(
@@ -164,3 +168,8 @@ def no_scores(
         np.empty(shape, dtype=np.int8),
         clusters,
     )
+
+
+def ratio(top: Floats, bottom: Floats) -> Floats:
+    """`top / bottom`, or 0 where there is nothing to divide by."""
+    return np.divide(top, bottom, out=np.zeros_like(top), where=bottom > ROUNDING**2)

@@ -1,63 +1,36 @@
-"""Scores on one scale, from 0 (worst) to 1 (best), summed over runs for each metric and case."""
+"""Sums of scores over several runs, from which the gate tests whether single cases got worse.
+
+Scores are first put on one scale, from 0 (worst) to 1 (best). A "drop" is the fall of a case's
+mean score on that scale.
+"""
 
 from collections import Counter
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from doryang.experiments.score_matrix import JUDGE_FAILED, Flags, Indices, ScoreMatrix
+from doryang.experiments.score_matrix import (
+    JUDGE_FAILED,
+    ROUNDING,
+    Flags,
+    Indices,
+    ScoreMatrix,
+    ratio,
+)
 from doryang.stats import Floats
 
-ROUNDING = 1e-9
 NOTABLE_DROP = 0.1 + ROUNDING
-"""The least drop that makes a single case a suspect."""
+"""A case that drops by less is not suspected of being broken."""
 
 _MOST_SEGMENTS = 50
 
 
-def ends(trials: ScoreMatrix) -> tuple[Floats, Floats]:
-    """Each metric's worst and best possible score, as columns."""
-    bounds = np.array([m.bounds if m.higher_is_better else m.bounds[::-1] for m in trials.metrics])
-    return bounds[:, :1], bounds[:, 1:]
-
-
-def merit(trials: ScoreMatrix) -> Floats:
-    worst, best = ends(trials)
-    return np.asarray((trials.values - worst) / (best - worst))
-
-
-def unjudged(trials: ScoreMatrix) -> Flags:
-    """The pairs of metric and case that a judge failed on, and that no run scored."""
-    failed = (trials.statuses == JUDGE_FAILED).any(axis=0)
-    return np.asarray(failed & np.isnan(trials.values).all(axis=0))
-
-
-def at_extremes(trials: ScoreMatrix) -> tuple[ScoreMatrix, ScoreMatrix]:
-    """With the worst, and with the best, possible score in place of each missing judgement."""
-    missing = unjudged(trials)
-    if not missing.any():
-        return trials, trials
-    worst, best = (
-        replace(trials, values=np.where(missing, e, trials.values)) for e in ends(trials)
-    )
-    return worst, best
-
-
-def segment_codes(trials: ScoreMatrix) -> Indices:
-    """A number for each of the largest segments; -1 for all other cases."""
-    sizes = Counter(segment for segment in trials.segments if segment is not None)
-    codes = {name: code for code, (name, _) in enumerate(sizes.most_common(_MOST_SEGMENTS))}
-    return np.array([codes.get(segment, -1) for segment in trials.segments], dtype=np.intp)
-
-
-def ratio(top: Floats, bottom: Floats) -> Floats:
-    """0 where there is nothing to divide by."""
-    return np.divide(top, bottom, out=np.zeros_like(top), where=bottom > ROUNDING**2)
-
-
 @dataclass(frozen=True)
 class Tally:
-    """Every array is indexed by metric and case. `low` and `high` are NaN without a score."""
+    """The count, sum, sum of squares, least and greatest of each case's scores over the runs.
+
+    Every array is indexed by metric and case. `low` and `high` are NaN without a score.
+    """
 
     count: Floats
     total: Floats
@@ -66,8 +39,8 @@ class Tally:
     high: Floats
 
     @classmethod
-    def of(cls, trials: ScoreMatrix) -> "Tally":
-        scores = merit(trials)
+    def of(cls, matrix: ScoreMatrix) -> "Tally":
+        scores = merit(matrix)
         seen = ~np.isnan(scores)
         known = np.where(seen, scores, 0)
         return cls(
@@ -104,7 +77,7 @@ class Tally:
         return Tally(*(array[:, positions] for array in vars(self).values()))
 
     def placed(self, positions: Indices, size: int) -> "Tally":
-        """Among `size` cases, of which the others have no score."""
+        """The reverse of `take`: these cases at `positions`, among `size` cases without scores."""
         shape = len(self.count), size
         wide = Tally(*(np.full(shape, empty) for empty in (0.0, 0.0, 0.0, np.nan, np.nan)))
         for name, array in vars(self).items():
@@ -113,24 +86,61 @@ class Tally:
 
 
 def drops(before: Tally, after: Tally) -> Floats:
-    """0 where either side has no score."""
+    """How far each case's mean fell, or 0 where either side has no score."""
     drop = np.where(before.count * after.count > 0, before.mean - after.mean, 0)
     return np.where(np.abs(drop) > ROUNDING, drop, 0)
 
 
 def drop_variances(before: Tally, after: Tally) -> Floats:
-    """The variance of each drop, were the two sides alike."""
-    both = before + after
-    return both.variance * ratio(both.count, before.count * after.count)
+    """The variance that each drop would have if nothing had changed."""
+    pooled = before + after
+    return pooled.variance * ratio(pooled.count, before.count * after.count)
 
 
 def standard_drops(before: Tally, after: Tally) -> Floats:
+    """Each drop divided by its standard error."""
     return ratio(drops(before, after), np.sqrt(drop_variances(before, after)))
 
 
 def steadiness(tally: Tally) -> Floats:
-    """A weight for each case: high if, over all metrics, it varies less than the others."""
+    """A weight for each case, which is higher the less its scores vary between runs."""
     variance = tally.variance
     usual = variance.mean(axis=1, keepdims=True)
     relative = ratio(variance, usual).sum(axis=0) / max(np.count_nonzero(usual), 1)
     return np.asarray(1 / (0.5 + relative))
+
+
+def ends(matrix: ScoreMatrix) -> tuple[Floats, Floats]:
+    """Each metric's worst and best possible score, as columns."""
+    bounds = np.array([m.bounds if m.higher_is_better else m.bounds[::-1] for m in matrix.metrics])
+    return bounds[:, :1], bounds[:, 1:]
+
+
+def merit(matrix: ScoreMatrix) -> Floats:
+    """The scores, scaled from 0 (worst) to 1 (best)."""
+    worst, best = ends(matrix)
+    return np.asarray((matrix.values - worst) / (best - worst))
+
+
+def unjudged(matrix: ScoreMatrix) -> Flags:
+    """By metric and case, whether a judge failed on it and no run scored it."""
+    failed = (matrix.statuses == JUDGE_FAILED).any(axis=0)
+    return np.asarray(failed & np.isnan(matrix.values).all(axis=0))
+
+
+def at_extremes(matrix: ScoreMatrix) -> tuple[ScoreMatrix, ScoreMatrix]:
+    """Two copies: one gives each missing judgement the worst score, and one the best."""
+    missing = unjudged(matrix)
+    if not missing.any():
+        return matrix, matrix
+    worst, best = (
+        replace(matrix, values=np.where(missing, e, matrix.values)) for e in ends(matrix)
+    )
+    return worst, best
+
+
+def segment_codes(matrix: ScoreMatrix) -> Indices:
+    """Each case's segment as a number, or -1 if the case is in none of the largest segments."""
+    sizes = Counter(segment for segment in matrix.segments if segment is not None)
+    codes = {name: code for code, (name, _) in enumerate(sizes.most_common(_MOST_SEGMENTS))}
+    return np.array([codes.get(segment, -1) for segment in matrix.segments], dtype=np.intp)
