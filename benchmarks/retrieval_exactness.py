@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytrec_eval
 
-from doryang.metrics import rank_metric
-from doryang.metrics.id_sets import ID_SET_METRICS
+from doryang.metrics import rank_metric, ranking
+from doryang.metrics.registry import declared_in
 from doryang.records.errors import InputError
 from doryang.retrieval.scoring import score_retrieval
 
@@ -28,7 +28,7 @@ Values = dict[tuple[str, str], float]
 
 
 def our_metric(measure: str):
-    by_name = {metric.name: metric for metric in ID_SET_METRICS}
+    by_name = {metric.name: metric for metric in declared_in(ranking)}
     sets = {"set_P": by_name["retrieval_precision"], "set_recall": by_name["retrieval_recall"]}
     try:
         return sets.get(measure) or rank_metric(measure)

@@ -11,7 +11,14 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
-from doryang.metrics import Metric, find_metric, function_metric, get_metrics, rubric_metric
+from doryang.metrics import (
+    BUILT_IN_RUBRICS,
+    Metric,
+    find_metric,
+    function_metric,
+    get_metrics,
+    rubric_metric,
+)
 from doryang.records.errors import InputError, did_you_mean
 from doryang.records.settings import RubricSettings, Settings
 from doryang.records.user_code import import_function
@@ -153,8 +160,6 @@ class Project:
     @property
     def rubrics(self) -> list[RubricSettings]:
         """The built-in rubrics and the project's tables, less those that the user replaced."""
-        from doryang.judges import BUILT_IN_RUBRICS
-
         own = {metric.name for metric in self.own_metrics}
         replaced = {self._own(function).name for function in self.functions}
         return [

@@ -4,13 +4,14 @@ from support.proofs import Bench
 import doryang
 from doryang.files import case_row, read_cases, write_rows
 from doryang.gate.rules.proposals import propose_rules
-from doryang.metrics.agents import AGENT_METRICS
+from doryang.metrics import agents
+from doryang.metrics.registry import declared_in
 from doryang.records.cases import ToolCall
 from doryang.records.errors import InputError
 from doryang.runs import case_hash
 from doryang.runs.html_cases import case_detail
 
-ACCURACY, F1, ROUTING = AGENT_METRICS
+ACCURACY, F1, ROUTING = declared_in(agents)
 
 
 def call(name, **arguments):
@@ -119,7 +120,7 @@ def test_an_application_that_omits_its_calls_has_made_none(tmp_path):
         {"question": q, "expected_tools": "find", "expected_route": "sql"} for q in ("A?", "B?")
     ]
     run = doryang.run_app(agent, rows, store=tmp_path / "s.db")
-    assert [run.metrics[metric.name].mean for metric in AGENT_METRICS] == [0.5] * 3
+    assert [run.metrics[metric.name].mean for metric in declared_in(agents)] == [0.5] * 3
     assert [result.case.cost for result in run.cases] == [0.5, None]
     facts = dict(case_detail(run.cases[0], {})["facts"])
     assert (facts["tool calls"], facts["expected route"], facts["cost"]) == ("find", "sql", "$0.5")

@@ -9,7 +9,9 @@ from support.proofs import Bench, demo_answers
 import doryang
 from doryang.gate.records import Rule
 from doryang.judges.builtin import judge_case
-from doryang.metrics.correctness import CORRECTNESS_METRICS, paired
+from doryang.metrics import correctness
+from doryang.metrics.correctness import paired
+from doryang.metrics.registry import declared_in
 from doryang.project import Project
 from doryang.records.cases import Case, Chunk
 from doryang.records.settings import Settings
@@ -18,7 +20,7 @@ from doryang.render.terminal_parts import plain_text
 from doryang.runs import JudgeSet, Scorer
 from doryang.runs.terminal_case import case_view
 
-NAMES = [metric.name for metric in CORRECTNESS_METRICS]
+NAMES = [metric.name for metric in declared_in(correctness)]
 LEAVES = "The ferry leaves from the north pier at 06:40."
 COSTS = "Adult tickets cost 9 euros on board."
 DOGS = "Dogs must stay on the lower deck."
@@ -29,7 +31,9 @@ OWN = "Bicycles travel without any charge."
 def scores(**case):
     if "contexts" in case:
         case["contexts"] = tuple(map(Chunk, case["contexts"]))
-    scorer = Scorer(CORRECTNESS_METRICS, JudgeSet(Project(root=Path.cwd(), settings=Settings())))
+    scorer = Scorer(
+        declared_in(correctness), JudgeSet(Project(root=Path.cwd(), settings=Settings()))
+    )
     found = asyncio.run(scorer.score([Case(id="", **case)])).scores
     return {name: each[0] for name, each in found.items()}
 

@@ -3,7 +3,7 @@
 import pytest
 
 import doryang
-from doryang.metrics.catalog import get_metrics
+from doryang.metrics.registry import get_metrics
 
 FACT = "The ferry leaves at noon."
 

@@ -1,4 +1,5 @@
-from doryang.metrics.id_sets import ID_SET_METRICS
+from doryang.metrics import ranking
+from doryang.metrics.registry import declared_in
 from doryang.records.cases import Case
 
 GOLD = {"a": 1.0, "b": 2.0, "c": 1.0, "d": 1.0, "x": 0.0}
@@ -6,7 +7,7 @@ GOLD = {"a": 1.0, "b": 2.0, "c": 1.0, "d": 1.0, "x": 0.0}
 
 def scores(**fields):
     case = Case(id="q", **fields)
-    return {metric.name: metric.compute([case])[0] for metric in ID_SET_METRICS}
+    return {metric.name: metric.compute([case])[0] for metric in declared_in(ranking)}
 
 
 def test_order_grades_and_repeats_do_not_matter():
@@ -32,6 +33,6 @@ def test_only_irrelevant_labels_are_a_miss_unless_there_is_no_answer():
 
 
 def test_evidence_metrics_need_no_retrieved_ids():
-    needs = {metric.name: metric.needs for metric in ID_SET_METRICS}
+    needs = {metric.name: metric.needs for metric in declared_in(ranking)}
     assert needs["answer_evidence_recall"] == ("cited_ids", "relevant_ids")
     assert needs["retrieval_recall"] == ("retrieved_ids", "relevant_ids")

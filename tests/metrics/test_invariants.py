@@ -6,16 +6,19 @@ from pathlib import Path
 from hypothesis import given, settings, strategies as st
 from msgspec.structs import replace
 
-from doryang.metrics.catalog import CORE_METRICS, get_metrics
-from doryang.metrics.citations import CITATION_METRICS
-from doryang.metrics.correctness import CORRECTNESS_METRICS
+from doryang.metrics import citations, correctness
+from doryang.metrics.registry import CORE_METRICS, declared_in, get_metrics
 from doryang.project import Project
 from doryang.records.cases import Case, Chunk, ToolCall
 from doryang.records.settings import Settings
 from doryang.runs import JudgeSet, Scorer
 
 OTHERS = ["exact_match", "token_f1", "wrong_refusal_rate", "map", "latency_p95", "cost_p50"]
-METRICS = [*get_metrics([*CORE_METRICS, *OTHERS]), *CORRECTNESS_METRICS, *CITATION_METRICS]
+METRICS = [
+    *get_metrics([*CORE_METRICS, *OTHERS]),
+    *declared_in(correctness),
+    *declared_in(citations),
+]
 SENTENCES = ["It leaves at noon [1].", "Gate 4 is shut [d2].", "I don't know.", "주차는 무료예요."]
 
 TEXT = st.lists(st.sampled_from(SENTENCES) | st.text(max_size=8), max_size=3).map(" ".join)

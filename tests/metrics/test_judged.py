@@ -1,8 +1,8 @@
 import pytest
 
 from doryang import InputError
-from doryang.metrics.catalog import get_metrics
-from doryang.metrics.judged import average_precision, share_supported, share_useful
+from doryang.metrics.rag import context_precision, context_recall, context_relevance
+from doryang.metrics.registry import get_metrics
 from doryang.records.verdicts import ChunkVerdict, Claim, Grounding, Usefulness
 
 
@@ -15,13 +15,13 @@ def usefulness(*flags):
     [((1,), 1, 1), ((1, 0, 0, 0), 1, 0.25), ((0, 0, 0, 1), 0.25, 0.25), ((0, 0), 0, 0)],
 )
 def test_chunk_metrics_are_exact(flags, precision, relevance):
-    assert average_precision(None, usefulness(*flags)).value == precision
-    assert share_useful(None, usefulness(*flags)).value == relevance
+    assert context_precision(None, usefulness(*flags)).value == precision
+    assert context_relevance(None, usefulness(*flags)) == relevance
 
 
 def test_full_support_is_exactly_one_whatever_the_weights():
     claims = tuple(Claim(0, 1, "supported", 1.0, weight=weight) for weight in (0.1, 0.2, 0.7))
-    assert share_supported(None, Grounding(claims)).value == 1.0
+    assert context_recall(None, Grounding(claims)).value == 1.0
 
 
 def test_names_are_read_in_any_spelling():

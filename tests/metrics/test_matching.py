@@ -6,7 +6,7 @@ from support.scoring import score
 
 import doryang
 from doryang.gate.terms.baseline_file import read_baseline
-from doryang.metrics.catalog import get_metrics
+from doryang.metrics.registry import get_metrics
 from doryang.records.cases import Case, Chunk
 from doryang.runs import scorer_differences
 

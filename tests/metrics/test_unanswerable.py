@@ -4,9 +4,8 @@ from support.scoring import score
 
 import doryang
 from doryang.experiments import no_scores
-from doryang.metrics.answerability import is_answerable
-from doryang.metrics.catalog import CORE_METRICS, get_metrics
-from doryang.metrics.refusals import COMPLETED
+from doryang.metrics.refusals import COMPLETED, is_answerable
+from doryang.metrics.registry import CORE_METRICS, get_metrics
 from doryang.records.cases import Case, Chunk
 from doryang.records.scores import Score, not_applicable, scored
 

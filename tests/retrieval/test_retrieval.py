@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 from hypothesis import given, strategies as st
 
-from doryang.metrics import Metric, rank_metric
-from doryang.metrics.id_sets import ID_SET_METRICS
+from doryang.metrics import Metric, rank_metric, ranking
+from doryang.metrics.registry import declared_in
 from doryang.records.cases import Case
 from doryang.records.errors import InputError
 from doryang.retrieval import lines as trec_lines, result_order
@@ -156,7 +156,9 @@ def test_a_run_without_a_single_hit_is_questioned():
     assert note(score("q 0 a 1\n", "q Q0 a.txt 1 1 t\n"), "spell document ids alike")
 
 
-@pytest.mark.parametrize("metric", [Metric(name="faithfulness", description=""), ID_SET_METRICS[2]])
+@pytest.mark.parametrize(
+    "metric", [Metric(name="faithfulness", description=""), declared_in(ranking)[2]]
+)
 def test_metrics_that_need_an_answer_are_refused(metric):
     with pytest.raises(InputError, match=f"'{metric.name}' cannot be computed"):
         score_retrieval(QRELS, RUN, [metric])

@@ -7,7 +7,8 @@ from pathlib import Path
 import pytest
 from msgspec.structs import replace
 
-from doryang.judges import BUILT_IN_RUBRICS, ModelJudge
+from doryang.judges import ModelJudge
+from doryang.metrics import BUILT_IN_RUBRICS
 from doryang.providers import Meter, open_chat_model, open_embedder
 from doryang.records import verdicts
 from doryang.records.cases import Case, Chunk

@@ -20,7 +20,6 @@ from .llm import ModelJudge as ModelJudge
 from .llm.asking import Asker as Asker, both as both, outcome as outcome, together as together
 from .llm.messages import numbered_sections as numbered_sections
 from .llm.prompt_files import load_prompts as load_prompts
-from .llm.rubrics import BUILT_IN_RUBRICS as BUILT_IN_RUBRICS
 from .llm.schemas import TEXT as TEXT, numbered as numbered, one_of as one_of, record as record
 from .local import LocalEmbedder as LocalEmbedder, LocalJudge as LocalJudge
 from .prose import plain_answer as plain_answer, without_marks as without_marks

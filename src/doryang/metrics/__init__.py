@@ -1,4 +1,10 @@
-"""Metric declarations: name, inputs, range, direction, version and arithmetic."""
+"""Metrics: what each one means, and the arithmetic that gives its score on a case.
+
+Read `declaration.py` (the `@metric` decorator), then `registry.py` (finding a metric by name) and
+`own.py` (users' metrics). `panels.py` combines several judges' scores. Each other file declares a
+group of metrics. To add a metric, write one decorated function in the file that fits it: the
+registry finds it, and its docstring becomes its entry in the reference.
+"""
 
 import lazy_loader
 

@@ -1,10 +1,4 @@
 from .agents import is_expected_route as is_expected_route
-from .answerability import is_answerable as is_answerable, is_known_miss as is_known_miss
-from .catalog import (
-    CORE_METRICS as CORE_METRICS,
-    find_metric as find_metric,
-    get_metrics as get_metrics,
-)
 from .citations import chunk_ids as chunk_ids
 from .declaration import (
     ComputedMetric as ComputedMetric,
@@ -12,16 +6,10 @@ from .declaration import (
     Metric as Metric,
     metric as metric,
 )
-from .failures import ANSWER_FAILURE_RATE as ANSWER_FAILURE_RATE
-from .hits import HitMetric as HitMetric, Hits as Hits, Integers as Integers
-from .misquotes import (
-    MISQUOTED as MISQUOTED,
-    is_misquote as is_misquote,
-    source_text as source_text,
-)
 from .own import function_metric as function_metric, rubric_metric as rubric_metric
 from .panels import most_for_family as most_for_family, panel_score as panel_score
-from .percentiles import (
+from .performance import (
+    ANSWER_FAILURE_RATE as ANSWER_FAILURE_RATE,
     SECONDS as SECONDS,
     cut_off_note as cut_off_note,
     figure as figure,
@@ -29,5 +17,24 @@ from .percentiles import (
     quantity_of as quantity_of,
     refuse_percentiles as refuse_percentiles,
 )
-from .ranking import RANK_METRIC_FORMS as RANK_METRIC_FORMS, rank_metric as rank_metric
-from .refusals import COMPLETED as COMPLETED, RIGHT_REFUSALS as RIGHT_REFUSALS
+from .rag import MISQUOTED as MISQUOTED, is_misquote as is_misquote, source_text as source_text
+from .ranking import (
+    RANK_METRIC_FORMS as RANK_METRIC_FORMS,
+    HitMetric as HitMetric,
+    Hits as Hits,
+    Integers as Integers,
+    rank_metric as rank_metric,
+)
+from .refusals import (
+    COMPLETED as COMPLETED,
+    RIGHT_REFUSALS as RIGHT_REFUSALS,
+    is_answerable as is_answerable,
+    is_known_miss as is_known_miss,
+)
+from .registry import (
+    CORE_METRICS as CORE_METRICS,
+    built_in_metrics as built_in_metrics,
+    find_metric as find_metric,
+    get_metrics as get_metrics,
+)
+from .rubrics import BUILT_IN_RUBRICS as BUILT_IN_RUBRICS

@@ -1,41 +1,24 @@
-"""An agent's tool calls and route, against those that were expected."""
+"""An agent's tool calls and route, against those that were expected. They need no judge."""
 
 from collections.abc import Hashable, Iterable
 from typing import Any
 
-from doryang.metrics.declaration import ComputedMetric, case_by_case
+from doryang.metrics.declaration import metric
 from doryang.records.cases import Case, ToolCall
 from doryang.records.scores import Score, scored
 
 _Key = tuple[str, Hashable]
-_CALLS = ("tool_calls", "expected_tool_calls")
 
 
-def _comparable(value: Any) -> Hashable:
-    """The order of keys does not matter, and 5, 5.0 and "5" are the same."""
-    if isinstance(value, dict):
-        return frozenset((key, _comparable(item)) for key, item in value.items())
-    if isinstance(value, list | tuple):
-        return tuple(map(_comparable, value))
-    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+@metric(reads=("tool_calls", "expected_tool_calls"))
+def tool_call_accuracy(case: Case) -> Score:
+    """Share of right arguments, if the expected tools were called in order; else 0.
 
-
-def _listed(names: Iterable[str]) -> str:
-    return ", ".join(names) or "no tool"
-
-
-def _wrong_arguments(made: ToolCall, expected: ToolCall) -> list[str]:
-    given = made.arguments or {}
-    if expected.arguments == {}:
-        return list(given)
-    return [
-        name
-        for name, value in (expected.arguments or {}).items()
-        if name not in given or _comparable(given[name]) != _comparable(value)
-    ]
-
-
-def _accuracy(case: Case) -> Score:
+    It is the mean, over the calls, of the share of expected arguments that are right. Further
+    arguments cost nothing. An expected call without `arguments` accepts any, and one with `{}`
+    accepts none. Values are compared as text, so `5`, `5.0` and `"5"` are equal, and the order of
+    keys does not matter. Calling no tool where none is expected scores 1.
+    """
     made, expected = case.tool_calls or (), case.expected_tool_calls or ()
     names, expected_names = [call.name for call in made], [call.name for call in expected]
     if names != expected_names:
@@ -50,7 +33,13 @@ def _accuracy(case: Case) -> Score:
     return scored(1 - lost / len(expected), f"wrong arguments: {', '.join(faults)}")
 
 
-def _f1(case: Case) -> Score:
+@metric(reads=("tool_calls", "expected_tool_calls"))
+def tool_call_f1(case: Case) -> Score:
+    """F1 of the distinct tool calls against the expected ones, in any order.
+
+    A call matches if its name and all its arguments do, compared as for `tool_call_accuracy`.
+    Calling no tool where none is expected scores 1, where ragas gives 0.
+    """
     expected: set[_Key] = {
         (call.name, None if call.arguments is None else _comparable(call.arguments))
         for call in case.expected_tool_calls or ()
@@ -71,11 +60,13 @@ def _f1(case: Case) -> Score:
     return scored(2 * len(made & expected) / (len(made) + len(expected)), reason)
 
 
-def is_expected_route(case: Case, route: str) -> bool:
-    return route.casefold() in map(str.casefold, case.expected_route or ())
+@metric(reads=("route", "expected_route"))
+def routing_accuracy(case: Case) -> Score:
+    """Share of cases that took an expected route.
 
-
-def _routing(case: Case) -> Score:
+    A case scores 1 if `route` is one of `expected_route`, in any letter case. The reason names the
+    confusion. `--by expected_route` and `--by route` give each route's recall and precision.
+    """
     if is_expected_route(case, case.route or ""):
         return scored(1.0)
     # In one letter case and order, so that equal confusions can be counted by their reason.
@@ -83,23 +74,29 @@ def _routing(case: Case) -> Score:
     return scored(0.0, f"took {(case.route or 'no route').casefold()}; expected {expected}")
 
 
-AGENT_METRICS = (
-    ComputedMetric(
-        name="tool_call_accuracy",
-        description="Share of right arguments, if the expected tools were called in order; else 0",
-        needs=_CALLS,
-        compute=case_by_case(_accuracy),
-    ),
-    ComputedMetric(
-        name="tool_call_f1",
-        description="F1 of the distinct tool calls against the expected ones, in any order",
-        needs=_CALLS,
-        compute=case_by_case(_f1),
-    ),
-    ComputedMetric(
-        name="routing_accuracy",
-        description="Share of cases that took an expected route",
-        needs=("route", "expected_route"),
-        compute=case_by_case(_routing),
-    ),
-)
+def is_expected_route(case: Case, route: str) -> bool:
+    return route.casefold() in map(str.casefold, case.expected_route or ())
+
+
+def _wrong_arguments(made: ToolCall, expected: ToolCall) -> list[str]:
+    given = made.arguments or {}
+    if expected.arguments == {}:
+        return list(given)
+    return [
+        name
+        for name, value in (expected.arguments or {}).items()
+        if name not in given or _comparable(given[name]) != _comparable(value)
+    ]
+
+
+def _comparable(value: Any) -> Hashable:
+    """The value in a form in which keys have no order, and 5, 5.0 and "5" are the same."""
+    if isinstance(value, dict):
+        return frozenset((key, _comparable(item)) for key, item in value.items())
+    if isinstance(value, list | tuple):
+        return tuple(map(_comparable, value))
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+
+
+def _listed(names: Iterable[str]) -> str:
+    return ", ".join(names) or "no tool"

@@ -1,11 +1,14 @@
-"""Whether the answer's citations hold, from the verdicts on its claims."""
+"""Whether the answer's citations hold, from the verdicts on its claims.
+
+These are the verdicts behind `faithfulness`, so beside it they cost no call.
+"""
 
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from doryang.metrics.declaration import NO_CHUNK_NAMED, JudgedMetric
+from doryang.metrics.declaration import NO_CHUNK_NAMED, metric
 from doryang.records.cases import Case
 from doryang.records.scores import Score, not_applicable, scored
 from doryang.records.verdicts import ANSWER_SUPPORT, Claim, Grounding
@@ -19,7 +22,7 @@ _LONGEST_QUOTE = 60
 
 @dataclass
 class _Passage:
-    """A sentence with its citations, or the whole answer where they stand apart from it."""
+    """A sentence with its citations, or the whole answer where they are a separate list."""
 
     start: int
     end: int
@@ -27,7 +30,68 @@ class _Passage:
     claims: list[Claim] = field(default_factory=list)
 
 
+def _if_nothing_to_cite(case: Case) -> str | None:
+    """Without chunks every citation is wrong, but an answer that cites nothing has no score."""
+    if case.cited_ids or any(chunk.text.strip() for chunk in case.contexts or ()):
+        return None
+    found = read_citations(case.answer or "", chunk_ids(case))
+    return None if found.inline or found.listed else _UNCITED
+
+
+@metric(reads=("answer", "contexts"), aspects=ANSWER_SUPPORT, rules_out=_if_nothing_to_cite)
+def citation_precision(case: Case, grounding: Grounding) -> Score:
+    """Share of the citations whose chunk supports their sentence.
+
+    A citation is a marker such as `[1]`, `[1, 3]`, `(Source 2)` or `[doc-7]`. It names a chunk by
+    its id, or else by its rank in `contexts`, from 1. One that names no chunk is wrong. A marker
+    covers the sentence that it stands in or follows; one that opens a line covers the next.
+    Without markers, a closing list of sources covers the whole answer, or else `cited_ids` do.
+    A refusal, or an answer without citations, is `not_applicable`.
+    """
+    prose, passages = _passages(case, grounding)
+    total, faults = 0, []
+    for passage in passages:
+        named = [_supporting(claim, case) for claim in passage.claims]
+        supporting = {chunk for chunks in named for chunk in chunks or ()}
+        quote = _quoted(prose[passage.start : passage.end])
+        for citation in {each.chunks or each.name: each for each in passage.citations}.values():
+            if not citation.chunks:
+                faults.append(f"[{citation.name}] names no chunk, in {quote}")
+            elif not passage.claims:
+                continue
+            elif supporting.isdisjoint(citation.chunks):
+                if None in named:
+                    return NO_CHUNK_NAMED
+                faults.append(f"[{citation.name}] does not support {quote}")
+            total += 1
+    return _share(total, faults) if total else not_applicable(_UNCITED)
+
+
+@metric(reads=("answer", "contexts"), aspects=ANSWER_SUPPORT)
+def citation_recall(case: Case, grounding: Grounding) -> Score:
+    """Share of the answer's claims that cite a chunk which supports them.
+
+    Citations are read as for `citation_precision`. An answer without any scores 0, and a refusal is
+    `not_applicable`. Both metrics are `judge_failed` where the judge supports a cited claim without
+    saying by which chunk.
+    """
+    prose, passages = _passages(case, grounding)
+    total, faults = 0, []
+    for passage in passages:
+        cited = {chunk for citation in passage.citations for chunk in citation.chunks}
+        fault = "no cited chunk supports" if passage.citations else "no citation for"
+        total += len(passage.claims)
+        for claim in passage.claims:
+            supporting = _supporting(claim, case)
+            if cited and supporting is None:
+                return NO_CHUNK_NAMED
+            if cited.isdisjoint(supporting or ()):
+                faults.append(f"{fault} {_quoted(claim.text or prose[claim.start : claim.end])}")
+    return _share(total, faults) if total else not_applicable("there is no claim to check")
+
+
 def chunk_ids(case: Case) -> Sequence[str | None]:
+    """Each chunk's id: its own, or else the retrieved id at its rank."""
     chunks, retrieved = case.contexts or (), case.retrieved_ids or ()
     if len(retrieved) == len(chunks):
         return [chunk.id or each for chunk, each in zip(chunks, retrieved, strict=True)]
@@ -60,7 +124,7 @@ def _passages(case: Case, grounding: Grounding) -> tuple[str, list[_Passage]]:
 
 
 def _sentences(prose: str, claims: Sequence[Claim]) -> list[_Passage]:
-    """Sentences that one claim runs across count as one."""
+    """The sentences with their claims. Those that one claim runs across count as one."""
     pieces = [_Passage(*span) for span in split_sentences(prose)]
     for claim in claims:
         said = prose[claim.start : claim.end]
@@ -78,56 +142,12 @@ def _sentences(prose: str, claims: Sequence[Claim]) -> list[_Passage]:
 
 
 def _supporting(claim: Claim, case: Case) -> set[int] | None:
-    """`None` where the judge found support, but did not say in which of several chunks."""
+    """The chunks that support the claim; `None` where the judge did not say which."""
     if claim.label != "supported":
         return set()
     if len(case.contexts or ()) == 1:
         return {0}
     return {source.chunk for source in claim.sources} or None
-
-
-def _if_nothing_to_cite(case: Case) -> str | None:
-    """Without chunks no judge is asked and any citation is wrong, but there must be one."""
-    if case.cited_ids or any(chunk.text.strip() for chunk in case.contexts or ()):
-        return None
-    found = read_citations(case.answer or "", chunk_ids(case))
-    return None if found.inline or found.listed else _UNCITED
-
-
-def _precision(case: Case, grounding: Grounding) -> Score:
-    prose, passages = _passages(case, grounding)
-    total, faults = 0, []
-    for passage in passages:
-        named = [_supporting(claim, case) for claim in passage.claims]
-        supporting = {chunk for chunks in named for chunk in chunks or ()}
-        quote = _quoted(prose[passage.start : passage.end])
-        for citation in {each.chunks or each.name: each for each in passage.citations}.values():
-            if not citation.chunks:
-                faults.append(f"[{citation.name}] names no chunk, in {quote}")
-            elif not passage.claims:
-                continue
-            elif supporting.isdisjoint(citation.chunks):
-                if None in named:
-                    return NO_CHUNK_NAMED
-                faults.append(f"[{citation.name}] does not support {quote}")
-            total += 1
-    return _share(total, faults) if total else not_applicable(_UNCITED)
-
-
-def _recall(case: Case, grounding: Grounding) -> Score:
-    prose, passages = _passages(case, grounding)
-    total, faults = 0, []
-    for passage in passages:
-        cited = {chunk for citation in passage.citations for chunk in citation.chunks}
-        fault = "no cited chunk supports" if passage.citations else "no citation for"
-        total += len(passage.claims)
-        for claim in passage.claims:
-            supporting = _supporting(claim, case)
-            if cited and supporting is None:
-                return NO_CHUNK_NAMED
-            if cited.isdisjoint(supporting or ()):
-                faults.append(f"{fault} {_quoted(claim.text or prose[claim.start : claim.end])}")
-    return _share(total, faults) if total else not_applicable("there is no claim to check")
 
 
 def _share(total: int, faults: list[str]) -> Score:
@@ -138,22 +158,3 @@ def _share(total: int, faults: list[str]) -> Score:
 def _quoted(sentence: str) -> str:
     words = " ".join(sentence.split()).rstrip(" .。")
     return f"“{words[:_LONGEST_QUOTE]}{'…' if words[_LONGEST_QUOTE:] else ''}”"
-
-
-CITATION_METRICS = (
-    JudgedMetric(
-        name="citation_precision",
-        description="Share of the citations whose chunk supports their sentence",
-        needs=("answer", "contexts"),
-        aspects=(ANSWER_SUPPORT,),
-        rules_out=_if_nothing_to_cite,
-        from_verdicts=_precision,
-    ),
-    JudgedMetric(
-        name="citation_recall",
-        description="Share of the answer's claims that cite a chunk which supports them",
-        needs=("answer", "contexts"),
-        aspects=(ANSWER_SUPPORT,),
-        from_verdicts=_recall,
-    ),
-)

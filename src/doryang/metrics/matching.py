@@ -1,62 +1,54 @@
 """How close the answer is to the reference as a text, without a look at its claims."""
 
 from collections import Counter
-from collections.abc import Callable
-from functools import partial
 
 from doryang.judges import StandIns, without_marks
-from doryang.metrics.answerability import if_unanswerable
-from doryang.metrics.declaration import ComputedMetric, JudgedMetric, case_by_case
-from doryang.metrics.judged import rated
+from doryang.metrics.declaration import metric
+from doryang.metrics.refusals import if_unanswerable
 from doryang.records.cases import Case
-from doryang.records.scores import Score, not_applicable, scored
-from doryang.records.verdicts import SIMILARITY
+from doryang.records.scores import Score, not_applicable
+from doryang.records.verdicts import SIMILARITY, Rating
 from doryang.text import tokens_of
 
-_Match = Callable[[list[str], list[str]], float]
+_NO_WORDS = not_applicable("the reference has no words")
 
 
-def _exact(answer: list[str], reference: list[str]) -> float:
-    return float(answer == reference)
+@metric(reads=("answer", "reference"), rules_out=if_unanswerable, version=2)
+def exact_match(case: Case) -> Score | bool:
+    """Whether the answer is the reference, but for case, punctuation and articles.
+
+    Citation markers are ignored too. Unlike SQuAD's scoring, it splits words at hyphens and
+    compares numbers by value: `1,000` equals `1000`, and `1.5` is not `15`. A phone number or an
+    e-mail address is one word. Korean, Chinese, Japanese and Thai are compared by character.
+    An unanswerable question, or a reference without words, is `not_applicable`.
+    """
+    answer, reference = _words(case)
+    return answer == reference if reference else _NO_WORDS
 
 
-def _f1(answer: list[str], reference: list[str]) -> float:
+@metric(reads=("answer", "reference"), rules_out=if_unanswerable, version=2)
+def token_f1(case: Case) -> Score | float:
+    """F1 of the words that the answer shares with the reference.
+
+    Words and edge rules are those of `exact_match`. It does not know what is true: a negation
+    barely moves it.
+    """
+    answer, reference = _words(case)
     shared = (Counter(answer) & Counter(reference)).total()
-    return 2 * shared / (len(answer) + len(reference))
+    return 2 * shared / (len(answer) + len(reference)) if reference else _NO_WORDS
 
 
-def _matched(match: _Match, case: Case) -> Score:
+@metric(reads=("answer", "reference"), aspects=SIMILARITY, rules_out=if_unanswerable)
+def semantic_similarity(_: Case, cosine: Rating) -> float:
+    """Cosine of the embeddings of the answer and the reference.
+
+    A negative cosine scores 0. It needs an `[embedder]`, and no language model. A negation barely
+    moves it. An unanswerable question, or an empty reference, is `not_applicable`.
+    """
+    return cosine.value
+
+
+def _words(case: Case) -> list[list[str]]:
+    """Those of the answer, and those of the reference."""
     case = StandIns(case).case
-    texts = (without_marks(text or "", case) for text in (case.answer, case.reference))
-    answer, reference = map(tokens_of, texts)
-    if not reference:
-        return not_applicable("the reference has no words")
-    return scored(match(answer, reference))
-
-
-MATCHING_METRICS = (
-    ComputedMetric(
-        name="exact_match",
-        description="Whether the answer is the reference, but for case, punctuation and articles",
-        needs=("answer", "reference"),
-        rules_out=if_unanswerable,
-        compute=case_by_case(partial(_matched, _exact)),
-        version=2,
-    ),
-    ComputedMetric(
-        name="token_f1",
-        description="F1 of the words that the answer shares with the reference",
-        needs=("answer", "reference"),
-        rules_out=if_unanswerable,
-        compute=case_by_case(partial(_matched, _f1)),
-        version=2,
-    ),
-    JudgedMetric(
-        name="semantic_similarity",
-        description="Cosine of the embeddings of the answer and the reference",
-        needs=("answer", "reference"),
-        rules_out=if_unanswerable,
-        aspects=(SIMILARITY,),
-        from_verdicts=rated,
-    ),
-)
+    return [tokens_of(without_marks(text or "", case)) for text in (case.answer, case.reference)]

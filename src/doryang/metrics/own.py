@@ -43,12 +43,18 @@ def _declared(rubric: RubricSettings) -> Metric:
     return Metric(
         name=rubric.name,
         description=rubric.criteria or f"Rated by {rubric.python}",
-        definition="\n".join(f"{at}. {level}" for at, level in enumerate(rubric.levels, 1)),
+        definition=_describe_levels(rubric.levels),
         needs=rubric.reads,
         higher_is_better=not rubric.lower_is_better,
         function=rubric.python,
         defect=rubric.defect,
     )
+
+
+def _describe_levels(levels: tuple[str, ...]) -> str:
+    steps = (f"- {at / (len(levels) - 1):g}: {level}" for at, level in enumerate(levels))
+    opening = "A language model chooses a level, in one call a case, and disregards length.\n"
+    return "\n".join([opening, *steps]) if levels else ""
 
 
 def _rated(

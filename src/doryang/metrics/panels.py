@@ -1,4 +1,4 @@
-"""One score from several judges' scores."""
+"""A panel's score, from the scores of its judges."""
 
 from collections.abc import Mapping
 from statistics import fmean
@@ -9,14 +9,18 @@ _MOST_FOR_ONE_FAMILY = 0.7
 
 
 def most_for_family(members: int, panel_size: int) -> float:
-    """The share of a panel's weight above which one family judges in effect alone."""
+    """The share of a panel's weight above which one family counts as judging alone."""
     return max(_MOST_FOR_ONE_FAMILY, members / panel_size)
 
 
 def panel_score(
     by_judge: Mapping[str, Score], review_from: float, weights: Mapping[str, float] | None = None
 ) -> PanelScore:
-    """The mean of all members, or no value at all: a mean of the rest would be another ruler."""
+    """The weighted mean of the judges' scores, marked for review if they differ by `review_from`.
+
+    If one judge has no value, the panel has none either, and takes that judge's status and reason.
+    A mean of the others would come from a different scorer, and could not be compared.
+    """
     judges = dict(by_judge)
     values = [score.value for score in judges.values() if score.value is not None]
     if len(values) < len(judges):

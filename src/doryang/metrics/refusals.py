@@ -1,10 +1,9 @@
-"""Whether the application declines where it should, and only there."""
+"""Which questions have an answer, and whether the application declines exactly the others."""
 
-from functools import partial
+import re
 
 from doryang.judges import plain_answer
-from doryang.metrics.answerability import is_answerable
-from doryang.metrics.declaration import JudgedMetric
+from doryang.metrics.declaration import metric
 from doryang.records.cases import Case
 from doryang.records.scores import Score, not_applicable, scored
 from doryang.records.verdicts import (
@@ -20,25 +19,121 @@ RIGHT_REFUSALS = "right_refusal_rate"
 COMPLETED = "completed_cases"
 """The share of cases that got every score which they usually get. Only the gate has it."""
 
+_NOT_KNOWN = "nothing says whether the question is answerable"
+_LONGEST_REFUSAL = 400
+# "No information is stored on our servers" reads like a refusal, yet it is an answer.
+_OF_SPEAKER_OR_SOURCES = re.compile(
+    r"\b(?:i|sorry|context|documents?|passages?|sources?|knowledge base|unanswerable|to answer"
+    r"|be answered|ich|je|siento)\b|^no answer\W*$"
+    r"|죄송|자료|문서|문맥|지문|답변|답을|모르겠|抱歉|我(?!们|們)|文[档檔]|[资資]料|上下文|回答|申し訳",
+    re.IGNORECASE,
+)
+_NO_ANSWER = re.compile(
+    r"(?:not answerable|(?:insufficient|not enough) information|알 ?수 ?없음|모름"
+    r"|답변? ?(?:불가능?|없음)|(?:관련 )?정보 ?(?:없음|부족))[.!]?",
+    re.IGNORECASE,
+)
+"""What data sets put in place of a reference."""
 
-def _unless_answerable(wanted: bool, case: Case) -> str | None:
-    answerable = is_answerable(case)
-    if answerable is None:
-        return "nothing says whether the question is answerable"
-    if answerable == wanted:
+
+def is_answerable(case: Case) -> bool | None:
+    """Whether the gold data says that the question has an answer; `None` where it does not say.
+
+    An empty list of gold ids says nothing, as it may only mean "not labelled yet".
+    """
+    if case.answerable is not None:
+        return case.answerable
+    if any(grade > 0 for grade in (case.relevant_ids or {}).values()):
+        return True
+    if not (reference := (case.reference or "").strip()):
         return None
-    return f"the question is {'answerable' if answerable else 'unanswerable'}"
+    if _NO_ANSWER.fullmatch(reference):
+        return False
+    return not (
+        len(reference) <= _LONGEST_REFUSAL
+        and _OF_SPEAKER_OR_SOURCES.search(reference)
+        and _declines(reference)
+    )
 
 
-def _right_refusal(_: Case, declining: Rating) -> Score:
+def is_known_miss(case: Case) -> bool:
+    """Whether all labelled ids are irrelevant, though the question may have an answer."""
+    grades = case.relevant_ids
+    return bool(grades and max(grades.values()) <= 0 and is_answerable(case) is not False)
+
+
+def if_unanswerable(case: Case) -> str | None:
+    """A `rules_out` for metrics that would count a right refusal as a fault."""
+    return "the question is unanswerable" if is_answerable(case) is False else None
+
+
+def if_rightly_declined(case: Case) -> str | None:
+    """A `rules_out` for metrics that would count a right refusal as a correct claim."""
+    declined = if_unanswerable(case) and _declines(case.answer or "")
+    return "the answer declines to answer" if declined else None
+
+
+def _unless_answerable(case: Case) -> str | None:
+    return _NOT_KNOWN if is_answerable(case) is None else if_unanswerable(case)
+
+
+def _unless_unanswerable(case: Case) -> str | None:
+    return {None: _NOT_KNOWN, True: "the question is answerable", False: None}[is_answerable(case)]
+
+
+def _declines(text: str) -> bool:
+    from doryang.judges import read_statements  # slow to import
+
+    return read_statements(text, lambda _: False).refuses
+
+
+@metric(reads="answer", aspects=ABSTENTION, lower_is_better=True, rules_out=if_unanswerable)
+def abstention_rate(_: Case, declining: Rating) -> float:
+    """Share of answers that decline to answer.
+
+    A case scores 1 if its answer declines, else 0. An unanswerable question is `not_applicable`:
+    `right_refusal_rate` watches those.
+    """
+    return declining.value
+
+
+@metric(reads="answer", aspects=ABSTENTION, rules_out=_unless_unanswerable)
+def right_refusal_rate(_: Case, declining: Rating) -> Score:
+    """Share of unanswerable questions that are declined.
+
+    The case's `answerable` field says which questions those are. Without it, a question with a
+    relevant id is answerable. So is one with a reference, unless the reference itself declines
+    ("The documents do not say."). Answerable questions, and those of which nothing is known, are
+    `not_applicable`.
+    """
     return scored(declining.value, None if declining.value else "answers an unanswerable question")
 
 
-def _wrong_refusal(_: Case, declining: Rating) -> Score:
+@metric(reads="answer", aspects=ABSTENTION, lower_is_better=True, rules_out=_unless_answerable)
+def wrong_refusal_rate(_: Case, declining: Rating) -> Score:
+    """Share of answerable questions that are declined.
+
+    Unlike `abstention_rate`, it counts only questions that the gold data shows to be answerable
+    (see `right_refusal_rate`).
+    """
     return scored(declining.value, "declines an answerable question" if declining.value else None)
 
 
-def _invention(case: Case, support: Grounding | Unjudged, declining: Rating) -> Score:
+@metric(
+    reads=("answer", "contexts"),
+    aspects=(ANSWER_SUPPORT, ABSTENTION),
+    optional=ANSWER_SUPPORT,
+    without_context=None,
+    lower_is_better=True,
+    rules_out=_unless_unanswerable,
+)
+def invented_answer_rate(case: Case, support: Grounding | Unjudged, declining: Rating) -> Score:
+    """Share of unanswerable questions that get an answer the chunks do not support.
+
+    A case scores 1 for any unsupported claim, for a bare yes or no, and for any answer without
+    chunks. It scores 0 if the answer declines, or only repeats the chunks. Any other answer without
+    a claim to check is `not_applicable`, as is every question not known to be unanswerable.
+    """
     if declining.value:
         return scored(0.0)
     if isinstance(support, Unjudged):
@@ -50,35 +145,3 @@ def _invention(case: Case, support: Grounding | Unjudged, declining: Rating) -> 
     if lacking := sum(claim.label != "supported" for claim in support.claims):
         return scored(1.0, f"{lacking} of {len(support.claims)} claims not supported")
     return scored(0.0, "does not decline, but says only what the chunks say")
-
-
-REFUSAL_METRICS = (
-    JudgedMetric(
-        name=RIGHT_REFUSALS,
-        description="Share of unanswerable questions that are declined",
-        needs=("answer",),
-        rules_out=partial(_unless_answerable, False),
-        aspects=(ABSTENTION,),
-        from_verdicts=_right_refusal,
-    ),
-    JudgedMetric(
-        name="wrong_refusal_rate",
-        description="Share of answerable questions that are declined",
-        needs=("answer",),
-        rules_out=partial(_unless_answerable, True),
-        higher_is_better=False,
-        aspects=(ABSTENTION,),
-        from_verdicts=_wrong_refusal,
-    ),
-    JudgedMetric(
-        name="invented_answer_rate",
-        description="Share of unanswerable questions that get an answer the chunks do not support",
-        needs=("answer", "contexts"),
-        rules_out=partial(_unless_answerable, False),
-        higher_is_better=False,
-        aspects=(ANSWER_SUPPORT, ABSTENTION),
-        optional=(ANSWER_SUPPORT,),
-        from_verdicts=_invention,
-        without_context=None,
-    ),
-)

@@ -6,13 +6,13 @@ from support.model_judges import CASE, claim, judged, only_chats, replying, tagg
 from support.model_server import example
 
 import doryang
-from doryang.metrics import CORE_METRICS
-from doryang.metrics.correctness import CORRECTNESS_METRICS
+from doryang.metrics import CORE_METRICS, correctness
+from doryang.metrics.registry import declared_in
 from doryang.providers import Meter
 from doryang.records.verdicts import ANSWER_IN_REFERENCE, ANSWER_SUPPORT, REFERENCE_IN_ANSWER
 
 BOTH = [ANSWER_IN_REFERENCE, REFERENCE_IN_ANSWER]
-NAMES = [metric.name for metric in CORRECTNESS_METRICS]
+NAMES = [metric.name for metric in declared_in(correctness)]
 ROW = {
     "question": CASE.question,
     "answer": "The ferry leaves daily at 06:40 [1]. Pets ride free [2].",

@@ -43,6 +43,6 @@ def test_a_missing_folder_is_refused(tmp_path):
 
 
 def test_the_rubrics_load_without_the_judge():
-    code = "import sys, doryang.judges.llm.rubrics; print(*sys.modules)"
+    code = "import sys, doryang.metrics.rubrics; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"numpy", "doryang.judges.llm.judge"} & set(loaded)

@@ -1,4 +1,4 @@
-"""The rubrics that every language-model judge offers."""
+"""The rubrics that every language-model judge offers. A `[[rubrics]]` table may replace one."""
 
 from doryang.records.settings import RubricSettings
 

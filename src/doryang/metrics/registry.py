@@ -1,33 +1,64 @@
-"""Find metrics by name."""
+"""The registry: every built-in metric, and finding one by any spelling of its name.
+
+A project's own metrics are passed in as `own`, so that none leaks into another project.
+"""
 
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from types import ModuleType
 
-from doryang.metrics.agents import AGENT_METRICS
-from doryang.metrics.citations import CITATION_METRICS
-from doryang.metrics.correctness import CORRECTNESS_METRICS
+from doryang.metrics import (
+    agents,
+    citations,
+    correctness,
+    matching,
+    performance,
+    rag,
+    ranking,
+    refusals,
+)
 from doryang.metrics.declaration import Metric
-from doryang.metrics.failures import ANSWER_FAILURE_RATE
-from doryang.metrics.id_sets import ID_SET_METRICS
-from doryang.metrics.judged import JUDGED_METRICS
-from doryang.metrics.matching import MATCHING_METRICS
-from doryang.metrics.percentiles import PERCENTILE_FORMS, percentile_metric
+from doryang.metrics.own import rubric_metric
+from doryang.metrics.performance import PERCENTILE_FORMS, percentile_metric
 from doryang.metrics.ranking import RANK_METRIC_FORMS, rank_metric
-from doryang.metrics.refusals import REFUSAL_METRICS
+from doryang.metrics.rubrics import BUILT_IN_RUBRICS
 from doryang.records.errors import InputError, did_you_mean
 
-_NAMED: dict[str, Metric] = {
+CORE_METRICS = (
+    "faithfulness",
+    "answer_relevancy",
+    "context_recall",
+    "context_precision",
+    "context_relevance",
+    "hit@5",
+    "mrr",
+    "ndcg@10",
+    "retrieval_recall",
+    "retrieval_precision",
+    "answer_evidence_recall",
+    "answer_evidence_precision",
+    "tool_call_accuracy",
+    "tool_call_f1",
+    "routing_accuracy",
+    "abstention_rate",
+    "right_refusal_rate",
+    "invented_answer_rate",
+    "answer_failure_rate",
+)
+"""What a run gets by default, as far as its fields and its judges allow."""
+
+
+def declared_in(module: ModuleType) -> list[Metric]:
+    """The metrics that a module declares, in its order."""
+    found = (value for value in vars(module).values() if isinstance(value, Metric))
+    return list({each.name: each for each in found}.values())
+
+
+_BY_NAME = {
     metric.name: metric
-    for metric in (
-        *JUDGED_METRICS,
-        *CORRECTNESS_METRICS,
-        *CITATION_METRICS,
-        *REFUSAL_METRICS,
-        *MATCHING_METRICS,
-        *ID_SET_METRICS,
-        *AGENT_METRICS,
-        ANSWER_FAILURE_RATE,
-    )
+    for module in (rag, correctness, citations, refusals, matching, ranking, agents, performance)
+    for metric in declared_in(module)
 }
 
 # The names under which other tools export the same quantities.
@@ -54,9 +85,9 @@ _ALSO_KNOWN_AS = {
     "llm_context_recall": "context_recall",
 }
 
-# Likely guesses whose nearest spelling is the wrong advice. They are no aliases, since an
-# imported column of such a name may hold another quantity.
-_MEANT = {
+# What to suggest for likely guesses, where the nearest spelling would be wrong. These are not
+# accepted as names, since an imported column of such a name may hold another quantity.
+_SUGGESTIONS = {
     "correctness": "answer_correctness",
     "f1": "answer_correctness or token_f1",
     "em": "exact_match",
@@ -75,35 +106,14 @@ _MEANT = {
 }
 _WORD_START = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 
-CORE_METRICS = (
-    "faithfulness",
-    "answer_relevancy",
-    "context_recall",
-    "context_precision",
-    "context_relevance",
-    "hit@5",
-    "mrr",
-    "ndcg@10",
-    "retrieval_recall",
-    "retrieval_precision",
-    "answer_evidence_recall",
-    "answer_evidence_precision",
-    "tool_call_accuracy",
-    "tool_call_f1",
-    "routing_accuracy",
-    "abstention_rate",
-    "right_refusal_rate",
-    "invented_answer_rate",
-    "answer_failure_rate",
-)
-
 
 def find_metric(name: str, own: Sequence[Metric] = ()) -> Metric | None:
+    """The metric of this name, in any letter case. A malformed cut-off raises `InputError`."""
     spelling = re.sub(r"[\s-]+", "_", name.strip().lower())
     if mine := next((metric for metric in own if metric.name == spelling), None):
         return mine
     return (
-        _NAMED.get(_ALSO_KNOWN_AS.get(spelling, spelling))
+        _BY_NAME.get(_ALSO_KNOWN_AS.get(spelling, spelling))
         or rank_metric(spelling)
         or percentile_metric(spelling)
     )
@@ -116,16 +126,26 @@ def get_metrics(names: str | Iterable[str], own: Sequence[Metric] = ()) -> list[
         words = _WORD_START.sub("_", name.strip()).lower()  # other tools' class names
         metric = find_metric(name, own) or find_metric(words, own)
         if metric is None:
-            known = [
-                *_NAMED,
-                *RANK_METRIC_FORMS,
-                *PERCENTILE_FORMS,
-                *(metric.name for metric in own),
-            ]
-            advice = f" Try {_MEANT[words]}." if words in _MEANT else did_you_mean(words, known)
+            known = [*_BY_NAME, *RANK_METRIC_FORMS, *PERCENTILE_FORMS, *(m.name for m in own)]
+            advice = (
+                f" Try {_SUGGESTIONS[words]}."
+                if words in _SUGGESTIONS
+                else did_you_mean(words, known)
+            )
             advice = advice or f" Known: {', '.join(known)}."
             raise InputError(f"There is no metric '{name.strip()}'.{advice}")
         found[metric.name] = metric
     if not found:
         raise InputError("The list of metrics is empty. Name one, or leave it out for the default.")
     return list(found.values())
+
+
+def built_in_metrics() -> list[Metric]:
+    """Every built-in metric, for the reference. A metric with a cut-off is listed as `ndcg@k`."""
+    listed = list(_BY_NAME.values())
+    for form in RANK_METRIC_FORMS:
+        [example] = get_metrics(form.replace("@k", "@10"))
+        listed.append(
+            replace(example, name=form, description=example.description.replace("10", "k"))
+        )
+    return [*listed, *get_metrics(PERCENTILE_FORMS), *map(rubric_metric, BUILT_IN_RUBRICS)]
