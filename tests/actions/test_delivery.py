@@ -11,8 +11,8 @@ from support.receivers import WEBHOOK_SECRET, Receiver
 from support.samples import add_scored, sample
 
 import doryang
-from doryang.actions import dispatching
-from doryang.actions.dispatching import dispatch_due
+from doryang.actions import dispatch as dispatch
+from doryang.actions.dispatch import dispatch_due
 from doryang.project import Project
 
 SLACK_PATH = "/services/T1/B2/very-secret-part"
@@ -102,7 +102,7 @@ def test_pagerduty_gets_its_changes_in_order_after_a_refusal_and_a_restart(recei
 def test_a_passing_failure_is_retried_with_the_same_id_until_attempts_are_spent(
     receiver, monkeypatch
 ):
-    monkeypatch.setattr(dispatching, "MOST_ATTEMPTS", 2)
+    monkeypatch.setattr(dispatch, "MOST_ATTEMPTS", 2)
     receiver.replies = [(503, {}, "")] * 3
     project = project_with(table("webhook", receiver))
     happen(project, fall())

@@ -6,8 +6,8 @@ from support.commands import doryang as command
 from support.events import fall, happen, project_with, tasks
 
 import doryang
-from doryang.actions.checking import check_actions
-from doryang.actions.raising import deepen_events
+from doryang.actions.api import check_actions
+from doryang.actions.events import revise_open_events
 from doryang.actions.records import Event
 from doryang.actions.rules import actions_for
 
@@ -53,7 +53,7 @@ def test_a_drop_that_deepens_fires_once_unless_it_is_resolved():
     project = project_with(RULE + "drop = 0.2")
     happen(project, fall("a", drop=0.1), fall("b", drop=0.1), fall("b", "resolved"))
     for drop in (0.15, 0.25, 0.4):
-        happen(project, fall("a", drop=drop), fall("b", drop=drop), through=deepen_events)
+        happen(project, fall("a", drop=drop), fall("b", drop=drop), through=revise_open_events)
     assert [(task.event.subject, task.event.size) for task in tasks(project)] == [("a", 0.25)]
     assert [firing.event.subject for firing in doryang.try_actions().firings] == ["a"]
 
@@ -148,6 +148,6 @@ def test_a_rule_on_an_unknown_dimension_is_refused():
 def test_a_stage_that_shows_later_counts_towards_a_pattern():
     project = project_with(RULE + 'stage = "retrieval"\nsegments_at_once = 2')
     happen(project, fall("a"))
-    happen(project, fall("a", stage="retrieval", drop=0.25), through=deepen_events)
+    happen(project, fall("a", stage="retrieval", drop=0.25), through=revise_open_events)
     happen(project, fall("b", stage="retrieval", segment="billing"))
     assert fired(project) == ["b"]

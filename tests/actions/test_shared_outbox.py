@@ -4,7 +4,7 @@ import pytest
 from msgspec.structs import replace
 from support.events import fall, happen, project_with, tasks
 
-from doryang.actions.dispatching import dispatch_due
+from doryang.actions.dispatch import dispatch_due
 
 OF_THE_GATE = """
 [[receivers]]

@@ -12,7 +12,8 @@ from support.server import TOKEN
 
 import doryang
 from doryang.gate.terms.baseline_file import read_baseline
-from doryang.health.checks.judges import calibration_results
+from doryang.health.judges import is_still_trusted
+from doryang.health.records import Snapshot
 from doryang.project import Project
 from doryang.records.calibrations import CalibrationRecord
 from doryang.runs import scorer_of, write_calibrations
@@ -163,7 +164,9 @@ def test_every_view_gives_the_same_answer(repository, state, monkeypatch):
         "report": run.report("report.html").read_text(),
         "gate": " ".join(note.message for note in result.notes),
         "status": repr(doryang.check_status(config=config)),
-        "monitor": repr(calibration_results(project, datetime.now(UTC))),
+        "monitor": repr(
+            [*is_still_trusted(Snapshot(project, project.database, datetime.now(UTC)))]
+        ),
         "page": client.get(f"/runs/{run.id}").text,
     }
     reason = run.to_dict()["calibration"]["faithfulness"]["reason"]

@@ -11,7 +11,7 @@ from support.server import Server
 
 from doryang import check_status
 from doryang.actions import all_events
-from doryang.health.checks import run_due_checks, sets
+from doryang.health import case_set, run_due_checks
 from doryang.project import Project
 from doryang.records.calibrations import CalibrationRecord
 from doryang.records.errors import InputError
@@ -66,7 +66,7 @@ def certify(project, setup, verdict, days_old=0, shortfall=None):
     add_calibrations(project.database, [certificate])
 
 
-def test_an_overdue_set_is_one_episode_each_time():
+def test_an_overdue_set_is_one_event_each_time():
     project = with_set(days_old=100)
     check(project), check(project, minutes=2)
     with_set()
@@ -94,7 +94,7 @@ def test_drift_opens_once_and_its_remedy_resolves_it():
 
 
 def test_doubtful_drift_must_last_a_week(monkeypatch):
-    monkeypatch.setattr(sets, "_SURE", 0)
+    monkeypatch.setattr(case_set, "_SURE", 0)
     project = with_set()
     traffic(project, [*OLD, NEW], 1)
     check(project), check(project, days=6)
@@ -107,7 +107,7 @@ def test_doubtful_drift_must_last_a_week(monkeypatch):
     "state",
     [("untrusted", 0, 0.3), ("need_labels", 0, 0.05), ("trusted", 40), ("trusted", 100)],
 )
-def test_a_doubted_judge_is_an_episode_until_it_is_trusted(state):
+def test_a_doubted_judge_is_an_event_until_it_is_trusted(state):
     project = Project.open()
     setup = new_setup(project.database, (METRIC,), judge="builtin")
     certify(project, setup, "need_labels")
@@ -124,7 +124,7 @@ def test_a_doubted_judge_is_an_episode_until_it_is_trusted(state):
     assert told(project, "calibration") == ["opened", "resolved"]
 
 
-def test_an_episode_ends_with_its_metric_or_set():
+def test_an_event_ends_with_its_metric_or_set():
     project = with_set(days_old=100)
     traffic(project, [NEW], 2)
     certify(project, new_setup(project.database, (METRIC,), judge="builtin"), "untrusted")
@@ -136,7 +136,7 @@ def test_an_episode_ends_with_its_metric_or_set():
         assert told(project, kind) == ["opened", "resolved"], kind
 
 
-def test_flags_above_the_bar_open_an_episode():
+def test_flags_above_the_bar_open_an_event():
     project = queued_project(80)
     desk, seen = Desk(project, "one"), []
     for turn, (count, flagged) in enumerate([(5, True), (15, False), (35, False), (20, False)]):

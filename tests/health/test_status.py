@@ -20,8 +20,8 @@ from support.samples import add_scored, new_setup, sample
 from doryang import check_status, evaluate
 from doryang.actions import dispatch_due, raise_events
 from doryang.actions.records import Event
-from doryang.health.records import Status, worst
-from doryang.health.status.actions import examine as examine_actions
+from doryang.health.production import metrics_have_actions
+from doryang.health.records import Snapshot, Status, worst
 from doryang.project import Project
 
 WORDS = "refund invoice card payment charge parcel courier delivery late box pass bike".split()  # noqa: SIM905
@@ -41,7 +41,7 @@ def shell(command):
     assert done.returncode != 2, done.stderr
 
 
-def mend(topic, saying, between=lambda: None):
+def fix(topic, saying, between=lambda: None):
     question = check_status()[topic]
     assert question.answer == "no"
     assert saying in question.evidence[0].message
@@ -75,7 +75,7 @@ def test_a_command_wider_than_the_terminal_can_be_pasted(monkeypatch):
 
 def test_a_missing_set_is_built():
     write_log()
-    mend("set", "no set")
+    fix("set", "no set")
 
 
 @pytest.mark.parametrize(
@@ -92,7 +92,7 @@ def test_a_synthetic_or_old_set_is_refreshed(fields, saying):
     write_jsonl(
         "cases.jsonl", [{"id": f"c{n}", "question": q} | fields for n, q in enumerate(asked)]
     )
-    mend("set", saying)
+    fix("set", saying)
 
 
 def test_a_damaged_file_hides_no_other_answer():
@@ -115,23 +115,23 @@ def test_a_judge_is_calibrated_and_a_new_one_is_not_vouched_for():
         lines = "".join(f"{id},faithfulness,{1 - int(id) % 2}\n" for id in ids)
         write({"labels.csv": f"id,metric,value\n{lines}"})
 
-    mend("judge", "uncalibrated", label)
+    fix("judge", "uncalibrated", label)
     write({"doryang.toml": '[[judges]]\nmodel = "openai:another"\n'})
     assert check_status()["judge"].answer == "unknown"
 
 
 def test_the_gate_is_proven_again_after_each_kind_of_change():
     write(gated.project())
-    mend("gate", "no baseline")
+    fix("gate", "no baseline")
     write({"prompt.txt": "Be kind."})
-    mend("gate", "prompts changed")
+    fix("gate", "prompts changed")
     write(gated.cases(range(32)))
-    mend("gate", "new since")
+    fix("gate", "new since")
     write(gated.settings(gated.rule(floor=0.99, segments=["a"])))
-    mend("gate", "Not proven")
+    fix("gate", "Not proven")
     write(gated.settings(gated.rule(floor=0.0, segments=["b"])))
     shell('doryang baseline --reason "Trying a low floor."')
-    mend("gate", "no planted defect", lambda: write(gated.settings()))
+    fix("gate", "no planted defect", lambda: write(gated.settings()))
 
 
 @pytest.mark.parametrize(
@@ -142,7 +142,7 @@ def test_metrics_without_an_action_get_one(settings):
     if settings:
         write({"doryang.toml": settings})
     new_setup(Project.open().database)
-    mend("actions", "triggers nothing")
+    fix("actions", "triggers nothing")
 
 
 def scored_days(database, days, mean):
@@ -188,7 +188,7 @@ def test_an_undelivered_message_is_sent_again(monkeypatch):
             drop = Event(subject="a", kind="drop", time=datetime.now(UTC), message="It fell.")
             raise_events(connection, project.settings, [drop])
         dispatch_due(project)
-        mend("actions", "not delivered")
+        fix("actions", "not delivered")
 
 
 def test_a_baseline_edited_by_hand_is_measured_again():
@@ -196,7 +196,7 @@ def test_a_baseline_edited_by_hand_is_measured_again():
     shell("doryang baseline")
     baseline = json.loads(Path("baseline.json").read_text())
     write({"baseline.json": json.dumps(baseline | {"rules": baseline["rules"][1:]})})
-    mend("gate", "edited by hand")
+    fix("gate", "edited by hand")
 
 
 @pytest.mark.parametrize(("other", "status"), [("yes", 0), ("unknown", 3), ("no", 1)])
@@ -214,7 +214,8 @@ def test_rules_are_shown_with_their_reach_and_removed_receivers_are_forgotten():
     new_setup(project.database, ("faithfulness",))
     dispatch_due(project)
     assert [task.state for task in tasks(project)] == ["failed"]
-    assert [(e.answer, e.message) for e in examine_actions(project, project.database)] == [
+    found = metrics_have_actions(Snapshot(project, project.database, datetime.now(UTC)))
+    assert [(e.answer, e.message) for e in found] == [
         ("unknown", "'idle' cannot fire, as production does not score ndcg@10."),
         ("yes", "A drop in faithfulness can trigger: narrow (only in legal)."),
     ]

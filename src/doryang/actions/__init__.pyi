@@ -1,17 +1,16 @@
 from .api import (
+    check_actions as check_actions,
     list_actions as list_actions,
     retry_messages as retry_messages,
     send_test_message as send_test_message,
 )
-from .checking import check_actions as check_actions, check_conditions as check_conditions
-from .dispatching import dispatch_due as dispatch_due
-from .episodes import (
-    Check as Check,
+from .dispatch import dispatch_due as dispatch_due
+from .events import (
     CheckResult as CheckResult,
-    open_metrics as open_metrics,
+    raise_events as raise_events,
     record_results as record_results,
+    revise_open_events as revise_open_events,
 )
-from .raising import deepen_events as deepen_events, raise_events as raise_events
 from .records import (
     ActionTask as ActionTask,
     Alert as Alert,
@@ -19,10 +18,14 @@ from .records import (
     Change as Change,
     Monitoring as Monitoring,
     Resolution as Resolution,
-    Trial as Trial,
+    RuleReplay as RuleReplay,
     event_of as event_of,
 )
-from .rules import actions_for as actions_for
+from .rules import (
+    actions_for as actions_for,
+    check_conditions as check_conditions,
+    replay_rules as replay_rules,
+)
 from .store import (
     all_events as all_events,
     delete_events_before as delete_events_before,
@@ -31,4 +34,3 @@ from .store import (
     tasks_about as tasks_about,
     tasks_in as tasks_in,
 )
-from .trying import try_rules as try_rules

@@ -1,4 +1,4 @@
-"""The commands about decision rules and delivery."""
+"""The command `actions`."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
     from doryang.actions.records import ActionTask
 
-actions = typer.Typer(help="See, try and mend what events trigger.", no_args_is_help=True)
+actions = typer.Typer(help="List, try and retry what events trigger.", no_args_is_help=True)
 commands = typer.Typer()
 commands.add_typer(actions, name="actions")
 
@@ -27,7 +27,7 @@ def list_(
     as_json: Json = False,
 ) -> None:
     """List the newest events, what each triggered, and how that ended."""
-    from doryang.actions.terminal import events_view
+    from doryang.actions.views import events_view
 
     found = doryang.list_actions(limit=limit, config=config, store=store)
     print_result(as_json, lambda: {"events": found}, lambda: events_view(found))
@@ -43,11 +43,15 @@ def try_(
     store: Store = None,
     as_json: Json = False,
 ) -> None:
-    """Show what the rules would have done. Nothing is sent or run."""
-    from doryang.actions.terminal import trial_view
+    """Show what the action rules would have done. Nothing is sent or run.
 
-    trial = doryang.try_actions(file, columns=column_map(column), config=config, store=store)
-    print_result(as_json, lambda: trial, lambda: trial_view(trial))
+    Each alert counts once, with its final size, so this does not show when a growing drop would
+    have met a rule.
+    """
+    from doryang.actions.views import replay_view
+
+    replay = doryang.try_actions(file, columns=column_map(column), config=config, store=store)
+    print_result(as_json, lambda: replay, lambda: replay_view(replay))
 
 
 @actions.command("test")
@@ -57,18 +61,21 @@ def test(
     store: Store = None,
     as_json: Json = False,
 ) -> None:
-    """Send a test message to a receiver."""
+    """Send a test message to a receiver. Exits with 1 if it is not delivered."""
     _report([doryang.send_test_message(receiver, config=config, store=store)], as_json)
 
 
 @actions.command()
 def retry(config: Config = None, store: Store = None, as_json: Json = False) -> None:
-    """Send the messages that failed or are waiting. No command is run."""
+    """Send the messages that failed or are waiting. Exits with 1 if one is still not delivered.
+
+    No command is run.
+    """
     _report(doryang.retry_messages(config=config, store=store), as_json)
 
 
 def _report(messages: "Sequence[ActionTask]", as_json: bool) -> None:
-    from doryang.actions.terminal import messages_view
+    from doryang.actions.views import messages_view
 
     print_result(as_json, lambda: {"messages": messages}, lambda: messages_view(messages))
     if any(message.state != "done" for message in messages):

@@ -1,4 +1,4 @@
-"""What receivers and commands are told."""
+"""What a message says, and its form for webhooks and commands, Slack and PagerDuty."""
 
 import re
 from datetime import UTC
@@ -24,33 +24,35 @@ _SLACK_ESCAPES = {"&": "&amp;", "<": "&lt;", ">": "&gt;"}
 _PAGERDUTY_ACTIONS = {"opened": "trigger", "acknowledged": "acknowledge", "resolved": "resolve"}
 
 
-class Query(Struct, frozen=True):
+class FailingQuery(Struct, frozen=True):
     id: str
     question: str | None
     link: str | None
 
 
-class Message(Struct, frozen=True, kw_only=True):
+class EventMessage(Struct, frozen=True, kw_only=True):
     id: str
     type: str
+    """Kind and change, such as `drop.opened`; or `command.trouble`, or `test`."""
     incident: str
     """The same from opening to resolution."""
     event: Event
     actions: tuple[str, ...] = ()
     means: tuple[Meaning, ...] = ()
-    queries: tuple[Query, ...] = ()
+    queries: tuple[FailingQuery, ...] = ()
     link: str | None = None
+    """The alert's page, or the front page. Links need the setting `public_url`."""
 
 
-def describe(project: Project, task: ActionTask, *, questions: bool) -> Message:
-    """Questions are read only now, so that one which was deleted is not sent."""
+def build_message(project: Project, task: ActionTask, *, questions: bool) -> EventMessage:
+    """The questions are read only now, so that a deleted one is not sent."""
     event = task.event
     base = (project.settings.public_url or "").rstrip("/")
     ids = event.cases or (event.alert.cases if event.alert else ())
     with project.database.transaction() as connection:
         samples = samples_by_id(connection, ids[: 10 * _MOST_QUERIES])
     queries = [
-        Query(
+        FailingQuery(
             id,
             shortened(sample.case.question or "", _LONGEST_QUESTION) if questions else None,
             f"{base}/samples?{urlencode({'id': id})}" if base else None,
@@ -58,7 +60,7 @@ def describe(project: Project, task: ActionTask, *, questions: bool) -> Message:
         for id in ids
         if (sample := samples.get(id))
     ]
-    return Message(
+    return EventMessage(
         id=task.id,
         type="command.trouble" if task.about_command else f"{event.kind}.{event.change}",
         incident=task.id if task.about_command else sha256(event.subject.encode()).hexdigest(),
@@ -70,14 +72,17 @@ def describe(project: Project, task: ActionTask, *, questions: bool) -> Message:
     )
 
 
-def as_document(message: Message) -> dict[str, Any]:
-    """For webhooks and commands, in the shape that Standard Webhooks recommends."""
+def as_document(message: EventMessage) -> dict[str, Any]:
+    """The JSON for webhooks and commands, in the shape that Standard Webhooks recommends.
+
+    `data` holds the fields of the event and of the message.
+    """
     data = msgspec.to_builtins(message)
     event = data.pop("event")
     return {"type": data.pop("type"), "timestamp": event["time"], "data": event | data}
 
 
-def for_slack(message: Message) -> dict[str, Any]:
+def for_slack(message: EventMessage) -> dict[str, Any]:
     headline = _slack_text(_headline(message))
     texts = [headline]
     if message.event.change == "opened":
@@ -94,7 +99,7 @@ def for_slack(message: Message) -> dict[str, Any]:
     return {"text": headline, "mrkdwn": False, "unfurl_links": False, "blocks": blocks}
 
 
-def for_pagerduty(message: Message, routing_key: str) -> dict[str, Any]:
+def for_pagerduty(message: EventMessage, routing_key: str) -> dict[str, Any]:
     event = message.event
     body: dict[str, Any] = {
         "routing_key": routing_key,
@@ -120,13 +125,13 @@ def for_pagerduty(message: Message, routing_key: str) -> dict[str, Any]:
     return body
 
 
-def _severity(message: Message) -> str:
+def _severity(message: EventMessage) -> str:
     if "roll_back" in message.means:
         return "critical"
     return "error" if message.event.alert else "warning"
 
 
-def _headline(message: Message) -> str:
+def _headline(message: EventMessage) -> str:
     event = message.event
     if event.alert and event.alert.resolution == "fell further":
         return f"Replaced by a new alert, as it fell further: {event.message}"
@@ -136,7 +141,7 @@ def _headline(message: Message) -> str:
     return f"{meanings}: {event.message}" if meanings else event.message
 
 
-def _facts(message: Message) -> dict[str, str]:
+def _facts(message: EventMessage) -> dict[str, str]:
     event, alert = message.event, message.event.alert
     size = None if event.size is None else f"{event.size:.3g}"
     if size and alert and alert.before is not None and alert.after is not None:
@@ -166,7 +171,7 @@ def _slack_link(link: str | None, label: str) -> list[dict[str, Any]]:
 
 
 def _slack_text(text: str) -> str:
-    """Escaped, so that `<!channel>` in a question calls nobody, and cut between escapes."""
+    """Escaped, so that `<!channel>` in a question notifies nobody. It is cut between escapes."""
     escaped = text.translate(str.maketrans(_SLACK_ESCAPES))
     if len(escaped) <= _SLACK_SECTION:
         return escaped

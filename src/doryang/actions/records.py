@@ -1,4 +1,4 @@
-"""Alerts, and the other events that may trigger an action."""
+"""Alerts, the events that may trigger an action, and the tasks that carry actions out."""
 
 from datetime import datetime
 from typing import Literal
@@ -11,11 +11,18 @@ AlertKind = Literal["drop", "no_traffic", "backlog", "judge_failing"]
 Resolution = Literal[
     "recovered", "fell further", "accepted", "ruler changed", "no more scores", "unconfirmed"
 ]
-"""Stores hold alerts with "ruler changed" and "no more scores", but nothing gives them now."""
+"""Why an alert was closed.
+
+- `recovered`: the scores are back, or the cause of a silence has ended.
+- `fell further`: the series fell again, and a new alert took its place.
+- `accepted`: a person resolved it, so the series learns a new usual level.
+- `unconfirmed`: later scores took the evidence back, and for 14 days showed no drop or recovery.
+- `ruler changed` and `no more scores` occur only in alerts that earlier versions stored.
+"""
 
 
 class Alert(Struct, frozen=True, kw_only=True):
-    """A metric that got worse in one segment, or a silence."""
+    """A metric that got worse in one segment, or a silence: scores that have stopped coming."""
 
     id: str
     kind: AlertKind = "drop"
@@ -30,14 +37,15 @@ class Alert(Struct, frozen=True, kw_only=True):
     before: float | None = None
     after: float | None = None
     drop: float | None = None
-    """How much worse it got, whatever the metric's direction."""
+    """How much worse it got, whatever the metric's direction. At first it tends to be too large."""
     scores: int = 0
-    """How many lie behind `after`."""
+    """How many scores `after` is the mean of."""
     version: str | None = None
     """The application's version that coincides with the onset."""
     stage: Stage | None = None
+    """Whether retrieval or generation got worse, if the cases show it."""
     cases: tuple[str, ...] = ()
-    """The worst since the onset."""
+    """The ids of the ten worst cases since the onset."""
     acknowledged: datetime | None = None
     resolved: datetime | None = None
     resolution: Resolution | None = None
@@ -62,13 +70,14 @@ class Monitoring(Struct, frozen=True, kw_only=True):
 
 Change = Literal["opened", "acknowledged", "resolved"]
 TaskState = Literal["pending", "running", "done", "failed", "skipped", "unknown"]
+"""`unknown` is a command that was running when Doryang stopped. It is never run again."""
 
 
 class Event(Struct, frozen=True, kw_only=True):
-    """One change of one finding. The same `subject` and `change` never count twice."""
+    """The opening, acknowledgement or resolution of one problem. Each is stored once at most."""
 
     subject: str
-    """Names the finding, from its opening to its resolution."""
+    """Names the problem, from its opening to its resolution."""
     change: Change = "opened"
     kind: EventKind
     time: datetime
@@ -77,12 +86,12 @@ class Event(Struct, frozen=True, kw_only=True):
     dimension: str | None = None
     segment: str | None = None
     size: float | None = None
-    """How large it is: a drop, a share of flagged labels, or a distance from a bar."""
+    """A drop, a KL divergence, a share of flagged labels, or the distance under a bar."""
     alert: Alert | None = None
     cases: tuple[str, ...] = ()
-    """Ids of samples or cases. Their text is looked up on delivery, so that deletion holds."""
+    """Ids of samples or cases. Their text is read on delivery, so deleted text is never sent."""
     remedy: str | None = None
-    """The command that mends it."""
+    """The command to run next."""
 
 
 def event_of(alert: Alert, change: Change, time: datetime) -> Event:
@@ -106,14 +115,14 @@ class ActionTask(Struct, frozen=True, kw_only=True):
     """A message to a receiver, or a run of an action's command."""
 
     id: str
-    """The same in every attempt, so that a receiver can tell a repeat."""
+    """The same in every attempt, so that a receiver can recognise a repeat."""
     event: Event
     actions: tuple[str, ...]
     means: tuple[Meaning, ...] = ()
     receiver: str | None = None
     """None for a command."""
     about_command: bool = False
-    """Whether it tells of a command's trouble, not of the event itself."""
+    """Whether it reports a command that failed or was skipped, and not the event itself."""
     state: TaskState = "pending"
     attempts: int = 0
     tried: datetime | None = None
@@ -124,7 +133,7 @@ class ActionTask(Struct, frozen=True, kw_only=True):
 class RecordedEvent(Struct, frozen=True, kw_only=True):
     event: Event
     actions: tuple[str, ...]
-    """Those that it triggered."""
+    """The names of the rules that it triggered."""
     tasks: tuple[ActionTask, ...]
 
 
@@ -140,7 +149,9 @@ class Firing(Struct, frozen=True, kw_only=True):
     """Why the command would not have run."""
 
 
-class Trial(Struct, frozen=True, kw_only=True):
+class RuleReplay(Struct, frozen=True, kw_only=True):
+    """What the action rules would have done on a history of events."""
+
     firings: tuple[Firing, ...]
     unmatched: tuple[Event, ...]
     """Events that no rule acts on."""

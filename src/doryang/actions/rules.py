@@ -1,24 +1,25 @@
-"""Which rules an event triggers. The same functions serve live events and trials."""
+"""Which action rules an event triggers. Live events and replays use the same functions.
+
+All conditions of a rule must hold, and it fires once for each subject. A rule that needs several
+segments or metrics at once fires once for the whole pattern, not for each member.
+"""
 
 from collections.abc import Collection, Iterable, Mapping
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple, get_args
 
-from doryang.actions.records import ActionTask, Event
+from doryang.actions.records import ActionTask, Event, Firing, RuleReplay
+from doryang.project import Project
+from doryang.records.errors import InputError, did_you_mean
 from doryang.records.settings import ActionSettings, EventKind, Settings
 from doryang.samples import SEGMENT
 
-_GATE_AT_WORK = timedelta(minutes=10)
-"""Far more than a gate waits, as its host's clock may differ."""
-LONG_PAST = timedelta(hours=24)
+_LEFT_TO_THE_GATE_FOR = timedelta(minutes=10)
+"""Far longer than a gate waits, because its host's clock may differ."""
+TOO_OLD = timedelta(hours=24)
+"""An older event, as in imported history, runs no command."""
 _ROUNDING = 1e-9
 """0.9 - 0.7 must count as a drop of 0.2, and so must 0.7 - 0.5."""
-
-
-class RollBack(NamedTuple):
-    event: Event
-    started: datetime
-    still_open: bool
 
 
 def rules_of(settings: Settings) -> tuple[ActionSettings, ...]:
@@ -42,7 +43,10 @@ def triggered(
     open_now: Mapping[str, Event],
     fired: Collection[tuple[str, str]],
 ) -> list[ActionSettings]:
-    """`open_now` holds `event` too; `fired` pairs subjects with the rules they have triggered."""
+    """The rules that fire for this event.
+
+    `open_now` holds `event` too. `fired` pairs subjects with the rules that they have triggered.
+    """
     found = []
     for rule in rules_of(settings):
         if _matches(rule, event) and _in_dimension(settings, rule, event):
@@ -50,20 +54,6 @@ def triggered(
             if pattern and not any((each.subject, rule.name) in fired for each in pattern):
                 found.append(rule)
     return found
-
-
-def rolled_back_already(event: Event, earlier: Iterable[RollBack]) -> str | None:
-    """One bad release alarms several metrics and segments; a second roll-back would undo more."""
-    onset = event.alert.since if event.alert else event.time
-    for run in earlier:
-        versions = {_version(event), _version(run.event)} - {None}
-        if run.started >= onset or (run.still_open and len(versions) < 2):
-            return f"It ran at {run.started:%Y-%m-%d %H:%M} UTC for what may be the same fault."
-    return None
-
-
-def _version(event: Event) -> str | None:
-    return event.alert.version if event.alert else None
 
 
 def _concerns(rule: ActionSettings, kind: EventKind, metric: str | None) -> bool:
@@ -107,6 +97,88 @@ def _pattern(rule: ActionSettings, event: Event, open_now: Iterable[Event]) -> l
     return [each for each in alike if each.segment in counted]
 
 
-def is_with_its_gate(task: ActionTask) -> bool:
-    """Whether the gate that queued it may still carry it out, with settings of its own."""
-    return task.event.kind == "gate_failed" and datetime.now(UTC) - task.event.time < _GATE_AT_WORK
+class RollBack(NamedTuple):
+    event: Event
+    started: datetime
+    still_open: bool
+
+
+def rolled_back_already(event: Event, earlier: Iterable[RollBack]) -> str | None:
+    """Why a roll-back must not run, or None if it may.
+
+    One bad release raises alerts in several metrics and segments, and a second roll-back would undo
+    a good release. So it does not run if it has run since the event's onset. Nor does it while an
+    alert that it ran for is open, unless the two alerts name different versions.
+    """
+    onset = event.alert.since if event.alert else event.time
+    for run in earlier:
+        versions = {_version(event), _version(run.event)} - {None}
+        if run.started >= onset or (run.still_open and len(versions) < 2):
+            return f"It ran at {run.started:%Y-%m-%d %H:%M} UTC for what may be the same fault."
+    return None
+
+
+def _version(event: Event) -> str | None:
+    return event.alert.version if event.alert else None
+
+
+def is_left_to_the_gate(task: ActionTask) -> bool:
+    """Whether the gate that queued the task may still carry it out, with its own settings."""
+    return (
+        task.event.kind == "gate_failed"
+        and datetime.now(UTC) - task.event.time < _LEFT_TO_THE_GATE_FOR
+    )
+
+
+def replay_rules(settings: Settings, history: Iterable[Event]) -> RuleReplay:
+    """What the rules would have done. Nothing is stored, sent or run."""
+    open_now: dict[str, Event] = {}
+    fired: set[tuple[str, str]] = set()
+    firings: list[Firing] = []
+    unmatched = []
+    for event in sorted(history, key=lambda event: (event.time, event.change != "opened")):
+        if event.change == "resolved":
+            open_now.pop(event.subject, None)
+        elif event.change == "opened":
+            open_now[event.subject] = event
+            rules = triggered(settings, event, open_now, fired)
+            if not rules:
+                unmatched.append(event)
+            for rule in rules:
+                fired.add((event.subject, rule.name))
+                earlier = (
+                    RollBack(run.event, run.event.time, run.event.subject in open_now)
+                    for run in firings
+                    if run.command == rule.command and run.means == rule.means and not run.withheld
+                )
+                rolls_back = rule.command and rule.means == "roll_back"
+                firing = Firing(
+                    event=event,
+                    action=rule.name,
+                    means=rule.means,
+                    notify=rule.notify,
+                    command=rule.command,
+                    withheld=rolled_back_already(event, earlier) if rolls_back else None,
+                )
+                firings.append(firing)
+    used = {name for _, name in fired}
+    unused = tuple(rule.name for rule in rules_of(settings) if rule.name not in used)
+    return RuleReplay(firings=tuple(firings), unmatched=tuple(unmatched), unused=unused)
+
+
+def check_conditions(project: Project) -> None:
+    """Raise `InputError` if a rule names a dimension or metric that no event can have."""
+    for rule in project.settings.actions:
+        known = [SEGMENT, *project.settings.production.segments]
+        known += ["branch"] if "gate_failed" in rule.kinds else []
+        if rule.dimension and rule.dimension not in known:
+            raise InputError(
+                f"The action '{rule.name}' would never fire, as '{rule.dimension}' is no dimension."
+                f"{did_you_mean(rule.dimension, known)} They are named in [production] segments."
+            )
+        try:
+            names = [each.name for each in project.metrics([rule.metric])] if rule.metric else []
+        except InputError as error:
+            raise InputError(f"The action '{rule.name}': {error}") from None
+        if names and names != [rule.metric]:
+            raise InputError(f"The action '{rule.name}': write metric = \"{names[0]}\".")

@@ -1,4 +1,8 @@
-"""Events, the rules that they triggered, and the outbox."""
+"""The tables of events, of the rules that they triggered, and of tasks (the outbox).
+
+Each task is in a *lane*: one for each receiver, one for each rule's command, and one for all
+roll-backs. A lane runs one task at a time, and the tasks of one subject in order.
+"""
 
 import time
 from collections.abc import Collection, Iterable, Sequence
@@ -13,6 +17,19 @@ from doryang.store import Database, pages, to_json, upsert
 from doryang.store.schema import events, firings, outbox
 
 _decode = msgspec.json.Decoder(Event).decode
+
+
+_STEP_ASIDE_SECONDS = 10
+"""A message whose attempt never ends must not stay at the head of its lane."""
+
+_decode_task = msgspec.json.Decoder(ActionTask).decode
+_earlier = outbox.alias()
+_FIRST_OF_ITS_SUBJECT = ~exists().where(
+    _earlier.c.subject == outbox.c.subject,
+    _earlier.c.lane == outbox.c.lane,
+    _earlier.c.key < outbox.c.key,
+    _earlier.c.state == "pending",
+)
 
 
 def add_event(connection: Connection, event: Event) -> bool:
@@ -91,17 +108,17 @@ def pending_deliveries(database: Database) -> int:
 
 
 def delete_events_before(database: Database, cutoff: float) -> None:
-    """Delete findings that were over by then, with their tasks, unless one has been at work since.
+    """Delete the events and tasks of problems that were over by then, unless a task ran since.
 
-    A gate's failure counts as over, as its branch may be gone and nothing would resolve it.
+    A failed gate counts as over, since its branch may be gone and nothing would resolve it.
     """
-    at_work = outbox.c.state.in_(("pending", "running")) | (outbox.c.tried >= cutoff)
+    recent = outbox.c.state.in_(("pending", "running")) | (outbox.c.tried >= cutoff)
     later = events.alias()
     over = select(events.c.subject).where(
         events.c.time < cutoff,
         (events.c.change == "resolved") | (events.c.kind == "gate_failed"),
         ~exists().where(later.c.subject == events.c.subject, later.c.time >= cutoff),
-        ~exists().where(outbox.c.subject == events.c.subject, at_work),
+        ~exists().where(outbox.c.subject == events.c.subject, recent),
     )
     with database.exclusive("alerts") as connection:
         for page in pages(connection.scalars(over.distinct()).all()):
@@ -112,19 +129,6 @@ def delete_events_before(database: Database, cutoff: float) -> None:
 def _add(connection: Connection, table: Table, **values: object) -> bool:
     statement = upsert(connection, table).values(values).on_conflict_do_nothing()
     return bool(connection.scalars(statement.returning(table.c.subject)).all())
-
-
-_STEP_ASIDE_SECONDS = 10
-"""A message whose attempt never ends must not stay at the head of its lane."""
-
-_decode_task = msgspec.json.Decoder(ActionTask).decode
-_earlier = outbox.alias()
-_ITS_TURN = ~exists().where(
-    _earlier.c.subject == outbox.c.subject,
-    _earlier.c.lane == outbox.c.lane,
-    _earlier.c.key < outbox.c.key,
-    _earlier.c.state == "pending",
-)
 
 
 def lane_of(task: ActionTask) -> str:
@@ -167,23 +171,21 @@ def tasks_in(
 
 
 def due_lanes(connection: Connection, subject: str | None = None) -> list[str]:
-    """Those with work to do, or with a command that a crash may have cut off."""
+    """The lanes with work to do, or with a command that a crash may have interrupted."""
     query = select(outbox.c.lane).where(_due() | (outbox.c.state == "running"))
     return list(connection.scalars(query.where(*_about(subject)).distinct()))
 
 
 def next_due(
-    connection: Connection, lane: str, subject: str | None, left: Collection[str]
+    connection: Connection, lane: str, subject: str | None, skipped: Collection[str]
 ) -> ActionTask | None:
-    """The oldest that is due, and that no earlier one on the same subject holds back.
-
-    `left` holds the ids of tasks to pass over.
-    """
-    conditions = outbox.c.lane == lane, _due(), outbox.c.id.not_in(left), *_about(subject)
+    """The lane's oldest task that is due, apart from those whose ids are in `skipped`."""
+    conditions = outbox.c.lane == lane, _due(), outbox.c.id.not_in(skipped), *_about(subject)
     return next(iter(_tasks(connection, *conditions, limit=1)), None)
 
 
 def quiet_until(connection: Connection, lane: str) -> float:
+    """The time before which the receiver must not be sent anything."""
     return connection.scalar(select(func.max(outbox.c.quiet_until)).filter_by(lane=lane)) or 0.0
 
 
@@ -228,7 +230,7 @@ def _about(subject: str | None) -> list[ColumnElement[bool]]:
 
 
 def _due() -> ColumnElement[bool]:
-    return (outbox.c.state == "pending") & (outbox.c.due <= time.time()) & _ITS_TURN
+    return (outbox.c.state == "pending") & (outbox.c.due <= time.time()) & _FIRST_OF_ITS_SUBJECT
 
 
 def _tasks(

@@ -1,4 +1,13 @@
-"""Whether the numbers can be trusted: `status`, the scheduled checks and the front page."""
+"""Whether the numbers can be trusted: `status`, the scheduled checks and the front page.
+
+A health check is a function from a `Snapshot` of the project to its `Evidence`. `status` shows that
+evidence under five questions. The server turns that of the scheduled checks into events.
+
+- `records.py`: the model of a check.
+- `api.py`: the lists of checks, and how they are run.
+- `case_set.py`, `judges.py`, `gate.py`, `production.py`: the checks. Two use `scorer.py`.
+- `commands.py`, `views.py`, `routes.py`: the command and the front page. `gauges.py`: `/metrics`.
+"""
 
 import lazy_loader
 

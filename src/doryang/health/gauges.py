@@ -1,4 +1,9 @@
-"""The state of production, in the form that Prometheus reads."""
+"""The state of production as Prometheus gauges, whose names start with `doryang_`.
+
+"The last 24 hours" are the running hour and the 23 before it. All traffic has an empty `dimension`
+and `segment`. A server that is down cannot say so: let Prometheus alert on `up == 0`, and on
+`time() - doryang_last_check_timestamp_seconds > 600`.
+"""
 
 import time
 from collections import Counter, defaultdict
@@ -6,8 +11,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from typing import get_args
 
-from fastapi import APIRouter, Response
-from prometheus_client import generate_latest
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
@@ -27,8 +30,6 @@ from doryang.samples import (
     weighted_moments,
 )
 from doryang.store import Database
-from doryang.web.access import Reading
-from doryang.web.pages import Served
 
 _Values = Mapping[tuple[str, ...], float]
 _SERIES = ("metric", "dimension", "segment")
@@ -49,7 +50,7 @@ class Gauges(Collector):
         by_kind: _Values = {(kind,): kinds[kind] for kind in get_args(AlertKind)}
         yield _labelled("open_alerts", "Alerts that are not resolved.", ["kind"], by_kind)
         pending = pending_deliveries(database)
-        yield _gauge("pending_deliveries", "Notices and commands that wait.", pending)
+        yield _gauge("pending_deliveries", "Messages and commands that wait.", pending)
         checked = watched(self._project).checked
         yield _gauge(
             "last_check_timestamp_seconds",
@@ -91,7 +92,7 @@ def _scores(database: Database, now: float) -> Iterator[GaugeMetricFamily]:
     means = {name: weighted_moments(own)[0] for name, own in series.items() if counts[name]}
     failed = {name: sum(total.judge_failed for total in own) for name, own in series.items()}
     yield _labelled("score_mean", "Weighted, over the last 24 hours.", _SERIES, means)
-    yield _labelled("scores", "How many lie behind the mean.", _SERIES, counts)
+    yield _labelled("scores", "How many scores the mean is of.", _SERIES, counts)
     yield _labelled("judge_failures", "Missing from the mean.", _SERIES, failed)
 
 
@@ -104,12 +105,3 @@ def _labelled(name: str, meaning: str, labels: Sequence[str], values: _Values) -
     for own, value in values.items():
         family.add_metric(own, value)
     return family
-
-
-router = APIRouter()
-
-
-@router.get("/metrics")
-def metrics(caller: Reading, served: Served) -> Response:
-    text = generate_latest(Gauges(served.project))
-    return Response(text, media_type="text/plain; version=0.0.4; charset=utf-8")

@@ -1,26 +1,40 @@
-"""Whether today's numbers can be trusted."""
+"""The model of a health check, and the result of `status`."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from datetime import datetime
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
+
+from doryang.project import Project
+from doryang.store import Database
 
 Answer = Literal["yes", "no", "unknown"]
 Topic = Literal["set", "judge", "gate", "segments", "actions"]
 
 
-def worst(answers: Iterable[Answer]) -> Answer:
-    given = set(answers)
-    return "no" if "no" in given else "yes" if given == {"yes"} else "unknown"
+class Snapshot(Struct, frozen=True):
+    """What a health check looks at."""
+
+    project: Project
+    database: Database
+    """For `status` in a project without a store, an empty one in memory."""
+    now: datetime
 
 
 class Evidence(Struct, frozen=True):
-    """One fact, and what it says of the question."""
+    """One fact, and whether it shows that all is well. Missing data is never a yes."""
 
     answer: Answer
     message: str
     commands: tuple[str, ...] = ()
-    """What mends or settles it, in order."""
+    """What to run, in order, to fix it or find out. `LOG` and `WHY` are for the user to fill in."""
+    metric: str | UnsetType = UNSET
+    """Only scheduled checks set this and `size`, for action rules to match on."""
+    size: float | UnsetType | None = UNSET
+
+
+HealthCheck = Callable[[Snapshot], Iterable[Evidence]]
 
 
 class Question(Struct, frozen=True, kw_only=True):
@@ -32,6 +46,8 @@ class Question(Struct, frozen=True, kw_only=True):
 
 
 class Status(Struct, frozen=True, kw_only=True):
+    """The five questions, and the worst of their answers. `status["gate"]` gives one question."""
+
     answer: Answer
     questions: tuple[Question, ...]
 
@@ -41,3 +57,8 @@ class Status(Struct, frozen=True, kw_only=True):
     @property
     def exit_status(self) -> int:
         return {"yes": 0, "no": 1, "unknown": 3}[self.answer]
+
+
+def worst(answers: Iterable[Answer]) -> Answer:
+    given = set(answers)
+    return "no" if "no" in given else "yes" if given == {"yes"} else "unknown"

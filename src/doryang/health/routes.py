@@ -1,13 +1,15 @@
-"""The front page."""
+"""The front page, and the gauges for Prometheus."""
 
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from fastapi import APIRouter, FastAPI, Request, Response
+from prometheus_client import generate_latest
 
-from doryang.health import wording as status_wording
-from doryang.health.status import project_status
+from doryang.health import views
+from doryang.health.api import project_status
+from doryang.health.gauges import Gauges
 from doryang.ingest import activity_on, overall_series
 from doryang.monitor import TimeAxis, with_frames
 from doryang.render.html import load_templates
@@ -17,12 +19,12 @@ from doryang.web.pages import Served, page
 
 
 @asynccontextmanager
-async def _warmed(_: FastAPI) -> AsyncIterator[None]:
+async def _load_templates(_: FastAPI) -> AsyncIterator[None]:
     load_templates()
     yield
 
 
-router = APIRouter(lifespan=_warmed)
+router = APIRouter(lifespan=_load_templates)
 
 
 @router.get("/")
@@ -36,9 +38,15 @@ def overview(request: Request, caller: Reading, served: Served) -> Response:
         address=str(request.base_url).rstrip("/"),
         settings=served.project.settings.production,
         status=project_status(served.project, database),
-        status_wording=status_wording,
+        views=views,
         today=today,
         month=TimeAxis(month),
         activity=activity_on(database, today, month.since),
         cards=with_frames(TimeAxis(today), means),
     )
+
+
+@router.get("/metrics")
+def metrics(caller: Reading, served: Served) -> Response:
+    text = generate_latest(Gauges(served.project))
+    return Response(text, media_type="text/plain; version=0.0.4; charset=utf-8")

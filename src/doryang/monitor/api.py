@@ -9,11 +9,11 @@ import polars as pl
 from doryang.actions import (
     Alert,
     Monitoring,
-    Trial,
+    RuleReplay,
     all_events,
     check_conditions,
     event_of,
-    try_rules,
+    replay_rules,
 )
 from doryang.files import Rows, describe, plain
 from doryang.metrics import percentile_metric, refuse_percentiles
@@ -94,7 +94,7 @@ def try_actions(
     columns: Mapping[str, str] | None = None,
     config: Location | None = None,
     store: Location | None = None,
-) -> Trial:
+) -> RuleReplay:
     """What the rules would do on a file of scored history, or on the stored events.
 
     Nothing is sent, run or stored, and no secret is needed.
@@ -102,12 +102,12 @@ def try_actions(
     project = Project.open(config, store)
     check_conditions(project)
     if history is None:
-        return try_rules(project.settings, all_events(project.open_database(create=False)))
+        return replay_rules(project.settings, all_events(project.open_database(create=False)))
 
     alerts = replay_monitor(history, columns=columns, config=config).alerts
     events = [event_of(alert, "opened", alert.at) for alert in alerts]
     events += [event_of(alert, "resolved", alert.resolved) for alert in alerts if alert.resolved]
-    return try_rules(project.settings, events)
+    return replay_rules(project.settings, events)
 
 
 def list_alerts(

@@ -14,7 +14,7 @@ from starlette.exceptions import HTTPException
 from doryang.calibration import routes as calibration
 from doryang.datasets.drift import routes as drift
 from doryang.experiments import routes as compare
-from doryang.health import gauges as metrics, routes as overview
+from doryang.health import routes as health
 from doryang.ingest import routes as ingest, sample_routes as samples
 from doryang.monitor import routes as alerts, score_routes as scores
 from doryang.project import Project
@@ -31,9 +31,8 @@ ROUTERS = [
     ingest.router,
     sign_in.router,
     review.router,
-    overview.router,
+    health.router,
     alerts.router,
-    metrics.router,
     scores.router,
     samples.router,
     runs.router,

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from msgspec.structs import replace
 from sqlalchemy import Connection
 
-from doryang.actions import Alert, Change, Resolution, deepen_events, event_of, raise_events
+from doryang.actions import Alert, Change, Resolution, event_of, raise_events, revise_open_events
 from doryang.monitor.store import find_alert, save_alert
 from doryang.project import Project
 from doryang.records.errors import InputError
@@ -22,7 +22,7 @@ def revise_alert(connection: Connection, settings: Settings, newer: Alert) -> No
     if not stored.resolved:
         alert = replace(newer, at=stored.at, acknowledged=stored.acknowledged)
         save_alert(connection, alert)
-        deepen_events(connection, settings, [event_of(alert, "opened", newer.at)])
+        revise_open_events(connection, settings, [event_of(alert, "opened", newer.at)])
 
 
 def close_alert(

@@ -5,8 +5,8 @@ from msgspec.structs import replace
 from sqlalchemy import event
 from support.events import fall, happen, project_with, tasks
 
-from doryang.actions.dispatching import dispatch_due
-from doryang.actions.messages import describe
+from doryang.actions.dispatch import dispatch_due
+from doryang.actions.messages import build_message
 from doryang.actions.store import all_events, claim_command, firings_of, tasks_about
 from doryang.ingest import delete_expired
 
@@ -45,5 +45,5 @@ def test_a_claim_is_committed_with_a_sync_to_disk():
 def test_a_message_links_to_its_alert():
     project = project_with('public_url = "https://doryang.example.com/"\n' + RULE)
     happen(project, fall("a1"))
-    message = describe(project, tasks(project)[0], questions=False)
+    message = build_message(project, tasks(project)[0], questions=False)
     assert message.link == "https://doryang.example.com/alerts/a1"

@@ -1,4 +1,4 @@
-"""Is the gate proven?"""
+"""The check of the gate: whether its baseline fits today's project, and its rules are proven."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -15,41 +15,41 @@ from doryang.gate import (
     one_run_advice,
     rules_in_force,
 )
-from doryang.health.checks.sets import current_set
-from doryang.health.records import Evidence
-from doryang.health.status.rulers import changes_since
+from doryang.health.case_set import current_set
+from doryang.health.records import Evidence, Snapshot
+from doryang.health.scorer import changes_since
 from doryang.project import Project
 from doryang.runs import prompt_hashes
-from doryang.store import Database
 
 _MEASURE = "doryang baseline"
 _WITH_REASON = 'doryang baseline --reason "WHY"'
 _ACCEPT = 'doryang accept --reason "WHY"'
-_FAULTS = {
+_RULE_FAULTS = {
     "too_tight": "Too tight, so healthy runs would fail",
     "decoration": "Tripped by no planted defect",
 }
 _NAMED = 3
 
 
-def examine(project: Project, _: Database) -> Iterator[Evidence]:
+def is_proven(snapshot: Snapshot) -> Iterator[Evidence]:
+    project = snapshot.project
     if not baseline_path(project).exists():
         yield Evidence("no", "There is no baseline.", (_MEASURE,))
         return
-    reference = find_reference(project, base="")
-    baseline = reference.baseline
-    for finding in reference.findings:
+    terms = find_reference(project, base="")
+    baseline = terms.baseline
+    for finding in terms.findings:
         yield Evidence("no", _without_advice(finding.message), (_WITH_REASON,))
     if baseline.fingerprint and (changes := changes_since(project, baseline.fingerprint)):
         yield Evidence("no", f"Changed since the baseline: {'; '.join(changes)}.", (_MEASURE,))
-    yield from _cases(project, reference)
+    yield from _cases(project, terms)
     if len(baseline.distinct_runs) == 1 and not project.settings.app.deterministic:
         yield Evidence("unknown", one_run_advice(project.settings))
-    yield from _rules(rules_in_force(project, reference, healthy_scores(baseline))[0])
+    yield from _rules(rules_in_force(project, terms, healthy_scores(baseline))[0])
 
 
-def _cases(project: Project, reference: Reference) -> Iterator[Evidence]:
-    baseline, case_set = reference.baseline, current_set(project)
+def _cases(project: Project, terms: Reference) -> Iterator[Evidence]:
+    baseline, case_set = terms.baseline, current_set(project)
     measured = f"The baseline of {baseline.measured:%Y-%m-%d} has {len(baseline.cases):,} cases"
     if case_set is None:
         yield Evidence("unknown", f"{measured}, but the settings name none to compare them with.")
@@ -57,7 +57,7 @@ def _cases(project: Project, reference: Reference) -> Iterator[Evidence]:
     cases = in_split(case_set.cases, baseline.split)
     prompts = prompt_hashes(project.root, project.settings.app.prompts)
     differences = find_differences(baseline, cases, prompts)
-    found = obstacles(reference, (), differences, partial=False)
+    found = obstacles(terms, (), differences, partial=False)
     measure = any("doryang accept" not in finding.message for finding in found)
     for finding in found:
         yield Evidence("no", _without_advice(finding.message), (_MEASURE if measure else _ACCEPT,))
@@ -74,7 +74,7 @@ def _rules(rules: Sequence[MeasuredRule]) -> Iterator[Evidence]:
     if not rules:
         message = "The baseline has no rule. Add cases, or state one under [[gate.rules]]."
         yield Evidence("no", message, (_MEASURE,))
-    for verdict, fault in _FAULTS.items():
+    for verdict, fault in _RULE_FAULTS.items():
         if names := _names(rules, verdict):
             message = f"{fault}: {names}. Correct the limit in the settings, and record why."
             yield Evidence("no", message, ("doryang prove", _WITH_REASON))
@@ -98,5 +98,5 @@ def _names(rules: Sequence[MeasuredRule], verdict: str) -> str:
 
 
 def _without_advice(message: str) -> str:
-    """The gate ends a finding with a sentence that names a command."""
+    """The message without its last sentence, in which the gate names a command."""
     return re.split(r"(?<=\.) (?=[^.]*`doryang)", message, maxsplit=1)[0]

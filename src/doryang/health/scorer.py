@@ -1,4 +1,8 @@
-"""How the settings differ from a recorded ruler, as far as that shows without asking a model."""
+"""How today's settings differ from the scorer that a fingerprint records, without calling a model.
+
+A change of the model that a provider serves, of a judge's options or weights, or of a user's own
+judge shows only in a run.
+"""
 
 from collections.abc import Iterator
 
@@ -10,14 +14,14 @@ from doryang.records.runs import Fingerprint, JudgeIdentity
 from doryang.records.settings import JudgeSettings
 
 
-def changes_since(project: Project, ruler: Fingerprint) -> list[str]:
-    return [*_judges(project, ruler), *_metrics(project, ruler)]
+def changes_since(project: Project, fingerprint: Fingerprint) -> list[str]:
+    return [*_judges(project, fingerprint), *_metrics(project, fingerprint)]
 
 
-def _judges(project: Project, ruler: Fingerprint) -> Iterator[str]:
-    recorded = {j.name: j for j in ruler.judges if not j.sole_metric}
+def _judges(project: Project, fingerprint: Fingerprint) -> Iterator[str]:
+    recorded = {j.name: j for j in fingerprint.judges if not j.sole_metric}
     settings = project.settings.judges
-    # A judge that is code names itself, and importing it would run the user's code.
+    # A user's own judge names itself, and importing it would run the user's code.
     if not recorded or any(judge.model.startswith("python:") for judge in settings):
         return
     today = {judge.called: judge for judge in settings if judge.weight != 0}
@@ -39,8 +43,8 @@ def _model(project: Project, was: JudgeIdentity, now: JudgeSettings) -> Iterator
             yield f"judge {was.name}: prompt {name}.txt"
 
 
-def _metrics(project: Project, ruler: Fingerprint) -> Iterator[str]:
-    for name, version in ruler.metrics.items():
+def _metrics(project: Project, fingerprint: Fingerprint) -> Iterator[str]:
+    for name, version in fingerprint.metrics.items():
         try:
             [metric] = project.metrics(name)
         except InputError:

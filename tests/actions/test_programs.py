@@ -11,7 +11,7 @@ from support.events import fall, happen, project_with, tasks
 from support.receivers import WEBHOOK_SECRET, Receiver
 
 import doryang
-from doryang.actions.dispatching import dispatch_due
+from doryang.actions.dispatch import dispatch_due
 
 RECORD = "import os, sys, time; open('ran', 'a').write(sys.stdin.read())\n"
 DISPATCH = [

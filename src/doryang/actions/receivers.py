@@ -1,4 +1,7 @@
-"""One message, sent once to one receiver."""
+"""Sends one message once to a receiver: Slack, PagerDuty or a webhook.
+
+Webhooks are signed as Standard Webhooks specifies. Redirects are not followed.
+"""
 
 import asyncio
 import base64
@@ -14,7 +17,7 @@ from urllib.parse import parse_qsl
 import httpx
 import msgspec
 
-from doryang.actions.messages import Message, as_document, for_pagerduty, for_slack
+from doryang.actions.messages import EventMessage, as_document, for_pagerduty, for_slack
 from doryang.actions.records import TaskState
 from doryang.records.errors import InputError
 from doryang.records.settings import ReceiverSettings
@@ -23,22 +26,23 @@ from doryang.text import check_proxies, masked, retry_after_seconds, suspects
 _PAGERDUTY = "https://events.pagerduty.com/v2/enqueue"
 _SHORTEST_KEY_BYTES = 24
 _LONGEST_WAIT_SECONDS = 3600.0
-_PASSING = (408, 425, 429)
+"""The longest `Retry-After` that is honoured."""
+_RETRIED_STATUSES = (408, 425, 429)
 
 
-class Reply(NamedTuple):
+class SendResult(NamedTuple):
     state: TaskState
     """`pending` if it is worth another attempt."""
     detail: str
     retry_after: float = 0.0
 
 
-def send(receiver: ReceiverSettings, message: Message) -> Reply:
+def send(receiver: ReceiverSettings, message: EventMessage) -> SendResult:
     try:
         url, secret = credentials(receiver)
         check_proxies()
     except InputError as error:
-        return Reply("pending", str(error))  # Another process on this store may have them.
+        return SendResult("pending", str(error))  # Another process on this store may have them.
     headers = {"Content-Type": "application/json"}
     if receiver.kind == "slack":
         body = msgspec.json.encode(for_slack(message))
@@ -48,19 +52,41 @@ def send(receiver: ReceiverSettings, message: Message) -> Reply:
         body = msgspec.json.encode(as_document(message))
         headers |= _signed(message.id, body, _signing_key(secret))
     try:
-        with _unlogged(url):
+        with _without_logging(url):
             reply = asyncio.run(
                 asyncio.wait_for(_post(receiver, url, body, headers), receiver.timeout)
             )
     except TimeoutError:
-        return Reply("pending", f"No reply within {receiver.timeout:g} seconds.")
+        return SendResult("pending", f"No reply within {receiver.timeout:g} seconds.")
     except (httpx.HTTPError, OSError) as error:
-        reply = Reply("pending", f"Not reached: {type(error).__name__}: {error}")
+        reply = SendResult("pending", f"Not reached: {type(error).__name__}: {error}")
     return reply._replace(detail=masked(reply.detail, secrets_of(receiver))[:300].strip())
 
 
+async def _post(
+    receiver: ReceiverSettings, url: httpx.URL, body: bytes, headers: dict[str, str]
+) -> SendResult:
+    async with (
+        httpx.AsyncClient(timeout=None, follow_redirects=False) as client,
+        client.stream("POST", url, content=body, headers=headers) as reply,
+    ):
+        status = reply.status_code
+        if reply.is_success:
+            return SendResult("done", f"HTTP {status}")
+        if 300 <= status < 400:
+            return SendResult("failed", f"HTTP {status}: redirects are not followed.")
+        detail = f"HTTP {status}"
+        # A webhook may echo the questions, which must not outlive their deletion in the store.
+        if receiver.kind != "webhook":
+            detail += " " + (await anext(reply.aiter_bytes(4096), b"")).decode(errors="replace")
+        if status < 500 and status not in _RETRIED_STATUSES:
+            return SendResult("failed", detail)
+        wait = retry_after_seconds(reply.headers.get("Retry-After", "")) or 0.0
+        return SendResult("pending", detail, min(wait, _LONGEST_WAIT_SECONDS))
+
+
 def credentials(receiver: ReceiverSettings) -> tuple[httpx.URL, str]:
-    """Its address and its secret. No error quotes either."""
+    """The receiver's address and secret. No error quotes either."""
     place = f"The receiver '{receiver.name}'"
     secret = os.environ.get(receiver.variable, "").strip()
     if not secret:
@@ -120,8 +146,8 @@ def _signed(id: str, body: bytes, key: bytes) -> dict[str, str]:
 
 
 @contextmanager
-def _unlogged(url: httpx.URL) -> Iterator[None]:
-    """httpx logs each address, and a rubric's own code may have turned logging on."""
+def _without_logging(url: httpx.URL) -> Iterator[None]:
+    """httpx logs each address, which may be a secret, and a user's code may have turned that on."""
 
     def is_another(record: logging.LogRecord) -> bool:
         return url not in (record.args or ())
@@ -132,25 +158,3 @@ def _unlogged(url: httpx.URL) -> Iterator[None]:
         yield
     finally:
         logger.removeFilter(is_another)
-
-
-async def _post(
-    receiver: ReceiverSettings, url: httpx.URL, body: bytes, headers: dict[str, str]
-) -> Reply:
-    async with (
-        httpx.AsyncClient(timeout=None, follow_redirects=False) as client,
-        client.stream("POST", url, content=body, headers=headers) as reply,
-    ):
-        status = reply.status_code
-        if reply.is_success:
-            return Reply("done", f"HTTP {status}")
-        if 300 <= status < 400:
-            return Reply("failed", f"HTTP {status}: redirects are not followed.")
-        detail = f"HTTP {status}"
-        # A webhook may echo the questions, which must not outlive their deletion in the store.
-        if receiver.kind != "webhook":
-            detail += " " + (await anext(reply.aiter_bytes(4096), b"")).decode(errors="replace")
-        if status < 500 and status not in _PASSING:
-            return Reply("failed", detail)
-        wait = retry_after_seconds(reply.headers.get("Retry-After", "")) or 0.0
-        return Reply("pending", detail, min(wait, _LONGEST_WAIT_SECONDS))
