@@ -1,8 +1,8 @@
 """Compares two runs: `compare` sets their scores side by side, and `pairwise` judges their answers.
 
 Start with `api.py`. For `compare`, read `score_matrix.py`, `changes.py` and `comparison.py`. For
-`pairwise`, read `pairs.py` and `pairwise.py`. `views.py` draws both. The gate also uses
-`score_matrix.py` and `changes.py`, and it alone uses `tallies.py`.
+`pairwise`, read `pairs.py` and `pairwise.py`. `views.py` and `change_table.py` draw the results.
+The gate also uses the score matrix and the changes, and it alone uses `tallies.py`.
 """
 
 import lazy_loader

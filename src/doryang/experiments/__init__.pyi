@@ -1,11 +1,10 @@
-from . import change_wording as change_wording
 from .api import (
     ajudge_pairwise as ajudge_pairwise,
     compare_runs as compare_runs,
     estimate_pairwise_cost as estimate_pairwise_cost,
     judge_pairwise as judge_pairwise,
 )
-from .change_wording import net_change_view as net_change_view
+from .change_table import net_change_view as net_change_view
 from .changes import causes_since as causes_since, paired_changes as paired_changes
 from .comparison import Comparison as Comparison
 from .pairs import (
@@ -42,4 +41,3 @@ from .tallies import (
     steadiness as steadiness,
     unjudged as unjudged,
 )
-from .terminal_changes import net_change as net_change

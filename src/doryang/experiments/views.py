@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from doryang.experiments.change_wording import (
+from doryang.experiments.change_table import (
     TONES,
     changes_table,
-    clear_direction,
+    direction,
     metric_name,
     signed,
 )
@@ -103,9 +103,7 @@ def comparison_context(comparison: Comparison, most_cases: int = _PAGE_CASES) ->
         "changes_table": changes_table,
         "signed": signed,
         "move": _move,
-        "tone": lambda metric, change: TONES[
-            clear_direction(change, metric, comparison.incomparable)
-        ],
+        "tone": lambda metric, change: TONES[direction(change, metric, comparison.incomparable)],
     }
 
 
@@ -137,7 +135,7 @@ def _conclusion(comparison: Comparison) -> str:
         return "No score moved."
     clear: dict[str, list[str]] = {"worse": [], "better": [], "": []}
     for metric in comparison.metrics:
-        clear[clear_direction(comparison.changes[metric.name], metric)].append(metric.name)
+        clear[direction(comparison.changes[metric.name], metric)].append(metric.name)
     sides = [f"{way} on {wording.some(names, 3)}" for way, names in clear.items() if way and names]
     means = f"B is {', and '.join(sides)}." if sides else "No mean clearly changed."
     failing = {id for c in comparison.status_changes if c.after == "app_failed" for id in c.cases}
@@ -194,7 +192,7 @@ def _segments(comparison: Comparison) -> Iterator[View]:
 
     def cell(metric: MetricInfo, segment: str) -> Line:
         change = comparison.segments[segment][metric.name]
-        way = clear_direction(change, metric, comparison.incomparable)
+        way = direction(change, metric, comparison.incomparable)
         figure = f"{signed(change.difference, 2, metric.name):>5}{'*' if way else ' '}"
         return Text(figure, TONES[way]), Text(f" {change.paired}", "muted")
 
@@ -284,7 +282,7 @@ def _traffic_conclusion(comparison: Comparison, traffic: Reweighted) -> str:
     for metric in comparison.metrics:
         if metric.name in traffic.reversed:
             was, now = (
-                winners[clear_direction(changes[metric.name], metric)]
+                winners[direction(changes[metric.name], metric)]
                 for changes in (comparison.changes, traffic.metrics)
             )
             sides.append(f"{metric.name} ({was} wins on the set, {now} on traffic)")

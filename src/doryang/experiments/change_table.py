@@ -1,4 +1,4 @@
-"""How far each metric moved, as a table and as phrases."""
+"""How far each metric moved, as the table that `compare` and the gate both show."""
 
 from collections.abc import Collection, Iterable, Mapping
 
@@ -7,16 +7,20 @@ from doryang.records.scores import Change
 from doryang.render.view import Column, Line, Table, Text, Tone, View
 from doryang.render.wording import counted, marked_name, number
 
-CHANGE_HEADERS = ("Before", "After", "Change", "95% interval", "Paired", "Worse", "Better")
+_HEADERS = ("Before", "After", "Change", "95% interval", "Paired", "Worse", "Better")
 TONES: dict[str, Tone] = {"worse": "bad", "better": "good", "": ""}
 
 
 def net_change_view(changes: Mapping[str, Change], metrics: Iterable[MetricInfo]) -> list[View]:
     """A table titled "Net change" of the metrics that moved, and a count of the others."""
-    shown = moved(changes)
+    # A metric with no paired case is shown too, since nothing says that it held still.
+    shown = {
+        n: c for n, c in changes.items() if c.worse or c.better or c.difference or not c.paired
+    }
     view: list[View] = [changes_table(shown, metrics, title="Net change")] if shown else []
-    if remark := unmoved(changes):
-        view.append(Text(remark, "muted"))
+    if rest := len(changes) - len(shown):
+        others = counted(rest, "other metric" if shown else "metric")
+        view.append(Text(f"No score moved on {others}.", "muted"))
     return view
 
 
@@ -32,7 +36,7 @@ def changes_table(
     for name, change in changes.items():
         # The gate adds `completed_cases`, which is not among a run's metrics.
         metric = known.get(name, MetricInfo(name, ""))
-        way = clear_direction(change, metric, incomparable)
+        way = direction(change, metric, incomparable)
         difference = Text(signed(change.difference, 3, name), "strong")
         rows.append(
             [
@@ -40,13 +44,13 @@ def changes_table(
                 number(change.before, 3, name),
                 number(change.after, 3, name),
                 (Text(way, TONES[way]), " ", difference) if way else difference,
-                change_interval(change, name),
+                _interval(change, name),
                 f"{change.paired:,}/{change.total:,}",
                 Text(f"{len(change.worse):,}", "bad" if change.worse else "muted"),
                 Text(f"{len(change.better):,}", "good" if change.better else "muted"),
             ]
         )
-    return Table(["Metric", *(Column(header, "figure") for header in CHANGE_HEADERS)], rows, title)
+    return Table(["Metric", *(Column(header, "figure") for header in _HEADERS)], rows, title)
 
 
 def metric_name(metric: MetricInfo, incomparable: Collection[str]) -> Line:
@@ -60,38 +64,15 @@ def signed(value: float | None, digits: int = 3, metric: str = "") -> str:
     return ("+" if value > 0 else "-") + number(abs(value), digits, metric)
 
 
-def change_interval(change: Change, metric: str = "") -> str:
+def direction(change: Change, metric: MetricInfo, incomparable: Collection[str] = ()) -> str:
+    """`worse` or `better` if the metric is comparable and the interval leaves out 0, else empty."""
+    low, high = change.low, change.high
+    if metric.name in incomparable or low is None or high is None or low <= 0 <= high:
+        return ""
+    return "better" if (low > 0) == metric.higher_is_better else "worse"
+
+
+def _interval(change: Change, metric: str) -> str:
     if change.low is None:
         return "" if change.difference is None else "too few cases"
     return f"{signed(change.low, 3, metric)} to {signed(change.high, 3, metric)}"
-
-
-def clear_direction(change: Change, metric: MetricInfo, incomparable: Collection[str] = ()) -> str:
-    """`worse` or `better` if the metric is comparable and the interval leaves out 0, else empty."""
-    return "" if metric.name in incomparable else direction(change, metric.higher_is_better)
-
-
-def direction(change: Change, higher_is_better: bool) -> str:
-    """`worse` or `better` where the interval leaves out 0, else nothing."""
-    if change.low is None or change.high is None or change.low <= 0 <= change.high:
-        return ""
-    return "better" if (change.low > 0) == higher_is_better else "worse"
-
-
-def moved(changes: Mapping[str, Change]) -> dict[str, Change]:
-    """The metrics on which a case or a percentile moved, or that could not be compared on any."""
-    return {
-        name: c
-        for name, c in changes.items()
-        if c.worse or c.better or c.difference or not c.paired
-    }
-
-
-def unmoved(changes: Mapping[str, Change]) -> str:
-    still = len(changes) - len(moved(changes))
-    kind = "metric" if still == len(changes) else "other metric"
-    return f"No score moved on {counted(still, kind)}." if still else ""
-
-
-def lower_is_better(metrics: Iterable[MetricInfo]) -> set[str]:
-    return {metric.name for metric in metrics if not metric.higher_is_better}
