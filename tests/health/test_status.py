@@ -14,6 +14,7 @@ import pytest
 from support import gated
 from support.commands import doryang, doryang_json, write_jsonl
 from support.events import fall, happen, project_with, tasks
+from support.model_server import ModelServer
 from support.receivers import WEBHOOK_SECRET, Receiver
 from support.samples import add_scored, new_setup, sample
 
@@ -22,6 +23,7 @@ from doryang.actions import dispatch_due, raise_events
 from doryang.actions.records import Event
 from doryang.health.production import metrics_have_actions
 from doryang.health.records import Snapshot, Status, worst
+from doryang.judges import versions
 from doryang.project import Project
 
 WORDS = "refund invoice card payment charge parcel courier delivery late box pass bike".split()  # noqa: SIM905
@@ -219,3 +221,19 @@ def test_rules_are_shown_with_their_reach_and_removed_receivers_are_forgotten():
         ("unknown", "'idle' cannot fire, as production does not score ndcg@10."),
         ("yes", "A drop in faithfulness can trigger: narrow (only in legal)."),
     ]
+
+
+def test_a_new_version_of_the_embedding_judge_is_noticed(monkeypatch):
+    rows = [{"answer": "ferry at dawn", "reference": "ferry at noon"}]
+    with ModelServer() as server:
+        embedder = {"model": "openai:words", "base_url": server.url}
+        evaluate(rows, metrics=["semantic_similarity"], embedder=embedder, progress=False)
+
+    def changes():
+        return [e.message for e in check_status()["judge"].evidence if "changed" in e.message]
+
+    assert changes() == []
+    was = versions.EMBEDDER
+    monkeypatch.setattr(versions, "EMBEDDER", "next")
+    [message] = changes()
+    assert message.endswith(f"judge embedder: version {was} → next.")

@@ -6,16 +6,21 @@ judge shows only in a run.
 
 from collections.abc import Iterator
 
-from doryang.judges import declared_version, load_prompts
+from doryang.judges import SimilarityJudge, UnloadedEmbedder, declared_version, load_prompts
 from doryang.project import Project
 from doryang.records.errors import InputError
 from doryang.records.hashes import short_hash
-from doryang.records.runs import Fingerprint, JudgeIdentity
+from doryang.records.runs import EMBEDDER_JUDGE, Fingerprint, JudgeIdentity
 from doryang.records.settings import JudgeSettings
+from doryang.runs import wait_for
 
 
 def changes_since(project: Project, fingerprint: Fingerprint) -> list[str]:
-    return [*_judges(project, fingerprint), *_metrics(project, fingerprint)]
+    return [
+        *_judges(project, fingerprint),
+        *_embedder(fingerprint),
+        *_metrics(project, fingerprint),
+    ]
 
 
 def _judges(project: Project, fingerprint: Fingerprint) -> Iterator[str]:
@@ -41,6 +46,15 @@ def _model(project: Project, was: JudgeIdentity, now: JudgeSettings) -> Iterator
     for name, text in load_prompts(project.root / now.prompts if now.prompts else None).items():
         if was.prompts.get(f"{name}.txt") not in (None, short_hash(text.encode())):
             yield f"judge {was.name}: prompt {name}.txt"
+
+
+def _embedder(fingerprint: Fingerprint) -> Iterator[str]:
+    """The judge of `semantic_similarity`, which is not among `[[judges]]`."""
+    for was in fingerprint.judges:
+        if was.name == EMBEDDER_JUDGE:
+            now = wait_for(SimilarityJudge(UnloadedEmbedder()).identify())
+            if was.version and was.version != now.version:
+                yield f"judge {was.name}: version {was.version} → {now.version}"
 
 
 def _metrics(project: Project, fingerprint: Fingerprint) -> Iterator[str]:
