@@ -53,7 +53,31 @@ username=«~~~~~@~~~~.dev»&remember=1
 'email': '«~~~.~~~~@~~~~~~.com.br»'
 이메일주소는«~~~~~##@nate.com»이에요
 «~~~~##앳네이버닷컴»
-계정 «~~~~~@~~~~.or.kr» 잠겼어요""",
+계정 «~~~~~@~~~~.or.kr» 잠겼어요
+send the label to «~~~~~~.~~@~~~~~~~.co.za» pls
+Cc: «~~~~@~~~~~.org»; «~~~~~@~~~~.net»
+«~~~~~ [AT] ~~~~~~ [DOT] de»
+«~~~~~## at gmail dot com», all lowercase
+my work mail «~_~~~~~~@corp.~~~~~.com» bounces
+?user=«~~~~~%40~~~~~.co.uk»
+«~~~~~-~~~@~~~~.tech»?
+«~~~~~~ at yahoo.com»
+메일주소 «~~~~~###@gmail.com»으로 영수증 주세요
+«~~~~~## @ naver.com» 입니다
+«~~~~~ 골뱅이 한메일 닷넷»
+ERROR no such user '«~~~~~@~~~~~.fi»'
+«~~~~ . ~~~~~ @ gmail . com»
+«~~~~~@@~~~~~.com»
+«~~~~~##@gmail..com»
+«~~~~~*gmail.com»
+«~~~~_at_~~~~~_dot_com»
+«~~~~~ATgmailDOTcom»
+«~~~~~ (a) ~~~~~.net»
+«~~~~~@⏎~~~~~.com»
+«~~~~~@gmailcom»
+my email is «~~~~~## gmail.com»
+«~~~~~ arroba ~~~~~ punto com»
+«~~~~ 점 ~~~ 골뱅이 지메일 점 컴»""",
     "phone": """«010-^###-####»입니다
 번호는«010^#######»이고
 «０１０－２＃＃＃－＃＃＃＃»로
@@ -188,7 +212,48 @@ SMS never arrives on «9#########»
 «영일영 삼사오육 칠팔구공»
 휴대폰번호«010^#######»변경
 «064)7##-####»
-«010 에 ^### 에 ####» 번이요""",
+«010 에 ^### 에 ####» 번이요
+you can try «^##.^##.####» in the evening
+Phone (home): «0113 ### ####»
+«+34 6## ## ## ##»
+«+39 34# ### ####»
+«+41 79 ### ## ##»
+«+254 7## ######»
+«+64 21 ### ####»
+«+852 9### ####»
+«+380 67 ### ####»
+my contact no «9####-#####»
+please update my mobile to «07### ######»
+to=«+1^##^######» status=undelivered
+"phoneNumber": "«^##^######»"
+text me «^## ^##-####»
+«1-8##-^##-####» is my direct line
+«six one seven, five five five, zero one nine eight»
+Ph: «(03) 9### ####»
+the driver can ring «08# ### ####» at the gate
+«+1(^##)^######»
+«0049-30-^#######»
+«010-^###-####» 이 번호로 연락 주세요
+핸드폰 «010 ^#######»
+전번 «010^#######»
+사무실 번호는 «031)^##-####»입니다
+«공일공-오육칠팔-일이삼사»
+«+82 2-^###-####»
+«010 -^###- ####»
+아버지 연락처 «017-^##-####»
+phone«^##^######»
+my phnoe is «^##^######»
+my phone, which I got last year after the old one broke, is «^##^######»
+«^##^######» <- that's my cell
+Meine Handynummer lautet «0151^#######»
+no. «9#########»
+the line «^##^######» has no service
+cant get texts on «^##^######»
+i want to port «^## ^## ####» over from verizon
+my number is «four one five, ^##, ####»
+연락처 «공일공 ^### ####»
+want to port «^##^######» over from my old carrier
+«공일공 #### ####» 이번호 해지할게요""",
     "card": """«4### #### #### ###{L}»
 «5^##-####-####-###{L}»로
 «4##############{L}»
@@ -221,7 +286,7 @@ ref: «37############{L}»
 «4### #### #### ###{L}» «0^/2^» «###»
 «4##############{L}»|«0^»|«202^»|«###»
 card no «4###-####-####-###{L}», exp «11/2^», cvv «###»
-Expiry date: «0^/202^»
+Card expiry date: «0^/202^»
 my card expires «March 202^»
 the three digits on the back are «###»
 security code is «####»
@@ -262,12 +327,37 @@ sec code «###»
 cardNumber=«4##############{L}»&expDate=«0^2^»&cvc=«###»
 my debit card «5^## #### #### ####» got swallowed
 «62#############{L}» UnionPay
-Valid Thru «0^/2^»
+Visa, Valid Thru «0^/2^»
 «4### - #### - #### - ###{L}»
 현대카드 «4###-####-####-###{L}» 유효기간 «0^/2^» 비번 앞 두자리 «##»
 주문 «5^##-####-####-###{L}» 로 결제했어요
 카드 뒤에 숫자 «###» 맞죠
-보안코드는 «###»이요""",
+보안코드는 «###»이요
+order 88213 «4##############{L}»
+tracking «51## #### #### ###{L}» oops that's my card
+transaction «6011###########{L}»
+receipt «4###-####-####-###{L}»
+«4### #### #### ###{L}» «1/2^» «###»
+Card: «55## #### #### ###{L}» Exp: «12/2^» CVC: «###»
+expiry «0^/202^», security code «###»
+the card is good through «0^/2^»
+my cvv number is «###»
+"card":{"pan":"«4##############{L}»","exp":"«0^/2^»"}
+Amex «34## ###### ####{L}» with 4 digit code «####»
+«4###–####–####–###{L}»
+the long number is «52#############{L}» and it expires «0^/2^»
+cvc=«###»
+삼성카드 «53##-####-####-###{L}»이고 유효기간 «0^/2^»이에요
+결제번호 «4### #### #### ###{L}»
+CVC 번호 «###»
+카드번호는 «9###  ####  ####  ####»입니다
+«4### dash #### dash #### dash ###{L}»
+cvv«###»
+Kreditkarte «4###############» gültig bis «0^/2^»
+use this one «4### #### #### ###{L}» good til «March 2029» code «###»
+Meine Kreditkarte «4### #### #### ###{L}», gültig bis «0^/29», wird abgelehnt
+use this one «4###/####/####/###{L}» exp «March 2029» ccv «###»
+meu cartão «52## #### #### ###{L}» validade «0^/29» foi recusado""",
     "id": """«{B}-1######»입니다
 «{B}-6######»
 «{B}2######»이요
@@ -367,7 +457,44 @@ IC number «{B}-1#-####»
 상품 가입자 «{B}-1######»
 여권 번호가 «M########»인데요
 면허 번호는 «1#-##-######-##»
-통관번호 «P############»요""",
+통관번호 «P############»요
+order «1##-^#-^###»
+transaction: «6#1-^#-^###»
+My SSN is «3##^#^###».
+social security «2## ^# ^###»
+TIN: «9##-8#-^###»
+Passport Number: «¶#######»
+the passport is «P########», Filipino
+license # «W#######»
+national insurance «SN ## ## ## D»
+my nhs no is «6#########»
+NIE «Y#######X»
+personnummer «19{B}-####»
+my PAN is «BNZPM####K»
+"ssn": "«4##-^#-^###»"
+green card number «A#########»
+주민등록번호 «{B}-1######» 입니다
+«{B}-2######» 조회 부탁드립니다
+주민 «{B}1######»
+여권번호: «S########»
+운전면허증 번호 «2#-##-######-##»
+외국인등록증 «{B}-5######»
+ssn«^##^#^###»
+pasport «M########»
+passport«A#######»
+my passport, the one I renewed in Lisbon last spring, has the number «P#######»
+«M########» 이게 제 여권번호예요
+Reisepass «C#######»
+mi pasaporte es «AA#######»
+drivers lic «¶###-####-####»
+passport «ZX ######»
+nin «^##########»
+kyc_check doc_type=passport doc_number=«C¶¶######» result=MISMATCH
+renewed my pasport, new number:⏎«P¶#######»
+meu CPF é «###.###.###-##», não consigo cadastrar
+need to add passport «C########» for the tokyo flight
+kyc_check failed {"doc_type":"passport","doc_number":"«K#######»","country":"IN"}
+renewed my pasport, old «^########» new «A########»""",
     "account": """«DE{KK} #### #### #### #### ##»
 «GB{KK}NWBK##############»
 «FR{KK} #### #### #### #### #### ###»
@@ -418,7 +545,32 @@ bank_account: «^###-######-##»
 CLABE «0#################»
 하나은행 «^##-######-#####»
 «3333-##-#######» 카뱅입니다
-환불은 농협 «356-####-####-##» 으로요""",
+환불은 농협 «356-####-####-##» 으로요
+IBAN: «NO{KK} #### #### ###»
+«SE{KK} #### #### #### #### ####» is where the refund should go
+my account number's «^########»
+routing number «1########» and account number «^#########»
+sort code is «^#####»
+Acc No. «^### #### ####»
+"iban":"«LU{KK}################»"
+국민 «^#####-##-######» 으로 입금했어요
+케이뱅크 «100-###-######»
+계좌 «^############» 기업은행
+acct«^#######»
+acount no «^#########»
+«DE{KK}/####/####/####/####/##»
+계좌 «110*###*######»
+the account that I want the refund paid into is «^#######»
+«^#########» is my checking account
+minha conta é «^#######-#»
+my chase is «^########»
+pay to «^###########» at wells fargo
+«^##-######-##-###» 여기로 환불해주세요
+sort code «##-##-##» acc no «########»
+changed banks, new acount number «####-####-##»
+direct debit should come out of «########», my barclays account
+transit «#####» bank account «#######» its TD
+transit «#####» institution 004 account «#######»""",
     "ip": """«1##.1#.^#.^»
 «10.0.^.^#»:443
 «2001:db8:¤¤¤¤::¤¤¤»
@@ -443,7 +595,22 @@ remote_addr=«10.1#.^#.^»
 whitelist «5#.1##.^#.1##» please
 src=«192.168.1#.^#» dst=«10.^.^.^#»
 «2a02:¤¤¤¤:¤¤¤:¤¤¤¤::¤¤»
-제 IP는 «11#.1##.^#.^»입니다""",
+제 IP는 «11#.1##.^#.^»입니다
+requests from «3#.1##.^#.^#» are blocked
+host «10.1##.^#.1#» unreachable
+«2001:4¤¤:¤¤¤¤::¤:¤¤»
+접속 IP «22#.1##.^#.^#»
+my ip «1## 1## ^# ^#»
+ip: «1##,1##,^#,^#»
+«1## dot 1## dot ^# dot ^#»
+«1##. 1##. ^#. ^#»
+아이피 «1##점1##점^#점^#»
+«1##-^#-1##-^» is my IP
+the old version «1##.^#.1##.^#» is my server
+banned for no reason. IP«92.^#.1##.^#»
+my ip adress «76 . 1## . ^# . 1##»
+pls unban me ip«15#.^#.1##.^#»
+patient portal blocks my IP «7# . 1## . ^# . 1##»""",
     "secret": """«sk-§§§§§§§§§§§§§§§§§§§§§§§§§§§§§§§§»
 «AKIA¶¶¶¶¶¶¶¶¶¶¶¶¶¶¶¶»
 Authorization: Bearer «§§§§§§§§§§§§§§§§§§§§§§§§»
@@ -553,7 +720,63 @@ login details are sam / «§§§§§#§§»
 비번 «######» 눌렀는데 안 열려요
 ID는 hana22 PW는 «~~~~####»
 인증코드 «######» 받았어요
-새 비밀번호를 «~~~~!####»으로 설정했어요""",
+새 비밀번호를 «~~~~!####»으로 설정했어요
+user: root pass: «~~~~~~##»
+user=ann pass=«§§§§§§§§»
+Username: kpatel⏎Pass: «§§§§§§#§»
+my login is bob and my password is «~~~~~~~~»
+password is «~~~~~#~~»
+I tried «Autumn##!» as the password
+Temporary password: «§§§§§§#§§§»
+the router password is «¶¶¶¶-¶¶¶¶-####»
+pw «~~~~~####»
+my password used to be «~~~~~~19##»
+pin code «######»
+my card PIN is «####».
+Your one-time code is «######»
+it rejects the security code «######» from the email
+REDIS_PASSWORD="«§§§§§§§§§§§§»"
+apiKey: '«§§§§§§§§§§§#§§§§§§§§§§§§»'
+Bearer «§§§§§§§§§§§§#§§§§§§§§§§§§§§§§§»
+«github_pat_##§§§§§§§§§§§§§§§§§§§§§§§§§§§»
+psql postgresql://«~~~:§§§§§§§»@10.0.0.4/app
+secret_key = «¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤#»
+비밀번호는 «~~~~~~##!»이에요
+아이디: minsu 비밀번호: «~~~~~~~»
+현관 비밀번호 «####»입니다
+인증번호가 «######»인데 틀렸대요
+패스워드 «§§§§§§#@» 로 로그인 안됨
+my pw«Tiger##x»
+my password, which I only changed on Monday, still fails: «Blue!###sky»
+비밀번호는 «사랑해####!»예요
+비번 «우리집강아지##»
+비밀번호 네자리 «####» 입니다
+Mein Passwort lautet «Sommer####»
+验证码是«######»
+the otp that came just now «######»
+my pw is «correct horse battery staple»
+password is literally «password123»
+my password «ilovecats» doesnt work
+tried «qwerty12» and «Qwerty12!» as pw
+code «######» not working, got it by sms
+got «######» on my phone but says invalid code
+my key: «§§§§§§§§§§§§§§§§§§§§§§§§§§§§§§§§»
+Set-Cookie: sid=«§§§§§§§§§§§§§§§§§§§§§§§§»
+TWILIO_AUTH=«¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤»
+pin«####»
+lockbox code «####»
+비번«####»
+문자로 온 번호 «######» 입력했어요
+인증 «######»
+결제 비밀번호 6자리 «######»
+wifi pass is «purple ~~~~~ teapot ##» printer still wont join
+2fa backup code «§§§§-§§§§-§§§§» rejected
+임시 패스워드«§§§§§§§§§§»받았는데 안먹혀요ㅠ
+sim is asking for puk, i typed «########» no luck
+portal passwrod: «~~~~~~~~#»
+2fa backup code «¤¤¤¤¤-¤¤¤¤¤» doesnt work either
+임시비밀번호«§§§§§§§§»로 들어가도 안됨ㅠㅠ
+토큰값은 «¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤» 입니다 만료된건가요""",
     "name": """my name is «John Smith» and I need help
 My name's «Will».
 my name is «priya raman» and my card is lost
@@ -665,7 +888,103 @@ My maiden name was «Kowalczyk».
 받는분: «오미경»
 제 이름은 «Daniel Kim»입니다
 내 이름 «장우진»인데
-고객명: «심은경»""",
+고객명: «심은경»
+Good afternoon, my name is «Beatrix Holloway».
+hello my name is «omar» i have a problem
+My name is «Bill» and my bill is too high.
+I'm «Ximena Rojas» and I booked for Friday.
+Hi! I am «Arjun».
+This is «Patricia Gomez», following up.
+hi, it's «Niall» from flat 3
+«Tom Becker» here.
+my name is «Jean-Luc Moreau», spelled with a hyphen
+Name: «Abimbola Ogunleye»⏎
+Your name: «Sven Åkesson»⏎
+Surname: «Fitzgerald»⏎
+"customerName": "«Paula Reyes»"
+given_name=«Noor»;
+Warm regards,⏎«Cordelia Nash»⏎
+Thanks!⏎«Mike»⏎
+Yours sincerely,⏎«A. P. Rao»⏎
+Just call me «Dee».
+I booked under the name «Lindqvist».
+I go by «Frankie».
+My last name is «McDonald».
+I am Dr «Helen Cho», a patient of yours.
+Passenger name: «SMITH JOHN»⏎
+Dear «Victoria», thank you for waiting.
+my name is «Li Na».
+By the way I'm «Gareth».
+제 이름은 «윤도현»입니다
+저는 «최수빈»이라고 합니다
+안녕하세요 «김하준»이에요
+이름 : «박소율»
+성함 «전미선»이요
+«이도경» 본인입니다
+저 «강민재»라고 하는데요
+수취인 «남지우»
+제 이름은 «하람»이에요
+주문자명 «구자현»
+«양세찬» 드림
+가입자 이름은 «천우희»예요
+제 이름이 «석진호»인데 잘못 적혔어요
+I AM «JOHN SMITH» AND I WANT A REFUND
+THIS IS «MARIA LOPEZ».
+my name is «Okafor, Chidi».
+Name: «NOVAK, PETRA»⏎
+I'm «Omar al-Rashid».
+my nmae is «Tobias Krell».
+«Lena Vogt» is my name.
+저는 «황보 영희»입니다
+«김도윤»이 제 이름이에요
+its «marcus» again
+hi «tina» here my order is missing
+«deshawn pruitt» here
+name is «Gwen Pickering», order 5521
+Name «Ifeoma Nwosu»
+i'm «will turner»
+my name - «Lotte Jansen»
+myself «Rohan Deshpande», from Pune
+it's under «Priscilla Oduya», that's me
+acct is under «Tom Rasmussen» (me)
+look me up, «Celia Branagh»
+you can find me under «Hargreaves»
+speaking with «Dana Whitlock»? yes that's me
+«Dana Whitlock», that's me
+thx, «Yolanda»
+ta,⏎«Nige»
+--⏎«Piotr Zielinski»⏎Sent from my phone
+~ «Marisol»
+please change my name from «Amy Lau» to «Amy Brightwell»
+I go by «Kit» but legal name is «Katherine Doyle»
+this is «jamal» from apt 4
+this is «Ewa», I wrote yesterday
+my name is «Mary-Kate St. John»
+user typed: my name is "«Anouk Visser»"
+{"user":{"name":"«Ilse Brandvold»","plan":"pro"}}
+I'm the patient, «Leticia Amaral»
+예약자 «송지효» 본인이에요
+«배준혁»으로 예약했는데요 제가요
+감사합니다⏎«윤아름»
+- «조민석» -
+제 이름 «김 민 수» 입니다
+제 이름이 «이지안»인데 «이지한»으로 나와요
+고객 «임나연»입니당
+안녕하세요~ «노을»이라고 해요
+영문명 «KIM MINSU»
+제 이름은 «스즈키 하루카»입니다
+the reservation is under my name, «Nguyen Thi Hanh»
+you spelled my name wrong its «Annelise van der Horst»
+my nmae is «omar el-khatib» can u look me up
+thanks for the help - «Bettina Kroll»
+저 «최민겸»인데요 환불 언제돼요
+this is «Rajiv Menon», my card got swallowed by the atm
+the booking is under my name, «Yuki Hamasaki»
+my nmae is «carla benedetti»
+i got married and my name is now «Hannah Lindqvist-Park», how do i update
+any update on my refill? - «Wei Ling Teo»
+본인 «남궁민재» 맞습니다
+제 영문이름 «OH SEUNGMIN»으로 고쳐주세요""",
     "birth date": """DOB: «0^/1#/19##»
 my date of birth is «1# March 19##»
 I was born on «July ^th, 19##»
@@ -718,7 +1037,42 @@ DoB: «0^JAN19##»
 «19##년 1월 1#일» 출생
 제 생일 «19##.0^.2^»입니다
 저 «8#년 ^월 2^일»생인데요
-생일은 음력 «^월 1#일»이에요""",
+생일은 음력 «^월 1#일»이에요
+Date of birth: «0^/0^/19##»
+DOB is «March ^, 19##»
+my birth date is «19##-0^-1#»
+I was born on «1# October 19##».
+d.o.b: «^-^-8#»
+My birthday's on «August 1#th».
+born on «0^.0^.19##» in Hamburg
+"dateOfBirth": "«19##-10-1#»"
+dob=«19##0^2^»
+my son's DOB is «1# Jun 201#»
+Birthdate: «Jan. ^, 19##»
+my bday is «1#/0^»
+생년월일: «19##-0^-1#»
+생년월일 «{B}» 이고요
+제 생일은 «19##년 ^월 ^일»입니다
+«{B}»생입니다
+어머니 생년월일은 «5#년 ^월 1#일»이에요
+생일 «^/1#»이에요
+dob«0^1#19##»
+date of brith «1#/0^/19##»
+my date of birth, as it is shown on my licence, is «^ May 19##»
+«0^/1#/19##» <- my dob
+생년월일 알려드릴게요 «{B}»
+im 34 (born «May ^ 1990»)
+he was born on «2019-0^-1#», can he fly free
+my DOB on file is wrong. should be «0^/1#/19##»
+bithday «0^.1#.19##»
+turning 40, b. «1#/0^/1985»
+my birthday's actually «March the ^th, 19##»
+제 생일이 «19##-0^-1#»인데 «19##-0^-2^»로 되어있어요
+my birthdate is wrong in the app, should be «Oct 2^ 200#»
+date of brith «1# Sept '8#»
+you have my birthdate as «0^/11/1990» but its «11/0^/1990»
+date of brith: «sept ^th, 197#»
+adding a lap infant, she was born «Nov 1# 2024»""",
     "address": """I live at «^## Maple Avenue, Springfield, IL 6####».
 «^# Baker Street, London NW1 6XE»
 ship it to «^## elm st apt 4b, austin tx 78###»
@@ -788,7 +1142,53 @@ can you deliver to «^### Highway 9, Boulder Creek»?
 «광주 북구 용봉로 ^#»로 배송해 주세요
 «도산대로 ^#길 1#» 2층이요
 «충북 청주시 흥덕구 가경동 1###번지»
-«푸르지오 10^동 1#0^호» 사는데요""",
+«푸르지오 10^동 1#0^호» 사는데요
+My address is «^## Juniper Street, Portland, OR 972##».
+please send it to «^# Mill Lane, Oxford OX# 0AB»
+«^### E Camelback Rd Ste ^##, Phoenix, AZ 850##»
+I live at «^# Orchard Close».
+the parcel went to «^## Park Avenue» instead
+Delivery address: «Flat ^, ^# Albion Road, London N16 9PH»
+moved to «^### riverside drive apt ^» last month
+«^## Collins Street, Melbourne VIC 3000»
+«^## Yonge St, Toronto, ON M4Y 1Z3»
+street_address: «^### Meadowbrook Circle»
+«Bahnhofstr. ^#, 80### München»
+«^# avenue Victor Hugo, 69### Lyon»
+«P.O. Box ^###, Dallas TX 752##»
+pick me up at «^## Ocean Blvd»
+our house is «^# The Crescent, York»
+«서울특별시 종로구 세종대로 1##»
+«부산광역시 부산진구 서면로 ^#, ^층»
+주소: «경기도 용인시 수지구 풍덕천동 1###»
+«울산 남구 삼산로 ^##번길 1#»로 보내주세요
+«은평구 불광동 ^##-1# 현대빌라 ^0^호»
+«전북 전주시 완산구 홍산로 2##»에 삽니다
+«자이아파트 11^동 ^0^호»예요
+«(06236) 서울 강남구 역삼로 1##»
+«^## el camino real palo alto ca 94301»
+my address is «^# kingsmead»
+adress: «^## Tamarack»
+deliver to «^# Foxglove Chase»
+come to «^# fernleigh gardens»
+«^### Avenida de la Playa, La Jolla»
+«^## N Main, Wichita KS»
+«House ^#, Street ^, Sector F-7, Islamabad»
+im at «^## elm»
+addr «^##MainSt»
+«twelve Baker Street» is my address
+deliver to «^## maple dr springfield» pls
+my home «^#/^ Sukhumvit Soi 11, Bangkok»
+«^# Long Acre, London» is where i live
+«^## Bay St Toronto»
+«대구 달서구 월배로 ^## 월배아이파크 1차 10^동 ^0^호»
+addy is «^### Camino Del Sol Unit ^, Tucson AZ»
+send the replacement to my mums, «^# the paddocks, norwich nr^ ^hd»
+home adress: «Plot ^#, ^th Cross, Indiranagar, Bengaluru 5600##»
+my adress is «1### NE 1#th Ter Miami FL»
+statements still going to my old place «^#A Kingsway, Hove»
+nurse visit at my moms house «^## Camino del Sol, Tucson» side door
+«^## broadway apt 1#f brooklyn ny» thats my home address""",
 }
 
 DEVELOPMENT_HARMLESS = """«202#/0^/1#»
@@ -1288,4 +1688,288 @@ Welcome To Doryang
 Sorry, Typo.
 나는 몰라요
 저는 찬성입니다
-제 주소가 안 보여요"""
+제 주소가 안 보여요
+I am trying to cancel.
+I'm Irish and live abroad.
+I am So Confused.
+I'm Sorry to bother you.
+Hi, I'm interested in the blue one.
+Hello, this is Important.
+This is Google Chrome on a Mac.
+It's Saturday tomorrow.
+It is Pending since noon.
+This is Plan B.
+I'm Diamond status.
+I am Retired.
+my name is incorrect on the invoice
+my name isn't showing
+Can I use a nickname?
+The first name field is greyed out.
+Brand name: Acme
+Project name: Apollo
+{"name": "lookup_invoice"}
+hostname=web01
+Hi Everyone,
+Hey Siri, set a timer
+Thanks, Problem solved.
+With regards to Shipping, any news?
+Call me when it ships.
+Who wrote Jane Eyre?
+Is Michael Jordan retired?
+Summarise the Lewis Carroll chapter.
+Grace period is 30 days.
+Mark it as read.
+We are here, waiting.
+From: No Reply
+Guest: 2 adults
+Dear Hiring Manager,
+Morning, Quick question.
+저는 개인사업자입니다
+저는 간호사예요
+저는 보호자인데요
+저는 기존 회원입니다
+전 상관없어요
+저 환불하고 싶어요
+제 이름이 두 번 나와요
+이름 검색이 안 돼요
+이름은 필수인가요
+성명란이 비어 있어요
+강아지 이름 추천해줘
+안녕하세요 반갑습니다
+상담원님 계신가요
+팀장님 결재가 필요해요
+확인중입니다
+최저가입니다
+안된다고 합니다
+오리지널이에요
+수령인 정보 수정
+안중근 의사는 누구인가요
+다음 주 월요일입니다
+정품인데 인식이 안 돼요
+Darwin was born on 12 February 1809.
+Messi was born on 24 June 1987.
+Why do you need my date of birth?
+It's a birthday present, needed by May 3.
+Birthday discounts run until 31/12/2025.
+I opened the account on «0^/1#/201#».
+The flight is on «1# July 202#».
+Statement date: «202#-0^-2^»
+Melbourne store opens 01/02/2025
+children born in 2020 are eligible
+«202#년 ^월 1#일»까지 반품 가능
+생일 축하 메시지 써줘
+«^월 2^일» 학생회 모임
+생년월일 수정하고 싶어요
+위생 점검 «202#.0^.2^»
+a 64 GB Flash Drive
+the 18 Volt Impact Drive kit
+a 4 Way Splitter
+a 15 min walk from here
+Downing Street said no
+Which stores are on Bond Street?
+it is 3 roads down
+she took 3rd place
+2 ways to reset
+the 8 lane pool
+Are 2 dogs allowed in the park?
+3 Day Trail Running camp
+Title 11 District Court
+give me 1 good place to eat
+the address lookup is broken
+My address has not changed.
+Address: same as billing
+MAC address is 48 bits
+홍대입구역 9번 출구
+대전 서구 병원 추천
+비행기로 3 시간
+쿠폰으로 1000 할인
+세트로 2 개 주세요
+부산 인구는 330만
+올림픽대로 정체
+거리 5 km
+주소 입력 오류로 2 번 실패
+7호선 5번 칸
+The link expires in 10 minutes.
+Promo valid through «0^/2^».
+Warranty expiry «202^-0^-1#»
+my card expires soon
+the card has «^##» left on it
+card arrived on «0^/1#»
+What is a CVC?
+유효기간 연장 되나요
+카드 할부 «^»개월
+My password stopped working.
+The password is too weak.
+my password is saved in the browser
+Password hint please
+password attempts: 3
+Can a password have spaces?
+I can't sign in on Windows11
+Login returns HTTP500
+The password field is empty
+The PIN should be 6 digits.
+pin it to the top
+referral code «¶¶¶¶¶¶»
+the exit code is «1##»
+postal code «^####»
+dialling code 49
+Will my bag pass security?
+Ski pass: «^##» francs
+users: «^##», passed: «^#»
+each token is 4 bytes
+the secret is patience
+비밀번호가 기억이 안 나요
+비번 초기화 부탁드려요
+인증번호 재전송 3회
+보안 등급 «^»
+order «^####-^####»
+Order no «^##########»
+order «¶¶¶-#######»
+tracking id «TBA############»
+shipment «^#########» is late
+transaction «^#########» was reversed
+transaction fee «^.##»
+invoice «INV-^#####»
+PNR «¶¶¶¶¶¶»
+ticket «^######»
+serial no. «¶¶¶-¶¶¶-####»
+item «^##.###.##»
+GTIN «0#############»
+model «XR-^###»
+bus «^##» at «0^:4#»
+epoch «16########»
+span_id=«¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤¤»
+build «^.#.####.#»
+Android «1#.#»
+«£^##,###» mortgage
+«^.###.###» visitors
+«5#.####, -0.####»
+«+^.#» degrees
+«^##» x «^##» cm
+verses «^-1#»
+JIRA-«^###»
+arXiv «2#0^.#####»
+the account fee is «^#.##»
+my account is «^» years old
+phone storage «^##» GB
+I called at «1#:3#»
+the mobile app shows «^###» steps
+text size «1#»
+my passport has 32 pages
+licence renewal costs «^#» pounds
+platform number 9
+the model number is «^######»
+주문번호 «^#########» 취소
+등기번호 «^############»
+«^#,###»원 이체했는데요
+통장에 «^##»만원 있어요
+콜센터 «18##-####»
+품번 «¶¶¶####»
+«202#.0^.1# 1#:3#» 주문
+문자 «^»통 왔어요
+이삼일 안에 오나요
+사이사이 공간
+four or five days
+ready, one two three
+row «^#», seat «^#»
+ping @here please
+docs at help.example.com
+image: nginx@sha256:«¤¤¤¤¤¤¤¤¤¤¤¤»
+article «^.^.^»
+rgb(«1##», «1##», «1##»)
+lap time «^:2#.###»
+«^#,###» miles on the clock
+job «^#######» finished
+listening on :«8###»
+GET /orders/«^######» 200
+FY«202#» budget
+I am in the queue
+It's Broken again.
+Welcome Bonus missing
+Sorry, Mistake.
+나는 괜찮아
+저는 만족입니다
+제 주소를 바꿀래요
+it listens on 127.0.0.1:8080
+netmask 255.255.255.0
+open 192.168.0.1 in a browser
+set DNS to 8.8.8.8 or 1.1.1.1
+bind 0.0.0.0
+1.234.120.200 visitors
+12.150.200.100원
+Expiry date: «0^/202^» is on the lid
+exp «0^/2^» on the bottle
+password manager 1Password
+I keep my password in 1Password
+is the password hashed with SHA256?
+my password expires every 90days
+the PIN was changed in 2023
+does the phone have 256GB
+send it to 3 people
+I live in 2 places
+I am Livid
+I'm Back
+this is Bank of America right
+Thanks Again
+Thanks, Customer Service
+thanks - Very Helpful
+im at work
+im at 50 percent battery
+I'm at gate 12
+its broken again
+its me again
+order 2 large pizzas to my house
+send it to 2 different addresses
+my address has 2 lines
+I moved to 5G last month
+the address is 40 characters max
+ship to 48 states?
+name is required
+name your price
+name: Build and Test
+Flight to Paris - Business Class
+shoes - Nike Air
+error - Invalid Request
+new user here, hi
+first timer here, help
+long time customer here.
+본인 인증 안돼요
+본인 확인 맞습니다
+감사합니다⏎수고하세요
+저 진짜요
+안녕하세요 문의인데요
+안녕하세요 임차인입니다
+안녕하세요 신입생입니다
+저는 이용객인데요
+저는 정규직입니다
+저는 장애인입니다
+저 한국어요
+영문 이름 어떻게 바꿔요
+the code is 404
+code 500 not working
+status code 40001 not working
+the password is saved in Chrome
+my password keeps failing
+password reset emails never arrive 24 hours later
+my pin arrived in 2024
+PIN pad model VX520
+the key is in the lockbox
+1700000000
+«1#########» rows exported
+I am tired of repeating myself
+is 1Password supported
+server listening on 127.0.0.1:3000
+subnet mask should be 255.255.255.0 right
+bind 0.0.0.0:8080 address already in use
+are phone lines open 0900-1700
+I am Using Safari on a MacBook Air
+상품 이름은 한아름 선물세트예요
+mi pedido «#########» no ha llegado
+commande «##########» livrée le 12/03/2025 mais incomplète
+注文番号«###-#######»はいつ届きますか
+my ticket number for this chat is «#######», any news
+uses: actions/checkout@v4
+2025-03-04 11:22:33.456 INFO worker started pid=48213
+pipeline id «##########» stuck in queued
+2025-02-18 14:03:22 결제 실패 code=4012
+mi pedido «########» no ha llegado"""

@@ -33,7 +33,7 @@ MASKED = [
     ("«ID:11010519491231002X»", "«ID:529.982.247-25»", "«ID:12345678Z»"),
     ("«ACCOUNT:DE89 3704 0044 0532 0130 00» then", "«ACCOUNT:be68 5390 0754 7034» from me"),
     ("신한 «ACCOUNT:110-123-456789»", "«ACCOUNT:110123456789» 계좌로", "acct «ACCOUNT:31926819»"),
-    ("«IP:203.0.113.7»:8080", "from «IP:2001:db8::8a2e:370:7334».", "DNS «IP:8.8.8.8»"),
+    ("«IP:203.0.113.7»:8080", "from «IP:2001:db8::8a2e:370:7334».", "ping «IP:5.6.7.8»"),
     (f"«SECRET:sk-proj-{RANDOM}»입니다", f"«SECRET:ghp_{RANDOM}»", f"Bearer «SECRET:{RANDOM}»"),
     (f"«SECRET:eyJ{RANDOM}.eyJ{RANDOM}.{RANDOM}».", f"API_KEY='«SECRET:{RANDOM}»'"),
     ("my password is «SECRET:hunter2».", 'password: "«SECRET:two words»"', "PIN is «SECRET:4821»"),
@@ -57,8 +57,9 @@ MASKED = [
     (f"«SECRET:-----BEGIN PRIVATE KEY-----\n{RANDOM}\n-----END PRIVATE KEY-----» fails",),
     ("transaction «CARD:4111111111111111» failed", "order «CARD:378282246310005»"),
     ("transaction id «ID:123-45-6789»", "접수 «ID:900101-1234567»", "예약 «PHONE:01023456789»"),
-    ("«CARD:4111111111111111»|«EXPIRY:12|2027»|«SECRET:123»", "Expiry date: «EXPIRY:04/29»"),
+    ("«CARD:4111111111111111»|«EXPIRY:12|2027»|«SECRET:123»", "Visa, expiry: «EXPIRY:04/29»"),
     ("my card expires «EXPIRY:May 2029», and the digits on the back are «SECRET:123»",),
+    ("뒷면 세자리 «SECRET:592»",),
     ("카드 유효기간은 «EXPIRY:27년 3월»이고 CVC는 «SECRET:123»입니다",),
     ("user: bob pass: «SECRET:letmein»", "login: bob / «SECRET:hunter22»"),
     ("my password is «SECRET:sunshine».", "mysql -u root -p«SECRET:hunter2» shop"),
@@ -76,6 +77,19 @@ MASKED = [
     ("I live at «ADDRESS:12 Oak Ave, Apt 4, Dayton, OH 45402». Why?", "«ADDRESS:PO Box 12»"),
     ("send it to «ADDRESS:12 elm st» please", "«ADDRESS:Hauptstraße 5, 10115 Berlin»"),
     ("«ADDRESS:서울 강남구 테헤란로 152, 101동 202호»로 보내 주세요", "«ADDRESS:연남동 227-15»에"),
+    ("«EMAIL:jo . kim @ gmail . com»", "«EMAIL:jo_at_example_dot_com»", "«EMAIL:jo@@example.com»"),
+    ("«IP:203 dot 0 dot 113 dot 7»", "my ip «IP:203 0 113 7»", "version «IP:198.51.100.23» is me"),
+    ("«CARD:4111*1111-1111 1111»", "«ACCOUNT:DE89/3704/0044/0532/0130/00»"),
+    ("acct«ACCOUNT:31926819»", "ssn«ID:123456789»", "pasport «ID:M12345678»"),
+    ("the account that I want the refund paid into is «ACCOUNT:31926819»",),
+    ("«ID:123456789» is my social", "«SECRET:Hunter22!» <- that's my password"),
+    ("need my number? sure, it's «PHONE:4155550132»", "Handynummer «PHONE:015123456789»"),
+    ("phone «PHONE:4155550132», account «ACCOUNT:31926819», order 55512345",),
+    ("비밀번호는 «SECRET:사랑해1234!»예요", "验证码是«SECRET:482913»"),
+    ("I AM «NAME:JOHN SMITH» AND I PAID", "my name is «NAME:Okafor, Chidi»."),
+    ("I'm «NAME:Omar al-Rashid».", "«NAME:Lena Vogt» is my name", "저는 «NAME:황보 영희»입니다"),
+    ("date of brith «BIRTHDATE:03/14/1990», not «BIRTHDATE:04/13/1990»",),
+    ("«ADDRESS:7 Larkfield, Didsbury M20 6AB»", "my adress is «ADDRESS:12 kingsmead»"),
 ]
 KEPT = """My password is incorrect, and the token expired.
 Forgot password: how do I reset it?
@@ -97,6 +111,13 @@ I am happy. I'm Canadian. This is Tuesday. My name is spelled wrong. Product nam
 저는 학생입니다. 저는 한국인입니다. 이름을 변경하고 싶어요. 카드로 3 번, 서울 강남구 맛집
 Einstein was born on 14 March 1879. The birthday party is on March 12.
 The 5 Star Drive, a 2 TB Hard Drive, a 10 minute drive down Oxford Street
+Use 127.0.0.1, netmask 255.255.255.0, router 192.168.0.1 and DNS 8.8.8.8 or 1.1.1.1.
+1.234.120.200 visitors, 12.150.200.100원
+Expiry date: 04/29 is on the lid.
+password manager 1Password, and is the password hashed with SHA256?
+How do I close my account? We sold 12345678 of them.
+Are phone lines open 0900-1700? The PIN was changed in 2023.
+I am Using Safari. My address has 2 lines. 상품 이름은 한아름 선물세트예요
 The coupon expires 12/27. The user can pass the test. IMEI 356938035643809""".splitlines()
 MARK = re.compile("«([A-Z]+):([^»]*)»")
 EXAMPLES = [example for group in MASKED for example in group]
@@ -122,7 +143,7 @@ def test_what_is_not_personal_stays(text):
         ["4111111111111111", "4111-1111-1111-1111", " ".join("4111111111111111")],
         ["010-2345-6789", "O1O-2345-6789", "공일공 이삼사오 육칠팔구"],
         ["dob 1990-03-14", "dob 3/14/90", "dob 14 March 1990", "dob 1990년 3월 14일"],
-        ["exp 04/29", "exp 4/2029"],
+        ["card exp 04/29", "card exp 4/2029"],
         ["12 Oak Avenue, Apt. 4", "12 oak ave apartment 4"],
         ["서울특별시 강남구 테헤란로 152", "서울 강남구 테헤란로152"],
         ["2001:db8::1", "2001:0DB8:0:0:0:0:0:1"],

@@ -1,23 +1,34 @@
-"""Finding every built-in kind of value in a text, while spending little on a clean one."""
+"""Finding every built-in kind of value in a text, while spending little on a clean one.
+
+RE2 quickly tells which signs a text holds, and only the finders with those signs run. A text
+with odd characters or spelt-out digits is read again in a plain spelling.
+"""
 
 import re
-import sys
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator
-from functools import cache, partial
+from collections.abc import Iterable, Iterator
+from functools import cache, lru_cache
 
-from doryang.text.redaction import (
-    addresses,
-    births,
-    cards,
-    credentials,
-    identifiers,
-    names,
-    phones,
-    streets,
+import re2
+
+from doryang.text.redaction import addresses, contacts, credentials, identity, names, payments
+from doryang.text.redaction.rules import NOT_PERSONAL, SIX_DIGITS, Finder, Found, cue, spans_of
+
+_FINDERS = (
+    *credentials.FINDERS,
+    *payments.BY_SHAPE,
+    *identity.BY_SHAPE,
+    *contacts.BY_SHAPE,
+    *identity.BY_LABEL,
+    *contacts.BY_LABEL,
+    *payments.BY_LABEL,
+    *addresses.FINDERS,
+    *names.FINDERS,
 )
-from doryang.text.redaction.rules import NOT_PERSONAL, Found, Rule, cue
-from doryang.text.redaction.signs import Signs, surroundings
+"""Where two find the same stretch, the earlier one names its kind."""
+_LONG = 300
+"""Of a longer text, a finder reads only the surroundings of its sign."""
+_REST_OF_WORD = re.compile(r"\S*")
 
 # A pattern that begins with one literal or one set of characters is searched several times as
 # fast as one that begins with a choice. Hence these take a character, and then look back at it.
@@ -31,55 +42,140 @@ _DISGUISE = re.compile(
     r"[\xad\u034f\u061c\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2069\u20e3\u3164\ufe00-\ufe0f"
     r"\ufeff\[({\])}](?:(?<![\[({\])}])|(?<=[\[({])(?=[.@:][\])}])|(?<=[\[({][.@:][\])}]))"
 )
-_ENGLISH_DIGITS = (
-    "zero",
-    "one",
-    "two",
-    "three",
-    "four",
-    "five",
-    "six",
-    "seven",
-    "eight",
-    "nine",
-    "oh",
-)
+_ENGLISH_DIGITS = "zero|one|two|three|four|five|six|seven|eight|nine|oh"
 _KOREAN_DIGITS = "공일이삼사오육칠팔구영륙"
 _DIGITS = dict(
-    zip((*_ENGLISH_DIGITS, *_KOREAN_DIGITS), "01234567890" + "012345678906", strict=True)
+    zip((*_ENGLISH_DIGITS.split("|"), *_KOREAN_DIGITS), "01234567890" + "012345678906", strict=True)
 )
-_ENGLISH_DIGIT = rf"(?:(?:double|triple) )?(?:{'|'.join(_ENGLISH_DIGITS)}|\d)\b"
+_ENGLISH_DIGIT = rf"(?:(?:double|triple) )?(?:{_ENGLISH_DIGITS}|\d)\b"
 _DIGIT_WORD = cue(rf"(?:(?P<times>double|triple) )?(?P<digit>{'|'.join(_DIGITS)}|\d)")
 _DIGIT_WORDS = cue(
     rf"\b(?<![\d.]){_ENGLISH_DIGIT}(?:(?:,? |-| dash ){_ENGLISH_DIGIT}){{2,}}+"
     # A last "이" before "에요" or "고" is the verb.
     rf"|(?<![가-힣])[{_KOREAN_DIGITS}](?:(?:[-에, ]|다시){{0,3}}(?!이(?:에요|고|요|야|라"
     rf"|구요))[{_KOREAN_DIGITS}]){{3,}}+"
+    r"|[공영]일[공영](?=[-. 에]*\d{3})"
 )
 _DIGITS_AND_LETTERS = re.compile(
     r"(?<![0-9A-Za-z])[0-9OolI]++(?:[-. ][0-9OolI]{3,}+)*+(?![A-Za-z])"
 )
 _LOOKALIKES = str.maketrans("OolI", "0011")
 _DIGIT = re.compile("[0-9]")
-_MANY_DIGITS = re.compile(
-    r"[0-9](?:(?:[\W_xA-Z에다시]{0,4}+[0-9]){5,}+|(?<=[*xX][- ].)[0-9]{3}|(?<=[A-Z]{4}.)[0-9]{3})"
+
+_ODD_SIGN = r"(?-i:[^\x00-\x7f가-힣À-˿Α-ӿ‘-„]|\\[nrt])|[\[({][.@:][\])}]"
+_DICTATED_SIGN = (
+    rf"\b(?:{_ENGLISH_DIGITS}|double|triple)[-, ]+(?:dash )?"
+    rf"(?:{_ENGLISH_DIGITS}|double|triple|\d)\b"
+    rf"|\b\d[-, ]+(?:{_ENGLISH_DIGITS})\b|\b\d \d \d\b|(?:[{_KOREAN_DIGITS}][-에 ]*){{4}}"
+    r"|[공영]일[공영]"
 )
-_FIRST_TO_LAST_DIGIT = re.compile(r"\d.*\d", re.DOTALL)
-_LONG = 500
-"""Of a longer text, most finders read only the surroundings of their sign."""
-_MARGIN = 40
-_LEAD = 7
-"""The most that a value holds before its first digit, as in `***-**-6789`."""
-_TAIL = 14
-"""The most that a rule reads after the last digit, unless its values may end in many letters."""
-_MOST_DIGITS = 20
-_SPELT_AT = re.compile(
-    r"at(?:(?<=[\[({<_-]at)\b|(?<=[\[({<_-] at)\b|(?<=_at)_"
-    r"|(?<= at) (?:[\w-]{1,63}+(?: ?\. ?\w| com)|[ghy]\w+[lo]\b))"
+_LOOKALIKE_SIGN = (
+    r"(?-i:[0-9][OolI]|[OolI][0-9])[-. 0-9OolI]{5}|[0-9]{3}[-. ]?(?-i:[Ool])[-. ]?[0-9]"
 )
-_KEY_LIKE = re.compile(r"[-_.:AJ][-_.:0-9A-Za-z]{10,}")
-_KEY_LEAD = 10
-"""How much of a key may stand before its first key-like character."""
+_DIGIT_SIGN = "[0-9]"
+# Apart, the two automata have far fewer states than together.
+_WORD_SIGNS = (
+    _ODD_SIGN,
+    _DICTATED_SIGN,
+    _DIGIT_SIGN,
+    *(each.sign for each in _FINDERS if not each.numeric),
+)
+_NUMBER_SIGNS = (_LOOKALIKE_SIGN, *(each.sign for each in _FINDERS if each.numeric))
+
+
+class _Signs:
+    """Tells in one pass which of many signs a text holds."""
+
+    def __init__(self, *signs: str) -> None:
+        # RE2 answers a failure as it does a clean text. A sign that all hold tells them apart.
+        self._signs = ("^", *signs)
+        options = re2.Options()
+        # With the default of 8 MiB, the automaton is built again and again, and is 25 times slower.
+        options.max_mem = 64 << 20
+        self._set = re2.Set.SearchSet(options)
+        for sign in self._signs:
+            self._set.Add(f"(?i){sign}")
+        self._set.Compile()
+
+    def within(self, text: bytes) -> list[str]:
+        places = self._set.Match(text) or range(len(self._signs))
+        return [self._signs[place] for place in places if place] if len(places) > 1 else []
+
+
+@cache
+def _word_signs() -> _Signs:
+    return _Signs(*_WORD_SIGNS)
+
+
+@cache
+def _number_signs() -> _Signs:
+    return _Signs(*_NUMBER_SIGNS)
+
+
+_one_sign = cache(_Signs)
+
+
+def _holds(sign: str, text: str) -> bool:
+    return not sign or bool(_one_sign(sign).within(text.encode(errors="replace")))
+
+
+def _signs_in(text: str) -> list[str]:
+    encoded = text.encode(errors="replace")
+    signs = _word_signs().within(encoded)
+    return signs + _number_signs().within(encoded) if _DIGIT_SIGN in signs else signs
+
+
+def find_values(text: str) -> list[Found]:
+    """The values may overlap; the surer reading comes first."""
+    if not (signs := _signs_in(text)):
+        return []
+    found: list[Found] = []
+    if _ODD_SIGN in signs:
+        found += _find_after([(*match.span(), "") for match in _DISGUISE.finditer(text)], text)
+        if (readable := plain(text)) != text:
+            text, signs = readable, _signs_in(readable)
+    for finder in _finders_with(*signs):
+        found += _run(finder, text)
+    if _DICTATED_SIGN in signs or _LOOKALIKE_SIGN in signs:
+        found += _dictated(text)
+    return found + list(names.find_related(text, found)) if found else found
+
+
+@lru_cache(4096)
+def _finders_with(*signs: str) -> list[Finder]:
+    # Most labels are of numbers, and most texts with such a label hold no digit.
+    absent = () if _DIGIT_SIGN in signs else (SIX_DIGITS, _DIGIT_SIGN)
+    return [each for each in _FINDERS if each.sign in signs and each.also not in absent]
+
+
+def _run(finder: Finder, text: str) -> Iterable[Found]:
+    if not _holds(finder.also, text):
+        return ()
+    if len(text) < _LONG or finder.margin is None:
+        return finder.find(text)
+    return [
+        Found(left + found.start, left + found.end, found.kind, found.value)
+        for left, right in _surroundings(finder.sign, finder.margin, text)
+        if _holds(finder.also, text[left:right])
+        for found in finder.find(text[left:right])
+    ]
+
+
+def _surroundings(sign: str, margin: int, text: str) -> list[tuple[int, int]]:
+    """The stretches of a text around the sign. They cut no word in two."""
+    spans: list[tuple[int, int]] = []
+    done = 0
+    for start, end in spans_of(sign, text):
+        if end + margin <= done:
+            continue
+        start = max(done, text.rfind(" ", done, max(0, start - margin)))
+        if spans and start == done:
+            start = spans.pop()[0]
+        rest = _REST_OF_WORD.match(text, min(end + margin, len(text)))
+        assert rest
+        done = rest.end()
+        spans.append((start, done))
+    return spans
 
 
 def _plain_sign(match: re.Match[str]) -> str:
@@ -94,42 +190,6 @@ def _plain_sign(match: re.Match[str]) -> str:
 def plain(text: str) -> str:
     """With ASCII digits, dashes and spaces, and each character in its old place."""
     return text if text.isascii() and "\\" not in text else _ODD.sub(_plain_sign, text)
-
-
-def _by(rules: Iterable[Rule], text: str, left: int = 0, right: int = sys.maxsize) -> list[Found]:
-    found: list[Found] = []
-    for rule in rules:
-        # Most rules match nothing, and a search says so at less cost than `find`.
-        if first := rule.pattern.search(text, left, right):
-            found += rule.find(text, first.start(), right)
-    return found
-
-
-def _keys(text: str) -> Iterator[Found]:
-    for word in _KEY_LIKE.finditer(text):
-        yield from credentials.PREFIXED.find(text, word.start() - _KEY_LEAD, word.end())
-
-
-def _spelt_emails(text: str) -> Iterable[Found]:
-    return addresses.find_emails(text) if _SPELT_AT.search(text.lower()) else ()
-
-
-def _numbers(text: str) -> Iterator[Found]:
-    for left, right in _around_numbers(text):
-        number = _FIRST_TO_LAST_DIGIT.search(text, left, right)
-        assert number
-        left, tail = max(left, number.start() - _LEAD), min(right, number.end() + _TAIL)
-        digits = len(_DIGIT.findall(number[0]))
-        card_rules, certain, phone_rules, by_cue = _rules_for(min(digits, _MOST_DIGITS))
-        yield from identifiers.find_ibans(text, left, right)
-        for card in _by(card_rules, text, left, tail):
-            yield card
-            yield from cards.find_details(text, card)
-        yield from _by(certain, text, max(0, left - _LEAD), tail)
-        yield from identifiers.NAMED_ID.find(text, left, right)
-        yield from phones.find_international(text, left, right)
-        yield from _by(phone_rules, text, left, tail)
-        yield from _by(by_cue, text, left, right)
 
 
 def _dictated(text: str) -> Iterator[Found]:
@@ -160,86 +220,6 @@ def _as_digits(word: re.Match[str]) -> str:
     return _DIGITS.get(word["digit"].lower(), word["digit"]) * times
 
 
-_FINDERS: dict[str, Callable[[str], Iterable[Found]]] = {
-    "://": partial(_by, credentials.IN_URLS),
-    "private key": credentials.PRIVATE_KEY.find,
-    "[-_.:][-_.0-9a-z]{10}|(?:akia|asia|aiza|eyj)[-_0-9a-z]{8}": _keys,
-    **{sign: partial(_by, rules) for sign, rules in credentials.NAMED.items()},
-    "@|%40|&#|u0040|골뱅이|앳|엣| dot ": addresses.find_emails,
-    r"[\[({<_-] ?at(?:[^a-z]|$)| at (?:[ghy]|[^ .]+(?: ?\.| com))": _spelt_emails,
-    " -u|-user": credentials.IN_COMMAND.find,
-    "[지한] ?메일|(?:네이버|다음|구글) ?메일|my (?:g|hot)mail": addresses.AT_A_PROVIDER.find,
-    ":[0-9a-f]{0,4}:": addresses.IPV6.find,
-    r"\.[0-9]{1,3}\.[0-9]": partial(_by, addresses.IPV4_RULES),
-    (
-        r"(?:birth|born|b-?day|d\.?o\.?b|geburts|naissance|nacimiento|생[일신년]|[0-9년일] ?생|출생"
-        r"|태어|生年)"
-    ): births.find_birth_dates,
-    "[0-9](?:[^0-9]{0,4}[0-9]){5}|[*x][- ][0-9]{4}|[a-z]{5}[0-9]{4}[a-z]": _numbers,
-    "ssn|last (?:4|four)|social (?:security )?(?:number )?(?:end|last)": identifiers.LAST_FOUR.find,
-    (
-        r"\bexp(?:\b|ir|_|date)|(?:valid|good) (?:thr|until|till|to)|runs? out|유효|만료"
-        r"|mm/yy"
-    ): cards.find_expiries,
-    "passport|licen[cs]e|medica|여권": identifiers.NAMED_ID.find,
-    "exp[a-z]*[ _-]?(?:month|year)": cards.EXPIRY_PARTS.find,
-    rf" (?:{streets.STREET_TYPE})\b": streets.find_english,
-    streets.OTHER_SIGN: streets.find_other,
-    "[로길동리가] ?(?:산 ?)?[0-9]|[0-9]호|[가-힣] ?[0-9]{3}-[0-9]{3}": streets.find_korean,
-    names.ENGLISH_SIGN: names.find_english,
-    (
-        r"(?-i:[A-Z][a-z]+) (?:here|speaking)|\w here[,.!]|\s[-~]+ ?"
-        r"(?-i:[A-Z][a-z])"
-    ): names.find_signed,
-    names.KOREAN_SIGN: names.find_korean,
-}
-"""Each runs only if the text holds its sign, whatever its case."""
-_DICTATED = (
-    rf"(?:\b(?:{'|'.join(_ENGLISH_DIGITS)}|double|triple|[0-9])\b[-, ]+){{2}}"
-    rf"(?:{'|'.join(_ENGLISH_DIGITS)}|[0-9]\b)"
-    rf"|(?:[{_KOREAN_DIGITS}][-에 ]*){{4}}|(?-i:[0-9][OolI]|[OolI][0-9])[-. 0-9OolI]{{5}}"
-    r"|[0-9]{3}[-. ]?(?-i:[Ool])[-. ]?[0-9]"
-)
-
-
-@cache
-def _signs() -> Signs:
-    return Signs([*_FINDERS, _DICTATED])
-
-
-def find_values(text: str) -> list[Found]:
-    """The values in a `plain` text. They may overlap; the surer reading comes first."""
-    found: list[Found] = []
-    for sign in _signs().within(text):
-        found += _run(sign, text)
-    return found + list(names.find_related(text, found)) if found else found
-
-
-def _run(sign: str, text: str) -> Iterable[Found]:
-    finder = _FINDERS.get(sign, _dictated)
-    if len(text) < _LONG or finder in (_numbers, _keys, credentials.PRIVATE_KEY.find):
-        return finder(text)
-    return [
-        Found(left + found.start, left + found.end, found.kind, found.value)
-        for left, right in surroundings(sign, text)
-        for found in finder(text[left:right])
-    ]
-
-
-@cache
-def _rules_for(digits: int) -> list[list[Rule]]:
-    groups = cards.RULES, identifiers.CERTAIN, phones.RULES, identifiers.BY_CUE
-    return [[rule for rule in group if rule.digits <= digits] for group in groups]
-
-
-def find_disguised(text: str) -> list[Found]:
-    """The values that show once invisible characters and guarding brackets are taken out."""
-    # No invisible character is ASCII, and this check is far quicker than the pattern.
-    if text.isascii() and ")" not in text and "]" not in text and "}" not in text:
-        return []
-    return _find_after([(*match.span(), "") for match in _DISGUISE.finditer(text)], text)
-
-
 def _find_after(changes: list[tuple[int, int, str]], text: str) -> list[Found]:
     """The values that show once these spans are replaced, at their places in the given text."""
     if not changes:
@@ -254,18 +234,6 @@ def _find_after(changes: list[tuple[int, int, str]], text: str) -> list[Found]:
     changed = plain("".join(parts))
     return [
         Found(spans[found.start][0], spans[found.end - 1][1], found.kind, found.value)
-        for sign in _signs().within(changed)
-        if sign in _FINDERS
-        for found in _run(sign, changed)
+        for finder in _finders_with(*_signs_in(changed))
+        for found in _run(finder, changed)
     ]
-
-
-def _around_numbers(text: str) -> list[tuple[int, int]]:
-    """The only parts of a long text that the many rules for numbers need to read."""
-    spans: list[tuple[int, int]] = []
-    for number in _MANY_DIGITS.finditer(text):
-        start = max(0, number.start() - _MARGIN)
-        if spans and start <= spans[-1][1]:
-            start = spans.pop()[0]
-        spans.append((start, number.end() + _MARGIN))
-    return spans

@@ -6,10 +6,12 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
+from msgspec import Struct
+
 from doryang.records.errors import InputError
 from doryang.text.placeholders import KIND, PLACEHOLDER, placeholder, pseudonym
 from doryang.text.redaction.credentials import SECRET_FIELD
-from doryang.text.redaction.finding import find_disguised, find_values, plain
+from doryang.text.redaction.finding import find_values, plain
 from doryang.text.redaction.rules import Found
 
 _PASSES = 4
@@ -27,7 +29,7 @@ class Masked(NamedTuple):
     """The same for every spelling."""
 
 
-class Redacted(NamedTuple):
+class Redacted(Struct, frozen=True, gc=False):
     text: str
     values: tuple[Masked, ...] = ()
 
@@ -87,18 +89,20 @@ class Redactor:
                 found += _find_names(self._names(text), shielded)
             if not found:
                 break
-            text, taken = self._replace(text, found)
-            values += taken
+            replaced = self._replace(text, found)
+            text = replaced.text
+            values += replaced.values
         return Redacted(text, tuple(values))
 
     def _find(self, text: str, cue: str) -> list[Found]:
-        readable = plain(text)
         found: list[Found] = []
         for kind, pattern in self._patterns:
-            for spelling in dict.fromkeys((readable, text)):
+            for spelling in dict.fromkeys((plain(text), text)):
                 found += _find_matches(kind, pattern, spelling)
+        if not cue:
+            return found + find_values(text)
         shift = len(cue)
-        for value in find_disguised(cue + text) + find_values(cue + readable):
+        for value in find_values(cue + text):
             if value.start >= shift:
                 found.append(Found(value.start - shift, value.end - shift, value.kind, value.value))
         return found

@@ -12,10 +12,10 @@ from typing import Any, TypeVar
 
 from doryang.text.lexicon import MONTHS
 from doryang.text.placeholders import PLACEHOLDER, STANDS_FOR_A_VALUE, Value
+from doryang.text.redaction.addresses import one_spelling
 from doryang.text.redaction.finding import plain
 from doryang.text.redaction.redactor import Masked, Redacted, Redactor, map_texts
 from doryang.text.redaction.rules import cue, digits_of
-from doryang.text.redaction.streets import one_spelling
 from doryang.text.redaction.wordlists import ORDINARY_WORDS, WORD_NAMES
 
 T = TypeVar("T")

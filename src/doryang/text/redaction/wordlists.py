@@ -80,6 +80,10 @@ SURNAMES = _words("""
     wong wright wu yang yoon zhang zhao
 """)
 
+NAME_PARTICLES = _words("""
+    van von der den ter de del della da das di dos du la le al el bin bint binti ibn abu
+""")
+
 FUNCTION_WORDS = _words("""
     a about above across after again against ago all almost along already also although always am
     an and another any anyone anything are around as at away back be because been before behind
@@ -125,6 +129,16 @@ ORDINARY_WORDS = FUNCTION_WORDS | _words("""
     marketing meeting menu notes offer package payment policy profile project question refund
     report review sample search settings shipping shirt shoes summary system table task template
     ticket tool training travel update version video wallet watch water weekly widget wireless
+    using going doing being trying gonna wanna kinda sorta tryna literally actually totally
+    safari chrome firefox adobe outlook gmail zoom slack excel word spotify uber tesla sony nike
+    acrobat photoshop android ubuntu macbook ipad galaxy pixel xbox nintendo playstation mini
+    air lite web cloud drive music prime gift fraud scam theft robbery crap absurd insane
+    joke bullshit unfair proof
+    step plan stock sale deal trial refund return center care line
+    livid irate mad fed calm tired nervous anxious elderly minor disabled unwell awake asleep
+    afar remote foreign national civil legit honest loyal keen eager content proud thrilled numb
+    build deploy release run lint setup install master dev prod staging auto custom extra
+    characters digits letters lines wonderful lovely brilliant fantastic cheers bye
     asthmatic celiac coeliac diabetic allergic vegetarian veteran military overseas local furious
     frustrated desperate serious curious terrible horrible garbage nonsense spanish irish english
     january february march july september october november december christmas easter
@@ -146,23 +160,31 @@ MEASURE_WORDS = _words("""
 """Between a number and a word such as "Drive", they show that no street is meant."""
 
 KOREAN_SURNAME = (
-    "남궁|황보|제갈|선우|독고|서문"
+    "남궁|황보|제갈|선우|독고|서문|사공|동방"
     "|[김이박최정강조윤장임한오서신권황안송류전홍고문양손배백허유남심노하"
     "곽성차주우구민나진지엄채원천방공현함변염여추도소석선설마길연위표명기반라왕금옥육인맹제모탁국어은편용예경봉]"
 )
-KOREAN_GIVEN_NAME = (
-    "[가강건경광규근금기길나남다대덕도동두라래리명문미민범병보복봉상새서석선성세소솔수숙순슬승시아여연"
-    "영예옥용우원유윤율은의이인일재정종주준중지진찬창채철초춘충태하한해현형혜호홍화효희]"
-    "[건결경구국권규균근기길나남늘담대덕도동라란람래련렬록롬름리린림만명모묵문미민배범별복봄봉비빈빛"
-    "산상서석선섭성솔송수숙순슬승식신실아안애양언엽연열영예오옥온완용우욱운웅원유윤율은인일임재정조"
-    "종주준중지진찬창채철태택표필하학한해헌혁현형혜호홍화환후훈휘흠희]"
-    "|[영순미정명경숙춘옥말복화]자|사랑|으뜸|힘찬"
+_FIRST_SYLLABLE = (
+    "[가강건경관광국권규근금기길나남다대덕도동두라래로루리마만명무문미민범병보복봉빛상새서석선성세소솔송"
+    "수숙순슬승시신아애여연영예옥완용우원유윤율은의이익인일자재정제종주준중지진찬창채천철초춘충치태택필"
+    "하학한해향혁현형혜호홍화환효훈휘흥희]"
 )
-KOREAN_USUAL_NAME = (
+_SECOND_SYLLABLE = (
+    "[강건결겸경곤관광교구국권규균근기길나남늘담대덕도동두라란람랑래련렬령록롬룡루륜률름리린림만명모묵문"
+    "미민배범별복봄봉비빈빛산상서석선설섭성솔솜송수숙순술슬승식신실아안애양언엽연열영예오옥온완용우욱운"
+    "웅원유윤율은익인일임재정조종주준중지진찬창채철춘태택표필하학한해향헌혁현형혜호홍화환효후훈휘흠희]"
+)
+KOREAN_GIVEN_NAME = (
+    f"{_FIRST_SYLLABLE}{_SECOND_SYLLABLE}|[영순미정명경숙춘옥말복화]자|사랑|으뜸|힘찬"
+)
+KOREAN_LIKELY_NAME = (
     "[민서지하예수유은도시준현윤채소다주재태승연혜우영진정미나세희철동]"
     "[준연우윤은아호민현진영희수빈서원린율훈지나혁주경정미혜]"
+    f"|(?:[김이박최정강조윤장임한오서신권황송류홍]|남궁|황보|제갈|선우|독고)"
+    f"(?:{_FIRST_SYLLABLE}[가-힣]|[가-힣]{_SECOND_SYLLABLE})"
+    "(?<![자원생인사부객중품비건용판권금료점가지기일문정제법서요다고게는을를에로데만도형식상구])"
 )
-"""Without a surname, only these count. Many nouns have the shape of the rarer names."""
+"""These count only after an introduction: a usual given name alone, or a rare full name."""
 KOREAN_WORDS = _words("""
     한국인 장기인 정상인 이미지 고민중 안정성 이중인 주인공 전문인 정기권 이용권 이용중 유지인
     조용한 이상한 우수한 신선한 유용한 고유한 안정화 최소한 최대한 최우선 최우수 최상위 기대주
@@ -178,6 +200,8 @@ KOREAN_WORDS = _words("""
     비밀 비공개 무엇 뭐 뭔가 뭔지 어떻게 어디 누구 변경 수정 오타 오류 영어 영문 한글 한자 필수 선택
     없음 미상 익명 본인 가족 다름 실명 가명 개명 공란 그대로 고객 사장 담당자 관리자 사용자 이름
     확인 조회 입력 등록 취소 환불 배송 결제 신청 가입 진행 사용 처리 예약 선정 고민 공지 안내 연장
-    소아 예민 하수 진지 지진 소수 다수 우수 수준 수영 소원 정원 민원 재수 세정 도서 유연 연수 수경
+    장애인 임차인 임대인 정규직 유치원 조합원 고령자
+    서울 소아 예민 하수 진지 지진 소수 다수
+    우수 수준 수영 소원 정원 민원 재수 세정 도서 유연 연수 수경
 """)
 """Words that have the shape of a name, or that stand where one is expected."""
