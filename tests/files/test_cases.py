@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from doryang.files.cases import read_cases, read_output, read_scored_cases
-from doryang.files.sources import describe
+from doryang.files.tables import describe
 from doryang.records.cases import Case, Chunk, Turn
 from doryang.records.errors import InputError
 from doryang.records.hashes import short_hash

@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 from doryang.files.cases import read_cases
-from doryang.files.formats.streams import open_bytes
 from doryang.files.limits import MB
+from doryang.files.streams import open_bytes
 from doryang.files.writing import write_rows
 from doryang.monitor.columnar import read_columns
 from doryang.monitor.columns import Columns

@@ -4,8 +4,9 @@ from datetime import UTC, datetime
 import pytest
 from hypothesis import given, strategies as st
 
-from doryang.files.cells.lists import as_list
-from doryang.files.tables import Fields, Table
+from doryang.files.cells import as_list
+from doryang.files.headers import Fields
+from doryang.files.tables import Table
 from doryang.records.errors import InputError
 
 FIELDS = Fields({"key": ["name"], "value": []})

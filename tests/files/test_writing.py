@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, strategies as st
 
 from doryang.files.cases import read_cases, read_scored_cases
-from doryang.files.cells.values import unless_unfilled
+from doryang.files.cells import unless_unfilled
 from doryang.files.writing import case_row, replacing, write_rows
 from doryang.records.cases import Case, Chunk, ToolCall, Turn
 from doryang.records.errors import InputError

@@ -1,4 +1,10 @@
-"""Rows as cases, and an application's reply as the fields of a case."""
+"""Turns rows into cases, and an application's reply into the fields of a case.
+
+Columns that hold no field are kept as metadata. For an output, a missing column differs from a
+blank cell: without the column its metrics are `not_applicable`, while a blank means that the
+application failed to answer, or retrieved, cited or called nothing. A latency whose header ends in
+`ms` is read as milliseconds.
+"""
 
 import re
 from collections import Counter
@@ -7,35 +13,38 @@ from functools import cache, partial
 from itertools import islice
 from typing import Any
 
-from doryang.files.cells.agent_parts import as_expected_calls, as_routes, as_tool_calls
-from doryang.files.cells.case_parts import (
+from doryang.files.case_cells import (
     as_answer,
     as_chunks,
     as_deepeval_chunks,
+    as_expected_calls,
     as_grades,
     as_history,
     as_ids,
     as_ranking,
+    as_routes,
+    as_tool_calls,
+    member,
 )
-from doryang.files.cells.numbers import POINT, number_readings
-from doryang.files.cells.values import (
+from doryang.files.cells import (
     CellError,
     as_data,
     as_id,
+    as_list,
     as_name,
     as_text,
+    is_blank,
     is_placeholder,
+    native,
     shown,
     unless_unfilled,
 )
-from doryang.files.formats.peers import as_case_rows
-from doryang.files.headers import Layout, plain
-from doryang.files.tables import Cells, Fields, Row, Rows, Table
-from doryang.records.cases import OUTPUT_FIELDS, Case, Chunk
+from doryang.files.headers import Fields, Layout, plain
+from doryang.files.spellings import POINT, number_readings
+from doryang.files.tables import Cells, Row, Rows, Table
+from doryang.records.cases import OUTPUT_FIELDS, Case, Chunk, Turn
 from doryang.records.errors import InputError
-from doryang.records.hashes import short_hash
-
-__all__ = ["case_fields", "output_layout", "read_cases", "read_output", "read_scored_cases"]
+from doryang.records.hashes import short_hash, value_hash
 
 METADATA_PREFIX = "metadata."
 """Marks a column as metadata although its name would be read as a field."""
@@ -70,20 +79,17 @@ _LAST_RESORTS = {
     "latency_ms": "latency",
     "latency (ms)": "latency",
 }
+"""Headers that are read as a field only if no other header is."""
 _MILLISECONDS = re.compile(r"(?i:[\W_]|latency)(?i:ms|msec|millis|milliseconds)\W*$|[a-z]Ms$")
-_SUBSTANCE = ("id", "question", "reference", "relevant_ids", "error", *OUTPUT_FIELDS)
+_CONTENT_FIELDS = ("id", "question", "reference", "relevant_ids", "error", *OUTPUT_FIELDS)
+"""A row without any of these, or a score, is not a case."""
 _ANSWERABLE = {
     **dict.fromkeys(("true", "yes", "y", "1", "1.0", "answerable", "partial", "예"), True),
     **dict.fromkeys(("false", "no", "n", "0", "0.0", "unanswerable", "아니요", "아니오"), False),
 }
 _SUMMARY_LABELS = {"total", "grand total", "sum", "average", "mean", "합계", "총계", "평균"}
 
-
-def case_fields(columns: Mapping[str, str] | None = None) -> Fields:
-    return Fields(_ALIASES, columns, _LAST_RESORTS, never_dropped=("question", *OUTPUT_FIELDS))
-
-
-_OUTPUT = Fields(
+_REPLY_FIELDS = Fields(
     {field: _ALIASES[field] for field in (*OUTPUT_FIELDS, "error", "cost")},
     last_resorts={
         "context": "contexts",
@@ -92,16 +98,26 @@ _OUTPUT = Fields(
     },
 )
 
+_RAGAS_FIELDS = ("user_input", "ground_truth")
+_OTHER_FORMULA_IN_RAGAS = ("answer_correctness", "context_utilization", "context_relevance")
+_PRINTED_MESSAGES = re.compile(r"""\[\{['"](?:content|role)['"]:""")
+
 
 def read_cases(rows: Rows, columns: Mapping[str, str] | None = None) -> list[Case]:
-    """One case for each row. `columns` maps a field to the header that holds it."""
+    """One case for each row. `columns` maps a field to the header that holds it.
+
+    A case without an id gets a hash of its question, numbered when repeated, or else `case-N`.
+    """
     return [case for case, _ in _read(rows, case_fields(columns), lambda _: None)]
 
 
 def read_scored_cases(
     rows: Rows, is_metric: Callable[[str], str | None], columns: Mapping[str, str] | None = None
 ) -> tuple[list[Case], dict[str, list[float | None]]]:
-    """The cases, and for each metric that has a column, one value or None for each case."""
+    """The cases, and for each metric that has a column, one value or None for each case.
+
+    `is_metric` gives the metric that a header names, if any.
+    """
     metric_of = cache(is_metric)
     fields = case_fields(columns)
     fields.also_knows = lambda header: metric_of(header) is not None
@@ -109,11 +125,6 @@ def read_scored_cases(
     metrics = dict.fromkeys(metric for _, scores in read for metric in scores)
     values = {metric: [scores.get(metric) for _, scores in read] for metric in metrics}
     return [case for case, _ in read], values
-
-
-def output_layout(output: Mapping[str, Any]) -> Layout:
-    """Which keys of an application's reply hold which field, and which hold none."""
-    return _OUTPUT.layout(map(str, output))
 
 
 def read_output(output: Mapping[str, Any]) -> dict[str, Any]:
@@ -131,6 +142,19 @@ def read_output(output: Mapping[str, Any]) -> dict[str, Any]:
     if (cost := reply.read("cost", _as_cost)) is not None:
         fields["cost"] = cost
     return fields
+
+
+def output_layout(output: Mapping[str, Any]) -> Layout:
+    """Which keys of an application's reply hold which field, and which hold none."""
+    return _REPLY_FIELDS.layout(map(str, output))
+
+
+def case_fields(columns: Mapping[str, str] | None = None) -> Fields:
+    return Fields(_ALIASES, columns, _LAST_RESORTS, never_dropped=("question", *OUTPUT_FIELDS))
+
+
+def is_summary_label(text: str) -> bool:
+    return text.strip(" :").casefold() in _SUMMARY_LABELS
 
 
 def _read(
@@ -162,12 +186,8 @@ def _read(
         raise InputError(f"{table.label}: there are no cases. Each case is one row.")
 
 
-def is_summary_label(text: str) -> bool:
-    return text.strip(" :").casefold() in _SUMMARY_LABELS
-
-
 def _check_is_a_case(table: Table, row: Row, has_scores: bool) -> None:
-    filled = list(islice((field for field in _SUBSTANCE if row.value(field) is not None), 2))
+    filled = list(islice((field for field in _CONTENT_FIELDS if row.value(field) is not None), 2))
     if not filled and not has_scores:
         raise _nothing_to_read(table, row)
     if filled == ["id"] or (filled == ["question"] and (has_scores or "answer" in row)):
@@ -178,7 +198,7 @@ def _check_is_a_case(table: Table, row: Row, has_scores: bool) -> None:
 
 def _nothing_to_read(table: Table, row: Row) -> InputError:
     table.check_chosen_columns()
-    if any(field in row for field in _SUBSTANCE):
+    if any(field in row for field in _CONTENT_FIELDS):
         return row.error("it has no question, no id and nothing to score. Fill it in or remove it.")
     return row.error(
         f"no column is named question, id, answer, contexts or the like. The columns are "
@@ -247,7 +267,7 @@ def _outputs(cells: Cells) -> dict[str, Any]:
     if "contexts" in cells:
         joined = plain(cells.header("contexts")) == "retrievalcontext"
         chunks = cells.read("contexts", as_deepeval_chunks if joined else as_chunks) or ()
-        found |= _with_shared_ids(cells, chunks, found.get("retrieved_ids"))
+        found |= _chunks_and_ranking(cells, chunks, found.get("retrieved_ids"))
     for field in ("cited_ids", "lookup_ids"):
         if field in cells:
             known = found.get("retrieved_ids", ())
@@ -261,9 +281,10 @@ def _outputs(cells: Cells) -> dict[str, Any]:
     return found
 
 
-def _with_shared_ids(
+def _chunks_and_ranking(
     cells: Cells, chunks: tuple[Chunk, ...], ids: tuple[str, ...] | None
 ) -> dict[str, Any]:
+    """Chunks without ids take the retrieved ids, and missing retrieved ids come from the chunks."""
     if ids:
         if len(ids) == len(chunks):
             pairs = zip(chunks, ids, strict=True)
@@ -290,7 +311,7 @@ def _as_conversation(value: Any) -> str | None:
 
 def _as_answerable(value: Any) -> bool | None:
     word = as_text(value).strip().lower()
-    # mtRAG marks greetings and thanks so, which ask for nothing.
+    # mtRAG calls greetings and thanks "conversational", since they ask for nothing.
     if word not in (*_ANSWERABLE, "conversational") and not is_placeholder(word):
         raise CellError(f"expected true or false, found {shown(value)}.")
     return _ANSWERABLE.get(word)
@@ -310,3 +331,72 @@ def _as_error(value: Any) -> str | None:
     if not error or is_placeholder(error) or str(error).strip().lower() in ("false", "0"):
         return None
     return str(error)
+
+
+# Conversations from ragas and DeepEval
+
+
+def as_case_rows(row: Mapping[str, Any], fields: Fields) -> list[Mapping[str, Any]]:
+    """One row for each case that a row holds. ragas and DeepEval put whole conversations in one.
+
+    A ragas score whose name we use for another formula gets the prefix `ragas_`.
+    """
+    if any(name in row for name in _RAGAS_FIELDS):
+        row = {f"ragas_{k}" if k in _OTHER_FORMULA_IN_RAGAS else k: v for k, v in row.items()}
+        if messages := _messages(row.get("user_input")):
+            return [{**row, **_last_exchange(messages)}]
+    elif "turns" in row and "question" not in fields.layout(map(str, row)).headers:
+        return list(_each_exchange(row, _messages(row["turns"]), fields)) or [row]
+    return [row]
+
+
+def _messages(cell: Any) -> list[Any]:
+    cell = native(cell)
+    listed = _PRINTED_MESSAGES.match(cell) if isinstance(cell, str) else isinstance(cell, list)
+    messages = list(map(native, as_list(cell))) if listed else []
+    return messages if all(member(m, ("role", "type")) for m in messages) else []
+
+
+def _gathered(messages: list[Any], *names: str) -> list[Any]:
+    return [item for each in messages for item in as_list(member(each, names) or [])]
+
+
+def _text_turns(turns: tuple[Turn, ...]) -> list[Turn]:
+    return [turn for turn in turns if turn.role != "tool" and turn.content]
+
+
+def _last_exchange(messages: list[Any]) -> Mapping[str, Any]:
+    """ragas has one reference, and one list of expected calls, for a whole conversation."""
+    turns = _text_turns(as_history(messages))
+    asked = max((at for at, turn in enumerate(turns) if turn.role == "user"), default=None)
+    if asked is None:
+        return {"user_input": messages}
+    row = {"user_input": turns[asked].content, "history": turns[:asked]}
+    if turns[asked + 1 :]:
+        row["response"] = turns[-1].content
+    return row | {"tool_calls": _gathered(messages, "tool_calls")}
+
+
+def _each_exchange(
+    row: Mapping[str, Any], messages: list[Any], fields: Fields
+) -> Iterator[Mapping[str, Any]]:
+    """DeepEval keeps chunks and calls with each turn. A conversation's scores go to its last."""
+    turns = as_history(messages)
+    starts = [at for at, turn in enumerate(turns) if turn.role == "user"]
+    if not starts:
+        return
+    own_id = None if is_blank(row.get("id")) else as_id(row["id"])
+    conversation = own_id or value_hash([turns[at].content for at in starts])
+    # A conversation's `context` is gold, which would be taken for what was retrieved.
+    shared = {k: v for k, v in row.items() if k not in ("turns", "context")}
+    for number, (start, end) in enumerate(zip(starts, [*starts[1:], len(turns)], strict=True), 1):
+        case = {k: v for k, v in shared.items() if end == len(turns) or not fields.also_knows(k)}
+        case |= {"question": turns[start].content, "history": _text_turns(turns[:start])}
+        case |= {"conversation": conversation, "id": own_id and f"{own_id}-{number}"}
+        if replies := _text_turns(turns[start + 1 : end]):
+            case["answer"] = replies[-1].content
+        if chunks := _gathered(messages[start:end], "retrieval_context", "retrievalContext"):
+            case["retrieval_context"] = chunks
+        if calls := _gathered(messages[start:end], "tools_called", "toolsCalled"):
+            case["tool_calls"] = calls
+        yield case

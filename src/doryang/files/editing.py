@@ -1,4 +1,8 @@
-"""Change some rows of a user's file, and leave all other text as its author wrote it."""
+"""Changes some rows of a user's file, and leaves every other byte as it was, so diffs stay small.
+
+The text is cut into rows (`_FileText`). Only edited and new rows are written anew, in the style of
+the others (`_JsonStyle`, `_SeparatedStyle`).
+"""
 
 import csv
 import io
@@ -10,15 +14,19 @@ from itertools import islice, pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from doryang.files.cells.json_text import LENIENT
-from doryang.files.cells.values import as_data, is_blank
-from doryang.files.formats.flattening import ABSENT, continuations, without_absent
-from doryang.files.formats.grids import distinct_names, filled, find_header
-from doryang.files.formats.separated import find_separator, separated_lines
-from doryang.files.formats.streams import format_of, open_bytes, open_text
+from doryang.files.cells import LENIENT, as_data, is_blank
+from doryang.files.flattening import ABSENT, continuations, without_absent
 from doryang.files.headers import Fields
 from doryang.files.limits import MAX_TITLE_ROWS
-from doryang.files.sources import Source
+from doryang.files.spreadsheets import (
+    distinct_names,
+    filled,
+    find_header,
+    find_separator,
+    separated_lines,
+)
+from doryang.files.streams import format_of, open_bytes, open_text
+from doryang.files.tables import RecordSource
 from doryang.files.writing import Record, replacing_bytes, separated_cell, write_rows
 from doryang.records.cases import OUTPUT_FIELDS
 
@@ -29,7 +37,7 @@ _ROW_END = re.compile(r"(?:\s*,)?[ \t]*(?:\r\n?|\n)?")
 
 
 class Edit(NamedTuple):
-    """One row of the file as it is to be."""
+    """One row of the edited file."""
 
     row: int | None
     """Its place in `EditableFile.records`, or `None` for a new row."""
@@ -37,49 +45,15 @@ class Edit(NamedTuple):
     """The cells to set. `None` removes one."""
 
 
-class _Row(NamedTuple):
-    before: str
-    """Blank lines, titles and headers, which stay even if the row goes."""
-    text: str
-    end: str
-    """The line ending, after the comma in a JSON list."""
-
-
-class _Text(NamedTuple):
-    rows: list[_Row]
-    after: str
-    """Blank lines at the end. New rows go below them."""
-    closing: str
-    """What ends the file, such as a list's bracket. New rows go above it."""
-    usual_end: str
-    edited: Callable[[str | None, Record], str]
-    """A row's text, or a new row's, with these cells."""
-
-    def joined(self, edits: Sequence[Edit]) -> str:
-        others = [*(row.before for row in self.rows), self.after]
-        last = max((at for at, edit in enumerate(edits) if edit.row is not None), default=-1)
-        parts, done, end = [], 0, ""
-        for at, (place, cells) in enumerate(edits):
-            if place is None:
-                text, end = self.edited(None, cells), self.usual_end
-                upto = len(others) if at > last else max(done, 1)
-            else:
-                row, upto = self.rows[place], max(done, place + 1)
-                text = self.edited(row.text, cells) if cells else row.text
-                end = row.end or self.usual_end
-            parts += [*others[done:upto], text, end]
-            done = upto
-        if not self.rows[-1].end:
-            parts.pop()
-        return "".join([*parts, *others[done:], self.closing])
-
-
 class EditableFile:
-    """The rows of a file that may not exist yet. Parquet, and JSON by column, are written whole."""
+    """The rows of a file, which may not exist yet.
+
+    A workbook, Parquet, and JSON that holds columns cannot be edited in place and are written anew.
+    """
 
     def __init__(self, path: Path, fields: Fields) -> None:
         self._path, self._fields = path, fields
-        self._read = list(Source(path, fields).records) if path.exists() else []
+        self._read = list(RecordSource(path, fields).records) if path.exists() else []
         self._filled = [at for at, (_, cells) in enumerate(self._read) if _has_content(cells)]
         self.records = [without_absent({ABSENT: ""} | self._read[at][1]) for at in self._filled]
 
@@ -110,12 +84,13 @@ class EditableFile:
         record = ({} if edit.row is None else self.records[edit.row]) | edit.cells
         return {n: cell for n, cell in record.items() if cell is not None or n not in edit.cells}
 
-    def _as_json(self, text: str) -> _Text | None:
-        values = _values(text, 0)
+    def _as_json(self, text: str) -> "_FileText | None":
+        """The text cut into rows, or None if its rows are not objects of their own."""
+        values = _json_values(text, 0)
         lists = values
         if len(values) == 1 and isinstance(values[0].value, dict):
-            lists = _values(text, values[0].start + 1)
-        items = (_values(text, v.start + 1) for v in lists if isinstance(v.value, list))
+            lists = _json_values(text, values[0].start + 1)
+        items = (_json_values(text, v.start + 1) for v in lists if isinstance(v.value, list))
         found = next((each for each in (values, *items) if self._are_the_rows(each)), None)
         if found is None:
             return None
@@ -123,22 +98,24 @@ class EditableFile:
         for value in (found[at] for at in self._filled):
             start = position + len(text[position : value.start].rstrip(" \t"))
             end = _skip(_ROW_END, text, value.end)
-            rows.append(_Row(text[position:start], text[start : value.end], text[value.end : end]))
+            rows.append(
+                _RowText(text[position:start], text[start : value.end], text[value.end : end])
+            )
             position = end
         newline, last = _newline(text), rows[-1]
         edited = _JsonStyle(text, last.text).edited
         if found is values and _NEWLINE.search(last.end):
             rest = text[position:]
             closing = _NEWLINE.split(rest)[-1]
-            return _Text(rows, rest.removesuffix(closing), closing, newline, edited)
+            return _FileText(rows, rest.removesuffix(closing), closing, newline, edited)
         rows[-1] = last._replace(end="")
         usual = newline
         if found is not values:
             usual = rows[0].end or "," + newline * bool(_NEWLINE.match(last.before[-1:]))
-        return _Text(rows, "", last.end + text[position:], usual, edited)
+        return _FileText(rows, "", last.end + text[position:], usual, edited)
 
-    def _are_the_rows(self, values: list["_Value"]) -> bool:
-        """Compared as data, in which NaN equals itself."""
+    def _are_the_rows(self, values: list["_JsonValue"]) -> bool:
+        """Whether these values are the file's rows. `as_data` lets NaN equal itself."""
         rows = [cells for _, cells in self._read]
         return len(values) == len(rows) and all(
             each.value == row or as_data(each.value) == as_data(row)
@@ -146,7 +123,7 @@ class EditableFile:
         )
 
     def _noting_absent(self, edits: Sequence[Edit]) -> list[Edit]:
-        """A blank answer is a failure, so a new row says that it has none."""
+        """Mark the outputs that a new row lacks. A blank would be read as a failure."""
         headers = self._fields.layout(self._read[0][1]).headers
         outputs = [name for field in OUTPUT_FIELDS for name in headers.get(field, ())]
         return [
@@ -156,7 +133,7 @@ class EditableFile:
             for row, cells in edits
         ]
 
-    def _as_separated(self, text: str, usual: str, edits: Sequence[Edit]) -> _Text:
+    def _as_separated(self, text: str, usual: str, edits: Sequence[Edit]) -> "_FileText":
         stream = io.StringIO(text, newline="")
         separator, spaced = find_separator(stream, self._fields, usual)
         lines, ends = [], [0]
@@ -177,50 +154,49 @@ class EditableFile:
             if added and (number in numbers or cells == header):
                 own = style.edited(own, {} if number in numbers else {name: name for name in added})
             if number in numbers:
-                rows.append(_Row(before, own, end))
+                rows.append(_RowText(before, own, end))
             before = "" if number in numbers else before + own + end
         newline = _newline(rows[0].end + text)
         closing = _NEWLINE.split(before)[-1]
-        return _Text(rows, before.removesuffix(closing), closing, newline, style.edited)
+        return _FileText(rows, before.removesuffix(closing), closing, newline, style.edited)
 
 
-def _has_content(cells: Record) -> bool:
-    return not all(map(is_blank, without_absent({ABSENT: ""} | cells).values()))
+class _RowText(NamedTuple):
+    before: str
+    """Blank lines, titles and headers, which stay even if the row goes."""
+    text: str
+    end: str
+    """The line ending, after the comma in a JSON list."""
 
 
-def _decoded(path: Path) -> tuple[str, str]:
-    """The text, and the encoding that gives the same bytes back."""
-    with open_bytes(path) as file, open_text(path) as text:
-        content, encoding = file.read(), text.encoding
-    if content.isascii() and b"\0" not in content:
-        encoding = "utf-8"
-    elif content.startswith(b"\xfe\xff"):  # Python's "utf-16" would swap the bytes.
-        encoding = "utf-16-be"
-    return content.decode(encoding), encoding
+class _FileText(NamedTuple):
+    rows: list[_RowText]
+    after: str
+    """Blank lines at the end. New rows go below them."""
+    closing: str
+    """What ends the file, such as a list's bracket. New rows go above it."""
+    usual_end: str
+    edited: Callable[[str | None, Record], str]
+    """A row's text, or a new row's, with these cells."""
 
-
-def _newline(text: str) -> str:
-    return found[0] if (found := _NEWLINE.search(text)) else "\n"
-
-
-def _skip(pattern: re.Pattern[str], text: str, at: int) -> int:
-    return found.end() if (found := pattern.match(text, at)) else at
-
-
-class _Value(NamedTuple):
-    start: int
-    end: int
-    value: Any
-
-
-def _values(text: str, at: int) -> list[_Value]:
-    """The JSON values from `at` to the closing bracket. In an object, keys and values alternate."""
-    found = []
-    while (at := _skip(_BETWEEN_VALUES, text, at)) < len(text) and text[at] not in "]}":
-        value, end = LENIENT.raw_decode(text, at)
-        found.append(_Value(at, end, value))
-        at = end
-    return found
+    def joined(self, edits: Sequence[Edit]) -> str:
+        """The edited file. New rows at the end go below all other text, except `closing`."""
+        others = [*(row.before for row in self.rows), self.after]
+        last = max((at for at, edit in enumerate(edits) if edit.row is not None), default=-1)
+        parts, done, end = [], 0, ""
+        for at, (place, cells) in enumerate(edits):
+            if place is None:
+                text, end = self.edited(None, cells), self.usual_end
+                upto = len(others) if at > last else max(done, 1)
+            else:
+                row, upto = self.rows[place], max(done, place + 1)
+                text = self.edited(row.text, cells) if cells else row.text
+                end = row.end or self.usual_end
+            parts += [*others[done:upto], text, end]
+            done = upto
+        if not self.rows[-1].end:
+            parts.pop()
+        return "".join([*parts, *others[done:], self.closing])
 
 
 class _JsonStyle:
@@ -232,7 +208,7 @@ class _JsonStyle:
 
     def edited(self, row: str | None, cells: Record) -> str:
         text = row or self._example
-        parts = _values(text, text.index("{") + 1)
+        parts = _json_values(text, text.index("{") + 1)
         opening, closing = text[: parts[0].start], text[parts[-1].end :]
         colon = text[parts[0].end : parts[1].start]
         inner = (", ", ": ") if " " in colon else (",", ":")
@@ -265,7 +241,7 @@ class _SeparatedStyle:
         self._cell = re.compile(rf'({" *" * spaced}"(?:[^"]|"")*+"|[^{mark}]*){mark}')
 
     def edited(self, row: str | None, cells: Record) -> str:
-        """A row that is shorter than the header is filled up."""
+        """The row with these cells set. A row shorter than the header is padded."""
         texts = self._cell.findall((row or "") + self._separator)
         texts += [""] * (len(self._names) - len(texts))
         emptied = {extra: None for extra, name in continuations(self._names) if name in cells}
@@ -282,3 +258,42 @@ class _SeparatedStyle:
         cell = separated_cell(as_data(value), self._separator)
         csv.writer(line, delimiter=self._separator).writerow([cell])
         return line.getvalue().removesuffix("\r\n")
+
+
+class _JsonValue(NamedTuple):
+    start: int
+    end: int
+    value: Any
+
+
+def _json_values(text: str, at: int) -> list[_JsonValue]:
+    """The JSON values from `at` to the closing bracket. In an object, keys and values alternate."""
+    found = []
+    while (at := _skip(_BETWEEN_VALUES, text, at)) < len(text) and text[at] not in "]}":
+        value, end = LENIENT.raw_decode(text, at)
+        found.append(_JsonValue(at, end, value))
+        at = end
+    return found
+
+
+def _has_content(cells: Record) -> bool:
+    return not all(map(is_blank, without_absent({ABSENT: ""} | cells).values()))
+
+
+def _decoded(path: Path) -> tuple[str, str]:
+    """The text, and the encoding that gives the same bytes back."""
+    with open_bytes(path) as file, open_text(path) as text:
+        content, encoding = file.read(), text.encoding
+    if content.isascii() and b"\0" not in content:
+        encoding = "utf-8"
+    elif content.startswith(b"\xfe\xff"):  # Python's "utf-16" would swap the bytes.
+        encoding = "utf-16-be"
+    return content.decode(encoding), encoding
+
+
+def _newline(text: str) -> str:
+    return found[0] if (found := _NEWLINE.search(text)) else "\n"
+
+
+def _skip(pattern: re.Pattern[str], text: str, at: int) -> int:
+    return found.end() if (found := pattern.match(text, at)) else at

@@ -1,4 +1,8 @@
-"""Rows into a file of any format that can be read back."""
+"""Writes rows in any format that can be read back. A file appears whole or not at all.
+
+Only JSON and JSONL keep every type of metadata. Elsewhere nested values come back as JSON text,
+and in CSV and TSV so do numbers.
+"""
 
 import csv
 import gzip
@@ -16,10 +20,10 @@ from typing import IO, TYPE_CHECKING, Any
 import msgspec
 
 from doryang.files.cases import METADATA_PREFIX, case_fields
-from doryang.files.cells.values import as_data
-from doryang.files.formats.flattening import continued, escaped, noting_absent
-from doryang.files.formats.streams import format_of
+from doryang.files.cells import as_data
+from doryang.files.flattening import continued, escaped, noting_absent
 from doryang.files.limits import MAX_COLUMNS
+from doryang.files.streams import format_of
 from doryang.records.cases import Case
 from doryang.records.errors import InputError
 from doryang.records.folders import make_hidden_folder
@@ -28,55 +32,28 @@ if TYPE_CHECKING:
     import polars
 
 _FIELDS = case_fields()
-_PATIENCE_SECONDS = 60
+_LOCK_WAIT_SECONDS = 60
 _SHEET_ROWS = 1_048_576
 _DIGITS_IN_EXCEL = 10**15
 
 Record = dict[str, Any]
 
 
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """A temporary path that takes the place of `path` only if the block succeeds."""
-    target = Path(os.path.realpath(path))  # a link keeps pointing at the new content
-    temporary = target.parent / f".{secrets.token_hex(8)}.tmp"
-    try:
-        if target.exists() and not target.is_file():
-            raise InputError(f"{path}: cannot be written: it is not a file. Give a file's name.")
-        target.parent.mkdir(parents=True, exist_ok=True)
-        temporary.touch()
-        if target.exists():
-            shutil.copymode(target, temporary)
-        yield temporary
-        with temporary.open("rb+") as written:  # Or a power cut could leave an empty file.
-            os.fsync(written.fileno())
-        temporary.replace(target)
-    except OSError as error:
-        raise InputError(f"{path}: cannot be written: {error.strerror or error}.") from None
-    finally:
-        with suppress(OSError):
-            temporary.unlink()
-
-
-@contextmanager
-def locked(path: Path) -> Iterator[None]:
-    """Keep other writers of this file out, from reading it until it is written."""
-    from filelock import FileLock, Timeout
-
-    target = Path(os.path.realpath(path))
-    folder = target.with_name(".doryang")
-    lock = FileLock(folder / f"{target.name}.lock", timeout=_PATIENCE_SECONDS)
-    try:
-        make_hidden_folder(folder)
-        lock.acquire()
-    except Timeout:
-        raise InputError(f"{path} is being written by another command. Try again.") from None
-    except OSError as error:
-        raise InputError(f"{path}: cannot be written: {error.strerror}.") from None
-    try:
-        yield
-    finally:
-        lock.release()
+def write_rows(rows: Iterable[Mapping[str, Any]], path: Path) -> None:
+    """Write the format that the suffix names. A failure leaves an earlier file as it was."""
+    kind = format_of(path)
+    records = ({name: as_data(value) for name, value in row.items()} for row in rows)
+    with replacing_bytes(path) as file:
+        if kind == "jsonl":
+            file.writelines(msgspec.json.encode(record) + b"\n" for record in records)
+        elif kind == "json":
+            _write_json(records, file)
+        elif kind == "parquet":
+            _write_parquet(noting_absent(list(records)), file)
+        elif kind == "xlsx":
+            _write_workbook(noting_absent(list(records)), file, path)
+        else:
+            _write_separated(records, file, "," if kind == "csv" else "\t")
 
 
 def write_text(path: Path, text: str) -> None:
@@ -107,21 +84,60 @@ def case_row(case: Case) -> Record:
     return row
 
 
-def write_rows(rows: Iterable[Mapping[str, Any]], path: Path) -> None:
-    """Write the format that the suffix names. A failure leaves an earlier file as it was."""
-    kind = format_of(path)
-    records = ({name: as_data(value) for name, value in row.items()} for row in rows)
-    with replacing_bytes(path) as file:
-        if kind == "jsonl":
-            file.writelines(msgspec.json.encode(record) + b"\n" for record in records)
-        elif kind == "json":
-            _write_json(records, file)
-        elif kind == "parquet":
-            _write_parquet(noting_absent(list(records)), file)
-        elif kind == "xlsx":
-            _write_workbook(noting_absent(list(records)), file, path)
-        else:
-            _write_separated(records, file, "," if kind == "csv" else "\t")
+def to_frame(records: list[Record]) -> "polars.DataFrame":
+    """Columns of mixed or nested values hold JSON text."""
+    import polars
+
+    def column(name: str) -> polars.Series:
+        values = [record.get(name) for record in records]
+        present = [value for value in values if value is not None]
+        kinds = set(map(type, present))
+        if kinds == {bool} or (kinds == {int} and max(map(abs, present)) < 2**63):
+            return polars.Series(name, values)
+        if kinds in (set(), {float}, {int, float}):
+            return polars.Series(name, values, polars.Float64, strict=False)
+        if kinds == {list} and all(isinstance(item, str) for items in present for item in items):
+            return polars.Series(name, values, polars.List(polars.String))
+        texts = [v if v is None or isinstance(v, str) else _json(v) for v in values]
+        return polars.Series(name, texts, polars.String)
+
+    return polars.DataFrame([column(name) for name in _headers(records)])
+
+
+def spread(value: Any, levels: int, indent: str) -> str:
+    """JSON that is easy to diff: the first `levels` of nesting get a line for each item."""
+    if not levels or not value or not isinstance(value, dict | list | tuple):
+        return msgspec.json.format(msgspec.json.encode(value), indent=0).decode()
+    inner = indent + "  "
+    if isinstance(value, dict):
+        lines = [f"{spread(k, 0, '')}: {spread(v, levels - 1, inner)}" for k, v in value.items()]
+    else:
+        lines = [spread(item, levels - 1, inner) for item in value]
+    opening, closing = "{}" if isinstance(value, dict) else "[]"
+    return f"{opening}\n{inner}" + f",\n{inner}".join(lines) + f"\n{indent}{closing}"
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A temporary path that takes the place of `path` only if the block succeeds."""
+    target = Path(os.path.realpath(path))  # a link keeps pointing at the new content
+    temporary = target.parent / f".{secrets.token_hex(8)}.tmp"
+    try:
+        if target.exists() and not target.is_file():
+            raise InputError(f"{path}: cannot be written: it is not a file. Give a file's name.")
+        target.parent.mkdir(parents=True, exist_ok=True)
+        temporary.touch()
+        if target.exists():
+            shutil.copymode(target, temporary)
+        yield temporary
+        with temporary.open("rb+") as written:  # Or a power cut could leave an empty file.
+            os.fsync(written.fileno())
+        temporary.replace(target)
+    except OSError as error:
+        raise InputError(f"{path}: cannot be written: {error.strerror or error}.") from None
+    finally:
+        with suppress(OSError):
+            temporary.unlink()
 
 
 @contextmanager
@@ -135,20 +151,32 @@ def replacing_bytes(path: Path) -> Iterator[IO[bytes]]:
         yield file
 
 
-def _packed(file: IO[bytes]) -> IO[bytes]:
-    return io.BufferedWriter(gzip.GzipFile("", "wb", 6, file, mtime=0))
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    """Keep other writers of this file out, from reading it until it is written."""
+    from filelock import FileLock, Timeout
+
+    target = Path(os.path.realpath(path))
+    folder = target.with_name(".doryang")
+    lock = FileLock(folder / f"{target.name}.lock", timeout=_LOCK_WAIT_SECONDS)
+    try:
+        make_hidden_folder(folder)
+        lock.acquire()
+    except Timeout:
+        raise InputError(f"{path} is being written by another command. Try again.") from None
+    except OSError as error:
+        raise InputError(f"{path}: cannot be written: {error.strerror}.") from None
+    try:
+        yield
+    finally:
+        lock.release()
 
 
-def _headers(records: list[Record]) -> list[str]:
-    return list(dict.fromkeys(name for record in records for name in record))
-
-
-def _flat(value: Any) -> Any:
-    return _json(value) if isinstance(value, list | dict) else value
-
-
-def _json(value: Any) -> str:
-    return msgspec.json.encode(value).decode()
+def separated_cell(value: Any, separator: str) -> Any:
+    """A value as it is written in CSV or TSV."""
+    if isinstance(value, float) and separator != "," and repr(value)[-4:-3] == ".":
+        return f"{value}0"  # 1.234 could be read as a thousand and more
+    return escaped(value) if isinstance(value, str) else _flat(value)
 
 
 def _write_json(records: Iterable[Record], file: IO[bytes]) -> None:
@@ -156,12 +184,6 @@ def _write_json(records: Iterable[Record], file: IO[bytes]) -> None:
     for index, record in enumerate(records):
         file.write((b",\n" if index else b"\n") + msgspec.json.encode(record))
     file.write(b"\n]\n")
-
-
-def separated_cell(value: Any, separator: str) -> Any:
-    if isinstance(value, float) and separator != "," and repr(value)[-4:-3] == ".":
-        return f"{value}0"  # 1.234 could be read as a thousand and more
-    return escaped(value) if isinstance(value, str) else _flat(value)
 
 
 def _write_separated(records: Iterable[Record], file: IO[bytes], separator: str) -> None:
@@ -222,21 +244,17 @@ def _write_parquet(records: list[Record], file: IO[bytes]) -> None:
     file.write(content.getbuffer())
 
 
-def to_frame(records: list[Record]) -> "polars.DataFrame":
-    """Columns of mixed or nested values hold JSON text."""
-    import polars
+def _packed(file: IO[bytes]) -> IO[bytes]:
+    return io.BufferedWriter(gzip.GzipFile("", "wb", 6, file, mtime=0))
 
-    def column(name: str) -> polars.Series:
-        values = [record.get(name) for record in records]
-        present = [value for value in values if value is not None]
-        kinds = set(map(type, present))
-        if kinds == {bool} or (kinds == {int} and max(map(abs, present)) < 2**63):
-            return polars.Series(name, values)
-        if kinds in (set(), {float}, {int, float}):
-            return polars.Series(name, values, polars.Float64, strict=False)
-        if kinds == {list} and all(isinstance(item, str) for items in present for item in items):
-            return polars.Series(name, values, polars.List(polars.String))
-        texts = [v if v is None or isinstance(v, str) else _json(v) for v in values]
-        return polars.Series(name, texts, polars.String)
 
-    return polars.DataFrame([column(name) for name in _headers(records)])
+def _headers(records: list[Record]) -> list[str]:
+    return list(dict.fromkeys(name for record in records for name in record))
+
+
+def _flat(value: Any) -> Any:
+    return _json(value) if isinstance(value, list | dict) else value
+
+
+def _json(value: Any) -> str:
+    return msgspec.json.encode(value).decode()

@@ -1,4 +1,4 @@
-"""A path as a format, as bytes and as text."""
+"""Opens a path as bytes or as text, and names its format. Any file may be gzipped."""
 
 import gzip
 import io
@@ -9,7 +9,13 @@ from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
-from doryang.files.limits import MAX_ROW_CHARACTERS, TELLING_PACKED_BYTES, TOO_LONG, check_size
+from doryang.files.limits import (
+    ALWAYS_UNPACKED,
+    MAX_FILE_BYTES,
+    MAX_PACKING,
+    MAX_ROW_CHARACTERS,
+    TOO_LONG,
+)
 from doryang.records.errors import InputError
 
 _FORMATS = {
@@ -35,23 +41,6 @@ def format_of(path: Path) -> str:
     return _FORMATS[suffix]
 
 
-class _Unpacked(gzip.GzipFile):
-    """Stops at the size limits instead of filling memory."""
-
-    def __init__(self, packed: IO[bytes], path: Path) -> None:
-        super().__init__(fileobj=packed, mode="rb")
-        self._packed, self._path = packed, path
-        # Refused now, a bomb costs no time and memory for parsing its first million rows.
-        block = bytearray(_BLOCK)
-        while packed.tell() <= TELLING_PACKED_BYTES and self.readinto(block):
-            pass
-        self.seek(0)
-
-    def readinto(self, buffer: Any) -> int:
-        check_size(self._path, self.tell(), self._packed.tell())
-        return super().readinto(buffer)
-
-
 @contextmanager
 def open_bytes(path: Path) -> Iterator[IO[bytes]]:
     """The content, unpacked if it is gzipped, whatever the name says."""
@@ -61,7 +50,7 @@ def open_bytes(path: Path) -> Iterator[IO[bytes]]:
             if not file.peek(2).startswith(b"\x1f\x8b"):
                 yield file
                 return
-            with io.BufferedReader(_Unpacked(file, path), _BLOCK) as unpacked:
+            with io.BufferedReader(_LimitedGzip(file, path), _BLOCK) as unpacked:
                 yield unpacked
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise InputError(f"{path}: the gzip data is damaged ({error}). Copy it again.") from None
@@ -94,6 +83,42 @@ def open_text(path: Path) -> Iterator[io.TextIOWrapper]:
             ) from None
 
 
+def lines_of(text: IO[str], path: Path) -> Iterator[str]:
+    """The lines, refusing an over-long one before it is read whole."""
+    for number, line in enumerate(iter(partial(text.readline, MAX_ROW_CHARACTERS + 1), ""), 1):
+        if len(line) > MAX_ROW_CHARACTERS:
+            raise InputError(f"{path}, line {number}: {TOO_LONG}")
+        yield line
+
+
+def check_size(path: Path, unpacked: int, packed: int | None = None) -> None:
+    """Refuse a file whose first `packed` bytes, by default all, unpack to too many."""
+    if unpacked > MAX_FILE_BYTES:
+        raise InputError(f"{path}: it holds more than {MAX_FILE_BYTES >> 30} GB. Split it.")
+    if unpacked > ALWAYS_UNPACKED and unpacked > (packed or path.stat().st_size) * MAX_PACKING:
+        raise InputError(
+            f"{path}: it unpacks to over {MAX_PACKING} times its size. "
+            "If you trust it, pass it as plain JSONL or CSV."
+        )
+
+
+class _LimitedGzip(gzip.GzipFile):
+    """A gzip stream that stops at the size limits instead of filling memory."""
+
+    def __init__(self, packed: IO[bytes], path: Path) -> None:
+        super().__init__(fileobj=packed, mode="rb")
+        self._packed, self._path = packed, path
+        # Unpack enough now to refuse a gzip bomb before its first million rows are parsed.
+        block = bytearray(_BLOCK)
+        while packed.tell() <= ALWAYS_UNPACKED // MAX_PACKING and self.readinto(block):
+            pass
+        self.seek(0)
+
+    def readinto(self, buffer: Any) -> int:
+        check_size(self._path, self.tell(), self._packed.tell())
+        return super().readinto(buffer)
+
+
 def _telling_part(file: IO[bytes]) -> bytes:
     """The first stretch beyond ASCII, which in a long English file may come late."""
     block = b""
@@ -101,10 +126,3 @@ def _telling_part(file: IO[bytes]) -> bytes:
         if not block.isascii():
             break
     return block + file.read(2 * _BLOCK)
-
-
-def lines_of(text: IO[str], path: Path) -> Iterator[str]:
-    for number, line in enumerate(iter(partial(text.readline, MAX_ROW_CHARACTERS + 1), ""), 1):
-        if len(line) > MAX_ROW_CHARACTERS:
-            raise InputError(f"{path}, line {number}: {TOO_LONG}")
-        yield line

@@ -1,13 +1,18 @@
-"""How a row survives a table of flat cells, each way with its inverse."""
+"""What writing adds so that a row survives in a flat table, and how reading takes it away again.
+
+A spreadsheet runs text that looks like a formula, Excel limits the length of a cell, and no table
+can tell a missing output from a blank one.
+"""
 
 import re
 from collections.abc import Mapping
 from typing import Any
 
-from doryang.files.cells.values import is_blank
+from doryang.files.cells import is_blank
 from doryang.records.cases import OUTPUT_FIELDS
 
 ABSENT = "absent_fields"
+"""The column that names the outputs which a row lacks."""
 _FORMULA = re.compile(r"'*+[\t\r]|['\s]*+[=+\-@＝＋－＠]")
 _CONTINUATION = re.compile(r"(.+) \(continued (\d{1,5})\)", re.DOTALL)
 _CELL_UNITS = 32_767
@@ -43,7 +48,7 @@ def continuations(headers: list[str]) -> list[tuple[str, str]]:
 
 
 def noting_absent(records: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    """A blank answer is a failure, so a row that has none, beside rows that do, says so."""
+    """Mark the rows that lack an output which others have. A blank would be read as a failure."""
     columns = [field for field in OUTPUT_FIELDS if any(field in record for record in records)]
     for record in records:
         if absent := [field for field in columns if field not in record]:
@@ -52,7 +57,7 @@ def noting_absent(records: list[dict[str, Any]]) -> list[dict[str, Any]]:
 
 
 def without_absent(record: Mapping[str, Any]) -> dict[str, Any]:
-    """A cell that has been filled in since counts."""
+    """The record without the outputs that it marks as absent, unless they were filled in since."""
     absent = str(record[ABSENT]).split()
     return {
         name: value

@@ -1,1 +1,0 @@
-"""What one cell means, whichever format it came from."""
