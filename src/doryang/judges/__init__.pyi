@@ -3,6 +3,7 @@ from .builtin import BuiltinJudge as BuiltinJudge
 from .builtin.statements import read_statements as read_statements
 from .checks import (
     TOO_LARGE as TOO_LARGE,
+    checked_judge as checked_judge,
     checked_preference as checked_preference,
     checked_verdicts as checked_verdicts,
 )

@@ -1,14 +1,23 @@
 """Hold every judge, a user's too, to complete verdicts within range."""
 
 from collections.abc import Awaitable, Callable, Sequence
-from itertools import compress
+from itertools import chain, compress
+from typing import Any, cast
 
 from doryang.judges.protocol import PREFERENCE, Judge, Task
 from doryang.records import verdicts as aspects
 from doryang.records.cases import Case
-from doryang.records.errors import DoryangError
+from doryang.records.errors import DoryangError, InputError
 from doryang.records.scores import UNIT_RANGE
-from doryang.records.verdicts import Grounding, Rating, Unjudged, Usefulness, Verdict, Verdicts
+from doryang.records.verdicts import (
+    ASPECTS,
+    Grounding,
+    Rating,
+    Unjudged,
+    Usefulness,
+    Verdict,
+    Verdicts,
+)
 from doryang.text import masked
 
 MAX_CHARACTERS = 5_000_000
@@ -23,6 +32,27 @@ _KINDS: dict[str, type] = {
     **dict.fromkeys(aspects.GROUNDED, Grounding),
     aspects.CHUNK_USEFULNESS: Usefulness,
 }
+
+
+def checked_judge(judge: Any) -> Judge:
+    """A user's judge, or `InputError` if it lacks a part or misspells a name."""
+    place = f"The judge {type(judge).__name__}"
+    missing = [part for part in ("name", "aspects", "judge") if not hasattr(judge, part)]
+    if not missing and judge.aspects and getattr(type(judge), "judge", None) is Judge.judge:
+        missing = ["judge"]
+    if missing:
+        raise InputError(
+            f"{place} has no {missing[0]}. Subclass doryang.Judge, with name, aspects and judge."
+        )
+    offered = list(judge.aspects)
+    if offered and not any(a.startswith((*ASPECTS, PREFERENCE, "rubric:")) for a in offered):
+        known = ", ".join(ASPECTS)
+        raise InputError(f"{place} offers an unknown aspect, '{offered[0]}'. Known: {known}.")
+    for field in chain.from_iterable(judge.aspects.values()):
+        if not hasattr(Case, field):
+            known = ", ".join(Case.__struct_fields__)
+            raise InputError(f"{place} needs an unknown field, '{field}'. Known: {known}.")
+    return cast("Judge", judge)
 
 
 async def checked_verdicts(judge: Judge, tasks: Sequence[Task]) -> list[Verdicts]:

@@ -1,6 +1,5 @@
 """What a judge must provide."""
 
-from abc import abstractmethod
 from collections.abc import Collection, Mapping, Sequence
 from typing import Protocol, runtime_checkable
 
@@ -47,7 +46,6 @@ class Judge(Protocol):
     concurrency: int = 1
     """The most calls of `judge` to have under way."""
 
-    @abstractmethod
     async def judge(self, tasks: Sequence[Task]) -> list[Verdicts]:
         """For each pair of a case and its aspects, a dict of each aspect's verdict."""
 

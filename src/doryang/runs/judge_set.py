@@ -15,6 +15,7 @@ from doryang.judges import (
     SimilarityJudge,
     UnloadedEmbedder,
     check_independence,
+    checked_judge,
     declared_family,
 )
 from doryang.metrics import JudgedMetric, Metric
@@ -71,7 +72,7 @@ class JudgeSet:
         """The judges that are language models, by name."""
         self._tables = {each.called: each for each in settings.judges}
         self._weighting = PanelWeighting(project, self._tables)
-        self._custom = {judge.name for judge in own}
+        self._custom = {checked_judge(judge).name for judge in own}
         self._embedder: DeferredEmbedder | None = None
         if settings.embedder:
             self._embedder = DeferredEmbedder(partial(self._open_embedder, settings.embedder))
@@ -202,7 +203,7 @@ class JudgeSet:
 
             judge = LocalJudge(name, rest or None, self._embedder, root)
         elif kind == "python":
-            judge = cast("Judge", self._import(rest, "judges")())
+            judge = checked_judge(self._import(rest, "judges")())
             self._tables[judge.name] = settings
             self._custom.add(judge.name)
         else:
