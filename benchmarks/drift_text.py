@@ -15,8 +15,8 @@ from pathlib import Path
 import numpy as np
 from common import read_rows
 
-from doryang.datasets.drift.drift import measure_drift
-from doryang.datasets.traffic.traffic import Traffic
+from doryang.datasets.drift import measure_drift
+from doryang.datasets.traffic import Traffic
 
 SIDE = 5_000
 NEW_SHARE = 0.05

@@ -5,11 +5,11 @@ from datetime import date
 import numpy as np
 import pytest
 
-from doryang.datasets.drawing import building, population
-from doryang.datasets.drawing.building import build_notes, check_recipe, draw_cases, new_set
-from doryang.datasets.drawing.strata import allocate, sample_strata
+from doryang.datasets import building
+from doryang.datasets.building import build_notes, check_recipe, draw_cases, new_set
 from doryang.datasets.records import Recipe
-from doryang.datasets.traffic.logs import Log
+from doryang.datasets.strata import allocate, sample_strata
+from doryang.datasets.traffic import Traffic
 from doryang.records.errors import InputError
 
 TODAY = date(2026, 3, 1)
@@ -35,7 +35,7 @@ def world():
             counts += [0.9 * mass, 0.1 * mass]
             segments += [segment] * 2
     counts = np.array(counts)
-    log = Log(
+    log = Traffic(
         source="log", questions=questions, counts=counts, size=1e5, columns={"segment": segments}
     )
     return log, scores, np.average([scores[q] for q in questions], weights=counts)
@@ -60,7 +60,7 @@ def test_a_rare_stratum_gets_its_share_and_weighted_means_are_unbiased(world, mo
 
 def test_means_stay_unbiased_when_only_a_sample_gets_a_topic(world, monkeypatch):
     monkeypatch.setattr(building, "SNAPSHOT_SIZE", 5)
-    monkeypatch.setattr(population, "_ASSIGNED", 100)
+    monkeypatch.setattr(building, "MOST_ASSIGNED", 100)
     log, scores, truth = world
     means = []
     for seed in range(120):
@@ -132,7 +132,9 @@ def test_the_snapshot_is_a_sample_of_traffic_and_not_of_the_set(world):
 def test_the_snapshot_of_a_log_takes_no_query_twice():
     questions = [f"question {number}" for number in range(6000)]
     columns = {"segment": ["all"] * 6000}
-    log = Log(source="log", questions=questions, counts=np.ones(6000), size=6000, columns=columns)
+    log = Traffic(
+        source="log", questions=questions, counts=np.ones(6000), size=6000, columns=columns
+    )
     snapshot = draw(log).snapshot
     assert snapshot.size == len(snapshot.queries) == 5000
 

@@ -7,7 +7,7 @@ from support.model_server import ModelServer
 
 import doryang as library
 from doryang.datasets.set_files import read_set
-from doryang.datasets.traffic.logs import read_traffic
+from doryang.datasets.traffic import read_traffic
 from doryang.files import Fields, Table, write_rows
 from doryang.text import Redactor
 

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 from support.queries import ask, is_about, mixed, traffic
 
-from doryang.datasets.drift.drift import measure_drift
-from doryang.datasets.traffic.traffic import Traffic
+from doryang.datasets.drift import measure_drift
+from doryang.datasets.traffic import Traffic
 from doryang.records.errors import InputError
 
 USUAL = {"parking": 4, "payroll": 3, "laptop": 2, "canteen": 1}

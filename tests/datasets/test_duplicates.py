@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from doryang.datasets.traffic.duplicates import duplicate_groups
+from doryang.datasets.duplicates import duplicate_groups
 
 
 def merged(common, rare):

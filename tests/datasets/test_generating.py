@@ -9,11 +9,9 @@ from support.commands import doryang as command
 from support.model_server import ModelServer, Reply
 
 import doryang
-from doryang.datasets.corpora import read_corpus
-from doryang.datasets.generating.checking import Checker
-from doryang.datasets.generating.corpus import Corpus
-from doryang.datasets.generating.records import SINGLE
-from doryang.datasets.generating.writing import Draft
+from doryang.datasets.corpus import CorpusIndex, read_corpus
+from doryang.datasets.questions import DraftQuestion, QuestionWriter
+from doryang.datasets.records import SINGLE
 from doryang.datasets.set_files import read_set
 from doryang.providers import CallFailed
 from doryang.records.cases import Chunk
@@ -262,7 +260,7 @@ def test_a_judge_that_crashes_on_one_draft_fails_only_that_call():
             raise RuntimeError("odd case")
 
     text = "The ferry leaves the northern harbour daily at noon, and returns before dusk."
-    corpus = Corpus([Chunk(text, "a")], Redactor(lambda: b"k" * 32, {}, None))
-    draft = Draft(SINGLE, (0,), "When does the ferry leave?", text)
+    corpus = CorpusIndex([Chunk(text, "a")], Redactor(lambda: b"k" * 32, {}, None))
+    draft = DraftQuestion(SINGLE, (0,), "When does the ferry leave?", text)
     with pytest.raises(CallFailed, match="odd case"):
-        asyncio.run(Checker(None, [Crashing()], corpus).check(draft))
+        asyncio.run(QuestionWriter(None, [Crashing()], corpus).check(draft))

@@ -8,8 +8,8 @@ from support.commands import write_jsonl
 from support.upkeep import CASES, THEN, log
 
 import doryang
+from doryang.datasets import topics
 from doryang.datasets.set_files import manifest_path, read_set
-from doryang.datasets.topics import topics
 from doryang.files import write_rows
 
 MANIFEST = manifest_path(CASES)

@@ -4,8 +4,7 @@ import pytest
 from support.commands import write_jsonl
 
 import doryang
-from doryang.datasets.labels.label_sheets import apply_sheet
-from doryang.datasets.labels.labelling import progress
+from doryang.datasets.labelling import apply_sheet, labelling_progress
 from doryang.datasets.records import CaseSet
 from doryang.records.cases import Case
 from doryang.records.errors import InputError
@@ -33,7 +32,7 @@ def test_strata_without_gold_come_first_then_traffic_then_half_labelled_cases():
         Case(id="rare-1", segment="rare", weight=1, question="q"),
         Case(id="rare-2", segment="rare", weight=1, question="q"),
     ]
-    found = progress(cases, "cases.jsonl", 10)
+    found = labelling_progress(cases, "cases.jsonl", 10)
     assert [item.case.id for item in found.next] == ["rare-1", "heavy", "light", "rare-2", "half"]
     assert (found.labelled, found.share, found.next[-1].needs) == (2, 0.4, ("relevant_ids",))
 

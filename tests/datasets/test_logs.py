@@ -2,7 +2,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from doryang.datasets.traffic.logs import read_traffic
+from doryang.datasets.traffic import read_traffic
 from doryang.files import write_rows
 from doryang.records.errors import InputError
 from doryang.text import Redactor

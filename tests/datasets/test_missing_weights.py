@@ -4,7 +4,7 @@ import pytest
 from support.commands import write_jsonl
 
 import doryang
-from doryang.datasets.labels.labelling import progress
+from doryang.datasets.labelling import labelling_progress
 from doryang.records.cases import Case
 from doryang.records.errors import InputError
 
@@ -24,7 +24,7 @@ def rows(weights):
 def test_it_is_an_average_case_among_shares_and_one_among_counts(weight, own, share):
     cases = [Case(id=str(n), weight=weight) for n in range(9)]
     added = Case(id="added", reference="Yes.", weight=own)
-    assert progress([*cases, added], "cases.jsonl", 1).share == pytest.approx(share)
+    assert labelling_progress([*cases, added], "cases.jsonl", 1).share == pytest.approx(share)
 
 
 @pytest.mark.parametrize("own", [None, "", 1, 5])

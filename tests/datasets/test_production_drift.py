@@ -6,7 +6,7 @@ import pytest
 from support.model_server import ModelServer
 from support.traffic import sample
 
-from doryang.datasets.drift.production import refresh_drift, stored_drift
+from doryang.datasets.production_drift import refresh_drift, stored_drift
 from doryang.ingest.retention import forget
 from doryang.project import Project
 from doryang.samples import add_samples, spending_on

@@ -8,7 +8,7 @@ import pytest
 from msgspec.structs import replace
 from support.commands import write_jsonl
 
-from doryang.datasets.records import CaseSet, Manifest, Retired, Revision
+from doryang.datasets.records import CaseSet, Manifest, RetiredCase, Revision
 from doryang.datasets.set_files import manifest_path, read_set, write_set
 from doryang.records.cases import Case
 from doryang.records.errors import InputError
@@ -23,7 +23,7 @@ def version(number):
 
 def test_a_set_comes_back_as_it_was_written(tmp_path):
     case = Case(id="007", question="환불", relevant_ids={"d": 2}, weight=0.5, metadata={"n": [1]})
-    written = CaseSet((case,), Manifest(built=DAY, retired=(Retired(DAY, "unasked", case),)))
+    written = CaseSet((case,), Manifest(built=DAY, retired=(RetiredCase(DAY, "unasked", case),)))
     write_set(written, tmp_path / "cases.jsonl")
     assert read_set(tmp_path / "cases.jsonl") == written
     assert len(list(tmp_path.iterdir())) == 2

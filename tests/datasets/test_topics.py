@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from support.queries import ask, is_about
 
-from doryang.datasets.topics.topics import find_topics, topics_from_examples
+from doryang.datasets.topics import find_topics, topics_from_examples
 from doryang.records.errors import InputError
 
 

@@ -6,7 +6,7 @@ from unicodedata import normalize
 import pytest
 
 from doryang.calibration.label_files import read_labels
-from doryang.datasets.corpora import read_corpus
+from doryang.datasets.corpus import read_corpus
 from doryang.files.cases import read_cases
 from doryang.ingest import read_posted
 from doryang.metrics import find_metric

@@ -4,7 +4,7 @@ from collections import Counter
 
 import numpy as np
 
-from doryang.datasets.traffic.traffic import Traffic
+from doryang.datasets.traffic import Traffic
 
 SUBJECTS = {
     "parking": "parking garage vehicle permit barrier ticket bicycle driveway",

@@ -1,36 +1,36 @@
 from . import drift_wording as drift_wording
 from .api import (
     abuild_cases as abuild_cases,
+    acheck_cases as acheck_cases,
+    acheck_drift as acheck_drift,
+    agenerate_cases as agenerate_cases,
+    arefresh_cases as arefresh_cases,
     build_cases as build_cases,
     cases_to_label as cases_to_label,
+    check_cases as check_cases,
+    check_drift as check_drift,
+    estimate_generation_cost as estimate_generation_cost,
+    generate_cases as generate_cases,
     label_cases as label_cases,
     log_rows as log_rows,
     manifest_of as manifest_of,
+    refresh_cases as refresh_cases,
 )
-from .checks.checking import check_age as check_age, drift_check as drift_check
-from .checks.reweighting import find_weighting as find_weighting
-from .drift.api import acheck_drift as acheck_drift, check_drift as check_drift
-from .drift.html import drift_page as drift_page
-from .drift.production import (
+from .checks import check_age as check_age, drift_check as drift_check
+from .production_drift import (
     WINDOW_DAYS as WINDOW_DAYS,
     drop_drift as drop_drift,
     refresh_drift as refresh_drift,
     stored_drift as stored_drift,
 )
-from .drift.records import Drift as Drift
-from .generating.api import (
-    agenerate_cases as agenerate_cases,
-    estimate_generation_cost as estimate_generation_cost,
-    generate_cases as generate_cases,
+from .records import (
+    CaseSet as CaseSet,
+    Drift as Drift,
+    Group as Group,
+    Revision as Revision,
+    Reweighted as Reweighted,
 )
-from .records import CaseSet as CaseSet, Revision as Revision
-from .refresh.api import (
-    acheck_cases as acheck_cases,
-    arefresh_cases as arefresh_cases,
-    check_cases as check_cases,
-    refresh_cases as refresh_cases,
-)
-from .refresh.records import Group as Group, Reweighted as Reweighted
+from .reweighting import find_weighting as find_weighting
 from .set_files import (
     check_format as check_format,
     manifest_path as manifest_path,
@@ -39,11 +39,12 @@ from .set_files import (
     remove_set as remove_set,
     write_set as write_set,
 )
-from .topics.topics import (
+from .topics import (
     NO_TOPIC as NO_TOPIC,
     UNASSIGNED as UNASSIGNED,
     Topics as Topics,
     find_topics as find_topics,
     topics_from_examples as topics_from_examples,
 )
-from .traffic.logs import read_traffic as read_traffic
+from .traffic import read_traffic as read_traffic
+from .views import drift_page as drift_page

@@ -1,4 +1,4 @@
-"""Commands that build, label, check and refresh a set of cases."""
+"""The commands `drift` and `cases`."""
 
 from datetime import datetime
 from pathlib import Path
@@ -7,12 +7,33 @@ from typing import Annotated
 import typer
 
 import doryang
-from doryang.console import options
-from doryang.console.options import TIME_FORMATS, Columns, Config, Html, Json, Store, column_map
+from doryang.console.options import (
+    TIME_FORMATS,
+    Budget,
+    Columns,
+    Config,
+    DryRun,
+    Html,
+    Json,
+    Judges,
+    Store,
+    column_map,
+)
 from doryang.console.output import print_result, write_text
 from doryang.runs import api_options, file_or_run, print_estimate
 
 commands = typer.Typer()
+case_commands = typer.Typer(
+    name="cases", help="Build a case set from traffic, and keep it current.", no_args_is_help=True
+)
+commands.add_typer(case_commands)
+
+_Cases = Annotated[Path | None, typer.Argument(help="Default: the settings' cases.")]
+_NewSet = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Default: the settings' cases, or cases.jsonl.")
+]
+_Size = Annotated[int, typer.Option(min=1, metavar="N", help="How many cases.")]
+_Since = Annotated[str | None, typer.Option(metavar="DATE", help="Skip earlier queries.")]
 
 
 @commands.command()
@@ -37,8 +58,11 @@ def drift(
     store: Store = None,
     as_json: Json = False,
 ) -> None:
-    """Check whether users still ask what the cases ask, and name what is new."""
-    from doryang.datasets.drift.terminal import drift_view
+    """Check whether users still ask what the cases ask, and name what is new.
+
+    Exits with 1 if traffic has drifted, and with 3 if there are too few queries to tell.
+    """
+    from doryang.datasets.views import drift_page, drift_view
 
     result = doryang.check_drift(
         reference,
@@ -50,42 +74,16 @@ def drift(
         store=store,
     )
     if html:
-        from doryang.datasets.drift.html import drift_page
-
         write_text(html, drift_page(result))
     print_result(as_json, lambda: result, lambda: drift_view(result))
     raise typer.Exit(result.exit_status)
 
 
-case_commands = typer.Typer(
-    name="cases", help="Build a set of cases from traffic, and keep it true.", no_args_is_help=True
-)
-
-
-def _amounts(pairs: list[str] | None, option: str) -> dict[str, float]:
-    amounts = {}
-    for pair in pairs or ():
-        name, _, text = (part.strip() for part in pair.rpartition("="))
-        try:
-            amount = float(text.removesuffix("%"))
-        except ValueError:
-            name = ""
-        if not name:
-            raise typer.BadParameter(f"write STRATUM=NUMBER, not '{pair}'", param_hint=option)
-        if text.endswith("%") and option == "--min" and amount >= 100:
-            raise typer.BadParameter("a share must be below 100%", param_hint=option)
-        amounts[name] = amount / 100 if text.endswith("%") else amount
-    return amounts
-
-
 @case_commands.command()
 def build(
     log: Annotated[Path, typer.Argument(help="Queries, one a row, in any format.")],
-    to: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="Default: the settings' cases, or cases.jsonl."),
-    ] = None,
-    size: Annotated[int, typer.Option(min=1, metavar="N", help="How many cases.")] = 200,
+    to: _NewSet = None,
+    size: _Size = 200,
     by: Annotated[
         list[str] | None,
         typer.Option(metavar="COLUMN", help="Stratify; repeatable. Default: segment, or topics."),
@@ -101,15 +99,19 @@ def build(
     without: Annotated[
         list[str] | None, typer.Option(metavar="COLUMN", help="Keep this column out of the files.")
     ] = None,
-    since: Annotated[str | None, typer.Option(metavar="DATE", help="Skip earlier queries.")] = None,
+    since: _Since = None,
     seed: Annotated[int, typer.Option(min=0, metavar="N", help="Make another draw.")] = 0,
     column: Columns = None,
     config: Config = None,
     store: Store = None,
     as_json: Json = False,
 ) -> None:
-    """Draw a redacted, weighted set of cases from a query log."""
-    from doryang.datasets.terminal import built_view
+    """Draw a redacted, weighted set of cases from a query log.
+
+    Writes the cases and, beside them, a manifest with a sample of 5,000 queries. Both hold users'
+    words, so read them before you commit them. An existing set is never replaced.
+    """
+    from doryang.datasets.views import build_view
 
     built = doryang.build_cases(
         log,
@@ -125,13 +127,13 @@ def build(
         config=config,
         store=store,
     )
-    print_result(as_json, lambda: built, lambda: built_view(built))
+    print_result(as_json, lambda: built, lambda: build_view(built))
 
 
 @case_commands.command()
 def label(
-    cases: Annotated[Path | None, typer.Argument(help="Default: the settings' cases.")] = None,
-    size: Annotated[int, typer.Option(min=1, metavar="N", help="How many cases.")] = 20,
+    cases: _Cases = None,
+    size: _Size = 20,
     to: Annotated[
         Path | None, typer.Option(metavar="SHEET", help="Write them, such as to gold.xlsx.")
     ] = None,
@@ -147,8 +149,11 @@ def label(
     store: Store = None,
     as_json: Json = False,
 ) -> None:
-    """List the cases to label next, with chunks to tick."""
-    from doryang.datasets.terminal import labelling_view
+    """List the cases to label next, with chunks to tick.
+
+    Only --to and --from write anything.
+    """
+    from doryang.datasets.views import labelling_view
 
     if sheet and (to or run):
         raise typer.BadParameter("it goes with neither --to nor --run", param_hint="--from")
@@ -164,24 +169,25 @@ def generate(
     corpus: Annotated[
         Path, typer.Argument(help="A table of ids and texts, or a folder of .txt and .md files.")
     ],
-    to: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="Default: the settings' cases, or cases.jsonl."),
-    ] = None,
-    size: Annotated[int, typer.Option(min=1, metavar="N", help="How many cases.")] = 50,
+    to: _NewSet = None,
+    size: _Size = 50,
     model: Annotated[
         str | None,
         typer.Option("--model", metavar="MODEL", help="Writes them. Default: the first judge."),
     ] = None,
-    judge: options.Judges = None,
-    budget: options.Budget = None,
-    dry_run: options.DryRun = False,
-    config: options.Config = None,
-    store: options.Store = None,
-    as_json: options.Json = False,
+    judge: Judges = None,
+    budget: Budget = None,
+    dry_run: DryRun = False,
+    config: Config = None,
+    store: Store = None,
+    as_json: Json = False,
 ) -> None:
-    """Write checked, synthetic cases from a corpus, until there is traffic."""
-    from doryang.datasets.generating.terminal import generated_view
+    """Write checked, synthetic cases from a corpus, until there is traffic.
+
+    Exits with 1 if fewer cases passed than were wanted; those are written. Exits with 3, and writes
+    nothing, if the budget or failed calls stopped it. Repeating it reuses the cached replies.
+    """
+    from doryang.datasets.views import generation_view
 
     chosen = api_options(config, store, judge=judge, budget=budget)
     if dry_run:
@@ -189,7 +195,7 @@ def generate(
         print_estimate(usage, as_json, "Replacing rejected questions can triple that.")
         return
     made = doryang.generate_cases(corpus, to, size=size, model=model, **chosen)
-    print_result(as_json, lambda: made, lambda: generated_view(made))
+    print_result(as_json, lambda: made, lambda: generation_view(made))
     raise typer.Exit(made.exit_status)
 
 
@@ -206,7 +212,7 @@ def refresh(
     size: Annotated[
         int | None, typer.Option(min=1, metavar="N", help="Grow to it. Default: the set's own.")
     ] = None,
-    since: Annotated[str | None, typer.Option(metavar="DATE", help="Skip earlier queries.")] = None,
+    since: _Since = None,
     redraw: Annotated[
         bool, typer.Option("--redraw", help="Keep no earlier weight: draw a whole new sample.")
     ] = False,
@@ -218,8 +224,11 @@ def refresh(
     store: Store = None,
     as_json: Json = False,
 ) -> None:
-    """Propose cases to add, retire and relabel, and new weights."""
-    from doryang.datasets.refresh.terminal import refresh_view
+    """Propose cases to add, retire and relabel, and new weights.
+
+    Only --apply writes the set. The gate then needs a new baseline.
+    """
+    from doryang.datasets.views import refresh_view
 
     proposal = doryang.refresh_cases(
         log,
@@ -239,7 +248,7 @@ def refresh(
 
 @case_commands.command()
 def check(
-    cases: Annotated[Path | None, typer.Argument(help="Default: the settings' cases.")] = None,
+    cases: _Cases = None,
     traffic: Annotated[Path | None, typer.Option(metavar="LOG", help="Today's queries.")] = None,
     run: Annotated[
         str | None,
@@ -256,8 +265,11 @@ def check(
     store: Store = None,
     as_json: Json = False,
 ) -> None:
-    """Warn of a set that is overdue, drifted, incomplete, too small or cherry-picked."""
-    from doryang.datasets.refresh.terminal import checkup_view
+    """Warn of a set that is overdue, drifted, incomplete, too small or cherry-picked.
+
+    Exits with 1 if there is a warning.
+    """
+    from doryang.datasets.views import checks_view
 
     found = doryang.check_cases(
         cases,
@@ -269,8 +281,21 @@ def check(
         config=config,
         store=store,
     )
-    print_result(as_json, lambda: found, lambda: checkup_view(found))
+    print_result(as_json, lambda: found, lambda: checks_view(found))
     raise typer.Exit(found.exit_status)
 
 
-commands.add_typer(case_commands)
+def _amounts(pairs: list[str] | None, option: str) -> dict[str, float]:
+    amounts = {}
+    for pair in pairs or ():
+        name, _, text = (part.strip() for part in pair.rpartition("="))
+        try:
+            amount = float(text.removesuffix("%"))
+        except ValueError:
+            name = ""
+        if not name:
+            raise typer.BadParameter(f"write STRATUM=NUMBER, not '{pair}'", param_hint=option)
+        if text.endswith("%") and option == "--min" and amount >= 100:
+            raise typer.BadParameter("a share must be below 100%", param_hint=option)
+        amounts[name] = amount / 100 if text.endswith("%") else amount
+    return amounts

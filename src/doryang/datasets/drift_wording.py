@@ -1,7 +1,6 @@
-"""What the terminal and the page say about drift."""
+"""What the terminal, the page and the demo say about drift."""
 
-from doryang.datasets.drift.records import Drift, Mix, Side, TopicChange
-from doryang.datasets.records import TOPIC
+from doryang.datasets.records import TOPIC, Drift, DriftSide, Mix, TopicChange
 from doryang.render.wording import counted
 
 HEADLINES = {
@@ -33,14 +32,14 @@ def conclusion(drift: Drift) -> str:
 
 def next_step(drift: Drift) -> str | None:
     return {
-        "drifted": "Scores on the reference no longer speak for today's users. "
+        "drifted": "Scores on the reference no longer represent today's users. "
         "Run `doryang cases refresh`.",
         "too_few": "Use a longer window, or a set made by `doryang cases build`, which keeps a "
         "snapshot of the traffic.",
     }.get(drift.verdict)
 
 
-def side(found: Side) -> str:
+def side(found: DriftSide) -> str:
     dates = f", {found.first:%Y-%m-%d} to {found.last:%Y-%m-%d}" if found.first else ""
     queries = round(found.queries)
     return (

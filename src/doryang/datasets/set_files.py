@@ -1,4 +1,8 @@
-"""A case set on disk: a plain file of cases, and its manifest beside it."""
+"""A case set on disk: a plain file of cases, with its manifest beside it.
+
+People edit these files and commit them. So a write changes only the cells that it must, and
+replaces both files or neither. Parquet, and JSON that is not a list of rows, are written whole.
+"""
 
 import os
 import re
@@ -30,32 +34,56 @@ from doryang.records.errors import InputError
 _SPREAD = {"recipe": 1, "traffic": 2, "history": 1, "retired": 1, "snapshot": 2}
 
 
-class _Header(msgspec.Struct):
-    format: int
+def read_set(path: Path, columns: Mapping[str, str] | None = None) -> CaseSet:
+    """Any file of cases. `columns` maps a field to its header, as `project.columns()` does."""
+    manifest = read_manifest(path) or Manifest()
+    return CaseSet(tuple(read_cases(path, columns)), manifest, dict(columns or {}))
 
 
-class _Files:
-    """Moving the staged cases into place is the one step that commits a write.
+def write_set(case_set: CaseSet, path: Path) -> None:
+    """Replace both files or neither. Rows and cells that did not change stay byte for byte."""
+    check_format(path)
+    if not case_set.cases:
+        raise InputError(f"{path}: the set would be left without cases.")
+    read_manifest(path)  # one of a newer format must not be replaced
+    files, editor = _SetPaths(path), _Editor(case_set, path)
+    parts = msgspec.to_builtins(case_set.manifest).items()
+    lines = (f'  "{name}": {spread(part, _SPREAD.get(name, 0), "  ")}' for name, part in parts)
+    try:
+        files.clean_up()
+        editor.write(files.staged)
+        with replacing(files.pending) as draft:
+            draft.write_bytes(("{\n" + ",\n".join(lines) + "\n}\n").encode())
+        for new, old in ((files.staged, files.cases), (files.pending, files.manifest)):
+            if old.exists():
+                new.chmod(old.stat().st_mode)
+        files.staged.replace(files.cases)
+    except InputError as error:  # It names the staged file, which the user does not know.
+        raise InputError(str(error).replace(files.staged.name, files.cases.name)) from None
+    except OSError as error:
+        raise InputError(f"{path}: cannot be written: {error.strerror}.") from None
+    finally:
+        with suppress(OSError):  # readers find the right manifest even so
+            files.clean_up()
 
-    The pending manifest is written after the staged cases and moved after them, so it is the
-    true manifest exactly when it stands alone.
-    """
 
-    def __init__(self, path: Path) -> None:
-        self.cases = Path(os.path.realpath(path))
-        self.manifest = manifest_path(self.cases)
-        self.staged = self.cases.with_name(f".staged.{self.cases.name}")
-        self.pending = self.cases.with_name(f"{self.manifest.name}.pending")
+def remove_set(path: Path) -> None:
+    files = _SetPaths(path)
+    try:
+        files.clean_up()
+        files.cases.unlink()
+        files.manifest.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"{path}: cannot be removed: {error.strerror}.") from None
 
-    @property
-    def current_manifest(self) -> Path:
-        return self.pending if self.pending.exists() and not self.staged.exists() else self.manifest
 
-    def settle(self) -> None:
-        if self.current_manifest == self.pending:
-            self.pending.replace(self.manifest)
-        self.pending.unlink(missing_ok=True)
-        self.staged.unlink(missing_ok=True)
+def check_format(path: Path) -> None:
+    """Refuse a file format in which a set cannot be written safely."""
+    if format_of(path) == "xlsx":
+        raise InputError(
+            f"{path}: a set is not written to a workbook, whose other sheets and formatting "
+            "would be lost. Keep the cases in a .jsonl or .csv file."
+        )
 
 
 def manifest_path(path: Path) -> Path:
@@ -65,12 +93,12 @@ def manifest_path(path: Path) -> Path:
 
 def read_manifest(path: Path) -> Manifest | None:
     """The manifest of the cases at `path`, if they have one."""
-    source = _Files(path).current_manifest if path.is_file() else None
+    source = _SetPaths(path).current_manifest if path.is_file() else None
     if source is None or not source.exists():
         return None
     try:
         content = source.read_text(encoding="utf-8-sig")
-        if (version := msgspec.json.decode(content, type=_Header).format) > FORMAT:
+        if (version := msgspec.json.decode(content, type=_ManifestFormat).format) > FORMAT:
             raise InputError(f"{source} has format {version}. Upgrade Doryang to read it.")
         manifest = msgspec.json.decode(content, type=Manifest)
         if key := next(_unknown_keys(msgspec.json.decode(content), manifest, ""), None):
@@ -95,6 +123,10 @@ def manifest_questions(path: Path) -> Iterator[tuple[int, str]]:
                 yield number, msgspec.json.decode(quoted, type=str)
 
 
+class _ManifestFormat(msgspec.Struct):
+    format: int
+
+
 def _unknown_keys(written: Any, read: object, place: str) -> Iterator[str]:
     if isinstance(read, msgspec.Struct):
         for key, part in written.items():
@@ -107,59 +139,33 @@ def _unknown_keys(written: Any, read: object, place: str) -> Iterator[str]:
             yield from _unknown_keys(part, item, f"{place}{at}.")
 
 
-def read_set(path: Path, columns: Mapping[str, str] | None = None) -> CaseSet:
-    """Any file of cases. `columns` maps a field to its header, as `project.columns()` does."""
-    manifest = read_manifest(path) or Manifest()
-    return CaseSet(tuple(read_cases(path, columns)), manifest, dict(columns or {}))
+class _SetPaths:
+    """A set's two files, and the drafts that make writing them atomic.
 
+    A write stages the cases, then writes the pending manifest, then moves the cases into place,
+    which commits it. So a pending manifest is the true one exactly when no staged cases exist.
+    """
 
-def check_format(path: Path) -> None:
-    if format_of(path) == "xlsx":
-        raise InputError(
-            f"{path}: a set is not written to a workbook, whose other sheets and formatting "
-            "would be lost. Keep the cases in a .jsonl or .csv file."
-        )
+    def __init__(self, path: Path) -> None:
+        self.cases = Path(os.path.realpath(path))
+        self.manifest = manifest_path(self.cases)
+        self.staged = self.cases.with_name(f".staged.{self.cases.name}")
+        self.pending = self.cases.with_name(f"{self.manifest.name}.pending")
 
+    @property
+    def current_manifest(self) -> Path:
+        return self.pending if self.pending.exists() and not self.staged.exists() else self.manifest
 
-def remove_set(path: Path) -> None:
-    files = _Files(path)
-    try:
-        files.settle()
-        files.cases.unlink()
-        files.manifest.unlink(missing_ok=True)
-    except OSError as error:
-        raise InputError(f"{path}: cannot be removed: {error.strerror}.") from None
-
-
-def write_set(case_set: CaseSet, path: Path) -> None:
-    """Replace both files or neither. Rows and cells that did not change stay byte for byte."""
-    check_format(path)
-    if not case_set.cases:
-        raise InputError(f"{path}: the set would be left without cases.")
-    read_manifest(path)  # one of a newer format must not be replaced
-    files, editor = _Files(path), _Editor(case_set, path)
-    parts = msgspec.to_builtins(case_set.manifest).items()
-    lines = (f'  "{name}": {spread(part, _SPREAD.get(name, 0), "  ")}' for name, part in parts)
-    try:
-        files.settle()
-        editor.write(files.staged)
-        with replacing(files.pending) as draft:
-            draft.write_bytes(("{\n" + ",\n".join(lines) + "\n}\n").encode())
-        for new, old in ((files.staged, files.cases), (files.pending, files.manifest)):
-            if old.exists():
-                new.chmod(old.stat().st_mode)
-        files.staged.replace(files.cases)
-    except InputError as error:  # It names the staged file, which the user does not know.
-        raise InputError(str(error).replace(files.staged.name, files.cases.name)) from None
-    except OSError as error:
-        raise InputError(f"{path}: cannot be written: {error.strerror}.") from None
-    finally:
-        with suppress(OSError):  # readers find the right manifest all the same
-            files.settle()
+    def clean_up(self) -> None:
+        """Finish a write that was committed, or discard one that was not."""
+        if self.current_manifest == self.pending:
+            self.pending.replace(self.manifest)
+        self.pending.unlink(missing_ok=True)
+        self.staged.unlink(missing_ok=True)
 
 
 class _Editor:
-    """The least that must change in a file for it to hold the set's cases."""
+    """Writes a set with the fewest changes to its file's rows."""
 
     def __init__(self, case_set: CaseSet, path: Path) -> None:
         self._set, self._path = case_set, path
@@ -200,7 +206,7 @@ class _Editor:
     def _edit(self, case: Case, state_id: bool) -> Edit:
         earlier, place = self._written.get(case.id, (None, None))
         row = {} if place is None else self._file.records[place]
-        old, new = _tidy_row(earlier) if earlier else {}, _tidy_row(case)
+        old, new = _compact_row(earlier) if earlier else {}, _compact_row(case)
         if state_id:
             old.pop("id", None)
         headers = self._usual | self._fields.layout(row).headers
@@ -218,7 +224,7 @@ def _own_header(name: str, row: Record) -> str:
     return bare if bare in row and name not in row and bare not in Case.__struct_fields__ else name
 
 
-def _tidy_row(case: Case) -> Record:
+def _compact_row(case: Case) -> Record:
     row = case_row(case)
     if case.relevant_ids and set(case.relevant_ids.values()) == {1}:
         row["relevant_ids"] = list(case.relevant_ids)

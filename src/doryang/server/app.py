@@ -12,7 +12,7 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
 from doryang.calibration import routes as calibration
-from doryang.datasets.drift import routes as drift
+from doryang.datasets import routes as datasets
 from doryang.experiments import routes as compare
 from doryang.health import routes as health
 from doryang.ingest import routes as ingest, sample_routes as samples
@@ -38,7 +38,7 @@ ROUTERS = [
     runs.router,
     compare.router,
     calibration.router,
-    drift.router,
+    datasets.router,
 ]
 
 

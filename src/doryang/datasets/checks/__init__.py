@@ -1,1 +1,0 @@
-"""Whether a set, and its scores, still stand for traffic."""

@@ -1,1 +1,0 @@
-"""Drawing a weighted set of cases from traffic."""

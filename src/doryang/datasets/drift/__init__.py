@@ -1,1 +1,0 @@
-"""How one sample of traffic differs from another."""

@@ -1,1 +1,0 @@
-"""Synthetic cases, written from a corpus by a language model and checked against it."""

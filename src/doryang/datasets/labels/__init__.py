@@ -1,1 +1,0 @@
-"""Labels: what needs them, taking them in, and when they go stale."""

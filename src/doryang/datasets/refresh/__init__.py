@@ -1,1 +1,0 @@
-"""Bringing a set up to date with traffic."""

@@ -1,1 +1,0 @@
-"""Topics of queries, and their names."""

@@ -1,1 +1,0 @@
-"""Query logs, read as redacted traffic."""
