@@ -14,8 +14,6 @@ from enum import Enum
 from typing import Any
 from uuid import UUID
 
-import msgspec
-
 from doryang.files.limits import MAX_NESTING, TOO_DEEP
 
 _PLACEHOLDERS = {"nan", "nat", "null", "none", "na", "n/a", "#n/a", "<na>", "\\n", "-", "–", "—"}
@@ -39,7 +37,6 @@ _NEXT_ITEM = re.compile(r"""['"’”]\s*+[,:]\s*+['"‘“]""")
 _NUMBERS = re.compile(r"\[[-+\d\s.,eE]*+\]")
 _ID_SEPARATORS = "\n|;,"
 
-_decode = msgspec.json.Decoder().decode
 LENIENT = json.JSONDecoder(strict=False)
 
 
@@ -207,11 +204,8 @@ def printed_value(text: str) -> list[Any] | dict[str, Any] | None:
 
 
 def parse_json(text: str) -> Any:
-    try:
-        return _decode(text)
-    except ValueError:
-        # Python programs write NaN and half surrogates, which only this slower parser takes.
-        return LENIENT.decode(text.strip().removeprefix("\ufeff"))
+    """JSON as programs really write it: with NaN, raw line breaks and half surrogate pairs."""
+    return LENIENT.decode(text.strip().removeprefix("\ufeff"))
 
 
 def _encodable(text: str) -> str:

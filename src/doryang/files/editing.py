@@ -8,6 +8,7 @@ import csv
 import io
 import json
 import re
+from codecs import BOM_UTF16_BE
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice, pairwise
@@ -25,12 +26,11 @@ from doryang.files.spreadsheets import (
     find_separator,
     separated_lines,
 )
-from doryang.files.streams import format_of, open_bytes, open_text
+from doryang.files.streams import encoding_of, format_of, open_bytes, open_text
 from doryang.files.tables import RecordSource
 from doryang.files.writing import Record, replacing_bytes, separated_cell, write_rows
 from doryang.records.cases import OUTPUT_FIELDS
 
-_BOM = "\ufeff"
 _NEWLINE = re.compile(r"\r\n?|\n")
 _BETWEEN_VALUES = re.compile(r"[\s\ufeff,:]*")
 _ROW_END = re.compile(r"(?:\s*,)?[ \t]*(?:\r\n?|\n)?")
@@ -61,7 +61,8 @@ class EditableFile:
         """Write the edited file to `to`. A row that no edit names is left out."""
         kind, found = format_of(self._path), None
         if self.records and kind in ("json", "jsonl", "csv", "tsv"):
-            text, encoding = _decoded(self._path)
+            with open_text(self._path) as file:
+                text, encoding = file.read(), file.encoding
             if kind.startswith("json"):
                 found = self._as_json(text)
             else:
@@ -70,15 +71,24 @@ class EditableFile:
         if found is None:
             write_rows(map(self._merged, edits), to)
             return
-        new = found.joined(edits)
+        content = self._encoded(found.joined(edits), encoding)
+        with replacing_bytes(to) as edited:
+            edited.write(content)
+
+    def _encoded(self, text: str, encoding: str) -> bytes:
+        """In the file's own encoding if the text reads back from that, and otherwise in UTF-8."""
+        with open_bytes(self._path) as file:
+            original = file.read()
+        if original.startswith(BOM_UTF16_BE):  # Python's "utf-16" would swap the bytes.
+            return BOM_UTF16_BE + text.encode("utf-16-be")
+        if not original.isascii() or b"\0" in original:
+            with suppress(UnicodeError):
+                kept = text.encode(encoding)
+                if kept.decode(encoding_of(io.BytesIO(kept)) or "ascii") == text:
+                    return kept
         # Excel reads text beyond ASCII as UTF-8 only after a byte-order mark.
-        unicode = "utf-8" if kind.startswith("json") or new.isascii() else "utf-8-sig"
-        for each in (unicode,) if text.isascii() and encoding == "utf-8" else (encoding, unicode):
-            with suppress(UnicodeEncodeError):
-                with replacing_bytes(to) as file:
-                    file.write(new.encode(each))
-                if _decoded(to)[0].removeprefix(_BOM) == new.removeprefix(_BOM):
-                    return
+        needs_mark = not text.isascii() and not format_of(self._path).startswith("json")
+        return text.encode("utf-8-sig" if needs_mark else "utf-8")
 
     def _merged(self, edit: Edit) -> Record:
         record = ({} if edit.row is None else self.records[edit.row]) | edit.cells
@@ -278,17 +288,6 @@ def _json_values(text: str, at: int) -> list[_JsonValue]:
 
 def _has_content(cells: Record) -> bool:
     return not all(map(is_blank, without_absent({ABSENT: ""} | cells).values()))
-
-
-def _decoded(path: Path) -> tuple[str, str]:
-    """The text, and the encoding that gives the same bytes back."""
-    with open_bytes(path) as file, open_text(path) as text:
-        content, encoding = file.read(), text.encoding
-    if content.isascii() and b"\0" not in content:
-        encoding = "utf-8"
-    elif content.startswith(b"\xfe\xff"):  # Python's "utf-16" would swap the bytes.
-        encoding = "utf-16-be"
-    return content.decode(encoding), encoding
 
 
 def _newline(text: str) -> str:

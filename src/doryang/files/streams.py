@@ -61,17 +61,8 @@ def open_bytes(path: Path) -> Iterator[IO[bytes]]:
 @contextmanager
 def open_text(path: Path) -> Iterator[io.TextIOWrapper]:
     """The content in whichever encoding it has, with its line ends as they are."""
-    import chardet
-
     with open_bytes(path) as file:
-        encoding = chardet.detect(
-            _telling_part(file),
-            prefer_superset=True,
-            compat_names=False,
-            encoding_era=chardet.EncodingEra.MODERN_WEB,
-            exclude_encodings=["utf-7", "hz"],  # plain ASCII can pass for these
-        )["encoding"]
-        if encoding is None:
+        if (encoding := encoding_of(file)) is None:
             raise InputError(f"{path}: this is not text. Check that the suffix fits the content.")
         file.seek(0)
         try:
@@ -81,6 +72,27 @@ def open_text(path: Path) -> Iterator[io.TextIOWrapper]:
                 f"{path}: it starts as {encoding} text, but holds bytes that are not. "
                 "Save all of it as UTF-8."
             ) from None
+
+
+def encoding_of(file: IO[bytes]) -> str | None:
+    """chardet's answer, or None for binary data.
+
+    UTF-8 is safe. A legacy encoding is a guess, which can be wrong in a file that is mostly ASCII.
+    """
+    import chardet
+
+    # chardet reads only the start of what it is given, so skip an opening of plain ASCII.
+    sample = b""
+    for sample in iter(partial(file.read, _BLOCK), b""):
+        if not sample.isascii():
+            break
+    return chardet.detect(
+        sample + file.read(2 * _BLOCK),
+        prefer_superset=True,
+        compat_names=False,
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        exclude_encodings=["utf-7", "hz"],  # plain ASCII can pass for these
+    )["encoding"]
 
 
 def lines_of(text: IO[str], path: Path) -> Iterator[str]:
@@ -117,12 +129,3 @@ class _LimitedGzip(gzip.GzipFile):
     def readinto(self, buffer: Any) -> int:
         check_size(self._path, self.tell(), self._packed.tell())
         return super().readinto(buffer)
-
-
-def _telling_part(file: IO[bytes]) -> bytes:
-    """The first stretch beyond ASCII, which in a long English file may come late."""
-    block = b""
-    for block in iter(partial(file.read, _BLOCK), b""):
-        if not block.isascii():
-            break
-    return block + file.read(2 * _BLOCK)
