@@ -113,7 +113,7 @@ _OTHER_STREETS = re.compile(
 _PLACE_WORD = rf"[{LATIN}][{LATIN}'’-]{{0,24}}+"
 _SURE_POSTCODE = (
     rf"(?:{_STATE}),? \d{{5}}|(?:NSW|VIC|QLD|WA|SA|TAS|ACT) \d{{4}}"
-    r"|[A-Z]{1,2}\d[A-Z\d]? ?\d[ABD-HJLNP-UW-Z]{2}|[A-Z]\d[A-Z] ?\d[A-Z]\d"
+    r"|[A-Z]{1,2}\d[A-Z\d]? \d[ABD-HJLNP-UW-Z]{2}|[A-Z]\d[A-Z] ?\d[A-Z]\d"
 )
 _BY_POSTCODE = re.compile(
     rf"{_NUMBER_START}{_HOUSE},? (?P<name>{_PLACE_WORD}(?: {_PLACE_WORD})?)"

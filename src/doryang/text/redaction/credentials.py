@@ -227,7 +227,7 @@ _PASSWORDS = (
 _NO_PASSWORD = cue(
     r"(?:i(?:phone|pad|os)|windows|win|android|galaxy|office|pixel|mac|oauth|https?|sha|aes"
     r"|rsa|md|wpa"
-    r"|fido|base|argon|pbkdf|utf|tls|iso|covid|err(?:or)?|v|ps|[mo](?=365))[-_]?\d{1,5}"
+    r"|fido|base|argon|pbkdf|utf|tls|iso|covid|err(?:or)?|v(?=\d+\.)|ps|[mo](?=365))[-_]?\d{1,5}"
     r"(?:[a-z.][\w.]*)?"
     r"|0x\w+|\d+[-/][a-z]{3}[-/]\d+|.*@v?\d+(?:\.\d+)+|.*/.*@v\d+|\d[\d.:/-]*(?:(?-i:[a-z-]*)"
     r"|[a-z]{2,3})|(?-i:[A-Z]+(?:[-_][A-Z\d]+)+|[A-Z]{1,3}\d+)|.*@.*\.[a-z]+|.*://.*|/.*"

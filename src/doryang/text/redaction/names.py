@@ -97,7 +97,7 @@ _ENGLISH_ENDING = re.compile(
 )
 _SPEAKING = cue(r",? (?:here|speaking|calling|writing|again)\b| from ")
 _OF_ONESELF = re.compile(
-    rf"(?:this is|{_THANKS}[,!.]?|(?<![-\w])(?:i|me|up|ta|holder|patient|customer),|under|myself"
+    rf"(?:this is|{_THANKS}[,!.]?|(?<![-/\w])(?:i|me|up|ta|holder|patient|customer),|under|myself"
     r"|(?<![a-z] )\bname(?: is)?[ :]*|(?:^|[.?!]|\n) ?[-~]+)\s$"
 )
 _FIELD = re.compile(r"(?<![a-z] )(?<![\w\"'])Name ?[-:] *$")
@@ -218,7 +218,11 @@ def _name_at(text: str, start: int, hint: _Hint) -> Iterator[Found]:
     if len(words) < 3 and (comma := _SURNAME_FIRST.match(text, end)):
         given = _words_at(text, comma.end())
         first = given[0][1] if given else "the"
-        alike = hint == _Hint.SURE or lead.endswith(": ") or words[0][1].isupper()
+        alike = (
+            hint == _Hint.SURE
+            or lead.endswith(": ")
+            or (hint > _Hint.WEAK and words[0][1].isupper())
+        )
         if not _is_ordinary(first) and (
             first.lower() in GIVEN_NAMES - WORD_NAMES or (alike and first[0].isupper())
         ):
