@@ -5,7 +5,7 @@ import os
 import pytest
 from support.model_server import ModelServer
 
-from doryang.providers.calls import BadReply, Request
+from doryang.providers.calls import BadReply, ChatRequest
 from doryang.providers.chat import open_chat_model
 from doryang.providers.embedding import open_embedder
 from doryang.providers.failures import Throttled, Transient
@@ -55,7 +55,9 @@ def ask(server):
                 await chat.served()
                 asks = [
                     chat.ask(
-                        Request(purpose="p", system="s", user=t, schema=SCHEMA, output_tokens=100),
+                        ChatRequest(
+                            purpose="p", system="s", user=t, schema=SCHEMA, output_tokens=100
+                        ),
                         read,
                     )
                     for t in texts

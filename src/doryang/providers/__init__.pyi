@@ -3,12 +3,12 @@ from .calls import (
     Cache as Cache,
     CallFailed as CallFailed,
     ChatModel as ChatModel,
+    ChatRequest as ChatRequest,
     Embedder as Embedder,
-    Request as Request,
+    Tokens as Tokens,
     TooLong as TooLong,
 )
 from .chat import open_chat_model as open_chat_model
 from .embedding import open_embedder as open_embedder
 from .endpoints import find_endpoint as find_endpoint
 from .meter import DRY_RUN as DRY_RUN, Account as Account, Meter as Meter
-from .tokens import Tokens as Tokens

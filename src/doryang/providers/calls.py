@@ -1,4 +1,4 @@
-"""What judges ask of language models and embedders, whoever provides them."""
+"""What judges ask of language models and embedders, whoever provides them, and token counts."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Protocol, TypeVar
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 Read = TypeVar("Read")
 
 
-class Request(Struct, frozen=True, kw_only=True):
+class ChatRequest(Struct, frozen=True, kw_only=True):
     purpose: str
     """The prompt's name, which also names the schema."""
     system: str
@@ -21,7 +21,7 @@ class Request(Struct, frozen=True, kw_only=True):
 
 
 class Served(Struct, frozen=True):
-    """What stands behind a model's name."""
+    """The model and settings that a server really uses for a model's name."""
 
     model: str | None
     """As the server reports it; `None` where it could not be reached."""
@@ -40,6 +40,8 @@ class TooLong(CallFailed):
 class BadReply(Exception):
     """A reply is not what was asked for. Raised by its reader, so that it is asked for again."""
 
+    most_tries = 4
+
 
 class ChatModel(Protocol):
     name: str
@@ -49,7 +51,7 @@ class ChatModel(Protocol):
         """Learnt with one small call, the first time."""
         ...
 
-    async def ask(self, request: Request, read: Callable[[str], Read]) -> Read:
+    async def ask(self, request: ChatRequest, read: Callable[[str], Read]) -> Read:
         """What `read` makes of the reply. Only replies that it accepts are cached."""
         ...
 
@@ -77,8 +79,28 @@ class Embedder(Protocol):
 
 
 class Cache(Protocol):
-    """Keeps replies between runs. What is put is safe from a kill at once."""
+    """Keeps replies between runs. Once `put` returns, its entries survive a crash."""
 
     def get(self, keys: Sequence[str]) -> Mapping[str, bytes]: ...
 
     def put(self, entries: Mapping[str, bytes]) -> None: ...
+
+
+class Tokens(Struct, frozen=True):
+    input: int = 0
+    """Including those read from, or written to, the provider's prefix cache."""
+    output: int = 0
+    """Including reasoning."""
+    cache_read: int = 0
+    cache_write: int = 0
+
+
+def estimate_tokens(text: str) -> int:
+    """A token for four ASCII characters, and nearly one for a Korean or Chinese character."""
+    further_bytes = most_tokens(text) - len(text)
+    return int(len(text) * 0.25 + further_bytes * 0.3) + 1
+
+
+def most_tokens(text: str) -> int:
+    """An upper bound, as no token is shorter than a byte."""
+    return len(text.encode())

@@ -1,4 +1,9 @@
-"""A chat model that knows what is served, asks nothing twice and passes on only whole replies."""
+"""A chat model behind an API, with the cache of its replies.
+
+A run starts with one small call, which learns the served model's name. Each accepted reply is
+stored at once, under a hash of the request, provider, address, served model and settings.
+A dry run sends nothing: it counts cached requests, and estimates the others from their length.
+"""
 
 import asyncio
 from collections.abc import Callable
@@ -13,17 +18,17 @@ from doryang.providers.calls import (
     Cache,
     CallFailed,
     ChatModel,
+    ChatRequest,
     Read,
-    Request,
     Served,
+    Tokens,
     TooLong,
+    estimate_tokens,
 )
-from doryang.providers.completions import Completer, DialectChanged, billed_text
-from doryang.providers.dialects import used_settings
+from doryang.providers.completions import Completer, DialectChanged, billed_text, used_settings
 from doryang.providers.endpoints import find_endpoint
 from doryang.providers.failures import Rejected, Stopped, shortened
 from doryang.providers.meter import DRY_RUN, Meter
-from doryang.providers.tokens import Tokens, estimate_tokens
 from doryang.records.errors import JudgeError
 from doryang.records.settings import JudgeSettings
 
@@ -61,7 +66,7 @@ class _ApiChatModel:
             await asyncio.shield(self._identifying), used_settings(self._completer.dialect)
         )
 
-    async def ask(self, request: Request, read: Callable[[str], Read]) -> Read:
+    async def ask(self, request: ChatRequest, read: Callable[[str], Read]) -> Read:
         model = (await self.served()).model
         while True:
             dialect = self._completer.dialect
@@ -95,7 +100,7 @@ class _ApiChatModel:
         return model
 
     def _remember(self, model: str | None) -> None:
-        """For dry runs, which cannot ask."""
+        """Store the served model and its dialect for dry runs, which cannot ask the server."""
         if self._cache is not None:
             self._cache.put(
                 {self._last_seen_key: msgspec.json.encode((model, self._completer.dialect))}
@@ -105,17 +110,17 @@ class _ApiChatModel:
         return None if self._cache is None else self._cache.get([key]).get(key)
 
     async def _ask_once(
-        self, request: Request, read: Callable[[str], Read], model: str | None, dialect: Dialect
+        self, request: ChatRequest, read: Callable[[str], Read], model: str | None, dialect: Dialect
     ) -> Read:
         key = self._endpoint.cache_key(
             model, used_settings(dialect), replace(request, output_tokens=0)
         )
-        while twin := self._pending.get(key):
-            await twin.done.wait()
-            if twin.failure:
-                raise type(twin.failure)(str(twin.failure))
+        while same := self._pending.get(key):
+            await same.done.wait()
+            if same.failure:
+                raise type(same.failure)(str(same.failure))
         if (reply := self._cached(key)) is not None:
-            with suppress(BadReply):  # A stricter reader than the one that accepted it.
+            with suppress(BadReply):  # Today's reader may be stricter than the one that stored it.
                 result = read(reply.decode())
                 self._caller.account.cached += 1
                 return result
@@ -136,7 +141,7 @@ class _ApiChatModel:
             del self._pending[key]
             pending.done.set()
 
-    def _estimate(self, request: Request, key: str) -> None:
+    def _estimate(self, request: ChatRequest, key: str) -> None:
         account = self._caller.account
         if key in self._estimated:
             account.cached += 1
@@ -146,7 +151,7 @@ class _ApiChatModel:
             self._estimated.add(key)
 
     async def _fetch(
-        self, request: Request, read: Callable[[str], Read], model: str | None, dialect: Dialect
+        self, request: ChatRequest, read: Callable[[str], Read], model: str | None, dialect: Dialect
     ) -> tuple[Read, str]:
         corrections = ""
 

@@ -1,4 +1,9 @@
-"""An embedder that batches texts, caches each one, and never mixes two models' vectors."""
+"""An embedder that batches texts, caches each one, and never mixes two models' vectors.
+
+No call is spent on learning the served model. A fully cached run uses the model last seen, and a
+change is noticed at the first uncached text. If the run has already used the former model's
+vectors, the affected scores fail, and the next run uses the new model throughout.
+"""
 
 import asyncio
 from collections.abc import Iterator, Sequence
@@ -9,12 +14,18 @@ from numpy.typing import NDArray
 
 from doryang.providers.apis import open_api
 from doryang.providers.apis.base import EmbeddingApi, Vectors
-from doryang.providers.caller import Caller
-from doryang.providers.calls import Cache, CallFailed, Embedder
+from doryang.providers.caller import ModelCaller
+from doryang.providers.calls import (
+    Cache,
+    CallFailed,
+    Embedder,
+    Tokens,
+    estimate_tokens,
+    most_tokens,
+)
 from doryang.providers.endpoints import find_endpoint
 from doryang.providers.failures import Rejected, Transient
 from doryang.providers.meter import DRY_RUN, Meter
-from doryang.providers.tokens import Tokens, estimate_tokens, most_tokens
 from doryang.records.errors import InputError
 from doryang.records.settings import ModelSettings
 
@@ -40,7 +51,9 @@ class _ApiEmbedder:
         api = open_api(self._endpoint)
         assert isinstance(api, EmbeddingApi)
         self._api = api
-        self._caller = Caller(self.name, settings, self._endpoint, meter, self._check, self._halt)
+        self._caller = ModelCaller(
+            self.name, settings, self._endpoint, meter, self._probe, self._stop_judges
+        )
         self._meter = meter
         self._cache = cache
         self._is_dry_run = meter.dry_run
@@ -48,16 +61,16 @@ class _ApiEmbedder:
         self._last_seen_key = self._endpoint.cache_key("embedder")
         last_seen = {} if cache is None else cache.get([self._last_seen_key])
         self._model = last_seen.get(self._last_seen_key, b"").decode()
-        """The served model and its dimensions. No call is spent on learning them."""
-        self._is_settled = False
+        """The served model and its dimensions."""
+        self._model_is_fixed = False
         """Whether this run has used `_model`, after which no other will do."""
 
     @property
     def served(self) -> str | None:
-        return self._model if self._is_settled else None
+        return self._model if self._model_is_fixed else None
 
     def hold_to(self, served: str) -> None:
-        self._model, self._is_settled = served, True
+        self._model, self._model_is_fixed = served, True
 
     async def embed(self, texts: Sequence[str]) -> Matrix:
         if not texts:
@@ -66,10 +79,10 @@ class _ApiEmbedder:
         model = self._model
         cached = self._cached(distinct)
         fresh = await self._fetch([text for text in distinct if text not in cached])
-        if self._model != model and cached:  # They turn out to be a former model's.
+        if self._model != model and cached:  # The cached vectors are from the former model.
             fresh |= await self._fetch(list(cached))
             cached = {}
-        self._is_settled = True
+        self._model_is_fixed = True
         self._caller.account.cached += len(cached)
         vectors = cached | fresh
         return np.stack([vectors[text] for text in texts])
@@ -78,7 +91,7 @@ class _ApiEmbedder:
         await self._caller.close()
         await self._api.close()
 
-    def _halt(self, reason: str) -> None:
+    def _stop_judges(self, reason: str) -> None:
         """The run cannot be completed, so the judges spend no more on it either."""
         self._meter.stopped = self._meter.stopped or (
             f"The embedder {self.name} cannot be used, so nothing more is sent. {reason} "
@@ -102,17 +115,17 @@ class _ApiEmbedder:
                 self._caller.account.charge(Tokens(sum(map(estimate_tokens, batch))))
             raise CallFailed(DRY_RUN)
         vectors: dict[str, Matrix] = {}
-        # Every batch is seen through, so that what is paid for is cached.
+        # A failed batch lets the others finish, so that what is paid for is cached.
         for outcome in await asyncio.gather(*map(self._batch, batches), return_exceptions=True):
             if isinstance(outcome, CallFailed):
-                raise self._blamed(outcome)
+                raise self._naming_embedder(outcome)
             if isinstance(outcome, BaseException):
                 raise outcome
             vectors |= outcome
         return vectors
 
-    def _blamed(self, failure: CallFailed) -> CallFailed:
-        """Its reason is shown as a judge's, unless it says otherwise."""
+    def _naming_embedder(self, failure: CallFailed) -> CallFailed:
+        """The failure with the embedder's name, as it would otherwise look like the judge's."""
         if self._meter.stopped:
             return CallFailed(self._meter.stopped)
         return type(failure)(f"The embedder {self.name} failed. {failure}")
@@ -140,11 +153,11 @@ class _ApiEmbedder:
     def _accept(self, model: str) -> None:
         if model != self._model and self._cache is not None:
             self._cache.put({self._last_seen_key: model.encode()})
-        if not self._is_settled:
-            self._model, self._is_settled = model, True
+        if not self._model_is_fixed:
+            self._model, self._model_is_fixed = model, True
         self._caller.expect_model(self._model, model)
 
-    async def _check(self) -> Vectors:
+    async def _probe(self) -> Vectors:
         return await self._send(["check"])
 
     async def _send(self, texts: list[str]) -> Vectors:

@@ -1,4 +1,8 @@
-"""Where a `provider:name` model is reached, and with which key."""
+"""Where a `provider:name` model is reached, and with which key.
+
+No key goes to another provider, redirects are not followed, and keys are masked in errors and in
+stored replies. A server of one's own needs no key, but gets its provider's key if that is set.
+"""
 
 import os
 from hashlib import sha256

@@ -1,17 +1,18 @@
-"""What each way of failing means, whichever provider words it."""
+"""The kinds of failure of a request, and which kind each provider's error response is."""
 
 import math
+import random
 import re
 from collections.abc import Mapping
 from typing import Any
 
 import msgspec
 
-from doryang.providers.calls import CallFailed, TooLong
-from doryang.providers.tokens import Tokens
+from doryang.providers.calls import CallFailed, Tokens, TooLong
 from doryang.text import retry_after_seconds
 
 _LONGEST_WAIT = 300
+"""Seconds. If the server asks for a longer wait, nothing more is sent."""
 _LONGEST_MESSAGE = 300
 
 _QUOTA = re.compile(
@@ -29,7 +30,7 @@ _RETRY_DELAY = re.compile(r'"retrydelay": ?"(\d{1,9}(?:\.\d{1,9})?)s"')
 
 
 class Stopped(CallFailed):
-    """No other call will fare better: a bad key, an exhausted quota or an unknown model."""
+    """Every other call would fail too: a bad key, an exhausted quota or an unknown model."""
 
 
 class Rejected(CallFailed):
@@ -49,6 +50,7 @@ class Transient(Exception):
     """The same request may well succeed later."""
 
     most_tries: float = math.inf
+    """For this kind of failure. `attempts` limits the tries of all kinds together."""
     first_wait = 0.25
     longest_wait = 4.0
     may_be_billed = False
@@ -57,6 +59,13 @@ class Transient(Exception):
     def __init__(self, reason: str, retry_after: float | None = None) -> None:
         super().__init__(reason)
         self.retry_after = retry_after
+
+    def wait(self, times: int) -> float:
+        """Seconds until the next try, after failing so often. The jitter spreads the retries."""
+        if self.retry_after is not None:
+            return self.retry_after * random.uniform(1, 1.1)
+        doubled = self.first_wait * 2.0 ** min(times - 1, 10)
+        return min(doubled, self.longest_wait) * random.uniform(0.5, 1)
 
 
 class Throttled(Transient):
@@ -73,6 +82,8 @@ class Crowded(Throttled):
 
 
 class Unreachable(Transient):
+    """No connection could be made."""
+
     most_tries = 6
 
 
@@ -83,7 +94,7 @@ class Dropped(Unreachable):
 
 
 class Garbled(Transient):
-    """The server reports success, with a body of no use. `tokens` is what it says that cost."""
+    """The server reports success, but its body is unusable. `tokens` is the usage it states."""
 
     def __init__(self, reason: str, tokens: Tokens | None = None) -> None:
         super().__init__(reason)
@@ -92,7 +103,10 @@ class Garbled(Transient):
 
 
 class TimedOut(Transient):
+    """No reply came within `timeout`."""
+
     most_tries = 3
+    may_be_billed = True
 
 
 def http_failure(status: int, headers: Mapping[str, str], body: str) -> Exception:

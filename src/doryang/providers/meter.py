@@ -1,13 +1,17 @@
-"""What a command spends on models, and the budget that stops it."""
+"""What a command spends on models, and the budget that stops it.
+
+Tokens are the provider's own counts, and are estimated where it gives none. Dollars come from the
+`price` setting, or else from the offline list in genai-prices. Each call reserves the most that it
+can cost, so spending stops a little short of the budget. If a reply is lost, all of that counts.
+"""
 
 import asyncio
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 
-from doryang.providers.calls import CallFailed
+from doryang.providers.calls import CallFailed, Tokens
 from doryang.providers.endpoints import Endpoint
 from doryang.providers.failures import Transient
-from doryang.providers.tokens import Tokens
 from doryang.records.errors import InputError
 from doryang.records.runs import Usage
 from doryang.records.settings import ModelSettings
@@ -56,7 +60,7 @@ class Meter:
 
     @asynccontextmanager
     async def reserve(self, account: "Account", most: Tokens) -> AsyncIterator[None]:
-        """Holds back the most that a call can cost, so that calls in flight cannot overshoot."""
+        """Reserve the most that a call can cost, so that calls in flight cannot overshoot."""
         if self.budget is None and not self.stopped:
             yield
             return
@@ -68,22 +72,22 @@ class Meter:
             if self._reservations:
                 await next(iter(self._reservations)).wait()
             else:
-                self.stopped, self.exhausted = self._exhaustion(), True
+                self.stopped, self.exhausted = self._budget_message(), True
         if self.stopped:
             raise CallFailed(self.stopped)
         settled = asyncio.Event()
         self._reservations[settled] = dollars
         try:
             yield
-        except (TimeoutError, Transient) as error:
-            if isinstance(error, TimeoutError) or error.may_be_billed:
+        except Transient as error:
+            if error.may_be_billed:
                 account.doubtful += dollars
             raise
         finally:
             del self._reservations[settled]
             settled.set()
 
-    def _exhaustion(self) -> str:
+    def _budget_message(self) -> str:
         doubtful = sum(account.doubtful for account in self._accounts)
         lost = f", counting ${doubtful:.2g} for calls whose reply was lost" if doubtful else ""
         return (
@@ -99,7 +103,7 @@ class Account:
         self._name = name
         self._pricing = pricing
         self._input = self._output = 0
-        self._dearest = 0.0
+        self._costliest = 0.0
         self.calls = self.cached = 0
         self.dollars = 0.0
         self.doubtful = 0.0
@@ -111,11 +115,11 @@ class Account:
         self._input += tokens.input
         self._output += tokens.output
         self.dollars += dollars
-        self._dearest = max(self._dearest, dollars)
+        self._costliest = max(self._costliest, dollars)
 
     def worst_case(self, most: Tokens) -> float:
-        # The dearest call so far covers servers that add a prompt or ignore the reply's limit.
-        return max(self._pricing(most) if self._pricing else 0.0, self._dearest)
+        # The costliest call so far covers servers that add a prompt or ignore the reply's limit.
+        return max(self._pricing(most) if self._pricing else 0.0, self._costliest)
 
     def usage(self) -> Usage:
         dollars = self.dollars if self._pricing else None

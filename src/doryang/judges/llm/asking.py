@@ -10,7 +10,7 @@ from msgspec import Struct
 from doryang.judges.llm.messages import Section, tagged
 from doryang.judges.llm.replies import read_reply
 from doryang.judges.llm.schemas import Schema
-from doryang.providers import CallFailed, ChatModel, Request, TooLong
+from doryang.providers import CallFailed, ChatModel, ChatRequest, TooLong
 
 Part = TypeVar("Part")
 Result = TypeVar("Result")
@@ -57,7 +57,7 @@ class Asker(Struct, frozen=True):
                     f"The request and its reply need about {needed:,} tokens, "
                     f"and the judge's context_tokens is {self.context_tokens:,}."
                 )
-        request = Request(
+        request = ChatRequest(
             purpose=prompt, system=system, user=user, schema=schema, output_tokens=output_tokens
         )
         return await self.model.ask(request, partial(read_reply, schema=schema))

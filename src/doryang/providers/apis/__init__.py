@@ -1,4 +1,4 @@
-"""Each provider's wire format, spoken through its own SDK."""
+"""Each provider's wire format, sent through its own SDK."""
 
 from doryang.providers.apis.anthropic_messages import AnthropicApi
 from doryang.providers.apis.base import Api
@@ -11,7 +11,7 @@ _EXTRAS: dict[str, type[Api]] = {"anthropic": AnthropicApi, "ollama": OllamaApi}
 
 
 def open_api(endpoint: Endpoint) -> Api:
-    """The SDK is imported with the first request, so a dry run never pays for it."""
+    """The SDK is imported with the first request, so a dry run starts faster."""
     if endpoint.provider not in _EXTRAS:
         return OpenAiApi(endpoint)
     require_extra(endpoint.provider, endpoint.provider)

@@ -5,8 +5,7 @@ from typing import TYPE_CHECKING, Any
 from msgspec import Struct
 
 from doryang.providers.apis.base import CONNECT_SECONDS, Api, Completion, Dialect, Ending
-from doryang.providers.calls import Request
-from doryang.providers.tokens import Tokens
+from doryang.providers.calls import ChatRequest, Tokens
 from doryang.records.settings import JudgeSettings
 
 if TYPE_CHECKING:
@@ -69,7 +68,7 @@ class AnthropicApi(Api):
             timeout=anthropic.Timeout(None, connect=CONNECT_SECONDS),
         )
 
-    async def complete(self, request: Request, dialect: Dialect, limit: int) -> Completion:
+    async def complete(self, request: ChatRequest, dialect: Dialect, limit: int) -> Completion:
         import anthropic
 
         assert self._client
@@ -92,7 +91,7 @@ class AnthropicApi(Api):
             raise self.failure(response.status_code, response.headers, response.text) from None
         except anthropic.APIConnectionError as error:
             raise self.unreachable(error.__cause__ or error) from None
-        message = self.decoded(content, _Message)
+        message = self.decode(content, _Message)
         return Completion(
             model=message.model or self.endpoint.model,
             text="".join(block.text for block in message.content if block.type == "text"),

@@ -9,10 +9,9 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
-from doryang.providers.calls import Request
+from doryang.providers.calls import ChatRequest, Tokens
 from doryang.providers.endpoints import Endpoint
 from doryang.providers.failures import Dropped, Garbled, Unreachable, http_failure, shortened
-from doryang.providers.tokens import Tokens
 from doryang.records.settings import JudgeSettings
 from doryang.text import check_proxies, suspects
 
@@ -23,7 +22,7 @@ _NEVER_SENT = ("ConnectError", "ConnectTimeout", "PoolTimeout", "ProxyError")
 
 
 class Dialect(Struct, frozen=True, kw_only=True):
-    """How requests are put to one model. It changes when the server rejects a part of it."""
+    """The parameters of one model's requests. They change when the server rejects one."""
 
     options: dict[str, Any]
     format: Literal["json_schema", "json_object", "text"] = "json_schema"
@@ -56,15 +55,15 @@ class Api(ABC):
 
     @abstractmethod
     def connect(self) -> None:
-        """Imports the SDK and makes its client, once. No request's clock runs meanwhile."""
+        """Imports the SDK and makes its client, once. This does not count towards a timeout."""
 
     @abstractmethod
-    async def complete(self, request: Request, dialect: Dialect, limit: int) -> Completion: ...
+    async def complete(self, request: ChatRequest, dialect: Dialect, limit: int) -> Completion: ...
 
     @abstractmethod
     async def close(self) -> None: ...
 
-    def decoded(self, content: bytes, shape: type[Body]) -> Body:
+    def decode(self, content: bytes, shape: type[Body]) -> Body:
         for key in suspects([self.endpoint.key or ""]):
             content = content.replace(key.encode(), b"***")
         try:
@@ -90,7 +89,7 @@ class EmbeddingApi(Api):
     async def embed(self, texts: Sequence[str]) -> Vectors: ...
 
 
-def messages(request: Request) -> list[dict[str, str]]:
+def messages(request: ChatRequest) -> list[dict[str, str]]:
     return [
         {"role": "system", "content": request.system},
         {"role": "user", "content": request.user},

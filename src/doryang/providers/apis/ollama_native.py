@@ -14,8 +14,7 @@ from doryang.providers.apis.base import (
     Vectors,
     messages,
 )
-from doryang.providers.calls import Request
-from doryang.providers.tokens import Tokens
+from doryang.providers.calls import ChatRequest, Tokens
 from doryang.records.settings import JudgeSettings
 
 if TYPE_CHECKING:
@@ -79,13 +78,13 @@ class OllamaApi(EmbeddingApi):
             limits=httpx.Limits(max_connections=None),
         )
 
-    async def complete(self, request: Request, dialect: Dialect, limit: int) -> Completion:
+    async def complete(self, request: ChatRequest, dialect: Dialect, limit: int) -> Completion:
         options = {**dialect.options, "num_predict": limit}
         body = {name: options.pop(name) for name in _OUTSIDE_OPTIONS if name in options}
         body |= {"messages": messages(request), "options": options, "stream": False, "shift": False}
         if dialect.format != "text":
             body["format"] = request.schema if dialect.format == "json_schema" else "json"
-        chat = self.decoded(await self._post("/api/chat", body), _Chat)
+        chat = self.decode(await self._post("/api/chat", body), _Chat)
         return Completion(
             model=await self._with_digest(chat.model),
             text=chat.message.content,
@@ -95,7 +94,7 @@ class OllamaApi(EmbeddingApi):
         )
 
     async def embed(self, texts: Sequence[str]) -> Vectors:
-        reply = self.decoded(await self._post("/api/embed", {"input": texts}), _Embeddings)
+        reply = self.decode(await self._post("/api/embed", {"input": texts}), _Embeddings)
         model = await self._with_digest(reply.model)
         return Vectors(model, reply.embeddings, Tokens(reply.prompt_eval_count))
 
@@ -106,7 +105,7 @@ class OllamaApi(EmbeddingApi):
     async def _with_digest(self, reported: str) -> str:
         """A pull changes the weights behind a name at any time, so each reply is checked."""
         name = reported or self.endpoint.model
-        tags = self.decoded(await self._request("GET", "/api/tags"), _Tags)
+        tags = self.decode(await self._request("GET", "/api/tags"), _Tags)
         spellings = (name.lower(), f"{name.lower()}:latest")
         digest = next((tag.digest for tag in tags.models if tag.name.lower() in spellings), None)
         return f"{name}@{digest[:12]}" if digest else name

@@ -16,9 +16,8 @@ from doryang.providers.apis.base import (
     Vectors,
     messages,
 )
-from doryang.providers.calls import Request
+from doryang.providers.calls import ChatRequest, Tokens
 from doryang.providers.failures import Garbled
-from doryang.providers.tokens import Tokens
 from doryang.records.settings import JudgeSettings
 
 if TYPE_CHECKING:
@@ -132,7 +131,7 @@ class OpenAiApi(EmbeddingApi):
             timeout=openai.Timeout(None, connect=CONNECT_SECONDS),
         )
 
-    async def complete(self, request: Request, dialect: Dialect, limit: int) -> Completion:
+    async def complete(self, request: ChatRequest, dialect: Dialect, limit: int) -> Completion:
         body = {"messages": messages(request), dialect.limit_name: limit, **dialect.options}
         if dialect.declines_storage:
             body.setdefault("store", False)
@@ -141,7 +140,7 @@ class OpenAiApi(EmbeddingApi):
             body["response_format"] = {"type": "json_schema", "json_schema": schema}
         elif dialect.format == "json_object":
             body["response_format"] = {"type": "json_object"}
-        chat = self.decoded(await self._post("/chat/completions", body), _Chat)
+        chat = self.decode(await self._post("/chat/completions", body), _Chat)
         usage = chat.usage or _Usage()
         if not chat.choices:
             raise Garbled("The server's reply holds no completion", usage.tokens())
@@ -161,7 +160,7 @@ class OpenAiApi(EmbeddingApi):
         body: dict[str, Any] = {"input": texts}
         if self._is_openai_itself:
             body["encoding_format"] = "base64"
-        reply = self.decoded(await self._post("/embeddings", body), _Embeddings)
+        reply = self.decode(await self._post("/embeddings", body), _Embeddings)
         rows = [item.embedding for item in sorted(reply.data, key=lambda item: item.index)]
         if any(isinstance(row, bytes) and len(row) % 4 for row in rows):
             raise Garbled("The server sent a broken vector")
