@@ -100,7 +100,8 @@ def measure(folder: Path) -> bool:
         slowest.append(max(relabelled))
         figures = f"{statistics.median(relabelled):17.0f} {max(relabelled):6.0f}"
         print(f"{figures}        /calibration, right after a new label")
-        # Those after the first compete with the measurement that it starts.
+        # The first reads compete with the measurement.
+        client.post("/drift").raise_for_status()
         show("/drift")
         while 'id="measuring"' in client.get("/drift").text:
             time.sleep(1)

@@ -45,6 +45,7 @@ def test_an_empty_store_says_what_to_do(tmp_path):
     with Server(tmp_path) as empty:
         assert [empty.client.get(path).status_code for path in PAGES] == [200] * len(PAGES)
         assert f"{empty.url}/v1/traces" in empty.client.get("/").text
+        empty.client.post("/drift").raise_for_status()
         deadline = time.monotonic() + 30
         while "No cases are set" not in empty.client.get("/drift").text:
             assert time.monotonic() < deadline

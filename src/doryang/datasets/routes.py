@@ -5,7 +5,6 @@ from contextlib import asynccontextmanager
 from threading import Lock, Thread
 
 from fastapi import APIRouter, FastAPI, Request, Response
-from starlette.background import BackgroundTask
 
 from doryang.datasets.production_drift import WINDOW_DAYS, refresh_drift, stored_drift
 from doryang.datasets.views import drift_context
@@ -14,8 +13,8 @@ from doryang.web.access import Reading
 from doryang.web.pages import Served, page
 
 
-class _Measuring:
-    """At most one measurement at a time, for which a stopping server does not wait."""
+class _BackgroundMeasurement:
+    """Runs one measurement at a time. A server that is stopping does not wait for it."""
 
     def __init__(self, project: Project) -> None:
         self._project, self.busy = project, Lock()
@@ -32,34 +31,33 @@ class _Measuring:
 
 
 @asynccontextmanager
-async def _with_measuring(app: FastAPI) -> AsyncIterator[None]:
-    app.state.drift = _Measuring(app.state.served.project)
+async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
+    app.state.drift = _BackgroundMeasurement(app.state.served.project)
     yield
 
 
-router = APIRouter(lifespan=_with_measuring)
+router = APIRouter(lifespan=_lifespan)
 
 
 @router.get("/drift")
 def drift(request: Request, caller: Reading, served: Served) -> Response:
-    measuring: _Measuring = request.app.state.drift
-    busy = measuring.busy.locked()
-    check = stored_drift(served.database)
-    due = not busy and (check is None or check.stale)
-    found = check.drift if check else None
-    response = page(
+    """Show the last result. If another is due, the page's script posts for it and reloads."""
+    busy = request.app.state.drift.busy.locked()
+    measurement = stored_drift(served.database)
+    due = not busy and (measurement is None or measurement.stale)
+    found = measurement.drift if measurement else None
+    return page(
         request,
         "served/drift.html" if found else "served/no_drift.html",
-        check=check,
+        measurement=measurement,
         measuring=busy or due,
+        due=due,
         window_days=WINDOW_DAYS,
         **(drift_context(found) if found else {}),
     )
-    response.background = BackgroundTask(measuring.start) if due else None
-    return response
 
 
 @router.post("/drift")
-def measure_again(request: Request, caller: Reading) -> dict[str, str]:
+def measure(request: Request, caller: Reading) -> dict[str, str]:
     request.app.state.drift.start()
     return {"message": "Measuring…"}
