@@ -126,27 +126,20 @@ async def measure_drift(
         (mix for mix in mixes if mix.drifted), key=lambda m: m.excess_kl, default=mixes[0]
     )
     detectable = comparisons[0].detectable
+    too_few = detectable > _MOST_UNDETECTED
     if clump >= 1.5:
         notes.append(
             Note(f"Queries come in clumps of repeats or paraphrases, so {clump:.1f} count as one.")
         )
     return Drift(
         drifted=leading.drifted,
-        verdict="drifted"
-        if leading.drifted
-        else "too_few"
-        if detectable > _MOST_UNDETECTED
-        else "steady",
+        verdict="drifted" if leading.drifted else "too_few" if too_few else "steady",
         by=leading.by,
         kl=leading.kl,
         chance_kl=leading.chance_kl,
         detectable=detectable,
-        growing=[
-            each for dimension, found in tested for each in _changes(dimension, found.growing, 1)
-        ],
-        shrinking=[
-            each for dimension, found in tested for each in _changes(dimension, found.shrinking, 0)
-        ],
+        growing=[change for by, found in tested for change in _changes(by, found.growing, 1)],
+        shrinking=[change for by, found in tested for change in _changes(by, found.shrinking, 0)],
         mixes=mixes,
         reference=_side(reference, clump),
         window=_side(window, clump),
@@ -207,7 +200,7 @@ def _changes(
 ) -> list[TopicChange]:
     changes: list[TopicChange] = []
     stray = _NEW if isinstance(dimension, _TextDimension) else 0
-    for group in sorted(found, key=lambda m: -abs(m.window - m.reference))[:_MOST_CHANGES]:
+    for group in sorted(found, key=lambda g: -abs(g.window - g.reference))[:_MOST_CHANGES]:
         described = dimension.describe(group.cells, side, [change.topic for change in changes])
         changes.append(
             TopicChange(

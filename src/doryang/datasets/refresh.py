@@ -57,7 +57,7 @@ _LEAST_OVERLAP = 0.5
 _INTACT = 1e-3
 """By how much a stratum's weights may differ from its share, and still count as unedited."""
 _LEAST_ASKED = 5
-"""A rarer query was drawn to stand for others, and nobody expects to meet it again."""
+"""A rarer query was drawn to represent others, and is not expected to come again."""
 _CHANCE = 0.001
 _RARE = 0.01
 
@@ -266,10 +266,12 @@ def _new_weights(
     weights, rest = np.zeros(len(cases)), shares
     if not redraw and _is_unbiased(manifest):
         weights, rest = _kept_weights(cases, manifest, alignment, shares)
+    # A unit's remaining weight goes to its own cases, if it has any.
     asked = unit_of >= 0
     holders = np.bincount(unit_of[asked], minlength=len(shares))
     weights[asked] += rest[unit_of[asked]] / holders[unit_of[asked]]
 
+    # The other units are sampled, with enough cases to fill each stratum.
     totals = np.bincount(population.strata, shares).astype(np.float64)
     names, available = population.names[: len(totals)], np.bincount(population.strata)
     due, reasons = allocate(names, totals, available, population.recipe)
@@ -314,16 +316,15 @@ def _kept_weights(
     for stratum in np.unique(population.strata * by_stratum).tolist():
         units = population.strata * by_stratum == stratum
         members = alignment.cases.strata * by_stratum == stratum
-        was, now = (
-            alignment.shifts.before[stratum].sum() if by_stratum else 1.0,
-            shares[units].sum(),
-        )
+        now = shares[units].sum()
+        was = alignment.shifts.before[stratum].sum() if by_stratum else 1.0
         if alignment.same_log:
             was = now
         # Weights that were edited, or cases that were removed, leave no random sample.
         least, most = stated[members & drawn].sum(), stated[members].sum()
         if not was or least > was * (1 + _INTACT) or most < was * (1 - _INTACT):
             continue
+        # A unit keeps the share that it has in both logs. The rest of its weight is freed.
         before = alignment.earlier_shares * units * now / was
         common = np.minimum(before, shares)
         if common.sum() < _LEAST_OVERLAP * now:

@@ -144,9 +144,8 @@ def unfamiliar(earlier: _Side, today: _Side) -> Flags:
     rows, between = np.flatnonzero(compared), np.zeros(len(shares))
     for batch in _batches(len(shares)):
         best = _cosines(new_vectors[batch], old_vectors).max(axis=1, keepdims=True)
-        between[batch] = (_cosines(new_vectors[batch], new_vectors[rows]) > best + 1e-4) @ compared[
-            rows
-        ]
+        closer = _cosines(new_vectors[batch], new_vectors[rows]) > best + 1e-4
+        between[batch] = closer @ compared[rows]
     sizes = then.size, min(now.size, _MOST_COMPARED)
     # A topic that has merely grown is crowded too, by as much as its familiar part has grown.
     count = max(then.topics.max(), now.topics.max()) + 1
@@ -162,10 +161,8 @@ def _beyond_chance(between: Floats, shares: Floats, earlier: float, queries: flo
     chances = np.exp(betaln(queries + 1, earlier + rest) - betaln(rest, earlier + queries + 1))
     # Benjamini and Hochberg's rule, by share of traffic.
     order = np.argsort(chances)
-    passing = chances[order] <= np.minimum(
-        _FALSE_DISCOVERIES * np.cumsum(shares[order]), _MOST_CHANCE
-    )
-    found: Flags = chances <= chances[order][passing].max(initial=-1)
+    limits = np.minimum(_FALSE_DISCOVERIES * np.cumsum(shares[order]), _MOST_CHANCE)
+    found: Flags = chances <= chances[order][chances[order] <= limits].max(initial=-1)
     return found
 
 
