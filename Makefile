@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo serve test lint
+.PHONY: demo serve test lint docs
 
 demo: .venv/installed
 	$(BIN)/doryang demo
@@ -20,6 +20,9 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+docs: .venv/installed-dev
+	$(BIN)/python docs/generate_reference.py
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv
