@@ -179,7 +179,7 @@ def check_sentences(text: str) -> None:
 
 def check_trace(body: str) -> None:
     spans = traces.decode_request(body.encode(), traces.JSON)
-    storable(traces.read_parts(spans, traces.Wanted(segments=("segment",))))
+    storable(traces.read_parts(spans, traces.AttributeNames(segments=("segment",))))
 
 
 def check_post(body: str) -> None:

@@ -30,7 +30,7 @@ from doryang.samples import (
     Sample,
     add_samples,
     current_setup,
-    queue,
+    lifecycle as queue,
     read_samples,
     save_scores,
 )

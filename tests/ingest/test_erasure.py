@@ -23,7 +23,7 @@ from doryang.actions import Alert, dispatch_due
 from doryang.calibration.labelled import stored_flags
 from doryang.datasets import refresh_drift
 from doryang.ingest.masking import pseudonym
-from doryang.ingest.receiving import Receiver as Intake
+from doryang.ingest.receiver import Receiver as Intake
 from doryang.ingest.retention import delete_expired
 from doryang.ingest.scoring import SampleScorer
 from doryang.monitor import check_now

@@ -7,9 +7,8 @@ import pytest
 
 from doryang.files import MB
 from doryang.ingest.posted import read_posted
-from doryang.ingest.receiving import Receiver
+from doryang.ingest.receiver import Receiver, Writer
 from doryang.ingest.scoring import SampleScorer
-from doryang.ingest.writer import Writer
 from doryang.project import Project
 from doryang.records.errors import InputError
 

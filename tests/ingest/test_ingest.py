@@ -15,8 +15,8 @@ from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTrace
 from support.server import Server
 
 from doryang.ingest.masking import pseudonym
-from doryang.ingest.rates import is_kept
-from doryang.ingest.receiving import settle_pending
+from doryang.ingest.receiver import settle_pending
+from doryang.ingest.sampling import is_kept
 from doryang.ingest.store import forget_user, traffic_counts
 from doryang.project import Project
 from doryang.samples import ALL, find_sample

@@ -7,8 +7,8 @@ from support.otlp import TRACE, as_json, documents, span
 
 from doryang.ingest import store as intake
 from doryang.ingest.masking import Mask
-from doryang.ingest.receiving import Receiver
-from doryang.ingest.traces import JSON, Wanted, decode_request, read_parts
+from doryang.ingest.receiver import Receiver
+from doryang.ingest.traces import JSON, AttributeNames, decode_request, read_parts
 from doryang.project import Project
 from doryang.records.cases import Case, Chunk, ToolCall, Turn
 from doryang.samples import Exchange, find_sample
@@ -86,7 +86,7 @@ def test_spans_that_other_processes_received_are_masked_alike(order):
         span(2, 1, 10, 20, documents("Sarah on line 555-013-2987", "line 5550132987")),
     ]
     for at in order:
-        parts = read_parts(decode_request(as_json([spans[at]]), JSON), Wanted())
+        parts = read_parts(decode_request(as_json([spans[at]]), JSON), AttributeNames())
         Receiver(project).store([list(parts.items())])
     case = find_sample(project.database, TRACE).sample.case
     with project.database.transaction() as connection:

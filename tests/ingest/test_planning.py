@@ -7,7 +7,7 @@ from support import commands
 from support.samples import SEGMENTS, fill
 
 import doryang
-from doryang.ingest.rates import Rates
+from doryang.ingest.sampling import Rates
 from doryang.ingest.store import count_traffic
 from doryang.project import Project
 from doryang.samples import DAY, HOUR

@@ -4,7 +4,7 @@ from statistics import fmean, stdev
 
 import pytest
 
-from doryang.ingest.rates import OTHER, Rates, is_kept
+from doryang.ingest.sampling import OTHER, Rates, is_kept
 
 
 def probabilities(values, rate=0.05, max_segments=50):

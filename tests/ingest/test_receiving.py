@@ -5,9 +5,9 @@ from pathlib import Path
 import msgspec
 import pytest
 
-from doryang.ingest import deciding, store as intake
+from doryang.ingest import sampling, store as intake
 from doryang.ingest.posted import read_posted
-from doryang.ingest.receiving import Receiver
+from doryang.ingest.receiver import Receiver
 from doryang.ingest.traces.parts import TraceParts
 from doryang.project import Project
 from doryang.records.errors import StoreError
@@ -45,7 +45,7 @@ def test_a_late_resend_of_a_sample_is_no_more_traffic(project):
 
 
 def test_a_time_far_ahead_is_replaced_kept_and_named(project, caplog):
-    deciding._warn_of_future.cache_clear()
+    sampling._warn_of_future.cache_clear()
     Receiver(project).store([posted(project, time="2062-03-04T05:06:07Z")])
     case = find_sample(project.database, ID).sample.case
     assert case.time.timestamp() <= time.time()

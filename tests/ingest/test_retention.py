@@ -10,9 +10,8 @@ from support.server import Server
 
 import doryang
 from doryang import samples
-from doryang.ingest.keys import remember_key
-from doryang.ingest.masking import pseudonym
-from doryang.ingest.receiving import Receiver
+from doryang.ingest.masking import pseudonym, remember_key
+from doryang.ingest.receiver import Receiver
 from doryang.ingest.retention import delete_expired
 from doryang.project import Project
 from doryang.records.errors import StoreError

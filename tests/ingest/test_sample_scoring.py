@@ -13,10 +13,17 @@ from support.model_server import ModelServer, Reply
 from support.samples import sample
 
 from doryang import samples
-from doryang.ingest.budget import UNPRICED_SAMPLES, Budget, admit_due
-from doryang.ingest.scoring import RETRY_SECONDS, BudgetSpent, SampleScorer
+from doryang.ingest.scoring import (
+    RETRY_SECONDS,
+    UNPRICED_SAMPLES,
+    BudgetSpent,
+    DailyBudget,
+    SampleScorer,
+    admit_due,
+)
 from doryang.project import Project
 from doryang.records.errors import InputError, JudgeError
+from doryang.runs import production_run
 from doryang.samples import DAY, HOUR, record_trouble
 from doryang.server.background import Background
 
@@ -51,7 +58,7 @@ def judged_by(server, production="", price=""):
 
 
 def everything(project):
-    return list(samples.production_run(project.database).stream())
+    return list(production_run(project.database).stream())
 
 
 def today(project):
@@ -120,7 +127,7 @@ def test_a_short_budget_covers_the_whole_day_and_its_weights_stand_for_all(monke
         monkeypatch.setattr(time, "time", lambda now=now: now)
         size, moment = 300 if hour < 8 else 50, datetime.fromtimestamp(now, UTC)
         add(project, (sample(f"{hour}-{n}", time=moment) for n in range(size)))
-        admit_due(project.database, Budget(samples=240), now)
+        admit_due(project.database, DailyBudget(samples=240), now)
     admitted = [each for each in everything(project) if each.chance]
     assert 230 <= len(admitted) <= 240
     for hour in range(24):

@@ -7,7 +7,7 @@ from support.samples import add_scored, fill, sample
 
 from doryang import samples
 from doryang.records.scores import scored
-from doryang.samples.queue import due_keys
+from doryang.samples.lifecycle import due_keys
 from doryang.samples.scores import save_scores
 from doryang.store import Database
 

@@ -14,7 +14,8 @@ from support.commands import doryang_json, wait_until
 
 import doryang
 from doryang.store.cache import StoredCache
-from doryang.store.database import Database, insert_rows
+from doryang.store.database import Database
+from doryang.store.rows import insert_rows
 from doryang.store.schema import passages, spending
 
 TEXTS = st.text("\0\1\2aB_ é한😀%\\\"'{},", max_size=6)

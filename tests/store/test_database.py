@@ -13,7 +13,7 @@ from support.commands import doryang_json, write_jsonl
 import doryang
 from doryang.records.errors import StoreError
 from doryang.store import schema
-from doryang.store.versions import stored_revision, upgrade
+from doryang.store.schema import stored_revision, upgrade
 
 ROWS = [{"id": "a", "answer": "The gate is shut.", "contexts": ["The gate is shut."]}]
 

@@ -13,10 +13,10 @@ from doryang.samples import (
     Setup,
     add_samples,
     find_sample,
-    queue,
+    lifecycle as queue,
     save_scores,
-    scorers as rulers,
     state,
+    state as rulers,
 )
 
 METRIC = MetricInfo("faithfulness", "How much of the answer the chunks support.", judged=True)

@@ -6,19 +6,21 @@ from datetime import timedelta
 from math import inf
 
 from doryang.ingest import retention
-from doryang.ingest.plan_records import Plan
-from doryang.ingest.planning import Planner
+from doryang.ingest.planning import (
+    Plan,
+    Planner,
+    expected_cost,
+    expected_levels,
+    expected_traffic,
+)
 from doryang.ingest.retention import DeletedRun, Forgotten, forget
-from doryang.ingest.usual import Level, usual_cost, usual_levels, usual_traffic
 from doryang.metrics import refuse_percentiles
 from doryang.project import Location, Project
 from doryang.records.errors import InputError
 from doryang.records.runs import PRODUCTION
 from doryang.runs import Run, find_run, wait_for
-from doryang.samples import ALL_TRAFFIC, SEGMENT
 
 _DAYS_IN = {"m": 1 / 1440, "h": 1 / 24, "d": 1, "w": 7}
-_ASSUMED_SHARE_OF_BEST = 0.85
 
 
 def forget_user(
@@ -26,7 +28,15 @@ def forget_user(
 ) -> Forgotten:
     """Erase a user's samples and every copy of them in the store, as `doryang forget` does.
 
-    `user` is the id that the application sends. The store is rewritten once for all ids given.
+    `user` is one or more ids, as the application sends them. It needs the server's redaction key.
+    If the key has changed, call it once with each key: it erases what it finds, and then raises
+    `StoreError` for as long as samples from the time of another key are stored.
+
+    Your files, the runs of a case set and other stores are not changed; the result names those that
+    are known to hold the user's text. The user's later traffic is sampled as before.
+
+    A SQLite store is then rewritten, which needs free space of twice its size. On a large store the
+    server answers 503 meanwhile, so give several users at once.
     """
     return forget(Project.open(config, store), [user] if isinstance(user, str) else user)
 
@@ -70,55 +80,33 @@ def plan_sampling(
     config: Location | None = None,
     store: Location | None = None,
 ) -> Plan:
-    """The rate and cost of noticing that a mean got worse by `drop`, as `doryang plan` gives them.
+    """Find the sampling rate, and its cost, that notices a drop in time, as `doryang plan` does.
 
-    What is not given is taken from the last two weeks of stored traffic. `share` is that of one
-    segment to plan for, in place of the stored segments.
+    `drop` is by how much the mean of `metric` gets worse, and `within` is a time such as "12h" or
+    "2d". `metric` defaults to the first under [production], or faithfulness. `queries_per_day`,
+    the usual `mean` and `cost_per_sample` (dollars) default to the last two weeks in the store.
+    `share` is the share of traffic of one segment to plan for, in place of the stored segments.
+
+    The plan is for one look at the end of the period, with 5% false alarms and 80% power.
     """
     project = Project.open(config, store)
-    settings, notes = project.settings.production, []
+    settings = project.settings.production
     info = project.metrics([metric or (settings.metrics or ("faithfulness",))[0]])[0].info
     refuse_percentiles([info], "plan")
     low, high = info.bounds
-    _check("--drop", drop, 0.0001, high - low)
-    _check("--mean", mean, low, high)
-    _check("--share", share, 1e-9, 1)
-    _check("--queries-per-day", queries_per_day, 0.001, 1e12)
-    _check("--cost-per-sample", cost_per_sample, 0, 1000)
-    days = _days(within)
+    _check_range("--drop", drop, 0.0001, high - low)
+    _check_range("--mean", mean, low, high)
+    _check_range("--share", share, 1e-9, 1)
+    _check_range("--queries-per-day", queries_per_day, 0.001, 1e12)
+    _check_range("--cost-per-sample", cost_per_sample, 0, 1000)
+    days = _as_days(within)
 
     database = project.open_database(create=False)
-    traffic, measured_days = usual_traffic(database)
-    if queries_per_day is None:
-        if ALL_TRAFFIC not in traffic:
-            raise InputError("The store holds no recent traffic. Give --queries-per-day.")
-        queries_per_day = traffic[ALL_TRAFFIC]
-        if measured_days < 1:
-            notes.append("Traffic is extrapolated from less than a day. Try --queries-per-day.")
-    if share is None:
-        traffic = {
-            group: size * queries_per_day / traffic[ALL_TRAFFIC] for group, size in traffic.items()
-        }
-    else:
-        traffic = {(SEGMENT, f"{share * 100:g}% of traffic"): share * queries_per_day}
-
-    levels = usual_levels(database, info.name) if mean is None else {}
-    if ALL_TRAFFIC not in levels:
-        if mean is None:
-            best, worst = (high, low) if info.higher_is_better else (low, high)
-            mean = worst + _ASSUMED_SHARE_OF_BEST * (best - worst)
-            notes.append(f"Too few scores are stored, so the mean is taken as {mean:g} (--mean).")
-        notes.append("Scores are taken to be all or nothing. Finer ones may need fewer samples.")
-        levels = {ALL_TRAFFIC: Level(mean, (mean - low) * (high - mean))}
-    if drop > (
-        levels[ALL_TRAFFIC].mean - low if info.higher_is_better else high - levels[ALL_TRAFFIC].mean
-    ):
-        raise InputError(
-            f"--mean is {levels[ALL_TRAFFIC].mean:.3g}, which cannot worsen by --drop {drop:g}."
-        )
-
+    notes: list[str] = []
+    traffic = expected_traffic(database, queries_per_day, share, notes)
+    levels = expected_levels(database, info, mean, drop, notes)
     if cost_per_sample is None:
-        cost_per_sample = wait_for(usual_cost(project, database))
+        cost_per_sample = wait_for(expected_cost(project, database))
     if cost_per_sample is None:
         notes.append("A model's price is unknown. Set its price, or give --cost-per-sample.")
     planner = Planner(
@@ -126,7 +114,7 @@ def plan_sampling(
         metric=info,
         drop=drop,
         days=days,
-        traffic={**traffic, ALL_TRAFFIC: queries_per_day},
+        traffic=traffic,
         levels=levels,
         cost=cost_per_sample,
         boosted=share is None,
@@ -134,12 +122,12 @@ def plan_sampling(
     return planner.plan(notes)
 
 
-def _check(option: str, value: float | None, least: float, most: float) -> None:
+def _check_range(option: str, value: float | None, least: float, most: float) -> None:
     if value is not None and not least <= value <= most:
         raise InputError(f"{option} lies between {least:g} and {most:g}, and this is {value:g}.")
 
 
-def _days(within: str | timedelta) -> float:
+def _as_days(within: str | timedelta) -> float:
     if isinstance(within, timedelta):
         days = within / timedelta(days=1)
     else:

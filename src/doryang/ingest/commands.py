@@ -1,6 +1,5 @@
-"""Commands on sampled traffic."""
+"""The commands `plan` and `forget`."""
 
-import shlex
 from typing import Annotated
 
 import typer
@@ -36,8 +35,12 @@ def plan(
     store: Store = None,
     as_json: Json = False,
 ) -> None:
-    """Find the sampling rate, and its cost, that notices a drop in time."""
-    from doryang.ingest.terminal import plan_view
+    """Find the sampling rate, and its cost, that notices a drop in time.
+
+    Shows what all traffic and each segment need. What you leave out is taken from the last two
+    weeks in the store. It writes nothing.
+    """
+    from doryang.ingest.views import plan_view
 
     found = doryang.plan_sampling(
         drop,
@@ -63,31 +66,13 @@ def forget(
     store: Store = None,
     as_json: Json = False,
 ) -> None:
-    """Erase a user's samples, and every copy of them in the store."""
-    from doryang.render.wording import counted
+    """Erase a user's samples, and every copy of them in the store.
+
+    Run it with the server's redaction key. Your own files are not changed; it names those that it
+    knows to hold the user's text. It fails while samples made under another key remain.
+    """
+    from doryang.ingest.views import forgotten_message
 
     forgotten = doryang.forget_user(user, config=config, store=store)
-    lines = [
-        f"Erased {counted(forgotten.samples, 'sample')}, with their scores and reviews."
-        if forgotten.samples
-        else "No sample of this user is stored."
-    ]
-    lines += [f"Erased {counted(n, 'case')} of run {run}." for run, n in forgotten.runs.items()]
-    lines.append("Your files are not changed: exports, reports, sheets, case sets and backups.")
-    lines += [f"This file holds the user's text: {file}" for file in forgotten.files]
-    if forgotten.set_cases:
-        lines.append(f"Remove these cases from the set: {', '.join(forgotten.set_cases)}")
-    if forgotten.manifest_lines:
-        numbers = ", ".join(map(str, forgotten.manifest_lines))
-        lines.append(f"Overwrite the user's text on these lines of the set's manifest: {numbers}")
-    if forgotten.set_runs:
-        options = {"--config": config, "--store": store}
-        # A store's URL may hold a password.
-        place = "".join(
-            f" {name} {shlex.quote(str(value))}"
-            for name, value in options.items()
-            if value and "://" not in str(value)
-        )
-        lines.append("These runs of the set hold them too. To delete the runs:")
-        lines += [f"  doryang delete {run}{place}" for run in forgotten.set_runs]
-    print_message(as_json, forgotten, "\n".join(lines))
+    message = forgotten_message(forgotten, {"--config": config, "--store": store})
+    print_message(as_json, forgotten, message)

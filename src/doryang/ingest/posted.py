@@ -1,4 +1,9 @@
-"""The body of `POST /api/cases`: a JSON array of cases."""
+"""The body of `POST /api/cases`: a JSON array of cases, with the same fields as in a file.
+
+`id`, `event_id` or `trace_id` identifies a case. Without one it counts as new, and so does its
+resend. `user` and `version` are read too, and `weight` is ignored. Other keys are metadata, also
+from inside a `metadata` object.
+"""
 
 from collections.abc import Iterable
 from functools import cache
@@ -18,17 +23,18 @@ from doryang.samples import SEGMENT, Exchange
 _EVENT_IDS = ("event_id", "trace_id")
 _USERS = ("user", "user_id", "user.id", "enduser.id")
 _VERSIONS = ("version", "app_version", "service.version")
-_LABELS = ("conversation", "route", "answerable")
+_NAMEABLE_FIELDS = ("conversation", "route", "answerable")
 """Fields that the settings may also name as a segment, the user or the version."""
 
 
-class _Posted(list[dict[str, Any]]):
+class _PostedRows(list[dict[str, Any]]):
     label = "The posted cases"
 
 
 def read_posted(body: bytes, settings: ProductionSettings) -> list[Exchange]:
+    """One bad case refuses the whole body, with its position and the cause."""
     try:
-        rows = _Posted(msgspec.convert(parse_json(body.decode()), list[dict[str, Any]]))
+        rows = _PostedRows(msgspec.convert(parse_json(body.decode()), list[dict[str, Any]]))
     except (ValueError, RecursionError) as error:
         raise InputError(
             f'The body must be a JSON array of cases, such as [{{"question": ...}}]: {error}.'
@@ -36,36 +42,37 @@ def read_posted(body: bytes, settings: ProductionSettings) -> list[Exchange]:
     if not rows:
         return []
     layout_of = cache(case_fields().layout)
-    ids, labels = [], []
+    ids, nameable = [], []
     for position, row in enumerate(rows, 1):
         layout = layout_of(tuple(row))
         given = Cells(row, layout, f"Case {position}").read("id", as_id)
         ids.append(given or _first(row, _EVENT_IDS) or uuid4().hex)
-        # A file's ids come from its questions and may not repeat. Neither holds for events.
+        # `read_cases` refuses repeated ids and makes missing ones from the question. Here both
+        # would be wrong, so it is given the position instead.
         for header in layout.headers.get("id", ()):
             del row[header]
         row["id"] = position
-        headers = (header for field in _LABELS for header in layout.headers.get(field, ()))
-        labels.append({header: row[header] for header in headers})
-    cases = enumerate(zip(ids, read_cases(rows), labels, strict=True), 1)
+        headers = (header for field in _NAMEABLE_FIELDS for header in layout.headers.get(field, ()))
+        nameable.append({header: row[header] for header in headers})
+    cases = enumerate(zip(ids, read_cases(rows), nameable, strict=True), 1)
     return [_exchange(position, *each, settings) for position, each in cases]
 
 
 def _exchange(
-    position: int, event_id: str, case: Case, labels: dict[str, Any], settings: ProductionSettings
+    position: int, event_id: str, case: Case, nameable: dict[str, Any], settings: ProductionSettings
 ) -> Exchange:
     if not (case.question or case.has_output):
         raise InputError(f"Case {position} has no question, answer or contexts.")
     metadata = dict(case.metadata)
     inner = metadata.pop("metadata") if isinstance(metadata.get("metadata"), dict) else {}
     metadata = inner | metadata
-    named = labels | metadata
+    named = nameable | metadata
     segments = {name: _first(named, [name]) for name in settings.segments}
     segments[SEGMENT] = case.segment or _first(metadata, [SEGMENT])
     users = [*filter(None, [settings.user_attribute]), *_USERS]
     versions = [*filter(None, [settings.version_attribute]), *_VERSIONS]
     user, version = _first(named, users), _first(named, versions)
-    # Each of these names the user, even where another one has given the id.
+    # Every user field is removed, and its value masked, even if another field gave the id.
     aliases: list[str] = []
     _without_users(inner, users, aliases)  # An outer field of the same name hides these.
     metadata = _without_users(metadata, users, aliases)

@@ -1,79 +1,78 @@
-"""Delete samples with all their copies: when they are old, and when their user asks."""
+"""Deletes samples with all their copies in the store: when they are old, and when a user asks.
+
+With a sample go its scores, verdicts, reviews and labels, its cases in runs made from production,
+the cached replies about it, and its mentions in alerts, events and messages. The store is then
+rewritten, so that no text stays in its free space or log. Users' own files are never changed.
+"""
 
 import os
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from datetime import UTC, datetime
 
 from msgspec import Struct
 
 from doryang.actions import delete_events_before
 from doryang.datasets import drop_drift, manifest_path, manifest_questions
 from doryang.files import read_cases
-from doryang.ingest import store as intake
-from doryang.ingest.keys import key_mark
-from doryang.ingest.masking import pseudonym
+from doryang.ingest import store
+from doryang.ingest.masking import key_mark, pseudonym
 from doryang.project import Project
 from doryang.records.cases import Case
 from doryang.records.errors import InputError, StoreError
 from doryang.runs import KEY_VARIABLE, StoredRun, erasing, restate_all
-from doryang.samples import DAY, HOUR, delete_before, delete_of_user, key_marks, oldest_time
+from doryang.samples import DAY, HOUR, delete_before, delete_of_user, key_marks, moment, oldest_time
 from doryang.store import Database
 
-_AFTER_LAST_USE = DAY + 2 * HOUR
-"""A key's use is noted hourly, and a sample's own time may be a day ahead."""
+_KEY_USE_MARGIN = DAY + 2 * HOUR
+"""A sample may be dated this much after its key's last use, which is noted only hourly."""
 _EVENTS_KEPT_AT_LEAST = 90 * DAY
 
 
 class Forgotten(Struct, frozen=True):
+    """What `forget_user` erased, and where the user's text remains."""
+
     samples: int
-    """Each with its scores, verdicts, reviews and labels."""
+    """How many were erased, each with its scores, verdicts, reviews and labels."""
     arrivals: int
-    """Recent traces and events, which could still have been added to."""
+    """How many recent traces and posted cases were emptied, including incomplete ones."""
     runs: dict[str, int] = {}
     """How many cases each run lost. One that lost all is deleted."""
     files: tuple[str, ...] = ()
     """Files that are known to hold the user's text. They are yours, and are not changed."""
     set_cases: tuple[str, ...] = ()
-    """The cases of the evaluation set that ask one of the user's questions."""
+    """The ids of the cases in the case set that ask one of the user's questions."""
     set_runs: tuple[str, ...] = ()
-    """The runs of those cases. They are of your file, and are not changed."""
+    """The runs of those cases. They were made from your file, and are not changed."""
     manifest_lines: tuple[int, ...] = ()
     """The lines of the set's manifest that hold one of the user's questions."""
 
 
 class DeletedRun(Struct, frozen=True):
+    """The id of a deleted run, and how many cases and labels were deleted with it."""
+
     run: str
     cases: int
     labels: int
 
 
 def delete_expired(project: Project) -> int:
-    """Delete the samples that are older than `retention_days`. Their totals stay."""
+    """Delete the samples older than `retention_days`, and return their number. Their totals stay.
+
+    A large SQLite store is not rewritten, so a stray copy may last there until its page is reused.
+    """
     database = project.database
     cutoff = time.time() - project.settings.production.retention_days * DAY
     with database.exclusive("intake") as connection:
-        intake.purge(connection, cutoff)
+        store.purge(connection, cutoff)
     delete_events_before(database, min(cutoff, time.time() - _EVENTS_KEPT_AT_LEAST))
     deleted = delete_before(database, cutoff)
     if _erase_copies(database) or deleted:
-        # A sample waits less than a day to be judged.
+        # A judge's error may quote a sample for up to a day after it came in.
         _erase_mentions(database, cutoff + DAY)
         database.rewrite(only_if_quick=True)
         database.empty_log()
     return deleted
-
-
-def delete_run(run: StoredRun, *, with_labels: bool) -> DeletedRun:
-    labels = erasing.delete_run(run, with_labels=with_labels)
-    run.database.rewrite()
-    if not run.database.empty_log():
-        raise StoreError(
-            f"Run {run.record.id} is deleted, but a long read keeps its text in "
-            f"{run.database.name}-wal until that read has ended and the log is reused."
-        )
-    return DeletedRun(run.record.id, run.record.size, labels)
 
 
 def forget(project: Project, users: Sequence[str]) -> Forgotten:
@@ -89,7 +88,7 @@ def forget(project: Project, users: Sequence[str]) -> Forgotten:
     names = [pseudonym(project, user) for user in users]
     # Pending parts go first, or one could become a sample in between.
     with database.exclusive("intake") as connection:
-        arrivals = sum(intake.forget_user(connection, name) for name in names)
+        arrivals = sum(store.forget_user(connection, name) for name in names)
     erased: list[Case] = []
     deleted = sum(delete_of_user(database, name, erased.append) for name in names)
     for name in names:
@@ -102,7 +101,7 @@ def forget(project: Project, users: Sequence[str]) -> Forgotten:
             f"The samples are deleted, but a long read keeps their text in {database.name}-wal. "
             "Repeat the command to erase it."
         )
-    in_set, in_manifest = _in_set(project, erased)
+    in_set, in_manifest = _copies_in_case_set(project, erased)
     sources = (project.root / run.record.source for run, _ in changed)
     files = [*filter(os.path.isfile, sources), *([project.set_file] if in_set else [])]
     files += [manifest_path(project.set_file)] if in_manifest else []
@@ -119,6 +118,17 @@ def forget(project: Project, users: Sequence[str]) -> Forgotten:
     return forgotten
 
 
+def delete_run(run: StoredRun, *, with_labels: bool) -> DeletedRun:
+    labels = erasing.delete_run(run, with_labels=with_labels)
+    run.database.rewrite()
+    if not run.database.empty_log():
+        raise StoreError(
+            f"Run {run.record.id} is deleted, but a long read keeps its text in "
+            f"{run.database.name}-wal until that read has ended and the log is reused."
+        )
+    return DeletedRun(run.record.id, run.record.size, labels)
+
+
 def _erase_copies(
     database: Database, erased: Callable[[Case], object] = lambda case: None
 ) -> list[tuple[StoredRun, int]]:
@@ -133,33 +143,34 @@ def _erase_mentions(database: Database, errors_before: float) -> None:
     erasing.erase_mentions(database, errors_before)
 
 
-def _in_set(project: Project, erased: Sequence[Case]) -> tuple[list[Case], list[int]]:
-    """The set's cases, and the lines of its manifest, that ask one of these questions.
+def _copies_in_case_set(project: Project, erased: Sequence[Case]) -> tuple[list[Case], list[int]]:
+    """The case set's cases, and the lines of its manifest, that ask one of these questions.
 
-    They may have got there from review, by drawing on production, or by hand.
+    They may have been added in review, drawn from production, or written by hand.
     """
 
-    def plain(question: str | None) -> str:
+    def normalised(question: str | None) -> str:
         return " ".join((question or "").casefold().split())
 
     cases: list[Case] = []
     lines: set[int] = set()
-    if theirs := {plain(case.question) for case in erased} - {""}:
+    if questions := {normalised(case.question) for case in erased} - {""}:
         with suppress(InputError):  # A missing or broken set must not fail the erasure.
             every = read_cases(project.set_file, project.settings.columns)
-            cases = [case for case in every if plain(case.question) in theirs]
+            cases = [case for case in every if normalised(case.question) in questions]
         with suppress(OSError, ValueError):
             written = manifest_questions(project.set_file)
-            lines = {line for line, question in written if plain(question) in theirs}
+            lines = {line for line, question in written if normalised(question) in questions}
     return cases, sorted(lines)
 
 
 def _check_other_keys(database: Database, last_used: list[float], forgotten: Forgotten) -> None:
+    """Fail while samples are stored whose users may have been hashed with another key."""
     oldest = oldest_time(database)
     times = [
-        f"{datetime.fromtimestamp(used, UTC):%Y-%m-%d %H:%M} UTC"
+        f"{moment(used):%Y-%m-%d %H:%M} UTC"
         for used in sorted(last_used)
-        if oldest is not None and oldest <= used + _AFTER_LAST_USE
+        if oldest is not None and oldest <= used + _KEY_USE_MARGIN
     ]
     if times:
         raise StoreError(

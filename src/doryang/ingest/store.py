@@ -1,4 +1,4 @@
-"""Recent arrivals, by which resends and late spans are known, and counts of all traffic."""
+"""Intake's tables: recent arrivals, and hourly counts of all traffic, sampled or not."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -13,18 +13,20 @@ from doryang.store.schema import arrivals, samples, traffic
 
 
 class Arrival(Struct, frozen=True, gc=False):
+    """A recent trace or case, by which its resends and late spans are recognised."""
+
     id: str
     time: float
-    """When something of it last came in."""
+    """When a part of it last came in."""
     probability: float | None = None
-    """That it had of being kept. `None` until that is decided."""
+    """Its probability of being kept. `None` until that is decided."""
     user: str | None = None
     parts: bytes | None = None
-    """What is needed to add further spans to a trace, redacted."""
+    """The trace's redacted `TraceParts`, as JSON. `None` if it takes no more spans."""
     waiting: bool = False
-    """Whether it is an exchange already, and lacks only its root span."""
+    """Whether it could be a sample already, but still waits for its root or a retrieval."""
     user_length: int | None = None
-    """Of the id behind `user`, so that any server can find that id in a later span."""
+    """The length of the user's real id, by which any server can find that id in a later span."""
 
 
 class TrafficCount(Struct, frozen=True, gc=False):
@@ -36,7 +38,7 @@ class TrafficCount(Struct, frozen=True, gc=False):
 
 
 def find_arrivals(connection: Connection, ids: Sequence[str]) -> dict[str, Arrival]:
-    """A sample whose arrival has expired is given as one that takes nothing more."""
+    """By id. A sample whose arrival has expired is returned as one that takes no more spans."""
     found: dict[str, Arrival] = {}
     for page in pages(ids):
         kept = select(*samples.c["id", "time", "probability"]).where(samples.c.id.in_(page))
@@ -56,23 +58,18 @@ def waiting_ids(database: Database, before: float, limit: int) -> list[str]:
 
 
 def expire_arrivals(connection: Connection, before: float, limit: int) -> int:
-    """Those that are waiting stay, however old, until they are decided."""
+    """Delete up to `limit` old arrivals. Waiting ones stay until they are decided."""
     old = select(arrivals.c.id).where(arrivals.c.waiting == false(), arrivals.c.time < before)
     return connection.execute(delete(arrivals).where(arrivals.c.id.in_(old.limit(limit)))).rowcount
 
 
 def forget_user(connection: Connection, pseudonym: str) -> int:
-    """The ids stay, as of traces that were not kept, so that a resend cannot bring them back."""
+    """Empty a user's arrivals. Their ids stay, marked as not kept, so a resend is ignored."""
     return _empty(connection, arrivals.c.user == pseudonym)
 
 
-def _empty(connection: Connection, which: ColumnElement[bool]) -> int:
-    theirs = update(arrivals).where(which)
-    emptied = theirs.values(probability=0, user=None, user_length=None, parts=None, waiting=False)
-    return connection.execute(emptied).rowcount
-
-
 def purge(connection: Connection, before: float) -> None:
+    """Delete the arrivals and traffic counts that are older than `before`."""
     connection.execute(delete(arrivals).where(arrivals.c.time < before))
     # A trace that came in late is recent, though its sample is old.
     _empty(connection, arrivals.c.id.in_(select(samples.c.id).where(samples.c.time < before)))
@@ -107,7 +104,7 @@ def traffic_counts(
 
 
 def segment_sizes(database: Database, since: float) -> dict[str, Counter[str]]:
-    """For each dimension, the exchanges of each segment among those that came in since then."""
+    """The number of exchanges that came in since then, by dimension and segment."""
     query = (
         select(traffic.c.dimension, traffic.c.segment, func.sum(traffic.c.exchanges))
         .where(traffic.c.updated >= since, traffic.c.dimension != ALL)
@@ -118,3 +115,9 @@ def segment_sizes(database: Database, since: float) -> dict[str, Counter[str]]:
         for dimension, segment, exchanges in connection.execute(query):
             sizes.setdefault(dimension, Counter())[segment] = int(exchanges)
     return sizes
+
+
+def _empty(connection: Connection, which: ColumnElement[bool]) -> int:
+    theirs = update(arrivals).where(which)
+    emptied = theirs.values(probability=0, user=None, user_length=None, parts=None, waiting=False)
+    return connection.execute(emptied).rowcount

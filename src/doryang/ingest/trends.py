@@ -1,23 +1,32 @@
-"""Each metric over time, in all traffic and by segment, from the stored totals."""
+"""What the pages show of production: each metric over time, and the day's activity."""
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 
 from msgspec import Struct
 
+from doryang.ingest.store import traffic_counts
 from doryang.project import Project
 from doryang.records.runs import Fingerprint, MetricInfo
 from doryang.records.scores import Summary
 from doryang.runs import scorer_differences
 from doryang.samples import (
+    ALL,
     DAY,
     SEGMENT,
     Period,
     Setup,
+    Spending,
     Total,
+    Trouble,
+    backlog,
+    count_between,
     daily_totals,
     hourly_totals,
+    oldest_time,
     scored_dimensions,
+    scoring_trouble,
+    spending_on,
     weighted_moments,
 )
 from doryang.stats import interval_around
@@ -25,34 +34,35 @@ from doryang.store import Database
 
 
 class TrendPoint(Struct, frozen=True):
+    """One hour or day, by one scorer."""
+
     start: float
     ruler: int
     mean: float
     summary: Summary
 
 
-class Break(Struct, frozen=True):
-    start: float
-    differences: list[str]
-
-
 class Trend(Struct, frozen=True):
+    """One metric in one segment over a period, from the stored totals."""
+
     metric: MetricInfo
     segment: str
     """Empty for all traffic."""
     ruler: int
+    """The key of the scorer that `summary` is for."""
     summary: Summary
-    """Of the whole period, by `ruler` alone."""
+    """Of the whole period. Scores of other scorers are left out."""
     points: list[TrendPoint]
 
     def counts(self) -> Counter[float]:
+        """The number of scores in each hour or day, by its start."""
         counts = Counter[float]()
         for point in self.points:
             counts[point.start] += point.summary.scored
         return counts
 
     def gap_to(self, whole: "Trend") -> float | None:
-        """The difference of the means, where this interval is wholly worse than the other."""
+        """The difference of the means, if this trend's whole interval is worse than the other's."""
         own, other = self.summary, whole.summary
         below, above = (own, other) if self.metric.higher_is_better else (other, own)
         if below.high is None or above.low is None or below.high >= above.low:
@@ -60,30 +70,43 @@ class Trend(Struct, frozen=True):
         return (own.mean or 0) - (other.mean or 0)
 
 
-def dimensions(project: Project) -> list[str]:
-    """Those in which something is scored, in the order of the settings."""
-    scored, named = scored_dimensions(project.database), project.settings.production.segments
-    ordered = dict.fromkeys([*named, *(name for name in scored if name != SEGMENT), SEGMENT])
-    return [name for name in ordered if name in scored]
+class ScorerChange(Struct, frozen=True):
+    start: float
+    differences: list[str]
+
+
+class Activity(Struct, frozen=True, kw_only=True):
+    """What came in on one day, and how scoring keeps up with it."""
+
+    started: bool
+    """Whether any traffic has ever come in."""
+    by_day: Counter[float]
+    """The number of exchanges of each day, by its start."""
+    seen: int
+    kept: int
+    waiting: int
+    spent: Spending
+    judge_failed: int
+    trouble: Trouble | None
 
 
 def overall_series(database: Database, setup: Setup | None, period: Period) -> list[Trend]:
-    """Of each metric that is scored today and has scores in the period, by its newest ruler."""
+    """The trend in all traffic of each current metric that has scores, by its newest scorer."""
     if setup is None:
         return []
     totals, found = _totals(database, period, None, ""), []
     for metric in setup.metrics:
         if own := [total for total in totals if total.metric == metric.name]:
-            today = setup.rulers[metric.name]
-            newest = max(own, key=lambda t: (t.scored > 0, t.ruler == today, t.start, t.ruler))
-            found.append(_series(metric, "", newest.ruler, own))
+            current = setup.rulers[metric.name]
+            newest = max(own, key=lambda t: (t.scored > 0, t.ruler == current, t.start, t.ruler))
+            found.append(_trend(metric, "", newest.ruler, own))
     return found
 
 
 def segment_series(
     database: Database, whole: Trend, dimension: str, period: Period, shown: slice
 ) -> tuple[list[Trend], int]:
-    """Some of the segments, worst first, and how many there are."""
+    """The trends of the `shown` segments, worst first, and the number of all segments."""
     metric, by_segment = whole.metric, defaultdict(list)
     for total in _totals(database, period, metric.name, dimension):
         by_segment[total.segment].append(total)
@@ -94,32 +117,41 @@ def segment_series(
         return mean is None, (mean or 0) * (1 if metric.higher_is_better else -1), segment
 
     names = sorted(by_segment, key=rank)[shown]
-    return [_series(metric, name, whole.ruler, by_segment[name]) for name in names], len(by_segment)
+    return [_trend(metric, name, whole.ruler, by_segment[name]) for name in names], len(by_segment)
 
 
 def one_series(
     database: Database, metric: MetricInfo, dimension: str, segment: str, period: Period
 ) -> Trend:
-    """Its summary is by the newest ruler."""
+    """The trend of one metric in one segment. Its summary is by the newest scorer."""
     totals = _totals(database, period, metric.name, dimension, segment)
-    return _series(metric, segment, totals[-1].ruler if totals else 0, totals)
+    return _trend(metric, segment, totals[-1].ruler if totals else 0, totals)
 
 
-def scorer_changes(series: Trend, rulers: Mapping[int, Fingerprint]) -> list[Break]:
-    """Wherever a ruler scores that did not in the hour or day before."""
+def scorer_changes(series: Trend, scorers: Mapping[int, Fingerprint]) -> list[ScorerChange]:
+    """Each hour or day with a scorer that the one before did not have, and what differs."""
     in_use = defaultdict(list)
     for point in series.points:
         in_use[point.start].append(point.ruler)
-    breaks, before = [], [point.ruler for point in series.points[:1]]
+    changes, before = [], [point.ruler for point in series.points[:1]]
     for start, now in in_use.items():
-        if new := [ruler for ruler in now if ruler not in before]:
-            breaks.append(Break(start, scorer_differences(rulers[before[-1]], rulers[new[-1]])))
-        before = [ruler for ruler in before if ruler in now] + new
-    return breaks
+        if new := [key for key in now if key not in before]:
+            changes.append(
+                ScorerChange(start, scorer_differences(scorers[before[-1]], scorers[new[-1]]))
+            )
+        before = [key for key in before if key in now] + new
+    return changes
+
+
+def dimensions(project: Project) -> list[str]:
+    """The dimensions in which something is scored, in the order of the settings."""
+    scored, named = scored_dimensions(project.database), project.settings.production.segments
+    ordered = dict.fromkeys([*named, *(name for name in scored if name != SEGMENT), SEGMENT])
+    return [name for name in ordered if name in scored]
 
 
 def summary_of(metric: MetricInfo, totals: Sequence[Total]) -> Summary:
-    """As a run's summary, but taking it that scores spread alike whatever their weight."""
+    """Like a run's summary. The interval assumes that scores vary alike at every weight."""
     scored = skipped = app_failed = judge_failed = 0
     weight = squared_weights = 0.0
     for total in totals:
@@ -141,14 +173,33 @@ def summary_of(metric: MetricInfo, totals: Sequence[Total]) -> Summary:
     return Summary(*interval_around(mean, scored, seen, unevenness, metric.bounds), *counts)
 
 
-def _series(metric: MetricInfo, segment: str, ruler: int, totals: Sequence[Total]) -> Trend:
+def activity_on(database: Database, day: Period, since: float) -> Activity:
+    """The activity on `day`, with the traffic of each day from `since` on."""
+    by_day = Counter[float]()
+    for count in traffic_counts(database, since, ALL):
+        by_day[count.hour // DAY * DAY] += count.exchanges
+    start, end = day.bounds()
+    totals = daily_totals(database, start, until=end, dimension=ALL)
+    return Activity(
+        started=bool(by_day) or oldest_time(database) is not None,
+        by_day=by_day,
+        seen=by_day[day.since],
+        kept=count_between(database, day.since, day.until),
+        waiting=backlog(database),
+        spent=spending_on(database, start),
+        judge_failed=sum(total.judge_failed for total in totals),
+        trouble=scoring_trouble(database),
+    )
+
+
+def _trend(metric: MetricInfo, segment: str, scorer: int, totals: Sequence[Total]) -> Trend:
     points = [
         TrendPoint(total.start, total.ruler, summary.mean, summary)
         for total in totals
         if (summary := summary_of(metric, [total])).mean is not None
     ]
-    whole = summary_of(metric, [total for total in totals if total.ruler == ruler])
-    return Trend(metric, segment, ruler, whole, points)
+    whole = summary_of(metric, [total for total in totals if total.ruler == scorer])
+    return Trend(metric, segment, scorer, whole, points)
 
 
 def _totals(

@@ -1,5 +1,8 @@
-"""Sends an application's questions and answers to `doryang serve`, without ever holding it up."""
+"""Sends an application's questions and answers to `doryang serve`, without ever holding it up.
 
-from doryang.recorder.recording import Recorder
+`client.py` queues and posts them. `encoding.py` turns the application's objects into JSON.
+"""
+
+from doryang.recorder.client import Recorder
 
 __all__ = ["Recorder"]

@@ -1,4 +1,9 @@
-"""Sampled production traffic. Times are given as datetimes; `until` is not included."""
+"""The stored samples of production traffic, with their scores. `ingest` fills them.
+
+Read `records.py` (the types), `lifecycle.py` (adding, queueing and deleting), `scores.py` (scores
+and their hourly and daily totals), `queries.py` (reading) and `state.py` (what scoring remembers).
+Times are in UTC, and a period does not include its `until`.
+"""
 
 import lazy_loader
 

@@ -1,28 +1,40 @@
-"""Questions that the application answered in production, and their scores."""
+"""Samples, their scores and totals, and the periods over which pages show them."""
 
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import UTC, datetime
 
+import msgspec
 from msgspec import Struct
 
 from doryang.records.cases import Case
+from doryang.records.errors import InputError
 from doryang.records.runs import Fingerprint, MetricInfo
 from doryang.records.scores import Score
 from doryang.records.verdicts import Verdicts
 
+HOUR = 3600
+DAY = 86_400
+
 SEGMENT = "segment"
 """The dimension whose values are the cases' `segment`."""
+ALL = ""
+"""The dimension, and its one segment, under which every exchange is counted."""
+ALL_TRAFFIC = (ALL, ALL)
+
+RECENT = {"24h": (HOUR, 24), "7d": (DAY, 7), "30d": (DAY, 30), "90d": (DAY, 90)}
+"""The step and number of steps of each named period. It ends with the current hour or day."""
+_FORMATS = {DAY: "%Y-%m-%d", HOUR: "%Y-%m-%dT%H"}
 
 
 class Exchange(Struct, frozen=True, kw_only=True, omit_defaults=True):
-    """One question and its answer. The case's id is the trace's or the event's."""
+    """One question and its answer, as they came in. The case's id is the trace's or posted id."""
 
     case: Case
     user: str | None = None
     aliases: tuple[str, ...] = ()
-    """Further ids of the user, to be taken out of the texts. They are never stored."""
+    """Further ids of the user, to be masked in the texts. They are never stored."""
     version: str | None = None
-    """Of the application."""
+    """The application's version."""
     segments: dict[str, str] = {}
     """Its segment in each dimension, such as query type or customer tier."""
 
@@ -31,19 +43,28 @@ class Sample(Exchange, frozen=True, kw_only=True, omit_defaults=True):
     """An exchange as it is stored: redacted, with a time, and with a pseudonym for its user."""
 
     probability: float
-    """That it had of being kept."""
+    """The probability that it had of being kept."""
 
 
-HOUR = 3600
-DAY = 86_400
-ALL = ""
-"""The dimension, and its one segment, under which every exchange is counted."""
-ALL_TRAFFIC = (ALL, ALL)
+decode_sample = msgspec.json.Decoder(Sample).decode
 
 
-def sample_weight(probability: float, chance: float) -> float:
-    """From its probability of being kept, and its chance of then being scored."""
-    return 1 / (probability * (chance or 1))
+def seconds_of(sample: Sample) -> float:
+    if sample.case.time is None:
+        raise ValueError(f"Sample {sample.case.id} has no time.")
+    return sample.case.time.timestamp()
+
+
+def segments_of(sample: Sample) -> dict[str, str]:
+    """The sample's segment in each dimension, including the case's own `segment`."""
+    own = sample.case.segment
+    return {**sample.segments, SEGMENT: own} if own else sample.segments
+
+
+def segment_rows(key: int, sample: Sample) -> list[tuple[str, str, float, int]]:
+    """The sample's rows in the table `sample_segments`."""
+    time = seconds_of(sample)
+    return [(dimension, name, time, key) for dimension, name in segments_of(sample).items()]
 
 
 class ScoredSample(Struct, frozen=True):
@@ -54,9 +75,9 @@ class ScoredSample(Struct, frozen=True):
     verdicts: dict[str, Verdicts]
     """By judge, then by aspect."""
     rulers: dict[str, int] = {}
-    """The key of each score's ruler."""
+    """The key of each score's scorer, by metric."""
     chance: float = 1.0
-    """That it had of being scored: under 1 where the budget was short, and 0 if passed over."""
+    """Its chance of being scored: under 1 where the budget was short, and 0 if passed over."""
 
     @property
     def weight(self) -> float:
@@ -64,19 +85,13 @@ class ScoredSample(Struct, frozen=True):
         return sample_weight(self.sample.probability, self.chance)
 
 
-class Setup(Struct, frozen=True, kw_only=True):
-    """How the newest samples were scored."""
-
-    fingerprint: Fingerprint
-    metrics: tuple[MetricInfo, ...]
-    rulers: dict[str, int]
-    """The key of each metric's ruler."""
-    caveats: tuple[str, ...] = ()
-    unchecked: tuple[str, ...] = ()
+def sample_weight(probability: float, chance: float) -> float:
+    """How many exchanges a sample stands for, from its chances of being kept and then scored."""
+    return 1 / (probability * (chance or 1))
 
 
 class Total(Struct, frozen=True, gc=False):
-    """One metric's scores in one segment, by one ruler, over an hour or a day (UTC)."""
+    """The sums of one metric's scores in one segment, by one scorer, over an hour or a day."""
 
     metric: str
     dimension: str
@@ -85,6 +100,7 @@ class Total(Struct, frozen=True, gc=False):
     start: float
     """In seconds since the epoch."""
     ruler: int
+    """The scorer's key. Totals of different scorers must not be added up."""
     scored: int
     not_applicable: int
     app_failed: int
@@ -110,8 +126,19 @@ def weighted_moments(totals: Sequence[Total]) -> tuple[float, float]:
     return mean, max(sum(total.weighted_squares for total in totals) / weight - mean**2, 0)
 
 
+class Setup(Struct, frozen=True, kw_only=True):
+    """How the newest samples were scored."""
+
+    fingerprint: Fingerprint
+    metrics: tuple[MetricInfo, ...]
+    rulers: dict[str, int]
+    """The key of each metric's scorer."""
+    caveats: tuple[str, ...] = ()
+    unchecked: tuple[str, ...] = ()
+
+
 class Spending(Struct, frozen=True):
-    """What judging took in one day (UTC)."""
+    """What was scored and spent in one day."""
 
     samples: int = 0
     dollars: float = 0.0
@@ -126,3 +153,52 @@ class Trouble(Struct, frozen=True):
     since: datetime
     last: datetime
     budget_spent: bool = False
+
+
+class Period(Struct, frozen=True):
+    """A span of time, cut into `steps` of `step` seconds."""
+
+    name: str
+    since: float
+    step: int
+    steps: int
+
+    @property
+    def until(self) -> float:
+        return self.since + self.step * self.steps
+
+    def bounds(self) -> tuple[datetime, datetime]:
+        return moment(self.since), moment(self.until)
+
+    def starts(self) -> list[float]:
+        return [self.since + self.step * place for place in range(self.steps)]
+
+    def step_name(self, start: float) -> str:
+        """The name, as `read_period` takes it, of the hour or day that starts then."""
+        return moment(start).strftime(_FORMATS[self.step])
+
+
+def read_period(name: str, now: float) -> Period:
+    """The period with this name: one of `RECENT`, a day, or an hour."""
+    if name in RECENT:
+        step, steps = RECENT[name]
+        return Period(name, (now // step - steps + 1) * step, step, steps)
+    length = HOUR if "T" in name else DAY
+    try:
+        start = datetime.strptime(name, _FORMATS[length]).replace(tzinfo=UTC)
+    except ValueError:
+        raise InputError(
+            f"period: '{name[:40]}' is none of {', '.join(RECENT)}, a day such as 2026-03-31, "
+            "or an hour such as 2026-03-31T09."
+        ) from None
+    if not 1970 <= start.year <= 2999:
+        raise InputError(f"period: the year must be from 1970 to 2999, not {start.year}.")
+    return Period(name, start.timestamp(), HOUR, length // HOUR)
+
+
+def day_of(time: float) -> Period:
+    return read_period(moment(time).strftime(_FORMATS[DAY]), time)
+
+
+def moment(seconds: float) -> datetime:
+    return datetime.fromtimestamp(seconds, UTC)

@@ -15,7 +15,7 @@ from doryang.calibration import routes as calibration
 from doryang.datasets import routes as datasets
 from doryang.experiments import routes as compare
 from doryang.health import routes as health
-from doryang.ingest import routes as ingest, sample_routes as samples
+from doryang.ingest import routes as ingest
 from doryang.monitor import routes as alerts, score_routes as scores
 from doryang.project import Project
 from doryang.review import routes as review
@@ -34,7 +34,6 @@ ROUTERS = [
     health.router,
     alerts.router,
     scores.router,
-    samples.router,
     runs.router,
     compare.router,
     calibration.router,

@@ -1,4 +1,9 @@
-"""The database of runs."""
+"""The database, in SQLite or PostgreSQL. Each feature keeps its own queries.
+
+Read `database.py` (transactions and locks), `schema.py` (the tables) and `rows.py` (statements
+that work in both databases). `cache.py` and `labels.py` hold queries that several features share.
+Only `backends/` knows an SQL dialect. `migrations/` upgrades older stores.
+"""
 
 import lazy_loader
 

@@ -1,4 +1,6 @@
 from . import schema as schema
+from .backends import SERVER_DATABASE as SERVER_DATABASE, SERVER_TIME as SERVER_TIME
+from .backends.moving import check_move as check_move, copy_store as copy_store
 from .cache import (
     StoredCache as StoredCache,
     forget_replies as forget_replies,
@@ -6,17 +8,7 @@ from .cache import (
     replies_about as replies_about,
     source_of as source_of,
 )
-from .database import (
-    PAGE as PAGE,
-    Database as Database,
-    delete_rows as delete_rows,
-    extend_lock as extend_lock,
-    insert_rows as insert_rows,
-    pages as pages,
-    to_json as to_json,
-    upsert as upsert,
-)
-from .decoding import score_from as score_from, verdicts_from as verdicts_from
+from .database import Database as Database, extend_lock as extend_lock
 from .labels import (
     add_calibrations as add_calibrations,
     add_labels as add_labels,
@@ -32,4 +24,14 @@ from .labels import (
     stored_labels as stored_labels,
     withdraw_calibrations as withdraw_calibrations,
 )
-from .moving import check_move as check_move, copy_store as copy_store
+from .rows import (
+    PAGE as PAGE,
+    delete_rows as delete_rows,
+    execute_where_in as execute_where_in,
+    insert_rows as insert_rows,
+    pages as pages,
+    score_from as score_from,
+    to_json as to_json,
+    upsert as upsert,
+    verdicts_from as verdicts_from,
+)

@@ -1,4 +1,8 @@
-"""Replies of judges and embedders, kept between runs, and the cases that they are about."""
+"""The cached replies of judges and embedders.
+
+A reply may quote a case, so it must be deleted when that case is erased. Each entry therefore
+records the batch of cases that was being judged when it was stored.
+"""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -9,10 +13,11 @@ from sqlalchemy import Connection, Select, bindparam, select
 
 from doryang.records.cases import Case
 from doryang.records.hashes import value_hash
-from doryang.store.database import Database, insert_rows
+from doryang.store.database import Database
+from doryang.store.rows import insert_rows, pages
 from doryang.store.schema import cache, cache_batches
 
-_PAGE = 5000
+_KEYS_AT_ONCE = 5000
 _SELECT = select(cache.c.key, cache.c.value).where(cache.c.key.in_(bindparam("keys")))
 _NO_CASE = ""
 
@@ -21,7 +26,7 @@ _judged: ContextVar[Sequence[Case]] = ContextVar("judged", default=())
 
 @contextmanager
 def replies_about(cases: Sequence[Case]) -> Iterator[None]:
-    """What is cached in this block is deleted with any of these cases."""
+    """Link what is cached in this block to these cases, so that it is deleted with any of them."""
     token = _judged.set(cases)
     try:
         yield
@@ -30,7 +35,11 @@ def replies_about(cases: Sequence[Case]) -> Iterator[None]:
 
 
 class StoredCache:
-    """With `any_source` its texts may come from any sample, so its entries go when one does."""
+    """Replies by key.
+
+    Set `any_source` if the cached texts may come from any sample. Such entries are all deleted
+    whenever a sample is.
+    """
 
     def __init__(self, database: Database, *, any_source: bool = False) -> None:
         self._database = database
@@ -40,8 +49,8 @@ class StoredCache:
         with self._database.transaction() as connection:
             return {
                 key: value
-                for start in range(0, len(keys), _PAGE)
-                for key, value in connection.execute(_SELECT, {"keys": keys[start : start + _PAGE]})
+                for page in pages(keys, _KEYS_AT_ONCE)
+                for key, value in connection.execute(_SELECT, {"keys": page})
             }
 
     def delete(self, key: str) -> None:
@@ -57,12 +66,12 @@ class StoredCache:
 
 
 def source_of(case: Case) -> str:
-    """The same for a sample and for its copies, also where their answers were changed."""
+    """A key that a sample shares with its copies in runs, even if their answers were changed."""
     return value_hash([case.id, case.question])
 
 
 def forget_replies(connection: Connection, sources: "Select[Any] | Sequence[str]") -> None:
-    """The replies about cases that were judged together with these go too."""
+    """Delete the replies about these cases, and about the cases judged in one batch with them."""
     theirs = cache_batches.c.source.in_(sources)
     batches = select(cache_batches.c.batch).where(theirs)
     connection.execute(cache.delete().where(cache.c.batch.in_(batches)))
@@ -70,4 +79,5 @@ def forget_replies(connection: Connection, sources: "Select[Any] | Sequence[str]
 
 
 def forget_unknown_replies(connection: Connection) -> None:
+    """Delete the entries whose cases are not known, such as those stored with `any_source`."""
     connection.execute(cache.delete().where(cache.c.batch.is_(None)))

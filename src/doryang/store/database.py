@@ -1,68 +1,52 @@
-"""The connection to a store."""
+"""The connection to a store: its transactions and locks."""
 
-import re
 import weakref
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, TypeVar, cast
+from typing import Literal
 
-import msgspec
-from sqlalchemy import Connection, Table, bindparam
-from sqlalchemy.dialects.sqlite import Insert
+from sqlalchemy import Connection
 from sqlalchemy.exc import DBAPIError, TimeoutError as PoolTimeout
 
-from doryang.records.errors import InputError, StoreError
-from doryang.store.backends import sqlite
-
-if TYPE_CHECKING:
-    from doryang.store.backends.postgresql import PostgreSQL
+from doryang.records.errors import StoreError
+from doryang.store.backends import backend_at, backend_class, cause_of
 
 Subject = Literal["alerts", "intake", "keys", "samples", "review", "runs", "tokens"]
+"""What an exclusive transaction locks."""
 
-Item = TypeVar("Item")
-
-PAGE = 500
-_BUSY_SECONDS = 60
 # Scoring queues samples for review, and deleting them deletes their reviews.
 _SAME_LOCK = {"review": "samples"}
+_ERRORS: tuple[type[Exception], ...] = (DBAPIError, PoolTimeout, OSError)
 
 
 class Database:
     """A store at `address`: a PostgreSQL or SQLite URL, or a file's path relative to `root`.
 
-    Without `create`, a store that does not exist reads as empty and is not made.
+    Opening it creates or migrates the tables. Without `create`, a store that does not exist reads
+    as empty and is not made. Any failure of the database is raised as a `StoreError`.
     """
 
     name: str
     """For messages. It holds no password."""
     exists: bool
-    """Whether it is more than an empty store in memory."""
+    """False if it is only in memory."""
+    shared: bool
+    """Whether processes on several hosts can use it."""
+    project_root: Path
+    """The folder of the project that opened it, whose `calibration.json` is read along with it."""
 
     def __init__(
         self, address: str, root: Path, *, create: bool = True, project_root: Path | None = None
     ) -> None:
         self.project_root = project_root or root
-        """The folder of the project that opened it, whose `calibration.json` counts beside it."""
-        self.shared = is_postgresql(address)
-        """Whether servers on several hosts can use it."""
-        self._backend: sqlite.SQLite | PostgreSQL
-        self._errors: tuple[type[Exception], ...] = (DBAPIError, PoolTimeout, OSError)
+        self._backend = backend_at(address, root)
+        self.name, self.shared = self._backend.name, self._backend.shared
         with self._explained():
-            if self.shared:
-                self._backend = _postgresql(address)
-                self._errors += self._backend.errors
-                self.name = self._backend.name
-                self.exists = create or self._backend.is_made()
-            else:
-                path = sqlite.file_of(address, root)
-                self._backend = sqlite.SQLite(path, _BUSY_SECONDS)
-                self.name = str(path or "in memory")
-                self.exists = path is not None and (create or path.exists())
+            self.exists = self._backend.persistent and (create or self._backend.exists())
             if not self.exists:
                 self._backend.close()
-                self._backend = sqlite.SQLite(None, _BUSY_SECONDS)
+                self._backend = backend_at(":memory:", root)
             weakref.finalize(self, self._backend.close)
             self._backend.prepare()
 
@@ -78,7 +62,7 @@ class Database:
     def exclusive(self, subject: Subject) -> Iterator[Connection]:
         """A transaction that may read and then write: no other on this subject runs meanwhile."""
         with self.transaction() as connection:
-            self._backend.exclude(connection, _SAME_LOCK.get(subject, subject))
+            self._backend.lock(connection, _SAME_LOCK.get(subject, subject))
             yield connection
 
     @contextmanager
@@ -89,14 +73,15 @@ class Database:
         """
         with self.transaction(durable=True) as connection:
             self._backend.tune_for_intake(connection, wait_seconds)
-            self._backend.exclude(connection, "intake")
+            self._backend.lock(connection, "intake")
             yield connection
 
     @contextmanager
     def try_lock(self, name: str) -> Iterator[bool]:
-        """Hold a lock among processes, if it is free. It is freed after a kill.
+        """Take a named lock among all processes, if it is free. Yields whether it was taken.
 
-        If it is lost with its connection, the holder's transactions fail, as does the block.
+        A killed process frees its lock. If the lock is lost with its connection, the holder's
+        transactions fail, and so does the block.
         """
         with ExitStack() as stack:
             with self._explained():
@@ -104,7 +89,7 @@ class Database:
             yield held
 
     def rewrite(self, *, only_if_quick: bool = False) -> None:
-        """Clear away what is left of deleted rows."""
+        """Clear away the bytes of deleted rows, as far as the database allows."""
         with self._explained():
             if not only_if_quick or self._backend.is_quick_to_rewrite():
                 self._backend.rewrite()
@@ -116,82 +101,19 @@ class Database:
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
+        errors = _ERRORS + self._backend.errors
         try:
             yield
-        except self._errors as error:
+        except errors as error:
             raise StoreError(
-                f"Cannot use the store {self.name}: {_cause(error)}. What it held is kept. "
-                "Mend the cause, or choose another place with --store."
+                f"Cannot use the store {self.name}: {cause_of(error)}. What it held is kept. "
+                "Fix the cause, or choose another place with --store."
             ) from error
 
 
-def is_postgresql(address: str) -> bool:
-    """Also if it is malformed: taken for a file's name, it would show its password."""
-    return bool(re.match(r"\s*(jdbc:)?postgres(ql)?(\+\w+)?:|.*\bpassword=", address, re.I))
-
-
 def extend_lock(connection: Connection, subject: Subject) -> None:
-    """Make an exclusive transaction cover a further subject. "samples" always comes last."""
-    if connection.dialect.name == "postgresql":
-        from doryang.store.backends.advisory import exclude
+    """Make an exclusive transaction cover a further subject.
 
-        exclude(connection, _SAME_LOCK.get(subject, subject))
-
-
-def insert_rows(
-    connection: Connection, table: Table, rows: Sequence[tuple[Any, ...]], *, replace: bool = True
-) -> None:
-    """Insert tuples in the table's column order. A row with the same key is replaced, or kept."""
-    if not rows:
-        return
-    if connection.dialect.name == "postgresql":
-        from doryang.store.backends import postgresql
-
-        postgresql.insert_rows(connection, table, rows, replace)
-    else:
-        sqlite.insert_rows(connection, table, rows, replace)
-
-
-def delete_rows(connection: Connection, table: Table, rows: Sequence[tuple[Any, ...]]) -> None:
-    """Delete by primary key, with which each row starts."""
-    if rows:
-        key = table.primary_key.columns
-        statement = table.delete().where(*(column == bindparam(column.name) for column in key))
-        names = key.keys()
-        connection.execute(statement, [dict(zip(names, row, strict=False)) for row in rows])
-
-
-def pages(items: Sequence[Item], size: int = PAGE) -> list[Sequence[Item]]:
-    """Cut a sequence into batches. The default size suits the values of one `IN (...)`."""
-    return [items[start : start + size] for start in range(0, len(items), size)]
-
-
-def upsert(connection: Connection, table: Table) -> Insert:
-    """An insert that offers `on_conflict_do_update` and `on_conflict_do_nothing`."""
-    if connection.dialect.name == "postgresql":
-        from sqlalchemy.dialects import postgresql
-
-        return cast(Insert, postgresql.insert(table))
-    return Insert(table)
-
-
-def to_json(value: object) -> str:
-    return msgspec.json.encode(value).decode()
-
-
-def _postgresql(url: str) -> "PostgreSQL":
-    if find_spec("psycopg") is None:
-        raise InputError("A store in PostgreSQL needs an extra: pip install 'doryang[cluster]'")
-    from doryang.store.backends.postgresql import PostgreSQL
-
-    return PostgreSQL(url, _BUSY_SECONDS)
-
-
-def _cause(error: Exception) -> str:
-    if isinstance(error, PoolTimeout):
-        return "all its connections are busy"
-    cause = error.orig if isinstance(error, DBAPIError) else getattr(error, "strerror", error)
-    if getattr(cause, "sqlite_errorname", "").startswith(("SQLITE_CANTOPEN", "SQLITE_IOERR")):
-        return f"{cause}, as when the disk is full or the folder is read-only"
-    # Further lines quote the statement and its values.
-    return str(cause).partition("\n")[0].rstrip(".")
+    Lock "samples" or "review" last, so that two transactions cannot deadlock.
+    """
+    backend_class(connection).extend_lock(connection, _SAME_LOCK.get(subject, subject))

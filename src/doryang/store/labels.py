@@ -1,4 +1,8 @@
-"""People's labels and the calibrations made from them. Only a review takes a label back."""
+"""People's labels, the review items that they were given on, and calibration records.
+
+Review and calibration write them, and deleting a run or a sample deletes them. So the queries
+are here, below all four features.
+"""
 
 from collections.abc import Collection, Sequence
 from typing import Any
@@ -8,7 +12,8 @@ from sqlalchemy import Connection, Select, func, select
 
 from doryang.records.calibrations import CalibrationRecord
 from doryang.records.labels import Label
-from doryang.store.database import Database, pages, to_json
+from doryang.store.database import Database
+from doryang.store.rows import pages, to_json
 from doryang.store.schema import (
     calibrations,
     labels,
@@ -20,7 +25,7 @@ from doryang.store.schema import (
 
 
 def add_labels(database: Database, added: Sequence[Label]) -> None:
-    """All or none."""
+    """Add them all in one transaction."""
     rows = list(map(label_row, added))
     if rows:
         with database.transaction() as connection:
@@ -32,7 +37,7 @@ def label_row(label: Label) -> dict[str, str]:
 
 
 def stored_labels(database: Database, metric: str | None = None) -> list[Label]:
-    """In the order in which they were added."""
+    """The labels, in the order in which they were added."""
     query = select(labels.c.body).order_by(labels.c.key)
     if metric:
         query = query.where(labels.c.metric == metric)
@@ -41,7 +46,7 @@ def stored_labels(database: Database, metric: str | None = None) -> list[Label]:
 
 
 def finished_reviews(database: Database) -> list[tuple[int, bool, list[str]]]:
-    """Oldest first: each one's item in the queue, whether it is flagged, and the metrics rated."""
+    """Each finished review's item, flag and rated metrics, oldest first."""
     query = select(*reviews.c["item", "flagged", "levels"]).where(reviews.c.state == "labelled")
     with database.transaction() as connection:
         rows = connection.execute(query.order_by(reviews.c.time, reviews.c.key))
@@ -49,7 +54,7 @@ def finished_reviews(database: Database) -> list[tuple[int, bool, list[str]]]:
 
 
 def labels_mark(database: Database) -> tuple[object, ...]:
-    """Changes whenever a label is added or taken back."""
+    """A value that changes whenever a label is added or taken back."""
     touched = select(func.max(reviews.c.time)).where(reviews.c.state == "labelled")
     query = select(func.count(), func.max(labels.c.key), touched.scalar_subquery())
     with database.transaction() as connection:
@@ -63,7 +68,7 @@ def add_calibrations(database: Database, added: Sequence[CalibrationRecord]) -> 
 
 
 def withdraw_calibrations(database: Database, run: str, keep: Collection[str]) -> None:
-    """Delete a run's certificates of the other metrics, whose labels were all taken back."""
+    """Delete a run's calibration records, except those of the metrics in `keep`."""
     with database.transaction() as connection:
         rows = connection.execute(select(calibrations.c.key, calibrations.c.body)).all()
         issued = ((key, msgspec.json.decode(body, type=CalibrationRecord)) for key, body in rows)
@@ -78,13 +83,13 @@ def stored_calibrations(database: Database) -> list[CalibrationRecord]:
 
 
 def queued_places(connection: Connection, run: str) -> dict[int, str | None]:
-    """Each with the draw that it came from, if any."""
+    """The places of a run's review items, each with the random draw that picked it, if any."""
     query = select(items.c.place, items.c.draw).where(items.c.run == run)
     return dict(connection.execute(query).all())
 
 
 def forget_items(connection: Connection, run: str, places: Sequence[int]) -> None:
-    """Delete these items, with every review, label, note and record of an edit."""
+    """Delete these review items, with every review, label, note and record of an edit."""
     for page in pages(places):
         own = items.c.run == run, items.c.place.in_(page)
         of_them = reviews.c.item.in_(select(items.c.key).where(*own))
@@ -95,13 +100,13 @@ def forget_items(connection: Connection, run: str, places: Sequence[int]) -> Non
 
 
 def detach_labels(connection: Connection, run: str) -> None:
-    """Let the labels that were given in this run's review outlast its items."""
+    """Unlink labels from this run's reviews, so that they stay when its items are deleted."""
     of_run = select(reviews.c.key).join_from(reviews, items).where(items.c.run == run)
     connection.execute(review_labels.delete().where(review_labels.c.review.in_(of_run)))
 
 
 def forget_labels(connection: Connection, of_items: Sequence[str]) -> None:
-    """Delete the labels of these answers that came from sheets and files."""
+    """Delete the labels of these answers that came from sheets and files, not from review."""
     reviewed = labels.c.key.in_(select(review_labels.c.label))
     connection.execute(labels.delete().where(labels.c.item.in_(of_items), ~reviewed))
 

@@ -1,9 +1,16 @@
-"""The tables. A change to one needs a migration, and `REVISION` must name the newest."""
+"""The tables, and how a database is created or upgraded to hold them.
+
+A change to a table needs a migration, and `REVISION` must name the newest. Stored names never
+change, so some are older than today's words: a `ruler` is a scorer, and a `lane` is a queue.
+"""
+
+from pathlib import Path
 
 from sqlalchemy import (
     BigInteger,
     Boolean,
     Column,
+    Connection,
     Double,
     ForeignKey,
     Index,
@@ -13,13 +20,21 @@ from sqlalchemy import (
     String,
     Table,
     Text,
+    inspect,
+    select,
 )
+
+from doryang.records.errors import StoreError
+
+REVISION = "0004"
 
 metadata = MetaData()
 
 # SQLite numbers only a column of type INTEGER by itself, which has 64 bits there.
 LongKey = BigInteger().with_variant(Integer(), "sqlite")
 
+
+# Runs, the cache, the gate's results and labels
 
 runs = Table(
     "runs",
@@ -44,7 +59,7 @@ cases = Table(
     Column("conversation", Text),
 )
 
-# The cases that are copies of samples. The row stays when its case is erased, to keep it out.
+# The cases that are copies of samples. A row outlives its erased case, so it is not added again.
 sample_copies = Table(
     "sample_copies",
     metadata,
@@ -52,7 +67,7 @@ sample_copies = Table(
     Column("position", Integer, primary_key=True),
     # The sample's id, until the case is erased.
     Column("sample", Text),
-    # From then on, the case's `source` in `cache_batches`.
+    # After it is erased, the case's `source` in `cache_batches`.
     Column("erased", Text),
     sqlite_with_rowid=False,
 )
@@ -127,6 +142,8 @@ calibrations = Table(
 )
 
 
+# Samples and their scores
+
 samples = Table(
     "samples",
     metadata,
@@ -135,7 +152,7 @@ samples = Table(
     Column("time", Double, nullable=False),
     Column("segment", Text),
     Column("probability", Double, nullable=False),
-    # Of being scored, once kept: under 1 where the budget was short, and 0 if passed over.
+    # The chance of being scored: under 1 where the budget was short, and 0 if passed over.
     Column("chance", Double, nullable=False),
     Column("user", Text, index=True),
     Column("version", Text),
@@ -166,6 +183,7 @@ scoring_queue = Table(
     Index("ix_scoring_queue_due", "admitted", "due"),
 )
 
+# The scorers of samples, each for one metric.
 rulers = Table(
     "rulers",
     metadata,
@@ -251,6 +269,7 @@ spending = Table(
     Column("passed_over", Integer, nullable=False),
 )
 
+# Single values by name: the scoring setup, its last failure, marks of keys and of the store.
 scoring_state = Table(
     "scoring_state",
     metadata,
@@ -259,6 +278,9 @@ scoring_state = Table(
 )
 
 
+# Intake
+
+# Recent traces and cases, kept or not, by which resends and late spans are recognised.
 arrivals = Table(
     "arrivals",
     metadata,
@@ -282,6 +304,8 @@ traffic = Table(
     Column("updated", Double, nullable=False, index=True),
 )
 
+
+# Review
 
 review_items = Table(
     "review_items",
@@ -335,11 +359,13 @@ review_edits = Table(
     # Null where a store of format 0003 does not tell who made the edit.
     Column("reviewer", Text),
     Column("case_id", Text, nullable=False),
-    # The case of the evaluation set, before and after.
+    # The case in the case set, before and after.
     Column("body", Text, nullable=False),
     sqlite_autoincrement=True,
 )
 
+
+# Access to the server
 
 tokens = Table(
     "tokens",
@@ -360,6 +386,8 @@ sessions = Table(
 )
 
 
+# The monitor
+
 alerts = Table(
     "alerts",
     metadata,
@@ -376,6 +404,8 @@ monitor_state = Table(
     Column("body", Text, nullable=False),
 )
 
+
+# Actions
 
 events = Table(
     "events",
@@ -413,6 +443,8 @@ outbox = Table(
     Index("ix_outbox_lane_quiet_until", "lane", "quiet_until"),
 )
 
+
+# Workers
 
 workers = Table(
     "workers",
@@ -468,4 +500,39 @@ ledger = Table(
 )
 
 
-REVISION = "0004"
+_version = Table("alembic_version", MetaData(), Column("version_num", String(32), primary_key=True))
+
+
+def stored_revision(connection: Connection) -> str | None:
+    if not inspect(connection).has_table(_version.name):
+        return None
+    revision: str | None = connection.scalar(select(_version.c.version_num))
+    return revision
+
+
+def make_current(connection: Connection) -> None:
+    """Create the tables, or migrate older ones. A store of a newer version is refused."""
+    revision = stored_revision(connection)
+    if revision is None:
+        # Importing Alembic would double the time of a first small run. A test checks that the
+        # migrations build the same tables.
+        metadata.create_all(connection, checkfirst=False)
+        _version.create(connection, checkfirst=True)
+        connection.execute(_version.insert().values(version_num=REVISION))
+    elif not revision.isdigit() or revision > REVISION:
+        raise StoreError(
+            f"The store has format {revision}, but this version of Doryang reads up to "
+            f"{REVISION}. Upgrade Doryang, or choose another store."
+        )
+    elif revision != REVISION:
+        upgrade(connection)
+
+
+def upgrade(connection: Connection) -> None:
+    from alembic import command
+    from alembic.config import Config
+
+    config = Config(attributes={"connection": connection})
+    folder = str(Path(__file__).with_name("migrations"))
+    config.set_main_option("script_location", folder.replace("%", "%%"))
+    command.upgrade(config, "head")

@@ -1,4 +1,9 @@
-"""Scoring on workers. The store says what is to be done; the broker only wakes a worker for it."""
+"""Scores runs and samples on other machines, with Celery, Redis and a PostgreSQL store.
+
+The store holds every job and task. A message in Redis is only a task's id, so Redis sees no text,
+and what it loses is sent again. Read `dispatching.py` (handing out tasks), `worker.py` (doing
+them), `meter.py` (the shared budget), `store.py` (the queries) and `broker.py`.
+"""
 
 import lazy_loader
 

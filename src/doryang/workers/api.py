@@ -1,8 +1,9 @@
-"""Score for a cluster."""
+"""Run a worker from Python."""
 
 from collections.abc import Callable
 
 from doryang.project import Location, Project
+from doryang.workers.worker import work
 
 
 def run_worker(
@@ -13,8 +14,8 @@ def run_worker(
 ) -> None:
     """Score what `serve` and `--workers` hand out until stopped, as `doryang worker` does.
 
-    Call it in the main thread. `ready` is told the worker's name once it takes tasks.
+    It needs a PostgreSQL store and a Redis broker. Call it in the main thread; SIGINT or SIGTERM
+    ends it after its task. `ready` is called with the worker's name once it takes tasks. The
+    judges' `concurrency` holds for each worker.
     """
-    from doryang.workers.worker import work
-
     work(Project.open(config, store), ready)

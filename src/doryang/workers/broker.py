@@ -1,4 +1,9 @@
-"""Celery on Redis, set up for one store."""
+"""Celery on Redis, set up for one store. Its keys carry the store's id, so projects can share it.
+
+With `rediss://`, the certificate and host name are always checked before the password is sent.
+The URL's `ssl_ca_certs` (a file) or `ssl_ca_path` (a folder) names a private CA. `ssl_certfile`,
+`ssl_keyfile` and `ssl_password` give a client certificate. Paths start from the project's folder.
+"""
 
 import os
 import ssl
@@ -11,8 +16,7 @@ from urllib.parse import parse_qs, parse_qsl, unquote, urlencode, urlsplit
 from doryang.project import Project
 from doryang.records.errors import DoryangError, InputError
 from doryang.text import masked
-from doryang.workers.records import Lane
-from doryang.workers.store import store_mark
+from doryang.workers.store import Lane, store_id
 
 BROKER_VARIABLE = "DORYANG_BROKER"
 TASK = "doryang.score"
@@ -30,7 +34,7 @@ class ClusterError(DoryangError):
 
 
 class BrokerDown(ClusterError):
-    """It may answer again."""
+    """The broker cannot be reached now, but may come back."""
 
 
 def broker_url(project: Project) -> str | None:
@@ -65,7 +69,7 @@ class Broker:
             broker_write_url=url,
             broker_use_ssl=tls,
             broker_transport_options={
-                "global_keyprefix": f"doryang:{store_mark(project.database)}:",
+                "global_keyprefix": f"doryang:{store_id(project.database)}:",
                 # Lanes take turns, so that neither waits for the other to empty.
                 "queue_order_strategy": "round_robin",
                 "visibility_timeout": project.settings.cluster.lost_after,
@@ -123,7 +127,7 @@ class Broker:
 
 
 def _read_url(url: str) -> tuple[str, list[str]]:
-    """What to call the broker, and its passwords."""
+    """The broker's name for messages, and the passwords to mask in them."""
     try:
         parts = urlsplit(url)
         port = parts.port or 6379

@@ -8,20 +8,20 @@ from contextlib import asynccontextmanager
 
 from doryang.providers import Account, Meter, Tokens
 from doryang.store import Database
-from doryang.workers import store as ledger
-from doryang.workers.records import Job
+from doryang.workers import store
+from doryang.workers.store import ScoringJob
 
 _CALLS_AHEAD = 8
 _WAIT_SECONDS = 0.2
 
 
 class SharedMeter(Meter):
-    """Draws from the job's budget before it calls, and gives back what is left when it settles.
+    """Draws money from the job's budget before calls, and gives back the rest after each task.
 
-    So all workers together cannot overshoot, and what a killed one had drawn counts as spent.
+    So all workers together cannot overspend. What a killed worker had drawn counts as spent.
     """
 
-    def __init__(self, database: Database, job: Job, worker: str) -> None:
+    def __init__(self, database: Database, job: ScoringJob, worker: str) -> None:
         super().__init__(None)
         self._database = database
         self._job = job
@@ -39,7 +39,7 @@ class SharedMeter(Meter):
         self.budget = None if self._job.budget is None else self.spent
         with self._database.transaction() as connection:
             entry = self._entry(self.spent)
-            ledger.write_entry(connection, self._job, entry, self._drawn_at or time.time())
+            store.write_entry(connection, self._job, entry, self._drawn_at or time.time())
         self._drawn_at = None
 
     @asynccontextmanager
@@ -62,21 +62,21 @@ class SharedMeter(Meter):
         return self.budget is None or dollars + reserved <= self.budget - self.spent
 
     def _draw(self, dollars: float) -> bool:
-        """Returns whether it is worth waiting for more."""
+        """Draw enough for a few calls. Returns whether other workers may yet give money back."""
         self._drawn_at = self._drawn_at or time.time()
         committed = self.spent + sum(self._reservations.values())
         with self._database.transaction() as connection:
-            most = ledger.most_for(connection, self._job, self._id, self._drawn_at)
+            most = store.meter_limit(connection, self._job, self._id, self._drawn_at)
             total = min(most, committed + _CALLS_AHEAD * dollars)
             if total < committed + dollars:
                 total = committed  # What is too little for a call here may complete another's.
-            ledger.write_entry(connection, self._job, self._entry(total), self._drawn_at)
-            worth_waiting = ledger.others_may_return_money(connection, self._job, self._worker)
+            store.write_entry(connection, self._job, self._entry(total), self._drawn_at)
+            worth_waiting = store.others_may_return_money(connection, self._job, self._worker)
         self.budget = total
         return worth_waiting
 
-    def _entry(self, dollars: float) -> ledger.Entry:
-        return ledger.Entry(
+    def _entry(self, dollars: float) -> store.LedgerEntry:
+        return store.LedgerEntry(
             meter=self._id,
             worker=self._worker,
             dollars=dollars,

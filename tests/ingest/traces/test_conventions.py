@@ -9,15 +9,15 @@ from support.otlp import TRACE, as_json, as_protobuf, documents, span
 from doryang.ingest.traces import (
     JSON,
     PROTOBUF,
+    AttributeNames,
     TraceParts,
-    Wanted,
     decode_request,
     merge,
     read_parts,
 )
 from doryang.records.cases import Chunk, Turn
 
-WANTED = Wanted(segments=("tier", "region"))
+WANTED = AttributeNames(segments=("tier", "region"))
 ROOT = span(1, 0, 0, 100, {"input.value": "Q?", "output.value": "A."})
 HTTP = span(1, 0, 0, 100, {"http.route": "/ask"}, kind=2)
 RETRIEVER = span(2, 1, 10, 20, {"input.value": "search words", **documents("a", "b")})
@@ -287,7 +287,7 @@ def test_labels():
     assert (exchange.user, exchange.version) == ("kim", "2.1")
     assert exchange.segments == {"tier": "gold", "region": "eu"}
     assert exchange.case.metadata == {"tier": "gold", "session_id": "s1", "more": {"k": ["v"]}}
-    chosen = parts_of([LABELLED], resource, Wanted(user="session.id", version="region"))
+    chosen = parts_of([LABELLED], resource, AttributeNames(user="session.id", version="region"))
     assert (chosen.user.value, chosen.version.value) == ("s1", "eu")
     assert "session_id" not in chosen.metadata
 

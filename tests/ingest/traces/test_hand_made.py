@@ -5,7 +5,7 @@ import json
 import pytest
 from support.otlp import TRACE, as_json, span
 
-from doryang.ingest.traces import JSON, Wanted, decode_request, read_parts
+from doryang.ingest.traces import JSON, AttributeNames, decode_request, read_parts
 
 SAID = {"input.value": "Q?", "output.value": "A."}
 FOUND = {"retrieval.documents.0.document.content": "C."}
@@ -35,7 +35,7 @@ def task(output, name="search"):
     ],
 )
 def test_documents_count_on_a_span_that_is_not_marked_as_a_retriever(spans):
-    parts = read_parts(decode_request(as_json(spans, None), JSON), Wanted())[TRACE]
+    parts = read_parts(decode_request(as_json(spans, None), JSON), AttributeNames())[TRACE]
     case = parts.exchange(TRACE).case
     assert (case.question, case.answer) == ("Q?", "A.")
     assert [chunk.text for chunk in case.contexts] == ["C."]
@@ -43,7 +43,7 @@ def test_documents_count_on_a_span_that_is_not_marked_as_a_retriever(spans):
 
 def test_a_request_that_skips_retrieval_is_kept_without_contexts():
     case = (
-        read_parts(decode_request(as_json([ROOT], None), JSON), Wanted())[TRACE]
+        read_parts(decode_request(as_json([ROOT], None), JSON), AttributeNames())[TRACE]
         .exchange(TRACE)
         .case
     )

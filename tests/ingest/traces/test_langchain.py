@@ -12,7 +12,7 @@ from opentelemetry.sdk.trace.export import SimpleSpanProcessor
 from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanExporter
 from support.otlp import ANSWER, CHUNKS, QUESTION, langchain_parts, traced_langchain
 
-from doryang.ingest.traces import PROTOBUF, Wanted, decode_request, read_parts
+from doryang.ingest.traces import PROTOBUF, AttributeNames, decode_request, read_parts
 from doryang.records.cases import Turn
 
 
@@ -51,7 +51,9 @@ def test_question_chunks_and_answer_arrive_intact(application, in_request):
     ):
         application(*langchain_parts())
     body = encode_spans(exporter.get_finished_spans()).SerializeToString()
-    [(trace_id, parts)] = read_parts(decode_request(body, PROTOBUF), Wanted(("tier",))).items()
+    [(trace_id, parts)] = read_parts(
+        decode_request(body, PROTOBUF), AttributeNames(("tier",))
+    ).items()
     exchange = parts.exchange(trace_id)
     case = exchange.case
     assert (case.question, case.answer) == (QUESTION, ANSWER)

@@ -9,8 +9,8 @@ from support.otlp import TRACE, as_json, as_protobuf, documents, span
 from doryang.ingest.traces import (
     JSON,
     PROTOBUF,
+    AttributeNames,
     TraceParts,
-    Wanted,
     decode_request,
     read_parts,
     status_reply,
@@ -24,7 +24,9 @@ VALUES = {"text": "é", "empty": "", "zero": 0, "no": False, "big": 2**62, "nest
 
 
 def read_fully(body, content_type):
-    for trace_id, parts in read_parts(decode_request(body, content_type), Wanted(("t",))).items():
+    for trace_id, parts in read_parts(
+        decode_request(body, content_type), AttributeNames(("t",))
+    ).items():
         stored = msgspec.json.encode(parts.with_texts(str, str))
         assert msgspec.json.decode(stored, type=TraceParts).exchange(trace_id) == parts.exchange(
             trace_id

@@ -5,7 +5,7 @@ from support.otlp import TRACE, as_json, documents, span
 
 from doryang.ingest.masking import Mask
 from doryang.ingest.posted import read_posted
-from doryang.ingest.traces import JSON, Wanted, decode_request, merge, read_parts
+from doryang.ingest.traces import JSON, AttributeNames, decode_request, merge, read_parts
 from doryang.records.cases import ToolCall
 from doryang.records.settings import ProductionSettings
 from doryang.text import Redactor
@@ -30,7 +30,7 @@ SPANS = [
 
 
 def parts_of(spans):
-    return read_parts(decode_request(as_json(spans, None), JSON), Wanted())[TRACE]
+    return read_parts(decode_request(as_json(spans, None), JSON), AttributeNames())[TRACE]
 
 
 def test_tool_spans_are_calls_in_order_of_their_start_however_they_arrive():

@@ -7,13 +7,13 @@ from google.protobuf.message import DecodeError
 from opentelemetry.proto.common.v1.common_pb2 import AnyValue, KeyValue
 from opentelemetry.proto.trace.v1 import trace_pb2
 
-from doryang.ingest.traces.spans import (
+from doryang.ingest.traces.otlp import (
     STATUS_ERROR,
     Attributes,
     Span,
-    bad_ids,
     check_nesting,
     has_remote_parent,
+    invalid_ids,
     parent_of,
 )
 from doryang.records.errors import InputError
@@ -35,7 +35,7 @@ def spans_in_protobuf(body: bytes, keep: Callable[[str], bool] | None) -> list[S
             for span in scope.spans:
                 trace_id = span.trace_id
                 if len(trace_id) != 16 or not any(trace_id) or len(span.span_id) != 8:
-                    raise bad_ids()
+                    raise invalid_ids()
                 if keep is None or keep(trace_id.hex()):
                     spans.append(_span(span, trace_id.hex(), resource))
     return spans

@@ -39,8 +39,8 @@ _TEXT_PARTS = ("text", "input_text", "output_text")
 _NO_CONTENT = re.compile(r"__REDACTED__\Z|<[\w.]*(?: object|generator)\b[^\n]{0,200}>\Z")
 
 
-def parsed(value: Any) -> Any:
-    """Text that is a JSON object, list or string becomes that; any other text stays."""
+def parse_if_json(value: Any) -> Any:
+    """Decode text that is a JSON object, list or string. Any other value is returned as it is."""
     if type(value) is str and value[:1] in ("{", "[", '"'):
         try:
             return msgspec.json.decode(value)
@@ -49,13 +49,14 @@ def parsed(value: Any) -> Any:
     return value
 
 
-def is_content(value: Any) -> bool:
+def _is_content(value: Any) -> bool:
     return type(value) is str and not _NO_CONTENT.match(value)
 
 
 def question_in(value: Any, depth: int = 0) -> Asked | None:
+    """The question and its history, from a text, a list of messages or a wrapping object."""
     if type(value) is str:
-        return Asked(value) if value.strip() and is_content(value) else None
+        return Asked(value) if value.strip() and _is_content(value) else None
     if depth > _MAX_WRAPPERS:
         return None
     if type(value) is list:
@@ -68,16 +69,17 @@ def question_in(value: Any, depth: int = 0) -> Asked | None:
         return last_question([turn])
     keys = [key for key in _QUESTION_KEYS if key in value] or (value if len(value) == 1 else ())
     for key in keys:
-        inner = parsed(value[key]) if key == "inputs" else value[key]
+        inner = parse_if_json(value[key]) if key == "inputs" else value[key]
         if asked := question_in(inner, depth + 1):
             earlier = next((value[name] for name in _HISTORY_KEYS if value.get(name)), None)
-            return Asked(asked.question, asked.history or _spoken(turns_in(earlier)))
+            return Asked(asked.question, asked.history or _dialogue(turns_in(earlier)))
     return None
 
 
 def answer_in(value: Any, depth: int = 0) -> str | None:
+    """The answer, from a text, a list of messages or a wrapping object."""
     if type(value) is str:
-        return value if is_content(value) else None
+        return value if _is_content(value) else None
     if type(value) in (int, float):
         return str(value)
     if depth > _MAX_WRAPPERS or not value:
@@ -97,7 +99,7 @@ def answer_in(value: Any, depth: int = 0) -> str | None:
 
 
 def is_structured_answer(value: Any) -> bool:
-    """An object of the application's own making, with none of the frameworks' keys."""
+    """Whether it is the application's own object, with none of the frameworks' keys."""
     return type(value) is dict and bool(value) and _NO_ANSWER_KEYS.isdisjoint(value)
 
 
@@ -115,11 +117,11 @@ def chunks_in(value: Any, depth: int = 0) -> tuple[Chunk, ...] | None:
 
 def chunk_of(text: Any, chunk_id: Any) -> Chunk:
     usable_id = type(chunk_id) in (str, int) and chunk_id not in ("", "__REDACTED__")
-    return Chunk(text if is_content(text) else "", str(chunk_id) if usable_id else None)
+    return Chunk(text if _is_content(text) else "", str(chunk_id) if usable_id else None)
 
 
 def turns_in(value: Any) -> list[Turn]:
-    """A call of a tool is a turn of the role `tool`."""
+    """The messages in a list. A call of a tool is a turn with the role `tool`."""
     return list(filter(None, map(_turn, value))) if type(value) is list else []
 
 
@@ -127,7 +129,7 @@ def last_question(turns: list[Turn]) -> Asked | None:
     for place in reversed(range(len(turns))):
         if turns[place].role == "user":
             question = turns[place].content
-            return Asked(question, _spoken(turns[:place])) if question.strip() else None
+            return Asked(question, _dialogue(turns[:place])) if question.strip() else None
     return None
 
 
@@ -135,15 +137,15 @@ def final_answer(turns: list[Turn]) -> str | None:
     return turns[-1].content if turns and turns[-1].role == "assistant" else None
 
 
-def _spoken(turns: list[Turn]) -> tuple[Turn, ...]:
-    """System prompts and tools' results hold chunks, which are no part of the conversation."""
+def _dialogue(turns: list[Turn]) -> tuple[Turn, ...]:
+    """The user's and assistant's turns. System prompts and tools' results hold chunks."""
     return tuple([turn for turn in turns if turn.role in ("user", "assistant") and turn.content])
 
 
 def _text_chunk(text: str) -> Chunk | None:
     """Some instruments write each document as JSON inside the JSON, or only print it."""
     if text.startswith(('{"node"', '{"lc"', '{"id"', '{"page_content"')):
-        return _chunk(parsed(text)) or Chunk(text)
+        return _chunk(parse_if_json(text)) or Chunk(text)
     printed = text.startswith(("<NodeWithScore(", "NodeWithScore(", "page_content="))
     return None if printed else Chunk(text)
 
@@ -181,8 +183,8 @@ def _turn(item: Any) -> Turn | None:
         parts = [part if type(part) is dict else {"text": part} for part in content]
         if any(part.get("type") in _TOOL_PARTS for part in parts):
             role = "tool"
-        spoken = (part for part in parts if part.get("type", "text") in _TEXT_PARTS)
-        texts = (part.get("text") or part.get("content") for part in spoken)
+        text_parts = (part for part in parts if part.get("type", "text") in _TEXT_PARTS)
+        texts = (part.get("text") or part.get("content") for part in text_parts)
         content = "\n".join([text for text in texts if type(text) is str])
     if item.get("tool_calls"):
         role = "tool"

@@ -1,4 +1,4 @@
-"""A store in one file, or in memory."""
+"""SQLite: a store in one file, or in memory."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
@@ -12,28 +12,35 @@ from sqlalchemy.exc import ArgumentError, OperationalError
 
 from doryang.records.errors import InputError
 from doryang.records.folders import make_hidden_folder
-from doryang.store import schema
-from doryang.store.versions import make_current, stored_revision
+from doryang.store.backends.base import Upsert
+from doryang.store.schema import REVISION, make_current, stored_revision
 
 _QUICK_TO_REWRITE = 200_000_000
 """Bytes. Rewriting a larger file every hour would keep traffic out for too long."""
 
 
 class SQLite:
-    def __init__(self, path: Path | None, patience: float) -> None:
+    shared = False
+    errors: tuple[type[Exception], ...] = ()
+
+    def __init__(self, path: Path | None, wait_seconds: float) -> None:
         self._path = path
+        self.name, self.persistent = str(path or "in memory"), path is not None
         self.engine = create_engine(
             URL.create("sqlite", database=str(path or ":memory:")),
-            connect_args={"timeout": patience, "check_same_thread": False},
+            connect_args={"timeout": wait_seconds, "check_same_thread": False},
             poolclass=None if path else StaticPool,
         )
         event.listen(self.engine, "connect", _tune)
+
+    def exists(self) -> bool:
+        return self._path is not None and self._path.exists()
 
     def prepare(self) -> None:
         if self._path:
             make_hidden_folder(self._path.parent)
         with self.engine.begin() as connection:
-            if stored_revision(connection) == schema.REVISION:
+            if stored_revision(connection) == REVISION:
                 return
             # Two processes that switch modes at once are refused without waiting; one suffices.
             with suppress(OperationalError):
@@ -52,8 +59,12 @@ class SQLite:
         connection.exec_driver_sql("PRAGMA cache_size = -16384")
         connection.exec_driver_sql(f"PRAGMA busy_timeout = {int(wait_seconds * 1000)}")
 
-    def exclude(self, connection: Connection, subject: str) -> None:
+    def lock(self, connection: Connection, subject: str) -> None:
         connection.exec_driver_sql("BEGIN IMMEDIATE")
+
+    @staticmethod
+    def extend_lock(connection: Connection, subject: str) -> None:
+        """SQLite has one lock for all subjects, which the transaction holds already."""
 
     @contextmanager
     def try_lock(self, name: str) -> Iterator[bool]:
@@ -70,13 +81,27 @@ class SQLite:
         finally:
             lock.release()
 
+    @staticmethod
+    def insert_rows(
+        connection: Connection, table: Table, rows: Sequence[tuple[Any, ...]], replace: bool
+    ) -> None:
+        # Passing tuples to the driver is three times as fast as binding mappings.
+        connection.exec_driver_sql(_insert_sql(table, replace), list(rows))
+
+    @staticmethod
+    def upsert(table: Table) -> Upsert:
+        return sqlite.insert(table)
+
     def is_quick_to_rewrite(self) -> bool:
         size = "SELECT page_count * page_size FROM pragma_page_count(), pragma_page_size()"
         with self.engine.begin() as connection:
             return int(connection.exec_driver_sql(size).scalar_one()) < _QUICK_TO_REWRITE
 
     def rewrite(self) -> None:
-        """Deletion zeroes a row, but not the copies left where it was moved between pages."""
+        """Deleting zeroes a row, but not the copies that it left when it moved between pages.
+
+        This needs free space of twice the store's size, and keeps writers out meanwhile.
+        """
         with self.engine.begin() as connection:
             connection.exec_driver_sql("VACUUM")
 
@@ -89,7 +114,7 @@ class SQLite:
 
 
 def file_of(address: str, root: Path) -> Path | None:
-    """`None` for a store in memory."""
+    """The file that an address names, or `None` for a store in memory."""
     file: str | None = address
     if "://" in address:
         try:
@@ -103,13 +128,6 @@ def file_of(address: str, root: Path) -> Path | None:
             )
         file = url.database
     return None if not file or file == ":memory:" else root / Path(file).expanduser()
-
-
-def insert_rows(
-    connection: Connection, table: Table, rows: Sequence[tuple[Any, ...]], replace: bool
-) -> None:
-    # Passing tuples to the driver is three times as fast as binding mappings.
-    connection.exec_driver_sql(_insert_sql(table, replace), list(rows))
 
 
 @cache

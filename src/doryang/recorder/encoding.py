@@ -27,18 +27,18 @@ _CASE_FIELDS = {
 _is_read_as_a_field = cache(lambda: case_fields().knows)
 
 
-def encode_event(fields: Mapping[str, Any], others: Mapping[str, Any]) -> bytes:
-    """Its id is fixed here, so that a retry makes no duplicate."""
-    event: dict[str, Any] = {"id": os.urandom(16).hex(), "time": datetime.now(UTC).isoformat()}
+def encode_case(fields: Mapping[str, Any], others: Mapping[str, Any]) -> bytes:
+    """The case's id is set here, so that a retry makes no duplicate."""
+    case: dict[str, Any] = {"id": os.urandom(16).hex(), "time": datetime.now(UTC).isoformat()}
     for name, value in {**fields, **others}.items():
         if value is None:
             continue
-        # `query="..."` is the caller's note, although a file's column of that name is the question.
+        # `query="..."` is metadata here, but the server would read that name as the question.
         if name in others and name not in _CASE_FIELDS and _is_read_as_a_field()(name):
-            event[METADATA_PREFIX + name] = _plain(value)
+            case[METADATA_PREFIX + name] = _plain(value)
         else:
-            event[name] = _FORMS.get(name, _plain)(value)
-    return json.dumps(event, ensure_ascii=False).encode(errors="replace")
+            case[name] = _ENCODERS.get(name, _plain)(value)
+    return json.dumps(case, ensure_ascii=False).encode(errors="replace")
 
 
 def _chunks(contexts: Any) -> list[Any]:
@@ -81,7 +81,7 @@ def _error(error: Any) -> Any:
 
 
 def _plain(value: Any, within: tuple[int, ...] = ()) -> Any:
-    """`within` holds the containers around the value, which may contain itself."""
+    """A value that JSON can hold. `within` has the ids of its containers, to stop at a cycle."""
     if value is None or isinstance(value, str | int):
         return value
     if isinstance(value, float):
@@ -101,7 +101,7 @@ def _plain(value: Any, within: tuple[int, ...] = ()) -> Any:
         return f"<{type(value).__name__}>"
 
 
-_FORMS: dict[str, Callable[[Any], Any]] = {
+_ENCODERS: dict[str, Callable[[Any], Any]] = {
     "question": _text,
     "answer": _text,
     "contexts": _chunks,

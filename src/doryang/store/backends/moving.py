@@ -7,7 +7,9 @@ from sqlalchemy import Connection, Table, column, func, select, table
 
 from doryang.records.errors import InputError, StoreError
 from doryang.store import schema
-from doryang.store.database import Database, insert_rows, is_postgresql
+from doryang.store.backends import is_postgresql
+from doryang.store.database import Database
+from doryang.store.rows import insert_rows
 
 _BATCH_ROWS = 5000
 _BATCH_CHARACTERS = 4_000_000
@@ -26,7 +28,10 @@ def check_move(source: str, target: str) -> None:
 
 
 def copy_store(source: Database, target: Database) -> dict[str, int]:
-    """In one transaction, while nothing can write to either. Returns each table's rows."""
+    """Copy every table in one transaction, so the target gets everything or nothing.
+
+    Nothing else can write to either store meanwhile. Returns the number of rows of each table.
+    """
     tables = schema.metadata.sorted_tables
     with source.exclusive("intake") as reading, target.transaction() as writing:
         names = ", ".join(f'"{each.name}"' for each in tables)
@@ -39,7 +44,7 @@ def copy_store(source: Database, target: Database) -> dict[str, int]:
         counts = {each.name: _copy(reading, writing, each) for each in tables}
         for each in tables:
             if counts[each.name]:
-                # Or the first pages would be planned as if the tables were empty.
+                # Otherwise the first queries would be planned as if the table were empty.
                 writing.exec_driver_sql(f'ANALYZE "{each.name}"')
             _continue_keys(reading, writing, each)
     return counts
@@ -71,7 +76,7 @@ def _batches(reading: Connection, copied: Table) -> Iterator[list[tuple[Any, ...
 
 
 def _continue_keys(reading: Connection, writing: Connection, copied: Table) -> None:
-    """After the last key that was ever given, as a deleted row's must not come back."""
+    """Start new keys after the last one ever given, so that a deleted row's key is not reused."""
     if (key := copied.autoincrement_column) is None:
         return
     given = reading.scalar(select(_last_keys.c.seq).where(_last_keys.c.name == copied.name))
