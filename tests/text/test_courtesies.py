@@ -5,7 +5,7 @@ import pytest
 from doryang.judges.builtin import judge_case
 from doryang.records.cases import Case, Chunk
 from doryang.records.verdicts import ABSTENTION, ANSWER_SUPPORT
-from doryang.text.refusals import is_courtesy
+from doryang.text.courtesies import is_courtesy
 
 COURTESIES = """Hello there!
 Good morning, and welcome!

@@ -20,8 +20,9 @@ import msgspec
 from doryang.actions.messages import EventMessage, as_document, for_pagerduty, for_slack
 from doryang.actions.records import TaskState
 from doryang.records.errors import InputError
+from doryang.records.http import check_proxies, retry_after_seconds
 from doryang.records.settings import ReceiverSettings
-from doryang.text import check_proxies, masked, retry_after_seconds, suspects
+from doryang.text import masked, suspects
 
 _PAGERDUTY = "https://events.pagerduty.com/v2/enqueue"
 _SHORTEST_KEY_BYTES = 24

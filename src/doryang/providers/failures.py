@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 
 from doryang.providers.calls import CallFailed, Tokens, TooLong
-from doryang.text import retry_after_seconds
+from doryang.records.http import retry_after_seconds
 
 _LONGEST_WAIT = 300
 """Seconds. If the server asks for a longer wait, nothing more is sent."""

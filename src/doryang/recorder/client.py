@@ -15,7 +15,7 @@ from typing import Any, NamedTuple, Self
 from urllib.parse import urlsplit
 
 from doryang.recorder.encoding import encode_case
-from doryang.text import retry_after_seconds
+from doryang.records.http import retry_after_seconds
 
 DEFAULT_URL = "http://127.0.0.1:4318"
 

@@ -1,4 +1,12 @@
-"""Sentences and words, in any script."""
+"""Reads prose in any script, with no model.
+
+- The parts of an answer: `sentences.py`, `citations.py`, `refusals.py` and `courtesies.py`.
+- Comparing texts: `terms.py` for the judges and `tokens.py` for the metrics, with `numbers.py`,
+  `languages.py` and the word lists in `lexicon.py`.
+- Keeping private things out: `redaction/` and its `placeholders.py`, and `messages.py`.
+
+The first two groups decide judges' verdicts, so a change to them can change users' scores.
+"""
 
 import lazy_loader
 

@@ -3,12 +3,18 @@ from .citations import (
     Citation as Citation,
     read_citations as read_citations,
 )
-from .http import check_proxies as check_proxies, retry_after_seconds as retry_after_seconds
+from .courtesies import is_courtesy as is_courtesy
 from .languages import foreign_language as foreign_language, is_german as is_german
 from .lexicon import (
     CONJUNCTIONS as CONJUNCTIONS,
     CONTRASTS as CONTRASTS,
     MODAL_WORDS as MODAL_WORDS,
+)
+from .messages import (
+    masked as masked,
+    passwords_in as passwords_in,
+    shortened as shortened,
+    suspects as suspects,
 )
 from .numbers import join_groups as join_groups
 from .placeholders import (
@@ -27,14 +33,11 @@ from .redaction.redactor import map_texts as map_texts
 from .redaction.samples import SampleRedactor as SampleRedactor
 from .refusals import (
     clauses as clauses,
-    is_courtesy as is_courtesy,
     is_referral as is_referral,
     is_refusal as is_refusal,
     is_yes_or_no as is_yes_or_no,
 )
-from .secrets import masked as masked, passwords_in as passwords_in, suspects as suspects
 from .sentences import Span as Span, split_sentences as split_sentences
-from .shortening import shortened as shortened
 from .terms import (
     CHARACTER as CHARACTER,
     FUNCTION as FUNCTION,

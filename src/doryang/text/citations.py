@@ -1,4 +1,13 @@
-"""Citation markers in an answer, and the chunks that they name."""
+"""Finds the citation markers in an answer, and the chunks that they name.
+
+A marker is a number (`[1]`, `[1, 3]`, `[1-3]`, `[^1]`, `【1】`), a number after a word for "source"
+(`(Source 2)`, `[문서 2]`), or a chunk's id (`[doc-7]`, or a Markdown link to it). An answer may
+end with a list under a heading such as `Sources:`, whose entries (`[1] doc-7`) define its numbers.
+
+A name is a chunk's id if it can be, and otherwise its rank from 1. A number beyond the chunks, or
+an unknown name shaped like their ids, is a wrong citation. `[sic]`, years, placeholders, code and
+indexes such as `row_ids[2]` are not markers.
+"""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -31,13 +40,13 @@ _LOCATOR = re.compile(r"(?:pp?\.|pages?|§) ?\d[\d–-]*", re.IGNORECASE)
 _LONGEST_RANGE = 20
 _DIGITS = re.compile(r"\d+")
 _SLUG = re.compile(r"[a-z0-9]{2,}(?:[-_./#][a-z0-9]+)+")
-# "harm[2]" cites and "row_ids[2]" does not, so an index is known by the name or by what follows.
+# "harm[2]" cites and "row_ids[2]" does not, so an index is recognised by the name before it.
 _VARIABLE = re.compile(
     r"(?:\b(?:[a-z]|arr|argv|args|lst|nums)|[A-Za-z]_[A-Za-z0-9]+|\b[a-z]+[A-Z][a-z]+"
     r"|\b[a-z]{2,}\[0\])\Z",
     re.ASCII,
 )
-# These are plain words too, as in "covers damaged items[2]", so what leads up to them decides.
+# These names are plain words too: "Use items[2]" is an index, but "damaged items[2]" cites.
 _COLLECTION = re.compile(
     r"(?:\A|[\n=(]|[.:=] |[^\x00-\x7f] |\b(?i:use|using|read|access|call|print|set|write|is) )"
     r"(?:items|values|elements|array|list|data|rows?|cols|columns|results?|parts|keys|params"
@@ -57,7 +66,7 @@ _NAME = re.compile(r"[^\s,;，、()\[\]<>*`\"]{0,200}[^\s,;，、()\[\]<>*`\".�
 
 
 class Citation(Struct, frozen=True, gc=False):
-    """One source that a marker names. The name stands in characters `start` to `end`."""
+    """One source that a marker names. The name is at characters `start` to `end` of the answer."""
 
     start: int
     end: int
@@ -162,7 +171,7 @@ def _is_index(found: re.Match[str]) -> bool:
 def _named(
     text: str, start: int, end: int, names: ChunkNames, *, bare_numbers: bool
 ) -> list[Citation]:
-    """The sources between two brackets; none unless all that stands there names sources."""
+    """The sources named between two brackets. Empty if anything else is there too."""
     if (whole := text[start:end]) and names.with_id(whole) and (bare_numbers or _is_code(whole)):
         return [Citation(start, end, whole, names.legend.get(whole, names.with_id(whole)))]
     if prefix := _PREFIX.match(text, start, end):
@@ -206,7 +215,7 @@ def _parts(text: str, start: int, end: int) -> Iterator[Span]:
 
 
 def _closing_list(text: str, names: ChunkNames) -> tuple[int, list[Citation]]:
-    """Where the list of sources starts, and what it names. Its numbering joins the legend."""
+    """Where the closing list of sources starts, and what it names. Also sets `names.legend`."""
     headings = list(_HEADING.finditer(text))
     titled = [heading for heading in headings if heading[0]]
     if not (heading := titled[-1] if titled else next(iter(headings), None)):
@@ -233,7 +242,7 @@ def _closing_list(text: str, names: ChunkNames) -> tuple[int, list[Citation]]:
 
 
 def _ids_in(text: str, start: int, end: int, names: ChunkNames) -> list[Citation]:
-    """The ids in one entry. A title may hold a word that is another chunk's id, or looks it."""
+    """The ids in one entry. Beside a title, a plain word is no id, even if some chunk has it."""
     whole = text[start:end].strip()
     if chunks := names.with_id(whole):
         start = text.index(whole, start)
@@ -246,7 +255,7 @@ def _ids_in(text: str, start: int, end: int, names: ChunkNames) -> list[Citation
 
 
 def _has_prose(line: re.Match[str], cited: Sequence[Citation]) -> bool:
-    """Whether a line is a sentence that cites, and so no entry of a list."""
+    """Whether a line is a sentence with a citation, rather than an entry of the list."""
     return line[0].rstrip().endswith((".", "。")) and len(line[0].split()) > 2 * len(cited) + 1
 
 

@@ -16,26 +16,26 @@ _WORD = re.compile(r"[^\W\d_]+")
 
 
 def foreign_language(text: str, others: Iterable[str]) -> str | None:
-    """The language or script of `text`, if it clearly is that of none of the `others`."""
+    """The language or script of `text`, if it clearly differs from that of all the `others`."""
     scripts = _scripts(text)
     if not scripts:
         return None
-    # Prose in other scripts is full of Latin names and terms, but seldom the reverse.
+    # Other scripts count double, since their prose is full of Latin names and terms.
     script = max(scripts, key=lambda name: scripts[name] * (1 if name == _LATIN else 2))
     languages = _latin_languages(text) if script == _LATIN else []
-    lettered = False
+    any_letters = False
     for other in others:
         theirs = _scripts(other)
-        lettered = lettered or bool(theirs)
+        any_letters = any_letters or bool(theirs)
         if script == "Chinese" and scripts[script] < 20 and theirs["Japanese"]:
             return None  # A few Han characters may be either.
         if script == _LATIN and theirs[script] and len(_PLAIN_WORD.findall(text[:_SAMPLE])) < 2:
             return None  # Names and codes belong to no language.
         if theirs[script] > 0.2 * theirs.total():
-            spoken = _latin_languages(other) if languages else []
-            if not spoken or set(spoken) & set(languages):
+            their_languages = _latin_languages(other) if languages else []
+            if not their_languages or set(their_languages) & set(languages):
                 return None
-    return (languages[0] if languages else script) if lettered else None
+    return (languages[0] if languages else script) if any_letters else None
 
 
 def is_german(words: Sequence[str]) -> bool:

@@ -247,7 +247,7 @@ PHATIC_WORDS = _words(
     ваше вопрос обращение извините простите неудобства надеюсь это поможет рад рады помочь хорошего
     дня вам всего доброго с уважением"""
 )
-"""All that a courtesy in a spaced script may consist of. Negations are left out on purpose."""
+"""The words of courtesies, in scripts with spaces. Negations are left out on purpose."""
 
 KOREAN_PHATIC_STEMS = _words(
     """안녕 반갑 반가 환영 감사 고맙 고마 죄송 미안 송구 사과 유감 양해 이해 불편 혼란 혼동

@@ -1,4 +1,4 @@
-"""One spelling for each number, however it was written."""
+"""Gives each number in prose one spelling, so that "1.5 million" matches "1,500,000"."""
 
 import re
 import unicodedata
@@ -48,11 +48,11 @@ _IN_GROUPS = re.compile(
     r"|(?!19|20)\d{4}(?:[ -]\d{4}){3}|\d{6}-\d{7}|\d{3}-\d{2,6}-\d{4,7}"
     r")(?![0-9]|[-.,]\d)"
 )
-"""The number of a phone, a card, an account or an id. Dates, ranges and sums have other shapes."""
+"""A phone, card, account or id number in groups. Dates, ranges and amounts do not match."""
 
 
 def join_groups(text: str) -> str:
-    """ "010-2345-6789" and "+82 10 2345 6789" as the one number that both are."""
+    """Write each phone, card or id number as plain digits, so that its spellings match."""
 
     def digits(found: re.Match[str]) -> str:
         return re.sub(r"\D", "", found["abroad"] or found["american"] or found[0])
@@ -71,30 +71,30 @@ def join_numbers(text: str) -> str:
     return text
 
 
-def number_readings(written: str) -> tuple[str, ...]:
+def number_values(written: str) -> tuple[str, ...]:
     """What a match of `NUMBER_PATTERN` may mean, likeliest first: "1.500" has two readings."""
     if written[0] in "-−":
-        return tuple(f"-{reading}" for reading in number_readings(written[1:]))
+        return tuple(f"-{reading}" for reading in number_values(written[1:]))
     if grouped := _GROUPED.fullmatch(written):
         if not grouped[1]:
-            return (_spell(Decimal(written.replace(",", ""))),)
-        continental = _spell(Decimal(written.replace(".", "").replace(",", ".")))
+            return (_canonical(Decimal(written.replace(",", ""))),)
+        continental = _canonical(Decimal(written.replace(".", "").replace(",", ".")))
         if _DECIMAL.fullmatch(written):
-            return _spell(Decimal(written)), continental
+            return _canonical(Decimal(written)), continental
         return (continental,)
     if _DECIMAL.fullmatch(written):
-        return (_spell(Decimal(written.replace(",", "."))),)
+        return (_canonical(Decimal(written.replace(",", "."))),)
     if any(character in _SCALES or character in _HAN_DIGITS for character in written):
-        return (_spell(_east_asian(written)),)
+        return (_canonical(_east_asian(written)),)
     return (written,)
 
 
 def _scaled(found: re.Match[str]) -> str:
-    count = NUMBER_WORDS.get(found[1].lower()) or number_readings(found[1])[0]
+    count = NUMBER_WORDS.get(found[1].lower()) or number_values(found[1])[0]
     scale = _SCALE_WORDS.get(found[2].lower())
     if not scale or not _DECIMAL.fullmatch(str(count)):
         return found[0]
-    return _spell(Decimal(count) * scale)
+    return _canonical(Decimal(count) * scale)
 
 
 def _east_asian(written: str) -> Decimal:
@@ -114,6 +114,6 @@ def _east_asian(written: str) -> Decimal:
     return total + section + count
 
 
-def _spell(value: Decimal) -> str:
+def _canonical(value: Decimal) -> str:
     digits = f"{value:f}"
     return digits.rstrip("0").rstrip(".") if "." in digits else digits

@@ -21,16 +21,16 @@ STANDS_FOR_A_VALUE = re.compile(
 
 
 class Value(Struct, frozen=True, order=True, array_like=True, gc=False):
-    """What is kept of a masked value until its sample is complete: keyed hashes alone."""
+    """Keyed hashes of a masked value, kept so that it is also found in the rest of its sample."""
 
     placeholder: str
     keys: tuple[str, ...]
-    """Of the spelling that was found, and of the rule's reading of it."""
+    """Hashes of the value as it was written, and as its pattern normalised it."""
     spellings: tuple[str, ...] = ()
     parts: tuple[str, ...] = ()
-    """Of what may stand alone elsewhere: a first name, a town, the last four digits."""
+    """Hashes of parts that may appear alone: a first name, a town, the last four digits."""
     words: tuple[str, ...] = ()
-    """A value that has only some of another's words is a part of it."""
+    """Hashes of its words. A value with only some of another's words is a part of that value."""
 
 
 def is_masked(text: str) -> bool:

@@ -1,20 +1,10 @@
-"""Sentences that state nothing about the world: refusals, courtesies, a bare yes or no."""
+"""Recognises sentences that refuse to answer, send the reader elsewhere, or say only yes or no.
+
+These state nothing that a source could support, so judges do not treat them as claims.
+"""
 
 import re
 import unicodedata
-
-from doryang.text.lexicon import (
-    CHINESE_AND_JAPANESE_PHATIC_PARTS,
-    KOREAN_ENDING_SYLLABLES,
-    KOREAN_PHATIC_STEMS,
-    PHATIC_WORDS,
-)
-from doryang.text.speech_acts import (
-    ENGLISH_OPENINGS,
-    is_english_act,
-    is_english_condition,
-    is_korean_act,
-)
 
 _SOURCES = (
     r"(?:context|documents?|documentation|passages?|sources?|texts?|articles?|information|data"
@@ -97,7 +87,7 @@ _OTHER_LANGUAGES = "|".join(
         r"\btôi không biết|không tìm thấy thông tin|\bsaya tidak tahu|\bbilmiyorum",
     )
 )
-# The patterns are slow, so each is tried only on a sentence with cues that all its matches hold.
+# The full patterns are slow. Each comes after cheap ones that every match of it also satisfies.
 _REFUSALS = [
     [re.compile(step) for step in steps]
     for steps in (
@@ -119,90 +109,11 @@ _REFUSALS = [
 _ENGLISH_CUES = ("no", "n't", "una", "unk", "unsure", "insuff", "imposs")
 _OTHER_ASCII_CUES = ("nich", "kein", "pas", "aucun", "idea", "niet", "tidak", "bilm")
 
-_FURTHER = r"(?:questions?|queries|concerns?|help|assistance|anything|clarification|information)"
-_COURTEOUS_ACT = re.compile(
-    r"\b(?:thank|apolog|appreciate|grateful|sorry|pardon|afraid$|hello|hi\b|hey|greetings|dear"
-    r"|(?:^|re |and |most |very )welcome|(?:sure|certainly|of course|absolutely"
-    r"|unfortunately|sure thing)$|pleasure"
-    r"|good (?:morning|afternoon|evening|day|night|luck)|(?:we|i) (?:\w+ )?(?:value|regret|wish)"
-    r"|(?:great|good|excellent|interesting|fair|thoughtful|important|wonderful) (?:question|point)"
-    r"|hop(?:e|ing)|wishing|(?:^|(?:i|we|team) (?:\w+ ){0,5})(?:glad|happy|pleased|delighted)"
-    r"|happy to|glad to|love to|here (?:to|for you|if|whenever)"
-    r"|i (?:\w+ )?(?:understand|see$|hear you)|(?:must be|be) frustrating|forward to|let (?:me|us)"
-    rf"|(?:if|should|whenever) (?:you|there|any\w*) (?:\w+ ){{0,6}}(?:{_FURTHER}|unclear)"
-    r"|anything else|(?:what else|how) (?:else )?(?:can|may) (?:i|we)|would you like|i can help"
-    r"|(?:could|can) you (?:please )?(?:clarify|rephrase|specify)|(?:does|did) (?:this|that) "
-    r"(?:help|answer|make)|have an? (?:\w+ ){1,4}(?:day|evening|night|time)|enjoy (?:your|the)"
-    r"|take care|stay safe|regards|wishes|^(?:all the )?best$|sincerely|warmly|cheers|goodbye|bye"
-    r"|best of luck|satisfaction is|(?:talk|speak|see) (?:to )?(?:you )?soon"
-    r"|hallo|guten|geehrte|dank|leid|entschuldig|hoffe|gerne?\b|grüße|schönen|gute frage|weitere"
-    r"|bonjour|bonsoir|salut|(?:re)?merci|désol|excus|espère|ravi|plaisir|disposition|bonne|souhait"
-    r"|cordial|revoir|hola|buen|estimad|gracias|agrade|siento|lament|disculp|espero|encantado"
-    r"|salud|atenta|si tiene|ayudar[lt]e|olá|bom dia|boa |obrigad|desculp|tenha|atencios|ciao|buon"
-    r"|salve|grazie|dispiace|scusiamo|spero|goedem|bedankt|hoop|fijne|groet|здравств|привет|добр"
-    r"|спасибо|благодар|извините|простите|надеюсь|рад|хорошего|уважением)"
-)
-_COURTEOUS_ASIDE = re.compile(
-    r"(?:and |so |but )?(?:(?:please |just )+(?:ask|reach|contact|get in|tell|write)"
-    r"|(?:ask|reach out|contact us|get in touch)|(?:if|should|wenn|falls|si) "
-    r"|(?:oh|ah|well|ok|okay|alright|again|once again|as always|in the meantime|please|there|friend"
-    r"|(?:valued )?customer|(?:the |your )?(?:customer )?(?:support|service|care) team)$"
-    r"|das hilft|ich konnte|dass? )"
-)
-# Set phrases whose words would be a negation or content anywhere else.
-_IDIOM = re.compile(
-    r"\b(?:(?:do not|don t|never) hesitate|feel free|(?:no|not a) (?:problem|worries)(?: at all)?$"
-    r"|(?:have|enjoy) (?:an?|your|the) (?:\w+ ){0,4}(?:week(?:end)?|one|trip|stay|journey)$"
-    r"|n hésitez pas|no dudes?|zögern sie nicht|de nada$|de rien$)"
-)
-# What the thanks or the offer is about: a few words that name a subject and say nothing of it.
-_SUBJECT = re.compile(
-    r"\b((?:asking|questions?|inquiry|interest|out|more|details|information) (?:about|regarding|in)"
-    r"|(?:to (?:help|assist)(?: you)?|need (?:\w+ )?help) with|for (?:contacting|choosing|using)"
-    r"|(?:sorry|apologi[sz]e|apologies) (?:to hear )?(?:for|about) (?:the|your|any))"
-    r"(?: (?!(?:is|are|was|were|has|have|will|can|not|no|but|and|which|that|because|as|since|it)\b)"
-    r"[a-z]+){1,4}$"
-)
-_CLAUSE_BREAK = re.compile(r"[,;:!.?…—–]+| - ")
-_WORD = re.compile(r"[^\W_]+")
-_IDIOM_OPENINGS = frozenset(("no", "not", "don", "never", "free", "n", "zögern", "nada", "rien"))
-
-_KOREAN_IDIOM = re.compile(
-    r"부담 ?없이|(?:주저|망설이)(?:하지|지)? ?(?:마시고|말고)|주말(?= 보내| 되)"
-)
-_KOREAN_ACT = re.compile(
-    r"(?:안녕|반[갑가]|환영합|감사[합해드했]|감사드|고[맙마]|죄송|미안|송구|사과[를]?드|유감|천만"
-    r"|별말씀|물론|양해|이해(?:합|해)|수고|기[쁩뻐쁘]|기꺼이|도와드[리릴]|도움이"
-    r"(?:되|됐|돼|될)|최선을"
-    r"|(?:좋은|훌륭한)질문|(?:좋은|즐거운|행복한|편안한|건강한|오늘도).{0,8}(?:보내"
-    r"|되[세시십])|건강하"
-    r"|행복하|노력하겠|(?:답답|속상|당황|불편|걱정).{0,5}셨"
-    r"|(?:궁금|질문|문의|필요|언제든|편하게|편히).{0,30}(?:[면든]|편하게"
-    r"|편히).{0,20}(?:주세|주십|주시|보세|하세)"
-    r"|(?:언제든|편하게|편히).{0,12}(?:주세|주십|주시|보세|하세)|(?:궁금"
-    r"|필요).{0,12}(?:신가|실까|으세))"
-    r".{0,12}$"
-)
-_UNSPACED_ACT = re.compile(
-    "[您你]好|[谢謝]|歉|不起|不好意思|不客气|希望|如果?.{0,8}有|[欢歡]迎|高兴|乐意|祝|再见|好问题|帮.{0,4}吗"
-    "|こんにちは|こんばんは|おはよう|ありがとう|申し訳|すみません|恐れ入|詫び|幸い|気軽|よろしく|良い一日"
-    "|ましたら|あれば"
-)
-_HANGUL = re.compile("[가-힣]")
-_HAN_OR_KANA = re.compile("[ぁ-ヿ一-鿿]")
-
-
-def _any_of(parts: frozenset[str]) -> re.Pattern[str]:
-    return re.compile("|".join(sorted(parts, key=lambda part: (-len(part), part))))
-
-
-_KOREAN_STEM = _any_of(KOREAN_PHATIC_STEMS)
-_UNSPACED_PART = _any_of(CHINESE_AND_JAPANESE_PHATIC_PARTS)
 _REFERRAL = re.compile(
     r"\b(?:contact|consult|refer to|check|ask|reach(?:ing)? out|rephras\w+|try|recommend|suggest)"
     r"|문의|확인해|질문해|联系|咨询|問い合わせ|wenden sie|contacte"
 )
-_TURN = re.compile(
+_BUT = re.compile(
     r"[,;] ?(?:but|however|although|though|aber|jedoch|mais|pero)\b,?|;|(?<=지만)|(?<=으나)"
     r"|[,，](?:但是?|不过)|(?<=が)、"
 )
@@ -212,76 +123,38 @@ _YES_OR_NO = re.compile(
     r"|否|可以|不可以"
     r"|はい|いいえ|そうです|نعم|لا|हाँ|नहीं|ใช่|ไม่ใช่|ไม่)(?:\W+|$)){1,2}(?:\d{1,2}\W*)?$"
 )
-_LONGEST = 600
-
-
-def _plain(sentence: str) -> str:
-    text = unicodedata.normalize("NFKC", sentence[:_LONGEST]).lower()
-    return text.replace("’", "'").lstrip("*_\"' ")
+LONGEST_SENTENCE = 600
+"""Only this many characters of a sentence are matched, since the patterns are slow."""
 
 
 def is_refusal(sentence: str) -> bool:
     """Whether the sentence says that the answer is not known or not in the sources."""
-    plain = _plain(sentence)
+    plain = normalised(sentence)
     if plain.isascii() and not any(map(plain.__contains__, _ENGLISH_CUES + _OTHER_ASCII_CUES)):
         return False
     return any(all(step.search(plain) for step in steps) for steps in _REFUSALS)
 
 
-def is_courtesy(sentence: str) -> bool:
-    """Whether the sentence only greets, thanks, apologises, offers more help or takes leave."""
-    if len(sentence) > _LONGEST:
-        return False
-    plain = _plain(sentence)
-    if _HANGUL.search(plain):
-        return _is_korean_courtesy(plain) or is_korean_act(_WORD.findall(plain))
-    if _HAN_OR_KANA.search(plain):
-        return bool(_UNSPACED_ACT.search(plain)) and not _WORD.search(_UNSPACED_PART.sub("", plain))
-    opening = _WORD.findall(plain[:30])[:2]
-    if (
-        not PHATIC_WORDS.issuperset(opening)
-        and _IDIOM_OPENINGS.isdisjoint(opening)
-        and opening[0] not in ENGLISH_OPENINGS
-    ):
-        return False
-    acts = False
-    # Clause by clause, since "Sorry, there is a delay" has only courteous words too.
-    for part in _CLAUSE_BREAK.split(plain):
-        words = " ".join(_WORD.findall(part))
-        if not words:
-            continue
-        clause = _SUBJECT.sub(r"\1", _IDIOM.sub("glad", words))
-        listed = PHATIC_WORDS.issuperset(clause.split())
-        if (listed and _COURTEOUS_ACT.search(clause)) or is_english_act(words, sentence):
-            acts = True
-        elif not (listed and _COURTEOUS_ASIDE.match(clause)) and not is_english_condition(
-            words, sentence
-        ):
-            return False
-    return acts
-
-
-def _is_korean_courtesy(plain: str) -> bool:
-    words = _WORD.findall(_KOREAN_IDIOM.sub("편히", plain))
-    return all(
-        _KOREAN_STEM.match(word) and KOREAN_ENDING_SYLLABLES.issuperset(_KOREAN_STEM.sub("", word))
-        for word in words
-    ) and bool(_KOREAN_ACT.search("".join(words)))
-
-
 def is_referral(sentence: str) -> bool:
     """Whether the sentence sends the reader elsewhere, as refusals often go on to do."""
-    return bool(_REFERRAL.search(_plain(sentence)))
+    return bool(_REFERRAL.search(normalised(sentence)))
 
 
 def is_yes_or_no(sentence: str) -> bool:
-    return len(sentence) < 30 and bool(_YES_OR_NO.match(_plain(sentence)))
+    """Whether the sentence is only a yes or a no, perhaps with a citation number."""
+    return len(sentence) < 30 and bool(_YES_OR_NO.match(normalised(sentence)))
 
 
 def clauses(sentence: str) -> list[tuple[int, int]]:
     """The spans on either side of each "but", where a refusal may turn into an answer."""
     spans, start = [], 0
-    for turn in _TURN.finditer(sentence):
-        spans.append((start, turn.start()))
-        start = turn.end() + sentence.startswith(" ", turn.end())
+    for found in _BUT.finditer(sentence):
+        spans.append((start, found.start()))
+        start = found.end() + sentence.startswith(" ", found.end())
     return [*spans, (start, len(sentence))]
+
+
+def normalised(sentence: str) -> str:
+    """In lower case and without leading markup, as the patterns expect it."""
+    text = unicodedata.normalize("NFKC", sentence[:LONGEST_SENTENCE]).lower()
+    return text.replace("’", "'").lstrip("*_\"' ")

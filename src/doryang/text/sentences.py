@@ -22,6 +22,7 @@ _ORDINAL_END = re.compile(
     r"(?:\b(?:am|im|vom|zum|dem|den|der|des|die|das|bis|ab) \d{1,2}|\bz\. ?B|\bbzw|\bca|\bNr)\.$",
     re.IGNORECASE,
 )
+# A cheap first test: the characters before a full stop that `_continues` may accept.
 _BEFORE_INNER_STOP = "0123456789Bwar "
 _DATE_PART = re.compile(r"\d{1,2}\.(?:\s|[가-힣(]|$)")
 _DATE_END = re.compile(r"\d\. ?\d{1,2}\.$")
@@ -78,6 +79,7 @@ def _blocks(text: str) -> Iterator[Span]:
 
 
 def _pieces(text: str, start: int, end: int) -> Iterator[Span]:
+    """The sentences of one block as sentencex cuts them, plus the ends that it misses."""
     while start < end:
         window = text[start : min(end, start + _WINDOW)]
         if window.isascii():

@@ -1,4 +1,9 @@
-"""Text as comparable terms: stems where words are spaced, characters where they are not."""
+"""Turns text into terms, the units that the key-free judges look for in another text.
+
+A term is a word's stem where a script has spaces, and a character where it has none. Korean goes
+by syllable, without endings. Each term lists its `forms`: the spellings that count as finding it.
+A text contains a term if `forms_of(text)` has any of those forms.
+"""
 
 import re
 import unicodedata
@@ -12,13 +17,13 @@ from typing import TypeVar
 from msgspec import Struct
 
 from doryang.text import lexicon
-from doryang.text.numbers import NUMBER_PATTERN, join_groups, join_numbers, number_readings
+from doryang.text.numbers import NUMBER_PATTERN, join_groups, join_numbers, number_values
 
 # Kinds of term. Those from WORD on carry content.
 PAUSE, FUNCTION, NEGATION, TRAILING_NEGATION, WORD, CHARACTER, NAME, NUMBER = range(8)
 
 NEGATED = "¬"
-"""A form offered by every negation, and by every word that implies one."""
+"""The form of every negation, and of every word that implies one."""
 
 
 class Term(Struct, frozen=True, gc=False):
@@ -27,9 +32,9 @@ class Term(Struct, frozen=True, gc=False):
     """What stays the same when the term is inflected."""
     kind: int
     weight: float = 0.0
-    """Its content, in words."""
+    """How much content it carries, where an ordinary word has 1."""
     forms: tuple[str, ...] = ()
-    """A text that offers any of these has the term."""
+    """A text with any of these forms contains the term."""
     loose: str = ""
     """Shared with related terms, such as other words from the same root."""
     word: str = ""
@@ -124,20 +129,21 @@ def terms_of(text: str) -> list[Term]:
 
 
 def forms_of(text: str) -> set[str]:
-    """Every form that the text offers to a term that looks for itself."""
+    """All the forms in a text, among which another text's terms are looked up."""
     if (joined := join_groups(text)) != text:  # "Ending in 6789" finds its group too.
         text = f"{text}\n{joined}"
     return set(chain.from_iterable(map(_forms.__getitem__, _words(text))))
 
 
 def _words(text: str) -> list[str]:
-    """Puts together what a tokeniser has split: "ca n't", "1 , 000"."""
+    """The words between spaces, after joining what a tokeniser split: "ca n't", "1 , 000"."""
     if "'" in text:
         text = text.replace(" n't", "n't").replace("n ' t ", "n't ")
     return join_numbers(text).split()
 
 
 def offered_by(terms: Sequence[Term]) -> set[str]:
+    """As `forms_of`, for terms. Implied negations are left out."""
     forms = {form for term in terms for form in term.forms}
     forms.update([term.key for term in terms if term.kind == CHARACTER])
     return forms
@@ -218,16 +224,16 @@ def _number(text: str, readings: tuple[str, ...]) -> Term:
 def _numbers(text: str, after: str) -> list[Term]:
     if text == "一":  # As often an article or part of a word as a number.
         return [Term(text, "1", CHARACTER, 0.2, ("1",))]
-    readings = number_readings(text)
+    readings = number_values(text)
     if readings[0].count(".") + readings[0].count(",") > 1:  # A date, a version or a list.
-        return [_number(part, number_readings(part)) for part in re.findall(r"\d+", text)]
+        return [_number(part, number_values(part)) for part in re.findall(r"\d+", text)]
     if after in (":", "시", "時", "点") and text.isdecimal() and 12 < int(text) <= 24:
         readings += (str(int(text) - 12),)
     return [_number(text, readings)]
 
 
 def _spaced_words(text: str, after: str) -> tuple[Term, ...]:
-    """Reads "unavailable" as "not available"."""
+    """The terms of one word. "Unavailable" gives two, as "not available" does."""
     if prefix := _NEGATIVE_PREFIX.match(text):
         return _negation(prefix[0]), _spaced_word(text[prefix.end() :], after)
     return (_spaced_word(text, after),)
@@ -248,8 +254,8 @@ def _spaced_word(text: str, after: str) -> Term:
     is_label = text.isupper() and text != "I" and len(text) == 1
     if lower in lexicon.FUNCTION_WORDS and not is_label and text not in _ACRONYMS:
         # In a text without capitals, "us" may be the "US"; "am" and "he" have opposites.
-        offered = lower in _CONTRASTING or text.upper() in _ACRONYMS
-        return Term(text, intern(lower), FUNCTION, forms=(lower,) if offered else ())
+        findable = lower in _CONTRASTING or text.upper() in _ACRONYMS
+        return Term(text, intern(lower), FUNCTION, forms=(lower,) if findable else ())
     stem = lexicon.UNIT_WORDS.get(lower, lower)
     if not stem.isascii():
         stem = _ACCENTS.sub("", unicodedata.normalize("NFD", stem))
@@ -262,7 +268,7 @@ def _spaced_word(text: str, after: str) -> Term:
 
 
 def _characters(run: Sequence[str], weight: float, word: str = "") -> Iterator[Term]:
-    """A character is found where it has one of the same neighbours."""
+    """A term for each character. Its forms are the pairs that it makes with its neighbours."""
     pairs = [run[index] + run[index + 1] for index in range(len(run) - 1)]
     for index, character in enumerate(run):
         forms = tuple(pairs[max(0, index - 1) : index + 1]) or (character,)

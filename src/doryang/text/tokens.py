@@ -1,10 +1,13 @@
-"""Text as the tokens by which an answer is compared with its reference, word for word."""
+"""Turns text into tokens, for metrics that compare two texts word for word.
+
+Unlike terms, tokens are not stemmed.
+"""
 
 import re
 from functools import lru_cache
 from unicodedata import category, normalize
 
-from doryang.text.numbers import NUMBER_PATTERN, join_groups, join_numbers, number_readings
+from doryang.text.numbers import NUMBER_PATTERN, join_groups, join_numbers, number_values
 from doryang.text.terms import EMAIL_PATTERN
 
 _ARTICLES = ("a", "an", "the")
@@ -15,13 +18,13 @@ _TOKEN = re.compile(
 )
 _KOREAN_COPULA = re.compile(r"(?<=\w) ?(?:입니다|이에요|예요|이다)(?=[.!]|$)")
 _SIGNS = "+#"
-"""They tell C from C++ and C#."""
+"""Kept, to tell C from C++ and C#."""
 
 
 def tokens_of(text: str) -> list[str]:
     """Without case, punctuation and English articles; numbers by value.
 
-    Korean, Chinese, Japanese and Thai go by character, as their spaces do not part words.
+    Korean, Chinese, Japanese and Thai go by character, since spaces do not mark their words.
     """
     joined = join_numbers(join_groups(normalize("NFKC", text).strip()))
     plain = _KOREAN_COPULA.sub("", joined).casefold()
@@ -31,7 +34,7 @@ def tokens_of(text: str) -> list[str]:
             tokens.append(word)
         else:
             tokens += _parts(word)
-    # The answer "A" to a choice of A, B or C is no article.
+    # Articles stay if there is nothing else, as in the multiple-choice answer "A".
     return [token for token in tokens if token not in _ARTICLES] or tokens
 
 
@@ -40,7 +43,7 @@ def _parts(word: str) -> tuple[str, ...]:
     parts: list[str] = []
     for found in _TOKEN.finditer(word):
         if number := found["number"]:
-            parts.append(number_readings(f"0{number}" if number[0] == "." else number)[0])
+            parts.append(number_values(f"0{number}" if number[0] == "." else number)[0])
         elif found["email"]:
             parts.append(found["email"])
         else:

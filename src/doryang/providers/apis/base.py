@@ -12,8 +12,9 @@ from numpy.typing import NDArray
 from doryang.providers.calls import ChatRequest, Tokens
 from doryang.providers.endpoints import Endpoint
 from doryang.providers.failures import Dropped, Garbled, Unreachable, http_failure, shortened
+from doryang.records.http import check_proxies
 from doryang.records.settings import JudgeSettings
-from doryang.text import check_proxies, suspects
+from doryang.text import suspects
 
 Body = TypeVar("Body")
 Ending = Literal["complete", "length", "refused", "broken"]

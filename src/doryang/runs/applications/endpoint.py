@@ -10,6 +10,7 @@ from base64 import b64encode
 import httpx
 
 from doryang.records.errors import InputError
+from doryang.records.http import check_proxies
 from doryang.records.settings import AppSettings
 from doryang.runs.applications.base import Application, Request
 from doryang.runs.applications.replies import (
@@ -19,7 +20,6 @@ from doryang.runs.applications.replies import (
     ReplyTooLarge,
     describe,
 )
-from doryang.text import check_proxies
 
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)

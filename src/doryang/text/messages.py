@@ -1,4 +1,4 @@
-"""Keeping keys out of error messages, which are stored and end up in shared reports."""
+"""Removes secrets from error messages, which end up in shared reports, and shortens text."""
 
 import os
 import re
@@ -9,18 +9,8 @@ _SECRET_NAME = re.compile(r"(KEY|TOKEN|SECRET|PASSWORD|WEBHOOK_URL)$", re.IGNORE
 _PASSWORD = re.compile(r"://[^:/\s]{0,256}:([^/\s]{1,4096})@|\bpassword=([^&\s]+)")
 _SHORTEST_SECRET = 4
 """Hiding a shorter value, such as the 1 of `?v=1`, would only garble messages."""
-_SHORTEST_SUSPECT = 8
-"""A value that only might be a key is left alone where it is as short as `start` or `true`."""
-
-
-def suspects(values: Iterable[str]) -> set[str]:
-    return {value for value in values if len(value) >= _SHORTEST_SUSPECT}
-
-
-def passwords_in(addresses: Iterable[str]) -> set[str]:
-    """As they are written in these URLs or connection strings, and as they are sent."""
-    found = {"".join(match) for address in addresses for match in _PASSWORD.findall(address)}
-    return found.union(map(unquote, found))
+_SHORTEST_POSSIBLE_SECRET = 8
+"""A value that only might be a secret is left alone if it is as short as `start` or `true`."""
 
 
 def masked(message: str, secrets: Iterable[str]) -> str:
@@ -34,3 +24,18 @@ def masked(message: str, secrets: Iterable[str]) -> str:
     for secret in sorted(found, key=len, reverse=True):  # so that no part is left over
         message = message.replace(secret, "***")
     return message
+
+
+def suspects(values: Iterable[str]) -> set[str]:
+    """The values that are long enough to be secrets."""
+    return {value for value in values if len(value) >= _SHORTEST_POSSIBLE_SECRET}
+
+
+def passwords_in(addresses: Iterable[str]) -> set[str]:
+    """The passwords in these URLs or connection strings, both as written and decoded."""
+    found = {"".join(match) for address in addresses for match in _PASSWORD.findall(address)}
+    return found.union(map(unquote, found))
+
+
+def shortened(text: str, length: int) -> str:
+    return text if len(text) <= length else text[: length - 1] + "…"
