@@ -17,7 +17,7 @@ from common import read_rows
 from redaction_held_out import HELD_OUT, HELD_OUT_HARMLESS
 from redaction_spellings import DEVELOPMENT, DEVELOPMENT_HARMLESS
 
-from doryang.text import Redactor, without_values
+from doryang.text.redaction import Redactor, without_values
 
 DRAWS = 50
 CORPORA = (
