@@ -18,8 +18,7 @@ import msgspec
 from doryang.files import case_fields, read_cases
 from doryang.ingest import read_posted, traces
 from doryang.judges import TEXT, one_of, record
-from doryang.judges.llm.replies import read_reply
-from doryang.judges.llm.schemas import list_of, number_up_to
+from doryang.judges.llm.replies import list_of, number_up_to, read_reply
 from doryang.providers import BadReply
 from doryang.records.errors import InputError
 from doryang.records.settings import ProductionSettings

@@ -1,4 +1,4 @@
-"""A project: its settings, its folder and its store."""
+"""A project: its settings, its folder, its own metrics and its store."""
 
 import os
 import re
@@ -61,6 +61,7 @@ def parse_settings(content: bytes, source: str) -> Settings:
 
 
 def _explain(problem: str) -> str:
+    """msgspec's message in the terms of the settings file."""
     problem, _, place = problem.partition(" - at `$.")
     place = place.rstrip("`")
     if unknown := re.fullmatch(r"Object contains unknown field `(.*)`", problem):
@@ -97,6 +98,7 @@ class Project:
 
     @classmethod
     def open(cls, config: Location | None = None, store: Location | None = None) -> "Project":
+        """The project of this settings file, or else of the nearest one, or the defaults."""
         path = Path(config).absolute() if config else find_settings(Path.cwd())
         chosen = os.fspath(store) if store else os.environ.get("DORYANG_STORE")
         if path is None:
@@ -110,6 +112,7 @@ class Project:
 
     @property
     def cases_file(self) -> Path:
+        """The file of cases, which the settings must name."""
         if self.settings.cases is None:
             raise InputError(
                 'No cases are set. Put cases = "cases.jsonl" in doryang.toml; '
@@ -119,7 +122,7 @@ class Project:
 
     @property
     def set_file(self) -> Path:
-        """Where the cases are, or would be written."""
+        """Where the cases are, or would be written if the settings name no file."""
         return self.root / (self.settings.cases or "cases.jsonl")
 
     def columns(self, given: Mapping[str, str] | None = None) -> dict[str, str]:
@@ -203,6 +206,7 @@ class Project:
 
     @cached_property
     def database(self) -> "Database":
+        """The store, which is created if need be."""
         return self.open_database(create=True)
 
     def existing_database(self) -> "Database":

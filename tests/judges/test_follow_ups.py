@@ -6,7 +6,7 @@ from support.model_judges import judged, replying
 from support.model_server import ModelServer
 
 from doryang.judges.builtin import judge_case
-from doryang.judges.follow_ups import question_readings
+from doryang.judges.case_text import question_readings
 from doryang.judges.local.relevance import judge_relevancy
 from doryang.records.cases import Case, Chunk, Turn
 from doryang.records.verdicts import CHUNK_USEFULNESS, RELEVANCY

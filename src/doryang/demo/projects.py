@@ -43,6 +43,6 @@ def copy_missing(template: str, folder: Path) -> list[Path]:
 
 def copy_prompts(folder: Location = "judge-prompts") -> list[Path]:
     """Write the language-model judge's prompts out to be edited, as `doryang prompts` does."""
-    from doryang.judges import llm
+    from doryang import judges
 
-    return llm.copy_prompts(Path(folder))
+    return judges.copy_prompts(Path(folder))

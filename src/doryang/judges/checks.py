@@ -1,4 +1,4 @@
-"""Hold every judge, a user's too, to complete verdicts within range."""
+"""Check that every judge's verdicts, a user's too, are complete and within range."""
 
 from collections.abc import Awaitable, Callable, Sequence
 from itertools import chain, compress
@@ -57,7 +57,7 @@ def checked_judge(judge: Any) -> Judge:
 
 async def checked_verdicts(judge: Judge, tasks: Sequence[Task]) -> list[Verdicts]:
     """The judge's verdicts, with `judge_failed` in place of any that is missing or unusable."""
-    fits = [_fits(case) for case, _ in tasks]
+    fits = [_is_small_enough(case) for case, _ in tasks]
     fitting = list(compress(tasks, fits))
     given = iter(await _verdicts(judge, fitting) if fitting else ())
     return [
@@ -66,7 +66,7 @@ async def checked_verdicts(judge: Judge, tasks: Sequence[Task]) -> list[Verdicts
     ]
 
 
-def _fits(case: Case) -> bool:
+def _is_small_enough(case: Case) -> bool:
     chunks = case.contexts or ()
     texts = [case.question, case.answer, case.reference, *[chunk.text for chunk in chunks]]
     texts += [turn.content for turn in case.history]
@@ -84,7 +84,7 @@ async def _verdicts(judge: Judge, tasks: Sequence[Task]) -> list[Verdicts]:
     except DoryangError:
         raise
     except Exception as error:
-        if len(tasks) > 1:  # One odd case must not take its batch with it.
+        if len(tasks) > 1:  # One bad case must not fail its whole batch.
             return [(await _verdicts(judge, [task]))[0] for task in tasks]
         return [dict.fromkeys(tasks[0][1], _crashed(error))]
 

@@ -1,4 +1,10 @@
-"""Model families. A model favours text from its own family, so it may not judge that alone."""
+"""Model families. A model favours text from its own family, so it may not judge that alone.
+
+A family is read from a model's name, as asked for and as served, unless the settings declare it.
+Where all of a metric's judges are of the application's family, the run is refused before anything
+is spent, unless one states a `same_family_reason`. Where a family is unknown, every result says
+that this is unchecked.
+"""
 
 import re
 from collections.abc import Collection, Mapping, Sequence
@@ -40,7 +46,7 @@ def family_of(model: str | None) -> str | None:
 
 
 def declared_family(family: str | None) -> str | None:
-    """`GPT`, `OpenAI` and `openai` are one family; a name that is not known stands for itself."""
+    """`GPT`, `OpenAI` and `openai` are one family; an unknown name is a family of its own."""
     return (family_of(family) or family.strip().lower()) if family else None
 
 
@@ -68,6 +74,8 @@ class Member:
 
 @dataclass(frozen=True)
 class Independence:
+    """What is in doubt about the judges' independence from the application."""
+
     caveats: tuple[str, ...] = ()
     unchecked: tuple[str, ...] = ()
     """Metrics that one family judges alone, while the application's family is unknown."""
@@ -83,15 +91,15 @@ def check_independence(
     """
     messages, unchecked = [], []
     for metric, members in panels.items():
-        kinship = [member.is_kin(app) for member in members]
+        same_family = [member.is_kin(app) for member in members]
         names = " and ".join(member.name for member in members)
         families = {member.family for member in members}
-        if all(kinship):
+        if all(same_family):
             reason = next(filter(None, (m.settings.same_family_reason for m in members)), None)
             if not reason:
                 raise InputError(_refusal(names, metric, metric in models_only))
             messages.append(f"{names}: of the application's own family, allowed because: {reason}")
-        elif False not in kinship and len(families - {None}) < 2:
+        elif False not in same_family and len(families - {None}) < 2:
             known = declared_family(app.family) or family_of(app.model)
             unchecked += [] if known else [metric]
             missing = "family under [[judges]]" if known else "model or family under [app]"

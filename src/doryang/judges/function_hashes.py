@@ -1,4 +1,10 @@
-"""A hash of a user's function, with the values and helpers that its results rest on."""
+"""A hash of a user's function or judge, which is its version in the fingerprint.
+
+It covers the code, defaults, closure values and `partial` arguments, and the helpers and variables
+that the code uses from its own module. Those variables count as they are written, so what they read
+from a file or the environment does not. Nor does code in other modules. An object's state counts by
+value. Comments, docstrings, layout and the version of Python do not change the hash.
+"""
 
 import ast
 import inspect
@@ -21,6 +27,8 @@ def function_hash(function: object) -> str:
 
 
 class _Describer:
+    """Turns a function or an object into JSON-like data to hash."""
+
     def __init__(self) -> None:
         self._seen: dict[int, object] = {}
         self._followed: set[tuple[int, str]] = set()
@@ -172,9 +180,9 @@ def _assignments(filename: str) -> dict[str, list[ast.stmt]]:
 
 
 def syntax_hash(nodes: Iterable[ast.AST]) -> str:
-    """Of what code does, whatever its comments, docstrings and layout.
+    """A hash of what code does, whatever its comments, docstrings and layout.
 
-    `ast.dump` would not do: its text changes from one Python to the next.
+    `ast.dump` cannot be used, as its text changes from one Python to the next.
     """
     return value_hash([_plain(node) for node in nodes])
 

@@ -1,4 +1,4 @@
-"""A user's Python function as the judge of one rubric."""
+"""A user's function as the judge of its metric. `metrics/own.py` explains why it is a judge."""
 
 import inspect
 from collections.abc import Callable, Sequence

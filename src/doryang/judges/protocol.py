@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from typing import Protocol, runtime_checkable
 
+from doryang.judges.function_hashes import function_hash
 from doryang.records.cases import Case
 from doryang.records.runs import JudgeIdentity
 from doryang.records.verdicts import Verdicts
@@ -11,7 +12,7 @@ Task = tuple[Case, frozenset[str]]
 """A case, and the aspects of it to judge."""
 
 PREFERENCE = "preference"
-"""Stands among aspects for the comparing of two answers."""
+"""The aspect of a pairwise comparison, which a judge gives with its method `prefer`."""
 
 
 class Judge(Protocol):
@@ -55,8 +56,6 @@ class Judge(Protocol):
         By default, the version is a hash of the class's code and of the object's attributes.
         Override it if they hold a key, a counter or a cache, or to name the model that you call.
         """
-        from doryang.judges.function_hashes import function_hash
-
         return JudgeIdentity(self.name, function_hash(self))
 
     async def close(self) -> None:
@@ -68,8 +67,10 @@ class Judge(Protocol):
 class Selective(Protocol):
     """A judge with parts, such as prompts or an embedder, that only some aspects use."""
 
-    def embeds(self, aspects: Collection[str]) -> bool: ...
+    def embeds(self, aspects: Collection[str]) -> bool:
+        """Whether any of these aspects uses the embedder."""
+        ...
 
     async def identify(self, aspects: Collection[str] | None = None) -> JudgeIdentity:
-        """Without the parts that these aspects leave unused."""
+        """Its identity, without the parts that these aspects do not use."""
         ...

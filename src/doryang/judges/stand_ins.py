@@ -29,8 +29,8 @@ _SHAPES = {
     "ADDRESS": "%### ^*&*&o Road",
     "BIRTHDATE": "September 2%, 19##",
 }
-"""Any other kind becomes a number, as which a wrong value is caught most surely."""
-_SIGNS = {"#": "0123456789", "%": "23456789", "&": "bdfgkmrtvz", "^": "BDFGKMRTVZ", "*": "aeiou"}
+"""Any other kind becomes a number, since judges catch a wrong number most surely."""
+_CHOICES = {"#": "0123456789", "%": "23456789", "&": "bdfgkmrtvz", "^": "BDFGKMRTVZ", "*": "aeiou"}
 _PIECE = re.compile(r"\d+|[A-Za-z]{4,}")
 _REPEATED = re.compile(r"(<\w+>)(?:,? \1)+")
 
@@ -61,23 +61,27 @@ class StandIns:
         return STANDS_FOR_A_VALUE.sub(self._value, text)
 
     def restore(self, verdict: V) -> V:
-        """With the placeholders back in what the judge wrote, which people read."""
+        """The verdict with the placeholders back in its texts, which people read."""
         if not self._values:
             return verdict
-        back = self._back
+        restored = self._with_placeholders
         if isinstance(verdict, Grounding):
             claims = [
                 replace(
-                    claim, reasoning=back(claim.reasoning), text=claim.text and back(claim.text)
+                    claim,
+                    reasoning=restored(claim.reasoning),
+                    text=claim.text and restored(claim.text),
                 )
                 for claim in verdict.claims
             ]
             return replace(verdict, claims=tuple(claims))
         if isinstance(verdict, Usefulness):
-            chunks = [replace(chunk, reasoning=back(chunk.reasoning)) for chunk in verdict.chunks]
+            chunks = [
+                replace(chunk, reasoning=restored(chunk.reasoning)) for chunk in verdict.chunks
+            ]
             return replace(verdict, chunks=tuple(chunks))
         if isinstance(verdict, Rating):
-            return replace(verdict, reasoning=back(verdict.reasoning))
+            return replace(verdict, reasoning=restored(verdict.reasoning))
         return verdict
 
     def restore_all(self, verdicts: Verdicts) -> Verdicts:
@@ -89,9 +93,9 @@ class StandIns:
             shape = _SHAPES.get(found[1]) or "%".ljust(len(placeholder), "#")
             # The bound keeps a case with more dates than the shape has from looping.
             for attempt in range(100):
-                lots = shake_128(f"{placeholder}{attempt}".encode()).digest(len(shape))
-                choices = [_SIGNS.get(sign, sign) for sign in shape]
-                value = "".join([c[lot % len(c)] for c, lot in zip(choices, lots, strict=True)])
+                random_bytes = shake_128(f"{placeholder}{attempt}".encode()).digest(len(shape))
+                choices = [_CHOICES.get(sign, sign) for sign in shape]
+                value = "".join([c[n % len(c)] for c, n in zip(choices, random_bytes, strict=True)])
                 if value not in self._taken:
                     break
             self._values[placeholder] = value
@@ -114,7 +118,7 @@ class StandIns:
         either = "|".join(map(re.escape, sorted(self._spellings, key=len, reverse=True)))
         return re.compile(rf"(?<![0-9A-Za-z])(?<!\d\.)(?:{either})(?![0-9A-Za-z%])")
 
-    def _back(self, text: str) -> str:
+    def _with_placeholders(self, text: str) -> str:
         restored = self._quoted.sub(lambda found: self._spellings[found[0]], text)
         return _REPEATED.sub(r"\1", restored)
 
@@ -122,6 +126,7 @@ class StandIns:
 async def with_stand_ins(
     judge: Callable[[Sequence[Task]], Awaitable[list[Verdicts]]], tasks: Sequence[Task]
 ) -> list[Verdicts]:
+    """Call `judge` on the cases with made-up values, and put the placeholders back afterwards."""
     filled = [(StandIns(case), aspects) for case, aspects in tasks]
     given = await judge([(stand_ins.case, aspects) for stand_ins, aspects in filled])
     return [each.restore_all(verdicts) for (each, _), verdicts in zip(filled, given, strict=True)]

@@ -9,6 +9,7 @@ language model is its judge.
 from dataclasses import fields, replace
 from typing import Any
 
+from doryang.judges import function_hash
 from doryang.metrics.declaration import Function, JudgedMetric, Metric, metric_name
 from doryang.records.cases import Case
 from doryang.records.hashes import value_hash
@@ -75,7 +76,6 @@ def _rating(_: Case, rating: Rating) -> Score:
 
 def _from_verdicts(declared: JudgedMetric) -> JudgedMetric:
     """A metric on the project's judges. With no judge of its own, its version hashes its code."""
-    from doryang.judges import function_hash
 
     def guarded(*inputs: object) -> Score:
         try:
@@ -90,8 +90,6 @@ def _from_verdicts(declared: JudgedMetric) -> JudgedMetric:
 
 def _scoring_rules(declared: Metric) -> list[Any]:
     """What the version covers. Defaults add nothing, so a new argument changes no fingerprint."""
-    from doryang.judges import function_hash
-
     return [
         declared.needs,
         *([] if declared.higher_is_better else ["lower"]),

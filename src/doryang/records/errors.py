@@ -9,6 +9,7 @@ class DoryangError(Exception):
     """Base of every error that Doryang raises on purpose."""
 
     exit_status = 2
+    """What the command exits with."""
 
 
 class InputError(DoryangError, ValueError):
@@ -32,12 +33,12 @@ def did_you_mean(word: str, known: Iterable[str]) -> str:
 
 
 def error_text(error: Exception) -> str:
-    """For a log. An unexpected error keeps its type, which may be all that it tells."""
+    """The error for a log. An unexpected one keeps its type, as its message may be empty."""
     return str(error) if isinstance(error, DoryangError) else repr(error)
 
 
 def require_extra(module: str, extra: str) -> None:
-    """Refuses to go on where the top-level `module` is absent. It is not imported."""
+    """Raise `InputError` with the install command if `module` is absent. It is not imported."""
     if find_spec(module) is None:
         raise InputError(
             f"This needs Doryang's '{extra}' extra, which is not installed. "

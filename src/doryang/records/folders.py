@@ -7,7 +7,7 @@ _OWN_NAME = ".doryang"
 
 
 def make_hidden_folder(folder: Path) -> None:
-    """A folder that git ignores. If it exists under another name than ours, it is the user's."""
+    """Make a folder that git ignores. An existing one is left alone, unless it is `.doryang`."""
     ignore = folder / ".gitignore"
     if folder.exists() and folder.name != _OWN_NAME:
         return

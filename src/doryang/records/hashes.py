@@ -1,4 +1,4 @@
-"""The one short hash used in fingerprints and default ids, and lots drawn from ids."""
+"""The one short hash used in fingerprints and default ids, and random numbers fixed by an id."""
 
 from hashlib import blake2b, sha256
 
@@ -18,6 +18,6 @@ def value_hash(value: object) -> str:
 
 
 def lot(purpose: str, id: str) -> float:
-    """A number in [0, 1), independent of that for any other purpose."""
+    """A random number in [0, 1) that is fixed by the id, and independent for each purpose."""
     digest = blake2b(id.encode(), digest_size=6, person=purpose.encode()).digest()
     return int.from_bytes(digest, "big") / 2**48

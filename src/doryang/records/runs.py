@@ -18,6 +18,7 @@ class JudgeIdentity(Struct, frozen=True, omit_defaults=True):
     version: str | None = None
     """For a judge that is code: changes whenever its verdicts can."""
     prompts: dict[str, str] = {}
+    """A hash of each of its prompts that the run's metrics use."""
     model: str | None = None
     """The model that was asked for."""
     served: str | None = None
@@ -35,19 +36,22 @@ class JudgeIdentity(Struct, frozen=True, omit_defaults=True):
 
     @property
     def sole_metric(self) -> str | None:
-        """The metric that brought this judge along, where it is none of `[[judges]]`."""
+        """The one metric that this judge exists for; `None` for a judge under `[[judges]]`."""
         if self.name == EMBEDDER_JUDGE:
             return "semantic_similarity"
         return self.name.removeprefix("python:") if self.name.startswith("python:") else None
 
 
 class Fingerprint(Struct, frozen=True):
-    """The ruler that a run was measured with. Hashes are 12 hex digits of SHA-256."""
+    """A run's scorer, case set and prompts. Runs with different scorers are not compared.
+
+    Hashes are 12 hex digits of SHA-256.
+    """
 
     cases: str
     """A hash of the questions and gold data, whatever their order."""
     metrics: dict[str, int | str]
-    """Each metric's version, or the hash of a rubric."""
+    """Each metric's version, which is a hash for a rubric or a user's metric."""
     judges: tuple[JudgeIdentity, ...] = ()
     prompts: dict[str, str] = {}
     """A hash of each of the application's prompt files."""
@@ -72,7 +76,7 @@ class MetricInfo(Struct, frozen=True):
     percentile: float | None = None
     """From 0 to 100, where the cases are summarised by it instead of their mean."""
     unit: str | None = None
-    """That of a percentile, whose scale has no real upper bound."""
+    """The unit of a percentile, whose range has no real upper bound."""
 
     @property
     def takes_labels(self) -> bool:
@@ -101,6 +105,8 @@ class Usage(Struct, frozen=True):
 
 
 class RunRecord(Struct, frozen=True, kw_only=True):
+    """What is stored about a run, apart from its cases and scores."""
+
     id: str
     kind: RunKind
     source: str
@@ -116,7 +122,7 @@ class RunRecord(Struct, frozen=True, kw_only=True):
     notes: tuple[Note, ...] = ()
     usage: tuple[Usage, ...] = ()
     caveats: tuple[str, ...] = ()
-    """Doubts about the judges' independence, which every view of the run shows."""
+    """Warnings about the judges' independence, which every view of the run shows."""
     unchecked: tuple[str, ...] = ()
     """Metrics that one model family judges alone, while the application's is unknown."""
 

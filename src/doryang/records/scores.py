@@ -9,7 +9,14 @@ UNIT_RANGE = (0.0, 1.0)
 
 
 class Score(Struct, frozen=True, gc=False):
-    """One metric on one case. Only `scored` has a value; every other status has a reason."""
+    """One metric on one case. Only `scored` has a value; every other status has a reason.
+
+    - `not_applicable`: a field is absent, or the metric does not apply to this kind of case.
+    - `app_failed`: the application raised, timed out or gave an empty answer.
+    - `judge_failed`: the judge gave no valid verdict. The command then exits with 3.
+
+    None of these three counts in a mean.
+    """
 
     status: Status
     value: float | None = None
@@ -21,7 +28,7 @@ class PanelScore(Score, frozen=True, kw_only=True):
 
     judges: dict[str, Score]
     disagreement: float | None = None
-    """The highest of their values less the lowest."""
+    """Their highest value minus their lowest."""
     review: bool = False
     """Whether they differ so much that a person should look."""
 
@@ -70,6 +77,8 @@ class Summary(Struct, frozen=True):
 
 
 class PanelSummary(Struct, frozen=True):
+    """How each judge of a panel scored one metric."""
+
     judges: dict[str, Summary]
     disagreement: float | None
     """The mean gap between the highest and the lowest member."""
@@ -78,7 +87,7 @@ class PanelSummary(Struct, frozen=True):
 
 
 class Change(Struct, frozen=True, kw_only=True):
-    """One metric's paired difference, later less earlier, over the cases scored on both sides."""
+    """One metric's paired difference, later minus earlier, over the cases scored on both sides."""
 
     before: float | None
     after: float | None

@@ -32,7 +32,7 @@ def _import_module(name: str, root: Path, place: str) -> ModuleType:
     # The folder stays on the path, because applications also import while they answer.
     sys.path[:] = [str(root), *(entry for entry in sys.path if entry != str(root))]
     importlib.invalidate_caches()
-    _forget_namesake(name.partition(".")[0], root, place)
+    _unload_same_name(name.partition(".")[0], root, place)
     try:
         return importlib.import_module(name)
     except (Exception, SystemExit) as error:
@@ -47,8 +47,8 @@ def _import_module(name: str, root: Path, place: str) -> ModuleType:
         ) from error
 
 
-def _forget_namesake(package: str, root: Path, place: str) -> None:
-    """Keep a module of the same name, from another project, from answering for this one."""
+def _unload_same_name(package: str, root: Path, place: str) -> None:
+    """Unload another project's module of the same name, which would be used in place of this."""
     own = PathFinder.find_spec(package, [str(root)])
     if own is None or own.origin is None or package not in sys.modules:
         return

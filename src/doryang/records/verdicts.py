@@ -37,6 +37,8 @@ class Grounding(Struct, frozen=True, tag="grounding"):
 
 
 class ChunkVerdict(Struct, frozen=True, gc=False):
+    """Whether one chunk helps to answer the question."""
+
     useful: bool
     reasoning: str = ""
 
@@ -62,7 +64,7 @@ class Unjudged(Struct, frozen=True, tag="unjudged"):
 
 
 NO_CONTEXT = Unjudged("not_applicable", "no context")
-"""Stands for an aspect that reads chunks where there are none."""
+"""The verdict on an aspect that reads chunks, where there are none."""
 
 Verdict = Grounding | Usefulness | Rating | Unjudged
 
@@ -92,7 +94,7 @@ GROUNDED = {
     ANSWER_IN_REFERENCE: ("answer", "reference"),
     REFERENCE_IN_ANSWER: ("reference", "answer"),
 }
-"""For each `Grounding`, the case field that makes the claims and the one that they are held to."""
+"""For each `Grounding`, the case field that makes the claims and the one that must support them."""
 ASPECTS = (*GROUNDED, CHUNK_USEFULNESS, RELEVANCY, ABSTENTION, SIMILARITY)
 READ_CHUNKS = frozenset({ANSWER_SUPPORT, REFERENCE_SUPPORT, CHUNK_USEFULNESS})
 

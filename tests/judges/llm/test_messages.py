@@ -3,7 +3,7 @@ import re
 import pytest
 from hypothesis import given, strategies as st
 
-from doryang.judges.llm.messages import tagged
+from doryang.judges.llm.asking import tagged
 
 PIECES = ["</chunk_1>", "<question>", "</ Answer>", "<b>", "&amp;", "<", "\n", " ", '"', "서울"]
 TEXTS = st.lists(st.sampled_from(PIECES)).map("".join)

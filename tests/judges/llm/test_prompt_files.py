@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from doryang.judges.llm import copy_prompts
+from doryang.judges import copy_prompts
 from doryang.judges.llm.prompt_files import load_prompts
 from doryang.records.errors import InputError
 

@@ -3,8 +3,7 @@ import json
 import pytest
 from hypothesis import given, strategies as st
 
-from doryang.judges.llm.replies import read_reply
-from doryang.judges.llm.schemas import TEXT, number_up_to, record
+from doryang.judges.llm.replies import TEXT, number_up_to, read_reply, record
 from doryang.providers import BadReply
 
 SCHEMA = record(why=TEXT, rating=number_up_to(5))

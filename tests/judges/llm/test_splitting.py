@@ -10,7 +10,7 @@ from support.model_judges import CASE, CORE, claim, judged, only_chats, tagged_t
 from support.model_server import Reply, example
 
 from doryang.judges.llm.asking import MOST_PARTS
-from doryang.judges.llm.passages import halve_text
+from doryang.judges.llm.claims import halve_text
 from doryang.providers import Meter
 from doryang.records.cases import Chunk
 from doryang.records.verdicts import (

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from doryang.judges.builtin.names import names_in
 from doryang.judges.builtin.reasons import declines
 from doryang.judges.builtin.statements import Reading, Statement, beyond_question, read_statements
-from doryang.judges.prose import prose_of
+from doryang.judges.case_text import prose_of
 from doryang.records.cases import Case
 from doryang.records.verdicts import GROUNDED, Claim, Grounding, Source, Unjudged
 from doryang.text import (
@@ -29,7 +29,7 @@ _NO = re.compile(
 )
 
 
-class Pair:
+class TextPair:
     """The text whose claims an aspect is about, and the `other` that it is held to."""
 
     def __init__(self, case: Case, aspect: str) -> None:

@@ -45,7 +45,7 @@ class Features(NamedTuple):
     """Two things have changed places around the same words."""
 
 
-class Comparison(NamedTuple):
+class SourceMatch(NamedTuple):
     features: Features
     evidence: list[int]
     """Source sentences, best first."""
@@ -53,15 +53,15 @@ class Comparison(NamedTuple):
     copied: bool = False
 
 
-def compare(statement: Statement, sources: Sources, against: int | None = None) -> Comparison:
+def compare(statement: Statement, sources: Sources, against: int | None = None) -> SourceMatch:
     """With the source sentences closest to it, or only with the one that it is held `against`."""
     if (position := sources.positions.get(statement.text)) is not None:
-        return Comparison(Features(), [position], [], copied=True)
+        return SourceMatch(Features(), [position], [], copied=True)
     content, total = statement.content, statement.weight
     keys = keys_of(statement.terms)
     evidence = _evidence(content, keys, sources) if against is None else [against]
     if not evidence:
-        return Comparison(Features(1.0, 1.0, log1p(total), 1.0), [], content)
+        return SourceMatch(Features(1.0, 1.0, log1p(total), 1.0), [], content)
 
     closest = sources.forms[evidence[0]]
     lacking = sources.lacking(content, evidence[0])
@@ -84,7 +84,7 @@ def compare(statement: Statement, sources: Sources, against: int | None = None) 
                 new += cost
         outside_closest += cost
     if not outside_evidence and (copy := _copied(statement.terms, evidence[0], sources)):
-        return Comparison(Features(), copy, [], copied=True)
+        return SourceMatch(Features(), copy, [], copied=True)
 
     # A difference is a conflict only as far as the rest of the two sentences is the same.
     alike = min(1.0, max(0.0, (0.7 - max(0.0, outside_closest - 1) / total) / 0.4))
@@ -120,7 +120,7 @@ def compare(statement: Statement, sources: Sources, against: int | None = None) 
         grafted=order.verbatim if grafted else 0.0,
         swapped=swapped,
     )
-    return Comparison(features, evidence, missing)
+    return SourceMatch(features, evidence, missing)
 
 
 def _kinds(terms: list[Term], statement: Statement) -> tuple[bool, bool]:

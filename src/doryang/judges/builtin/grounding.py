@@ -7,7 +7,7 @@ from operator import mul
 from msgspec.structs import replace
 
 from doryang.judges.builtin.coefficients import INTERCEPT, WEIGHTS
-from doryang.judges.builtin.features import Comparison, Features, compare
+from doryang.judges.builtin.features import Features, SourceMatch, compare
 from doryang.judges.builtin.reasons import declines, no_statement
 from doryang.judges.builtin.sources import Sources
 from doryang.judges.builtin.statements import (
@@ -96,7 +96,7 @@ def with_every_source(
 
 def _judged(
     statement: Statement,
-    comparison: Comparison,
+    comparison: SourceMatch,
     reading: Reading,
     question: Statement,
     asked: set[str],
@@ -111,12 +111,12 @@ def _judged(
     return _claim(statement, comparison, support_of(comparison), sources)
 
 
-def compare_all(statements: list[Statement], sources: Sources) -> list[Comparison]:
+def compare_all(statements: list[Statement], sources: Sources) -> list[SourceMatch]:
     sources.look_up([term for statement in statements for term in statement.content])
     return [compare(statement, sources) for statement in statements]
 
 
-def support_of(comparison: Comparison) -> float:
+def support_of(comparison: SourceMatch) -> float:
     if comparison.copied:
         return 1.0
     return support_from(comparison.features, INTERCEPT, _WEIGHTS)
@@ -139,7 +139,7 @@ def claim_weight(content: float, support: float) -> float:
     return sqrt(content) * (2 - support)
 
 
-def _foreign(reading: Reading, comparisons: list[Comparison], sources: Sources) -> str | None:
+def _foreign(reading: Reading, comparisons: list[SourceMatch], sources: Sources) -> str | None:
     """Only a text with many words that no chunk has is worth the test."""
     missing = sum([weight_of(found.missing) for found in comparisons])
     if missing <= 0.3 * sum([statement.weight for statement in reading.statements]):
@@ -156,7 +156,7 @@ def _echoes(statement: Statement, asked: set[str]) -> bool:
     )
 
 
-def _echo_claim(statement: Statement, comparison: Comparison, sources: Sources) -> Claim:
+def _echo_claim(statement: Statement, comparison: SourceMatch, sources: Sources) -> Claim:
     """Chunks are retrieved for having the question's words, so one sentence must have them all."""
     support = support_of(comparison)
     if not comparison.evidence:
@@ -184,7 +184,7 @@ def _echo_claim(statement: Statement, comparison: Comparison, sources: Sources) 
 
 
 def _short_claim(
-    statement: Statement, comparison: Comparison, question: Statement, sources: Sources
+    statement: Statement, comparison: SourceMatch, question: Statement, sources: Sources
 ) -> Claim:
     """ "42" is supported where it stands in the sentence that the question is about."""
     support = min(support_of(comparison), 1 - comparison.features.new_share)
@@ -239,7 +239,7 @@ def _aboutness(topic: list[Term], position: int, sources: Sources) -> float:
 
 
 def _claim(
-    statement: Statement, comparison: Comparison, support: float, sources: Sources, note: str = ""
+    statement: Statement, comparison: SourceMatch, support: float, sources: Sources, note: str = ""
 ) -> Claim:
     if any(map(is_identifier, comparison.missing)):
         support = min(support, INVENTED)

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 
 from doryang.judges import versions
-from doryang.judges.builtin.correctness import Pair
+from doryang.judges.builtin.correctness import TextPair
 from doryang.judges.builtin.grounding import ground, with_every_source
 from doryang.judges.builtin.relevance import judge_chunks, judge_relevancy
 from doryang.judges.builtin.sources import Sources
@@ -16,8 +16,7 @@ from doryang.judges.builtin.statements import (
     read_statements,
     without_questions_back,
 )
-from doryang.judges.follow_ups import question_readings
-from doryang.judges.prose import prose_of
+from doryang.judges.case_text import prose_of, question_readings
 from doryang.judges.protocol import Task
 from doryang.judges.stand_ins import StandIns
 from doryang.records.cases import Case, Chunk
@@ -81,7 +80,7 @@ class _Hearing:
         found = ground(reading, self._question, self._sources, role)
         return with_every_source(found, reading, self._question, self._sources)
 
-    def _held(self, pair: Pair) -> Grounding | Unjudged:
+    def _held(self, pair: TextPair) -> Grounding | Unjudged:
         if settled := pair.settled():
             return settled
         sources = Sources([Chunk(text=pair.other.text)], pair.other_role)
@@ -102,7 +101,7 @@ class _Hearing:
                 return self._reference_support
             return judge_chunks(self._reference, self._readings[-1], self._sources)
         if aspect in GROUNDED:
-            return self._held(Pair(self._case, aspect))
+            return self._held(TextPair(self._case, aspect))
         raise ValueError(f"the built-in judge has no aspect {aspect!r}")
 
 

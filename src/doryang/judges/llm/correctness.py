@@ -1,8 +1,15 @@
-"""The call that holds the answer and the reference to each other. It sees no chunk."""
+"""The call that compares the answer and the reference, both ways. It sees no chunk."""
 
 from msgspec.structs import replace
 
-from doryang.judges.llm.asking import Asker, Oversize, both
+from doryang.judges.llm.asking import (
+    Asker,
+    Oversize,
+    both,
+    case_sections,
+    has_text,
+    numbered_sections,
+)
 from doryang.judges.llm.claims import (
     CLAIM_VERDICT,
     claims_in,
@@ -10,10 +17,9 @@ from doryang.judges.llm.claims import (
     verdict_tokens,
     wording,
 )
-from doryang.judges.llm.evidence import MOST_SENTENCES, check_answer
-from doryang.judges.llm.messages import case_sections, has_text, numbered_sections
-from doryang.judges.llm.plain_refusals import is_plain_refusal
-from doryang.judges.llm.schemas import TEXT, list_of, record
+from doryang.judges.llm.relevancy import is_plain_refusal
+from doryang.judges.llm.replies import TEXT, list_of, record
+from doryang.judges.llm.support import MOST_SENTENCES, check_answer
 from doryang.providers import TooLong
 from doryang.records.cases import Case, Chunk
 from doryang.records.verdicts import Claim
@@ -43,8 +49,8 @@ async def check_correctness(asker: Asker, case: Case) -> list[list[Claim]]:
         text, other = texts
         if not (has_text(text) and has_text(other)):
             return sentences_of(text)
-        held = replace(case, answer=text, contexts=(Chunk(text=other),))
-        return (await check_answer(asker, held, ())).claims
+        as_answer = replace(case, answer=text, contexts=(Chunk(text=other),))
+        return (await check_answer(asker, as_answer, ())).claims
 
     # With the other text as its chunk, each can be split as far as the context demands.
     return await both(cause, one_way, [(answer, reference), (reference, answer)])
@@ -74,6 +80,6 @@ async def _in_one_request(asker: Asker, case: Case) -> list[list[Claim]]:
         ]
         for field, text in texts.items()
     )
-    if not answer:  # Whatever the model says, an answer without a claim makes none.
+    if not answer:  # An answer without claims supports nothing, whatever the model says.
         reference = [replace(claim, label="not_found", support=0.0) for claim in reference]
     return [answer, reference]

@@ -1,4 +1,16 @@
-"""A language model's verdicts on cases, from four calls that do not wait on each other."""
+"""A language model as judge, with at most four calls a case, which are sent together.
+
+| Call | Sees | Never sees | Gives |
+|---|---|---|---|
+| Reference | Chunks, question, reference | The answer | Chunk usefulness, reference support |
+| Answer | Chunks, question, answer | The reference | Answer support |
+| Questions | The answer | The question | Relevancy, abstention |
+| Correctness | Question, answer, reference | The chunks | Each text's support in the other |
+
+Each rubric is one more call. A request depends only on what its call sees, not on the metrics
+chosen. So when only the answers change, the first call is cached and retrieval metrics cannot move.
+A call that fails makes its own metrics `judge_failed`, and leaves the others.
+"""
 
 import math
 from collections.abc import Awaitable, Collection, Iterator, Mapping, Sequence
@@ -7,23 +19,21 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from doryang.judges import versions
-from doryang.judges.follow_ups import question_readings
-from doryang.judges.llm.asking import Asker, outcome, together
+from doryang.judges.case_text import plain_answer, prose_of, question_readings
+from doryang.judges.llm.asking import Asker, has_text, outcome, together
 from doryang.judges.llm.correctness import check_correctness
-from doryang.judges.llm.evidence import check_answer, check_reference
-from doryang.judges.llm.messages import has_text
-from doryang.judges.llm.plain_refusals import is_plain_refusal
 from doryang.judges.llm.prompt_files import load_prompts
 from doryang.judges.llm.ratings import compare, rate
 from doryang.judges.llm.relevancy import (
     RESPONSES,
     Guess,
     guess_questions,
+    is_plain_refusal,
     rate_guesses,
     responses_for,
 )
-from doryang.judges.prose import plain_answer, prose_of
-from doryang.judges.protocol import PREFERENCE, Task
+from doryang.judges.llm.support import check_answer, check_reference
+from doryang.judges.protocol import PREFERENCE, Judge, Task
 from doryang.judges.stand_ins import StandIns, with_stand_ins
 from doryang.providers import DRY_RUN, CallFailed, ChatModel, Embedder
 from doryang.records.cases import Case
@@ -54,16 +64,16 @@ _ASPECTS: Mapping[str, tuple[str, ...]] = {
     CHUNK_USEFULNESS: ("contexts",),
     ABSTENTION: ("answer",),
 }
-_ON_RESPONDING = frozenset({RELEVANCY, ABSTENTION})
-_ON_CORRECTNESS = frozenset({ANSWER_IN_REFERENCE, REFERENCE_IN_ANSWER})
-# Where nothing was retrieved, faithfulness turns on whether the answer declines.
+_RESPONSE_ASPECTS = frozenset({RELEVANCY, ABSTENTION})
+_CORRECTNESS_ASPECTS = frozenset({ANSWER_IN_REFERENCE, REFERENCE_IN_ANSWER})
+# Where nothing was retrieved, faithfulness depends on whether the answer declines.
 _ANSWER_PROMPTS = ("answer", "short_answer", "questions")
 _PROMPTS = {
     **dict.fromkeys((ANSWER_SUPPORT, RELEVANCY, ABSTENTION), _ANSWER_PROMPTS),
     REFERENCE_SUPPORT: ("reference",),
     CHUNK_USEFULNESS: ("reference", "chunks"),
     # Texts too long for one request are each checked as an answer, with the other as its chunk.
-    **dict.fromkeys(_ON_CORRECTNESS, ("correctness", "answer")),
+    **dict.fromkeys(_CORRECTNESS_ASPECTS, ("correctness", "answer")),
     PREFERENCE: ("pairwise",),
 }
 _NO_QUESTION = Unjudged("not_applicable", "no question")
@@ -72,7 +82,7 @@ _EMPTY_CHUNK = ChunkVerdict(False, "The chunk is empty.")
 _SPARE_BATCHES = 2
 
 
-class ModelJudge:
+class ModelJudge(Judge):
     """Judges with a language model, and with an embedder for relevancy."""
 
     batch_size = 8
@@ -126,7 +136,7 @@ class ModelJudge:
         return await with_stand_ins(self._judge, tasks)
 
     async def _judge(self, tasks: Sequence[Task]) -> list[Verdicts]:
-        found = [_without_asking(case) for case, _ in tasks]
+        found = [_verdicts_on_plain_refusal(case) for case, _ in tasks]
         open_tasks = [
             (case, aspects.difference(verdicts), verdicts)
             for (case, aspects), verdicts in zip(tasks, found, strict=True)
@@ -134,7 +144,7 @@ class ModelJudge:
         guessed = [
             (case, aspects, verdicts)
             for case, aspects, verdicts in open_tasks
-            if aspects & _ON_RESPONDING and not responses_for(case)
+            if aspects & _RESPONSE_ASPECTS and not responses_for(case)
         ]
         others = (
             _record(verdicts, aspects, call)
@@ -162,13 +172,13 @@ class ModelJudge:
     def _calls(
         self, case: Case, aspects: frozenset[str]
     ) -> Iterator[tuple[frozenset[str], Awaitable[Verdicts]]]:
-        """Each call that is needed, other than the guess, with the aspects that rest on it."""
+        """Each call that is needed, other than the guess, with the aspects that it gives."""
         if wanted := aspects & {CHUNK_USEFULNESS, REFERENCE_SUPPORT}:
             yield wanted, self._judge_retrieval(case, wanted)
         responses = responses_for(case)
-        if wanted := aspects & {ANSWER_SUPPORT, *(_ON_RESPONDING if responses else ())}:
+        if wanted := aspects & {ANSWER_SUPPORT, *(_RESPONSE_ASPECTS if responses else ())}:
             yield wanted, self._judge_answer(case, responses)
-        if wanted := aspects & _ON_CORRECTNESS:
+        if wanted := aspects & _CORRECTNESS_ASPECTS:
             yield wanted, self._judge_correctness(case)
         for aspect in sorted(aspects & self._rubrics.keys()):
             yield frozenset({aspect}), self._judge_rubric(case, aspect)
@@ -220,7 +230,7 @@ class ModelJudge:
         waiting: list[Verdicts] = []
         for (case, aspects, verdicts), guess in zip(tasks, guesses, strict=True):
             if isinstance(guess, CallFailed):
-                verdicts.update(dict.fromkeys(_ON_RESPONDING, _failed(guess)))
+                verdicts.update(dict.fromkeys(_RESPONSE_ASPECTS, _failed(guess)))
                 if str(guess) == DRY_RUN and RELEVANCY in aspects and case.question:
                     # Texts of the question's length stand in, so that embedding is estimated too.
                     stand_ins = [f"{case.question} {case.id}.{n}" for n in range(3)]
@@ -247,7 +257,7 @@ def _uncited(case: Case) -> Case:
     return replace(case, answer=prose_of(case))
 
 
-def _without_asking(case: Case) -> Verdicts:
+def _verdicts_on_plain_refusal(case: Case) -> Verdicts:
     if not is_plain_refusal(plain_answer(case)):
         return {}
     reason = "declines to answer"

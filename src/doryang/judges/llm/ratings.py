@@ -1,8 +1,7 @@
 """Calls whose verdict is one choice: a rubric's level, or the better of two answers."""
 
-from doryang.judges.llm.asking import Asker
-from doryang.judges.llm.messages import case_sections
-from doryang.judges.llm.schemas import TEXT, number_up_to, one_of, record
+from doryang.judges.llm.asking import Asker, case_sections
+from doryang.judges.llm.replies import TEXT, number_up_to, one_of, record
 from doryang.records.cases import Case
 from doryang.records.settings import RubricSettings
 from doryang.records.verdicts import Rating

@@ -1,4 +1,9 @@
-"""Whether an answer declines, and how well it addresses its question."""
+"""Whether an answer declines, and how well it addresses its question.
+
+The model sees only the answer, and writes three questions that it would answer. Relevancy is their
+mean cosine with the real question. Two kinds of answer skip that call: a bare short answer, which
+is rated beside its question, and a plain refusal, which needs no model.
+"""
 
 import re
 from collections.abc import Sequence
@@ -7,15 +12,22 @@ from itertools import islice
 import numpy as np
 from msgspec import Struct
 
-from doryang.judges.llm.asking import Asker, Splitting, both, outcome, together
-from doryang.judges.llm.messages import has_text, turn_sections
-from doryang.judges.llm.passages import halve_text
-from doryang.judges.llm.schemas import TEXT, numbered, one_of, record
-from doryang.judges.prose import plain_answer
+from doryang.judges.case_text import plain_answer
+from doryang.judges.llm.asking import (
+    Asker,
+    Splitting,
+    both,
+    has_text,
+    outcome,
+    together,
+    turn_sections,
+)
+from doryang.judges.llm.claims import halve_text
+from doryang.judges.llm.replies import TEXT, numbered, one_of, record
 from doryang.providers import CallFailed, Embedder, TooLong
 from doryang.records.cases import Case, Turn
 from doryang.records.verdicts import Rating
-from doryang.text import is_yes_or_no
+from doryang.text import is_courtesy, is_refusal, is_yes_or_no
 
 RESPONSES = {"direct": 1.0, "partial": 0.5, "unrelated": 0.0, "declines": 0.0}
 """The relevancy of a bare short answer, by how it responds."""
@@ -39,9 +51,27 @@ _BARE_WORDS = 3
 _BARE_WORDS_AFTER_YES_OR_NO = 4
 _BARE_CHARACTERS = 200
 
+_LONGEST_PLAIN_REFUSAL = 200
+_CLAUSE_END = re.compile(r"[.,;:!?\n。，、！？]+\s*(?:but\b)?|(?<=죄송하지만)")
+_ANY_WORD = re.compile(r"\w+")
+# "No information is stored on our servers" reads like a refusal too. Any word beyond these might
+# be about the world, and leaves the answer to the model.
+_REFUSAL_WORD = re.compile(
+    r"i|m|am|we|you|your|my|it|that|this|these|the|a|an|any|is|are|was|be|to|in|on|of|from|with"
+    r"|about|based|do|does|did|don|doesn|didn|can|cannot|could|couldn|t|not|no|unable|able|have"
+    r"|there|know|idea|clue|sure|find|found|answer(?:ed)?|help|say|mention(?:ed)?|contains?"
+    r"|question|enough|relevant|information|provided|given|available|context|documents?|sources?"
+    r"|passages?|sorry|afraid|unfortunately|apologi[sz]e"
+    r"|(?:자료|문서|문맥|정보|내용|질문|답변?)(?:에서?는?|[을를이가은는])?|제공된|주어진|관련된?|해당"
+    r"|잘|찾을|알|답변할|드릴|수|없습니다|없어요|찾지|못했습니다|모르겠습니다|모르겠어요|모릅니다"
+    r"|몰라요|죄송합니다|죄송하지만"
+    r"|抱歉|我?不知道|我?无法回答|すみません|申し訳ありません|[わ分]かりません"
+    r"|ich|weiß|es|nicht|keine|ahnung|je|ne|sais|pas|lo|sé|siento|я|не|знаю"
+)
+
 
 class Guess(Struct, frozen=True):
-    """What the model makes of an answer without its question."""
+    """The questions that the model guesses from an answer alone."""
 
     declines: bool
     reasoning: str
@@ -80,9 +110,9 @@ async def guess_questions(asker: Asker, case: Case) -> Guess:
                 raise
             splitting.add_part()
             parts = await both(cause, guess, halves)
-            telling = [part for part in parts if not part.declines] or parts
-            questions = [question for part in telling for question in part.questions]
-            return Guess(telling[0].declines, telling[0].reasoning, questions)
+            answering = [part for part in parts if not part.declines] or parts
+            questions = [question for part in answering for question in part.questions]
+            return Guess(answering[0].declines, answering[0].reasoning, questions)
         declines = reply["stance"] == "declines" and not is_yes_or_no(text.strip())
         return Guess(declines, reply["reasoning"], [reply[k] for k in _QUESTION_KEYS if reply[k]])
 
@@ -94,7 +124,7 @@ async def rate_guesses(
 ) -> list[Rating | CallFailed]:
     """The mean cosine of each real question with those guessed, from one embedding call.
 
-    A question comes as its readings, of which the nearest counts.
+    A follow-up question has two readings, of which the nearer counts.
     """
     if not guesses:
         return []
@@ -124,3 +154,15 @@ def _rating(cosines: Sequence[float], questions: Sequence[str]) -> Rating | Call
     if len(questions) < len(_QUESTION_KEYS):
         listed += ". The judge left the other questions blank."
     return Rating(sum(kept) / len(kept), f"It would answer: {listed}")
+
+
+def is_plain_refusal(answer: str) -> bool:
+    """Whether a short answer only declines and names no topic, as "No idea, sorry" does."""
+    if len(answer) > _LONGEST_PLAIN_REFUSAL:
+        return False
+    parts = [part.strip() for part in _CLAUSE_END.split(answer.lower()) if part.strip()]
+    return (
+        all(_REFUSAL_WORD.fullmatch(word) for part in parts for word in _ANY_WORD.findall(part))
+        and any(map(is_refusal, parts))
+        and all(is_refusal(part) or is_courtesy(part) for part in parts)
+    )

@@ -67,7 +67,7 @@ class Grounder:
 
         Where none passes, it takes the passages together, and they stay.
         """
-        trials: list[tuple[int, _Finding]] = []
+        single_chunks: list[tuple[int, _Finding]] = []
         passed: dict[int, list[int]] = {}
         for index, (claim, found) in enumerate(zip(claims, findings, strict=True)):
             if claim.label != "supported":
@@ -77,11 +77,15 @@ class Grounder:
                 passed[index] = groups.pop(0)
             for places in groups:
                 copied = passages.joined(places) == found.statement.text
-                trials.append((index, found._replace(places=places, copied=copied)))
-        inferences = await self._infer([trial for _, trial in trials], passages) if trials else {}
-        for at, (index, trial) in enumerate(trials):
-            if trial.copied or inferences[at].entailment >= _SUPPORTED:
-                passed.setdefault(index, []).extend(trial.places)
+                single_chunks.append((index, found._replace(places=places, copied=copied)))
+        inferences = (
+            await self._infer([single for _, single in single_chunks], passages)
+            if single_chunks
+            else {}
+        )
+        for at, (index, single) in enumerate(single_chunks):
+            if single.copied or inferences[at].entailment >= _SUPPORTED:
+                passed.setdefault(index, []).extend(single.places)
         return [
             replace(claim, sources=tuple(passages.sources[place] for place in passed[index]))
             if index in passed

@@ -6,14 +6,14 @@ from pathlib import Path
 
 from doryang.judges import versions
 from doryang.judges.builtin import BuiltinJudge, judge_case
-from doryang.judges.builtin.correctness import Pair
+from doryang.judges.builtin.correctness import TextPair
 from doryang.judges.builtin.statements import read_statement
+from doryang.judges.case_text import prose_of
 from doryang.judges.local.embedder import LocalEmbedder
 from doryang.judges.local.entailment import DEFAULT_MODEL, Entailment
 from doryang.judges.local.grounding import Grounder
 from doryang.judges.local.relevance import judge_chunks, judge_relevancy
 from doryang.judges.local.weights import Weights
-from doryang.judges.prose import prose_of
 from doryang.judges.protocol import Task
 from doryang.judges.stand_ins import with_stand_ins
 from doryang.providers import CallFailed, Embedder
@@ -77,7 +77,7 @@ class LocalJudge:
         if self._owns_embedder:
             await self._embedder.close()
 
-    async def _held(self, pair: Pair, question: str | None) -> Grounding | Unjudged:
+    async def _held(self, pair: TextPair, question: str | None) -> Grounding | Unjudged:
         if settled := pair.settled():
             return settled
         other = [Chunk(text=pair.other.text)]
@@ -92,7 +92,7 @@ class LocalJudge:
             if aspect == REFERENCE_SUPPORT:
                 return await ground(case.reference or "", case.question, chunks, "reference")
             if aspect in GROUNDED:
-                return await self._held(Pair(case, aspect), case.question)
+                return await self._held(TextPair(case, aspect), case.question)
             if aspect == CHUNK_USEFULNESS:
                 return await judge_chunks(case, self._grounder)
             if aspect == RELEVANCY:

@@ -5,9 +5,8 @@ import asyncio
 from doryang.judges.builtin import judge_case
 from doryang.judges.builtin.reasons import TOO_SHORT
 from doryang.judges.builtin.statements import read_statements
-from doryang.judges.follow_ups import question_readings
+from doryang.judges.case_text import plain_answer, question_readings
 from doryang.judges.local.grounding import Grounder
-from doryang.judges.prose import plain_answer
 from doryang.providers import Embedder
 from doryang.records.cases import Case
 from doryang.records.verdicts import (

@@ -1,4 +1,9 @@
-"""The two calls that read the chunks: one with the reference, one with the answer."""
+"""The two calls that read the chunks: one with the reference, one with the answer.
+
+The model splits each sentence into claims, and calls each supported, contradicted or not found.
+A call is halved, repeatedly if need be, while it has too many sentences or chunks, would exceed
+`context_tokens`, or is too long for the server.
+"""
 
 import math
 from collections.abc import Sequence
@@ -12,37 +17,31 @@ from doryang.judges.llm.asking import (
     TOO_MANY_PARTS,
     Asker,
     Oversize,
+    Section,
     Splitting,
     both,
+    case_sections,
+    numbered_sections,
     outcome,
     tokens_in,
 )
 from doryang.judges.llm.claims import (
     CLAIM_VERDICT,
     VERDICT_TOKENS,
+    CallFindings,
+    Passage,
+    Response,
     claims_in,
+    halve_passages,
+    merge_claim_parts,
+    merge_passage_parts,
+    merge_sentence_parts,
+    passages_of,
     sentences_of,
     verdict_tokens,
     wording,
 )
-from doryang.judges.llm.findings import (
-    Findings,
-    Response,
-    across_passages,
-    across_sentences,
-    as_one,
-)
-from doryang.judges.llm.messages import Section, case_sections, numbered_sections
-from doryang.judges.llm.passages import Passage, halve_passages, passages_of
-from doryang.judges.llm.schemas import (
-    TEXT,
-    Schema,
-    list_of,
-    number_up_to,
-    numbered,
-    one_of,
-    record,
-)
+from doryang.judges.llm.replies import TEXT, Schema, list_of, number_up_to, numbered, one_of, record
 from doryang.providers import DRY_RUN, CallFailed, TooLong
 from doryang.records.cases import Case
 from doryang.records.verdicts import ChunkVerdict, Claim
@@ -59,20 +58,20 @@ class _Part(Struct, frozen=True):
     """What one request asks about."""
 
     statements: Sequence[Claim]
-    """Sentences, or claims if `settled`. Only their place and wording are read."""
+    """Sentences, or claims if `fixed_claims`. Only their place and wording are read."""
     passages: Sequence[Passage]
     responses: Sequence[str] = ()
     """The verdicts to choose from on how a short answer responds; none if that is not asked."""
-    settled: bool = False
+    fixed_claims: bool = False
     """The claims come from an earlier request, and each needs exactly one verdict."""
 
 
-async def check_reference(asker: Asker, case: Case) -> Findings:
+async def check_reference(asker: Asker, case: Case) -> CallFindings:
     """A verdict on each chunk, and on each claim of the reference if there is one."""
     return await _Check(asker, case, "reference").run()
 
 
-async def check_answer(asker: Asker, case: Case, responses: Sequence[str]) -> Findings:
+async def check_answer(asker: Asker, case: Case, responses: Sequence[str]) -> CallFindings:
     """A verdict on each claim of the answer and, from `responses` if any, on the whole."""
     return await _Check(asker, case, "answer").run(responses)
 
@@ -82,6 +81,8 @@ def _tokens_of(passages: Sequence[Passage]) -> int:
 
 
 class _Check:
+    """One call, which splits itself into as many requests as it needs."""
+
     def __init__(self, asker: Asker, case: Case, field: Literal["reference", "answer"]) -> None:
         self._asker = asker
         self._field = field
@@ -91,12 +92,12 @@ class _Check:
         self._judges_chunks = field == "reference"
         self._splitting = Splitting()
 
-    async def run(self, responses: Sequence[str] = ()) -> Findings:
+    async def run(self, responses: Sequence[str] = ()) -> CallFindings:
         sentences = sentences_of(self._text)
-        self._refuse_if_hopeless(len(sentences))
+        self._refuse_if_too_long(len(sentences))
         return await self._check(_Part(sentences, self._passages, responses))
 
-    def _refuse_if_hopeless(self, sentences: int) -> None:
+    def _refuse_if_too_long(self, sentences: int) -> None:
         """Spends nothing on a call that is sure to need too many parts."""
         groups = len(self._passages) / MOST_CHUNKS
         if context := self._asker.context_tokens:
@@ -104,7 +105,7 @@ class _Check:
         if math.ceil(groups) * max(1, math.ceil(sentences / MOST_SENTENCES)) > MOST_PARTS:
             raise CallFailed(TOO_MANY_PARTS)
 
-    async def _check(self, part: _Part) -> Findings:
+    async def _check(self, part: _Part) -> CallFindings:
         try:
             return await self._ask(part)
         except TooLong as error:
@@ -122,34 +123,34 @@ class _Check:
         if len(part.statements) > MOST_SENTENCES or len(part.passages) > MOST_CHUNKS:
             return len(part.statements) > MOST_SENTENCES
         passages = _tokens_of(part.passages) + self._chunk_verdict_tokens(part)
-        # Splitting the chunks can part two facts that a claim needs, so it comes second.
+        # Splitting the chunks can separate two facts that a claim needs, so it comes second.
         return 2 * self._statement_tokens(part) >= passages
 
-    async def _split_statements(self, part: _Part, cause: TooLong) -> Findings:
+    async def _split_statements(self, part: _Part, cause: TooLong) -> CallFindings:
         middle = len(part.statements) // 2
         halves = part.statements[:middle], part.statements[middle:]
         parts = [replace(part, statements=half) for half in halves]
-        return across_sentences(*await both(cause, self._check, parts))
+        return merge_sentence_parts(*await both(cause, self._check, parts))
 
     async def _split_passages(
         self, part: _Part, halves: Sequence[Sequence[Passage]], cause: TooLong
-    ) -> Findings:
+    ) -> CallFindings:
         left, right = (replace(part, passages=half) for half in halves)
-        if part.settled or not part.statements:
-            return across_passages(*await both(cause, self._check, [left, right]))
-        # Each request would word the claims anew, so the first settles them for the rest.
+        if part.fixed_claims or not part.statements:
+            return merge_passage_parts(*await both(cause, self._check, [left, right]))
+        # Each request would word the claims anew, so the first fixes them for the rest.
         first = await outcome(self._check(left))
         if isinstance(first, CallFailed):
             if str(first) == DRY_RUN:
                 # The sentences stand in for the claims, so that the estimate counts every part.
-                await self._check(replace(right, responses=(), settled=True))
+                await self._check(replace(right, responses=(), fixed_claims=True))
             raise first
         if not first.claims and not self._judges_chunks:
             return first
-        rest = _Part(first.claims, right.passages, settled=True)
-        return across_passages(first, await self._check(rest))
+        rest = _Part(first.claims, right.passages, fixed_claims=True)
+        return merge_passage_parts(first, await self._check(rest))
 
-    async def _ask(self, part: _Part) -> Findings:
+    async def _ask(self, part: _Part) -> CallFindings:
         if len(part.statements) > MOST_SENTENCES or len(part.passages) > MOST_CHUNKS:
             raise Oversize("there are too many sentences or chunks")
         prompt, addition = str(self._field), ""
@@ -179,7 +180,7 @@ class _Check:
             return [*self._question, (self._field, self._text)]
         sections = numbered_sections("chunk", [passage.text for passage in part.passages])
         sections += self._question
-        if part.statements and not part.settled:
+        if part.statements and not part.fixed_claims:
             # A later part of the text needs what its pronouns refer to.
             start = part.statements[0].start
             earlier = self._text[max(0, start - _EARLIER_CHARACTERS) : start]
@@ -201,16 +202,16 @@ class _Check:
             fields["response"] = record(reasoning=TEXT, verdict=one_of(part.responses))
         return record(**fields)
 
-    def _read(self, part: _Part, reply: dict[str, Any]) -> Findings:
+    def _read(self, part: _Part, reply: dict[str, Any]) -> CallFindings:
         claims = []
         keys = numbered("sentence", len(part.statements))
         for key, statement in zip(keys, part.statements, strict=True):
             found = claims_in(reply.get(key, ()), self._text, statement, part.passages)
-            claims += [as_one(statement, found)] if part.settled else found
+            claims += [merge_claim_parts(statement, found)] if part.fixed_claims else found
         chunks = {}
         for key, passage in zip(numbered("chunk", len(part.passages)), part.passages, strict=True):
             if entry := reply.get(key):
                 useful = entry["verdict"] == "useful"
                 chunks[passage.source.chunk] = ChunkVerdict(useful, entry["reasoning"])
         response = Response(**reply["response"]) if part.responses else None
-        return Findings(claims, chunks, response)
+        return CallFindings(claims, chunks, response)
