@@ -1,10 +1,17 @@
 from .actions import (
+    ActionTask as ActionTask,
+    Alert as Alert,
+    Monitoring as Monitoring,
+    RecordedEvent as RecordedEvent,
+    RuleReplay as RuleReplay,
     list_actions as list_actions,
     retry_messages as retry_messages,
     send_test_message as send_test_message,
 )
 from .calibration import (
     Audit as Audit,
+    Improvement as Improvement,
+    PanelWeights as PanelWeights,
     aaudit_judge as aaudit_judge,
     acompare_judges as acompare_judges,
     audit_judge as audit_judge,
@@ -17,6 +24,12 @@ from .calibration import (
     write_sheet as write_sheet,
 )
 from .datasets import (
+    BuildResult as BuildResult,
+    Drift as Drift,
+    GenerationResult as GenerationResult,
+    LabellingProgress as LabellingProgress,
+    RefreshResult as RefreshResult,
+    SetChecks as SetChecks,
     abuild_cases as abuild_cases,
     acheck_cases as acheck_cases,
     acheck_drift as acheck_drift,
@@ -31,7 +44,12 @@ from .datasets import (
     label_cases as label_cases,
     refresh_cases as refresh_cases,
 )
-from .demo import copy_prompts as copy_prompts, init_project as init_project, run_demo as run_demo
+from .demo import (
+    Demo as Demo,
+    copy_prompts as copy_prompts,
+    init_project as init_project,
+    run_demo as run_demo,
+)
 from .experiments import (
     Comparison as Comparison,
     Pairwise as Pairwise,
@@ -41,6 +59,10 @@ from .experiments import (
     judge_pairwise as judge_pairwise,
 )
 from .gate import (
+    Acceptance as Acceptance,
+    GateResult as GateResult,
+    MeasuredRule as MeasuredRule,
+    RuleProof as RuleProof,
     accept_change as accept_change,
     acheck_gate as acheck_gate,
     ameasure_baseline as ameasure_baseline,
@@ -50,8 +72,11 @@ from .gate import (
     measure_baseline as measure_baseline,
     prove_rules as prove_rules,
 )
-from .health import check_status as check_status
+from .health import Status as Status, check_status as check_status
 from .ingest import (
+    DeletedRun as DeletedRun,
+    Forgotten as Forgotten,
+    Plan as Plan,
     delete_run as delete_run,
     forget_user as forget_user,
     plan_sampling as plan_sampling,
@@ -68,9 +93,16 @@ from .monitor import (
     try_actions as try_actions,
 )
 from .recorder import Recorder as Recorder
+from .records.calibrations import Calibration as Calibration
 from .records.cases import Case as Case, Chunk as Chunk, ToolCall as ToolCall, Turn as Turn
 from .records.errors import DoryangError as DoryangError, InputError as InputError
-from .records.runs import JudgeIdentity as JudgeIdentity
+from .records.labels import Label as Label
+from .records.runs import (
+    Fingerprint as Fingerprint,
+    JudgeIdentity as JudgeIdentity,
+    RunRecord as RunRecord,
+    Usage as Usage,
+)
 from .records.scores import Score as Score, Summary as Summary
 from .records.verdicts import (
     ChunkVerdict as ChunkVerdict,
@@ -83,12 +115,16 @@ from .records.verdicts import (
 )
 from .retrieval import evaluate_retrieval as evaluate_retrieval
 from .review import (
+    Flagged as Flagged,
+    Progress as Progress,
+    Queued as Queued,
     flagged_reviews as flagged_reviews,
     queue_for_review as queue_for_review,
     review_labels as review_labels,
     review_progress as review_progress,
 )
 from .runs import (
+    CaseResult as CaseResult,
     Run as Run,
     aevaluate as aevaluate,
     arun_app as arun_app,
@@ -100,6 +136,7 @@ from .runs import (
     run_app as run_app,
 )
 from .server import (
+    MovedStore as MovedStore,
     add_token as add_token,
     adopt_key as adopt_key,
     list_tokens as list_tokens,
@@ -107,6 +144,7 @@ from .server import (
     revoke_token as revoke_token,
     serve as serve,
 )
+from .web.roles import Token as Token
 from .workers import run_worker as run_worker
 
 __version__: str

@@ -108,5 +108,5 @@ def test_every_built_in_metric_is_listed_with_a_definition():
     assert {metric.name.partition("@")[0] for metric in get_metrics(CORE_METRICS)} <= {
         name.partition("@")[0] for name in listed
     }
-    assert listed["hit@k"].description == "Whether any relevant id is in the top k."
+    assert listed["hit@k"].description == "Whether any relevant id is in the top k"
     assert [name for name, m in listed.items() if not (m.description and m.definition)] == []

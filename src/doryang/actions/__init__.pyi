@@ -17,6 +17,7 @@ from .records import (
     AlertKind as AlertKind,
     Change as Change,
     Monitoring as Monitoring,
+    RecordedEvent as RecordedEvent,
     Resolution as Resolution,
     RuleReplay as RuleReplay,
     event_of as event_of,

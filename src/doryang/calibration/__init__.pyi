@@ -13,6 +13,7 @@ from .improve_api import (
     estimate_candidate_cost as estimate_candidate_cost,
     fit_panel_weights as fit_panel_weights,
 )
+from .improve_records import Improvement as Improvement, PanelWeights as PanelWeights
 from .labelled import (
     draw_of as draw_of,
     item_of as item_of,

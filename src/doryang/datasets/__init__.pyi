@@ -24,11 +24,16 @@ from .production_drift import (
     stored_drift as stored_drift,
 )
 from .records import (
+    BuildResult as BuildResult,
     CaseSet as CaseSet,
     Drift as Drift,
+    GenerationResult as GenerationResult,
     Group as Group,
+    LabellingProgress as LabellingProgress,
+    RefreshResult as RefreshResult,
     Revision as Revision,
     Reweighted as Reweighted,
+    SetChecks as SetChecks,
 )
 from .reweighting import find_weighting as find_weighting
 from .set_files import (

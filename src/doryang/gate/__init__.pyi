@@ -11,7 +11,12 @@ from .api import (
 from .candidates import in_split as in_split
 from .healthy import one_run_advice as one_run_advice
 from .pytest_items import GatePlugin as GatePlugin
-from .records import GateResult as GateResult, MeasuredRule as MeasuredRule, RuleProof as RuleProof
+from .records import (
+    Acceptance as Acceptance,
+    GateResult as GateResult,
+    MeasuredRule as MeasuredRule,
+    RuleProof as RuleProof,
+)
 from .terms.baseline_file import healthy_scores as healthy_scores
 from .terms.comparability import find_differences as find_differences, obstacles as obstacles
 from .terms.governing import Reference as Reference, find_reference as find_reference

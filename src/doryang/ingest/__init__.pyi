@@ -5,9 +5,14 @@ from .api import (
     plan_sampling as plan_sampling,
 )
 from .masking import key_mark as key_mark, remember_key as remember_key
+from .planning import Plan as Plan
 from .posted import read_posted as read_posted
 from .receiver import Receiver as Receiver, settle_pending as settle_pending
-from .retention import delete_expired as delete_expired
+from .retention import (
+    DeletedRun as DeletedRun,
+    Forgotten as Forgotten,
+    delete_expired as delete_expired,
+)
 from .scoring import (
     BudgetSpent as BudgetSpent,
     SampleScorer as SampleScorer,

@@ -148,4 +148,5 @@ def built_in_metrics() -> list[Metric]:
         listed.append(
             replace(example, name=form, description=example.description.replace("10", "k"))
         )
-    return [*listed, *get_metrics(PERCENTILE_FORMS), *map(rubric_metric, BUILT_IN_RUBRICS)]
+    listed += [*get_metrics(PERCENTILE_FORMS), *map(rubric_metric, BUILT_IN_RUBRICS)]
+    return [replace(each, description=each.description.removesuffix(".")) for each in listed]

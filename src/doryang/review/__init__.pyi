@@ -5,6 +5,6 @@ from .api import (
     review_progress as review_progress,
 )
 from .queueing import enqueue_scored as enqueue_scored
-from .records import Progress as Progress
+from .records import Flagged as Flagged, Progress as Progress, Queued as Queued
 from .rubrics import rubric as rubric
 from .store import flag_counts as flag_counts

@@ -1,4 +1,5 @@
 from .api import (
+    MovedStore as MovedStore,
     add_token as add_token,
     adopt_key as adopt_key,
     list_tokens as list_tokens,
