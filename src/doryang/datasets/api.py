@@ -1,4 +1,7 @@
-"""The documented functions: build, label, generate, check and refresh a case set, and drift."""
+"""The documented functions: build, label, generate, check and refresh a case set, and drift.
+
+What needs the store or the judges is imported late, so that the other commands start quickly.
+"""
 
 import os
 import shlex
@@ -15,15 +18,16 @@ from doryang.datasets.alignment import align, recipe_for
 from doryang.datasets.building import build_notes, check_recipe, draw_cases, new_set
 from doryang.datasets.corpus import is_folder, read_corpus
 from doryang.datasets.drift import measure_drift
-from doryang.datasets.generating import TRIES_PER_CASE, ModelChoice, open_generator
 from doryang.datasets.labelling import apply_sheet, labelling_progress, sheet_rows, with_candidates
 from doryang.datasets.records import (
+    TRIES_PER_CASE,
     BuildResult,
     CaseSet,
     Drift,
     GenerationResult,
     LabellingProgress,
     Manifest,
+    ModelChoice,
     Recipe,
     RefreshResult,
     Revision,
@@ -63,14 +67,11 @@ from doryang.runs import (
     Results,
     blocking,
     case_set_hash,
-    find_run,
     open_project,
     open_redactor,
     project_embedder,
-    stored_runs,
     total_usage,
 )
-from doryang.samples import SampleLog
 
 _RUNS_FOR_CANDIDATES = 10
 _RUNS_FOR_SCORES = 50
@@ -209,6 +210,8 @@ async def agenerate_cases(
     is never replaced. Generated questions share more words with their chunks than users' questions
     do, which flatters retrieval.
     """
+    from doryang.datasets.generating import open_generator
+
     project = open_project(options)
     path, meter = _new_set_path(project, to), Meter(project.settings.budget)
     async with open_generator(corpus, size, model, options, meter) as generator:
@@ -248,6 +251,8 @@ async def aestimate_generation_cost(
     corpus: Rows, *, size: int = 50, model: ModelChoice = None, **options: Unpack[Options]
 ) -> tuple[Usage, ...]:
     """What `generate_cases` would spend if no question were rejected. No model is called."""
+    from doryang.datasets.generating import open_generator
+
     meter = Meter(open_project(options).settings.budget, dry_run=True)
     async with open_generator(corpus, size, model, options, meter) as generator:
         await generator.estimate()
@@ -415,6 +420,9 @@ def log_rows(log: Rows, project: Project) -> Rows:
     """The rows of a log. The name `production` stands for the sampled traffic."""
     if not (isinstance(log, str | Path) and str(log) == PRODUCTION):
         return log
+    from doryang.runs import find_run
+    from doryang.samples import SampleLog
+
     return SampleLog(find_run(project.open_database(create=False), PRODUCTION).database)
 
 
@@ -486,6 +494,8 @@ def _today() -> date:
 
 def _runs(project: Project, given: Results | str | None, latest: int) -> Iterator[Results]:
     """The given run, or else the finished ones among the `latest`, newest first."""
+    from doryang.runs import find_run, stored_runs
+
     if isinstance(given, Results):
         yield given
     elif given is not None:

@@ -13,7 +13,6 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from doryang.stats import Floats, Indices, coded
 from doryang.text import without_values
@@ -33,6 +32,8 @@ _AFTER_CONSONANT, _AFTER_VOWEL = "은이을", "는가를"
 
 def duplicate_groups(questions: Sequence[str], counts: Floats) -> Indices:
     """A number for each question, which near-duplicates share."""
+    from scipy.sparse.csgraph import connected_components  # Late: slow, and drift never needs it.
+
     forms, form_of = coded(map(_normalized, questions))
     corrected = _corrections(forms, np.bincount(form_of, counts).tolist(), _names(questions))
     keys: dict[str, int] = {}

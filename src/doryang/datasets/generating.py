@@ -7,10 +7,9 @@ repeated command sends the same requests, and finds the replies in the cache.
 """
 
 from collections import Counter, defaultdict, deque
-from collections.abc import AsyncIterator, Callable, Mapping
+from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, aclosing, asynccontextmanager
 from datetime import date
-from typing import Any
 
 import numpy as np
 
@@ -18,7 +17,15 @@ from doryang.datasets.building import unused_id
 from doryang.datasets.corpus import CorpusIndex, chunk_hash, read_corpus
 from doryang.datasets.duplicates import duplicate_groups
 from doryang.datasets.questions import PROMPTS, DraftQuestion, QuestionWriter
-from doryang.datasets.records import MULTI, SINGLE, UNANSWERABLE, KindCount, Rejection
+from doryang.datasets.records import (
+    MULTI,
+    SINGLE,
+    TRIES_PER_CASE,
+    UNANSWERABLE,
+    KindCount,
+    ModelChoice,
+    Rejection,
+)
 from doryang.datasets.stale_labels import HASHES
 from doryang.files import Rows
 from doryang.judges import Asker, Selective, outcome
@@ -39,13 +46,11 @@ from doryang.runs import (
 from doryang.store import StoredCache
 
 MOST_GENERATED = 5000
-TRIES_PER_CASE = 3
 _QUESTIONS_PER_SOURCE = 3
 _ENDS_A_SOURCE = ("declined", "call_failed")
 # Where each kind begins in the corpus's order, so that they start from different chunks.
 _OFFSETS = {SINGLE: 0.0, MULTI: 0.5, UNANSWERABLE: 0.8}
 
-ModelChoice = str | Mapping[str, Any] | None
 _Source = tuple[str, tuple[int, ...]]
 """A kind of question, and the chunks to write it from."""
 

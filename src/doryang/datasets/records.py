@@ -1,7 +1,8 @@
 """A case set with its manifest, and the result of each command."""
 
 import datetime as dt
-from typing import Literal
+from collections.abc import Mapping
+from typing import Any, Literal
 
 from msgspec import Struct
 
@@ -168,6 +169,10 @@ class LabellingProgress(Struct, frozen=True, kw_only=True):
 
 # Generating
 
+ModelChoice = str | Mapping[str, Any] | None
+"""A model, a judge's name, or a `[[judges]]` table."""
+TRIES_PER_CASE = 3
+"""How many questions may be written for each case that is wanted."""
 SINGLE, MULTI, UNANSWERABLE = "single-chunk", "multi-chunk", "unanswerable"
 REJECTION_REASONS = {
     "declined": "the model found no such question in the chunks",
