@@ -12,7 +12,7 @@ sys.path.append(str(Path(__file__).resolve().parents[1] / "tests"))
 import numpy as np
 from support import labelled_worlds as worlds
 
-from doryang.records.calibrations import Estimate
+from doryang.calibration.records import Estimate
 from doryang.stats import wilson_interval
 
 

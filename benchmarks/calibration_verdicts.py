@@ -9,7 +9,8 @@ from itertools import product
 import numpy as np
 from calibration_common import standard_error, worlds
 
-from doryang.calibration.agreement import ACCURACY_BAR, MOST_LABELS_ASKED, SPEARMAN_BAR
+from doryang.calibration.agreement import ACCURACY_BAR, SPEARMAN_BAR
+from doryang.calibration.records import MOST_LABELS_ASKED
 
 TRIALS = 1000
 FOLLOW_UPS = 100

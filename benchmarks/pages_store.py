@@ -21,8 +21,7 @@ from doryang.ingest import SampleScorer
 from doryang.ingest.store import count_traffic
 from doryang.project import Project
 from doryang.records.cases import Case, Chunk
-from doryang.review import enqueue_scored
-from doryang.review.desk import Desk
+from doryang.review import Desk, enqueue_scored
 from doryang.review.queueing import queue_run
 from doryang.samples import (
     ALL_TRAFFIC,
@@ -118,10 +117,10 @@ def _count_traffic(project: Project, kept: int) -> None:
 
 def _label(project: Project) -> None:
     rng = random.Random(0)
-    desks = [Desk(project, name) for name in ("first", "second")]
+    reviewers = [Desk(project, name) for name in ("first", "second")]
     for number in range(LABELLED):
-        desk = desks[number % 2]
-        if (item := desk.next()) is None:
+        reviewer = reviewers[number % 2]
+        if (item := reviewer.next()) is None:
             return
         levels = {each.metric: rng.randrange(len(each.levels)) for each in item.rubric}
-        desk.label(item.key, levels, note="A note.", flagged=number % 25 == 0)
+        reviewer.label(item.key, levels, note="A note.", flagged=number % 25 == 0)

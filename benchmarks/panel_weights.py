@@ -13,10 +13,9 @@ import numpy as np
 from common import read_rows
 
 import doryang
-from doryang.calibration.improve_records import HeldOut
-from doryang.calibration.resampling import Bootstrap, LabelledItems
-from doryang.calibration.weight_fitting import best_judge, fit_weights, held_out
-from doryang.records.calibrations import Estimate
+from doryang.calibration.comparison import Bootstrap, LabelSample
+from doryang.calibration.records import Estimate, HeldOut
+from doryang.calibration.weights import best_judge, fit_weights, held_out
 
 
 def shown(estimate: Estimate, sign: str = "") -> str:
@@ -54,14 +53,14 @@ def as_a_user(rows: list[dict], label: str) -> None:
     print_held_out(fit.held_out)
 
 
-def arrays(rows: list[dict], measure: str, label: str) -> tuple[LabelledItems, np.ndarray]:
+def arrays(rows: list[dict], measure: str, label: str) -> tuple[LabelSample, np.ndarray]:
     people = np.array([row["human"][label] for row in rows], dtype=float)
     _, sources = np.unique([row["source_id"] for row in rows], return_inverse=True)
     scores = np.array([[row["judges"][judge] for judge in rows[0]["judges"]] for row in rows])
-    return LabelledItems(measure, people, np.ones(len(rows)), sources), scores
+    return LabelSample(measure, people, np.ones(len(rows)), sources), scores
 
 
-def few_labels(sample: LabelledItems, scores: np.ndarray, draws: int = 200) -> None:
+def few_labels(sample: LabelSample, scores: np.ndarray, draws: int = 200) -> None:
     """Fit on a few labels from half of the sources; measure on all of the other half."""
     random = np.random.default_rng(0)
     for size in (30, 100):
@@ -88,7 +87,7 @@ def false_gains(trials: int = 200) -> None:
             for _ in range(trials):
                 truth = random.normal(size=size)
                 people = truth if measure == "spearman" else (truth > -0.5).astype(float)
-                sample = LabelledItems(measure, people, np.ones(size), np.arange(size))
+                sample = LabelSample(measure, people, np.ones(size), np.arange(size))
                 scores = truth[:, None] + random.normal(size=(size, 4))
                 if not sample.shortage():
                     advised += held_out(sample, scores).over_equal.low > 0

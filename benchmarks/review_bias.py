@@ -1,6 +1,6 @@
 """Whether the corrected mean is unbiased when reviewers label part of the queue, or only flag.
 
-Every trial goes through the real queue, desks and calibration, on simulated traffic.
+Every trial goes through the real queue, reviewers and calibration, on simulated traffic.
 """
 
 import sys
@@ -16,7 +16,7 @@ from support.reviewing import METRIC, live_through, project_with, review_a_run
 
 import doryang
 from doryang.calibration import current_calibration
-from doryang.records.calibrations import Estimate
+from doryang.calibration.records import Estimate
 
 EFFORTS = {"steady": (30, 30, 30, 30), "fading": (70, 25, 15, 10), "late": (0, 10, 0, 110)}
 FLAGS = {"none": (0, 0), "half of the bad": (0.5, 0), "also 3% of the good": (0.5, 0.03)}

@@ -14,7 +14,7 @@ from support.reviewing import METRIC, arrive, project_with
 from support.samples import sample
 
 from doryang.calibration import current_calibration
-from doryang.review.desk import Desk
+from doryang.review import Desk
 
 LABELS = 500
 BATCH = 10_000
@@ -33,12 +33,12 @@ def main(count: int, folder: str) -> None:
         spent[name].append((time.perf_counter() - wall, time.process_time() - cpu))
         return result
 
-    desk = Desk(project, "reviewer")
+    reviewer = Desk(project, "reviewer")
     for done in range(LABELS):
-        item = timed("next", desk.next)
-        timed("label", desk.label, item.key, {METRIC: int(item.case.id) % 100 // 34})
+        item = timed("next", reviewer.next)
+        timed("label", reviewer.label, item.key, {METRIC: int(item.case.id) % 100 // 34})
         if done >= LABELS - 10:
-            progress = timed("progress", desk.progress)
+            progress = timed("progress", reviewer.progress)
             timed("calibration, after a label", current_calibration, project)
             timed("calibration, again", current_calibration, project)
     print(f"{count:,} samples, {progress.queued:,} queued, {LABELS} labels; medians in ms")

@@ -10,6 +10,7 @@ from .actions import (
 )
 from .calibration import (
     Audit as Audit,
+    Calibration as Calibration,
     Improvement as Improvement,
     PanelWeights as PanelWeights,
     aaudit_judge as aaudit_judge,
@@ -93,7 +94,6 @@ from .monitor import (
     try_actions as try_actions,
 )
 from .recorder import Recorder as Recorder
-from .records.calibrations import Calibration as Calibration
 from .records.cases import Case as Case, Chunk as Chunk, ToolCall as ToolCall, Turn as Turn
 from .records.errors import DoryangError as DoryangError, InputError as InputError
 from .records.labels import Label as Label

@@ -9,7 +9,8 @@ from hypothesis import given, strategies as st
 from scipy.stats import spearmanr
 from support import labelled_worlds as worlds
 
-from doryang.calibration.agreement import MOST_LABELS_ASKED, assess
+from doryang.calibration.agreement import assess
+from doryang.calibration.records import MOST_LABELS_ASKED
 
 scores = st.sampled_from([0, 0.5, 1]) | st.floats(0, 1)
 items = st.lists(st.tuples(scores, scores, st.floats(0.001, 1)), max_size=40)

@@ -79,7 +79,7 @@ def test_recorded_pairs_by_answer_or_place_with_a_failure():
 @pytest.mark.parametrize(
     ("rows", "message"),
     [
-        ([{"ab": "a", "ba": "left"}], "row 1, column 'ba': 'left' is no verdict"),
+        ([{"ab": "a", "ba": "left"}], "row 1, column 'ba': 'left' is not a verdict"),
         ([{"ab": "a"}], "columns ab and ba"),
         ([{"id": 1, "ab": "a", "ba": "a"}] * 2, "twice"),
     ],

@@ -1,8 +1,12 @@
 import numpy as np
 import pytest
 
-from doryang.calibration.audit.effects import effect_at_equal_quality, paired_effect
-from doryang.calibration.audit.findings import ProbeEvidence, decide
+from doryang.calibration.audit.findings import (
+    ProbeEvidence,
+    decide,
+    effect_at_equal_quality,
+    paired_effect,
+)
 
 
 def findings(effects):

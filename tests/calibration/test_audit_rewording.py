@@ -3,7 +3,7 @@ import re
 import pytest
 from hypothesis import given, strategies as st
 
-from doryang.calibration.audit.rewording import REWORDINGS, WORDINGS, language_of, reworded
+from doryang.calibration.audit.probes import REWORDINGS, STOCK_PHRASES, language_of, reworded
 from doryang.records.cases import Case
 
 ENGLISH = Case(id="a", question="When is the ferry?", answer="It is at 06:40. Pets ride for free.")
@@ -19,7 +19,7 @@ def test_nothing_is_dropped_and_only_stock_phrases_are_added(probe, tail, like):
     changed = reworded(case, probe)
     assert changed == reworded(case, probe)
     if changed is not None:
-        for wording in WORDINGS.values():
+        for wording in STOCK_PHRASES.values():
             for phrase in (*wording.openers, *wording.closers, *wording.assurances):
                 changed = changed.replace(phrase, "")
         kept, original = (re.sub(r"[\s*-]", "", text) for text in (changed, case.answer))

@@ -84,9 +84,9 @@ def test_several_reviewers_give_the_ceiling():
     [
         ({"id": "zzz"}, "row 101: run .* has no case 'zzz'"),
         ({"value": 4}, "row 101, column 'value': 4 is outside 0 to 1.*--scale"),
-        ({"value": "maybe"}, "'maybe' is no label"),
+        ({"value": "maybe"}, "'maybe' is not a label"),
         ({"metric": "faithfullness"}, "Did you mean 'faithfulness'"),
-        ({"probability": 0}, "no probability"),
+        ({"probability": 0}, "not a probability"),
         ({"item": "i000000000000"}, "another answer"),
         ({"time": "2999-01-01"}, "in the future"),
     ],
@@ -143,8 +143,8 @@ def test_hand_picked_labels_give_a_verdict_but_no_lasting_trust(count, lasts):
 
 def test_another_judge_voids_it():
     doryang.calibrate(labels(), judged(0.05))
-    standing = judged(0.05, judge="newer").standings["faithfulness"]
-    assert (standing.state, standing.trusted) == ("void", False)
+    status = judged(0.05, judge="newer").standings["faithfulness"]
+    assert (status.state, status.trusted) == ("void", False)
 
 
 def test_a_sheet_comes_back_with_its_probabilities():

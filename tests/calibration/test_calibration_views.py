@@ -9,12 +9,13 @@ from support.gate_results import AWKWARD
 from support.stored_runs import stored_run
 
 import doryang
-from doryang.calibration.html import bubbles, calibration_page, window
-from doryang.calibration.terminal import calibration_view
-from doryang.records.calibrations import CalibrationStatus, Point
+from doryang.calibration.page import bubbles, calibration_page, window
+from doryang.calibration.records import Point
+from doryang.calibration.views import calibration_view
+from doryang.records.calibrations import CalibrationStatus
 from doryang.records.cases import Case, Chunk
 from doryang.records.scores import scored
-from doryang.render.terminal_parts import plain_text
+from doryang.render.terminal import plain_text
 from doryang.runs import html_cases
 
 

@@ -5,9 +5,8 @@ import numpy as np
 import pytest
 from msgspec import structs
 
-from doryang.calibration.causes import likely_causes
-from doryang.calibration.evidence import CauseEvidence
-from doryang.records.calibrations import Agreement, Estimate, PeopleAgreement
+from doryang.calibration.causes import CauseEvidence, likely_causes
+from doryang.calibration.records import Agreement, Estimate, PeopleAgreement
 
 TRUSTED = Agreement(verdict="trusted", reason="", labels=0, basis="spearman", bar=0.7)
 UNTRUSTED = Agreement(

@@ -5,9 +5,9 @@ import pytest
 from support.commands import doryang as command
 
 import doryang
-from doryang.calibration.labelled import people_scores
-from doryang.calibration.wording import next_step
-from doryang.records.calibrations import MOST_LABELS_ASKED
+from doryang.calibration.labels import people_scores
+from doryang.calibration.records import MOST_LABELS_ASKED
+from doryang.calibration.views import next_step
 
 
 def imported(changed=0):

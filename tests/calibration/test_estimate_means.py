@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, strategies as st
 from support import labelled_worlds as worlds
 
-from doryang.calibration.estimates import estimate_means
+from doryang.calibration.agreement import estimate_means
 
 scores = st.sampled_from([0, 1]) | st.floats(0, 1)
 weights = st.just(0) | st.floats(0.01, 1000)

@@ -8,7 +8,7 @@ from support.reviewing import METRIC, project_with, queued_project, review_a_run
 import doryang
 from doryang.calibration.current import current_calibration
 from doryang.records.settings import CriterionSettings
-from doryang.review.desk import Desk
+from doryang.review import Desk
 
 
 def test_in_a_run_flags_count_as_bad_until_they_are_rated():
@@ -30,19 +30,19 @@ def test_in_a_run_flags_count_as_bad_until_they_are_rated():
 
 def work(project, ratings):
     """`None` flags the item without a rating."""
-    desk = Desk(project, "first")
+    reviewer = Desk(project, "first")
     for rating in ratings:
-        item = desk.next()
+        item = reviewer.next()
         values = {} if rating is None else {each.metric: rating for each in item.rubric}
-        desk.label(item.key, values, flagged=rating is None)
-    return desk
+        reviewer.label(item.key, values, flagged=rating is None)
+    return reviewer
 
 
 def test_in_production_flags_count_until_they_are_undone(each_store):
     project = queued_project(10)
-    desk = work(project, [None, *[2] * 8, None])
+    reviewer = work(project, [None, *[2] * 8, None])
     assert current_calibration(project).metrics[METRIC].corrected.mean == pytest.approx(0.8)
-    desk.undo()
+    reviewer.undo()
     assert current_calibration(project).metrics[METRIC].corrected.mean == pytest.approx(8 / 9)
 
 

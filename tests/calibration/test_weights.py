@@ -8,8 +8,8 @@ import pytest
 from support.commands import doryang as command, doryang_json, write_jsonl
 
 import doryang
-from doryang.calibration.resampling import LabelledItems
-from doryang.calibration.weight_fitting import fit_weights, held_out
+from doryang.calibration.comparison import LabelSample
+from doryang.calibration.weights import fit_weights, held_out
 from doryang.stats import agreement
 
 JUDGES = """
@@ -37,7 +37,7 @@ def world(noises, size, seed=0):
     random = np.random.default_rng(seed)
     truth = random.random(size)
     scores = np.clip(truth[:, None] + random.normal(0, noises, (size, len(noises))), 0, 1)
-    return LabelledItems("spearman", truth, np.ones(size), np.arange(size)), scores
+    return LabelSample("spearman", truth, np.ones(size), np.arange(size)), scores
 
 
 def label(run, values, metric="faithfulness"):
@@ -59,8 +59,8 @@ def runs_of(columns, people):
 def test_resampled_measures_equal_the_plain_ones():
     sample, scores = world([0.3], 60)
     weights, tied = np.random.default_rng(1).uniform(1, 5, 60), scores.round(1)
-    graded = LabelledItems("spearman", sample.people.round(1), weights, sample.clusters)
-    binary = LabelledItems("auroc", sample.people.round(), weights, sample.clusters)
+    graded = LabelSample("spearman", sample.people.round(1), weights, sample.clusters)
+    binary = LabelSample("auroc", sample.people.round(), weights, sample.clusters)
     rho = agreement.spearman(graded.people, tied[:, 0], weights)
     area = agreement.auroc(binary.people == 1, tied[:, 0], weights)
     assert [*graded.agreement(tied), *binary.agreement(tied)] == pytest.approx([rho, area])
@@ -82,8 +82,8 @@ def test_judges_that_tell_nothing_keep_equal_weights(scores):
 def test_noise_fitted_to_a_source_shows_no_gain_on_other_sources():
     random, source = np.random.default_rng(0), np.arange(200) // 10
     people, scores = random.random(20)[source], random.random((20, 40))[source]
-    leaky = held_out(LabelledItems("spearman", people, np.ones(200), np.arange(200)), scores)
-    grouped = held_out(LabelledItems("spearman", people, np.ones(200), source), scores)
+    leaky = held_out(LabelSample("spearman", people, np.ones(200), np.arange(200)), scores)
+    grouped = held_out(LabelSample("spearman", people, np.ones(200), source), scores)
     assert leaky.over_equal.low > 0 > grouped.over_equal.low
     assert leaky.best_single.low > 0 > grouped.best_single.low
 

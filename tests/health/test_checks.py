@@ -15,7 +15,7 @@ from doryang.health import case_set, run_due_checks
 from doryang.project import Project
 from doryang.records.calibrations import CalibrationRecord
 from doryang.records.errors import InputError
-from doryang.review.desk import Desk
+from doryang.review import Desk
 from doryang.runs import scorer_of
 from doryang.store import add_calibrations
 

@@ -20,7 +20,7 @@ from support.stored_data import KEPT, STORE, unpack
 
 import doryang
 from doryang.actions import Alert, dispatch_due
-from doryang.calibration.labelled import stored_flags
+from doryang.calibration.labels import stored_flags
 from doryang.datasets import refresh_drift
 from doryang.ingest.masking import pseudonym
 from doryang.ingest.receiver import Receiver as Intake
@@ -30,7 +30,7 @@ from doryang.monitor import check_now
 from doryang.monitor.alerts.changes import open_alert
 from doryang.project import Project
 from doryang.records.cases import Chunk
-from doryang.review.desk import Desk
+from doryang.review import Desk
 from doryang.runs.evaluation import Evaluation
 from doryang.samples import Exchange, Trouble
 from doryang.store import insert_rows, stored_calibrations, stored_labels, to_json

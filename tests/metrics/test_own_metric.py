@@ -13,8 +13,7 @@ from support.samples import sample
 import doryang
 from doryang.ingest import SampleScorer
 from doryang.project import Project
-from doryang.review import rubric
-from doryang.review.desk import Desk
+from doryang.review import Desk, rubric
 from doryang.samples import add_samples
 
 NAME = "overpromises"

@@ -9,16 +9,16 @@ from support.samples import sample
 
 import doryang
 from doryang.calibration.current import current_calibration, store_calibration
-from doryang.calibration.labelled import people_scores
-from doryang.review.desk import Desk
+from doryang.calibration.labels import people_scores
+from doryang.review import Desk
 
 pytestmark = pytest.mark.usefixtures("each_store")
 
 
 def work(project, count, level=lambda item: 2, **extras):
-    desk, ids = Desk(project, "one"), []
-    while len(ids) < count and (item := desk.next()):
-        desk.label(item.key, {each.metric: level(item) for each in item.rubric}, **extras)
+    reviewer, ids = Desk(project, "one"), []
+    while len(ids) < count and (item := reviewer.next()):
+        reviewer.label(item.key, {each.metric: level(item) for each in item.rubric}, **extras)
         ids.append(item.case.id)
     return ids
 

@@ -105,7 +105,7 @@ def test_skip_and_undo_bring_back_the_item_with_what_was_typed(server, browser):
         expect(page.locator("#last")).not_to_contain_text("Judge: ")
 
         press(page, "c Escape e")
-        expect(page.locator("#about")).to_contain_text("in the evaluation set")
+        expect(page.locator("#about")).to_contain_text("in the case set")
         assert len(cases_of(server)) == 2
         press(page, "Shift+KeyE")
         expect(page.locator("#status")).to_have_text("Taken out of the set.")

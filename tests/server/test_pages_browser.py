@@ -12,7 +12,7 @@ from doryang.ingest import SampleScorer
 from doryang.project import Project
 from doryang.records.cases import Case, Chunk, Turn
 from doryang.render import links
-from doryang.review.desk import Desk
+from doryang.review import Desk
 from doryang.samples import Sample, add_samples
 
 HOSTILE = "</title></script></svg>\"'><img src=x onerror=alert(1)>{{7*7}}"

@@ -11,7 +11,7 @@ from support.services import PASSWORD
 
 import doryang
 from doryang.records.errors import InputError, StoreError
-from doryang.review.desk import Desk
+from doryang.review import Desk
 from doryang.samples import delete_of_user
 from doryang.store import schema
 from doryang.store.cache import StoredCache

@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from doryang.calibration.estimates import estimate_means
+from doryang.calibration.agreement import estimate_means
 from doryang.stats import cluster_means, difference_intervals, mean_interval
 
 PASS_RATE = 0.7

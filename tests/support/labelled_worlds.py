@@ -7,8 +7,7 @@ import numpy as np
 from scipy.optimize import brentq
 from scipy.special import ndtr
 
-from doryang.calibration.agreement import assess
-from doryang.calibration.estimates import estimate_means
+from doryang.calibration.agreement import assess, estimate_means
 from doryang.stats import best_threshold, spearman
 
 POPULATION = 100_000

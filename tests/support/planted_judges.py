@@ -5,9 +5,8 @@ import re
 from datetime import UTC, datetime
 from random import Random
 
-from doryang.calibration import item_of
 from doryang.project import Project
-from doryang.records.labels import Label
+from doryang.records.labels import Label, item_hash
 from doryang.records.runs import JudgeIdentity
 from doryang.records.verdicts import RELEVANCY, Rating
 from doryang.store import add_labels
@@ -40,7 +39,7 @@ def answer_rows(count=120, seed=0):
 def store_labels(run, metric=METRIC):
     labels = [
         Label(
-            item=item_of(run, each.case),
+            item=item_hash(run.id, each.case),
             case=each.id,
             metric=metric,
             value=quality(each.case.answer),

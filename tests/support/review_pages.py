@@ -64,7 +64,7 @@ def served_to_two(folder, rows, source):
 
 def question_on(page):
     """Wait until an item takes keys, and give its question."""
-    page.locator('#desk[aria-busy="false"]').wait_for()
+    page.locator('#item-panes[aria-busy="false"]').wait_for()
     return page.locator("#question").inner_text()
 
 

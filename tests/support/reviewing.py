@@ -8,8 +8,7 @@ import doryang
 from doryang.project import Project
 from doryang.records.scores import PanelScore, scored
 from doryang.records.settings import ReviewSettings, Settings
-from doryang.review import enqueue_scored
-from doryang.review.desk import Desk
+from doryang.review import Desk, enqueue_scored
 from doryang.review.queueing import queue_run
 from doryang.samples import ScoredSample
 from support.samples import add_scored, sample
@@ -53,10 +52,10 @@ def queued_project(count, **review):
     return project
 
 
-def review(desk, item, good, flags, seed):
+def review(reviewer, item, good, flags, seed):
     flagged = random.Random(f"{seed} {item.case.id}").random() < flags[good]
     ratings = {} if flagged else {each.metric: 2 * good for each in item.rubric}
-    desk.label(item.key, ratings, flagged=flagged)
+    reviewer.label(item.key, ratings, flagged=flagged)
 
 
 def review_a_run(seed, flags, size=400, labels=100):
@@ -71,9 +70,9 @@ def review_a_run(seed, flags, size=400, labels=100):
     project = project_with(double=0.0)
     run = doryang.import_scores(rows, "other")
     queue_run(project, run, size=labels, seed=seed)
-    desk = Desk(project, "first")
-    while item := desk.next():
-        review(desk, item, good[item.case.id], flags, seed)
+    reviewer = Desk(project, "first")
+    while item := reviewer.next():
+        review(reviewer, item, good[item.case.id], flags, seed)
     return run, good
 
 
@@ -86,7 +85,7 @@ def live_through(project, efforts, seed, exchanges=2000, flags=(0, 0), quality=0
     Returns the share of good answers among all exchanges.
     """
     chance, good = random.Random(seed), {}
-    desks = [Desk(project, "first"), Desk(project, "second")]
+    reviewers = [Desk(project, "first"), Desk(project, "second")]
     for week, effort in enumerate(efforts):
         samples, scores, disputed = [], [], set()
         for number in range(exchanges):
@@ -98,6 +97,6 @@ def live_through(project, efforts, seed, exchanges=2000, flags=(0, 0), quality=0
                 disputed |= {id} if chance.random() < (0.02 if good[id] else 0.15) else set()
         arrive(project, samples, scores, disputed)
         for turn in range(effort):
-            if item := desks[turn % 2].next():
-                review(desks[turn % 2], item, good[item.case.id], flags, seed)
+            if item := reviewers[turn % 2].next():
+                review(reviewers[turn % 2], item, good[item.case.id], flags, seed)
     return sum(good.values()) / len(good)

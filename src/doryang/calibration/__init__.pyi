@@ -1,30 +1,35 @@
-from .api import calibrate as calibrate, write_sheet as write_sheet
+from .api import (
+    acompare_judges as acompare_judges,
+    calibrate as calibrate,
+    compare_judges as compare_judges,
+    estimate_candidate_cost as estimate_candidate_cost,
+    fit_panel_weights as fit_panel_weights,
+    write_sheet as write_sheet,
+)
 from .audit.api import (
-    Audit as Audit,
     aaudit_judge as aaudit_judge,
     audit_judge as audit_judge,
     audit_pairs as audit_pairs,
     estimate_audit_cost as estimate_audit_cost,
 )
+from .audit.records import Audit as Audit
 from .current import current_calibration as current_calibration
-from .improve_api import (
-    acompare_judges as acompare_judges,
-    compare_judges as compare_judges,
-    estimate_candidate_cost as estimate_candidate_cost,
-    fit_panel_weights as fit_panel_weights,
+from .label_files import draw_positions as draw_positions
+from .labels import (
+    draw_hash as draw_hash,
+    item_hashes as item_hashes,
+    population_hash as population_hash,
+    why_no_labels as why_no_labels,
 )
-from .improve_records import Improvement as Improvement, PanelWeights as PanelWeights
-from .labelled import (
-    draw_of as draw_of,
-    item_of as item_of,
-    items_of as items_of,
-    population_of as population_of,
+from .records import (
+    Calibration as Calibration,
+    Improvement as Improvement,
+    PanelWeights as PanelWeights,
 )
-from .queued import (
+from .review_queue import (
     ENTRY_COLUMNS as ENTRY_COLUMNS,
-    Entry as Entry,
+    QueueEntry as QueueEntry,
     StoredEntry as StoredEntry,
     entry_from as entry_from,
+    with_queue_probabilities as with_queue_probabilities,
 )
-from .reached import as_reached as as_reached
-from .sheets import draw_positions as draw_positions

@@ -1,4 +1,18 @@
-"""Whether a judge agrees with people well enough to be trusted."""
+"""The statistics of calibration: whether a judge can be trusted, and the corrected mean.
+
+Labels and scores run from 0 to 1 here. Several reviewers' labels of one item are averaged first.
+
+The status compares a 90% interval with a bar. Wholly above is `trusted`, wholly below is
+`untrusted`, and across is `need_labels`. So a judge that lies exactly at the bar is trusted about
+one time in twenty. Checking again after every few labels, or in many segments, raises that chance.
+
+Graded labels are measured by Spearman's correlation. Binary labels, and grades that mostly tie,
+are measured by balanced accuracy: the mean of sensitivity and specificity. Kappa and AUROC are
+shown beside them, and decide nothing.
+
+Each label is weighted by the inverse of its probability, and intervals use the effective count
+(Σw)²/Σw². Traffic weights play no part in the status.
+"""
 
 import math
 from collections.abc import Callable
@@ -6,8 +20,12 @@ from collections.abc import Callable
 import numpy as np
 from msgspec.structs import replace
 
-from doryang.records.calibrations import MOST_LABELS_ASKED, Agreement, Estimate, Trust
+from doryang.calibration.records import MOST_LABELS_ASKED, Agreement, Estimate
+from doryang.records.calibrations import Trust
+from doryang.records.runs import MetricInfo
 from doryang.stats import (
+    FEWEST_LABELS,
+    Clusters,
     Flags,
     Floats,
     auroc,
@@ -16,6 +34,8 @@ from doryang.stats import (
     effective_count,
     held_out_calls,
     kappa,
+    mean_interval,
+    powered_interval,
     spearman,
     spearman_interval,
     weighted_mean,
@@ -24,21 +44,20 @@ from doryang.stats import (
 SPEARMAN_BAR = 0.7
 ACCURACY_BAR = 0.8
 
-# Below these effective counts the intervals are too rough to carry a verdict.
+# Below these effective counts, the intervals are too rough to decide on.
 _FEWEST_RANKED = 20
 _FEWEST_IN_CLASS = 5
-_FIRST_BATCH = 30
 
-_Interval = Callable[[float], tuple[float, float]]
-"""The interval that the same figures would have with so many times the labels."""
+_FIRST_BATCH = 30
+"""`more_labels` brings the total to at least this."""
 
 
 def assess(
     people: Floats, judge: Floats, *, binary: bool, probabilities: Floats | None = None
 ) -> Agreement:
-    """One judge against people. Both run from 0 to 1, higher being better, one entry an item.
+    """One judge's agreement with people. Each array has an entry an item, and higher is better.
 
-    `people` may be a mean of several reviewers. `probabilities` are those of being drawn.
+    `binary` says that the labels had two values. `probabilities` are those of being drawn.
     """
     count = len(people)
     weights = np.ones(count)
@@ -62,19 +81,25 @@ def assess(
     if not count:
         return replace(base, more_labels=_FIRST_BATCH)
     if binary:
-        # An item on which reviewers split evenly has no right answer to hold the judge to.
+        # An item on which reviewers split evenly has no right answer, so it is left out.
         settled = people != 0.5
-        return _by_classes(base, people[settled] > 0.5, judge[settled], weights[settled])
-    good = classes_of_tied(people, weights)
+        return _by_balanced_accuracy(base, people[settled] > 0.5, judge[settled], weights[settled])
+    good = classes_if_tied(people, weights)
     if good is None:
-        return _by_ranks(base, size)
-    return _by_classes(base, good, judge, weights)
+        return _by_spearman(base, size)
+    return _by_balanced_accuracy(base, good, judge, weights)
 
 
-def classes_of_tied(people: Floats, weights: Floats) -> Flags | None:
-    """Which items are good, where grades tie so often that ranks would fail a perfect judge.
+def oriented(metric: MetricInfo, values: Floats) -> Floats:
+    """A metric's values, turned if need be so that higher is better."""
+    return values if metric.higher_is_better else 1 - values
 
-    With a share p on one grade, a judge that breaks the tie reaches at most sqrt(1 - p³).
+
+def classes_if_tied(people: Floats, weights: Floats) -> Flags | None:
+    """Which items are good, if grades tie so often that Spearman would fail a perfect judge.
+
+    With a share p on one grade, a judge that breaks the tie reaches at most sqrt(1 - p³), which is
+    0.52 when nine answers in ten get top marks. `None` where Spearman will do.
     """
     grades, grade_of = np.unique(people, return_inverse=True)
     shares = np.bincount(grade_of, weights) / weights.sum()
@@ -88,13 +113,13 @@ def classes_of_tied(people: Floats, weights: Floats) -> Flags | None:
     return people >= grade if tied_are_good else people > grade
 
 
-def _by_ranks(base: Agreement, size: float) -> Agreement:
+def _by_spearman(base: Agreement, size: float) -> Agreement:
     rho, growth = base.spearman, _FEWEST_RANKED / size
     if rho is None:
-        grounds = f"The judge gave one score to all {base.labels:,} items, which people told apart"
+        reason = f"The judge gave one score to all {base.labels:,} items, which people told apart"
         if growth <= 1:
-            return replace(base, verdict="untrusted", reason=f"{grounds}.")
-        return _ask(base, f"{grounds}, but they are too few to decide", growth)
+            return replace(base, verdict="untrusted", reason=f"{reason}.")
+        return _ask_for_labels(base, f"{reason}, but they are too few to decide", growth)
     return _decide(
         base,
         f"Spearman is {rho:.2f}",
@@ -104,7 +129,9 @@ def _by_ranks(base: Agreement, size: float) -> Agreement:
     )
 
 
-def _by_classes(base: Agreement, good: Flags, judge: Floats, weights: Floats) -> Agreement:
+def _by_balanced_accuracy(
+    base: Agreement, good: Flags, judge: Floats, weights: Floats
+) -> Agreement:
     base = replace(base, basis="balanced_accuracy", bar=ACCURACY_BAR)
     bad = ~good
     goods, bads = int(good.sum()), int(bad.sum())
@@ -116,9 +143,11 @@ def _by_classes(base: Agreement, good: Flags, judge: Floats, weights: Floats) ->
     sizes = effective_count(weights[bad]), effective_count(weights[good])
     # A class that has not been seen is taken to turn up once in as many labels again.
     growth = _FEWEST_IN_CLASS / max(min(sizes), 1)
-    called = _calls(good, judge, weights) if goods and bads else None
+    called = _judge_calls(good, judge, weights) if goods and bads else None
     if called is None:
-        return _ask(base, f"People marked {tally}, and a verdict needs several of each", growth)
+        return _ask_for_labels(
+            base, f"People marked {tally}, and several of each are needed", growth
+        )
 
     calls, threshold = called
     sensitivity = weighted_mean(1 - calls[bad], weights[bad])
@@ -143,10 +172,11 @@ def _by_classes(base: Agreement, good: Flags, judge: Floats, weights: Floats) ->
     )
 
 
-def _calls(good: Flags, judge: Floats, weights: Floats) -> tuple[Floats, float | None] | None:
-    """How far the judge calls each item good, with the threshold if its scores need one.
+def _judge_calls(good: Flags, judge: Floats, weights: Floats) -> tuple[Floats, float | None] | None:
+    """How far the judge calls each item good, and the threshold if its scores need one.
 
-    `None` where a threshold must be fitted and a class has no item to spare for testing it.
+    A threshold that is tested on the labels that chose it would flatter the judge, so the calls are
+    cross-validated. `None` where a class has too few items for that.
     """
     levels = np.unique(judge)
     if len(levels) == 1 or levels.tolist() == [0, 1]:
@@ -155,42 +185,92 @@ def _calls(good: Flags, judge: Floats, weights: Floats) -> tuple[Floats, float |
         return (judge == levels[1]).astype(np.float64), float(levels.mean())
     if min(good.sum(), (~good).sum()) < 2:
         return None
-    return (
-        held_out_calls(good, judge, weights),
-        best_threshold(good, judge, weights),
-    )
+    return held_out_calls(good, judge, weights), best_threshold(good, judge, weights)
 
 
 def _decide(
-    base: Agreement, grounds: str, value: float, interval: _Interval, least_growth: float
+    base: Agreement,
+    reason: str,
+    value: float,
+    interval: Callable[[float], tuple[float, float]],
+    least_growth: float,
 ) -> Agreement:
-    """`least_growth` is how many times the labels any verdict needs, whatever the interval."""
+    """Compare the statistic `value` with the bar, or say how many more labels would decide.
+
+    `interval(n)` is the interval that the same figures would have with n times the labels. The
+    figures may change, so a further round can be needed. `least_growth` is the n below which
+    nothing is decided.
+    """
     low, high = interval(1)
     base = replace(base, statistic=Estimate(value, low, high))
-    grounds += f" (90% interval {low:.2f} to {high:.2f})"
-    verdict = _place(low, high, base.bar)
+    reason += f" (90% interval {low:.2f} to {high:.2f})"
+    verdict = _trust(low, high, base.bar)
     if verdict != "need_labels" and least_growth <= 1:
         side = "above" if verdict == "trusted" else "below"
-        return replace(base, verdict=verdict, reason=f"{grounds}, {side} the bar of {base.bar}.")
+        return replace(base, verdict=verdict, reason=f"{reason}, {side} the bar of {base.bar}.")
 
     for more in range(10, MOST_LABELS_ASKED + 1, 10):
         growth = 1 + more / base.labels
-        if growth >= least_growth and _place(*interval(growth), base.bar) != "need_labels":
+        if growth >= least_growth and _trust(*interval(growth), base.bar) != "need_labels":
             break
     if least_growth > 1:
-        return _ask(base, f"{grounds}, on too few labels to decide", growth)
-    return _ask(base, f"{grounds}, which may lie on either side of the bar of {base.bar}", growth)
+        return _ask_for_labels(base, f"{reason}, on too few labels to decide", growth)
+    return _ask_for_labels(
+        base, f"{reason}, which may lie on either side of the bar of {base.bar}", growth
+    )
 
 
-def _place(low: float, high: float, bar: float) -> Trust:
+def _trust(low: float, high: float, bar: float) -> Trust:
     if low > bar:
         return "trusted"
     return "untrusted" if high < bar else "need_labels"
 
 
-def _ask(base: Agreement, grounds: str, growth: float) -> Agreement:
+def _ask_for_labels(base: Agreement, reason: str, growth: float) -> Agreement:
     wanted = round(max(base.labels * growth, _FIRST_BATCH)) - base.labels
     more = min(max(math.ceil(wanted / 10), 1) * 10, MOST_LABELS_ASKED)
     if more == MOST_LABELS_ASKED:
-        grounds += f"; even {more:,} more labels may not decide"
-    return replace(base, reason=f"{grounds}.", more_labels=more)
+        reason += f"; even {more:,} more labels may not decide"
+    return replace(base, reason=f"{reason}.", more_labels=more)
+
+
+def estimate_means(
+    people: Floats,
+    judge: Floats,
+    probabilities: Floats,
+    weights: Floats,
+    other_judge: Floats,
+    other_weights: Floats,
+    clusters: Clusters | None = None,
+) -> tuple[Estimate | None, Estimate | None]:
+    """What people would score on all cases: from the labels alone, and corrected with the judge.
+
+    The judge's own mean is precise but biased, and the labels' mean is unbiased but rough.
+    `powered_interval` combines them. Both estimates have a 95% interval for the population that
+    the cases come from, so it keeps a width even when every case is labelled. The labels must be
+    drawn at random, and skipped items are taken to be missing at random.
+
+    The first four arrays describe the labelled cases, the next two the rest, and `clusters` both.
+    The first estimate needs one label, and the second three.
+    """
+    counted = weights > 0
+    people, judge, weights = people[counted], judge[counted], weights[counted]
+    if not len(people):
+        return None, None
+    # Once every case has a label, how each came to be drawn no longer matters.
+    complete = not other_weights.any()
+    label_weights = weights if complete else weights / probabilities[counted]
+    own = None
+    if clusters is not None:
+        clusters = np.delete(clusters, np.flatnonzero(~counted))
+        own = clusters[: len(people)]
+    labels_only = Estimate(*mean_interval(people, label_weights, clusters=own))
+    if len(people if own is None else np.unique(own)) < FEWEST_LABELS:
+        return labels_only, None
+    if complete:
+        return labels_only, labels_only
+    scores = np.concatenate([judge, other_judge])
+    all_weights = np.concatenate([weights, other_weights])
+    return labels_only, Estimate(
+        *powered_interval(people, label_weights, scores, all_weights, clusters)
+    )

@@ -1,41 +1,88 @@
-"""Why a judge and people disagree.
+"""Why a judge and people disagree. Each cause is a statistical test on the labelled answers.
 
 Messages give gaps rather than scores, so that they hold whichever way a metric points.
 """
 
 import math
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
-from doryang.calibration.evidence import ALPHA, FEWEST_LABELS, LEAST_GAP, CauseEvidence, Mask
-from doryang.calibration.reviewer_causes import at_the_ceiling, reviewer_apart, reviewers_disagree
+from doryang.calibration.records import Agreement, PeopleAgreement
 from doryang.records.runs import Note
-from doryang.stats import Codes, Floats, contrasts, critical_z, levels
+from doryang.render.wording import some
+from doryang.stats import Codes, Floats, coded, contrasts, critical_z, levels, weighted_mean
 
-__all__ = ["CauseEvidence", "likely_causes"]
+Mask = NDArray[np.bool_]
 
+ALPHA = 0.006
+"""The chance of naming a cause wrongly, for each kind over all its segments or reviewers."""
+LEAST_GAP = 0.05
+"""Smaller gaps are not worth acting on, however certain they are."""
 _WIDE_GAP = 0.25
+_FEWEST_LABELS = 10
 _FEWEST_IN_GROUP = 4
 _MOST_SEGMENTS = 4
 _SUPPORTING_Z = 1.28
-"""For a second look at what a stricter test has found."""
+"""A looser bar, for a second test of what a strict test has already found."""
+
+
+@dataclass(frozen=True)
+class CauseEvidence:
+    """The labelled items, with one entry each. Scores run from 0 to 1, and higher is better."""
+
+    ids: list[str]
+    segments: list[str]
+    judge: Floats
+    people: Floats
+    probabilities: Floats | None
+    times: list[datetime]
+    all_segments: list[str]
+    """The segment of every scored case in the run."""
+    reviewers: PeopleAgreement | None
+    by_reviewer: Mapping[str, Mapping[int, float]]
+    """Each reviewer's values, by the item's index."""
+    overall: Agreement
+
+    @cached_property
+    def weights(self) -> Floats:
+        return np.ones(len(self.ids)) if self.probabilities is None else 1 / self.probabilities
+
+    @cached_property
+    def errors(self) -> Floats:
+        return np.abs(self.judge - self.people)
+
+    @cached_property
+    def segment_codes(self) -> tuple[list[str], Codes]:
+        return coded(self.segments)
+
+    def mean(self, values: Floats | Mask, among: Mask) -> float:
+        return weighted_mean(values[among].astype(float), self.weights[among])
+
+    def cases(self, gaps: Floats, among: Mask) -> tuple[str, ...]:
+        """The cases that show a gap, widest first."""
+        shown = np.flatnonzero(among & (gaps > LEAST_GAP))
+        return tuple(self.ids[at] for at in shown[np.argsort(-gaps[shown], kind="stable")])
 
 
 def likely_causes(evidence: CauseEvidence) -> tuple[Note, ...]:
-    """Likeliest first: a cause stands before those that it would bring about."""
-    if len(evidence.ids) < FEWEST_LABELS:
+    """The likeliest first. A cause comes before those that it could bring about."""
+    if len(evidence.ids) < _FEWEST_LABELS:
         return ()
     constant = list(_constant_judge(evidence))
     segments, elsewhere = _weak_segments(evidence)
     in_queries = [*_fall_over_time(evidence), *segments]
-    in_labels = [*reviewer_apart(evidence), *reviewers_disagree(evidence)]
+    in_labels = [*_outlying_reviewer(evidence), *_reviewers_disagree(evidence)]
     return (
         *constant,
-        *(in_labels + in_queries if at_the_ceiling(evidence) else in_queries + in_labels),
-        *(() if constant else _offset(evidence, elsewhere)),
-        *_unlike_the_run(evidence),
+        *(in_labels + in_queries if _as_good_as_reviewers(evidence) else in_queries + in_labels),
+        *(() if constant else _lenient_or_harsh(evidence, elsewhere)),
+        *_underlabelled_segments(evidence),
     )
 
 
@@ -55,7 +102,10 @@ def _constant_judge(evidence: CauseEvidence) -> Iterator[Note]:
 
 
 def _weak_segments(evidence: CauseEvidence) -> tuple[list[Note], Mask]:
-    """Also gives the other items. Each find is set aside, or it would make the rest look biased."""
+    """Segments in which the judge does worse, and which items lie outside them.
+
+    Each segment that is found is set aside, or it would make the rest look biased.
+    """
     names, codes = evidence.segment_codes
     rest = np.ones(len(codes), bool)
     notes: list[Note] = []
@@ -75,8 +125,9 @@ def _weakest_segment(evidence: CauseEvidence, among: Mask) -> tuple[int, float] 
     tested = np.bincount(groups) >= _FEWEST_IN_GROUP
     count = int(tested.sum())
 
-    # A segment of better answers gets higher scores at equal labels, since labels are coarse. But
-    # it gets higher labels at equal scores too, whereas a lenient judge's segment gets lower ones.
+    # Labels are coarse, so a segment of better answers gets higher scores at equal labels, as one
+    # with a lenient judge does. The reverse test tells them apart: at equal scores, the first
+    # gets higher labels and the second lower ones.
     bias = contrasts(_residuals(judge, people), groups, levels(people), weights)
     reverse = contrasts(_residuals(people, judge), groups, np.rint(judge * 4).astype(int), weights)
     biased = (
@@ -99,6 +150,7 @@ def _weakest_segment(evidence: CauseEvidence, among: Mask) -> tuple[int, float] 
 
 
 def _residuals(values: Floats, given: Floats) -> Floats:
+    """What is left of `values` after a linear fit on `given`."""
     centred = given - given.mean()
     slope = float(centred @ values) / max(float(centred @ centred), 1e-12)
     return values - slope * given
@@ -125,14 +177,17 @@ def _segment_note(
 
 
 def _fall_over_time(evidence: CauseEvidence) -> Iterator[Note]:
+    """Later labels agree less: because the mix of segments changed, or within the same segments."""
     seconds = np.array([time.timestamp() for time in evidence.times])
     cuts = np.unique(np.quantile(seconds, [0.25, 0.5, 0.75], method="lower"))
     splits = [seconds > cut for cut in cuts] + [seconds >= cuts[-1]]
-    splits = [late for late in splits if min(late.sum(), (~late).sum()) >= FEWEST_LABELS]
+    splits = [late for late in splits if min(late.sum(), (~late).sum()) >= _FEWEST_LABELS]
     if not splits:
         return
-    late = max(splits, key=lambda late: _rise(evidence, late, np.zeros(len(late), np.intp))[1])
-    rise, z = _rise(evidence, late, np.zeros(len(late), np.intp))
+    late = max(
+        splits, key=lambda late: _rise_in_error(evidence, late, np.zeros(len(late), np.intp))[1]
+    )
+    rise, z = _rise_in_error(evidence, late, np.zeros(len(late), np.intp))
     if rise < LEAST_GAP or z < critical_z(ALPHA, len(splits)):
         return
 
@@ -143,13 +198,13 @@ def _fall_over_time(evidence: CauseEvidence) -> Iterator[Note]:
         f"against {before:.2f} before"
     )
     names, codes = evidence.segment_codes
-    within, within_z = _rise(evidence, late, codes)
+    within, within_z = _rise_in_error(evidence, late, codes)
     growth = contrasts(late.astype(float), codes, np.zeros_like(codes), np.ones(len(codes)))
     excess = np.bincount(codes, evidence.errors - before)
     grown = (growth.z > critical_z(5 * ALPHA, len(names))) & (excess > 0)
     if grown.any() and (within < rise / 2 or within_z < _SUPPORTING_Z):
         inside = grown[codes]
-        which = _listed([names[code] for code in np.argsort(-excess) if grown[code]])
+        which = _quoted([names[code] for code in np.argsort(-excess) if grown[code]])
         yield Note(
             f"The mix of queries has changed: {which} went from {evidence.mean(inside, ~late):.0%} "
             f"to {evidence.mean(inside, late):.0%} of the labels, and the judge does worse there. "
@@ -164,13 +219,14 @@ def _fall_over_time(evidence: CauseEvidence) -> Iterator[Note]:
         )
 
 
-def _rise(evidence: CauseEvidence, late: Mask, strata: Codes) -> tuple[float, float]:
+def _rise_in_error(evidence: CauseEvidence, late: Mask, strata: Codes) -> tuple[float, float]:
+    """How much greater the errors of the `late` items are, within strata, and its z-score."""
     found = contrasts(evidence.errors, late.astype(np.intp), strata, evidence.weights)
     return float(found.difference[1]), float(found.z[1])
 
 
-def _offset(evidence: CauseEvidence, among: Mask) -> Iterator[Note]:
-    if among.sum() < FEWEST_LABELS:
+def _lenient_or_harsh(evidence: CauseEvidence, among: Mask) -> Iterator[Note]:
+    if among.sum() < _FEWEST_LABELS:
         return
     gaps = evidence.judge - evidence.people
     gap, weights = evidence.mean(gaps, among), evidence.weights[among]
@@ -187,7 +243,7 @@ def _offset(evidence: CauseEvidence, among: Mask) -> Iterator[Note]:
     )
 
 
-def _unlike_the_run(evidence: CauseEvidence) -> Iterator[Note]:
+def _underlabelled_segments(evidence: CauseEvidence) -> Iterator[Note]:
     names, codes = evidence.segment_codes
     weights, sizes = evidence.weights, Counter(evidence.all_segments)
     labelled = dict(zip(names, np.bincount(codes, weights) / weights.sum(), strict=True))
@@ -196,7 +252,8 @@ def _unlike_the_run(evidence: CauseEvidence) -> Iterator[Note]:
     scarce = [
         name
         for name, share in shares.items()
-        if (seen := labelled.get(name, 0.0)) < share / 2 and _surprise(seen, share) > needed
+        if (seen := labelled.get(name, 0.0)) < share / 2
+        and _chernoff_exponent(seen, share) > needed
     ]
     if (in_run := sum(shares[name] for name in scarce)) < 0.1:
         return
@@ -204,20 +261,84 @@ def _unlike_the_run(evidence: CauseEvidence) -> Iterator[Note]:
     missing = sum(share for name, share in shares.items() if name not in labelled)
     blind = f" {missing:.0%} of the run is in segments with no labels." if missing else ""
     yield Note(
-        f"The labelled mix is unlike the run's: {in_run:.0%} of the run is in {_listed(scarce)}, "
-        f"but {in_labels:.0%} of the labels.{blind} The verdict says little about those cases, so "
-        "label some of them."
+        f"The labelled mix is unlike the run's: {in_run:.0%} of the run is in {_quoted(scarce)}, "
+        f"but {in_labels:.0%} of the labels.{blind} The agreement says little about those cases, "
+        "so label some of them."
     )
 
 
-def _surprise(seen: float, share: float) -> float:
-    """Chernoff's exponent: n draws show so small a share with a chance below exp(-n * this)."""
+def _chernoff_exponent(seen: float, share: float) -> float:
+    """n draws show a share as small as `seen` with a chance below exp(-n times this)."""
     if share == 1:
         return math.inf
     rare = seen * math.log(seen / share) if seen else 0.0
     return rare + (1 - seen) * math.log((1 - seen) / (1 - share))
 
 
-def _listed(names: list[str]) -> str:
-    more = f" and {len(names) - 3:,} more" if len(names) > 3 else ""
-    return ", ".join(f"'{name}'" for name in names[:3]) + more
+def _quoted(names: list[str]) -> str:
+    return some([f"'{name}'" for name in names], 3)
+
+
+def _outlying_reviewer(evidence: CauseEvidence) -> Iterator[Note]:
+    """One reviewer is further than the others from an item's median label.
+
+    That takes three labels of an item. With fewer, the judge's score takes the median's place.
+    """
+    names = [name for name, given in evidence.by_reviewer.items() if given]
+    if len(names) < 2:
+        return
+    given = [evidence.by_reviewer[name] for name in names]
+    who = np.repeat(np.arange(len(names)), [len(each) for each in given])
+    items = np.array([item for each in given for item in each], np.intp)
+    values = np.array([value for each in given for value in each.values()])
+    counts = np.bincount(items, minlength=len(evidence.ids))
+    if (counts >= 3).sum() >= max(_FEWEST_LABELS, len(counts) / 10):
+        ordered, starts = values[np.lexsort((values, items))], (counts.cumsum() - counts)[items]
+        middle = [ordered[starts + (counts[items] - step) // 2] for step in (0, 1)]
+        standard, strata = (middle[0] + middle[1]) / 2, items
+        measure = "the middle label than other reviewers' labels of the same answers"
+    else:
+        standard, judged = evidence.judge[items], levels(evidence.judge)
+        strata = (evidence.segment_codes[1] * (judged.max() + 1) + judged)[items]
+        measure = "the judge than other reviewers' labels of similar answers"
+    distances = np.abs(values - standard)
+    found = contrasts(distances, who, strata, np.ones(len(who)))
+    odd = int(np.argmax(found.z))
+    if found.z[odd] > critical_z(ALPHA, len(names)) and found.difference[odd] >= LEAST_GAP:
+        gaps = np.zeros(len(counts))
+        gaps[items[who == odd]] = distances[who == odd]
+        yield Note(
+            f"Reviewer '{names[odd]}' stands apart: their {len(given[odd]):,} labels lie "
+            f"{found.difference[odd]:.2f} further from {measure}. Go through these cases together "
+            "before changing the judge.",
+            evidence.cases(gaps, gaps > 0),
+        )
+
+
+def _reviewers_disagree(evidence: CauseEvidence) -> Iterator[Note]:
+    between = evidence.reviewers
+    if not between or between.agreement.verdict != "untrusted":
+        return
+    if evidence.overall.verdict == "trusted" or not (found := between.agreement.statistic):
+        return
+    lowest, highest = np.ones(len(evidence.ids)), np.zeros(len(evidence.ids))
+    for given in evidence.by_reviewer.values():
+        np.minimum.at(lowest, list(given), list(given.values()))
+        np.maximum.at(highest, list(given), list(given.values()))
+    basis = "Spearman" if between.agreement.basis == "spearman" else "balanced accuracy"
+    yield Note(
+        f"Reviewers disagree with each other: on {between.items:,} shared answers their {basis} is "
+        f"{found.mean:.2f}, below the bar of {between.agreement.bar:g} that the judge is held to. "
+        "Settle these cases and sharpen the guidelines before changing the judge.",
+        evidence.cases(highest - lowest, highest > lowest),
+    )
+
+
+def _as_good_as_reviewers(evidence: CauseEvidence) -> bool:
+    """Whether the judge may do as well as reviewers who themselves miss the bar."""
+    if not evidence.reviewers:
+        return False
+    judge, people = evidence.overall, evidence.reviewers.agreement
+    if people.verdict != "untrusted" or not judge.statistic or not people.statistic:
+        return False
+    return judge.basis == people.basis and judge.statistic.high >= people.statistic.mean

@@ -15,11 +15,12 @@ from functools import lru_cache
 
 from msgspec.structs import replace
 
-from doryang.calibration.calibrating import calibrate_labelled, certificates
-from doryang.calibration.labelled import stored_flags
-from doryang.calibration.queued import reviewed_runs
+from doryang.calibration.labels import stored_flags
+from doryang.calibration.records import Calibration
+from doryang.calibration.review_queue import reviewed_runs
+from doryang.calibration.run_calibration import calibrate_run, calibration_records
 from doryang.project import Project
-from doryang.records.calibrations import Calibration, CalibrationRecord
+from doryang.records.calibrations import CalibrationRecord
 from doryang.records.runs import PRODUCTION, Note
 from doryang.runs import (
     Results,
@@ -144,7 +145,7 @@ def _cached(database: Database, name: str, _version: object) -> tuple[Calibratio
         run, notes = _production_subset(database)
     else:
         run, notes = Results(find_run(database, name)), []
-    return calibrate_labelled(database, run, list(run.columns), notes), run
+    return calibrate_run(run, list(run.columns), notes), run
 
 
 def _production_subset(database: Database) -> tuple[Results, list[Note]]:
@@ -176,7 +177,7 @@ def _new_records(
 ) -> list[CalibrationRecord]:
     return [
         record
-        for record in certificates(run, result)
+        for record in calibration_records(run, result)
         if _should_replace(calibration_in_force(record.metric, record.ruler, known), record)
     ]
 

@@ -1,4 +1,4 @@
-"""The judge against people, on production or on a run."""
+"""The server's calibration page, for production or for a run."""
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -7,8 +7,8 @@ from fastapi import APIRouter, FastAPI, Request, Response
 from msgspec import Struct
 
 from doryang.calibration.current import calibration_with_cases, storing_calibrations
-from doryang.calibration.html import calibration_context
-from doryang.calibration.queued import labelled_runs
+from doryang.calibration.page import calibration_context
+from doryang.calibration.review_queue import last_labelled_run
 from doryang.records.runs import PRODUCTION
 from doryang.render import links
 from doryang.runs import open_run, stored_runs
@@ -27,15 +27,15 @@ async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
 router = APIRouter(lifespan=_lifespan)
 
 
-class _Query(Struct, frozen=True):
+class _CalibrationQuery(Struct, frozen=True):
     run: Name | None = None
 
 
 @router.get("/calibration")
 def calibration(request: Request, caller: Reading, served: Served) -> Response:
+    """By default it shows the run in which the newest label was given."""
     database = served.database
-    last_labelled = next(reversed(labelled_runs(database)), PRODUCTION)
-    name = read_query(request, _Query).run or last_labelled
+    name = read_query(request, _CalibrationQuery).run or last_labelled_run(database) or PRODUCTION
     chosen = name if name == PRODUCTION else open_run(database, name).id
     records = [stored.record for stored in stored_runs(database, _RUNS_OFFERED)]
     names = [PRODUCTION, *(record.id for record in records if record.finished), chosen]

@@ -1,4 +1,4 @@
-"""What people said about answers."""
+"""Labels: people's ratings of answers."""
 
 from datetime import datetime
 
@@ -9,7 +9,7 @@ from doryang.records.hashes import value_hash
 
 
 class Label(Struct, frozen=True, kw_only=True):
-    """One reviewer's score of one answer on one metric."""
+    """One reviewer's rating of one answer on one metric."""
 
     item: str
     """A hash of what was shown: question, answer, chunks and reference."""
@@ -22,21 +22,22 @@ class Label(Struct, frozen=True, kw_only=True):
     reviewer: str | None = None
     time: datetime
     probability: float | None = None
-    """That the item had of being picked for review. `None` for an item picked by hand."""
+    """The chance that the item had of being drawn. `None` if it was picked by hand."""
     draw: str | None = None
     """Names a random sample of a whole run, to which `probability` then refers."""
     population: str | None = None
-    """A hash of all the answers that it was drawn from. Among others, it has no probability."""
+    """A hash of all the answers that it was drawn from. `probability` holds only among these."""
     source: str | None = None
     """A hash of the file that it came in."""
     note: str | None = None
     queued: int | None = None
-    """The key of its item in the review queue, which knows its probability as of today."""
+    """The key of its item in the review queue, from which its probability is brought up to date."""
     seen_judge: bool = False
     """Whether the reviewer had seen the judge's score."""
 
 
 def item_hash(run: str, case: Case) -> str:
+    """Names the exact answer that a label is about. It is the same in any run of that answer."""
     if not case.has_output:
         # Imported scores may come without the text, and then only their run tells answers apart.
         return "i" + value_hash([run, case.id])

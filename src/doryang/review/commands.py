@@ -1,4 +1,4 @@
-"""Commands for the queue of answers that people review."""
+"""The `review` commands, which manage the queue."""
 
 from pathlib import Path
 from typing import Annotated
@@ -32,7 +32,10 @@ def add(
     store: Store = None,
     as_json: Json = False,
 ) -> None:
-    """Queue answers of a run, ahead of production's."""
+    """Queue answers of a run, ahead of production's.
+
+    Cases named with --cases are handed out first, but stay out of the corrected mean.
+    """
     queued = doryang.queue_for_review(
         run, size=size, cases=cases, seed=seed, config=config, store=store
     )
@@ -48,7 +51,7 @@ def add(
 @_review.command("list")
 def list_queue(config: Config = None, store: Store = None, as_json: Json = False) -> None:
     """Show what is queued, and how much of it is labelled."""
-    from doryang.review.terminal import progress_view
+    from doryang.review.views import progress_view
 
     progress = doryang.review_progress(config=config, store=store)
     print_result(as_json, lambda: progress, lambda: progress_view(progress))
@@ -62,7 +65,7 @@ def flagged(
     as_json: Json = False,
 ) -> None:
     """List the failures that the rubric does not cover."""
-    from doryang.review.terminal import flagged_view
+    from doryang.review.views import flagged_view
 
     found = doryang.flagged_reviews(to, config=config, store=store)
     print_result(as_json, lambda: {"flagged": found}, lambda: flagged_view(found, to))

@@ -1,14 +1,15 @@
-"""Choose what people review.
+"""Chooses what people review.
 
-Items are handed out by tier, and within one by a random rank that never changes. So whenever
-reviewers stop, they have labelled a random sample: see `calibration.reached`.
+Items are handed out by tier: cases that were named, then those drawn from a run, then production's
+samples. Within a tier, the order is a random rank that never changes. So whenever reviewers stop,
+they have labelled a random sample: see `calibration/review_queue.py`.
 """
 
 from collections.abc import Iterable, Sequence
 
 from sqlalchemy import Connection
 
-from doryang.calibration import Entry, draw_of, draw_positions, items_of, population_of
+from doryang.calibration import QueueEntry, draw_hash, draw_positions, item_hashes, population_hash
 from doryang.project import Project
 from doryang.records.errors import InputError, did_you_mean
 from doryang.records.hashes import lot
@@ -18,18 +19,21 @@ from doryang.records.settings import ReviewSettings
 from doryang.review.records import Queued
 from doryang.review.rubrics import rubric
 from doryang.review.store import add_entries, bring_forward
-from doryang.runs import ProductionRun, Results
+from doryang.runs import Results
 from doryang.samples import ScoredSample, stored_keys
 from doryang.store import queued_places
 
-# What someone asked for has an end, so it comes before traffic, which has none.
+# Traffic never ends, so it must come last.
 _PICKED, _DRAWN, _TRAFFIC = range(3)
 
 
 def enqueue_scored(
     connection: Connection, settings: ReviewSettings, scored: Iterable[ScoredSample]
 ) -> None:
-    """Queue a share of these samples, and all on which a panel disagrees. Repeating is harmless."""
+    """Queue a share of these samples, and all on which a panel disagrees.
+
+    Those on which the application failed are left out. Queueing a sample twice is harmless.
+    """
     entries = []
     for each in scored:
         case = each.sample.case
@@ -52,8 +56,7 @@ def queue_run(
     database, asked = run.stored.database, rubric(project, run.record)
     with database.transaction() as connection:
         before = queued_places(connection, run.id)
-    keys = run.stored.keys if isinstance(run.stored, ProductionRun) else []
-    places = run.stored.places
+    places, is_production = run.stored.places, run.id == PRODUCTION
     chances: dict[int, float | None]
     draw = population = None
     if cases:
@@ -62,10 +65,11 @@ def queue_run(
     else:
         metrics = [each.metric for each in asked if each.metric in run.columns] or list(run.columns)
         taken = {at for at, place in enumerate(places) if before.get(place)}
-        chances = {**draw_positions(database, run, metrics, size, seed, taken)}
-        draw = draw_of(items_of(run, (run.ids[at] for at in chances)).values())
-        population = population_of(run)
-        notes = ["These count for the corrected mean only until samples change."] if keys else []
+        chances = {**draw_positions(run, metrics, size, seed, taken)}
+        draw = draw_hash(item_hashes(run, (run.ids[at] for at in chances)).values())
+        population = population_hash(run)
+        caveat = "These count for the corrected mean only until samples change."
+        notes = [caveat] if is_production else []
     if not any(case.has_output for case in run.stored.cases(list(chances))):
         raise InputError(f"Run {run.id} holds no answers or chunks for these cases to review.")
     settings, tier = project.settings.review, _PICKED if cases else _DRAWN
@@ -74,12 +78,13 @@ def queue_run(
         for at, chance in chances.items()
     ]
     with database.exclusive("review") as connection:
-        if keys:  # A sample may have been deleted since the draw.
+        if is_production:  # A sample may have been deleted since the draw.
             left = stored_keys(connection, [entry.place for entry in entries])
             entries = [entry for entry in entries if entry.place in left]
         known = [entry for entry in entries if entry.place in before]
         add_entries(connection, entries)
-        if keys:  # A run's own queue is short, and taking items out of a draw would bias it.
+        # Not for a run: its queue is short, and taking items out of a draw would bias it.
+        if is_production:
             bring_forward(connection, known)
     return Queued(
         run=run.id, added=len(entries) - len(known), already=len(known), notes=tuple(notes)
@@ -104,8 +109,8 @@ def _entry(
     probability: float | None,
     draw: str | None = None,
     population: str | None = None,
-) -> Entry:
-    return Entry(
+) -> QueueEntry:
+    return QueueEntry(
         run=run,
         place=place,
         probability=probability,

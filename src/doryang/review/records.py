@@ -13,13 +13,13 @@ class Criterion(Struct, frozen=True, kw_only=True):
     metric: str
     question: str
     levels: tuple[str, ...]
-    """From worst to best."""
+    """From worst to best. They are spread evenly over 0 to 1."""
     higher_is_better: bool = True
 
     def value(self, level: int) -> float:
         """From 0 to 1, in the metric's own direction."""
-        merit = level / (len(self.levels) - 1)
-        return merit if self.higher_is_better else 1 - merit
+        goodness = level / (len(self.levels) - 1)
+        return goodness if self.higher_is_better else 1 - goodness
 
 
 class Answers(Struct, frozen=True, kw_only=True):
@@ -32,7 +32,7 @@ class Answers(Struct, frozen=True, kw_only=True):
 
 
 class SetForm(Struct, frozen=True, kw_only=True):
-    """What the evaluation set holds for an item's question, or what a new case starts from."""
+    """What the case set holds for an item's question, or what a new case would start from."""
 
     case: str | None
     """The case's id. `None` where the set lacks the question."""
@@ -53,7 +53,8 @@ class Item(Struct, frozen=True, kw_only=True):
     case: Case
     """Without its metadata, which may hold imported scores."""
     shown: str
-    """Hashes of the text and of `form`, joined by a dot. Both may change while it is on show."""
+    """Hashes of the text and of `form`, joined by a dot. The page sends it back, so that a label
+    or an edit is refused if either has changed in the meantime."""
     rubric: tuple[Criterion, ...]
     form: SetForm
     answers: Answers = Answers()
@@ -76,10 +77,13 @@ class Judgement(Struct, frozen=True, kw_only=True):
 
     @property
     def agrees(self) -> bool | None:
+        """Whether the two are less than 0.5 apart."""
         return None if self.judge is None else abs(self.judge - self.value) < 0.5
 
 
 class Revealed(Struct, frozen=True, kw_only=True):
+    """The reply to a label: the first time that the reviewer sees what the judge said."""
+
     item: int
     run: str
     judgements: tuple[Judgement, ...]
@@ -88,7 +92,7 @@ class Revealed(Struct, frozen=True, kw_only=True):
 
 
 class SetEdit(Struct, frozen=True, kw_only=True):
-    """One reviewer's change to a case of the evaluation set."""
+    """One reviewer's change to a case of the case set."""
 
     key: int
     item: int
@@ -99,8 +103,10 @@ class SetEdit(Struct, frozen=True, kw_only=True):
 
 
 class Promotion(Struct, frozen=True, kw_only=True):
+    """The result of saving an item's case in the case set."""
+
     case: str
-    """Its id in the evaluation set."""
+    """Its id in the case set."""
     path: str
     added: bool
     """False where the set had it already."""
@@ -108,6 +114,8 @@ class Promotion(Struct, frozen=True, kw_only=True):
 
 
 class QueueProgress(Struct, frozen=True, kw_only=True):
+    """The part of the queue that comes from one run."""
+
     run: str
     queued: int
     labelled: int
@@ -115,6 +123,8 @@ class QueueProgress(Struct, frozen=True, kw_only=True):
 
 
 class Progress(Struct, frozen=True, kw_only=True):
+    """How far reviewers have got."""
+
     queued: int
     labelled: int
     """Items with at least one label."""
@@ -124,6 +134,7 @@ class Progress(Struct, frozen=True, kw_only=True):
     """Items that the asking reviewer labelled."""
     flagged: int
     promoted: int
+    """Items that were saved in the case set."""
     runs: tuple[QueueProgress, ...] = ()
     reviewers: dict[str, int] = {}
     """How many items each one labelled."""
@@ -147,3 +158,4 @@ class Flagged(Struct, frozen=True, kw_only=True):
     time: datetime
     note: str
     promoted: bool
+    """Whether the item was saved in the case set."""

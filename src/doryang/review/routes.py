@@ -1,6 +1,7 @@
-"""The review desk and the flagged failures.
+"""The review page, the requests of its script, and the page of flagged failures.
 
-Only the reply to a label holds anything that a judge said.
+Handing out an item takes a lease, so the page itself is empty and its script asks by POST. Only the
+reply to a label holds anything that a judge said.
 """
 
 from contextlib import suppress
@@ -14,12 +15,12 @@ from doryang.records.errors import InputError
 from doryang.render import links
 from doryang.render.wording import counted
 from doryang.review.api import write_flagged
-from doryang.review.desk import Desk, flagged_failures
-from doryang.review.html import item_view, revealed_view
-from doryang.review.promoting import SetChangedError
+from doryang.review.case_edits import SetChangedError
 from doryang.review.queueing import queue_run
 from doryang.review.records import Item
+from doryang.review.reviewer import Desk, flagged_failures
 from doryang.review.store import count_hidden_flags
+from doryang.review.views import item_json, revealed_json
 from doryang.runs import offline_run
 from doryang.web.access import Administering, Reviewing
 from doryang.web.pages import Served, json_reply, page, places_for
@@ -38,14 +39,14 @@ Text = Annotated[str, Body()]
 
 
 @router.get("/review")
-def desk_page(request: Request, caller: Reviewing) -> Response:
+def review_page(request: Request, caller: Reviewing) -> Response:
     return page(request, "review.html")
 
 
 @router.post("/review/next")
 def next_item(caller: Reviewing, served: Served) -> Response:
-    desk = Desk(served.project, caller.name)
-    return _state(desk, desk.next())
+    reviewer = Desk(served.project, caller.name)
+    return _state(reviewer, reviewer.next())
 
 
 @router.post("/review/label")
@@ -58,26 +59,28 @@ def label(
     note: Text = "",
     flagged: Annotated[bool, Body()] = False,
 ) -> Response:
-    desk = Desk(served.project, caller.name)
-    revealed = desk.label(key, values, note, flagged, shown)
-    return _state(desk, desk.next(), revealed=revealed_view(revealed), saved=revealed.answers)
+    reviewer = Desk(served.project, caller.name)
+    revealed = reviewer.label(key, values, note, flagged, shown)
+    return _state(
+        reviewer, reviewer.next(), revealed=revealed_json(revealed), saved=revealed.answers
+    )
 
 
 @router.post("/review/skip")
 def skip(caller: Reviewing, served: Served, key: Key) -> Response:
-    desk = Desk(served.project, caller.name)
+    reviewer = Desk(served.project, caller.name)
     with suppress(InputError):  # Skipping is also the way past an item that was deleted.
-        desk.skip(key)
-    return _state(desk, desk.next())
+        reviewer.skip(key)
+    return _state(reviewer, reviewer.next())
 
 
 @router.post("/review/undo")
 def undo(
     caller: Reviewing, served: Served, key: Annotated[int | None, Body(embed=True)] = None
 ) -> Response:
-    desk = Desk(served.project, caller.name)
-    item = desk.undo(key)
-    return _state(desk, item or desk.next(), undone=item is not None)
+    reviewer = Desk(served.project, caller.name)
+    item = reviewer.undo(key)
+    return _state(reviewer, item or reviewer.next(), undone=item is not None)
 
 
 @router.post("/review/promote")
@@ -89,25 +92,26 @@ def promote(
     reference: Text,
     gold: Annotated[list[int], Body()],
 ) -> Response:
-    desk = Desk(served.project, caller.name)
+    reviewer = Desk(served.project, caller.name)
     try:
-        done = desk.promote(key, reference, gold, shown)
+        done = reviewer.promote(key, reference, gold, shown)
     except SetChangedError as error:
-        refused = json_reply({"error": str(error), "item": item_view(desk.item(key))})
+        refused = json_reply({"error": str(error), "item": item_json(reviewer.item(key))})
         refused.status_code = 409
         return refused
     outcome = {"case": done.case, "added": done.added, "notes": done.notes}
-    return json_reply(outcome | {"item": item_view(desk.item(key))})
+    return json_reply(outcome | {"item": item_json(reviewer.item(key))})
 
 
 @router.post("/review/unpromote")
 def unpromote(caller: Reviewing, served: Served, key: Key) -> Response:
-    desk = Desk(served.project, caller.name)
-    return json_reply({"removed": desk.unpromote(key), "item": item_view(desk.item(key))})
+    reviewer = Desk(served.project, caller.name)
+    return json_reply({"removed": reviewer.unpromote(key), "item": item_json(reviewer.item(key))})
 
 
 @router.get("/review/flagged")
 def flagged_page(request: Request, caller: Reviewing, served: Served) -> Response:
+    """Only admins get links to the cases in full, since those pages show the judge's scores."""
     viewer = _blind_viewer(caller)
     failures = flagged_failures(served.project, _MOST_LISTED + 1, viewer)
     return page(
@@ -132,20 +136,20 @@ def flagged_sheet(
     return Response(content, media_type=_SHEET_TYPES[format], headers=disposition)
 
 
-def _blind_viewer(caller: Caller) -> str | None:
-    """Admins see every flag, since a second label may never come."""
-    return None if caller.role == "admin" else caller.name
-
-
-def _state(desk: Desk, item: Item | None, **more: object) -> Response:
-    """What to show next. It comes with the reply to every step, which saves a round trip."""
-    progress = desk.progress()
-    counts = {"labelled": progress.mine, "waiting": progress.waiting}
-    state = {"item": item and item_view(item), "progress": counts, "last": desk.last_finished()}
-    return json_reply(state | more)
-
-
 @router.post("/runs/{name}/queue")
 def queue(name: str, caller: Administering, served: Served) -> dict[str, str]:
     added = queue_run(served.project, offline_run(served, name)).added
     return {"message": f"Queued {counted(added, 'case')}." if added else "All are queued already."}
+
+
+def _blind_viewer(caller: Caller) -> str | None:
+    """Whom flags are hidden from. Admins see every one, since a second label may never come."""
+    return None if caller.role == "admin" else caller.name
+
+
+def _state(reviewer: Desk, item: Item | None, **more: object) -> Response:
+    """What to show next. It comes with the reply to every step, which saves a round trip."""
+    progress = reviewer.progress()
+    counts = {"labelled": progress.mine, "waiting": progress.waiting}
+    state = {"item": item and item_json(item), "progress": counts, "last": reviewer.last_finished()}
+    return json_reply(state | more)

@@ -1,5 +1,6 @@
 """The questions that reviewers answer."""
 
+from doryang.calibration import why_no_labels
 from doryang.metrics import find_metric
 from doryang.project import Project
 from doryang.records.cases import Case
@@ -10,11 +11,10 @@ from doryang.review.records import Criterion
 
 _GRADES = ("Poor", "Fair", "Good")
 _EXTENT = ("No", "Partly", "Yes")
-_QUICK = {
+_DEFAULT_METRICS = ("faithfulness", "answer_relevancy")
+_QUESTIONS = {
     "faithfulness": ("Do the chunks support what the answer says?", _EXTENT),
     "answer_relevancy": ("Does the answer address the question?", _EXTENT),
-}
-_OTHERS = {
     "context_recall": ("Do the chunks support what the reference says?", _EXTENT),
     "context_relevance": ("How many of the chunks are useful?", ("None", "About half", "All")),
     "context_precision": ("Do the useful chunks come first?", _EXTENT),
@@ -29,14 +29,22 @@ _OTHERS = {
 
 
 def rubric(project: Project, record: RunRecord, case: Case | None = None) -> tuple[Criterion, ...]:
-    """The rubric for a run. With `case`, only the questions that can be answered of it."""
+    """The rubric for a run. With `case`, only the questions that apply to it.
+
+    `[[review.rubric]]` sets the rows. By default they are faithfulness, answer relevancy and the
+    project's own rubrics, as far as the run has them. A row that is named after a metric calibrates
+    that metric's judge. Any other row needs a `question`.
+    """
     own = project.extra_metrics
-    wording = _QUICK | _OTHERS
-    wording |= {r.name: (r.criteria, r.levels or _GRADES) for r in project.rubrics if r.criteria}
+    questions = _QUESTIONS | {
+        r.name: (r.criteria, r.levels or _GRADES) for r in project.rubrics if r.criteria
+    }
     judged = [metric.name for metric in record.metrics if metric.judged and metric.takes_labels]
-    quick = [name for name in (*_QUICK, *(metric.name for metric in own)) if name in judged]
+    default = [
+        name for name in (*_DEFAULT_METRICS, *(metric.name for metric in own)) if name in judged
+    ]
     asked = project.settings.review.rubric or [
-        CriterionSettings(metric=name) for name in quick or judged[:1] or _QUICK
+        CriterionSettings(metric=name) for name in default or judged[:1] or _DEFAULT_METRICS
     ]
     criteria: dict[str, Criterion] = {}
     for each in asked:
@@ -48,17 +56,13 @@ def rubric(project: Project, record: RunRecord, case: Case | None = None) -> tup
                 f"There is no metric '{name}', which [[review.rubric]] names. Correct the name, "
                 "or give it a question."
             )
-        if info and info.percentile:
-            raise InputError(f"[[review.rubric]]: {name} is measured, so it takes no labels.")
-        if info and not info.takes_labels:
-            raise InputError(
-                f"[[review.rubric]]: {name} is not from 0 to 1, so it takes no labels."
-            )
+        if info and (why := why_no_labels(info)):
+            raise InputError(f"[[review.rubric]]: {why}")
         if known and case and any(getattr(case, field) is None for field in known.needs):
             continue
         if known and case and known.rules_out and known.rules_out(case):
             continue
-        question, levels = wording.get(name, (f"How is the answer on {name}?", _GRADES))
+        question, levels = questions.get(name, (f"How is the answer on {name}?", _GRADES))
         criteria[name] = Criterion(
             metric=name,
             question=each.question or question,

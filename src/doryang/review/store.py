@@ -1,29 +1,55 @@
-"""The review queue: what is in it, and how far reviewers have got."""
+"""The queries of the review queue: its items, who holds which, edits of the case set, and counts.
 
+An item has `seats`: how many people are to label it. A reviewer takes a seat by holding the item,
+and keeps it by labelling it. A hold lapses when its lease runs out. Functions that change a review
+need an exclusive transaction.
+"""
+
+import math
+import time
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 from msgspec import Struct
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 from sqlalchemy import ColumnElement, Connection, case, func, select
 
-from doryang.calibration import ENTRY_COLUMNS, Entry, StoredEntry, entry_from
+from doryang.calibration import ENTRY_COLUMNS, QueueEntry, StoredEntry, entry_from
 from doryang.records.cases import Case
-from doryang.review.records import Progress, QueueProgress, SetEdit
-from doryang.store import Database, to_json, upsert
-from doryang.store.schema import review_edits as edits, review_items as items, reviews
+from doryang.records.labels import Label
+from doryang.review.records import Answers, Progress, QueueProgress, SetEdit
+from doryang.store import Database, delete_labels, label_row, to_json, upsert
+from doryang.store.schema import (
+    labels,
+    review_edits as edits,
+    review_items as items,
+    review_labels,
+    reviews,
+)
 
-
-class _Change(Struct):
-    before: Case | None
-    after: Case
-
+ReviewState = Literal["held", "lapsed", "labelled", "skipped", "undone"]
 
 _FLAGGED = reviews.c.state == "labelled", reviews.c.flagged
 
 
-def add_entries(connection: Connection, entries: Sequence[Entry]) -> None:
+class Review(Struct, frozen=True):
+    """One reviewer's turn at one item."""
+
+    key: int
+    item: int
+    state: ReviewState
+    answers: Answers
+
+
+class _EditBody(Struct):
+    """The stored body of a `SetEdit`."""
+
+    before: Case | None
+    after: Case
+
+
+def add_entries(connection: Connection, entries: Sequence[QueueEntry]) -> None:
     """An item that is queued already changes only if it now has a greater chance."""
     if not entries:
         return
@@ -37,7 +63,7 @@ def add_entries(connection: Connection, entries: Sequence[Entry]) -> None:
     connection.execute(statement, [asdict(each) | {"waiting": each.rank} for each in entries])
 
 
-def bring_forward(connection: Connection, entries: Sequence[Entry]) -> None:
+def bring_forward(connection: Connection, entries: Sequence[QueueEntry]) -> None:
     """Move items that nobody has been handed to the tier in which they were now chosen."""
     untouched = ~select(reviews.c.key).where(reviews.c.item == items.c.key).exists()
     for each in entries:
@@ -51,10 +77,119 @@ def find_entry(connection: Connection, key: int) -> StoredEntry | None:
     return entry_from(row) if row else None
 
 
+def hand_out(connection: Connection, reviewer: str, lease: float) -> int | None:
+    """The item that the reviewer holds, or else the first with a free seat that is new to them."""
+    _lapse(connection, reviews.c.time < time.time() - lease, reviews.c.reviewer != reviewer)
+    if held := _latest(connection, reviewer, reviews.c.state == "held"):
+        set_state(connection, held, "held")
+        return held.item
+    done = select(reviews.c.key).where(
+        reviews.c.item == items.c.key,
+        reviews.c.reviewer == reviewer,
+        reviews.c.state.in_(("labelled", "skipped")),
+    )
+    free = select(items.c.key, items.c.rank).where(items.c.waiting.is_not(None), ~done.exists())
+    line = connection.execute(free.order_by(items.c.waiting).limit(2)).all()
+    if not line:
+        return None
+    key: int = line[0].key
+    # Calibration works out each label's probability from these two: see `Reach`.
+    frontier = min(line[1].rank - math.floor(line[0].rank), 1.0) if line[1:] else 1.0
+    horizon = connection.scalar(select(func.max(items.c.key)))
+    _hold(connection, key, reviewer, horizon=horizon, frontier=frontier)
+    return key
+
+
+def latest_review(connection: Connection, reviewer: str, item: int) -> Review | None:
+    return _latest(connection, reviewer, reviews.c.item == item)
+
+
+def last_finished(connection: Connection, reviewer: str) -> Review | None:
+    return _latest(connection, reviewer, reviews.c.state.in_(("labelled", "skipped")))
+
+
+def undone_answers(connection: Connection, reviewer: str, item: int) -> Answers | None:
+    """The last label of the item that this reviewer undid, after seeing the judge's scores."""
+    undone = reviews.c.item == item, reviews.c.state == "undone", reviews.c.levels.is_not(None)
+    review = _latest(connection, reviewer, *undone)
+    return review.answers if review else None
+
+
+def set_state(connection: Connection, review: Review, state: ReviewState, **values: Any) -> None:
+    row = reviews.update().where(reviews.c.key == review.key)
+    connection.execute(row.values(state=state, time=time.time(), **values))
+    _update_waiting(connection, review.item)
+
+
+def save_labels(
+    connection: Connection, review: Review, added: Sequence[Label], answers: Answers
+) -> None:
+    """Labels that the review has already stay, and get the new note."""
+    levels, note = to_json(answers.values), answers.note or None
+    set_state(connection, review, "labelled", levels=levels, note=note, flagged=answers.flagged)
+    earlier = select(labels.c.key, labels.c.body).join_from(review_labels, labels)
+    for row in connection.execute(earlier.where(review_labels.c.review == review.key)).all():
+        noted = replace(msgspec.json.decode(row.body, type=Label), note=note)
+        connection.execute(labels.update().where(labels.c.key == row.key).values(label_row(noted)))
+    for label in added:
+        key = connection.scalar(labels.insert().values(label_row(label)).returning(labels.c.key))
+        connection.execute(review_labels.insert().values(review=review.key, label=key))
+
+
+def take_back(connection: Connection, review: Review, reviewer: str) -> bool:
+    """Undo a label or a skip, and return whether the reviewer holds the item again.
+
+    The review stays on record, without its labels.
+    """
+    if review.state == "skipped" and not connection.scalar(
+        select(items.c.waiting.is_not(None)).where(items.c.key == review.item)
+    ):
+        set_state(connection, review, "undone")
+        return False
+    _lapse(connection, reviews.c.reviewer == reviewer)
+    delete_labels(connection, [review.key])
+    set_state(connection, review, "undone")
+    reach = select(reviews.c.horizon, reviews.c.frontier).where(reviews.c.key == review.key)
+    _hold(connection, review.item, reviewer, **connection.execute(reach).mappings().one())
+    return True
+
+
+def _hold(connection: Connection, item: int, reviewer: str, **reach: Any) -> None:
+    values = {"item": item, "reviewer": reviewer, "state": "held", "time": time.time()}
+    connection.execute(reviews.insert().values(values | reach))
+    _update_waiting(connection, item)
+
+
+def _lapse(connection: Connection, *conditions: Any) -> None:
+    lapsing = reviews.update().where(reviews.c.state == "held", *conditions).values(state="lapsed")
+    for item in connection.scalars(lapsing.returning(reviews.c.item)).all():
+        _update_waiting(connection, item)
+
+
+def _update_waiting(connection: Connection, item: int) -> None:
+    """`waiting` is the item's rank while it has a free seat, and otherwise null."""
+    taken = select(func.count(case((reviews.c.state.in_(("held", "labelled")), 1))))
+    free = items.c.seats > taken.where(reviews.c.item == item).scalar_subquery()
+    connection.execute(
+        items.update().where(items.c.key == item).values(waiting=case((free, items.c.rank)))
+    )
+
+
+def _latest(connection: Connection, reviewer: str, *conditions: Any) -> Review | None:
+    query = select(*reviews.c["key", "item", "state", "levels", "note", "flagged"])
+    newest = query.order_by(reviews.c.time.desc(), reviews.c.key.desc()).limit(1)
+    row = connection.execute(newest.where(reviews.c.reviewer == reviewer, *conditions)).first()
+    if row is None:
+        return None
+    values = msgspec.json.decode(row.levels or "{}")
+    answers = Answers(values=values, note=row.note or "", flagged=row.flagged)
+    return Review(row.key, row.item, row.state, answers)
+
+
 def add_edit(
     connection: Connection, item: int, reviewer: str, before: Case | None, after: Case
 ) -> None:
-    body = to_json(_Change(before, after))
+    body = to_json(_EditBody(before, after))
     row = {"item": item, "reviewer": reviewer, "case_id": after.id, "body": body}
     connection.execute(edits.insert().values(row))
 
@@ -78,14 +213,14 @@ def _last_edit(database: Database, *conditions: Any) -> SetEdit | None:
         row = connection.execute(query).first()
     if row is None:
         return None
-    change = msgspec.json.decode(row.body, type=_Change)
+    change = msgspec.json.decode(row.body, type=_EditBody)
     return SetEdit(key=row.key, item=row.item, reviewer=row.reviewer, **asdict(change))
 
 
-def flagged_reviews(
+def flags(
     database: Database, limit: int | None, viewer: str | None = None
 ) -> list[tuple[StoredEntry, str, float, str, bool]]:
-    """Each with its reviewer, time, note and whether the item was sent to the evaluation set.
+    """Flagged items, each with its reviewer, time, note and whether it was saved in the case set.
 
     Newest first, without those that `viewer` may yet be asked to label.
     """
@@ -105,7 +240,7 @@ def flagged_reviews(
 
 
 def count_hidden_flags(database: Database, viewer: str) -> int:
-    """How many `flagged_reviews` leaves out for this viewer."""
+    """How many `flags` leaves out for this viewer."""
     query = select(func.count()).select_from(reviews.join(items))
     with database.transaction() as connection:
         return connection.scalar(query.where(*_FLAGGED, _awaits(viewer))) or 0

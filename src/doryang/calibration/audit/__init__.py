@@ -1,6 +1,10 @@
-"""Measure a judge's biases: position, length, self-preference and style, and its noise."""
+"""The bias audit: whether a judge's verdicts move with things that should not matter.
+
+`api.py` runs an audit, and `records.py` is its result. Evidence comes from `probes.py`, which calls
+the judge, and from `stored_scores.py`, which does not. `findings.py` turns it into findings.
+"""
 
 SAMPLE = 100
-"""Answers to probe: enough to clear a steady judge at the usual tolerance."""
+"""How many answers are probed: enough to clear a steady judge at the default tolerance."""
 TOLERANCE = 0.05
-"""The share of the scale up to which an effect is taken to be harmless."""
+"""The largest harmless effect, as a share of the scale."""

@@ -1,9 +1,14 @@
-"""What an audit finds out about judges."""
+"""The result of an audit. Its fields are the keys of `--json`."""
 
-from typing import Literal
+from pathlib import Path
+from typing import Any, Literal
 
+import msgspec
 from msgspec import Struct
 
+from doryang.files import write_rows
+from doryang.project import Location
+from doryang.records.errors import InputError
 from doryang.records.runs import Note, Usage
 from doryang.records.scores import Summary
 
@@ -40,10 +45,12 @@ class Measurement(Struct, frozen=True, kw_only=True):
 
     judge: str
     metric: str | None
-    """`None` for position, which concerns the comparing of two answers."""
+    """`None` for position, which is about comparing two answers."""
     bias: Bias
     probe: Probe
     finding: Finding
+    """`biased` if the effect is significant and exceeds the tolerance, `cleared` if its interval
+    lies within the tolerance, otherwise `unclear`. For `not_measured`, `message` says why."""
     message: str
     effect: float | None = None
     low: float | None = None
@@ -79,7 +86,9 @@ class LengthAdjusted(Struct, frozen=True, kw_only=True):
     cases: tuple[AdjustedCase, ...]
 
 
-class AuditResult(Struct, frozen=True, kw_only=True):
+class Audit(Struct, frozen=True, kw_only=True):
+    """Each probe's finding for each judge and metric."""
+
     runs: tuple[str, ...] = ()
     measurements: tuple[Measurement, ...]
     length_adjusted: tuple[LengthAdjusted, ...] = ()
@@ -88,6 +97,7 @@ class AuditResult(Struct, frozen=True, kw_only=True):
 
     @property
     def biases(self) -> list[Measurement]:
+        """The measurements that found a bias."""
         return [each for each in self.measurements if each.finding == "biased"]
 
     @property
@@ -101,3 +111,32 @@ class AuditResult(Struct, frozen=True, kw_only=True):
     @property
     def exit_status(self) -> int:
         return {"no_bias_found": 0, "biased": 1, "undecided": 3}[self.verdict]
+
+    def to_dict(self) -> dict[str, Any]:
+        """The document that `--json` prints."""
+        return {"verdict": self.verdict, **msgspec.to_builtins(self)}
+
+    def export_adjusted(self, path: Location) -> Path:
+        """Write the length-adjusted scores to a file.
+
+        The columns are `run`, `judge`, `metric`, `id`, `length`, `score` and `adjusted`.
+        """
+        if not self.length_adjusted:
+            raise InputError(
+                f"{path} is not written: adjusting for length takes human labels on the runs' "
+                "answers. Store some with `doryang calibrate`."
+            )
+        rows = (
+            {"run": each.run, "judge": each.judge, "metric": each.metric}
+            | msgspec.structs.asdict(case)
+            for each in self.length_adjusted
+            for case in each.cases
+        )
+        write_rows(rows, Path(path))
+        return Path(path)
+
+    def __repr__(self) -> str:
+        from doryang.calibration.audit.views import audit_view
+        from doryang.render.terminal import plain_text
+
+        return plain_text(audit_view(self))

@@ -15,7 +15,7 @@ let lastFinished = null;
 const ready = () => !waiting && !glancing;
 
 function markBusy() {
-  byId("desk").ariaBusy = String(!ready());
+  byId("item-panes").ariaBusy = String(!ready());
   for (const box of document.querySelectorAll("textarea")) box.readOnly = waiting;
 }
 
@@ -24,9 +24,9 @@ function say(words, tone = "") {
   for (const animation of byId("status").getAnimations()) animation.currentTime = 0;
 }
 
-function report(trouble) {
-  fill(byId("trouble"), trouble).hidden = !trouble;
-  if (trouble) byId("trouble").scrollIntoView({ block: "nearest" });
+function showError(message) {
+  fill(byId("error"), message).hidden = !message;
+  if (message) byId("error").scrollIntoView({ block: "nearest" });
 }
 
 function startGlance() {
@@ -59,7 +59,7 @@ function reportNewerEdit(cause) {
   const { reference, gold } = item.draft;
   const chunks = gold.map((place) => place + 1).join(", ") || "none";
   const now = item.set.id ? `Its gold chunks are now: ${chunks}. Its reference is now: ${reference || "none"}` : "It is not in the set now.";
-  report(`${cause} What you typed is kept. To save it, press E.\n${now}`);
+  showError(`${cause} What you typed is kept. To save it, press E.\n${now}`);
   startGlance();
   markBusy();
 }
@@ -93,7 +93,7 @@ function show(state) {
   item = state.item;
   lastFinished = state.last;
   drawProgress(state.progress);
-  byId("desk").hidden = !item;
+  byId("item-panes").hidden = !item;
   if (!item) fill(byId("about"));
   byId("empty").hidden = Boolean(item);
   if (item) {
@@ -113,14 +113,14 @@ async function advance(action, body = {}, then = () => {}) {
   if (await promoting) {
     try {
       const state = await post(`/review/${action}`, body);
-      report(null);
+      showError(null);
       then(state);
       show(state);
     } catch (error) {
       signedIn = error.status !== 401;
       // An undo that is refused must not stand in the way of earlier ones.
       if (action === "undo" && error.status === 400) lastFinished = null;
-      report(item ? `${error.message} What you typed is kept.` : error.message);
+      showError(item ? `${error.message} What you typed is kept.` : error.message);
     }
   }
   waiting = false;
@@ -172,7 +172,7 @@ function promote() {
   changeSet(async () => {
     const { reference, gold } = readForm();
     const { item: fresh, case: id, added, notes } = await post("/review/promote", { key: item.key, shown: item.shown, reference, gold });
-    report(null);
+    showError(null);
     showSet(fresh, { reference, gold });
     say([added && `Added to the set as ${id}.`, ...notes].filter(Boolean).join(" "), notes.length > (added ? 0 : 1) ? "warn" : "good");
   });
@@ -181,7 +181,7 @@ function promote() {
 function unpromote() {
   changeSet(async () => {
     const { item: fresh, removed } = await post("/review/unpromote", { key: item.key });
-    report(null);
+    showError(null);
     if (!removed) return say("You have no edit of this case to undo.");
     // A case that leaves the set stays in the form, so that E can add it again.
     const { reference, gold } = (fresh.set.id ? item : fresh).draft;
@@ -203,7 +203,7 @@ function changeSet(request) {
         showSet(error.said.item);
         reportNewerEdit(error.message);
       } else {
-        report(`The evaluation set: ${error.message}`);
+        showError(`The case set: ${error.message}`);
       }
       return false;
     } finally {

@@ -22,7 +22,7 @@ function drawAbout({ segment, run, set, seenJudge, reference, draft }) {
   fill(byId("about"),
     segment && tag(segment, "accent"),
     tag(run === "production" ? run : `run ${run}`),
-    set.id && tag("in the evaluation set", "good"),
+    set.id && tag("in the case set", "good"),
     seenJudge && tag("you have seen the judge's scores", "warn"));
   fill(byId("promote-name"), set.id ? "Save to set" : "Add to set");
   fill(byId("set-note"),

@@ -64,7 +64,7 @@ for (const [id, action] of Object.entries(BUTTONS)) {
     keepDraft();
   };
 }
-byId("desk").oninput = keepDraft;
+byId("item-panes").oninput = keepDraft;
 byId("show-keys").onclick = () => help.showModal();
 byId("close-keys").onclick = () => help.close();
 help.onclose = () => goToRow();

@@ -5,9 +5,8 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from doryang.calibration.estimates import estimate_means
-from doryang.calibration.queued import Reach, StoredEntry
-from doryang.calibration.reached import shares_reached
+from doryang.calibration.agreement import estimate_means
+from doryang.calibration.review_queue import Reach, StoredEntry, shares_reached
 
 TRIALS = 400
 

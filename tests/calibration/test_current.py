@@ -4,10 +4,13 @@ from datetime import UTC, datetime
 
 from support.commands import wait_until
 from support.review_pages import answers, served_queue
+from support.reviewing import METRIC, queued_project
 
 import doryang
+from doryang.calibration.current import store_calibration, storing_calibrations
 from doryang.project import Project
 from doryang.records.calibrations import CalibrationRecord
+from doryang.review import Desk
 from doryang.runs import Results, calibration_note, find_run, scorer_of, write_calibrations
 from doryang.store import stored_calibrations
 
@@ -44,10 +47,10 @@ def test_labels_reach_the_gate_though_no_page_is_opened(tmp_path):
 
 def test_a_first_label_leaves_a_committed_calibration_in_force(tmp_path):
     with served_queue(tmp_path, answers(6)) as server:
-        now, ruler = datetime.now(UTC), scorer_of(latest(tmp_path)[1].fingerprint, "faithfulness")
+        now, scorer = datetime.now(UTC), scorer_of(latest(tmp_path)[1].fingerprint, "faithfulness")
         committed = CalibrationRecord(
             metric="faithfulness",
-            ruler=ruler,
+            ruler=scorer,
             verdict="trusted",
             labels=200,
             as_of=now,
@@ -81,3 +84,24 @@ def test_the_calibration_page_stores_nothing_and_goes_by_the_labels_it_shows(tmp
     assert "6 labels" in shown
     assert "These labels are old" not in shown
     assert stored_calibrations(project.database) == before
+
+
+def test_undoing_the_only_label_withdraws_its_calibration_record():
+    project = queued_project(3)
+    reviewer = Desk(project, "one")
+    with storing_calibrations(project):
+        reviewer.label(reviewer.next().key, {METRIC: 2})
+        store_calibration(project)
+        assert stored_calibrations(project.database)
+        reviewer.undo()
+    assert stored_calibrations(project.database) == []
+
+
+def test_labels_that_a_killed_server_left_are_calibrated_at_the_next_start():
+    project = queued_project(3)
+    reviewer = Desk(project, "one")
+    for count in (1, 2):
+        reviewer.label(reviewer.next().key, {METRIC: 2})
+        with storing_calibrations(project):
+            pass
+        assert stored_calibrations(project.database)[-1].labels == count

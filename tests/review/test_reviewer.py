@@ -11,7 +11,8 @@ from support.samples import sample
 import doryang
 from doryang.calibration import current_calibration
 from doryang.records.settings import CriterionSettings
-from doryang.review.desk import Desk, flagged_failures
+from doryang.review import Desk
+from doryang.review.reviewer import flagged_failures
 from doryang.samples import replace_samples
 from doryang.store import forget_items, stored_labels
 from doryang.store.schema import review_items, review_labels, reviews
@@ -28,30 +29,30 @@ def values(project):
 def test_the_judge_is_shown_only_after_the_label():
     project = project_with(share=1.0)
     arrive(project, [sample("a", metadata={"score": 0.123})], [0.123])
-    desk = Desk(project, "one")
-    item = desk.next()
+    reviewer = Desk(project, "one")
+    item = reviewer.next()
     assert b"0.123" not in msgspec.json.encode(item)
-    [judgement] = desk.label(item.key, GOOD).judgements
+    [judgement] = reviewer.label(item.key, GOOD).judgements
     assert (judgement.judge, judgement.value, judgement.agrees) == (0.123, 1.0, False)
 
 
 def test_a_reload_gives_the_same_item_and_a_second_submit_counts_once():
     project = queued_project(3)
     item = Desk(project, "one").next()
-    desk = Desk(project, "one")
-    assert desk.next() == item
-    assert desk.label(item.key, GOOD) == desk.label(item.key, {METRIC: 0})
+    reviewer = Desk(project, "one")
+    assert reviewer.next() == item
+    assert reviewer.label(item.key, GOOD) == reviewer.label(item.key, {METRIC: 0})
     assert values(project) == [(1.0, False)]
-    assert desk.next().key != item.key
+    assert reviewer.next().key != item.key
 
 
 def test_reviewers_on_several_connections_share_only_the_double_items():
     queued_project(80, double=0.25)
 
     def work(name):
-        desk, done = Desk(project_with(), name), []
-        while item := desk.next():
-            desk.label(item.key, GOOD)
+        reviewer, done = Desk(project_with(), name), []
+        while item := reviewer.next():
+            reviewer.label(item.key, GOOD)
             done.append(item.key)
         return done
 
@@ -92,18 +93,18 @@ def test_a_skipped_item_goes_to_others_only():
 
 def test_undo_stops_a_label_counting_and_marks_the_next_as_not_blind():
     project = queued_project(2)
-    desk = Desk(project, "one")
-    first = desk.next()
-    desk.label(first.key, GOOD, "kept on record", flagged=True)
-    second = desk.next()
+    reviewer = Desk(project, "one")
+    first = reviewer.next()
+    reviewer.label(first.key, GOOD, "kept on record", flagged=True)
+    second = reviewer.next()
     assert current_calibration(project).metrics[METRIC].labels == 1
-    again = desk.undo()
+    again = reviewer.undo()
     assert (again.key, again.seen_judge) == (first.key, True)
-    assert desk.undo(first.key) == desk.next() == again
+    assert reviewer.undo(first.key) == reviewer.next() == again
     assert current_calibration(project) is None
     assert flagged_failures(project) == []
     assert Desk(project, "two").next() == second
-    desk.label(first.key, {METRIC: 0})
+    reviewer.label(first.key, {METRIC: 0})
     assert values(project) == [(0.0, True)]
     assert any("flatter" in note.message for note in current_calibration(project).notes)
     with project.database.transaction() as connection:
@@ -122,9 +123,9 @@ def test_undo_stops_a_label_counting_and_marks_the_next_as_not_blind():
 )
 def test_a_bad_label_stores_nothing(levels, note, message):
     project = queued_project(1)
-    desk = Desk(project, "one")
+    reviewer = Desk(project, "one")
     with pytest.raises(doryang.InputError, match=message):
-        desk.label(desk.next().key, levels, note)
+        reviewer.label(reviewer.next().key, levels, note)
     assert values(project) == []
 
 
@@ -144,10 +145,10 @@ def test_a_rubric_keeps_each_metrics_direction_and_may_ask_what_no_judge_scores(
         CriterionSettings(metric="context_recall"),
     )
     project = queued_project(1, rubric=rubric)
-    desk = Desk(project, "one")
-    item = desk.next()
+    reviewer = Desk(project, "one")
+    item = reviewer.next()
     assert [each.levels[1] for each in item.rubric] == ["Answers", "예"]
-    desk.label(item.key, {"abstention_rate": 1, "polite": 1})
+    reviewer.label(item.key, {"abstention_rate": 1, "polite": 1})
     assert {e.metric: e.value for e in doryang.review_labels()} == {
         "abstention_rate": 0,
         "polite": 1,
@@ -163,9 +164,9 @@ def test_a_misspelt_metric_in_the_rubric_is_refused():
 def test_forgetting_a_sample_removes_its_labels_and_notes():
     project = project_with(share=1.0, double=0.0)
     keys = arrive(project, [sample("gone"), sample("stays")])
-    desk = Desk(project, "one")
-    while item := desk.next():
-        desk.label(item.key, GOOD, f"note on {item.case.id}", flagged=True)
+    reviewer = Desk(project, "one")
+    while item := reviewer.next():
+        reviewer.label(item.key, GOOD, f"note on {item.case.id}", flagged=True)
     with project.database.transaction() as connection:
         forget_items(connection, "production", keys[:1])
         for table in (reviews, review_items, review_labels):
@@ -177,12 +178,26 @@ def test_forgetting_a_sample_removes_its_labels_and_notes():
 def test_text_that_changed_since_it_was_shown_takes_no_label():
     project = project_with(share=1.0)
     arrive(project, [sample("a")], [0.5])
-    desk = Desk(project, "one")
-    item = desk.next()
+    reviewer = Desk(project, "one")
+    item = reviewer.next()
     with project.database.exclusive("samples") as connection:
         replace_samples(connection, [sample("a", answer="A late span's answer.")])
     with pytest.raises(doryang.InputError, match="has changed"):
-        desk.label(item.key, GOOD, shown=item.shown)
+        reviewer.label(item.key, GOOD, shown=item.shown)
     assert not values(project)
-    desk.label(item.key, GOOD, shown=desk.next().shown)
+    reviewer.label(item.key, GOOD, shown=reviewer.next().shown)
     assert values(project) == [(1.0, False)]
+
+
+def test_a_flag_is_hidden_from_those_who_may_yet_label_its_item():
+    project = queued_project(1, double=1.0)
+
+    def viewers():
+        return [name for name in ("one", "two", "three") if flagged_failures(project, viewer=name)]
+
+    first, second = Desk(project, "one"), Desk(project, "two")
+    first.label(first.next().key, {}, "Rude.", flagged=True)
+    item = second.next()
+    assert viewers() == ["one"]
+    second.label(item.key, {METRIC: 2})
+    assert viewers() == ["one", "two", "three"]

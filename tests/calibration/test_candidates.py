@@ -71,7 +71,7 @@ def test_the_exit_status_tells_better_worse_and_unclear():
     assert 0 < result["difference"]["low"] < gain < result["difference"]["high"]
     assert (found["verdict"], result["candidate"]["verdict"]) == ("better", "trusted")
     shown = command("improve", present.id, "--candidate", blunt.id, status=1).stdout
-    assert "Verdict: worse" in shown and "flatters the winner" in shown
+    assert "Result: worse" in shown and "flatters the winner" in shown
     command("improve", present.id, "--candidate", twin.id, status=3)
 
 

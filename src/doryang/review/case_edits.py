@@ -1,7 +1,10 @@
-"""Edit the evaluation set from the review page, and undo such an edit.
+"""Saves a reviewed answer's case in the case set ("promotes" it), and undoes such an edit.
 
-The form shows what the set holds. A save changes only what differs from that, and is refused
-if the set has changed since the form was filled.
+A new case gets the question, earlier turns, segment, reference and gold chunks, but not the answer.
+If the set has the question already, the form shows what the set holds. A save changes only what
+differs from that, and is refused if the case has changed since the form was filled.
+
+Production text is redacted, but redaction can miss things. Read the change before committing it.
 """
 
 import unicodedata
@@ -26,6 +29,7 @@ from doryang.review.store import add_edit, delete_edit, last_edit_of_case, last_
 
 LONGEST_TEXT = 20_000
 _PASSAGES = "gold_passages"
+"""The column that keeps gold chunks without an id, as text. Retrieval metrics do not read it."""
 
 _ByQuestion = dict[tuple[str, ...], list[Case]]
 
@@ -35,13 +39,13 @@ class SetChangedError(InputError):
 
 
 def set_form(project: Project, case: Case) -> SetForm:
-    """A set that cannot be read does not stop the labelling."""
+    """The form for this item's case. A set that cannot be read does not stop the labelling."""
     path, known = project.set_file, {}
     try:
         with suppress(FileNotFoundError):
             file = path.stat()
             stamp = file.st_ino, file.st_size, file.st_ctime_ns
-            known = _cached(path, tuple(project.columns().items()), stamp)
+            known = _cached_by_question(path, tuple(project.columns().items()), stamp)
     except (InputError, OSError) as error:
         return replace(_form(None, case), problem=str(error))
     return _form(_same_question(known, case), case)
@@ -60,7 +64,7 @@ def promote(
     gold_chunks: Sequence[int] | None,
     shown: str | None,
 ) -> Promotion:
-    """A set holds a question once, so a case that it has already is corrected."""
+    """Add the case, or correct it if the set has its question. `shown` is the `form_hash` seen."""
     if not case.question:
         raise InputError("This item has no question, so the application could not be run on it.")
     path = project.set_file
@@ -84,7 +88,10 @@ def promote(
 
 
 def unpromote(project: Project, reviewer: str, item: int) -> bool:
-    """Put back what this reviewer's last edit from this item replaced."""
+    """Put back what this reviewer's last edit from this item replaced.
+
+    It is refused if someone has edited or saved the case since.
+    """
     path, database = project.set_file, project.database
     with locked(path):
         if (edit := last_own_edit(database, item, reviewer)) is None:
@@ -92,33 +99,33 @@ def unpromote(project: Project, reviewer: str, item: int) -> bool:
         case_set = _read(project, path)
         present = old = _find(case_set, edit.after.id)
         if present:
-            # Removing a case loses all its fields. Undoing a correction touches only its labels.
-            part = _labels if edit.before else value_hash
+            # Removing a case loses all its fields. Undoing a correction touches only the form's.
+            compared = _form_fields if edit.before else value_hash
             last = last_edit_of_case(database, present.id)
-            if (last and last.key != edit.key) or part(present) != part(edit.after):
+            if (last and last.key != edit.key) or compared(present) != compared(edit.after):
                 raise InputError(
                     f"{present.id} has been edited since you saved it, and an undo would remove "
                     "that work. Correct the case and save it instead."
                 )
-            old = edit.before and _with_labels(present, *_labels(edit.before))
+            old = edit.before and _with_form_fields(present, *_form_fields(edit.before))
         with (
-            _written(case_set, path, present, old, "An edit from review was undone."),
+            _replacing_case(case_set, path, present, old, "An edit from review was undone."),
             database.exclusive("review") as connection,
         ):
             delete_edit(connection, edit.key)
     return True
 
 
-def clean_text(text: str) -> str:
-    """As a browser's text box gives it back, and as any database can store it."""
-    lines = text.replace("\r\n", "\n").replace("\r", "\n")
-    return lines.replace("\0", "").encode(errors="replace").decode().strip()
-
-
 def checked_text(text: str, name: str) -> str:
     if len(text) > LONGEST_TEXT:
         raise InputError(f"The {name} is longer than {LONGEST_TEXT:,} characters. Shorten it.")
     return clean_text(text)
+
+
+def clean_text(text: str) -> str:
+    """As a browser's text box gives it back, and as any database can store it."""
+    lines = text.replace("\r\n", "\n").replace("\r", "\n")
+    return lines.replace("\0", "").encode(errors="replace").decode().strip()
 
 
 def _save(
@@ -133,9 +140,9 @@ def _save(
     if present:
         gold = sorted((present.relevant_ids or {}).items())
         summary = f"Corrected in review; it had reference {present.reference!r} and gold {gold}."
-    with _written(case_set, path, present, new, summary):
+    with _replacing_case(case_set, path, present, new, summary):
         stored = _find(_read(project, path), new.id)
-        if stored is None or _labels(stored) != _labels(new):
+        if stored is None or _form_fields(stored) != _form_fields(new):
             raise InputError(
                 f"{path.name} would not give back what you entered, so nothing was saved. A "
                 "reference such as 'N/A' is read as empty, and so is a field that [columns] in "
@@ -156,7 +163,7 @@ def _notes(project: Project, case: Case, present: Case | None, new: Case) -> Ite
         outcome = "is unchanged" if new == present else "now has your corrections"
         yield f"The set had this question already, as {new.id}, which {outcome}."
     elif new.weight == 0:
-        yield "It has weight 0, as the set's means stand for traffic and this case was picked."
+        yield "It has weight 0, as the set's means represent traffic and this case was picked."
     if is_known_miss(new):
         yield "No chunk is gold, so retrieval metrics count the case as a miss."
     if any(not chunk.id and chunk.text in _passages(new) for chunk in case.contexts or ()):
@@ -181,7 +188,7 @@ def _form(present: Case | None, shown: Case) -> SetForm:
 
 
 def _with_gold(base: Case, shown: Case, ticked: Sequence[int]) -> Case:
-    """A reviewer speaks only of the chunks shown, so other gold ones stay, as do finer grades."""
+    """Only the chunks that were shown can change. Other gold chunks stay, and so do grades."""
     chunks = shown.contexts or ()
     if wrong := [at for at in ticked if not 0 <= at < len(chunks)]:
         raise InputError(f"This item has {len(chunks)} chunks, and none at index {wrong[0]}.")
@@ -199,7 +206,7 @@ def _with_gold(base: Case, shown: Case, ticked: Sequence[int]) -> Case:
         grades |= dict.fromkeys(sorted(dropped), 0.0)
     if (grades, passages) == (earlier, _passages(base)):
         return base
-    return _with_labels(base, base.reference, grades or None, passages)
+    return _with_form_fields(base, base.reference, grades or None, passages)
 
 
 def _gold_ids(case: Case) -> set[str]:
@@ -214,12 +221,12 @@ def _passages(case: Case) -> list[str]:
     return [str(each) for each in (value if isinstance(value, list) else [value])]
 
 
-def _labels(case: Case) -> tuple[str | None, dict[str, float] | None, list[str]]:
+def _form_fields(case: Case) -> tuple[str | None, dict[str, float] | None, list[str]]:
     """All that the form can change."""
     return case.reference, case.relevant_ids, _passages(case)
 
 
-def _with_labels(
+def _with_form_fields(
     case: Case, reference: str | None, grades: dict[str, float] | None, passages: list[str]
 ) -> Case:
     metadata = case.metadata
@@ -232,7 +239,7 @@ def _with_labels(
 
 def _new_case(case: Case, others: Sequence[Case]) -> Case:
     # Not the trace's id, which would tie the set to a user for good.
-    taken, id = {other.id for other in others}, "review-" + value_hash(_asked(case))
+    taken, id = {other.id for other in others}, "review-" + value_hash(_question_key(case))
     while id in taken:
         id += "b"
     return Case(
@@ -247,7 +254,8 @@ def _new_case(case: Case, others: Sequence[Case]) -> Case:
     )
 
 
-def _asked(case: Case) -> tuple[str, ...]:
+def _question_key(case: Case) -> tuple[str, ...]:
+    """The question and its earlier turns, ignoring case, spacing and Unicode form."""
     texts = (case.question or "", *(turn.content for turn in case.history))
     return tuple(" ".join(unicodedata.normalize("NFC", text).casefold().split()) for text in texts)
 
@@ -255,18 +263,21 @@ def _asked(case: Case) -> tuple[str, ...]:
 def _by_question(cases: Sequence[Case]) -> _ByQuestion:
     found: _ByQuestion = {}
     for case in cases:
-        found.setdefault(_asked(case), []).append(case)
+        found.setdefault(_question_key(case), []).append(case)
     return found
 
 
 @lru_cache(maxsize=1)
-def _cached(path: Path, columns: tuple[tuple[str, str], ...], _stamp: object) -> _ByQuestion:
+def _cached_by_question(
+    path: Path, columns: tuple[tuple[str, str], ...], _stamp: object
+) -> _ByQuestion:
     """Every item that is shown needs the set, which seldom changes."""
     return _by_question(read_set(path, dict(columns)).cases)
 
 
 def _same_question(known: _ByQuestion, case: Case) -> Case | None:
-    same = known.get(_asked(case), [])
+    """Of several cases with the same question, the one with the same id, or else segment."""
+    same = known.get(_question_key(case), [])
     return min(same, key=lambda c: (c.id != case.id, c.segment != case.segment), default=None)
 
 
@@ -280,7 +291,7 @@ def _read(project: Project, path: Path) -> CaseSet:
 
 
 @contextmanager
-def _written(
+def _replacing_case(
     case_set: CaseSet, path: Path, old: Case | None, new: Case | None, why: str
 ) -> Iterator[None]:
     """Replace `old` with `new`. If the block fails, the set is put back as it was."""
