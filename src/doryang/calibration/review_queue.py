@@ -158,7 +158,8 @@ def share_since_last_label(database: Database) -> float:
 def last_labelled_run(database: Database) -> str | None:
     query = select(items.c.run).join_from(reviews, items).where(reviews.c.state == "labelled")
     with database.transaction() as connection:
-        return connection.scalar(query.order_by(reviews.c.time.desc()).limit(1))
+        run: str | None = connection.scalar(query.order_by(reviews.c.time.desc()).limit(1))
+    return run
 
 
 def reviewed_runs(database: Database) -> dict[str, tuple[int, float]]:
