@@ -206,7 +206,7 @@ def under_false_alerts(seeds, drop=0.2):
         counts, sums = traffic.draw(seed)
         detector, rng = new_detector(traffic, counts), np.random.default_rng([seed, 3])
         for day, series in alarms(detector, counts, sums, range(DAYS - CAP)):
-            if day >= WARM_UP and detector.state["alarmed"][series]:
+            if day >= WARM_UP and detector.state.alarmed[series]:
                 fallen, days = sums.copy(), range(day + 1, day + 1 + CAP)
                 kept = 1 - drop / MEANS[series]
                 fallen[days, :, series] = rng.binomial(sums[days, :, series].astype(int), kept)

@@ -13,7 +13,7 @@ SOURCE = Path(doryang.__file__).parent
 FEATURES = sorted(stub.parent.name for stub in SOURCE.glob("*/__init__.pyi"))
 ALSO = {
     "cli": ["commands"],
-    "server": ["routes", "score_routes"],
+    "server": ["routes"],
 }
 
 

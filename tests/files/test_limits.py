@@ -7,9 +7,7 @@ from doryang.files.cases import read_cases
 from doryang.files.limits import MB
 from doryang.files.streams import open_bytes
 from doryang.files.writing import write_rows
-from doryang.monitor.columnar import read_columns
-from doryang.monitor.columns import Columns
-from doryang.monitor.history import read_history
+from doryang.monitor.history import HistoryColumns, read_columns, read_history
 from doryang.records.errors import InputError
 
 
@@ -30,5 +28,5 @@ def test_scores_whose_rows_have_keys_of_their_own_are_left_to_the_reader_of_rows
     path = Path("scores.jsonl")
     rows = ({"time": "2026-03-01", "faithfulness": 1, f"k{n}": 1} for n in range(1000))
     write_rows(rows, path)
-    assert read_columns(path, Columns({}, [], [])) is None
-    assert read_history(path, Columns({}, [], [])).height == 1000
+    assert read_columns(path, HistoryColumns({}, [], [])) is None
+    assert read_history(path, HistoryColumns({}, [], [])).height == 1000

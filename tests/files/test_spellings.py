@@ -10,8 +10,7 @@ from doryang.datasets.corpus import read_corpus
 from doryang.files.cases import read_cases
 from doryang.ingest import read_posted
 from doryang.metrics import find_metric
-from doryang.monitor.columnar import read_columns
-from doryang.monitor.columns import Columns
+from doryang.monitor.history import HistoryColumns, read_columns
 from doryang.records.settings import ProductionSettings
 
 NAME = "요금 café"
@@ -79,5 +78,5 @@ def test_a_corpus_has_the_same_ids_on_every_system():
 def test_the_monitors_columns_hold_names_as_rows_do():
     path = Path("scores.csv")
     path.write_text(f"id,time,segment,faithfulness\n7.0,2026-03-01,{APART},1\n", encoding="utf-8")
-    read = read_columns(path, Columns({}, ["segment"], []))
+    read = read_columns(path, HistoryColumns({}, ["segment"], []))
     assert read.select("id", "by segment").rows() == [("7", NAME)]

@@ -13,7 +13,7 @@ from support.server import TOKEN
 import doryang
 from doryang.gate.terms.baseline_file import read_baseline
 from doryang.health.judges import is_still_trusted
-from doryang.health.records import Snapshot
+from doryang.health.records import HealthContext
 from doryang.project import Project
 from doryang.records.calibrations import CalibrationRecord
 from doryang.runs import scorer_of, write_calibrations
@@ -165,7 +165,7 @@ def test_every_view_gives_the_same_answer(repository, state, monkeypatch):
         "gate": " ".join(note.message for note in result.notes),
         "status": repr(doryang.check_status(config=config)),
         "monitor": repr(
-            [*is_still_trusted(Snapshot(project, project.database, datetime.now(UTC)))]
+            [*is_still_trusted(HealthContext(project, project.database, datetime.now(UTC)))]
         ),
         "page": client.get(f"/runs/{run.id}").text,
     }

@@ -22,7 +22,7 @@ from doryang import check_status, evaluate
 from doryang.actions import dispatch_due, raise_events
 from doryang.actions.records import Event
 from doryang.health.production import metrics_have_actions
-from doryang.health.records import Snapshot, Status, worst
+from doryang.health.records import HealthContext, Status, worst
 from doryang.judges import versions
 from doryang.project import Project
 
@@ -216,7 +216,7 @@ def test_rules_are_shown_with_their_reach_and_removed_receivers_are_forgotten():
     new_setup(project.database, ("faithfulness",))
     dispatch_due(project)
     assert [task.state for task in tasks(project)] == ["failed"]
-    found = metrics_have_actions(Snapshot(project, project.database, datetime.now(UTC)))
+    found = metrics_have_actions(HealthContext(project, project.database, datetime.now(UTC)))
     assert [(e.answer, e.message) for e in found] == [
         ("unknown", "'idle' cannot fire, as production does not score ndcg@10."),
         ("yes", "A drop in faithfulness can trigger: narrow (only in legal)."),

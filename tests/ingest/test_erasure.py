@@ -27,7 +27,7 @@ from doryang.ingest.receiver import Receiver as Intake
 from doryang.ingest.retention import delete_expired
 from doryang.ingest.scoring import SampleScorer
 from doryang.monitor import check_now
-from doryang.monitor.alerts.changes import open_alert
+from doryang.monitor.alerts import open_alert
 from doryang.project import Project
 from doryang.records.cases import Chunk
 from doryang.review import Desk

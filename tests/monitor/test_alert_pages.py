@@ -11,7 +11,7 @@ from support.samples import new_setup
 from support.server import Server
 
 from doryang.actions import Alert
-from doryang.monitor.alerts.changes import open_alert
+from doryang.monitor.alerts import open_alert
 from doryang.monitor.live import check_now
 from doryang.samples import backlog
 
@@ -68,7 +68,7 @@ def test_commands_list_show_acknowledge_and_resolve(project):
     assert alert.id in listed and "[red]" in shown and alert.cases[0] in shown
     assert "\x1b" not in listed + shown
     assert doryang_json("alerts", "ack", alert.id)["alert"]["acknowledged"]
-    assert "new baseline" in doryang("alerts", "resolve", alert.id).stdout
+    assert "new usual level" in doryang("alerts", "resolve", alert.id).stdout
     assert doryang_json("alerts") == {"alerts": []}
     assert "accepted" in doryang("alerts", "list", "--all").stdout
     assert "no alert 'nope'" in doryang("alerts", "ack", "nope", status=2).stderr

@@ -13,7 +13,7 @@ from support.server import Server
 
 import doryang
 from doryang.actions import pending_deliveries
-from doryang.monitor.live import watched
+from doryang.monitor import watched
 from doryang.samples import backlog, daily_totals
 
 SETTINGS = """

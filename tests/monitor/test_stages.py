@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from support.incidents import day, project_with, traffic
 from support.samples import add_scored
 
-from doryang.monitor.alerts.stages import stage_in
+from doryang.monitor.explanation import stage_in
 from doryang.monitor.live import check_now
 from doryang.records.cases import Case, Chunk
 

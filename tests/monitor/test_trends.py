@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from support.traffic import METRIC, add_scored, sample
 
 from doryang.ingest import trends
-from doryang.monitor.html_trends import Frame, TimeAxis
+from doryang.monitor.charts import TimeAxis, ValueAxis
 from doryang.samples import current_setup, read_period, stored_scorers
 from doryang.stats import mean_interval
 from doryang.store import Database
@@ -52,7 +52,7 @@ def test_the_highest_is_worst_where_lower_is_better(database):
     assert [each.segment for each in found] == ["wild", "calm"]
 
 
-def test_rulers_share_no_mean_and_no_line(database):
+def test_scorers_share_no_mean_and_no_line(database):
     add_scored(database, [(sample(f"a{day}", days_ago=day), 0.2) for day in (6, 5, 4)])
     add_scored(database, [(sample(f"b{day}", days_ago=day), 0.9) for day in (3, 2, 0)], "second")
     period, whole = week(database)
@@ -62,5 +62,5 @@ def test_rulers_share_no_mean_and_no_line(database):
         period.starts()[3],
         ["judge model: first → second"],
     )
-    strokes = Frame(TimeAxis(period), [whole]).strokes(whole)
+    strokes = ValueAxis(TimeAxis(period), [whole]).strokes(whole)
     assert [len(stroke.marks) for stroke in strokes] == [3, 2, 1]

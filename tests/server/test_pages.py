@@ -72,9 +72,10 @@ def test_the_first_segment_is_the_worst_and_its_point_leads_to_its_samples(serve
     assert "part 29" not in text and "part 29" in server.client.get(onward).text
 
 
-def test_a_change_of_ruler_is_named(server):
+def test_a_change_of_scorer_is_named(server):
     assert "judge model: earlier → first" in server.client.get("/scores?period=30d").text
-    assert "ruler changed" not in server.client.get("/scores?period=7d").text
+    assert "scorer changed" in server.client.get("/scores?period=30d").text
+    assert "scorer changed" not in server.client.get("/scores?period=7d").text
 
 
 @pytest.mark.parametrize("id", ODD_IDS)

@@ -2,7 +2,7 @@ import threading
 import time
 
 from doryang import InputError
-from doryang.server.periodic import Backoff, Job
+from doryang.server.periodic import Backoff, PeriodicJob
 
 
 class Pauses(list):
@@ -26,7 +26,7 @@ def pauses_of(outcomes, **options):
         if next(remaining) == "fails":
             raise InputError("No luck.")
 
-    Job(work=work, every=0.5, failure="It is stuck", **options).repeat(pauses)
+    PeriodicJob(work=work, every=0.5, failure="It is stuck", **options).repeat(pauses)
     return pauses
 
 
@@ -49,7 +49,7 @@ def test_only_a_throttled_job_rests_for_the_processor_time_that_it_took(monkeypa
 
 def test_a_started_job_ends_when_it_is_stopped():
     stop, ran = threading.Event(), threading.Event()
-    thread = Job(work=ran.set, every=3600, failure="").start(stop)
+    thread = PeriodicJob(work=ran.set, every=3600, failure="").start(stop)
     assert ran.wait(30)
     stop.set()
     thread.join(30)

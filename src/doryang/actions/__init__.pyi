@@ -16,7 +16,6 @@ from .records import (
     Alert as Alert,
     AlertKind as AlertKind,
     Change as Change,
-    Monitoring as Monitoring,
     RecordedEvent as RecordedEvent,
     Resolution as Resolution,
     RuleReplay as RuleReplay,

@@ -51,23 +51,6 @@ class Alert(Struct, frozen=True, kw_only=True):
     resolution: Resolution | None = None
 
 
-class Monitoring(Struct, frozen=True, kw_only=True):
-    """What the monitor found in a history, or has open now."""
-
-    alerts: tuple[Alert, ...]
-    series: int
-    """One for each metric, segment and judge."""
-    ready: int
-    """How many of them have history enough to show a moderate drop."""
-    first: datetime | None = None
-    last: datetime | None = None
-    notes: tuple[str, ...] = ()
-
-    @property
-    def exit_status(self) -> int:
-        return 1 if self.alerts else 0 if self.ready else 3
-
-
 Change = Literal["opened", "acknowledged", "resolved"]
 TaskState = Literal["pending", "running", "done", "failed", "skipped", "unknown"]
 """`unknown` is a command that was running when Doryang stopped. It is never run again."""

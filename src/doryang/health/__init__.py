@@ -1,7 +1,7 @@
 """Whether the numbers can be trusted: `status`, the scheduled checks and the front page.
 
-A health check is a function from a `Snapshot` of the project to its `Evidence`. `status` shows that
-evidence under five questions. The server turns that of the scheduled checks into events.
+A health check is a function from a `HealthContext` to `Evidence`. `status` shows the evidence under
+five questions. The server turns that of the scheduled checks into events.
 
 - `records.py`: the model of a check.
 - `api.py`: the lists of checks, and how they are run.

@@ -6,7 +6,15 @@ from msgspec import UNSET
 
 from doryang.actions import CheckResult, record_results
 from doryang.health import case_set, gate, judges, production
-from doryang.health.records import Evidence, HealthCheck, Question, Snapshot, Status, Topic, worst
+from doryang.health.records import (
+    Evidence,
+    HealthCheck,
+    HealthContext,
+    Question,
+    Status,
+    Topic,
+    worst,
+)
 from doryang.monitor import read_state, save_state
 from doryang.project import Location, Project
 from doryang.records.errors import DoryangError
@@ -44,16 +52,16 @@ def check_status(*, config: Location | None = None, store: Location | None = Non
 
 
 def project_status(project: Project, database: Database) -> Status:
-    snapshot = Snapshot(project, database, datetime.now(UTC))
-    questions = tuple(_ask(topic, snapshot) for topic in _QUESTIONS)
+    context = HealthContext(project, database, datetime.now(UTC))
+    questions = tuple(_ask(topic, context) for topic in _QUESTIONS)
     return Status(answer=worst(each.answer for each in questions), questions=questions)
 
 
-def _ask(topic: Topic, snapshot: Snapshot) -> Question:
+def _ask(topic: Topic, context: HealthContext) -> Question:
     question, check = _QUESTIONS[topic]
     found: list[Evidence] = []
     try:
-        found.extend(check(snapshot))
+        found.extend(check(context))
     except DoryangError as error:  # One damaged file should not hide the other answers.
         found.append(Evidence("unknown", str(error)))
     evidence = tuple(sorted(found, key=lambda each: _WORST_FIRST.index(each.answer)))
@@ -75,10 +83,10 @@ def run_due_checks(project: Project, now: datetime | None = None) -> None:
             if last and abs((now - last).total_seconds()) < _EVERY_SECONDS:
                 return
             save_state(connection, _LAST_RUN, now)
-        snapshot, errors = Snapshot(project, database, now), []
+        context, errors = HealthContext(project, database, now), []
         for kind, check in _SCHEDULED.items():
             try:
-                decided = [each for each in check(snapshot) if each.answer != "unknown"]
+                decided = [each for each in check(context) if each.answer != "unknown"]
                 record_results(project, kind, [*map(_for_action_rules, decided)], now)
             except Exception as error:
                 errors.append(error)

@@ -20,7 +20,7 @@ from doryang.datasets import (
     refresh_drift,
     stored_drift,
 )
-from doryang.health.records import Answer, Evidence, Snapshot
+from doryang.health.records import Answer, Evidence, HealthContext
 from doryang.monitor import read_state, save_state
 from doryang.project import Project
 from doryang.records.cases import Case, stated_or_usual_weights
@@ -48,36 +48,36 @@ class _LastDriftCheck(Struct, frozen=True):
     """Since when every check has found drift."""
 
 
-def is_representative(snapshot: Snapshot) -> Iterator[Evidence]:
+def is_representative(context: HealthContext) -> Iterator[Evidence]:
     """Yes if the set was drawn from traffic or measured to be like it, and is not overdue."""
-    log = "production" if current_setup(snapshot.database) else "LOG"
+    log = "production" if current_setup(context.database) else "LOG"
     refresh = _REFRESH.replace("production", log)
-    if (case_set := current_set(snapshot.project)) is None:
+    if (case_set := current_set(context.project)) is None:
         yield Evidence("no", "There is no set of cases.", (f"doryang cases build {log}",))
         return
-    drift = _recent_drift(snapshot)
+    drift = _recent_drift(context)
     yield _origin(case_set, drift, refresh)
-    yield _age(snapshot, case_set, refresh)
-    yield from _known_drift(snapshot, drift, refresh)
+    yield _age(context, case_set, refresh)
+    yield from _known_drift(context, drift, refresh)
 
 
-def is_fresh(snapshot: Snapshot) -> Iterator[Evidence]:
+def is_fresh(context: HealthContext) -> Iterator[Evidence]:
     """Scheduled. No if the set is past its `refresh` date."""
-    if (case_set := current_set(snapshot.project)) is None:
+    if (case_set := current_set(context.project)) is None:
         yield _NO_SET
         return
-    age = _age(snapshot, case_set, _REFRESH)
+    age = _age(context, case_set, _REFRESH)
     # An undated set in place of an overdue one must resolve the event too.
     answer: Answer = "no" if age.answer == "no" else "yes"
-    yield Evidence(answer, f"{snapshot.project.set_file.name}: {age.message}", age.commands)
+    yield Evidence(answer, f"{context.project.set_file.name}: {age.message}", age.commands)
 
 
-def has_not_drifted(snapshot: Snapshot) -> Iterator[Evidence]:
+def has_not_drifted(context: HealthContext) -> Iterator[Evidence]:
     """Scheduled. Measures drift once a day, and whenever the set changes.
 
     Drift counts if it is beyond doubt, or if every check finds it until all samples are new.
     """
-    project, database, now = snapshot.project, snapshot.database, snapshot.now
+    project, database, now = context.project, context.database, context.now
     if project.settings.cases is None or not project.set_file.is_file():
         yield _NO_SET
         return
@@ -139,8 +139,8 @@ def _is_synthetic(case: Case) -> bool:
     return any(isinstance(p, dict) and str(p.get("synthetic")).lower() == "true" for p in places)
 
 
-def _age(snapshot: Snapshot, case_set: CaseSet, refresh: str) -> Evidence:
-    age = check_age(case_set, snapshot.project.settings.refresh, snapshot.now.date(), refresh)
+def _age(context: HealthContext, case_set: CaseSet, refresh: str) -> Evidence:
+    age = check_age(case_set, context.project.settings.refresh, context.now.date(), refresh)
     return _as_evidence(age.outcome, age.message, age.command)
 
 
@@ -153,12 +153,12 @@ def _as_evidence(outcome: str, message: str, command: str | None) -> Evidence:
     return Evidence(_ANSWERS[outcome], message, (command,) if command else ())
 
 
-def _known_drift(snapshot: Snapshot, drift: Drift | None, refresh: str) -> Iterator[Evidence]:
+def _known_drift(context: HealthContext, drift: Drift | None, refresh: str) -> Iterator[Evidence]:
     """From the stored measurement. Drift is a "no" only once the scheduled check confirms it."""
-    with snapshot.database.transaction() as connection:
+    with context.database.transaction() as connection:
         confirmed = open_events(connection, "drift").values()
     if drift is None:
-        if _last_drift_check(snapshot.project, snapshot.database):
+        if _last_drift_check(context.project, context.database):
             yield from (Evidence("no", event.message, (refresh,)) for event in confirmed)
     elif confirmed or not drift.drifted:
         yield _drift(drift, refresh)
@@ -167,10 +167,10 @@ def _known_drift(snapshot: Snapshot, drift: Drift | None, refresh: str) -> Itera
         yield Evidence("unknown", message, ("doryang cases check --traffic production",))
 
 
-def _recent_drift(snapshot: Snapshot) -> Drift | None:
+def _recent_drift(context: HealthContext) -> Drift | None:
     """The stored measurement, if it is decided, recent, and of the set as it is now."""
-    measured = stored_drift(snapshot.database)
-    since = max(_changed_at(snapshot.project), snapshot.now - timedelta(WINDOW_DAYS))
+    measured = stored_drift(context.database)
+    since = max(_changed_at(context.project), context.now - timedelta(WINDOW_DAYS))
     drift = measured.drift if measured and measured.time > since else None
     return drift if drift and drift.verdict != "too_few" else None
 

@@ -16,7 +16,7 @@ from doryang.gate import (
     rules_in_force,
 )
 from doryang.health.case_set import current_set
-from doryang.health.records import Evidence, Snapshot
+from doryang.health.records import Evidence, HealthContext
 from doryang.health.scorer import changes_since
 from doryang.project import Project
 from doryang.runs import prompt_hashes
@@ -31,8 +31,8 @@ _RULE_FAULTS = {
 _NAMED = 3
 
 
-def is_proven(snapshot: Snapshot) -> Iterator[Evidence]:
-    project = snapshot.project
+def is_proven(context: HealthContext) -> Iterator[Evidence]:
+    project = context.project
     if not baseline_path(project).exists():
         yield Evidence("no", "There is no baseline.", (_MEASURE,))
         return

@@ -8,7 +8,7 @@ from datetime import UTC, datetime, timedelta
 from itertools import count
 
 from doryang.actions import open_events
-from doryang.health.records import Evidence, Snapshot
+from doryang.health.records import Evidence, HealthContext
 from doryang.health.scorer import changes_since
 from doryang.records.calibrations import CalibrationStatus
 from doryang.records.runs import PRODUCTION, RunRecord
@@ -30,9 +30,9 @@ _RESOLVED_AT = 0.75
 """As a share of the bar. Flags that hover around the bar then raise one event, not many."""
 
 
-def is_calibrated(snapshot: Snapshot) -> Iterator[Evidence]:
+def is_calibrated(context: HealthContext) -> Iterator[Evidence]:
     """Yes if every judged metric is trusted and current, and the settings are unchanged."""
-    project, found = snapshot.project, _judged_metrics(snapshot.database)
+    project, found = context.project, _judged_metrics(context.database)
     if not found:
         yield Evidence("unknown", "No judge has scored anything here yet.", ("doryang run",))
     alike: dict[tuple[str, CalibrationStatus], list[str]] = {}
@@ -71,10 +71,10 @@ def _calibration_evidence(
     )
 
 
-def is_still_trusted(snapshot: Snapshot) -> Iterator[Evidence]:
+def is_still_trusted(context: HealthContext) -> Iterator[Evidence]:
     """Scheduled. Only trust is a yes, so agreement that hovers at its bar raises one event."""
-    judged = _judged_metrics(snapshot.database)
-    for metric in _no_longer_judged(snapshot, judged):
+    judged = _judged_metrics(context.database)
+    for metric in _no_longer_judged(context, judged):
         yield Evidence("yes", f"{metric} is no longer judged.", metric=metric)
     for metric, (record, status) in judged.items():
         settled = status.trusted or status.state == "uncalibrated"
@@ -88,24 +88,24 @@ def is_still_trusted(snapshot: Snapshot) -> Iterator[Evidence]:
         )
 
 
-def _no_longer_judged(snapshot: Snapshot, judged: Iterable[str]) -> list[str]:
+def _no_longer_judged(context: HealthContext, judged: Iterable[str]) -> list[str]:
     """The metrics with an open event that neither production nor a recent run has."""
-    with snapshot.database.transaction() as connection:
+    with context.database.transaction() as connection:
         open_now = open_events(connection, "calibration").values()
     absent = {event.metric for event in open_now if event.metric}.difference(judged)
-    for run in stored_runs(snapshot.database, _RUNS_SEARCHED) if absent else ():
-        if snapshot.now - run.record.started < _DROPPED_AFTER:
+    for run in stored_runs(context.database, _RUNS_SEARCHED) if absent else ():
+        if context.now - run.record.started < _DROPPED_AFTER:
             absent -= {metric.name for metric in run.record.metrics}
     return sorted(absent)
 
 
-def flags_are_rare(snapshot: Snapshot) -> Iterator[Evidence]:
+def flags_are_rare(context: HealthContext) -> Iterator[Evidence]:
     """Scheduled. No if reviewers keep flagging failures that the rubric does not ask about."""
-    since = (snapshot.now - _FLAG_WINDOW).timestamp()
-    flagged, labels = flag_counts(snapshot.database, since, _NEWEST_LABELS)
+    since = (context.now - _FLAG_WINDOW).timestamp()
+    flagged, labels = flag_counts(context.database, since, _NEWEST_LABELS)
     if labels < _LEAST_LABELS:
         return
-    share, bar = flagged / labels, snapshot.project.settings.review.flag_bar
+    share, bar = flagged / labels, context.project.settings.review.flag_bar
     failing = share > bar and flagged >= _LEAST_FLAGS
     yield Evidence(
         "no" if failing else "unknown" if share > _RESOLVED_AT * bar else "yes",

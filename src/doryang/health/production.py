@@ -11,7 +11,7 @@ from msgspec.structs import astuple
 
 from doryang.actions import actions_for, tasks_in
 from doryang.gate import settings_path
-from doryang.health.records import Evidence, Snapshot
+from doryang.health.records import Evidence, HealthContext
 from doryang.monitor import Watched, stored_alerts, watched
 from doryang.project import Project
 from doryang.records.settings import ActionSettings
@@ -23,9 +23,9 @@ _RECENT_CHECK = timedelta(hours=1)
 _LONGEST_SILENCE = timedelta(2)
 
 
-def segments_are_healthy(snapshot: Snapshot) -> Iterator[Evidence]:
+def segments_are_healthy(context: HealthContext) -> Iterator[Evidence]:
     """Yes if no alert is open, and the monitor has recent scores and history for each segment."""
-    database = snapshot.database
+    database = context.database
     alerts = stored_alerts(database)
     for alert in alerts[:_NAMED]:
         message, commands = alert.message, [f"doryang alerts show {alert.id}"]
@@ -38,19 +38,19 @@ def segments_are_healthy(snapshot: Snapshot) -> Iterator[Evidence]:
     if current_setup(database) is None:
         yield Evidence("unknown", "No traffic has been scored yet.", ("doryang serve",))
     elif not alerts:
-        yield from _coverage(snapshot)
+        yield from _coverage(context)
 
 
-def _coverage(snapshot: Snapshot) -> Iterator[Evidence]:
-    watch = watched(snapshot.project)
-    if watch.checked is None or snapshot.now - watch.checked > _RECENT_CHECK:
+def _coverage(context: HealthContext) -> Iterator[Evidence]:
+    watch = watched(context.project)
+    if watch.checked is None or context.now - watch.checked > _RECENT_CHECK:
         last = f"last ran at {watch.checked:%Y-%m-%d %H:%M} UTC" if watch.checked else "has not run"
         yield Evidence("unknown", f"The monitor {last}.", ("doryang monitor",))
         return
     if not watch.series:
         yield Evidence("unknown", "No segment has scores by today's judge yet.")
         return
-    totals = daily_totals(snapshot.database, snapshot.now - _LONGEST_SILENCE)
+    totals = daily_totals(context.database, context.now - _LONGEST_SILENCE)
     recent = {(t.metric, t.dimension, t.segment, t.ruler) for t in totals if t.scored}
     if silent := [each for each in watch.series if astuple(each.series) not in recent]:
         yield Evidence("unknown", f"No recent scores in {_segments(silent)}.")
@@ -65,9 +65,9 @@ def _segments(series: Sequence[Watched]) -> str:
     return some(sorted({each.series.segment or "all traffic" for each in series}))
 
 
-def metrics_have_actions(snapshot: Snapshot) -> Iterator[Evidence]:
+def metrics_have_actions(context: HealthContext) -> Iterator[Evidence]:
     """Yes if an action rule answers a drop in each watched metric, and no message has failed."""
-    project, database = snapshot.project, snapshot.database
+    project, database = context.project, context.database
     settings, setup = project.settings, current_setup(database)
     if setup:
         metrics = [metric.name for metric in setup.metrics]

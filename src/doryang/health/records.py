@@ -13,7 +13,7 @@ Answer = Literal["yes", "no", "unknown"]
 Topic = Literal["set", "judge", "gate", "segments", "actions"]
 
 
-class Snapshot(Struct, frozen=True):
+class HealthContext(Struct, frozen=True):
     """What a health check looks at."""
 
     project: Project
@@ -34,7 +34,7 @@ class Evidence(Struct, frozen=True):
     size: float | UnsetType | None = UNSET
 
 
-HealthCheck = Callable[[Snapshot], Iterable[Evidence]]
+HealthCheck = Callable[[HealthContext], Iterable[Evidence]]
 
 
 class Question(Struct, frozen=True, kw_only=True):

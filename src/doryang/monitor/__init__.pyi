@@ -7,12 +7,13 @@ from .api import (
     resolve_alert as resolve_alert,
     try_actions as try_actions,
 )
-from .html_trends import TimeAxis as TimeAxis, with_frames as with_frames
-from .live import check_now as check_now, watched as watched
-from .monitor import Watched as Watched
+from .charts import TimeAxis as TimeAxis, with_frames as with_frames
+from .live import check_now as check_now
+from .records import Watched as Watched
 from .store import (
     last_arrival as last_arrival,
     read_state as read_state,
     save_state as save_state,
     stored_alerts as stored_alerts,
+    watched as watched,
 )

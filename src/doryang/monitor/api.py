@@ -1,4 +1,4 @@
-"""Look for drops in each segment, and read and close alerts."""
+"""Look for drops in a file or in stored traffic, and list, acknowledge and resolve alerts."""
 
 import time
 from collections.abc import Mapping, Sequence
@@ -6,24 +6,15 @@ from datetime import UTC, datetime
 
 import polars as pl
 
-from doryang.actions import (
-    Alert,
-    Monitoring,
-    RuleReplay,
-    all_events,
-    check_conditions,
-    event_of,
-    replay_rules,
-)
+from doryang.actions import Alert, RuleReplay, all_events, check_conditions, event_of, replay_rules
 from doryang.files import Rows, describe, plain
 from doryang.metrics import percentile_metric, refuse_percentiles
-from doryang.monitor import store as alerts
-from doryang.monitor.alerts import changes
-from doryang.monitor.columns import Columns, dimension_column
-from doryang.monitor.history import read_history
-from doryang.monitor.live import check_now, watched
-from doryang.monitor.live_drops import stray_notes
+from doryang.monitor import alerts
+from doryang.monitor.history import HistoryColumns, dimension_column, read_history
+from doryang.monitor.live import check_now, stray_notes
+from doryang.monitor.records import Monitoring
 from doryang.monitor.replay import replay
+from doryang.monitor.store import stored_alerts, watched
 from doryang.project import Location, Project
 from doryang.records.errors import InputError
 from doryang.runs import Names, imported_metrics, listed_names
@@ -43,15 +34,21 @@ def replay_monitor(
 ) -> Monitoring:
     """The alerts that these scored cases would have raised, as `doryang monitor FILE` gives them.
 
-    Columns named after Doryang's metrics are read, and those in the two lists besides. Each column
-    in `by` splits the cases by itself: by default, `segment` and those of `[production]`.
-    Cases before `since` are left out, so the baseline starts there. Nothing is stored or sent.
+    Each row needs a `time` (or `timestamp`, `date`, `created_at`), in UTC unless it names a zone.
+    HistoryColumns named after metrics are read as scores, and so are those in `metrics` and
+    `lower_is_better`. Optional columns: `id` names the worst cases, `version` is the application's,
+    and each value of `judge` (or `judged_by`) has its own usual levels. `columns` maps these fields
+    to other headers.
+
+    Each column in `by` splits the cases by itself. The default is `segment` and the `segments` of
+    `[production]`. Cases before `since` are left out, so the usual level is learnt from there.
+    Nothing is stored or sent. No texts are read, so an alert's `stage` needs a retrieval metric.
     """
-    project, source = Project.open(config, store), describe(rows)
+    project = Project.open(config, store)
     asked = [by] if isinstance(by, str) else list(by or ())
     wanted = asked or [SEGMENT, *project.settings.production.segments]
     own = imported_metrics(listed_names(metrics), listed_names(lower_is_better))
-    reading = Columns(
+    reading = HistoryColumns(
         project.columns(columns),
         list({plain(name): name for name in wanted}.values()),
         [*own, *project.extra_metrics],
@@ -61,11 +58,10 @@ def replay_monitor(
     cases = read_history(rows, reading)
     dimensions = [name for name in reading.dimensions if dimension_column(name) in cases.columns]
     absent = [name for name in reading.dimensions if asked and name not in dimensions]
-    absent += [
-        each.name for each in own if reading.metric(each.name) not in reading.metrics.values()
-    ]
+    found = reading.metrics.values()
+    absent += [each.name for each in own if reading.metric(each.name) not in found]
     if absent and cases.height:
-        raise InputError(f"{source} has no column '{absent[0]}'. Check its spelling.")
+        raise InputError(f"{describe(rows)} has no column '{absent[0]}'. Check its spelling.")
     if not asked and len(dimensions) > 1:
         # In an export, `segment` repeats the first of the settings' dimensions.
         segment, first = (cases[dimension_column(name)] for name in dimensions[:2])
@@ -73,7 +69,7 @@ def replay_monitor(
     if since:
         start = since.replace(tzinfo=since.tzinfo or UTC)
         cases = cases.filter(pl.col("time") >= start.timestamp())
-    return replay(cases, list(reading.metrics.values()), dimensions, project.settings.monitor)
+    return replay(cases, list(found), dimensions, project.settings.monitor)
 
 
 def check_monitor(*, config: Location | None = None, store: Location | None = None) -> Monitoring:
@@ -82,10 +78,10 @@ def check_monitor(*, config: Location | None = None, store: Location | None = No
     if not project.open_database(create=False).exists:
         note = "No traffic is stored. Run `doryang serve`, or give a file of scores."
         return Monitoring(alerts=(), series=0, ready=0, notes=(note,))
-    alerts, series = check_now(project), watched(project).series
+    found, series = check_now(project), watched(project).series
     ready = sum(each.ready for each in series)
     notes = tuple(stray_notes(project.database, time.time()))
-    return Monitoring(alerts=tuple(alerts), series=len(series), ready=ready, notes=notes)
+    return Monitoring(alerts=tuple(found), series=len(series), ready=ready, notes=notes)
 
 
 def try_actions(
@@ -95,18 +91,19 @@ def try_actions(
     config: Location | None = None,
     store: Location | None = None,
 ) -> RuleReplay:
-    """What the rules would do on a file of scored history, or on the stored events.
+    """What the action rules would do on a file of scored history, or on the stored events.
 
-    Nothing is sent, run or stored, and no secret is needed.
+    The result has the `firings`, the `unmatched` events and the `unused` rules. Nothing is sent,
+    run or stored, and no secret is needed.
     """
     project = Project.open(config, store)
     check_conditions(project)
     if history is None:
         return replay_rules(project.settings, all_events(project.open_database(create=False)))
 
-    alerts = replay_monitor(history, columns=columns, config=config).alerts
-    events = [event_of(alert, "opened", alert.at) for alert in alerts]
-    events += [event_of(alert, "resolved", alert.resolved) for alert in alerts if alert.resolved]
+    found = replay_monitor(history, columns=columns, config=config).alerts
+    events = [event_of(alert, "opened", alert.at) for alert in found]
+    events += [event_of(alert, "resolved", alert.resolved) for alert in found if alert.resolved]
     return replay_rules(project.settings, events)
 
 
@@ -115,24 +112,28 @@ def list_alerts(
 ) -> list[Alert]:
     """The open alerts, or all, newest first."""
     database = Project.open(config, store).open_database(create=False)
-    return alerts.stored_alerts(database, resolved=None if all else False)
+    return stored_alerts(database, resolved=None if all else False)
 
 
 def load_alert(id: str, *, config: Location | None = None, store: Location | None = None) -> Alert:
     """One alert, open or resolved."""
     with Project.open(config, store).open_database(create=False).transaction() as connection:
-        return changes.known_alert(connection, id)
+        return alerts.require_alert(connection, id)
 
 
 def acknowledge_alert(
     id: str, *, config: Location | None = None, store: Location | None = None
 ) -> Alert:
     """Say that someone is on it. It stays open until its cause ends."""
-    return changes.acknowledge(Project.open(config, store), id)
+    return alerts.acknowledge(Project.open(config, store), id)
 
 
 def resolve_alert(
     id: str, *, config: Location | None = None, store: Location | None = None
 ) -> Alert:
-    """Close an alert by hand. For a drop, the new level becomes the baseline."""
-    return changes.accept(Project.open(config, store), id)
+    """Close an alert by hand.
+
+    After a drop, the series forgets its usual level and learns the new one, so at first only a
+    collapse shows. A silence does not open again until its cause has ended and returned.
+    """
+    return alerts.accept(Project.open(config, store), id)

@@ -1,8 +1,8 @@
-"""Commands that look for drops, and show and close alerts."""
+"""The commands `monitor` and `alerts`."""
 
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -18,9 +18,6 @@ from doryang.console.options import (
     column_map,
 )
 from doryang.console.output import print_message, print_result
-
-if TYPE_CHECKING:
-    from rich.console import RenderableType
 
 commands = typer.Typer()
 
@@ -42,7 +39,7 @@ def monitor(
         typer.Option(
             metavar="DATE",
             formats=TIME_FORMATS,
-            help="Leave out earlier cases, so that the baseline starts here.",
+            help="Leave out earlier cases, and learn the usual level from here.",
         ),
     ] = None,
     column: Columns = None,
@@ -50,8 +47,12 @@ def monitor(
     store: Store = None,
     as_json: Json = False,
 ) -> None:
-    """Find metrics that fell in a segment, in a file of scores or in stored traffic."""
-    from doryang.monitor.terminal import monitor_view
+    """Find metrics that fell in a segment, in a file of scores or in stored traffic.
+
+    With FILE nothing is stored or sent. Without it, alerts are opened and resolved in the store.
+    Exits with 1 if there are alerts, 3 if no series has 14 days and 30 scores yet, and otherwise 0.
+    """
+    from doryang.monitor.views import monitor_view
 
     if file is not None:
         result = doryang.replay_monitor(
@@ -100,21 +101,18 @@ def list_(
     all: All = False, config: Config = None, store: Store = None, as_json: Json = False
 ) -> None:
     """List the open alerts."""
+    from doryang.monitor.views import alerts_view
+
     found = doryang.list_alerts(all=all, config=config, store=store)
-
-    def view() -> "RenderableType":
-        from doryang.monitor.terminal import alerts_view
-
-        return alerts_view(found) if found else f"No {'' if all else 'open '}alerts."
-
-    print_result(as_json, lambda: {"alerts": found}, view)
+    none = f"No {'' if all else 'open '}alerts."
+    print_result(as_json, lambda: {"alerts": found}, lambda: alerts_view(found) if found else none)
 
 
 @alerts.command()
 def show(id: Id, config: Config = None, store: Store = None, as_json: Json = False) -> None:
     """Show an alert, its worst queries and the actions that it triggered."""
-    from doryang.monitor.alerts.details import alert_details
-    from doryang.monitor.terminal import details_view
+    from doryang.monitor.alerts import alert_details
+    from doryang.monitor.views import details_view
     from doryang.project import Project
 
     alert = doryang.load_alert(id, config=config, store=store)
@@ -132,8 +130,8 @@ def ack(id: Id, config: Config = None, store: Store = None, as_json: Json = Fals
 
 @alerts.command()
 def resolve(id: Id, config: Config = None, store: Store = None, as_json: Json = False) -> None:
-    """Close an alert by hand. For a drop, the new level becomes the baseline."""
+    """Close an alert by hand. After a drop, the new level becomes the usual level."""
     alert = doryang.resolve_alert(id, config=config, store=store)
-    anchored = alert.kind == "drop" and alert.resolution == "accepted"
-    effect = " Its series learns a new baseline from now on." if anchored else ""
+    accepted = alert.kind == "drop" and alert.resolution == "accepted"
+    effect = " Its series learns a new usual level from now on." if accepted else ""
     print_message(as_json, {"alert": alert}, f"Alert {alert.id} is resolved.{effect}")

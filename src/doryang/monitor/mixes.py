@@ -1,4 +1,10 @@
-"""How much of a segment's drop comes from a new mix of the other dimensions within it."""
+"""How much of a segment's drop comes from a new mix of the other dimensions within it.
+
+Each case of the drop is given the score that its other segments had earlier in the same series. If
+the cases are clearly of harder kinds, the usual level moves by what that costs, and the alarm opens
+only if a clear drop remains. A kind of case that the series has never had is not allowed for. When
+the mix gets easier again, the usual level takes weeks to follow, and a drop can hide meanwhile.
+"""
 
 from collections.abc import Callable
 from math import sqrt
@@ -7,11 +13,10 @@ import numpy as np
 import polars as pl
 from msgspec import Struct
 
+from doryang.monitor.records import Span
 from doryang.samples import DAY
 from doryang.stats import Array
 
-Span = tuple[float, float]
-"""From and until, in seconds since the epoch."""
 SCORE = "score"
 
 _EARLIER_DAYS = 56
@@ -30,7 +35,7 @@ class Shift(Struct, frozen=True):
     effect: float
     """What the new mix alone adds to the mean, in the metric's units."""
     withheld: float
-    """A part left out of `effect` for want of cases, as too low a baseline would hide drops."""
+    """A part left out of `effect` while cases are few, as too low a level would hide drops."""
     explains: bool
     """Whether the rest of the drop is too small, as yet, to tell from chance."""
 
@@ -38,10 +43,10 @@ class Shift(Struct, frozen=True):
 def find_shift(
     cases: Callable[[Span], pl.DataFrame], drop: Span, last_shift: Shift | None, span: float
 ) -> Shift | None:
-    """None unless the cases of the drop are clearly of harder kinds than the baseline's.
+    """None unless the cases of the drop are clearly of harder kinds than the earlier ones.
 
-    `cases` gives one series' `SCORE`, and a column of labels for each dimension. After a shift, the
-    baseline stands for the mix of `last_shift`. `span` leads from the worst score to the best.
+    `cases` gives one series' `SCORE`, and a column of segments for each dimension. After a shift,
+    the usual level is that of the mix of `last_shift`. `span` is the best score less the worst.
     """
     start = drop[0] - _EARLIER_DAYS * DAY
     earlier, recent = cases((start, drop[0])), cases(drop)
@@ -68,13 +73,13 @@ def find_shift(
     return Shift(drop, (effect - withheld) * span, withheld * span, explains)
 
 
-def _expected(labels: pl.DataFrame, known: Array) -> Array:
-    """What each case would have scored earlier: a mean, and an effect for each of its labels.
+def _expected(segments: pl.DataFrame, known: Array) -> Array:
+    """What each case would have scored earlier: a mean, and an effect for each of its segments.
 
-    `known` are the scores of the first cases. A label that they lack has no effect.
+    `known` are the scores of the first cases. A segment that they lack has no effect.
     """
-    codes = [column.rank("dense").fill_null(0).to_numpy().astype(int) for column in labels]
-    effects = np.zeros((len(codes), labels.height))
+    codes = [column.rank("dense").fill_null(0).to_numpy().astype(int) for column in segments]
+    effects = np.zeros((len(codes), segments.height))
     for _ in range(_FITTING_ROUNDS):
         for place, code in enumerate(codes):
             own, size = code[: len(known)], code.max() + 1

@@ -1,4 +1,4 @@
-"""Run the monitor over a history of scored cases."""
+"""The alerts that a history of scored cases would have raised."""
 
 import time
 from collections.abc import Sequence
@@ -8,20 +8,20 @@ from functools import cache
 import polars as pl
 from msgspec.structs import replace
 
-from doryang.actions import Monitoring
-from doryang.monitor.baselines import LEAST_SCORES
-from doryang.monitor.columns import dimension_column
+from doryang.monitor.alarms import Monitor, stray_days, stray_note
 from doryang.monitor.detector import READY_DAYS
-from doryang.monitor.explaining import FOLLOWED_FOR, explain
-from doryang.monitor.mixes import SCORE, Shift, Span, find_shift
-from doryang.monitor.monitor import Alarm, Monitor, Series
-from doryang.monitor.stray_times import stray_days, stray_note
+from doryang.monitor.explanation import FOLLOWED_FOR, explain
+from doryang.monitor.history import dimension_column
+from doryang.monitor.levels import LEAST_SCORES
+from doryang.monitor.mixes import SCORE, Shift, find_shift
+from doryang.monitor.records import Alarm, Monitoring, Series, Span
 from doryang.records.errors import InputError
 from doryang.records.runs import MetricInfo
 from doryang.records.settings import MonitorSettings
 from doryang.samples import ALL, DAY, HOUR
 
 MAX_SEGMENTS = 1000
+"""The most values that a column of a file may have, to be watched as a dimension."""
 
 
 def replay(
@@ -38,23 +38,23 @@ def replay(
                 f"The column '{dimension}' has {count:,} values, and at most {MAX_SEGMENTS:,} "
                 "segments are watched. Group them, or split --by another column."
             )
-    labels = {name: pl.col(dimension_column(name)) for name in dimensions}
-    unsegmented = pl.all_horizontal(True, *(label.is_null() for label in labels.values()))
-    labels[ALL] = pl.when(unsegmented).then(pl.lit(ALL))
+    segments = {name: pl.col(dimension_column(name)) for name in dimensions}
+    unsegmented = pl.all_horizontal(True, *(segment.is_null() for segment in segments.values()))
+    segments[ALL] = pl.when(unsegmented).then(pl.lit(ALL))
     cases = cases.sort("time").with_columns(
-        *(label.alias(dimension_column(name)) for name, label in labels.items()),
+        *(segment.alias(dimension_column(name)) for name, segment in segments.items()),
         judge=pl.col("judge").rank("dense").fill_null(0).cast(pl.Int64),
     )
     judged = {info.name for info in metrics if info.judged}
 
     @cache
-    def segment_cases(dimension: str, segment: str, ruler: int | None) -> pl.DataFrame:
+    def segment_cases(dimension: str, segment: str, scorer: int | None) -> pl.DataFrame:
         own = cases.filter(pl.col(dimension_column(dimension)) == segment)
-        return own if ruler is None else own.filter(pl.col("judge") == ruler)
+        return own if scorer is None else own.filter(pl.col("judge") == scorer)
 
     def cases_of(series: Series) -> pl.DataFrame:
-        ruler = series.ruler if series.metric in judged else None
-        return segment_cases(series.dimension, series.segment, ruler)
+        scorer = series.scorer if series.metric in judged else None
+        return segment_cases(series.dimension, series.segment, scorer)
 
     def shift_in(alarm: Alarm, last_shift: Shift | None, span: float) -> Shift | None:
         def within(period: Span) -> pl.DataFrame:
@@ -65,7 +65,7 @@ def replay(
         return find_shift(within, alarm.period, last_shift, span)
 
     monitor = Monitor(settings, shift_in=shift_in)
-    totals = [_hourly(cases, info, dimension) for info in metrics for dimension in labels]
+    totals = [_hourly(cases, info, dimension) for info in metrics for dimension in segments]
     changes = monitor.advance(pl.concat(totals), metrics) if totals else []
 
     alerts = []
@@ -109,12 +109,12 @@ def _hourly(cases: pl.DataFrame, info: MetricInfo, dimension: str) -> pl.DataFra
     return (
         cases.select(
             segment=pl.col(dimension_column(dimension)),
-            ruler=pl.col("judge") * int(info.judged),
+            scorer=pl.col("judge") * int(info.judged),
             start=pl.col("time") // HOUR * HOUR,
             score=pl.col(info.name),
         )
         .drop_nulls()
-        .group_by("segment", "ruler", "start")
+        .group_by("segment", "scorer", "start")
         .agg(scored=pl.len(), sum=score.sum(), squares=(score**2).sum())
         .with_columns(metric=pl.lit(info.name), dimension=pl.lit(dimension))
     )

@@ -1,15 +1,21 @@
-"""Alerts, what the monitor remembers between checks, and signs of life."""
+"""Queries for alerts, the state that the monitor keeps between checks, and recent traffic."""
 
+from datetime import datetime
 from typing import TypeVar
 
 import msgspec
 from sqlalchemy import Connection, func, select
 
 from doryang.actions import Alert
+from doryang.monitor.records import (
+    MonitorStatus,
+    Watched,
+)
+from doryang.project import Project
 from doryang.store import Database, insert_rows, to_json
 from doryang.store.schema import alerts, monitor_state, scoring_queue, traffic
 
-State = TypeVar("State")
+Saved = TypeVar("Saved")
 
 _decode = msgspec.json.Decoder(Alert).decode
 
@@ -42,7 +48,7 @@ def save_alert(connection: Connection, alert: Alert) -> None:
     insert_rows(connection, alerts, [(alert.id, alert.at.timestamp(), resolved, to_json(alert))])
 
 
-def read_state(connection: Connection, name: str, shape: type[State]) -> State | None:
+def read_state(connection: Connection, name: str, shape: type[Saved]) -> Saved | None:
     body = connection.scalar(select(monitor_state.c.body).filter_by(name=name))
     return msgspec.json.decode(body, type=shape) if body else None
 
@@ -51,8 +57,14 @@ def save_state(connection: Connection, name: str, state: object) -> None:
     insert_rows(connection, monitor_state, [(name, to_json(state))])
 
 
+def watched(project: Project) -> MonitorStatus:
+    with project.database.transaction() as connection:
+        series = read_state(connection, "watched", list[Watched]) or []
+        return MonitorStatus(read_state(connection, "checked", datetime), series)
+
+
 def last_arrival(database: Database) -> float | None:
-    """When traffic last came in, whatever time it bore."""
+    """When traffic last came in, whatever time its cases give."""
     with database.transaction() as connection:
         last: float | None = connection.scalar(select(func.max(traffic.c.updated)))
     return last
@@ -65,7 +77,7 @@ def first_traffic(database: Database, since: float) -> float | None:
     return first
 
 
-def longest_due(database: Database) -> float | None:
+def earliest_due(database: Database) -> float | None:
     """Since when the sample that has waited longest could have been scored."""
     query = select(func.min(scoring_queue.c.due))
     with database.transaction() as connection:

@@ -16,7 +16,7 @@ from doryang.datasets import routes as datasets
 from doryang.experiments import routes as compare
 from doryang.health import routes as health
 from doryang.ingest import routes as ingest
-from doryang.monitor import routes as alerts, score_routes as scores
+from doryang.monitor import routes as monitor
 from doryang.project import Project
 from doryang.review import routes as review
 from doryang.runs import routes as runs
@@ -32,8 +32,7 @@ ROUTERS = [
     sign_in.router,
     review.router,
     health.router,
-    alerts.router,
-    scores.router,
+    monitor.router,
     runs.router,
     compare.router,
     calibration.router,

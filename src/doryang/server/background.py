@@ -23,7 +23,7 @@ from doryang.project import Project
 from doryang.records.errors import DoryangError, StoreError
 from doryang.records.settings import Settings
 from doryang.samples import HOUR, backlog, record_trouble
-from doryang.server.periodic import Backoff, Job
+from doryang.server.periodic import Backoff, PeriodicJob
 
 ProcessKind = Literal["scoring", "monitoring"]
 
@@ -32,9 +32,9 @@ _LONGEST_PAUSE_SECONDS = 300
 _NICENESS = 10
 
 
-def _monitoring_jobs(project: Project) -> list[Job]:
+def _monitoring_jobs(project: Project) -> list[PeriodicJob]:
     return [
-        Job(work=partial(work, project), every=every, failure=failure, throttled=True)
+        PeriodicJob(work=partial(work, project), every=every, failure=failure, throttled=True)
         for work, every, failure in (
             (monitor.check_now, 3, "Alerts are not being checked for"),
             (health.run_due_checks, 3, "A scheduled check failed"),
@@ -43,7 +43,7 @@ def _monitoring_jobs(project: Project) -> list[Job]:
     ]
 
 
-def _scoring_jobs(project: Project) -> list[Job]:
+def _scoring_jobs(project: Project) -> list[PeriodicJob]:
     backoff = Backoff(_LONGEST_PAUSE_SECONDS)
     # Loaded now, so that several threads do not import at once.
     remember_key, delete_expired = ingest.remember_key, ingest.delete_expired
@@ -53,19 +53,19 @@ def _scoring_jobs(project: Project) -> list[Job]:
         delete_expired(project)
 
     return [
-        Job(
+        PeriodicJob(
             work=partial(_score_samples, project, backoff),
             every=_IDLE_SECONDS,
             failure="Samples are not being scored",
             backoff=backoff,
             on_failure=partial(_record_scoring_failure, project),
         ),
-        Job(
+        PeriodicJob(
             work=partial(ingest.settle_pending, project),
             every=2,
             failure="Traces without a root span are not being settled",
         ),
-        Job(work=delete_old_data, every=HOUR, failure="Old data is not being deleted"),
+        PeriodicJob(work=delete_old_data, every=HOUR, failure="Old data is not being deleted"),
     ]
 
 
@@ -108,7 +108,7 @@ class Background:
         self.child: subprocess.Popen[bytes] | None = None
 
     def __enter__(self) -> Self:
-        self._supervisor = Job(
+        self._supervisor = PeriodicJob(
             work=self._run_child,
             every=0,
             failure="A background process is down",

@@ -30,7 +30,7 @@ class Backoff:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Job:
+class PeriodicJob:
     work: Callable[[], object]
     every: float
     """Seconds from the end of one run to the start of the next."""

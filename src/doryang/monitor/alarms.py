@@ -1,16 +1,13 @@
-"""The one monitor, for files and for live traffic.
+"""Turns hourly totals into alarms, for files and for live traffic alike.
 
-monitor = Monitor(settings.monitor, saved)
-totals = hourly_totals(database, monitor.reads_from, until=now)
-for alarm in monitor.advance(totals_frame(totals), metrics):
-    ...  # `explain` it if it opened; `alarm.ended` if it is over
-saved = monitor.saved()
+`Monitor` names the detector's series, converts each metric to and from the detector's scale, allows
+for a harder mix of cases, and saves its state as JSON.
 """
 
 from collections.abc import Callable, Iterable, Sequence
 from datetime import UTC, datetime, timedelta
 from functools import partial
-from typing import Any, Literal
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -18,100 +15,40 @@ import polars as pl
 from msgspec import Struct
 from msgspec.structs import replace
 
-from doryang.monitor.detector import Detector, Turn
-from doryang.monitor.mixes import Shift, Span
+from doryang.monitor.detector import READY_DAYS, Detector, Transition
+from doryang.monitor.levels import HISTORY_DAYS
+from doryang.monitor.mixes import Shift
+from doryang.monitor.records import (
+    Alarm,
+    Ending,
+    Series,
+    Subject,
+    Watched,
+)
 from doryang.records.hashes import short_hash
 from doryang.records.runs import MetricInfo
 from doryang.records.settings import MonitorSettings
 from doryang.samples import ALL, DAY, HOUR, Total
+from doryang.stats import Array
 
-Ending = Literal["recovered", "fell further", "accepted"]
-Subject = tuple[str, str, str]
-
-_NAME = ["metric", "dimension", "segment", "ruler"]
+_SERIES = ["metric", "dimension", "segment", "scorer"]
 _ONE_HOUR = timedelta(hours=1)
 _SUMS = ["scored", "sum", "squares"]
 
 
-class Series(Struct, frozen=True):
-    metric: str
-    dimension: str
-    """Empty, like `segment`, for traffic without segments."""
-    segment: str
-    ruler: int
-
-    @property
-    def subject(self) -> Subject:
-        """What is measured, by whichever judge. It has one open alarm at most."""
-        return self.metric, self.dimension, self.segment
-
-
-class Alarm(Struct, frozen=True, kw_only=True):
-    """A drop, in the metric's own units. `explain` makes an alert of it."""
-
-    id: str
-    series: Series
-    at: datetime
-    """The end of the hour in which it was found, which may lie ahead."""
-    since: datetime
-    before: float
-    after: float
-    scores: int
-    fell_from: float | None = None
-    """The level under the alarm that this one replaces, if it does."""
-    earliest: datetime | None = None
-    """The scores before this belong to an earlier alarm."""
-    ended: datetime | None = None
-    ending: Ending | None = None
-
-    @property
-    def period(self) -> Span:
-        return self.since.timestamp(), self.at.timestamp()
-
-
-class Watched(Struct, frozen=True):
-    series: Series
-    ready: bool
-    """Whether a moderate drop would show. A collapse shows from the second hour."""
-    silent_days: int
+_SHOWN_STRAYS = 5
 
 
 ShiftFinder = Callable[[Alarm, Shift | None, float], Shift | None]
 """`find_shift` on the cases of an alarm's series."""
 
 
-class _Saved(Struct):
+class _SavedMonitor(Struct):
     series: list[Series]
     alarms: list[Alarm]
     """The newest of each subject, open or ended."""
     detector: dict[str, Any]
     shifts: dict[int, Shift] = {}
-
-
-def totals_frame(totals: Iterable[Total]) -> pl.DataFrame:
-    """Hourly totals from the store. Of all traffic, only what is in no segment is kept."""
-    text = dict.fromkeys(_NAME[:3], pl.String)
-    frame = pl.DataFrame(
-        [
-            (t.metric, t.dimension, t.segment, t.ruler, t.start, t.scored, t.sum, t.squares)
-            for t in totals
-        ],
-        schema=text | {"ruler": pl.Int64} | dict.fromkeys(["start", *_SUMS], pl.Float64),
-        orient="row",
-    )
-    hour, segmented = ["metric", "ruler", "start"], frame.filter(pl.col("dimension") != ALL)
-    fullest = (
-        segmented.group_by(*hour, "dimension")
-        .agg(pl.col(_SUMS).sum())
-        .sort("scored", "dimension")
-        .unique(hour, keep="last")
-    )
-    rest = (
-        frame.filter(pl.col("dimension") == ALL)
-        .join(fullest, on=hour, how="left")
-        .with_columns(pl.col(name) - pl.col(f"{name}_right").fill_null(0) for name in _SUMS)
-    )
-    return pl.concat([segmented, rest.select(frame.columns)])
 
 
 class Monitor:
@@ -127,7 +64,7 @@ class Monitor:
         self._numbers: dict[Series, int] = {}
         self._alarms: dict[Subject, Alarm] = {}
         if saved:
-            state = msgspec.json.decode(saved, type=_Saved)
+            state = msgspec.json.decode(saved, type=_SavedMonitor)
             self._numbers = {series: number for number, series in enumerate(state.series)}
             self._alarms = {alarm.series.subject: alarm for alarm in state.alarms}
             self._shifts = state.shifts
@@ -135,7 +72,7 @@ class Monitor:
 
     def saved(self) -> str:
         """The whole state, as JSON."""
-        state = _Saved(
+        state = _SavedMonitor(
             [*self._numbers], [*self._alarms.values()], self._detector.saved(), self._shifts
         )
         return msgspec.json.encode(state).decode()
@@ -152,13 +89,13 @@ class Monitor:
 
     @property
     def watched(self) -> list[Watched]:
-        ready, silent = self._detector.ready, self._detector.state["silent"]
+        ready, silent = self._detector.ready, self._detector.state.silent_days
         return [Watched(s, bool(ready[i]), int(silent[i])) for s, i in self._numbers.items()]
 
     def advance(self, totals: pl.DataFrame, metrics: Sequence[MetricInfo]) -> list[Alarm]:
         """The alarms that opened and those that ended, in order. One may do both.
 
-        `totals` has metric, dimension, segment, ruler, start, scored, sum and squares, by hour.
+        `totals` has metric, dimension, segment, scorer, start, scored, sum and squares, by hour.
         The running hour may be among them.
         """
         infos = {info.name: info for info in metrics}
@@ -166,13 +103,13 @@ class Monitor:
         if self._detector.day is not None:
             totals = totals.filter(pl.col("start") >= self._detector.day * DAY)
         changes: list[Alarm] = []
-        days = totals.with_columns(day=pl.col("start") // DAY).sort("day", *_NAME)
+        days = totals.with_columns(day=pl.col("start") // DAY).sort("day", *_SERIES)
         for (day,), rows in days.group_by("day", maintain_order=True):
             sums = self._sums(rows, infos)
             named = list(self._numbers)
             review = partial(self._allow_for_mix, named, infos)
-            for turn in self._detector.look(int(day), sums, review):
-                changes += self._record(turn, named[turn.series], infos)
+            for transition in self._detector.look(int(day), sums, review):
+                changes += self._record(transition, named[transition.series], infos)
         return changes
 
     def accept(self, series: Iterable[Series], now: datetime) -> list[Alarm]:
@@ -185,12 +122,12 @@ class Monitor:
         alarmed = [alarm.series.subject for alarm in self.open_alarms]
         return [self._end(subject, now, "accepted") for subject in alarmed if subject in subjects]
 
-    def _sums(self, rows: pl.DataFrame, infos: dict[str, MetricInfo]) -> Any:
-        names = [Series(*name) for name in rows.select(_NAME).iter_rows()]
+    def _sums(self, rows: pl.DataFrame, infos: dict[str, MetricInfo]) -> Array:
+        names = [Series(*name) for name in rows.select(_SERIES).iter_rows()]
         if new := [name for name in dict.fromkeys(names) if name not in self._numbers]:
             self._numbers |= {name: i for i, name in enumerate(new, len(self._numbers))}
             self._detector.add_series(
-                self._first_alike(new, lambda series: (series.metric, series.ruler)),
+                self._first_alike(new, lambda series: (series.metric, series.scorer)),
                 self._first_alike(new, lambda series: series.subject),
                 self._first_alike(new, lambda series: series.dimension),
             )
@@ -211,55 +148,61 @@ class Monitor:
         first = {key(series): number for series, number in reversed(self._numbers.items())}
         return [first[key(series)] for series in new]
 
-    def _record(self, turn: Turn, series: Series, infos: dict[str, MetricInfo]) -> list[Alarm]:
-        subject, time = series.subject, _time(turn.hour + 1)
-        if not turn.fell:
+    def _record(
+        self, transition: Transition, series: Series, infos: dict[str, MetricInfo]
+    ) -> list[Alarm]:
+        subject, time = series.subject, _time(transition.hour + 1)
+        if not transition.fell:
             return [self._end(subject, time, "recovered")]
         last, ended = self._alarms.get(subject), []
         earliest = last.ended if last else None
         if last and not last.ended:
             ended, earliest = [self._end(subject, time, "fell further")], last.at - _ONE_HOUR
-        alarm = _alarm(turn, series, infos[series.metric])
+        alarm = _alarm(transition, series, infos[series.metric])
         self._alarms[subject] = replace(alarm, earliest=earliest)
         return [*ended, self._alarms[subject]]
 
     def _allow_for_mix(
-        self, named: list[Series], infos: dict[str, MetricInfo], turn: Turn
-    ) -> Turn | None:
-        """Move the baseline by what a harder mix costs, so that only a further drop counts."""
-        number, series = turn.series, named[turn.series]
-        if not turn.fell or not self._shift_in or len({s.dimension for s in named} - {ALL}) < 2:
-            return turn
+        self, named: list[Series], infos: dict[str, MetricInfo], transition: Transition
+    ) -> Transition | None:
+        """Move the usual level by what a harder mix costs, so that only a further drop counts."""
+        number, series = transition.series, named[transition.series]
+        if (
+            not transition.fell
+            or not self._shift_in
+            or len({s.dimension for s in named} - {ALL}) < 2
+        ):
+            return transition
         info = infos[series.metric]
-        alarm, span = _alarm(turn, series, info), _scale(info)[1]
+        alarm, span = _alarm(transition, series, info), _scale(info)[1]
         shift = self._shift_in(alarm, self._shifts.get(number), span)
         if shift is None:
-            return turn
+            return transition
         self._shifts[number] = shift
-        before = max(turn.before + shift.effect / span, 0)
-        self._detector.rescale(number, before / turn.before)
+        before = max(transition.before + shift.effect / span, 0)
+        self._detector.rescale(number, before / transition.before)
         if shift.explains:
-            if turn.fell_from is None:
-                self._detector.end_alarm(number, turn.hour + 1)
+            if transition.fell_from is None:
+                self._detector.end_alarm(number, transition.hour + 1)
             return None
-        return turn._replace(before=before)
+        return transition._replace(before=before)
 
     def _end(self, subject: Subject, time: datetime, ending: Ending) -> Alarm:
         self._alarms[subject] = replace(self._alarms[subject], ended=time, ending=ending)
         return self._alarms[subject]
 
 
-def _alarm(turn: Turn, series: Series, info: MetricInfo) -> Alarm:
+def _alarm(transition: Transition, series: Series, info: MetricInfo) -> Alarm:
     worst, span = _scale(info)
     return Alarm(
-        id=short_hash(msgspec.json.encode([series, turn.hour])),
+        id=short_hash(msgspec.json.encode([series, transition.hour])),
         series=series,
-        at=_time(turn.hour + 1),
-        since=_time(turn.onset),
-        before=worst + span * turn.before,
-        after=worst + span * turn.after,
-        scores=turn.scores,
-        fell_from=None if turn.fell_from is None else worst + span * turn.fell_from,
+        at=_time(transition.hour + 1),
+        since=_time(transition.onset),
+        before=worst + span * transition.before,
+        after=worst + span * transition.after,
+        scores=transition.scores,
+        fell_from=None if transition.fell_from is None else worst + span * transition.fell_from,
     )
 
 
@@ -271,3 +214,55 @@ def _scale(info: MetricInfo) -> tuple[float, float]:
 
 def _time(hour: int) -> datetime:
     return datetime.fromtimestamp(hour * HOUR, UTC)
+
+
+def totals_frame(totals: Iterable[Total]) -> pl.DataFrame:
+    """Hourly totals from the store. Of all traffic, only what is in no segment is kept."""
+    text = dict.fromkeys(_SERIES[:3], pl.String)
+    frame = pl.DataFrame(
+        [
+            (t.metric, t.dimension, t.segment, t.ruler, t.start, t.scored, t.sum, t.squares)
+            for t in totals
+        ],
+        schema=text | {"scorer": pl.Int64} | dict.fromkeys(["start", *_SUMS], pl.Float64),
+        orient="row",
+    )
+    hour, segmented = ["metric", "scorer", "start"], frame.filter(pl.col("dimension") != ALL)
+    fullest = (
+        segmented.group_by(*hour, "dimension")
+        .agg(pl.col(_SUMS).sum())
+        .sort("scored", "dimension")
+        .unique(hour, keep="last")
+    )
+    rest = (
+        frame.filter(pl.col("dimension") == ALL)
+        .join(fullest, on=hour, how="left")
+        .with_columns(pl.col(name) - pl.col(f"{name}_right").fill_null(0) for name in _SUMS)
+    )
+    return pl.concat([segmented, rest.select(frame.columns)])
+
+
+def stray_days(starts: Iterable[float], now: float, *, live: bool = False) -> set[float]:
+    """Of the days that have scores, those whose dates cannot be right.
+
+    These are days after tomorrow, and fewer than 14 days that lie over 63 days from the rest. Live
+    traffic may resume after a long pause, so its newest days are always kept.
+    """
+    days = np.unique(list(starts))
+    future = days > now + DAY
+    gaps = np.flatnonzero(np.diff(days[~future]) > HISTORY_DAYS * DAY)
+    stretches = np.split(days[~future], gaps + 1)
+    longest = max(reversed(stretches), key=len)
+    doubtful = stretches[:-1] if live else stretches
+    apart = [each for each in doubtful if each is not longest and len(each) < READY_DAYS]
+    return set(np.concatenate([days[future], *apart]).tolist())
+
+
+def stray_note(noun: str, count: int, examples: Iterable[tuple[str, float]]) -> str:
+    """`examples` are what was left out, each with its time."""
+    named = [f"{what} on {np.datetime64(int(time // DAY), 'D')}" for what, time in examples]
+    more = ", and more" if named[_SHOWN_STRAYS:] else ""
+    return (
+        f"Left out {count:,} {noun}{'s' * (count > 1)} dated in the future or months from the "
+        f"rest: {', '.join(named[:_SHOWN_STRAYS])}{more}. Check the clock that gave these times."
+    )

@@ -9,7 +9,7 @@ from support.commands import doryang, doryang_json
 
 from doryang import InputError, replay_monitor
 from doryang.metrics import find_metric
-from doryang.monitor.monitor import Monitor, totals_frame
+from doryang.monitor.alarms import Monitor, totals_frame
 from doryang.records.settings import MonitorSettings
 from doryang.samples import Total
 
@@ -114,7 +114,7 @@ def test_continuous_scores():
     assert alert.drop == pytest.approx(0.15, abs=0.03)
 
 
-def test_a_new_judge_starts_a_new_baseline_and_so_does_since():
+def test_a_new_judge_starts_a_new_usual_level_and_so_does_since():
     cases = traffic(faithfulness=step(day > 40, 0.6))
     assert len(replayed(cases).alerts) == 3
     assert not replayed(cases.with_columns(judge=step(day > 40, 2, 1))).alerts

@@ -9,10 +9,10 @@ from support.samples import add_scored, new_setup, sample
 
 import doryang
 from doryang.actions.store import recent_events
-from doryang.monitor import live_drops, live_replay
-from doryang.monitor.alerts.changes import close_alert
-from doryang.monitor.live import check_now, watched
-from doryang.monitor.store import save_state
+from doryang.monitor import live
+from doryang.monitor.alerts import close_alert
+from doryang.monitor.live import check_now
+from doryang.monitor.store import save_state, watched
 from doryang.project import Project
 from doryang.samples import add_samples, delete_before
 
@@ -28,7 +28,7 @@ def changes(project):
     return sorted(each.event.change for each in recent_events(project.database, 100))
 
 
-def test_quiet_history_builds_a_baseline_and_raises_nothing(project):
+def test_quiet_history_builds_a_usual_level_and_raises_nothing(project):
     assert check_now(project, day(-31)) == [] and watched(project).series == []
     add_scored(project.database, traffic(-30, 0))
     assert check_now(project, day(0)) == [] and changes(project) == []
@@ -88,7 +88,7 @@ def test_a_collapse_shows_within_its_hour_and_does_not_flicker(project):
 
 
 def test_a_busy_segment_is_explained_from_a_draw_of_its_samples(project, monkeypatch):
-    monkeypatch.setattr(live_drops, "_MOST_CASES", 16)
+    monkeypatch.setattr(live, "_MOST_CASES", 16)
     add_incident(project.database)
     [alert] = check_now(project, day(0))
     assert 5 <= alert.scores < 24 and alert.version == "2.0"
@@ -141,7 +141,7 @@ def test_traffic_that_always_comes_late_is_checked_too(project):
     assert len(check_now(project, datetime.now(UTC) + timedelta(minutes=61))) == 1
 
 
-def test_an_accepted_level_is_the_new_baseline_even_after_a_replay(project):
+def test_an_accepted_level_is_the_new_usual_level_even_after_a_replay(project):
     add_incident(project.database)
     [alert] = check_now(project, day(0))
     assert doryang.acknowledge_alert(alert.id) == doryang.acknowledge_alert(alert.id)
@@ -255,7 +255,7 @@ def test_a_deeper_fall_twelve_hours_later_is_a_new_alert(project, first_lasts, b
 def test_a_check_that_is_cut_off_loses_nothing(project, monkeypatch):
     add_incident(project.database)
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
-        patch.setattr(live_drops, "save_state", lambda *_: 1 / 0)
+        patch.setattr(live, "save_state", lambda *_: 1 / 0)
         check_now(project, day(0))
     assert changes(project) == []
     assert len(check_now(project, day(0))) == 1 and changes(project) == ["opened"]
@@ -264,10 +264,8 @@ def test_a_check_that_is_cut_off_loses_nothing(project, monkeypatch):
 def test_a_check_reads_only_the_last_days_and_nothing_if_nothing_changed(project, monkeypatch):
     add_scored(project.database, traffic(-30, 0))
     check_now(project, day(0.02))
-    starts, read = [], live_replay.hourly_totals
-    monkeypatch.setattr(
-        live_replay, "hourly_totals", lambda *a, **k: starts.append(a[1]) or read(*a, **k)
-    )
+    starts, read = [], live.hourly_totals
+    monkeypatch.setattr(live, "hourly_totals", lambda *a, **k: starts.append(a[1]) or read(*a, **k))
     check_now(project, day(0.03))
     assert starts == []
     add_scored(project.database, traffic(0, 0.03))

@@ -1,29 +1,73 @@
-"""Whether a series under an alarm has fallen again."""
+"""Two tests for sudden falls, which the detector uses beside its cumulative sum.
+
+A *collapse*: the last 1, 3, 8 or 24 hours lie 0.2 or more under all earlier scores. It needs only
+20 earlier scores, so it guards a busy series from its second hour.
+
+A *further fall*, during an open alarm: the scores since the alarm are split at each hour of today
+and yesterday, and at each midnight before. The later part must lie 0.1 or more under the earlier,
+beyond chance. One within three hours of the alarm, or after few scores, can pass for the same drop.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from doryang.stats import Array, fall_evidence
+from doryang.monitor.levels import LOWEST_MEAN
+from doryang.stats import Array, fall_evidence, moments
 
+_COLLAPSE = 0.2
+_COLLAPSE_SLACK = 0.04
+_COLLAPSE_HOURS = np.array([1, 3, 8, 24])
 _LEAST_FALL = 0.1
 _LEAST_SCORES = 3
-_ENOUGH_SCORES = 20
+ENOUGH_SCORES = 20
 _SETTLING_HOURS = 3
 _SLACK = 0.02
 _AFTER_DOUBTFUL_DROP, _AFTER_CLEAR_DROP = 3.5, 5.5
-"""The evidence needed. A repeat costs less than a drop that hides under a false alarm."""
+"""The evidence needed. A repeated alert costs less than a drop hidden by a false alarm."""
 _HOURLY_CAUTION, _HOURLY_NOISE = 1.4, 0.5
-"""Hours are many and are looked at again and again, and traffic changes within a day."""
+"""Hours are many and are tested again and again, and traffic changes within a day."""
 
 
 class Fall(NamedTuple):
     hour: int
     onset: int
+    """Both hours count from the start of today."""
     level: float
-    """The mean from the alarm until the onset."""
-    run: Array
+    """The mean before the onset."""
+    since_onset: Array
     """The count and sum of the scores since."""
+
+
+def find_collapses(
+    past: Array, yesterday: Array, today: Array, noise: Array, needed: float
+) -> dict[tuple[int, int], Fall]:
+    """By hour and series, the strongest collapse whose evidence exceeds `needed`.
+
+    `past` holds each series' count, sum and squares before today.
+    """
+    running = np.concatenate([yesterday, today[:2]], axis=1).cumsum(1)
+    hours = np.flatnonzero(today[0].any(1))
+    starts = running[:, 24 + hours - _COLLAPSE_HOURS[:, None]]
+    count, total = running[:, None, 24 + hours] - starts
+    earlier, earlier_total = starts + (past[:2] - running[:, 23])[:, None, None]
+    level = earlier_total / np.maximum(earlier, 1)
+    far = total < count * (level - np.clip(level / 2, LOWEST_MEAN, _COLLAPSE))
+    at = np.nonzero(far & (earlier >= ENOUGH_SCORES) & (count >= _LEAST_SCORES))
+    lengths, hours, series = _COLLAPSE_HOURS[at[0]], hours[at[1]], at[2]
+    count, total, earlier, level = count[at], total[at], earlier[at], level[at]
+
+    # Two samples against their common mean, after the earlier one has given up some slack.
+    healthy = level - _COLLAPSE_SLACK
+    ratio, _ = fall_evidence(earlier, healthy, count, total / count)
+    dispersion = np.maximum(moments(*past)[1], 0.5)[series]
+    shared = noise[series] * healthy * (1 - healthy)
+    strength = ratio / (dispersion + shared * count * earlier / (count + earlier))
+    found = {}
+    for i in sorted(np.flatnonzero(strength > needed), key=lambda each: strength[each]):
+        hour, sums = int(hours[i]), np.array([count[i], total[i]])
+        found[hour, int(series[i])] = Fall(hour, hour + 1 - int(lengths[i]), float(level[i]), sums)
+    return found
 
 
 def find_further_fall(
@@ -40,7 +84,7 @@ def find_further_fall(
 
     The counts, sums and squares that followed the alarm come in `hours` for yesterday and today,
     and in `days` for the days before. `raising` is the count and sum of the scores that raised it.
-    Hours, in and out, count from the start of today.
+    `alarm_hour` counts from the start of today.
     """
     periods = np.concatenate([days, hours], axis=1)
     starts = np.append(np.arange(-days.shape[1] - 1, -1) * 24, np.arange(-24, 24))
@@ -56,12 +100,12 @@ def find_further_fall(
     settled = starts >= alarm_hour + _SETTLING_HOURS
     # Those of a false alarm lie far under what follows, and would hide a real drop.
     settled = settled & (
-        (followed[0] < _ENOUGH_SCORES) | (_mean(followed) < _mean(raising) + _LEAST_FALL)
+        (followed[0] < ENOUGH_SCORES) | (_mean(followed) < _mean(raising) + _LEAST_FALL)
     )
     count, total = followed[:2] + raising[:, None, None] * settled
     level = np.minimum(total / np.maximum(count, 1), np.where(followed[0], _mean(followed), 1))
     far = (_mean(recent) < level - _LEAST_FALL) & (recent[0] >= _LEAST_SCORES)
-    far &= count >= np.where(settled, _LEAST_SCORES, _ENOUGH_SCORES)
+    far &= count >= np.where(settled, _LEAST_SCORES, ENOUGH_SCORES)
     if not far.any():
         return None
 

@@ -6,15 +6,13 @@ import pytest
 
 from doryang import InputError
 from doryang.files import Table
-from doryang.monitor.columnar import read_columns
-from doryang.monitor.columns import Columns
-from doryang.monitor.history import _read_rows, read_history
+from doryang.monitor.history import HistoryColumns, _read_rows, read_columns, read_history
 
 TIMES = [datetime(2026, 1, 1, tzinfo=UTC) + timedelta(seconds=51_473.25 * n) for n in range(60)]
 
 
 def columns():
-    return Columns({}, ["segment"], [])
+    return HistoryColumns({}, ["segment"], [])
 
 
 @pytest.mark.parametrize(
@@ -39,3 +37,25 @@ def test_a_doubtful_order_of_day_and_month_is_refused(tmp_path):
     (path := tmp_path / "a.csv").write_text("time,faithfulness\n01/02/2026,1\n03/02/2026,1\n")
     with pytest.raises(InputError, match="ambiguous"):
         read_history(path, columns())
+
+
+@pytest.mark.parametrize(
+    "spelled",
+    [
+        lambda time: time.timestamp(),
+        lambda time: round(time.timestamp() * 1000),
+        lambda time: round(time.timestamp()) * 10**9,
+        lambda time: time.timestamp() / 86_400 + 25_569,
+        lambda time: f"{time:%Y%m%d%H%M%S}",
+    ],
+    ids=["seconds", "milliseconds", "nanoseconds", "Excel's days", "digits"],
+)
+@pytest.mark.parametrize("segments", [["'=a", "é ", "b"], ['"=""007"""', "8", "9"]])
+def test_counted_times_and_spreadsheets_spellings(tmp_path, spelled, segments):
+    scores = ["TRUE", "n/a", "0.25", "50%", "NaN"] * 12
+    cells = zip(map(spelled, TIMES), segments * 20, scores, strict=True)
+    lines = ["time,segment,faithfulness", *(",".join(map(str, row)) for row in cells)]
+    (path := tmp_path / "a.csv").write_text("\n".join(lines), encoding="utf-8")
+    slow = _read_rows(Table(path, columns().fields), columns())
+    assert read_history(path, columns()).select(slow.columns).rows() == slow.rows()
+    assert (read_columns(path, columns()) is None) == ("8" in segments)

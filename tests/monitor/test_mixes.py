@@ -32,7 +32,7 @@ def test_a_real_drop_is_found_whenever_the_mix_shifts(shift, drop):
     assert false == 0 and days < 4
 
 
-def test_a_handful_of_hard_cases_does_not_sink_the_baseline():
+def test_a_handful_of_hard_cases_does_not_sink_the_usual_level():
     assert outcome(15, shift=45, drop=45)[1] < 7  # its first alarm rests on five, all hard
 
 

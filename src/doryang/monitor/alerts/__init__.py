@@ -1,1 +1,0 @@
-"""Alerts on live traffic: their lives, and those that silence raises."""
