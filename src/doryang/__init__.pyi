@@ -1,7 +1,6 @@
 from .actions import (
     ActionTask as ActionTask,
     Alert as Alert,
-    Monitoring as Monitoring,
     RecordedEvent as RecordedEvent,
     RuleReplay as RuleReplay,
     list_actions as list_actions,
@@ -148,3 +147,4 @@ from .web.roles import Token as Token
 from .workers import run_worker as run_worker
 
 __version__: str
+from .monitor import Monitoring as Monitoring

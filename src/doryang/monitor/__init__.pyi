@@ -9,7 +9,7 @@ from .api import (
 )
 from .charts import TimeAxis as TimeAxis, with_frames as with_frames
 from .live import check_now as check_now
-from .records import Watched as Watched
+from .records import Monitoring as Monitoring, Watched as Watched
 from .store import (
     last_arrival as last_arrival,
     read_state as read_state,
