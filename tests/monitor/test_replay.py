@@ -261,3 +261,10 @@ def test_a_saved_monitor_goes_on_as_one_that_never_stopped_and_can_be_reset():
     now = datetime.fromtimestamp(100 * 3600, UTC)
     assert len(monitor.accept([each.series for each in monitor.watched], now)) == 2
     assert not monitor.advance(totals_frame(totals + hourly(range(100, 400), 0.2)), metrics)
+
+
+@pytest.mark.parametrize("header", ["time,segment,faithfulness", "faithfulness"])
+def test_a_header_without_rows_is_too_short_a_history(tmp_path, header):
+    (tmp_path / "empty.csv").write_text(f"{header}\n")
+    result = replay_monitor("empty.csv")
+    assert (result.alerts, result.series, result.exit_status) == ((), 0, 3)

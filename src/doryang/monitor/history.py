@@ -112,8 +112,12 @@ def read_history(rows: Rows, columns: HistoryColumns) -> pl.DataFrame:
             f"{describe(rows)} has no column named after a metric, such as faithfulness or "
             "ndcg@10. Name other score columns with --metrics."
         )
-    absent = [name for name in ("id", "version", "judge") if name not in cases.columns]
-    cases = cases.with_columns(pl.lit(None, pl.String).alias(name) for name in absent)
+    needed = ["id", "version", "judge", *columns.metrics]
+    cases = cases.with_columns(
+        pl.lit(None, pl.Float64 if name in columns.metrics else pl.String).alias(name)
+        for name in needed
+        if name not in cases.columns
+    )
     return cases.with_columns(pl.col("id").fill_null(pl.format("case-{}", pl.row_index() + 1)))
 
 
