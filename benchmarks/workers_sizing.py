@@ -2,6 +2,15 @@
 
 One server takes the traces in; then one worker scores the samples with the built-in judge.
 CPU time is read from /proc, so it needs Linux. This PostgreSQL does not wait for the disk.
+
+To size a cluster from these costs:
+
+- Cores for servers and PostgreSQL: the peak rate of traces times the CPU of one trace, and the
+  rate of samples times the CPU of one sample.
+- Disk: the samples of `retention_days` times the bytes of one, and about 17 minutes of traces.
+- Workers with a language model: samples a second, times calls a sample, times seconds a call,
+  divided by the judge's `concurrency`.
+- Redis: any size, as it holds at most three messages for each worker and job.
 """
 
 import argparse
