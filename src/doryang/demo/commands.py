@@ -45,7 +45,15 @@ def prompts(
     folder: Annotated[Path, typer.Argument(help="Where to put them.")] = Path("judge-prompts"),
     as_json: Json = False,
 ) -> None:
-    """Copy out the model judge's prompts, to edit them."""
+    """Copy out the model judge's prompts, to edit them.
+
+    reference.txt judges the chunks with a reference, and chunks.txt without one. answer.txt judges
+    the answer's claims, and short_answer.txt follows it for an answer of a few words. questions.txt
+    is for relevancy and refusals. The others are correctness.txt, rubric.txt and pairwise.txt.
+
+    Each is plain UTF-8 without placeholders, and is sent as the system message. Keep its
+    description of the reply, since some servers never show the schema to the model.
+    """
     written = [str(path) for path in doryang.copy_prompts(folder)]
     advice = (
         f'Keep those that you change, and set prompts = "{folder.as_posix()}" under [[judges]].'

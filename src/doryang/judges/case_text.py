@@ -2,6 +2,10 @@
 
 An answer is read without its citation marks, so that they cannot move a verdict. A follow-up
 question, such as "And on Sundays?", is also read with the questions that give it its subject.
+
+A follow-up is recognised by its wording: it is very short, opens like "And", or points back with a
+pronoun. The cues are mostly English. The better reading counts, so with an embedder an answer that
+only repeats the previous one can score well on relevancy.
 """
 
 import re

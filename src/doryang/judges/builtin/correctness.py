@@ -1,4 +1,8 @@
-"""The answer and the reference held to each other, where either is too little to search in."""
+"""The answer and the reference held to each other, where either is too little to search in.
+
+A bare yes or no is settled only where the other text opens with one too. The local judge uses the
+same rules.
+"""
 
 import re
 from itertools import groupby

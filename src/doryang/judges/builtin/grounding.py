@@ -1,4 +1,20 @@
-"""How far the chunks support each statement of a text."""
+"""How far the chunks support each statement of a text, from 0 to 1.
+
+The first of these that applies gives a statement's support:
+
+1. A whole sentence copied from a chunk has support 1, whatever its markup and citations.
+2. A statement that only repeats the question ("Yes, you can pay with cash.") needs one source
+   sentence with nearly all its content. It fails if a sentence on the same subject is negated.
+3. A text of up to three content words, such as "42", must stand in the sentence that is closest
+   to the question.
+4. Otherwise a logistic model weighs the statement's `Features`: new words, new word order, and
+   conflicts with its closest source. `benchmarks/fit_builtin.py` fits it, on English only, to
+   people's labels and to planted defects and harmless edits.
+
+From 0.5 up the label is `supported`. Below that it is `contradicted` if there is a conflict, and
+otherwise `not_found`. A refusal, a bare yes or no, and a text in another language than every chunk
+are `not_applicable`.
+"""
 
 from collections.abc import Sequence
 from math import exp, sqrt

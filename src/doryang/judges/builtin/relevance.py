@@ -1,4 +1,12 @@
-"""Whether a chunk helps towards the reference, and whether an answer is about its question."""
+"""Whether a chunk helps towards the reference, and whether an answer is about its question.
+
+Chunks need a reference, because shared words do not show whether a chunk answers a question. A
+useful chunk has enough of one of its statements, and of what that statement adds to the question.
+
+Relevancy is the share of the question's content that the answer repeats. A refusal scores 0. A bare
+yes or no is `not_applicable`. So is an answer that repeats little of the question, if it is only a
+few words or is in another language.
+"""
 
 from doryang.judges.builtin.reasons import TOO_SHORT
 from doryang.judges.builtin.sources import Sources

@@ -1,4 +1,13 @@
-"""The sentences of an answer or a reference that state something."""
+"""The sentences of an answer or a reference that state something. Each is one claim.
+
+Headings, lead-ins, disclaimers ("The documents do not mention cats.") and courtesies are left out.
+A courtesy that a comma joins to a statement is cut off, so "Sorry, there is a delay." is a claim.
+A question back to the user is no claim for faithfulness. It still counts for relevancy and
+correctness, so an application that only asks back scores low there.
+
+A text refuses if it declines and gives nothing of substance. "No." is not a refusal, and neither is
+a disclaimer that an answer follows.
+"""
 
 import re
 from collections.abc import Callable

@@ -1,4 +1,8 @@
-"""The call that compares the answer and the reference, both ways. It sees no chunk."""
+"""The call that compares the answer and the reference, both ways. It sees no chunk.
+
+Where the two are too long for one request, each is checked as an answer is in `support.py`, with
+the other as its only chunk.
+"""
 
 from msgspec.structs import replace
 

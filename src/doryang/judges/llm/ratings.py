@@ -1,4 +1,7 @@
-"""Calls whose verdict is one choice: a rubric's level, or the better of two answers."""
+"""Calls whose verdict is one choice: a rubric's level, or the better of two answers.
+
+They judge a whole, so input that is too long fails rather than being split.
+"""
 
 from doryang.judges.llm.asking import Asker, case_sections
 from doryang.judges.llm.replies import TEXT, number_up_to, one_of, record

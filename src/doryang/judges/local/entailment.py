@@ -1,4 +1,12 @@
-"""Whether one text follows from another, by a natural language inference model."""
+"""Whether one text follows from another, by a natural language inference model.
+
+The model needs `entailment` among the labels in its `config.json`. Without a `contradiction` label,
+nothing is marked as contradicted. Code that comes with a model is never run.
+
+A GPU is used when PyTorch finds one; that path has not been tested. Processors with AVX-512
+bfloat16 instructions run at that precision. It can move a statement's support by several
+hundredths, and the fingerprint does not record it.
+"""
 
 import asyncio
 import threading

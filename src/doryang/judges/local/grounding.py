@@ -1,4 +1,15 @@
-"""How far the chunks support each statement of a text."""
+"""How far the chunks support each statement of a text, from 0 to 1.
+
+1. A sentence copied from a chunk has support 1, without the model.
+2. Up to three source sentences are chosen by their words. Where they hold less than half of the
+   statement's content, the embedder chooses by meaning.
+3. The model reads those and, unless it is 90% sure, the same with their neighbours. The higher
+   probability of entailment counts. An answer of a few words is read after its question.
+4. For text in Latin letters, the built-in judge's support is mixed in, and more of it for longer
+   statements. It is left out across languages.
+
+A statement weighs as much as its content.
+"""
 
 import asyncio
 from collections.abc import Sequence

@@ -1,4 +1,9 @@
-"""Where a model's files are, and which version they are."""
+"""Where a model's files are, and which version they are.
+
+A hub model needs safetensors weights, and is downloaded to the hub's cache (`HF_HOME`) when a
+verdict first needs it. After that the network is not used, so its revision stays until that cache
+is updated or cleared.
+"""
 
 import hashlib
 import re
