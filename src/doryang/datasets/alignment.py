@@ -24,7 +24,14 @@ from doryang.datasets.building import (
     stratifying_columns,
 )
 from doryang.datasets.duplicates import duplicate_groups
-from doryang.datasets.records import TOPIC, CaseSet, Manifest, Recipe, Snapshot, TrafficSummary
+from doryang.datasets.records import (
+    TOPIC,
+    CaseSet,
+    Manifest,
+    Recipe,
+    TrafficSnapshot,
+    TrafficSummary,
+)
 from doryang.datasets.shifts import GroupedQueries, Shifts, find_shifts, vanished_around
 from doryang.datasets.stale_labels import STALE
 from doryang.datasets.strata import JOINER, allocate, sample_strata, segment_columns
@@ -61,7 +68,7 @@ class Alignment:
 
     population: Population
     summary: TrafficSummary
-    snapshot: Snapshot
+    snapshot: TrafficSnapshot
     shifts: Shifts
     units: GroupedQueries
     cases: GroupedQueries
@@ -199,7 +206,7 @@ def _holds_whole_log(manifest: Manifest) -> bool:
 def _is_same_log(manifest: Manifest, draw: Draw) -> bool:
     """A large log's snapshot is a sample, but the same seed gives the same one."""
 
-    def outline(traffic: TrafficSummary, snapshot: Snapshot) -> object:
+    def outline(traffic: TrafficSummary, snapshot: TrafficSnapshot) -> object:
         queries = ((q.question, q.count, sorted(q.columns.items())) for q in snapshot.queries)
         return traffic.queries, traffic.distinct, traffic.columns, sorted(queries)
 
@@ -321,7 +328,9 @@ def _returning(
     return returning
 
 
-async def _snapshot_in_topics(draw: Draw, topics: Topics | None, redactor: Redactor) -> Snapshot:
+async def _snapshot_in_topics(
+    draw: Draw, topics: Topics | None, redactor: Redactor
+) -> TrafficSnapshot:
     """The new snapshot, under the set's own names of topics."""
     if topics is draw.population.topics:
         return draw.snapshot

@@ -29,9 +29,9 @@ from doryang.datasets.records import (
     Manifest,
     Recipe,
     Revision,
-    Snapshot,
     SnapshotQuery,
     Stratum,
+    TrafficSnapshot,
     TrafficSummary,
 )
 from doryang.datasets.strata import (
@@ -102,7 +102,7 @@ class Draw:
     cases: list[Case]
     """By segment, then id. Their weights add up to 1."""
     traffic: TrafficSummary
-    snapshot: Snapshot
+    snapshot: TrafficSnapshot
     population: Population
 
 
@@ -393,7 +393,7 @@ def smoke_size(cases: int) -> int:
     return min(_MOST_SMOKE, math.ceil(cases / 5))
 
 
-async def _snapshot(population: Population, rng: np.random.Generator) -> Snapshot:
+async def _snapshot(population: Population, rng: np.random.Generator) -> TrafficSnapshot:
     log = population.log
     counts, size = log.counts, log.size
     if size > SNAPSHOT_SIZE:
@@ -416,8 +416,10 @@ async def _snapshot(population: Population, rng: np.random.Generator) -> Snapsho
     return sorted_snapshot(rounded_count(size), queries)
 
 
-def sorted_snapshot(size: float, queries: Iterable[SnapshotQuery]) -> Snapshot:
-    return Snapshot(size, tuple(sorted(queries, key=lambda query: (query.segment, query.question))))
+def sorted_snapshot(size: float, queries: Iterable[SnapshotQuery]) -> TrafficSnapshot:
+    return TrafficSnapshot(
+        size, tuple(sorted(queries, key=lambda query: (query.segment, query.question)))
+    )
 
 
 def _tally(values: list[str | None], log: Traffic) -> dict[str, float]:

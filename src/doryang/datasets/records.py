@@ -78,7 +78,7 @@ class SnapshotQuery(Struct, frozen=True, omit_defaults=True):
     columns: dict[str, str] = {}
 
 
-class Snapshot(Struct, frozen=True):
+class TrafficSnapshot(Struct, frozen=True):
     """A redacted random sample of the traffic."""
 
     size: float
@@ -113,7 +113,7 @@ class Manifest(Struct, frozen=True, kw_only=True):
     history: tuple[Revision, ...] = ()
     """Oldest first. Its length is the set's version."""
     retired: tuple[RetiredCase, ...] = ()
-    snapshot: Snapshot | None = None
+    snapshot: TrafficSnapshot | None = None
 
 
 class CaseSet(Struct, frozen=True):

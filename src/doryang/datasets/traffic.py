@@ -19,7 +19,7 @@ import msgspec
 import numpy as np
 
 from doryang.datasets.categories import CategoryColumn
-from doryang.datasets.records import TOPIC, Snapshot
+from doryang.datasets.records import TOPIC, TrafficSnapshot
 from doryang.datasets.set_files import read_manifest
 from doryang.files import Fields, Records, Row, Rows, Table, as_history, describe, is_summary_label
 from doryang.project import Project
@@ -118,7 +118,7 @@ def read_traffic(
     return _LogReader(table, redactor, since).read(text_optional)
 
 
-def snapshot_as_traffic(snapshot: Snapshot, redactor: "Redactor") -> Traffic:
+def snapshot_as_traffic(snapshot: TrafficSnapshot, redactor: "Redactor") -> Traffic:
     """It is redacted again, since a redaction pattern may have been added after it was taken."""
     queries, columns = snapshot.queries, {}
     for name in dict.fromkeys(name for query in queries for name in query.columns):
@@ -134,7 +134,7 @@ def snapshot_as_traffic(snapshot: Snapshot, redactor: "Redactor") -> Traffic:
     )
 
 
-def snapshot_segments(snapshot: Snapshot, redactor: "Redactor") -> list[str]:
+def snapshot_segments(snapshot: TrafficSnapshot, redactor: "Redactor") -> list[str]:
     return redactor.redact_all([query.segment for query in snapshot.queries])
 
 
