@@ -133,6 +133,10 @@ class Project:
         added = [m for m in _split(metrics) if not isinstance(m, str) or _names_function(m)]
         return replace(self, functions=(*self.functions, *added)) if added else self
 
+    def with_judges_only(self) -> "Project":
+        """Without the embedder and the user's metrics, which then need no key, price or import."""
+        return replace(self.with_settings(embedder=None, rubrics=()), functions=())
+
     def metrics(self, given: str | Iterable[Function | str]) -> list[Metric]:
         """The metrics with these names, each once. Functions come from `with_functions`."""
         names = [

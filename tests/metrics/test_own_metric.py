@@ -226,6 +226,13 @@ def test_a_listed_function_that_is_missing_or_declared_twice_is_refused():
         doryang.evaluate(answers())
 
 
+def test_it_is_not_among_the_judges_of_a_pairwise_comparison():
+    declare(DECORATED)
+    runs = [doryang.evaluate(answers(promising, size=2)) for promising in ([], [0])]
+    with pytest.raises(doryang.InputError, match="; builtin cannot do it"):
+        doryang.judge_pairwise(*runs)
+
+
 def scaled(low, high):
     """The same metric on another range, where higher is better."""
     return (

@@ -69,7 +69,7 @@ async def open_generator(
         cache = StoredCache(project.database) if settings.cache else None
         chat = open_chat_model(writer, meter, cache)
         stack.push_async_callback(chat.close)
-        judging = project.with_settings(embedder=None, rubrics=())
+        judging = project.with_judges_only()
         judge_set = JudgeSet(
             judging, own=judge_objects(options), dry_run=meter.dry_run, meter=meter
         )

@@ -2,10 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import aclosing
-from dataclasses import replace
 from typing import TYPE_CHECKING, Unpack
-
-import msgspec
 
 from doryang.experiments.comparison import Comparison
 from doryang.experiments.pairs import Pair, PairResult, PanelReport, judge_pairs, pair_cases
@@ -105,12 +102,8 @@ def _run(run: str | Results, options: Options) -> Results:
 async def _judge(
     pairs: list[Pair], options: Options, *, dry_run: bool
 ) -> tuple[list[PairResult], PanelReport]:
-    project = open_project(options)
-    # The embedder and rubrics are not used here, so they should need no key, price or import.
-    settings = msgspec.structs.replace(project.settings, embedder=None, rubrics=())
-    judge_set = JudgeSet(
-        replace(project, settings=settings), own=judge_objects(options), dry_run=dry_run
-    )
+    project = open_project(options).with_judges_only()
+    judge_set = JudgeSet(project, own=judge_objects(options), dry_run=dry_run)
     async with aclosing(judge_set):
         with progress_bar(options.get("progress", True) and not dry_run) as advance:
             return await judge_pairs(pairs, judge_set, advance, dry_run=dry_run)

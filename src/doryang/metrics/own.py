@@ -63,8 +63,9 @@ def _rated(
 ) -> JudgedMetric:
     """The metric whose score is the rating of a function or of a language model."""
     common = {field.name: getattr(declared, field.name) for field in fields(Metric)}
+    common["version"] = value_hash([criteria, levels, *_scoring_rules(declared)])
     return JudgedMetric(
-        **common | {"version": value_hash([criteria, levels, *_scoring_rules(declared)])},
+        **common,
         aspects=(rubric_aspect(declared.name),),
         from_verdicts=_rating,
     )

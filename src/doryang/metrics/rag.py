@@ -10,6 +10,7 @@ from doryang.metrics.refusals import if_unanswerable
 from doryang.records.cases import Case
 from doryang.records.scores import Score, scored
 from doryang.records.verdicts import (
+    ABSTENTION,
     ANSWER_SUPPORT,
     CHUNK_USEFULNESS,
     REFERENCE_SUPPORT,
@@ -83,6 +84,16 @@ def context_relevance(_: Case, usefulness: Usefulness) -> float:
     It uses the verdicts and the edge rules of `context_precision`, but ignores the order.
     """
     return sum(chunk.useful for chunk in usefulness.chunks) / len(usefulness.chunks)
+
+
+@metric(reads="answer", aspects=ABSTENTION, lower_is_better=True, rules_out=if_unanswerable)
+def abstention_rate(_: Case, declining: Rating) -> float:
+    """Share of answers that decline to answer.
+
+    A case scores 1 if its answer declines, else 0. An unanswerable question is `not_applicable`:
+    `right_refusal_rate` watches those.
+    """
+    return declining.value
 
 
 def _share_supported(grounding: Grounding) -> Score:

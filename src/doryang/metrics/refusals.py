@@ -87,16 +87,6 @@ def _declines(text: str) -> bool:
     return read_statements(text, lambda _: False).refuses
 
 
-@metric(reads="answer", aspects=ABSTENTION, lower_is_better=True, rules_out=if_unanswerable)
-def abstention_rate(_: Case, declining: Rating) -> float:
-    """Share of answers that decline to answer.
-
-    A case scores 1 if its answer declines, else 0. An unanswerable question is `not_applicable`:
-    `right_refusal_rate` watches those.
-    """
-    return declining.value
-
-
 @metric(reads="answer", aspects=ABSTENTION, rules_out=_unless_unanswerable)
 def right_refusal_rate(_: Case, declining: Rating) -> Score:
     """Share of unanswerable questions that are declined.

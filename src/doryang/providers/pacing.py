@@ -111,6 +111,7 @@ class Pacer:
         """
         loop = asyncio.get_running_loop()
         most_replies = self._replies + 2 * self._concurrency
+        timer: asyncio.TimerHandle
 
         def expire() -> None:
             nonlocal timer
@@ -120,7 +121,7 @@ class Pacer:
             else:
                 deadline.reschedule(_now())
 
-        timer: asyncio.TimerHandle = loop.call_later(self._timeout, expire)
+        timer = loop.call_later(self._timeout, expire)
         try:
             async with asyncio.timeout(None) as deadline:
                 return await request()
