@@ -14,7 +14,7 @@ from common import read_rows
 from support.conversations import INTERVALS, coverage
 
 from doryang.files import read_cases
-from doryang.runs.conversations import with_conversations
+from doryang.runs.preparation import with_conversations
 
 DRAWS = 2000
 

@@ -11,7 +11,7 @@ import pytrec_eval
 from doryang.metrics import rank_metric, ranking
 from doryang.metrics.registry import declared_in
 from doryang.records.errors import InputError
-from doryang.retrieval.scoring import score_retrieval
+from doryang.retrieval.api import score_retrieval
 
 TOLERANCE = 1e-9
 PRINTED_TOLERANCE = 0.5e-4 + TOLERANCE  # trec_eval prints four decimals

@@ -16,7 +16,7 @@ from doryang.records.calibrations import CalibrationStatus
 from doryang.records.cases import Case, Chunk
 from doryang.records.scores import scored
 from doryang.render.terminal import plain_text
-from doryang.runs import html_cases
+from doryang.runs import reports
 
 
 def calibrated(labelled=120, lenient=False, text="", random=True):
@@ -91,7 +91,7 @@ def test_text_stays_text_in_the_terminal():
 
 
 def test_points_and_causes_lead_to_their_cases_even_where_the_run_is_abridged(page, monkeypatch):
-    monkeypatch.setattr(html_cases, "MOST_FULL_CASES", 12)
+    monkeypatch.setattr(reports, "MOST_FULL_CASES", 12)
     show(page, *calibrated(lenient=True))
     expect(page.locator(".period circle")).to_have_count(3)
     page.locator(".bubble", has_text="judge 1.00, people 0.00").click()

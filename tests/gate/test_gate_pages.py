@@ -11,7 +11,7 @@ from doryang.gate.views.decision import gate_page
 from doryang.gate.views.proof import proof_page
 from doryang.records.cases import Case, Chunk
 from doryang.records.scores import scored
-from doryang.runs import html_cases
+from doryang.runs import reports
 
 
 def show(page, html):
@@ -20,7 +20,7 @@ def show(page, html):
 
 
 def test_a_blamed_case_opens_in_full_even_where_the_run_is_abridged(page, monkeypatch):
-    monkeypatch.setattr(html_cases, "MOST_FULL_CASES", 2)
+    monkeypatch.setattr(reports, "MOST_FULL_CASES", 2)
     finding = replace(failed().findings[0], cases=tuple(f"c{at}" for at in range(29, 17, -1)))
     show(page, gate_page(replace(failed(), findings=(finding,)), candidate()))
     expect(page.locator("h1")).to_have_text("Gate failed")

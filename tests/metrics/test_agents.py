@@ -9,7 +9,7 @@ from doryang.metrics.registry import declared_in
 from doryang.records.cases import ToolCall
 from doryang.records.errors import InputError
 from doryang.runs import case_hash
-from doryang.runs.html_cases import case_detail
+from doryang.runs.reports import case_detail
 
 ACCURACY, F1, ROUTING = declared_in(agents)
 

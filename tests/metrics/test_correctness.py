@@ -16,9 +16,9 @@ from doryang.project import Project
 from doryang.records.cases import Case, Chunk
 from doryang.records.settings import Settings
 from doryang.records.verdicts import ANSWER_SUPPORT, Claim, Grounding
-from doryang.render.terminal_parts import plain_text
+from doryang.render.terminal import plain_text
 from doryang.runs import JudgeSet, Scorer
-from doryang.runs.terminal_case import case_view
+from doryang.runs.views import case_view
 
 NAMES = [metric.name for metric in declared_in(correctness)]
 LEAVES = "The ferry leaves from the north pier at 06:40."

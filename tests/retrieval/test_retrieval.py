@@ -13,8 +13,8 @@ from doryang.metrics import Metric, rank_metric, ranking
 from doryang.metrics.registry import declared_in
 from doryang.records.cases import Case
 from doryang.records.errors import InputError
-from doryang.retrieval import lines as trec_lines, result_order
-from doryang.retrieval.scoring import DEFAULT_RETRIEVAL_METRICS, score_retrieval
+from doryang.retrieval import lines as trec_lines, ranking as trec_ranking
+from doryang.retrieval.api import DEFAULT_RETRIEVAL_METRICS, score_retrieval
 
 _spec = importlib.util.spec_from_file_location(
     "retrieval_exactness", Path(__file__).parents[2] / "benchmarks" / "retrieval_exactness.py"
@@ -84,7 +84,7 @@ def test_ties_repeats_and_any_order_of_lines_equal_pytrec_eval(gold, lines, grou
 
 
 def test_colliding_hashes_change_nothing(monkeypatch):
-    monkeypatch.setattr(result_order, "_pair_hashes", lambda queries, _: np.zeros_like(queries))
+    monkeypatch.setattr(trec_ranking, "_pair_hashes", lambda queries, _: np.zeros_like(queries))
     scored = score("q 0 b 1\nr 0 a 1\n", "q Q0 a 1 2 t\nq Q0 b 2 1 t\nr Q0 a 1 1 t\n")
     assert values(scored, "mrr") == [0.5, 1.0]
     assert scored.notes == ()

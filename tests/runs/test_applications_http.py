@@ -12,7 +12,7 @@ from doryang.records.cases import Case, Turn
 from doryang.records.errors import InputError
 from doryang.records.settings import AppSettings
 from doryang.runs.applications import open_application
-from doryang.runs.applications.replies import MAX_REPLY_BYTES
+from doryang.runs.applications.base import MAX_REPLY_BYTES
 
 JSON = "application/json"
 

@@ -3,7 +3,7 @@ from support.conversations import INTERVALS, coverage
 
 import doryang
 from doryang.files import read_cases
-from doryang.runs.conversations import with_conversations
+from doryang.runs.preparation import with_conversations
 
 
 def inferred(*transcripts):

@@ -7,8 +7,8 @@ from support.stored_runs import stored_run
 import doryang
 from doryang.records.cases import Case
 from doryang.records.scores import Score, not_applicable, scored
-from doryang.render.terminal_parts import plain_text
-from doryang.runs.diagnosis.terminal import diagnosis_view
+from doryang.render.terminal import plain_text
+from doryang.runs.views import diagnosis_view
 
 JUDGE_FAILED = Score("judge_failed", None, "timed out")
 FOUND = {"retrieval_recall": 1, "mrr": 1}

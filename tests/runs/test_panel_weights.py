@@ -33,7 +33,7 @@ def test_the_mean_honours_weights(server, weight):
     assert score.value == pytest.approx(0.75 * model + 0.25 * builtin)
 
 
-def test_shares_are_part_of_the_ruler_of_their_metric_alone(server):
+def test_shares_are_part_of_the_scorer_of_their_metric_alone(server):
     both = "faithfulness,abstention_rate"
     equal, doubled, heavy, scaled = (
         scored(server, *weights, metrics=both)

@@ -24,7 +24,7 @@ def add(database, added):
         add_samples(connection, added)
 
 
-def test_means_are_weighted_and_keep_to_the_present_ruler(database):
+def test_means_are_weighted_and_keep_to_the_present_scorer(database):
     add_scored(database, [(sample("earlier"), {"faithfulness": 0.5})])
     new_setup(database, ("faithfulness",), judge="another")
     common, rare = sample("common", probability=0.1), sample("rare", probability=0.9)
@@ -33,7 +33,7 @@ def test_means_are_weighted_and_keep_to_the_present_ruler(database):
     run = doryang.load_run("production")
     assert run.metrics["faithfulness"].mean == pytest.approx(0.9)
     reasons = [score.reason for score in run.scores["faithfulness"]]
-    assert reasons == ["scored 0.5 with an earlier ruler", None, None, "not scored yet"]
+    assert reasons == ["scored 0.5 with an earlier scorer", None, None, "not scored yet"]
     assert [record.id for record in doryang.list_runs()] == ["production"]
     with pytest.raises(doryang.InputError, match="no finished run"):
         doryang.load_run("latest")

@@ -22,7 +22,12 @@ def retrieval(
     store: Store = None,
     as_json: Json = False,
 ) -> None:
-    """Score a TREC or BEIR run against its judgments."""
+    """Score a TREC or BEIR run against its judgments.
+
+    Reads TREC lines, tables with a header, or BEIR's nested JSON, gzipped or not. A higher score is
+    better, so negate distances. Stores a run with one case for each judged query. The default
+    metrics are ndcg@10, map, mrr, precision@10 and recall@100.
+    """
     # No matrix is multiplied here, and numpy's idle threads would take a core from the parser.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     result = doryang.evaluate_retrieval(qrels, runfile, metrics, config=config, store=store)

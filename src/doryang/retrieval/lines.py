@@ -1,8 +1,13 @@
-"""Lines of fields parted by white space, split many thousands at a time."""
+"""Splits lines of fields that are separated by white space, many thousands at a time.
+
+A run can have millions of lines, so the file is read in blocks, and polars splits each block while
+another thread reads the next.
+"""
 
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import IO, AnyStr
+from typing import IO, AnyStr, TypeVar
 from unicodedata import normalize
 
 import numpy as np
@@ -11,8 +16,9 @@ import polars as pl
 from doryang.files import MAX_ROW_CHARACTERS, MB, TOO_LONG, open_bytes, open_text
 from doryang.records.errors import InputError
 
-NUMBER = r"^[-+]?([0-9]+([.,][0-9]*)?|[.,][0-9]+)([eE][-+]?[0-9]+)?$"
+Item = TypeVar("Item")
 
+NUMBER = r"^[-+]?([0-9]+([.,][0-9]*)?|[.,][0-9]+)([eE][-+]?[0-9]+)?$"
 _BLOCK = 4 * MB
 _SPACE, _NEWLINE = b" \n"
 
@@ -23,28 +29,10 @@ def read_blocks(path: Path) -> Iterator[bytes]:
         # Decoding hundreds of megabytes of ASCII, only to encode them again, would take as long
         # as parsing them.
         if (start := file.peek()).isascii() and b"\0" not in start:  # type: ignore[attr-defined]
-            yield from map(_plain, _whole_lines(file, path))
+            yield from map(_normalised, _whole_lines(file, path))
             return
     with open_text(path) as text:
-        yield from (_plain(block.encode()) for block in _whole_lines(text, path))
-
-
-def _whole_lines(file: IO[AnyStr], path: Path) -> Iterator[AnyStr]:
-    while block := file.read(_BLOCK):
-        rest = file.readline(MAX_ROW_CHARACTERS)
-        if len(rest) == MAX_ROW_CHARACTERS:
-            raise InputError(f"{path}: {TOO_LONG}")
-        yield block + rest
-
-
-def _plain(block: bytes) -> bytes:
-    if b"\r" in block:
-        block = block.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    if block.isascii():
-        return block
-    # Files that were joined together carry their byte-order marks in the middle.
-    text = block.decode(errors="surrogateescape").replace("\ufeff", "")
-    return normalize("NFC", text).encode(errors="surrogateescape")
+        yield from (_normalised(block.encode()) for block in _whole_lines(text, path))
 
 
 def split_lines(
@@ -53,7 +41,7 @@ def split_lines(
     """`line` and the first fields as text, for each line that is not blank or a comment.
 
     The fields up to number `needed`, which holds a number, are null only if the line lacks them.
-    With `tabs_only`, a space never parts fields.
+    With `tabs_only`, a space never separates fields.
     """
     line = 1
     for block in blocks:
@@ -75,6 +63,43 @@ def split_lines(
             rows, _ = _split(_single_spaced(block), " ", names, line)
         line += count
         yield rows
+
+
+def one_ahead(items: Iterable[Item]) -> Iterator[Item]:
+    """Produce the next item in another thread, while the caller works on this one."""
+    remaining = iter(items)
+
+    def advance() -> Item | None:
+        return next(remaining, None)
+
+    producer = ThreadPoolExecutor(1)
+    try:
+        coming = producer.submit(advance)
+        while (item := coming.result()) is not None:
+            coming = producer.submit(advance)
+            yield item
+    finally:
+        # After an error the garbage collector may close this, in any thread and under any lock,
+        # where waiting for the thread would deadlock.
+        producer.shutdown(wait=False)
+
+
+def _whole_lines(file: IO[AnyStr], path: Path) -> Iterator[AnyStr]:
+    while block := file.read(_BLOCK):
+        rest = file.readline(MAX_ROW_CHARACTERS)
+        if len(rest) == MAX_ROW_CHARACTERS:
+            raise InputError(f"{path}: {TOO_LONG}")
+        yield block + rest
+
+
+def _normalised(block: bytes) -> bytes:
+    if b"\r" in block:
+        block = block.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    if block.isascii():
+        return block
+    # Files that were joined together carry their byte-order marks in the middle.
+    text = block.decode(errors="surrogateescape").replace("\ufeff", "")
+    return normalize("NFC", text).encode(errors="surrogateescape")
 
 
 def _split(block: bytes, separator: str, names: list[str], line: int) -> tuple[pl.DataFrame, int]:

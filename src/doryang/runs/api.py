@@ -1,7 +1,7 @@
-"""Make runs."""
+"""The documented functions that make and read runs."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable, Mapping
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager, closing
 from dataclasses import replace
 from functools import partial
@@ -11,17 +11,31 @@ from doryang.files import Rows, describe, read_cases
 from doryang.project import Location, Project
 from doryang.records.cases import Case
 from doryang.records.errors import InputError
-from doryang.records.runs import JudgeIdentity, Usage
-from doryang.runs.arguments import Names, listed_names
-from doryang.runs.options import Metrics, Options, evaluating, open_project
+from doryang.records.runs import PRODUCTION, JudgeIdentity, RunRecord, Usage
+from doryang.runs.concurrency import blocking
+from doryang.runs.imported_scores import read_scores
+from doryang.runs.options import (
+    Metrics,
+    Names,
+    Options,
+    evaluating,
+    listed,
+    listed_names,
+    open_project,
+)
+from doryang.runs.preparation import typically_answered
+from doryang.runs.production import production_run
 from doryang.runs.recording import new_record, save_scored
-from doryang.runs.results import Results
+from doryang.runs.results import Results, find_run
 from doryang.runs.run import Run
-from doryang.runs.splitting import labels_of
-from doryang.runs.sync import blocking
+from doryang.runs.store import deleted_case, rescored_source, stored_runs
+from doryang.runs.summaries import labels_of
 
 if TYPE_CHECKING:
     from doryang.runs.evaluation import Evaluation
+
+Runs = str | Results | Sequence[str | Results]
+"""One run or several, each loaded or given by name."""
 
 
 async def aevaluate(
@@ -32,14 +46,16 @@ async def aevaluate(
     workers: bool = False,
     **options: Unpack[Options],
 ) -> Run:
-    """Score answers that exist already, as `doryang score` does.
+    """Score answers that exist already, and store the run, as `doryang score` does.
 
     `rows` is a path, mappings, a data frame, or an earlier run whose answers are scored again.
-    `by` names the column that `run.segments` splits on. With `workers`, they do the scoring.
+    `metrics` defaults to the settings, or else to the core metrics that the cases and the judges
+    allow. `by` names the column that `run.segments` splits on. With `workers`, the processes of
+    `doryang worker` do the scoring. Bad input raises `InputError`.
     """
     project = open_project(options)
     cases, source = await read_rows(project, rows, by)
-    async with _scoring(project, metrics, options, workers) as evaluation:
+    async with _evaluation(project, metrics, options, workers) as evaluation:
         return Run(await evaluation.score(cases, source), by)
 
 
@@ -54,8 +70,9 @@ async def arun_app(
 ) -> Run:
     """Ask the application every question and score its answers, as `doryang run` does.
 
-    `app` and `cases` default to the settings'. A run of a function passed here never resumes,
-    since nothing tells whether its state has changed.
+    `app` and `cases` default to the settings. The other arguments are those of `evaluate`.
+    A run of a function passed here never resumes, since its state may have changed unseen.
+    An async function runs on the caller's event loop, so it can use the clients opened there.
     """
     from doryang.runs.applications import open_application
 
@@ -65,7 +82,7 @@ async def arun_app(
         options["resume"] = False
     application = open_application(project.settings.app, project.root, app)
     try:
-        async with _scoring(project, metrics, options, workers) as evaluation:
+        async with _evaluation(project, metrics, options, workers) as evaluation:
             return Run(await evaluation.run(asked, application), by)
     finally:
         await application.close()
@@ -78,12 +95,11 @@ async def aestimate_cost(
     answered: bool = True,
     **options: Unpack[Options],
 ) -> tuple[Usage, ...]:
-    """What the judges would spend, without calling anything, as `--dry-run` does.
+    """What each judge's model would spend, without calling it, as `--dry-run` does.
 
-    Unless `answered`, each case is taken to get five chunks of 120 words and an answer of 80.
+    `rows` defaults to the cases in the settings. With `answered=False`, each case is assumed to get
+    five chunks of 120 words and an answer of 80.
     """
-    from doryang.runs.evaluation import typically_answered
-
     project = open_project(options)
     cases, source = await read_rows(project, project.cases_file if rows is None else rows)
     if not answered:
@@ -110,10 +126,10 @@ def import_scores(
 ) -> Run:
     """Store scores that `judge` gave elsewhere, as `doryang import` does.
 
-    Columns named after Doryang's metrics are read, and those in the two lists besides.
+    Every column that is named after a metric is read, in Doryang's or another tool's spelling.
+    `metrics` and `lower_is_better` name further columns, whose scores run from 0 to 1. A value out
+    of range is an error. `columns` maps a field to its header.
     """
-    from doryang.runs.imports import read_scores
-
     if not judge.strip():
         raise InputError("Name the judge that gave these scores.")
     project, source = Project.open(config, store), describe(rows)
@@ -125,8 +141,65 @@ def import_scores(
     return Run(save_scored(project, record, scored), by)
 
 
+def load_run(
+    run: str = "latest",
+    *,
+    by: str | None = None,
+    config: Location | None = None,
+    store: Location | None = None,
+) -> Run:
+    """A finished run, by its id, the start of its id, `latest`, or `production`.
+
+    `production` is the sampled traffic. `by` names the column that `run.segments` splits on.
+    """
+    return Run(find_run(Project.open(config, store).open_database(create=False), run), by)
+
+
+def list_runs(
+    limit: int | None = None, *, config: Location | None = None, store: Location | None = None
+) -> list[RunRecord]:
+    """The records of the stored runs, newest first. Sampled traffic, if any, comes before them."""
+    database = Project.open(config, store).open_database(create=False)
+    production = production_run(database).record
+    records = [stored.record for stored in stored_runs(database, limit)]
+    return [production, *records][:limit] if production.size else records
+
+
+def run_to_export(run: str, config: Location | None, store: Location | None) -> Run:
+    """Like `load_run`, but `production` may be empty, so that a scheduled export does not fail."""
+    if run == PRODUCTION:
+        database = Project.open(config, store).open_database(create=False)
+        if database.exists:
+            return Run(production_run(database))
+    return load_run(run, config=config, store=store)
+
+
+def one_run(run: str | Results, config: Location | None, store: Location | None) -> Results:
+    return run if isinstance(run, Results) else load_run(run, config=config, store=store)
+
+
+def listed_runs(runs: Runs, config: Location | None, store: Location | None) -> list[Results]:
+    return [one_run(run, config, store) for run in listed(runs)]
+
+
+async def read_rows(
+    project: Project, rows: Rows | Results, by: str | None = None
+) -> tuple[list[Case], str]:
+    """The cases of a file, a table or a run, and the name of that source."""
+    if not isinstance(rows, Results):
+        cases = await asyncio.to_thread(read_cases, rows, project.settings.columns)
+        source = describe(rows)
+    elif rows.record.kind == "retrieval":
+        raise InputError("A retrieval run keeps no result lists. Repeat `doryang retrieval`.")
+    else:
+        cases = [each.case for each in rows.read_cases() if each.case != deleted_case(each.id)]
+        source = rescored_source(rows.stored, project.open_database(create=False))
+    labels_of(cases, by)  # Refuses a mistyped column before anything is spent.
+    return cases, source
+
+
 @asynccontextmanager
-async def _scoring(
+async def _evaluation(
     project: Project, metrics: Metrics | None, options: Options, workers: bool
 ) -> AsyncIterator["Evaluation"]:
     async with evaluating(project, metrics, options) as evaluation:
@@ -139,21 +212,3 @@ async def _scoring(
             broker.check()
             delegate = partial(score_on_workers, evaluation.project, evaluation.judge_set, broker)
             yield replace(evaluation, delegate=delegate)
-
-
-async def read_rows(
-    project: Project, rows: Rows | Results, by: str | None = None
-) -> tuple[list[Case], str]:
-    """The cases, and what to call their source."""
-    if not isinstance(rows, Results):
-        cases = await asyncio.to_thread(read_cases, rows, project.settings.columns)
-        source = describe(rows)
-    elif rows.record.kind == "retrieval":
-        raise InputError("A retrieval run keeps no result lists. Repeat `doryang retrieval`.")
-    else:
-        from doryang.runs.store import deleted_case, rescored_source
-
-        cases = [each.case for each in rows.read_cases() if each.case != deleted_case(each.id)]
-        source = rescored_source(rows.stored, project.open_database(create=False))
-    labels_of(cases, by)  # A mistyped column is refused before any work is spent.
-    return cases, source

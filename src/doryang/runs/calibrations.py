@@ -1,9 +1,12 @@
-"""Calibration expires: it belongs to one judge fingerprint, and ages with its labels."""
+"""Whether a run's judges are calibrated today, from the stored calibration records.
+
+A record holds for one metric and one scorer. It is due for new labels after 30 days and void after
+90. Records are kept in the store and in `calibration.json`, which is committed for CI.
+"""
 
 from collections.abc import Callable, Mapping, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import msgspec
 
@@ -11,51 +14,29 @@ from doryang.files import locked, replacing
 from doryang.records.calibrations import CalibrationRecord, CalibrationStatus
 from doryang.records.errors import InputError
 from doryang.records.runs import Fingerprint, Note, RunRecord
-from doryang.runs.fingerprints import scorer_differences
+from doryang.runs.fingerprints import scorer_differences, scorer_of
+from doryang.store import Database, stored_calibrations
 
-if TYPE_CHECKING:
-    from doryang.store import Database
-
-DUE_DAYS = 30
+CERTIFICATES_FILE = "calibration.json"
+_DUE_DAYS = 30
 VOID_DAYS = 90
 FRESH_LABELS = 30
-"""A calibration is as old as the oldest of this many newest labels. One label renews nothing."""
+"""A calibration's age is that of its 30th newest label, so that one new label does not renew it."""
 
 
-def scorer_of(fingerprint: Fingerprint, metric: str) -> Fingerprint:
-    """The part of a fingerprint that one metric's scores depend on."""
-    function = tuple(judge for judge in fingerprint.judges if judge.sole_metric == metric)
-    others = tuple(judge for judge in fingerprint.judges if not judge.sole_metric)
-    return Fingerprint("", {metric: fingerprint.metrics[metric]}, function or others)
-
-
-def age_in_days(as_of: datetime) -> float:
-    return (datetime.now(UTC) - as_of).total_seconds() / 86_400
-
-
-def known_calibrations(database: "Database") -> list[CalibrationRecord]:
-    """Those in the store, and those in its project's `calibration.json`."""
-    from doryang.store import stored_calibrations
-
-    return [*stored_calibrations(database), *read_calibrations(database.project_root)]
-
-
-def calibration_in_force(
-    metric: str, ruler: Fingerprint, known: Sequence[CalibrationRecord]
-) -> CalibrationRecord | None:
-    """The newest one for this metric and judge, wherever it is kept."""
-    own = (c for c in known if c.metric == metric and not scorer_differences(c.ruler, ruler))
-    return max(own, key=lambda each: each.issued, default=None)
+def known_calibrations(database: Database) -> list[CalibrationRecord]:
+    """The records in the store, and those in its project's `calibration.json`."""
+    return [*stored_calibrations(database), *_read_calibrations(database.project_root)]
 
 
 def calibration_status(
     record: RunRecord,
-    database: "Database",
-    read: Callable[["Database"], Sequence[CalibrationRecord]] = known_calibrations,
+    database: Database,
+    read: Callable[[Database], Sequence[CalibrationRecord]] = known_calibrations,
 ) -> dict[str, CalibrationStatus]:
     """Whether the judge of each judged metric is calibrated today. Every view asks this function.
 
-    The gate passes its own `read` in a pull request, where the target's calibrations count.
+    In a pull request, the gate passes a `read` that gives the base branch's records.
     """
     judged = [metric.name for metric in record.metrics if metric.judged]
     try:
@@ -64,62 +45,41 @@ def calibration_status(
         # A damaged file must not keep anyone from reading a run, or from merging its repair.
         reason = f"void, as {str(error).removesuffix('.')}"
         return dict.fromkeys(judged, CalibrationStatus(state="void", reason=reason))
-    return {name: _standing(name, scorer_of(record.fingerprint, name), known) for name in judged}
+    return {name: _status(name, scorer_of(record.fingerprint, name), known) for name in judged}
+
+
+def calibration_in_force(
+    metric: str, scorer: Fingerprint, known: Sequence[CalibrationRecord]
+) -> CalibrationRecord | None:
+    """The newest record for this metric and scorer."""
+    own = (c for c in known if c.metric == metric and not scorer_differences(c.ruler, scorer))
+    return max(own, key=lambda each: each.issued, default=None)
 
 
 def calibration_note(found: Mapping[str, CalibrationStatus]) -> tuple[Note, ...]:
-    """One line for any table of judged scores."""
-    if all(standing.state == "uncalibrated" for standing in found.values()):
+    """One note to show under any table of judged scores; none if no metric is judged."""
+    if not found:
+        return ()
+    if all(status.state == "uncalibrated" for status in found.values()):
         advice = "`doryang sheet` draws answers to label, and `doryang calibrate` reads them."
-        return (
-            (Note(f"The judge is uncalibrated: no person has checked it. {advice}"),)
-            if found
-            else ()
-        )
-    groups: dict[str, list[str]] = {}
-    for metric, standing in found.items():
-        groups.setdefault(standing.reason, []).append(metric)
-    return (
-        Note("Calibration. " + " ".join(f"{', '.join(m)}: {why}." for why, m in groups.items())),
-    )
+        return (Note(f"The judge is uncalibrated: no person has checked it. {advice}"),)
+    by_reason: dict[str, list[str]] = {}
+    for metric, status in found.items():
+        by_reason.setdefault(status.reason, []).append(metric)
+    sentences = (f"{', '.join(metrics)}: {reason}." for reason, metrics in by_reason.items())
+    return (Note(f"Calibration. {' '.join(sentences)}"),)
 
 
-def _standing(
-    metric: str, ruler: Fingerprint, known: Sequence[CalibrationRecord]
-) -> CalibrationStatus:
-    if not (of_metric := [each for each in known if each.metric == metric]):
-        return CalibrationStatus(state="uncalibrated", reason="uncalibrated")
-    if (own := calibration_in_force(metric, ruler, known)) is None:
-        newest = max(of_metric, key=lambda each: each.issued)
-        changed = scorer_differences(newest.ruler, ruler)[0]
-        return CalibrationStatus(state="void", reason=f"void, as the ruler changed ({changed})")
-    age = age_in_days(own.as_of)
-    labels = f"{own.labels:,} labels as of {own.as_of:%Y-%m-%d}"
-    if age > VOID_DAYS:
-        return CalibrationStatus(state="void", reason=f"void after {VOID_DAYS} days ({labels})")
-    verdict = own.verdict.replace("need_labels", "needs more labels")
-    if age > DUE_DAYS:
-        reason = f"{verdict}, and due for new labels ({labels})"
-        return CalibrationStatus(
-            state="due", verdict=own.verdict, reason=reason, shortfall=own.shortfall
-        )
-    reason = f"{verdict}, current ({labels})"
-    return CalibrationStatus(
-        state="current", verdict=own.verdict, reason=reason, shortfall=own.shortfall
-    )
+def age_in_days(as_of: datetime) -> float:
+    return (datetime.now(UTC) - as_of).total_seconds() / 86_400
 
 
-CERTIFICATES_FILE = "calibration.json"
-
-
-def read_calibrations(root: Path) -> list[CalibrationRecord]:
-    path = root / CERTIFICATES_FILE
-    try:
-        return parse_calibrations(path.read_bytes(), CERTIFICATES_FILE)
-    except FileNotFoundError:
-        return []
-    except OSError as error:
-        raise _unreadable(CERTIFICATES_FILE, error.strerror) from None
+def write_calibrations(root: Path, added: Sequence[CalibrationRecord]) -> Path:
+    """Add records to `calibration.json`, which keeps the newest for each metric."""
+    with locked(root / CERTIFICATES_FILE), replacing(root / CERTIFICATES_FILE) as draft:
+        newest = {each.metric: each for each in (*_read_calibrations(root), *added)}
+        draft.write_bytes(msgspec.json.format(msgspec.json.encode(list(newest.values()))) + b"\n")
+    return root / CERTIFICATES_FILE
 
 
 def parse_calibrations(content: bytes, source: str) -> list[CalibrationRecord]:
@@ -129,13 +89,38 @@ def parse_calibrations(content: bytes, source: str) -> list[CalibrationRecord]:
         raise _unreadable(source, error) from None
 
 
+def _read_calibrations(root: Path) -> list[CalibrationRecord]:
+    path = root / CERTIFICATES_FILE
+    try:
+        return parse_calibrations(path.read_bytes(), CERTIFICATES_FILE)
+    except FileNotFoundError:
+        return []
+    except OSError as error:
+        raise _unreadable(CERTIFICATES_FILE, error.strerror) from None
+
+
 def _unreadable(source: str, cause: object) -> InputError:
     return InputError(f"{source} cannot be read: {cause}. Restore it, or remove it.")
 
 
-def write_calibrations(root: Path, added: Sequence[CalibrationRecord]) -> Path:
-    """Keep the newest for each metric."""
-    with locked(root / CERTIFICATES_FILE), replacing(root / CERTIFICATES_FILE) as draft:
-        newest = {each.metric: each for each in (*read_calibrations(root), *added)}
-        draft.write_bytes(msgspec.json.format(msgspec.json.encode(list(newest.values()))) + b"\n")
-    return root / CERTIFICATES_FILE
+def _status(
+    metric: str, scorer: Fingerprint, known: Sequence[CalibrationRecord]
+) -> CalibrationStatus:
+    if not (of_metric := [each for each in known if each.metric == metric]):
+        return CalibrationStatus(state="uncalibrated", reason="uncalibrated")
+    if (own := calibration_in_force(metric, scorer, known)) is None:
+        newest = max(of_metric, key=lambda each: each.issued)
+        changed = scorer_differences(newest.ruler, scorer)[0]
+        return CalibrationStatus(state="void", reason=f"void, as the ruler changed ({changed})")
+    age = age_in_days(own.as_of)
+    labels = f"{own.labels:,} labels as of {own.as_of:%Y-%m-%d}"
+    if age > VOID_DAYS:
+        return CalibrationStatus(state="void", reason=f"void after {VOID_DAYS} days ({labels})")
+    verdict = own.verdict.replace("need_labels", "needs more labels")
+    due = age > _DUE_DAYS
+    return CalibrationStatus(
+        state="due" if due else "current",
+        verdict=own.verdict,
+        reason=f"{verdict}, {'and due for new labels' if due else 'current'} ({labels})",
+        shortfall=own.shortfall,
+    )

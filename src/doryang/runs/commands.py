@@ -1,7 +1,9 @@
-"""Commands that make and read runs."""
+"""The commands that make and read runs, and the helpers that other features' commands share."""
 
+import re
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -23,8 +25,12 @@ from doryang.console.options import (
     Store,
     column_map,
 )
-from doryang.console.output import print_message, print_result
-from doryang.runs.output import api_options, file_or_run, print_estimate, print_run
+from doryang.console.output import CANNOT_TELL, print_message, print_result
+
+if TYPE_CHECKING:
+    from doryang.records.runs import Usage
+    from doryang.render.view import View
+    from doryang.runs.options import Options
 
 commands = typer.Typer()
 
@@ -49,7 +55,11 @@ def score(
     store: Store = None,
     as_json: Json = False,
 ) -> None:
-    """Score a file of answers."""
+    """Score a file of answers.
+
+    Stores a new run. After an interruption, the same command resumes it within a day, if the cases,
+    the settings and the commit are unchanged. Exits with 3 if a judge failed on any case.
+    """
     options = api_options(config, store, column, judge, budget, no_cache, fresh)
     rows = file_or_run(file, config, store)
     if dry_run:
@@ -76,7 +86,15 @@ def run(
     store: Store = None,
     as_json: Json = False,
 ) -> None:
-    """Ask your application every question, and score its answers."""
+    """Ask your application every question, and score its answers.
+
+    Stores a new run. After an interruption, the same command resumes it within a day, if nothing in
+    the project has changed. Pass --fresh after you redeploy a service or rebuild an index, which
+    Doryang cannot see.
+
+    Exits with 3 if a judge failed on any case. A failure of the application is a result, and does
+    not change the exit status.
+    """
     options = api_options(config, store, column, judge, budget, no_cache, fresh)
     if dry_run:
         usage = doryang.estimate_cost(cases, metrics, answered=False, **options)
@@ -98,7 +116,12 @@ def import_scores(
     store: Store = None,
     as_json: Json = False,
 ) -> None:
-    """Store scores that were computed elsewhere."""
+    """Store scores that were computed elsewhere.
+
+    Reads every column that is named after a metric, and stores a new run. A blank is
+    not_applicable, and a value out of range is an error. Exits with 3 if a score is marked
+    judge_failed.
+    """
     result = doryang.import_scores(
         file,
         judge,
@@ -120,7 +143,7 @@ def runs(
     as_json: Json = False,
 ) -> None:
     """List the stored runs, newest first."""
-    from doryang.runs.terminal import runs_view
+    from doryang.runs.views import runs_view
 
     records = doryang.list_runs(limit, config=config, store=store)
     print_result(as_json, lambda: {"runs": records}, lambda: runs_view(records))
@@ -139,9 +162,12 @@ def show(
     store: Store = None,
     as_json: Json = False,
 ) -> None:
-    """Show a run, or one of its cases with the judge's reasoning."""
-    from doryang.runs.documents import case_document
-    from doryang.runs.terminal_case import case_view
+    """Show a run, or one of its cases with the judge's reasoning.
+
+    Without a case, exits with 3 if a judge failed on any case of the run.
+    """
+    from doryang.runs.run import case_document
+    from doryang.runs.views import case_view
 
     found = doryang.load_run(run, by=by, config=config, store=store)
     if case is None:
@@ -161,8 +187,12 @@ def diagnose(
     store: Store = None,
     as_json: Json = False,
 ) -> None:
-    """Say why cases score badly, and what to fix first."""
-    from doryang.runs.diagnosis.terminal import diagnosis_view
+    """Say why cases score badly, and what to fix first.
+
+    Each bad case gets one cause, and causes are ranked by the score that they lose. No model is
+    called.
+    """
+    from doryang.runs.views import diagnosis_view
 
     found = doryang.load_run(run, by=by, config=config, store=store)
     print_result(
@@ -183,7 +213,10 @@ def report(
     store: Store = None,
     as_json: Json = False,
 ) -> None:
-    """Write a run as one self-contained HTML file."""
+    """Write a run as one self-contained HTML file.
+
+    The file holds your questions, answers and chunks, so share it as you would share them.
+    """
     found = doryang.load_run(run, by=by, config=config, store=store)
     path = found.report(to or f"doryang-{found.id}.html")
     print_message(as_json, {"run": found.id, "path": str(path)}, f"Wrote {path}")
@@ -200,7 +233,7 @@ def export(
     as_json: Json = False,
 ) -> None:
     """Write a run's cases and scores, one row a case."""
-    from doryang.runs.run import run_to_export
+    from doryang.runs.api import run_to_export
 
     found = run_to_export(run, config, store)
     document = {"run": found.id, "path": str(found.export(to)), "rows": found.record.size}
@@ -217,7 +250,12 @@ def delete(
     store: Store = None,
     as_json: Json = False,
 ) -> None:
-    """Delete a run, with its cases, scores and review items."""
+    """Delete a run, with its cases, scores and review items.
+
+    Passages, cached replies and labels stay if another run or a sample shares them. A run with any
+    other label is refused without --labels. Calibrations and baselines stay in force, and a gate's
+    result for the run keeps only its decision.
+    """
     from doryang.render.wording import counted
 
     deleted = doryang.delete_run(run, labels=labels, config=config, store=store)
@@ -226,3 +264,64 @@ def delete(
         f"{counted(deleted.labels, 'label')}. Other runs and your files are not changed."
     )
     print_message(as_json, deleted, message)
+
+
+def print_run(
+    run: "doryang.Run", as_json: bool, *, worst: int = 5, metric: str | None = None
+) -> None:
+    """Print a run, and exit with 3 if a judge failed on any of its cases."""
+    from doryang.runs.run import run_document
+
+    def view() -> "View":
+        from doryang.render.view import Text
+        from doryang.runs.views import run_view
+
+        advice = f"Next: doryang show {run.id} CASE · doryang report {run.id}"
+        if run.diagnosis.causes:
+            advice += f" · doryang diagnose {run.id}"
+        return [run_view(run, worst, metric), "", Text(advice, "muted")]
+
+    print_result(as_json, lambda: run_document(run), view)
+    if not run.complete:
+        raise typer.Exit(CANNOT_TELL)
+
+
+def print_estimate(usage: Sequence["Usage"], as_json: bool, assumption: str = "") -> None:
+    from doryang.render import wording
+    from doryang.runs.records import CostEstimate
+
+    lines = [f"Would spend about this on {wording.usage(each)}" for each in usage]
+    estimate = usage if isinstance(usage, CostEstimate) else CostEstimate(usage)
+    if estimate.exceeds_budget:
+        lines.append(f"That exceeds the budget of ${estimate.budget:g}: the run would stop early.")
+    message = "\n".join([*lines, assumption]).strip() if lines else "No paid model would be called."
+    document = {"dry_run": True, "usage": list(usage), "exceeds_budget": estimate.exceeds_budget}
+    print_message(as_json, document, message)
+
+
+def api_options(
+    config: Path | None,
+    store: str | None,
+    column: list[str] | None = None,
+    judge: list[str] | None = None,
+    budget: float | None = None,
+    no_cache: bool = False,
+    fresh: bool = False,
+) -> "Options":
+    """A command's options, as the keyword arguments of the Python functions."""
+    return {
+        "config": config,
+        "store": store,
+        "columns": column_map(column),
+        "judges": judge or None,
+        "budget": budget,
+        "cache": False if no_cache else None,
+        "resume": not fresh,
+    }
+
+
+def file_or_run(name: Path, config: Path | None, store: str | None) -> "Path | doryang.Run":
+    """The stored run, if the name looks like a run's and no such file exists; else the path."""
+    if not name.exists() and re.fullmatch(r"latest|production|[0-9a-f]{4,}", str(name)):
+        return doryang.load_run(str(name), config=config, store=store)
+    return name

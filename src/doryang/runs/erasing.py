@@ -1,11 +1,15 @@
-"""Delete a run, and delete what is left of samples that have gone.
+"""Deletes runs, and erases what remains of deleted samples.
 
-A copy of a sample lasts only as long as the sample. So erasing needs no list of what was just
-deleted, and the next pass completes one that was interrupted.
+A run that was made from production holds copies of samples, which `sample_copies` lists. A copy
+lasts only as long as its sample. Erasing looks for copies without a sample, so it needs no list of
+what was just deleted, and the next pass completes an interrupted one.
+
+An erased copy keeps its row in `sample_copies`, with no sample and with a hash of the case. The
+row keeps an unfinished run from saving the case again, and the hash finds its cached replies.
 """
 
 import re
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from typing import Any
 
 import msgspec
@@ -15,8 +19,11 @@ from sqlalchemy import ColumnElement, Connection, Table, exists, func, select, t
 from doryang.records.cases import Case
 from doryang.records.errors import InputError
 from doryang.records.labels import item_hash
-from doryang.records.runs import PRODUCTION, RunRecord
-from doryang.runs.store import StoredRun, with_passages
+from doryang.records.runs import PRODUCTION, Note, RunRecord
+from doryang.runs.concurrency import batches_of
+from doryang.runs.fingerprints import case_set_hash
+from doryang.runs.preparation import case_notes
+from doryang.runs.store import LARGE_PAGE, StoredRun, decode_case, with_passages
 from doryang.samples import HOUR, Trouble, samples_by_id
 from doryang.store import (
     PAGE,
@@ -28,7 +35,6 @@ from doryang.store import (
     forget_replies,
     forget_unknown_replies,
     insert_rows,
-    pages,
     queued_places,
     source_of,
     to_json,
@@ -51,29 +57,51 @@ from doryang.store.schema import (
     verdicts,
 )
 
-_decode_case = msgspec.json.Decoder(Case).decode
 _NO_SAMPLE = ""
-_CAUSE = re.compile(r"(Samples are not being scored): .*", re.S)
-_FIRST_WORDS = re.compile(r"HTTP \d+|.*")
+"""No sample has this id, so a case that is marked as its copy is erased by the next pass."""
+_ERASED_NOTE = "Cases that were erased with their samples"
+_ERROR_WITH_CAUSE = re.compile(r"(Samples are not being scored): .*", re.S)
+_STATUS_OR_FIRST_LINE = re.compile(r"HTTP \d+|.*")
 
 
-def unlink_user(database: Database, pseudonym: str) -> None:
-    """Mark the user's cases for erasure, also those of an export whose samples have expired."""
-    query = select(*cases.c["run", "position", "body"]).where(cases.c.body.contains(pseudonym))
-    with database.transaction() as connection:
-        found = connection.execute(query).all()
-    theirs = [row for row in found if _decode_case(row.body).metadata.get("user") == pseudonym]
-    with database.exclusive("runs") as connection:
-        rows = [(row.run, row.position, _NO_SAMPLE, None) for row in theirs]
-        insert_rows(connection, sample_copies, rows)
+def delete_run(run: StoredRun, *, with_labels: bool) -> int:
+    """Delete a run with its cases, scores and review items. Returns how many labels were deleted.
+
+    Passages, cached replies and labels stay if another run or a sample shares them. Without
+    `with_labels`, a run that holds any other label is refused.
+    """
+    key, id = run.key, run.record.id
+    with run.database.exclusive("runs") as connection:
+        extend_lock(connection, "review")
+        run.require_stored(connection)
+        digests, sources, items = _held_only_by(connection, run)
+        count = sum(
+            connection.execute(select(func.count()).where(labels.c.item.in_(page))).scalar_one()
+            for page in batches_of(items, PAGE)
+        )
+        if count and not with_labels:
+            raise InputError(
+                f"People gave {count:,} labels to answers that only run {id} holds, so nothing "
+                f"was deleted. To delete them too: doryang delete {id} --labels"
+            )
+        detach_labels(connection, id)
+        _delete_run_rows(connection, key, id)
+        for page in batches_of(items, PAGE):
+            forget_labels(connection, page)
+        _delete_passages(connection, digests)
+        for page in batches_of(sources, PAGE):
+            forget_replies(connection, page)
+        _empty_gate_results(connection, id)
+    return count
 
 
 def erase_copies(
     database: Database, erased: Callable[[Case], object] = lambda case: None
 ) -> list[tuple[StoredRun, int]]:
-    """Delete the cases whose samples have gone. Returns each run with how many it lost.
+    """Delete the cases whose samples were deleted, and pass each one to `erased`.
 
-    The other cases keep their positions, so whoever is reading or scoring the run is not misled.
+    Returns each changed run with the number of cases that it lost, for `restate_all`. The other
+    cases keep their keys, so a process that is reading or scoring the run is not misled.
     """
     copies = sample_copies.c
     orphans = select(copies.run, copies.position).where(
@@ -81,28 +109,58 @@ def erase_copies(
     )
     changed, digests = [], set[str]()
     with database.exclusive("runs") as connection:
-        places: dict[int, list[int]] = {}
-        for key, position in connection.execute(orphans):
-            places.setdefault(key, []).append(position)
-        if not places:
+        by_run: dict[int, list[int]] = {}
+        for key, case_key in connection.execute(orphans):
+            by_run.setdefault(key, []).append(case_key)
+        if not by_run:
             return []
         extend_lock(connection, "review")
-        for key, positions in places.items():
+        for key, case_keys in by_run.items():
             body = connection.execute(select(runs.c.record).filter_by(key=key)).scalar_one()
             record = msgspec.json.decode(body, type=RunRecord)
-            for page in pages(positions):
-                for case in _delete_cases(connection, key, record, page, digests):
+            for page in batches_of(case_keys, PAGE):
+                for case in _delete_cases(connection, key, record.id, page, digests):
                     erased(case)
             size = connection.execute(select(func.count()).where(cases.c.run == key)).scalar_one()
+            record = replace(record, size=size)
             if record.finished and not size:
-                _delete_rows(connection, key, record.id)
+                _delete_run_rows(connection, key, record.id)
             elif record.finished:
-                body = to_json(replace(record, size=size))
-                connection.execute(runs.update().filter_by(key=key).values(record=body))
+                connection.execute(runs.update().filter_by(key=key).values(record=to_json(record)))
             _empty_gate_results(connection, record.id)
-            changed.append((StoredRun(database, key, replace(record, size=size)), len(positions)))
-        _delete_passages(connection, digests)
+            changed.append((StoredRun(database, key, record), len(case_keys)))
+        _delete_passages(connection, _unused_passages(connection, digests))
     return changed
+
+
+def restate_all(changed: Iterable[tuple[StoredRun, int]]) -> None:
+    """Update the records of the runs that lost cases. An unfinished run waits until it finishes."""
+    for run, _ in changed:
+        if run.record.finished and run.record.size:
+            _update_record(run)
+
+
+def erase_after_scoring(run: StoredRun) -> None:
+    """For a run that has just finished: erase the samples that were deleted while it was scored."""
+    restate_all(each for each in erase_copies(run.database) if each[0].key != run.key)
+    if not run.case_keys:
+        delete_run(run, with_labels=True)
+        raise InputError("All samples of this run were erased while it was being scored.")
+    if run.erased_keys():
+        erase_replies(run.database)
+        _update_record(run)
+        run.database.empty_log()
+
+
+def unlink_user(database: Database, pseudonym: str) -> None:
+    """Mark the user's cases for `erase_copies`, even those whose samples expired long ago."""
+    query = select(*cases.c["run", "position", "body"]).where(cases.c.body.contains(pseudonym))
+    with database.transaction() as connection:
+        found = connection.execute(query).all()
+    theirs = [row for row in found if decode_case(row.body).metadata.get("user") == pseudonym]
+    with database.exclusive("runs") as connection:
+        rows = [(row.run, row.position, _NO_SAMPLE, None) for row in theirs]
+        insert_rows(connection, sample_copies, rows)
 
 
 def erase_replies(database: Database) -> None:
@@ -115,7 +173,7 @@ def erase_replies(database: Database) -> None:
 def erase_mentions(database: Database, before: float) -> None:
     """Take deleted samples out of alerts, events and messages.
 
-    An error from before `before` loses its cause, as a judge's error can quote any sample.
+    Errors older than `before` lose their cause, because a judge's error can quote any sample.
     """
     with database.exclusive("alerts") as connection:
         for table, old in (
@@ -123,8 +181,8 @@ def erase_mentions(database: Database, before: float) -> None:
             (events, events.c.time < before),
             (outbox, exists().where(events.c.subject == outbox.c.subject, events.c.time < before)),
         ):
-            _rewrite_findings(connection, table, old)
-        # A refusal lasts for a minute, by another machine's clock.
+            _erase_mentions_in(connection, table, old)
+        # A worker's refusal lasts a minute. The hour allows for that machine's clock.
         connection.execute(refusals.delete().where(refusals.c.until < before + HOUR))
         trouble = scoring_state.c.name == "trouble"
         body = connection.scalar(select(scoring_state.c.body).where(trouble))
@@ -134,97 +192,99 @@ def erase_mentions(database: Database, before: float) -> None:
             connection.execute(scoring_state.update().where(trouble).values(body=new))
 
 
-def delete_run(run: StoredRun, *, with_labels: bool) -> int:
-    """Returns how many labels went with it. What another run or a sample shares stays."""
-    key, name = run.key, run.record.id
-    with run.database.exclusive("runs") as connection:
-        extend_lock(connection, "review")
-        run.require_stored(connection)
-        digests, sources, items = set[str](), set[str](), dict[str, str]()
-        labelled = set(connection.scalars(select(labels.c.item)))
-        for page in _case_pages(connection, cases.c.run == key):
-            stored = [case for _, case in page]
-            digests.update(chunk.text for case in stored for chunk in case.contexts or ())
-            sources.update(map(source_of, stored))
-            for case in with_passages(connection, stored) if labelled else ():
-                if (item := item_hash(name, case)) in labelled:
-                    items[item] = case.id
-        ids, own = set(items.values()), set(items)
-        for page in _case_pages(connection, cases.c.run != key):
-            digests.difference_update(c.text for _, case in page for c in case.contexts or ())
-            sources.difference_update(source_of(case) for _, case in page)
-            namesakes = [case for _, case in page if case.id in ids and case.has_output]
-            own -= {item_hash("", case) for case in with_passages(connection, namesakes)}
-        for some in pages(list(ids)):
-            own -= {item_hash(PRODUCTION, s.case) for s in samples_by_id(connection, some).values()}
-
-        count = sum(
-            connection.execute(select(func.count()).where(labels.c.item.in_(some))).scalar_one()
-            for some in pages(list(own))
-        )
-        if count and not with_labels:
-            raise InputError(
-                f"People gave {count:,} labels to answers that only run {name} holds, so nothing "
-                f"was deleted. To delete them too: doryang delete {name} --labels"
-            )
-        detach_labels(connection, name)
-        _delete_rows(connection, key, name)
-        for some in pages(list(own)):
-            forget_labels(connection, some)
-        for some in pages(list(digests)):
-            connection.execute(passages.delete().where(passages.c.hash.in_(some)))
-        for some in pages(list(sources)):
-            forget_replies(connection, some)
-        _empty_gate_results(connection, name)
-    return count
-
-
 def runs_that_ask(database: Database, asked: Collection[Case]) -> list[str]:
     """The ids of the runs that hold one of these cases' questions under the same id."""
     sources, keys = set(map(source_of, asked)), set[int]()
     with database.transaction() as connection:
-        for ids in pages([case.id for case in asked]):
+        for ids in batches_of([case.id for case in asked], PAGE):
             for page in _case_pages(connection, cases.c.id.in_(ids)):
                 keys.update(key for key, case in page if source_of(case) in sources)
         every = connection.execute(select(runs.c.key, runs.c.id).order_by(runs.c.key))
         return [id for key, id in every if key in keys]
 
 
+def _held_only_by(connection: Connection, run: StoredRun) -> tuple[set[str], set[str], set[str]]:
+    """The hashes of the passages, cases and labelled answers that nothing but this run holds."""
+    digests, sources, case_of_item = set[str](), set[str](), dict[str, str]()
+    labelled = set(connection.scalars(select(labels.c.item)))
+    for page in _case_pages(connection, cases.c.run == run.key):
+        stored = [case for _, case in page]
+        digests.update(chunk.text for case in stored for chunk in case.contexts or ())
+        sources.update(map(source_of, stored))
+        for case in with_passages(connection, stored) if labelled else ():
+            if (item := item_hash(run.record.id, case)) in labelled:
+                case_of_item[item] = case.id
+    ids, items = set(case_of_item.values()), set(case_of_item)
+    for page in _case_pages(connection, cases.c.run != run.key):
+        digests.difference_update(chunk.text for _, case in page for chunk in case.contexts or ())
+        sources.difference_update(source_of(case) for _, case in page)
+        with_same_id = [case for _, case in page if case.id in ids and case.has_output]
+        items -= {item_hash("", case) for case in with_passages(connection, with_same_id)}
+    for some in batches_of(ids, PAGE):
+        items -= {item_hash(PRODUCTION, s.case) for s in samples_by_id(connection, some).values()}
+    return digests, sources, items
+
+
+def _update_record(run: StoredRun) -> None:
+    """Recompute a finished run's size, fingerprint and notes from the cases that remain."""
+    remaining = list(run.cases(range(len(run.case_keys))))
+    ids = {case.id for case in remaining}
+    fresh = tuple(case_notes(remaining)) if run.record.kind in ("score", "run") else ()
+    renewed = {note.cases for note in fresh if note.cases}
+    kept = (
+        note
+        for note in run.record.notes
+        if ids.issuperset(note.cases)
+        and note.cases not in renewed
+        and not note.message.startswith(_ERASED_NOTE)
+    )
+    erased = Note(f"{_ERASED_NOTE}: {len(run.erased_keys()):,}. All figures are of the rest.")
+    run.update(
+        size=len(remaining),
+        fingerprint=replace(run.record.fingerprint, cases=case_set_hash(remaining)),
+        notes=tuple(dict.fromkeys((*kept, *fresh, erased))),
+    )
+
+
 def _delete_cases(
-    connection: Connection, key: int, run: RunRecord, positions: Sequence[int], digests: set[str]
+    connection: Connection, key: int, id: str, case_keys: Sequence[int], digests: set[str]
 ) -> list[Case]:
-    """Adds their passages to `digests`, and returns the cases."""
+    """Delete some cases of a run and return them. Their passages' hashes are added to `digests`."""
     query = select(cases.c.position, cases.c.body).filter_by(run=key)
-    rows = connection.execute(query.where(cases.c.position.in_(positions)))
-    stored = {at: _decode_case(body) for at, body in rows}
+    rows = connection.execute(query.where(cases.c.position.in_(case_keys)))
+    stored = {case_key: decode_case(body) for case_key, body in rows}
     digests.update(chunk.text for case in stored.values() for chunk in case.contexts or ())
-    found = with_passages(connection, list(stored.values()))
-    forget_items(connection, run.id, positions)
-    forget_labels(connection, [item_hash(run.id, case) for case in found])
-    marks = [(key, at, None, source_of(stored[at]) if at in stored else None) for at in positions]
-    insert_rows(connection, sample_copies, marks)
+    deleted = with_passages(connection, list(stored.values()))
+    forget_items(connection, id, case_keys)
+    forget_labels(connection, [item_hash(id, case) for case in deleted])
+    hashes = {case_key: source_of(case) for case_key, case in stored.items()}
+    insert_rows(connection, sample_copies, [(key, k, None, hashes.get(k)) for k in case_keys])
     for table in (scores, verdicts, cases):
-        connection.execute(table.delete().filter_by(run=key).where(table.c.position.in_(positions)))
-    return found
+        connection.execute(table.delete().filter_by(run=key).where(table.c.position.in_(case_keys)))
+    return deleted
 
 
-def _delete_rows(connection: Connection, key: int, name: str) -> None:
-    forget_items(connection, name, list(queued_places(connection, name)))
+def _delete_run_rows(connection: Connection, key: int, id: str) -> None:
+    forget_items(connection, id, list(queued_places(connection, id)))
     forget_replies(connection, select(sample_copies.c.erased).filter_by(run=key))
     for table in (scores, verdicts, cases, sample_copies):
         connection.execute(table.delete().filter_by(run=key))
-    connection.execute(jobs.delete().filter_by(run=name))
+    connection.execute(jobs.delete().filter_by(run=id))
     connection.execute(runs.delete().filter_by(key=key))
 
 
-def _delete_passages(connection: Connection, digests: set[str]) -> None:
-    """Those of them that no case uses."""
+def _unused_passages(connection: Connection, digests: set[str]) -> set[str]:
+    unused = set(digests)
     for page in _case_pages(connection):
-        digests.difference_update(chunk.text for _, case in page for chunk in case.contexts or ())
-        if not digests:
-            return
-    for some in pages(list(digests)):
-        connection.execute(passages.delete().where(passages.c.hash.in_(some)))
+        unused.difference_update(chunk.text for _, case in page for chunk in case.contexts or ())
+        if not unused:
+            break
+    return unused
+
+
+def _delete_passages(connection: Connection, digests: set[str]) -> None:
+    for page in batches_of(digests, PAGE):
+        connection.execute(passages.delete().where(passages.c.hash.in_(page)))
 
 
 def _case_pages(
@@ -232,48 +292,44 @@ def _case_pages(
 ) -> Iterator[list[tuple[int, Case]]]:
     """Each case with its run's key, and with hashes in place of its passages."""
     order = cases.c["run", "position"]
-    query = select(*order, cases.c.body).where(*conditions).order_by(*order).limit(10 * PAGE)
+    query = select(*order, cases.c.body).where(*conditions).order_by(*order).limit(LARGE_PAGE)
     last = (-1, -1)
     while rows := connection.execute(query.where(tuple_(*order) > last)).all():
-        yield [(row.run, _decode_case(row.body)) for row in rows]
+        yield [(row.run, decode_case(row.body)) for row in rows]
         last = rows[-1].run, rows[-1].position
 
 
 def _empty_gate_results(connection: Connection, run: str) -> None:
-    """The verdict stays, or an older result would pass for the last one."""
+    """Keep only the gate's decision. Without the row, an older result would seem the latest."""
     for key, body in connection.execute(select(gates).where(gates.c.result.contains(run))).all():
         if (result := msgspec.json.decode(body))["run"] == run:
-            empty = result | {
-                "findings": [],
-                "checks": [],
-                "changes": {},
-                "notes": [],
-                "causes": {},
-            }
+            empty: dict[str, Any] = dict(
+                result, findings=[], checks=[], changes={}, notes=[], causes={}
+            )
             connection.execute(gates.update().filter_by(key=key).values(result=to_json(empty)))
 
 
-def _rewrite_findings(connection: Connection, table: Table, old: ColumnElement[bool]) -> None:
+def _erase_mentions_in(connection: Connection, table: Table, old: ColumnElement[bool]) -> None:
     for row in connection.execute(select(table, old.label("is_old"))).all():
         body, lost, changed = msgspec.json.decode(row.body), False, False
-        for part in _findings_in(body):
+        for part in _nested_parts(body):
             if ids := part.get("cases"):
                 left = set(connection.scalars(select(samples.c.id).where(samples.c.id.in_(ids))))
                 part["cases"] = [id for id in ids if id in left]
                 lost |= part["cases"] != ids
             if row.is_old and part.get("kind") == "judge_failing":
-                part["message"], cuts = _CAUSE.subn(r"\1.", part["message"])
+                part["message"], cuts = _ERROR_WITH_CAUSE.subn(r"\1.", part["message"])
                 changed |= bool(cuts)
         if lost or changed:
             values = {"body": to_json(body)}
-            if table is outbox:  # A receiver's refusal, or a command's output, can quote them.
-                values["detail"] = _FIRST_WORDS.findall(row.detail)[0]
+            if table is outbox:  # A receiver's reply, or a command's output, can quote a sample.
+                values["detail"] = _STATUS_OR_FIRST_LINE.findall(row.detail)[0]
             same = (column == row._mapping[column] for column in table.primary_key)
             connection.execute(table.update().where(*same).values(values))
 
 
-def _findings_in(body: dict[str, Any]) -> Iterator[dict[str, Any]]:
+def _nested_parts(body: dict[str, Any]) -> Iterator[dict[str, Any]]:
     """A message holds an event, and an event may hold an alert."""
     yield body
     if inner := body.get("event") or body.get("alert"):
-        yield from _findings_in(inner)
+        yield from _nested_parts(inner)

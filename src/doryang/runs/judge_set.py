@@ -1,7 +1,9 @@
-"""The judges of one command, built from the settings."""
+"""Opens the judges and the embedder that the settings name, and says who judges which metric."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import AsyncIterator, Collection, Mapping, Sequence
+from contextlib import asynccontextmanager
 from functools import cached_property, partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
 from msgspec.structs import replace
@@ -25,10 +27,9 @@ from doryang.records.errors import InputError
 from doryang.records.runs import JudgeIdentity, Note, Usage
 from doryang.records.settings import JudgeSettings, ModelSettings
 from doryang.records.user_code import import_function
-from doryang.runs.embedding import local_embedder
-from doryang.runs.estimates import CostEstimate
-from doryang.runs.usage import total_usage
-from doryang.runs.weighting import PanelWeighting, Weights, dominant, offers, shares_of
+from doryang.runs.panels import PanelWeighting, Weights, dominant_family, offers, shares_of
+from doryang.runs.records import CostEstimate, total_usage
+from doryang.store import StoredCache
 
 if TYPE_CHECKING:
     from doryang.providers import Cache, Embedder, Meter
@@ -37,7 +38,7 @@ _NEEDS_EMBEDDER = (
     "needs a semantic embedder. In doryang.toml, set "
     '[embedder] model = "openai:text-embedding-3-small", or "local".'
 )
-NO_EMBEDDER = f"answer_relevancy by a language model {_NEEDS_EMBEDDER}"
+_NO_EMBEDDER = f"answer_relevancy by a language model {_NEEDS_EMBEDDER}"
 _OFFLINE_ASPECTS = {
     *aspects.GROUNDED,
     aspects.CHUNK_USEFULNESS,
@@ -48,9 +49,10 @@ _OFFLINE_ASPECTS = {
 
 
 class JudgeSet:
-    """Every judge that offers all of a metric's aspects sits on that metric's panel.
+    """The judges of one command. A metric's panel is every judge that offers all its aspects.
 
-    `own` holds judges that are objects already.
+    `own` holds the judges that were passed as objects. With `dry_run`, models are not called and
+    only their cost is counted.
     """
 
     def __init__(
@@ -70,8 +72,8 @@ class JudgeSet:
         self.settings = settings = project.settings
         self.models: dict[str, JudgeSettings] = {}
         """The judges that are language models, by name."""
-        self._tables = {each.called: each for each in settings.judges}
-        self._weighting = PanelWeighting(project, self._tables)
+        self._settings_of = {each.called: each for each in settings.judges}
+        self._weighting = PanelWeighting(project, self._settings_of)
         self._custom = {checked_judge(judge).name for judge in own}
         self._embedder: DeferredEmbedder | None = None
         if settings.embedder:
@@ -87,13 +89,14 @@ class JudgeSet:
             raise InputError(f"Two judges are called '{repeated}'. Give one of them a name.")
 
     def panel(self, metric: JudgedMetric) -> list[Judge]:
-        """Empty where the metric is not on offer."""
+        """Empty if no judge offers the metric."""
         if aspects.RELEVANCY in metric.aspects and self.models and not self.settings.embedder:
             return []
         offering = [judge for judge in self.judges if offers(judge, metric)]
-        return self._weighting.with_a_say(offering, metric.name)
+        return self._weighting.above_zero(offering, metric.name)
 
     def panels(self, metrics: Sequence[Metric]) -> dict[str, list[Judge]]:
+        """The panel of each judged metric. Refuses a metric that no judge offers."""
         panels = {}
         for metric in metrics:
             if isinstance(metric, JudgedMetric):
@@ -108,7 +111,10 @@ class JudgeSet:
     async def identify(
         self, metrics: Sequence[Metric]
     ) -> tuple[tuple[JudgeIdentity, ...], Independence]:
-        """Who judges these metrics. A panel that may not is refused before anything is spent."""
+        """The identities of these metrics' judges, and whether they are independent.
+
+        A panel that is all of the application's model family is refused before anything is spent.
+        """
         judged = {m.name: m.aspects for m in metrics if isinstance(m, JudgedMetric)}
         return await self.seat(self.panels(metrics), judged, self.weights(metrics))
 
@@ -118,22 +124,20 @@ class JudgeSet:
         aspects_of: Mapping[str, Collection[str]],
         weights: Mapping[str, Mapping[str, float]] = {},
     ) -> tuple[tuple[JudgeIdentity, ...], Independence]:
-        """`identify` for any panels, each under the name of what it judges."""
-        sitting = [
-            (judge, asked)
-            for judge in self.judges
-            if (
-                asked := {a for n, panel in panels.items() if judge in panel for a in aspects_of[n]}
-            )
-        ]
+        """Like `identify`, for panels that the caller made. All mappings have the same keys."""
+        used = []
+        for judge in self.judges:
+            names = [name for name, panel in panels.items() if judge in panel]
+            if asked := {aspect for name in names for aspect in aspects_of[name]}:
+                used.append((judge, asked))
         if self._dry_run:  # The other judges cost nothing, and may have models to download.
-            sitting = [(j, a) for j, a in sitting if self.is_metered(j) or j.name in self._custom]
-        # Only its identity tells a custom judge's family, so it is asked before any model is.
-        found = {j.name: await self._identity(j, a) for j, a in sitting if j.name in self._custom}
+            used = [(j, a) for j, a in used if self.is_metered(j) or j.name in self._custom]
+        # Check the families before any model is called. A custom judge's is in its identity.
+        found = {j.name: await self._identity(j, a) for j, a in used if j.name in self._custom}
         self._independence(panels, aspects_of, found, weights)
-        if self._embedder and any(isinstance(j, Selective) and j.embeds(a) for j, a in sitting):
+        if self._embedder and any(isinstance(j, Selective) and j.embeds(a) for j, a in used):
             self._embedder.open()
-        found = {judge.name: await self._identity(judge, asked) for judge, asked in sitting}
+        found = {judge.name: await self._identity(judge, asked) for judge, asked in used}
         identities = tuple(
             replace(each, family=self._family(n, each), weights=shares_of(n, weights))
             for n, each in found.items()
@@ -141,7 +145,7 @@ class JudgeSet:
         return identities, self._independence(panels, aspects_of, found, weights)
 
     async def learnt(self, identities: Sequence[JudgeIdentity]) -> tuple[JudgeIdentity, ...]:
-        """The identities with what only judging shows: the served embedder, dropped settings."""
+        """The identities, with what only the replies show: served embedder and dropped settings."""
         served = self._embedder.served if self._embedder else None
         models = {j.name: j for j in self.judges if j.name in self.models}
         refreshed = []
@@ -157,25 +161,24 @@ class JudgeSet:
         return tuple(refreshed)
 
     def hold_to(self, identities: Sequence[JudgeIdentity]) -> None:
-        """Keep to the embedder that a resumed run's saved scores were made with."""
+        """Require the same served embedder that gave a resumed run's saved scores."""
         for identity in identities:
             if self._embedder and identity.served_embedder:
                 self._embedder.hold_to(identity.served_embedder)
 
     def is_metered(self, judge: Judge) -> bool:
-        """Whether a dry run can tell what it would spend."""
+        """Whether the judge calls a model, so that a dry run can count its cost."""
         return judge.name in self.models or isinstance(judge, SimilarityJudge)
 
-    def omissions(self) -> tuple[Note, ...]:
+    def missing_metric_notes(self) -> tuple[Note, ...]:
         """Why a core metric is missing from the default list."""
-        return (Note(NO_EMBEDDER),) if self.models and not self.settings.embedder else ()
+        return (Note(_NO_EMBEDDER),) if self.models and not self.settings.embedder else ()
 
     def take_usage(self) -> tuple[Usage, ...]:
         """What was spent since this was last asked."""
-        before, self._reported = (
-            self._reported,
-            self._meter.usage() if "_meter" in vars(self) else (),
-        )
+        before = self._reported
+        if "_meter" in vars(self):  # It is created with the first model, and is slow to import.
+            self._reported = self._meter.usage()
         spent = total_usage(self._reported, less=before)
         return CostEstimate(spent, self.settings.budget) if self._dry_run else spent
 
@@ -203,8 +206,8 @@ class JudgeSet:
 
             judge = LocalJudge(name, rest or None, self._embedder, root)
         elif kind == "python":
-            judge = checked_judge(self._import(rest, "judges")())
-            self._tables[judge.name] = settings
+            judge = checked_judge(import_function(rest, root.resolve(), "[[judges]]")())
+            self._settings_of[judge.name] = settings
             self._custom.add(judge.name)
         else:
             from doryang.judges import ModelJudge
@@ -216,9 +219,6 @@ class JudgeSet:
             judge = ModelJudge(name, settings, model, self._embedder, rubrics, root)
         return judge
 
-    def _import(self, target: str, table: str) -> Any:
-        return import_function(target, self._project.root.resolve(), f"[[{table}]]")
-
     @cached_property
     def _meter(self) -> "Meter":
         from doryang.providers import Meter
@@ -227,14 +227,12 @@ class JudgeSet:
 
     @cached_property
     def _cache(self) -> "Cache | None":
-        from doryang.store import StoredCache
-
         return StoredCache(self._project.database) if self.settings.cache else None
 
     def _open_embedder(self, settings: ModelSettings) -> "Embedder":
         if self._dry_run and settings.provider == "local":
             return UnloadedEmbedder()
-        if local := local_embedder(settings, self._project.root):
+        if local := _local_embedder(settings, self._project.root):
             return local
         from doryang.providers import open_embedder
 
@@ -249,12 +247,12 @@ class JudgeSet:
         return self._identities[key]
 
     def _member(self, name: str, identity: JudgeIdentity | None) -> Member | None:
-        """The judge as a language model; `None` if nothing says that it is one."""
+        """What is known of the judge's language model; `None` if it does not seem to be one."""
         if name in self.models:
             return Member(name, self.models[name], identity.served if identity else None)
         if name not in self._custom or identity is None:
             return None
-        table = self._tables.get(name) or JudgeSettings(model="")
+        table = self._settings_of.get(name) or JudgeSettings(model="")
         judge = next(judge for judge in self.judges if judge.name == name)
         declared = JudgeSettings(
             model=identity.model or "",
@@ -268,7 +266,9 @@ class JudgeSet:
     def _family(self, name: str, identity: JudgeIdentity) -> str | None:
         if member := self._member(name, identity):
             return member.family
-        return declared_family(self._tables[name].family) if name in self._tables else None
+        return (
+            declared_family(self._settings_of[name].family) if name in self._settings_of else None
+        )
 
     def _independence(
         self,
@@ -282,17 +282,55 @@ class JudgeSet:
             found = [self._member(judge.name, identities.get(judge.name)) for judge in panel]
             if all(found):
                 members[metric] = [member for member in found if member]
-            if metric in weights and (alone := dominant(found, metric, weights, self.settings.app)):
-                members[metric] = alone
+            if metric in weights and (
+                dominant := dominant_family(found, metric, weights, self.settings.app)
+            ):
+                members[metric] = dominant
         models_only = [name for name in panels if not _OFFLINE_ASPECTS.issuperset(aspects_of[name])]
         return check_independence(self.settings.app, members, models_only)
 
     def _not_offered(self, metric: JudgedMetric) -> str:
         if aspects.RELEVANCY in metric.aspects and self.models:
-            return NO_EMBEDDER
+            return _NO_EMBEDDER
         if aspects.SIMILARITY in metric.aspects:
             return f"{metric.name} {_NEEDS_EMBEDDER}"
         return (
             f"{metric.name} is not offered by {', '.join(judge.name for judge in self.judges)}. "
             'Add a language model in doryang.toml: [[judges]] model = "openai:gpt-5-mini".'
         )
+
+
+@asynccontextmanager
+async def project_embedder(
+    project: Project, meter: "Meter | None" = None, *, of_traffic: bool = True
+) -> AsyncIterator["Embedder | None"]:
+    """The embedder alone, with the budget and cache of the settings; `None` if they name none.
+
+    With `of_traffic`, its cached vectors are deleted whenever a sample is, since any of them may
+    come from that sample.
+    """
+    if (settings := project.settings.embedder) is None:
+        yield None
+        return
+    embedder = _local_embedder(settings, project.root)
+    if embedder is None:
+        from doryang.providers import Meter, open_embedder
+
+        cache = None
+        if project.settings.cache:
+            cache = StoredCache(project.database, any_source=of_traffic)
+        embedder = open_embedder(settings, meter or Meter(project.settings.budget), cache)
+    try:
+        yield embedder
+    finally:
+        await embedder.close()
+
+
+def _local_embedder(settings: ModelSettings, root: Path) -> "Embedder | None":
+    """`None` if the settings name a provider's model."""
+    kind, _, model = settings.model.partition(":")
+    if kind != "local":
+        return None
+    from doryang.judges import LocalEmbedder
+
+    return LocalEmbedder(model or None, root)

@@ -1,5 +1,6 @@
-"""The options that every function which calls judges shares."""
+"""The arguments that all functions which call judges share, and how they override the settings."""
 
+import os
 from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
 from contextlib import aclosing, asynccontextmanager
 from typing import TYPE_CHECKING, Any, TypedDict
@@ -10,29 +11,37 @@ from doryang.judges import Judge, RubricFunction
 from doryang.project import Location, Project
 from doryang.records.errors import InputError, did_you_mean
 from doryang.records.settings import JudgeSettings, ModelSettings
-from doryang.runs.arguments import listed
 
 if TYPE_CHECKING:
     from doryang.runs.evaluation import Evaluation
 
 Metrics = str | RubricFunction | Iterable[str | RubricFunction]
 """Names, in a list or with commas. A metric of your own is a function, or `module:function`."""
+Names = str | Sequence[str] | None
+"""In a list, or separated by commas."""
 
 
 class Options(TypedDict, total=False):
-    """What is left out, or `None`, comes from the settings."""
+    """Keyword arguments. One that is left out, or `None`, comes from the settings."""
 
     judges: str | Mapping[str, Any] | Judge | Sequence[str | Mapping[str, Any] | Judge] | None
     """Each a model, the name of a judge in the settings, a `[[judges]]` table, or an object."""
     embedder: str | Mapping[str, Any] | None
+    """A model, or an `[embedder]` table."""
     budget: float | None
+    """The most to spend on models, in dollars."""
     cache: bool | None
+    """Whether to reuse the models' stored replies."""
     columns: Mapping[str, str] | None
-    """Field to header."""
+    """For a field of a case, the header that holds it."""
     resume: bool
+    """Whether to continue an interrupted run. On by default."""
     progress: bool
+    """Whether to show a progress bar. On by default."""
     config: Location | None
+    """The settings file. By default, the nearest `doryang.toml`."""
     store: Location | None
+    """The store's path or URL."""
 
 
 def open_project(options: Options) -> Project:
@@ -50,12 +59,12 @@ def open_project(options: Options) -> Project:
         changes["judges"] = tuple(
             known[judge]
             if isinstance(judge, str) and judge in known
-            else _table(judge, JudgeSettings)
+            else _model_settings(judge, JudgeSettings)
             for judge in judges
             if isinstance(judge, str | Mapping)
         )
     if embedder := options.get("embedder"):
-        changes["embedder"] = _table(embedder, ModelSettings)
+        changes["embedder"] = _model_settings(embedder, ModelSettings)
     given = {name: value for name, value in changes.items() if value is not None}
     return project.with_settings(**given)
 
@@ -64,6 +73,8 @@ def open_project(options: Options) -> Project:
 async def evaluating(
     project: Project, metrics: Metrics | None, options: Options, *, dry_run: bool = False
 ) -> AsyncIterator["Evaluation"]:
+    """An evaluation with its judges and its progress bar open."""
+    # Commands that only read runs do not need the judges.
     from doryang.render.progress import progress_bar
     from doryang.runs.evaluation import Evaluation
     from doryang.runs.judge_set import JudgeSet
@@ -73,9 +84,11 @@ async def evaluating(
     project = project.with_functions(given)
     chosen = None if wanted is None else project.metrics(given)
     own = judge_objects(options)
-    async with aclosing(JudgeSet(project, own=own, dry_run=dry_run)) as judge_set:
+    # The state of a function or an object may have changed unseen since the interruption.
+    resume = options.get("resume", True) and not any(map(callable, given)) and not own
+    judge_set = JudgeSet(project, own=own, dry_run=dry_run)
+    async with aclosing(judge_set):
         with progress_bar(options.get("progress", True)) as advance:
-            resume = options.get("resume", True) and not any(map(callable, given)) and not own
             yield Evaluation(
                 project=project,
                 judge_set=judge_set,
@@ -90,12 +103,23 @@ def judge_objects(options: Options) -> list[Judge]:
     return [judge for judge in _judges(options) or () if not isinstance(judge, str | Mapping)]
 
 
+def listed(given: object) -> list[Any]:
+    """One or several as a list. A string, a path, a mapping and a data frame are each one."""
+    single = isinstance(given, str | os.PathLike | Mapping) or hasattr(type(given), "columns")
+    return list(given) if isinstance(given, Iterable) and not single else [given]
+
+
+def listed_names(names: Names) -> list[str]:
+    given = names.split(",") if isinstance(names, str) else names or ()
+    return [name.strip() for name in given if name.strip()]
+
+
 def _judges(options: Options) -> Sequence[str | Mapping[str, Any] | Judge] | None:
     judges = options.get("judges")
     return None if judges is None else listed(judges)
 
 
-def _table(given: str | Mapping[str, Any], section: type[ModelSettings]) -> ModelSettings:
+def _model_settings(given: str | Mapping[str, Any], section: type[ModelSettings]) -> ModelSettings:
     try:
         return msgspec.convert({"model": given} if isinstance(given, str) else given, section)
     except msgspec.ValidationError as error:

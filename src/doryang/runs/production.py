@@ -1,4 +1,4 @@
-"""The samples, read as a run."""
+"""Reads the samples of production traffic as a run, which is named `production`."""
 
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
@@ -12,6 +12,8 @@ from doryang.records.cases import Case
 from doryang.records.runs import PRODUCTION, Fingerprint, RunRecord
 from doryang.records.scores import Score, not_applicable
 from doryang.records.verdicts import Verdicts
+from doryang.runs.concurrency import batches_of
+from doryang.runs.records import CaseResult
 from doryang.runs.store import IndexEntry, StoredRun, deleted_case
 from doryang.samples import (
     SCORE_COLUMNS,
@@ -25,24 +27,34 @@ from doryang.samples import (
     samples_by_key,
     stored_scorers,
 )
-from doryang.store import PAGE, Database, pages, score_from
+from doryang.store import PAGE, Database, score_from
 from doryang.store.schema import sample_scores, samples
 
 _NOT_YET = not_applicable("not scored yet")
-_PASSED_OVER = not_applicable("beyond the daily budget")
+_OVER_BUDGET = not_applicable("beyond the daily budget")
 _SCORES = select(sample_scores.c.sample, sample_scores.c.ruler, *SCORE_COLUMNS)
 _NOTHING_SCORED = Setup(fingerprint=Fingerprint("", {}), metrics=(), rulers={})
 
 
+def production_run(
+    database: Database, keys: Sequence[int] | None = None, weights: Sequence[float] | None = None
+) -> "ProductionRun":
+    """All samples, or those with these keys, in that order. `weights` replace their own."""
+    return ProductionRun(database, keys, None if weights is None else list(weights))
+
+
 class ProductionRun(StoredRun):
-    """The samples as they were when first read, with the scores of the present rulers."""
+    """The samples that existed when they were first listed. A case's key is its sample's key.
+
+    A score from an earlier scorer reads as `not_applicable`, so that no mean mixes two scorers.
+    """
 
     def __init__(
         self, database: Database, keys: Sequence[int] | None, weights: Sequence[float] | None
     ) -> None:
         self._setup = setup = current_setup(database) or _NOTHING_SCORED
         self._chosen = keys
-        self._rulers: dict[int, Fingerprint] = {}
+        self._scorers: dict[int, Fingerprint] = {}
         self._weights = dict(zip(keys, weights, strict=True)) if keys and weights else {}
         with database.transaction() as connection:
             first, last = (
@@ -69,7 +81,7 @@ class ProductionRun(StoredRun):
         return [row.key for row in self._listed]
 
     @property
-    def places(self) -> Sequence[int]:
+    def case_keys(self) -> Sequence[int]:
         return self.keys
 
     def index(self) -> list[IndexEntry]:
@@ -83,31 +95,44 @@ class ProductionRun(StoredRun):
             rows = self._rows(_SCORES.filter_by(metric=metric))
         else:
             rows = self._chosen_scores.get(metric, [])
-        found = {key: self._present(metric, ruler, score_from(*rest)) for key, ruler, *rest in rows}
+        found = {
+            key: self._if_current(metric, scorer, score_from(*rest)) for key, scorer, *rest in rows
+        }
         return {
-            at: found.get(row.key) or _missing(row.chance) for at, row in enumerate(self._listed)
+            at: found.get(row.key) or _unscored(row.chance) for at, row in enumerate(self._listed)
         }
 
     def cases(self, positions: Sequence[int]) -> Iterator[Case]:
-        for page in pages(positions):
+        for page in batches_of(positions, PAGE):
             listed = [self._listed[at] for at in page]
             query = select(*samples.c["key", "body"])
             rows = self._rows(query.where(samples.c.key.in_([row.key for row in listed])))
             bodies = {row.key: row.body for row in rows}
             for key, id, _, _, chance in listed:
                 if body := bodies.get(key):
-                    yield self.case_of(ScoredSample(key, decode_sample(body), {}, {}, {}, chance))
+                    yield self._case_of(ScoredSample(key, decode_sample(body), {}, {}, {}, chance))
                 else:
                     yield deleted_case(id)
 
     def verdicts(self, positions: Sequence[int]) -> Iterator[dict[str, Verdicts]]:
-        for found in self._at(positions):
-            yield self.verdicts_of(found) if found else {}
+        for keys in batches_of(self._keys_at(positions), PAGE):
+            with self.database.transaction() as connection:
+                found = samples_by_key(connection, keys)
+            yield from (self._verdicts_of(found[key]) if key in found else {} for key in keys)
 
-    def stream(self) -> Iterator[ScoredSample]:
-        """Every sample in full, with one page in memory at a time."""
+    def stream(self, *, earlier: bool) -> Iterator[tuple[CaseResult, str]]:
+        """Every sample in full, with the names of its judges. One page is in memory at a time.
+
+        `earlier` keeps the scores that earlier judges gave.
+        """
+        for found in self._samples():
+            scores = self._scores_of(found, earlier)
+            result = CaseResult(self._case_of(found), scores, self._verdicts_of(found))
+            yield result, self._judges_of(found)
+
+    def _samples(self) -> Iterator[ScoredSample]:
         if self._chosen is not None:
-            for page in pages(self._chosen):
+            for page in batches_of(self._chosen, PAGE):
                 yield from read_samples(self.database, page)
             return
         [(newest,)] = self._rows(select(func.coalesce(func.max(samples.c.key), 0)))
@@ -116,7 +141,7 @@ class ProductionRun(StoredRun):
         while keys := [k for (k,) in self._rows(query.where(samples.c.key > keys[-1]).limit(PAGE))]:
             yield from read_samples(self.database, keys)
 
-    def case_of(self, found: ScoredSample) -> Case:
+    def _case_of(self, found: ScoredSample) -> Case:
         """The case with its weight, and with the rest of the sample among its metadata."""
         sample = found.sample
         own = {"user": sample.user, "version": sample.version, "probability": sample.probability}
@@ -126,39 +151,32 @@ class ProductionRun(StoredRun):
             metadata={**sample.case.metadata, **sample.segments, **own},
         )
 
-    def scores_of(self, found: ScoredSample, *, earlier: bool) -> dict[str, Score]:
-        """With `earlier`, an earlier judge's scores too, so `judges_of` must go with them."""
+    def _scores_of(self, found: ScoredSample, earlier: bool) -> dict[str, Score]:
         scores = {}
         for info in self._setup.metrics:
             score = found.scores.get(info.name)
             if score and not (info.judged and earlier):
-                score = self._present(info.name, found.rulers[info.name], score)
-            scores[info.name] = score or _missing(found.chance)
+                score = self._if_current(info.name, found.rulers[info.name], score)
+            scores[info.name] = score or _unscored(found.chance)
         return scores
 
-    def judges_of(self, found: ScoredSample) -> str:
-        """Who scored it. A judge may change and keep its name, so earlier rulers are numbered."""
+    def _judges_of(self, found: ScoredSample) -> str:
+        """A judge may change and keep its name, so an earlier scorer is given with its number."""
         judged = [info.name for info in self._setup.metrics if info.judged]
         keys = [found.rulers[name] for name in judged if name in found.rulers]
-        if not self._rulers.keys() >= {*keys}:
-            self._rulers = stored_scorers(self.database)
-        names = ", ".join(dict.fromkeys(j.name for key in keys for j in self._rulers[key].judges))
+        if not self._scorers.keys() >= {*keys}:
+            self._scorers = stored_scorers(self.database)
+        names = ", ".join(dict.fromkeys(j.name for key in keys for j in self._scorers[key].judges))
         earlier = sorted({*keys} - {*self._setup.rulers.values()})
         return f"{names} (earlier ruler {earlier[-1]})" if earlier else names
 
-    def verdicts_of(self, found: ScoredSample) -> dict[str, Verdicts]:
+    def _verdicts_of(self, found: ScoredSample) -> dict[str, Verdicts]:
         return found.verdicts if found.rulers.items() & self._setup.rulers.items() else {}
 
-    def _present(self, metric: str, ruler: int, score: Score) -> Score:
-        if ruler == self._setup.rulers.get(metric) or score.value is None:
+    def _if_current(self, metric: str, scorer: int, score: Score) -> Score:
+        if scorer == self._setup.rulers.get(metric) or score.value is None:
             return score
-        return not_applicable(f"scored {score.value:.3g} with an earlier ruler")
-
-    def _at(self, positions: Sequence[int]) -> Iterator[ScoredSample | None]:
-        for page in pages(positions):
-            with self.database.transaction() as connection:
-                found = samples_by_key(connection, [self.keys[at] for at in page])
-            yield from (found.get(self.keys[at]) for at in page)
+        return not_applicable(f"scored {score.value:.3g} with an earlier scorer")
 
     @cached_property
     def _listed(self) -> Sequence[Any]:
@@ -179,17 +197,13 @@ class ProductionRun(StoredRun):
         return by_metric
 
     def _of_chosen(self, query: "Select[*tuple[Any, ...]]", key: Any) -> Sequence[Any]:
+        """The query's rows for the chosen samples. `key` is the column with the sample's key."""
         if self._chosen is None:
             return self._rows(query)
-        return [r for page in pages(self._chosen) for r in self._rows(query.where(key.in_(page)))]
+        pages = batches_of(self._chosen, PAGE)
+        return [row for page in pages for row in self._rows(query.where(key.in_(page)))]
 
 
-def production_run(
-    database: Database, keys: Sequence[int] | None = None, weights: Sequence[float] | None = None
-) -> ProductionRun:
-    """All samples, or those with these keys, in that order and perhaps with other weights."""
-    return ProductionRun(database, keys, None if weights is None else list(weights))
-
-
-def _missing(chance: float) -> Score:
-    return _NOT_YET if chance else _PASSED_OVER
+def _unscored(chance: float) -> Score:
+    """`chance` is the sample's chance of being scored."""
+    return _NOT_YET if chance else _OVER_BUDGET

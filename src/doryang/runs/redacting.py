@@ -1,4 +1,4 @@
-"""A project's redactor: its patterns, its function for names, and its key."""
+"""Opens a project's redactor, with its patterns, its function for names, and its key."""
 
 import os
 import secrets
@@ -18,15 +18,20 @@ _SHORTEST_KEY = 32
 
 
 def open_redactor(project: Project) -> Redactor:
+    """A `Redactor` with the project's `[redaction]` settings and its key.
+
+    The key is `DORYANG_REDACTION_KEY`, or else `.doryang/redaction.key`, which is made on first
+    use. If the `names` function fails, `InputError` is raised and the text is not passed on.
+    """
     settings = project.settings.redaction
     names = _name_finder(settings.names, project.root) if settings.names else None
     if given := os.environ.get(KEY_VARIABLE):
-        key = _checked(given, KEY_VARIABLE)
+        key = _checked_key(given, KEY_VARIABLE)
         return Redactor(lambda: key, settings.patterns, names)
     return Redactor(lambda: _stored_key(project.root / ".doryang"), settings.patterns, names)
 
 
-def _checked(key: str, place: object) -> bytes:
+def _checked_key(key: str, place: object) -> bytes:
     if len(key) < _SHORTEST_KEY:
         raise InputError(
             f"{place}: a key of under {_SHORTEST_KEY} characters could be guessed. "
@@ -42,7 +47,7 @@ def _stored_key(folder: Path) -> bytes:
             make_hidden_folder(folder)
             with FileLock(path.with_suffix(".lock")):
                 _make_key(path)
-        return _checked(path.read_text(encoding="utf-8").strip(), path)
+        return _checked_key(path.read_text(encoding="utf-8").strip(), path)
     except OSError as error:
         raise InputError(
             f"{path}: the redaction key cannot be kept here ({error.strerror}). "
@@ -51,7 +56,7 @@ def _stored_key(folder: Path) -> bytes:
 
 
 def _make_key(path: Path) -> None:
-    """It appears whole or not at all, so that a full disk leaves no empty key behind."""
+    """Write a draft and rename it, so that a full disk leaves no empty key behind."""
     if path.exists():
         return
     with path.with_name(".gitignore").open("a", encoding="utf-8") as ignored:
@@ -64,10 +69,7 @@ def _make_key(path: Path) -> None:
 
 def _name_finder(target: str, root: Path) -> Callable[[str], list[str]]:
     place = f'[redaction] names = "{target}"'
-    try:
-        function = import_function(target, root, "[redaction]")
-    except InputError as error:
-        raise InputError(str(error).replace("] python =", "] names =", 1)) from error
+    function = import_function(target, root, place=place)
 
     def find(text: str) -> list[str]:
         try:

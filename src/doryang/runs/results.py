@@ -1,52 +1,38 @@
-"""A finished run, as its readers see it."""
+"""The figures of a finished run: means, segments, worst cases, causes and notes."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-import msgspec
 import numpy as np
 
 from doryang.metrics import cut_off_note, find_metric
 from doryang.records.calibrations import CalibrationStatus
-from doryang.records.cases import Case
 from doryang.records.errors import InputError, did_you_mean
-from doryang.records.runs import Fingerprint, Note, RunRecord
+from doryang.records.runs import PRODUCTION, Fingerprint, Note, RunRecord
 from doryang.records.scores import PanelSummary, Score, Summary
-from doryang.records.verdicts import Verdicts
 from doryang.runs.calibrations import calibration_note, calibration_status
-from doryang.runs.diagnosis.costs import rank_causes
-from doryang.runs.diagnosis.findings import Findings, diagnose_case
-from doryang.runs.diagnosis.records import CaseDiagnosis, Diagnosis
-from doryang.runs.splitting import NO_SEGMENT, label_of, labels_of
-from doryang.runs.summaries import ScoreColumn, group_positions, summarise_panel
+from doryang.runs.diagnosis import CaseCauses, diagnose_case, rank_causes
+from doryang.runs.production import production_run
+from doryang.runs.records import CaseDiagnosis, CaseResult, Diagnosis
+from doryang.runs.store import IndexEntry, StoredRun, find_stored_run
+from doryang.runs.summaries import (
+    NO_SEGMENT,
+    ScoreColumn,
+    group_positions,
+    labels_of,
+    segment_name,
+    summarise_panel,
+)
 from doryang.stats import Clusters, Floats, number_clusters
-
-if TYPE_CHECKING:
-    from doryang.runs.store import IndexEntry, StoredRun
-
-Segments = dict[str, dict[str, Summary]]
-"""For each segment, the summary of each metric."""
-
-
-class CaseResult(msgspec.Struct, frozen=True):
-    """A case in full, with its scores and the verdicts behind them."""
-
-    case: Case
-    scores: dict[str, Score]
-    verdicts: dict[str, Verdicts]
-    """By judge, then by aspect."""
-
-    @property
-    def id(self) -> str:
-        return self.case.id
+from doryang.store import Database
 
 
 class Results:
-    """Reads from the store only what is asked for. Lists follow the order of `ids`."""
+    """A finished run. Each part is read or computed on first use. Lists have the order of `ids`."""
 
-    def __init__(self, stored: "StoredRun", by: str | None = None) -> None:
+    def __init__(self, stored: StoredRun, by: str | None = None) -> None:
         self.stored = stored
         self.record: RunRecord = stored.record
         self.by = by or "segment"
@@ -79,9 +65,9 @@ class Results:
 
     @cached_property
     def labels(self) -> list[str]:
-        """Each case's value in the column `by`."""
+        """Each case's segment: its value in the column `by`."""
         if self.by == "segment":
-            return [label_of(entry.segment) for entry in self._index]
+            return [segment_name(entry.segment) for entry in self._index]
         return labels_of(self.stored.cases(range(len(self.ids))), self.by)
 
     @cached_property
@@ -107,11 +93,18 @@ class Results:
 
     @cached_property
     def metrics(self) -> dict[str, Summary]:
+        """For each metric, the mean, its 95% interval, and how many cases have each status."""
         return {name: column.summary() for name, column in self.columns.items()}
 
     @cached_property
-    def segments(self) -> Segments:
-        """Empty where the cases have no segments."""
+    def groups(self) -> dict[str, Any]:
+        """The positions of each segment's cases. Empty if the cases have no segments."""
+        groups = group_positions(self.labels)
+        return {} if set(groups) == {NO_SEGMENT} else groups
+
+    @cached_property
+    def segments(self) -> dict[str, dict[str, Summary]]:
+        """For each segment, the summary of each metric. Empty if the cases have no segments."""
         return {
             label: {name: column.summary(positions) for name, column in self.columns.items()}
             for label, positions in self.groups.items()
@@ -131,13 +124,13 @@ class Results:
 
     @cached_property
     def ranked_by(self) -> list[str]:
-        """The metrics that make a case or segment the worst. Some case is always the slowest."""
+        """The metrics that rank cases and segments. Latency and cost count only if alone."""
         bounded = [metric.name for metric in self.record.metrics if not metric.percentile]
         return bounded or list(self.columns)
 
     @cached_property
     def shortfalls(self) -> Floats:
-        """Each case's mean distance from the best score, from 0 to 1, over its scored metrics."""
+        """Each case's mean distance from the best score, from 0 to 1. A failed case has 1."""
         table = np.array([self.columns[name].shortfalls() for name in self.ranked_by])
         table = table.reshape(len(self.ranked_by), len(self.ids))
         counts = (~np.isnan(table)).sum(axis=0)
@@ -147,11 +140,11 @@ class Results:
         return shortfalls
 
     @cached_property
-    def findings(self) -> Findings:
-        # Nobody has marked a sample as unanswerable, so none needs reading.
+    def findings(self) -> CaseCauses:
+        # Cases are read only to see whether they are marked unanswerable, and no sample is.
         sampled = self.record.kind == "production"
         read_cases = (lambda _: ()) if sampled else self.stored.cases
-        return Findings(self.ids, self.scores, self.columns, read_cases)
+        return CaseCauses(self.ids, self.scores, self.columns, read_cases)
 
     @cached_property
     def diagnosis(self) -> Diagnosis:
@@ -163,7 +156,10 @@ class Results:
         return diagnose_case(self.record.metrics, result)
 
     def worst_segments(self, metric: str | None = None) -> list[str]:
-        """Segments from worst to best on one metric, or on all together; none if all are level."""
+        """Segments, the furthest behind the overall mean first. Empty if all are equal.
+
+        Without `metric`, the gaps on all metrics are averaged.
+        """
         names = [metric] if metric else self.ranked_by
         behind: dict[str, list[float]] = {}
         for name in names:
@@ -175,6 +171,11 @@ class Results:
         gaps = {label: round(sum(values) / len(values), 9) for label, values in behind.items()}
         return sorted(gaps, key=lambda label: -gaps[label]) if len(set(gaps.values())) > 1 else []
 
+    def worst_segment_mean(self, metric: str) -> float | None:
+        """The mean of the metric's worst segment; `None` if all are equal."""
+        ranked = self.worst_segments(metric)
+        return self.segments[ranked[0]][metric].mean if ranked else None
+
     def worst_cases(self, limit: int = 5, metric: str | None = None) -> list[CaseResult]:
         """The cases furthest from the best score, on one metric or on all together."""
         shortfalls = self.column(metric).shortfalls() if metric else self.shortfalls
@@ -183,9 +184,11 @@ class Results:
 
     @cached_property
     def cases(self) -> list[CaseResult]:
+        """Every case, with its `scores` and `verdicts`."""
         return list(self.read_cases())
 
     def case(self, id: str) -> CaseResult:
+        """One case, with its `scores` and `verdicts`."""
         if id not in self.ids:
             raise InputError(f"Run {self.id} has no case '{id}'.")
         return next(self.read_cases([self.ids.index(id)]))
@@ -198,30 +201,9 @@ class Results:
             scores = {name: column[position] for name, column in self.scores.items()}
             yield CaseResult(case, scores, verdicts)
 
-    def stream_cases(self, *, earlier: bool) -> Iterator[tuple[CaseResult, str]]:
-        """Every case in full, and who judged it, in memory that does not grow with traffic.
-
-        `earlier` keeps the scores that an earlier judge gave to samples.
-        """
-        from doryang.runs.production import ProductionRun
-
-        run = self.stored
-        if not isinstance(run, ProductionRun):
-            judges = ", ".join(self.fingerprint.judge_names)
-            return ((result, judges) for result in self.read_cases())
-        return (
-            (
-                CaseResult(
-                    run.case_of(each), run.scores_of(each, earlier=earlier), run.verdicts_of(each)
-                ),
-                run.judges_of(each),
-            )
-            for each in run.stream()
-        )
-
     @property
     def complete(self) -> bool:
-        """Whether no judgement failed."""
+        """Whether no score is `judge_failed`."""
         return not any(summary.judge_failed for summary in self.metrics.values())
 
     @cached_property
@@ -250,7 +232,7 @@ class Results:
 
     @cached_property
     def notes(self) -> list[Note]:
-        """What was noted during the run, then why scores are missing."""
+        """What was noted during the run, why scores are missing, and the calibration status."""
         notes = [*map(Note, self.record.caveats), *self.record.notes]
         notes += self.failures.values()
         if review := tuple(dict.fromkeys(id for p in self.panels.values() for id in p.review)):
@@ -271,11 +253,20 @@ class Results:
         return [*notes, *calibration_note(self.standings)]
 
     @cached_property
-    def _index(self) -> "list[IndexEntry]":
+    def _index(self) -> list[IndexEntry]:
         return self.stored.index()
 
-    @cached_property
-    def groups(self) -> dict[str, Any]:
-        """The positions of each segment's cases."""
-        groups = group_positions(self.labels)
-        return {} if set(groups) == {NO_SEGMENT} else groups
+
+def find_run(database: Database, name: str, *, finished: bool = True) -> StoredRun:
+    """The run that `name` stands for: an id, the start of one, `latest`, or `production`.
+
+    `latest` never means the sampled traffic.
+    """
+    if name != PRODUCTION:
+        return find_stored_run(database, name, finished=finished)
+    run = production_run(database)
+    if not run.record.size:
+        raise InputError(
+            f"The store {database.name} holds no sampled traffic. `doryang serve` collects it."
+        )
+    return run

@@ -9,11 +9,10 @@ from fastapi.responses import RedirectResponse
 from doryang.records.errors import InputError
 from doryang.records.runs import PRODUCTION
 from doryang.render import links
-from doryang.runs.html import run_context
-from doryang.runs.html_cases import MOST_TEXTS_AT_ONCE, case_texts, one_case
 from doryang.runs.production import production_run
-from doryang.runs.results import Results
-from doryang.runs.store import find_run, stored_runs
+from doryang.runs.reports import MOST_TEXTS_AT_ONCE, case_texts, one_case, run_context
+from doryang.runs.results import Results, find_run
+from doryang.runs.store import stored_runs
 from doryang.samples import keys_of
 from doryang.store import Database
 from doryang.web.access import Reading
@@ -24,17 +23,17 @@ _RUNS_A_PAGE = 50
 router = APIRouter()
 
 
-class _Listing(msgspec.Struct, frozen=True):
+class _RunsQuery(msgspec.Struct, frozen=True):
     page: PageNumber = 1
 
 
-class _Named(msgspec.Struct, frozen=True):
+class _CaseQuery(msgspec.Struct, frozen=True):
     id: Name
 
 
 @router.get("/runs")
 def runs(request: Request, caller: Reading, served: Served) -> Response:
-    number = read_query(request, _Listing).page
+    number = read_query(request, _RunsQuery).page
     end = number * _RUNS_A_PAGE
     found = stored_runs(served.database, end + 1)
     return page(
@@ -64,7 +63,8 @@ def run(request: Request, name: str, caller: Reading, served: Served) -> Respons
 
 @router.get("/runs/{name}/cases")
 def named_case(request: Request, name: str, caller: Reading, served: Served) -> Response:
-    return case(request, name, read_query(request, _Named).id, caller, served)
+    """A case by `?id=`, for ids that a browser would change in a path, such as `..`."""
+    return case(request, name, read_query(request, _CaseQuery).id, caller, served)
 
 
 @router.get("/runs/{name}/cases/{id:path}")
@@ -95,7 +95,7 @@ def texts(
     caller: Reading,
     served: Served,
 ) -> Response:
-    """It changes nothing, but ids can be too long for an address."""
+    """Some cases in full. It changes nothing, and is a POST only because ids can be long."""
     if name == PRODUCTION:
         found = Results(production_run(served.database, keys_of(served.database, ids)))
     else:
@@ -104,12 +104,14 @@ def texts(
 
 
 def offline_run(served: Context, name: str) -> Results:
+    """Like `open_run`, but refuses `production`."""
     if name == PRODUCTION:
         raise InputError("Production is no run of the evaluation set. Its scores are at /scores.")
     return open_run(served.database, name)
 
 
 def open_run(database: Database, name: str) -> Results:
+    """The run that an address names, or a 404."""
     try:
         return Results(find_run(database, name))
     except InputError:

@@ -1,7 +1,16 @@
-"""Turn cases into scores: the one place that decides each score's status."""
+"""Turns cases into scores. This is the one place that decides a computed score's status.
+
+The first that applies:
+
+1. `app_failed`: the application gave no answer, and the metric does not count failures.
+2. `not_applicable`: the case lacks a field that the metric needs, or the metric rules it out.
+3. `judge_failed`: a verdict that the metric needs failed.
+4. `not_applicable`: the judge found nothing to judge.
+5. `scored`, with the value that the metric computes.
+"""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from doryang.judges import Judge, checked_verdicts
@@ -10,16 +19,17 @@ from doryang.records import verdicts as aspects
 from doryang.records.cases import Case
 from doryang.records.scores import Score, not_applicable
 from doryang.records.verdicts import Rating, Unjudged, Verdicts
+from doryang.runs.concurrency import batches_of, for_each
 from doryang.runs.judge_set import JudgeSet
 from doryang.store import replies_about
 
 _NO_CONTEXT = dict.fromkeys(aspects.READ_CHUNKS, aspects.NO_CONTEXT)
-_UNJUDGED_BATCH = 2000
+_BATCH_WITHOUT_JUDGES = 2000
 
 
 @dataclass(frozen=True)
 class Scoring:
-    """The outcome for a batch of cases."""
+    """The scores and verdicts of a batch of cases."""
 
     scores: dict[str, list[Score]]
     verdicts: list[dict[str, Verdicts]]
@@ -27,16 +37,20 @@ class Scoring:
 
 
 class Scorer:
+    """Scores batches of cases on some metrics. The judges of a panel work in parallel."""
+
     def __init__(self, metrics: Sequence[Metric], judge_set: JudgeSet) -> None:
         self.metrics = metrics
         self._panels = judge_set.panels(metrics)
         self._weights = judge_set.weights(metrics)
         self._review_from = judge_set.settings.disagreement
-        self._needs = {metric.name: _needs(metric, judge_set) for metric in metrics}
+        self._needs = {metric.name: _needed_fields(metric, judge_set) for metric in metrics}
         self._judged = [metric for metric in metrics if isinstance(metric, JudgedMetric)]
         self.judges = list({j.name: j for panel in self._panels.values() for j in panel}.values())
         self._slots = {judge.name: asyncio.Semaphore(judge.concurrency) for judge in self.judges}
-        self.batch_size = min((judge.batch_size for judge in self.judges), default=_UNJUDGED_BATCH)
+        self.batch_size = min(
+            (judge.batch_size for judge in self.judges), default=_BATCH_WITHOUT_JUDGES
+        )
         self.concurrency = max((judge.concurrency for judge in self.judges), default=1)
 
     async def score(self, cases: Sequence[Case]) -> Scoring:
@@ -67,10 +81,10 @@ class Scorer:
         return [next(given) if asked else {} for asked in wanted]
 
     def _compute(self, metric: ComputedMetric, cases: Sequence[Case]) -> list[Score]:
-        settled = [self._ruled_out(metric, case) for case in cases]
-        remaining = [case for case, score in zip(cases, settled, strict=True) if score is None]
+        ruled_out = [self._ruled_out(metric, case) for case in cases]
+        remaining = [case for case, score in zip(cases, ruled_out, strict=True) if score is None]
         computed = iter(metric.compute(remaining) if remaining else ())
-        return [score or next(computed) for score in settled]
+        return [score or next(computed) for score in ruled_out]
 
     def _judged_score(self, metric: JudgedMetric, case: Case, given: dict[str, Verdicts]) -> Score:
         scores = {
@@ -92,6 +106,7 @@ class Scorer:
         )
 
     def _ruled_out(self, metric: Metric, case: Case) -> Score | None:
+        """The score of a case that the metric cannot be computed on; `None` if it can."""
         if case.failure and not metric.scores_failures:
             return Score("app_failed", None, case.failure)
         for field in self._needs[metric.name]:
@@ -102,35 +117,37 @@ class Scorer:
         return None
 
 
+async def score_in_batches(
+    scorer: Scorer,
+    cases: Mapping[int, Case],
+    save: Callable[[Sequence[int], Scoring], Awaitable[None]],
+) -> None:
+    """Score cases, given by position, and save each batch as it is done."""
+
+    async def score(positions: Sequence[int]) -> None:
+        await save(positions, await scorer.score([cases[position] for position in positions]))
+
+    await for_each(batches_of(cases, scorer.batch_size), score, scorer.concurrency)
+
+
+def round_size(scorer: Scorer) -> int:
+    """How many cases to hand over at once: two batches for each call that may be under way."""
+    return 2 * scorer.batch_size * scorer.concurrency
+
+
 def applicable(
     metrics: Sequence[Metric], cases: Sequence[Case], judge_set: JudgeSet
 ) -> list[Metric]:
-    """The metrics that are on offer, and that some case has the fields for."""
+    """The metrics that some judge offers, if they need one, and that apply to some case."""
 
     def allowed(metric: Metric) -> bool:
         if isinstance(metric, JudgedMetric) and not judge_set.panel(metric):
             return False
-        needs = _needs(metric, judge_set)
+        needs = _needed_fields(metric, judge_set)
         fit = (case for case in cases if all(getattr(case, field) is not None for field in needs))
         return any(not (metric.rules_out and metric.rules_out(case)) for case in fit)
 
     return list(filter(allowed, metrics))
-
-
-def _needs(metric: Metric, judge_set: JudgeSet) -> tuple[str, ...]:
-    if not isinstance(metric, JudgedMetric):
-        return metric.needs
-    asked = (
-        field
-        for judge in judge_set.panel(metric)
-        for aspect in metric.aspects
-        for field in judge.aspects[aspect]
-    )
-    return tuple(dict.fromkeys((*metric.needs, *asked)))
-
-
-def _has_context(case: Case) -> bool:
-    return any(chunk.text and not chunk.text.isspace() for chunk in case.contexts or ())
 
 
 def _from_verdicts(metric: JudgedMetric, case: Case, given: Verdicts) -> Score:
@@ -152,3 +169,19 @@ def _from_verdicts(metric: JudgedMetric, case: Case, given: Verdicts) -> Score:
             if aspect not in metric.optional:
                 missing = missing or not_applicable(verdict.reason)
     return missing or metric.from_verdicts(case, *verdicts)
+
+
+def _needed_fields(metric: Metric, judge_set: JudgeSet) -> tuple[str, ...]:
+    if not isinstance(metric, JudgedMetric):
+        return metric.needs
+    asked = (
+        field
+        for judge in judge_set.panel(metric)
+        for aspect in metric.aspects
+        for field in judge.aspects[aspect]
+    )
+    return tuple(dict.fromkeys((*metric.needs, *asked)))
+
+
+def _has_context(case: Case) -> bool:
+    return any(chunk.text and not chunk.text.isspace() for chunk in case.contexts or ())

@@ -1,24 +1,33 @@
-"""Means and intervals of one metric, over any group of cases."""
+"""Means and intervals of one metric, over all cases or the segments that a column splits them into.
 
-from collections.abc import Sequence
-from typing import TypeVar, get_args
+A mean covers only the `scored` cases, and is weighted if the cases have weights. Its 95% interval
+counts each conversation once. Latency and cost have a percentile in place of the mean.
+"""
 
+from collections.abc import Iterable, Sequence
+from typing import Any, TypeVar, get_args
+
+import msgspec
 import numpy as np
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
+from doryang.records.cases import Case
+from doryang.records.errors import InputError, did_you_mean
 from doryang.records.runs import MetricInfo
 from doryang.records.scores import PanelScore, PanelSummary, Score, Status, Summary
 from doryang.stats import Clusters, Floats, mean_interval, percentile_interval
 
 Positions = NDArray[np.intp] | slice
 Values = TypeVar("Values", float, Floats)
-
 STATUS_CODES = {status: code for code, status in enumerate(get_args(Status))}
+NO_SEGMENT = "(none)"
+_SPLITTABLE = ("id", "question", "segment", "weight", "route")
+_SPLITTABLE_IF_GIVEN = ("conversation", "answerable")
 
 
 class ScoreColumn:
-    """One metric's scores as arrays. NaN stands for "no value" here, and never leaves."""
+    """One metric's scores as arrays. NaN stands for "no value" in them, but never in a summary."""
 
     def __init__(
         self,
@@ -104,8 +113,49 @@ def summarise_panel(
     return PanelSummary(judges, sum(gaps) / len(gaps) if gaps else None, review)
 
 
+def labels_of(cases: Iterable[Case], name: str | None) -> list[str]:
+    """Each case's segment: its value in the column `name`, which is `segment` by default.
+
+    Letter case is ignored, and a dot reaches into a mapping, as in `user.plan`.
+    """
+    if name is None:
+        return [segment_name(case.segment) for case in cases]
+    wanted, values = name.strip().casefold(), []
+    known: set[str] = set()
+    for case in cases:
+        own = {name: getattr(case, name) for name in _SPLITTABLE}
+        own |= {n: value for n in _SPLITTABLE_IF_GIVEN if (value := getattr(case, n)) is not None}
+        if case.expected_route:
+            own["expected_route"] = " or ".join(case.expected_route)
+        fields = _flatten(own | case.metadata)
+        known.update(fields)
+        values.append(segment_name(fields.get(wanted)))
+    if wanted not in known:
+        columns = ", ".join(sorted(known)[:20])
+        advice = did_you_mean(wanted, known) or f" Columns: {columns}."
+        raise InputError(f"The cases have no column '{name}' to split by.{advice}")
+    return values
+
+
+def segment_name(value: object) -> str:
+    if value is None or value == "":
+        return NO_SEGMENT
+    return value if isinstance(value, str) else msgspec.json.encode(value).decode()
+
+
 def group_positions(labels: Sequence[str]) -> dict[str, NDArray[np.intp]]:
+    """For each distinct name, in sorted order, the positions at which it stands."""
     groups: dict[str, list[int]] = {}
     for position, label in enumerate(labels):
         groups.setdefault(label, []).append(position)
     return {label: np.array(groups[label], dtype=np.intp) for label in sorted(groups)}
+
+
+def _flatten(fields: dict[str, Any], prefix: str = "") -> dict[str, Any]:
+    flat = {}
+    for key, value in fields.items():
+        path = prefix + key.strip().casefold()
+        flat[path] = value
+        if isinstance(value, dict):
+            flat.update(_flatten(value, f"{path}."))
+    return flat

@@ -1,4 +1,7 @@
-"""Calling the application under test: a Python function, an HTTP endpoint or a command."""
+"""Calls the application under test: a Python function, an HTTP endpoint or a command.
+
+Read `base.py` first: it has the request and the reply, which are the same for all three.
+"""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -16,7 +19,10 @@ __all__ = ["Application", "open_application"]
 def open_application(
     settings: AppSettings, root: Path, function: Callable[..., object] | None = None
 ) -> Application:
-    """The application that `settings` name, in the project folder `root`; `function` wins."""
+    """`function` if given, or else the application that `settings` name in the folder `root`.
+
+    A mistake in the settings raises `InputError` here, before the first call.
+    """
     if function is not None:
         return FunctionApplication(function, settings)
     if settings.python is not None:

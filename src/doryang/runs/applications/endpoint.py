@@ -1,4 +1,9 @@
-"""An application behind an HTTP endpoint."""
+"""An application behind an HTTP endpoint.
+
+Each case is one POST of the request as JSON. The reply is JSON, or the answer as `text/plain` or
+`text/markdown`. Calls are not retried, and redirects are not followed. `${NAME}` in a header is
+read from the environment. The run records the URL without its credentials and query string.
+"""
 
 import asyncio
 import json
@@ -12,13 +17,14 @@ import httpx
 from doryang.records.errors import InputError
 from doryang.records.http import check_proxies
 from doryang.records.settings import AppSettings
-from doryang.runs.applications.base import Application, Request
-from doryang.runs.applications.replies import (
+from doryang.runs.applications.base import (
     MAX_REPLY_BYTES,
+    Application,
     ApplicationFailed,
     Reply,
     ReplyTooLarge,
-    describe,
+    Request,
+    exception_text,
 )
 
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
@@ -50,7 +56,9 @@ class EndpointApplication(Application):
                     if len(body) > MAX_REPLY_BYTES:
                         raise ReplyTooLarge
         except httpx.HTTPError as error:
-            raise ApplicationFailed(f"no reply from {self.name}: {describe(error)}") from error
+            raise ApplicationFailed(
+                f"no reply from {self.name}: {exception_text(error)}"
+            ) from error
         seconds = time.perf_counter() - started
         return Reply(_read_response(response, body), seconds)
 

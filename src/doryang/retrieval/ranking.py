@@ -1,7 +1,9 @@
-"""Put scored results in trec_eval's order, without sorting millions of document ids.
+"""Puts scored results in trec_eval's order, without sorting millions of document ids.
 
-Query and score are packed into one integer key that sorts as the results do. A result's rank is
-then the number of smaller keys in its query, and ids are compared only to break ties.
+That order is by score in single precision, then by document id, both descending. A document that
+a query has twice keeps its best score. Query and score are packed into one integer key that sorts
+as the results do. A result's rank is then the number of smaller keys in its query, and ids are
+compared only to break ties.
 """
 
 from collections.abc import Iterable, Iterator
@@ -17,7 +19,6 @@ from doryang.retrieval.reading import read_run
 
 Keys = NDArray[np.uint64]
 Mask = NDArray[np.bool_]
-
 _SCORE_BITS = np.uint64(32)
 _UNJUDGED = 2**32
 _ODD_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
@@ -46,40 +47,42 @@ def order_results(
     run_file: Path, queries: pl.Series, relevant: pl.DataFrame, top: int
 ) -> OrderedResults:
     """Rank the `relevant` documents, and the `top` results, of each of the judged `queries`."""
-    # Nearly every run keeps a query's results together, and so need not be held in memory.
-    # Only a second reading can serve the others, and a pipe allows none.
+    # Nearly every run keeps each query's results together, and can be streamed. Any other run is
+    # read again, into memory. A pipe cannot be read twice, so it goes into memory at once.
     if run_file.is_file():
-        ranking = _Ranking(queries, relevant, top)
-        if all(map(ranking.add, _whole_queries(ranking.read(run_file)))):
-            return ranking.finish()
-    ranking = _Ranking(queries, relevant, top)
-    ranking.add(_joined(list(ranking.read(run_file))))
-    return ranking.finish()
+        ranker = _Ranker(queries, relevant, top)
+        if all(map(ranker.add, _whole_queries(ranker.read(run_file)))):
+            return ranker.finish()
+    ranker = _Ranker(queries, relevant, top)
+    ranker.add(_joined(list(ranker.read(run_file))))
+    return ranker.finish()
 
 
 @dataclass(frozen=True)
-class _Batch:
+class _ResultBatch:
     keys: Keys
     pairs: Keys
     """A hash of query and document."""
     documents: pl.Series
 
-    def __getitem__(self, rows: slice | Mask) -> "_Batch":
+    def __getitem__(self, rows: slice | Mask) -> "_ResultBatch":
         documents = self.documents[rows] if isinstance(rows, slice) else self.documents.filter(rows)
-        return _Batch(self.keys[rows], self.pairs[rows], documents)
+        return _ResultBatch(self.keys[rows], self.pairs[rows], documents)
 
     def to_frame(self) -> pl.DataFrame:
         query = (self.keys >> _SCORE_BITS).astype(np.uint32)
         return pl.DataFrame({"query": query, "document": self.documents, "key": self.keys})
 
 
-class _Ranking:
+class _Ranker:
+    """Ranks a run batch by batch, and keeps only the relevant results and the first `top`."""
+
     def __init__(self, queries: pl.Series, relevant: pl.DataFrame, top: int) -> None:
         self._judged = pl.Enum(queries)
         self._index_of = {query: index for index, query in enumerate(queries.to_list())}
         indices = self._indices(relevant["query"])
         self._relevant = relevant.with_columns(query=indices.astype(np.uint32))
-        self._relevant_pairs = _Sieve(_pair_hashes(indices, relevant["document"]))
+        self._relevant_pairs = _BloomFilter(_pair_hashes(indices, relevant["document"]))
         self._top = top
         self._returned = np.zeros(len(queries), dtype=np.int64)
         self._tied = 0
@@ -88,7 +91,7 @@ class _Ranking:
         self._repeats = [self._relevant.clear().select("query", "document")]
         self._unjudged: dict[str, None] = {}
 
-    def read(self, run_file: Path) -> Iterator[_Batch]:
+    def read(self, run_file: Path) -> Iterator[_ResultBatch]:
         """The results of the judged queries."""
         for rows in read_run(run_file):
             indices = self._indices(rows["query"])
@@ -97,9 +100,11 @@ class _Ranking:
                 self._unjudged |= dict.fromkeys(names.to_list())
                 rows, indices = rows.filter(~unjudged), indices[~unjudged]
             documents = rows["document"]
-            yield _Batch(_keys(indices, rows["score"]), _pair_hashes(indices, documents), documents)
+            yield _ResultBatch(
+                _keys(indices, rows["score"]), _pair_hashes(indices, documents), documents
+            )
 
-    def add(self, batch: _Batch) -> bool:
+    def add(self, batch: _ResultBatch) -> bool:
         """Rank all the results of some queries. False if one of them was met before."""
         batch = self._without_repeats(batch)
         in_order = np.sort(batch.keys)
@@ -111,11 +116,11 @@ class _Ranking:
         if not self._falls:
             self._note_direction(batch.keys)
 
-        places = np.arange(self._top)
-        first_few = in_order[(starts[:, None] + places)[places < counts[:, None]]]
+        offsets = np.arange(self._top)
+        first_few = in_order[(starts[:, None] + offsets)[offsets < counts[:, None]]]
         found = self._relevant_pairs.passes(batch.pairs)
         # Choosing by key brings along every result that a chosen one is tied with.
-        chosen = _Sieve(np.concatenate([first_few, batch.keys[found]])).passes(batch.keys)
+        chosen = _BloomFilter(np.concatenate([first_few, batch.keys[found]])).passes(batch.keys)
         candidates = batch[chosen].to_frame().hstack([pl.Series("found", found[chosen])])
         kept = _rank(candidates, in_order).filter(pl.col("found") | (pl.col("rank") <= self._top))
         # Adding "" copies the ids, which would otherwise keep the whole batch's text in memory.
@@ -150,13 +155,13 @@ class _Ranking:
         indices = names.cast(self._judged, strict=False).to_physical().cast(pl.UInt64)
         return np.repeat(indices.fill_null(_UNJUDGED).to_numpy(), lengths.to_numpy())
 
-    def _without_repeats(self, batch: _Batch) -> _Batch:
+    def _without_repeats(self, batch: _ResultBatch) -> _ResultBatch:
         """Keep only the best score of a document that a query has more than once."""
         in_order = np.sort(batch.pairs)
         repeated = in_order[1:][in_order[1:] == in_order[:-1]]
         if not len(repeated):
             return batch
-        suspect = _Sieve(repeated).passes(batch.pairs)
+        suspect = _BloomFilter(repeated).passes(batch.pairs)
         suspects = batch[suspect].to_frame().with_columns(row=np.flatnonzero(suspect)).sort("key")
         repeats = suspects.filter(~pl.struct("query", "document").is_first_distinct())
         self._repeats.append(repeats.select("query", "document"))
@@ -165,16 +170,16 @@ class _Ranking:
         return batch[kept]
 
 
-class _Sieve:
-    """Passes all of some values and few others, several times faster than a set would."""
+class _BloomFilter:
+    """A Bloom filter with one hash: it passes all of `values` and few others. A set is slower."""
 
     def __init__(self, values: Keys) -> None:
         self._bits = min(len(values).bit_length() + 7, 25)
-        self._holes = np.zeros(1 << self._bits, dtype=bool)
-        self._holes[self._slots(values)] = True
+        self._taken = np.zeros(1 << self._bits, dtype=bool)
+        self._taken[self._slots(values)] = True
 
     def passes(self, values: Keys) -> Mask:
-        return self._holes.take(self._slots(values))
+        return self._taken.take(self._slots(values))
 
     def _slots(self, values: Keys) -> Integers:
         mixed = values * _ODD_MULTIPLIER
@@ -182,9 +187,9 @@ class _Sieve:
         return mixed.view(np.int64)
 
 
-def _whole_queries(batches: Iterable[_Batch]) -> Iterator[_Batch]:
+def _whole_queries(batches: Iterable[_ResultBatch]) -> Iterator[_ResultBatch]:
     """The same results, in batches that end where a query does."""
-    waiting: list[_Batch] = []
+    waiting: list[_ResultBatch] = []
     for batch in batches:
         _, starts, _ = _stretches(batch.keys >> _SCORE_BITS)
         if len(starts) > 1:
@@ -194,8 +199,8 @@ def _whole_queries(batches: Iterable[_Batch]) -> Iterator[_Batch]:
     yield _joined(waiting)
 
 
-def _joined(batches: list[_Batch]) -> _Batch:
-    return _Batch(
+def _joined(batches: list[_ResultBatch]) -> _ResultBatch:
+    return _ResultBatch(
         np.concatenate([batch.keys for batch in batches]),
         np.concatenate([batch.pairs for batch in batches]),
         pl.concat([batch.documents for batch in batches], rechunk=False),
@@ -217,7 +222,7 @@ def _pair_hashes(queries: Keys, documents: pl.Series) -> Keys:
 
 
 def _rank(results: pl.DataFrame, all_keys: Keys) -> pl.DataFrame:
-    """Rank some results among the sorted `all_keys`. With each must come all it is tied with."""
+    """Rank some results among the sorted `all_keys`. `results` must hold all that they tie with."""
     ranked = results.sort("key", "document", descending=[False, True])
     keys = ranked["key"].to_numpy()
     query_start = np.searchsorted(all_keys, keys >> _SCORE_BITS << _SCORE_BITS)

@@ -1,6 +1,7 @@
-"""What a run's scores show about each case, whichever metrics it has.
+"""What a run's scores show about each case, whichever metrics the run has.
 
-NaN stands for a missing score. Every comparison with it is false, so it shows nothing.
+NaN stands for a missing score. Every comparison with it is false, so it shows no symptom, and
+`>= 0` tests whether a case has a score.
 """
 
 from collections.abc import Mapping, Sequence
@@ -15,7 +16,7 @@ from doryang.stats import Floats
 
 Flags = NDArray[np.bool_]
 
-# Metrics are named without their cut-off. Where several tell the same, the surest comes first.
+# Metrics are named without their cut-off. In each group, the most reliable comes first.
 RECALL = ("retrieval_recall", "context_recall")
 RANK = ("mrr", "context_precision", "map", "ndcg", "hit")
 PURITY = ("retrieval_precision", "context_relevance", "precision")
@@ -27,33 +28,25 @@ MATCHING = ("semantic_similarity", "token_f1", "exact_match")
 NOISE = ("noise_sensitivity_irrelevant", "noise_sensitivity")
 CITATIONS = ("citation_precision", "citation_recall", "answer_evidence_precision")
 TOOLS = ("routing_accuracy", "tool_call_f1", "tool_call_accuracy")
+FOUND = (*RECALL, *FOUND_BY_ID, *FOUND_BY_JUDGE)
 
-_READ = {
+_POINT_AT_A_STAGE = {
     *(*RECALL, *RANK, *PURITY, *REFUSAL, *CORRECTNESS, *MATCHING, *NOISE, *CITATIONS, *TOOLS),
     *("faithfulness", "answer_relevancy", "context_utilization", "answer_evidence_recall"),
     *("answer_failure_rate", "right_refusal_rate", "invented_answer_rate", "self_knowledge"),
 }
-
 _LOW = 0.5
 _FAITHFUL = 0.8
 """Higher than for other metrics: one invented claim in four spoils an answer."""
 _UNRELATED = 0.25
 _MOSTLY_NOISE = 0.25
 _ABOVE_LAST_THIRD = 1.5
-"""With one relevant result, the reciprocal rank over the precision is the length over the rank."""
-
-
-def family(metric: str) -> str:
-    return metric.partition("@")[0]
-
-
-def is_unexplained(metric: MetricInfo) -> bool:
-    """Whether it measures quality without pointing at a stage, as a user's own metric does."""
-    return family(metric.name) not in _READ and metric.percentile is None
+"""With one relevant result, reciprocal rank / precision = length / rank. Above this ratio, cutting
+the last third of the results would keep the evidence."""
 
 
 class Symptoms:
-    """Each attribute has a flag for every case."""
+    """Each attribute has a flag for every case. The keyword arguments are what no value shows."""
 
     def __init__(
         self,
@@ -88,7 +81,7 @@ class Symptoms:
         faithfulness = self._best("faithfulness")
         self.unfaithful = faithfulness < _FAITHFUL
         self.unrelated = (self._best("answer_relevancy") < _UNRELATED) & (faithfulness < _LOW)
-        # Some tools give a refusal 0 on both, so it must be known to be none.
+        # Some tools score a refusal 0 on both, so the answer must be known not to be a refusal.
         self.from_elsewhere = self.unrelated & (self._best(*REFUSAL) < _LOW)
         correctness = self._first(*CORRECTNESS)
         self.incorrect = correctness < _LOW
@@ -119,7 +112,7 @@ class Symptoms:
         # Third place gives an nDCG of exactly a half.
         low = np.where(np.isnan(rank), self._first(*RANK[3:]) <= _LOW, rank < _LOW)
         self.ranked_low = self.retrieved & low
-        # Where nothing reads the results, a long list does no harm.
+        # A long list does no harm if no model reads it, as with a pure retriever.
         self.buried = (
             self.ranked_low
             & self._has_reader
@@ -133,8 +126,19 @@ class Symptoms:
         return reduce(np.fmax, columns, self._absent)
 
     def _first(self, *families: str) -> Floats:
+        """The score on the first of these metrics that the case has."""
         return self._first_of(*map(self._best, families))
 
     @staticmethod
     def _first_of(*columns: Floats) -> Floats:
         return reduce(lambda known, other: np.where(np.isnan(known), other, known), columns)
+
+
+def family(metric: str) -> str:
+    """A metric's name without its cut-off."""
+    return metric.partition("@")[0]
+
+
+def is_unexplained(metric: MetricInfo) -> bool:
+    """Whether it measures quality without pointing at a stage, as a user's own metric does."""
+    return family(metric.name) not in _POINT_AT_A_STAGE and metric.percentile is None

@@ -1,4 +1,9 @@
-"""Each judge's say in a panel, from the settings."""
+"""The weight of each judge in a panel.
+
+Judges count equally unless `[[judges]]` gives a `weight`: a number, or a table by metric. Only the
+ratios matter. The shares are part of the fingerprint, so scores under other weights are not
+compared.
+"""
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
@@ -13,15 +18,14 @@ Weights = Mapping[str, Mapping[str, float]]
 """By metric, then by judge. It leaves out the panels whose members count equally."""
 
 
-def offers(judge: Judge, metric: JudgedMetric) -> bool:
-    return all(aspect in judge.aspects for aspect in metric.aspects)
-
-
 class PanelWeighting:
-    def __init__(self, project: Project, tables: Mapping[str, JudgeSettings]) -> None:
-        self._project, self._tables = project, tables
+    """Reads the weights from the settings. A weight that is left out is 1."""
 
-    def with_a_say(self, offering: Sequence[Judge], metric: str) -> list[Judge]:
+    def __init__(self, project: Project, settings_of: Mapping[str, JudgeSettings]) -> None:
+        self._project, self._settings_of = project, settings_of
+
+    def above_zero(self, offering: Sequence[Judge], metric: str) -> list[Judge]:
+        """A judge with weight 0 leaves the metric's panel, and is not asked."""
         panel = [judge for judge in offering if self._weight(judge.name, metric)]
         if offering and not panel:
             raise InputError(
@@ -30,12 +34,12 @@ class PanelWeighting:
         return panel
 
     def unequal(self, metrics: Sequence[Metric], panels: Mapping[str, Sequence[Judge]]) -> Weights:
-        """A judge that sits only on other panels is listed with 0, which the ruler must show."""
-        seated = {judge.name: judge for panel in panels.values() for judge in panel}
+        """A judge with weight 0 is listed if it is on another panel, so the fingerprint has it."""
+        used = {judge.name: judge for panel in panels.values() for judge in panel}
         weights = {
             metric.name: {
                 name: self._weight(name, metric.name)
-                for name, judge in seated.items()
+                for name, judge in used.items()
                 if offers(judge, metric)
             }
             for metric in metrics
@@ -50,13 +54,13 @@ class PanelWeighting:
     @cached_property
     def _given(self) -> dict[str, float | dict[str, float]]:
         return {
-            judge: {self._judged(name, judge): weight for name, weight in table.weight.items()}
+            judge: {self._metric_name(name, judge): weight for name, weight in table.weight.items()}
             if isinstance(table.weight, dict)
             else table.weight
-            for judge, table in self._tables.items()
+            for judge, table in self._settings_of.items()
         }
 
-    def _judged(self, name: str, judge: str) -> str:
+    def _metric_name(self, name: str, judge: str) -> str:
         place = f"The weight of {judge} under [[judges]]"
         try:
             metrics = self._project.metrics([name])
@@ -67,8 +71,12 @@ class PanelWeighting:
         return metrics[0].name
 
 
+def offers(judge: Judge, metric: JudgedMetric) -> bool:
+    return all(aspect in judge.aspects for aspect in metric.aspects)
+
+
 def shares_of(judge: str, weights: Weights) -> dict[str, float]:
-    """Rounded shares, so that weights of 3 and 1 are the same ruler as 0.75 and 0.25."""
+    """Rounded shares, so that weights of 3 and 1 give the same fingerprint as 0.75 and 0.25."""
     return {
         metric: round(panel[judge] / sum(panel.values()), 6)
         for metric, panel in weights.items()
@@ -76,25 +84,26 @@ def shares_of(judge: str, weights: Weights) -> dict[str, float]:
     }
 
 
-def dominant(
+def dominant_family(
     panel: Sequence[Member | None], metric: str, weights: Weights, app: AppSettings
 ) -> list[Member]:
-    """The models of one family that so outweigh the rest that they judge in effect alone.
+    """The models of one family, if they hold so much weight that in effect they judge alone.
 
-    `None` stands for a member that is no language model.
+    Refuses the application's own family, unless it has a `same_family_reason`. In `panel`, `None`
+    stands for a judge that is not a language model.
     """
     models = [member for member in panel if member]
-    kin = [member for member in models if member.is_kin(app)]
+    like_app = [member for member in models if member.is_kin(app)]
     # A model of unknown family may belong to any.
     families = [[m for m in models if m.family in (None, each.family)] for each in models]
-    for group in filter(None, (kin, *families)):
+    for group in filter(None, (like_app, *families)):
         share = sum(weights[metric][m.name] for m in group) / sum(weights[metric].values())
         most = most_for_family(len(group), len(panel))
         if round(share, 2) <= round(most, 2):
             continue
-        if group is kin and not any(member.settings.same_family_reason for member in kin):
+        if group is like_app and not any(member.settings.same_family_reason for member in like_app):
             raise InputError(
-                f"{' and '.join(member.name for member in kin)} would hold {share:.0%} of the "
+                f"{' and '.join(member.name for member in like_app)} would hold {share:.0%} of the "
                 f"weight on {metric}, and so judge the application's own model family in effect "
                 f"alone. Under [[judges]], lower that weight to {most:.0%} of the sum at most, "
                 'or state an exception, same_family_reason = "…".'

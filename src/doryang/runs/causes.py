@@ -1,8 +1,10 @@
-"""From symptoms to one cause: the earliest stage that explains the failure.
+"""The causes of bad scores, and the rules that lead from symptoms to one cause.
 
-Missing evidence explains what follows it, except an answer that stems neither from the question
-nor from the chunks, or misquotes a chunk that it did have. A poor order explains an answer that
-passes the evidence by, but no refusal and no invented claim, since the model had the evidence.
+The cause is the earliest stage that explains the failure, so the first rule that applies wins.
+Missing evidence explains all that follows, with two exceptions: an answer that has nothing to do
+with the question or the chunks, and one that misquotes a chunk. A poor order explains an answer
+that leaves the evidence out. It does not explain a refusal or an invented claim, since the model
+had the evidence. Low precision alone is not a fault, and neither are latency and cost.
 """
 
 from collections.abc import Callable, Sequence
@@ -12,12 +14,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from doryang.records.runs import MetricInfo
-from doryang.runs.diagnosis.records import Cause
-from doryang.runs.diagnosis.symptoms import (
+from doryang.runs.records import Cause
+from doryang.runs.symptoms import (
     CITATIONS,
     CORRECTNESS,
-    FOUND_BY_ID,
-    FOUND_BY_JUDGE,
+    FOUND,
     MATCHING,
     NOISE,
     PURITY,
@@ -35,12 +36,63 @@ FINE = -1
 """In place of a rule's number, for a case that is not bad."""
 
 
+class CauseText(NamedTuple):
+    title: str
+    advice: str
+
+
+CAUSES: dict[Cause, CauseText] = {
+    "app_failed": CauseText(
+        "Application failed", "Fix the error, or raise the timeout if it is only slow."
+    ),
+    "wrong_tool": CauseText(
+        "Wrong tool or route",
+        "Sharpen the descriptions of the tools and routes, and show the router these questions.",
+    ),
+    "not_retrieved": CauseText(
+        "Evidence not retrieved",
+        "Check that the evidence is in the index; then try hybrid search, query rewriting "
+        "or other chunk sizes.",
+    ),
+    "ranked_low": CauseText(
+        "Ranked too low", "Add or tune a reranker, and check the order in which results are merged."
+    ),
+    "drowned_in_noise": CauseText(
+        "Drowned in noise", "Pass on fewer chunks: rerank, then cut by score or filter by metadata."
+    ),
+    "wrongly_refused": CauseText(
+        "Wrongly refused", "Loosen the instruction or the threshold that makes it decline."
+    ),
+    "question_missed": CauseText(
+        "Question missed",
+        "Check that the question reaches the model intact. Ask for a direct answer first, "
+        "or a refusal where the chunks hold none.",
+    ),
+    "claim_invented": CauseText(
+        "Claim invented",
+        "Tell the model to state only what the chunks say and to decline otherwise, "
+        "or check its claims before replying.",
+    ),
+    "evidence_unused": CauseText(
+        "Retrieved but unused",
+        "Check that the prompt is not cut short, ask for a complete answer, "
+        "or try a stronger model.",
+    ),
+    "wrong_citation": CauseText(
+        "Wrong citation",
+        "Label each chunk in the prompt, ask for a source after each sentence, "
+        "and check how labels map back to ids.",
+    ),
+    "unclear": CauseText("Unclear", "Add the metric that each case names, or read the cases."),
+}
+
+
 class CauseRule(NamedTuple):
     cause: Cause
     applies: Callable[[Symptoms], Flags]
     finding: str
     shown_by: tuple[str, ...] | None = ()
-    """`None` stands for the metrics that point at no stage."""
+    """The metrics to show as evidence. `None` stands for those that point at no stage."""
 
     def metrics_among(self, metrics: Sequence[MetricInfo]) -> list[str]:
         if self.shown_by is None:
@@ -48,7 +100,7 @@ class CauseRule(NamedTuple):
         return [m.name for name in self.shown_by for m in metrics if family(m.name) == name]
 
 
-RULES = (
+CAUSE_RULES = (
     CauseRule("app_failed", lambda s: s.failed, "The application gave no answer"),
     CauseRule(
         "wrong_tool", lambda s: s.wrong_tool, "The expected tool or route was not used", TOOLS
@@ -82,7 +134,7 @@ RULES = (
         "not_retrieved",
         lambda s: s.missing,
         "The results lack the evidence",
-        (*RECALL, *FOUND_BY_ID, *FOUND_BY_JUDGE),
+        FOUND,
     ),
     CauseRule(
         "not_retrieved",
@@ -178,8 +230,16 @@ RULES = (
 )
 
 
+def first_rules(symptoms: Symptoms) -> NDArray[np.intp]:
+    """For each case, the number of the first rule that applies. A right refusal is `FINE`."""
+    numbers = np.select(
+        [rule.applies(symptoms) for rule in CAUSE_RULES], range(len(CAUSE_RULES)), FINE
+    )
+    return np.where(symptoms.rightly_refused & ~symptoms.failed, FINE, numbers)
+
+
 def other_faults(s: Symptoms) -> dict[Cause, Flags]:
-    """The faults that need mending in their own right, whichever of them is the cause."""
+    """The faults that need a fix of their own, whatever the cause is."""
     answered = ~s.refused & ~s.no_context
     return {
         "not_retrieved": s.missing | s.partly_missing,
@@ -193,7 +253,50 @@ def other_faults(s: Symptoms) -> dict[Cause, Flags]:
     }
 
 
-def first_rules(symptoms: Symptoms) -> NDArray[np.intp]:
-    """For each case, the number of the first rule that applies."""
-    numbers = np.select([rule.applies(symptoms) for rule in RULES], range(len(RULES)), FINE)
-    return np.where(symptoms.rightly_refused & ~symptoms.failed, FINE, numbers)
+class ChangeRule(NamedTuple):
+    cause: Cause
+    finding: str
+    families: tuple[str, ...]
+    """One of these metrics must have fallen."""
+    given: Flags | bool = True
+    """The cases to which the rule may apply."""
+
+
+def change_rules(was: Symptoms, now: Symptoms) -> tuple[ChangeRule, ...]:
+    """The rules for a case that got worse between two runs, earliest stage first."""
+    invented = ("invented_answer_rate", "right_refusal_rate")
+    lost = "Less of the evidence is retrieved"
+    return (
+        ChangeRule("wrong_tool", "The tools or the route fit less well", TOOLS),
+        ChangeRule("claim_invented", "A question without an answer now gets one", invented),
+        ChangeRule(
+            "not_retrieved", "Nothing is retrieved any more", ("faithfulness",), now.no_context
+        ),
+        ChangeRule("not_retrieved", lost, RECALL[:1]),
+        ChangeRule("not_retrieved", lost, RECALL[1:], now.partly_missing | ~now.has_gold_recall),
+        ChangeRule("not_retrieved", lost, FOUND, now.missing & ~was.missing),
+        ChangeRule(
+            "wrongly_refused", "It now declines, and retrieves no less", REFUSAL, now.refused
+        ),
+        ChangeRule(
+            "question_missed", "The answer is further from the question", ("answer_relevancy",)
+        ),
+        ChangeRule("claim_invented", "The chunks support less of the answer", ("faithfulness",)),
+        ChangeRule("drowned_in_noise", "More of the chunks are useless", PURITY[:2]),
+        ChangeRule("ranked_low", "The evidence stands further down", RANK),
+        ChangeRule("drowned_in_noise", "The answer repeats more that is beside the point", NOISE),
+        ChangeRule(
+            "evidence_unused",
+            "The answer uses less of the evidence",
+            ("context_utilization", *CORRECTNESS),
+            now.retrieved | now.evidence_ignored,
+        ),
+        ChangeRule(
+            "wrong_citation", "The citations are worse", (*CITATIONS, "answer_evidence_recall")
+        ),
+    )
+
+
+def further_causes_text(further: Sequence[Cause]) -> str:
+    """A sentence that lists a case's further faults; empty if it has none."""
+    return f"Also: {', '.join(CAUSES[each].title.lower() for each in further)}." if further else ""

@@ -11,8 +11,8 @@ from doryang.records.cases import Case, Chunk, Turn
 from doryang.records.runs import Fingerprint, JudgeIdentity, MetricInfo, Note
 from doryang.records.scores import Score, not_applicable, scored
 from doryang.records.verdicts import ChunkVerdict, Claim, Grounding, Rating, Source, Usefulness
-from doryang.runs import html_cases, html_overview
-from doryang.runs.html import notebook_view, run_page
+from doryang.runs import reports
+from doryang.runs.reports import notebook_view, run_page
 
 HOSTILE = (
     "</script></style></title><!--<script>alert(1)</script>\"'>"
@@ -231,7 +231,7 @@ def test_the_policy_stops_scripts_and_requests_that_are_not_the_pages_own(browse
 
 
 def test_a_large_run_keeps_every_score_and_the_text_of_the_worst(page, monkeypatch):
-    monkeypatch.setattr(html_cases, "MOST_FULL_CASES", 10)
+    monkeypatch.setattr(reports, "MOST_FULL_CASES", 10)
     cases = [Case(id=f"it's {n}", question=f"Question {n}?") for n in range(60)]
     scores = {
         "mrr": [scored(n / 59) for n in range(60)],
@@ -251,7 +251,7 @@ def test_a_large_run_keeps_every_score_and_the_text_of_the_worst(page, monkeypat
 
 
 def test_long_texts_count_against_the_size_of_the_page(monkeypatch):
-    monkeypatch.setattr(html_cases, "MOST_TEXT_BYTES", 25_000)
+    monkeypatch.setattr(reports, "MOST_TEXT_BYTES", 25_000)
     cases = [Case(id=str(n), contexts=(Chunk(str(n) * 10_000),)) for n in range(9)]
     run = stored_run(cases, {"mrr": [scored(n / 9) for n in range(9)]})
     assert "the text of only the 3 worst" in run_page(run)
@@ -265,7 +265,7 @@ def test_thousands_of_segments_are_cut_to_the_worst_and_stay_reachable(page, mon
     expect(page.locator(".segments bdi").first).to_have_text("shop-1999")
     page.fill("[name=search]", "shop-0007")
     assert listed(page) == ["7"]
-    monkeypatch.setattr(html_overview, "MOST_SEGMENTS", 1999)
+    monkeypatch.setattr(reports, "MOST_SEGMENTS", 1999)
     assert "2,000 different values are too many" in run_page(run)
 
 

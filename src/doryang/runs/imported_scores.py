@@ -1,4 +1,8 @@
-"""Take in scores that were computed elsewhere."""
+"""Reads scores that were computed elsewhere.
+
+A blank or NaN is `not_applicable`, or `app_failed` if the case has an error. A column such as
+`faithfulness_status`, which `export` writes, overrides both.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -9,10 +13,10 @@ from doryang.records.cases import Case
 from doryang.records.errors import InputError
 from doryang.records.scores import Score, not_applicable, scored
 from doryang.records.settings import RubricSettings
-from doryang.runs.recording import ScoredCases
+from doryang.runs.records import ScoredCases
 
-# ragas computes these otherwise than Doryang's nearest metric, so they stay metrics of their own.
-_KEPT_APART = (
+# ragas computes these differently from Doryang's nearest metric, so they keep their own names.
+_RAGAS_ONLY = (
     "ragas_answer_correctness",
     "ragas_context_utilization",
     "ragas_context_relevance",
@@ -21,19 +25,6 @@ _KEPT_APART = (
     "factual_correctness(mode=recall)",
 )
 _COSINES = ("semantic_similarity", "answer_relevancy")
-
-
-def imported_metrics(
-    higher_is_better: Sequence[str], lower_is_better: Sequence[str]
-) -> list[Metric]:
-    """Columns that the user says hold scores from 0 to 1."""
-    return [
-        replace(
-            rubric_metric(RubricSettings(name=name, criteria="Imported")),
-            higher_is_better=name not in lower_is_better,
-        )
-        for name in (*higher_is_better, *lower_is_better)
-    ]
 
 
 def read_scores(
@@ -45,7 +36,7 @@ def read_scores(
 ) -> tuple[list[Metric], ScoredCases]:
     """Read columns named after metrics, and those listed, as scores from 0 to 1."""
     own_metrics = (*higher_is_better, *lower_is_better)
-    listed = imported_metrics([*_KEPT_APART, *higher_is_better], lower_is_better)
+    listed = imported_metrics([*_RAGAS_ONLY, *higher_is_better], lower_is_better)
     own = {each.name.casefold(): each for each in listed}
     metrics: dict[str, Metric] = {}
 
@@ -71,6 +62,19 @@ def read_scores(
         for name, column in values.items()
     }
     return [metrics[name] for name in values], ScoredCases(cases, scores)
+
+
+def imported_metrics(
+    higher_is_better: Sequence[str], lower_is_better: Sequence[str]
+) -> list[Metric]:
+    """A metric for each column that the user says holds scores from 0 to 1."""
+    return [
+        replace(
+            rubric_metric(RubricSettings(name=name, criteria="Imported")),
+            higher_is_better=name not in lower_is_better,
+        )
+        for name in (*higher_is_better, *lower_is_better)
+    ]
 
 
 def _score(metric: Metric, case: Case, value: float | None, source: str) -> Score:

@@ -1,6 +1,6 @@
 import threading
 
-from doryang.retrieval.ahead import one_ahead
+from doryang.retrieval.lines import one_ahead
 
 
 def test_giving_up_does_not_wait_for_the_next_item():

@@ -106,7 +106,7 @@ def test_a_setting_dropped_in_mid_run_is_recorded(server, models):
     assert scorer_differences(run.fingerprint, before_spending(run, models)) == []
 
 
-def test_another_served_model_is_another_ruler_and_misses_the_cache(server, models):
+def test_another_served_model_is_another_scorer_and_misses_the_cache(server, models):
     before = doryang.evaluate(rows(), "faithfulness", **models)
     server.model = "gpt-5-newer"
     after = doryang.evaluate(rows(), "faithfulness", **models)
