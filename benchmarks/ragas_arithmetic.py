@@ -2,7 +2,7 @@
 
 ragas's own metric classes run in its environment, with a scripted model and no network, for which
 `unshare` needs root. Fails if a difference is larger than rounding explains, other than those that
-docs/migrating.md gives reasons for. Usage: ragas_arithmetic.py [CASES]
+docs/reference/files.md gives reasons for. Usage: ragas_arithmetic.py [CASES]
 """
 
 import json
