@@ -36,6 +36,9 @@ class Judge(Protocol):
     A judge is asked only about cases that were answered and have the fields that it needs, and
     about chunks only where one has text. An exception, or a verdict that is missing, miscounted or
     out of range, makes the score `judge_failed`.
+
+    The same-family check covers it once it has a `family` under `[[judges]]`, or `identify` gives
+    a `family`, `model` or `served`. An attribute `same_family_reason` states an exception.
     """
 
     name: str
