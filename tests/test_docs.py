@@ -137,7 +137,7 @@ def all_options(command):
 def test_named_commands_and_options_exist(page):
     text = page.read_text()
     assert {line: unknown_in(line) for line in command_lines(text) if unknown_in(line)} == {}
-    programs = [ROOT / "src/doryang/pytest_plugin.py", *ROOT.glob("benchmarks/*.py")]
+    programs = [ROOT / "src/doryang/pytest_plugin.py", *ROOT.glob("benchmarks/*/*.py")]
     theirs = re.findall(r'"(--[\w-]+)"', "".join(file.read_text() for file in programs))
     alone = re.findall(r"`(--[a-z][\w-]*)", text)
     assert set(alone) - all_options(COMMANDS) - set(theirs) == set()

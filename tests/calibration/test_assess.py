@@ -112,7 +112,7 @@ def test_oversampled_errors_are_weighted_back():
     ],
 )
 def test_wrong_verdicts_are_rare_when_disagreements_are_oversampled(scale, measure, truth, wrong):
-    """A small version of benchmarks/calibration_verdicts.py."""
+    """A small version of benchmarks/calibration/status.py."""
     world = worlds.population(scale, "continuous", 0.5, measure, truth)
     random = np.random.default_rng(0)
     samples = [world.sample(random, 100, oversampling=3) for _ in range(150)]

@@ -1,4 +1,4 @@
-"""The simulations here are small versions of benchmarks/calibration_coverage.py."""
+"""The simulations here are small versions of benchmarks/calibration/coverage.py."""
 
 import numpy as np
 import pytest

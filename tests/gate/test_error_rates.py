@@ -1,4 +1,4 @@
-"""A small version of benchmarks/gate_simulation.py."""
+"""A small version of benchmarks/gate/simulation.py."""
 
 from dataclasses import replace
 

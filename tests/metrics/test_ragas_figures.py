@@ -1,4 +1,4 @@
-"""What ragas 0.4.3 gave for the same verdicts, by way of benchmarks/ragas_arithmetic.py."""
+"""What ragas 0.4.3 gave for the same verdicts, by way of benchmarks/metrics/ragas_arithmetic.py."""
 
 import pytest
 from support.known_verdicts import draw, scores_of

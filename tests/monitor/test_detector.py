@@ -1,13 +1,16 @@
 """A small seeded run of the monitor's benchmark."""
 
-import runpy
-from pathlib import Path
-
 import numpy as np
 import pytest
 
-SIMULATION = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks/monitor_simulation.py"))
-Traffic, false_alerts, delays = (SIMULATION[name] for name in ("Traffic", "false_alerts", "delays"))
+from benchmarks.monitor.simulation import (
+    Traffic,
+    alarms,
+    delays,
+    false_alerts,
+    new_detector,
+    second_falls,
+)
 
 
 @pytest.mark.parametrize("traffic", [Traffic(), Traffic(daily=5000, noise=0.3)])
@@ -25,15 +28,15 @@ def test_drops_and_slow_declines_are_found():
 
 
 def test_a_deeper_fall_twelve_hours_after_the_first_is_found():
-    assert np.median(SIMULATION["second_falls"](0, 0.3, 0.8, range(5))) <= 8
+    assert np.median(second_falls(0, 0.3, 0.8, range(5))) <= 8
 
 
 def test_a_drop_in_the_warm_up_does_not_blunt_the_threshold():
     def threshold(share_kept):
         counts, sums = Traffic(daily=5000).draw(0)
         sums[10:, :, 0] *= share_kept
-        detector = SIMULATION["new_detector"](Traffic(), counts)
-        list(SIMULATION["alarms"](detector, counts, sums, range(45)))
+        detector = new_detector(Traffic(), counts)
+        list(alarms(detector, counts, sums, range(45)))
         return detector.threshold
 
     assert max(threshold(0.92), threshold(0.6)) < threshold(1) + 1

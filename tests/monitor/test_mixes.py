@@ -1,19 +1,15 @@
 """A harder mix of one dimension is no drop in another. The scores are random numbers."""
 
-import runpy
-from pathlib import Path
-
 import polars as pl
 import pytest
 from support.incidents import day, project_with
 from support.samples import add_scored, new_setup, sample
 
 import doryang
+from benchmarks.monitor.mix import outcome
 from doryang.monitor.live import check_now
 from doryang.project import Project
 from doryang.samples import delete_before
-
-outcome = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks/monitor_mix.py"))["outcome"]
 
 
 @pytest.fixture(autouse=True)

@@ -1,4 +1,3 @@
-import importlib.util
 import json
 import os
 import threading
@@ -9,18 +8,13 @@ import numpy as np
 import pytest
 from hypothesis import given, strategies as st
 
+from benchmarks.retrieval import exactness
 from doryang.metrics import Metric, rank_metric, ranking
 from doryang.metrics.registry import declared_in
 from doryang.records.cases import Case
 from doryang.records.errors import InputError
 from doryang.retrieval import lines as trec_lines, ranking as trec_ranking
 from doryang.retrieval.api import DEFAULT_RETRIEVAL_METRICS, score_retrieval
-
-_spec = importlib.util.spec_from_file_location(
-    "retrieval_exactness", Path(__file__).parents[2] / "benchmarks" / "retrieval_exactness.py"
-)
-exactness = importlib.util.module_from_spec(_spec)
-_spec.loader.exec_module(exactness)
 
 QRELS, RUN = Path("qrels.txt"), Path("run.txt")
 

@@ -2,7 +2,6 @@
 
 import json
 import random
-from pathlib import Path
 from threading import Barrier
 
 import msgspec
@@ -20,6 +19,7 @@ from support.model_judges import (
 )
 from support.model_server import Reply, example
 
+from benchmarks.shared.standard_cases import standard_cases
 from doryang.judges.llm.prompt_files import load_prompts
 from doryang.records.cases import Case, Chunk, Turn
 from doryang.records.errors import JudgeError
@@ -97,10 +97,7 @@ def test_one_aspect_takes_one_call_with_the_usual_request(server, aspect, purpos
     assert any(CASE.question in call.texts for call in server.embeddings) == (aspect == RELEVANCY)
 
 
-def test_standard_cases_take_three_calls_and_13000_characters(server, public_data, monkeypatch):
-    monkeypatch.syspath_prepend(Path(__file__).parents[3] / "benchmarks")
-    from standard_cases import standard_cases
-
+def test_standard_cases_take_three_calls_and_13000_characters(server, public_data):
     rows = standard_cases(8)
     cases = [Case(**row | {"contexts": tuple(map(Chunk, row["contexts"]))}) for row in rows]
     using(server, lambda judge: judge.judge([(case, CORE) for case in cases]))

@@ -1,4 +1,4 @@
-"""Written by benchmarks/fit_builtin.py."""
+"""Written by benchmarks/judges/fit_builtin.py."""
 
 INTERCEPT = 4.70
 WEIGHTS = {

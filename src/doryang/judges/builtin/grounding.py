@@ -8,8 +8,8 @@ The first of these that applies gives a statement's support:
 3. A text of up to three content words, such as "42", must stand in the sentence that is closest
    to the question.
 4. Otherwise a logistic model weighs the statement's `Features`: new words, new word order, and
-   conflicts with its closest source. `benchmarks/fit_builtin.py` fits it, on English only, to
-   people's labels and to planted defects and harmless edits.
+   conflicts with its closest source. `benchmarks/judges/fit_builtin.py` fits it, on English only,
+   to people's labels and to planted defects and harmless edits.
 
 From 0.5 up the label is `supported`. Below that it is `contradicted` if there is a conflict, and
 otherwise `not_found`. A refusal, a bare yes or no, and a text in another language than every chunk

@@ -1,0 +1,1 @@
+"""Corrected means, calibration statuses, panel weights and the audit."""

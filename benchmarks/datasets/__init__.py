@@ -1,0 +1,1 @@
+"""Building case sets, detecting drift and refreshing."""

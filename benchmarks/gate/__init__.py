@@ -1,0 +1,1 @@
+"""The gate's false alarms, and the drops that it finds."""

@@ -1,0 +1,1 @@
+"""Metrics beside ragas and people, their intervals, and diagnosis."""

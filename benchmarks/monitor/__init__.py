@@ -1,0 +1,1 @@
+"""The monitor's false alerts, delays and speed."""

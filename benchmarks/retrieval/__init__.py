@@ -1,0 +1,1 @@
+"""The exactness and speed of retrieval metrics."""

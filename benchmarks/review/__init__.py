@@ -1,0 +1,1 @@
+"""The bias of means corrected by review, and the speed of the queue."""

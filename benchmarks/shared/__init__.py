@@ -1,0 +1,1 @@
+"""What the benchmarks share: public data, timing, peers and agreement with people."""

@@ -1,0 +1,1 @@
+"""What spans all features: the speed of every interface, oversized input and damaged input."""

@@ -1,0 +1,1 @@
+"""How workers scale, and what a cluster needs."""
