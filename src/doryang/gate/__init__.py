@@ -1,8 +1,13 @@
 """The quality gate: baselines, rules, planted defects and decisions.
 
-Start with `api.py`. `baselining.py`, `proving.py` and `gating.py` are the three commands' work.
-They build on `terms/` (what a change is held to), `deciding/` (the tests), `rules/` (proposing and
-proving rules) and `versions/` (running the old version), in that order. `views/` shows the results.
+Start with `api.py` and `records.py`. `baselining.py`, `proving.py` and `gating.py` each do the work
+of one command. They build on these folders:
+
+- `terms/`: the baseline, settings and acceptances that apply to a change.
+- `deciding/`: the checks of rules, and the statistical tests of cases.
+- `rules/`: proposing and proving rules, and refusing to loosen them without a reason.
+- `versions/`: reading git history, and running the old version of the application.
+- `views/`: showing the results.
 """
 
 import lazy_loader

@@ -1,4 +1,7 @@
-"""A gate's verdict as an event, delivered at once, because no server may ever see a CI's store."""
+"""Sends the gate's decision to the receivers as an event.
+
+The gate delivers it itself, because no server may ever see the store of a CI job.
+"""
 
 import os
 import threading
@@ -18,7 +21,10 @@ _NAMED = 3
 
 
 def announce_gate(project: Project, result: GateResult) -> list[str]:
-    """Returns what went wrong. It raises nothing, and takes `PATIENCE_SECONDS` at most."""
+    """Record and deliver the event, and return the problems with its delivery.
+
+    It never raises, and takes `PATIENCE_SECONDS` at most.
+    """
     problems = [f"Its delivery had not ended after {PATIENCE_SECONDS:g} seconds."]
     deadline = time.monotonic() + PATIENCE_SECONDS
 
@@ -70,7 +76,7 @@ def _branch(project: Project) -> str:
 
 
 def _deliver(project: Project, subject: str, deadline: float) -> list[ActionTask]:
-    """Only this subject's tasks: a store shared with production may hold a roll-back."""
+    """Deliver only this subject's tasks. A store shared with production may hold a roll-back."""
     while True:
         dispatch_due(project, subject)
         with project.database.transaction() as connection:

@@ -37,8 +37,20 @@ async def ameasure_baseline(
 ) -> RuleProof:
     """Measure the noise, propose and prove rules, and write the file, as `doryang baseline` does.
 
-    `earlier` holds healthy runs or files of answers to use in place of `runs` new ones.
-    `reason` allows existing rules to be loosened, once each.
+    The application is run `runs` times, without cached verdicts. The runs are scored on the
+    project's metrics, on those that its rules name, and on the failure and abstention rates.
+    `split` runs only the cases with that value in their `split` column.
+
+    `earlier` holds healthy runs or files of answers to use in place of new runs. They must have the
+    same cases and scorer. If they come from several code versions, the newest sets the level and
+    the others only add evidence of noise. The same answers count once, however often they are
+    given. Rules on imported scores stay `unproven`, because their judge cannot be asked about
+    planted defects.
+
+    A run is refused if a judgement is missing, if the application failed on most cases, or if one
+    model family judges alone while the application's family is unknown.
+
+    Existing rules are kept. `reason` allows them to be loosened, once each.
     """
     project = open_project(options)
     given = await read_answers(project, earlier)
@@ -47,9 +59,10 @@ async def ameasure_baseline(
 
 
 async def aprove_rules(**options: Unpack[Options]) -> RuleProof:
-    """Plant defects and see which rules catch them, as `doryang prove` does. Nothing is written.
+    """Plant defects and see which rules catch them, as `doryang prove` does. No file is written.
 
-    Healthy values come from the baseline, or from three new runs where there is none.
+    Healthy values come from the baseline, or from three new runs if there is none. Rules in the
+    settings are proved too, even if they are looser than the baseline's.
     """
     return await prove_again(open_project(options), partial(evaluating, options=options))
 
@@ -77,8 +90,13 @@ async def acheck_gate(
 ) -> GateResult:
     """Check the present code against the baseline, as `doryang gate` does.
 
-    `answers` holds runs or files of answers to check in place of the application. `base` names
-    the branch that this change is for, where the CI service does not; an empty name means none.
+    `answers` holds runs or files of answers to check in place of the application. A stored run is
+    also scored on the baseline's metrics that it lacks. `split` runs only the cases with that value
+    in their `split` column. `base` names the target branch, if the CI service does not; an empty
+    name means that there is none. `seed` seeds the statistical tests.
+
+    The result is stored, so that `accept_change` can read it. If the settings have receivers or
+    action rules, a failure raises a `gate_failed` event.
     """
     project = open_project(options)
     terms = find_reference(project, base)
@@ -86,7 +104,7 @@ async def acheck_gate(
     result = await run_gate(
         project, partial(evaluating, options=options), terms, given, split, seed
     )
-    # A pass of one split says nothing of what failed in another.
+    # A pass on one split must not resolve a failure on another.
     if result.verdict == "fail" or (result.verdict == "pass" and split is None):
         return await _announced(project, terms.settings, result)
     return result
@@ -96,7 +114,7 @@ check_gate = blocking(acheck_gate)
 
 
 async def _announced(project: Project, governing: Settings, result: GateResult) -> GateResult:
-    """The target branch says who is told: a pull request can neither silence nor redirect it."""
+    """Notify the target branch's receivers, so that a pull request cannot silence the event."""
     if not (governing.receivers or governing.actions):
         return result
     from doryang.gate.announce import announce_gate
@@ -110,7 +128,7 @@ async def _announced(project: Project, governing: Settings, result: GateResult) 
 def gate_rules(
     *, base: str | None = None, config: Location | None = None
 ) -> tuple[MeasuredRule, ...]:
-    """The rules that the gate would apply. Nothing is run."""
+    """The rules that the gate would apply, with `base` as in `check_gate`. Nothing is run."""
     project = Project.open(config)
     terms = find_reference(project, base)
     return tuple(rules_in_force(project, terms, healthy_scores(terms.baseline))[0])
@@ -125,7 +143,7 @@ def accept_change(
 ) -> tuple[Acceptance, Path]:
     """Record changed cases or prompts, or else the last gate's trade-off, as `doryang accept` does.
 
-    Returns the record, and the file to commit.
+    `base` is as in `check_gate`. Returns the record, and the path of the file to commit.
     """
     project = Project.open(config, store)
     return record_acceptance(project, find_reference(project, base), reason.strip())

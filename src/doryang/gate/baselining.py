@@ -1,4 +1,8 @@
-"""Turn healthy runs into a baseline with proven rules."""
+"""Turns healthy runs into a baseline with proven rules.
+
+It gathers the runs, proposes rules and merges them with the existing and the stated ones, records
+any loosening, and then plants defects. The file is written only if all of this succeeds.
+"""
 
 import dataclasses
 from collections.abc import Sequence
@@ -91,7 +95,7 @@ async def measure(
 
 
 def _past_timeout(project: Project, metric: str, ceiling: float) -> bool:
-    """A call is cut off at the timeout, so a ceiling from there up could never trip."""
+    """Whether a latency ceiling can never trip, because calls are cut off at the timeout first."""
     timed = has_application(project.settings) and quantity_of(metric) == "latency"
     return timed and ceiling >= project.settings.app.timeout
 
@@ -187,7 +191,7 @@ def _with_loosenings(baseline: Baseline, recorded: RecordedBaseline, reason: str
 
 
 def _without_rules_that_cannot_fail(baseline: Baseline, existing: Sequence[Rule]) -> Baseline:
-    """Only new proposals go: dropping any other rule would be a loosening."""
+    """Drop only new proposals, because dropping any other rule would be a loosening."""
     idle = [
         rule
         for rule in baseline.rules
@@ -208,7 +212,7 @@ def _without_rules_that_cannot_fail(baseline: Baseline, existing: Sequence[Rule]
 
 
 def _after(project: Project, spent: Sequence[Usage]) -> Project:
-    """One budget covers the whole command."""
+    """The project with what is left of its budget, since one budget covers the whole command."""
     if project.settings.budget is None:
         return project
     dollars = sum(usage.dollars or 0 for usage in spent)
@@ -243,7 +247,7 @@ async def with_proof(
     healthy: ScoreMatrix,
     answered: Sequence[Case],
 ) -> Baseline:
-    """The rules stay unproven where today's judges differ from those that scored the baseline."""
+    """Plant the defects. Rules stay unproven if today's judges differ from the baseline's."""
     recorded = baseline.fingerprint or run.fingerprint
     if run.record.kind not in ("import", "retrieval"):
         async with evaluating(project, list(recorded.metrics)) as evaluation:
@@ -274,7 +278,7 @@ def _unmoved_rubrics(project: Project, rules: Sequence[MeasuredRule]) -> list[No
 
 
 def proof_of(baseline: Baseline, run: Results, path: str | None = None) -> RuleProof:
-    """Calibration ages, so its note is told afresh and never kept in the baseline."""
+    """The result to report. The note on calibration changes with time, so it is never stored."""
     return RuleProof(
         path=path,
         runs=baseline.distinct_runs,

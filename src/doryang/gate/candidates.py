@@ -1,4 +1,4 @@
-"""Get the runs that a baseline or a gate is about."""
+"""Gets the runs to measure or to check: from the application, from files, or from the store."""
 
 import asyncio
 from collections.abc import Callable, Sequence
@@ -30,11 +30,11 @@ Answers = Results | tuple[list[Case], str]
 """A finished run, or answered cases with the name of their source."""
 
 Evaluating = Callable[[Project, Sequence[str] | None], AbstractAsyncContextManager[Evaluation]]
-"""Opens the project's judges for these metrics, or else for those in its settings."""
+"""Opens the project's judges for these metrics, or else for the metrics in its settings."""
 
 
 def are_runs(given: Sequence[Answers]) -> bool:
-    """Whether all is scored already."""
+    """Whether everything that was given is a run that has been scored already."""
     return bool(given) and all(isinstance(answers, Results) for answers in given)
 
 
@@ -63,7 +63,7 @@ async def run_once(
     evaluation: Evaluation, cases: Sequence[Case], source: Application | str
 ) -> Results:
     """Answer, if `source` is an application, and score. Failed judgements get a second try."""
-    # Two runs of a baseline must be two draws, never one that is picked up again.
+    # The runs of a baseline must be independent, so none may resume an earlier one.
     evaluation = replace(evaluation, resume=False)
     cases = in_split(cases, evaluation.split)
     if isinstance(source, str):
@@ -80,9 +80,9 @@ async def as_run(evaluation: Evaluation, answers: Answers) -> Results:
 
 
 def without_repeats(runs: Sequence[Results]) -> tuple[list[Results], list[Note]]:
-    """Each set of answers once, in the order given: a repeat would pass for a lack of noise.
+    """Keep each set of answers once, in order. A repeat would look like a run without noise.
 
-    Runs that called the application each count, even if it answered the same.
+    Runs that called the application each count, even if it gave the same answers.
     """
     if len(runs) < 2:
         return list(runs), []
@@ -107,7 +107,7 @@ def _original_first(run: Results) -> tuple[bool, float]:
 
 
 def _answers_hash(run: Results) -> str:
-    """It does not depend on the file's name, format or order of rows."""
+    """A hash of the answers that does not depend on the file's name, format or order of rows."""
     cases, fields = cases_of(run), (*OUTPUT_FIELDS, "error", "latency", "cost")
     rows = [[getattr(case, field) for field in fields] for case in cases]
     if run.record.kind in ("import", "retrieval") and not any(case.answer for case in cases):
@@ -146,7 +146,7 @@ async def _completed(evaluation: Evaluation, stored: StoredRun) -> Results:
 
 
 async def _with_missing_scores(evaluation: Evaluation, run: Results) -> Results:
-    """Score its stored answers on the further metrics that it lacks. The stored run stays as is."""
+    """Score a run's stored answers on the metrics that it lacks. The store is not changed."""
     own = run.fingerprint
     missing = [metric for metric in evaluation.also if metric.name not in own.metrics]
     if not missing or run.record.kind not in ("run", "score"):

@@ -21,7 +21,7 @@ Split = Annotated[
 ]
 Base = Annotated[
     str | None,
-    typer.Option(metavar="REF", help="The branch that this change is for. Default: the CI's."),
+    typer.Option(metavar="REF", help="The target branch. Default: the one that CI names."),
 ]
 
 
@@ -43,7 +43,14 @@ def baseline(
     store: Store = None,
     as_json: Json = False,
 ) -> None:
-    """Measure the noise, propose and prove rules, and write baseline.json."""
+    """Measure the noise, propose and prove rules, and write baseline.json.
+
+    Commit the file together with the code that it measured. Existing rules are kept, and loosening
+    one needs --reason.
+
+    Exits with 0 once the file is written, even if a rule is too tight or cannot fail: `prove`
+    checks that. Writes nothing and exits with 3 if a judgement is missing.
+    """
     names = [Path(name) for listed in earlier or () for name in listed.split(",")] + (more or [])
     proof = doryang.measure_baseline(
         runs,
@@ -65,8 +72,8 @@ def prove(
 ) -> None:
     """Plant defects, and see which rules catch them.
 
-    Exits with 1 if a rule fails on healthy runs, or if no planted defect can make it fail, and
-    with 3 if a rule could not be tried.
+    The baseline is not changed. Exits with 1 if a rule fails on healthy runs, or if no planted
+    defect can make it fail. Otherwise exits with 3 if a rule could not be tried.
     """
     proof = doryang.prove_rules(**api_options(config, store, budget=budget))
     _print_proof(proof, html, as_json)
@@ -86,13 +93,20 @@ def gate(
         typer.Option(metavar="FILE", callback=ending_in(".xml"), help="Also write JUnit XML."),
     ] = None,
     html: Html = None,
-    seed: Annotated[int, typer.Option(min=0, metavar="N", help="Of the statistical tests.")] = 0,
+    seed: Annotated[int, typer.Option(min=0, metavar="N", help="Seeds the statistical tests.")] = 0,
     budget: Budget = None,
     config: Config = None,
     store: Store = None,
     as_json: Json = False,
 ) -> None:
-    """Block a change that makes things worse, with the cases to blame."""
+    """Block a change that makes things worse, with the cases to blame.
+
+    Stores the run and the decision. It reads git history, but never fetches or changes it. On
+    GitHub Actions, it also writes a job summary and annotations. In --junit, a breach is a failure,
+    and what could not be decided is an error. The --html page holds questions, answers and chunks.
+
+    Exits with 0 if the change passes, 1 if it fails, and 3 if the gate is undecided.
+    """
     from doryang.gate.views.decision import gate_page, gate_view
 
     result = doryang.check_gate(
@@ -116,13 +130,20 @@ def gate(
 
 @commands.command()
 def accept(
-    reason: Annotated[str, typer.Option(metavar="TEXT", help="Why the change is meant.")],
+    reason: Annotated[str, typer.Option(metavar="TEXT", help="Why the change is intended.")],
     base: Base = None,
     config: Config = None,
     store: Store = None,
     as_json: Json = False,
 ) -> None:
-    """Record changed cases or prompts, or the last gate's trade-off."""
+    """Record changed cases or prompts, or the last gate's trade-off.
+
+    Appends to baseline.accepted.json, which is to be committed. It records a trade-off only if no
+    change to cases or prompts is pending: the cases that the last gate in this store blamed, each
+    with the metric that got worse. It never lifts a rule. Acceptances lapse with the next baseline.
+
+    Exits with 2 if there is nothing to accept.
+    """
     from doryang.render.view import one_line
     from doryang.render.wording import some
 

@@ -1,4 +1,9 @@
-"""Check a candidate against the baseline: comparability first, then rules and case tests."""
+"""Checks a change against the baseline: comparability first, then the rules and the case tests.
+
+The "candidate" is the version under test. If it is not comparable with the baseline, its figures
+are still shown, but the decision is `undecided`. Other doubts, such as an edited baseline or an
+untrusted judge, turn a pass into `undecided` and leave a failure as it is.
+"""
 
 import dataclasses
 import os
@@ -75,7 +80,7 @@ class Gate:
     terms: Reference
     seed: int = 0
     environment: Mapping[str, str] = field(default_factory=os.environ.copy)
-    """As it was before the new version was imported, which must not configure the old."""
+    """A copy from before the new version was imported, whose variables must not reach the old."""
 
     async def check(self, given: Sequence[Answers] = ()) -> GateResult:
         """Gate the answers given, or else the project's application or file of answers."""
@@ -101,11 +106,11 @@ class Gate:
             barriers = obstacles(self.terms, runs, differences, partial=self._smoke)
             shared = set(differences.unchanged).intersection(*(run.ids for run in runs))
             healthy, compared = unchanged_part(healthy, answered, shared)
-            # A metric that a run lacks is an obstacle, and no case that failed to complete.
+            # A missing metric is reported as an obstacle. It must not lower `completed_cases` too.
             healthy = healthy.of_metrics(set(healthy.rows).intersection(*(r.scores for r in runs)))
             healthy = healthy.with_completion(healthy)
             candidate = scores_like(healthy, runs).with_completion(healthy)
-            # Where the verdict is open anyway, reruns would be paid for in vain.
+            # If the gate is undecided anyway, reruns would only cost money.
             live = None if barriers else application
             decision, version, missing = await self._decide(
                 healthy, candidate, rules, compared, live
@@ -121,7 +126,7 @@ class Gate:
             message = f"New cases, not gated until the next baseline: {len(differences.added):,}."
             notes.append(Note(message, tuple(differences.added)))
         result = self._result(decision, runs, [*barriers, *missing], notes, version)
-        # Against a baseline that is no match, a fall may come from the scorer.
+        # If the baseline is not comparable, a fall may come from the scorer, so give no causes.
         blamed = () if barriers else {id for each in decision.findings for id in each.cases}
         return replace(result, causes=causes_since(healthy.of_cases(blamed), runs[0]))
 
@@ -133,7 +138,7 @@ class Gate:
 
     @property
     def _deterministic(self) -> bool:
-        """Declaring it makes the gate stricter, so it counts from either side of a pull request."""
+        """It makes the gate stricter, so it applies if the change or the target branch sets it."""
         sides = self.terms.settings, self.evaluation.project.settings
         return any(settings.app.deterministic for settings in sides)
 
@@ -145,7 +150,7 @@ class Gate:
         cases: Sequence[Case],
         application: Application | None,
     ) -> tuple[Decision, str | None, list[Finding]]:
-        """The decision, the old version that was at hand, and why one is missing."""
+        """The decision, the old version if there was one, and findings on why it could not run."""
         if not cases:
             return _nothing_compared(healthy, rules), None, []
         settings = self.terms.settings

@@ -29,7 +29,7 @@ from doryang.runs import Evaluation, Results, open_application, scorer_differenc
 @dataclass(frozen=True, kw_only=True)
 class Healthy:
     runs: list[Results]
-    """Of the newest code version."""
+    """The runs of the newest code version."""
     metrics: tuple[MetricInfo, ...]
     answered: list[Case]
     """The first run's cases."""

@@ -1,4 +1,4 @@
-"""`doryang prove`: plant defects against the rules that the gate would apply today."""
+"""`doryang prove`: plants defects against the rules that the gate would apply today."""
 
 import dataclasses
 from contextlib import suppress

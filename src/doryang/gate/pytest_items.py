@@ -1,4 +1,7 @@
-"""The tests that `pytest --doryang` adds."""
+"""The tests that `pytest --doryang` adds: comparability, the case tests, and one for each rule.
+
+The gate runs once for all of them.
+"""
 
 import shutil
 import tempfile
@@ -82,7 +85,7 @@ class GatePlugin:
         return tests[name]
 
     def _run(self) -> Outcome:
-        """A failure is an outcome too, or else each test would pay for another attempt."""
+        """An error is an outcome too. Otherwise each test would pay to run the gate again."""
         split = self._config.getoption("doryang_split")
         try:
             with chdir(self._config.invocation_params.dir):
@@ -112,7 +115,7 @@ class Rules(pytest.Collector):
 
 
 class RuleTest(pytest.Item):
-    """A breach fails. What is undecided is an error, which pytest gives to a failed setup."""
+    """A breach is a failure. An undecided test fails in `setup`, which pytest shows as an error."""
 
     def __init__(self, *, gate: GatePlugin, **node: Any) -> None:
         super().__init__(**node)

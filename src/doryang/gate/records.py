@@ -30,7 +30,7 @@ class Rule(Struct, frozen=True, kw_only=True):
     reason: str = ""
     """The user's reason, or the basis of the proposal."""
     anchor: float | None = None
-    """For a `max_drop`, the best mean that a baseline has had under it."""
+    """For a `max_drop`, the best mean of any baseline since the rule was made or loosened."""
 
     @property
     def name(self) -> str:
@@ -42,16 +42,26 @@ class MeasuredRule(Rule, frozen=True, kw_only=True):
     """A rule, with what healthy runs and planted defects do to the quantity that it gates."""
 
     values: tuple[float, ...]
-    """One for each healthy run that has a value."""
+    """The gated mean in each healthy run that has one."""
     mean: float | None
     spread: float | None
+    """The highest of `values` less the lowest."""
     worst: float | None
     red_chance: float | None
-    """The chance that another healthy run trips the rule."""
+    """The chance that another healthy run trips the rule. `None` after a single run.
+
+    It reflects only the noise that was seen, so 0 after three equal runs is no guarantee.
+    """
     more_runs: str
     """Whether more healthy runs could change the decision on this rule, and why."""
 
     verdict: RuleVerdict = "unproven"
+    """`sound` if healthy runs pass the rule and a defect that it should see trips it.
+
+    `too_tight` if a healthy run trips it, or `red_chance` is above 10%. `decoration` (shown as
+    "cannot fail") if no such defect trips it. `unproven` if no such defect could be planted, or
+    failures of the judge left the answer open.
+    """
     caught: tuple[str, ...] = ()
     """The defects that trip it."""
     missed: tuple[str, ...] = ()
@@ -59,7 +69,7 @@ class MeasuredRule(Rule, frozen=True, kw_only=True):
     under_defects: dict[str, float] = {}
     """The gated quantity under each defect that was planted."""
     smallest_share: float | None = None
-    """The smallest share of damaged cases that trips it."""
+    """The smallest share of its cases that must be damaged to trip it, at the average damage."""
 
 
 class Loosening(Struct, frozen=True, kw_only=True):
@@ -81,7 +91,7 @@ class Defect(Struct, frozen=True, kw_only=True):
     name: str
     description: str
     damaged: int
-    """How many cases it was planted in. None, where the cases lack what it damages."""
+    """How many cases it was planted in. 0 if the cases lack what it damages."""
     caught_by: tuple[str, ...] = ()
     """Names of rules."""
     smallest_share: float | None = None
@@ -93,7 +103,7 @@ FORMAT = 1
 
 class BaselineCase(Struct, frozen=True, omit_defaults=True, kw_only=True):
     hash: str
-    """Of the question and gold data."""
+    """A hash of the question and the gold data."""
     segment: str | None = None
     weight: float | None = None
     scores: dict[str, tuple[float | Status, ...]]
@@ -101,7 +111,7 @@ class BaselineCase(Struct, frozen=True, omit_defaults=True, kw_only=True):
 
 
 class Baseline(Struct, frozen=True, kw_only=True):
-    """Ids, hashes and scores; never questions, answers or chunks."""
+    """The content of `baseline.json`: ids, hashes and scores, but no question, answer or chunk."""
 
     format: int = FORMAT
     measurement: str
@@ -116,7 +126,7 @@ class Baseline(Struct, frozen=True, kw_only=True):
     one_set_of_answers: bool = False
     """Whether the runs judged the same answers. Only older files have it: they read as one run."""
     fingerprint: Fingerprint | None = None
-    """A gate cannot decide against a baseline that has lost it."""
+    """Without it, the gate is `undecided`."""
     metrics: tuple[MetricInfo, ...]
     excluded: tuple[str, ...] = ()
     """Metrics that are reported, but not gated."""
@@ -171,7 +181,7 @@ class RuleProof(Struct, frozen=True, kw_only=True):
 
     @property
     def exit_status(self) -> int:
-        """Of `doryang prove`."""
+        """1 if a rule is too tight or cannot fail, 0 if all are sound, and otherwise 3."""
         verdicts = {rule.verdict for rule in self.rules}
         return 1 if verdicts & {"too_tight", "decoration"} else 0 if verdicts == {"sound"} else 3
 
@@ -210,17 +220,27 @@ class RuleCheck(Struct, frozen=True, kw_only=True):
 
 class Decision(Struct, frozen=True, kw_only=True):
     verdict: GateVerdict
+    """The decision: `pass`, `fail` or `undecided`."""
     method: Method
+    """How the cases were tested.
+
+    `confirmed` on fresh runs of both versions, `stored_baseline` against the baseline's scores, or
+    `deterministic` without statistics.
+    """
     findings: tuple[Finding, ...]
+    """Why it did not pass. Each has a `rule`, `metric`, `segment`, `message` and `cases`."""
     checks: tuple[RuleCheck, ...]
+    """Each rule, with the candidate's value and whether it held."""
     changes: dict[str, Change]
-    """The net change of each metric, to stand beside the breakage."""
+    """The net change of each metric. It is shown beside the findings, and decides nothing."""
     notes: tuple[Note, ...] = ()
     reruns: int = 0
     """How many more times a case was answered, on either version."""
 
 
 class GateResult(Decision, frozen=True, kw_only=True):
+    """The gate's decision on one change, and how it was reached."""
+
     run: str
     """The candidate's run, which holds the answers and the judges' reasoning."""
     judges: tuple[str, ...]

@@ -1,1 +1,1 @@
-"""From scores and reruns to a verdict."""
+"""From scores and reruns to a decision. Start with `decision.py`."""

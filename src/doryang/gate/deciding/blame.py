@@ -1,4 +1,4 @@
-"""Names the cases behind a fall, and words it."""
+"""Names the cases behind a fall, and writes the findings' messages."""
 
 from collections import Counter
 
@@ -58,6 +58,7 @@ def got_worse(
 
 
 def hangs_on_judge(matrix: ScoreMatrix, row: int, missing: Flags) -> Finding:
+    """The finding for a decision that depends on scores which the judge failed to give."""
     name = matrix.metrics[row].name
     return Finding(
         rule=decisions.JUDGE_FAILED,

@@ -1,4 +1,10 @@
-"""Tests of whether cases got worse from one set of runs to another."""
+"""Tests of whether cases got worse from one set of runs to another.
+
+`shuffle_test` is a permutation test: it shuffles the version labels within each case. A case's drop
+counts for more the steadier its scores are. Every case counts, whatever its weight. A case that now
+fails, refuses or goes unscored is caught through `answer_failure_rate`, `abstention_rate` and
+`completed_cases`.
+"""
 
 import math
 from collections.abc import Callable
@@ -27,7 +33,7 @@ from doryang.records.runs import Note
 from doryang.stats import Floats, adjusted_p_values
 
 STANDS_OUT = 1.6
-"""The drop, in standard errors, from which a case is more than a bystander."""
+"""A case that drops by more than this many standard errors is blamed, or tested again."""
 
 _STORED_LEVEL = 0.04
 _MOST_STORED_RUNS = 8
@@ -52,13 +58,20 @@ def exact_test(gate: GateContext, watched: Flags, tolerance: float) -> list[Find
 
 
 def fewest_broken_cases(stored_runs: int, candidate_runs: int) -> int:
-    """With fewer on one metric, no labelling of the runs is rare enough to fail `stored_test`."""
+    """How many cases must break on one metric before `stored_test` can fail.
+
+    Few runs allow few permutations. With fewer broken cases, none is rare enough.
+    """
     labellings = math.comb(stored_runs + candidate_runs, candidate_runs)
     return math.ceil(math.log(1 / _STORED_LEVEL, labellings))
 
 
 async def stored_test(gate: GateContext, watched: Flags) -> list[Finding]:
-    """The candidate against the stored runs, where the old version cannot be run."""
+    """Test the candidate against the stored runs, if the old version cannot be run.
+
+    An application is run a second time. Anything that shifts a whole run, such as a provider's bad
+    hour, looks like a regression to this test.
+    """
     healthy, candidate = _latest(gate.healthy, _MOST_STORED_RUNS), gate.candidate
     if gate.reruns is not None and candidate.runs == 1:
         candidate = candidate.joined([await gate.second_run()])
@@ -88,7 +101,7 @@ def shuffle_test(
     fresh: bool = True,
     each_case: bool = False,
 ) -> list[Finding]:
-    """Fails two alike versions with a chance of at most `level`, over all metrics and segments."""
+    """Fails equal versions with a chance of at most `level`, over all metrics and segments."""
     seed, old, groups = gate.random.integers(2**32), Tally.of(before), segment_codes(before)
     basis = (
         f"in {after.runs} fresh runs of each version" if fresh else "against the stored baseline"
@@ -115,6 +128,7 @@ def shuffle_test(
 def _whatever_the_judge_missed(
     test: Callable[[ScoreMatrix], dict[int, Finding]], candidate: ScoreMatrix, watched: Flags
 ) -> list[Finding]:
+    """Test with missing scores at their best and at their worst. A difference is `undecided`."""
     missing = unjudged(candidate) & watched
     if not missing.any():
         return list(test(candidate).values())

@@ -1,4 +1,12 @@
-"""Applies the rules to the candidate, and confirms those that one unlucky run can trip."""
+"""Applies the rules to the candidate, and confirms those that one unlucky run can trip.
+
+A stated rule fails at once. A proposed rule, or any rule on failures, latency or cost, fails only
+if a fresh run of all cases trips it too. If there is no application to run, or the change fails
+anyway, the first run decides. A metric that has lost every score trips its rules.
+
+If cases were removed or relabelled, a rule sees its baseline mean plus the change on the cases that
+remain.
+"""
 
 import dataclasses
 from collections.abc import Sequence
@@ -23,7 +31,7 @@ def check_rules(
 
 
 def needs_no_confirmation(check: RuleCheck) -> bool:
-    """A stated rule is the user's word, unless an outage or a busy moment may have tripped it."""
+    """A stated rule fails at once, unless an outage or a busy machine may have tripped it."""
     passing = check.rule.metric in OUTAGE_METRICS or quantity_of(check.rule.metric)
     return check.rule.stated and not passing and check.value is not None
 

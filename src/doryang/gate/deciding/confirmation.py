@@ -1,4 +1,12 @@
-"""Re-runs what screening found on both versions, and tests only those fresh scores."""
+"""Runs the suspects from screening on both versions, and tests only those fresh scores.
+
+So a lucky baseline cannot bias the tests. There are up to three, and the first finding ends them:
+
+1. Each version answers the most suspect cases six times, or three times if they are many.
+2. The four strongest drops get eight new runs on each version, so that one broken case is not lost
+   among flaky ones.
+3. Each version answers a sample of the metrics and segments that fell as a whole three times.
+"""
 
 import numpy as np
 from msgspec.structs import replace
@@ -25,7 +33,7 @@ from doryang.gate.deciding.reproduction import (
 from doryang.gate.deciding.screening import Leads, screen
 from doryang.gate.records import CASES_GOT_WORSE, Finding
 
-# Each look tests scores of its own, so a healthy change fails at most as often as these add up to.
+# The three tests' levels. A healthy change fails at most as often as their sum.
 _FINALISTS_LEVEL = 0.015
 _CLOSER_LEVEL = 0.01
 _SAMPLE_LEVEL = 0.025
@@ -65,7 +73,7 @@ async def _confirm_cases(gate: GateContext, leads: Leads) -> list[Finding]:
 async def _look_closer(
     gate: GateContext, positions: Indices, old: ScoreMatrix, new: ScoreMatrix, tested: Flags
 ) -> list[Finding]:
-    """Among many noisy cases, one broken case can fall short. Alone, it cannot."""
+    """Test the strongest drops again by themselves. Many noisy cases can hide one broken case."""
     evidence = (standard_drops(Tally.of(old), Tally.of(new)) * tested).T.round(6)
     strongest = np.argsort(-evidence, axis=None, kind="stable")[:_CLOSER_PAIRS]
     closer = np.zeros(evidence.shape, dtype=bool)
@@ -94,7 +102,7 @@ async def _confirm_shifts(gate: GateContext, leads: Leads) -> list[Finding]:
 
 
 def _with_other_suspects(gate: GateContext, leads: Leads, finding: Finding) -> Finding:
-    """Only so many cases are confirmed, but whoever fixes the change wants to see all."""
+    """Add the suspects that were not run on both versions, so that the finding names them all."""
     if finding.rule != CASES_GOT_WORSE or finding.metric is None:
         return finding
     row = gate.healthy.rows[finding.metric]

@@ -29,7 +29,7 @@ class Reruns(Protocol):
 
 
 OUTAGE_METRICS = (ANSWER_FAILURE_RATE.name, COMPLETED)
-"""A passing fault outside the application moves these, so one bad run proves nothing."""
+"""A brief outage elsewhere moves these metrics, so one bad run does not fail a change."""
 
 
 @dataclass

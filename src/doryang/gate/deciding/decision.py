@@ -1,4 +1,9 @@
-"""Decides whether a candidate passes: by the rules, and by tests of its cases."""
+"""Decides whether a candidate passes: by the rules, and by tests of its cases.
+
+Improvements never offset cases that got worse. If the application is declared deterministic, any
+drop beyond the tolerance fails, except on metrics that a model judges: that judge is still noisy,
+so they keep the statistical test.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -59,7 +64,7 @@ async def decide(
     """Both sides have the same cases and metrics, `completed_cases` among them."""
     gate = GateContext(healthy, candidate, reruns, np.random.default_rng(policy.seed))
     method: Method = "confirmed" if reruns and reruns.has_baseline else "stored_baseline"
-    # No case's time or cost is steady enough to test, so only rules gate a percentile.
+    # One case's latency or cost is too noisy to test, so only rules gate a percentile.
     watched = np.repeat(healthy.bounded[:, None], len(healthy.ids), axis=1)
     for metric, cases in policy.exempt.items():
         if metric in healthy.rows:
@@ -113,7 +118,7 @@ def _any_fails(findings: Sequence[Finding]) -> bool:
 
 
 def _free_of_models(healthy: ScoreMatrix, candidate: ScoreMatrix) -> Flags:
-    """The scores that a deterministic application fixes, for each metric and case."""
+    """By metric and case, whether the score depends on no model's judgement."""
     by_model = np.array([info.by_model for info in healthy.metrics])
     free = np.repeat(~by_model[:, None], len(healthy.ids), axis=1)
     # A model also decides whether its metric applies, and so whether a case counts as completed.
@@ -148,7 +153,10 @@ def _unseen_metrics(gate: GateContext, watched: Flags) -> list[Finding]:
 def _one_for_each_metric(
     gate: GateContext, of_cases: Sequence[Finding], checks: Sequence[RuleCheck]
 ) -> list[Finding]:
-    """Failures first; among them a stated rule, then the case tests, then a proposed rule."""
+    """Keep one finding for each metric.
+
+    Failures come first. Among them, a stated rule comes before the case tests and a proposed rule.
+    """
     unmet = [check for check in checks if check.verdict in ("fail", "undecided")]
     stated = [rule_finding(gate, check) for check in unmet if check.rule.stated]
     proposed = [rule_finding(gate, check) for check in unmet if not check.rule.stated]

@@ -1,7 +1,9 @@
-"""Whether the old version still gives the scores that the baseline stores.
+"""Checks whether the old version still gives the scores that the baseline stores.
 
-The cases at hand were chosen for scoring below their stored values, and whole runs can be lucky.
-So these checks ask for much more than a significant difference.
+If it does not, something outside the change has moved, such as an index or a model, and the gate is
+`undecided`. Only cases on which the candidate looked worse are checked. They were chosen for
+scoring below their stored values, and whole runs can be lucky, so these checks ask for much more
+than a significant difference. Weaker signs give only a note.
 """
 
 import math
@@ -35,7 +37,7 @@ _STANDARD_ERRORS = 4
 def broken_version(
     gate: GateContext, positions: Indices, old: ScoreMatrix, new: ScoreMatrix, tested: Flags
 ) -> list[Finding]:
-    """An old version without scores would let any candidate pass."""
+    """Find that the old version gave no scores, which would let any candidate pass."""
     once_reliable = ~(gate.healthy.statuses[:, :, positions] == APP_FAILED).any(axis=(0, 1))
     failed = (old.statuses == APP_FAILED).any(axis=1).all() and once_reliable.any()
     given, lacking = Tally.of(new).count, Tally.of(old).count == 0
@@ -88,9 +90,10 @@ def moved_cases(
 
 
 async def lapsed_cases(gate: GateContext, positions: Indices, apart: Flags) -> list[Finding]:
-    """Even one case that used to be steady counts, if it goes on missing its scores.
+    """Find single cases that were steady in the baseline, and now keep missing their scores.
 
-    Among many flaky cases one always has a streak, so only runs made after the choice decide.
+    Among many flaky cases, one always has a bad streak. So only new runs of the chosen cases
+    decide.
     """
     healthy_tally = gate.healthy_tally.take(positions)
     steady = (

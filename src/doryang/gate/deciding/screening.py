@@ -1,4 +1,13 @@
-"""Chooses what to re-run on both versions. Nothing here can fail a change."""
+"""Chooses what to run on both versions. Nothing here can fail a change.
+
+A case is suspect if it scores more than a tenth of a metric's range below its stored mean, or if
+the judge failed on it. The candidate answers the suspects again, usually three times, and those
+that recover drop out. The number that go on is capped at a quarter of the set, kept within 8 to
+100.
+
+A metric, or a segment of one, is suspect if its mean fell. If the fall repeats on a random sample,
+at most 200 cases go on, or a third of the set if that is more.
+"""
 
 from dataclasses import dataclass
 
@@ -48,7 +57,7 @@ class Leads:
 
 
 async def screen(gate: GateContext, watched: Flags) -> Leads:
-    """Runs the candidate again on ever fewer suspects: most are chance, and soon recover."""
+    """Run the candidate again on fewer and fewer suspects. Most fell by chance, and recover."""
     healthy_tally, size = gate.healthy_tally, gate.size
     first = seen = Tally.of(gate.candidate)
     missing = watched & (healthy_tally.count > 0) & unjudged(gate.candidate)
@@ -60,7 +69,7 @@ async def screen(gate: GateContext, watched: Flags) -> Leads:
     failed = (gate.candidate.statuses == APP_FAILED).any(axis=(0, 1)) & watched.any(axis=0)
     due = np.flatnonzero(shifted.any(axis=0) | failed)
 
-    # Then the verdict will not hang on any one case, and not all suspects need their turn.
+    # After a very large fall, no single case decides, so not every suspect needs a rerun.
     gross = shifts.max() > _GROSS_SHIFT_BAR
 
     suspicion = _suspicion(healthy_tally, seen, watched, missing)
@@ -106,7 +115,7 @@ def _ranked(suspicion: Floats) -> Indices:
 def _shifts(gate: GateContext, after: Tally, watched: Flags) -> Floats:
     """Each metric's fall in standard errors: overall in column 0, then in each segment.
 
-    Segments are many, so theirs come less a surcharge.
+    A segment's fall is reduced by `_SEGMENT_SURCHARGE`, because many segments are tested.
     """
     healthy_tally, columns = gate.healthy_tally, gate.groups + 1
     weights = watched * steadiness(healthy_tally + after)
@@ -135,7 +144,7 @@ def _still_shifted(
 def _sample(
     gate: GateContext, shifts: Floats, flagged: Flags, most: int, among: Flags | None = None
 ) -> Flags:
-    """Random cases of each flagged group: the fewer, the plainer its fall, and `most` in all."""
+    """Random cases of each flagged group, `most` in all. A clearer fall needs fewer cases."""
     sample = np.zeros((len(shifts), gate.size), dtype=bool)
     # One order for all groups, so that their samples overlap.
     order = gate.random.permutation(gate.size)

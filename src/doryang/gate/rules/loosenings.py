@@ -1,6 +1,10 @@
-"""How one baseline is weaker than another. Each way needs a reason, and that only once.
+"""The ways in which one baseline is weaker than another.
 
-`baseline` records what `find_loosenings` finds, and `gate` checks the record against the same.
+Each needs a reason. A second loosening of one metric on overlapping segments is refused, and so is
+a second rise of the tolerance. Taking a metric out of the gate is always allowed.
+
+`baseline` records what `find_loosenings` finds, and `gate` checks the record with the same
+function.
 """
 
 from collections.abc import Iterator, Sequence
@@ -32,7 +36,7 @@ def loosening(
     was: Rule | None = None,
     now: Rule | None = None,
 ) -> Loosening:
-    """One of today, without a reason yet."""
+    """A loosening that is dated today, and has no reason yet."""
     today = datetime.now(UTC).date()
     return Loosening(
         kind=kind, metric=metric, change=change, was=was, now=now, reason="", date=today
@@ -40,7 +44,7 @@ def loosening(
 
 
 def find_loosenings(old: Baseline, new: Baseline) -> list[Loosening]:
-    """Each with the reason that `new` has on record for it, if any."""
+    """How `new` is weaker than `old`. Each loosening has the reason that `new` records, if any."""
     known = set(old.loosenings)
     recorded = [each for each in new.loosenings if each not in known]
     return [
@@ -68,7 +72,7 @@ def record_loosenings(old: Baseline, new: Baseline, reason: str) -> Baseline:
 
 
 def review_loosenings(old: Baseline, new: Baseline) -> tuple[list[Loosening], list[str]]:
-    """The loosenings that `new` rightly records, and in words what else it would do."""
+    """The valid loosenings that `new` records, and a description of each invalid one."""
     granted, faults = [], []
     if not set(old.loosenings) <= set(new.loosenings):
         faults.append("cut the record of loosenings")
@@ -144,7 +148,7 @@ def _cases(rule: Rule, baseline: Baseline) -> set[str]:
 
 
 def _counts(each: Loosening) -> bool:
-    """Leaving the gate is always open, and is no loosening of the rules that return."""
+    """Whether it uses up the one loosening that a metric is allowed."""
     return each.kind not in ("exclusion", "lost_record")
 
 

@@ -1,4 +1,4 @@
-"""What healthy runs do to a rule."""
+"""Measures a rule on healthy runs: its values, and the chance that another such run trips it."""
 
 from collections.abc import Sequence
 
@@ -45,10 +45,10 @@ def awaits_labels(rule: Rule, healthy: ScoreMatrix) -> bool:
 def measure_rule(
     rule: Rule, healthy: ScoreMatrix, earlier: Sequence[ScoreMatrix] = ()
 ) -> MeasuredRule:
-    """Measure exactly the quantity that the rule gates.
+    """Measure exactly the quantity that the rule gates, on its own segments.
 
-    `earlier` holds runs of older versions on the same cases, one `ScoreMatrix` a version. They show
-    how noisy the quantity is, never where it lies.
+    `earlier` holds runs of older versions on the same cases, one `ScoreMatrix` for each version.
+    They count as evidence of noise, but not of the level.
     """
     stated, mean = asdict(bare(rule)), healthy_mean(rule, healthy)
     values = run_means(healthy, rule.metric, rule.segments)

@@ -1,4 +1,12 @@
-"""How far a gated mean moves between healthy runs."""
+"""How far a gated mean moves between healthy runs.
+
+Each case's scores are taken about that case's median. These residuals are pooled and resampled into
+2,000 seeded runs. If whole runs differ by more than independent cases explain, the excess is added
+as run-wide noise.
+
+For example, one score of 0.67 among three otherwise perfect runs of 30 cases makes a floor of 0.99
+trip about 28% of the time.
+"""
 
 import math
 from collections.abc import Sequence
@@ -28,7 +36,7 @@ class Noise:
     move_chance: float
     """The share of case-runs with such a residual."""
     movers: float
-    """How many cases the estimate effectively rests on."""
+    """The effective number of cases whose scores moved."""
     shares: Floats
     """Each case's part in the mean."""
     case_variance: float

@@ -1,4 +1,13 @@
-"""Plant defects in healthy answers, and see which rules notice."""
+"""Plants defects in healthy answers, and finds which rules they trip.
+
+The judges score one sample undamaged, and once more for each defect that some rule should see. The
+sample is stratified by segment: 40 cases if a model judges any metric, and otherwise 300, topped up
+so that each rule has five. Damaged scores are paired with undamaged ones, and the relative loss is
+applied to the healthy mean.
+
+If the judge fails on some cases, a defect counts as caught or missed only if the best and the worst
+possible scores for those cases agree on that.
+"""
 
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
@@ -43,10 +52,10 @@ async def try_defects(
     score: Callable[[Sequence[Case]], Awaitable[Scores]],
     own: Sequence[DefectKind] = (),
 ) -> tuple[list[MeasuredRule], list[Defect]]:
-    """Each rule with its verdict, and each defect with the rules that catch it.
+    """Each rule with the result of its proof, and each defect with the rules that catch it.
 
-    `answered` is one healthy run, in the order of `healthy.ids`. A defect that no rule should
-    see is not sent to the judges, and is reported as caught by nothing.
+    `answered` is one healthy run, in the order of `healthy.ids`. A defect that no rule should see
+    is not sent to the judges, and is reported as caught by nothing.
     """
     measured = [rule for rule in rules if rule.mean is not None]
     positions = _draw_sample(measured, healthy)

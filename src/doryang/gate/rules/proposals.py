@@ -1,4 +1,20 @@
-"""Rules that healthy runs clear with room to spare, and no more room than their noise needs."""
+"""Proposes rules that healthy runs pass with room to spare, but no more than their noise needs.
+
+A limit's least distance from the healthy mean is a share of the metric's range, and a number of
+cases, where "a case" is the heaviest one:
+
+- A stable metric that no model judges gets a narrow limit: 0.05, and 1.25 cases.
+- One that is noisy, judged by a model or run once gets a catastrophe limit: 0.15, and two cases.
+- The rates in `ALWAYS_GATED` get 0.02 and two cases, or four cases after a single run. If a model
+  judges the rate, it gets a catastrophe limit.
+
+The fixed shares shrink to half of what is left when the mean is near the worst possible score. Each
+limit also lies one case beyond the worst healthy run and outside the noise, and is rounded
+outwards. If that leaves the scale, the limit only catches a run in which nearly every case goes
+wrong. A metric without room even for that gets no rule.
+
+Rules on segments are never proposed, because among many small segments some look steady by chance.
+"""
 
 import math
 from collections.abc import Sequence
@@ -58,6 +74,7 @@ class _Evidence:
 
     @property
     def stable(self) -> bool:
+        """Whether no model judges it, and its scores did not move or moved little."""
         if self.info.by_model or self.noise is None:
             return False
         quiet = max(self.noise_margin, 2 * self.spread) <= _STABLE_UP_TO * self.span
@@ -87,7 +104,7 @@ def propose_rules(healthy: ScoreMatrix, earlier: Sequence[ScoreMatrix] = ()) -> 
 
 
 def _percentile_ceiling(healthy: ScoreMatrix, metric: str, noise: Noise | None) -> list[Rule]:
-    """Far out, since the next run may be on a busier machine than any that was measured."""
+    """A wide ceiling, since the next run may be on a busier machine than any that was measured."""
     values = run_means(healthy, metric, ())
     if not values.any() or noise is None:
         return []
@@ -115,14 +132,14 @@ def _gather(
     one_case = (high - low) * min(float(weights.max() / np.median(totals[totals > 0])), 1.0)
     worst = float(means.min() if info.higher_is_better else means.max())
     if noise is None:
-        # At worst, all that sets the cases apart is noise.
+        # With one run, assume the worst: that all variation between cases is noise.
         error = float(np.nanstd(values)) * math.sqrt(((weights / weights.sum()) ** 2).sum())
         margin = max(4 * error, 2 * one_case)
     elif restless and not noise.movers and worst != info.bounds[info.higher_is_better]:
         # Other metrics show that the application varies, so this one may have held still by luck.
         margin = 3 * one_case
     else:
-        # Doubt about the noise is no reason to let half of the worst run's score go.
+        # Uncertainty about the noise never puts the limit below half of the worst run's score.
         halfway = abs(float(means.mean()) - (worst + info.bounds[not info.higher_is_better]) / 2)
         margin = min(noise.safe_margin(len(means)), max(halfway, noise.plain_margin(len(means))))
     spread = float(np.ptp(means))
@@ -172,7 +189,10 @@ def _bound(seen: _Evidence) -> Rule | None:
 
 
 def _drop(seen: _Evidence, bound: Rule) -> Rule | None:
-    """A drop rule, if it would notice a third of the fall that the bound lets through."""
+    """A `max_drop` for a stable metric with three runs or more, or `None`.
+
+    It must be at most a third of the distance to `bound`, which usually takes over 100 cases.
+    """
     if not seen.stable or not seen.noise or seen.noise.repeats < 2 or bound.metric in ALWAYS_GATED:
         return None
     margin = max(_SMALLEST_DROP * seen.span, 2 * seen.one_case, seen.noise_margin, 2 * seen.spread)

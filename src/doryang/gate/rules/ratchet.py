@@ -1,4 +1,4 @@
-"""No creeping floors: which of the existing rules a new baseline keeps."""
+"""Which existing rules a new baseline keeps, so that limits cannot sink unnoticed."""
 
 from collections.abc import Callable, Collection, Sequence
 
@@ -30,7 +30,7 @@ def covers(new: Rule, old: Rule, existing: Sequence[Rule]) -> bool:
 
 
 def is_tolerance(rule: Rule) -> bool:
-    """Whether the case tests leave the rule's cases to it."""
+    """Whether the rule replaces the case tests for its metric and segments."""
     return rule.stated and rule.kind == "max_drop"
 
 
@@ -40,7 +40,7 @@ def gated_metrics(baseline: Baseline) -> list[str]:
 
 
 def rules_to_keep(previous: Baseline, gated: Collection[str]) -> list[Rule]:
-    """The rules in force, and those of a metric that returns to the gate, as it left them."""
+    """The rules in force, and the earlier rules of any metric that returns to the gate."""
     returning = set(gated) - set(gated_metrics(previous))
     left = (each.was for each in previous.loosenings if each.kind == "exclusion" and each.was)
     last = {(r.metric, r.kind, r.segments): r for r in left if r.metric in returning}
@@ -95,7 +95,7 @@ def anchored(rule: MeasuredRule, existing: Sequence[Rule], info: MetricInfo) -> 
 
 
 def _displaces(rule: Rule, proposal: Rule) -> bool:
-    """Stated rules take precedence, but one on some segments leaves the others their bound."""
+    """Whether `rule` replaces a proposal. A rule on some segments leaves the overall limit."""
     if rule.metric != proposal.metric:
         return False
     if rule.segments:

@@ -1,6 +1,13 @@
-"""Notice metrics that do not measure what their names promise.
+"""Notices metrics that do not measure what their names promise. Each gives a note if:
 
-The notes go into a committed file, so they hold ids and figures, and none of the cases' text.
+- The retrieved ids are exactly the gold ids, in half of the cases or more.
+- No order of the results changes a rank metric, in 90% of the cases or more.
+- More result lists are in alphabetical order than chance explains.
+- A tenth of the weight never scores, or the number of gold ids caps a metric at 0.9 or less.
+- Ids that are never gold often come first or are cited, as ids of an intermediate look-up do.
+
+A rank metric with one of the first three notes still detects breakage, so its rule stays. The notes
+go into a committed file, so they hold ids and figures, and none of the cases' text.
 """
 
 import math
@@ -230,7 +237,7 @@ def _lookups(results: Sequence[_Result]) -> Iterator[Note]:
 def _recurring(
     strays: Sequence[tuple[_Result, str]], gold_kinds: set[str], sizes: Counter[str | None]
 ) -> list[tuple[_Result, str]]:
-    """The strays whose id, or kind of id, marks a tenth of the cases or half of a segment."""
+    """The strays whose id, or prefix, occurs in a tenth of the cases or in half of a segment."""
     groups = defaultdict(list)
     for result, each in strays:
         kind = _kind(each)

@@ -1,1 +1,4 @@
-"""What a change is held to: the baseline on record, its terms and its acceptances."""
+"""What a change is checked against: the baseline, the settings and the acceptances.
+
+Start with `governing.py`.
+"""

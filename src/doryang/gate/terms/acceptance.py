@@ -1,4 +1,4 @@
-"""Record that a change to the cases or prompts, or a trade-off, is meant."""
+"""Records that a change to the cases or prompts, or a trade-off, is intended."""
 
 from datetime import UTC, datetime
 from pathlib import Path
@@ -16,9 +16,9 @@ from doryang.runs import Results, find_run, prompt_hashes
 
 
 def record_acceptance(project: Project, terms: Reference, reason: str) -> tuple[Acceptance, Path]:
-    """Accept pending changes or, only where there are none, the cases that the last gate blamed.
+    """Accept pending changes or, only if there are none, the cases that the last gate blamed.
 
-    So agreeing to a new prompt never also agrees to what it breaks.
+    So accepting a new prompt never also accepts what it breaks.
     """
     if not reason:
         raise InputError("Say why the change is meant.")

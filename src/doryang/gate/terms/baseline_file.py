@@ -1,4 +1,8 @@
-"""The gate's files: `baseline.json`, and the accepted changes beside it."""
+"""The gate's files: `baseline.json`, and the accepted changes beside it.
+
+Scores, rules and loosenings are sealed with a hash. The seal has no secret, so it shows an edit by
+hand but cannot stop forgery. Review of the pull request must do that.
+"""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -48,9 +52,9 @@ def parse_baseline(content: bytes, source: str) -> Baseline:
 
 
 def _as_one_run(baseline: Baseline) -> Baseline:
-    """Widen the proposed rules that took one file, judged several times, for a steady application.
+    """Widen the proposed rules of an older baseline that counted one file as several runs.
 
-    The scores stay as they are, and with them the measurement that acceptances refer to.
+    The scores are not changed, so the measurement that acceptances refer to stays the same.
     """
     healthy, rules = healthy_scores(baseline), []
     proposed = propose_rules(healthy)

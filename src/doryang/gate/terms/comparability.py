@@ -1,4 +1,8 @@
-"""What differs between the baseline's cases and prompts and today's."""
+"""Whether a run can be compared with the baseline: its scorer, its cases and its prompts.
+
+Another scorer or split needs a new baseline. Changed prompts, and removed or relabelled cases, need
+an acceptance. Added cases are only listed, and are gated from the next baseline on.
+"""
 
 import shlex
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -52,7 +56,7 @@ def unchanged_part(
 def obstacles(
     terms: Reference, runs: Sequence[Results], differences: Differences, *, partial: bool
 ) -> list[Finding]:
-    """Why these runs cannot be held to the baseline."""
+    """Why these runs cannot be compared with the baseline."""
     recorded = terms.baseline.fingerprint
     if recorded is None:
         cause = "The baseline does not record which judges and metric versions scored it."
@@ -75,7 +79,10 @@ def obstacles(
 
 
 def _shortage(baseline: Baseline, unchanged: Sequence[str], partial: bool) -> str | None:
-    """No acceptance lets a few cases speak for the whole set, or for a rule's segments."""
+    """Why too few cases are unchanged: under half of the set, or of a rule's segments.
+
+    An acceptance cannot lift this.
+    """
     if not unchanged:
         return "No case is in both this run and the baseline."
     kept = set(unchanged)

@@ -1,4 +1,10 @@
-"""Which baseline, settings and acceptances govern this check."""
+"""Which baseline, settings and acceptances apply to this check.
+
+In a pull request they are read from the tip of the target branch, so that a change cannot rewrite
+its own gate. That holds even if the branch forked before the baseline was measured, or measures it
+again. Of the change's own baseline, only its recorded loosenings apply at once. Its new acceptances
+apply too.
+"""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -40,6 +46,8 @@ from doryang.records.settings import Settings
 
 @dataclass(frozen=True, kw_only=True)
 class Reference:
+    """All that one check is measured against."""
+
     baseline: Baseline
     """With the loosenings that this change brings."""
     path: Path
@@ -49,7 +57,7 @@ class Reference:
     target: str | None = None
     """The branch that a pull request is for."""
     upcoming: Baseline | None = None
-    """The baseline that a pull request has measured, which governs once it is merged."""
+    """The baseline that a pull request has measured, which applies once it is merged."""
     settings: Settings
     """In a pull request, the target branch's."""
     acceptances: Sequence[Acceptance]
@@ -86,7 +94,7 @@ def incomparable(message: str, cases: Sequence[str] = ()) -> Finding:
 
 
 def find_reference(project: Project, base: str | None = None) -> Reference:
-    """A pull request answers to its target branch, so that it cannot rewrite its own gate."""
+    """Read the terms from the target branch if there is one, and otherwise from the work tree."""
     try:
         tip = None if base == "" else target_commit(project.root, base)
     except HistoryMissing as missing:

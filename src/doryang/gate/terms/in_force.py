@@ -1,4 +1,4 @@
-"""The baseline's terms together with the settings, which can only make the gate stricter."""
+"""The rules and the tolerance in force: the baseline's, which settings can only make stricter."""
 
 from collections.abc import Iterator
 
@@ -52,7 +52,10 @@ def tolerance_in_force(project: Project, terms: Reference) -> float:
 
 
 def exempt_cases(terms: Reference, healthy: ScoreMatrix) -> dict[str, Flags]:
-    """Only what is on record exempts: a `max_drop` stated since is one more rule."""
+    """By metric, the cases that the case tests leave out.
+
+    A `max_drop` exempts its cases only once it is in the baseline. Until then it is an extra rule.
+    """
     exempt = {}
     for name in healthy.rows:
         traded = terms.traded(name)
@@ -80,7 +83,7 @@ def _measurable(settings: GateSettings, healthy: ScoreMatrix) -> list[Rule]:
 
 
 def _deferred(own: GateSettings, terms: Reference, healthy: ScoreMatrix) -> Iterator[Note]:
-    """Rules on what only this change's baseline measures. On what none does, they are refused."""
+    """Notes on rules that only this change's baseline measures. Those that none measures raise."""
     if waiting := tuple(rule for rule in own.rules if not is_measured(rule, healthy)):
         later = healthy_scores(terms.upcoming) if terms.upcoming else healthy
         for rule in stated_rules(GateSettings(rules=waiting), later):

@@ -1,4 +1,8 @@
-"""The baseline on record: editing, deleting or moving the file does not reset its rules."""
+"""Finds the recorded baseline. Editing, deleting or moving the file does not reset its rules.
+
+The last intact version in git's history then gives the rules, even if the edit was committed. If
+there is none, `baseline` needs a reason to go on.
+"""
 
 from collections.abc import Iterable
 from contextlib import suppress
@@ -18,16 +22,16 @@ EDITED = "was edited by hand: its scores, rules or loosenings no longer match th
 @dataclass(frozen=True, kw_only=True)
 class RecordedBaseline:
     baseline: Baseline | None = None
-    """The file on disk, unless it has to give way to the committed one."""
+    """The file on disk or, if that has a `fault`, the committed one."""
     committed: Baseline | None = None
     granted: tuple[Loosening, ...] = ()
-    """What the file on disk rightly loosens."""
+    """The loosenings that the file on disk records with a valid reason."""
     fault: str | None = None
     """What is wrong with the file on disk, in words that follow its name."""
     lost: bool = False
     """Whether there has been a baseline, of which no version is intact."""
     draft: bool = False
-    """Whether it is a first baseline that awaits its commit, and so binds nobody yet."""
+    """Whether it is a first baseline that is not committed yet, and so may be loosened freely."""
 
 
 def baseline_path(project: Project) -> Path:
@@ -63,7 +67,7 @@ def last_intact(versions: Iterable[bytes]) -> Baseline | None:
 
 
 def hold_to(trusted: Baseline, own: Baseline | None) -> tuple[tuple[Loosening, ...], str | None]:
-    """The loosenings that a changed file rightly records, and what else is wrong with it."""
+    """The valid loosenings that a changed file records, and what else is wrong with it."""
     if own is None:
         return (), "was deleted or damaged"
     if not is_intact(own):

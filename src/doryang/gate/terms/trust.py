@@ -1,4 +1,7 @@
-"""Whether people have checked the judge that the gate relies on."""
+"""Whether the judge is calibrated and trusted, as `[gate] trusted_judge` may require.
+
+In a pull request, the target branch's setting and calibration apply.
+"""
 
 from doryang.gate.records import TRUSTED_JUDGE, Finding
 from doryang.gate.rules.stated import metric_name
@@ -56,7 +59,11 @@ def check_trust(
 
 
 def _on_target(project: Project, terms: Reference, run: Results) -> dict[str, CalibrationStatus]:
-    """A change can edit `calibration.json`, commit a SQLite store, or name another store."""
+    """The status from the target's `calibration.json`, and from a shared store.
+
+    A change could edit that file, commit a SQLite store or name another store, so none of those
+    count.
+    """
 
     def read(database: Database) -> list[CalibrationRecord]:
         assert terms.tip

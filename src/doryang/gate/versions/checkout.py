@@ -1,4 +1,11 @@
-"""Writing a commit's files into another folder, leaving the repository as it is."""
+"""Writes a commit's files into another folder, without changing the repository.
+
+- Files that git ignores, such as `.env`, `.venv` or a built index, become links to today's. The
+  store and bytecode are left out. So both versions share an ignored index.
+- Files that are neither tracked nor ignored are absent, and so is `.git`.
+- Submodules are written at their recorded commit, if they are initialised.
+- Files in Git LFS are filled from the local LFS store. `baseline.json` itself cannot be in LFS.
+"""
 
 import os
 import re

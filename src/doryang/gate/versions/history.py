@@ -1,4 +1,8 @@
-"""What the gate reads from git: the target branch, files as committed, and the old version."""
+"""What the gate reads from git: the target branch, files as committed, and the old version.
+
+It never fetches, and changes neither files nor the index, the refs or the list of worktrees. The
+project may be in a subfolder of the repository.
+"""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -22,6 +26,7 @@ TARGET_VARIABLES = (
     "BUILDKITE_PULL_REQUEST_BASE_BRANCH",
     "CHANGE_TARGET",
 )
+"""Where GitHub, GitLab, Bitbucket, Azure Pipelines, Buildkite and Jenkins name the target."""
 # The flags keep the user's git configuration from changing what is listed.
 _LOG = (
     *("-c", "log.follow=false", "-c", "log.showRoot=true", "log", "--first-parent", "-m"),
@@ -34,7 +39,7 @@ class HistoryMissing(Exception):
 
 
 class _Measured(msgspec.Struct):
-    """As much as tells a baseline of any format from other files that name its measurement."""
+    """The fields that tell a baseline of any format from other files that name its measurement."""
 
     measurement: str
     runs: list[str]
@@ -45,7 +50,12 @@ def target_name(base: str | None) -> str | None:
 
 
 def target_commit(root: Path, base: str | None) -> str | None:
-    """The tip of the branch that this change is to be merged into; `None` if there is none."""
+    """The tip of the branch that this change is to be merged into; `None` if there is none.
+
+    The branch is looked up on `origin`, then on other remotes, then locally. `base` may also be a
+    tag or a commit. If the clone lacks CI's branch, the first parent of GitHub's merge commit is
+    used.
+    """
     name = target_name(base)
     if name is None:
         return None
@@ -116,9 +126,11 @@ def can_be_committed(root: Path, path: Path) -> bool:
 
 
 def measuring_commit(root: Path, tip: str, path: Path, baseline: Baseline) -> str | None:
-    """The first commit, among `tip` and its first parents, that holds this measurement.
+    """The old version: the first commit, among `tip` and its first parents, with this measurement.
 
-    `None` where no commit has the code that was measured.
+    After a merge or a squash merge, that is the commit on the target branch. Editing, renaming or
+    restoring the file does not change it. If the baseline is not committed yet, it is the commit
+    that was measured, provided that there were no uncommitted changes. Otherwise it is `None`.
     """
     if baseline.commit is None and _commit(root, tip) is None:
         return None

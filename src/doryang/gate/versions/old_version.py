@@ -1,4 +1,15 @@
-"""Running the baseline's version of the application beside today's."""
+"""Runs the baseline's version of the application beside today's. This needs Linux or macOS.
+
+The commit is written to a temporary folder. It runs with the `python` or `command` of its own
+`doryang.toml`, and with today's `concurrency`, `timeout`, environment variables and installed
+dependencies. Search paths, and absolute paths in `command`, are moved to the checkout.
+
+If today's code answers for the old version, the change would be compared with itself. So the gate
+is `undecided` if a Python module is loaded from the work tree, or if the command names an ignored
+build such as `dist/app.js`. This check cannot see a build behind `npm start`, workspace links in
+`node_modules`, data read by an absolute path, the project's code installed from a wheel, or the
+imports of `python -I`, `-E` or `-S`. Those need `[gate.baseline_app]`.
+"""
 
 import os
 import re
@@ -141,7 +152,7 @@ def _app_table(root: Path) -> AppSettings | None:
 
 
 def _variables(redirect: Redirect, scratch: Path) -> dict[str, str]:
-    """What sends the old version's processes to the checkout for their code."""
+    """The environment variables that make the old version's processes load the checkout's code."""
     variables = {
         name: os.pathsep.join(_moved_word(entry, redirect) for entry in value.split(os.pathsep))
         for name in _SEARCH_PATHS

@@ -1,7 +1,9 @@
 """Makes a Python process import the checkout's code wherever it would import the work tree's.
 
-A copy of this file runs at the start of each Python process of the old version, whichever
-environment that has. So it uses the standard library alone, as of Python 3.9.
+That covers `pip install -e .`, and `pip install .` from the package's folder or its `src/`.
+
+A copy of this file runs at the start of each Python process of the old version, in whatever
+environment that process has. So it uses only the standard library of Python 3.9.
 """
 
 from __future__ import annotations

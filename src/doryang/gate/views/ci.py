@@ -59,7 +59,7 @@ def gate_tests(result: GateResult) -> list[GateTest]:
     rules = [_rule(check, by_test, result.run) for check in result.checks]
     if general:
         cause = f"Cannot tell. {decision.subject(general[0])}; see the test {COMPARABILITY}."
-        # Finding nothing is no evidence, where the comparison itself is in doubt.
+        # If the comparison itself is in doubt, a test that found nothing has not passed.
         if cases.verdict == "pass" or result.verdict == "undecided":
             cases = _in_doubt(cases, cause)
         if result.verdict == "undecided" and any(f.rule == COMPARABILITY for f in general):

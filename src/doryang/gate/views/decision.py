@@ -22,7 +22,7 @@ from doryang.runs import CAUSES, CaseDiagnosis, CaseResult, Results
 
 HEADLINES = {"pass": "Gate passed", "fail": "Gate failed", "undecided": "Gate undecided"}
 TONES: dict[str, Tone] = {"fail": "bad", "undecided": "warn", "skipped": "muted", "pass": "good"}
-"""Gravest first."""
+"""In order of severity, which is also the order of the rules in a table."""
 
 _FULL_FINDINGS = 3
 _MOST_FINDINGS = 20
@@ -141,7 +141,7 @@ def conclusion(result: GateResult) -> str:
 
 
 def findings(result: GateResult) -> list[Finding]:
-    """Those that decided the verdict come first."""
+    """The findings, starting with those that led to the decision."""
     return sorted(result.findings, key=lambda finding: finding.verdict != result.verdict)
 
 
@@ -154,7 +154,7 @@ def subject(finding: Finding) -> str:
 
 
 def provenance(result: GateResult) -> Iterator[tuple[str, str]]:
-    """How the verdict was reached, as labelled facts."""
+    """How the decision was reached, as labelled facts."""
     reruns = f" ({counted(result.reruns, 'more answer')})" if result.reruns else ""
     yield "Method", f"{_METHODS[result.method]}{reruns}."
     version = f"; old version: {result.baseline_version}" if result.baseline_version else ""

@@ -31,6 +31,7 @@ class Donors:
         return "English" if language in ("", "Latin script") else language
 
     def speaking_like(self, case: Case) -> list[Case]:
+        """The cases in the same language as this one."""
         return self._by_language.get(self.language(case), [])
 
     def others(self, case: Case, random: Random) -> Iterator[Case]:

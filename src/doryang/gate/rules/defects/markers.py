@@ -9,7 +9,7 @@ from doryang.text import ChunkNames, Citation, read_citations
 
 
 def misdirected(case: Case, gold: Collection[int]) -> str | None:
-    """The answer with each marker naming another chunk: if it can, one that is no evidence."""
+    """The answer with each marker naming another chunk: if possible, one that is not evidence."""
     ids = chunk_ids(case)
     citations = _naming_chunks(case)
     cited = {chunk for citation in citations for chunk in citation.chunks}
@@ -26,7 +26,7 @@ def misdirected(case: Case, gold: Collection[int]) -> str | None:
 
 
 def renumbered(case: Case, before: Sequence[Chunk], after: Sequence[Chunk]) -> str | None:
-    """Markers that count chunks follow them, as an application numbers what it was given."""
+    """The answer with its numbered markers following their chunks to their new ranks."""
     names = ChunkNames(chunk_ids(case))
     by_rank = [each for each in _naming_chunks(case) if not names.with_id(each.name)]
     ranks = {chunk: str(rank) for rank, chunk in enumerate(after, 1)}

@@ -166,5 +166,5 @@ PHRASES = {
 
 
 def phrases_for(language: str) -> Phrases:
-    """English stands in for the rest, as it does in many applications' canned replies."""
+    """Other languages get English, as they do in many applications' canned replies."""
     return PHRASES.get(language, PHRASES["English"])

@@ -1,7 +1,7 @@
 """Damage to what was retrieved and cited.
 
-No defect leaves the results empty. That scores 0 without any judge being asked, so it would
-pass a judge that approves of everything as sound.
+No defect leaves the results empty. That scores 0 without any judge being asked, so it would prove a
+rule even if the judge approved of everything.
 """
 
 import math
@@ -22,6 +22,7 @@ _NEARLY_AS_CLOSE = 0.6
 
 
 def drop_gold(case: Case, donors: Donors, random: Random) -> Case | None:
+    """Without gold ids, the cited chunks count as gold, or else the closest ones in wording."""
     gold = _gold(case) or {normalize("NFC", each) for each in case.cited_ids or ()}
     chunks = results(case)
     by_id = gold and all(chunk.id for chunk in chunks)
