@@ -38,7 +38,7 @@ OTHER = "(other)"
 _PRIOR_COUNT = 20
 """Added to each count, so that the first few exchanges make no segment look rare."""
 _CLOCK_SKEW = timedelta(days=1)
-"""A later time is replaced by the time of arrival. Retention would never reach it."""
+"""A time further ahead is replaced by the time of arrival, or retention would not reach it."""
 _FEWEST_TO_CLUSTER = 20
 """Fewer cases than this, if they have no segments, give no topics."""
 
@@ -145,27 +145,24 @@ class Sampler:
         return placed
 
     def _keep_or_drop(self, complete: _CompleteExchange, placed: dict[str, str]) -> None:
-        incoming, content, probability = (
-            complete.incoming,
-            complete.incoming.content,
-            complete.probability,
-        )
-        samples = self._changes.replaced
+        incoming, changes = complete.incoming, self._changes
+        probability, is_new = complete.probability, complete.probability is None
         if probability is None:
-            probability, samples = self._rates.probability(placed), self._changes.traces
-            if not is_kept(incoming.id, probability):
-                self._changes.arrivals.append(Arrival(incoming.id, self._now, probability))
-                return
-        if isinstance(content, Exchange):
-            self._changes.arrivals.append(Arrival(incoming.id, self._now, probability))
+            probability = self._rates.probability(placed)
+        arrival = Arrival(incoming.id, self._now, probability)
+        if is_new and not is_kept(incoming.id, probability):
+            changes.arrivals.append(arrival)
+        elif isinstance(incoming.content, Exchange):
+            changes.arrivals.append(arrival)
             masked = incoming.mask.exchange(complete.exchange)
-            self._changes.cases.append(self._sample(masked, placed, probability))
-            return
-        parts = incoming.mask.parts(content, complete.earlier)
-        is_resend = complete.probability is not None and parts == complete.earlier
-        if not is_resend and (exchange := parts.exchange(incoming.id)):
-            self._save_parts(incoming, parts, probability, waiting=False)
-            samples.append(self._sample(exchange, placed, probability))
+            changes.cases.append(self._sample(masked, placed, probability))
+        else:
+            parts = incoming.mask.parts(incoming.content, complete.earlier)
+            is_resend = not is_new and parts == complete.earlier
+            if not is_resend and (exchange := parts.exchange(incoming.id)):
+                self._save_parts(incoming, parts, probability, waiting=False)
+                samples = changes.traces if is_new else changes.replaced
+                samples.append(self._sample(exchange, placed, probability))
 
     def _save_parts(
         self, trace: Incoming, parts: TraceParts, probability: float | None, *, waiting: bool
@@ -261,9 +258,9 @@ class Rates:
 
 
 class CaseTopics:
-    """Gives a question without a segment that of the project's cases with the most similar words.
+    """Finds a segment for a question that has none: that of the most similar cases in the case set.
 
-    It uses no embedder, as it reads all traffic, and does so before redaction.
+    It compares words and uses no embedder, as it reads all traffic before redaction.
     """
 
     def __init__(self, project: Project) -> None:

@@ -67,7 +67,7 @@ async def score_on_workers(
     progress: Callable[[int], None],
 ) -> None:
     """Have the workers score these positions of a run, and wait for them."""
-    batch = _RunJob(project, run, positions)
+    batch = _RunProgress(project, run, positions)
     dispatcher = Dispatcher(project, broker, batch.job, task_size)
     batch.charge(judge_set.take_usage())
     answered = time.monotonic()
@@ -218,7 +218,7 @@ class Dispatcher:
             raise _NoWorkerAnswers(f"No worker has answered for {limit:g} seconds. {advice}")
 
 
-class _RunJob:
+class _RunProgress:
     """Tracks which of a run's positions have been handed out and which are done."""
 
     def __init__(self, project: Project, run: StoredRun, positions: Sequence[int]) -> None:
