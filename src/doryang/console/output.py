@@ -9,8 +9,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
 if TYPE_CHECKING:
-    from rich.console import RenderableType
-
     from doryang.render.view import View
 
 
@@ -27,9 +25,7 @@ def reserve_stdout() -> TextIO:
     return reserved
 
 
-def print_result(
-    as_json: bool, document: Callable[[], object], view: Callable[[], "View | RenderableType"]
-) -> None:
+def print_result(as_json: bool, document: Callable[[], object], view: Callable[[], "View"]) -> None:
     if as_json:
         _print_document(document())
     else:
@@ -37,7 +33,7 @@ def print_result(
 
         stdout = reserve_stdout()
         known = stdout.isatty() or os.environ.get("COLUMNS", "").lstrip("0").isdecimal()
-        print_view(view(), stdout, None if known else 110)  # type: ignore[arg-type]
+        print_view(view(), stdout, None if known else 110)
 
 
 def print_message(as_json: bool, document: object, message: str) -> None:

@@ -71,10 +71,8 @@ def _drawn(view: View, width: int, indent: int = 0) -> RenderableType:
             drawn: RenderableType = _line(view.line, "bold")
         case Table():
             drawn = Group(*_tables(view, width - indent))
-        case str() | Text() | tuple():
-            drawn = _line(view)
         case _:
-            drawn = view  # type: ignore[unreachable,unused-ignore]
+            drawn = _line(view)
     return Padding(drawn, (0, 0, 0, indent), expand=False) if indent else drawn
 
 
@@ -135,7 +133,7 @@ def _split(table: Table, width: int) -> Iterator[Table]:
     """As few tables as fit, with about as many columns each."""
     first, *others = (
         2 + max(line.cell_len for cell in cells for line in _cell(cell).split())
-        for cells in zip(*table.rows, strict=True)
+        for cells in zip([c.header for c in table.typed_columns], *table.rows, strict=True)
     )
     fitting = max((width - first) // max(others), 1)
     each = ceil(len(others) / ceil(len(others) / fitting))
