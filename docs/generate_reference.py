@@ -3,7 +3,7 @@
 import ast
 import inspect
 import json
-import re
+import sys
 import typing
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
@@ -73,11 +73,11 @@ def _parameters(parameters: Iterable[Any]) -> str:
 
 def _settings() -> Iterator[str]:
     yield "# Settings"
+    yield inspect.getdoc(sys.modules[Settings.__module__]) or ""
     yield from _section(Settings, "")
 
 
 def _section(section: type[Section], path: str) -> Iterator[str]:
-    yield _own_docstring(section)
     meanings, rows, inner = _field_docstrings(section), [], []
     for field in msgspec.structs.fields(section):
         meaning = meanings.get(field.name, "")
@@ -91,7 +91,7 @@ def _section(section: type[Section], path: str) -> Iterator[str]:
     yield _table(["Key", "Default", "Meaning"], rows)
     for nested, name, is_list, meaning in inner:
         yield f"## `[[{name}]]`" if is_list else f"## `[{name}]`"
-        yield meaning
+        yield inspect.cleandoc(meaning)
         yield from _section(nested, f"{name}.")
 
 
@@ -105,19 +105,22 @@ def _sections_in(annotation: Any) -> Iterator[type[Section]]:
 def _metrics() -> Iterator[str]:
     yield "# Metrics"
     yield (
-        "A run gets the core metrics by default, as far as its fields and its judges allow. "
+        "A run gets the core metrics by default, as far as its fields and its judges allow: "
+        f"{', '.join(f'`{name}`' for name in CORE_METRICS)}. "
         "A case that lacks a field which a metric reads is `not_applicable`."
     )
     for metric in built_in_metrics():
-        core = metric.name in {re.sub(r"@\d+", "@k", name) for name in CORE_METRICS}
         facts = [
-            "core" if core else "",
             "needs a judge" if isinstance(metric, JudgedMetric) else "",
             "" if metric.higher_is_better else "lower is better",
             f"reads {', '.join(f'`{field}`' for field in metric.needs)}" if metric.needs else "",
         ]
         yield f"## `{metric.name}`"
-        yield f"{metric.description}." + (f" ({'; '.join(filter(None, facts))})" * any(facts))
+        yield (
+            metric.description
+            + "." * metric.description[-1].isalnum()
+            + (f" ({'; '.join(filter(None, facts))})" * any(facts))
+        )
         yield metric.definition
 
 

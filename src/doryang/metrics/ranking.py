@@ -224,7 +224,7 @@ def _reciprocal_rank(hits: Hits, cutoff: int | None) -> Floats:
 def _average_precision(hits: Hits, cutoff: int | None) -> Floats:
     """Precision at each relevant id in {results}, averaged over all relevant ids.
 
-    With more relevant ids than the cut-off, it cannot reach 1. trec_eval calls it `map_cut_k`.
+    With more relevant ids than a cut-off, it cannot reach 1. trec_eval calls `map@k` `map_cut_k`.
     """
     return _ratio(hits.total(hits.ordinal / hits.rank, cutoff), hits.relevant)
 
@@ -234,7 +234,7 @@ def _ndcg(hits: Hits, cutoff: int | None) -> Floats:
     """Graded gain of {results}, discounted by rank, as a share of the best possible.
 
     Each id adds grade / log2(rank + 1): the gain is the grade itself, not 2^grade - 1. trec_eval
-    calls it `ndcg_cut_k`.
+    calls `ndcg@k` `ndcg_cut_k`.
     """
     found, best = (
         ranking.total(ranking.grade / np.log2(ranking.rank + 1), cutoff)

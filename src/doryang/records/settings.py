@@ -1,9 +1,11 @@
-"""The contents of `doryang.toml`. The reference of settings is generated from these docstrings.
+"""The contents of `doryang.toml`.
 
 The file is optional. It is looked for in the working folder and those above, up to the root of the
 git repository; `--config FILE` names another. Paths in it start from its own folder. An unknown key
-is an error. A section is defined above those that hold it, so start from `Settings` at the end.
+is an error.
 """
+
+# The reference is generated from the docstrings here. Start reading at `Settings`, at the end.
 
 from collections.abc import Sequence
 from typing import Annotated, Any, Literal
@@ -218,7 +220,8 @@ class GateSettings(Section, frozen=True):
     baseline: str = "baseline.json"
     """The file that `baseline` writes and `gate` reads. Commit it."""
     rules: tuple[RuleSettings, ...] = ()
-    """The rules that you state, besides those that `baseline` proposes."""
+    """The rules that you state, besides those that `baseline` proposes. Each limits a metric's
+    weighted mean, and a value exactly at the limit passes."""
     exclude: tuple[str, ...] = ()
     """Metrics that are reported, but not gated."""
     tolerance: Amount = 0.0
@@ -443,15 +446,15 @@ class Settings(Section, frozen=True):
     """Where runs and samples are kept: `sqlite:///FILE`, `postgresql://…`, or `sqlite://` for
     memory. `DORYANG_STORE` and `--store` override it."""
     app: AppSettings = AppSettings()
-    """How to call the application."""
+    """How to call the application. Set one of `python`, `url` and `command`."""
     judges: tuple[JudgeSettings, ...] = (JudgeSettings(model="builtin"),)
-    """The judges. Several make a panel, whose score is the mean of its members'."""
+    """The judges. Default: `builtin`. Several make a panel, whose score is their mean."""
     embedder: ModelSettings | None = None
     """The embedding model. `semantic_similarity` needs one, and so does `answer_relevancy` by a
     language model. Anthropic has none."""
     rubrics: tuple[RubricSettings, ...] = ()
-    """Metrics of your own that a language model or a function rates. They join the default
-    metrics."""
+    """Metrics of your own that a language model or a function rates. They run from 0 to 1, and join
+    the default metrics. Set either `criteria` or `python`."""
     disagreement: Annotated[float, Meta(gt=0, le=1)] = 0.3
     """The gap between a panel's highest and lowest score from which a case is marked for review."""
     budget: Amount | None = None
@@ -475,7 +478,8 @@ class Settings(Section, frozen=True):
     """Where messages can be sent. With receivers but no `[[actions]]`, every event notifies every
     receiver."""
     actions: tuple[ActionSettings, ...] = ()
-    """Action rules: what each event triggers. An event that matches none is only recorded."""
+    """Action rules. Each fires once for each event that meets all its conditions. An event that
+    matches none is only recorded."""
     monitor: MonitorSettings = MonitorSettings()
     """When the monitor raises alerts."""
 

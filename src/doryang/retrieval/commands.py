@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import doryang
-from doryang.console.options import Config, Json, Metrics, Store
+from doryang.console.options import Config, Json, Store
 from doryang.runs import print_run
 
 commands = typer.Typer()
@@ -17,7 +17,7 @@ commands = typer.Typer()
 def retrieval(
     qrels: Annotated[Path, typer.Argument(help="Relevance judgments, TREC or BEIR.")],
     runfile: Annotated[Path, typer.Argument(help="Ranked results.")],
-    metrics: Metrics = None,
+    metrics: Annotated[str | None, typer.Option(metavar="A,B", help="Such as ndcg@10,map.")] = None,
     config: Config = None,
     store: Store = None,
     as_json: Json = False,
