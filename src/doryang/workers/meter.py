@@ -86,7 +86,7 @@ class SharedMeter(Meter):
             usage=self.usage(),
         )
 
-    def _exhaustion(self) -> str:
+    def _budget_message(self) -> str:
         return (
             f"The budget of ${self._job.budget:g} does not cover another call. "
             "Raise it and run again to score the rest."
