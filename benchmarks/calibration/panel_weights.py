@@ -4,6 +4,13 @@ The fit and its penalty were fixed on simulated panels and RAGTruth (ParticleMed
 were first run on SummEval (three experts' consistency ratings; the six models' ratings are from
 nitaytech/AltTest). Most of SummEval's labels tie at the top, so Doryang measures AUROC there;
 Spearman is shown too. The simulation counts how often an absent gain is declared.
+
+Sources are held out in five rounds of five folds.
+
+                         Fitted    Equal    Best single    95% interval of the gain over it
+    SummEval AUROC        0.876    0.867          0.860    [+0.007, +0.026]
+    SummEval Spearman     0.520    0.510          0.532    [−0.024, +0.001]
+    RAGTruth AUROC        0.923    0.921          0.880    [+0.036, +0.051]
 """
 
 import tempfile
@@ -12,7 +19,7 @@ from pathlib import Path
 import numpy as np
 
 import doryang
-from benchmarks.shared.common import read_rows
+from benchmarks.shared.data import read_rows
 from doryang.calibration.comparison import Bootstrap, LabelSample
 from doryang.calibration.records import Estimate, HeldOut
 from doryang.calibration.weights import best_judge, fit_weights, held_out

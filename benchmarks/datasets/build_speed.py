@@ -2,6 +2,9 @@
 
 The log is synthetic: each query joins two public ones (Banking77, or for one in five paraKQC),
 one in ten repeats a popular query, and one in twenty holds an e-mail address or a phone number.
+
+Of the million queries, 900,327 are distinct, and the time includes clustering them. The headline
+figure is for JSON Lines. From CSV, it takes 36 s and 812 MiB.
 """
 
 import argparse
@@ -14,7 +17,8 @@ from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from benchmarks.shared.common import DORYANG, read_rows, time_process
+from benchmarks.shared.data import read_rows
+from benchmarks.shared.processes import DORYANG, time_process
 
 MOST_SECONDS, MOST_MIB = 120, 2e9 / 2**20
 

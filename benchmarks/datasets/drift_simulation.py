@@ -1,6 +1,15 @@
-"""Drift on simulated topic counts, beside the recipe "alert when KL > 0.1".
+"""Drift on simulated topic counts, beside the fixed rule "alert when KL > 0.1".
 
-Shares are proportional to 1/rank, labels are perfect and queries independent.
+Shares are proportional to 1/rank, topics are known perfectly and queries are independent. There
+are 900 trials without a change and 300 with one.
+
+    Topics, reference, window        False alarms    The fixed rule's    New topic named: 2%    5%
+    77, 5,000, 5,000 (a snapshot)              0%                  0%                   100%  100%
+    77, 100, 5,000                           4.0%               99.8%                     0%   91%
+    20, 100, 500                             3.8%               46.4%                     0%   50%
+
+With 300 reference queries, a new 5% topic is always named. A stratified set raises 2.3% false
+alarms by its weights, and none by its snapshot.
 """
 
 import argparse

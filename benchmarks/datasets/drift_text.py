@@ -1,9 +1,15 @@
 """Drift from raw text: false alarms, and how often withheld kinds of query are found.
 
-Banking77 is by PolyAI (CC BY 4.0), paraKQC by Cho and others (CC BY-SA 4.0). Their labels only
-draw the samples and mark the examples; the detector sees the text alone.
+    python -m benchmarks.datasets.drift_text banking77|parakqc_ko [--semantic] [--trials N]
 
-    drift_text.py banking77|parakqc_ko [--semantic] [--trials N] [--seed N]
+Banking77 is by PolyAI (CC BY 4.0), paraKQC by Cho and others (CC BY-SA 4.0). Their labels only
+draw the samples and mark the examples; the detector sees the text alone. Each side has about 5,000
+queries, but splitting paraKQC by paraphrase group leaves about 600 independent ones. The withheld
+intents count as found when the examples in the report are mostly theirs.
+
+The figures are for `--seed 7001`. Four withheld intents of Banking77 are found in 36 of 40 trials,
+and in 15 of 15 with `--semantic`. That option raises no false alarm in 15 trials on Banking77, or
+in 12 on either split of paraKQC.
 """
 
 import argparse
@@ -14,7 +20,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.shared.common import read_rows
+from benchmarks.shared.data import read_rows
 from doryang.datasets.drift import measure_drift
 from doryang.datasets.traffic import Traffic
 

@@ -1,13 +1,26 @@
-"""How far a refreshed set is from today's traffic, and how many new labels it needs.
+"""How far a refreshed set of 200 cases is from today's traffic, and how many new labels it needs.
+
+    python -m benchmarks.datasets.refresh_bias [--trials N] [--only banking|rentals]
+
+The figures are for 30 trials.
 
 Banking77 is by PolyAI (CC BY 4.0). Its intents only draw the logs and set the scores; Doryang sees
 the text alone. Ten intents arrive and score 0.2, ten vanish and score 1, and the rest score 0.7.
+The refreshed set's error is the same with and without `--redraw`. Reweighting the stale set with
+`compare --traffic` reports 5% of traffic as not covered, where about 13% is new.
 
-The rental logs are made from model-written templates, with a long tail of rare queries. "Scooter"
-replaces "bike" in some queries, and all other words stay alike. For a change that drift cannot
-see, some queries only have their words in another order.
+The rental logs have 4,000 queries from 1,000 model-written templates, with a long tail of rare
+ones. "Scooter" replaces "bike" in some queries, and all other words stay alike. In another change,
+which drift saw in no trial, some queries only have their words in another order. The weight is that
+of the changed queries in the refreshed set. Its standard error is at most 0.3 points, and it was
+over 1% in every trial.
 
-    refresh_bias.py [--trials N] [--only banking|rentals]
+    Next log                                   Weight    --redraw    New labels    --redraw
+    The same log                                                              0          88
+    Unchanged traffic                                                        44          96
+    15% scooters                                15.3%       15.1%            83         120
+    5% reordered                                 4.9%        4.6%            50         101
+    Three refreshes: 5%, 10%, 15% scooters      14.9%       15.0%           168         286
 """
 
 import argparse
@@ -20,7 +33,7 @@ from pathlib import Path
 import numpy as np
 
 import doryang
-from benchmarks.shared.common import read_rows
+from benchmarks.shared.data import read_rows
 from doryang.datasets import read_set, write_set
 from doryang.files import case_row
 

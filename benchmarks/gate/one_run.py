@@ -1,7 +1,11 @@
 """How the gate does when its baseline is one file of answers, or three, from a noisy application.
 
-Every trial goes through `measure_baseline` and `check_gate`. Each answer spells out the scores
-that tests/support/simulation.py drew for it, and ten function metrics read them back.
+    python -m benchmarks.gate.one_run [BASELINES [FILES [FAILURE_RATE]]]
+
+The scenario is that of simulation.py with 30 cases, but every trial goes through `measure_baseline`
+and `check_gate`. Each answer spells out the scores that tests/support/simulation.py drew for it,
+and ten function metrics read them back. Each of 100 baselines meets four healthy changes, and three
+changes in which some cases are broken on one metric.
 """
 
 import json
@@ -53,7 +57,7 @@ def answers(world: World, broken: int = 0) -> list[dict]:
     ]
 
 
-def verdicts(scenario: Scenario, files: int, seed: int) -> list[str]:
+def decisions(scenario: Scenario, files: int, seed: int) -> list[str]:
     """Of the healthy changes, then of the broken ones."""
     world = World(scenario, seed)
     Path("baseline.json").unlink(missing_ok=True)
@@ -70,8 +74,8 @@ def main(worlds: int, files: int, failures: float) -> None:
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
         write_project()
         scenario = Scenario(cases=30, failures=failures)
-        found = [verdicts(scenario, files, seed) for seed in range(worlds)]
-    stopped = [verdict != "pass" for each in found for verdict in each[:HEALTHY_CHANGES]]
+        found = [decisions(scenario, files, seed) for seed in range(worlds)]
+    stopped = [decision != "pass" for each in found for decision in each[:HEALTHY_CHANGES]]
     print(f"{files} file(s): {fmean(stopped):.1%} of {len(stopped)} healthy changes do not pass")
     for place, broken in enumerate(BROKEN_CASES, HEALTHY_CHANGES):
         print(f"{broken} broken cases: {fmean(each[place] == 'fail' for each in found):.0%} fail")

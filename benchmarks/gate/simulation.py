@@ -2,6 +2,24 @@
 
 The application is synthetic: see tests/support/simulation.py. The gate runs whole, with the rules
 that it proposes. Tuned floors are told each metric's true noise, which no real gate knows.
+
+False alarms are counted in 500 to 1,000 trials in which 3% of calls fail, and power in 200 trials.
+Each cell has the share of healthy runs not passed, then the drop found with 80% power. A star marks
+one broken case, the smallest drop there is. Rows that name no size have 100 cases. The last column
+has Doryang's extra runs on a healthy change.
+
+    Scenario                      Doryang         Tuned floors    Paired t        Extra runs
+    Fractional metric             1.7%, 0.010*    4.7%, 0.054      0.2%, 0.129    1.4
+    Continuous metric             1.7%, 0.010*    4.7%, 0.027      0.2%, 0.095    1.4
+    Uniform continuous shift      1.7%, 0.008     4.7%, 0.027      0.2%, 0.028    1.4
+    One segment (its own drop)    1.7%, 0.050*    4.7%, 0.383      0.2%, 0.476    1.4
+    All cases flaky               0.8%, 0.025     5.0%, 0.167      1.8%, 0.217    3.0
+    Run-wide shock                1.2%, 0.010*    7.0%, 0.108     13.6%, 0.160    2.5
+    One stored run                5.0%, 0.010*    7.2%, 0.095      0.6%, 0.182    1.5
+    No old version, 30 cases      4.8%, 0.103     6.6%, 0.152      0.4%, 0.361    1.0
+
+In the rows of docs/benchmarks.md, the extra runs are 1.3 at 30 cases, 1.4 at 100, 1.2 at 500 and
+1.0 without an old version. Confirming an intermittent or uniform drop costs about 6.5 runs.
 """
 
 import os
@@ -37,9 +55,9 @@ ROWS = [
     ("All cases flaky", Scenario(flaky=1), 500, None),
     ("Run-wide shock", Scenario(shock=0.3), 500, None),
     ("One stored run", Scenario(stored_runs=1), 500, None),
-    ("Fallback, 30 cases", Scenario(cases=30, has_baseline=False), 500, None),
-    ("Fallback, 100 cases", Scenario(has_baseline=False), 500, None),
-    ("Fallback, run-wide shock", Scenario(has_baseline=False, shock=0.3), 500, None),
+    ("No old version, 30 cases", Scenario(cases=30, has_baseline=False), 500, None),
+    ("No old version, 100 cases", Scenario(has_baseline=False), 500, None),
+    ("No old version, run-wide shock", Scenario(has_baseline=False, shock=0.3), 500, None),
 ]
 
 Gate = Callable[[Scenario, int], bool]

@@ -2,6 +2,22 @@
 
 mtRAG, SummEval and KLUE NLI are for reporting only: never choose a design by their figures.
 `--development` leaves them out.
+
+Faithfulness is not applicable on 3.6% of mtRAG, none of SummEval and 0.2% of KLUE NLI. ragas is
+compared on the 460 rows of mtRAG that both scored. On SummEval, the judge misses sentences that
+are spliced from the source's own words.
+
+- AUROC on the fitted sets, which are not held out: BEGIN 0.93, WiCE 0.79, RAGTruth QA 0.77,
+  summary 0.71 and data 0.69, ExpertQA 0.60. fit_builtin.py leaves each out in turn.
+- After one edit to a copied XQuAD sentence, the share that falls below 0.5: a number 100%, an added
+  negation 97%, a name 96%, a dropped negation 91%, swapped roles 77%, harmless edits 0 to 1%.
+- Context recall with and without the passage: AUROC 0.965 on XQuAD and 0.852 on SciFact.
+- Useful chunks found, and others flagged: 99.8% and 6.4% on XQuAD, 81.1% and 2.3% on SciFact.
+- Relevancy of a question's own answer against another's: AUROC 0.977 on RAGTruth QA, 0.904 on
+  ExpertQA and 0.922 on mtRAG. The credit that a follow-up gets for its earlier subject was capped
+  after a look at mtRAG, so follow-ups have no figure.
+- Abstention on mtRAG: 10 of 10 recorded refusals of unanswerable questions are found, and 1 of 402
+  answered cases is flagged.
 """
 
 import argparse
@@ -11,7 +27,7 @@ from statistics import fmean
 
 from benchmarks.judges.planted import plant, rearrange, reshape
 from benchmarks.shared.agreement import auroc_interval
-from benchmarks.shared.common import DATA, read_rows
+from benchmarks.shared.data import DATA, read_rows
 from doryang.judges.builtin import judge_case
 from doryang.records.cases import Case, Chunk
 from doryang.records.verdicts import (
@@ -81,7 +97,7 @@ def show_flags(name: str, pairs: list[tuple[bool, bool]]) -> None:
 
 
 def fitted_sets() -> None:
-    print("Faithfulness on the fitted sets (fit_builtin.py gives the figures with each left out)")
+    print("Faithfulness on the fitted sets (fit_builtin gives the figures with each left out)")
     ragtruth = read_rows("ragtruth/ragtruth")
     for task in ("qa", "summary", "data2txt"):
         show_faithfulness(f"RAGTruth {task}", [row for row in ragtruth if row["task"] == task])

@@ -1,9 +1,22 @@
 """What the four core metrics cost with a language-model judge, beside ragas and DeepEval.
 
-A second table counts the calls once correctness, noise sensitivity and citations are added.
-Each tool is a whole process. This process is the scripted server, which takes 200 ms a call and
-works on 16 at once, whoever asks. Everything runs with loopback only, for which `unshare` needs
-root. Usage: judge_cost.py [CASES]
+    python -m benchmarks.judges.cost [CASES]
+
+Each tool is a whole process that scores standard cases (see shared/data.py), and each peer is in
+its fastest configuration. This process is the scripted server, which takes 200 ms a call and works
+on 16 at once, whoever asks. Everything runs with loopback only, for which `unshare` needs root.
+
+    A case                          Doryang      ragas    DeepEval
+    Embedding calls                    0.12          2           0
+    Longest chain of model calls          1          5           2
+    Client CPU, with start-up        9.2 ms    36.3 ms     29.1 ms
+
+Doryang makes one more model call a run. It and DeepEval keep all 16 slots full, so the number of
+calls caps the ratio of their speeds at 2.24. A second run makes one call of 61 characters. When
+only the answers change, no call on the reference is repeated.
+
+With correctness, both noise sensitivities and citations, a case takes 14,559 characters. ragas
+takes 140,942, with one noise sensitivity and no citations.
 """
 
 import json
@@ -21,9 +34,8 @@ from support.judged_runs import CORE, IN_FLIGHT, SCORE, make_project, scores_in
 from support.model_server import Call, ModelServer
 from support.scripts import filled, varied
 
-from benchmarks.shared.common import Cost, time_process
-from benchmarks.shared.peers import QUIET, peer_python
-from benchmarks.shared.standard_cases import standard_cases
+from benchmarks.shared.data import standard_cases
+from benchmarks.shared.processes import QUIET, Cost, peer_python, time_process
 from doryang.metrics import CORE_METRICS
 
 DELAY = 0.2
@@ -36,10 +48,9 @@ EXTENDED = (
 )
 # As a model would answer on the standard case. Ten truths from thirty sentences favours DeepEval.
 LIST_SIZES = {"statements": 5, "claims": 5, "verdicts": 5, "truths": 10, "classifications": 2}
-model_server.DIMENSIONS = 1536
 
 
-class Judge:
+class ScriptedJudge:
     """The server's hook: valid replies of a realistic size, and when each call was served."""
 
     def __init__(self, words: list[str], delay: float) -> None:
@@ -91,7 +102,7 @@ class Trial:
 
 def trial(tool: str, rows: list[dict], delay: float) -> Trial:
     """Any tool that leaves a judgement missing ends with a status that stops the benchmark."""
-    judge = Judge(" ".join(rows[0]["contexts"]).split(), delay)
+    judge = ScriptedJudge(" ".join(rows[0]["contexts"]).split(), delay)
     with tempfile.TemporaryDirectory() as scratch, ModelServer(judge) as server:
         folder, command = make_project(scratch, server, rows), SCORE
         if tool == "doryang_extended":
@@ -159,6 +170,7 @@ def reruns(rows: list[dict]) -> None:
 
 
 def main(count: int) -> None:
+    model_server.DIMENSIONS = 1536
     rows = list(standard_cases(count))
     figures = {tool: measure(tool, rows) for tool in ("doryang", *PEERS)}
     print(f"{f'{count} cases':<34}" + "".join(f"{tool:>11}" for tool in figures))
@@ -179,4 +191,4 @@ if __name__ == "__main__":
         for peer in PEERS:
             peer_python(peer)  # Installs it while there is still a network.
         environment = os.environ | {"DORYANG_LOOPBACK_ONLY": "1"}
-        os.execvpe("unshare", ["unshare", "-n", sys.executable, *sys.argv], environment)
+        os.execvpe("unshare", ["unshare", "-n", sys.executable, *sys.orig_argv[1:]], environment)

@@ -1,7 +1,7 @@
 """A peer's four core metrics on cases.jsonl, at its fastest. Runs in the peer's environment.
 
 `ragas_extended` adds factual correctness and one mode of noise sensitivity.
-Usage: judge_cost_peer.py PEER BASE_URL. Fails unless every score arrives.
+Usage: cost_peer.py PEER BASE_URL. Fails unless every score arrives.
 """
 
 import asyncio

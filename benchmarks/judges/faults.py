@@ -1,6 +1,10 @@
 """Scores under a failing provider, and calls repeated after `kill -9`, through the real command.
 
-The judge is scripted, with verdicts that vary by case. Usage: judge_faults.py [CASES]
+    python -m benchmarks.judges.faults [CASES]
+
+The judge is scripted, with verdicts that vary by case. On 1,000 standard cases, 10% of its replies
+are 429s, 5% are 500s and 5% are malformed. The scores are compared with a fault-free run's.
+After `kill -9` halfway, 16 model calls are repeated: those that were in flight.
 """
 
 import sys
@@ -12,7 +16,7 @@ from support.judged_runs import IN_FLIGHT, kill_after, make_project, repeats, sc
 from support.model_server import ModelServer
 from support.scripts import Faulty, varied
 
-from benchmarks.shared.standard_cases import standard_cases
+from benchmarks.shared.data import standard_cases
 
 DELAY = 0.02
 

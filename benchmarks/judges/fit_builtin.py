@@ -15,7 +15,7 @@ from scipy.special import expit
 from benchmarks import ROOT
 from benchmarks.judges.planted import plant, rearrange, reshape
 from benchmarks.shared.agreement import auroc
-from benchmarks.shared.common import read_rows
+from benchmarks.shared.data import read_rows
 from doryang.judges import read_statements
 from doryang.judges.builtin.features import Features
 from doryang.judges.builtin.grounding import claim_weight, compare_all, support_from

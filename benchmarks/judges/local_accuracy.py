@@ -2,6 +2,9 @@
 
 mtRAG, SummEval and KLUE NLI are for reporting only: never choose a design by their figures.
 `--development` takes other sets instead. Each is a seeded sample, as the models are slow.
+
+The mean AUROC of the three sets is 0.850 for `local` and 0.779 for `builtin`, a difference of
++0.071 [+0.047, +0.094]. It needs the `local` extra.
 """
 
 import argparse
@@ -12,11 +15,9 @@ from math import hypot
 from pathlib import Path
 from statistics import fmean
 
-import torch
-
 from benchmarks.judges.builtin_accuracy import faithfulness, value_of
 from benchmarks.shared.agreement import Estimate, auroc_interval
-from benchmarks.shared.common import read_rows
+from benchmarks.shared.data import read_rows
 from doryang.judges import LocalJudge
 from doryang.records.cases import Case, Chunk
 from doryang.records.verdicts import ANSWER_SUPPORT
@@ -63,6 +64,8 @@ async def compare(judge: LocalJudge, name: str, size: int) -> tuple[Estimate, ..
 
 
 async def main(sets: dict[str, int]) -> None:
+    import torch  # Only the `local` extra has it.
+
     torch.set_num_threads(1)  # Waiting threads spin, which would count as CPU time.
     judge = LocalJudge("local", None, None, Path.cwd())
     print(await judge.identify())

@@ -1,6 +1,14 @@
 """How often 95% intervals hold the truth when cases come in conversations.
 
-Also how well conversations are inferred from histories alone, on mtRAG.
+There are 27 settings, with 2,000 draws each. For 30 conversations with a correlation of 0.7 within
+each, the coverage is:
+
+    Interval of         Cases as independent    Clustered
+    A mean                             62.8%        95.4%
+    A difference                       62.1%        94.3%
+    A corrected mean                   70.8%        97.7%
+
+The benchmark also counts how well conversations are inferred from histories alone, on mtRAG (IBM).
 """
 
 from collections import defaultdict
@@ -8,7 +16,7 @@ from itertools import product
 
 from support.conversations import INTERVALS, coverage
 
-from benchmarks.shared.common import read_rows
+from benchmarks.shared.data import read_rows
 from doryang.files import read_cases
 from doryang.runs.preparation import with_conversations
 

@@ -1,11 +1,19 @@
 """How well correctness agrees with people, on RAGChecker's meta-evaluation set.
 
-Two people each said which of two answers is more correct, more complete and better overall.
-The difference between the answers' scores is correlated with each person's
-preference. Intervals resample pairs. Nothing was fitted or tuned on this set.
+    python -m benchmarks.metrics.correctness_accuracy [JUDGE [PAIRS]]
 
-Data: amazon-science/RAGChecker, Apache-2.0.
-Usage: correctness_accuracy.py [JUDGE [PAIRS]], such as `local 40` for a seeded sample.
+`local 40`, for example, takes a seeded sample. The data is amazon-science/RAGChecker (Apache-2.0),
+and nothing was fitted or tuned on it. Two people each said which of two answers is more correct,
+more complete and better overall. The difference between the answers' scores is correlated with
+each person's preference. Intervals resample pairs.
+
+Pearson correlations, on 272 to 274 of the 280 pairs:
+
+    Preference      Built-in judge       RAGChecker, recorded    One person with the other
+    Correctness     0.35 [0.25, 0.45]    0.44 [0.34, 0.52]       0.60 [0.51, 0.68]
+    Completeness    0.47 [0.36, 0.56]    0.58 [0.49, 0.65]       0.70 [0.62, 0.77]
+
+For the overall preference, RAGChecker's interval is [0.52, 0.65] and the people's [0.60, 0.75].
 """
 
 import random
@@ -16,7 +24,7 @@ from pathlib import Path
 import numpy as np
 
 import doryang
-from benchmarks.shared.common import read_rows
+from benchmarks.shared.data import read_rows
 from doryang.stats import spearman
 
 METRICS = {

@@ -7,6 +7,24 @@ leaves out of the relative one the cases in which no score got worse.
 
 The rules were written with the demo in view. XQuAD (google-deepmind/xquad, CC BY-SA 4.0)
 played no part in them; it is answered by the demo's BM25 and sentence picking.
+
+The percentage of bad cases that are given the planted cause, with 397 questions of XQuAD:
+
+    Defect                 Demo    Demo, relative    XQuAD    XQuAD, relative
+    gold_dropped             99               100      100                100
+    junk_added               56                84       87                 96
+    ranking_reversed         70                82       93                 96
+    retrieval_collapsed      93                87      100                 98
+    invented_claims          85               100       96                100
+    changed_numbers         100               100      100                 98
+    negation                100               100       99                100
+    other_answer             86                93       98                100
+    wrong_citations          76                86       95                 96
+    refusals                 86               100       98                100
+    failures                100               100      100                100
+
+27 of the demo's 90 cases are bad before any damage, and most misses keep that earlier cause. Junk
+is also mistaken for a poor ranking.
 """
 
 import json
@@ -17,7 +35,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import doryang
-from benchmarks.shared.common import read_rows
+from benchmarks.shared.data import read_rows
 from doryang.files import case_row
 from doryang.gate.rules.defects import DEFECTS
 from doryang.gate.rules.defects.donors import Donors

@@ -1,8 +1,17 @@
-"""Doryang's arithmetic beside ragas's, given the same seeded verdicts and vectors.
+"""Doryang's arithmetic beside that of ragas 0.4.3, given the same seeded verdicts and vectors.
+
+    python -m benchmarks.metrics.ragas_arithmetic [CASES]
 
 ragas's own metric classes run in its environment, with a scripted model and no network, for which
-`unshare` needs root. Fails if a difference is larger than rounding explains, other than those that
-docs/reference/files.md gives reasons for. Usage: ragas_arithmetic.py [CASES]
+`unshare` needs root. The largest differences are:
+
+- 0 for faithfulness, context recall, both noise sensitivities, and id precision and recall.
+- Under 0.000001 for context precision, tool call accuracy, answer relevancy and semantic
+  similarity.
+- 0.0033 for tool call F1 and correctness precision, as ragas rounds.
+- Up to 1 for correctness recall, its F1 and exact match. docs/reference/files.md gives the reasons.
+
+The benchmark fails if any other difference is larger than rounding explains.
 """
 
 import json
@@ -14,7 +23,7 @@ from pathlib import Path
 
 from support.known_verdicts import draw, scores_of
 
-from benchmarks.shared.peers import QUIET, peer_python
+from benchmarks.shared.processes import QUIET, peer_python
 
 # ragas rounds factual correctness to two places and tool call F1 to four; we round cosines to six.
 ROUNDING = {

@@ -3,6 +3,8 @@
 500 all-or-nothing scores a day have a query type and a tier. On day 45 of 75 the hard type
 (mean 0.55, against 0.92) goes from 10% to 50% of traffic. A real drop takes 0.2 from the tier gold,
 which has 20% of traffic. "Alone" watches the tiers without the query types, so allows for nothing.
+
+A real drop that comes with the shift is found in a median of one day.
 """
 
 import argparse

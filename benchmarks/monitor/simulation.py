@@ -4,6 +4,30 @@
 0.02 and by daily noise. Of 208 days, the first 28 are the warm-up; changes start on day 74.
 The other rules are tuned on separate quiet traffic to one false alert in 90 days.
 A delay counts calendar days, the first being 1, and is capped at 60.
+
+With `--seed 300000`, the monitor's false alerts in 90 days are 0.91 with four metrics, 0.72 with
+three dimensions, 0.62 at 5,000 scores a day, and 1.02 with three times the daily noise. It finds a
+drop of 0.2 at 1% of traffic in 5.7 ± 0.2 days with square-root sampling. When four metrics fall at
+once, it finds 0.2 in 3.2 days at 5% and in 11.2 days at 1%.
+
+                                        Monitor      σ, overall    σ, by segment    Weekly z
+    Days to find 0.3 at 1%              7.2 ± 0.3          38.7             59.4        15.5
+    A slow decline caught at 5%             98.7%         84.0%             0.3%       13.0%
+    A slow decline caught at 1%             60.7%         82.3%             3.7%        6.7%
+    An alert in a mix shift's week           7.0%         74.3%            24.3%        7.0%
+
+The overall rule's delays near 40 days, and most of its catches, are chance alerts.
+
+`--only second-falls --seed 500000 --trials 99` deepens a drop of 0.3 after 12 hours, in a third of
+the traffic:
+
+    The drop grows to    Scores a day    A new alert within six days    Median delay
+    0.8                           500                       24 of 27         5 hours
+    0.6                           500                       15 of 27        34 hours
+    0.6                         5,000                       33 of 33          1 hour
+
+A drop of 0.2 that begins at the midnight after a false alert gets an alert of its own in 4 of 38
+trials. Otherwise the open alert stands for it.
 """
 
 import argparse

@@ -1,4 +1,8 @@
-"""How long `doryang monitor FILE` takes on a million scores, from start to exit."""
+"""How long `doryang monitor FILE` takes on a million scores, from start to exit.
+
+A CSV file with a title, semicolons and local dates takes as long as a plain one. JSON Lines takes
+3.7 s.
+"""
 
 import json
 import resource
@@ -11,7 +15,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from benchmarks.shared.common import DORYANG
+from benchmarks.shared.processes import DORYANG
 
 SCORES, DAYS, SEGMENTS = 1_000_000, 200, 20
 

@@ -1,4 +1,9 @@
-"""Compare retrieval metrics with pytrec_eval, query by query, and with trec_eval's own outputs."""
+"""Compare retrieval metrics with pytrec_eval, query by query, and with trec_eval's own outputs.
+
+pytrec_eval scores the 17 runs of TREC Robust 2003 (NIST). All 473 values that trec_eval's tests
+expect for our measures agree to their four decimals. Its tests of `-l`, `-M`, `-R` and `-Z` do not
+apply. The exit status is 1 if a value differs.
+"""
 
 import gzip
 import json
@@ -8,7 +13,7 @@ from pathlib import Path
 
 import pytrec_eval
 
-from benchmarks.shared.common import DATA
+from benchmarks.shared.data import DATA
 from doryang.metrics import rank_metric, ranking
 from doryang.metrics.registry import declared_in
 from doryang.records.errors import InputError

@@ -1,6 +1,22 @@
 """Whether the corrected mean is unbiased when reviewers label part of the queue, or only flag.
 
-Every trial goes through the real queue, reviewers and calibration, on simulated traffic.
+    python -m benchmarks.review.bias [TRIALS]
+
+Every trial goes through the real queue and calibration, with simulated traffic and reviewers.
+Sampling rates are unequal, and disagreements are oversampled. Each row has 100 trials.
+
+    Reviewers' effort    Bias              Coverage    Bias of the labels' plain mean
+    Steady               −0.003 ± 0.005         90%    −0.162
+    Fading               +0.009 ± 0.005         99%    −0.065
+    Late                 −0.001 ± 0.004         96%    −0.179
+
+Reviewers also flag answers without rating them, among 100 reviews where about 87% of answers are
+good. Flagging good answers biases the mean downwards.
+
+    Flagged and not rated                     Trials    Bias              Coverage    Width
+    Half of the bad answers, in a run             50    −0.004 ± 0.004        100%     0.18
+    Half of the bad answers, in production        30    +0.008 ± 0.006         97%     0.18
+    Also 3% of the good answers, in a run         30    −0.023 ± 0.006        100%     0.20
 """
 
 import sys

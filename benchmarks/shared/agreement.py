@@ -1,6 +1,6 @@
 """Agreement between scores and binary labels, with intervals that respect shared sources."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -53,3 +53,12 @@ def auroc_interval(
         if truth[rows].min() != truth[rows].max():
             draws.append(measure(rows))
     return Estimate(measure(everything), *map(float, np.quantile(draws, [0.025, 0.975])))
+
+
+def estimate(measure: Callable[[np.ndarray], float], sources: Sequence) -> Estimate:
+    """A measure of some rows, with a 95% interval from resampling whole sources."""
+    _, source_of = np.unique(sources, return_inverse=True)
+    groups = [np.flatnonzero(source_of == source) for source in range(source_of.max() + 1)]
+    picks = np.random.default_rng(0).integers(len(groups), size=(1000, len(groups)))
+    draws = [measure(np.concatenate([groups[at] for at in picked])) for picked in picks]
+    return Estimate(measure(np.arange(len(sources))), *np.quantile(draws, [0.025, 0.975]))

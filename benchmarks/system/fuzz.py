@@ -1,4 +1,6 @@
-"""Feed damaged input to Doryang's own parsers: `fuzz.py [--seconds N] [--seed N] [TARGET ...]`.
+"""Feed damaged input to Doryang's own parsers.
+
+    python -m benchmarks.system.fuzz [--seconds N] [--seed N] [TARGET ...]
 
 A parser may refuse with its own error. Any other exception, a broken promise about its result or a
 slow call is a finding, which is printed with its shortest input. The exit code is then 1.
@@ -186,7 +188,7 @@ def check_post(body: str) -> None:
 
 
 def some_answer(random: Random) -> str:
-    """Readers of cases have mended half surrogates before an answer is parsed."""
+    """Readers of cases have replaced lone surrogates before an answer is parsed."""
     return garbled(random.choice(ANSWERS), random).encode(errors="replace").decode()
 
 

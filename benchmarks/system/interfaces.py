@@ -1,14 +1,36 @@
 """Wall time, CPU time and peak memory of the commands, the Python functions and the pytest plugin.
 
-    interfaces_speed.py [SIZE…]            everything, on 30 and 3,000 cases
-    interfaces_speed.py --large [SIZE…]    `score`, `gate` and `report`, on 30,000 and 300,000
+    python -m benchmarks.system.interfaces [--large] [SIZE ...]
 
-The cases are SciFact's (see interfaces_project.py), with the core metrics and the built-in judge;
-with --large the metrics are hit@5, mrr, ndcg@10 and abstention_rate, to which the gate adds the
-failure rate. Each step runs once, in order, so a later one may find verdicts cached.
-Pytest loads no other plugin. Without cached bytecode, run `python -m compileall src` first.
-Left out: what needs a model (`pairwise`, `cases generate`, `weights` for its panel), another
-service (`worker`, `store`, `actions test`), or has a benchmark of its own (`retrieval`, `serve`).
+The cases are SciFact's (see interfaces_project.py), with the core metrics, the built-in judge and
+an application that replays its answers. Each step runs once, in order, so a later one may find
+verdicts cached. Pytest loads no other plugin. Without cached bytecode, run
+`python -m compileall src` first. Left out is what needs a model (`pairwise`, `cases generate`,
+`weights` for its panel) or another service (`worker`, `store`, `actions test`), and what has a
+benchmark of its own (`retrieval`, `serve`).
+
+    Seconds             30 cases    3,000 cases
+    score                    0.7            3.3
+    run                      0.7            3.8
+    report                   0.8            0.8
+    baseline                 1.3           11.9
+    gate                     0.8            5.9
+    pytest --doryang         1.4            7.0
+    calibrate                0.8            1.5
+    drift                    0.6            2.6
+    status                   0.6            0.7
+    evaluate()               0.5            3.0
+
+`doryang demo`, which is not among the steps, takes 5 s.
+
+`--large` times `score`, `gate` and `report` on hit@5, mrr, ndcg@10 and abstention_rate, to which
+the gate adds the failure rate. These are CPU seconds from single runs on a busy machine, which
+flatters the growth somewhat.
+
+              30,000 cases      Growth to 300,000 in time, memory
+    score     5.6 s, 285 MiB    8.5×, 5.3× (47.4 s, 1,507 MiB)
+    gate      7.7 s, 524 MiB    8.5×, 6.6×
+    report    1.2 s, 210 MiB    3.4×, 2.9× (4.0 s, 615 MiB)
 """
 
 import argparse
@@ -22,7 +44,7 @@ from importlib.metadata import entry_points
 from itertools import pairwise
 from pathlib import Path
 
-from benchmarks.shared.common import DORYANG, Cost, time_process
+from benchmarks.shared.processes import DORYANG, Cost, time_process
 
 HERE = Path(__file__).parent
 SMALL, ANSWER_SECONDS, TENFOLD_COST = 30, 1.5, 12

@@ -1,4 +1,4 @@
-"""Time the Python functions one after another, for interfaces_speed.py, in its project's folder.
+"""Time the Python functions one after another, for interfaces.py, in its project's folder.
 
 They share one process, as in a notebook: the first to need a library pays for its import, and
 peak memory is the process's so far. Each call prints one JSON line.

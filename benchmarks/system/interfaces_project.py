@@ -1,4 +1,4 @@
-"""A project on SciFact, for timing every interface: `interfaces_project.py FOLDER SIZE [large]`.
+"""A project on SciFact, for interfaces.py, which passes the arguments `FOLDER SIZE [large]`.
 
 A title is the question, and its abstract the gold. A small retriever answers once, here; the
 project's application repeats those answers, so that the time measured is Doryang's own. Past
@@ -17,7 +17,7 @@ from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 
-from benchmarks.shared.common import read_rows
+from benchmarks.shared.data import read_rows
 
 LARGE_METRICS = ["hit@5", "mrr", "ndcg@10", "abstention_rate"]
 _SEGMENTS = 5

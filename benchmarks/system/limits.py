@@ -15,7 +15,7 @@ from collections.abc import Callable, Iterable
 from itertools import chain, repeat
 from pathlib import Path
 
-from benchmarks.shared.common import DORYANG
+from benchmarks.shared.processes import DORYANG
 
 MB = 2**20
 MEMORY_BYTES = 2048 * MB

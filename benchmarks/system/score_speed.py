@@ -1,13 +1,26 @@
-"""Whole-process time and memory of `doryang score` with the built-in judge, and of start-up."""
+"""Whole-process time and memory of `doryang score` with the built-in judge, and of start-up.
+
+    python -m benchmarks.system.score_speed [CASES ...]
+
+The clock runs from a file of standard cases (see shared/data.py) to the stored run.
+
+    Cases      Metrics         Seconds    Peak MiB
+         30    All core            0.7         107
+     10,000    All core           21.4         255
+     10,000    Faithfulness       11.4         248
+    100,000    Faithfulness      113.8         872
+
+The rate holds as the file grows: 879 cases a second at 100,000. `doryang --help` takes 0.08 s, and
+`import deepeval` 1.39 s.
+"""
 
 import sys
 import tempfile
 from pathlib import Path
 from statistics import median
 
-from benchmarks.shared.common import DORYANG, time_process
-from benchmarks.shared.peers import QUIET, peer_python
-from benchmarks.shared.standard_cases import write_standard_cases
+from benchmarks.shared.data import write_standard_cases
+from benchmarks.shared.processes import DORYANG, QUIET, peer_python, time_process
 
 
 def start_up(folder: Path) -> None:

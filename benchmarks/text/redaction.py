@@ -1,8 +1,14 @@
 """What redaction misses, what it wrongly masks, and what it costs.
 
 Invented values, in model-written spellings, are planted in real queries from Banking77 (PolyAI)
-and paraKQC (Cho et al.). The held-out spellings were written after the rules and are for reporting
-only: a rule that is changed for one of them moves it to the development set.
+and paraKQC (Cho et al.). Each spelling is drawn 50 times, and a partly masked value is a miss. The
+240 held-out spellings and 240 look-alikes were written after the patterns and are for reporting
+only: changing a pattern for one of them moves it to the development set.
+
+Of held-out values, 4% of ids and accounts are missed, 3% of cards, and at most 0.1% of the kinds
+that docs/benchmarks.md does not name. Three quarters of the wrongly masked look-alikes are
+capitalised words that are read as a name, as in "I am International". Nothing is masked in
+Banking77, paraKQC and XQuAD as they are.
 """
 
 import random
@@ -13,7 +19,7 @@ from collections import Counter, defaultdict
 from difflib import SequenceMatcher
 from itertools import cycle, islice
 
-from benchmarks.shared.common import read_rows
+from benchmarks.shared.data import read_rows
 from benchmarks.text.redaction_held_out import HELD_OUT, HELD_OUT_HARMLESS
 from benchmarks.text.redaction_spellings import DEVELOPMENT, DEVELOPMENT_HARMLESS
 from doryang.text.redaction import Redactor, without_values

@@ -1,4 +1,4 @@
-"""Texts by another model, which never saw the rules. They are for reporting only."""
+"""Texts by another model, which never saw the redaction patterns. They are for reporting only."""
 
 # ruff: noqa: E501
 

@@ -1,4 +1,4 @@
-"""Model-written texts that the rules were fitted to. `invent` fills the parts in guillemets."""
+"""Model-written texts that the patterns were fitted to. `invent` fills the parts in guillemets."""
 
 DEVELOPMENT = {
     "e-mail": """«~~~~.~~~~@example.com»

@@ -1,16 +1,32 @@
 """What a cluster spends on a trace and on a sample, at 5% sampling on PostgreSQL.
 
-One server takes the traces in; then one worker scores the samples with the built-in judge.
-CPU time is read from /proc, so it needs Linux. This PostgreSQL does not wait for the disk.
+One server takes in 60,000 traces of 6 KB, and then one worker scores the samples with the built-in
+judge. CPU time is read from /proc, so it needs Linux. This PostgreSQL does not wait for the disk.
 
-To size a cluster from these costs:
+While other work ran on the machine, the server took in 3,737 traces a second. PostgreSQL spent
+0.056 ms of CPU on a trace and 0.34 ms on a sample. A trace leaves 498 bytes for about 17 minutes,
+and a scored sample takes 9,331 bytes.
 
-- Cores for servers and PostgreSQL: the peak rate of traces times the CPU of one trace, and the
-  rate of samples times the CPU of one sample.
-- Disk: the samples of `retention_days` times the bytes of one, and about 17 minutes of traces.
-- Workers with a language model: samples a second, times calls a sample, times seconds a call,
-  divided by the judge's `concurrency`.
-- Redis: any size, as it holds at most three messages for each worker and job.
+What follows is arithmetic on those costs: no cluster of this size has been run. 100 million queries
+a day are 1,160 a second. Take the peak as three times that, 3,500. At `sample = 0.05`, 5 million a
+day are scored, or 58 a second.
+
+    Part                       Arithmetic                         Need
+    Servers                    3,500 × 0.20 ms of CPU             0.7 cores: two, so one may fail
+    PostgreSQL                 3,500 × 0.06 ms + 58 × 0.34 ms     0.23 cores, before pages and
+                                                                  vacuuming
+    Remembered traces          1,160 × 17 minutes × 500 bytes     0.6 GB
+    Samples with scores        5 million × 9.3 KB                 47 GB a day; 4.2 TB at 90
+                                                                  `retention_days`
+    Workers, built-in judge    58 × 1.9 ms of CPU                 0.11 cores: one worker
+    Workers, language model    58 × 3 calls × 2 s (both           0.4 cores: six workers at
+                               assumed) = 350 in flight, at       `concurrency = 64`
+                               2.2 ms of CPU a call
+    Redis                      At most three messages for each    Any size
+                               worker and job
+
+So the limits are the disk and the judge's bill. At an assumed $0.002 a sample, 5% cost $10,000 a
+day. `doryang plan` tells how small a share still shows the drop that you care about.
 """
 
 import argparse
@@ -23,9 +39,8 @@ from pathlib import Path
 from support.cluster import workers
 from support.services import PostgreSQL, Redis
 
-from benchmarks.ingest.load import TRACES_A_REQUEST, request
-from benchmarks.ingest.speed import TOKEN, free_port, started
-from benchmarks.shared.common import DORYANG
+from benchmarks.ingest.speed import TOKEN, TRACES_A_REQUEST, free_port, request, started
+from benchmarks.shared.processes import DORYANG
 
 SETTINGS = '[production]\nsample = 0.05\nsegments = ["tier"]\n'
 OF_A_SAMPLE = ("samples", "sample_segments", "sample_scores", "sample_verdicts", "rankings")

@@ -2,6 +2,15 @@
 
 Each worker has the same number of calls in flight. The clock covers the whole of a batch, and of
 a backlog of production samples from the first judge call on. Needs PostgreSQL and Redis installed.
+
+With 1,536 cases and 8 calls in flight for each worker:
+
+    Cases a second        One worker    Four
+    A batch                     37.8    138.9
+    Production samples          37.1    139.5
+
+The tests in tests/workers cover failures. Through a killed worker, a restart of Redis and one of
+PostgreSQL, each of 480 cases was scored once, and 18 of 498 judge calls were repeats.
 """
 
 import argparse

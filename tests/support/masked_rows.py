@@ -1,6 +1,21 @@
 """Answers that give personal values rightly and wrongly, to be scored with and without masking.
 
 To print how far the two differ:  cd tests && python -m support.masked_rows builtin
+
+The 92 answers are model-written, in English and Korean, and were used while building the masking.
+Each is scored as it is, and again as a sample posted to a server. A verdict differs where only one
+of the two scores reaches 0.5. The table has the verdicts that differ, then the largest gap.
+
+    Metric                                builtin    local
+    faithfulness                          0, 0.14     3, 0.73
+    answer_correctness                    0, 0.00     3, 1.00
+    context_recall                        0, 0.02     4, 0.62
+    context_precision, abstention_rate    0, 0.00     0, 0.00
+    answer_relevancy                      2, 0.48    13, 0.26
+
+`exact_match` differs on 4 rows, as two spellings of a date are equal only when masked, and
+`token_f1` on 1, an IBAN. With `local`, every wrong value fails `faithfulness` both ways. Its models
+are unsteady on right values, whatever digits they hold.
 """
 
 import os

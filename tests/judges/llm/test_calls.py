@@ -19,7 +19,7 @@ from support.model_judges import (
 )
 from support.model_server import Reply, example
 
-from benchmarks.shared.standard_cases import standard_cases
+from benchmarks.shared.data import standard_cases
 from doryang.judges.llm.prompt_files import load_prompts
 from doryang.records.cases import Case, Chunk, Turn
 from doryang.records.errors import JudgeError

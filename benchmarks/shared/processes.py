@@ -1,7 +1,5 @@
-"""What the benchmarks share: the public data, and timing of whole processes."""
+"""Timing whole processes, and installing each peer in its own environment, with telemetry off."""
 
-import gzip
-import json
 import os
 import subprocess
 import sys
@@ -12,14 +10,18 @@ from typing import IO
 
 from benchmarks import ROOT
 
-DATA = Path(os.environ.get("DORYANG_DATA", ROOT.parent / "shared" / "data")).resolve()
 DORYANG = str(Path(sys.executable).with_name("doryang"))
-
-
-def read_rows(name: str) -> list[dict]:
-    """The rows of a public data set, such as `mtrag/mtrag_human_eval`."""
-    with gzip.open(DATA / f"{name}.jsonl.gz", "rt", encoding="utf-8") as lines:
-        return [json.loads(line) for line in lines]
+REQUIREMENTS = {
+    "ragas": ["ragas==0.4.3", "langchain-community<0.4.2"],
+    "deepeval": ["deepeval==4.3.1"],
+    "phoenix": ["arize-phoenix==20.26.1", "opentelemetry-sdk<1.46"],
+}
+QUIET = {
+    "RAGAS_DO_NOT_TRACK": "true",
+    "DEEPEVAL_TELEMETRY_OPT_OUT": "YES",
+    "PHOENIX_TELEMETRY_ENABLED": "false",
+    "PHOENIX_ALLOW_EXTERNAL_RESOURCES": "false",
+}
 
 
 @dataclass(frozen=True)
@@ -48,3 +50,13 @@ def time_process(
     if process.returncode not in statuses:
         raise subprocess.CalledProcessError(process.returncode, command)
     return Cost(wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+
+
+def peer_python(name: str) -> str:
+    """The interpreter that has this peer. It is installed on first use."""
+    folder = Path(os.environ.get("DORYANG_PEERS", ROOT / "benchmarks" / ".work")) / name
+    python = folder / "bin" / "python"
+    if not python.exists():
+        subprocess.run([sys.executable, "-m", "venv", folder], check=True)
+        subprocess.run([python, "-m", "pip", "install", "-q", *REQUIREMENTS[name]], check=True)
+    return str(python)

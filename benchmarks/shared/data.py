@@ -1,17 +1,28 @@
-"""The standard case: a 14-word question, five chunks of 120 words, an answer of five 16-word
-sentences and a 40-word reference. Words are drawn from real passages; no two chunks are alike.
-"""
+"""The public data sets, and the standard cases that are made from one of them."""
 
+import gzip
 import json
+import os
 import random
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.shared.common import read_rows
+from benchmarks import ROOT
+
+DATA = Path(os.environ.get("DORYANG_DATA", ROOT.parent / "shared" / "data")).resolve()
+
+
+def read_rows(name: str) -> list[dict]:
+    """The rows of a public data set, such as `mtrag/mtrag_human_eval`."""
+    with gzip.open(DATA / f"{name}.jsonl.gz", "rt", encoding="utf-8") as lines:
+        return [json.loads(line) for line in lines]
 
 
 def standard_cases(count: int, seed: int = 0) -> Iterator[dict]:
+    """Each has a 14-word question, five chunks of 120 words, an answer of five 16-word sentences
+    and a 40-word reference. Words are drawn from real passages, and no two chunks are alike.
+    """
     rng = random.Random(seed)
     words = re.findall(r"\w+", " ".join(row["text"] for row in read_rows("xquad_en/corpus")))
 

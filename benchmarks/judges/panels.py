@@ -1,7 +1,15 @@
-"""Panels and both-order judging, replayed on judges' recorded verdicts. Nothing is tuned here.
+"""Panels of two or three model families, replayed on recorded verdicts. Nothing is tuned here.
 
-SummEval: consistency as rated by three experts; the models' ratings are from nitaytech/AltTest.
-LLMBar (princeton-nlp): people's preferences, with models' verdicts in both orders.
+The data is SummEval's consistency, as rated by three experts. The models' ratings are from
+nitaytech/AltTest. One panel was chosen before any result was seen:
+
+    Judge          Spearman                AUROC
+    gpt-4o         0.532                   0.860
+    gemini_pro     0.473                   0.796
+    llama-31       0.426                   0.762
+    Their panel    0.509 [0.472, 0.547]    0.860 [0.836, 0.886]
+
+The 15% of cases that it marks for review have a mean error of 0.275, against 0.160 for the rest.
 """
 
 from collections.abc import Callable, Sequence
@@ -10,9 +18,8 @@ from itertools import combinations
 import numpy as np
 from scipy.stats import spearmanr
 
-from benchmarks.shared.agreement import Estimate, auroc
-from benchmarks.shared.common import read_rows
-from doryang.experiments import both_orders
+from benchmarks.shared.agreement import Estimate, auroc, estimate
+from benchmarks.shared.data import read_rows
 from doryang.metrics import panel_score
 from doryang.records.scores import scored
 from doryang.records.settings import Settings
@@ -27,15 +34,6 @@ FAMILIES = {
     "llama-31": "meta",
     "mistral-v03": "mistral",
 }
-
-
-def estimate(measure: Callable[[np.ndarray], float], sources: Sequence) -> Estimate:
-    """A measure of some rows, with a 95% interval from resampling whole sources."""
-    _, source_of = np.unique(sources, return_inverse=True)
-    groups = [np.flatnonzero(source_of == source) for source in range(source_of.max() + 1)]
-    picks = np.random.default_rng(0).integers(len(groups), size=(1000, len(groups)))
-    draws = [measure(np.concatenate([groups[at] for at in picked])) for picked in picks]
-    return Estimate(measure(np.arange(len(sources))), *np.quantile(draws, [0.025, 0.975]))
 
 
 class SummEval:
@@ -102,34 +100,7 @@ def every_panel(data: SummEval) -> None:
             )
 
 
-def both_order_line(rows: list[dict], judge: str) -> str:
-    """Only pairs with a verdict in both orders count, as in the product."""
-    given = [row for row in rows if judge in row["judges"]]
-    whole = [row for row in given if None not in row["judges"][judge].values()]
-    verdicts = [row["judges"][judge] for row in whole]
-    gold = np.array([float(row["gold"] == "b") for row in whole])
-    found = [both_orders(float(v["ab"] == "a"), float(v["ba"] == "b")) for v in verdicts]
-    credit = 1 - np.abs(np.array([preference.value for preference in found]) - gold)
-    changed = np.array([preference.order_changed for preference in found])
-    ab, ba = (np.mean([v[order] == "b" for v in verdicts] == gold) for order in ("ab", "ba"))
-    decided = estimate(lambda at: credit[at][~changed[at]].mean(), range(len(whole)))
-    return (
-        f"{judge:<28}{len(whole):>4}/{len(given):<5}{ab:>8.3f}{ba:>8.3f}{credit.mean():>8.3f}"
-        f"{changed.mean():>9.3f}   {decided}"
-    )
-
-
-def llmbar() -> None:
-    rows = read_rows("llmbar/pairs")
-    print(f"\nLLMBar: accuracy of each judge that was recorded on all {len(rows)} pairs")
-    print(f"  {'':<28}{'scored':<10} A first B first    both  flipped   where the orders agree")
-    for judge in sorted(set.intersection(*(set(row["judges"]) for row in rows))):
-        print(f"  {both_order_line(rows, judge)}")
-    print("  A flip is a tie and earns half, so `both` is the mean of the two single orders.")
-
-
 if __name__ == "__main__":
     summeval = SummEval()
     fixed_panel(summeval)
     every_panel(summeval)
-    llmbar()
