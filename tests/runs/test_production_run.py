@@ -52,6 +52,14 @@ def test_unscored_samples_are_shown_and_exported(database):
     assert first["time"] == formula.case.time.isoformat()
 
 
+def test_unscored_samples_with_segments_are_shown_as_text_and_json(database):
+    add(database, [sample("a", segment="billing"), sample("b", segment="legal")])
+    assert "2 weighted cases" in commands.doryang("show", "production").stdout
+    assert commands.doryang_json("show", "production")["cases"] == [
+        {"id": id, "scores": {}, "cause": None} for id in "ab"
+    ]
+
+
 @pytest.mark.parametrize("suffix", ["jsonl", "json", "csv", "xlsx", "parquet"])
 def test_a_store_without_samples_is_exported_as_no_rows(database, suffix):
     add(database, [])

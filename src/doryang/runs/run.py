@@ -90,7 +90,7 @@ def check_report_name(path: Location) -> None:
 
 def run_document(run: Results) -> dict[str, Any]:
     record, names = run.record, list(run.scores)
-    by_case = zip(run.ids, run.findings.causes, zip(*run.scores.values(), strict=True), strict=True)
+    by_case = zip(run.ids, run.findings.causes, *run.scores.values(), strict=True)
     return {
         "run": record.id,
         "kind": record.kind,
@@ -111,7 +111,7 @@ def run_document(run: Results) -> dict[str, Any]:
         "notes": run.notes,
         "cases": [
             {"id": id, "scores": dict(zip(names, scores, strict=True)), "cause": cause}
-            for id, cause, scores in by_case
+            for id, cause, *scores in by_case
         ],
     }
 

@@ -49,7 +49,7 @@ def run_view(run: Results, worst: int = 5, metric: str | None = None) -> View:
         [heading(run.record, run.weighted)],
         _metric_table(run),
         [Heading("By judge"), panel_table(run)] if run.panels else [],
-        _segment_table(run) if run.segments else [],
+        _segment_table(run) if run.segments and run.record.metrics else [],
         [cause_table(run.diagnosis, _MOST_CAUSES)] if run.diagnosis.causes else [],
         [title, Bullets(cases)] if cases else [],
         [*wording.spent_lines(run.record.usage), *map(wording.note_line, run.notes)],
