@@ -106,7 +106,7 @@ def texts(
 def offline_run(served: Context, name: str) -> Results:
     """Like `open_run`, but refuses `production`."""
     if name == PRODUCTION:
-        raise InputError("Production is no run of the evaluation set. Its scores are at /scores.")
+        raise InputError("Production is not a run of the case set. Its scores are at /scores.")
     return open_run(served.database, name)
 
 
