@@ -121,7 +121,7 @@ async def _announced(project: Project, governing: Settings, result: GateResult) 
 
     governed = project.with_settings(receivers=governing.receivers, actions=governing.actions)
     problems = await asyncio.to_thread(announce_gate, governed, result)
-    notes = (Note(f"The verdict may not have reached everyone. {each}") for each in problems)
+    notes = (Note(f"The decision may not have reached everyone. {each}") for each in problems)
     return replace(result, notes=(*result.notes, *notes))
 
 

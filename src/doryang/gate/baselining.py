@@ -51,7 +51,7 @@ async def renew_baseline(
     if recorded.lost and not reason:
         raise InputError(
             f"{name} was damaged or edited by hand, and git has no intact version to take the "
-            'rules from. Restore one, or say why not with --reason "…".'
+            'rules from. Restore one, or go on without it by giving --reason "…".'
         )
     baseline, run = await measure(project, evaluating, runs, given, split, recorded, reason)
     write_baseline(baseline, baseline_path(project))
@@ -105,7 +105,7 @@ def _reachable(project: Project, proposed: Sequence[Rule]) -> tuple[list[Rule], 
     stated = {metric_name(rule.metric) for rule in project.settings.gate.rules}
     notes = [
         Note(
-            f"Not proposed: {rule.name}, as no call outlasts the [app] timeout of "
+            f"Not proposed: {rule.name}, as calls are cut off at the [app] timeout of "
             f"{project.settings.app.timeout:g} s. State a lower ceiling, or raise the timeout."
         )
         for rule in idle
@@ -119,8 +119,9 @@ def _require_reachable(project: Project) -> None:
     for rule in settings.gate.rules:
         if _past_timeout(project, metric_name(rule.metric), rule.ceiling or 0):
             raise InputError(
-                f"[[gate.rules]] for {rule.metric}: no call outlasts the [app] timeout of "
-                f"{settings.app.timeout:g} s, so this ceiling cannot trip. Lower it, or raise that."
+                f"[[gate.rules]] for {rule.metric}: calls are cut off at the [app] timeout of "
+                f"{settings.app.timeout:g} s, so this ceiling cannot trip. Lower it, or raise the "
+                "timeout."
             )
 
 

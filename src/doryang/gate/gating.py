@@ -120,7 +120,7 @@ class Gate:
             and not self.terms.settings.gate.baseline_app
             and is_behind(project.root, version)
         ):
-            advice = "so it is held to improvements that it lacks. Merge the target or rebase."
+            advice = "so it may fail for lack of later improvements. Merge the target or rebase."
             notes.append(Note(f"This branch is behind the baseline's commit, {advice}"))
         if differences.added:
             message = f"New cases, not gated until the next baseline: {len(differences.added):,}."

@@ -97,12 +97,14 @@ def _with_judging(metric: MetricInfo, run: Results) -> MetricInfo:
 
 def _require_healthy(run: Results) -> None:
     if not run.complete:
-        raise JudgeError(f"Run {run.id} is no baseline: {run.failures['judge_failed'].message}")
+        raise JudgeError(
+            f"Run {run.id} cannot be a baseline: {run.failures['judge_failed'].message}"
+        )
     failures = run.metrics.get("answer_failure_rate")
     if "app_failed" in run.failures and failures and failures.mean and failures.mean > 0.5:
         raise InputError(f"Run {run.id} is not healthy: {run.failures['app_failed'].message}")
     if run.record.unchecked:
-        raise InputError(f"Run {run.id} is no baseline. {' '.join(run.record.caveats)}")
+        raise InputError(f"Run {run.id} cannot be a baseline. {' '.join(run.record.caveats)}")
 
 
 def _require_alike(first: Results, run: Results) -> None:

@@ -66,6 +66,6 @@ def hangs_on_judge(matrix: ScoreMatrix, row: int, missing: Flags) -> Finding:
         metric=name,
         segment=main_segment(matrix, np.flatnonzero(missing)),
         cases=tuple(matrix.ids[missing]),
-        message=f"The judge failed on {count_cases(int(missing.sum()))}, and the verdict on {name} "
-        "depends on the missing scores. Run the gate again once the judge works.",
+        message=f"The judge failed on {count_cases(int(missing.sum()))}, and the decision on "
+        f"{name} depends on the missing scores. Run the gate again once the judge works.",
     )

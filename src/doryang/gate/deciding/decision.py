@@ -132,14 +132,15 @@ def _free_of_models(healthy: ScoreMatrix, candidate: ScoreMatrix) -> Flags:
 def _in_doubt(check: RuleCheck) -> RuleCheck:
     if check.verdict != "fail":
         return check
-    message = f"{check.message} The baseline version is off too, so this change may not be why."
+    message = f"{check.message} The old version fell too, so this change may not be the cause."
     return replace(check, verdict="undecided", message=message)
 
 
 def _unconfirmed(check: RuleCheck) -> RuleCheck:
     if check.verdict != "fail":
         return check
-    return replace(check, message=f"{check.message} That was one run: the change fails anyway.")
+    message = f"{check.message} No fresh run was made to confirm it, as the change fails anyway."
+    return replace(check, message=message)
 
 
 def _unseen_metrics(gate: GateContext, watched: Flags) -> list[Finding]:
@@ -175,5 +176,6 @@ def _one_for_each_metric(
 def _note_missing_judgements(gate: GateContext, findings: Sequence[Finding]) -> None:
     cases = tuple(gate.candidate.ids[unjudged(gate.candidate).any(axis=0)])
     if cases and (not findings or _any_fails(findings)):
-        message = f"The judge failed on {count_cases(len(cases))}; the verdict does not hang on it."
+        failed = count_cases(len(cases))
+        message = f"The judge failed on {failed}, but that did not affect the decision."
         gate.notes.append(Note(message, cases))

@@ -49,7 +49,7 @@ def broken_version(
     names = ", ".join(old.metrics[row].name for row in np.flatnonzero(unscored))
     problem = "failed in every run" if failed else f"got no score for {names}"
     message = (
-        f"The baseline version {problem} among the {count_cases(len(positions))} to confirm, so "
+        f"The old version {problem} among the {count_cases(len(positions))} to confirm, so "
         "there is nothing to compare with. Check that it still runs, or measure a new baseline."
     )
     return [Finding(rule=BASELINE_VERSION, verdict="undecided", cases=(*old.ids,), message=message)]
@@ -152,6 +152,6 @@ def _moved(
         metric=name,
         segment=main_segment(old, cases),
         cases=tuple(old.ids[cases]),
-        message=f"The baseline version no longer reproduces its scores: {name} went {moved}. "
+        message=f"The old version no longer reproduces its scores: {name} went {moved}. "
         "The index or a model has probably moved; restore it, or measure a new baseline.",
     )

@@ -61,7 +61,7 @@ def record_loosenings(old: Baseline, new: Baseline, reason: str) -> Baseline:
             way_out = f'[gate] exclude = ["{each.metric or "…"}"]'
             raise InputError(
                 f"Refusing to {each.change}: {each.metric or 'it'} was loosened once already, on "
-                f"{earlier.date} ({earlier.reason}). A rule that keeps moving guards nothing. "
+                f"{earlier.date} ({earlier.reason}). A second loosening is not allowed. "
                 f"Fix the application, or take the metric out of the gate with {way_out}."
             )
     if pending and not reason:

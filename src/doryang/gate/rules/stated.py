@@ -17,7 +17,7 @@ def stated_rules(settings: GateSettings, matrix: ScoreMatrix) -> list[Rule]:
     seen = set()
     for rule in rules:
         if (key := (rule.metric, rule.kind, rule.segments)) in seen:
-            raise InputError(f"[[gate.rules]]: '{rule.name}' has a twin. Keep one of the two.")
+            raise InputError(f"[[gate.rules]]: '{rule.name}' repeats another rule. Remove one.")
         if rule.metric in excluded:
             raise InputError(f"[[gate.rules]]: {rule.metric} has a rule, but is in [gate] exclude.")
         seen.add(key)
@@ -61,7 +61,7 @@ def _rules(stated: RuleSettings, matrix: ScoreMatrix) -> Iterator[Rule]:
         if (limit := getattr(stated, kind)) is None:
             continue
         if info.percentile and not low <= limit <= high:
-            raise InputError(f"{place}: {kind} {limit:g} is no amount of {info.unit}.")
+            raise InputError(f"{place}: {kind} {limit:g} is not a valid amount of {info.unit}.")
         if not (limit <= high - low if kind == "max_drop" else low <= limit <= high):
             raise InputError(f"{place}: {kind} {limit:g} is off the scale of {low:g} to {high:g}.")
         segments = tuple(sorted(set(stated.segments)))

@@ -21,7 +21,7 @@ def record_acceptance(project: Project, terms: Reference, reason: str) -> tuple[
     So accepting a new prompt never also accepts what it breaks.
     """
     if not reason:
-        raise InputError("Say why the change is meant.")
+        raise InputError("Say why the change is intended.")
     baseline, database = terms.baseline, project.open_database(create=False)
     last = last_gate(database)
     if project.settings.cases is None and last:

@@ -43,7 +43,7 @@ def parse_baseline(content: bytes, source: str) -> Baseline:
                 score != "scored" if isinstance(score, str) else low <= score <= high
                 for score in scores
             ):
-                raise InputError(_damaged(source, f"the scores of case '{id}' on {name} are off"))
+                raise InputError(_damaged(source, f"case '{id}' has invalid scores on {name}"))
     if not baseline.runs or not baseline.cases:
         raise InputError(_damaged(source, "it holds no runs or no cases"))
     return (

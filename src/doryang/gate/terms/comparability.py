@@ -59,7 +59,7 @@ def obstacles(
     """Why these runs cannot be compared with the baseline."""
     recorded = terms.baseline.fingerprint
     if recorded is None:
-        cause = "The baseline does not record which judges and metric versions scored it."
+        cause = "The baseline has no fingerprint, so its judges and metric versions are unknown."
         return [incomparable(f"{cause} Run `doryang baseline`.")]
     causes, findings = [], []
     for run in runs:
@@ -106,7 +106,7 @@ def _unaccepted(
             pending.setdefault(kind, []).append(subject)
     base = f" --base {shlex.quote(terms.target)}" if terms.target else ""
     advice = (
-        f'If that is meant, record it with `doryang accept{base} --reason "…"` and commit the file.'
+        f'If that is intended, run `doryang accept{base} --reason "…"` and commit the file.'
         if acceptable
         else "Measure a new baseline with `doryang baseline`."
     )

@@ -73,7 +73,7 @@ class Reference:
 
     @property
     def notes(self) -> tuple[Note, ...]:
-        message = "This change measures the baseline again. Until it is merged, the target's holds."
+        message = "This change measures the baseline again. The target's applies until the merge."
         return (Note(message),) if self.upcoming else ()
 
     def accepted_notes(self) -> tuple[Note, ...]:

@@ -87,5 +87,5 @@ def _deferred(own: GateSettings, terms: Reference, healthy: ScoreMatrix) -> Iter
     if waiting := tuple(rule for rule in own.rules if not is_measured(rule, healthy)):
         later = healthy_scores(terms.upcoming) if terms.upcoming else healthy
         for rule in stated_rules(GateSettings(rules=waiting), later):
-            cause = "the target's baseline has not measured all that it is about"
+            cause = "the target's baseline lacks its metric or one of its segments"
             yield Note(f"'{rule.name}' applies once this change is merged: {cause}.")

@@ -31,12 +31,12 @@ _CASES_ON_PAGE = 8
 _SUBJECTS = {
     records.CASES_GOT_WORSE: "Cases got worse",
     records.COMPARABILITY: "Not comparable with the baseline",
-    records.BASELINE_VERSION: "The baseline version",
+    records.BASELINE_VERSION: "The old version",
     records.JUDGE_FAILED: "Judgements are missing",
     records.TRUSTED_JUDGE: "The judge is not trusted",
 }
 _METHODS = {
-    "confirmed": "Suspect cases are answered again by both versions, and only those scores tested",
+    "confirmed": "Both versions answer suspect cases again, and only those scores are tested",
     "stored_baseline": "Cases are tested against the baseline's stored scores; no old version ran",
     "deterministic": "The application is declared deterministic, so any drop past tolerance counts",
 }
@@ -108,7 +108,7 @@ def gate_page(result: GateResult, run: Results) -> str:
 
 def rules_table(checks: Iterable[RuleCheck], title: str = "", *, with_basis: bool = False) -> Table:
     """Each rule with its value now and on healthy runs, the gravest first."""
-    columns: list[Column | Line] = ["Rule", Column("Verdict", "name"), Column("Now", "figure")]
+    columns: list[Column | Line] = ["Rule", Column("Result", "name"), Column("Now", "figure")]
     columns += [Column("Healthy runs", "figure"), *["Basis"] * with_basis]
     rows: list[list[Line]] = [
         [

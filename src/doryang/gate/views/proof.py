@@ -101,7 +101,7 @@ def _rules(rules: Sequence[MeasuredRule]) -> Iterator[View]:
         ]
         for place, rule in enumerate(rules, 1)
     ]
-    yield Table([Column("", "figure"), "Rule", *figures, Column("Verdict", "name")], rows)
+    yield Table([Column("", "figure"), "Rule", *figures, Column("Result", "name")], rows)
     yield Text("Red: the chance that another healthy run trips the rule.", "muted")
 
 
