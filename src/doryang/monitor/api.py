@@ -35,7 +35,7 @@ def replay_monitor(
     """The alerts that these scored cases would have raised, as `doryang monitor FILE` gives them.
 
     Each row needs a `time` (or `timestamp`, `date`, `created_at`), in UTC unless it names a zone.
-    HistoryColumns named after metrics are read as scores, and so are those in `metrics` and
+    Columns named after metrics are read as scores, and so are those in `metrics` and
     `lower_is_better`. Optional columns: `id` names the worst cases, `version` is the application's,
     and each value of `judge` (or `judged_by`) has its own usual levels. `columns` maps these fields
     to other headers.
