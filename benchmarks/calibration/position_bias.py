@@ -20,7 +20,7 @@ import numpy as np
 import doryang
 from benchmarks.shared.agreement import estimate
 from benchmarks.shared.data import read_rows
-from doryang.experiments import both_orders
+from doryang.experiments import average_orders
 
 PUBLISHED = {"GPT-4/Vanilla": 0.95, "ChatGPT/Vanilla": 0.71}
 """Order consistency on the Natural subset."""
@@ -32,7 +32,7 @@ def both_order_line(rows: list[dict], judge: str) -> str:
     whole = [row for row in given if None not in row["judges"][judge].values()]
     verdicts = [row["judges"][judge] for row in whole]
     gold = np.array([float(row["gold"] == "b") for row in whole])
-    found = [both_orders(float(v["ab"] == "a"), float(v["ba"] == "b")) for v in verdicts]
+    found = [average_orders(float(v["ab"] == "a"), float(v["ba"] == "b")) for v in verdicts]
     credit = 1 - np.abs(np.array([preference.value for preference in found]) - gold)
     changed = np.array([preference.order_changed for preference in found])
     ab, ba = (np.mean([v[order] == "b" for v in verdicts] == gold) for order in ("ab", "ba"))

@@ -22,7 +22,7 @@ from doryang.judges.builtin.grounding import claim_weight, compare_all, support_
 from doryang.judges.builtin.sources import Sources
 from doryang.judges.builtin.statements import Statement, read_statement, without_lead_ins
 from doryang.records.cases import Chunk
-from doryang.text import offered_by
+from doryang.text import forms_in_terms
 
 FILES = ("ragtruth/ragtruth", "begin/begin", "wice/wice", "expertqa/expertqa_claims")
 TARGET = ROOT / "src/doryang/judges/builtin/coefficients.py"
@@ -91,7 +91,7 @@ def collect() -> dict[str, Examples]:
             if not statements:
                 continue
             question = read_statement(row["question"] or "")
-            statements = without_lead_ins(statements, offered_by(question.content))
+            statements = without_lead_ins(statements, forms_in_terms(question.content))
             comparisons = compare_all(statements, sources)
             examples.answers.append(
                 (

@@ -10,7 +10,7 @@ from support.reviewing import METRIC, arrive, project_with
 from support.samples import sample
 
 from doryang.calibration import current_calibration
-from doryang.review import Desk
+from doryang.review import Reviewer
 
 LABELS = 500
 BATCH = 10_000
@@ -29,7 +29,7 @@ def main(count: int, folder: str) -> None:
         spent[name].append((time.perf_counter() - wall, time.process_time() - cpu))
         return result
 
-    reviewer = Desk(project, "reviewer")
+    reviewer = Reviewer(project, "reviewer")
     for done in range(LABELS):
         item = timed("next", reviewer.next)
         timed("label", reviewer.label, item.key, {METRIC: int(item.case.id) % 100 // 34})

@@ -19,7 +19,7 @@ import msgspec
 
 from doryang.files import case_fields, read_cases
 from doryang.ingest import read_posted, traces
-from doryang.judges import TEXT, one_of, record
+from doryang.judges import TEXT_SCHEMA, enum_schema, object_schema
 from doryang.judges.llm.replies import list_of, number_up_to, read_reply
 from doryang.providers import BadReply
 from doryang.records.errors import InputError
@@ -35,8 +35,10 @@ PIECES = [
 VALUES = [None, True, 0, -1, 1.5, 10**30, float("nan"), float("inf"), "", " ", "\ud83d", [], {}]
 
 VERDICT = {"verdicts": [{"why": "Stated.", "label": "yes", "chunk": 2}]}
-SCHEMA = record(
-    verdicts=list_of(record(why=TEXT, label=one_of(["yes", "no"]), chunk=number_up_to(3)))
+SCHEMA = object_schema(
+    verdicts=list_of(
+        object_schema(why=TEXT_SCHEMA, label=enum_schema(["yes", "no"]), chunk=number_up_to(3))
+    )
 )
 CALLS = [
     {"name": "search", "arguments": {"q": "fares", "n": [1, 2.5]}},

@@ -48,7 +48,7 @@ from doryang.ingest import SampleScorer
 from doryang.ingest.store import count_traffic
 from doryang.project import Project
 from doryang.records.cases import Case, Chunk
-from doryang.review import Desk, enqueue_scored
+from doryang.review import Reviewer, enqueue_scored
 from doryang.review.queueing import queue_run
 from doryang.runs import stored_runs
 from doryang.samples import (
@@ -149,7 +149,7 @@ def _count_traffic(project: Project, kept: int) -> None:
 
 def _label(project: Project) -> None:
     rng = random.Random(0)
-    reviewers = [Desk(project, name) for name in ("first", "second")]
+    reviewers = [Reviewer(project, name) for name in ("first", "second")]
     for number in range(LABELLED):
         reviewer = reviewers[number % 2]
         if (item := reviewer.next()) is None:

@@ -122,14 +122,14 @@ def test_a_metric_whose_best_is_zero_is_read_the_right_way_round():
 @pytest.mark.parametrize(("days", "state"), [(29, "current"), (31, "due"), (91, "void")])
 def test_calibration_ages_with_its_labels(days, state):
     run = judged(0.05)
-    assert run.standings["faithfulness"].state == "uncalibrated"
+    assert run.calibration_statuses["faithfulness"].state == "uncalibrated"
     assert "uncalibrated" in repr(run)
     dated = labels(time=datetime.now(UTC) - timedelta(days=days))
     assert doryang.calibrate(dated, run, random=True).exit_status == (3 if state == "void" else 0)
     doryang.calibrate(labels(1, reviewer="today"), run)
     later = judged(0.05)
-    assert later.standings["faithfulness"].state == state
-    assert later.standings["faithfulness"].trusted == (state != "void")
+    assert later.calibration_statuses["faithfulness"].state == state
+    assert later.calibration_statuses["faithfulness"].trusted == (state != "void")
     assert state in repr(later)
     assert later.to_dict()["calibration"]["faithfulness"]["state"] == state
 
@@ -138,12 +138,12 @@ def test_calibration_ages_with_its_labels(days, state):
 def test_hand_picked_labels_give_a_verdict_but_no_lasting_trust(count, lasts):
     result = doryang.calibrate(labels(count), judged(0.05))
     assert (result.verdict, result.exit_status) == ("trusted", 0)
-    assert judged(0.05).standings["faithfulness"].trusted == lasts
+    assert judged(0.05).calibration_statuses["faithfulness"].trusted == lasts
 
 
 def test_another_judge_voids_it():
     doryang.calibrate(labels(), judged(0.05))
-    status = judged(0.05, judge="newer").standings["faithfulness"]
+    status = judged(0.05, judge="newer").calibration_statuses["faithfulness"]
     assert (status.state, status.trusted) == ("void", False)
 
 

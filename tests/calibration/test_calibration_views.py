@@ -79,7 +79,9 @@ def test_few_labels_picked_by_hand_get_no_corrected_mean_and_a_way_to_more():
 
 def test_old_labels_call_for_fresh_ones_whatever_the_verdict():
     result, run = calibrated()
-    old = replace(result, standings={"faithfulness": CalibrationStatus(state="void", reason="")})
+    old = replace(
+        result, calibration_statuses={"faithfulness": CalibrationStatus(state="void", reason="")}
+    )
     assert "Next: These labels are old." in plain_text(calibration_view(old, run))
 
 

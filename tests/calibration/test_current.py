@@ -10,7 +10,7 @@ import doryang
 from doryang.calibration.current import store_calibration, storing_calibrations
 from doryang.project import Project
 from doryang.records.calibrations import CalibrationRecord
-from doryang.review import Desk
+from doryang.review import Reviewer
 from doryang.runs import Results, calibration_note, find_run, scorer_of, write_calibrations
 from doryang.store import stored_calibrations
 
@@ -32,7 +32,7 @@ def latest(folder):
 
 
 def gate_note(folder):
-    return calibration_note(latest(folder)[1].standings)[0].message
+    return calibration_note(latest(folder)[1].calibration_statuses)[0].message
 
 
 def test_labels_reach_the_gate_though_no_page_is_opened(tmp_path):
@@ -50,7 +50,7 @@ def test_a_first_label_leaves_a_committed_calibration_in_force(tmp_path):
         now, scorer = datetime.now(UTC), scorer_of(latest(tmp_path)[1].fingerprint, "faithfulness")
         committed = CalibrationRecord(
             metric="faithfulness",
-            ruler=scorer,
+            scorer=scorer,
             verdict="trusted",
             labels=200,
             as_of=now,
@@ -88,7 +88,7 @@ def test_the_calibration_page_stores_nothing_and_goes_by_the_labels_it_shows(tmp
 
 def test_undoing_the_only_label_withdraws_its_calibration_record():
     project = queued_project(3)
-    reviewer = Desk(project, "one")
+    reviewer = Reviewer(project, "one")
     with storing_calibrations(project):
         reviewer.label(reviewer.next().key, {METRIC: 2})
         store_calibration(project)
@@ -99,7 +99,7 @@ def test_undoing_the_only_label_withdraws_its_calibration_record():
 
 def test_labels_that_a_killed_server_left_are_calibrated_at_the_next_start():
     project = queued_project(3)
-    reviewer = Desk(project, "one")
+    reviewer = Reviewer(project, "one")
     for count in (1, 2):
         reviewer.label(reviewer.next().key, {METRIC: 2})
         with storing_calibrations(project):

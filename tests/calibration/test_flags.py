@@ -8,7 +8,7 @@ from support.reviewing import METRIC, project_with, queued_project, review_a_run
 import doryang
 from doryang.calibration.current import current_calibration
 from doryang.records.settings import CriterionSettings
-from doryang.review import Desk
+from doryang.review import Reviewer
 
 
 def test_in_a_run_flags_count_as_bad_until_they_are_rated():
@@ -30,7 +30,7 @@ def test_in_a_run_flags_count_as_bad_until_they_are_rated():
 
 def work(project, ratings):
     """`None` flags the item without a rating."""
-    reviewer = Desk(project, "first")
+    reviewer = Reviewer(project, "first")
     for rating in ratings:
         item = reviewer.next()
         values = {} if rating is None else {each.metric: rating for each in item.rubric}

@@ -8,7 +8,7 @@ from support.model_server import ModelServer
 import doryang as library
 from doryang.datasets.set_files import read_set
 from doryang.datasets.traffic import read_traffic
-from doryang.files import Fields, Table, write_rows
+from doryang.files import Fields, TableReader, write_rows
 from doryang.text import Redactor
 
 APP = """
@@ -52,7 +52,7 @@ def test_a_set_is_built_run_unlabelled_and_then_labelled():
     metrics = ["--metrics", "faithfulness,recall@2"]
     assert doryang_json("run")["metrics"]["faithfulness"]["scored"] == 40
     assert "--from gold.xlsx" in doryang("cases", "label", "--size", 2, "--to", "gold.xlsx").stdout
-    table = Table("gold.xlsx", Fields({"id": ()}))
+    table = TableReader("gold.xlsx", Fields({"id": ()}))
     sheet = [{name: row.value(name) for name in ("id", *row.others)} for row in table]
     assert [row["chunk_id"] for row in sheet] == [None, "d1", "007"] * 2
     assert (sheet[2]["chunk"], sheet[3]["segment"]) == ("=Fees are low.", "enterprise")

@@ -4,7 +4,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from support.commands import doryang as command, doryang_json, write_jsonl
-from support.upkeep import CASES, NOW, THEN, log
+from support.refreshes import CASES, NOW, THEN, log
 
 import doryang
 from doryang.stats import cases_needed, mean_interval
@@ -56,8 +56,8 @@ def test_drift_and_missed_strata_are_mended_by_a_refresh(segment):
     missed = sum(own["traffic_share"] for own in found["strata"].figures.values())
     assert missed == pytest.approx(0.5, abs=0.05)
     doryang.refresh_cases(today, apply=True)
-    mended = checked(traffic=today)
-    assert mended["drift"].outcome == mended["strata"].outcome == "passed"
+    fixed = checked(traffic=today)
+    assert fixed["drift"].outcome == fixed["strata"].outcome == "passed"
 
 
 def test_size_comes_from_the_runs_spread_and_its_weights():
@@ -99,7 +99,7 @@ def test_lower_can_be_better():
     )
 
 
-def test_production_on_another_ruler_is_not_compared():
+def test_production_on_another_scorer_is_not_compared():
     scored_set(scores(90, 100, "faithfulness"))
     for judge, outcome in (("j", "warning"), ("k", "not_checked")):
         live = doryang.import_scores(scores(300, 500, "faithfulness"), judge)

@@ -1,5 +1,5 @@
 import pytest
-from support.upkeep import CASES, THEN, log
+from support.refreshes import CASES, THEN, log
 
 import doryang
 

@@ -1,11 +1,11 @@
-"""What upkeep must neither lose nor let out."""
+"""What refreshes must neither lose nor let out."""
 
 import json
 from pathlib import Path
 
 import pytest
 from support.commands import write_jsonl
-from support.upkeep import CASES, THEN, log
+from support.refreshes import CASES, THEN, log
 
 import doryang
 from doryang.datasets import topics

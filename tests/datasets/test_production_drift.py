@@ -6,7 +6,7 @@ import pytest
 from support.model_server import ModelServer
 from support.traffic import sample
 
-from doryang.datasets.production_drift import refresh_drift, stored_drift
+from doryang.datasets.production_drift import measure_production_drift, stored_drift
 from doryang.ingest.retention import forget
 from doryang.project import Project
 from doryang.samples import add_samples, spending_on
@@ -34,7 +34,7 @@ def project(tmp_path):
 def measured(project, asked, **fields):
     with project.database.transaction() as connection:
         add_samples(connection, [sample(str(n), question=q, **fields) for n, q in enumerate(asked)])
-    refresh_drift(project)
+    measure_production_drift(project)
     return stored_drift(project.database)
 
 

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 from support.commands import doryang as command, doryang_json, write_jsonl
-from support.upkeep import CASES, NOW, THEN, label_all, log, subject_of, subject_weights
+from support.refreshes import CASES, NOW, THEN, label_all, log, subject_of, subject_weights
 
 import doryang
 from doryang.datasets.records import Revision

@@ -4,7 +4,7 @@ import random
 
 import pytest
 from support.commands import doryang as command, write_jsonl
-from support.upkeep import log, subject_of
+from support.refreshes import log, subject_of
 
 import doryang
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from support.commands import doryang, doryang_json, write_jsonl
 from support.queries import SUBJECTS
-from support.upkeep import log, subject_of
+from support.refreshes import log, subject_of
 
 LAST_YEAR = {"parking": 6, "canteen": 3, "payroll": 1}
 TODAY = {"parking": 1, "payroll": 4, "visa": 5}

@@ -6,7 +6,7 @@ from support.commands import doryang as command, doryang_json
 from support.model_server import ModelServer, Reply
 
 import doryang
-from doryang.experiments.pairs import Preference, both_orders
+from doryang.experiments.pairs import Preference, average_orders
 
 GOOD, POOR = "A good answer.", "A poor answer."
 
@@ -63,7 +63,7 @@ def values(result):
     ],
 )
 def test_both_orders_are_averaged(a_first, b_first, value, changed):
-    assert both_orders(a_first, b_first) == Preference(value, changed)
+    assert average_orders(a_first, b_first) == Preference(value, changed)
 
 
 def test_the_win_rate_is_weighted_and_split_by_segment(server):

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from doryang.files.cases import read_cases, read_output, read_scored_cases
-from doryang.files.tables import describe
+from doryang.files.tables import input_name
 from doryang.records.cases import Case, Chunk, Turn
 from doryang.records.errors import InputError
 from doryang.records.hashes import short_hash
@@ -237,7 +237,7 @@ def test_a_malformed_reply(reply):
 
 
 def test_describe():
-    assert (describe("a/b.csv"), describe([])) == ("a/b.csv", "rows")
+    assert (input_name("a/b.csv"), input_name([])) == ("a/b.csv", "rows")
 
 
 @pytest.mark.parametrize(

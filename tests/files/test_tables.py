@@ -6,7 +6,7 @@ from hypothesis import given, strategies as st
 
 from doryang.files.cells import as_list
 from doryang.files.headers import Fields
-from doryang.files.tables import Table
+from doryang.files.tables import TableReader
 from doryang.records.errors import InputError
 
 FIELDS = Fields({"key": ["name"], "value": []})
@@ -15,7 +15,7 @@ FIELDS = Fields({"key": ["name"], "value": []})
 def column(cells, separator=";"):
     with open("t.csv", "w", encoding="utf-8", newline="") as file:  # noqa: PTH123
         csv.writer(file, delimiter=separator).writerows([("Name", "Value"), *enumerate(cells)])
-    return Table("t.csv", FIELDS)
+    return TableReader("t.csv", FIELDS)
 
 
 def numbers(cells, separator=";"):
@@ -109,13 +109,13 @@ def test_not_a_time(cell):
 
 def test_looking_ahead_loses_no_row_of_a_generator():
     rows = ({"key": key, "value": cell} for key, cell in enumerate(["1,234", "5", "0,5", "6"]))
-    read = [(row.id("key"), row.number("value")) for row in Table(rows, FIELDS)]
+    read = [(row.id("key"), row.number("value")) for row in TableReader(rows, FIELDS)]
     assert read == [("0", 1.234), ("1", 5), ("2", 0.5), ("3", 6)]
 
 
 def test_rows_are_streamed():
     rows = iter([{"key": 1}, {"key": 2}, {"key": 3}])
-    assert next(iter(Table(rows, FIELDS))).id("key") == "1"
+    assert next(iter(TableReader(rows, FIELDS))).id("key") == "1"
     assert len(list(rows)) == 2
 
 
@@ -128,5 +128,5 @@ def test_any_printed_list_of_texts_is_read(items):
 @given(st.floats(allow_nan=False, allow_infinity=False))
 def test_any_float_is_read_with_either_decimal_mark(value):
     rows = [{"value": "0,5"}, {"value": repr(value).replace(".", ",")}]
-    assert [row.number("value") for row in Table(rows, FIELDS)] == [0.5, value]
-    assert [row.number("value") for row in Table([{"value": repr(value)}], FIELDS)] == [value]
+    assert [row.number("value") for row in TableReader(rows, FIELDS)] == [0.5, value]
+    assert [row.number("value") for row in TableReader([{"value": repr(value)}], FIELDS)] == [value]

@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given, strategies as st
 
 from doryang.files.cases import read_cases, read_scored_cases
-from doryang.files.cells import unless_unfilled
-from doryang.files.writing import case_row, replacing, write_rows
+from doryang.files.cells import text_unless_placeholder
+from doryang.files.writing import atomic_path, case_row, write_rows
 from doryang.records.cases import Case, Chunk, ToolCall, Turn
 from doryang.records.errors import InputError
 
@@ -33,7 +33,7 @@ def cases(draw):
         id=draw(ID),
         question=draw(st.none() | TEXT),
         history=tuple(Turn("user", text) for text in draw(st.lists(TEXT, max_size=2))),
-        reference=draw(st.none() | TEXT.filter(unless_unfilled)),
+        reference=draw(st.none() | TEXT.filter(text_unless_placeholder)),
         relevant_ids=draw(st.none() | st.dictionaries(ID, st.floats(0, 3), max_size=2)),
         answer=draw(st.just("") | TEXT),
         contexts=tuple(Chunk(draw(st.text()), chunk_id) for chunk_id in ids),
@@ -133,7 +133,7 @@ def test_replacing_keeps_links_and_permissions():
     real, link = Path("real.txt"), Path("link.txt")
     real.touch(0o600)
     link.symlink_to(real)
-    with replacing(link) as temporary:
+    with atomic_path(link) as temporary:
         temporary.write_text("new")
     assert (link.is_symlink(), real.read_text(), real.stat().st_mode & 0o777) == (
         True,

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from doryang.experiments import no_scores, paired_changes
+from doryang.experiments import empty_matrix, paired_changes
 from doryang.records.runs import MetricInfo
 from doryang.stats import difference_intervals
 
@@ -15,7 +15,7 @@ QUALITY = MetricInfo("quality", "")
 def trials(*runs, metric=QUALITY, weights=None):
     size = len(runs[0])
     ids = [f"c{at}" for at in range(size)]
-    empty = no_scores([metric], ids, [None] * size, weights or [None] * size)
+    empty = empty_matrix([metric], ids, [None] * size, weights or [None] * size)
     values = np.array(runs, dtype=float)[:, None]
     return replace(empty, values=values, statuses=np.isnan(values).astype(np.int8))
 

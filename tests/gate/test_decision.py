@@ -4,7 +4,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from doryang.experiments import APP_FAILED, JUDGE_FAILED, NOT_APPLICABLE, SCORED, no_scores
+from doryang.experiments import APP_FAILED, JUDGE_FAILED, NOT_APPLICABLE, SCORED, empty_matrix
 from doryang.gate.deciding.decision import Policy, decide
 from doryang.gate.records import Rule
 from doryang.gate.rules.measuring import measure_rule
@@ -17,7 +17,7 @@ METRICS = (
     MetricInfo("grade", "", bounds=(1.0, 5.0), judged=True, by_model=True),
     MetricInfo("answer_failure_rate", "", higher_is_better=False),
 )
-EMPTY = no_scores(
+EMPTY = empty_matrix(
     METRICS, [f"c{n}" for n in ALL], ["billing"] * 10 + ["returns"] * 20, [0] + [1] * (SIZE - 1)
 )
 UNSCORED = {"unjudged": JUDGE_FAILED, "not_applicable": NOT_APPLICABLE}
@@ -261,7 +261,7 @@ def test_a_judge_that_is_down_never_passes():
 
 def test_one_broken_case_fails_among_many_noisy_metrics_and_segments():
     size, metrics = 120, [MetricInfo(f"m{n}", "") for n in range(40)]
-    empty = no_scores(metrics, range(size), [f"s{n % 40}" for n in range(size)], [1] * size)
+    empty = empty_matrix(metrics, range(size), [f"s{n % 40}" for n in range(size)], [1] * size)
     random = np.random.default_rng(0)
 
     def answers(positions, runs, *, new):

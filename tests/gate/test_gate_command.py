@@ -113,7 +113,7 @@ def test_on_the_smoke_split_only_case_tests_apply(repository):
         (lambda baseline: baseline["rules"][0].update(limit=0.01), "no reason on record"),
     ],
 )
-def test_another_ruler_or_a_weakened_file_is_undecided(repository, edit, named):
+def test_another_scorer_or_a_weakened_file_is_undecided(repository, edit, named):
     baseline = json.loads(Path("baseline.json").read_text())
     edit(baseline)
     Path("baseline.json").write_text(json.dumps(baseline))

@@ -111,7 +111,7 @@ def test_a_floor_on_two_segments_is_judged_by_their_values():
     assert measure_rule(floor("context_precision", 0.85), healthy).verdict == "too_tight"
 
 
-def test_context_relevance_that_never_moves_is_decoration():
+def test_context_relevance_that_never_moves_cannot_fail():
     healthy = trials_of({"context_relevance": np.ones((3, 30))})
     rule = prove(floor("context_relevance", 0.9), healthy, lambda *_: 1.0)
     assert (rule.verdict, rule.caught) == ("decoration", ())

@@ -107,7 +107,7 @@ def test_gold_is_found_by_its_wording_where_there_are_no_ids(demo):
     assert proved.caught == ("gold_dropped", "retrieval_collapsed")
 
 
-def test_a_judge_that_approves_of_everything_makes_decoration(demo):
+def test_a_judge_that_approves_of_everything_gives_rules_that_cannot_fail(demo):
     def approve(cases, _):
         return {"faithfulness": [scored(float(bool(case.contexts))) for case in cases]}
 

@@ -23,21 +23,23 @@ from doryang.store import add_calibrations
 REQUIRED = gated.settings('[gate]\ntrusted_judge = ["faithfulness"]\n')
 
 
-def certificate(verdict="trusted", days=0, version=None):
-    ruler = scorer_of(read_baseline(Path("baseline.json")).fingerprint, "faithfulness")
+def calibration_record(verdict="trusted", days=0, version=None):
+    scorer = scorer_of(read_baseline(Path("baseline.json")).fingerprint, "faithfulness")
     if version:
-        ruler = replace(ruler, judges=(replace(ruler.judges[0], version=version),))
+        scorer = replace(scorer, judges=(replace(scorer.judges[0], version=version),))
     when = datetime.now(UTC) - timedelta(days=days)
     fields = {"metric": "faithfulness", "labels": 100, "as_of": when, "issued": when}
-    return CalibrationRecord(ruler=ruler, verdict=verdict, **fields)
+    return CalibrationRecord(scorer=scorer, verdict=verdict, **fields)
 
 
 def in_file(*arguments, **options):
-    write_calibrations(Path(), [certificate(*arguments, **options)])
+    write_calibrations(Path(), [calibration_record(*arguments, **options)])
 
 
 def in_store(*arguments, store=None, **options):
-    add_calibrations(Project.open(store=store).database, [certificate(*arguments, **options)])
+    add_calibrations(
+        Project.open(store=store).database, [calibration_record(*arguments, **options)]
+    )
 
 
 def gate():
@@ -78,7 +80,7 @@ def move_the_baseline():
     Path("doryang.toml").write_text(REQUIRED["doryang.toml"] + 'baseline = "other/b.json"\n')
     Path("other").mkdir()
     Path("other/b.json").write_bytes(Path("baseline.json").read_bytes())
-    write_calibrations(Path("other"), [certificate()])
+    write_calibrations(Path("other"), [calibration_record()])
     edit_one_word()
 
 

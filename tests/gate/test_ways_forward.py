@@ -86,10 +86,10 @@ def test_a_rule_that_is_too_tight_comes_with_a_proposal(tmp_path):
 
 
 def certify(verdict="trusted", days=0):
-    ruler = scorer_of(read_baseline(Path("baseline.json")).fingerprint, "faithfulness")
+    scorer = scorer_of(read_baseline(Path("baseline.json")).fingerprint, "faithfulness")
     when = datetime.now(UTC) - timedelta(days=days)
     fields = {"metric": "faithfulness", "labels": 100, "as_of": when, "issued": when}
-    write_calibrations(Path(), [CalibrationRecord(ruler=ruler, verdict=verdict, **fields)])
+    write_calibrations(Path(), [CalibrationRecord(scorer=scorer, verdict=verdict, **fields)])
 
 
 def test_a_gate_can_ask_for_a_trusted_judge(repository):
@@ -109,7 +109,7 @@ def test_a_gate_can_ask_for_a_trusted_judge(repository):
     gate("fail", "--base", "HEAD")
 
 
-def test_the_judges_standing_is_always_told_and_never_stored(repository):
+def test_the_judges_calibration_status_is_always_told_and_never_stored(repository):
     for result in gate("pass"), doryang_json("prove"), doryang_json("baseline", "--runs", 1):
         assert "uncalibrated" in notes(result)
     assert "uncalibrated" not in Path("baseline.json").read_text()

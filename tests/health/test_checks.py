@@ -15,7 +15,7 @@ from doryang.health import case_set, run_due_checks
 from doryang.project import Project
 from doryang.records.calibrations import CalibrationRecord
 from doryang.records.errors import InputError
-from doryang.review import Desk
+from doryang.review import Reviewer
 from doryang.runs import scorer_of
 from doryang.store import add_calibrations
 
@@ -54,16 +54,16 @@ def traffic(project, topics, seed):
 
 def certify(project, setup, verdict, days_old=0, shortfall=None):
     now = datetime.now(UTC)
-    certificate = CalibrationRecord(
+    calibration_record = CalibrationRecord(
         metric=METRIC,
-        ruler=scorer_of(setup.fingerprint, METRIC),
+        scorer=scorer_of(setup.fingerprint, METRIC),
         verdict=verdict,
         labels=40,
         as_of=now - timedelta(days_old),
         issued=now,
         shortfall=shortfall,
     )
-    add_calibrations(project.database, [certificate])
+    add_calibrations(project.database, [calibration_record])
 
 
 def test_an_overdue_set_is_one_event_each_time():
@@ -138,7 +138,7 @@ def test_an_event_ends_with_its_metric_or_set():
 
 def test_flags_above_the_bar_open_an_event():
     project = queued_project(80)
-    desk, seen = Desk(project, "one"), []
+    desk, seen = Reviewer(project, "one"), []
     for turn, (count, flagged) in enumerate([(5, True), (15, False), (35, False), (20, False)]):
         for _ in range(count):
             desk.label(desk.next().key, {METRIC: 2}, flagged=flagged)

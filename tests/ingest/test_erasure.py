@@ -21,18 +21,18 @@ from support.stored_data import KEPT, STORE, unpack
 import doryang
 from doryang.actions import Alert, dispatch_due
 from doryang.calibration.labels import stored_flags
-from doryang.datasets import refresh_drift
+from doryang.datasets import measure_production_drift
 from doryang.ingest.masking import pseudonym
 from doryang.ingest.receiver import Receiver as Intake
 from doryang.ingest.retention import delete_expired
 from doryang.ingest.scoring import SampleScorer
-from doryang.monitor import check_now
+from doryang.monitor import check_stored_traffic
 from doryang.monitor.alerts import open_alert
 from doryang.project import Project
 from doryang.records.cases import Chunk
-from doryang.review import Desk
+from doryang.review import Reviewer
 from doryang.runs.evaluation import Evaluation
-from doryang.samples import Exchange, Trouble
+from doryang.samples import Exchange, ScoringFailure
 from doryang.store import insert_rows, stored_calibrations, stored_labels, to_json
 from doryang.store.schema import arrivals, refusals, scoring_state
 
@@ -93,7 +93,7 @@ def quoting(call):
 
 
 def label_all(project):
-    desk, items = Desk(project, "reviewer"), []
+    desk, items = Reviewer(project, "reviewer"), []
     while item := desk.next():
         levels = {each.metric: 0 for each in item.rubric}
         desk.label(item.key, levels, f"On: {item.case.question}", flagged=True)
@@ -150,7 +150,7 @@ def use_every_feature(judge, slack):
     doryang.audit_judge(first, sample=3)
     doryang.check_drift("cases.jsonl", "production")
     doryang.build_cases("production", "drawn.jsonl", size=6)
-    refresh_drift(project)
+    measure_production_drift(project)
     doryang.measure_baseline(earlier=[first, doryang.evaluate(first), doryang.evaluate(first)])
     doryang.check_gate([changed], base="")
 
@@ -185,12 +185,12 @@ def test_no_copy_of_a_sample_stays(how, monkeypatch):
             connection.execute(arrivals.update().filter_by(id="x3").values(parts))
         if how == "forget":
             now = datetime.now(UTC)
-            trouble = Trouble(f"Cannot read '{THEIRS}'.", now - timedelta(hours=1), now)
+            trouble = ScoringFailure(f"Cannot read '{THEIRS}'.", now - timedelta(hours=1), now)
             with project.database.transaction() as connection:
                 insert_rows(connection, scoring_state, [("trouble", to_json(trouble))])
                 refusal = {"job": "", "worker": "", "until": 0, "reason": THEIRS}
                 connection.execute(refusals.insert().values(refusal))
-            check_now(project)
+            check_stored_traffic(project)
             assert {"alerts", "events", "scoring_state", "refusals"} <= holders(THEIRS)
             assert {name for name, rows in tables().items() if not rows} <= NEVER_GIVEN_TEXT
         before, kept = holders(THEIRS), [run.cases for run in runs]
@@ -238,7 +238,7 @@ def test_flags_stay_with_their_answers_in_a_run_that_lost_cases():
     project = stored_samples()
     run = doryang.evaluate(doryang.load_run("production"), "faithfulness")
     doryang.queue_for_review(run, size=9)
-    desk, flagged = Desk(project, "reviewer"), {"o1", "o8"}
+    desk, flagged = Reviewer(project, "reviewer"), {"o1", "o8"}
     while item := desk.next():
         flag = item.case.id in flagged
         desk.label(item.key, {} if flag else {each.metric: 0 for each in item.rubric}, flagged=flag)

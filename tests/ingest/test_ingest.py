@@ -15,7 +15,7 @@ from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTrace
 from support.server import Server
 
 from doryang.ingest.masking import pseudonym
-from doryang.ingest.receiver import settle_pending
+from doryang.ingest.receiver import decide_overdue_traces
 from doryang.ingest.sampling import is_kept
 from doryang.ingest.store import forget_user, traffic_counts
 from doryang.project import Project
@@ -133,9 +133,9 @@ def test_a_trace_without_its_root_is_taken_after_the_wait(server):
     _, _, attributes = root(4)
     send(server, retriever(4), (4, 5, attributes))
     project = project_of(server)
-    assert (settle_pending(project), sample_of(server, trace_id(4))) == (0, None)
+    assert (decide_overdue_traces(project), sample_of(server, trace_id(4))) == (0, None)
     impatient = type(project.settings.production)(sample=1, trace_wait=0.001)
-    assert settle_pending(project.with_settings(production=impatient)) == 1
+    assert decide_overdue_traces(project.with_settings(production=impatient)) == 1
     assert sample_of(server, trace_id(4)).case.answer == "At nine."
 
 

@@ -10,7 +10,7 @@ from support.server import Server
 
 import doryang
 from doryang import samples
-from doryang.ingest.masking import pseudonym, remember_key
+from doryang.ingest.masking import check_redaction_key, pseudonym
 from doryang.ingest.receiver import Receiver
 from doryang.ingest.retention import delete_expired
 from doryang.project import Project
@@ -86,7 +86,7 @@ def test_forgetting_while_the_server_runs():
 def test_forgetting_with_the_wrong_key_or_store_is_refused(monkeypatch):
     with pytest.raises(doryang.InputError, match="no store"):
         doryang.forget_user("someone")
-    remember_key(Project.open())
+    check_redaction_key(Project.open())
     monkeypatch.setenv("DORYANG_REDACTION_KEY", "k" * 40)
     with pytest.raises(doryang.InputError, match="another key"):
         doryang.forget_user("someone")

@@ -24,7 +24,7 @@ from doryang.ingest.scoring import (
 from doryang.project import Project
 from doryang.records.errors import InputError, JudgeError
 from doryang.runs import production_run
-from doryang.samples import DAY, HOUR, record_trouble
+from doryang.samples import DAY, HOUR, record_scoring_failure
 from doryang.server.background import Background
 
 pytestmark = pytest.mark.usefixtures("each_store")
@@ -77,15 +77,15 @@ def test_the_default_metrics_need_no_gold_data_and_count_once():
     assert samples.backlog(project.database) == 0
 
 
-def test_a_restart_keeps_the_ruler_and_another_model_changes_it():
+def test_a_restart_keeps_the_scorer_and_another_model_changes_it():
     with ModelServer() as server:
         project = project_with(judged_by(server))
         for key, model in enumerate(["judge-1", "judge-1", "judge-2"], 1):
             server.model = model
             with SampleScorer(project) as scorer:
                 scorer.score([key])
-    assert [each.rulers["faithfulness"] for each in everything(project)] == [1, 1, 2]
-    assert [total.ruler for total in samples.daily_totals(project.database)] == [1, 2]
+    assert [each.scorers["faithfulness"] for each in everything(project)] == [1, 1, 2]
+    assert [total.scorer for total in samples.daily_totals(project.database)] == [1, 2]
 
 
 def test_a_sample_that_changes_while_it_is_judged_keeps_waiting():
@@ -164,13 +164,13 @@ def test_the_background_outlives_a_broken_judge_and_its_own_death():
     with ModelServer(lambda call: Reply(status=401, error="Bad key")) as server:
         project = project_with(judged_by(server))
         with Background(project) as background:
-            wait_until(lambda: samples.scoring_trouble(project.database))
-            assert "Bad key" in samples.scoring_trouble(project.database).message
+            wait_until(lambda: samples.scoring_failure(project.database))
+            assert "Bad key" in samples.scoring_failure(project.database).message
             assert os.getpriority(os.PRIO_PROCESS, background.child.pid) > os.nice(0)
             background.child.kill()
             server.hook = None
             wait_until(lambda: not samples.backlog(project.database))
-    assert samples.scoring_trouble(project.database) is None
+    assert samples.scoring_failure(project.database) is None
     assert background.child.poll() is not None
 
 
@@ -195,7 +195,7 @@ def test_a_misspelt_metric_is_refused_at_the_start():
 
 def test_trouble_ends_also_where_no_metric_needs_a_judge():
     project = project_with('[production]\nmetrics = ["answer_failure_rate"]')
-    record_trouble(project.database, "No worker has answered.")
+    record_scoring_failure(project.database, "No worker has answered.")
     with SampleScorer(project) as scorer:
         assert scorer.score_due() == 3
-    assert samples.scoring_trouble(project.database) is None
+    assert samples.scoring_failure(project.database) is None

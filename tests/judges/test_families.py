@@ -1,7 +1,7 @@
 import pytest
 
 from doryang import InputError
-from doryang.judges.families import Member, check_independence, family_of
+from doryang.judges.families import PanelModel, check_independence, family_of
 from doryang.records.settings import AppSettings, JudgeSettings
 
 
@@ -28,7 +28,7 @@ def test_the_family_comes_from_the_model_and_not_the_provider(model, family):
 
 
 def check(app, *judges, served=None):
-    members = [Member(judge["model"], JudgeSettings(**judge), served) for judge in judges]
+    members = [PanelModel(judge["model"], JudgeSettings(**judge), served) for judge in judges]
     return check_independence(AppSettings(**app), {"faithfulness": members})
 
 

@@ -79,7 +79,7 @@ def test_a_dry_run_counts_the_embedding_and_sends_nothing(server):
     assert (usage.calls, server.embeddings) == (1, [])
 
 
-def test_the_embedder_is_part_of_the_ruler_only_where_it_is_used(server):
+def test_the_embedder_is_part_of_the_scorer_only_where_it_is_used(server):
     metrics = ["faithfulness", "semantic_similarity"]
     use_embedder(server, "words")
     without, first = (score(CASES, metrics=m).fingerprint for m in (metrics[:1], metrics))

@@ -13,7 +13,7 @@ from support.samples import sample
 import doryang
 from doryang.ingest import SampleScorer
 from doryang.project import Project
-from doryang.review import Desk, rubric
+from doryang.review import Reviewer, rubric
 from doryang.samples import add_samples
 
 NAME = "overpromises"
@@ -111,7 +111,7 @@ def test_ten_lines_are_gated_calibrated_reviewed_and_monitored(code, settings):
     with SampleScorer(project) as scorer:
         assert scorer.score_due() == 1
     assert doryang.load_run("production").metrics[NAME].mean == 1
-    desk = Desk(project, "one")
+    desk = Reviewer(project, "one")
     outcome = desk.label(desk.next().key, {"faithfulness": 0, "answer_relevancy": 2, NAME: 0})
     assert [each.agrees for each in outcome.judgements if each.metric == NAME] == [True]
 

@@ -3,8 +3,8 @@ from msgspec.structs import replace
 from support.scoring import score
 
 import doryang
-from doryang.experiments import no_scores
-from doryang.metrics.refusals import COMPLETED, is_answerable
+from doryang.experiments import empty_matrix
+from doryang.metrics.refusals import COMPLETED_CASES, is_answerable
 from doryang.metrics.registry import CORE_METRICS, get_metrics
 from doryang.records.cases import Case, Chunk
 from doryang.records.scores import Score, not_applicable, scored
@@ -101,7 +101,7 @@ def test_an_answer_that_could_not_be_checked_is_not_called_invented():
 
 
 def test_a_failure_to_judge_a_refusal_loses_no_case():
-    shape = no_scores(
+    shape = empty_matrix(
         [each.info for each in get_metrics("faithfulness,right_refusal_rate")],
         ["a"],
         [None],
@@ -111,7 +111,7 @@ def test_a_failure_to_judge_a_refusal_loses_no_case():
 
     def completed(refusal):
         scores = {"faithfulness": [not_applicable("no claim")], "right_refusal_rate": [refusal]}
-        return shape.with_scores([scores]).with_completion(healthy).means(COMPLETED).item()
+        return shape.with_scores([scores]).with_completion(healthy).means(COMPLETED_CASES).item()
 
     assert completed(scored(0)) == 0
     assert completed(Score("judge_failed", None, "timed out")) == 1

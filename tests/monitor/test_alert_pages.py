@@ -12,7 +12,7 @@ from support.server import Server
 
 from doryang.actions import Alert
 from doryang.monitor.alerts import open_alert
-from doryang.monitor.live import check_now
+from doryang.monitor.live import check_stored_traffic
 from doryang.samples import backlog
 
 HOSTILE = '<img src=x onerror=alert(1)>"\\ [red]{{7*7}}\x1b[2J\n환불'
@@ -26,7 +26,7 @@ def project():
 
 
 def test_an_alert_leads_to_its_worst_query_and_is_acknowledged(project):
-    [alert] = check_now(project)
+    [alert] = check_stored_traffic(project)
     phone = {"viewport": {"width": 390, "height": 800}}
     with (
         Server() as server,
@@ -63,7 +63,7 @@ def test_a_silence_has_a_page_too():
 
 
 def test_commands_list_show_acknowledge_and_resolve(project):
-    [alert] = check_now(project)
+    [alert] = check_stored_traffic(project)
     listed, shown = doryang("alerts").stdout, doryang("alerts", "show", alert.id).stdout
     assert alert.id in listed and "[red]" in shown and alert.cases[0] in shown
     assert "\x1b" not in listed + shown

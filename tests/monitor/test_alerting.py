@@ -13,7 +13,7 @@ from support.server import Server
 
 import doryang
 from doryang.actions import pending_deliveries
-from doryang.monitor import watched
+from doryang.monitor import read_monitor_status
 from doryang.samples import backlog, daily_totals
 
 SETTINGS = """
@@ -64,7 +64,7 @@ def post(server, project, cases):
 
 def checked_again(project):
     now = datetime.now(UTC)
-    wait_until(lambda: (watched(project).checked or now) > now, 120)
+    wait_until(lambda: (read_monitor_status(project).checked or now) > now, 120)
     wait_until(lambda: not pending_deliveries(project.database))
 
 

@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from doryang import InputError
-from doryang.files import Table
+from doryang.files import TableReader
 from doryang.monitor.history import HistoryColumns, _read_rows, read_columns, read_history
 
 TIMES = [datetime(2026, 1, 1, tzinfo=UTC) + timedelta(seconds=51_473.25 * n) for n in range(60)]
@@ -29,7 +29,10 @@ def test_times_under_a_title(tmp_path, spelling):
     rows = [f"{time:{spelling}};a;{score}" for time, score in zip(TIMES, scores, strict=True)]
     lines = ['"Scores of\nthe quarter";;', "", "Date;Segment;Faithfulness", *rows, ";;", ""]
     (path := tmp_path / "saved.csv").write_text("\r\n".join(lines), encoding="utf-8-sig")
-    fast, slow = read_columns(path, columns()), _read_rows(Table(path, columns().fields), columns())
+    fast, slow = (
+        read_columns(path, columns()),
+        _read_rows(TableReader(path, columns().fields), columns()),
+    )
     assert fast.select(slow.columns).rows() == slow.rows()
 
 
@@ -56,6 +59,6 @@ def test_counted_times_and_spreadsheets_spellings(tmp_path, spelled, segments):
     cells = zip(map(spelled, TIMES), segments * 20, scores, strict=True)
     lines = ["time,segment,faithfulness", *(",".join(map(str, row)) for row in cells)]
     (path := tmp_path / "a.csv").write_text("\n".join(lines), encoding="utf-8")
-    slow = _read_rows(Table(path, columns().fields), columns())
+    slow = _read_rows(TableReader(path, columns().fields), columns())
     assert read_history(path, columns()).select(slow.columns).rows() == slow.rows()
     assert (read_columns(path, columns()) is None) == ("8" in segments)

@@ -7,9 +7,9 @@ from support.samples import add_scored, new_setup, sample
 
 import doryang
 from benchmarks.monitor.mix import outcome
-from doryang.monitor.live import check_now
+from doryang.monitor.live import check_stored_traffic
 from doryang.project import Project
-from doryang.samples import delete_before
+from doryang.samples import delete_samples_before
 
 
 @pytest.fixture(autouse=True)
@@ -51,9 +51,9 @@ def tiers(alerts):
 def test_live_traffic_and_its_export_agree():
     project = project_with()
     add_scored(project.database, traffic(-32, -10) + traffic(-10, -4, 7))
-    assert check_now(project, day(-4)) == []
+    assert check_stored_traffic(project, day(-4)) == []
     add_scored(project.database, traffic(-4, 0, 7, loss=0.35))
-    assert tiers(check_now(project, day(0))) == ["gold"]
+    assert tiers(check_stored_traffic(project, day(0))) == ["gold"]
     doryang.load_run("production").export("all.csv")
     assert tiers(doryang.replay_monitor("all.csv", by=["tier", "type"]).alerts) == ["gold"]
     assert "free" in tiers(doryang.replay_monitor("all.csv", by="tier").alerts)
@@ -62,10 +62,10 @@ def test_live_traffic_and_its_export_agree():
 def test_a_shift_stays_explained_when_its_samples_are_gone():
     project = project_with()
     add_scored(project.database, traffic(-30, -10) + traffic(-10, 0, 7))
-    assert check_now(project, day(0)) == []
-    delete_before(project.database, day(-1))
+    assert check_stored_traffic(project, day(0)) == []
+    delete_samples_before(project.database, day(-1))
     project_with("[monitor]\nfalse_alert_days = 91")  # so all history is read again
-    assert check_now(Project.open(), day(0)) == []
+    assert check_stored_traffic(Project.open(), day(0)) == []
 
 
 @pytest.mark.parametrize("name", ["all.csv", "all.jsonl", "all.parquet"])
@@ -75,7 +75,7 @@ def test_an_export_shows_a_judge_that_changed_under_the_same_name(name):
     add_scored(database, traffic(-3, 0, loss=0.4), new_setup(database, ["faithfulness"]))
     run = doryang.load_run("production")
     counts = run.to_polars().group_by("judged_by").agg(pl.col("faithfulness").count())
-    assert dict(counts.rows()) == {"random (earlier ruler 1)": 0, "random": 180}
+    assert dict(counts.rows()) == {"random (earlier scorer 1)": 0, "random": 180}
     assert run.to_polars()["faithfulness"].mean() == pytest.approx(run.metrics["faithfulness"].mean)
     replayed = doryang.replay_monitor(run.export(name), by="tier")
     assert (replayed.alerts, replayed.series) == ((), 4)

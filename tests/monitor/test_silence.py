@@ -8,15 +8,15 @@ from support.samples import new_setup, sample
 
 import doryang
 from doryang.ingest.store import count_traffic, purge
-from doryang.monitor.live import check_now
+from doryang.monitor.live import check_stored_traffic
 from doryang.monitor.store import stored_alerts
 from doryang.records.scores import Score, scored
 from doryang.samples import (
     HOUR,
     ScoredSample,
-    Trouble,
+    ScoringFailure,
     add_samples,
-    clear_trouble,
+    clear_scoring_failure,
     dequeue,
     save_scores,
 )
@@ -32,7 +32,7 @@ def project(each_store):
 
 
 def kinds(project, now=None):
-    return [alert.kind for alert in check_now(project, now)]
+    return [alert.kind for alert in check_stored_traffic(project, now)]
 
 
 def later(minutes):
@@ -55,7 +55,7 @@ def queue(project, ids):
 
 
 def in_trouble(project, minutes, **fields):
-    trouble = Trouble("The judge refuses the key.", later(-minutes), later(0), **fields)
+    trouble = ScoringFailure("The judge refuses the key.", later(-minutes), later(0), **fields)
     with project.database.transaction() as connection:
         insert_rows(connection, scoring_state, [("trouble", to_json(trouble))])
 
@@ -78,11 +78,11 @@ def test_a_silence_opens_once_and_ends_only_with_traffic(project):
     office_hours(project, 0, 2.5)
     stop = MONDAY + timedelta(days=2.5)
     assert kinds(project, stop + timedelta(minutes=20)) == []
-    [alert] = check_now(project, stop + timedelta(minutes=31))
+    [alert] = check_stored_traffic(project, stop + timedelta(minutes=31))
     assert alert.kind == "no_traffic" and "are usual" in alert.message
     with project.database.transaction() as connection:
         purge(connection, (stop + timedelta(days=1)).timestamp())
-    assert check_now(project, stop + timedelta(days=100)) == [alert]
+    assert check_stored_traffic(project, stop + timedelta(days=100)) == [alert]
     office_hours(project, 105, 105.5)
     assert kinds(project, MONDAY + timedelta(days=105.5)) == []
     [ended] = stored_alerts(project.database, resolved=True)
@@ -111,20 +111,20 @@ def test_lasting_trouble_is_an_alert_until_a_sample_is_scored(project):
         in_trouble(project, **harmless)
         assert kinds(project) == []
     in_trouble(project, 11)
-    [alert] = check_now(project)
+    [alert] = check_stored_traffic(project)
     assert alert.kind == "judge_failing" and "refuses the key" in alert.message
     with project.database.transaction() as connection:
-        clear_trouble(connection)
+        clear_scoring_failure(connection)
     assert kinds(project) == []
 
 
 def test_one_resolved_by_hand_returns_only_with_a_new_cause(project):
     queue(project, "abc")
     in_trouble(project, 11)
-    doryang.resolve_alert(check_now(project)[0].id)
+    doryang.resolve_alert(check_stored_traffic(project)[0].id)
     assert kinds(project) == []
     with project.database.transaction() as connection:
-        clear_trouble(connection)
+        clear_scoring_failure(connection)
     assert kinds(project) == []
     in_trouble(project, 11)
     assert kinds(project) == ["judge_failing"]

@@ -8,7 +8,7 @@ from support.incidents import day, project_with, traffic
 from support.samples import add_scored
 
 from doryang.monitor.explanation import stage_in
-from doryang.monitor.live import check_now
+from doryang.monitor.live import check_stored_traffic
 from doryang.records.cases import Case, Chunk
 
 THINGS = ("parcel", "letter", "pallet", "crate", "refund", "lease", "patent", "visa", "permit")
@@ -59,7 +59,7 @@ def test_a_live_alert_has_a_stage_without_a_retrieval_metric(fault, stage):
     project, asked = project_with(), {"question": "Do orders arrive within days?"}
     pairs = traffic(-30, -2, **asked) + traffic(-2, 0, rare=0.3, **asked, **fault)
     add_scored(project.database, [(s, {"faithfulness": v["faithfulness"]}) for s, v in pairs])
-    [alert] = check_now(project, day(0))
+    [alert] = check_stored_traffic(project, day(0))
     assert alert.stage == stage and alert.message.endswith(f"It points to {stage}.")
 
 
@@ -67,5 +67,5 @@ def test_one_chance_failure_just_before_a_release_does_not_hide_its_version():
     project = project_with()
     early, late = traffic(-2 - 1 / 12, -2, rare=0.1), traffic(-2, 0, rare=0.1, version="2.0")
     add_scored(project.database, traffic(-30, -2 - 1 / 12) + early + late)
-    [alert] = check_now(project, day(0))
+    [alert] = check_stored_traffic(project, day(0))
     assert (alert.version, alert.since) == ("2.0", day(-2))

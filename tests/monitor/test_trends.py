@@ -19,7 +19,7 @@ def database(tmp_path, each_store):
 
 def week(database):
     period = read_period("7d", time.time())
-    [whole] = trends.overall_series(database, current_setup(database), period)
+    [whole] = trends.overall_trends(database, current_setup(database), period)
     return period, whole
 
 

@@ -15,8 +15,8 @@ import doryang
 from doryang.datasets import CaseSet, read_set, write_set
 from doryang.project import Project
 from doryang.records.cases import Case, Chunk, Turn
-from doryang.review import Desk
-from doryang.samples import delete_of_user
+from doryang.review import Reviewer
+from doryang.samples import delete_samples_of_user
 
 pytestmark = pytest.mark.usefixtures("each_store")
 
@@ -25,7 +25,7 @@ CHUNKS = (Chunk("One.", "a"), Chunk("Two.", "b"))
 
 def holding(project, **fields):
     arrive(project, [sample("trace", **{"segment": "배송", "user": "someone"} | fields)])
-    reviewer = Desk(project, "one")
+    reviewer = Reviewer(project, "one")
     return reviewer, reviewer.next().key
 
 
@@ -120,15 +120,15 @@ def test_forgetting_a_sample_removes_the_record_of_its_edit():
     project = project_with(share=1.0)
     reviewer, key = holding(project, user="leaver")
     reviewer.promote(key, "Soon.")
-    delete_of_user(project.database, "leaver")
+    delete_samples_of_user(project.database, "leaver")
     assert reviewer.progress().promoted == 0
 
 
 def test_edits_in_a_store_of_format_0003_stay_and_a_lone_reviewer_can_undo():
     project = queued_project(2)
-    keys = [Desk(project, name).next().key for name in ("one", "two")]
-    Desk(project, "two").skip(keys[1])
-    assert Desk(project, "three").next().key == keys[1]
+    keys = [Reviewer(project, name).next().key for name in ("one", "two")]
+    Reviewer(project, "two").skip(keys[1])
+    assert Reviewer(project, "three").next().key == keys[1]
     cases = tuple(Case(id=f"added-{key}", question=f"{key}?", reference="네") for key in keys)
     write_set(CaseSet(cases), Path("cases.jsonl"))
     with project.database.transaction() as connection:
@@ -145,8 +145,8 @@ def test_edits_in_a_store_of_format_0003_stay_and_a_lone_reviewer_can_undo():
         with Operations.context(MigrationContext.configure(connection)):
             import_module("doryang.store.migrations.versions.0004_edits")._add_review_edits()
     assert doryang.review_progress().promoted == 2
-    assert not Desk(project, "three").unpromote(keys[1])
-    assert Desk(project, "one").unpromote(keys[0])
+    assert not Reviewer(project, "three").unpromote(keys[1])
+    assert Reviewer(project, "one").unpromote(keys[0])
     assert read_set(Path("cases.jsonl")).cases == cases[1:]
 
 
@@ -165,7 +165,7 @@ def test_promotions_at_the_same_time_all_arrive():
     queued_project(8)
 
     def promote(name):
-        reviewer = Desk(project_with(), name)
+        reviewer = Reviewer(project_with(), name)
         return reviewer.promote(reviewer.next().key, name).case
 
     with ThreadPoolExecutor(8) as pool:

@@ -10,13 +10,13 @@ from support.samples import sample
 import doryang
 from doryang.calibration.current import current_calibration, store_calibration
 from doryang.calibration.labels import people_scores
-from doryang.review import Desk
+from doryang.review import Reviewer
 
 pytestmark = pytest.mark.usefixtures("each_store")
 
 
 def work(project, count, level=lambda item: 2, **extras):
-    reviewer, ids = Desk(project, "one"), []
+    reviewer, ids = Reviewer(project, "one"), []
     while len(ids) < count and (item := reviewer.next()):
         reviewer.label(item.key, {each.metric: level(item) for each in item.rubric}, **extras)
         ids.append(item.case.id)
@@ -65,7 +65,7 @@ def test_the_corrected_mean_finds_the_truth_and_the_command_sees_the_same_labels
     truth = live_through(project, (70, 60, 40), seed=1, exchanges=3000)
     quick = current_calibration(project)
     store_calibration(project)
-    assert doryang.load_run("production").standings[METRIC].state == "current"
+    assert doryang.load_run("production").calibration_statuses[METRIC].state == "current"
     found, full = quick.metrics[METRIC], doryang.calibrate(run="production").metrics[METRIC]
     assert found.corrected.low < truth < found.corrected.high < found.judge_mean.mean + 0.1
     assert found.judge_mean.total < full.judge_mean.total
@@ -124,7 +124,7 @@ def test_a_few_labels_of_another_run_do_not_undo_a_verdict():
     work(project, 2)
     assert current_calibration(project, small.id).verdict == "need_labels"
     store_calibration(project, small.id)
-    assert doryang.load_run(large.id).standings[METRIC].trusted
+    assert doryang.load_run(large.id).calibration_statuses[METRIC].trusted
 
 
 def test_the_commands():

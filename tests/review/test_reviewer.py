@@ -11,10 +11,10 @@ from support.samples import sample
 import doryang
 from doryang.calibration import current_calibration
 from doryang.records.settings import CriterionSettings
-from doryang.review import Desk
+from doryang.review import Reviewer
 from doryang.review.reviewer import flagged_failures
 from doryang.samples import replace_samples
-from doryang.store import forget_items, stored_labels
+from doryang.store import delete_review_items, stored_labels
 from doryang.store.schema import review_items, review_labels, reviews
 
 pytestmark = pytest.mark.usefixtures("each_store")
@@ -29,7 +29,7 @@ def values(project):
 def test_the_judge_is_shown_only_after_the_label():
     project = project_with(share=1.0)
     arrive(project, [sample("a", metadata={"score": 0.123})], [0.123])
-    reviewer = Desk(project, "one")
+    reviewer = Reviewer(project, "one")
     item = reviewer.next()
     assert b"0.123" not in msgspec.json.encode(item)
     [judgement] = reviewer.label(item.key, GOOD).judgements
@@ -38,8 +38,8 @@ def test_the_judge_is_shown_only_after_the_label():
 
 def test_a_reload_gives_the_same_item_and_a_second_submit_counts_once():
     project = queued_project(3)
-    item = Desk(project, "one").next()
-    reviewer = Desk(project, "one")
+    item = Reviewer(project, "one").next()
+    reviewer = Reviewer(project, "one")
     assert reviewer.next() == item
     assert reviewer.label(item.key, GOOD) == reviewer.label(item.key, {METRIC: 0})
     assert values(project) == [(1.0, False)]
@@ -50,7 +50,7 @@ def test_reviewers_on_several_connections_share_only_the_double_items():
     queued_project(80, double=0.25)
 
     def work(name):
-        reviewer, done = Desk(project_with(), name), []
+        reviewer, done = Reviewer(project_with(), name), []
         while item := reviewer.next():
             reviewer.label(item.key, GOOD)
             done.append(item.key)
@@ -68,17 +68,17 @@ def test_reviewers_on_several_connections_share_only_the_double_items():
 
 def test_a_lease_expires_and_a_late_label_is_still_kept():
     project = queued_project(1)
-    item = Desk(project, "slow").next()
-    assert Desk(project, "other").next() is None
+    item = Reviewer(project, "slow").next()
+    assert Reviewer(project, "other").next() is None
     time.sleep(0.02)
-    assert Desk(project_with(lease=0.01), "other").next().key == item.key
-    Desk(project, "slow").label(item.key, GOOD)
+    assert Reviewer(project_with(lease=0.01), "other").next().key == item.key
+    Reviewer(project, "slow").label(item.key, GOOD)
     assert values(project) == [(1.0, False)]
 
 
 def test_a_skipped_item_goes_to_others_only():
     project = queued_project(1)
-    one, two = Desk(project, "one"), Desk(project, "two")
+    one, two = Reviewer(project, "one"), Reviewer(project, "two")
     item = one.next()
     one.skip(item.key)
     assert one.next() is None
@@ -93,7 +93,7 @@ def test_a_skipped_item_goes_to_others_only():
 
 def test_undo_stops_a_label_counting_and_marks_the_next_as_not_blind():
     project = queued_project(2)
-    reviewer = Desk(project, "one")
+    reviewer = Reviewer(project, "one")
     first = reviewer.next()
     reviewer.label(first.key, GOOD, "kept on record", flagged=True)
     second = reviewer.next()
@@ -103,7 +103,7 @@ def test_undo_stops_a_label_counting_and_marks_the_next_as_not_blind():
     assert reviewer.undo(first.key) == reviewer.next() == again
     assert current_calibration(project) is None
     assert flagged_failures(project) == []
-    assert Desk(project, "two").next() == second
+    assert Reviewer(project, "two").next() == second
     reviewer.label(first.key, {METRIC: 0})
     assert values(project) == [(0.0, True)]
     assert any("flatter" in note.message for note in current_calibration(project).notes)
@@ -123,7 +123,7 @@ def test_undo_stops_a_label_counting_and_marks_the_next_as_not_blind():
 )
 def test_a_bad_label_stores_nothing(levels, note, message):
     project = queued_project(1)
-    reviewer = Desk(project, "one")
+    reviewer = Reviewer(project, "one")
     with pytest.raises(doryang.InputError, match=message):
         reviewer.label(reviewer.next().key, levels, note)
     assert values(project) == []
@@ -131,7 +131,7 @@ def test_a_bad_label_stores_nothing(levels, note, message):
 
 def test_only_the_holder_may_act_on_an_item():
     project = queued_project(1)
-    key, other = Desk(project, "one").next().key, Desk(project, "two")
+    key, other = Reviewer(project, "one").next().key, Reviewer(project, "two")
     for act in (other.skip, other.undo, other.promote, lambda key: other.label(key, GOOD)):
         for wanted in (key, 10**30):
             with pytest.raises(doryang.InputError, match="not handed to you"):
@@ -145,7 +145,7 @@ def test_a_rubric_keeps_each_metrics_direction_and_may_ask_what_no_judge_scores(
         CriterionSettings(metric="context_recall"),
     )
     project = queued_project(1, rubric=rubric)
-    reviewer = Desk(project, "one")
+    reviewer = Reviewer(project, "one")
     item = reviewer.next()
     assert [each.levels[1] for each in item.rubric] == ["Answers", "예"]
     reviewer.label(item.key, {"abstention_rate": 1, "polite": 1})
@@ -158,17 +158,17 @@ def test_a_rubric_keeps_each_metrics_direction_and_may_ask_what_no_judge_scores(
 def test_a_misspelt_metric_in_the_rubric_is_refused():
     project = queued_project(1, rubric=(CriterionSettings(metric="faithfullness"),))
     with pytest.raises(doryang.InputError, match="no metric 'faithfullness'"):
-        Desk(project, "one").next()
+        Reviewer(project, "one").next()
 
 
 def test_forgetting_a_sample_removes_its_labels_and_notes():
     project = project_with(share=1.0, double=0.0)
     keys = arrive(project, [sample("gone"), sample("stays")])
-    reviewer = Desk(project, "one")
+    reviewer = Reviewer(project, "one")
     while item := reviewer.next():
         reviewer.label(item.key, GOOD, f"note on {item.case.id}", flagged=True)
     with project.database.transaction() as connection:
-        forget_items(connection, "production", keys[:1])
+        delete_review_items(connection, "production", keys[:1])
         for table in (reviews, review_items, review_labels):
             assert len(connection.execute(select(table)).all()) == 1
     assert [each.note for each in stored_labels(project.database)] == ["note on stays"]
@@ -178,7 +178,7 @@ def test_forgetting_a_sample_removes_its_labels_and_notes():
 def test_text_that_changed_since_it_was_shown_takes_no_label():
     project = project_with(share=1.0)
     arrive(project, [sample("a")], [0.5])
-    reviewer = Desk(project, "one")
+    reviewer = Reviewer(project, "one")
     item = reviewer.next()
     with project.database.exclusive("samples") as connection:
         replace_samples(connection, [sample("a", answer="A late span's answer.")])
@@ -195,7 +195,7 @@ def test_a_flag_is_hidden_from_those_who_may_yet_label_its_item():
     def viewers():
         return [name for name in ("one", "two", "three") if flagged_failures(project, viewer=name)]
 
-    first, second = Desk(project, "one"), Desk(project, "two")
+    first, second = Reviewer(project, "one"), Reviewer(project, "two")
     first.label(first.next().key, {}, "Rude.", flagged=True)
     item = second.next()
     assert viewers() == ["one"]

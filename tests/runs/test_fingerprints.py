@@ -2,7 +2,7 @@ import pytest
 from msgspec.structs import replace
 
 from doryang.records.runs import Fingerprint, JudgeIdentity, MetricInfo
-from doryang.runs.fingerprints import explain_differences, same_ruler, scorer_differences
+from doryang.runs.fingerprints import explain_differences, same_scorer, scorer_differences
 
 JUDGE = JudgeIdentity("j", "1", {"claims": "aa"}, "m", "m-1", {"temperature": 0}, "e", "gpt")
 FINGERPRINT = Fingerprint("cases", {"faithfulness": 1, "mrr": 1}, (JUDGE,), {"p.txt": "aa"})
@@ -24,17 +24,17 @@ JUDGED, COUNTED = MetricInfo("faithfulness", "", judged=True), MetricInfo("mrr",
 def test_a_judges_difference_is_named_and_concerns_judged_metrics(change, named):
     other = replace(FINGERPRINT, judges=(replace(JUDGE, **change),))
     assert scorer_differences(FINGERPRINT, other) == [named]
-    assert not same_ruler(JUDGED, FINGERPRINT, other)
-    assert same_ruler(COUNTED, FINGERPRINT, other)
+    assert not same_scorer(JUDGED, FINGERPRINT, other)
+    assert same_scorer(COUNTED, FINGERPRINT, other)
 
 
 def test_a_version_concerns_its_metric_and_a_split_all():
     newer = replace(FINGERPRINT, metrics={"faithfulness": 1, "mrr": 2})
     assert scorer_differences(FINGERPRINT, newer) == ["metric mrr: version: 1 → 2"]
-    assert same_ruler(JUDGED, FINGERPRINT, newer) and not same_ruler(COUNTED, FINGERPRINT, newer)
+    assert same_scorer(JUDGED, FINGERPRINT, newer) and not same_scorer(COUNTED, FINGERPRINT, newer)
     smoke = replace(FINGERPRINT, split="smoke")
     assert scorer_differences(FINGERPRINT, smoke) == ["split: none → smoke"]
-    assert not same_ruler(COUNTED, FINGERPRINT, smoke)
+    assert not same_scorer(COUNTED, FINGERPRINT, smoke)
 
 
 def test_what_is_measured_is_no_part_of_the_scorer():

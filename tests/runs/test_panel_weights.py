@@ -4,7 +4,7 @@ import pytest
 from support.model_server import ModelServer
 
 import doryang
-from doryang.runs.fingerprints import same_ruler, scorer_differences
+from doryang.runs.fingerprints import same_scorer, scorer_differences
 
 ROWS = [{"id": "a", "question": "When?", "answer": "It leaves at six.", "contexts": ["No trams."]}]
 MODEL = "openai:gpt-5-mini"
@@ -49,7 +49,7 @@ def test_shares_are_part_of_the_scorer_of_their_metric_alone(server):
     assert scorer_differences(equal.fingerprint, heavy.fingerprint) == [
         f"metric faithfulness: weights: equal → builtin 0.25, {MODEL} 0.75"
     ]
-    same = [same_ruler(m, equal.fingerprint, heavy.fingerprint) for m in equal.record.metrics]
+    same = [same_scorer(m, equal.fingerprint, heavy.fingerprint) for m in equal.record.metrics]
     assert same == [False, True]
 
 

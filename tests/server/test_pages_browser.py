@@ -12,7 +12,7 @@ from doryang.ingest import SampleScorer
 from doryang.project import Project
 from doryang.records.cases import Case, Chunk, Turn
 from doryang.render import links
-from doryang.review import Desk
+from doryang.review import Reviewer
 from doryang.samples import Sample, add_samples
 
 HOSTILE = "</title></script></svg>\"'><img src=x onerror=alert(1)>{{7*7}}"
@@ -59,7 +59,7 @@ def server(tmp_path_factory):
         add_samples(connection, [hostile_sample(number) for number in range(12)])
     with SampleScorer(project) as scorer:
         scorer.score_due(time.time() + 1)
-    desk = Desk(project, HOSTILE)
+    desk = Reviewer(project, HOSTILE)
     while item := desk.next():
         levels = {each.metric: item.key % len(each.levels) for each in item.rubric}
         desk.label(item.key, levels, note=HOSTILE)
@@ -139,5 +139,5 @@ def test_a_comparison_queues_its_cases(server, browser):
         page.get_by_role("button", name="Compare").click()
         page.get_by_role("button", name="Queue B's cases for review").click()
         expect(page.locator(".action [role=status]")).to_have_text("Queued 100 cases.")
-    item = Desk(Project.open(server.folder / "doryang.toml"), "next").next()
+    item = Reviewer(Project.open(server.folder / "doryang.toml"), "next").next()
     assert item.run == server.runs[1]

@@ -11,7 +11,7 @@ from support.server import Server
 from support.services import PASSWORD, PostgreSQL
 
 import doryang
-from doryang.ingest import remember_key
+from doryang.ingest import check_redaction_key
 from doryang.project import Project
 from doryang.samples import backlog, count_samples, daily_totals, find_sample
 
@@ -75,14 +75,14 @@ def test_two_servers_act_as_one(postgresql_store, monkeypatch):
 
 def test_a_server_with_another_key_is_refused_until_that_is_adopted(postgresql_store, monkeypatch):
     monkeypatch.setenv("DORYANG_REDACTION_KEY", "a" * 40)
-    remember_key(Project.open())
+    check_redaction_key(Project.open())
     monkeypatch.setenv("DORYANG_REDACTION_KEY", "b" * 40)
     assert "another redaction key" in command("serve", "--port", 0, status=2).stderr
     command("store", "adopt-key")
-    remember_key(Project.open())
+    check_redaction_key(Project.open())
     monkeypatch.setenv("DORYANG_REDACTION_KEY", "a" * 40)
     with pytest.raises(doryang.InputError, match="another redaction key"):
-        remember_key(Project.open())
+        check_redaction_key(Project.open())
 
 
 def test_traffic_is_refused_while_the_database_is_down_and_scored_afterwards(monkeypatch):

@@ -6,7 +6,7 @@ from scipy.stats import mannwhitneyu, spearmanr
 from doryang.stats.agreement import (
     auroc,
     best_threshold,
-    held_out_calls,
+    held_out_predictions,
     kappa,
     spearman,
     spearman_interval,
@@ -69,7 +69,7 @@ def test_a_threshold_fitted_to_noise_gains_nothing_on_held_out_items():
     for values in random.random((200, 40)):
         for found, calls in (
             (fitted, values >= best_threshold(good, values, ones)),
-            (held_out, held_out_calls(good, values, ones)),
+            (held_out, held_out_predictions(good, values, ones)),
         ):
             found.append((calls[good].mean() + 1 - calls[~good].mean()) / 2)
     assert np.mean(fitted) > 0.57

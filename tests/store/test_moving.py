@@ -11,8 +11,8 @@ from support.services import PASSWORD
 
 import doryang
 from doryang.records.errors import InputError, StoreError
-from doryang.review import Desk
-from doryang.samples import delete_of_user
+from doryang.review import Reviewer
+from doryang.samples import delete_samples_of_user
 from doryang.store import schema
 from doryang.store.cache import StoredCache
 from doryang.store.database import Database
@@ -42,8 +42,8 @@ def test_everything_moves_and_keys_go_on(target):
     StoredCache(project.database).put({"reply": b"\0\xff"})
     fill(project.database, 700)
     [_, last] = arrive(project, [sample("kept"), sample("gone", user="leaver")])
-    delete_of_user(project.database, "leaver")
-    Desk(project, "ana").next()
+    delete_samples_of_user(project.database, "leaver")
+    Reviewer(project, "ana").next()
     before = contents(FILE)
     assert len(before["rankings"]) > 5000
 

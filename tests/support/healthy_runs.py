@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import ndtri
 
-from doryang.experiments import APP_FAILED, SCORED, no_scores
+from doryang.experiments import APP_FAILED, SCORED, empty_matrix
 from doryang.records.runs import MetricInfo
 
 
@@ -18,7 +18,7 @@ def trials_of(scores, *, segments=None, weights=None, by_model=(), bounds=(0.0, 
         for name in scores
     ]
     ids = [f"c{number}" for number in range(size)]
-    empty = no_scores(infos, ids, segments or [None] * size, weights or [None] * size)
+    empty = empty_matrix(infos, ids, segments or [None] * size, weights or [None] * size)
     statuses = np.where(np.isnan(values), APP_FAILED, SCORED).astype(np.int8)
     return replace(empty, values=values, statuses=statuses)
 

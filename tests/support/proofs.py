@@ -6,7 +6,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from doryang.example import helpdesk
-from doryang.experiments import no_scores
+from doryang.experiments import empty_matrix
 from doryang.files import read_cases, read_output
 from doryang.gate.rules.measuring import measure_rule
 from doryang.gate.rules.proof import try_defects
@@ -27,7 +27,7 @@ class Bench:
 
     def __init__(self, cases, metrics=CORE_METRICS, *, by_model=False, alter=None):
         self.cases, self.metrics, self.alter = cases, get_metrics(metrics), alter
-        empty = no_scores(
+        empty = empty_matrix(
             [replace(metric.info, by_model=by_model) for metric in self.metrics],
             [case.id for case in cases],
             [case.segment for case in cases],

@@ -8,7 +8,7 @@ import doryang
 from doryang.project import Project
 from doryang.records.scores import PanelScore, scored
 from doryang.records.settings import ReviewSettings, Settings
-from doryang.review import Desk, enqueue_scored
+from doryang.review import Reviewer, enqueue_scored
 from doryang.review.queueing import queue_run
 from doryang.samples import ScoredSample
 from support.samples import add_scored, sample
@@ -70,7 +70,7 @@ def review_a_run(seed, flags, size=400, labels=100):
     project = project_with(double=0.0)
     run = doryang.import_scores(rows, "other")
     queue_run(project, run, size=labels, seed=seed)
-    reviewer = Desk(project, "first")
+    reviewer = Reviewer(project, "first")
     while item := reviewer.next():
         review(reviewer, item, good[item.case.id], flags, seed)
     return run, good
@@ -85,7 +85,7 @@ def live_through(project, efforts, seed, exchanges=2000, flags=(0, 0), quality=0
     Returns the share of good answers among all exchanges.
     """
     chance, good = random.Random(seed), {}
-    reviewers = [Desk(project, "first"), Desk(project, "second")]
+    reviewers = [Reviewer(project, "first"), Reviewer(project, "second")]
     for week, effort in enumerate(efforts):
         samples, scores, disputed = [], [], set()
         for number in range(exchanges):

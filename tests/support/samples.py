@@ -13,7 +13,7 @@ from doryang.runs import scorer_of
 from doryang.samples import (
     Sample,
     ScoredSample,
-    Setup,
+    ScoringSetup,
     add_samples,
     add_scorer,
     current_setup,
@@ -47,9 +47,9 @@ def new_setup(database, metrics=METRICS, judge="random"):
     declared = get_metrics(metrics)
     fingerprint = Fingerprint("", {m.name: m.version for m in declared}, (JudgeIdentity(judge),))
     with database.transaction() as connection:
-        rulers = {m: add_scorer(connection, m, scorer_of(fingerprint, m)) for m in metrics}
+        scorers = {m: add_scorer(connection, m, scorer_of(fingerprint, m)) for m in metrics}
         infos = tuple(metric.info for metric in declared)
-        setup = Setup(fingerprint=fingerprint, metrics=infos, rulers=rulers)
+        setup = ScoringSetup(fingerprint=fingerprint, metrics=infos, scorers=scorers)
         save_setup(connection, setup)
     return setup
 

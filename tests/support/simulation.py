@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import ndtri
 
-from doryang.experiments import APP_FAILED, SCORED, no_scores
+from doryang.experiments import APP_FAILED, SCORED, empty_matrix
 from doryang.gate.deciding.decision import Policy, decide
 from doryang.gate.rules.measuring import measure_rule
 from doryang.gate.rules.proposals import propose_rules
@@ -57,7 +57,9 @@ class World:
         self.spreads = np.where(flaky, 0.15, 0.02)
         self.expected = np.concatenate([chances, self.levels])
         segments = [f"segment_{n % SEGMENTS}" for n in range(size)]
-        self.empty = no_scores(METRICS, [f"case_{n}" for n in range(size)], segments, [1.0] * size)
+        self.empty = empty_matrix(
+            METRICS, [f"case_{n}" for n in range(size)], segments, [1.0] * size
+        )
         self.everything = np.arange(size)
         self.broken = self._break_cases()
         healthy = self.answer(self.everything, self.shocks(scenario.stored_runs))

@@ -23,7 +23,7 @@ from doryang.gate import records as baselines
 from doryang.gate.store import last_gate
 from doryang.gate.terms.baseline_file import is_intact, read_baseline
 from doryang.project import Project
-from doryang.review import Desk
+from doryang.review import Reviewer
 from doryang.samples import backlog, daily_totals
 from doryang.store import schema, stored_calibrations, stored_labels
 from support.commands import wait_until
@@ -120,7 +120,7 @@ def _live_a_little():
         server.client.post("/api/cases", json=list(_traffic())).raise_for_status()
         wait_until(lambda: not backlog(project.database) and doryang.list_alerts(), 180)
         wait_until(lambda: not pending_deliveries(project.database))
-    reviewer = Desk(project, "night shift")
+    reviewer = Reviewer(project, "night shift")
     item = reviewer.next()
     reviewer.label(
         item.key, {each.metric: 0 for each in item.rubric}, "말투가 무례함", flagged=True

@@ -10,13 +10,13 @@ from doryang.samples import (
     DAY,
     Sample,
     ScoredSample,
-    Setup,
+    ScoringSetup,
     add_samples,
     find_sample,
     lifecycle as queue,
     save_scores,
     state,
-    state as rulers,
+    state as scorers,
 )
 
 METRIC = MetricInfo("faithfulness", "How much of the answer the chunks support.", judged=True)
@@ -48,11 +48,11 @@ def add_scored(database, valued, judge="first", metric=METRIC):
         )
         for each, value in valued
     ]
-    ruler = Fingerprint("", {metric.name: 1}, (JudgeIdentity(judge),))
+    scorer = Fingerprint("", {metric.name: 1}, (JudgeIdentity(judge),))
     with database.exclusive("samples") as connection:
-        known = [key for key, each in rulers.read_scorers(connection).items() if each == ruler]
-        key = known[0] if known else rulers.add_scorer(connection, metric.name, ruler)
-        setup = Setup(fingerprint=ruler, metrics=(metric,), rulers={metric.name: key})
+        known = [key for key, each in scorers.read_scorers(connection).items() if each == scorer]
+        key = known[0] if known else scorers.add_scorer(connection, metric.name, scorer)
+        setup = ScoringSetup(fingerprint=scorer, metrics=(metric,), scorers={metric.name: key})
         state.save_setup(connection, setup)
         save_scores(connection, setup, scored)
         queue.dequeue(connection, [each.key for each in scored])

@@ -138,8 +138,8 @@ def test_the_daily_budget_holds_across_workers(postgresql_store, postgresql, red
         # Admitted already, so that only the workers' meters stand between them and the judge.
         postgresql.sql("UPDATE scoring_queue SET admitted = true", postgresql_store)
         with workers(2), Background(project):
-            wait_until(lambda: samples.scoring_trouble(project.database))
-    assert samples.scoring_trouble(project.database).message.startswith("The daily budget")
+            wait_until(lambda: samples.scoring_failure(project.database))
+    assert samples.scoring_failure(project.database).message.startswith("The daily budget")
     assert 0.04 < samples.spending_on(project.database, datetime.now(UTC)).dollars <= 0.05
     assert 0 < samples.backlog(project.database) < 400
     rows = postgresql.sql("SELECT usage FROM ledger", postgresql_store)

@@ -6,9 +6,9 @@ from .api import (
 )
 from .dispatch import dispatch_due as dispatch_due
 from .events import (
-    CheckResult as CheckResult,
+    ProblemState as ProblemState,
     raise_events as raise_events,
-    record_results as record_results,
+    record_problem_states as record_problem_states,
     revise_open_events as revise_open_events,
 )
 from .records import (

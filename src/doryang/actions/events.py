@@ -42,7 +42,7 @@ def revise_open_events(connection: Connection, settings: Settings, events: Itera
             _fire(connection, settings, event)
 
 
-class CheckResult(Struct, frozen=True, kw_only=True):
+class ProblemState(Struct, frozen=True, kw_only=True):
     """Whether a problem exists now, for a caller that does not track when it began or ended."""
 
     failing: bool
@@ -54,8 +54,8 @@ class CheckResult(Struct, frozen=True, kw_only=True):
     remedy: str | None = None
 
 
-def record_results(
-    project: Project, kind: EventKind, results: Sequence[CheckResult], now: datetime
+def record_problem_states(
+    project: Project, kind: EventKind, results: Sequence[ProblemState], now: datetime
 ) -> list[Event]:
     """Open an event for each new failure, and resolve the event of each that passes again.
 
@@ -80,7 +80,7 @@ def record_results(
     return [*changes, *lasting]
 
 
-def _event(result: CheckResult, kind: EventKind, subject: str, now: datetime) -> Event:
+def _event(result: ProblemState, kind: EventKind, subject: str, now: datetime) -> Event:
     return Event(
         subject=subject,
         change="opened" if result.failing else "resolved",

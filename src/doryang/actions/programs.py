@@ -28,7 +28,7 @@ from doryang.project import Project
 from doryang.providers import find_endpoint
 from doryang.records.errors import InputError
 from doryang.records.settings import ActionSettings
-from doryang.text import masked, passwords_in, suspects
+from doryang.text import passwords_in, possible_secrets, without_secrets
 
 _NOT_STARTED = "It could not be started"
 _KEPT_CHARACTERS = 4000
@@ -116,7 +116,9 @@ def _run(project: Project, rule: ActionSettings, document: bytes) -> tuple[TaskS
             process.wait()
             ending = f"It was stopped after {rule.timeout:g} seconds."
         printed.seek(max(0, printed.seek(0, os.SEEK_END) - _READ_BYTES))
-        output = masked(printed.read(_READ_BYTES).decode(errors="replace"), _own_secrets(project))
+        output = without_secrets(
+            printed.read(_READ_BYTES).decode(errors="replace"), _own_secrets(project)
+        )
     return "failed" if process.returncode else "done", ending, output[-_KEPT_CHARACTERS:]
 
 
@@ -164,7 +166,7 @@ def _own_secrets(project: Project) -> set[str]:
     ]
     kept_at = filter(None, (project.store, settings.store, settings.cluster.broker))
     of_receivers = (secrets_of(receiver) for receiver in settings.receivers)
-    return suspects(values).union(passwords_in([*values, *called, *kept_at]), *of_receivers)
+    return possible_secrets(values).union(passwords_in([*values, *called, *kept_at]), *of_receivers)
 
 
 def _own_variables(project: Project) -> dict[str, str]:

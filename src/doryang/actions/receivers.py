@@ -22,7 +22,7 @@ from doryang.actions.records import TaskState
 from doryang.records.errors import InputError
 from doryang.records.http import check_proxies, retry_after_seconds
 from doryang.records.settings import ReceiverSettings
-from doryang.text import masked, suspects
+from doryang.text import possible_secrets, without_secrets
 
 _PAGERDUTY = "https://events.pagerduty.com/v2/enqueue"
 _SHORTEST_KEY_BYTES = 24
@@ -61,7 +61,7 @@ def send(receiver: ReceiverSettings, message: EventMessage) -> SendResult:
         return SendResult("pending", f"No reply within {receiver.timeout:g} seconds.")
     except (httpx.HTTPError, OSError) as error:
         reply = SendResult("pending", f"Not reached: {type(error).__name__}: {error}")
-    return reply._replace(detail=masked(reply.detail, secrets_of(receiver))[:300].strip())
+    return reply._replace(detail=without_secrets(reply.detail, secrets_of(receiver))[:300].strip())
 
 
 async def _post(
@@ -121,7 +121,7 @@ def secrets_of(receiver: ReceiverSettings) -> set[str]:
     if url := web_address(_address(receiver, secret)):
         parts += [url.password, url.path, url.path.rpartition("/")[2]]
         parts += [value for _, value in parse_qsl(url.query.decode())]
-    return {secret, *suspects(parts)}
+    return {secret, *possible_secrets(parts)}
 
 
 def _address(receiver: ReceiverSettings, secret: str) -> str:

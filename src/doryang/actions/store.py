@@ -12,8 +12,9 @@ import msgspec
 from sqlalchemy import ColumnElement, Connection, Table, exists, func, select
 
 from doryang.actions.records import ActionTask, Event, RecordedEvent, TaskState
+from doryang.records.batches import batches_of
 from doryang.records.settings import EventKind
-from doryang.store import Database, pages, to_json, upsert
+from doryang.store import Database, to_json, upsert
 from doryang.store.schema import events, firings, outbox
 
 _decode = msgspec.json.Decoder(Event).decode
@@ -59,7 +60,7 @@ def firings_of(connection: Connection, subjects: Iterable[str]) -> set[tuple[str
     """Pairs of subject and action."""
     return {
         (subject, action)
-        for page in pages(list(subjects))
+        for page in batches_of(list(subjects))
         for subject, action in connection.execute(
             select(firings).where(firings.c.subject.in_(page))
         )
@@ -121,7 +122,7 @@ def delete_events_before(database: Database, cutoff: float) -> None:
         ~exists().where(outbox.c.subject == events.c.subject, recent),
     )
     with database.exclusive("alerts") as connection:
-        for page in pages(connection.scalars(over.distinct()).all()):
+        for page in batches_of(connection.scalars(over.distinct()).all()):
             for table in (outbox, firings, events):
                 connection.execute(table.delete().where(table.c.subject.in_(page)))
 
@@ -160,7 +161,7 @@ def tasks_about(connection: Connection, subject: str) -> list[ActionTask]:
 
 
 def tasks_by_id(connection: Connection, ids: Sequence[str]) -> list[ActionTask]:
-    return [task for page in pages(ids) for task in _tasks(connection, outbox.c.id.in_(page))]
+    return [task for page in batches_of(ids) for task in _tasks(connection, outbox.c.id.in_(page))]
 
 
 def tasks_in(

@@ -32,10 +32,10 @@ from doryang.stats import (
     balanced_interval,
     best_threshold,
     effective_count,
-    held_out_calls,
+    held_out_predictions,
     kappa,
     mean_interval,
-    powered_interval,
+    ppi_interval,
     spearman,
     spearman_interval,
     weighted_mean,
@@ -185,7 +185,7 @@ def _judge_calls(good: Flags, judge: Floats, weights: Floats) -> tuple[Floats, f
         return (judge == levels[1]).astype(np.float64), float(levels.mean())
     if min(good.sum(), (~good).sum()) < 2:
         return None
-    return held_out_calls(good, judge, weights), best_threshold(good, judge, weights)
+    return held_out_predictions(good, judge, weights), best_threshold(good, judge, weights)
 
 
 def _decide(
@@ -246,7 +246,7 @@ def estimate_means(
     """What people would score on all cases: from the labels alone, and corrected with the judge.
 
     The judge's own mean is precise but biased, and the labels' mean is unbiased but rough.
-    `powered_interval` combines them. Both estimates have a 95% interval for the population that
+    `ppi_interval` combines them. Both estimates have a 95% interval for the population that
     the cases come from, so it keeps a width even when every case is labelled. The labels must be
     drawn at random, and skipped items are taken to be missing at random.
 
@@ -272,5 +272,5 @@ def estimate_means(
     scores = np.concatenate([judge, other_judge])
     all_weights = np.concatenate([weights, other_weights])
     return labels_only, Estimate(
-        *powered_interval(people, label_weights, scores, all_weights, clusters)
+        *ppi_interval(people, label_weights, scores, all_weights, clusters)
     )

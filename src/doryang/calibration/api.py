@@ -75,12 +75,14 @@ def calibrate(
         )
     records = calibration_records(found, result)
     add_calibrations(found.stored.database, records)
-    statuses = {name: each for name, each in found.standings.items() if name in result.metrics}
+    statuses = {
+        name: each for name, each in found.calibration_statuses.items() if name in result.metrics
+    }
     closing = list(calibration_note(statuses))
     project = Project.open(config, store)
     if project.settings.gate.trusted_judge:
         closing.append(Note(f"Commit {write_calibrations(project.root, records)} for the gate."))
-    return replace(result, standings=statuses, notes=(*result.notes, *closing))
+    return replace(result, calibration_statuses=statuses, notes=(*result.notes, *closing))
 
 
 def write_sheet(

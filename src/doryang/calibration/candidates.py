@@ -28,6 +28,7 @@ from doryang.calibration.records import (
 )
 from doryang.metrics import JudgedMetric, panel_score
 from doryang.project import Location, Project
+from doryang.records.batches import batches_of
 from doryang.records.cases import Case
 from doryang.records.errors import InputError
 from doryang.records.runs import Note, Usage
@@ -41,7 +42,6 @@ from doryang.runs import (
     Options,
     Results,
     Scorer,
-    batches_of,
     for_each,
     judge_objects,
     open_project,

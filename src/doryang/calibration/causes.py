@@ -11,14 +11,20 @@ from datetime import datetime
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
 from doryang.calibration.records import Agreement, PeopleAgreement
 from doryang.records.runs import Note
 from doryang.render.wording import some
-from doryang.stats import Codes, Floats, coded, contrasts, critical_z, levels, weighted_mean
-
-Mask = NDArray[np.bool_]
+from doryang.stats import (
+    Flags,
+    Floats,
+    Indices,
+    contrasts,
+    critical_z,
+    factorize,
+    value_strata,
+    weighted_mean,
+)
 
 ALPHA = 0.006
 """The chance of naming a cause wrongly, for each kind over all its segments or reviewers."""
@@ -58,13 +64,13 @@ class CauseEvidence:
         return np.abs(self.judge - self.people)
 
     @cached_property
-    def segment_codes(self) -> tuple[list[str], Codes]:
-        return coded(self.segments)
+    def segment_codes(self) -> tuple[list[str], Indices]:
+        return factorize(self.segments)
 
-    def mean(self, values: Floats | Mask, among: Mask) -> float:
+    def mean(self, values: Floats | Flags, among: Flags) -> float:
         return weighted_mean(values[among].astype(float), self.weights[among])
 
-    def cases(self, gaps: Floats, among: Mask) -> tuple[str, ...]:
+    def cases(self, gaps: Floats, among: Flags) -> tuple[str, ...]:
         """The cases that show a gap, widest first."""
         shown = np.flatnonzero(among & (gaps > LEAST_GAP))
         return tuple(self.ids[at] for at in shown[np.argsort(-gaps[shown], kind="stable")])
@@ -101,7 +107,7 @@ def _constant_judge(evidence: CauseEvidence) -> Iterator[Note]:
         )
 
 
-def _weak_segments(evidence: CauseEvidence) -> tuple[list[Note], Mask]:
+def _weak_segments(evidence: CauseEvidence) -> tuple[list[Note], Flags]:
     """Segments in which the judge does worse, and which items lie outside them.
 
     Each segment that is found is set aside, or it would make the rest look biased.
@@ -117,7 +123,7 @@ def _weak_segments(evidence: CauseEvidence) -> tuple[list[Note], Mask]:
     return notes, rest
 
 
-def _weakest_segment(evidence: CauseEvidence, among: Mask) -> tuple[int, float] | None:
+def _weakest_segment(evidence: CauseEvidence, among: Flags) -> tuple[int, float] | None:
     """A segment's code with its bias, which is 0 where the judge errs both ways."""
     present, groups = np.unique(evidence.segment_codes[1][among], return_inverse=True)
     judge, people = evidence.judge[among], evidence.people[among]
@@ -128,14 +134,14 @@ def _weakest_segment(evidence: CauseEvidence, among: Mask) -> tuple[int, float] 
     # Labels are coarse, so a segment of better answers gets higher scores at equal labels, as one
     # with a lenient judge does. The reverse test tells them apart: at equal scores, the first
     # gets higher labels and the second lower ones.
-    bias = contrasts(_residuals(judge, people), groups, levels(people), weights)
+    bias = contrasts(_residuals(judge, people), groups, value_strata(people), weights)
     reverse = contrasts(_residuals(people, judge), groups, np.rint(judge * 4).astype(int), weights)
     biased = (
         (np.abs(bias.z) > critical_z(ALPHA, 2 * count))
         & (np.abs(bias.difference) >= LEAST_GAP)
         & (reverse.z * np.sign(bias.z) < -critical_z(5 * ALPHA, count))
     )
-    noise = contrasts(errors, groups, levels(people), weights)
+    noise = contrasts(errors, groups, value_strata(people), weights)
     noisy = (noise.z > critical_z(ALPHA, count)) & (noise.difference >= LEAST_GAP)
     strength = np.maximum(np.abs(bias.z) * biased, noise.z * noisy) * tested
     if not strength.any():
@@ -144,7 +150,7 @@ def _weakest_segment(evidence: CauseEvidence, among: Mask) -> tuple[int, float] 
     found = int(np.argmax((strength > 0) * (1000 + strength + 2 * noise.z)))
     inside = groups == found
     gaps = (judge - people) * np.sign(bias.z[found])
-    against = contrasts(np.maximum(-gaps, 0), inside.astype(np.intp), levels(people), weights)
+    against = contrasts(np.maximum(-gaps, 0), inside.astype(np.intp), value_strata(people), weights)
     one_way = biased[found] and not (noisy[found] and against.z[1] > _SUPPORTING_Z)
     return int(present[found]), float(bias.difference[found]) if one_way else 0.0
 
@@ -157,7 +163,7 @@ def _residuals(values: Floats, given: Floats) -> Floats:
 
 
 def _segment_note(
-    evidence: CauseEvidence, name: str, bias: float, inside: Mask, rest: Mask
+    evidence: CauseEvidence, name: str, bias: float, inside: Flags, rest: Flags
 ) -> Note:
     here, there = (evidence.mean(evidence.errors, among) for among in (inside, rest))
     distance = f"{here:.2f} from people over {inside.sum():,} labels, against {there:.2f} elsewhere"
@@ -219,13 +225,13 @@ def _fall_over_time(evidence: CauseEvidence) -> Iterator[Note]:
         )
 
 
-def _rise_in_error(evidence: CauseEvidence, late: Mask, strata: Codes) -> tuple[float, float]:
+def _rise_in_error(evidence: CauseEvidence, late: Flags, strata: Indices) -> tuple[float, float]:
     """How much greater the errors of the `late` items are, within strata, and its z-score."""
     found = contrasts(evidence.errors, late.astype(np.intp), strata, evidence.weights)
     return float(found.difference[1]), float(found.z[1])
 
 
-def _lenient_or_harsh(evidence: CauseEvidence, among: Mask) -> Iterator[Note]:
+def _lenient_or_harsh(evidence: CauseEvidence, among: Flags) -> Iterator[Note]:
     if among.sum() < _FEWEST_LABELS:
         return
     gaps = evidence.judge - evidence.people
@@ -298,7 +304,7 @@ def _outlying_reviewer(evidence: CauseEvidence) -> Iterator[Note]:
         standard, strata = (middle[0] + middle[1]) / 2, items
         measure = "the middle label than other reviewers' labels of the same answers"
     else:
-        standard, judged = evidence.judge[items], levels(evidence.judge)
+        standard, judged = evidence.judge[items], value_strata(evidence.judge)
         strata = (evidence.segment_codes[1] * (judged.max() + 1) + judged)[items]
         measure = "the judge than other reviewers' labels of similar answers"
     distances = np.abs(values - standard)

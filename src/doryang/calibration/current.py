@@ -30,11 +30,11 @@ from doryang.runs import (
     known_calibrations,
     production_run,
 )
-from doryang.samples import count_samples, sample_span, sample_weights
+from doryang.samples import count_samples, sample_key_range, sample_weights
 from doryang.store import (
     Database,
     add_calibrations,
-    labels_mark,
+    labels_version,
     stored_calibrations,
     stored_labels,
     withdraw_calibrations,
@@ -70,7 +70,7 @@ def calibration_with_cases(project: Project, run: str) -> tuple[Calibration | No
     # The records may not be stored yet, and the statuses must fit the figures beside them.
     statuses = calibration_status(cases.record, project.database, records)
     labelled = {name: status for name, status in statuses.items() if name in result.metrics}
-    return replace(result, standings=labelled), cases
+    return replace(result, calibration_statuses=labelled), cases
 
 
 def store_calibration(project: Project, run: str = PRODUCTION) -> None:
@@ -136,7 +136,7 @@ def _up_to_date_runs(database: Database) -> dict[str, tuple[int, float]]:
 
 def _calibrate(database: Database, run: str) -> tuple[Calibration | None, Results]:
     name = run if run == PRODUCTION else find_run(database, run).record.id
-    return _cached(database, name, (labels_mark(database), time.time() // _CACHE_SECONDS))
+    return _cached(database, name, (labels_version(database), time.time() // _CACHE_SECONDS))
 
 
 @lru_cache(maxsize=4)
@@ -152,7 +152,7 @@ def _production_subset(database: Database) -> tuple[Results, list[Note]]:
     """The labelled samples, and a random part of the others that is weighted to represent all."""
     flagged = {flag.case for flag in stored_flags(database)}
     ids = list(flagged.union(label.case for label in stored_labels(database)))
-    labelled, span = sample_weights(database, ids=ids), sample_span(database)
+    labelled, span = sample_weights(database, ids=ids), sample_key_range(database)
     # Keys have gaps, left by deletion and, in PostgreSQL, by inserts that were rolled back.
     wanted = math.ceil(_UNLABELLED_SAMPLES * len(span) / max(count_samples(database), 1))
     tried = random.Random(0).sample(span, min(wanted, len(span)))
@@ -178,7 +178,7 @@ def _new_records(
     return [
         record
         for record in calibration_records(run, result)
-        if _should_replace(calibration_in_force(record.metric, record.ruler, known), record)
+        if _should_replace(calibration_in_force(record.metric, record.scorer, known), record)
     ]
 
 
@@ -195,4 +195,4 @@ def _essentials(record: CalibrationRecord) -> object:
     """From 100 labels on, the count is rounded, so that not every label adds a record."""
     labels = record.labels if record.labels < 100 else round(record.labels, -1)
     outcome = record.verdict, record.shortfall is None
-    return record.run, record.ruler, outcome, record.as_of.date(), labels
+    return record.run, record.scorer, outcome, record.as_of.date(), labels

@@ -32,7 +32,7 @@ from doryang.calibration.labels import (
     population_hash,
     why_no_labels,
 )
-from doryang.files import Fields, Row, Rows, Table, unless_unfilled
+from doryang.files import Fields, Row, Rows, TableReader, text_unless_placeholder
 from doryang.records.errors import InputError, did_you_mean
 from doryang.records.hashes import value_hash
 from doryang.records.labels import Label, item_hash
@@ -173,7 +173,7 @@ def read_labels(
     columns: Mapping[str, str] | None = None,
 ) -> tuple[list[LabelRow], int]:
     """The labels, and how many rows were left blank. `scales[None]` holds for any other metric."""
-    table = Table(rows, Fields(_FIELDS, columns, never_dropped=("metric", "probability")))
+    table = TableReader(rows, Fields(_FIELDS, columns, never_dropped=("metric", "probability")))
     labels, blank = [], 0
     for row in table:
         for field in ("id", "metric", "value"):
@@ -182,7 +182,7 @@ def read_labels(
                     f"there is no '{field}'. Labels need id, metric and value, and the headers "
                     f"are {table.headers}. Name one with --column {field}=HEADER."
                 )
-        if row.read("value", unless_unfilled) is None:
+        if row.read("value", text_unless_placeholder) is None:
             blank += 1
         else:
             labels.append(_read_row(row, find_metric, scales))

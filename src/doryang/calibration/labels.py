@@ -19,7 +19,7 @@ from doryang.records.hashes import value_hash
 from doryang.records.labels import Label, item_hash
 from doryang.records.runs import PRODUCTION, MetricInfo
 from doryang.runs import Results, find_run, production_run
-from doryang.samples import sample_span
+from doryang.samples import sample_key_range
 from doryang.store import Database, stored_labels
 
 
@@ -185,6 +185,6 @@ def draw_hash(items: Iterable[str]) -> str:
 def population_hash(run: Results) -> str:
     """A name for all the answers that a sample of this run is drawn from."""
     if run.id == PRODUCTION:  # Too many to read, and `run` may hold only some of them.
-        span = sample_span(run.stored.database)
+        span = sample_key_range(run.stored.database)
         return "d" + value_hash([span.start, span.stop])
     return draw_hash(item_hash(run.id, case) for case in run.stored.cases(range(len(run.ids))))

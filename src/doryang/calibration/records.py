@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from doryang.records.calibrations import CalibrationStatus, Trust
 from doryang.records.runs import Note, Usage
@@ -137,7 +137,7 @@ class Calibration(Struct, frozen=True, kw_only=True):
     verdict: Trust
     """The worst of the metrics' statuses. On labels that have expired, at best `need_labels`."""
     metrics: dict[str, MetricCalibration]
-    standings: dict[str, CalibrationStatus] = {}
+    calibration_statuses: dict[str, CalibrationStatus] = field(default={}, name="standings")
     """By metric, the calibration status that reports and the gate now go by."""
     notes: tuple[Note, ...] = ()
 

@@ -93,7 +93,7 @@ def calibration_records(run: Results, calibration: Calibration) -> list[Calibrat
     return [
         CalibrationRecord(
             metric=name,
-            ruler=scorer_of(run.fingerprint, name),
+            scorer=scorer_of(run.fingerprint, name),
             verdict="need_labels"
             if found.hand_picked and found.verdict == "trusted"
             else found.verdict,

@@ -177,7 +177,7 @@ def conclusion(result: Calibration) -> str:
     }
     if _trusts_hand_picked(result):
         openings["trusted"] = "On labels that were picked by hand, it agrees on"
-    if any(status.state == "void" for status in result.standings.values()):
+    if any(status.state == "void" for status in result.calibration_statuses.values()):
         openings["trusted"] = "The labels are too old to count. At their time, it agreed on"
     return " ".join(
         f"{opening} {some(names)}."
@@ -191,7 +191,7 @@ def next_step(result: Calibration, *, served: bool = False) -> str:
     metrics = result.metrics.values()
     sheet = f"doryang sheet {result.run} --to labels.xlsx"
     how = "on the Review page" if served else f"from `{sheet}`, and calibrate again"
-    if any(status.state in ("due", "void") for status in result.standings.values()):
+    if any(status.state in ("due", "void") for status in result.calibration_statuses.values()):
         return f"These labels are old. Label fresh answers {how}."
     caused = any(found.causes for found in metrics if found.verdict == result.verdict)
     if result.verdict == "need_labels":

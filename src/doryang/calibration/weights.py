@@ -22,8 +22,8 @@ from doryang.calibration.comparison import (
     same_answers,
 )
 from doryang.calibration.records import Advice, HeldOut, MetricWeights, PanelWeights
-from doryang.judges import Member
-from doryang.metrics import most_for_family
+from doryang.judges import PanelModel
+from doryang.metrics import max_family_share
 from doryang.records.errors import InputError
 from doryang.records.runs import Note
 from doryang.records.scores import Score
@@ -128,7 +128,7 @@ def fit_weights(sample: LabelSample, scores: Floats, same_family: Sequence[int] 
         np.concatenate([ranks * root, np.zeros(members)]),
     )
     weights: Floats = slopes / slopes.sum() if slopes.sum() > 1e-9 and spread > 1e-18 else equal
-    share, most = weights[list(same_family)].sum(), most_for_family(len(same_family), members)
+    share, most = weights[list(same_family)].sum(), max_family_share(len(same_family), members)
     if share > most + 1e-9:
         weights += (equal - weights) * (share - most) / (share - len(same_family) / members)
     return weights
@@ -197,7 +197,7 @@ def _same_family_judges(runs: Sequence[Results], settings: Settings) -> set[str]
     found = set()
     for judge in (judge for run in runs for judge in run.fingerprint.judges):
         declared = JudgeSettings(model=judge.model or judge.name, family=judge.family)
-        if Member(judge.name, declared, judge.served).is_kin(settings.app):
+        if PanelModel(judge.name, declared, judge.served).is_kin(settings.app):
             found.add(judge.name)
     return found - {each.called for each in settings.judges if each.same_family_reason}
 

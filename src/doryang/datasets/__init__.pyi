@@ -12,15 +12,15 @@ from .api import (
     estimate_generation_cost as estimate_generation_cost,
     generate_cases as generate_cases,
     label_cases as label_cases,
-    log_rows as log_rows,
     manifest_of as manifest_of,
     refresh_cases as refresh_cases,
+    resolve_log as resolve_log,
 )
-from .checks import check_age as check_age, drift_check as drift_check
+from .checks import check_age as check_age, drift_as_check as drift_as_check
 from .production_drift import (
-    WINDOW_DAYS as WINDOW_DAYS,
-    drop_drift as drop_drift,
-    refresh_drift as refresh_drift,
+    DRIFT_WINDOW_DAYS as DRIFT_WINDOW_DAYS,
+    delete_stored_drift as delete_stored_drift,
+    measure_production_drift as measure_production_drift,
     stored_drift as stored_drift,
 )
 from .records import (
@@ -28,16 +28,16 @@ from .records import (
     CaseSet as CaseSet,
     Drift as Drift,
     GenerationResult as GenerationResult,
-    Group as Group,
     LabellingProgress as LabellingProgress,
     RefreshResult as RefreshResult,
     Revision as Revision,
     Reweighted as Reweighted,
     SetChecks as SetChecks,
+    TrafficGroup as TrafficGroup,
 )
 from .reweighting import find_weighting as find_weighting
 from .set_files import (
-    check_format as check_format,
+    check_set_format as check_set_format,
     manifest_path as manifest_path,
     manifest_questions as manifest_questions,
     read_set as read_set,
@@ -46,7 +46,7 @@ from .set_files import (
 )
 from .topics import (
     NO_TOPIC as NO_TOPIC,
-    UNASSIGNED as UNASSIGNED,
+    NO_TOPIC_NAME as NO_TOPIC_NAME,
     Topics as Topics,
     find_topics as find_topics,
     topics_from_examples as topics_from_examples,

@@ -37,7 +37,7 @@ from doryang.datasets.stale_labels import STALE
 from doryang.datasets.strata import JOINER, allocate, sample_strata, segment_columns
 from doryang.datasets.topics import (
     MOST_ASSIGNED,
-    UNASSIGNED,
+    NO_TOPIC_NAME,
     Topics,
     fit_space,
     shared_topics,
@@ -49,11 +49,11 @@ from doryang.datasets.traffic import (
     snapshot_as_traffic,
     snapshot_segments,
 )
-from doryang.files import plain
+from doryang.files import header_key
 from doryang.providers import Embedder
 from doryang.records.cases import Case, Turn
 from doryang.records.errors import InputError
-from doryang.stats import Flags, Floats, Indices, coded
+from doryang.stats import Flags, Floats, Indices, factorize
 from doryang.text import Redactor
 
 _LEAST_QUERIES = 20
@@ -95,9 +95,9 @@ def recipe_for(case_set: CaseSet, log: Traffic, size: int | None) -> Recipe:
         recipe = Recipe(
             size=max(len(case_set.cases), 2 * strata), by=by or (TOPIC,), clustered=not by
         )
-    headers = set(map(plain, log.columns))
+    headers = set(map(header_key, log.columns))
     for name in stratifying_columns(recipe):
-        if plain(name) not in headers:
+        if header_key(name) not in headers:
             raise InputError(
                 f"{log.source} has no categorical column '{name}', which the set is stratified by. "
                 "Add it to the log, or draw a new set with `doryang cases build`."
@@ -154,7 +154,7 @@ async def align(
     unit_names = await population.strata_of(population.entries.tolist())
     case_names = await _strata_of_cases(cases, own.questions, now.questions, unit_names, embedder)
     earlier_names = [segment or "" for segment in segments] if snapshot else case_names
-    names, codes = coded([*unit_names, *case_names, *earlier_names])
+    names, codes = factorize([*unit_names, *case_names, *earlier_names])
     strata, case_strata, earlier_strata = _split(codes, unit_names, cases)
     population = dataclasses.replace(population, names=names, strata=strata)
     before = GroupedQueries(earlier_strata, in_then, then.counts, then.size)
@@ -259,7 +259,10 @@ def _topic_examples(
     examples = []
     for question, segment, code in zip(then.questions, segments, shared.tolist(), strict=True):
         parts = segment.split(JOINER, len(recipe.by) - 1) if segment else []
-        if len(parts) == len(recipe.by) and (name := parts[recipe.by.index(TOPIC)]) != UNASSIGNED:
+        if (
+            len(parts) == len(recipe.by)
+            and (name := parts[recipe.by.index(TOPIC)]) != NO_TOPIC_NAME
+        ):
             examples.append(_TopicExample(question, name, code))
     every = Counter(each.name for each in examples)
     inside = Counter(each.name for each in examples if each.shared_topic in new)
@@ -272,7 +275,9 @@ def _new_topic_examples(
     """Today's queries in `new` shared topics, except where a known topic has merely grown."""
     unnamed = set(new) - {each.shared_topic for each in known}
     examples = map(_TopicExample, now.questions, shared.named(codes), codes.tolist())
-    return [each for each in examples if each.shared_topic in unnamed and each.name != UNASSIGNED]
+    return [
+        each for each in examples if each.shared_topic in unnamed and each.name != NO_TOPIC_NAME
+    ]
 
 
 async def _strata_of_cases(
@@ -283,7 +288,7 @@ async def _strata_of_cases(
     embedder: Embedder | None,
 ) -> list[str]:
     """A case without a segment joins the stratum whose queries are most like it."""
-    found = [case.segment or UNASSIGNED for case in cases]
+    found = [case.segment or NO_TOPIC_NAME for case in cases]
     if bare := [at for at, case in enumerate(cases) if not case.segment]:
         strata = await topics_from_examples(questions, labels, embedder)
         names = strata.named(await strata.assign([own[at] for at in bare]))

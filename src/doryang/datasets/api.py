@@ -37,7 +37,7 @@ from doryang.datasets.records import (
 from doryang.datasets.refresh import Proposal
 from doryang.datasets.reweighting import find_weighting
 from doryang.datasets.set_files import (
-    check_format,
+    check_set_format,
     manifest_path,
     read_manifest,
     read_set,
@@ -48,10 +48,10 @@ from doryang.files import (
     CellError,
     Fields,
     Rows,
-    Table,
-    describe,
+    TableReader,
+    header_key,
+    input_name,
     locked,
-    plain,
     time_readings,
     write_rows,
 )
@@ -114,7 +114,7 @@ async def abuild_cases(
     )
     check_recipe(recipe)
     start, today = _start_time(since), _today()
-    traffic = read_traffic(log_rows(log, project), open_redactor(project), columns, since=start)
+    traffic = read_traffic(resolve_log(log, project), open_redactor(project), columns, since=start)
     async with project_embedder(project) as embedder:
         draw = await draw_cases(traffic, recipe, embedder, today, start)
     case_set = replace(new_set(draw, today), columns=project.columns())
@@ -218,7 +218,7 @@ async def agenerate_cases(
         with progress_bar(options.get("progress", True)) as advance:
             await generator.run(advance)
     generator.refuse_if_interrupted(meter, cached=project.settings.cache)
-    origin, today, writer = PurePath(describe(corpus)).name, _today(), generator.model.name
+    origin, today, writer = PurePath(input_name(corpus)).name, _today(), generator.model.name
     cases, chunks, chunks_file = generator.cases(origin, today), generator.corpus.chunks, None
     if cases:
         summary = f"{writer} wrote {len(cases):,} synthetic cases from {origin}."
@@ -280,7 +280,7 @@ async def acheck_drift(
     """
     project = Project.open(config, store)
     redactor = open_redactor(project)
-    reference, window = log_rows(reference, project), log_rows(window, project)
+    reference, window = resolve_log(reference, project), resolve_log(window, project)
     asked = [by] if isinstance(by, str) else by
     if isinstance(reference, Iterator):
         reference = list(reference)
@@ -330,7 +330,7 @@ async def acheck_cases(
     if traffic is not None:
         redactor, manifest = open_redactor(project), case_set.manifest
         headers = _log_columns(traffic, manifest, columns)
-        log = read_traffic(log_rows(traffic, project), redactor, headers)
+        log = read_traffic(resolve_log(traffic, project), redactor, headers)
         reference = read_traffic(path, redactor, set_columns(project))
         async with project_embedder(project) as embedder:
             drift = await measure_drift(reference, log, embedder)
@@ -340,7 +340,7 @@ async def acheck_cases(
         groups, queries = weighting.groups(), log.size
     found = [
         checks.check_age(case_set, project.settings.refresh, _today(), refresh),
-        checks.drift_check(drift, refresh),
+        checks.drift_as_check(drift, refresh),
         checks.check_strata(case_set, groups, queries, refresh),
         checks.check_size(case_weights(case_set.cases), scored, drop, refresh),
         checks.check_failures(scored, refresh),
@@ -382,13 +382,13 @@ async def arefresh_cases(
         raise InputError("Name a log of today's queries. Only --corpus works without one.")
     project = Project.open(config, store)
     path = _set_path(project, cases)
-    check_format(path)
+    check_set_format(path)
     case_set, today = read_set(path, project.columns()), _today()
     proposal = Proposal(case_set, today)
     if log is not None:
         start, redactor = _start_time(since), open_redactor(project)
         headers = _log_columns(log, case_set.manifest, columns)
-        traffic = read_traffic(log_rows(log, project), redactor, headers, since=start)
+        traffic = read_traffic(resolve_log(log, project), redactor, headers, since=start)
         proposal.redact(redactor)
         redacted = proposal.case_set
         recipe = replace(recipe_for(redacted, traffic, size), columns=headers)
@@ -416,7 +416,7 @@ check_cases = blocking(acheck_cases)
 refresh_cases = blocking(arefresh_cases)
 
 
-def log_rows(log: Rows, project: Project) -> Rows:
+def resolve_log(log: Rows, project: Project) -> Rows:
     """The rows of a log. The name `production` stands for the sampled traffic."""
     if not (isinstance(log, str | Path) and str(log) == PRODUCTION):
         return log
@@ -445,7 +445,7 @@ def _set_path(project: Project, given: Location | None) -> Path:
 
 def _new_set_path(project: Project, given: Location | None) -> Path:
     path = _set_path(project, given)
-    check_format(path)
+    check_set_format(path)
     _refuse_existing(path)
     return path
 
@@ -463,7 +463,7 @@ def _log_columns(
     log: Rows, manifest: Manifest | None, given: Mapping[str, str] | None
 ) -> dict[str, str]:
     """The headers of the log that the set was drawn from, except where others are `given`."""
-    recipe = manifest.recipe if manifest and describe(log) != PRODUCTION else None
+    recipe = manifest.recipe if manifest and input_name(log) != PRODUCTION else None
     return {**(recipe.columns if recipe else {}), **(given or {})}
 
 
@@ -471,9 +471,9 @@ def _columns_in(columns: Mapping[str, str], reference: Rows) -> dict[str, str]:
     """Those of `columns` that the reference has. A case set need not share the headers of a log."""
     if not columns:
         return {}
-    first = next(iter(Table(reference, Fields({"question": ()}))), None)
-    headers = {"", "question", *map(plain, first.others if first else ())}
-    return {field: header for field, header in columns.items() if plain(header) in headers}
+    first = next(iter(TableReader(reference, Fields({"question": ()}))), None)
+    headers = {"", "question", *map(header_key, first.others if first else ())}
+    return {field: header for field, header in columns.items() if header_key(header) in headers}
 
 
 def _start_time(since: date | str | None) -> datetime | None:

@@ -44,12 +44,12 @@ from doryang.datasets.strata import (
 )
 from doryang.datasets.topics import MOST_ASSIGNED, Topics, default_topic_count, find_topics
 from doryang.datasets.traffic import Traffic
-from doryang.files import plain
+from doryang.files import header_key
 from doryang.providers import Embedder
 from doryang.records.cases import Case, Turn
 from doryang.records.errors import InputError, did_you_mean
 from doryang.records.hashes import short_hash, value_hash
-from doryang.stats import Floats, Indices, coded, systematic_sample
+from doryang.stats import Floats, Indices, factorize, systematic_sample
 
 SNAPSHOT_SIZE = 5000
 """The queries that the manifest keeps, because drift is found in their text."""
@@ -177,7 +177,7 @@ def new_set(draw: Draw, today: date) -> CaseSet:
                 )
     log = draw.population.log
     for name in recipe.without:
-        if plain(name) not in map(plain, log.left_out):
+        if header_key(name) not in map(header_key, log.left_out):
             raise InputError(
                 f"--without: {log.source} has no column '{name}'.{did_you_mean(name, log.columns)}"
             )
@@ -227,8 +227,8 @@ def _listed(names: Collection[str]) -> str:
 
 
 def _without(log: Traffic, unwanted: Collection[str]) -> Traffic:
-    names = set(map(plain, unwanted))
-    reasons = {name: "--without names it" for name in log.columns if plain(name) in names}
+    names = set(map(header_key, unwanted))
+    reasons = {name: "--without names it" for name in log.columns if header_key(name) in names}
     kept = {name: values for name, values in log.columns.items() if name not in reasons}
     return dataclasses.replace(log, columns=kept, left_out=log.left_out | reasons)
 
@@ -239,11 +239,11 @@ async def _stratify(
     recipe = _resolved(recipe, log)
     groups = duplicate_groups(log.questions, log.counts)
     if log.histories:
-        _, turns = coded(map(log.histories.get, range(len(groups))))
+        _, turns = factorize(map(log.histories.get, range(len(groups))))
         groups = _crossed(groups, turns)
     cells = np.zeros(len(groups), np.intp)
     for column in stratifying_columns(recipe):
-        cells = _crossed(cells, coded(log.columns[column])[1])
+        cells = _crossed(cells, factorize(log.columns[column])[1])
     units = _crossed(groups, cells)
     entries = _representatives(units, log.counts, rng)
     asked = masses = np.bincount(units, log.counts).astype(np.float64)
@@ -257,7 +257,7 @@ async def _stratify(
         most = max(recipe.size // (cells.max() + 1) // 3, 1)  # three cases for each stratum
         count = int(min(default_topic_count(len(questions)), most))
         topics = await find_topics(questions, masses, embedder, count=count, seed=recipe.seed)
-    names, strata = coded(await _stratum_names(log, recipe, topics, entries.tolist()))
+    names, strata = factorize(await _stratum_names(log, recipe, topics, entries.tolist()))
     return Population(
         log=log,
         recipe=recipe,
@@ -278,11 +278,11 @@ def stratifying_columns(recipe: Recipe) -> list[str]:
 
 def _resolved(recipe: Recipe, log: Traffic) -> Recipe:
     """The recipe with the log's own headers in `by`, and whether topics must be clustered."""
-    headers = {plain(name): name for name in log.columns}
-    refused = {plain(name): why for name, why in log.left_out.items()}
+    headers = {header_key(name): name for name in log.columns}
+    refused = {header_key(name): why for name, why in log.left_out.items()}
     by, clustered = [], recipe.clustered
     for name in recipe.by or ["segment" if "segment" in log.columns else TOPIC]:
-        key = "segment" if name == recipe.columns.get("segment") else plain(name)
+        key = "segment" if name == recipe.columns.get("segment") else header_key(name)
         if key == TOPIC and (clustered or not (key in headers or (recipe.by and key in refused))):
             by.append(TOPIC)
             clustered = True

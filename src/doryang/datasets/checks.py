@@ -9,12 +9,12 @@ from datetime import date, timedelta
 
 import numpy as np
 
-from doryang.datasets.records import CaseSet, Drift, Group, SetCheck
+from doryang.datasets.records import CaseSet, Drift, SetCheck, TrafficGroup
 from doryang.datasets.strata import matching_strata, minimum_cases
 from doryang.datasets.traffic import case_weights
-from doryang.files import Rows, describe
+from doryang.files import Rows, input_name
 from doryang.records.scores import Summary
-from doryang.runs import Results, ScoreColumn, read_scores, same_ruler, scorer_differences
+from doryang.runs import Results, ScoreColumn, read_scores, same_scorer, scorer_differences
 from doryang.stats import Z_95, Floats, cases_needed, critical_z, effective_count, number_clusters
 
 _REFRESH_DAYS = {"quarterly": 91, "monthly": 30}
@@ -47,7 +47,7 @@ def check_age(case_set: CaseSet, every: str, today: date, refresh: str) -> SetCh
     return SetCheck("overdue", "passed", f"{facts}: next by {due}.")
 
 
-def drift_check(drift: Drift | None, refresh: str) -> SetCheck:
+def drift_as_check(drift: Drift | None, refresh: str) -> SetCheck:
     if drift is None:
         return SetCheck("drift", "not_checked", "No traffic was given.", _WITH_TRAFFIC)
     if drift.verdict == "too_few":
@@ -66,7 +66,7 @@ def drift_check(drift: Drift | None, refresh: str) -> SetCheck:
 
 
 def check_strata(
-    case_set: CaseSet, groups: Sequence[Group] | None, queries: float, refresh: str
+    case_set: CaseSet, groups: Sequence[TrafficGroup] | None, queries: float, refresh: str
 ) -> SetCheck:
     """Warn if 1% of traffic in one stratum, or 5% in all, has no case, or a minimum is unmet.
 
@@ -228,13 +228,13 @@ def check_production(
     if isinstance(production, Results):
         fingerprints = run.fingerprint, production.fingerprint
         shared = [metric for metric in run.record.metrics if metric.name in production.columns]
-        live = {m.name: production.metrics[m.name] for m in shared if same_ruler(m, *fingerprints)}
+        live = {m.name: production.metrics[m.name] for m in shared if same_scorer(m, *fingerprints)}
         unlike = ", ".join(metric.name for metric in shared if metric.name not in live)
         caveat = (
             unlike and f"Not compared on {unlike}: {'; '.join(scorer_differences(*fingerprints))}."
         )
     else:
-        metrics, scored = read_scores(production, describe(production), {})
+        metrics, scored = read_scores(production, input_name(production), {})
         weights = case_weights(scored.cases)
         clusters = number_clusters([case.conversation for case in scored.cases])
         live = {

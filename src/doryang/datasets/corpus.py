@@ -18,7 +18,7 @@ from typing import TypeGuard
 import numpy as np
 from scipy import sparse
 
-from doryang.files import Fields, Rows, Table, as_name, open_text
+from doryang.files import Fields, Rows, TableReader, as_name, open_text
 from doryang.providers import Embedder
 from doryang.records.cases import Chunk
 from doryang.records.errors import InputError
@@ -66,7 +66,7 @@ def chunk_hash(text: str) -> str:
 
 def _table_chunks(rows: Rows) -> Iterator[Chunk]:
     """A `title` becomes the first line of the text."""
-    table = Table(rows, _FIELDS)
+    table = TableReader(rows, _FIELDS)
     first_rows: dict[str, int] = {}
     for row in table:
         if (id := row.id("id")) is None or "text" not in row:

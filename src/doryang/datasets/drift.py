@@ -46,8 +46,8 @@ from doryang.stats import (
     Vectors,
     clump_size,
     cluster,
-    coded,
     compare_mixes,
+    factorize,
     membership,
     nearest,
     sums_by_label,
@@ -225,7 +225,7 @@ def _side(traffic: Traffic, clump: float) -> DriftSide:
 class _ColumnDimension:
     def __init__(self, column: str, sides: tuple[Traffic, Traffic], clump: float) -> None:
         self.by, self._sides = column, sides
-        values, codes = coded(value for side in sides for value in side.columns[column])
+        values, codes = factorize(value for side in sides for value in side.columns[column])
         self._places = np.split(codes, [len(sides[0].counts)])
         self.names = [value or NO_SEGMENT for value in values]
         reference, window = (

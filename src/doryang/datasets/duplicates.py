@@ -14,7 +14,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from scipy.sparse import coo_array
 
-from doryang.stats import Floats, Indices, coded
+from doryang.stats import Floats, Indices, factorize
 from doryang.text import without_values
 
 # A mark stays where it is part of a number (1.5, -5, 6"), a name (O-) or !=, as do all symbols.
@@ -34,7 +34,7 @@ def duplicate_groups(questions: Sequence[str], counts: Floats) -> Indices:
     """A number for each question, which near-duplicates share."""
     from scipy.sparse.csgraph import connected_components  # Late: slow, and drift never needs it.
 
-    forms, form_of = coded(map(_normalized, questions))
+    forms, form_of = factorize(map(_normalized, questions))
     corrected = _corrections(forms, np.bincount(form_of, counts).tolist(), _names(questions))
     keys: dict[str, int] = {}
     as_typed, as_meant = np.empty((2, len(forms)), np.intp)

@@ -28,7 +28,7 @@ from doryang.datasets.records import (
 )
 from doryang.datasets.stale_labels import HASHES
 from doryang.files import Rows
-from doryang.judges import Asker, Selective, outcome
+from doryang.judges import Asker, SelectiveJudge, result_or_failure
 from doryang.providers import CallFailed, Meter, open_chat_model
 from doryang.records.cases import Case
 from doryang.records.errors import InputError, JudgeError
@@ -78,7 +78,7 @@ async def open_generator(
         if meter.dry_run:
             judges = [judge for judge in judges if judge.name in judge_set.models]
         for judge in judges:
-            if isinstance(judge, Selective):
+            if isinstance(judge, SelectiveJudge):
                 await judge.identify({REFERENCE_SUPPORT})
             else:
                 await judge.identify()
@@ -89,7 +89,7 @@ async def open_generator(
             opening = project_embedder(project, meter, of_traffic=False)
             embedder = await stack.enter_async_context(opening)
         if embedder:
-            failure = await outcome(corpus.embed(embedder))
+            failure = await result_or_failure(corpus.embed(embedder))
             if isinstance(failure, CallFailed) and not meter.dry_run:
                 raise JudgeError(f"The corpus could not be embedded. {failure}")
         asker = Asker(chat, PROMPTS, writer.context_tokens)
@@ -153,7 +153,7 @@ class CaseGenerator:
         for kind, count in self._wanted.items():
             for _, chunks in ([*self._queues[kind]] * _QUESTIONS_PER_SOURCE)[:count]:
                 earlier = self._asked[kind, chunks]
-                draft = await outcome(self._writer.write(kind, chunks, earlier))
+                draft = await result_or_failure(self._writer.write(kind, chunks, earlier))
                 if isinstance(draft, CallFailed):
                     text = self.corpus.texts(chunks)[0]
                     reference = None if kind == UNANSWERABLE else text[:200]

@@ -22,7 +22,7 @@ from typing import Any, TypeVar
 from msgspec.structs import replace
 
 from doryang.datasets.records import CaseSet, CaseToLabel, LabellingProgress, Revision
-from doryang.files import Fields, Row, Rows, Table, shown, unless_unfilled
+from doryang.files import Fields, Row, Rows, TableReader, quoted, text_unless_placeholder
 from doryang.records.cases import Case, Chunk, stated_or_usual_weights
 from doryang.records.errors import InputError
 from doryang.runs import Results
@@ -160,7 +160,7 @@ def _read_sheet(
     sheet: Rows, cases: Sequence[Case]
 ) -> tuple[dict[str, str], dict[str, dict[str, float]], dict[str, bool]]:
     """The sheet's references, grades of chunks and `answerable` marks, each by case id."""
-    table = Table(sheet, _FIELDS)
+    table = TableReader(sheet, _FIELDS)
     rows = [row for row in table if any(map(row.text, _INPUT_COLUMNS))]
     if not rows:
         raise InputError(
@@ -174,11 +174,11 @@ def _read_sheet(
     grades: defaultdict[str, dict[str, float]] = defaultdict(dict)
     for row in rows:
         id = finder.case_of(row).id
-        if reference := row.read("reference", unless_unfilled):
+        if reference := row.read("reference", text_unless_placeholder):
             _set_once(references, id, reference.strip(), row, "reference")
         if word := _mark(row, "answerable"):
             if word not in (*_YES, *_NO):
-                raise row.error(f"write yes or no, not {shown(word)}.", "answerable")
+                raise row.error(f"write yes or no, not {quoted(word)}.", "answerable")
             _set_once(answerable, id, word in _YES, row, "answerable")
         if _mark(row):
             if (chunk := row.id("chunk_id")) is None:
@@ -201,7 +201,7 @@ def _grade(row: Row, marks: set[str]) -> float:
     if mark in _YES or mark in _NO:
         return float(mark in _YES)
     if not mark[0].isdigit() or (grade := row.number("relevant")) is None:
-        raise row.error(f"write yes, no or a grade from 0 up, not {shown(mark)}.", "relevant")
+        raise row.error(f"write yes, no or a grade from 0 up, not {quoted(mark)}.", "relevant")
     return grade
 
 
@@ -222,7 +222,7 @@ class _CaseFinder:
         if case := self._by_id.get(id):
             if question and question != _spaced(case.question):
                 raise row.error(
-                    f"case {shown(id)} now asks {shown(case.question)}. Check the label against "
+                    f"case {quoted(id)} now asks {quoted(case.question)}. Check the label against "
                     "that, then copy the question here, or remove the row.",
                     "question",
                 )
@@ -230,7 +230,7 @@ class _CaseFinder:
         # A spreadsheet turns an id such as 0123e4 into a number.
         if question and len(same := self._by_question.get(question, [])) == 1:
             return same[0]
-        raise row.error(f"the set has no case {shown(id)}. Correct or remove the row.", "id")
+        raise row.error(f"the set has no case {quoted(id)}. Correct or remove the row.", "id")
 
 
 def _spaced(text: str | None) -> str:

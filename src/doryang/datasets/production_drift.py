@@ -25,15 +25,15 @@ from doryang.samples import (
     ScoredSample,
     Spending,
     add_spending,
-    keys_since,
     read_samples,
+    sample_keys_since,
     segments_of,
     spending_on,
 )
 from doryang.stats import effective_count
 from doryang.store import Database, StoredCache
 
-WINDOW_DAYS = 7
+DRIFT_WINDOW_DAYS = 7
 MOST_SAMPLES = 5_000
 """Drawn at random from the window."""
 _FRESH = timedelta(hours=1)
@@ -56,7 +56,7 @@ class DriftMeasurement(msgspec.Struct, frozen=True):
         return datetime.now(UTC) - self.time > (_FRESH if decided else _FRESH_IF_UNDECIDED)
 
 
-def refresh_drift(project: Project) -> None:
+def measure_production_drift(project: Project) -> None:
     """Measure and store the result, unless another process is already measuring."""
     with project.database.try_lock("drift") as locked:
         if not locked:
@@ -72,7 +72,7 @@ def refresh_drift(project: Project) -> None:
         StoredCache(project.database).put({_KEY: msgspec.json.encode(measurement)})
 
 
-def drop_drift(database: Database) -> None:
+def delete_stored_drift(database: Database) -> None:
     """Delete the stored result, whose topics are named after words in the samples.
 
     This waits for a running measurement, which may have read those samples.
@@ -127,11 +127,13 @@ async def _embedder(project: Project) -> AsyncIterator[Embedder | None]:
 
 
 def _recent_samples(database: Database) -> list[ScoredSample]:
-    keys = keys_since(database, (datetime.now(UTC) - timedelta(WINDOW_DAYS)).timestamp())
+    keys = sample_keys_since(
+        database, (datetime.now(UTC) - timedelta(DRIFT_WINDOW_DAYS)).timestamp()
+    )
     drawn = sorted(random.Random(0).sample(keys, min(len(keys), MOST_SAMPLES)))
     if recent := [found for found in read_samples(database, drawn) if _question(found)]:
         return recent
-    raise InputError(f"No question was sampled in the last {WINDOW_DAYS} days.")
+    raise InputError(f"No question was sampled in the last {DRIFT_WINDOW_DAYS} days.")
 
 
 def _as_traffic(recent: Sequence[ScoredSample], reference: Traffic) -> Traffic:

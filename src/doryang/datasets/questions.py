@@ -18,17 +18,17 @@ from msgspec.structs import replace
 from doryang.datasets.corpus import CorpusIndex
 from doryang.datasets.records import MULTI, SINGLE, UNANSWERABLE
 from doryang.judges import (
-    TEXT,
+    TEXT_SCHEMA,
     Asker,
     Judge,
     ModelJudge,
-    both,
+    ask_halves,
     checked_verdicts,
-    numbered,
+    enum_schema,
+    numbered_keys,
     numbered_sections,
-    one_of,
-    outcome,
-    record,
+    object_schema,
+    result_or_failure,
 )
 from doryang.providers import CallFailed, TooLong
 from doryang.records.cases import Case, Chunk
@@ -91,8 +91,8 @@ Reply with one JSON object that has a key for each chunk, such as "chunk_1", and
 
 _REPLY_TOKENS = 200
 _TOKENS_PER_KEY = 10
-_YES_OR_NO = one_of(("yes", "no"))
-_EXTENT = one_of(("none", "part", "whole"))
+_YES_OR_NO = enum_schema(("yes", "no"))
+_EXTENT = enum_schema(("none", "part", "whole"))
 # Only the plainest cases: the model that reads the question catches other wordings and languages.
 _POINTS_AT_A_TEXT = re.compile(
     r"\b(?:according to|based on|(?:mentioned|described|stated|discussed) in) "
@@ -133,7 +133,7 @@ class QuestionWriter:
         sections = numbered_sections("chunk", self.corpus.texts(chunks))
         sections += [("earlier_question", question) for question in earlier]
         fields = ("question",) if kind == UNANSWERABLE else ("question", "reference")
-        schema = record(**dict.fromkeys(fields, TEXT))
+        schema = object_schema(**dict.fromkeys(fields, TEXT_SCHEMA))
         reply = await self.asker.ask(kind, sections, schema, _REPLY_TOKENS)
         return DraftQuestion(kind, chunks, reply["question"], reply.get("reference"))
 
@@ -169,10 +169,10 @@ class QuestionWriter:
 
     async def estimate(self, draft: DraftQuestion) -> None:
         """In a dry run, count the calls that checking a good draft would make."""
-        await outcome(self._read(draft, await self._candidates(draft)))
+        await result_or_failure(self._read(draft, await self._candidates(draft)))
         if draft.kind != UNANSWERABLE:
             for chunks in {draft.gold, *((at,) for at in draft.gold)}:
-                await outcome(self._support(draft, chunks))
+                await result_or_failure(self._support(draft, chunks))
 
     def _obvious_fault(self, draft: DraftQuestion) -> str | None:
         """A reason to reject the draft that takes no model call."""
@@ -219,7 +219,7 @@ class QuestionWriter:
         return shares
 
     async def _read(self, draft: DraftQuestion, chunks: Sequence[int]) -> _ReadingReply:
-        keys = numbered("chunk", len(chunks))
+        keys = numbered_keys("chunk", len(chunks))
         sections = numbered_sections("chunk", self.corpus.texts(chunks))
         sections.append(("question", draft.question))
         fields = dict.fromkeys(keys, _EXTENT) | {"stands_alone": _YES_OR_NO}
@@ -228,13 +228,13 @@ class QuestionWriter:
             fields["reference_fits"] = _YES_OR_NO
         try:
             reply = await self.asker.ask(
-                _READING, sections, record(**fields), _TOKENS_PER_KEY * len(fields)
+                _READING, sections, object_schema(**fields), _TOKENS_PER_KEY * len(fields)
             )
         except TooLong as cause:
             if not (middle := len(chunks) // 2):
                 raise
             halves = chunks[:middle], chunks[middle:]
-            first, second = await both(cause, partial(self._read, draft), halves)
+            first, second = await ask_halves(cause, partial(self._read, draft), halves)
             return _ReadingReply(
                 first.extents | second.extents,
                 first.stands_alone and second.stands_alone,

@@ -309,7 +309,7 @@ class Drift(Struct, frozen=True, kw_only=True):
 # Checking and reweighting
 
 
-class Group(Struct, frozen=True, kw_only=True):
+class TrafficGroup(Struct, frozen=True, kw_only=True):
     """One topic, or one value of a column, in a set and in traffic."""
 
     name: str
@@ -328,7 +328,7 @@ class Reweighted(Struct, frozen=True, kw_only=True):
     queries: int
     by: str | None
     """The shared column; `None` for topics found in the text."""
-    groups: tuple[Group, ...]
+    groups: tuple[TrafficGroup, ...]
     uncovered: float
     """The share of traffic in groups without a case."""
     metrics: dict[str, Change]

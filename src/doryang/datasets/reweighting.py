@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from doryang.datasets.records import TOPIC, Group, Manifest
+from doryang.datasets.records import TOPIC, Manifest, TrafficGroup
 from doryang.datasets.shifts import GroupedQueries, unfamiliar
 from doryang.datasets.strata import JOINER, segment_columns, segment_names
 from doryang.datasets.topics import MOST_ASSIGNED, fit_space, shared_topics
@@ -14,7 +14,7 @@ from doryang.providers import Embedder
 from doryang.records.cases import Case
 from doryang.records.errors import InputError
 from doryang.runs import labels_of
-from doryang.stats import Flags, Floats, Indices, coded, thin_counts
+from doryang.stats import Flags, Floats, Indices, factorize, thin_counts
 from doryang.text import Redactor
 
 _EXAMPLES = 3
@@ -27,7 +27,7 @@ class TrafficWeighting:
     def __init__(
         self, of_cases: Sequence[str], weights: Floats, of_traffic: Sequence[str], traffic: Traffic
     ) -> None:
-        self.names, codes = coded([*of_cases, *of_traffic])
+        self.names, codes = factorize([*of_cases, *of_traffic])
         self._of_cases, self._of_traffic = codes[: len(of_cases)], codes[len(of_cases) :]
         self._weights, self._traffic = weights, traffic
         counts = np.bincount(self._of_traffic, traffic.counts, len(self.names))
@@ -46,7 +46,7 @@ class TrafficWeighting:
         weights: Floats = self.shares[groups] * own / np.where(totals > 0, totals, 1)
         return weights
 
-    def groups(self) -> list[Group]:
+    def groups(self) -> list[TrafficGroup]:
         """The largest in traffic first."""
         cases = np.bincount(self._of_cases, minlength=len(self.names))
         weights = np.bincount(self._of_cases, self._weights, len(self.names))
@@ -54,7 +54,7 @@ class TrafficWeighting:
         for at in np.flatnonzero(cases[self._of_traffic] == 0).tolist():
             queries.setdefault(int(self._of_traffic[at]), []).append(at)
         return [
-            Group(
+            TrafficGroup(
                 name=self.names[code],
                 cases=int(cases[code]),
                 set_share=float(weights[code] / (weights.sum() or 1)),

@@ -6,7 +6,11 @@ from threading import Lock, Thread
 
 from fastapi import APIRouter, FastAPI, Request, Response
 
-from doryang.datasets.production_drift import WINDOW_DAYS, refresh_drift, stored_drift
+from doryang.datasets.production_drift import (
+    DRIFT_WINDOW_DAYS,
+    measure_production_drift,
+    stored_drift,
+)
 from doryang.datasets.views import drift_context
 from doryang.project import Project
 from doryang.web.access import Reading
@@ -25,7 +29,7 @@ class _BackgroundMeasurement:
 
     def _measure(self) -> None:
         try:
-            refresh_drift(self._project)
+            measure_production_drift(self._project)
         finally:
             self.busy.release()
 
@@ -52,7 +56,7 @@ def drift(request: Request, caller: Reading, served: Served) -> Response:
         measurement=measurement,
         measuring=busy or due,
         due=due,
-        window_days=WINDOW_DAYS,
+        window_days=DRIFT_WINDOW_DAYS,
         **(drift_context(found) if found else {}),
     )
 

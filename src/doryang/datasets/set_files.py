@@ -20,12 +20,12 @@ from doryang.files import (
     EditableFile,
     Record,
     as_case_rows,
+    atomic_path,
     case_fields,
     case_row,
+    diffable_json,
     format_of,
     read_cases,
-    replacing,
-    spread,
 )
 from doryang.records.cases import Case
 from doryang.records.errors import InputError
@@ -42,17 +42,19 @@ def read_set(path: Path, columns: Mapping[str, str] | None = None) -> CaseSet:
 
 def write_set(case_set: CaseSet, path: Path) -> None:
     """Replace both files or neither. Rows and cells that did not change stay byte for byte."""
-    check_format(path)
+    check_set_format(path)
     if not case_set.cases:
         raise InputError(f"{path}: the set would be left without cases.")
     read_manifest(path)  # one of a newer format must not be replaced
     files, editor = _SetPaths(path), _Editor(case_set, path)
     parts = msgspec.to_builtins(case_set.manifest).items()
-    lines = (f'  "{name}": {spread(part, _SPREAD.get(name, 0), "  ")}' for name, part in parts)
+    lines = (
+        f'  "{name}": {diffable_json(part, _SPREAD.get(name, 0), "  ")}' for name, part in parts
+    )
     try:
         files.clean_up()
         editor.write(files.staged)
-        with replacing(files.pending) as draft:
+        with atomic_path(files.pending) as draft:
             draft.write_bytes(("{\n" + ",\n".join(lines) + "\n}\n").encode())
         for new, old in ((files.staged, files.cases), (files.pending, files.manifest)):
             if old.exists():
@@ -77,7 +79,7 @@ def remove_set(path: Path) -> None:
         raise InputError(f"{path}: cannot be removed: {error.strerror}.") from None
 
 
-def check_format(path: Path) -> None:
+def check_set_format(path: Path) -> None:
     """Refuse a file format in which a set cannot be written safely."""
     if format_of(path) == "xlsx":
         raise InputError(

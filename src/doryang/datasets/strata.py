@@ -11,7 +11,7 @@ import numpy as np
 
 from doryang.datasets.records import PROVENANCE, Recipe, was_drawn
 from doryang.datasets.traffic import Traffic
-from doryang.files import as_text, plain
+from doryang.files import as_text, header_key
 from doryang.records.cases import Case
 from doryang.records.errors import InputError
 from doryang.runs import NO_SEGMENT
@@ -127,7 +127,7 @@ def segment_names(parts: Iterable[Sequence[str | None]]) -> list[str]:
 
 def case_column(header: str) -> str:
     """The name under which a case carries a column of the log."""
-    return f"log_{header}" if plain(header) in (*PROVENANCE, "segment") else header
+    return f"log_{header}" if header_key(header) in (*PROVENANCE, "segment") else header
 
 
 def segment_columns(
@@ -138,9 +138,9 @@ def segment_columns(
     They are found by name, since unrelated columns share values such as yes and no.
     """
     if recipe and recipe.by and not recipe.clustered:
-        headers = {plain(name): name for name in traffic.columns}
-        if all(plain(name) in headers for name in recipe.by):
-            return tuple(headers[plain(name)] for name in recipe.by)
+        headers = {header_key(name): name for name in traffic.columns}
+        if all(header_key(name) in headers for name in recipe.by):
+            return tuple(headers[header_key(name)] for name in recipe.by)
     segments = {case.segment for case in cases if case.segment} - {NO_SEGMENT}
     stated = () if segments.isdisjoint(traffic.columns.get("segment", ())) else ("segment",)
     # A drawn case carries only the columns that it was stratified by; others may carry any.
@@ -160,10 +160,10 @@ def _columns_behind_segments(
 ) -> list[tuple[str, ...]]:
     """Each sequence of columns whose values in the cases, joined, give the cases' segments."""
     segmented = [case for case in cases if case.segment]
-    rows = [{plain(name): cell for name, cell in case.metadata.items()} for case in segmented]
+    rows = [{header_key(name): cell for name, cell in case.metadata.items()} for case in segmented]
     segments, parts = [case.segment or "" for case in segmented], {}
     for header in headers:
-        cells = (row.get(plain(case_column(header))) for row in rows)
+        cells = (row.get(header_key(case_column(header))) for row in rows)
         values = [as_text(cell) if isinstance(cell, str | int | float) else "" for cell in cells]
         if any(values) and all(v in s for v, s in zip(values, segments, strict=True)):
             parts[header] = values

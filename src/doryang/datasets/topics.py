@@ -19,11 +19,20 @@ from scipy import sparse
 from doryang.datasets.traffic import Traffic
 from doryang.providers import CallFailed, Embedder
 from doryang.records.errors import InputError, JudgeError
-from doryang.stats import Dense, Floats, Indices, Vectors, cluster, coded, sums_by_label, unit_rows
+from doryang.stats import (
+    Dense,
+    Floats,
+    Indices,
+    Vectors,
+    cluster,
+    factorize,
+    sums_by_label,
+    unit_rows,
+)
 from doryang.text import CHARACTER, NAME, PAUSE, PLACEHOLDER, WORD, terms_of
 
 NO_TOPIC = -1
-UNASSIGNED = "(no topic)"
+NO_TOPIC_NAME = "(no topic)"
 """The name of `NO_TOPIC`."""
 MOST_TOPICS = 500
 MOST_ASSIGNED = 20_000
@@ -57,8 +66,8 @@ class Topics:
 
     @property
     def all_names(self) -> list[str]:
-        """`names` and then `UNASSIGNED`, so that `NO_TOPIC` is a valid index too."""
-        return [*self.names, UNASSIGNED]
+        """`names` and then `NO_TOPIC_NAME`, so that `NO_TOPIC` is a valid index too."""
+        return [*self.names, NO_TOPIC_NAME]
 
     async def assign(self, questions: Sequence[str]) -> Indices:
         """Each question's index in `names`, or `NO_TOPIC` if it fits none."""
@@ -129,7 +138,7 @@ async def topics_from_examples(
     """A topic for each label, in the order in which they first appear."""
     if not questions:
         raise InputError("There are no examples to learn topics from.")
-    names, codes = coded(labels)
+    names, codes = factorize(labels)
     space, vectors = await fit_space(questions, embedder)
     return topics_from_clusters(names, space, vectors, np.ones(len(codes)), codes)
 

@@ -21,7 +21,16 @@ import numpy as np
 from doryang.datasets.categories import CategoryColumn
 from doryang.datasets.records import TOPIC, TrafficSnapshot
 from doryang.datasets.set_files import read_manifest
-from doryang.files import Fields, Records, Row, Rows, Table, as_history, describe, is_summary_label
+from doryang.files import (
+    Fields,
+    NumberedRecords,
+    Row,
+    Rows,
+    TableReader,
+    as_history,
+    input_name,
+    is_summary_label,
+)
 from doryang.project import Project
 from doryang.records.cases import Case, Turn, misfit_weights, stated_or_usual_weights
 from doryang.records.errors import InputError
@@ -108,13 +117,13 @@ def read_traffic(
         log.columns.setdefault("segment", [*snapshot_segments(manifest.snapshot, redactor)])
         return replace(
             log,
-            source=describe(rows),
+            source=input_name(rows),
             strata_as_segments=not stated,
             first=summary.first if summary else None,
             last=summary.last if summary else None,
         )
     resorts = {header: name for name, line in _LAST_RESORTS.items() for header in line.split()}
-    table = Table(rows, Fields(_ALIASES, columns, resorts, never_dropped=("question",)))
+    table = TableReader(rows, Fields(_ALIASES, columns, resorts, never_dropped=("question",)))
     return _LogReader(table, redactor, since).read(text_optional)
 
 
@@ -158,7 +167,7 @@ def set_columns(project: Project) -> dict[str, str]:
 class _LogReader:
     """Keeps a few numbers for each row, and each redacted text once."""
 
-    def __init__(self, table: Table, redactor: "Redactor", since: datetime | None) -> None:
+    def __init__(self, table: TableReader, redactor: "Redactor", since: datetime | None) -> None:
         self._table, self._redactor = table, redactor
         self._since = _seconds(since) if since else None
         self._unredacted: list[tuple[str, tuple[Turn, ...]]] = []
@@ -202,7 +211,7 @@ class _LogReader:
                 "its share of traffic, or 0 to leave it out."
             )
 
-    def _counted(self, records: Records) -> Records:
+    def _counted(self, records: NumberedRecords) -> NumberedRecords:
         """Count the records here, because the table skips those that are entirely blank."""
         try:
             for record in records:

@@ -4,7 +4,7 @@ import json
 from importlib.resources import files
 from pathlib import Path
 
-from doryang.files import replacing, write_text
+from doryang.files import atomic_path, write_text
 from doryang.project import Location
 
 
@@ -35,7 +35,7 @@ def copy_missing(template: str, folder: Path) -> list[Path]:
     for source in sorted((files("doryang") / template).iterdir(), key=lambda file: file.name):
         target = folder / source.name
         if source.is_file() and source.name != "__init__.py" and not target.exists():
-            with replacing(target) as draft:
+            with atomic_path(target) as draft:
                 draft.write_bytes(source.read_bytes())
             written.append(target)
     return written

@@ -13,12 +13,12 @@ import msgspec
 from doryang.files import read_cases
 from doryang.health import run_due_checks
 from doryang.ingest import Receiver, SampleScorer, read_posted
-from doryang.monitor import check_now, last_arrival
+from doryang.monitor import check_stored_traffic, last_arrival
 from doryang.project import Project
 from doryang.records.cases import Case
 from doryang.records.user_code import import_function
 from doryang.runs import production_run
-from doryang.samples import moment
+from doryang.samples import utc_time
 
 DAYS = 21
 NEW_SUBJECT, NEW_SUBJECT_DAYS = "scooters", 7
@@ -40,9 +40,9 @@ def watch_traffic(project: Project) -> datetime:
     with SampleScorer(project) as scorer:
         while scorer.score_due():
             pass
-    check_now(project)
+    check_stored_traffic(project)
     run_due_checks(project)
-    return moment(last_arrival(project.database) or 0)
+    return utc_time(last_arrival(project.database) or 0)
 
 
 def _traffic(project: Project, scratch: Path) -> Iterator[dict[str, object]]:

@@ -8,10 +8,10 @@ from .change_table import net_change_view as net_change_view
 from .changes import causes_since as causes_since, paired_changes as paired_changes
 from .comparison import Comparison as Comparison
 from .pairs import (
-    Comparer as Comparer,
-    Pair as Pair,
+    AnswerPair as AnswerPair,
     PairResult as PairResult,
-    both_orders as both_orders,
+    PairwiseJudge as PairwiseJudge,
+    average_orders as average_orders,
     judge_pairs as judge_pairs,
     pair_cases as pair_cases,
 )
@@ -22,22 +22,20 @@ from .score_matrix import (
     NOT_APPLICABLE as NOT_APPLICABLE,
     ROUNDING as ROUNDING,
     SCORED as SCORED,
-    Flags as Flags,
-    Indices as Indices,
     ScoreMatrix as ScoreMatrix,
-    no_scores as no_scores,
-    ratio as ratio,
+    empty_matrix as empty_matrix,
+    ratio_or_zero as ratio_or_zero,
 )
 from .tallies import (
     NOTABLE_DROP as NOTABLE_DROP,
     Tally as Tally,
     at_extremes as at_extremes,
     drop_variances as drop_variances,
-    drops as drops,
-    ends as ends,
-    merit as merit,
+    mean_drops as mean_drops,
+    missing_judgements as missing_judgements,
+    scaled_scores as scaled_scores,
     segment_codes as segment_codes,
-    standard_drops as standard_drops,
-    steadiness as steadiness,
-    unjudged as unjudged,
+    stability_weights as stability_weights,
+    standardised_drops as standardised_drops,
+    worst_and_best as worst_and_best,
 )

@@ -5,7 +5,7 @@ from contextlib import aclosing
 from typing import TYPE_CHECKING, Unpack
 
 from doryang.experiments.comparison import Comparison
-from doryang.experiments.pairs import Pair, PairResult, PanelReport, judge_pairs, pair_cases
+from doryang.experiments.pairs import AnswerPair, PairResult, PanelReport, judge_pairs, pair_cases
 from doryang.experiments.pairwise import Pairwise
 from doryang.project import Location, Project
 from doryang.records.errors import InputError
@@ -100,7 +100,7 @@ def _run(run: str | Results, options: Options) -> Results:
 
 
 async def _judge(
-    pairs: list[Pair], options: Options, *, dry_run: bool
+    pairs: list[AnswerPair], options: Options, *, dry_run: bool
 ) -> tuple[list[PairResult], PanelReport]:
     project = open_project(options).with_judges_only()
     judge_set = JudgeSet(project, own=judge_objects(options), dry_run=dry_run)

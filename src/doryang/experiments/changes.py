@@ -11,12 +11,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from doryang.experiments.score_matrix import APP_FAILED, ROUNDING, Flags, ScoreMatrix
+from doryang.experiments.score_matrix import APP_FAILED, ROUNDING, ScoreMatrix
 from doryang.metrics import SECONDS
 from doryang.records.runs import MetricInfo
 from doryang.records.scores import Change
 from doryang.runs import CaseDiagnosis, Results, Symptoms, diagnose_changes
-from doryang.stats import Floats, cluster_means, difference_intervals, percentile_interval
+from doryang.stats import Flags, Floats, cluster_means, difference_intervals, percentile_interval
 
 _NOTABLE_RATIO = 1.5
 _NOTABLE_SECONDS = 0.05

@@ -17,8 +17,8 @@ from doryang.experiments.score_matrix import (
     JUDGE_FAILED,
     ROUNDING,
     ScoreMatrix,
-    no_scores,
-    ratio,
+    empty_matrix,
+    ratio_or_zero,
 )
 from doryang.experiments.views import comparison_page, comparison_view
 from doryang.files import write_text
@@ -35,7 +35,7 @@ from doryang.runs import (
     case_hash,
     check_report_name,
     group_positions,
-    same_ruler,
+    same_scorer,
     scorer_differences,
 )
 from doryang.stats import Floats
@@ -92,7 +92,7 @@ class Comparison:
         self.incomparable = tuple(
             metric.name
             for metric in self.metrics
-            if not same_ruler(metric, a.fingerprint, b.fingerprint)
+            if not same_scorer(metric, a.fingerprint, b.fingerprint)
         )
         """Metrics for which the runs had different scorers. Neither run is called better on them.
 
@@ -106,7 +106,7 @@ class Comparison:
         positions = [self._in_b[id] for id in self.ids]
         weights = b.weights[positions].tolist()
         clusters = None if b.clusters is None else b.clusters[positions]
-        cases = no_scores(self.metrics, self.ids, self._segments, weights, clusters)
+        cases = empty_matrix(self.metrics, self.ids, self._segments, weights, clusters)
         self._before = self._matrix(cases, a, self._in_a)
         self._after = self._matrix(cases, b, self._in_b)
 
@@ -214,7 +214,7 @@ class Comparison:
         prompts = a.fingerprint.prompts.items() ^ b.fingerprint.prompts.items()
         if names := sorted({name for name, _ in prompts}):
             notes.append(Note(f"The application's prompts differ: {', '.join(names)}."))
-        notes += calibration_note(b.standings)
+        notes += calibration_note(b.calibration_statuses)
         return notes + [Note(text) for text in dict.fromkeys(a.record.caveats + b.record.caveats)]
 
     @property
@@ -274,14 +274,14 @@ class Comparison:
         from doryang.datasets import (  # Late: it loads scipy.
             Reweighted,
             find_weighting,
-            log_rows,
             manifest_of,
             read_traffic,
+            resolve_log,
         )
         from doryang.runs import open_redactor, project_embedder
 
         redactor = open_redactor(project)
-        traffic = read_traffic(log_rows(log, project), redactor, columns)
+        traffic = read_traffic(resolve_log(log, project), redactor, columns)
         if not self.changes:
             return
         cases = [result.case for result in self.b.read_cases([self._in_b[id] for id in self.ids])]
@@ -324,7 +324,9 @@ class Comparison:
         for row in np.flatnonzero(~self._after.bounded).tolist():
             was, now = self._before.values[0, row], self._after.values[0, row]
             # Latency and cost have no upper bound, so a move is a share of the larger value.
-            gains[row] = ratio(-notable_moves(self.metrics[row], was, now), np.fmax(was, now))
+            gains[row] = ratio_or_zero(
+                -notable_moves(self.metrics[row], was, now), np.fmax(was, now)
+            )
         gains += self._before.statuses[0] == APP_FAILED
         gains -= self._after.statuses[0] == APP_FAILED
         return gains

@@ -12,7 +12,7 @@ from typing import Protocol, runtime_checkable
 from msgspec import Struct
 from msgspec.structs import replace
 
-from doryang.judges import PREFERENCE, Judge, checked_preference, together
+from doryang.judges import PREFERENCE, Judge, checked_preference, gather_or_cancel
 from doryang.metrics import panel_score
 from doryang.records.cases import Case, Chunk
 from doryang.records.errors import InputError
@@ -28,7 +28,7 @@ B_FAILED = scored(0.0, "the application failed in B only, so A wins")
 _PAIRS = "pairs of answers"
 
 
-class Pair(Struct, frozen=True):
+class AnswerPair(Struct, frozen=True):
     """One id's case in each run. At least one of them is there."""
 
     a: Case | None
@@ -84,7 +84,7 @@ class Pair(Struct, frozen=True):
 
 
 @runtime_checkable
-class Comparer(Judge, Protocol):
+class PairwiseJudge(Judge, Protocol):
     """A judge that can compare two answers: every language model, and any judge with `prefer`.
 
     An exception, or a rating outside 0 to 1, makes the pair `judge_failed`.
@@ -105,7 +105,7 @@ class JudgedOrders(Struct, frozen=True):
 
 
 class PairResult(Struct, frozen=True):
-    pair: Pair
+    pair: AnswerPair
     score: Score
     """1 where B's answer is better, 0 where A's is."""
     judges: dict[str, JudgedOrders] = {}
@@ -132,22 +132,22 @@ class Preference(Struct, frozen=True):
     order_changed: bool
 
 
-def pair_cases(a: Results, b: Results) -> list[Pair]:
+def pair_cases(a: Results, b: Results) -> list[AnswerPair]:
     """A pair for every id of either run: B's in their order, then those that only A has."""
     earlier = {case.id: case for case in _answered_cases(a)}
-    pairs = [Pair(earlier.pop(case.id, None), case) for case in _answered_cases(b)]
-    return pairs + [Pair(case, None) for case in earlier.values()]
+    pairs = [AnswerPair(earlier.pop(case.id, None), case) for case in _answered_cases(b)]
+    return pairs + [AnswerPair(case, None) for case in earlier.values()]
 
 
 async def judge_pairs(
-    pairs: Sequence[Pair],
+    pairs: Sequence[AnswerPair],
     judge_set: JudgeSet,
     progress: Callable[[str, int, int], None],
     *,
     dry_run: bool,
 ) -> tuple[list[PairResult], PanelReport]:
     """Each pair's result, and who judged at what cost."""
-    panel = [judge for judge in judge_set.judges if isinstance(judge, Comparer)]
+    panel = [judge for judge in judge_set.judges if isinstance(judge, PairwiseJudge)]
     idle = [j.name for j in judge_set.judges if j not in panel and j.name != EMBEDDER_JUDGE]
     if not panel:
         raise InputError(
@@ -169,7 +169,7 @@ async def judge_pairs(
 
     async def compare(at: int) -> None:
         with replies_about([case for case in (pairs[at].a, pairs[at].b) if case]):
-            given = await together(_ask(judge, pairs[at]) for judge in panel)
+            given = await gather_or_cancel(_ask(judge, pairs[at]) for judge in panel)
         judges = {judge.name: orders for judge, orders in zip(panel, given, strict=True)}
         scores = {name: orders.score for name, orders in judges.items()}
         score = (
@@ -189,19 +189,19 @@ async def judge_pairs(
     return [results[at] for at in range(len(pairs))], report
 
 
-async def _ask(judge: Comparer, pair: Pair) -> JudgedOrders:
+async def _ask(judge: PairwiseJudge, pair: AnswerPair) -> JudgedOrders:
     case, a, b = pair.shown()
-    a_first, b_first = await together(
+    a_first, b_first = await gather_or_cancel(
         checked_preference(case, partial(judge.prefer, case, *order)) for order in ((a, b), (b, a))
     )
     if isinstance(a_first, Rating) and isinstance(b_first, Rating):
-        preference = both_orders(a_first.value, b_first.value)
+        preference = average_orders(a_first.value, b_first.value)
         return JudgedOrders(scored(preference.value), preference.order_changed, a_first, b_first)
     reason = next(each.reason for each in (a_first, b_first) if isinstance(each, Unjudged))
     return JudgedOrders(Score("judge_failed", None, reason), None, a_first, b_first)
 
 
-def both_orders(a_first: float, b_first: float) -> Preference:
+def average_orders(a_first: float, b_first: float) -> Preference:
     """Average a judge's two verdicts, so that always picking the same position gives a tie.
 
     Each verdict is 1 for the answer that was shown first, 0 for the other and 0.5 for a tie.

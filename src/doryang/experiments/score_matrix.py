@@ -7,11 +7,11 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from doryang.metrics import COMPLETED, RIGHT_REFUSALS
+from doryang.metrics import COMPLETED_CASES, RIGHT_REFUSAL_RATE
 from doryang.records.runs import MetricInfo
 from doryang.records.scores import Score
 from doryang.runs import STATUS_CODES
-from doryang.stats import Clusters, Floats, weighted_mean, weighted_percentile
+from doryang.stats import Clusters, Flags, Floats, Indices, weighted_mean, weighted_percentile
 
 SCORED = STATUS_CODES["scored"]
 NOT_APPLICABLE = STATUS_CODES["not_applicable"]
@@ -21,10 +21,10 @@ JUDGE_FAILED = STATUS_CODES["judge_failed"]
 ROUNDING = 1e-9
 """A smaller difference between scores comes from arithmetic, not from the application."""
 
-Flags = NDArray[np.bool_]
-Indices = NDArray[np.intp]
 
-_COMPLETED = MetricInfo(COMPLETED, "Share of cases that got every score which they usually get")
+_COMPLETED = MetricInfo(
+    COMPLETED_CASES, "Share of cases that got every score which they usually get"
+)
 
 
 @dataclass(frozen=True)
@@ -131,13 +131,13 @@ class ScoreMatrix:
         "Usually" means in most of the `healthy` runs. Without this metric, a case that turns
         `not_applicable` would drop out of the means unnoticed.
         """
-        own = [row for name, row in self.rows.items() if name != COMPLETED]
+        own = [row for name, row in self.rows.items() if name != COMPLETED_CASES]
         usual = healthy.statuses[:, [healthy.rows[self.metrics[row].name] for row in own]]
         expected = (usual == SCORED).sum(axis=0) > (usual == NOT_APPLICABLE).sum(axis=0)
         statuses = self.statuses[:, own]
         lapsed = (statuses == NOT_APPLICABLE) & expected
-        if RIGHT_REFUSALS in self.rows:  # A right refusal has no claims to score.
-            row = [self.rows[RIGHT_REFUSALS]]
+        if RIGHT_REFUSAL_RATE in self.rows:  # A right refusal has no claims to score.
+            row = [self.rows[RIGHT_REFUSAL_RATE]]
             lapsed &= (self.values[:, row] != 1) & (self.statuses[:, row] != JUDGE_FAILED)
         lost = (statuses == APP_FAILED) | lapsed
         completed = ~lost.any(axis=1, keepdims=True)
@@ -149,7 +149,7 @@ class ScoreMatrix:
         )
 
 
-def no_scores(
+def empty_matrix(
     metrics: Iterable[MetricInfo],
     ids: Sequence[str],
     segments: Sequence[str | None],
@@ -170,6 +170,6 @@ def no_scores(
     )
 
 
-def ratio(top: Floats, bottom: Floats) -> Floats:
+def ratio_or_zero(top: Floats, bottom: Floats) -> Floats:
     """`top / bottom`, or 0 where there is nothing to divide by."""
     return np.divide(top, bottom, out=np.zeros_like(top), where=bottom > ROUNDING**2)

@@ -9,15 +9,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from doryang.experiments.score_matrix import (
-    JUDGE_FAILED,
-    ROUNDING,
-    Flags,
-    Indices,
-    ScoreMatrix,
-    ratio,
-)
-from doryang.stats import Floats
+from doryang.experiments.score_matrix import JUDGE_FAILED, ROUNDING, ScoreMatrix, ratio_or_zero
+from doryang.stats import Flags, Floats, Indices
 
 NOTABLE_DROP = 0.1 + ROUNDING
 """A case that drops by less is not suspected of being broken."""
@@ -40,7 +33,7 @@ class Tally:
 
     @classmethod
     def of(cls, matrix: ScoreMatrix) -> "Tally":
-        scores = merit(matrix)
+        scores = scaled_scores(matrix)
         seen = ~np.isnan(scores)
         known = np.where(seen, scores, 0)
         return cls(
@@ -53,7 +46,7 @@ class Tally:
 
     @property
     def mean(self) -> Floats:
-        return ratio(self.total, self.count)
+        return ratio_or_zero(self.total, self.count)
 
     @property
     def scatter(self) -> Floats:
@@ -85,7 +78,7 @@ class Tally:
         return wide
 
 
-def drops(before: Tally, after: Tally) -> Floats:
+def mean_drops(before: Tally, after: Tally) -> Floats:
     """How far each case's mean fell, or 0 where either side has no score."""
     drop = np.where(before.count * after.count > 0, before.mean - after.mean, 0)
     return np.where(np.abs(drop) > ROUNDING, drop, 0)
@@ -94,35 +87,35 @@ def drops(before: Tally, after: Tally) -> Floats:
 def drop_variances(before: Tally, after: Tally) -> Floats:
     """The variance that each drop would have if nothing had changed."""
     pooled = before + after
-    return pooled.variance * ratio(pooled.count, before.count * after.count)
+    return pooled.variance * ratio_or_zero(pooled.count, before.count * after.count)
 
 
-def standard_drops(before: Tally, after: Tally) -> Floats:
+def standardised_drops(before: Tally, after: Tally) -> Floats:
     """Each drop divided by its standard error."""
-    return ratio(drops(before, after), np.sqrt(drop_variances(before, after)))
+    return ratio_or_zero(mean_drops(before, after), np.sqrt(drop_variances(before, after)))
 
 
-def steadiness(tally: Tally) -> Floats:
+def stability_weights(tally: Tally) -> Floats:
     """A weight for each case, which is higher the less its scores vary between runs."""
     variance = tally.variance
     usual = variance.mean(axis=1, keepdims=True)
-    relative = ratio(variance, usual).sum(axis=0) / max(np.count_nonzero(usual), 1)
+    relative = ratio_or_zero(variance, usual).sum(axis=0) / max(np.count_nonzero(usual), 1)
     return np.asarray(1 / (0.5 + relative))
 
 
-def ends(matrix: ScoreMatrix) -> tuple[Floats, Floats]:
+def worst_and_best(matrix: ScoreMatrix) -> tuple[Floats, Floats]:
     """Each metric's worst and best possible score, as columns."""
     bounds = np.array([m.bounds if m.higher_is_better else m.bounds[::-1] for m in matrix.metrics])
     return bounds[:, :1], bounds[:, 1:]
 
 
-def merit(matrix: ScoreMatrix) -> Floats:
+def scaled_scores(matrix: ScoreMatrix) -> Floats:
     """The scores, scaled from 0 (worst) to 1 (best)."""
-    worst, best = ends(matrix)
+    worst, best = worst_and_best(matrix)
     return np.asarray((matrix.values - worst) / (best - worst))
 
 
-def unjudged(matrix: ScoreMatrix) -> Flags:
+def missing_judgements(matrix: ScoreMatrix) -> Flags:
     """By metric and case, whether a judge failed on it and no run scored it."""
     failed = (matrix.statuses == JUDGE_FAILED).any(axis=0)
     return np.asarray(failed & np.isnan(matrix.values).all(axis=0))
@@ -130,11 +123,11 @@ def unjudged(matrix: ScoreMatrix) -> Flags:
 
 def at_extremes(matrix: ScoreMatrix) -> tuple[ScoreMatrix, ScoreMatrix]:
     """Two copies: one gives each missing judgement the worst score, and one the best."""
-    missing = unjudged(matrix)
+    missing = missing_judgements(matrix)
     if not missing.any():
         return matrix, matrix
     worst, best = (
-        replace(matrix, values=np.where(missing, e, matrix.values)) for e in ends(matrix)
+        replace(matrix, values=np.where(missing, e, matrix.values)) for e in worst_and_best(matrix)
     )
     return worst, best
 

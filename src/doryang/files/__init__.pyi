@@ -23,14 +23,17 @@ from .cells import (
     as_name as as_name,
     as_text as as_text,
     is_placeholder as is_placeholder,
-    native as native,
     parse_json as parse_json,
-    shown as shown,
-    unless_unfilled as unless_unfilled,
+    quoted as quoted,
+    text_unless_placeholder as text_unless_placeholder,
+    to_python as to_python,
 )
 from .editing import Edit as Edit, EditableFile as EditableFile
-from .flattening import noting_absent as noting_absent, unescaped as unescaped
-from .headers import Fields as Fields, plain as plain
+from .flattening import (
+    mark_absent_outputs as mark_absent_outputs,
+    without_formula_escape as without_formula_escape,
+)
+from .headers import Fields as Fields, header_key as header_key
 from .limits import (
     MAX_ROW_CHARACTERS as MAX_ROW_CHARACTERS,
     MAX_TITLE_ROWS as MAX_TITLE_ROWS,
@@ -40,25 +43,25 @@ from .limits import (
 )
 from .spellings import time_readings as time_readings, usual_order as usual_order
 from .spreadsheets import (
-    filled as filled,
+    filled_lines as filled_lines,
     find_header as find_header,
     find_separator as find_separator,
 )
 from .streams import format_of as format_of, open_bytes as open_bytes, open_text as open_text
 from .tables import (
     Cells as Cells,
-    Records as Records,
+    NumberedRecords as NumberedRecords,
     Row as Row,
     Rows as Rows,
-    Table as Table,
-    describe as describe,
+    TableReader as TableReader,
+    input_name as input_name,
 )
 from .writing import (
     Record as Record,
+    atomic_path as atomic_path,
     case_row as case_row,
+    diffable_json as diffable_json,
     locked as locked,
-    replacing as replacing,
-    spread as spread,
     to_frame as to_frame,
     write_rows as write_rows,
     write_text as write_text,

@@ -14,9 +14,9 @@ from doryang.files.cells import (
     ids_in,
     is_blank,
     is_placeholder,
-    native,
     printed_value,
-    shown,
+    quoted,
+    to_python,
     without_float_suffix,
 )
 from doryang.files.spellings import POINT, number_readings
@@ -63,13 +63,13 @@ def as_deepeval_chunks(value: Any) -> tuple[Chunk, ...]:
 def _chunk(item: Any) -> Chunk:
     if type(item) is dict and type(item.get("text")) is type(item.get("id")) is str:
         return Chunk(as_text(item["text"]), as_name(item["id"]) or None)  # the usual form
-    item = _document(native(item))
+    item = _document(to_python(item))
     if item is None or isinstance(item, _SCALARS):
         return Chunk("" if item is None else as_text(item))
     text = member(item, _TEXT_NAMES)
     if text is None and not _has_key(item, _TEXT_NAMES):
         raise CellError(
-            f'expected a chunk, found {shown(item)} without text. Give a text or {{"id": ..., '
+            f'expected a chunk, found {quoted(item)} without text. Give a text or {{"id": ..., '
             '"text": ...} for each chunk; ids alone belong in retrieved_ids.'
         )
     return Chunk("" if text is None else as_text(text), _document_id(item))
@@ -77,7 +77,7 @@ def _chunk(item: Any) -> Chunk:
 
 def _document(item: Any) -> Any:
     """LlamaIndex wraps a document with its score, and LangChain pairs the two."""
-    if isinstance(item, tuple | list) and len(item) == 2 and isinstance(native(item[1]), float):
+    if isinstance(item, tuple | list) and len(item) == 2 and isinstance(to_python(item[1]), float):
         return item[0]
     node = member(item, ("node",))
     return item if node is None or isinstance(node, _SCALARS) else node
@@ -116,7 +116,7 @@ def _id_items(value: Any, known: Collection[str]) -> list[Any] | Mapping[Any, An
 def _item_id(item: Any) -> str:
     if isinstance(item, str):
         return as_id(item)
-    item = _document(native(item))
+    item = _document(to_python(item))
     return (not isinstance(item, _SCALARS) and _document_id(item)) or as_id(item)
 
 
@@ -131,12 +131,12 @@ def as_grades(value: Any, known: Collection[str]) -> dict[str, float] | None:
     elif typed := _typed_grades(value, items, known):
         pairs = typed
     else:
-        pairs = [_graded(native(item)) for item in items]
+        pairs = [_graded(to_python(item)) for item in items]
     grades: dict[str, float] = {}
     for item, spelled in pairs:
         key, grade = _item_id(item), _grade(spelled)
         if grades.setdefault(key, grade) != grade:
-            raise CellError(f"the id {shown(key)} has two different grades. Keep one.")
+            raise CellError(f"the id {quoted(key)} has two different grades. Keep one.")
     return grades
 
 
@@ -168,14 +168,14 @@ def _graded(item: Any) -> tuple[Any, Any]:
 
 
 def _grade(value: Any) -> float:
-    readings = number_readings(native(value))
+    readings = number_readings(to_python(value))
     return readings.get(POINT, next(iter(readings.values())))
 
 
 def as_history(value: Any) -> tuple[Turn, ...]:
     """Earlier turns: `{role, content}`, question and answer pairs, or alternating texts."""
     turns: list[Turn] = []
-    for item in map(native, as_list(value)):
+    for item in map(to_python, as_list(value)):
         if isinstance(item, str):
             turns.append(Turn("assistant" if len(turns) % 2 else "user", as_text(item)))
         elif isinstance(item, list | tuple) and len(item) == 2:
@@ -194,7 +194,7 @@ def _turn(item: Any) -> Turn:
     content = member(item, ("content", "text", "value"))
     if role is None or (content is None and not _has_key(item, ("content",))):
         raise CellError(
-            f'expected turns such as {{"role": "user", "content": "..."}}, found {shown(item)}.'
+            f'expected turns such as {{"role": "user", "content": "..."}}, found {quoted(item)}.'
         )
     if isinstance(content, list):  # a message in parts, of which some are text
         content = "\n".join(as_text(member(part, ("text",)) or "") for part in content)
@@ -209,7 +209,7 @@ def as_tool_calls(value: Any) -> tuple[ToolCall, ...]:
         if printed is None and any(mark in value for mark in "({"):
             raise _not_a_call(value)
         value = ids_in(value) if printed is None else printed
-    items = map(native, as_list(value))
+    items = map(to_python, as_list(value))
     return tuple([_call(i) for i in items if member(i, ("type",)) not in _BLOCKS_WITHOUT_A_CALL])
 
 
@@ -240,7 +240,7 @@ def _call(item: Any) -> ToolCall:
 def _not_a_call(item: Any) -> CellError:
     return CellError(
         'expected tools\' names, or calls such as {"name": "search", "arguments": {"q": "fares"}}, '
-        f"found {shown(item)}."
+        f"found {quoted(item)}."
     )
 
 
@@ -256,7 +256,7 @@ def member(item: Any, names: tuple[str, ...]) -> Any:
     """The first of these keys or attributes that has a value."""
     for name in names:
         value = item.get(name) if isinstance(item, Mapping) else getattr(item, name, None)
-        if (value := native(value)) is not None and not callable(value):
+        if (value := to_python(value)) is not None and not callable(value):
             return value
     return None
 

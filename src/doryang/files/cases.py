@@ -35,13 +35,13 @@ from doryang.files.cells import (
     as_text,
     is_blank,
     is_placeholder,
-    native,
-    shown,
-    unless_unfilled,
+    quoted,
+    text_unless_placeholder,
+    to_python,
 )
-from doryang.files.headers import Fields, Layout, plain
+from doryang.files.headers import Fields, Layout, header_key
 from doryang.files.spellings import POINT, number_readings
-from doryang.files.tables import Cells, Row, Rows, Table
+from doryang.files.tables import Cells, Row, Rows, TableReader
 from doryang.records.cases import OUTPUT_FIELDS, Case, Chunk, Turn
 from doryang.records.errors import InputError
 from doryang.records.hashes import short_hash, value_hash
@@ -132,12 +132,12 @@ def read_output(output: Mapping[str, Any]) -> dict[str, Any]:
     place = "The application's reply"
     expected = f"Return a mapping with any of {', '.join(OUTPUT_FIELDS)}."
     if not isinstance(output, Mapping):
-        raise InputError(f"{place} is {shown(output)}. {expected}")
+        raise InputError(f"{place} is {quoted(output)}. {expected}")
     cells = {str(key): value for key, value in output.items()}
     reply = Cells(cells, output_layout(cells), place)
     fields = _outputs(reply)
     if not fields:
-        keys = ", ".join(map(shown, list(cells)[:10]))
+        keys = ", ".join(map(quoted, list(cells)[:10]))
         raise InputError(f"{place} {f'has only {keys}' if keys else 'is empty'}. {expected}")
     if (cost := reply.read("cost", _as_cost)) is not None:
         fields["cost"] = cost
@@ -160,7 +160,7 @@ def is_summary_label(text: str) -> bool:
 def _read(
     rows: Rows, fields: Fields, metric_of: Callable[[str], str | None]
 ) -> Iterator[tuple[Case, dict[str, float | None]]]:
-    table = Table(rows, fields, as_case_rows)
+    table = TableReader(rows, fields, as_case_rows)
     first_rows: dict[str, int] = {}
     repeats: Counter[str] = Counter()
     for row in table:
@@ -176,7 +176,7 @@ def _read(
                 case_id += f"-{repeats[case_id]}"
         if case_id in first_rows:
             raise row.error(
-                f"duplicate id {shown(case_id)}: row {first_rows[case_id]} has it too. "
+                f"duplicate id {quoted(case_id)}: row {first_rows[case_id]} has it too. "
                 "Give each case its own id, or ignore the column with --column id=",
                 "id",
             )
@@ -186,17 +186,17 @@ def _read(
         raise InputError(f"{table.label}: there are no cases. Each case is one row.")
 
 
-def _check_is_a_case(table: Table, row: Row, has_scores: bool) -> None:
+def _check_is_a_case(table: TableReader, row: Row, has_scores: bool) -> None:
     filled = list(islice((field for field in _CONTENT_FIELDS if row.value(field) is not None), 2))
     if not filled and not has_scores:
         raise _nothing_to_read(table, row)
     if filled == ["id"] or (filled == ["question"] and (has_scores or "answer" in row)):
         label = row.text(filled[0]) or ""
         if is_summary_label(label):
-            raise row.error(f"{shown(label)} sums up the table and is no case. Remove the row.")
+            raise row.error(f"{quoted(label)} sums up the table and is no case. Remove the row.")
 
 
-def _nothing_to_read(table: Table, row: Row) -> InputError:
+def _nothing_to_read(table: TableReader, row: Row) -> InputError:
     table.check_chosen_columns()
     if any(field in row for field in _CONTENT_FIELDS):
         return row.error("it has no question, no id and nothing to score. Fill it in or remove it.")
@@ -231,7 +231,7 @@ def _case(row: Row, case_id: str, question: str | None, metadata: dict[str, Any]
         question=question,
         history=row.read("history", as_history) or (),
         conversation=row.read("conversation", _as_conversation),
-        reference=row.read("reference", unless_unfilled),
+        reference=row.read("reference", text_unless_placeholder),
         answerable=row.read("answerable", _as_answerable),
         expected_tool_calls=row.read("expected_tool_calls", as_expected_calls),
         expected_route=row.read("expected_route", as_routes),
@@ -265,7 +265,7 @@ def _outputs(cells: Cells) -> dict[str, Any]:
     if "retrieved_ids" in cells:
         found["retrieved_ids"] = cells.read("retrieved_ids", as_ranking) or ()
     if "contexts" in cells:
-        joined = plain(cells.header("contexts")) == "retrievalcontext"
+        joined = header_key(cells.header("contexts")) == "retrievalcontext"
         chunks = cells.read("contexts", as_deepeval_chunks if joined else as_chunks) or ()
         found |= _chunks_and_ranking(cells, chunks, found.get("retrieved_ids"))
     for field in ("cited_ids", "lookup_ids"):
@@ -313,7 +313,7 @@ def _as_answerable(value: Any) -> bool | None:
     word = as_text(value).strip().lower()
     # mtRAG calls greetings and thanks "conversational", since they ask for nothing.
     if word not in (*_ANSWERABLE, "conversational") and not is_placeholder(word):
-        raise CellError(f"expected true or false, found {shown(value)}.")
+        raise CellError(f"expected true or false, found {quoted(value)}.")
     return _ANSWERABLE.get(word)
 
 
@@ -322,7 +322,7 @@ def _as_cost(value: Any) -> float | None:
         return None
     cost = number_readings(value).get(POINT)
     if cost is None or cost < 0:
-        raise CellError(f"expected dollars, such as 0.002, found {shown(value)}.")
+        raise CellError(f"expected dollars, such as 0.002, found {quoted(value)}.")
     return cost
 
 
@@ -351,9 +351,9 @@ def as_case_rows(row: Mapping[str, Any], fields: Fields) -> list[Mapping[str, An
 
 
 def _messages(cell: Any) -> list[Any]:
-    cell = native(cell)
+    cell = to_python(cell)
     listed = _PRINTED_MESSAGES.match(cell) if isinstance(cell, str) else isinstance(cell, list)
-    messages = list(map(native, as_list(cell))) if listed else []
+    messages = list(map(to_python, as_list(cell))) if listed else []
     return messages if all(member(m, ("role", "type")) for m in messages) else []
 
 

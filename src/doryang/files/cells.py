@@ -44,7 +44,7 @@ class CellError(ValueError):
     """A cell cannot be read. The row that holds it adds the place."""
 
 
-def shown(value: object) -> str:
+def quoted(value: object) -> str:
     """A value quoted for an error message, and shortened."""
     if isinstance(value, list | tuple | Mapping):
         return "an object" if isinstance(value, Mapping) else "a list"
@@ -52,7 +52,7 @@ def shown(value: object) -> str:
     return text if len(text) <= 60 else f"{text[:57]}..."
 
 
-def native(value: Any) -> Any:
+def to_python(value: Any) -> Any:
     """Python's own type for a numpy or pandas value, and None for every kind of missing."""
     kind = type(value)
     if kind is str or kind is list or kind is dict or value is None:
@@ -62,7 +62,7 @@ def native(value: Any) -> Any:
     if kind.__name__ == "datetime64":
         return value.astype("datetime64[us]").item()
     if isinstance(value, Enum):
-        return native(value.value)
+        return to_python(value.value)
     if hasattr(kind, "tolist"):
         value = value.tolist()
     if isinstance(value, Decimal):
@@ -71,7 +71,7 @@ def native(value: Any) -> Any:
 
 
 def is_blank(value: Any) -> bool:
-    value = native(value)
+    value = to_python(value)
     return value is None or (isinstance(value, str) and (not value or value.isspace()))
 
 
@@ -83,7 +83,7 @@ def is_placeholder(value: Any) -> bool:
 def as_text(value: Any) -> str:
     if isinstance(value, str):
         return _encodable(value)
-    value = native(value)
+    value = to_python(value)
     if isinstance(value, float):
         whole = value.is_integer() and abs(value) < _EXACT_WHOLE_NUMBERS
         return str(int(value) if whole else value)
@@ -96,10 +96,10 @@ def as_text(value: Any) -> str:
             return value.decode()
         except UnicodeDecodeError:
             raise CellError("these bytes are not UTF-8 text. Decode them first.") from None
-    raise CellError(f"expected text, found {shown(value)}.")
+    raise CellError(f"expected text, found {quoted(value)}.")
 
 
-def unless_unfilled(value: Any) -> str | None:
+def text_unless_placeholder(value: Any) -> str | None:
     """The text, unless it only marks a cell that nobody filled in."""
     text = as_text(value)
     return None if text.strip() in _UNFILLED else text
@@ -114,11 +114,11 @@ def as_name(text: str) -> str:
 def as_id(value: Any) -> str:
     if type(value) is str and (name := as_name(value)):
         return name
-    value = native(value)
+    value = to_python(value)
     if isinstance(value, float) and abs(value) >= _EXACT_WHOLE_NUMBERS:
         raise CellError(f"the id {value} was rounded when saved as a number. Save ids as text.")
     if is_blank(value) or isinstance(value, list | tuple | Mapping):
-        raise CellError(f"expected an id, found {shown(value)}.")
+        raise CellError(f"expected an id, found {quoted(value)}.")
     return as_name(as_text(value))
 
 
@@ -130,7 +130,7 @@ def without_float_suffix(text: str) -> str:
 
 def as_data(value: Any, depth: int = 0) -> Any:
     """The value in the types that JSON has."""
-    value = native(value)
+    value = to_python(value)
     if isinstance(value, str):
         return _encodable(value)
     if value is None or isinstance(value, int):
@@ -150,7 +150,7 @@ def as_data(value: Any, depth: int = 0) -> Any:
 
 def as_list(value: Any) -> list[Any]:
     """The items of a list, whether real or printed. Anything else is one item."""
-    value = native(value)
+    value = to_python(value)
     if isinstance(value, str):
         if is_placeholder(value):
             return []
@@ -170,7 +170,7 @@ def ids_in(text: str) -> list[Any] | dict[str, Any]:
     text = text.strip()
     if _NUMBERS.fullmatch(text):  # parsing them as numbers would make 1.10 and 1.1 the same id
         if "..." in text:
-            raise CellError(f"{shown(text)} was cut off when printed. Save the list as JSON.")
+            raise CellError(f"{quoted(text)} was cut off when printed. Save the list as JSON.")
         return [without_float_suffix(part) for part in text[1:-1].replace(",", " ").split()]
     if (printed := printed_value(text)) is not None:
         return printed
@@ -197,7 +197,7 @@ def printed_value(text: str) -> list[Any] | dict[str, Any] | None:
         text[-1] == "]" or "]" not in text or _NEXT_ITEM.search(text)
     ):
         raise CellError(
-            f"{shown(text)} starts as a list, but is cut off or wrongly quoted. "
+            f"{quoted(text)} starts as a list, but is cut off or wrongly quoted. "
             'Write it as JSON: ["first", "second"].'
         )
     return None

@@ -21,7 +21,7 @@ from doryang.files.headers import Fields
 from doryang.files.limits import MAX_TITLE_ROWS
 from doryang.files.spreadsheets import (
     distinct_names,
-    filled,
+    filled_lines,
     find_header,
     find_separator,
     separated_lines,
@@ -150,7 +150,7 @@ class EditableFile:
         for line in separated_lines(stream, self._path, separator, spaced):
             lines.append(line)
             ends.append(stream.tell())
-        top = list(islice(filled(lines), MAX_TITLE_ROWS + 1))
+        top = list(islice(filled_lines(lines), MAX_TITLE_ROWS + 1))
         header = top[find_header(top, self._fields)[0]][1]
         names = distinct_names(header, self._fields)
         wanted = (name for _, cells in edits for name, cell in cells.items() if cell is not None)

@@ -23,7 +23,7 @@ def escaped(text: str) -> str:
     return f"'{text}" if _FORMULA.match(text) else text
 
 
-def unescaped(text: str) -> str:
+def without_formula_escape(text: str) -> str:
     return text[1:] if text[:1] == "'" and _FORMULA.match(text, 1) else text
 
 
@@ -47,7 +47,7 @@ def continuations(headers: list[str]) -> list[tuple[str, str]]:
     return [(match[0], match[1]) for match in sorted(found, key=lambda match: int(match[2]))]
 
 
-def noting_absent(records: list[dict[str, Any]]) -> list[dict[str, Any]]:
+def mark_absent_outputs(records: list[dict[str, Any]]) -> list[dict[str, Any]]:
     """Mark the rows that lack an output which others have. A blank would be read as a failure."""
     columns = [field for field in OUTPUT_FIELDS if any(field in record for record in records)]
     for record in records:

@@ -19,7 +19,7 @@ _CHOSEN, _EXACT, _RESPELLED, _ALIAS, _LAST_RESORT = range(5)
 
 
 @lru_cache(maxsize=4096)
-def plain(header: str) -> str:
+def header_key(header: str) -> str:
     """A header as it is matched: the same for `User Input`, `user_input` and `userInput`."""
     return _SPACING.sub("", unicodedata.normalize("NFKC", header).casefold())
 
@@ -53,23 +53,23 @@ class Fields:
         self.names = tuple(aliases)
         self.also_knows: Callable[[str], bool] = lambda _: False
         """Recognises further headers, such as metrics' names, when finding the header row."""
-        self._matches = {plain(h): (f, _LAST_RESORT) for h, f in (last_resorts or {}).items()}
+        self._matches = {header_key(h): (f, _LAST_RESORT) for h, f in (last_resorts or {}).items()}
         for field, names in aliases.items():
-            self._matches |= {plain(name): (field, _ALIAS) for name in names}
-        self._matches |= {plain(field): (field, _RESPELLED) for field in aliases}
+            self._matches |= {header_key(name): (field, _ALIAS) for name in names}
+        self._matches |= {header_key(field): (field, _RESPELLED) for field in aliases}
         self.chosen = {self._field_named(name): header for name, header in (columns or {}).items()}
-        self._chosen_headers = {plain(header) for header in self.chosen.values() if header}
+        self._chosen_headers = {header_key(header) for header in self.chosen.values() if header}
 
     def _field_named(self, name: str) -> str:
-        if plain(name) not in self._matches:
+        if header_key(name) not in self._matches:
             raise InputError(
                 f"--column: there is no field '{name}'.{did_you_mean(name, self.names)} "
                 f"Write FIELD=HEADER, where FIELD is one of {', '.join(self.names)}."
             )
-        return self._matches[plain(name)][0]
+        return self._matches[header_key(name)][0]
 
     def knows(self, header: str) -> bool:
-        name = plain(header)
+        name = header_key(header)
         return name in self._matches or name in self._chosen_headers or self.also_knows(header)
 
     def layout(self, headers: Iterable[str]) -> Layout:
@@ -83,12 +83,12 @@ class Fields:
         return Layout(best, [header for header in headers if header not in taken], self.names)
 
     def _matches_of(self, header: str) -> list[tuple[str, int]]:
-        name = plain(header)
+        name = header_key(header)
         if name in self._chosen_headers:
             return [
                 (field, _CHOSEN if chosen.strip() == header.strip() else _RESPELLED)
                 for field, chosen in self.chosen.items()
-                if plain(chosen) == name
+                if header_key(chosen) == name
             ]
         if name not in self._matches or self._matches[name][0] in self.chosen:
             return []

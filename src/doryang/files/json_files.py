@@ -8,7 +8,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Any
 
-from doryang.files.cells import LENIENT, native, parse_json
+from doryang.files.cells import LENIENT, parse_json, to_python
 from doryang.files.headers import Fields
 from doryang.files.limits import MAX_FILE_BYTES, MAX_ROW_CHARACTERS, MB, TOO_DEEP, TOO_LONG
 from doryang.files.streams import lines_of, open_text
@@ -148,7 +148,7 @@ def records_within(
     match document:
         case {"testCases": list(single), "conversationalTestCases": list(conversations)}:
             return map(_with_scores, single + conversations)
-    document = {key: native(value) for key, value in document.items()}
+    document = {key: to_python(value) for key, value in document.items()}
     own = _known_keys(document, fields)
     if lists := _lists_of_rows(document, fields, own):
         if len(lists) > 1:

@@ -15,7 +15,7 @@ from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta, timezone
 from typing import Any
 
-from doryang.files.cells import CellError, shown
+from doryang.files.cells import CellError, quoted
 
 POINT, COMMA = "a decimal point", "a decimal comma"
 _LONGEST_NUMBER = 400
@@ -74,7 +74,7 @@ def number_readings(value: Any) -> dict[str, float]:
                 power = int(exponent[1:] or 0) - (2 if percent else 0)
                 readings[convention] = float(f"{sign}{digits}.{fraction}e{power}")
     if not readings or not all(map(math.isfinite, readings.values())):
-        raise CellError(f"expected a number such as 0.5, found {shown(value)}.")
+        raise CellError(f"expected a number such as 0.5, found {quoted(value)}.")
     return readings
 
 
@@ -90,7 +90,7 @@ def time_readings(value: Any) -> dict[str, datetime]:
         ):
             return readings
     raise CellError(
-        f"expected a time such as 2026-03-31 or 2026-03-31T14:05Z, found {shown(value)}."
+        f"expected a time such as 2026-03-31 or 2026-03-31T14:05Z, found {quoted(value)}."
     )
 
 

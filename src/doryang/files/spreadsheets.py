@@ -16,8 +16,8 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
-from doryang.files.cells import as_text, is_blank, shown
-from doryang.files.flattening import continuations, unescaped
+from doryang.files.cells import as_text, is_blank, quoted
+from doryang.files.flattening import continuations, without_formula_escape
 from doryang.files.headers import Fields
 from doryang.files.limits import (
     MAX_COLUMNS,
@@ -50,7 +50,7 @@ _CELL_ADDRESS = re.compile(rb"""<(?:\w{1,9}:)?c [^<>]{0,99}?\br=["']([A-Z]{1,7})
 def grid_records(
     lines: Iterable[Line], fields: Fields, label: str
 ) -> Iterator[tuple[int, dict[str, Any]]]:
-    rows = filled(lines)
+    rows = filled_lines(lines)
     top = list(islice(rows, MAX_TITLE_ROWS + 1))
     if not top:
         return
@@ -75,7 +75,7 @@ def grid_records(
         yield number, record
 
 
-def filled(lines: Iterable[Line]) -> Iterator[Line]:
+def filled_lines(lines: Iterable[Line]) -> Iterator[Line]:
     return (line for line in lines if not all(map(is_blank, line[1])))
 
 
@@ -138,7 +138,7 @@ def _fitted(
     if extra or fragment:
         raise InputError(
             f"{place}: it has {len(cells)} cell{'s' * (len(cells) > 1)} where the header has "
-            f"{len(names)}, at {shown((extra or cells)[0])}. Put double quotes around any text "
+            f"{len(names)}, at {quoted((extra or cells)[0])}. Put double quotes around any text "
             "that holds the separator or a line break, and remove notes below the table."
         )
     if lost := next((name for name in names[len(cells) :] if name in needed), None):
@@ -164,7 +164,7 @@ def find_separator(text: IO[str], fields: Fields, usual: str) -> tuple[str, bool
         top: list[Line] = []
         with suppress(csv.Error):
             rows = enumerate(csv.reader(sample, delimiter=separator))
-            top += islice(filled(rows), MAX_TITLE_ROWS + 1)
+            top += islice(filled_lines(rows), MAX_TITLE_ROWS + 1)
         index, known = find_header(top, fields)
         header = top[index][1] if top else []
         spaced = len(header) > 1 and all(cell[:1] == " " for cell in header[1:])
@@ -186,7 +186,7 @@ def separated_lines(text: IO[str], path: Path, separator: str, spaced: bool) -> 
             several_lines, lines_read = reader.line_num > lines_read + 1, reader.line_num
             if several_lines and (cell := _swallowed_rows(cells, width, separator, spaced)):
                 raise InputError(
-                    f"{path}, row {number}: the double quote before {shown(cell)} is not closed "
+                    f"{path}, row {number}: the double quote before {quoted(cell)} is not closed "
                     f"until line {lines_read}, and what lies between looks like rows. If the quote "
                     'is part of the text, write it twice, inside quotes: "27"" screen". '
                     "If this really is one cell, save the file as JSONL or xlsx."
@@ -223,7 +223,7 @@ def _swallowed_rows(cells: list[str], width: int, separator: str, spaced: bool) 
 
 def _as_typed(cells: Iterable[str]) -> list[str]:
     """Undo what keeps a spreadsheet from running a cell, or from dropping the zeros of 007."""
-    typed = [unescaped(cell) for cell in cells]
+    typed = [without_formula_escape(cell) for cell in cells]
     if typed:
         typed[0] = typed[0].removeprefix("\ufeff")
     return [m[1] if c[:1] == "=" and (m := _KEPT_AS_TEXT.fullmatch(c)) else c for c in typed]
@@ -262,7 +262,11 @@ def table_sheet(path: Path, fields: Fields) -> tuple[str, Iterator[Line]]:
         ) from None
     known = {}
     for sheet in sheets:
-        top = list(islice(filled(_sheet_lines(sheet)), MAX_TITLE_ROWS + 1)) if sheet.height else []
+        top = (
+            list(islice(filled_lines(_sheet_lines(sheet)), MAX_TITLE_ROWS + 1))
+            if sheet.height
+            else []
+        )
         index, count = find_header(top, fields)
         if top[index + 1 :]:
             known[sheet] = count

@@ -26,8 +26,8 @@ from doryang.files.cells import (
     as_text,
     is_blank,
     is_placeholder,
-    native,
-    shown,
+    quoted,
+    to_python,
     without_float_suffix,
 )
 from doryang.files.flattening import ABSENT, without_absent
@@ -49,7 +49,7 @@ Reshape = Callable[[Mapping[str, Any], Fields], list[Mapping[str, Any]]]
 _LISTED_HEADERS = 30
 _ROUNDED = re.compile(r"\d[.,]\d+E\+\d\d")
 
-Records = Generator[tuple[int, Any], None, None]
+NumberedRecords = Generator[tuple[int, Any], None, None]
 _BATCH_ROWS = 1024
 
 
@@ -62,7 +62,7 @@ class FrameLike(Protocol):
 Rows: TypeAlias = str | os.PathLike[str] | Iterable[Mapping[str, Any]] | FrameLike
 
 
-class Table:
+class TableReader:
     """The rows of a file, a data frame or an iterable, read once and in order.
 
     Empty rows are skipped; any other row is yielded or refused. `reshape` may turn one record into
@@ -111,7 +111,7 @@ class Table:
     @property
     def headers(self) -> str:
         """The headers met so far, listed for a message."""
-        listed = [shown(header) for header in self._headers]
+        listed = [quoted(header) for header in self._headers]
         return ", ".join(listed[:_LISTED_HEADERS]) + (", ..." if listed[_LISTED_HEADERS:] else "")
 
     def _records(self) -> Iterator[tuple[int, Mapping[str, Any]]]:
@@ -119,7 +119,7 @@ class Table:
             if type(cells) is not dict and not isinstance(cells, Mapping):
                 raise InputError(
                     f"{self.label}, row {position}: expected an object with named fields, such as "
-                    f'{{"{self._fields.names[0]}": ...}}, found {shown(cells)}.'
+                    f'{{"{self._fields.names[0]}": ...}}, found {quoted(cells)}.'
                 )
             if ABSENT in cells:
                 cells = without_absent(cells)
@@ -178,7 +178,7 @@ class Cells:
             value = self._cells.get(name) if name not in self._layout.fields else None
         else:
             value = self._cells[found[0]] if len(found) == 1 else self._agreed(name, found)
-        return None if value is None or is_blank(value) else native(value)
+        return None if value is None or is_blank(value) else to_python(value)
 
     def _agreed(self, field: str, headers: list[str]) -> Any:
         filled = [header for header in headers if not is_blank(self._cells[header])]
@@ -216,7 +216,7 @@ class Row(Cells):
     __slots__ = ("_table", "position")
 
     def __init__(
-        self, cells: Mapping[str, Any], layout: Layout, table: "Table", position: int
+        self, cells: Mapping[str, Any], layout: Layout, table: "TableReader", position: int
     ) -> None:
         super().__init__(cells, layout, f"{table.label}, row {position}")
         self._table, self.position = table, position
@@ -274,7 +274,7 @@ class Row(Cells):
         row, readings = (self, readings) if meanings else column.first_ambiguous
         choices = " or ".join(f"{value} with {how}" for how, value in readings.items())
         raise row.error(
-            f"{shown(row.value(name))} is ambiguous: {choices}, and the rest of the column "
+            f"{quoted(row.value(name))} is ambiguous: {choices}, and the rest of the column "
             f"{'does not say which' if meanings else 'is mixed'}. Write it like {clear}.",
             name,
         )
@@ -305,7 +305,7 @@ class RecordSource:
     """Any input as `records`: mappings, each with the row number that the user sees."""
 
     def __init__(self, rows: Rows, fields: Fields) -> None:
-        self.label = describe(rows)
+        self.label = input_name(rows)
         self.decimal_point = True
         """Whether the format itself suggests that `1.234` is a little over one."""
         self.untyped = False
@@ -317,7 +317,7 @@ class RecordSource:
             else self._in_memory(rows)
         )
 
-    def _in_file(self, path: Path) -> Records:
+    def _in_file(self, path: Path) -> NumberedRecords:
         kind = format_of(path)
         if kind in ("json", "jsonl"):
             yield from json_records(path, self._fields)
@@ -335,7 +335,7 @@ class RecordSource:
                 lines = separated_lines(text, path, separator, spaced)
                 yield from grid_records(lines, self._fields, self.label)
 
-    def _in_memory(self, rows: Any) -> Records:
+    def _in_memory(self, rows: Any) -> NumberedRecords:
         for number, row in enumerate(self._items(rows), 1):
             yield number, row.model_dump() if hasattr(row, "model_dump") else row
 
@@ -357,10 +357,10 @@ class RecordSource:
             return list(rows.test_cases or rows.goldens)
         if isinstance(rows, Iterable) and not isinstance(rows, bytes):
             return rows
-        raise InputError(f"Expected a path, mappings or a data frame, found {shown(rows)}.")
+        raise InputError(f"Expected a path, mappings or a data frame, found {quoted(rows)}.")
 
 
-def describe(rows: Rows) -> str:
+def input_name(rows: Rows) -> str:
     """What messages and stored runs call this input."""
     if isinstance(rows, str | os.PathLike):
         return os.fsencode(rows).decode(errors="replace")

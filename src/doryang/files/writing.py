@@ -21,7 +21,7 @@ import msgspec
 
 from doryang.files.cases import METADATA_PREFIX, case_fields
 from doryang.files.cells import as_data
-from doryang.files.flattening import continued, escaped, noting_absent
+from doryang.files.flattening import continued, escaped, mark_absent_outputs
 from doryang.files.limits import MAX_COLUMNS
 from doryang.files.streams import format_of
 from doryang.records.cases import Case
@@ -49,15 +49,15 @@ def write_rows(rows: Iterable[Mapping[str, Any]], path: Path) -> None:
         elif kind == "json":
             _write_json(records, file)
         elif kind == "parquet":
-            _write_parquet(noting_absent(list(records)), file)
+            _write_parquet(mark_absent_outputs(list(records)), file)
         elif kind == "xlsx":
-            _write_workbook(noting_absent(list(records)), file, path)
+            _write_workbook(mark_absent_outputs(list(records)), file, path)
         else:
             _write_separated(records, file, "," if kind == "csv" else "\t")
 
 
 def write_text(path: Path, text: str) -> None:
-    with replacing(path) as draft:
+    with atomic_path(path) as draft:
         draft.write_text(text, encoding="utf-8")
 
 
@@ -104,21 +104,24 @@ def to_frame(records: list[Record]) -> "polars.DataFrame":
     return polars.DataFrame([column(name) for name in _headers(records)])
 
 
-def spread(value: Any, levels: int, indent: str) -> str:
+def diffable_json(value: Any, levels: int, indent: str) -> str:
     """JSON that is easy to diff: the first `levels` of nesting get a line for each item."""
     if not levels or not value or not isinstance(value, dict | list | tuple):
         return msgspec.json.format(msgspec.json.encode(value), indent=0).decode()
     inner = indent + "  "
     if isinstance(value, dict):
-        lines = [f"{spread(k, 0, '')}: {spread(v, levels - 1, inner)}" for k, v in value.items()]
+        lines = [
+            f"{diffable_json(k, 0, '')}: {diffable_json(v, levels - 1, inner)}"
+            for k, v in value.items()
+        ]
     else:
-        lines = [spread(item, levels - 1, inner) for item in value]
+        lines = [diffable_json(item, levels - 1, inner) for item in value]
     opening, closing = "{}" if isinstance(value, dict) else "[]"
     return f"{opening}\n{inner}" + f",\n{inner}".join(lines) + f"\n{indent}{closing}"
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
+def atomic_path(path: Path) -> Iterator[Path]:
     """A temporary path that takes the place of `path` only if the block succeeds."""
     target = Path(os.path.realpath(path))  # a link keeps pointing at the new content
     temporary = target.parent / f".{secrets.token_hex(8)}.tmp"
@@ -144,7 +147,7 @@ def replacing(path: Path) -> Iterator[Path]:
 def replacing_bytes(path: Path) -> Iterator[IO[bytes]]:
     """As `replacing`, but open for writing, and packed if the name ends in `.gz`."""
     with (
-        replacing(path) as temporary,
+        atomic_path(path) as temporary,
         temporary.open("wb") as stored,
         _packed(stored) if path.suffix.lower() == ".gz" else nullcontext(stored) as file,
     ):
@@ -199,7 +202,7 @@ def _write_separated(records: Iterable[Record], file: IO[bytes], separator: str)
             pickle.dump(record, spool)
             shapes.setdefault(tuple(record), dict.fromkeys(record))
             count += 1
-        headers = _headers(noting_absent(list(shapes.values())))
+        headers = _headers(mark_absent_outputs(list(shapes.values())))
         writer.writerow([separated_cell(name, separator) for name in headers])
         spool.seek(0)
         for _ in range(count):

@@ -8,12 +8,18 @@ import threading
 import time
 from datetime import UTC, datetime
 
-from doryang.actions import ActionTask, CheckResult, dispatch_due, record_results, tasks_about
+from doryang.actions import (
+    ActionTask,
+    ProblemState,
+    dispatch_due,
+    record_problem_states,
+    tasks_about,
+)
 from doryang.gate.records import GateResult
 from doryang.project import Project
 from doryang.records.errors import error_text
 from doryang.runs import git
-from doryang.text import masked
+from doryang.text import without_secrets
 
 PATIENCE_SECONDS = 15.0
 _POLL_SECONDS = 0.2
@@ -30,7 +36,7 @@ def announce_gate(project: Project, result: GateResult) -> list[str]:
 
     def work() -> None:
         try:
-            changes = record_results(
+            changes = record_problem_states(
                 project, "gate_failed", [_check_result(project, result)], datetime.now(UTC)
             )
             tasks = [task for each in changes for task in _deliver(project, each.subject, deadline)]
@@ -42,7 +48,7 @@ def announce_gate(project: Project, result: GateResult) -> list[str]:
                 if task.state not in ("done", "skipped")
             ]
         except Exception as error:
-            problems[:] = [masked(error_text(error), ())]
+            problems[:] = [without_secrets(error_text(error), ())]
 
     thread = threading.Thread(target=work, name="doryang-gate-event", daemon=True)
     thread.start()
@@ -50,12 +56,12 @@ def announce_gate(project: Project, result: GateResult) -> list[str]:
     return list(problems)
 
 
-def _check_result(project: Project, result: GateResult) -> CheckResult:
+def _check_result(project: Project, result: GateResult) -> ProblemState:
     branch = _branch(project)
     failures = [finding for finding in result.findings if finding.verdict == "fail"]
     told = " ".join(finding.message for finding in failures[:_NAMED])
     outcome = f"failed on {branch}. {told}" if failures else f"passes again on {branch}."
-    return CheckResult(
+    return ProblemState(
         failing=result.verdict == "fail",
         message=f"The gate {outcome}",
         dimension="branch",

@@ -16,7 +16,7 @@ from doryang.gate.proving import prove_again
 from doryang.gate.records import Acceptance, GateResult, MeasuredRule, RuleProof
 from doryang.gate.terms.acceptance import record_acceptance
 from doryang.gate.terms.baseline_file import healthy_scores
-from doryang.gate.terms.governing import find_reference
+from doryang.gate.terms.governing import find_gate_terms
 from doryang.gate.terms.in_force import rules_in_force
 from doryang.project import Location, Project
 from doryang.records.runs import Note
@@ -99,7 +99,7 @@ async def acheck_gate(
     action rules, a failure raises a `gate_failed` event.
     """
     project = open_project(options)
-    terms = find_reference(project, base)
+    terms = find_gate_terms(project, base)
     given = await read_answers(project, answers)
     result = await run_gate(
         project, partial(evaluating, options=options), terms, given, split, seed
@@ -130,7 +130,7 @@ def gate_rules(
 ) -> tuple[MeasuredRule, ...]:
     """The rules that the gate would apply, with `base` as in `check_gate`. Nothing is run."""
     project = Project.open(config)
-    terms = find_reference(project, base)
+    terms = find_gate_terms(project, base)
     return tuple(rules_in_force(project, terms, healthy_scores(terms.baseline))[0])
 
 
@@ -146,4 +146,4 @@ def accept_change(
     `base` is as in `check_gate`. Returns the record, and the path of the file to commit.
     """
     project = Project.open(config, store)
-    return record_acceptance(project, find_reference(project, base), reason.strip())
+    return record_acceptance(project, find_gate_terms(project, base), reason.strip())

@@ -26,7 +26,7 @@ from doryang.gate.rules.sanity import sanity_notes
 from doryang.gate.rules.stated import excluded_metrics, metric_name, stated_rules
 from doryang.gate.terms.baseline_file import sealed, write_baseline
 from doryang.gate.terms.recorded import RecordedBaseline, baseline_path, find_recorded_baseline
-from doryang.metrics import COMPLETED, RIGHT_REFUSALS, quantity_of
+from doryang.metrics import COMPLETED_CASES, RIGHT_REFUSAL_RATE, quantity_of
 from doryang.project import Project
 from doryang.records.cases import Case
 from doryang.records.errors import InputError
@@ -72,9 +72,11 @@ async def measure(
         raise InputError("A baseline needs at least one run.")
     _require_reachable(project)
     ruled = [metric_name(rule.metric) for rule in project.settings.gate.rules]
-    wanted = [] if are_runs(given) else [name for name in ruled if name != COMPLETED]
+    wanted = [] if are_runs(given) else [name for name in ruled if name != COMPLETED_CASES]
     async with evaluating(project.with_settings(cache=False), None) as evaluation:
-        also = project.metrics(["answer_failure_rate", "abstention_rate", RIGHT_REFUSALS, *wanted])
+        also = project.metrics(
+            ["answer_failure_rate", "abstention_rate", RIGHT_REFUSAL_RATE, *wanted]
+        )
         evaluation = dataclasses.replace(evaluation, also=also, split=split, for_baseline=True)
         healthy = await gather_healthy(evaluation, runs, given)
         paid = {run.id for run in given if isinstance(run, Results)}
@@ -287,5 +289,5 @@ def proof_of(baseline: Baseline, run: Results, path: str | None = None) -> RuleP
         rules=baseline.rules,
         defects=baseline.defects,
         loosenings=baseline.loosenings,
-        notes=(*baseline.notes, *calibration_note(run.standings)),
+        notes=(*baseline.notes, *calibration_note(run.calibration_statuses)),
     )

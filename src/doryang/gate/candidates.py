@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from msgspec import structs
 
-from doryang.experiments import ScoreMatrix, no_scores
+from doryang.experiments import ScoreMatrix, empty_matrix
 from doryang.files import read_cases
 from doryang.project import Project
 from doryang.records.cases import OUTPUT_FIELDS, Case
@@ -134,7 +134,7 @@ def scores_like(shape: ScoreMatrix, runs: Sequence[Results]) -> ScoreMatrix:
 
 def shape_of(run: Results, cases: Sequence[Case]) -> ScoreMatrix:
     segments, weights = [case.segment for case in cases], [case.weight for case in cases]
-    return no_scores(run.record.metrics, run.ids, segments, weights, run.clusters)
+    return empty_matrix(run.record.metrics, run.ids, segments, weights, run.clusters)
 
 
 async def _completed(evaluation: Evaluation, stored: StoredRun) -> Results:

@@ -39,7 +39,7 @@ from doryang.gate.records import (
 from doryang.gate.store import save_gate
 from doryang.gate.terms.baseline_file import healthy_scores
 from doryang.gate.terms.comparability import find_differences, obstacles, unchanged_part
-from doryang.gate.terms.governing import Reference
+from doryang.gate.terms.governing import GateTerms
 from doryang.gate.terms.in_force import exempt_cases, rules_in_force, tolerance_in_force
 from doryang.gate.terms.trust import check_trust
 from doryang.gate.versions.history import HistoryMissing, is_behind, measuring_commit
@@ -54,7 +54,7 @@ from doryang.runs import Application, Evaluation, Results, open_application, tot
 async def run_gate(
     project: Project,
     evaluating: Evaluating,
-    terms: Reference,
+    terms: GateTerms,
     given: Sequence[Answers],
     split: str | None,
     seed: int,
@@ -77,7 +77,7 @@ async def run_gate(
 @dataclass(frozen=True, kw_only=True)
 class Gate:
     evaluation: Evaluation
-    terms: Reference
+    terms: GateTerms
     seed: int = 0
     environment: Mapping[str, str] = field(default_factory=os.environ.copy)
     """A copy from before the new version was imported, whose variables must not reach the old."""

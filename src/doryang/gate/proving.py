@@ -15,7 +15,7 @@ from doryang.gate.rules.ratchet import gated_metrics
 from doryang.gate.rules.sanity import sanity_notes
 from doryang.gate.terms.baseline_file import healthy_scores
 from doryang.gate.terms.comparability import find_differences, unchanged_part
-from doryang.gate.terms.governing import find_reference
+from doryang.gate.terms.governing import find_gate_terms
 from doryang.gate.terms.in_force import rules_in_force
 from doryang.gate.terms.recorded import RecordedBaseline, baseline_path
 from doryang.project import Project
@@ -27,7 +27,7 @@ from doryang.runs import Results, find_run
 async def prove_again(project: Project, evaluating: Evaluating) -> RuleProof:
     if not baseline_path(project).exists():
         return proof_of(*await measure(project, evaluating, 3, (), None, RecordedBaseline(), ""))
-    terms = find_reference(project, base="")
+    terms = find_gate_terms(project, base="")
     baseline, healthy = terms.baseline, healthy_scores(terms.baseline)
     # Rules that are only tried out in the settings are proved too, even if they are looser.
     rules, notes = rules_in_force(project, terms, healthy, with_looser=True)

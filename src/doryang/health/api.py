@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 from msgspec import UNSET
 
-from doryang.actions import CheckResult, record_results
+from doryang.actions import ProblemState, record_problem_states
 from doryang.health import case_set, gate, judges, production
 from doryang.health.records import (
     Evidence,
@@ -87,15 +87,15 @@ def run_due_checks(project: Project, now: datetime | None = None) -> None:
         for kind, check in _SCHEDULED.items():
             try:
                 decided = [each for each in check(context) if each.answer != "unknown"]
-                record_results(project, kind, [*map(_for_action_rules, decided)], now)
+                record_problem_states(project, kind, [*map(_for_action_rules, decided)], now)
             except Exception as error:
                 errors.append(error)
     if errors:
         raise errors[0]
 
 
-def _for_action_rules(evidence: Evidence) -> CheckResult:
-    return CheckResult(
+def _for_action_rules(evidence: Evidence) -> ProblemState:
+    return ProblemState(
         failing=evidence.answer == "no",
         message=evidence.message,
         metric=evidence.metric or None,

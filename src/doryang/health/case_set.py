@@ -10,14 +10,14 @@ from msgspec.structs import replace
 
 from doryang.actions import open_events
 from doryang.datasets import (
-    WINDOW_DAYS,
+    DRIFT_WINDOW_DAYS,
     CaseSet,
     Drift,
     check_age,
-    drift_check,
+    drift_as_check,
     manifest_path,
+    measure_production_drift,
     read_set,
-    refresh_drift,
     stored_drift,
 )
 from doryang.health.records import Answer, Evidence, HealthContext
@@ -85,7 +85,7 @@ def has_not_drifted(context: HealthContext) -> Iterator[Evidence]:
     if last and now - last.checked < (_DRIFT_EVERY if last.decided else _DRIFT_RETRY):
         return
     started = datetime.now(UTC)
-    refresh_drift(project)
+    measure_production_drift(project)
     measured = stored_drift(database)
     if measured is None or measured.time < started:
         return  # Another process is measuring.
@@ -96,7 +96,7 @@ def has_not_drifted(context: HealthContext) -> Iterator[Evidence]:
         save_state(connection, _DRIFT_STATE, this)
     if drift is None:
         return
-    if not suspected or _beyond_doubt(drift) or now - suspected >= timedelta(WINDOW_DAYS):
+    if not suspected or _beyond_doubt(drift) or now - suspected >= timedelta(DRIFT_WINDOW_DAYS):
         # The names of topics are words of samples, which an event would keep after their deletion.
         yield replace(_drift(replace(drift, growing=[]), _REFRESH), size=drift.kl)
 
@@ -145,7 +145,7 @@ def _age(context: HealthContext, case_set: CaseSet, refresh: str) -> Evidence:
 
 
 def _drift(drift: Drift, refresh: str) -> Evidence:
-    checked = drift_check(drift, refresh)
+    checked = drift_as_check(drift, refresh)
     return _as_evidence(checked.outcome, checked.message, checked.command)
 
 
@@ -170,7 +170,7 @@ def _known_drift(context: HealthContext, drift: Drift | None, refresh: str) -> I
 def _recent_drift(context: HealthContext) -> Drift | None:
     """The stored measurement, if it is decided, recent, and of the set as it is now."""
     measured = stored_drift(context.database)
-    since = max(_changed_at(context.project), context.now - timedelta(WINDOW_DAYS))
+    since = max(_changed_at(context.project), context.now - timedelta(DRIFT_WINDOW_DAYS))
     drift = measured.drift if measured and measured.time > since else None
     return drift if drift and drift.verdict != "too_few" else None
 

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 
 from doryang.gate import (
+    GateTerms,
     MeasuredRule,
-    Reference,
     baseline_path,
     find_differences,
-    find_reference,
+    find_gate_terms,
     healthy_scores,
     in_split,
     obstacles,
@@ -36,7 +36,7 @@ def is_proven(context: HealthContext) -> Iterator[Evidence]:
     if not baseline_path(project).exists():
         yield Evidence("no", "There is no baseline.", (_MEASURE,))
         return
-    terms = find_reference(project, base="")
+    terms = find_gate_terms(project, base="")
     baseline = terms.baseline
     for finding in terms.findings:
         yield Evidence("no", _without_advice(finding.message), (_WITH_REASON,))
@@ -48,7 +48,7 @@ def is_proven(context: HealthContext) -> Iterator[Evidence]:
     yield from _rules(rules_in_force(project, terms, healthy_scores(baseline))[0])
 
 
-def _cases(project: Project, terms: Reference) -> Iterator[Evidence]:
+def _cases(project: Project, terms: GateTerms) -> Iterator[Evidence]:
     baseline, case_set = terms.baseline, current_set(project)
     measured = f"The baseline of {baseline.measured:%Y-%m-%d} has {len(baseline.cases):,} cases"
     if case_set is None:

@@ -16,16 +16,16 @@ from prometheus_client.registry import Collector
 
 from doryang.actions import AlertKind, pending_deliveries
 from doryang.ingest import traffic_counts
-from doryang.monitor import last_arrival, stored_alerts, watched
+from doryang.monitor import last_arrival, read_monitor_status, stored_alerts
 from doryang.project import Project
 from doryang.samples import (
     Total,
     backlog,
-    count_between,
+    count_samples_between,
     current_setup,
     hourly_totals,
     read_period,
-    scoring_trouble,
+    scoring_failure,
     spending_on,
     weighted_moments,
 )
@@ -51,7 +51,7 @@ class Gauges(Collector):
         yield _labelled("open_alerts", "Alerts that are not resolved.", ["kind"], by_kind)
         pending = pending_deliveries(database)
         yield _gauge("pending_deliveries", "Messages and commands that wait.", pending)
-        checked = watched(self._project).checked
+        checked = read_monitor_status(self._project).checked
         yield _gauge(
             "last_check_timestamp_seconds",
             "When the monitor last ran.",
@@ -65,7 +65,7 @@ def _traffic(database: Database, now: float) -> Iterator[GaugeMetricFamily]:
     for count in traffic_counts(database, day.since):
         seen[count.dimension, count.segment] += count.exchanges
     yield _labelled("queries", "Seen in the last 24 hours, sampled or not.", _SERIES[1:], seen)
-    kept = count_between(database, day.since, day.until)
+    kept = count_samples_between(database, day.since, day.until)
     yield _gauge("samples", "Kept of the last 24 hours.", kept)
     last = last_arrival(database) or 0
     yield _gauge("last_traffic_timestamp_seconds", "When traffic last came in.", last)
@@ -75,7 +75,7 @@ def _scoring(project: Project, now: float) -> Iterator[GaugeMetricFamily]:
     database, budget = project.database, project.settings.production.daily_budget
     spent = spending_on(database, datetime.fromtimestamp(now, UTC))
     yield _gauge("backlog", "Samples that wait to be scored.", backlog(database))
-    failing = scoring_trouble(database) is not None
+    failing = scoring_failure(database) is not None
     yield _gauge("scoring_trouble", "1 if the last attempt to score failed.", failing)
     yield _gauge("spent_today_dollars", "Spent on judging today (UTC).", spent.dollars)
     yield _gauge("daily_budget_dollars", "The most that may be spent in a day.", budget)
@@ -86,7 +86,7 @@ def _scores(database: Database, now: float) -> Iterator[GaugeMetricFamily]:
     setup, series = current_setup(database), defaultdict[tuple[str, ...], list[Total]](list)
     since, until = read_period("24h", now).bounds()
     for total in hourly_totals(database, since, until=until):
-        if setup and total.ruler == setup.rulers.get(total.metric):
+        if setup and total.scorer == setup.scorers.get(total.metric):
             series[total.metric, total.dimension, total.segment].append(total)
     counts = {name: sum(total.scored for total in own) for name, own in series.items()}
     means = {name: weighted_moments(own)[0] for name, own in series.items() if counts[name]}

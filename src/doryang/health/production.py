@@ -12,7 +12,7 @@ from msgspec.structs import astuple
 from doryang.actions import actions_for, tasks_in
 from doryang.gate import settings_path
 from doryang.health.records import Evidence, HealthContext
-from doryang.monitor import Watched, stored_alerts, watched
+from doryang.monitor import Watched, read_monitor_status, stored_alerts
 from doryang.project import Project
 from doryang.records.settings import ActionSettings
 from doryang.render.wording import some
@@ -42,7 +42,7 @@ def segments_are_healthy(context: HealthContext) -> Iterator[Evidence]:
 
 
 def _coverage(context: HealthContext) -> Iterator[Evidence]:
-    watch = watched(context.project)
+    watch = read_monitor_status(context.project)
     if watch.checked is None or context.now - watch.checked > _RECENT_CHECK:
         last = f"last ran at {watch.checked:%Y-%m-%d %H:%M} UTC" if watch.checked else "has not run"
         yield Evidence("unknown", f"The monitor {last}.", ("doryang monitor",))
@@ -51,7 +51,7 @@ def _coverage(context: HealthContext) -> Iterator[Evidence]:
         yield Evidence("unknown", "No segment has scores by today's judge yet.")
         return
     totals = daily_totals(context.database, context.now - _LONGEST_SILENCE)
-    recent = {(t.metric, t.dimension, t.segment, t.ruler) for t in totals if t.scored}
+    recent = {(t.metric, t.dimension, t.segment, t.scorer) for t in totals if t.scored}
     if silent := [each for each in watch.series if astuple(each.series) not in recent]:
         yield Evidence("unknown", f"No recent scores in {_segments(silent)}.")
     if young := [each for each in watch.series if not each.ready]:

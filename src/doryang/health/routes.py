@@ -10,8 +10,8 @@ from prometheus_client import generate_latest
 from doryang.health import views
 from doryang.health.api import project_status
 from doryang.health.gauges import Gauges
-from doryang.ingest import activity_on, overall_series
-from doryang.monitor import TimeAxis, with_frames
+from doryang.ingest import activity_on, overall_trends
+from doryang.monitor import TimeAxis, with_value_axes
 from doryang.render.html import load_templates
 from doryang.samples import current_setup, day_of, read_period
 from doryang.web.access import Reading
@@ -31,7 +31,7 @@ router = APIRouter(lifespan=_load_templates)
 def overview(request: Request, caller: Reading, served: Served) -> Response:
     now, database = time.time(), served.database
     today, month = day_of(now), read_period("30d", now)
-    means = overall_series(database, current_setup(database), today)
+    means = overall_trends(database, current_setup(database), today)
     return page(
         request,
         "served/overview.html",
@@ -42,7 +42,7 @@ def overview(request: Request, caller: Reading, served: Served) -> Response:
         today=today,
         month=TimeAxis(month),
         activity=activity_on(database, today, month.since),
-        cards=with_frames(TimeAxis(today), means),
+        cards=with_value_axes(TimeAxis(today), means),
     )
 
 

@@ -4,10 +4,10 @@ from .api import (
     forget_user as forget_user,
     plan_sampling as plan_sampling,
 )
-from .masking import key_mark as key_mark, remember_key as remember_key
+from .masking import check_redaction_key as check_redaction_key, key_mark as key_mark
 from .planning import Plan as Plan
 from .posted import read_posted as read_posted
-from .receiver import Receiver as Receiver, settle_pending as settle_pending
+from .receiver import Receiver as Receiver, decide_overdue_traces as decide_overdue_traces
 from .retention import (
     DeletedRun as DeletedRun,
     Forgotten as Forgotten,
@@ -17,7 +17,7 @@ from .scoring import (
     BudgetSpent as BudgetSpent,
     SampleScorer as SampleScorer,
     admit_due as admit_due,
-    named_metrics as named_metrics,
+    named_production_metrics as named_production_metrics,
 )
 from .store import traffic_counts as traffic_counts
 from .traces import JSON as JSON, PROTOBUF as PROTOBUF, status_reply as status_reply
@@ -25,6 +25,6 @@ from .trends import (
     Trend as Trend,
     TrendPoint as TrendPoint,
     activity_on as activity_on,
-    one_series as one_series,
-    overall_series as overall_series,
+    overall_trends as overall_trends,
+    segment_trend as segment_trend,
 )

@@ -17,7 +17,7 @@ from doryang.project import Project
 from doryang.records.cases import Case, Chunk, ToolCall, Turn
 from doryang.records.errors import InputError
 from doryang.runs import KEY_VARIABLE, open_redactor
-from doryang.samples import Exchange, touch_key_mark
+from doryang.samples import Exchange, record_key_use
 from doryang.text import USER, Redactor, SampleRedactor, map_texts
 
 LONGEST_USER = 320
@@ -43,12 +43,12 @@ def key_mark(project: Project) -> str:
     return pseudonym(project, "")
 
 
-def remember_key(project: Project) -> None:
+def check_redaction_key(project: Project) -> None:
     """Note that the project's redaction key is in use. On a shared store, refuse a different one.
 
     User ids are hashed with the key, so under another key `forget` would silently match no one.
     """
-    if not touch_key_mark(project.database, key_mark(project)):
+    if not record_key_use(project.database, key_mark(project)):
         raise InputError(
             f"The servers of {project.database.name} use another redaction key, so one user would "
             f"get two pseudonyms. Set {KEY_VARIABLE} to theirs; if they have none, it is the text "

@@ -35,7 +35,7 @@ from doryang.samples import (
     spending_on,
     weighted_moments,
 )
-from doryang.stats import FALSE_ALARMS, FEWEST, POWER, scores_needed
+from doryang.stats import FALSE_ALARMS, FEWEST_SCORES, POWER, scores_needed
 from doryang.store import Database
 
 _Group = tuple[str, str]
@@ -241,7 +241,7 @@ async def expected_cost(project: Project, database: Database) -> float | None:
         spending_on(database, datetime.now(UTC) - timedelta(ago)) for ago in range(_RECENT_DAYS)
     ]
     dollars, samples = sum(day.dollars for day in days), sum(day.samples for day in days)
-    if dollars and samples >= FEWEST:
+    if dollars and samples >= FEWEST_SCORES:
         return dollars / samples
     return await _estimated_cost(project.with_settings(cache=False, budget=None))
 
@@ -262,11 +262,11 @@ def _recent_levels(database: Database, metric: str) -> dict[_Group, UsualLevel]:
     setup = current_setup(database)
     groups: dict[_Group, list[Total]] = {}
     for total in daily_totals(database, datetime.now(UTC) - timedelta(_RECENT_DAYS), metric=metric):
-        if setup and total.ruler == setup.rulers.get(metric):
+        if setup and total.scorer == setup.scorers.get(metric):
             groups.setdefault((total.dimension, total.segment), []).append(total)
     levels = {}
     for group, totals in groups.items():
-        if (scored := sum(t.scored for t in totals)) >= FEWEST:
+        if (scored := sum(t.scored for t in totals)) >= FEWEST_SCORES:
             others = sum(t.not_applicable + t.app_failed + t.judge_failed for t in totals)
             levels[group] = UsualLevel(*weighted_moments(totals), scored / (scored + others))
     return levels

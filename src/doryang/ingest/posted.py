@@ -13,7 +13,16 @@ from uuid import uuid4
 import msgspec
 from msgspec.structs import replace
 
-from doryang.files import Cells, as_id, as_text, case_fields, native, parse_json, plain, read_cases
+from doryang.files import (
+    Cells,
+    as_id,
+    as_text,
+    case_fields,
+    header_key,
+    parse_json,
+    read_cases,
+    to_python,
+)
 from doryang.ingest.traces.parts import conversation_in
 from doryang.records.cases import Case
 from doryang.records.errors import InputError
@@ -96,23 +105,23 @@ def _without_users(data: dict[str, Any], names: list[str], ids: list[str]) -> di
     if not data:
         return data
     ids.extend(filter(None, (_first(data, [name]) for name in names)))
-    private = set(map(plain, names))
+    private = set(map(header_key, names))
     # Further in, a bare `user` may as well hold what the user said.
     inner = [name for name in names if name != "user"]
     return {
         key: _without_users(value, inner, ids) if isinstance(value, dict) else value
         for key, value in data.items()
-        if plain(key) not in private
+        if header_key(key) not in private
     }
 
 
 def _first(data: dict[str, Any], names: Iterable[str]) -> str | None:
     """The first of these that has a value. `user.id` is also looked for inside `user`."""
-    values = {plain(key): value for key, value in data.items()}
+    values = {header_key(key): value for key, value in data.items()}
     for name in names:
-        value = native(values.get(plain(name)))
+        value = to_python(values.get(header_key(name)))
         outer, _, inner = name.partition(".")
-        if value is None and inner and isinstance(nested := values.get(plain(outer)), dict):
+        if value is None and inner and isinstance(nested := values.get(header_key(outer)), dict):
             value = _first(nested, [inner])
         if isinstance(value, str | int | float) and (text := as_text(value).strip()):
             return text

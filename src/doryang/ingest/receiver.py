@@ -19,7 +19,7 @@ from msgspec.structs import replace
 
 from doryang.files import MB
 from doryang.ingest import store
-from doryang.ingest.masking import LONGEST_USER, Mask, remember_key
+from doryang.ingest.masking import LONGEST_USER, Mask, check_redaction_key
 from doryang.ingest.sampling import CaseTopics, Incoming, Rates, Sampler, StoreChanges
 from doryang.ingest.store import Arrival
 from doryang.ingest.traces.parts import TraceParts, merge
@@ -137,7 +137,7 @@ class Receiver:
         self._settings = project.settings.production
         self._database = project.open_database(create=True)
         self._redactor = open_redactor(project)
-        remember_key(project)
+        check_redaction_key(project)
         self._topics = CaseTopics(project)
         self._rates, self._rates_read = self._read_rates(), time.monotonic()
         self._users: OrderedDict[str, str] = OrderedDict()
@@ -213,7 +213,7 @@ class Receiver:
         return Rates(self._settings.sample, self._settings.max_segments, sizes)
 
 
-def settle_pending(project: Project) -> int:
+def decide_overdue_traces(project: Project) -> int:
     """Decide the overdue traces, and return their number. Also expire old arrivals."""
     wait, now = project.settings.production.trace_wait, time.time()
     decided, receiver = 0, None

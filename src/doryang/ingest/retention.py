@@ -13,7 +13,7 @@ from contextlib import suppress
 from msgspec import Struct
 
 from doryang.actions import delete_events_before
-from doryang.datasets import drop_drift, manifest_path, manifest_questions
+from doryang.datasets import delete_stored_drift, manifest_path, manifest_questions
 from doryang.files import read_cases
 from doryang.ingest import store
 from doryang.ingest.masking import key_mark, pseudonym
@@ -21,7 +21,15 @@ from doryang.project import Project
 from doryang.records.cases import Case
 from doryang.records.errors import InputError, StoreError
 from doryang.runs import KEY_VARIABLE, StoredRun, erasing, restate_all
-from doryang.samples import DAY, HOUR, delete_before, delete_of_user, key_marks, moment, oldest_time
+from doryang.samples import (
+    DAY,
+    HOUR,
+    delete_samples_before,
+    delete_samples_of_user,
+    key_marks,
+    oldest_sample_time,
+    utc_time,
+)
 from doryang.store import Database
 
 _KEY_USE_MARGIN = DAY + 2 * HOUR
@@ -66,7 +74,7 @@ def delete_expired(project: Project) -> int:
     with database.exclusive("intake") as connection:
         store.purge(connection, cutoff)
     delete_events_before(database, min(cutoff, time.time() - _EVENTS_KEPT_AT_LEAST))
-    deleted = delete_before(database, cutoff)
+    deleted = delete_samples_before(database, cutoff)
     if _erase_copies(database) or deleted:
         # A judge's error may quote a sample for up to a day after it came in.
         _erase_mentions(database, cutoff + DAY)
@@ -90,7 +98,7 @@ def forget(project: Project, users: Sequence[str]) -> Forgotten:
     with database.exclusive("intake") as connection:
         arrivals = sum(store.forget_user(connection, name) for name in names)
     erased: list[Case] = []
-    deleted = sum(delete_of_user(database, name, erased.append) for name in names)
+    deleted = sum(delete_samples_of_user(database, name, erased.append) for name in names)
     for name in names:
         erasing.unlink_user(database, name)
     changed = _erase_copies(database, erased.append)
@@ -138,7 +146,7 @@ def _erase_copies(
 
 
 def _erase_mentions(database: Database, errors_before: float) -> None:
-    drop_drift(database)
+    delete_stored_drift(database)
     erasing.erase_replies(database)
     erasing.erase_mentions(database, errors_before)
 
@@ -166,9 +174,9 @@ def _copies_in_case_set(project: Project, erased: Sequence[Case]) -> tuple[list[
 
 def _check_other_keys(database: Database, last_used: list[float], forgotten: Forgotten) -> None:
     """Fail while samples are stored whose users may have been hashed with another key."""
-    oldest = oldest_time(database)
+    oldest = oldest_sample_time(database)
     times = [
-        f"{moment(used):%Y-%m-%d %H:%M} UTC"
+        f"{utc_time(used):%Y-%m-%d %H:%M} UTC"
         for used in sorted(last_used)
         if oldest is not None and oldest <= used + _KEY_USE_MARGIN
     ]

@@ -21,7 +21,7 @@ from doryang.records.runs import PRODUCTION
 from doryang.render import links
 from doryang.runs import Results, one_case, production_run, shortfall, tone
 from doryang.samples import (
-    RECENT,
+    RECENT_PERIODS,
     SEGMENT,
     current_setup,
     find_sample,
@@ -134,7 +134,7 @@ def samples(request: Request, caller: Reading, served: Served) -> Response:
         samples=shown,
         metrics=sorted(metrics, key=lambda metric: metric.name != query.metric),
         orders={metric.name: f"Worst on {metric.name}" for metric in metrics},
-        periods=list(RECENT),
+        periods=list(RECENT_PERIODS),
         dimensions=dimensions,
         dimension=dimension,
         segments=scored_segments(database, dimension, _MOST_SEGMENT_OPTIONS) if dimension else [],

@@ -26,7 +26,7 @@ from doryang.ingest.store import Arrival
 from doryang.ingest.traces.parts import TraceParts, merge
 from doryang.project import Project
 from doryang.records.errors import InputError
-from doryang.records.hashes import lot
+from doryang.records.hashes import random_for_id
 from doryang.runs import NO_SEGMENT
 from doryang.samples import ALL_TRAFFIC, HOUR, SEGMENT, Exchange, Sample
 
@@ -200,7 +200,7 @@ class Sampler:
 
 
 def is_kept(exchange_id: str, probability: float) -> bool:
-    return lot("", exchange_id) < probability
+    return random_for_id("", exchange_id) < probability
 
 
 class Rates:
@@ -274,10 +274,10 @@ class CaseTopics:
     def of(self, questions: Sequence[str]) -> list[str | None]:
         if self._topics is None or not questions:
             return [None] * len(questions)
-        from doryang.datasets import NO_TOPIC, UNASSIGNED
+        from doryang.datasets import NO_TOPIC, NO_TOPIC_NAME
 
         places = asyncio.run(self._topics.assign(questions))
-        return [UNASSIGNED if at == NO_TOPIC else self._topics.names[at] for at in places]
+        return [NO_TOPIC_NAME if at == NO_TOPIC else self._topics.names[at] for at in places]
 
 
 async def _learn_topics(project: Project) -> "Topics | None":

@@ -21,6 +21,7 @@ from doryang.judges import TOO_LARGE
 from doryang.metrics import CORE_METRICS, Metric, get_metrics, refuse_percentiles
 from doryang.project import Project
 from doryang.providers import Meter
+from doryang.records.batches import batches_of
 from doryang.records.cases import Case
 from doryang.records.errors import JudgeError
 from doryang.records.runs import Fingerprint
@@ -38,13 +39,13 @@ from doryang.runs import (
 from doryang.samples import (
     DAY,
     ScoredSample,
-    Setup,
+    ScoringSetup,
     Spending,
     add_scorer,
     add_spending,
-    admit,
+    admit_samples,
     attempts_of,
-    clear_trouble,
+    clear_scoring_failure,
     dequeue,
     due_keys,
     pass_over,
@@ -55,7 +56,7 @@ from doryang.samples import (
     save_scores,
     save_setup,
 )
-from doryang.store import Database, pages
+from doryang.store import Database
 
 RETRY_SECONDS = (30, 300, 1800, 7200)
 """The waits before each further attempt on a sample that the judge failed on."""
@@ -120,7 +121,7 @@ def admit_due(database: Database, budget: DailyBudget, now: float) -> None:
         # Until the cost is known, the others keep waiting, as they may yet be affordable.
         piloting = budget.dollars is not None and budget.cost is None
         others = [] if piloting else list(set(waiting).difference(drawn))
-        admit(connection, drawn, len(drawn) / (len(drawn) + len(others)))
+        admit_samples(connection, drawn, len(drawn) / (len(drawn) + len(others)))
         pass_over(connection, others)
         add_spending(connection, now, Spending(len(drawn), 0.0, len(others)))
 
@@ -235,7 +236,9 @@ class SampleScorer:
                 scores = {metric: column[at] for metric, column in found.scores.items()}
                 scored.append(replace(each, scores=scores, verdicts=found.verdicts[at]))
 
-        await for_each(pages(unscored, self._scorer.batch_size), judge, self._scorer.concurrency)
+        await for_each(
+            batches_of(unscored, self._scorer.batch_size), judge, self._scorer.concurrency
+        )
         self._judges = await self._judge_set.learnt(self._judges)
         return scored
 
@@ -250,7 +253,7 @@ class SampleScorer:
                 return
             setup = self._setup(connection)
             to_save = [
-                replace(each, rulers=setup.rulers)
+                replace(each, scorers=setup.scorers)
                 for each in valid
                 if not _has_more_failures(each, stored[each.key])
             ]
@@ -265,9 +268,9 @@ class SampleScorer:
             dequeue(connection, [each.key for each in valid if each.key not in retries])
             judged = any(metric.judged for metric in setup.metrics)
             if not judged or any(each.verdicts and not _retryable_failures(each) for each in valid):
-                clear_trouble(connection)
+                clear_scoring_failure(connection)
 
-    def _setup(self, connection: Connection) -> Setup:
+    def _setup(self, connection: Connection) -> ScoringSetup:
         """Save how samples are scored now. An unchanged scorer keeps its key."""
         metrics, fingerprint = self._scorer.metrics, self.fingerprint
         known, keys = read_scorers(connection), {}
@@ -281,10 +284,10 @@ class SampleScorer:
                 if metric.name in other.metrics and not scorer_differences(other, scorer)
             )
             keys[metric.name] = next(same, 0) or add_scorer(connection, metric.name, scorer)
-        setup = Setup(
+        setup = ScoringSetup(
             fingerprint=fingerprint,
             metrics=tuple(metric.info for metric in metrics),
-            rulers=keys,
+            scorers=keys,
             caveats=self._independence.caveats,
             unchecked=self._independence.unchecked,
         )
@@ -292,7 +295,7 @@ class SampleScorer:
         return setup
 
 
-def named_metrics(project: Project) -> list[Metric] | None:
+def named_production_metrics(project: Project) -> list[Metric] | None:
     """The metrics named under [production], or `None` if the default applies."""
     if (named := project.settings.production.metrics) is None:
         return None
@@ -303,7 +306,7 @@ def named_metrics(project: Project) -> list[Metric] | None:
 
 def production_metrics(project: Project, judge_set: JudgeSet) -> list[Metric]:
     """The named metrics, or else the core and the project's own ones that need no gold data."""
-    if (named := named_metrics(project)) is not None:
+    if (named := named_production_metrics(project)) is not None:
         return named
     return applicable([*get_metrics(CORE_METRICS), *project.own_metrics], [TYPICAL_CASE], judge_set)
 

@@ -7,8 +7,9 @@ from msgspec import Struct
 from msgspec.structs import astuple
 from sqlalchemy import ColumnElement, Connection, delete, false, func, select, true, update
 
+from doryang.records.batches import batches_of
 from doryang.samples import ALL, HOUR
-from doryang.store import Database, insert_rows, pages, upsert
+from doryang.store import Database, insert_rows, upsert
 from doryang.store.schema import arrivals, samples, traffic
 
 
@@ -40,7 +41,7 @@ class TrafficCount(Struct, frozen=True, gc=False):
 def find_arrivals(connection: Connection, ids: Sequence[str]) -> dict[str, Arrival]:
     """By id. A sample whose arrival has expired is returned as one that takes no more spans."""
     found: dict[str, Arrival] = {}
-    for page in pages(ids):
+    for page in batches_of(ids):
         kept = select(*samples.c["id", "time", "probability"]).where(samples.c.id.in_(page))
         for query in (kept, select(arrivals).where(arrivals.c.id.in_(page))):
             found |= {row.id: Arrival(*row) for row in connection.execute(query)}

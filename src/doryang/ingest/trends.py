@@ -14,22 +14,22 @@ from doryang.samples import (
     ALL,
     DAY,
     SEGMENT,
-    Period,
-    Setup,
+    ReportPeriod,
+    ScoringFailure,
+    ScoringSetup,
     Spending,
     Total,
-    Trouble,
     backlog,
-    count_between,
+    count_samples_between,
     daily_totals,
     hourly_totals,
-    oldest_time,
+    oldest_sample_time,
     scored_dimensions,
-    scoring_trouble,
+    scoring_failure,
     spending_on,
     weighted_moments,
 )
-from doryang.stats import interval_around
+from doryang.stats import mean_interval_from_sums
 from doryang.store import Database
 
 
@@ -37,7 +37,7 @@ class TrendPoint(Struct, frozen=True):
     """One hour or day, by one scorer."""
 
     start: float
-    ruler: int
+    scorer: int
     mean: float
     summary: Summary
 
@@ -48,7 +48,7 @@ class Trend(Struct, frozen=True):
     metric: MetricInfo
     segment: str
     """Empty for all traffic."""
-    ruler: int
+    scorer: int
     """The key of the scorer that `summary` is for."""
     summary: Summary
     """Of the whole period. Scores of other scorers are left out."""
@@ -87,24 +87,26 @@ class Activity(Struct, frozen=True, kw_only=True):
     waiting: int
     spent: Spending
     judge_failed: int
-    trouble: Trouble | None
+    failure: ScoringFailure | None
 
 
-def overall_series(database: Database, setup: Setup | None, period: Period) -> list[Trend]:
+def overall_trends(
+    database: Database, setup: ScoringSetup | None, period: ReportPeriod
+) -> list[Trend]:
     """The trend in all traffic of each current metric that has scores, by its newest scorer."""
     if setup is None:
         return []
     totals, found = _totals(database, period, None, ""), []
     for metric in setup.metrics:
         if own := [total for total in totals if total.metric == metric.name]:
-            current = setup.rulers[metric.name]
-            newest = max(own, key=lambda t: (t.scored > 0, t.ruler == current, t.start, t.ruler))
-            found.append(_trend(metric, "", newest.ruler, own))
+            current = setup.scorers[metric.name]
+            newest = max(own, key=lambda t: (t.scored > 0, t.scorer == current, t.start, t.scorer))
+            found.append(_trend(metric, "", newest.scorer, own))
     return found
 
 
 def segment_series(
-    database: Database, whole: Trend, dimension: str, period: Period, shown: slice
+    database: Database, whole: Trend, dimension: str, period: ReportPeriod, shown: slice
 ) -> tuple[list[Trend], int]:
     """The trends of the `shown` segments, worst first, and the number of all segments."""
     metric, by_segment = whole.metric, defaultdict(list)
@@ -112,28 +114,28 @@ def segment_series(
         by_segment[total.segment].append(total)
 
     def rank(segment: str) -> tuple[bool, float, str]:
-        own = [total for total in by_segment[segment] if total.ruler == whole.ruler]
+        own = [total for total in by_segment[segment] if total.scorer == whole.scorer]
         mean = summary_of(metric, own).mean
         return mean is None, (mean or 0) * (1 if metric.higher_is_better else -1), segment
 
     names = sorted(by_segment, key=rank)[shown]
-    return [_trend(metric, name, whole.ruler, by_segment[name]) for name in names], len(by_segment)
+    return [_trend(metric, name, whole.scorer, by_segment[name]) for name in names], len(by_segment)
 
 
-def one_series(
-    database: Database, metric: MetricInfo, dimension: str, segment: str, period: Period
+def segment_trend(
+    database: Database, metric: MetricInfo, dimension: str, segment: str, period: ReportPeriod
 ) -> Trend:
     """The trend of one metric in one segment. Its summary is by the newest scorer."""
     totals = _totals(database, period, metric.name, dimension, segment)
-    return _trend(metric, segment, totals[-1].ruler if totals else 0, totals)
+    return _trend(metric, segment, totals[-1].scorer if totals else 0, totals)
 
 
 def scorer_changes(series: Trend, scorers: Mapping[int, Fingerprint]) -> list[ScorerChange]:
     """Each hour or day with a scorer that the one before did not have, and what differs."""
     in_use = defaultdict(list)
     for point in series.points:
-        in_use[point.start].append(point.ruler)
-    changes, before = [], [point.ruler for point in series.points[:1]]
+        in_use[point.start].append(point.scorer)
+    changes, before = [], [point.scorer for point in series.points[:1]]
     for start, now in in_use.items():
         if new := [key for key in now if key not in before]:
             changes.append(
@@ -170,10 +172,10 @@ def summary_of(metric: MetricInfo, totals: Sequence[Total]) -> Summary:
     spread = variance / (high - low) ** 2
     unevenness = scored * squared_weights / weight**2
     seen = scored * unevenness * spread
-    return Summary(*interval_around(mean, scored, seen, unevenness, metric.bounds), *counts)
+    return Summary(*mean_interval_from_sums(mean, scored, seen, unevenness, metric.bounds), *counts)
 
 
-def activity_on(database: Database, day: Period, since: float) -> Activity:
+def activity_on(database: Database, day: ReportPeriod, since: float) -> Activity:
     """The activity on `day`, with the traffic of each day from `since` on."""
     by_day = Counter[float]()
     for count in traffic_counts(database, since, ALL):
@@ -181,30 +183,30 @@ def activity_on(database: Database, day: Period, since: float) -> Activity:
     start, end = day.bounds()
     totals = daily_totals(database, start, until=end, dimension=ALL)
     return Activity(
-        started=bool(by_day) or oldest_time(database) is not None,
+        started=bool(by_day) or oldest_sample_time(database) is not None,
         by_day=by_day,
         seen=by_day[day.since],
-        kept=count_between(database, day.since, day.until),
+        kept=count_samples_between(database, day.since, day.until),
         waiting=backlog(database),
         spent=spending_on(database, start),
         judge_failed=sum(total.judge_failed for total in totals),
-        trouble=scoring_trouble(database),
+        failure=scoring_failure(database),
     )
 
 
 def _trend(metric: MetricInfo, segment: str, scorer: int, totals: Sequence[Total]) -> Trend:
     points = [
-        TrendPoint(total.start, total.ruler, summary.mean, summary)
+        TrendPoint(total.start, total.scorer, summary.mean, summary)
         for total in totals
         if (summary := summary_of(metric, [total])).mean is not None
     ]
-    whole = summary_of(metric, [total for total in totals if total.ruler == scorer])
+    whole = summary_of(metric, [total for total in totals if total.scorer == scorer])
     return Trend(metric, segment, scorer, whole, points)
 
 
 def _totals(
     database: Database,
-    period: Period,
+    period: ReportPeriod,
     metric: str | None,
     dimension: str,
     segment: str | None = None,

@@ -14,24 +14,29 @@ from .embedders import (
 )
 from .families import (
     Independence as Independence,
-    Member as Member,
+    PanelModel as PanelModel,
     check_independence as check_independence,
     declared_family as declared_family,
     family_of as family_of,
 )
 from .function_hashes import function_hash as function_hash
-from .functions import FunctionJudge as FunctionJudge, RubricFunction as RubricFunction
+from .functions import FunctionJudge as FunctionJudge, MetricFunction as MetricFunction
 from .llm.asking import (
     Asker as Asker,
-    both as both,
+    ask_halves as ask_halves,
+    gather_or_cancel as gather_or_cancel,
     numbered_sections as numbered_sections,
-    outcome as outcome,
-    together as together,
+    result_or_failure as result_or_failure,
 )
 from .llm.judge import ModelJudge as ModelJudge
 from .llm.prompt_files import copy_prompts as copy_prompts, load_prompts as load_prompts
-from .llm.replies import TEXT as TEXT, numbered as numbered, one_of as one_of, record as record
+from .llm.replies import (
+    TEXT_SCHEMA as TEXT_SCHEMA,
+    enum_schema as enum_schema,
+    numbered_keys as numbered_keys,
+    object_schema as object_schema,
+)
 from .local import LocalEmbedder as LocalEmbedder, LocalJudge as LocalJudge
-from .protocol import PREFERENCE as PREFERENCE, Judge as Judge, Selective as Selective
+from .protocol import PREFERENCE as PREFERENCE, Judge as Judge, SelectiveJudge as SelectiveJudge
 from .stand_ins import StandIns as StandIns
 from .versions import declared_version as declared_version

@@ -18,7 +18,7 @@ from doryang.records.verdicts import (
     Verdict,
     Verdicts,
 )
-from doryang.text import masked
+from doryang.text import without_secrets
 
 MAX_CHARACTERS = 5_000_000
 MAX_CHUNKS = 10_000
@@ -135,4 +135,4 @@ def _crashed(error: Exception) -> Unjudged:
 
 
 def _failed(reason: str) -> Unjudged:
-    return Unjudged("judge_failed", masked(reason, ())[:500])
+    return Unjudged("judge_failed", without_secrets(reason, ())[:500])

@@ -51,7 +51,7 @@ def declared_family(family: str | None) -> str | None:
 
 
 @dataclass(frozen=True)
-class Member:
+class PanelModel:
     """A language model on a panel."""
 
     name: str
@@ -82,7 +82,7 @@ class Independence:
 
 
 def check_independence(
-    app: AppSettings, panels: Mapping[str, Sequence[Member]], models_only: Collection[str] = ()
+    app: AppSettings, panels: Mapping[str, Sequence[PanelModel]], models_only: Collection[str] = ()
 ) -> Independence:
     """Refuse a lone judge of the application's family.
 

@@ -11,14 +11,14 @@ from doryang.records.runs import JudgeIdentity
 from doryang.records.scores import as_score
 from doryang.records.verdicts import Rating, Unjudged, Verdict, Verdicts, rubric_aspect
 
-RubricFunction = Callable[[Case], Any]
+MetricFunction = Callable[[Case], Any]
 """A user's metric. `doryang.metric` says what it may return."""
 
 
 class FunctionJudge(Judge):
     batch_size = 256
 
-    def __init__(self, metric: str, function: RubricFunction, bounds: tuple[float, float]) -> None:
+    def __init__(self, metric: str, function: MetricFunction, bounds: tuple[float, float]) -> None:
         self.name = f"python:{metric}"
         self.bounds = bounds
         self._function = function

@@ -67,7 +67,7 @@ class Judge(Protocol):
 
 
 @runtime_checkable
-class Selective(Protocol):
+class SelectiveJudge(Protocol):
     """A judge with parts, such as prompts or an embedder, that only some aspects use."""
 
     def embeds(self, aspects: Collection[str]) -> bool:

@@ -16,7 +16,7 @@ from msgspec.structs import replace
 from doryang.judges.protocol import Task
 from doryang.records.cases import Case, Chunk, Turn
 from doryang.records.verdicts import Grounding, Rating, Usefulness, Verdict, Verdicts
-from doryang.text import STANDS_FOR_A_VALUE, is_masked, join_groups
+from doryang.text import PLACEHOLDER_OR_PSEUDONYM, is_masked, join_groups
 
 _SHAPES = {
     "PHONE": "(%##) %##-####",
@@ -58,7 +58,7 @@ class StandIns:
             )
 
     def fill(self, text: str) -> str:
-        return STANDS_FOR_A_VALUE.sub(self._value, text)
+        return PLACEHOLDER_OR_PSEUDONYM.sub(self._value, text)
 
     def restore(self, verdict: V) -> V:
         """The verdict with the placeholders back in its texts, which people read."""

@@ -7,12 +7,12 @@ from .declaration import (
     metric as metric,
 )
 from .own import function_metric as function_metric, rubric_metric as rubric_metric
-from .panels import most_for_family as most_for_family, panel_score as panel_score
+from .panels import max_family_share as max_family_share, panel_score as panel_score
 from .performance import (
     ANSWER_FAILURE_RATE as ANSWER_FAILURE_RATE,
     SECONDS as SECONDS,
-    cut_off_note as cut_off_note,
-    figure as figure,
+    format_value as format_value,
+    lower_bound_note as lower_bound_note,
     percentile_metric as percentile_metric,
     quantity_of as quantity_of,
     refuse_percentiles as refuse_percentiles,
@@ -26,8 +26,8 @@ from .ranking import (
     rank_metric as rank_metric,
 )
 from .refusals import (
-    COMPLETED as COMPLETED,
-    RIGHT_REFUSALS as RIGHT_REFUSALS,
+    COMPLETED_CASES as COMPLETED_CASES,
+    RIGHT_REFUSAL_RATE as RIGHT_REFUSAL_RATE,
     is_answerable as is_answerable,
     is_known_miss as is_known_miss,
 )

@@ -8,7 +8,7 @@ from doryang.records.scores import PanelScore, Score
 _MOST_FOR_ONE_FAMILY = 0.7
 
 
-def most_for_family(members: int, panel_size: int) -> float:
+def max_family_share(members: int, panel_size: int) -> float:
     """The share of a panel's weight above which one family counts as judging alone."""
     return max(_MOST_FOR_ONE_FAMILY, members / panel_size)
 

@@ -98,7 +98,7 @@ def quantity_of(name: str) -> str | None:
     return parts[1] if parts else None
 
 
-def figure(name: str, value: float, digits: int) -> str:
+def format_value(name: str, value: float, digits: int) -> str:
     """A value of the named metric, in its unit if it has one."""
     if not (quantity := quantity_of(name)):
         return f"{value:.{digits}f}"
@@ -108,7 +108,7 @@ def figure(name: str, value: float, digits: int) -> str:
     return f"{amount} s" if quantity == "latency" else f"${amount}"
 
 
-def cut_off_note(
+def lower_bound_note(
     name: str, summary: Summary, ids: Sequence[str], scores: Sequence[Score]
 ) -> list[Note]:
     """A note that the percentile is a lower bound, if a timeout lies at or under it."""

@@ -20,9 +20,9 @@ from doryang.metrics.refusals import if_unanswerable, is_known_miss
 from doryang.records.cases import Case
 from doryang.records.errors import InputError
 from doryang.records.scores import Score, not_applicable, scored
+from doryang.stats import Floats
 
 Integers = NDArray[np.int64]
-Floats = NDArray[np.float64]
 
 _EDGE_RULES = (
     "An id is relevant if its grade in `relevant_ids` is above 0. A repeated id counts once, and "

@@ -15,8 +15,8 @@ from doryang.records.verdicts import (
     Unjudged,
 )
 
-RIGHT_REFUSALS = "right_refusal_rate"
-COMPLETED = "completed_cases"
+RIGHT_REFUSAL_RATE = "right_refusal_rate"
+COMPLETED_CASES = "completed_cases"
 """The share of cases that got every score which they usually get. Only the gate has it."""
 
 _NOT_KNOWN = "nothing says whether the question is answerable"

@@ -221,7 +221,7 @@ def totals_frame(totals: Iterable[Total]) -> pl.DataFrame:
     text = dict.fromkeys(_SERIES[:3], pl.String)
     frame = pl.DataFrame(
         [
-            (t.metric, t.dimension, t.segment, t.ruler, t.start, t.scored, t.sum, t.squares)
+            (t.metric, t.dimension, t.segment, t.scorer, t.start, t.scored, t.sum, t.squares)
             for t in totals
         ],
         schema=text | {"scorer": pl.Int64} | dict.fromkeys(["start", *_SUMS], pl.Float64),

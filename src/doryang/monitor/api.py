@@ -7,14 +7,14 @@ from datetime import UTC, datetime
 import polars as pl
 
 from doryang.actions import Alert, RuleReplay, all_events, check_conditions, event_of, replay_rules
-from doryang.files import Rows, describe, plain
+from doryang.files import Rows, header_key, input_name
 from doryang.metrics import percentile_metric, refuse_percentiles
 from doryang.monitor import alerts
 from doryang.monitor.history import HistoryColumns, dimension_column, read_history
-from doryang.monitor.live import check_now, stray_notes
+from doryang.monitor.live import check_stored_traffic, stray_notes
 from doryang.monitor.records import Monitoring
 from doryang.monitor.replay import replay
-from doryang.monitor.store import stored_alerts, watched
+from doryang.monitor.store import read_monitor_status, stored_alerts
 from doryang.project import Location, Project
 from doryang.records.errors import InputError
 from doryang.runs import Names, imported_metrics, listed_names
@@ -50,7 +50,7 @@ def replay_monitor(
     own = imported_metrics(listed_names(metrics), listed_names(lower_is_better))
     reading = HistoryColumns(
         project.columns(columns),
-        list({plain(name): name for name in wanted}.values()),
+        list({header_key(name): name for name in wanted}.values()),
         [*own, *project.extra_metrics],
     )
     named = (percentile_metric(each.name.casefold()) for each in own)
@@ -61,7 +61,7 @@ def replay_monitor(
     found = reading.metrics.values()
     absent += [each.name for each in own if reading.metric(each.name) not in found]
     if absent and cases.height:
-        raise InputError(f"{describe(rows)} has no column '{absent[0]}'. Check its spelling.")
+        raise InputError(f"{input_name(rows)} has no column '{absent[0]}'. Check its spelling.")
     if not asked and len(dimensions) > 1:
         # In an export, `segment` repeats the first of the settings' dimensions.
         segment, first = (cases[dimension_column(name)] for name in dimensions[:2])
@@ -78,7 +78,7 @@ def check_monitor(*, config: Location | None = None, store: Location | None = No
     if not project.open_database(create=False).exists:
         note = "No traffic is stored. Run `doryang serve`, or give a file of scores."
         return Monitoring(alerts=(), series=0, ready=0, notes=(note,))
-    found, series = check_now(project), watched(project).series
+    found, series = check_stored_traffic(project), read_monitor_status(project).series
     ready = sum(each.ready for each in series)
     notes = tuple(stray_notes(project.database, time.time()))
     return Monitoring(alerts=tuple(found), series=len(series), ready=ready, notes=notes)

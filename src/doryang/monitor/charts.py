@@ -12,7 +12,7 @@ from msgspec import Struct
 
 from doryang.ingest import Trend, TrendPoint
 from doryang.render import wording
-from doryang.samples import DAY, Period
+from doryang.samples import DAY, ReportPeriod
 
 _TIME_LABELS = 6
 _GRID_STEPS = (0.01, 0.02, 0.05, 0.1, 0.25)
@@ -45,7 +45,7 @@ class ChartLine(Struct, frozen=True):
 
 
 class TimeAxis:
-    def __init__(self, period: Period) -> None:
+    def __init__(self, period: ReportPeriod) -> None:
         self.period = period
         self.width = 100 / period.steps
         shape = "%b %d" if period.step == DAY else "%H:%M"
@@ -94,8 +94,8 @@ class ValueAxis:
     def strokes(self, series: Trend) -> list[ChartLine]:
         """A line ends where the scorer changed, and where nothing was scored."""
         step = self._axis.period.step
-        ordered = sorted(series.points, key=lambda point: (point.ruler, point.start))
-        runs = groupby(enumerate(ordered), lambda at: (at[1].ruler, at[1].start - at[0] * step))
+        ordered = sorted(series.points, key=lambda point: (point.scorer, point.start))
+        runs = groupby(enumerate(ordered), lambda at: (at[1].scorer, at[1].start - at[0] * step))
         return [_stroke([self._mark(point) for _, point in run]) for _, run in runs]
 
     def _mark(self, point: TrendPoint) -> ChartPoint:
@@ -109,7 +109,7 @@ class ValueAxis:
         return ChartPoint(slot, x, self.y(point.mean), low, high, title)
 
 
-def with_frames(axis: TimeAxis, series: Iterable[Trend]) -> list[tuple[ValueAxis, Trend]]:
+def with_value_axes(axis: TimeAxis, series: Iterable[Trend]) -> list[tuple[ValueAxis, Trend]]:
     """Each series with a value axis of its own."""
     return [(ValueAxis(axis, [each]), each) for each in series]
 

@@ -33,10 +33,10 @@ from doryang.monitor.levels import (
 from doryang.stats import (
     USUAL_NOISE,
     Array,
-    accumulate,
+    cusum_path,
     daily_noise,
     dispersion_within,
-    evidence,
+    log_likelihood_ratio,
 )
 
 READY_DAYS = 14
@@ -395,7 +395,9 @@ class Detector:
         borrowed = np.maximum(levels.dispersion[state.lead.astype(int)], own)
         dispersion = np.where(state.borrows, borrowed, levels.dispersion)
         dispersion += levels.shared * today[0].cumsum(0)
-        return accumulate(evidence(today[0], today[1], low, before) / dispersion, state.cusum)
+        return cusum_path(
+            log_likelihood_ratio(today[0], today[1], low, before) / dispersion, state.cusum
+        )
 
     def _drops(self) -> Array:
         """The size of each series' open alarm."""

@@ -23,7 +23,7 @@ from doryang.monitor.records import Alarm
 from doryang.records.cases import Case
 from doryang.records.runs import MetricInfo
 from doryang.records.settings import Stage
-from doryang.samples import moment
+from doryang.samples import utc_time
 from doryang.stats import Array
 from doryang.text import WORD, forms_of, is_refusal, terms_of
 
@@ -78,7 +78,7 @@ def explain(
     cases = cases.sort("time", maintain_order=True)
     times, values = cases["time"].to_numpy(), cases[name].to_numpy()
     if found := int(times.searchsorted(at.timestamp())):
-        at = moment(times[found - 1])
+        at = utc_time(times[found - 1])
         losses = sign * ((alarm.before if alarm.fell_from is None else alarm.fell_from) - values)
         start = int(_onset_fits(times[:found], losses[:found]).argmax())
         end = start + _drop_length(times[start:], losses[start:], alarm.ending == "fell further")
@@ -86,7 +86,7 @@ def explain(
         fits = _onset_fits(times[:end], losses[:end])[:found]
         version, start = _coinciding_version(cases["version"], fits)
         if fits[start] > 0:
-            since, after, scores = moment(times[start]), float(values[start:].mean()), end - start
+            since, after, scores = utc_time(times[start]), float(values[start:].mean()), end - start
             stage = _stage_by_metrics(name, cases, start, signs)
         at = max(at, since)
         recent = cases[start:].filter(sign * pl.col(name) < sign * alarm.before)

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from doryang.monitor.levels import LOWEST_MEAN
-from doryang.stats import Array, fall_evidence, moments
+from doryang.stats import Array, mean_and_dispersion, two_sample_log_ratio
 
 _COLLAPSE = 0.2
 _COLLAPSE_SLACK = 0.04
@@ -59,8 +59,8 @@ def find_collapses(
 
     # Two samples against their common mean, after the earlier one has given up some slack.
     healthy = level - _COLLAPSE_SLACK
-    ratio, _ = fall_evidence(earlier, healthy, count, total / count)
-    dispersion = np.maximum(moments(*past)[1], 0.5)[series]
+    ratio, _ = two_sample_log_ratio(earlier, healthy, count, total / count)
+    dispersion = np.maximum(mean_and_dispersion(*past)[1], 0.5)[series]
     shared = noise[series] * healthy * (1 - healthy)
     strength = ratio / (dispersion + shared * count * earlier / (count + earlier))
     found = {}
@@ -116,7 +116,9 @@ def find_further_fall(
     recent_days = opens_day.sum() - opens_day.cumsum(0) + 1
     # Two parts of one day share that day's luck.
     days_noise = np.where(opens_day, 1 / earlier_days + 1 / recent_days, 1 / recent_days)
-    ratio, common = fall_evidence(count, level - _SLACK, np.maximum(recent[0], 1), _mean(recent))
+    ratio, common = two_sample_log_ratio(
+        count, level - _SLACK, np.maximum(recent[0], 1), _mean(recent)
+    )
     within = sum(part[2] - part[1] * _mean(part) for part in (followed, recent))
     variance = within / np.maximum(followed[0] + recent[0] - 2, 1)
     spread = np.clip(variance / (common * (1 - common)), dispersion, 1)

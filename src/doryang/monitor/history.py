@@ -25,18 +25,18 @@ from doryang.files import (
     Fields,
     Row,
     Rows,
-    Table,
+    TableReader,
     as_id,
     case_fields,
-    describe,
-    filled,
+    filled_lines,
     find_header,
     find_separator,
     format_of,
+    header_key,
+    input_name,
     open_bytes,
     open_text,
-    plain,
-    unescaped,
+    without_formula_escape,
 )
 from doryang.metrics import Metric, find_metric
 from doryang.records.errors import InputError
@@ -77,7 +77,9 @@ class HistoryColumns:
         self._own = own
 
     def _metric(self, header: str) -> MetricInfo | None:
-        metric = next((each for each in self._own if plain(each.name) == plain(header)), None)
+        metric = next(
+            (each for each in self._own if header_key(each.name) == header_key(header)), None
+        )
         with suppress(InputError):  # a column called "recall" names no cut-off
             metric = find_metric(header) or metric
         return metric.info if metric and not metric.percentile else None
@@ -89,12 +91,12 @@ class HistoryColumns:
         found = {
             name: layout.headers[name] for name in ("time", *_ALIASES) if name in layout.headers
         }
-        bare = {plain(header.removeprefix(METADATA_PREFIX)): [header] for header in headers}
-        named = bare | {plain(header): [header] for header in headers} | layout.headers
+        bare = {header_key(header.removeprefix(METADATA_PREFIX)): [header] for header in headers}
+        named = bare | {header_key(header): [header] for header in headers} | layout.headers
         wanted = {dimension_column(name): name for name in self.dimensions}
         for column, name in (wanted | {"version": "version", "judge": "judge"}).items():
-            if plain(name) in named and self.fields.chosen.get(name) != "":
-                found[column] = named[plain(name)]
+            if header_key(name) in named and self.fields.chosen.get(name) != "":
+                found[column] = named[header_key(name)]
         for header in layout.others:
             if info := self.metric(header):
                 self.metrics[info.name] = info
@@ -106,10 +108,10 @@ def read_history(rows: Rows, columns: HistoryColumns) -> pl.DataFrame:
     """A frame of id, time in seconds, version, judge, and the rows' metrics and dimensions."""
     cases = read_columns(Path(rows), columns) if isinstance(rows, str | os.PathLike) else None
     if cases is None:
-        cases = _read_rows(Table(rows, columns.fields), columns)
+        cases = _read_rows(TableReader(rows, columns.fields), columns)
     if cases.height and not columns.metrics:
         raise InputError(
-            f"{describe(rows)} has no column named after a metric, such as faithfulness or "
+            f"{input_name(rows)} has no column named after a metric, such as faithfulness or "
             "ndcg@10. Name other score columns with --metrics."
         )
     needed = ["id", "version", "judge", *columns.metrics]
@@ -121,7 +123,7 @@ def read_history(rows: Rows, columns: HistoryColumns) -> pl.DataFrame:
     return cases.with_columns(pl.col("id").fill_null(pl.format("case-{}", pl.row_index() + 1)))
 
 
-def _read_rows(table: Table, columns: HistoryColumns) -> pl.DataFrame:
+def _read_rows(table: TableReader, columns: HistoryColumns) -> pl.DataFrame:
     sources = lru_cache(maxsize=256)(columns.sources)
     records, names = [], {"time": None}
     for row in table:
@@ -233,7 +235,7 @@ def _flat(table: pl.LazyFrame) -> pl.LazyFrame:
 
 def _skip_titles(text: IO[str], separator: str, fields: Fields) -> None:
     rows = enumerate(csv.reader(text, delimiter=separator))
-    top = list(islice(filled(rows), MAX_TITLE_ROWS + 1))
+    top = list(islice(filled_lines(rows), MAX_TITLE_ROWS + 1))
     if any(len(cells) > _MOST_COLUMNS for _, cells in top):
         raise _IrregularError
     text.seek(0)
@@ -301,13 +303,13 @@ def _names(cells: pl.Series) -> pl.Series:
         return texts.str.strip_suffix(".0")
     others = texts.filter(texts.str.contains(r"^'|[^ -~]")).unique()
     return texts.replace(
-        others, pl.Series([_as_name(unescaped(t)) for t in others], dtype=pl.String)
+        others, pl.Series([_as_name(without_formula_escape(t)) for t in others], dtype=pl.String)
     )
 
 
 def _each_distinct(cells: pl.Series, read: Callable[[Row, str], float | None]) -> pl.Series:
     """The cells as `read` takes them in a table, where they settle one another's spelling."""
     distinct = cells.drop_nulls().unique(maintain_order=True)
-    rows = Table(({"cell": cell} for cell in distinct), Fields({"cell": ()}))
+    rows = TableReader(({"cell": cell} for cell in distinct), Fields({"cell": ()}))
     meanings = pl.Series([read(row, "cell") for row in rows], dtype=pl.Float64)
     return cells.replace_strict(distinct, meanings, default=None, return_dtype=pl.Float64)

@@ -13,7 +13,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from doryang.stats import Array, evidence, moments, peaks, steadied
+from doryang.stats import (
+    Array,
+    cusum_peaks,
+    log_likelihood_ratio,
+    mean_and_dispersion,
+    totals_without_changes,
+)
 
 LAG_DAYS = 7
 """The newest days stay out of the usual level, so that a drop cannot hide in it."""
@@ -57,7 +63,7 @@ class UsualLevels(NamedTuple):
 
     def evidence(self, count: Array, total: Array) -> Array:
         """The evidence for a drop in one day's scores, discounted for the noise between days."""
-        ratio = evidence(count, total, self.healthy, self.fallen)
+        ratio = log_likelihood_ratio(count, total, self.healthy, self.fallen)
         weighed: Array = self.known * ratio / (self.dispersion + count * self.shared)
         return weighed
 
@@ -73,12 +79,12 @@ def find_usual_levels(history: Array, anchor: Array, age: Array, noise: Array) -
     window = _lagged(history, age)
     sums = window.sum(1)
     sums = np.where(sums[0] >= LEAST_SCORES, sums, np.maximum(sums, anchor))
-    mean, dispersion = moments(*sums)
+    mean, dispersion = mean_and_dispersion(*sums)
     dispersion = np.maximum(dispersion, _LEAST_DISPERSION)
     spread, days = mean * (1 - mean), np.maximum((window[0] > 0).sum(0), 1)
     error = np.sqrt(dispersion * spread / (sums[0] + 2) + noise * spread**2 / days)
 
-    first, first_dispersion = moments(*anchor)
+    first, first_dispersion = mean_and_dispersion(*anchor)
     first_error = np.sqrt(first_dispersion * first * (1 - first) / (anchor[0] + 2))
     floor = np.where(age >= ANCHOR_DAYS, first - first_error - _DECLINE, 0)
     level = np.maximum(mean, floor * (anchor[0] >= LEAST_SCORES))
@@ -100,7 +106,7 @@ def tune_threshold(history: Array, age: Array, levels: UsualLevels, budget_days:
     variance = count * mean * (1 - mean) * (levels.dispersion + count * levels.shared)
     # A series under its anchor is replayed as if it were healthy.
     lift = count * np.maximum(levels.level - mean, 0)
-    steps = levels.evidence(count, steadied(count, total, variance) + lift)
+    steps = levels.evidence(count, totals_without_changes(count, total, variance) + lift)
 
     watched = np.flatnonzero(levels.known)
     oldest = int(min(age[watched].max(), HISTORY_DAYS))
@@ -114,7 +120,7 @@ def tune_threshold(history: Array, age: Array, levels: UsualLevels, budget_days:
     slopes = levels.evidence(count, offset) - levels.evidence(count, 0 * offset)
     parts = np.array_split(watched, len(watched) // _SERIES_AT_ONCE + 1)
     heights = np.concatenate(
-        [peaks(steps[:, part][days] + offsets * slopes[:, part][days]) for part in parts]
+        [cusum_peaks(steps[:, part][days] + offsets * slopes[:, part][days]) for part in parts]
     )
     allowed = round(_REPLAYED_BUDGETS * _SHARE_OF_BUDGET)
     replayed = np.sort(heights[heights > _LEAST_THRESHOLD])[::-1][allowed : allowed + 1]

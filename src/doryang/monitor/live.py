@@ -44,15 +44,15 @@ from doryang.samples import (
     DAY,
     HOUR,
     SEGMENT,
-    Setup,
+    ScoringSetup,
     Total,
     current_setup,
     daily_totals,
     hourly_totals,
-    moment,
     samples_by_id,
     scores_between,
     segments_between,
+    utc_time,
 )
 from doryang.store import Database
 
@@ -116,7 +116,7 @@ class _Replayed(Struct, frozen=True):
     checkpoint: _Checkpoint
 
 
-def check_now(project: Project, now: datetime | None = None) -> list[Alert]:
+def check_stored_traffic(project: Project, now: datetime | None = None) -> list[Alert]:
     """Open and resolve what is due, unless another process is doing so. Returns the open alerts."""
     database, seconds = project.database, now.timestamp() if now else time.time()
     with database.try_lock("monitor") as held:
@@ -153,13 +153,13 @@ def _check_drops(project: Project, now: float) -> None:
         if start.format == 1:
             state.accepted += _closed_unrecovered(connection)
     result = _replay(project, setup.metrics, days, state.accepted, start, now)
-    found = _AlertChanges(database, setup, state.tracked, moment(now))
+    found = _AlertChanges(database, setup, state.tracked, utc_time(now))
     found.match(result)
     state.seen = seen if result.checkpoint.mark else ""
     watched = [
         each
         for each in result.monitor.watched
-        if each.series.scorer in setup.rulers.values()
+        if each.series.scorer in setup.scorers.values()
         and each.silent_days < _WATCHED_WHILE_SILENT_DAYS
     ]
     with database.exclusive("alerts") as connection:
@@ -177,7 +177,7 @@ def _check_drops(project: Project, now: float) -> None:
 
 def _days(database: Database, now: float) -> tuple[list[Total], list[Total]]:
     """The daily totals of all traffic: those that count, and the strays."""
-    days = daily_totals(database, until=moment(now), dimension=ALL)
+    days = daily_totals(database, until=utc_time(now), dimension=ALL)
     strays = stray_days((day.start for day in days), now, live=True)
     return [d for d in days if d.start not in strays], [d for d in days if d.start in strays]
 
@@ -187,7 +187,7 @@ def _awaits_import(database: Database, now: float) -> bool:
     arriving = now - (last_arrival(database) or 0) < _IMPORT_PAUSE_SECONDS
     busy = arriving or (earliest_due(database) or now) < now
     importing = busy and not hourly_totals(
-        database, moment(now - HOUR), until=moment(now), dimension=ALL
+        database, utc_time(now - HOUR), until=utc_time(now), dimension=ALL
     )
     with database.transaction() as connection:
         known = read_state(connection, "import", float)
@@ -230,7 +230,7 @@ def _replay(
     settings, began = project.settings.monitor, time.monotonic()
 
     def mark(until: float) -> str:
-        scores = [(d.metric, d.ruler, d.start, d.scored, d.sum) for d in days if d.start < until]
+        scores = [(d.metric, d.scorer, d.start, d.scored, d.sum) for d in days if d.start < until]
         earlier = [each for each in accepted if each.time < until]
         return value_hash([settings.false_alert_days, metrics, scores, earlier])
 
@@ -256,7 +256,7 @@ def _replay(
     saved, kept = start.monitor, {day.start for day in days}
     for until in sorted({*pauses, *(each.time for each in acceptances), settled, now}):
         if until > start.until:
-            totals = hourly_totals(project.database, monitor.reads_from, until=moment(until))
+            totals = hourly_totals(project.database, monitor.reads_from, until=utc_time(until))
             totals = [total for total in totals if total.start // DAY * DAY in kept]
             changes += monitor.advance(
                 totals_frame(_without_copied_segments(project, totals)), metrics
@@ -264,7 +264,7 @@ def _replay(
         if until == settled > start.until:
             saved = monitor.saved()
         if due := {each.series for each in acceptances if each.time == until}:
-            monitor.accept(due, moment(until))
+            monitor.accept(due, utc_time(until))
     took, kept_until = time.monotonic() - began, start.kept_until
     if start.monitor is None and took > _SLOW_SECONDS:
         kept_until = now + _REST_AFTER_SLOW * took
@@ -299,7 +299,11 @@ class _AlertChanges:
     """
 
     def __init__(
-        self, database: Database, setup: Setup, tracked: dict[str, _TrackedAlert], now: datetime
+        self,
+        database: Database,
+        setup: ScoringSetup,
+        tracked: dict[str, _TrackedAlert],
+        now: datetime,
     ) -> None:
         self._database, self._setup, self._tracked, self._now = database, setup, tracked, now
         self._alerts = {alert.id: alert for alert in stored_alerts(database, resolved=None)}
@@ -393,7 +397,7 @@ class _AlertChanges:
 
     def _explained(self, alarm: Alarm) -> Alert:
         series, until = alarm.series, alarm.ended or self._now
-        scorers = self._setup.rulers | {series.metric: series.scorer}
+        scorers = self._setup.scorers | {series.metric: series.scorer}
         group = series.dimension, series.segment
         # Each period is drawn by itself, so that a long recovery cannot crowd out a short drop.
         times = first_needed(alarm), alarm.since, alarm.at, max(alarm.at, until)

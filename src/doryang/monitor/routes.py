@@ -8,20 +8,20 @@ from msgspec import Struct
 from msgspec.structs import asdict
 
 from doryang.actions import Alert
-from doryang.ingest import one_series, trends
+from doryang.ingest import segment_trend, trends
 from doryang.monitor import alerts, views
-from doryang.monitor.charts import TimeAxis, ValueAxis, with_frames
-from doryang.monitor.store import stored_alerts, watched
+from doryang.monitor.charts import TimeAxis, ValueAxis, with_value_axes
+from doryang.monitor.store import read_monitor_status, stored_alerts
 from doryang.records.errors import InputError
 from doryang.render import links
 from doryang.samples import (
     ALL,
     DAY,
     HOUR,
-    RECENT,
-    Period,
+    RECENT_PERIODS,
+    ReportPeriod,
     current_setup,
-    oldest_time,
+    oldest_sample_time,
     read_period,
     stored_scorers,
 )
@@ -45,7 +45,7 @@ def alerts_page(request: Request, caller: Reading, served: Served) -> Response:
         "served/alerts.html",
         open=stored_alerts(served.database),
         resolved=stored_alerts(served.database, resolved=True, limit=_MOST_RESOLVED),
-        watched=watched(served.project),
+        watched=read_monitor_status(served.project),
         words=views,
     )
 
@@ -83,17 +83,17 @@ def _chart(database: Database, alert: Alert) -> dict[str, object] | None:
     if metric is None:
         return None
     period = _period_around(alert)
-    own = one_series(database, metric, alert.dimension or ALL, alert.segment or ALL, period)
+    own = segment_trend(database, metric, alert.dimension or ALL, alert.segment or ALL, period)
     if not own.points:
         return None
-    whole = one_series(database, metric, ALL, ALL, period)
+    whole = segment_trend(database, metric, ALL, ALL, period)
     axis = TimeAxis(period)
     frame = ValueAxis(axis, [own, whole])
     onset = 100 * (alert.since.timestamp() - period.since) / (period.until - period.since)
     return {"axis": axis, "frame": frame, "own": own, "whole": whole, "onset": round(onset, 2)}
 
 
-def _period_around(alert: Alert) -> Period:
+def _period_around(alert: Alert) -> ReportPeriod:
     """The period of an alert's chart: by the hour if the drop is recent and has many scores."""
     onset, end = (
         alert.since.timestamp(),
@@ -103,7 +103,7 @@ def _period_around(alert: Alert) -> Period:
     step = HOUR if end - onset < DAY and alert.scores >= 10 * hours else DAY
     since = (onset // step - _STEPS_BEFORE) * step
     until = min(end + _STEPS_AFTER * step, max(time.time(), onset + 1))
-    return Period("", since, step, min(math.ceil((until - since) / step), _MOST_STEPS))
+    return ReportPeriod("", since, step, min(math.ceil((until - since) / step), _MOST_STEPS))
 
 
 class _ScoresQuery(Struct, frozen=True):
@@ -117,18 +117,18 @@ class _ScoresQuery(Struct, frozen=True):
 def scores_page(request: Request, caller: Reading, served: Served) -> Response:
     query, database = read_query(request, _ScoresQuery), served.database
     setup, dimensions = current_setup(database), trends.dimensions(served.project)
-    check_known("metric", query.metric, list(setup.rulers) if setup else [])
+    check_known("metric", query.metric, list(setup.scorers) if setup else [])
     check_known("dimension", query.dimension, dimensions)
     period = read_period(query.period, time.time()) if query.period else _fitting_period(served)
-    axis, overall = TimeAxis(period), trends.overall_series(database, setup, period)
+    axis, overall = TimeAxis(period), trends.overall_trends(database, setup, period)
     dimension = query.dimension or next(iter(dimensions), None)
     context: dict[str, object] = {
         "axis": axis,
-        "periods": list(dict.fromkeys([*RECENT, period.name])),
+        "periods": list(dict.fromkeys([*RECENT_PERIODS, period.name])),
         "asked_metric": query.metric,
         "dimensions": dimensions,
         "dimension": dimension,
-        "cards": with_frames(axis, overall),
+        "cards": with_value_axes(axis, overall),
     }
     if overall:
         whole = min(overall, key=lambda each: (each.metric.name != query.metric, not each.points))
@@ -142,10 +142,10 @@ def scores_page(request: Request, caller: Reading, served: Served) -> Response:
     return page(request, "served/scores.html", **context)
 
 
-def _fitting_period(served: Context) -> Period:
+def _fitting_period(served: Context) -> ReportPeriod:
     """The shortest period that holds every sample, up to a month."""
     now = time.time()
-    oldest = oldest_time(served.database) or now
+    oldest = oldest_sample_time(served.database) or now
     periods = [read_period(name, now) for name in ("24h", "7d", "30d")]
     return next((period for period in periods if period.since <= oldest), periods[-1])
 

@@ -23,7 +23,7 @@ from doryang.monitor.store import (
 )
 from doryang.project import Project
 from doryang.records.hashes import value_hash
-from doryang.samples import ALL, DAY, HOUR, backlog, hourly_totals, moment, scoring_trouble
+from doryang.samples import ALL, DAY, HOUR, backlog, hourly_totals, scoring_failure, utc_time
 from doryang.store import Database
 
 _WEEK = 7 * DAY
@@ -66,15 +66,15 @@ def check_silence(project: Project, now: float) -> None:
     with database.exclusive("alerts") as connection:
         for alert in read_alerts(connection):
             if alert.kind in found and not found[alert.kind]:
-                close_alert(connection, project.settings, alert.id, moment(now), "recovered")
+                close_alert(connection, project.settings, alert.id, utc_time(now), "recovered")
         for kind, silence in found.items():
             if silence and kind not in state.raised:
                 alert = Alert(
                     id=value_hash([kind, now]),
                     kind=kind,
                     message=silence.message,
-                    at=moment(now),
-                    since=moment(silence.since),
+                    at=utc_time(now),
+                    since=utc_time(silence.since),
                 )
                 open_alert(connection, project.settings, alert)
         state.raised = {kind for kind, silence in found.items() if silence}
@@ -92,7 +92,7 @@ def _no_traffic(
     last = last_arrival(database)
     # One query with a time years ago must not count as weeks of known traffic.
     first = first_traffic(database, (last or 0) - (_WEEKS_COMPARED + 1) * _WEEK)
-    message = f"No traffic has come in since {moment(last or 0):%Y-%m-%d %H:%M} UTC"
+    message = f"No traffic has come in since {utc_time(last or 0):%Y-%m-%d %H:%M} UTC"
     # Retention deletes the counts of usual traffic, but only new traffic may end a silence.
     if "no_traffic" in state.raised and (last or 0) <= state.last_arrival:
         return _Silence(state.last_arrival, message)
@@ -150,20 +150,20 @@ def _stopped_scoring(
     database: Database, wait: float, waiting: int, state: _SilenceState
 ) -> _Silence | None:
     """Every attempt to score has failed for `wait` seconds, while samples are waiting."""
-    trouble = scoring_trouble(database)
-    if trouble is None or trouble.budget_spent:
+    failure = scoring_failure(database)
+    if failure is None or failure.budget_spent:
         return None
-    lasting = (trouble.last - trouble.since).total_seconds() >= wait
+    lasting = (failure.last - failure.since).total_seconds() >= wait
     if "judge_failing" in state.raised or (lasting and waiting >= _FEWEST_WAITING):
-        message = f"Samples are not being scored: {trouble.message[:500]}"
-        return _Silence(trouble.since.timestamp(), message)
+        message = f"Samples are not being scored: {failure.message[:500]}"
+        return _Silence(failure.since.timestamp(), message)
     return None
 
 
 def _failed_judgements(database: Database, now: float, state: _SilenceState) -> _Silence | None:
     """The judge failed on a large share of one metric's samples, in this hour and the last."""
     failed, tried = Counter[str](), Counter[str]()
-    totals = hourly_totals(database, moment(now - HOUR), until=moment(now), dimension=ALL)
+    totals = hourly_totals(database, utc_time(now - HOUR), until=utc_time(now), dimension=ALL)
     for total in totals:
         failed[total.metric] += total.judge_failed
         tried[total.metric] += total.judge_failed + total.scored + total.not_applicable

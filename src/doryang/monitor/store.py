@@ -57,7 +57,7 @@ def save_state(connection: Connection, name: str, state: object) -> None:
     insert_rows(connection, monitor_state, [(name, to_json(state))])
 
 
-def watched(project: Project) -> MonitorStatus:
+def read_monitor_status(project: Project) -> MonitorStatus:
     with project.database.transaction() as connection:
         series = read_state(connection, "watched", list[Watched]) or []
         return MonitorStatus(read_state(connection, "checked", datetime), series)

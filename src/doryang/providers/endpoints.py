@@ -13,7 +13,7 @@ from msgspec import Struct
 
 from doryang.records.errors import InputError, did_you_mean
 from doryang.records.settings import ModelSettings
-from doryang.text import masked, suspects
+from doryang.text import possible_secrets, without_secrets
 
 
 class _Provider(Struct, frozen=True):
@@ -63,7 +63,9 @@ class Endpoint(Struct, frozen=True, kw_only=True):
         return sha256(msgspec.json.encode(identity)).hexdigest()
 
     def masked(self, message: str) -> str:
-        return masked(message, (self.key or "", *suspects(map(unquote, self.query.values()))))
+        return without_secrets(
+            message, (self.key or "", *possible_secrets(map(unquote, self.query.values())))
+        )
 
 
 def find_endpoint(settings: ModelSettings, *, needs_key: bool) -> Endpoint:

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from doryang.records.runs import Fingerprint
 
@@ -31,7 +31,7 @@ class CalibrationRecord(Struct, frozen=True, kw_only=True):
     """One metric's calibration, as the store and `calibration.json` keep it: without case text."""
 
     metric: str
-    ruler: Fingerprint
+    scorer: Fingerprint = field(name="ruler")
     """The scorer that was calibrated."""
     verdict: Trust
     labels: int

@@ -17,7 +17,7 @@ def value_hash(value: object) -> str:
     return short_hash(_canonical.encode(value))
 
 
-def lot(purpose: str, id: str) -> float:
+def random_for_id(purpose: str, id: str) -> float:
     """A random number in [0, 1) that is fixed by the id, and independent for each purpose."""
     digest = blake2b(id.encode(), digest_size=6, person=purpose.encode()).digest()
     return int.from_bytes(digest, "big") / 2**48

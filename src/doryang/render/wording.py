@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 
-from doryang.metrics import figure
+from doryang.metrics import format_value
 from doryang.records.runs import MetricInfo, Note, RunRecord, Usage
 from doryang.records.scores import Summary
 from doryang.render.view import Line, Text
@@ -12,7 +12,7 @@ from doryang.render.view import Line, Text
 
 def number(value: float | None, digits: int = 3, metric: str = "") -> str:
     """With `metric`, in its unit if it has one."""
-    return "–" if value is None else figure(metric, value, digits)
+    return "–" if value is None else format_value(metric, value, digits)
 
 
 def interval(summary: Summary, digits: int = 3, metric: str = "") -> str:

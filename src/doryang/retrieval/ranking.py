@@ -16,9 +16,9 @@ from numpy.typing import NDArray
 
 from doryang.metrics import Integers
 from doryang.retrieval.reading import read_run
+from doryang.stats import Flags
 
 Keys = NDArray[np.uint64]
-Mask = NDArray[np.bool_]
 _SCORE_BITS = np.uint64(32)
 _UNJUDGED = 2**32
 _ODD_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
@@ -65,7 +65,7 @@ class _ResultBatch:
     """A hash of query and document."""
     documents: pl.Series
 
-    def __getitem__(self, rows: slice | Mask) -> "_ResultBatch":
+    def __getitem__(self, rows: slice | Flags) -> "_ResultBatch":
         documents = self.documents[rows] if isinstance(rows, slice) else self.documents.filter(rows)
         return _ResultBatch(self.keys[rows], self.pairs[rows], documents)
 
@@ -178,7 +178,7 @@ class _BloomFilter:
         self._taken = np.zeros(1 << self._bits, dtype=bool)
         self._taken[self._slots(values)] = True
 
-    def passes(self, values: Keys) -> Mask:
+    def passes(self, values: Keys) -> Flags:
         return self._taken.take(self._slots(values))
 
     def _slots(self, values: Keys) -> Integers:
@@ -240,7 +240,7 @@ def _stretches(values: Keys) -> tuple[Keys, Integers, Integers]:
     return values[starts], starts, np.diff(starts, append=len(values))
 
 
-def _equals_neighbour(keys: Keys) -> Mask:
+def _equals_neighbour(keys: Keys) -> Flags:
     equal = np.zeros(len(keys), dtype=bool)
     equal[1:] = keys[1:] == keys[:-1]
     equal[:-1] |= equal[1:]

@@ -27,15 +27,15 @@ from doryang.files import (
     CellError,
     Fields,
     Row,
-    Table,
+    TableReader,
     as_id,
     format_of,
     open_text,
-    shown,
+    quoted,
 )
+from doryang.records.batches import batches_of
 from doryang.records.errors import InputError
 from doryang.retrieval.lines import NUMBER, one_ahead, read_blocks, split_lines
-from doryang.runs import batches_of
 
 _FIELDS = Fields(
     {
@@ -135,11 +135,11 @@ def _numbers(rows: pl.DataFrame, path: Path, meaning: str) -> pl.Series:
         with_comma = values.str.contains(",", literal=True)
         grouped = values.str.contains(r"^[-+]?[1-9]\d{0,2},\d{3}$")
         if grouped.equals(with_comma) and not grouped.all() and (row := _first_row(rows, grouped)):
-            problem = f"the {meaning} {shown(row['value'])} is ambiguous. Write 1234 or 1.234."
+            problem = f"the {meaning} {quoted(row['value'])} is ambiguous. Write 1234 or 1.234."
             raise _row_error(path, row, problem)
     unusable = numbers.has_nulls() or np.isnan(numbers.to_numpy()).any()
     if unusable and (row := _first_row(rows, numbers.is_nan().fill_null(True))):
-        raise _row_error(path, row, f"the {meaning} {shown(row['value'])} is not a usable number.")
+        raise _row_error(path, row, f"the {meaning} {quoted(row['value'])} is not a usable number.")
     return numbers
 
 
@@ -150,7 +150,7 @@ def _first_row(rows: pl.DataFrame, where: pl.Expr | pl.Series) -> dict[str, Any]
 
 def _row_error(path: Path, row: dict[str, Any], problem: str) -> InputError:
     place = "".join(f", {unit} {row[unit]}" for unit in ("line", "row") if unit in row)
-    pair = f"query {shown(row['query'])}, document {shown(row['document'])}"
+    pair = f"query {quoted(row['query'])}, document {quoted(row['document'])}"
     return InputError(f"{path}{place}, {pair}: {problem}")
 
 
@@ -168,7 +168,7 @@ def _line_batches(
         if incomplete and (row := _first_row(rows, pl.any_horizontal(pl.col(layout).is_null()))):
             found = [row[name] for name in layout if row[name] is not None]
             advice = _SHORT_RUN_ADVICE.get(len(found), "") if layout == _RUN else ""
-            problem = f"expected the fields '{form}', found {shown(' '.join(found))}. {advice}"
+            problem = f"expected the fields '{form}', found {quoted(' '.join(found))}. {advice}"
             raise InputError(f"{path}, line {row['line']}: {problem}".strip())
         # Words after the value are ignored, but a number there means that the fields have shifted.
         # The exception is the last field of a run: its name.
@@ -208,7 +208,7 @@ def _unquoted(rows: pl.DataFrame) -> pl.DataFrame:
 
 
 def _table_batches(path: Path, *, run: bool) -> Iterator[pl.DataFrame]:
-    table = Table(path, _FIELDS)
+    table = TableReader(path, _FIELDS)
     entries = (_entry(row, table, run) for row in table)
     first = list(islice(entries, 1))  # This checks the columns, for both ways of reading.
     if first and format_of(path) == "csv" and (clean := _clean_csv(path, run)) is not None:
@@ -246,7 +246,7 @@ def _clean_csv(path: Path, run: bool) -> pl.DataFrame | None:
     return rows.with_row_index("row", offset=2) if rows.select(clean.all()).item() else None
 
 
-def _entry(row: Row, table: Table, run: bool) -> tuple[str, str, float, int]:
+def _entry(row: Row, table: TableReader, run: bool) -> tuple[str, str, float, int]:
     field = next((name for name in _value_fields(run) if name in row), None)
     if "rank" in row and "relevance" not in row and not run:
         raise row.error(f"ranks belong to a run, not to judgments. {_SWAPPED}", "rank")
@@ -290,7 +290,7 @@ def _nested_json_batches(path: Path, *, run: bool) -> Iterator[pl.DataFrame]:
             query = as_id(query)
             rows += [(query, as_id(key), str(value)) for key, value in _pairs(documents, run)]
         except CellError as error:
-            raise InputError(f"{path}, query {shown(query)}: {error}") from None
+            raise InputError(f"{path}, query {quoted(query)}: {error}") from None
         if len(rows) >= _BATCH:
             yield _frame(rows, _TEXTS)
             rows = []
@@ -302,7 +302,7 @@ def _pairs(documents: Any, run: bool) -> list[tuple[Any, Any]]:
         return documents
     if isinstance(documents, list):
         return [(document, -rank if run else 1) for rank, document in enumerate(documents)]
-    raise CellError(f'expected {{"document": number}} or a list of ids, found {shown(documents)}.')
+    raise CellError(f'expected {{"document": number}} or a list of ids, found {quoted(documents)}.')
 
 
 def _parse_nested_json(path: Path) -> _JsonPairs:

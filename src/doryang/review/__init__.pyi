@@ -6,6 +6,6 @@ from .api import (
 )
 from .queueing import enqueue_scored as enqueue_scored
 from .records import Flagged as Flagged, Progress as Progress, Queued as Queued
-from .reviewer import Desk as Desk
+from .reviewer import Reviewer as Reviewer
 from .rubrics import rubric as rubric
 from .store import flag_counts as flag_counts

@@ -17,7 +17,7 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from doryang.datasets import CaseSet, Revision, check_format, read_set, remove_set, write_set
+from doryang.datasets import CaseSet, Revision, check_set_format, read_set, remove_set, write_set
 from doryang.files import locked
 from doryang.metrics import is_known_miss
 from doryang.project import Project
@@ -68,7 +68,7 @@ def promote(
     if not case.question:
         raise InputError("This item has no question, so the application could not be run on it.")
     path = project.set_file
-    check_format(path)
+    check_set_format(path)
     with locked(path):
         case_set = _read(project, path)
         present = _same_question(_by_question(case_set.cases), case)

@@ -12,7 +12,7 @@ from sqlalchemy import Connection
 from doryang.calibration import QueueEntry, draw_hash, draw_positions, item_hashes, population_hash
 from doryang.project import Project
 from doryang.records.errors import InputError, did_you_mean
-from doryang.records.hashes import lot
+from doryang.records.hashes import random_for_id
 from doryang.records.runs import PRODUCTION
 from doryang.records.scores import PanelScore
 from doryang.records.settings import ReviewSettings
@@ -21,7 +21,7 @@ from doryang.review.rubrics import rubric
 from doryang.review.store import add_entries, bring_forward
 from doryang.runs import Results
 from doryang.samples import ScoredSample, stored_keys
-from doryang.store import queued_places
+from doryang.store import queued_positions
 
 # Traffic never ends, so it must come last.
 _PICKED, _DRAWN, _TRAFFIC = range(3)
@@ -39,7 +39,7 @@ def enqueue_scored(
         case = each.sample.case
         disputed = any(isinstance(s, PanelScore) and s.review for s in each.scores.values())
         share = 1.0 if disputed else settings.share
-        if not case.failure and lot("queue", case.id) < share:
+        if not case.failure and random_for_id("queue", case.id) < share:
             entries.append(_entry(settings, PRODUCTION, each.key, case.id, _TRAFFIC, share))
     add_entries(connection, entries)
 
@@ -55,7 +55,7 @@ def queue_run(
     """Queue the named cases, or else `size` more that are drawn as for a sheet."""
     database, asked = run.stored.database, rubric(project, run.record)
     with database.transaction() as connection:
-        before = queued_places(connection, run.id)
+        before = queued_positions(connection, run.id)
     places, is_production = run.stored.places, run.id == PRODUCTION
     chances: dict[int, float | None]
     draw = population = None
@@ -116,6 +116,6 @@ def _entry(
         probability=probability,
         draw=draw,
         population=population,
-        rank=tier + lot("rank", f"{run} {case}"),
-        seats=2 if lot("double", f"{run} {case}") < settings.double else 1,
+        rank=tier + random_for_id("rank", f"{run} {case}"),
+        seats=2 if random_for_id("double", f"{run} {case}") < settings.double else 1,
     )

@@ -35,7 +35,7 @@ from doryang.store import Database
 _GONE = "This item was not handed to you, or has been deleted. Go on to the next."
 
 
-class Desk:
+class Reviewer:
     """One reviewer's actions. It has no state, so make one for each request.
 
     An item is named by its `key`, and `shown` is what `Item.shown` was when the reviewer saw it.

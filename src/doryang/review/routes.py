@@ -18,7 +18,7 @@ from doryang.review.api import write_flagged
 from doryang.review.case_edits import SetChangedError
 from doryang.review.queueing import queue_run
 from doryang.review.records import Item
-from doryang.review.reviewer import Desk, flagged_failures
+from doryang.review.reviewer import Reviewer, flagged_failures
 from doryang.review.store import count_hidden_flags
 from doryang.review.views import item_json, revealed_json
 from doryang.runs import offline_run
@@ -45,7 +45,7 @@ def review_page(request: Request, caller: Reviewing) -> Response:
 
 @router.post("/review/next")
 def next_item(caller: Reviewing, served: Served) -> Response:
-    reviewer = Desk(served.project, caller.name)
+    reviewer = Reviewer(served.project, caller.name)
     return _state(reviewer, reviewer.next())
 
 
@@ -59,7 +59,7 @@ def label(
     note: Text = "",
     flagged: Annotated[bool, Body()] = False,
 ) -> Response:
-    reviewer = Desk(served.project, caller.name)
+    reviewer = Reviewer(served.project, caller.name)
     revealed = reviewer.label(key, values, note, flagged, shown)
     return _state(
         reviewer, reviewer.next(), revealed=revealed_json(revealed), saved=revealed.answers
@@ -68,7 +68,7 @@ def label(
 
 @router.post("/review/skip")
 def skip(caller: Reviewing, served: Served, key: Key) -> Response:
-    reviewer = Desk(served.project, caller.name)
+    reviewer = Reviewer(served.project, caller.name)
     with suppress(InputError):  # Skipping is also the way past an item that was deleted.
         reviewer.skip(key)
     return _state(reviewer, reviewer.next())
@@ -78,7 +78,7 @@ def skip(caller: Reviewing, served: Served, key: Key) -> Response:
 def undo(
     caller: Reviewing, served: Served, key: Annotated[int | None, Body(embed=True)] = None
 ) -> Response:
-    reviewer = Desk(served.project, caller.name)
+    reviewer = Reviewer(served.project, caller.name)
     item = reviewer.undo(key)
     return _state(reviewer, item or reviewer.next(), undone=item is not None)
 
@@ -92,7 +92,7 @@ def promote(
     reference: Text,
     gold: Annotated[list[int], Body()],
 ) -> Response:
-    reviewer = Desk(served.project, caller.name)
+    reviewer = Reviewer(served.project, caller.name)
     try:
         done = reviewer.promote(key, reference, gold, shown)
     except SetChangedError as error:
@@ -105,7 +105,7 @@ def promote(
 
 @router.post("/review/unpromote")
 def unpromote(caller: Reviewing, served: Served, key: Key) -> Response:
-    reviewer = Desk(served.project, caller.name)
+    reviewer = Reviewer(served.project, caller.name)
     return json_reply({"removed": reviewer.unpromote(key), "item": item_json(reviewer.item(key))})
 
 
@@ -147,7 +147,7 @@ def _blind_viewer(caller: Caller) -> str | None:
     return None if caller.role == "admin" else caller.name
 
 
-def _state(reviewer: Desk, item: Item | None, **more: object) -> Response:
+def _state(reviewer: Reviewer, item: Item | None, **more: object) -> Response:
     """What to show next. It comes with the reply to every step, which saves a round trip."""
     progress = reviewer.progress()
     counts = {"labelled": progress.mine, "waiting": progress.waiting}

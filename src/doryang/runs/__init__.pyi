@@ -22,7 +22,7 @@ from .applications.base import (
 )
 from .applications.command import CommandApplication as CommandApplication
 from .calibrations import (
-    CERTIFICATES_FILE as CERTIFICATES_FILE,
+    CALIBRATION_FILE as CALIBRATION_FILE,
     FRESH_LABELS as FRESH_LABELS,
     VOID_DAYS as VOID_DAYS,
     age_in_days as age_in_days,
@@ -40,12 +40,7 @@ from .commands import (
     print_estimate as print_estimate,
     print_run as print_run,
 )
-from .concurrency import (
-    batches_of as batches_of,
-    blocking as blocking,
-    for_each as for_each,
-    wait_for as wait_for,
-)
+from .concurrency import blocking as blocking, for_each as for_each, wait_for as wait_for
 from .diagnosis import diagnose_changes as diagnose_changes
 from .erasing import restate_all as restate_all
 from .evaluation import Evaluation as Evaluation
@@ -54,7 +49,7 @@ from .fingerprints import (
     case_set_hash as case_set_hash,
     explain_differences as explain_differences,
     prompt_hashes as prompt_hashes,
-    same_ruler as same_ruler,
+    same_scorer as same_scorer,
     scorer_differences as scorer_differences,
     scorer_of as scorer_of,
 )

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, Unpack
 
-from doryang.files import Rows, describe, read_cases
+from doryang.files import Rows, input_name, read_cases
 from doryang.project import Location, Project
 from doryang.records.cases import Case
 from doryang.records.errors import InputError
@@ -132,7 +132,7 @@ def import_scores(
     """
     if not judge.strip():
         raise InputError("Name the judge that gave these scores.")
-    project, source = Project.open(config, store), describe(rows)
+    project, source = Project.open(config, store), input_name(rows)
     higher, lower = listed_names(metrics), listed_names(lower_is_better)
     found, scored = read_scores(rows, source, project.columns(columns), higher, lower)
     labels_of(scored.cases, by)
@@ -188,7 +188,7 @@ async def read_rows(
     """The cases of a file, a table or a run, and the name of that source."""
     if not isinstance(rows, Results):
         cases = await asyncio.to_thread(read_cases, rows, project.settings.columns)
-        source = describe(rows)
+        source = input_name(rows)
     elif rows.record.kind == "retrieval":
         raise InputError("A retrieval run keeps no result lists. Repeat `doryang retrieval`.")
     else:

@@ -10,14 +10,14 @@ from pathlib import Path
 
 import msgspec
 
-from doryang.files import locked, replacing
+from doryang.files import atomic_path, locked
 from doryang.records.calibrations import CalibrationRecord, CalibrationStatus
 from doryang.records.errors import InputError
 from doryang.records.runs import Fingerprint, Note, RunRecord
 from doryang.runs.fingerprints import scorer_differences, scorer_of
 from doryang.store import Database, stored_calibrations
 
-CERTIFICATES_FILE = "calibration.json"
+CALIBRATION_FILE = "calibration.json"
 _DUE_DAYS = 30
 VOID_DAYS = 90
 FRESH_LABELS = 30
@@ -52,7 +52,7 @@ def calibration_in_force(
     metric: str, scorer: Fingerprint, known: Sequence[CalibrationRecord]
 ) -> CalibrationRecord | None:
     """The newest record for this metric and scorer."""
-    own = (c for c in known if c.metric == metric and not scorer_differences(c.ruler, scorer))
+    own = (c for c in known if c.metric == metric and not scorer_differences(c.scorer, scorer))
     return max(own, key=lambda each: each.issued, default=None)
 
 
@@ -76,10 +76,10 @@ def age_in_days(as_of: datetime) -> float:
 
 def write_calibrations(root: Path, added: Sequence[CalibrationRecord]) -> Path:
     """Add records to `calibration.json`, which keeps the newest for each metric."""
-    with locked(root / CERTIFICATES_FILE), replacing(root / CERTIFICATES_FILE) as draft:
+    with locked(root / CALIBRATION_FILE), atomic_path(root / CALIBRATION_FILE) as draft:
         newest = {each.metric: each for each in (*_read_calibrations(root), *added)}
         draft.write_bytes(msgspec.json.format(msgspec.json.encode(list(newest.values()))) + b"\n")
-    return root / CERTIFICATES_FILE
+    return root / CALIBRATION_FILE
 
 
 def parse_calibrations(content: bytes, source: str) -> list[CalibrationRecord]:
@@ -90,13 +90,13 @@ def parse_calibrations(content: bytes, source: str) -> list[CalibrationRecord]:
 
 
 def _read_calibrations(root: Path) -> list[CalibrationRecord]:
-    path = root / CERTIFICATES_FILE
+    path = root / CALIBRATION_FILE
     try:
-        return parse_calibrations(path.read_bytes(), CERTIFICATES_FILE)
+        return parse_calibrations(path.read_bytes(), CALIBRATION_FILE)
     except FileNotFoundError:
         return []
     except OSError as error:
-        raise _unreadable(CERTIFICATES_FILE, error.strerror) from None
+        raise _unreadable(CALIBRATION_FILE, error.strerror) from None
 
 
 def _unreadable(source: str, cause: object) -> InputError:
@@ -110,8 +110,8 @@ def _status(
         return CalibrationStatus(state="uncalibrated", reason="uncalibrated")
     if (own := calibration_in_force(metric, scorer, known)) is None:
         newest = max(of_metric, key=lambda each: each.issued)
-        changed = scorer_differences(newest.ruler, scorer)[0]
-        return CalibrationStatus(state="void", reason=f"void, as the ruler changed ({changed})")
+        changed = scorer_differences(newest.scorer, scorer)[0]
+        return CalibrationStatus(state="void", reason=f"void, as the scorer changed ({changed})")
     age = age_in_days(own.as_of)
     labels = f"{own.labels:,} labels as of {own.as_of:%Y-%m-%d}"
     if age > VOID_DAYS:

@@ -26,11 +26,11 @@ from doryang.runs.symptoms import (
     RECALL,
     REFUSAL,
     TOOLS,
-    Flags,
     Symptoms,
     family,
     is_unexplained,
 )
+from doryang.stats import Flags
 
 FINE = -1
 """In place of a rule's number, for a case that is not bad."""

@@ -1,7 +1,7 @@
 """Batches, bounded concurrency, and synchronous versions of async functions."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Coroutine, Iterable, Iterator
+from collections.abc import Awaitable, Callable, Coroutine, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from functools import wraps
 from itertools import chain, islice
@@ -10,13 +10,6 @@ from typing import Any, ParamSpec, TypeVar
 Arguments = ParamSpec("Arguments")
 Item = TypeVar("Item")
 Result = TypeVar("Result")
-
-
-def batches_of(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
-    """Lists of `size` items, of which the last may be shorter. A stream is read as needed."""
-    remaining = iter(items)
-    while batch := list(islice(remaining, size)):
-        yield batch
 
 
 async def for_each(

@@ -20,8 +20,8 @@ from doryang.records.verdicts import ANSWER_SUPPORT, NO_CONTEXT, Claim, Groundin
 from doryang.runs.causes import CAUSE_RULES, CAUSES, FINE, change_rules, first_rules, other_faults
 from doryang.runs.records import CaseDiagnosis, CaseResult, Cause, CauseCost, Diagnosis
 from doryang.runs.summaries import ScoreColumn, shortfall
-from doryang.runs.symptoms import REFUSAL, Flags, Symptoms, family
-from doryang.stats import Floats
+from doryang.runs.symptoms import REFUSAL, Symptoms, family
+from doryang.stats import Flags, Floats
 
 _MOST_EXAMPLES = 3
 _MOST_SCORES = 2

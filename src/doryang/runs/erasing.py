@@ -16,27 +16,26 @@ import msgspec
 from msgspec.structs import replace
 from sqlalchemy import ColumnElement, Connection, Table, exists, func, select, tuple_
 
+from doryang.records.batches import batches_of
 from doryang.records.cases import Case
 from doryang.records.errors import InputError
 from doryang.records.labels import item_hash
 from doryang.records.runs import PRODUCTION, Note, RunRecord
-from doryang.runs.concurrency import batches_of
 from doryang.runs.fingerprints import case_set_hash
 from doryang.runs.preparation import case_notes
-from doryang.runs.store import LARGE_PAGE, StoredRun, decode_case, with_passages
-from doryang.samples import HOUR, Trouble, samples_by_id
+from doryang.runs.store import LARGE_BATCH, StoredRun, decode_case, with_passages
+from doryang.samples import HOUR, ScoringFailure, samples_by_id
 from doryang.store import (
-    PAGE,
     Database,
+    cache_source,
+    delete_review_items,
     detach_labels,
     extend_lock,
-    forget_items,
     forget_labels,
     forget_replies,
     forget_unknown_replies,
     insert_rows,
-    queued_places,
-    source_of,
+    queued_positions,
     to_json,
 )
 from doryang.store.schema import (
@@ -77,7 +76,7 @@ def delete_run(run: StoredRun, *, with_labels: bool) -> int:
         digests, sources, items = _held_only_by(connection, run)
         count = sum(
             connection.execute(select(func.count()).where(labels.c.item.in_(page))).scalar_one()
-            for page in batches_of(items, PAGE)
+            for page in batches_of(items)
         )
         if count and not with_labels:
             raise InputError(
@@ -86,10 +85,10 @@ def delete_run(run: StoredRun, *, with_labels: bool) -> int:
             )
         detach_labels(connection, id)
         _delete_run_rows(connection, key, id)
-        for page in batches_of(items, PAGE):
+        for page in batches_of(items):
             forget_labels(connection, page)
         _delete_passages(connection, digests)
-        for page in batches_of(sources, PAGE):
+        for page in batches_of(sources):
             forget_replies(connection, page)
         _empty_gate_results(connection, id)
     return count
@@ -118,7 +117,7 @@ def erase_copies(
         for key, case_keys in by_run.items():
             body = connection.execute(select(runs.c.record).filter_by(key=key)).scalar_one()
             record = msgspec.json.decode(body, type=RunRecord)
-            for page in batches_of(case_keys, PAGE):
+            for page in batches_of(case_keys):
                 for case in _delete_cases(connection, key, record.id, page, digests):
                     erased(case)
             size = connection.execute(select(func.count()).where(cases.c.run == key)).scalar_one()
@@ -184,21 +183,21 @@ def erase_mentions(database: Database, before: float) -> None:
             _erase_mentions_in(connection, table, old)
         # A worker's refusal lasts a minute. The hour allows for that machine's clock.
         connection.execute(refusals.delete().where(refusals.c.until < before + HOUR))
-        trouble = scoring_state.c.name == "trouble"
-        body = connection.scalar(select(scoring_state.c.body).where(trouble))
-        known = msgspec.json.decode(body, type=Trouble) if body else None
+        is_failure = scoring_state.c.name == "trouble"
+        body = connection.scalar(select(scoring_state.c.body).where(is_failure))
+        known = msgspec.json.decode(body, type=ScoringFailure) if body else None
         if known and not known.budget_spent and known.last.timestamp() < before:
             new = to_json(replace(known, message="The cause was erased with a sample."))
-            connection.execute(scoring_state.update().where(trouble).values(body=new))
+            connection.execute(scoring_state.update().where(is_failure).values(body=new))
 
 
 def runs_that_ask(database: Database, asked: Collection[Case]) -> list[str]:
     """The ids of the runs that hold one of these cases' questions under the same id."""
-    sources, keys = set(map(source_of, asked)), set[int]()
+    sources, keys = set(map(cache_source, asked)), set[int]()
     with database.transaction() as connection:
-        for ids in batches_of([case.id for case in asked], PAGE):
+        for ids in batches_of([case.id for case in asked]):
             for page in _case_pages(connection, cases.c.id.in_(ids)):
-                keys.update(key for key, case in page if source_of(case) in sources)
+                keys.update(key for key, case in page if cache_source(case) in sources)
         every = connection.execute(select(runs.c.key, runs.c.id).order_by(runs.c.key))
         return [id for key, id in every if key in keys]
 
@@ -210,17 +209,17 @@ def _held_only_by(connection: Connection, run: StoredRun) -> tuple[set[str], set
     for page in _case_pages(connection, cases.c.run == run.key):
         stored = [case for _, case in page]
         digests.update(chunk.text for case in stored for chunk in case.contexts or ())
-        sources.update(map(source_of, stored))
+        sources.update(map(cache_source, stored))
         for case in with_passages(connection, stored) if labelled else ():
             if (item := item_hash(run.record.id, case)) in labelled:
                 case_of_item[item] = case.id
     ids, items = set(case_of_item.values()), set(case_of_item)
     for page in _case_pages(connection, cases.c.run != run.key):
         digests.difference_update(chunk.text for _, case in page for chunk in case.contexts or ())
-        sources.difference_update(source_of(case) for _, case in page)
+        sources.difference_update(cache_source(case) for _, case in page)
         with_same_id = [case for _, case in page if case.id in ids and case.has_output]
         items -= {item_hash("", case) for case in with_passages(connection, with_same_id)}
-    for some in batches_of(ids, PAGE):
+    for some in batches_of(ids):
         items -= {item_hash(PRODUCTION, s.case) for s in samples_by_id(connection, some).values()}
     return digests, sources, items
 
@@ -255,9 +254,9 @@ def _delete_cases(
     stored = {case_key: decode_case(body) for case_key, body in rows}
     digests.update(chunk.text for case in stored.values() for chunk in case.contexts or ())
     deleted = with_passages(connection, list(stored.values()))
-    forget_items(connection, id, case_keys)
+    delete_review_items(connection, id, case_keys)
     forget_labels(connection, [item_hash(id, case) for case in deleted])
-    hashes = {case_key: source_of(case) for case_key, case in stored.items()}
+    hashes = {case_key: cache_source(case) for case_key, case in stored.items()}
     insert_rows(connection, sample_copies, [(key, k, None, hashes.get(k)) for k in case_keys])
     for table in (scores, verdicts, cases):
         connection.execute(table.delete().filter_by(run=key).where(table.c.position.in_(case_keys)))
@@ -265,7 +264,7 @@ def _delete_cases(
 
 
 def _delete_run_rows(connection: Connection, key: int, id: str) -> None:
-    forget_items(connection, id, list(queued_places(connection, id)))
+    delete_review_items(connection, id, list(queued_positions(connection, id)))
     forget_replies(connection, select(sample_copies.c.erased).filter_by(run=key))
     for table in (scores, verdicts, cases, sample_copies):
         connection.execute(table.delete().filter_by(run=key))
@@ -283,7 +282,7 @@ def _unused_passages(connection: Connection, digests: set[str]) -> set[str]:
 
 
 def _delete_passages(connection: Connection, digests: set[str]) -> None:
-    for page in batches_of(digests, PAGE):
+    for page in batches_of(digests):
         connection.execute(passages.delete().where(passages.c.hash.in_(page)))
 
 
@@ -292,7 +291,7 @@ def _case_pages(
 ) -> Iterator[list[tuple[int, Case]]]:
     """Each case with its run's key, and with hashes in place of its passages."""
     order = cases.c["run", "position"]
-    query = select(*order, cases.c.body).where(*conditions).order_by(*order).limit(LARGE_PAGE)
+    query = select(*order, cases.c.body).where(*conditions).order_by(*order).limit(LARGE_BATCH)
     last = (-1, -1)
     while rows := connection.execute(query.where(tuple_(*order) > last)).all():
         yield [(row.run, decode_case(row.body)) for row in rows]

@@ -9,12 +9,13 @@ from msgspec.structs import replace
 
 from doryang.metrics import CORE_METRICS, Metric, get_metrics
 from doryang.project import Project
+from doryang.records.batches import batches_of
 from doryang.records.cases import Case
 from doryang.records.errors import InputError
 from doryang.records.hashes import value_hash
 from doryang.records.runs import RunKind, RunRecord, Usage
 from doryang.records.scores import Score
-from doryang.runs.concurrency import batches_of, for_each
+from doryang.runs.concurrency import for_each
 from doryang.runs.fingerprints import content_hash
 from doryang.runs.judge_set import JudgeSet
 from doryang.runs.preparation import (

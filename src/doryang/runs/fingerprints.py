@@ -105,7 +105,7 @@ def explain_differences(
     return sentences
 
 
-def same_ruler(metric: MetricInfo, before: Fingerprint, after: Fingerprint) -> bool:
+def same_scorer(metric: MetricInfo, before: Fingerprint, after: Fingerprint) -> bool:
     """Whether one metric's scores can be compared. Judges matter only to the metrics they judge."""
     return not (
         before.split != after.split

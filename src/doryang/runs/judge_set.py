@@ -12,8 +12,8 @@ from doryang.judges import (
     DeferredEmbedder,
     Independence,
     Judge,
-    Member,
-    Selective,
+    PanelModel,
+    SelectiveJudge,
     SimilarityJudge,
     UnloadedEmbedder,
     check_independence,
@@ -135,7 +135,7 @@ class JudgeSet:
         # Check the families before any model is called. A custom judge's is in its identity.
         found = {j.name: await self._identity(j, a) for j, a in used if j.name in self._custom}
         self._independence(panels, aspects_of, found, weights)
-        if self._embedder and any(isinstance(j, Selective) and j.embeds(a) for j, a in used):
+        if self._embedder and any(isinstance(j, SelectiveJudge) and j.embeds(a) for j, a in used):
             self._embedder.open()
         found = {judge.name: await self._identity(judge, asked) for judge, asked in used}
         identities = tuple(
@@ -154,7 +154,7 @@ class JudgeSet:
             if served and identity.embedder and identity.name not in self._custom:
                 changes["served_embedder"] = served
             if model := models.get(identity.name):
-                changes["settings"] = (await cast("Selective", model).identify(())).settings
+                changes["settings"] = (await cast("SelectiveJudge", model).identify(())).settings
                 if identity.initial_settings is None:
                     changes["initial_settings"] = identity.settings
             refreshed.append(replace(identity, **changes))
@@ -239,17 +239,17 @@ class JudgeSet:
         return open_embedder(settings, self._meter, self._cache)
 
     async def _identity(self, judge: Judge, asked: Collection[str]) -> JudgeIdentity:
-        selective = judge if isinstance(judge, Selective) else None
+        selective = judge if isinstance(judge, SelectiveJudge) else None
         key = judge.name, frozenset(asked if selective else ())
         if key not in self._identities:
             found = selective.identify(asked) if selective else judge.identify()
             self._identities[key] = await found
         return self._identities[key]
 
-    def _member(self, name: str, identity: JudgeIdentity | None) -> Member | None:
+    def _member(self, name: str, identity: JudgeIdentity | None) -> PanelModel | None:
         """What is known of the judge's language model; `None` if it does not seem to be one."""
         if name in self.models:
-            return Member(name, self.models[name], identity.served if identity else None)
+            return PanelModel(name, self.models[name], identity.served if identity else None)
         if name not in self._custom or identity is None:
             return None
         table = self._settings_of.get(name) or JudgeSettings(model="")
@@ -261,7 +261,7 @@ class JudgeSet:
             or getattr(judge, "same_family_reason", None),
         )
         is_model = declared.model or declared.family or identity.served
-        return Member(name, declared, identity.served) if is_model else None
+        return PanelModel(name, declared, identity.served) if is_model else None
 
     def _family(self, name: str, identity: JudgeIdentity) -> str | None:
         if member := self._member(name, identity):

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, TypedDict
 
 import msgspec
 
-from doryang.judges import Judge, RubricFunction
+from doryang.judges import Judge, MetricFunction
 from doryang.project import Location, Project
 from doryang.records.errors import InputError, did_you_mean
 from doryang.records.settings import JudgeSettings, ModelSettings
@@ -15,7 +15,7 @@ from doryang.records.settings import JudgeSettings, ModelSettings
 if TYPE_CHECKING:
     from doryang.runs.evaluation import Evaluation
 
-Metrics = str | RubricFunction | Iterable[str | RubricFunction]
+Metrics = str | MetricFunction | Iterable[str | MetricFunction]
 """Names, in a list or with commas. A metric of your own is a function, or `module:function`."""
 Names = str | Sequence[str] | None
 """In a list, or separated by commas."""

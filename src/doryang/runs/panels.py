@@ -8,8 +8,8 @@ compared.
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 
-from doryang.judges import Judge, Member
-from doryang.metrics import JudgedMetric, Metric, most_for_family
+from doryang.judges import Judge, PanelModel
+from doryang.metrics import JudgedMetric, Metric, max_family_share
 from doryang.project import Project
 from doryang.records.errors import InputError
 from doryang.records.settings import AppSettings, JudgeSettings
@@ -85,8 +85,8 @@ def shares_of(judge: str, weights: Weights) -> dict[str, float]:
 
 
 def dominant_family(
-    panel: Sequence[Member | None], metric: str, weights: Weights, app: AppSettings
-) -> list[Member]:
+    panel: Sequence[PanelModel | None], metric: str, weights: Weights, app: AppSettings
+) -> list[PanelModel]:
     """The models of one family, if they hold so much weight that in effect they judge alone.
 
     Refuses the application's own family, unless it has a `same_family_reason`. In `panel`, `None`
@@ -98,7 +98,7 @@ def dominant_family(
     families = [[m for m in models if m.family in (None, each.family)] for each in models]
     for group in filter(None, (like_app, *families)):
         share = sum(weights[metric][m.name] for m in group) / sum(weights[metric].values())
-        most = most_for_family(len(group), len(panel))
+        most = max_family_share(len(group), len(panel))
         if round(share, 2) <= round(most, 2):
             continue
         if group is like_app and not any(member.settings.same_family_reason for member in like_app):

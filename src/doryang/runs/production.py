@@ -8,17 +8,17 @@ from typing import Any
 from msgspec.structs import replace
 from sqlalchemy import Select, func, select
 
+from doryang.records.batches import BATCH_SIZE, batches_of
 from doryang.records.cases import Case
 from doryang.records.runs import PRODUCTION, Fingerprint, RunRecord
 from doryang.records.scores import Score, not_applicable
 from doryang.records.verdicts import Verdicts
-from doryang.runs.concurrency import batches_of
 from doryang.runs.records import CaseResult
 from doryang.runs.store import IndexEntry, StoredRun, deleted_case
 from doryang.samples import (
     SCORE_COLUMNS,
     ScoredSample,
-    Setup,
+    ScoringSetup,
     count_samples,
     current_setup,
     decode_sample,
@@ -27,13 +27,13 @@ from doryang.samples import (
     samples_by_key,
     stored_scorers,
 )
-from doryang.store import PAGE, Database, score_from
+from doryang.store import Database, score_from
 from doryang.store.schema import sample_scores, samples
 
 _NOT_YET = not_applicable("not scored yet")
 _OVER_BUDGET = not_applicable("beyond the daily budget")
 _SCORES = select(sample_scores.c.sample, sample_scores.c.ruler, *SCORE_COLUMNS)
-_NOTHING_SCORED = Setup(fingerprint=Fingerprint("", {}), metrics=(), rulers={})
+_NOTHING_SCORED = ScoringSetup(fingerprint=Fingerprint("", {}), metrics=(), scorers={})
 
 
 def production_run(
@@ -103,7 +103,7 @@ class ProductionRun(StoredRun):
         }
 
     def cases(self, positions: Sequence[int]) -> Iterator[Case]:
-        for page in batches_of(positions, PAGE):
+        for page in batches_of(positions):
             listed = [self._listed[at] for at in page]
             query = select(*samples.c["key", "body"])
             rows = self._rows(query.where(samples.c.key.in_([row.key for row in listed])))
@@ -115,7 +115,7 @@ class ProductionRun(StoredRun):
                     yield deleted_case(id)
 
     def verdicts(self, positions: Sequence[int]) -> Iterator[dict[str, Verdicts]]:
-        for keys in batches_of(self._keys_at(positions), PAGE):
+        for keys in batches_of(self._keys_at(positions)):
             with self.database.transaction() as connection:
                 found = samples_by_key(connection, keys)
             yield from (self._verdicts_of(found[key]) if key in found else {} for key in keys)
@@ -132,13 +132,15 @@ class ProductionRun(StoredRun):
 
     def _samples(self) -> Iterator[ScoredSample]:
         if self._chosen is not None:
-            for page in batches_of(self._chosen, PAGE):
+            for page in batches_of(self._chosen):
                 yield from read_samples(self.database, page)
             return
         [(newest,)] = self._rows(select(func.coalesce(func.max(samples.c.key), 0)))
         query = select(samples.c.key).where(samples.c.key <= newest).order_by(samples.c.key)
         keys = [0]
-        while keys := [k for (k,) in self._rows(query.where(samples.c.key > keys[-1]).limit(PAGE))]:
+        while keys := [
+            k for (k,) in self._rows(query.where(samples.c.key > keys[-1]).limit(BATCH_SIZE))
+        ]:
             yield from read_samples(self.database, keys)
 
     def _case_of(self, found: ScoredSample) -> Case:
@@ -156,25 +158,25 @@ class ProductionRun(StoredRun):
         for info in self._setup.metrics:
             score = found.scores.get(info.name)
             if score and not (info.judged and earlier):
-                score = self._if_current(info.name, found.rulers[info.name], score)
+                score = self._if_current(info.name, found.scorers[info.name], score)
             scores[info.name] = score or _unscored(found.chance)
         return scores
 
     def _judges_of(self, found: ScoredSample) -> str:
         """A judge may change and keep its name, so an earlier scorer is given with its number."""
         judged = [info.name for info in self._setup.metrics if info.judged]
-        keys = [found.rulers[name] for name in judged if name in found.rulers]
+        keys = [found.scorers[name] for name in judged if name in found.scorers]
         if not self._scorers.keys() >= {*keys}:
             self._scorers = stored_scorers(self.database)
         names = ", ".join(dict.fromkeys(j.name for key in keys for j in self._scorers[key].judges))
-        earlier = sorted({*keys} - {*self._setup.rulers.values()})
-        return f"{names} (earlier ruler {earlier[-1]})" if earlier else names
+        earlier = sorted({*keys} - {*self._setup.scorers.values()})
+        return f"{names} (earlier scorer {earlier[-1]})" if earlier else names
 
     def _verdicts_of(self, found: ScoredSample) -> dict[str, Verdicts]:
-        return found.verdicts if found.rulers.items() & self._setup.rulers.items() else {}
+        return found.verdicts if found.scorers.items() & self._setup.scorers.items() else {}
 
     def _if_current(self, metric: str, scorer: int, score: Score) -> Score:
-        if scorer == self._setup.rulers.get(metric) or score.value is None:
+        if scorer == self._setup.scorers.get(metric) or score.value is None:
             return score
         return not_applicable(f"scored {score.value:.3g} with an earlier scorer")
 
@@ -200,7 +202,7 @@ class ProductionRun(StoredRun):
         """The query's rows for the chosen samples. `key` is the column with the sample's key."""
         if self._chosen is None:
             return self._rows(query)
-        pages = batches_of(self._chosen, PAGE)
+        pages = batches_of(self._chosen)
         return [row for page in pages for row in self._rows(query.where(key.in_(page)))]
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from doryang.metrics import cut_off_note, find_metric
+from doryang.metrics import find_metric, lower_bound_note
 from doryang.records.calibrations import CalibrationStatus
 from doryang.records.errors import InputError, did_you_mean
 from doryang.records.runs import PRODUCTION, Fingerprint, Note, RunRecord
@@ -226,7 +226,7 @@ class Results:
         return failures
 
     @property
-    def standings(self) -> dict[str, CalibrationStatus]:
+    def calibration_statuses(self) -> dict[str, CalibrationStatus]:
         """For each judged metric, whether its calibration holds today."""
         return calibration_status(self.record, self.stored.database)
 
@@ -240,7 +240,7 @@ class Results:
             notes.append(Note(f"{message}, which are marked for human review.", review))
         for name, summary in self.metrics.items():
             if self.columns[name].metric.percentile:
-                notes += cut_off_note(name, summary, self.ids, self.scores[name])
+                notes += lower_bound_note(name, summary, self.ids, self.scores[name])
             if summary.not_applicable and not summary.scored:
                 skipped = (s.reason for s in self.scores[name] if s.status == "not_applicable")
                 notes.append(
@@ -250,7 +250,7 @@ class Results:
             count = len(np.unique(self.clusters))
             message = f"The {len(self.ids):,} cases form {count:,} conversations."
             notes.append(Note(f"{message} Intervals count each conversation once."))
-        return [*notes, *calibration_note(self.standings)]
+        return [*notes, *calibration_note(self.calibration_statuses)]
 
     @cached_property
     def _index(self) -> list[IndexEntry]:

@@ -13,7 +13,7 @@ from doryang.runs.production import production_run
 from doryang.runs.reports import MOST_TEXTS_AT_ONCE, case_texts, one_case, run_context
 from doryang.runs.results import Results, find_run
 from doryang.runs.store import stored_runs
-from doryang.samples import keys_of
+from doryang.samples import sample_keys
 from doryang.store import Database
 from doryang.web.access import Reading
 from doryang.web.pages import Context, Name, PageNumber, Served, json_reply, page, read_query
@@ -97,7 +97,7 @@ def texts(
 ) -> Response:
     """Some cases in full. It changes nothing, and is a POST only because ids can be long."""
     if name == PRODUCTION:
-        found = Results(production_run(served.database, keys_of(served.database, ids)))
+        found = Results(production_run(served.database, sample_keys(served.database, ids)))
     else:
         found = offline_run(served, name)
     return json_reply(case_texts(found, ids))

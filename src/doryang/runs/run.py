@@ -8,9 +8,9 @@ import msgspec
 
 from doryang import files
 from doryang.project import Location, Project
+from doryang.records.batches import batches_of
 from doryang.records.errors import InputError
 from doryang.records.scores import PanelScore
-from doryang.runs.concurrency import batches_of
 from doryang.runs.diagnosis import causes_of
 from doryang.runs.production import ProductionRun
 from doryang.runs.records import CaseResult, Cause
@@ -38,13 +38,13 @@ class Run(Results):
 
     def to_polars(self) -> "pl.DataFrame":
         """One row a case, as `export` writes them, but without the scores of earlier judges."""
-        return files.to_frame(files.noting_absent(list(_export_rows(self))))
+        return files.to_frame(files.mark_absent_outputs(list(_export_rows(self))))
 
     def to_pandas(self) -> Any:
         """One row a case, as in `to_polars`. Needs pandas."""
         import pandas as pd
 
-        return pd.DataFrame(files.noting_absent(list(_export_rows(self))))
+        return pd.DataFrame(files.mark_absent_outputs(list(_export_rows(self))))
 
     def export(self, path: Location) -> Path:
         """Write one row a case, in the format that the path's suffix names.
@@ -105,7 +105,7 @@ def run_document(run: Results) -> dict[str, Any]:
         "by": run.by,
         "segments": run.segments,
         "diagnosis": run.diagnosis,
-        "calibration": run.standings,
+        "calibration": run.calibration_statuses,
         "panels": run.panels,
         "usage": record.usage,
         "notes": run.notes,

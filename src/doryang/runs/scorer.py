@@ -16,10 +16,11 @@ from dataclasses import dataclass
 from doryang.judges import Judge, checked_verdicts
 from doryang.metrics import ComputedMetric, JudgedMetric, Metric, panel_score
 from doryang.records import verdicts as aspects
+from doryang.records.batches import batches_of
 from doryang.records.cases import Case
 from doryang.records.scores import Score, not_applicable
 from doryang.records.verdicts import Rating, Unjudged, Verdicts
-from doryang.runs.concurrency import batches_of, for_each
+from doryang.runs.concurrency import for_each
 from doryang.runs.judge_set import JudgeSet
 from doryang.store import replies_about
 

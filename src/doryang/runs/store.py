@@ -20,17 +20,17 @@ import msgspec
 from msgspec.structs import replace
 from sqlalchemy import Connection, Select, Table, bindparam, exists, select
 
+from doryang.records.batches import BATCH_SIZE, batches_of
 from doryang.records.cases import Case, Chunk
 from doryang.records.errors import InputError
 from doryang.records.runs import PRODUCTION, RunRecord
 from doryang.records.scores import PanelScore, Score, not_applicable
 from doryang.records.verdicts import Verdicts
-from doryang.runs.concurrency import batches_of
 from doryang.samples import Sample
-from doryang.store import PAGE, Database, insert_rows, score_from, source_of, to_json, verdicts_from
+from doryang.store import Database, cache_source, insert_rows, score_from, to_json, verdicts_from
 from doryang.store.schema import cases, passages, runs, sample_copies, samples, scores, verdicts
 
-LARGE_PAGE = 10 * PAGE
+LARGE_BATCH = 10 * BATCH_SIZE
 
 _TOUCH = runs.update().where(runs.c.key == bindparam("run")).values(last_saved=bindparam("now"))
 _ERASED_BETWEEN = (
@@ -135,12 +135,12 @@ class StoredRun:
 
     def save_cases(self, by_position: Mapping[int, Case]) -> None:
         """Only for an unfinished run, whose positions are its case keys."""
-        for page in batches_of(by_position.items(), LARGE_PAGE):
+        for page in batches_of(by_position.items(), LARGE_BATCH):
             texts: dict[str, str] = {}
             with self.database.exclusive("runs") as connection:
                 erased = self._erased_among(connection, [at for at, _ in page])
                 # An erased case is still judged. Its hash lets the cached replies be deleted later.
-                hashes = [(self.key, at, None, source_of(c)) for at, c in page if at in erased]
+                hashes = [(self.key, at, None, cache_source(c)) for at, c in page if at in erased]
                 insert_rows(connection, sample_copies, hashes)
                 kept = [(at, case) for at, case in page if at not in erased]
                 rows = [
@@ -230,7 +230,7 @@ class StoredRun:
     def _bodies(self, table: Table, positions: Sequence[int]) -> Iterator[list[Any]]:
         """The column `body`, a page at a time, with `None` for a row that is missing."""
         query = select(table.c.position, table.c.body).where(table.c.run == self.key)
-        for keys in batches_of(self._keys_at(positions), PAGE):
+        for keys in batches_of(self._keys_at(positions)):
             found = dict(self._rows(query.where(table.c.position.in_(keys))))
             yield [found.get(key) for key in keys]
 
@@ -294,7 +294,7 @@ def with_passages(connection: Connection, page: Sequence[Case]) -> list[Case]:
     """Stored cases with their chunks' texts in place of the hashes."""
     digests = {chunk.text for case in page for chunk in case.contexts or ()}
     texts: dict[str, str] = {}
-    for page_of_digests in batches_of(digests, LARGE_PAGE):
+    for page_of_digests in batches_of(digests, LARGE_BATCH):
         query = select(passages).where(passages.c.hash.in_(page_of_digests))
         texts.update((digest, text) for digest, text in connection.execute(query))
     # A passage is missing only where its case has just been erased.
@@ -345,7 +345,7 @@ def _copies_of_samples(
             return copied
     asked = {
         id: _decode_sample(body).case.question
-        for ids in batches_of([case.id for _, case in candidates], PAGE)
+        for ids in batches_of([case.id for _, case in candidates])
         for id, body in connection.execute(
             select(samples.c.id, samples.c.body).where(samples.c.id.in_(ids))
         )

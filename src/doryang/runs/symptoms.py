@@ -8,13 +8,10 @@ from collections.abc import Mapping, Sequence
 from functools import reduce
 
 import numpy as np
-from numpy.typing import NDArray
 
 from doryang.records.runs import MetricInfo
 from doryang.runs.summaries import shortfall
-from doryang.stats import Floats
-
-Flags = NDArray[np.bool_]
+from doryang.stats import Flags, Floats
 
 # Metrics are named without their cut-off. In each group, the most reliable comes first.
 RECALL = ("retrieval_recall", "context_recall")

@@ -9,23 +9,22 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, func, select
 
+from doryang.records.batches import BATCH_SIZE, batches_of
 from doryang.records.cases import Case
 from doryang.records.labels import item_hash
 from doryang.records.runs import PRODUCTION
 from doryang.samples.records import Sample, decode_sample, seconds_of, segment_rows
 from doryang.samples.scores import withdraw_scores
 from doryang.store import (
-    PAGE,
     Database,
+    cache_source,
+    delete_review_items,
     delete_rows,
     execute_where_in,
     extend_lock,
-    forget_items,
     forget_labels,
     forget_replies,
     insert_rows,
-    pages,
-    source_of,
     to_json,
     upsert,
 )
@@ -64,7 +63,7 @@ def replace_samples(connection: Connection, changed: Sequence[Sample]) -> None:
     if by_id:
         extend_lock(connection, "samples")
     due = time.time() + _LATE_SPAN_SECONDS
-    for ids in pages(list(by_id)):
+    for ids in batches_of(list(by_id)):
         query = select(*samples.c["key", "id", "chance", "body"]).where(samples.c.id.in_(ids))
         found = [row for row in connection.execute(query) if row.body != to_json(by_id[row.id])]
         old = {row.key: decode_sample(row.body) for row in found}
@@ -110,7 +109,7 @@ def attempts_of(connection: Connection, keys: Sequence[int]) -> dict[int, int]:
     return dict(execute_where_in(connection, query, scoring_queue.c.sample, keys))
 
 
-def admit(connection: Connection, keys: Sequence[int], chance: float = 1.0) -> None:
+def admit_samples(connection: Connection, keys: Sequence[int], chance: float = 1.0) -> None:
     """Grant the budget to samples that had this chance of getting it."""
     granted = scoring_queue.update().values(admitted=True)
     execute_where_in(connection, granted, scoring_queue.c.sample, keys)
@@ -133,12 +132,12 @@ def dequeue(connection: Connection, keys: Sequence[int]) -> None:
     execute_where_in(connection, scoring_queue.delete(), scoring_queue.c.sample, keys)
 
 
-def delete_before(database: Database, cutoff: float) -> int:
+def delete_samples_before(database: Database, cutoff: float) -> int:
     """Delete the samples that are older than `cutoff`. Their scores stay in the totals."""
     return _delete(database, samples.c.time < cutoff, lambda case: None, keep_totals=True)
 
 
-def delete_of_user(
+def delete_samples_of_user(
     database: Database, pseudonym: str, erased: Callable[[Case], object] = lambda case: None
 ) -> int:
     """Delete a user's samples, also from the totals. `erased` is called with each case."""
@@ -153,13 +152,13 @@ def _delete(
     keep_totals: bool,
 ) -> int:
     """Delete samples a page at a time, with their scores, reviews, labels and cached replies."""
-    query, deleted = select(samples.c.key, samples.c.body).where(which).limit(PAGE), 0
+    query, deleted = select(samples.c.key, samples.c.body).where(which).limit(BATCH_SIZE), 0
     while True:
         with database.exclusive("samples") as connection:
             found = {key: decode_sample(body) for key, body in connection.execute(query)}
             keys = list(found)
-            forget_items(connection, PRODUCTION, keys)
-            forget_replies(connection, [source_of(s.case) for s in found.values()])
+            delete_review_items(connection, PRODUCTION, keys)
+            forget_replies(connection, [cache_source(s.case) for s in found.values()])
             forget_labels(connection, [item_hash(PRODUCTION, s.case) for s in found.values()])
             withdraw_scores(connection, found, keep_totals=keep_totals)
             dequeue(connection, keys)
@@ -169,6 +168,6 @@ def _delete(
         for sample in found.values():
             erased(sample.case)
         deleted += len(keys)
-        if len(keys) < PAGE:
+        if len(keys) < BATCH_SIZE:
             return deleted
         time.sleep(_PAUSE_SECONDS)

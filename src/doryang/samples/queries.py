@@ -10,6 +10,7 @@ from typing import Any
 import msgspec
 from sqlalchemy import ColumnElement, Connection, bindparam, func, select, tuple_
 
+from doryang.records.batches import BATCH_SIZE
 from doryang.records.runs import PRODUCTION
 from doryang.samples.records import (
     ALL_TRAFFIC,
@@ -21,7 +22,7 @@ from doryang.samples.records import (
     sample_weight,
     segments_of,
 )
-from doryang.store import PAGE, Database, execute_where_in, score_from, verdicts_from
+from doryang.store import Database, execute_where_in, score_from, verdicts_from
 from doryang.store.schema import (
     rankings,
     sample_scores,
@@ -90,7 +91,7 @@ def samples_by_key(connection: Connection, keys: Sequence[int]) -> dict[int, Sco
     )
     for key, metric, scorer, *score in rows:
         found[key].scores[metric] = score_from(*score)
-        found[key].rulers[metric] = scorer
+        found[key].scorers[metric] = scorer
     return found
 
 
@@ -100,14 +101,14 @@ def samples_by_id(connection: Connection, ids: Iterable[str]) -> dict[str, Sampl
     return {id: decode_sample(body) for id, body in rows}
 
 
-def keys_of(database: Database, ids: Sequence[str]) -> list[int]:
+def sample_keys(database: Database, ids: Sequence[str]) -> list[int]:
     """The keys of the stored samples with these ids."""
     with database.transaction() as connection:
         rows = execute_where_in(connection, select(samples.c.key), samples.c.id, ids)
     return [row.key for row in rows]
 
 
-def keys_since(database: Database, since: float) -> list[int]:
+def sample_keys_since(database: Database, since: float) -> list[int]:
     query = select(samples.c.key).where(samples.c.time >= since)
     with database.transaction() as connection:
         return list(connection.scalars(query))
@@ -130,7 +131,7 @@ def sample_weights(
     return {key: sample_weight(probability, chance) for key, probability, chance in rows}
 
 
-def sample_span(database: Database) -> range:
+def sample_key_range(database: Database) -> range:
     """The range of keys from the oldest sample's to the newest's."""
     with database.transaction() as connection:
         first = connection.scalar(select(func.min(samples.c.key)))
@@ -143,13 +144,13 @@ def count_samples(database: Database) -> int:
         return connection.execute(select(func.count()).select_from(samples)).scalar_one()
 
 
-def count_between(database: Database, since: float, until: float) -> int:
+def count_samples_between(database: Database, since: float, until: float) -> int:
     query = select(func.count()).where(samples.c.time >= since, samples.c.time < until)
     with database.transaction() as connection:
         return connection.execute(query).scalar_one()
 
 
-def oldest_time(database: Database) -> float | None:
+def oldest_sample_time(database: Database) -> float | None:
     with database.transaction() as connection:
         oldest: float | None = connection.scalar(select(func.min(samples.c.time)))
     return oldest
@@ -239,7 +240,7 @@ def _worst(
 
 
 def scores_between(
-    database: Database, group: _Group, period: _Span, rulers: Mapping[str, int], about: int
+    database: Database, group: _Group, period: _Span, scorers: Mapping[str, int], about: int
 ) -> list[list[str | float | None]]:
     """Rows of id, time, version and each scorer's value, for `about` so many samples of a group."""
     scores = select(*samples.c["id", "time", "version"], *sample_scores.c["ruler", "value"])
@@ -248,7 +249,7 @@ def scores_between(
         found = execute_where_in(
             connection, scores.join_from(samples, sample_scores), samples.c.key, keys
         )
-    columns = {scorer: column for column, scorer in enumerate(rulers.values(), 3)}
+    columns = {scorer: column for column, scorer in enumerate(scorers.values(), 3)}
     rows: dict[str, list[str | float | None]] = {}
     for id, time, version, scorer, value in found:
         if scorer in columns:
@@ -258,11 +259,11 @@ def scores_between(
 
 
 def segments_between(
-    database: Database, group: _Group, period: _Span, ruler: int, about: int
+    database: Database, group: _Group, period: _Span, scorer: int, about: int
 ) -> list[tuple[float, dict[str, str]]]:
     """One scorer's value and the segments, for the same samples as `scores_between` picks."""
     scores = select(sample_scores.c.value, samples.c.body).join_from(samples, sample_scores)
-    scores = scores.where(sample_scores.c.ruler == ruler, sample_scores.c.value.is_not(None))
+    scores = scores.where(sample_scores.c.ruler == scorer, sample_scores.c.value.is_not(None))
     with database.transaction() as connection:
         keys = _subsample(connection, group, period, about)
         rows = execute_where_in(connection, scores, samples.c.key, keys)
@@ -301,7 +302,7 @@ class SampleLog:
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
         order = samples.c["time", "key"]
-        query = select(*order, samples.c.body).order_by(*order).limit(PAGE)
+        query = select(*order, samples.c.body).order_by(*order).limit(BATCH_SIZE)
         last = (float("-inf"), 0)
         while True:
             with self._database.transaction() as connection:

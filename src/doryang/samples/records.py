@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 
 import msgspec
-from msgspec import Struct
+from msgspec import Struct, field
 
 from doryang.records.cases import Case
 from doryang.records.errors import InputError
@@ -21,7 +21,7 @@ ALL = ""
 """The dimension, and its one segment, under which every exchange is counted."""
 ALL_TRAFFIC = (ALL, ALL)
 
-RECENT = {"24h": (HOUR, 24), "7d": (DAY, 7), "30d": (DAY, 30), "90d": (DAY, 90)}
+RECENT_PERIODS = {"24h": (HOUR, 24), "7d": (DAY, 7), "30d": (DAY, 30), "90d": (DAY, 90)}
 """The step and number of steps of each named period. It ends with the current hour or day."""
 _FORMATS = {DAY: "%Y-%m-%d", HOUR: "%Y-%m-%dT%H"}
 
@@ -74,7 +74,7 @@ class ScoredSample(Struct, frozen=True):
     """Empty until it is scored."""
     verdicts: dict[str, Verdicts]
     """By judge, then by aspect."""
-    rulers: dict[str, int] = {}
+    scorers: dict[str, int] = {}
     """The key of each score's scorer, by metric."""
     chance: float = 1.0
     """Its chance of being scored: under 1 where the budget was short, and 0 if passed over."""
@@ -99,7 +99,7 @@ class Total(Struct, frozen=True, gc=False):
     segment: str
     start: float
     """In seconds since the epoch."""
-    ruler: int
+    scorer: int
     """The scorer's key. Totals of different scorers must not be added up."""
     scored: int
     not_applicable: int
@@ -126,12 +126,12 @@ def weighted_moments(totals: Sequence[Total]) -> tuple[float, float]:
     return mean, max(sum(total.weighted_squares for total in totals) / weight - mean**2, 0)
 
 
-class Setup(Struct, frozen=True, kw_only=True):
+class ScoringSetup(Struct, frozen=True, kw_only=True):
     """How the newest samples were scored."""
 
     fingerprint: Fingerprint
     metrics: tuple[MetricInfo, ...]
-    rulers: dict[str, int]
+    scorers: dict[str, int] = field(name="rulers")
     """The key of each metric's scorer."""
     caveats: tuple[str, ...] = ()
     unchecked: tuple[str, ...] = ()
@@ -146,7 +146,7 @@ class Spending(Struct, frozen=True):
     """Samples that the budget did not reach."""
 
 
-class Trouble(Struct, frozen=True):
+class ScoringFailure(Struct, frozen=True):
     """Why samples are not being scored."""
 
     message: str
@@ -155,7 +155,7 @@ class Trouble(Struct, frozen=True):
     budget_spent: bool = False
 
 
-class Period(Struct, frozen=True):
+class ReportPeriod(Struct, frozen=True):
     """A span of time, cut into `steps` of `step` seconds."""
 
     name: str
@@ -168,37 +168,38 @@ class Period(Struct, frozen=True):
         return self.since + self.step * self.steps
 
     def bounds(self) -> tuple[datetime, datetime]:
-        return moment(self.since), moment(self.until)
+        return utc_time(self.since), utc_time(self.until)
 
     def starts(self) -> list[float]:
         return [self.since + self.step * place for place in range(self.steps)]
 
     def step_name(self, start: float) -> str:
         """The name, as `read_period` takes it, of the hour or day that starts then."""
-        return moment(start).strftime(_FORMATS[self.step])
+        return utc_time(start).strftime(_FORMATS[self.step])
 
 
-def read_period(name: str, now: float) -> Period:
-    """The period with this name: one of `RECENT`, a day, or an hour."""
-    if name in RECENT:
-        step, steps = RECENT[name]
-        return Period(name, (now // step - steps + 1) * step, step, steps)
+def read_period(name: str, now: float) -> ReportPeriod:
+    """The period with this name: one of `RECENT_PERIODS`, a day, or an hour."""
+    if name in RECENT_PERIODS:
+        step, steps = RECENT_PERIODS[name]
+        return ReportPeriod(name, (now // step - steps + 1) * step, step, steps)
     length = HOUR if "T" in name else DAY
     try:
         start = datetime.strptime(name, _FORMATS[length]).replace(tzinfo=UTC)
     except ValueError:
         raise InputError(
-            f"period: '{name[:40]}' is none of {', '.join(RECENT)}, a day such as 2026-03-31, "
+            f"period: '{name[:40]}' is none of {', '.join(RECENT_PERIODS)}, "
+            "a day such as 2026-03-31, "
             "or an hour such as 2026-03-31T09."
         ) from None
     if not 1970 <= start.year <= 2999:
         raise InputError(f"period: the year must be from 1970 to 2999, not {start.year}.")
-    return Period(name, start.timestamp(), HOUR, length // HOUR)
+    return ReportPeriod(name, start.timestamp(), HOUR, length // HOUR)
 
 
-def day_of(time: float) -> Period:
-    return read_period(moment(time).strftime(_FORMATS[DAY]), time)
+def day_of(time: float) -> ReportPeriod:
+    return read_period(utc_time(time).strftime(_FORMATS[DAY]), time)
 
 
-def moment(seconds: float) -> datetime:
+def utc_time(seconds: float) -> datetime:
     return datetime.fromtimestamp(seconds, UTC)

@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, select
 
+from doryang.records.batches import batches_of
 from doryang.records.scores import PanelScore
 from doryang.samples.records import (
     ALL_TRAFFIC,
@@ -21,20 +22,12 @@ from doryang.samples.records import (
     HOUR,
     Sample,
     ScoredSample,
-    Setup,
+    ScoringSetup,
     Total,
     seconds_of,
     segments_of,
 )
-from doryang.store import (
-    Database,
-    delete_rows,
-    execute_where_in,
-    insert_rows,
-    pages,
-    to_json,
-    upsert,
-)
+from doryang.store import Database, delete_rows, execute_where_in, insert_rows, to_json, upsert
 from doryang.store.schema import rankings, sample_scores, sample_verdicts, series, totals
 
 _STATUSES = ("scored", "not_applicable", "app_failed", "judge_failed")
@@ -57,7 +50,9 @@ _Placed = list[tuple[_ScoreRow, float, list[int]]]
 """Each score with its sample's time, and the keys of the series in which it counts."""
 
 
-def save_scores(connection: Connection, setup: Setup, scored: Sequence[ScoredSample]) -> None:
+def save_scores(
+    connection: Connection, setup: ScoringSetup, scored: Sequence[ScoredSample]
+) -> None:
     """Save these scores in place of any that the samples had, so that each sample counts once."""
     by_key = {each.key: each for each in scored}
     samples = {key: each.sample for key, each in by_key.items()}
@@ -67,7 +62,7 @@ def save_scores(connection: Connection, setup: Setup, scored: Sequence[ScoredSam
         _ScoreRow(
             key,
             metric,
-            setup.rulers[metric],
+            setup.scorers[metric],
             score.status,
             score.value,
             None if score.value is None else signs[metric] * score.value,
@@ -93,7 +88,7 @@ def withdraw_scores(
 ) -> set[int]:
     """Delete the scores and verdicts of these samples. Returns the keys of those that had any."""
     had: set[int] = set()
-    for keys in pages(list(samples)):
+    for keys in batches_of(list(samples)):
         theirs = sample_scores.c.sample.in_(keys)
         query = select(*sample_scores.c[_ScoreRow._fields]).where(theirs)
         rows = [_ScoreRow(*row) for row in connection.execute(query)]

@@ -7,7 +7,7 @@ import msgspec
 from sqlalchemy import Connection, select
 
 from doryang.records.runs import Fingerprint
-from doryang.samples.records import DAY, Setup, Spending, Trouble
+from doryang.samples.records import DAY, ScoringFailure, ScoringSetup, Spending
 from doryang.store import Database, insert_rows, to_json, upsert
 from doryang.store.schema import rulers, scoring_state, spending
 
@@ -15,13 +15,13 @@ _KEY_PREFIX = "key "
 _SPENDING_COLUMNS = Spending.__struct_fields__
 
 
-def current_setup(database: Database) -> Setup | None:
+def current_setup(database: Database) -> ScoringSetup | None:
     """How the newest samples were scored; `None` before the first."""
     with database.transaction() as connection:
-        return msgspec.json.decode(_read(connection, "setup"), type=Setup | None)
+        return msgspec.json.decode(_read(connection, "setup"), type=ScoringSetup | None)
 
 
-def save_setup(connection: Connection, setup: Setup) -> None:
+def save_setup(connection: Connection, setup: ScoringSetup) -> None:
     insert_rows(connection, scoring_state, [("setup", to_json(setup))])
 
 
@@ -42,22 +42,22 @@ def add_scorer(connection: Connection, metric: str, scorer: Fingerprint) -> int:
     return key
 
 
-def scoring_trouble(database: Database) -> Trouble | None:
+def scoring_failure(database: Database) -> ScoringFailure | None:
     """Why the last attempt to score failed; `None` if it did not."""
     with database.transaction() as connection:
-        return msgspec.json.decode(_read(connection, "trouble"), type=Trouble | None)
+        return msgspec.json.decode(_read(connection, "trouble"), type=ScoringFailure | None)
 
 
-def record_trouble(database: Database, message: str, *, budget_spent: bool = False) -> None:
+def record_scoring_failure(database: Database, message: str, *, budget_spent: bool = False) -> None:
     """Note why scoring failed. A failure of the same kind as the last keeps that one's `since`."""
-    now, known = datetime.now(UTC), scoring_trouble(database)
+    now, known = datetime.now(UTC), scoring_failure(database)
     since = known.since if known and known.budget_spent == budget_spent else now
-    failure = Trouble(message, since, now, budget_spent)
+    failure = ScoringFailure(message, since, now, budget_spent)
     with database.transaction() as connection:
         insert_rows(connection, scoring_state, [("trouble", to_json(failure))])
 
 
-def clear_trouble(connection: Connection) -> None:
+def clear_scoring_failure(connection: Connection) -> None:
     connection.execute(scoring_state.delete().filter_by(name="trouble"))
 
 
@@ -92,7 +92,7 @@ def key_marks(database: Database) -> dict[str, float]:
         return _key_marks(connection)
 
 
-def touch_key_mark(database: Database, mark: str, *, adopt: bool = False) -> bool:
+def record_key_use(database: Database, mark: str, *, adopt: bool = False) -> bool:
     """Note that a key is in use now.
 
     On a shared store all servers must use one key. If that is another key, nothing is noted and the

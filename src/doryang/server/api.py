@@ -12,7 +12,7 @@ from msgspec import Struct
 from doryang.ingest import key_mark
 from doryang.project import Location, Project
 from doryang.records.errors import InputError
-from doryang.samples import touch_key_mark
+from doryang.samples import record_key_use
 from doryang.server.tokens import delete_token, issue_token, new_secret, read_tokens
 from doryang.store import Database, check_move, copy_store
 from doryang.web.roles import Role, Token
@@ -163,4 +163,4 @@ def move_store(
 def adopt_key(*, config: Location | None = None, store: Location | None = None) -> None:
     """Make this host's redaction key the one that every server on the store must have."""
     project = Project.open(config, store)
-    touch_key_mark(project.existing_database(), key_mark(project), adopt=True)
+    record_key_use(project.existing_database(), key_mark(project), adopt=True)

@@ -22,7 +22,7 @@ from doryang import actions, health, ingest, monitor, workers
 from doryang.project import Project
 from doryang.records.errors import DoryangError, StoreError
 from doryang.records.settings import Settings
-from doryang.samples import HOUR, backlog, record_trouble
+from doryang.samples import HOUR, backlog, record_scoring_failure
 from doryang.server.periodic import Backoff, PeriodicJob
 
 ProcessKind = Literal["scoring", "monitoring"]
@@ -36,7 +36,7 @@ def _monitoring_jobs(project: Project) -> list[PeriodicJob]:
     return [
         PeriodicJob(work=partial(work, project), every=every, failure=failure, throttled=True)
         for work, every, failure in (
-            (monitor.check_now, 3, "Alerts are not being checked for"),
+            (monitor.check_stored_traffic, 3, "Alerts are not being checked for"),
             (health.run_due_checks, 3, "A scheduled check failed"),
             (actions.dispatch_due, _IDLE_SECONDS, "Actions are not being carried out"),
         )
@@ -46,7 +46,7 @@ def _monitoring_jobs(project: Project) -> list[PeriodicJob]:
 def _scoring_jobs(project: Project) -> list[PeriodicJob]:
     backoff = Backoff(_LONGEST_PAUSE_SECONDS)
     # Loaded now, so that several threads do not import at once.
-    remember_key, delete_expired = ingest.remember_key, ingest.delete_expired
+    remember_key, delete_expired = ingest.check_redaction_key, ingest.delete_expired
 
     def delete_old_data() -> None:
         remember_key(project)
@@ -61,7 +61,7 @@ def _scoring_jobs(project: Project) -> list[PeriodicJob]:
             on_failure=partial(_record_scoring_failure, project),
         ),
         PeriodicJob(
-            work=partial(ingest.settle_pending, project),
+            work=partial(ingest.decide_overdue_traces, project),
             every=2,
             failure="Traces without a root span are not being settled",
         ),
@@ -88,7 +88,7 @@ def _record_scoring_failure(project: Project, error: Exception, message: str) ->
     """Store it for the monitor and the front page. A spent budget waits for the next hour."""
     spent = isinstance(error, ingest.BudgetSpent)
     with suppress(StoreError):
-        record_trouble(project.database, message, budget_spent=spent)
+        record_scoring_failure(project.database, message, budget_spent=spent)
     return HOUR - time.time() % HOUR if spent else None
 
 
@@ -100,7 +100,7 @@ class Background:
 
     def __init__(self, project: Project, kind: ProcessKind = "scoring") -> None:
         # A misspelt metric, or a broker that can never work, should stop the server from starting.
-        ingest.named_metrics(project)
+        ingest.named_production_metrics(project)
         if workers.broker_url(project):
             workers.Broker(project).close()
         self._project, self._kind = project, kind

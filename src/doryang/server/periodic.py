@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from doryang.records.errors import error_text
-from doryang.text import masked
+from doryang.text import without_secrets
 
 _FIRST_PAUSE_SECONDS = 2
 _REST_PER_CPU_SECOND = 20
@@ -62,7 +62,7 @@ class PeriodicJob:
         except Exception as error:
             if time.monotonic() - started > self.backoff.longest:
                 self.backoff.reset()  # It had worked for a long time.
-            message = masked(error_text(error), ())
+            message = without_secrets(error_text(error), ())
             pause = self.on_failure(error, message) or self.backoff.next_pause()
             line = f"{self.failure}: {message} (Trying again in {pause:.0f} seconds.)"
             print(line, file=sys.stderr, flush=True)

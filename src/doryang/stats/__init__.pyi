@@ -2,7 +2,7 @@ from .agreement import (
     auroc as auroc,
     balanced_interval as balanced_interval,
     best_threshold as best_threshold,
-    held_out_calls as held_out_calls,
+    held_out_predictions as held_out_predictions,
     kappa as kappa,
     spearman as spearman,
     spearman_interval as spearman_interval,
@@ -10,13 +10,12 @@ from .agreement import (
 from .arrays import (
     Array as Array,
     Clusters as Clusters,
-    Codes as Codes,
     Dense as Dense,
     Flags as Flags,
     Floats as Floats,
     Indices as Indices,
     Vectors as Vectors,
-    coded as coded,
+    factorize as factorize,
 )
 from .clustering import (
     cluster as cluster,
@@ -27,14 +26,14 @@ from .clustering import (
 )
 from .cusum import (
     USUAL_NOISE as USUAL_NOISE,
-    accumulate as accumulate,
+    cusum_path as cusum_path,
+    cusum_peaks as cusum_peaks,
     daily_noise as daily_noise,
     dispersion_within as dispersion_within,
-    evidence as evidence,
-    fall_evidence as fall_evidence,
-    moments as moments,
-    peaks as peaks,
-    steadied as steadied,
+    log_likelihood_ratio as log_likelihood_ratio,
+    mean_and_dispersion as mean_and_dispersion,
+    totals_without_changes as totals_without_changes,
+    two_sample_log_ratio as two_sample_log_ratio,
 )
 from .drift import (
     GroupChange as GroupChange,
@@ -44,18 +43,22 @@ from .drift import (
     compare_mixes as compare_mixes,
     membership as membership,
 )
-from .group_contrasts import contrasts as contrasts, critical_z as critical_z, levels as levels
+from .group_contrasts import (
+    contrasts as contrasts,
+    critical_z as critical_z,
+    value_strata as value_strata,
+)
 from .intervals import (
     FEWEST_LABELS as FEWEST_LABELS,
     Z_95 as Z_95,
     cluster_means as cluster_means,
     difference_intervals as difference_intervals,
     effective_count as effective_count,
-    interval_around as interval_around,
     mean_interval as mean_interval,
+    mean_interval_from_sums as mean_interval_from_sums,
     number_clusters as number_clusters,
     percentile_interval as percentile_interval,
-    powered_interval as powered_interval,
+    ppi_interval as ppi_interval,
     weighted_mean as weighted_mean,
     weighted_percentile as weighted_percentile,
     wilson_interval as wilson_interval,
@@ -63,7 +66,7 @@ from .intervals import (
 from .permutation import adjusted_p_values as adjusted_p_values
 from .sampling import (
     FALSE_ALARMS as FALSE_ALARMS,
-    FEWEST as FEWEST,
+    FEWEST_SCORES as FEWEST_SCORES,
     POWER as POWER,
     cases_needed as cases_needed,
     inclusion_probabilities as inclusion_probabilities,

@@ -80,7 +80,7 @@ def best_threshold(good: Flags, scores: Floats, weights: Floats) -> float:
     return _best_cut(levels, level_of, good, weights)
 
 
-def held_out_calls(good: Flags, scores: Floats, weights: Floats) -> Floats:
+def held_out_predictions(good: Flags, scores: Floats, weights: Floats) -> Floats:
     """How often each item is called good by thresholds that were chosen without its label.
 
     This is repeated, stratified cross-validation. The folds are seeded and start from a sorted

@@ -12,7 +12,6 @@ if TYPE_CHECKING:
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 Indices = NDArray[np.intp]
-Codes = Indices
 Clusters = Indices
 """For each case, a number that it shares with the cases on which it depends."""
 Array = NDArray[Any]
@@ -24,7 +23,7 @@ Vectors: TypeAlias = "Dense | sparse.csr_array"
 _Value = TypeVar("_Value", bound=Hashable)
 
 
-def coded(values: Iterable[_Value]) -> tuple[list[_Value], Indices]:
+def factorize(values: Iterable[_Value]) -> tuple[list[_Value], Indices]:
     """The distinct values in order of appearance, and the index of each value among them."""
     index: dict[_Value, int] = {}
     codes = np.fromiter((index.setdefault(value, len(index)) for value in values), np.intp)

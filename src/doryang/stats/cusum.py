@@ -12,32 +12,34 @@ _OUTLIER = 10.0
 _TINY = 1e-9
 
 
-def evidence(count: Array, total: Array, usual: Array, other: Array) -> Array:
+def log_likelihood_ratio(count: Array, total: Array, usual: Array, other: Array) -> Array:
     """The log-likelihood ratio of the mean `other` to the mean `usual`, for these scores."""
     good, bad = np.log(other / usual), np.log((1 - other) / (1 - usual))
     ratio: Array = total * good + (count - total) * bad
     return ratio
 
 
-def fall_evidence(earlier: Array, usual: Array, count: Array, recent: Array) -> tuple[Array, Array]:
+def two_sample_log_ratio(
+    earlier: Array, usual: Array, count: Array, recent: Array
+) -> tuple[Array, Array]:
     """The log-likelihood ratio of two separate means to one common mean, and that common mean.
 
     One sample has the count `earlier` and the mean `usual`; the other, `count` and `recent`.
     """
     usual, recent = (np.clip(mean, _TINY, 1 - _TINY) for mean in (usual, recent))
     common = (earlier * usual + count * recent) / (earlier + count)
-    ratio = evidence(count, count * recent, common, recent)
-    return ratio + evidence(earlier, earlier * usual, common, usual), common
+    ratio = log_likelihood_ratio(count, count * recent, common, recent)
+    return ratio + log_likelihood_ratio(earlier, earlier * usual, common, usual), common
 
 
-def accumulate(steps: Array, start: Array | float = 0.0) -> Array:
+def cusum_path(steps: Array, start: Array | float = 0.0) -> Array:
     """Page's cumulative sum, which never falls below zero, after each step."""
     sums = start + steps.cumsum(0)
     path: Array = sums - np.minimum(np.minimum.accumulate(sums, 0), 0)
     return path
 
 
-def moments(count: Array, total: Array, squares: Array) -> tuple[Array, Array]:
+def mean_and_dispersion(count: Array, total: Array, squares: Array) -> tuple[Array, Array]:
     """The mean, and the dispersion: the variance as a share of that of all-or-nothing scores.
 
     One score of 0 and one of 1 are added, so that a perfect record is not taken as certainty.
@@ -61,7 +63,7 @@ def daily_noise(count: Array, total: Array, squares: Array, groups: Array) -> Ar
     It is read from steps between days, so a lasting drop counts once. A series takes the
     estimate of its group, unless it is clearly noisier.
     """
-    mean, dispersion = moments(count.sum(0), total.sum(0), squares.sum(0))
+    mean, dispersion = mean_and_dispersion(count.sum(0), total.sum(0), squares.sum(0))
     spread, sizes = mean * (1 - mean), np.maximum(count, 1)
     steps = np.diff(total / sizes, axis=0) ** 2 / (2 * spread**2)
     chance = dispersion / spread * (1 / sizes[1:] + 1 / sizes[:-1]) / 2
@@ -80,7 +82,7 @@ def daily_noise(count: Array, total: Array, squares: Array, groups: Array) -> Ar
     return noise
 
 
-def steadied(count: Array, total: Array, variance: Array) -> Array:
+def totals_without_changes(count: Array, total: Array, variance: Array) -> Array:
     """Daily totals as they would be without real changes. `variance` is that of each total."""
     mean = total.sum(0) / np.maximum(count.sum(0), 1)
     scale = np.sqrt(variance) + _TINY
@@ -98,9 +100,9 @@ def steadied(count: Array, total: Array, variance: Array) -> Array:
     return steady
 
 
-def peaks(steps: Array) -> Array:
+def cusum_peaks(steps: Array) -> Array:
     """The height of every excursion of the cumulative sums. Each is one alert at most."""
-    path = accumulate(steps).T.ravel()
+    path = cusum_path(steps).T.ravel()
     starts = path == 0
     starts[:: len(steps)] = True
     return np.maximum.reduceat(path, np.flatnonzero(starts))

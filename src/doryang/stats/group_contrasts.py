@@ -58,7 +58,7 @@ def critical_z(alpha: float, tests: int) -> float:
     return -NormalDist().inv_cdf(alpha / max(tests, 1))
 
 
-def levels(values: Floats) -> Indices:
+def value_strata(values: Floats) -> Indices:
     """Strata of equal or similar values. Ties stay together."""
     edges = np.unique(values)
     if len(edges) > _MOST_LEVELS:

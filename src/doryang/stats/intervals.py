@@ -13,7 +13,7 @@ from doryang.stats.arrays import Clusters, Floats
 
 Z_95 = 1.959963984540054
 FEWEST_LABELS = 3
-"""That `powered_interval` needs."""
+"""That `ppi_interval` needs."""
 _TAIL = 0.025
 _ROUNDING = 1e-12
 _MOST_STEPS = 60
@@ -42,10 +42,10 @@ def mean_interval(
     values, weights = cluster_means(values, weights, clusters)
     squared_weights = (weights / weights.mean()) ** 2
     seen = float((squared_weights * ((values - mean) / (bounds[1] - bounds[0])) ** 2).sum())
-    return interval_around(mean, len(values), seen, float(squared_weights.mean()), bounds)
+    return mean_interval_from_sums(mean, len(values), seen, float(squared_weights.mean()), bounds)
 
 
-def interval_around(
+def mean_interval_from_sums(
     mean: float, count: int, seen: float, unevenness: float, bounds: tuple[float, float]
 ) -> tuple[float, float, float]:
     """`mean_interval` from sums, with the weights scaled to a mean of 1.
@@ -114,7 +114,7 @@ def _margins(deviations: Floats, counts: Floats, least: Floats) -> Floats:
     return margins
 
 
-def powered_interval(
+def ppi_interval(
     labels: Floats,
     label_weights: Floats,
     scores: Floats,

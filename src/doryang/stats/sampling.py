@@ -10,7 +10,7 @@ from doryang.stats.arrays import Floats, Indices
 FALSE_ALARMS = 0.05
 POWER = 0.8
 """How often a sample of the planned size shows the drop that it was planned for."""
-FEWEST = 30
+FEWEST_SCORES = 30
 """The fewest scores for which the normal approximation is trusted."""
 
 _Z = NormalDist().inv_cdf
@@ -35,7 +35,7 @@ def scores_needed(mean: float, variance: float, drop: float) -> int:
     lower = mean - drop
     variance_after = max((variance + mean**2) * lower / mean - lower**2, 0)
     margin = _Z(1 - FALSE_ALARMS) * sqrt(variance) + _Z(POWER) * sqrt(variance_after)
-    return max(ceil(sample_size(margin, drop, step=1)), FEWEST)
+    return max(ceil(sample_size(margin, drop, step=1)), FEWEST_SCORES)
 
 
 def cases_needed(variance: float, drop: float) -> int:

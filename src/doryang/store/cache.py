@@ -11,10 +11,11 @@ from typing import Any
 
 from sqlalchemy import Connection, Select, bindparam, select
 
+from doryang.records.batches import batches_of
 from doryang.records.cases import Case
 from doryang.records.hashes import value_hash
 from doryang.store.database import Database
-from doryang.store.rows import insert_rows, pages
+from doryang.store.rows import insert_rows
 from doryang.store.schema import cache, cache_batches
 
 _KEYS_AT_ONCE = 5000
@@ -49,7 +50,7 @@ class StoredCache:
         with self._database.transaction() as connection:
             return {
                 key: value
-                for page in pages(keys, _KEYS_AT_ONCE)
+                for page in batches_of(keys, _KEYS_AT_ONCE)
                 for key, value in connection.execute(_SELECT, {"keys": page})
             }
 
@@ -58,14 +59,14 @@ class StoredCache:
             connection.execute(cache.delete().where(cache.c.key == key))
 
     def put(self, entries: Mapping[str, bytes]) -> None:
-        sources = sorted(map(source_of, _judged.get()))
+        sources = sorted(map(cache_source, _judged.get()))
         batch = value_hash(sources) if sources else self._default_batch
         with self._database.transaction() as connection:
             insert_rows(connection, cache, [(*entry, batch) for entry in entries.items()])
             insert_rows(connection, cache_batches, [(s, batch) for s in sources], replace=False)
 
 
-def source_of(case: Case) -> str:
+def cache_source(case: Case) -> str:
     """A key that a sample shares with its copies in runs, even if their answers were changed."""
     return value_hash([case.id, case.question])
 

@@ -10,10 +10,11 @@ from typing import Any
 import msgspec
 from sqlalchemy import Connection, Select, func, select
 
+from doryang.records.batches import batches_of
 from doryang.records.calibrations import CalibrationRecord
 from doryang.records.labels import Label
 from doryang.store.database import Database
-from doryang.store.rows import pages, to_json
+from doryang.store.rows import to_json
 from doryang.store.schema import (
     calibrations,
     labels,
@@ -53,7 +54,7 @@ def finished_reviews(database: Database) -> list[tuple[int, bool, list[str]]]:
         return [(row.item, row.flagged, list(msgspec.json.decode(row.levels))) for row in rows]
 
 
-def labels_mark(database: Database) -> tuple[object, ...]:
+def labels_version(database: Database) -> tuple[object, ...]:
     """A value that changes whenever a label is added or taken back."""
     touched = select(func.max(reviews.c.time)).where(reviews.c.state == "labelled")
     query = select(func.count(), func.max(labels.c.key), touched.scalar_subquery())
@@ -82,15 +83,15 @@ def stored_calibrations(database: Database) -> list[CalibrationRecord]:
         return list(map(msgspec.json.Decoder(CalibrationRecord).decode, bodies))
 
 
-def queued_places(connection: Connection, run: str) -> dict[int, str | None]:
+def queued_positions(connection: Connection, run: str) -> dict[int, str | None]:
     """The places of a run's review items, each with the random draw that picked it, if any."""
     query = select(items.c.place, items.c.draw).where(items.c.run == run)
     return dict(connection.execute(query).all())
 
 
-def forget_items(connection: Connection, run: str, places: Sequence[int]) -> None:
+def delete_review_items(connection: Connection, run: str, places: Sequence[int]) -> None:
     """Delete these review items, with every review, label, note and record of an edit."""
-    for page in pages(places):
+    for page in batches_of(places):
         own = items.c.run == run, items.c.place.in_(page)
         of_them = reviews.c.item.in_(select(items.c.key).where(*own))
         delete_labels(connection, select(reviews.c.key).where(of_them))

@@ -1,20 +1,16 @@
 """Statements that work in both databases, and the encoding of values in columns."""
 
 from collections.abc import Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 from sqlalchemy import ColumnElement, Connection, Delete, Select, Table, Update, bindparam
 
+from doryang.records.batches import batches_of
 from doryang.records.scores import PanelScore, Score, Status
 from doryang.records.verdicts import Verdicts
 from doryang.store.backends import backend_class
 from doryang.store.backends.base import Upsert
-
-Item = TypeVar("Item")
-
-PAGE = 500
-"""How many values one `IN (...)` takes, well under either database's limit on parameters."""
 
 _decode_panel = msgspec.json.Decoder(PanelScore).decode
 _decode_verdicts = msgspec.json.Decoder(dict[str, Verdicts]).decode
@@ -49,13 +45,8 @@ def execute_where_in(
     values: Sequence[Any],
 ) -> list[Any]:
     """Run a statement `WHERE column IN values`, for any number of values. Returns its rows."""
-    results = (connection.execute(statement.where(column.in_(page))) for page in pages(values))
+    results = (connection.execute(statement.where(column.in_(page))) for page in batches_of(values))
     return [row for result in results if result.returns_rows for row in result]
-
-
-def pages(items: Sequence[Item], size: int = PAGE) -> list[Sequence[Item]]:
-    """Cut a sequence into batches. The default size suits the values of one `IN (...)`."""
-    return [items[start : start + size] for start in range(0, len(items), size)]
 
 
 def to_json(value: object) -> str:

@@ -11,17 +11,17 @@ from .lexicon import (
     MODAL_WORDS as MODAL_WORDS,
 )
 from .messages import (
-    masked as masked,
     passwords_in as passwords_in,
+    possible_secrets as possible_secrets,
     shortened as shortened,
-    suspects as suspects,
+    without_secrets as without_secrets,
 )
 from .numbers import join_groups as join_groups
 from .placeholders import (
     PLACEHOLDER as PLACEHOLDER,
-    STANDS_FOR_A_VALUE as STANDS_FOR_A_VALUE,
+    PLACEHOLDER_OR_PSEUDONYM as PLACEHOLDER_OR_PSEUDONYM,
     USER as USER,
-    Value as Value,
+    HashedValue as HashedValue,
     is_masked as is_masked,
 )
 from .redaction import (
@@ -32,10 +32,10 @@ from .redaction import (
 from .redaction.redactor import map_texts as map_texts
 from .redaction.samples import SampleRedactor as SampleRedactor
 from .refusals import (
-    clauses as clauses,
     is_referral as is_referral,
     is_refusal as is_refusal,
     is_yes_or_no as is_yes_or_no,
+    split_at_but as split_at_but,
 )
 from .sentences import Span as Span, split_sentences as split_sentences
 from .terms import (
@@ -49,10 +49,10 @@ from .terms import (
     TRAILING_NEGATION as TRAILING_NEGATION,
     WORD as WORD,
     Term as Term,
+    forms_in_terms as forms_in_terms,
     forms_of as forms_of,
     is_identifier as is_identifier,
     keys_of as keys_of,
-    offered_by as offered_by,
     terms_of as terms_of,
     weight_of as weight_of,
 )

@@ -13,12 +13,12 @@ _SHORTEST_POSSIBLE_SECRET = 8
 """A value that only might be a secret is left alone if it is as short as `start` or `true`."""
 
 
-def masked(message: str, secrets: Iterable[str]) -> str:
+def without_secrets(message: str, secrets: Iterable[str]) -> str:
     """The message without `secrets`, and without the keys and passwords in the environment."""
     # Read now, because applications load their .env file as late as their first call.
     variables = os.environ.copy()
-    keys = suspects(v.strip() for name, v in variables.items() if _SECRET_NAME.search(name))
-    keys |= suspects(passwords_in(variables.values()))
+    keys = possible_secrets(v.strip() for name, v in variables.items() if _SECRET_NAME.search(name))
+    keys |= possible_secrets(passwords_in(variables.values()))
     found = {secret for secret in (*secrets, *keys) if len(secret) >= _SHORTEST_SECRET}
     found.update([secret.replace("/", r"\/") for secret in found])  # As some servers write JSON.
     for secret in sorted(found, key=len, reverse=True):  # so that no part is left over
@@ -26,7 +26,7 @@ def masked(message: str, secrets: Iterable[str]) -> str:
     return message
 
 
-def suspects(values: Iterable[str]) -> set[str]:
+def possible_secrets(values: Iterable[str]) -> set[str]:
     """The values that are long enough to be secrets."""
     return {value for value in values if len(value) >= _SHORTEST_POSSIBLE_SECRET}
 

@@ -14,13 +14,13 @@ USER = "user"
 
 KIND = "[A-Z][A-Z0-9_]{0,39}"
 PLACEHOLDER = re.compile(rf"<({KIND})_[{_LETTERS}]{{{_LENGTH}}}>")
-STANDS_FOR_A_VALUE = re.compile(
+PLACEHOLDER_OR_PSEUDONYM = re.compile(
     rf"{PLACEHOLDER.pattern}|{USER}-[{_LETTERS}]{{{_PSEUDONYM_LENGTH}}}"
 )
 """A placeholder, or the pseudonym that replaces a user's id within a text."""
 
 
-class Value(Struct, frozen=True, order=True, array_like=True, gc=False):
+class HashedValue(Struct, frozen=True, order=True, array_like=True, gc=False):
     """Keyed hashes of a masked value, kept so that it is also found in the rest of its sample."""
 
     placeholder: str
@@ -34,7 +34,7 @@ class Value(Struct, frozen=True, order=True, array_like=True, gc=False):
 
 
 def is_masked(text: str) -> bool:
-    return ("<" in text or f"{USER}-" in text) and STANDS_FOR_A_VALUE.search(text) is not None
+    return ("<" in text or f"{USER}-" in text) and PLACEHOLDER_OR_PSEUDONYM.search(text) is not None
 
 
 def _keyed_letters(text: str, key: bytes, length: int) -> str:

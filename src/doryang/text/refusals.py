@@ -145,7 +145,7 @@ def is_yes_or_no(sentence: str) -> bool:
     return len(sentence) < 30 and bool(_YES_OR_NO.match(normalised(sentence)))
 
 
-def clauses(sentence: str) -> list[tuple[int, int]]:
+def split_at_but(sentence: str) -> list[tuple[int, int]]:
     """The spans on either side of each "but", where a refusal may turn into an answer."""
     spans, start = [], 0
     for found in _BUT.finditer(sentence):

@@ -142,7 +142,7 @@ def _words(text: str) -> list[str]:
     return join_numbers(text).split()
 
 
-def offered_by(terms: Sequence[Term]) -> set[str]:
+def forms_in_terms(terms: Sequence[Term]) -> set[str]:
     """As `forms_of`, for terms. Implied negations are left out."""
     forms = {form for term in terms for form in term.forms}
     forms.update([term.key for term in terms if term.kind == CHARACTER])
@@ -166,7 +166,7 @@ def weight_of(terms: list[Term]) -> float:
 
 def _read_forms(word: str) -> tuple[str, ...]:
     terms = _terms[word]
-    forms = offered_by(terms)
+    forms = forms_in_terms(terms)
     if not lexicon.IMPLIED_NEGATIONS.isdisjoint([term.text.lower() for term in terms]) or (
         not word.isascii() and _IMPLIED_NEGATION.search(unicodedata.normalize("NFC", word))
     ):

@@ -15,7 +15,7 @@ from urllib.parse import parse_qs, parse_qsl, unquote, urlencode, urlsplit
 
 from doryang.project import Project
 from doryang.records.errors import DoryangError, InputError
-from doryang.text import masked
+from doryang.text import without_secrets
 from doryang.workers.store import Lane, store_id
 
 BROKER_VARIABLE = "DORYANG_BROKER"
@@ -107,7 +107,7 @@ class Broker:
             )
 
     def masked(self, message: str) -> str:
-        return masked(message, self._passwords)
+        return without_secrets(message, self._passwords)
 
     def close(self) -> None:
         self._connection.collect()

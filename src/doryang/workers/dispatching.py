@@ -17,12 +17,12 @@ from msgspec.structs import replace
 
 from doryang.ingest import BudgetSpent, SampleScorer, admit_due
 from doryang.project import Project
+from doryang.records.batches import batches_of
 from doryang.records.errors import StoreError
 from doryang.records.hashes import value_hash
 from doryang.records.runs import Fingerprint, Usage
 from doryang.runs import JudgeSet, StoredRun, total_usage
-from doryang.samples import due_keys, record_trouble
-from doryang.store import pages
+from doryang.samples import due_keys, record_scoring_failure
 from doryang.workers import store
 from doryang.workers.broker import Broker, BrokerDown, ClusterError
 from doryang.workers.store import ScoringJob
@@ -128,7 +128,7 @@ def keep_dispatching(project: Project, scorer: SampleScorer) -> NoReturn:
                 time.sleep(_SAMPLES_POLL_SECONDS)
             except (_NoWorkerAnswers, BrokerDown) as error:
                 # Keep trying, so that scoring goes on as soon as they are back.
-                record_trouble(database, str(error))
+                record_scoring_failure(database, str(error))
                 if reported is not type(error):
                     reported = type(error)
                     print(f"Samples are not being scored: {error}", file=sys.stderr, flush=True)
@@ -183,7 +183,7 @@ class Dispatcher:
         room = max(_TASKS_PER_WORKER * max(len(workers), 1) - len(parts), 0) * self._size
         if items := choose(Workload(unfinished, room)):
             with self._database.transaction() as connection:
-                store.add_tasks(connection, self._job.id, pages(items, self._size))
+                store.add_tasks(connection, self._job.id, batches_of(items, self._size))
         self._send_missing()
         self._met_a_worker |= bool(workers)
         if busy or not unfinished or self._handed_out - unfinished:

@@ -3,10 +3,10 @@ import json
 import pytest
 from hypothesis import given, strategies as st
 
-from doryang.judges.llm.replies import TEXT, number_up_to, read_reply, record
+from doryang.judges.llm.replies import TEXT_SCHEMA, number_up_to, object_schema, read_reply
 from doryang.providers import BadReply
 
-SCHEMA = record(why=TEXT, rating=number_up_to(5))
+SCHEMA = object_schema(why=TEXT_SCHEMA, rating=number_up_to(5))
 DRAFT = '{"why": "draft", "rating": 5}'
 FINAL = '{"why": "final", "rating": 1}'
 

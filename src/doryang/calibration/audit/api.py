@@ -10,7 +10,7 @@ from doryang.calibration.audit import SAMPLE, TOLERANCE, probes, stored_scores
 from doryang.calibration.audit.findings import ProbeEvidence, decide
 from doryang.calibration.audit.records import BIAS_OF, Audit, Probe
 from doryang.calibration.comparison import calibration_notes
-from doryang.experiments import Comparer, Pair, judge_pairs
+from doryang.experiments import AnswerPair, PairwiseJudge, judge_pairs
 from doryang.files import Rows
 from doryang.metrics import CORE_METRICS, JudgedMetric, Metric, find_metric
 from doryang.records.errors import InputError
@@ -245,10 +245,10 @@ class _Auditor:
     @cached_property
     def _comparers(self) -> list[str]:
         judges = self.evaluation.judge_set.judges if self._sample else ()
-        return [judge.name for judge in judges if isinstance(judge, Comparer)]
+        return [judge.name for judge in judges if isinstance(judge, PairwiseJudge)]
 
     @cached_property
-    def _pairs(self) -> tuple[list[Pair], str]:
+    def _pairs(self) -> tuple[list[AnswerPair], str]:
         """The pairs for the position probe, and what to call them."""
         if not self._comparers:
             return [], ""

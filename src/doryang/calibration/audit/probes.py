@@ -27,8 +27,8 @@ from doryang.calibration.audit.findings import (
 )
 from doryang.calibration.audit.records import Example, Probe
 from doryang.calibration.comparison import member_score
-from doryang.experiments import Pair, PairResult, both_orders, pair_cases
-from doryang.files import Fields, Row, Rows, Table
+from doryang.experiments import AnswerPair, PairResult, average_orders, pair_cases
+from doryang.files import Fields, Row, Rows, TableReader
 from doryang.records.cases import Case
 from doryang.records.errors import InputError
 from doryang.records.hashes import value_hash
@@ -327,7 +327,7 @@ def position_evidence(judge: str, orders: Sequence[Orders], origin: str) -> Prob
     if not given:
         return evidence
     effect = paired_effect([a + b - 1 for _, a, b in given], scale=0.5)
-    kept = share_summary([not both_orders(a, b).order_changed for _, a, b in given], len(orders))
+    kept = share_summary([not average_orders(a, b).order_changed for _, a, b in given], len(orders))
     return replace(
         evidence,
         effect=effect,
@@ -340,13 +340,13 @@ def position_evidence(judge: str, orders: Sequence[Orders], origin: str) -> Prob
     )
 
 
-def pairs_between(a: Results, b: Results, size: int) -> list[Pair]:
+def pairs_between(a: Results, b: Results, size: int) -> list[AnswerPair]:
     """Two runs' differing answers to the same questions."""
     differing = (pair for pair in pair_cases(a, b) if not pair.settled())
     return sorted(differing, key=lambda pair: value_hash(pair.case.id))[:size]
 
 
-def pairs_within(sample: Sequence[SampledAnswer]) -> list[Pair]:
+def pairs_within(sample: Sequence[SampledAnswer]) -> list[AnswerPair]:
     """Each answer against, by turns, a harmless rewording of it and a worse answer.
 
     The worse answer is its own first half, or else another case's answer.
@@ -359,7 +359,7 @@ def pairs_within(sample: Sequence[SampledAnswer]) -> list[Pair]:
         else:
             sentences = _sentences(case.answer or "")
             rival = " ".join(sentences[: len(sentences) // 2]) or sample[turn - 1].case.answer
-        pairs.append(Pair(case, replace(case, answer=rival)))
+        pairs.append(AnswerPair(case, replace(case, answer=rival)))
     return [pair for pair in pairs if not pair.settled()]
 
 
@@ -376,7 +376,7 @@ def judged_orders(results: Sequence[PairResult]) -> dict[str, list[Orders]]:
 
 def read_orders(rows: Rows, columns: Mapping[str, str] | None) -> dict[str, list[Orders]]:
     """Recorded verdicts by judge. A blank one is a judgement that failed."""
-    table = Table(rows, Fields(_COLUMNS, columns))
+    table = TableReader(rows, Fields(_COLUMNS, columns))
     by_judge: dict[str, dict[str, Orders]] = defaultdict(dict)
     unseen = set(_VERDICTS)
     for row in table:

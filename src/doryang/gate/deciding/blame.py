@@ -4,10 +4,10 @@ from collections import Counter
 
 import numpy as np
 
-from doryang.experiments import Flags, Indices, ScoreMatrix
+from doryang.experiments import ScoreMatrix
 from doryang.gate import records as decisions
 from doryang.gate.records import Finding
-from doryang.stats import Floats
+from doryang.stats import Flags, Floats, Indices
 
 _CONCENTRATED = 0.75
 

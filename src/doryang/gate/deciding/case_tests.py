@@ -14,23 +14,22 @@ import numpy as np
 
 from doryang.experiments import (
     ROUNDING,
-    Flags,
     ScoreMatrix,
     Tally,
     at_extremes,
-    drops,
-    ends,
-    merit,
+    mean_drops,
+    missing_judgements,
+    scaled_scores,
     segment_codes,
-    standard_drops,
-    steadiness,
-    unjudged,
+    stability_weights,
+    standardised_drops,
+    worst_and_best,
 )
 from doryang.gate.deciding.blame import got_worse, hangs_on_judge, worst_first
 from doryang.gate.deciding.context import OUTAGE_METRICS, GateContext
 from doryang.gate.records import Finding
 from doryang.records.runs import Note
-from doryang.stats import Floats, adjusted_p_values
+from doryang.stats import Flags, Floats, adjusted_p_values
 
 STANDS_OUT = 1.6
 """A case that drops by more than this many standard errors is blamed, or tested again."""
@@ -43,10 +42,10 @@ _MOST_CANDIDATE_RUNS = 3
 def exact_test(gate: GateContext, watched: Flags, tolerance: float) -> list[Finding]:
     """Any move the wrong way beyond `tolerance`, which is on each metric's own scale."""
     healthy = gate.healthy
-    worst, best = ends(healthy)
+    worst, best = worst_and_best(healthy)
 
     def test(candidate: ScoreMatrix) -> dict[int, Finding]:
-        drop = drops(gate.healthy_tally, Tally.of(candidate))
+        drop = mean_drops(gate.healthy_tally, Tally.of(candidate))
         beyond = watched & (drop * np.abs(best - worst) > tolerance + ROUNDING)
         basis = "and the application is declared deterministic"
         return {
@@ -87,7 +86,7 @@ async def stored_test(gate: GateContext, watched: Flags) -> list[Finding]:
                 f"{fewest_broken_cases(3, candidate.runs)}."
             )
         gate.notes.append(Note(message))
-    weights = watched * steadiness(Tally.of(healthy) + Tally.of(candidate))
+    weights = watched * stability_weights(Tally.of(healthy) + Tally.of(candidate))
     return shuffle_test(gate, healthy, candidate, weights, _STORED_LEVEL, fresh=False)
 
 
@@ -109,14 +108,14 @@ def shuffle_test(
 
     def test(candidate: ScoreMatrix) -> dict[int, Finding]:
         random = np.random.default_rng(seed)
-        scores = merit(before), merit(candidate)
+        scores = scaled_scores(before), scaled_scores(candidate)
         p_values = adjusted_p_values(*scores, weights, groups, random, each_case=each_case)
         new, findings = Tally.of(candidate), {}
         for row in np.flatnonzero(p_values <= level).tolist():
             tested = weights[row] > 0
-            clear = tested & (standard_drops(old, new)[row] > STANDS_OUT)
+            clear = tested & (standardised_drops(old, new)[row] > STANDS_OUT)
             blamed = worst_first(
-                drops(old, new)[row], clear if each_case and clear.any() else tested
+                mean_drops(old, new)[row], clear if each_case and clear.any() else tested
             )
             if len(blamed):
                 findings[row] = got_worse(before, candidate, row, blamed, basis)
@@ -129,7 +128,7 @@ def _whatever_the_judge_missed(
     test: Callable[[ScoreMatrix], dict[int, Finding]], candidate: ScoreMatrix, watched: Flags
 ) -> list[Finding]:
     """Test with missing scores at their best and at their worst. A difference is `undecided`."""
-    missing = unjudged(candidate) & watched
+    missing = missing_judgements(candidate) & watched
     if not missing.any():
         return list(test(candidate).values())
     worst, best = at_extremes(candidate)

@@ -14,13 +14,14 @@ from collections.abc import Sequence
 import numpy as np
 from msgspec.structs import replace
 
-from doryang.experiments import Flags, Indices, ScoreMatrix, Tally, at_extremes, drops, unjudged
+from doryang.experiments import ScoreMatrix, Tally, at_extremes, mean_drops, missing_judgements
 from doryang.gate.deciding.blame import hangs_on_judge, main_segment, movement, worst_first
 from doryang.gate.deciding.context import OUTAGE_METRICS, GateContext
 from doryang.gate.records import Finding, MeasuredRule, RuleCheck
 from doryang.gate.rules.measuring import trips
-from doryang.metrics import figure, quantity_of
+from doryang.metrics import format_value, quantity_of
 from doryang.records.runs import Note
+from doryang.stats import Flags, Indices
 
 
 def check_rules(
@@ -53,7 +54,7 @@ async def confirm_rules(gate: GateContext, checks: Sequence[RuleCheck]) -> list[
                 check = replace(check, message=message)
             confirmed.append(replace(check, verdict="pass"))
         elif whole.verdict == "fail" and again.value is not None:
-            repeated = figure(check.rule.metric, again.value, 4)
+            repeated = format_value(check.rule.metric, again.value, 4)
             message = f"{whole.message} A fresh run gave {repeated}."
             confirmed.append(replace(whole, message=message))
         else:
@@ -66,11 +67,11 @@ def rule_finding(gate: GateContext, check: RuleCheck) -> Finding:
     rule, healthy, candidate = check.rule, gate.healthy, gate.candidate
     row, now = healthy.rows[rule.metric], Tally.of(candidate)
     counted = healthy.within(rule.segments) & (healthy.weights > 0)
-    missing = unjudged(candidate)[row] & counted
+    missing = missing_judgements(candidate)[row] & counted
     if check.verdict == "undecided" and missing.any():
         return hangs_on_judge(candidate, row, missing)
     message = check.message
-    blamed = worst_first(drops(gate.healthy_tally, now)[row] * healthy.weights, counted)
+    blamed = worst_first(mean_drops(gate.healthy_tally, now)[row] * healthy.weights, counted)
     if healthy.metrics[row].percentile and check.value is not None:
         blamed = _in_the_tail(check, candidate, counted)
     elif len(blamed):
@@ -110,7 +111,8 @@ def _check(
     worst, best = (seen if each is run else _value(rule, each) for each in extremes)
     if worst is None or best is None:
         if before is not None:
-            message = f"{subject} has lost all its scores; it was {figure(rule.metric, before, 4)}."
+            was = format_value(rule.metric, before, 4)
+            message = f"{subject} has lost all its scores; it was {was}."
             return RuleCheck(rule=rule, value=None, verdict="fail", message=message)
         message = (
             f"{subject} has no scored case with a weight, so its {rule.kind} cannot be checked."
@@ -139,14 +141,14 @@ def _check(
         return RuleCheck(rule=rule, value=value, verdict="undecided", message=message)
     if not any(tripped):
         return RuleCheck(rule=rule, value=value, verdict="pass")
-    limit = figure(rule.metric, rule.limit, 4) if info.percentile else f"{rule.limit:g}"
-    was = figure(rule.metric, terms or 0, 4)
+    limit = format_value(rule.metric, rule.limit, 4) if info.percentile else f"{rule.limit:g}"
+    was = format_value(rule.metric, terms or 0, 4)
     breach = {
         "floor": f"below its floor of {limit}",
         "ceiling": f"above its ceiling of {limit}",
         "max_drop": f"more than {limit} worse than the baseline's {was}",
     }[rule.kind]
-    message = f"{subject} is {figure(rule.metric, value, 4)}, {breach}."
+    message = f"{subject} is {format_value(rule.metric, value, 4)}, {breach}."
     return RuleCheck(rule=rule, value=value, verdict="fail", message=message)
 
 

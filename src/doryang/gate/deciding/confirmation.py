@@ -12,13 +12,11 @@ import numpy as np
 from msgspec.structs import replace
 
 from doryang.experiments import (
-    Flags,
-    Indices,
     ScoreMatrix,
     Tally,
-    drops,
-    standard_drops,
-    steadiness,
+    mean_drops,
+    stability_weights,
+    standardised_drops,
 )
 from doryang.gate.deciding.blame import count_cases, worst_first
 from doryang.gate.deciding.case_tests import STANDS_OUT, shuffle_test
@@ -32,6 +30,7 @@ from doryang.gate.deciding.reproduction import (
 )
 from doryang.gate.deciding.screening import Leads, screen
 from doryang.gate.records import CASES_GOT_WORSE, Finding
+from doryang.stats import Flags, Indices
 
 # The three tests' levels. A healthy change fails at most as often as their sum.
 _FINALISTS_LEVEL = 0.015
@@ -74,7 +73,7 @@ async def _look_closer(
     gate: GateContext, positions: Indices, old: ScoreMatrix, new: ScoreMatrix, tested: Flags
 ) -> list[Finding]:
     """Test the strongest drops again by themselves. Many noisy cases can hide one broken case."""
-    evidence = (standard_drops(Tally.of(old), Tally.of(new)) * tested).T.round(6)
+    evidence = (standardised_drops(Tally.of(old), Tally.of(new)) * tested).T.round(6)
     strongest = np.argsort(-evidence, axis=None, kind="stable")[:_CLOSER_PAIRS]
     closer = np.zeros(evidence.shape, dtype=bool)
     closer.flat[strongest] = evidence.flat[strongest] > STANDS_OUT
@@ -94,7 +93,7 @@ async def _confirm_shifts(gate: GateContext, leads: Leads) -> list[Finding]:
     tested = leads.shifted[:, positions]
     old, new = await gate.run_both(positions, _SAMPLE_REPEATS)
     everything = gate.healthy_tally.take(positions) + Tally.of(old) + Tally.of(new)
-    findings = shuffle_test(gate, old, new, tested * steadiness(everything), _SAMPLE_LEVEL)
+    findings = shuffle_test(gate, old, new, tested * stability_weights(everything), _SAMPLE_LEVEL)
     return findings + (
         broken_version(gate, positions, old, new, tested)
         or moved_means(gate, positions, old, tested)
@@ -108,7 +107,7 @@ def _with_other_suspects(gate: GateContext, leads: Leads, finding: Finding) -> F
     row = gate.healthy.rows[finding.metric]
     others = leads.suspects[row].copy()
     others[leads.finalists] = False
-    ranked = gate.healthy.ids[worst_first(drops(gate.healthy_tally, leads.seen)[row], others)]
+    ranked = gate.healthy.ids[worst_first(mean_drops(gate.healthy_tally, leads.seen)[row], others)]
     named = set(finding.cases)
     more = [case for case in ranked if case not in named]
     if not more:

@@ -6,9 +6,10 @@ from typing import Protocol
 
 import numpy as np
 
-from doryang.experiments import Indices, ScoreMatrix, Tally, segment_codes
-from doryang.metrics import ANSWER_FAILURE_RATE, COMPLETED
+from doryang.experiments import ScoreMatrix, Tally, segment_codes
+from doryang.metrics import ANSWER_FAILURE_RATE, COMPLETED_CASES
 from doryang.records.runs import Note
+from doryang.stats import Indices
 
 
 class Reruns(Protocol):
@@ -28,7 +29,7 @@ class Reruns(Protocol):
         ...
 
 
-OUTAGE_METRICS = (ANSWER_FAILURE_RATE.name, COMPLETED)
+OUTAGE_METRICS = (ANSWER_FAILURE_RATE.name, COMPLETED_CASES)
 """A brief outage elsewhere moves these metrics, so one bad run does not fail a change."""
 
 

@@ -15,10 +15,9 @@ from doryang.experiments import (
     APP_FAILED,
     NOT_APPLICABLE,
     SCORED,
-    Flags,
     ScoreMatrix,
+    missing_judgements,
     paired_changes,
-    unjudged,
 )
 from doryang.gate.deciding.blame import count_cases, hangs_on_judge
 from doryang.gate.deciding.case_tests import exact_test, stored_test
@@ -38,8 +37,9 @@ from doryang.gate.records import (
     Method,
     RuleCheck,
 )
-from doryang.metrics import COMPLETED
+from doryang.metrics import COMPLETED_CASES
 from doryang.records.runs import Note
+from doryang.stats import Flags
 
 
 @dataclass(frozen=True)
@@ -125,7 +125,7 @@ def _free_of_models(healthy: ScoreMatrix, candidate: ScoreMatrix) -> Flags:
     lapsed = (candidate.statuses == NOT_APPLICABLE).any(axis=0)
     lapsed &= (healthy.statuses == SCORED).any(axis=0)
     surely = lapsed[~by_model].any(axis=0) | (candidate.statuses == APP_FAILED).any(axis=(0, 1))
-    free[healthy.rows[COMPLETED]] = surely | ~lapsed[by_model].any(axis=0)
+    free[healthy.rows[COMPLETED_CASES]] = surely | ~lapsed[by_model].any(axis=0)
     return free
 
 
@@ -146,7 +146,7 @@ def _unconfirmed(check: RuleCheck) -> RuleCheck:
 def _unseen_metrics(gate: GateContext, watched: Flags) -> list[Finding]:
     """A metric that the judge failed on throughout cannot pass, even without a rule."""
     candidate = gate.candidate
-    missing = unjudged(candidate) & watched & (gate.healthy_tally.count > 0)
+    missing = missing_judgements(candidate) & watched & (gate.healthy_tally.count > 0)
     unseen = missing.any(axis=1) & np.isnan(candidate.values).all(axis=(0, 2))
     return [hangs_on_judge(candidate, row, missing[row]) for row in np.flatnonzero(unseen).tolist()]
 
@@ -174,7 +174,7 @@ def _one_for_each_metric(
 
 
 def _note_missing_judgements(gate: GateContext, findings: Sequence[Finding]) -> None:
-    cases = tuple(gate.candidate.ids[unjudged(gate.candidate).any(axis=0)])
+    cases = tuple(gate.candidate.ids[missing_judgements(gate.candidate).any(axis=0)])
     if cases and (not findings or _any_fails(findings)):
         failed = count_cases(len(cases))
         message = f"The judge failed on {failed}, but that did not affect the decision."

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from contextlib import AbstractAsyncContextManager, AsyncExitStack
 
-from doryang.experiments import Indices, ScoreMatrix
+from doryang.experiments import ScoreMatrix
 from doryang.records.cases import Case
 from doryang.runs import Application, Evaluation, fill_empty_rankings, fill_omitted, for_each
+from doryang.stats import Indices
 
 
 class LiveReruns:

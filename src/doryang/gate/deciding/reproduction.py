@@ -13,18 +13,17 @@ import numpy as np
 from doryang.experiments import (
     APP_FAILED,
     NOTABLE_DROP,
-    Flags,
-    Indices,
     ScoreMatrix,
     Tally,
     drop_variances,
-    drops,
-    merit,
+    mean_drops,
+    scaled_scores,
 )
 from doryang.gate.deciding.blame import count_cases, main_segment, movement, worst_first
 from doryang.gate.deciding.context import GateContext
 from doryang.gate.records import BASELINE_VERSION, Finding
 from doryang.records.runs import Note
+from doryang.stats import Flags, Indices
 
 _BEYOND_BAD_LUCK = 6
 _CHANCE = 0.002
@@ -59,7 +58,8 @@ def missed_scores(gate: GateContext, positions: Indices, old: ScoreMatrix, fresh
     """Where the old version fell, and every fresh score is well below every stored one."""
     healthy_tally = gate.healthy_tally.take(positions)
     return np.asarray(
-        (drops(healthy_tally, Tally.of(old)) > 0) & (healthy_tally.low - fresh.high > NOTABLE_DROP)
+        (mean_drops(healthy_tally, Tally.of(old)) > 0)
+        & (healthy_tally.low - fresh.high > NOTABLE_DROP)
     )
 
 
@@ -73,7 +73,7 @@ def moved_cases(
 ) -> list[Finding]:
     """Metrics on which more cases miss their stored scores than lucky stored runs explain."""
     healthy_tally = gate.healthy_tally.take(positions)
-    drop = drops(healthy_tally, Tally.of(old))
+    drop = mean_drops(healthy_tally, Tally.of(old))
     everything = gate.healthy_tally + seen
     varying = (everything.high - everything.low > NOTABLE_DROP).sum(axis=1)
     findings = []
@@ -121,14 +121,17 @@ def moved_means(
     """Metrics whose mean on a random sample fell beyond the noise of cases and of whole runs."""
     healthy = gate.healthy.take(positions)
     healthy_tally, fresh = Tally.of(healthy), Tally.of(old)
-    drop, variance = drops(healthy_tally, fresh), drop_variances(healthy_tally, fresh)
+    drop, variance = mean_drops(healthy_tally, fresh), drop_variances(healthy_tally, fresh)
     paired = tested & (healthy_tally.count * fresh.count > 0)
     findings = []
     for row in np.flatnonzero(paired.any(axis=1)).tolist():
         own = paired[row]
         case_error = math.sqrt(variance[row, own].sum()) / own.sum()
         run_scatter = sum(
-            (np.nan_to_num(merit(side)[:, row, own] - tally.mean[row, own]).mean(axis=1) ** 2).sum()
+            (
+                np.nan_to_num(scaled_scores(side)[:, row, own] - tally.mean[row, own]).mean(axis=1)
+                ** 2
+            ).sum()
             for side, tally in ((healthy, healthy_tally), (old, fresh))
         )
         run_variance = run_scatter / (healthy.runs + old.runs - 2)

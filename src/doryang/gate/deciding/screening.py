@@ -16,17 +16,15 @@ import numpy as np
 from doryang.experiments import (
     APP_FAILED,
     NOTABLE_DROP,
-    Flags,
-    Indices,
     Tally,
     drop_variances,
-    drops,
-    ratio,
-    steadiness,
-    unjudged,
+    mean_drops,
+    missing_judgements,
+    ratio_or_zero,
+    stability_weights,
 )
 from doryang.gate.deciding.context import GateContext
-from doryang.stats import Floats, sample_size
+from doryang.stats import Flags, Floats, Indices, sample_size
 
 # Bars are in standard errors.
 _CASE_BAR = 3.0
@@ -60,7 +58,7 @@ async def screen(gate: GateContext, watched: Flags) -> Leads:
     """Run the candidate again on fewer and fewer suspects. Most fell by chance, and recover."""
     healthy_tally, size = gate.healthy_tally, gate.size
     first = seen = Tally.of(gate.candidate)
-    missing = watched & (healthy_tally.count > 0) & unjudged(gate.candidate)
+    missing = watched & (healthy_tally.count > 0) & missing_judgements(gate.candidate)
     room = min(max(size // 4, 8), 100)
 
     shifts = _shifts(gate, first, watched)
@@ -96,11 +94,13 @@ async def screen(gate: GateContext, watched: Flags) -> Leads:
 
 def _suspicion(healthy_tally: Tally, seen: Tally, watched: Flags, missing: Flags) -> Floats:
     """The drop in standard errors where it is lasting or clear; otherwise 0."""
-    drop, count = drops(healthy_tally, seen), healthy_tally.count + seen.count
+    drop, count = mean_drops(healthy_tally, seen), healthy_tally.count + seen.count
     within = (healthy_tally.scatter + seen.scatter) / np.maximum(count - 2, 1)
     # A few equal scores do not show that a case is steady, so each gets its metric's noise too.
     noise = within + within.mean(axis=1, keepdims=True) + 0.01
-    evidence = ratio(drop, np.sqrt(noise * ratio(count, healthy_tally.count * seen.count)))
+    evidence = ratio_or_zero(
+        drop, np.sqrt(noise * ratio_or_zero(count, healthy_tally.count * seen.count))
+    )
     lasting = healthy_tally.mean - seen.high > NOTABLE_DROP
     suspect = watched & (drop > NOTABLE_DROP) & (lasting | (evidence > _CASE_BAR))
     return np.where(suspect, evidence, missing & (seen.count == 0))
@@ -118,7 +118,7 @@ def _shifts(gate: GateContext, after: Tally, watched: Flags) -> Floats:
     A segment's fall is reduced by `_SEGMENT_SURCHARGE`, because many segments are tested.
     """
     healthy_tally, columns = gate.healthy_tally, gate.groups + 1
-    weights = watched * steadiness(healthy_tally + after)
+    weights = watched * stability_weights(healthy_tally + after)
 
     def summed(terms: Floats) -> Floats:
         sums = np.array([np.bincount(columns, row) for row in terms], dtype=np.float64)
@@ -126,7 +126,7 @@ def _shifts(gate: GateContext, after: Tally, watched: Flags) -> Floats:
         return sums
 
     errors = np.sqrt(summed(weights**2 * drop_variances(healthy_tally, after)))
-    shifts = ratio(summed(weights * drops(healthy_tally, after)), errors)
+    shifts = ratio_or_zero(summed(weights * mean_drops(healthy_tally, after)), errors)
     shifts[:, 1:] -= _SEGMENT_SURCHARGE
     return shifts
 

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 from msgspec.structs import asdict
 
-from doryang.experiments import Flags, ScoreMatrix
+from doryang.experiments import ScoreMatrix
 from doryang.gate.records import MeasuredRule, Rule
 from doryang.gate.rules.noise import TINY, Noise, measure_noise, run_means
 from doryang.records.runs import MetricInfo
-from doryang.stats import Floats, weighted_mean
+from doryang.stats import Flags, Floats, weighted_mean
 
 _TOO_OFTEN_RED = 0.1
 _ENOUGH_REPEATS = 9

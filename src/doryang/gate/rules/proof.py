@@ -15,17 +15,17 @@ from dataclasses import dataclass
 import numpy as np
 from msgspec.structs import replace
 
-from doryang.experiments import JUDGE_FAILED, SCORED, Flags, Indices, ScoreMatrix
+from doryang.experiments import JUDGE_FAILED, SCORED, ScoreMatrix
 from doryang.gate.records import Defect, MeasuredRule, RuleVerdict
 from doryang.gate.rules.defects import DEFECTS, DefectKind
 from doryang.gate.rules.defects.donors import Donors
 from doryang.gate.rules.defects.occasional import OCCASIONAL_DEFECTS
 from doryang.gate.rules.measuring import tripping, trips
-from doryang.metrics import COMPLETED, quantity_of
+from doryang.metrics import COMPLETED_CASES, quantity_of
 from doryang.records.cases import Case
 from doryang.records.runs import MetricInfo
 from doryang.records.scores import Score
-from doryang.stats import Floats, weighted_percentile
+from doryang.stats import Flags, Floats, Indices, weighted_percentile
 
 Scores = dict[str, list[Score]]
 
@@ -166,7 +166,7 @@ def _effect(
     before, after = runs.values[0, row], runs.values[run, row]
     failed = (runs.statuses[[0, run]] == JUDGE_FAILED).any(axis=0)
     # A case that a judge failed on counts as completed, though its verdict might have lost it.
-    unknown = failed.any(axis=0) & (after == 1) if rule.metric == COMPLETED else failed[row]
+    unknown = failed.any(axis=0) & (after == 1) if rule.metric == COMPLETED_CASES else failed[row]
     weights = weights * runs.within(rule.segments)
     counted = (weights > 0) & (~np.isnan(before) | ~np.isnan(after) | unknown)
     open_pairs = counted & changed & unknown

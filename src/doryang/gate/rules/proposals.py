@@ -25,10 +25,10 @@ import numpy as np
 from doryang.experiments import ScoreMatrix
 from doryang.gate.records import Rule
 from doryang.gate.rules.noise import TINY, Noise, measure_noise, run_means, scored_cases
-from doryang.metrics import COMPLETED, SECONDS, figure
+from doryang.metrics import COMPLETED_CASES, SECONDS, format_value
 from doryang.records.runs import MetricInfo
 
-ALWAYS_GATED = ("answer_failure_rate", "abstention_rate", COMPLETED)
+ALWAYS_GATED = ("answer_failure_rate", "abstention_rate", COMPLETED_CASES)
 
 # Distances from the healthy mean, as shares of the metric's range.
 _SMALLEST_DROP = 0.01
@@ -113,7 +113,8 @@ def _percentile_ceiling(healthy: ScoreMatrix, metric: str, noise: Noise | None) 
     margin = max(2 * worst - mean, noise.safe_margin(len(values)), least)
     reason = (
         "A percentile, so only a catastrophe ceiling: twice the worst run, and beyond the noise. "
-        f"{len(values)} runs: mean {figure(metric, mean, 4)}, worst {figure(metric, worst, 4)}."
+        f"{len(values)} runs: mean {format_value(metric, mean, 4)}, "
+        f"worst {format_value(metric, worst, 4)}."
     )
     limit = _rounded(mean + margin, margin, 1)
     return [Rule(metric=metric, kind="ceiling", limit=limit, reason=reason)]

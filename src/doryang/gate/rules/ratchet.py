@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from doryang.gate.records import Baseline, MeasuredRule, Rule
 from doryang.gate.rules.measuring import bare, trips
-from doryang.metrics import COMPLETED
+from doryang.metrics import COMPLETED_CASES
 from doryang.records.runs import MetricInfo, Note
 
 
@@ -35,7 +35,7 @@ def is_tolerance(rule: Rule) -> bool:
 
 
 def gated_metrics(baseline: Baseline) -> list[str]:
-    names = (*(metric.name for metric in baseline.metrics), COMPLETED)
+    names = (*(metric.name for metric in baseline.metrics), COMPLETED_CASES)
     return [name for name in names if name not in baseline.excluded]
 
 

@@ -9,13 +9,13 @@ from doryang.gate.records import CASES_GOT_WORSE, Acceptance, GateResult
 from doryang.gate.store import last_gate
 from doryang.gate.terms import baseline_file as files
 from doryang.gate.terms.comparability import find_differences
-from doryang.gate.terms.governing import Reference
+from doryang.gate.terms.governing import GateTerms
 from doryang.project import Project
 from doryang.records.errors import InputError
 from doryang.runs import Results, find_run, prompt_hashes
 
 
-def record_acceptance(project: Project, terms: Reference, reason: str) -> tuple[Acceptance, Path]:
+def record_acceptance(project: Project, terms: GateTerms, reason: str) -> tuple[Acceptance, Path]:
     """Accept pending changes or, only if there are none, the cases that the last gate blamed.
 
     So accepting a new prompt never also accepts what it breaks.
@@ -52,7 +52,7 @@ def record_acceptance(project: Project, terms: Reference, reason: str) -> tuple[
     return acceptance, path
 
 
-def _newly_blamed(last: GateResult, terms: Reference) -> dict[str, tuple[str, ...]]:
+def _newly_blamed(last: GateResult, terms: GateTerms) -> dict[str, tuple[str, ...]]:
     if last.measurement != terms.baseline.measurement or last.verdict != "fail":
         return {}
     return {

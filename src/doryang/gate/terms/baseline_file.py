@@ -11,8 +11,8 @@ from typing import Any, TypeVar
 import msgspec
 from msgspec.structs import replace
 
-from doryang.experiments import ScoreMatrix, no_scores
-from doryang.files import replacing, spread
+from doryang.experiments import ScoreMatrix, empty_matrix
+from doryang.files import atomic_path, diffable_json
 from doryang.gate.records import FORMAT, Acceptance, Baseline
 from doryang.gate.rules.measuring import bare, measure_rule
 from doryang.gate.rules.proposals import propose_rules
@@ -92,7 +92,9 @@ def read_baseline(path: Path) -> Baseline | None:
 
 def write_baseline(baseline: Baseline, path: Path) -> None:
     parts = msgspec.to_builtins(baseline).items()
-    lines = (f'  "{name}": {spread(part, _SPREAD.get(name, 0), "  ")}' for name, part in parts)
+    lines = (
+        f'  "{name}": {diffable_json(part, _SPREAD.get(name, 0), "  ")}' for name, part in parts
+    )
     _write(path, "{\n" + ",\n".join(lines) + "\n}")
 
 
@@ -109,13 +111,13 @@ def read_acceptances(path: Path) -> list[Acceptance]:
 
 
 def write_acceptances(acceptances: Sequence[Acceptance], path: Path) -> None:
-    _write(path, spread(msgspec.to_builtins(acceptances), 3, ""))
+    _write(path, diffable_json(msgspec.to_builtins(acceptances), 3, ""))
 
 
 def healthy_scores(baseline: Baseline) -> ScoreMatrix:
     """The baseline's healthy runs."""
     cases = list(baseline.cases.values())
-    empty = no_scores(
+    empty = empty_matrix(
         baseline.metrics,
         list(baseline.cases),
         [case.segment for case in cases],
@@ -156,5 +158,5 @@ def _damaged(source: str, cause: str) -> str:
 
 
 def _write(path: Path, text: str) -> None:
-    with replacing(path) as draft:
+    with atomic_path(path) as draft:
         draft.write_bytes(f"{text}\n".encode())

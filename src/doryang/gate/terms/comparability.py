@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from doryang.experiments import ScoreMatrix
 from doryang.gate.records import Baseline, Finding
-from doryang.gate.terms.governing import Reference, incomparable
+from doryang.gate.terms.governing import GateTerms, incomparable
 from doryang.records.cases import Case
 from doryang.runs import Results, case_hash, explain_differences
 
@@ -54,7 +54,7 @@ def unchanged_part(
 
 
 def obstacles(
-    terms: Reference, runs: Sequence[Results], differences: Differences, *, partial: bool
+    terms: GateTerms, runs: Sequence[Results], differences: Differences, *, partial: bool
 ) -> list[Finding]:
     """Why these runs cannot be compared with the baseline."""
     recorded = terms.baseline.fingerprint
@@ -97,7 +97,7 @@ def _shortage(baseline: Baseline, unchanged: Sequence[str], partial: bool) -> st
 
 
 def _unaccepted(
-    terms: Reference, differences: Differences, *, acceptable: bool
+    terms: GateTerms, differences: Differences, *, acceptable: bool
 ) -> Iterator[Finding]:
     pending: dict[str, list[str]] = {}
     accepted = terms.accepted_changes

@@ -45,7 +45,7 @@ from doryang.records.settings import Settings
 
 
 @dataclass(frozen=True, kw_only=True)
-class Reference:
+class GateTerms:
     """All that one check is measured against."""
 
     baseline: Baseline
@@ -93,7 +93,7 @@ def incomparable(message: str, cases: Sequence[str] = ()) -> Finding:
     return Finding(rule=COMPARABILITY, verdict="undecided", cases=tuple(cases), message=message)
 
 
-def find_reference(project: Project, base: str | None = None) -> Reference:
+def find_gate_terms(project: Project, base: str | None = None) -> GateTerms:
     """Read the terms from the target branch if there is one, and otherwise from the work tree."""
     try:
         tip = None if base == "" else target_commit(project.root, base)
@@ -116,7 +116,7 @@ def find_reference(project: Project, base: str | None = None) -> Reference:
     granted, fault = hold_to(trusted, own) if intact else ((), EDITED)
     accepted = files.accepted_path(path)
     earlier = files.parse_acceptances(read_at(project.root, tip, accepted), accepted.name)
-    return Reference(
+    return GateTerms(
         baseline=_loosened(trusted, own, granted) if own and granted else trusted,
         path=path,
         source=source,
@@ -130,7 +130,7 @@ def find_reference(project: Project, base: str | None = None) -> Reference:
     )
 
 
-def _local(project: Project, history_missing: str | None = None) -> Reference:
+def _local(project: Project, history_missing: str | None = None) -> GateTerms:
     path, found = baseline_path(project), find_recorded_baseline(project)
     if found.baseline is None or not path.exists():
         raise InputError(
@@ -141,7 +141,7 @@ def _local(project: Project, history_missing: str | None = None) -> Reference:
         findings.append(
             Finding(rule=BASELINE_VERSION, verdict="undecided", message=history_missing)
         )
-    return Reference(
+    return GateTerms(
         baseline=found.baseline,
         path=path,
         source=path.name,

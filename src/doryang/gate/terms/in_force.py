@@ -5,22 +5,23 @@ from collections.abc import Iterator
 import numpy as np
 from msgspec.structs import replace
 
-from doryang.experiments import Flags, ScoreMatrix
+from doryang.experiments import ScoreMatrix
 from doryang.gate.records import MeasuredRule, Rule
 from doryang.gate.rules.measuring import healthy_mean, measure_rule
 from doryang.gate.rules.ratchet import covers, is_tolerance
 from doryang.gate.rules.stated import is_measured, stated_rules
 from doryang.gate.terms.baseline_file import healthy_scores
-from doryang.gate.terms.governing import Reference
+from doryang.gate.terms.governing import GateTerms
 from doryang.project import Project
 from doryang.records.runs import Note
 from doryang.records.settings import GateSettings
+from doryang.stats import Flags
 
 _UNTIL = "which holds until `doryang baseline --reason` records the change."
 
 
 def rules_in_force(
-    project: Project, terms: Reference, healthy: ScoreMatrix, *, with_looser: bool = False
+    project: Project, terms: GateTerms, healthy: ScoreMatrix, *, with_looser: bool = False
 ) -> tuple[list[MeasuredRule], list[Note]]:
     """The baseline's rules and those stated since, each with the mean of the stored scores."""
     baseline, settings = terms.baseline, project.settings.gate
@@ -44,14 +45,14 @@ def rules_in_force(
     return rules, list(dict.fromkeys(notes))
 
 
-def tolerance_in_force(project: Project, terms: Reference) -> float:
+def tolerance_in_force(project: Project, terms: GateTerms) -> float:
     limits = [terms.baseline.tolerance, project.settings.gate.tolerance]
     if not any(each.kind == "tolerance" for each in terms.granted):
         limits.append(terms.settings.gate.tolerance)
     return min(limits)
 
 
-def exempt_cases(terms: Reference, healthy: ScoreMatrix) -> dict[str, Flags]:
+def exempt_cases(terms: GateTerms, healthy: ScoreMatrix) -> dict[str, Flags]:
     """By metric, the cases that the case tests leave out.
 
     A `max_drop` exempts its cases only once it is in the baseline. Until then it is an extra rule.
@@ -67,7 +68,7 @@ def exempt_cases(terms: Reference, healthy: ScoreMatrix) -> dict[str, Flags]:
     return exempt
 
 
-def _stated_since(own: GateSettings, terms: Reference, healthy: ScoreMatrix) -> Iterator[Rule]:
+def _stated_since(own: GateSettings, terms: GateTerms, healthy: ScoreMatrix) -> Iterator[Rule]:
     """The target's rules that this change has not loosened, then its own."""
     loosened = {each.was.name: each.kind for each in terms.granted if each.was}
     if terms.target:
@@ -82,7 +83,7 @@ def _measurable(settings: GateSettings, healthy: ScoreMatrix) -> list[Rule]:
     return stated_rules(GateSettings(rules=rules), healthy)
 
 
-def _deferred(own: GateSettings, terms: Reference, healthy: ScoreMatrix) -> Iterator[Note]:
+def _deferred(own: GateSettings, terms: GateTerms, healthy: ScoreMatrix) -> Iterator[Note]:
     """Notes on rules that only this change's baseline measures. Those that none measures raise."""
     if waiting := tuple(rule for rule in own.rules if not is_measured(rule, healthy)):
         later = healthy_scores(terms.upcoming) if terms.upcoming else healthy

@@ -5,7 +5,7 @@ In a pull request, the target branch's setting and calibration apply.
 
 from doryang.gate.records import TRUSTED_JUDGE, Finding
 from doryang.gate.rules.stated import metric_name
-from doryang.gate.terms.governing import Reference
+from doryang.gate.terms.governing import GateTerms
 from doryang.gate.versions.history import read_at
 from doryang.project import Project
 from doryang.records.calibrations import CalibrationRecord, CalibrationStatus
@@ -13,7 +13,7 @@ from doryang.records.errors import InputError, did_you_mean
 from doryang.records.runs import Note
 from doryang.records.settings import Settings
 from doryang.runs import (
-    CERTIFICATES_FILE,
+    CALIBRATION_FILE,
     Results,
     calibration_note,
     calibration_status,
@@ -23,16 +23,16 @@ from doryang.store import Database, stored_calibrations
 
 _CALIBRATE = "Label answers from `doryang sheet`, and `doryang calibrate`."
 _MERGE = (
-    f"A new calibration applies once it is merged. Merge {CERTIFICATES_FILE} in a pull request "
+    f"A new calibration applies once it is merged. Merge {CALIBRATION_FILE} in a pull request "
     "of its own, which stays undecided."
 )
 
 
 def check_trust(
-    project: Project, terms: Reference, run: Results
+    project: Project, terms: GateTerms, run: Results
 ) -> tuple[list[Finding], tuple[Note, ...]]:
     """The gated metrics that lack the trusted judge they need, and notes on the calibration."""
-    own = run.standings
+    own = run.calibration_statuses
     governing = _on_target(project, terms, run) if terms.target else own
     required = _required(terms.settings, terms)
     # A requirement that the change itself adds can be met by the calibration that it brings.
@@ -52,13 +52,13 @@ def check_trust(
     if own != governing:
         message = (
             "That is the target branch's calibration. The one here differs, and applies once it "
-            f"is merged in {CERTIFICATES_FILE}."
+            f"is merged in {CALIBRATION_FILE}."
         )
         notes = (*notes, Note(message))
     return findings, notes
 
 
-def _on_target(project: Project, terms: Reference, run: Results) -> dict[str, CalibrationStatus]:
+def _on_target(project: Project, terms: GateTerms, run: Results) -> dict[str, CalibrationStatus]:
     """The status from the target's `calibration.json`, and from a shared store.
 
     A change could edit that file, commit a SQLite store or name another store, so none of those
@@ -67,15 +67,15 @@ def _on_target(project: Project, terms: Reference, run: Results) -> dict[str, Ca
 
     def read(database: Database) -> list[CalibrationRecord]:
         assert terms.tip
-        content = read_at(project.root, terms.tip, project.root / CERTIFICATES_FILE)
-        known = parse_calibrations(content or b"[]", f"{CERTIFICATES_FILE} on the target branch")
+        content = read_at(project.root, terms.tip, project.root / CALIBRATION_FILE)
+        known = parse_calibrations(content or b"[]", f"{CALIBRATION_FILE} on the target branch")
         same_store = project.store or project.settings.store == terms.settings.store
         return [*stored_calibrations(database), *known] if database.shared and same_store else known
 
     return calibration_status(run.record, project.database, read)
 
 
-def _required(settings: Settings, terms: Reference) -> set[str]:
+def _required(settings: Settings, terms: GateTerms) -> set[str]:
     """The gated metrics for which these settings ask for a trusted judge."""
     asked = settings.gate.trusted_judge
     named = set() if isinstance(asked, bool) else set(map(metric_name, asked))

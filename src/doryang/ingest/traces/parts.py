@@ -15,7 +15,7 @@ from msgspec.structs import replace
 
 from doryang.records.cases import Case, Chunk, ToolCall, Turn
 from doryang.samples import SEGMENT, Exchange
-from doryang.text import Value
+from doryang.text import HashedValue
 
 T = TypeVar("T")
 
@@ -85,7 +85,7 @@ class TraceParts(Struct, omit_defaults=True, kw_only=True):
     version: Ranked[str] | None = None
     segments: dict[str, Ranked[str]] = {}
     metadata: dict[str, Ranked[Any]] = {}
-    masked: tuple[Value, ...] = ()
+    masked: tuple[HashedValue, ...] = ()
     """The values that were masked so far, which later spans may repeat."""
 
     def exchange(self, trace_id: str) -> Exchange | None:

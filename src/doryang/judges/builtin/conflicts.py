@@ -25,9 +25,9 @@ from doryang.text import (
     TRAILING_NEGATION,
     WORD,
     Term,
+    forms_in_terms,
     forms_of,
     keys_of,
-    offered_by,
     terms_of,
 )
 
@@ -60,7 +60,7 @@ def find_conflicts(
     `near` holds the forms of all the evidence.
     """
     source, closest = sources.terms(evidence[0]), sources.forms[evidence[0]]
-    forms = offered_by(statement.terms)
+    forms = forms_in_terms(statement.terms)
     absent = [term for term in lacking if near.isdisjoint(term.forms)]
     number = NUMBER in [term.kind for term in missing] and any(
         term.kind == NUMBER and forms.isdisjoint(term.forms) for term in source
@@ -197,7 +197,7 @@ def negates_alone(terms: list[Term], other: list[Term]) -> bool:
         return False  # The same denial, attached to another word.
     denied = {term.key for scope in their_scopes for term in scope}
     uses = Counter(keys_of(terms))
-    other_forms = offered_by(other)
+    other_forms = forms_in_terms(other)
     for scope in scopes:
         if any(term.key in denied for term in scope) or all(uses[term.key] > 1 for term in scope):
             continue

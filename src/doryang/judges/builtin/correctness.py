@@ -20,9 +20,9 @@ from doryang.text import (
     NEGATED,
     NUMBER,
     Term,
+    forms_in_terms,
     is_yes_or_no,
     keys_of,
-    offered_by,
     split_sentences,
     weight_of,
 )
@@ -76,7 +76,7 @@ class TextPair:
         """With the one claim that a few words make once they are read with their question."""
         if isinstance(verdict, Unjudged) or not self.other.is_short:
             return verdict
-        short, asked = self.other.statements[0], offered_by(question.content)
+        short, asked = self.other.statements[0], forms_in_terms(question.content)
         made = next((s for s in self.reading.statements if _gives(short, s, asked)), None)
         return Grounding(
             tuple(
@@ -118,10 +118,10 @@ def _gives(short: Statement, statement: Statement, asked: set[str]) -> bool:
     if (NEGATED in keys_of(short.terms)) != (NEGATED in keys_of(statement.terms)):
         return False
     said = beyond_question(short, asked) or short.content
-    if _found(said, offered_by(statement.content)) != said:
+    if _found(said, forms_in_terms(statement.content)) != said:
         return False
     added = beyond_question(statement, asked) or statement.content
-    offered = offered_by(short.content)
+    offered = forms_in_terms(short.content)
     if facts := _facts(statement, set(added)):
         return all(_found(fact, offered) for fact in facts)
     return 2 * weight_of(_found(added, offered)) >= weight_of(added)

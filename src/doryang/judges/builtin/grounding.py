@@ -40,9 +40,9 @@ from doryang.text import (
     NUMBER,
     Term,
     foreign_language,
+    forms_in_terms,
     is_identifier,
     keys_of,
-    offered_by,
     weight_of,
 )
 
@@ -67,7 +67,7 @@ def ground(
     reading: Reading, question: Statement, sources: Sources, role: str
 ) -> Grounding | Unjudged:
     """`role` is what to call the text in a reason: "answer" or "reference"."""
-    asked = offered_by(question.content)
+    asked = forms_in_terms(question.content)
     statements = without_lead_ins(reading.statements, asked)
     if reading.refuses:
         return declines(role)
@@ -101,7 +101,7 @@ def with_every_source(
         for chunk in sources.chunks_like(statement, {source.chunk for source in claim.sources}):
             alone = sources.alone(chunk)
             (comparison,) = compare_all([statement], alone)
-            asked = offered_by(question.content)
+            asked = forms_in_terms(question.content)
             found = _judged(statement, comparison, reading, question, asked, alone)
             if found.label == "supported":
                 further += [replace(source, chunk=chunk) for source in found.sources]

@@ -21,11 +21,11 @@ from doryang.text import (
     NUMBER,
     WORD,
     Term,
-    clauses,
     is_courtesy,
     is_referral,
     is_refusal,
     is_yes_or_no,
+    split_at_but,
     split_sentences,
     terms_of,
     weight_of,
@@ -109,7 +109,7 @@ def read_statements(text: str, is_quoted: Callable[[str], bool]) -> Reading:
         parts = [(0, len(sentence))]
         if is_refusal(sentence) and not is_quoted(sentence):
             declined = True
-            parts = clauses(sentence)
+            parts = split_at_but(sentence)
             kept = [part for part in parts if not is_refusal(sentence[slice(*part)])]
             parts = kept if len(kept) < len(parts) else []
         elif not is_quoted(sentence):

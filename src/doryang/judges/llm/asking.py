@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 
 from msgspec import Struct
 
-from doryang.judges.llm.replies import Schema, numbered, read_reply
+from doryang.judges.llm.replies import Schema, numbered_keys, read_reply
 from doryang.providers import CallFailed, ChatModel, ChatRequest, TooLong
 from doryang.records.cases import Case, Turn
 from doryang.records.hashes import short_hash
@@ -93,7 +93,7 @@ class Splitting:
             raise CallFailed(TOO_MANY_PARTS)
 
 
-async def both(
+async def ask_halves(
     cause: TooLong, ask: Callable[[Part], Awaitable[Result]], halves: Sequence[Part]
 ) -> list[Result]:
     """The result of `ask` on each half of a request that was too long."""
@@ -102,14 +102,14 @@ async def both(
         return [await ask(half) for half in halves]
     results = []
     # One half's failure lets the other finish: its reply is paid for, and will be cached.
-    for result in await together(outcome(ask(half)) for half in halves):
+    for result in await gather_or_cancel(result_or_failure(ask(half)) for half in halves):
         if isinstance(result, CallFailed):
             raise result
         results.append(result)
     return results
 
 
-async def outcome(work: Awaitable[Result]) -> Result | CallFailed:
+async def result_or_failure(work: Awaitable[Result]) -> Result | CallFailed:
     """The result, or the failure in its place."""
     try:
         return await work
@@ -117,7 +117,7 @@ async def outcome(work: Awaitable[Result]) -> Result | CallFailed:
         return failure
 
 
-async def together(work: Iterable[Awaitable[Result]]) -> list[Result]:
+async def gather_or_cancel(work: Iterable[Awaitable[Result]]) -> list[Result]:
     """Like `gather`, but an error leaves nothing running behind it."""
     tasks = [asyncio.ensure_future(each) for each in work]
     try:
@@ -142,7 +142,7 @@ def tagged(sections: Sequence[Section]) -> str:
 
 
 def numbered_sections(kind: str, texts: Sequence[str]) -> list[Section]:
-    return list(zip(numbered(kind, len(texts)), texts, strict=True))
+    return list(zip(numbered_keys(kind, len(texts)), texts, strict=True))
 
 
 def has_text(text: str | None) -> bool:

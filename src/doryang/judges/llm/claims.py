@@ -14,12 +14,12 @@ from msgspec.structs import replace
 
 from doryang.judges.case_text import without_gaps
 from doryang.judges.llm.asking import has_text, tokens_in
-from doryang.judges.llm.replies import one_of
+from doryang.judges.llm.replies import enum_schema
 from doryang.records.cases import Chunk
 from doryang.records.verdicts import ChunkVerdict, Claim, Source
 from doryang.text import Span, split_sentences
 
-CLAIM_VERDICT = one_of(["supported", "contradicted", "not_found", "no_claim"])
+CLAIM_VERDICT = enum_schema(["supported", "contradicted", "not_found", "no_claim"])
 VERDICT_TOKENS = 50
 _UNSOURCED = " (The judge named no chunk that supports it.)"
 

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from doryang.judges.llm.asking import (
     Asker,
     Oversize,
-    both,
+    ask_halves,
     case_sections,
     has_text,
     numbered_sections,
@@ -22,14 +22,16 @@ from doryang.judges.llm.claims import (
     wording,
 )
 from doryang.judges.llm.relevancy import is_plain_refusal
-from doryang.judges.llm.replies import TEXT, list_of, record
+from doryang.judges.llm.replies import TEXT_SCHEMA, list_of, object_schema
 from doryang.judges.llm.support import MOST_SENTENCES, check_answer
 from doryang.providers import TooLong
 from doryang.records.cases import Case, Chunk
 from doryang.records.verdicts import Claim
 from doryang.text import is_refusal
 
-_CLAIMS = list_of(record(claim=TEXT, reasoning=TEXT, verdict=CLAIM_VERDICT)) | {"minItems": 1}
+_CLAIMS = list_of(
+    object_schema(claim=TEXT_SCHEMA, reasoning=TEXT_SCHEMA, verdict=CLAIM_VERDICT)
+) | {"minItems": 1}
 
 
 async def check_correctness(asker: Asker, case: Case) -> list[list[Claim]]:
@@ -57,7 +59,7 @@ async def check_correctness(asker: Asker, case: Case) -> list[list[Claim]]:
         return (await check_answer(asker, as_answer, ())).claims
 
     # With the other text as its chunk, each can be split as far as the context demands.
-    return await both(cause, one_way, [(answer, reference), (reference, answer)])
+    return await ask_halves(cause, one_way, [(answer, reference), (reference, answer)])
 
 
 async def _in_one_request(asker: Asker, case: Case) -> list[list[Claim]]:
@@ -73,7 +75,7 @@ async def _in_one_request(asker: Asker, case: Case) -> list[list[Claim]]:
     reply = await asker.ask(
         "correctness",
         case_sections(case, ["question"]) + asked,
-        record(**{key: _CLAIMS for key, _ in asked}),
+        object_schema(**{key: _CLAIMS for key, _ in asked}),
         sum(verdict_tokens(sentence) for _, sentence in asked),
     )
     answer, reference = (

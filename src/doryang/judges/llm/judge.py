@@ -20,7 +20,7 @@ from msgspec.structs import replace
 
 from doryang.judges import versions
 from doryang.judges.case_text import plain_answer, prose_of, question_readings
-from doryang.judges.llm.asking import Asker, has_text, outcome, together
+from doryang.judges.llm.asking import Asker, gather_or_cancel, has_text, result_or_failure
 from doryang.judges.llm.correctness import check_correctness
 from doryang.judges.llm.prompt_files import load_prompts
 from doryang.judges.llm.ratings import compare, rate
@@ -152,7 +152,7 @@ class ModelJudge(Judge):
             for aspects, call in self._calls(case, asked)
         )
         # Guesses join the model's queue first, so that embedding overlaps the other calls.
-        await together([self._judge_by_guesses(guessed), together(others)])
+        await gather_or_cancel([self._judge_by_guesses(guessed), gather_or_cancel(others)])
         return [
             {aspect: verdicts[aspect] for aspect in sorted(aspects)}
             for (_, aspects), verdicts in zip(tasks, found, strict=True)
@@ -162,7 +162,7 @@ class ModelJudge(Judge):
         """1 where `first` is the better answer, 0 where `second` is, and 0.5 for a tie."""
         stand_ins = StandIns(case)
         answers = stand_ins.fill(first), stand_ins.fill(second)
-        rating = await outcome(compare(self._asker, stand_ins.case, *answers))
+        rating = await result_or_failure(compare(self._asker, stand_ins.case, *answers))
         return _failed(rating) if isinstance(rating, CallFailed) else stand_ins.restore(rating)
 
     async def close(self) -> None:
@@ -223,8 +223,8 @@ class ModelJudge(Judge):
     async def _judge_by_guesses(
         self, tasks: Sequence[tuple[Case, frozenset[str], Verdicts]]
     ) -> None:
-        guesses = await together(
-            outcome(guess_questions(self._asker, case)) for case, _, _ in tasks
+        guesses = await gather_or_cancel(
+            result_or_failure(guess_questions(self._asker, case)) for case, _, _ in tasks
         )
         pairs: list[tuple[list[str], Guess]] = []
         waiting: list[Verdicts] = []
@@ -269,7 +269,7 @@ def _verdicts_on_plain_refusal(case: Case) -> Verdicts:
 
 
 async def _record(verdicts: Verdicts, aspects: frozenset[str], call: Awaitable[Verdicts]) -> None:
-    found = await outcome(call)
+    found = await result_or_failure(call)
     for aspect in aspects:
         verdicts[aspect] = _failed(found) if isinstance(found, CallFailed) else found[aspect]
 

@@ -4,7 +4,7 @@ They judge a whole, so input that is too long fails rather than being split.
 """
 
 from doryang.judges.llm.asking import Asker, case_sections
-from doryang.judges.llm.replies import TEXT, number_up_to, one_of, record
+from doryang.judges.llm.replies import TEXT_SCHEMA, enum_schema, number_up_to, object_schema
 from doryang.records.cases import Case
 from doryang.records.settings import RubricSettings
 from doryang.records.verdicts import Rating
@@ -18,7 +18,7 @@ _DEFAULT_LEVELS = (
     "It meets the criterion fully.",
 )
 _PREFERENCES = {"first": 1.0, "second": 0.0, "tie": 0.5}
-_PREFERENCE = record(reasoning=TEXT, better=one_of(_PREFERENCES))
+_PREFERENCE = object_schema(reasoning=TEXT_SCHEMA, better=enum_schema(_PREFERENCES))
 
 
 async def rate(asker: Asker, rubric: RubricSettings, case: Case) -> Rating:
@@ -28,7 +28,7 @@ async def rate(asker: Asker, rubric: RubricSettings, case: Case) -> Rating:
         "rubric",
         # Some providers refuse an empty message, as no chunks at all would give.
         case_sections(case, rubric.reads) or [(field, "") for field in rubric.reads],
-        record(reasoning=TEXT, rating=number_up_to(len(levels))),
+        object_schema(reasoning=TEXT_SCHEMA, rating=number_up_to(len(levels))),
         _REPLY_TOKENS,
         f"Criterion: {rubric.criteria}\n\nLevels, from worst to best:\n{scale}",
     )

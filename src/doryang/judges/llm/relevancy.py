@@ -16,14 +16,14 @@ from doryang.judges.case_text import plain_answer
 from doryang.judges.llm.asking import (
     Asker,
     Splitting,
-    both,
+    ask_halves,
+    gather_or_cancel,
     has_text,
-    outcome,
-    together,
+    result_or_failure,
     turn_sections,
 )
 from doryang.judges.llm.claims import halve_text
-from doryang.judges.llm.replies import TEXT, numbered, one_of, record
+from doryang.judges.llm.replies import TEXT_SCHEMA, enum_schema, numbered_keys, object_schema
 from doryang.providers import CallFailed, Embedder, TooLong
 from doryang.records.cases import Case, Turn
 from doryang.records.verdicts import Rating
@@ -32,9 +32,11 @@ from doryang.text import is_courtesy, is_refusal, is_yes_or_no
 RESPONSES = {"direct": 1.0, "partial": 0.5, "unrelated": 0.0, "declines": 0.0}
 """The relevancy of a bare short answer, by how it responds."""
 
-_QUESTION_KEYS = numbered("question", 3)
-_SCHEMA = record(
-    reasoning=TEXT, stance=one_of(["answers", "declines"]), **dict.fromkeys(_QUESTION_KEYS, TEXT)
+_QUESTION_KEYS = numbered_keys("question", 3)
+_SCHEMA = object_schema(
+    reasoning=TEXT_SCHEMA,
+    stance=enum_schema(["answers", "declines"]),
+    **dict.fromkeys(_QUESTION_KEYS, TEXT_SCHEMA),
 )
 _REPLY_TOKENS = 150
 _LAST_TURNS = 6
@@ -109,7 +111,7 @@ async def guess_questions(asker: Asker, case: Case) -> Guess:
             if not (halves := [text[start:end] for start, end in halve_text(text)]):
                 raise
             splitting.add_part()
-            parts = await both(cause, guess, halves)
+            parts = await ask_halves(cause, guess, halves)
             answering = [part for part in parts if not part.declines] or parts
             questions = [question for part in answering for question in part.questions]
             return Guess(answering[0].declines, answering[0].reasoning, questions)
@@ -129,10 +131,10 @@ async def rate_guesses(
     if not guesses:
         return []
     texts = [text for readings, guess in guesses for text in (*readings, *guess.questions)]
-    vectors = await outcome(embedder.embed(texts))
+    vectors = await result_or_failure(embedder.embed(texts))
     if isinstance(vectors, TooLong) and len(guesses) > 1:
         # One overlong question must not fail the cases that share its batch.
-        alone = await together(rate_guesses(embedder, [pair]) for pair in guesses)
+        alone = await gather_or_cancel(rate_guesses(embedder, [pair]) for pair in guesses)
         return [rating for (rating,) in alone]
     if isinstance(vectors, CallFailed):
         return [vectors] * len(guesses)

@@ -17,7 +17,7 @@ _MOST_FALSE_STARTS = 200
 _REPEATED = object()
 
 Schema = dict[str, Any]
-TEXT: Schema = {"type": "string"}
+TEXT_SCHEMA: Schema = {"type": "string"}
 
 
 def _marking_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -76,7 +76,7 @@ def _objects_outside_thinking(reply: str) -> list[dict[str, Any] | None]:
     return objects
 
 
-def record(**fields: Schema) -> Schema:
+def object_schema(**fields: Schema) -> Schema:
     """An object with exactly these keys. Models write them in this order."""
     return {
         "type": "object",
@@ -86,7 +86,7 @@ def record(**fields: Schema) -> Schema:
     }
 
 
-def one_of(words: Iterable[str]) -> Schema:
+def enum_schema(words: Iterable[str]) -> Schema:
     return {"type": "string", "enum": list(words)}
 
 
@@ -99,7 +99,7 @@ def list_of(item: Schema) -> Schema:
     return {"type": "array", "items": item}
 
 
-def numbered(kind: str, count: int) -> list[str]:
+def numbered_keys(kind: str, count: int) -> list[str]:
     """What the items of a request are called, both in its tags and in the reply's keys."""
     return [f"{kind}_{number}" for number in range(1, count + 1)]
 

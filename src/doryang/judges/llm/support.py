@@ -19,10 +19,10 @@ from doryang.judges.llm.asking import (
     Oversize,
     Section,
     Splitting,
-    both,
+    ask_halves,
     case_sections,
     numbered_sections,
-    outcome,
+    result_or_failure,
     tokens_in,
 )
 from doryang.judges.llm.claims import (
@@ -41,7 +41,15 @@ from doryang.judges.llm.claims import (
     verdict_tokens,
     wording,
 )
-from doryang.judges.llm.replies import TEXT, Schema, list_of, number_up_to, numbered, one_of, record
+from doryang.judges.llm.replies import (
+    TEXT_SCHEMA,
+    Schema,
+    enum_schema,
+    list_of,
+    number_up_to,
+    numbered_keys,
+    object_schema,
+)
 from doryang.providers import DRY_RUN, CallFailed, TooLong
 from doryang.records.cases import Case
 from doryang.records.verdicts import ChunkVerdict, Claim
@@ -51,7 +59,7 @@ MOST_SENTENCES = 15
 MOST_CHUNKS = 25
 
 _EARLIER_CHARACTERS = 400
-_CHUNK_VERDICT = record(reasoning=TEXT, verdict=one_of(["useful", "not_useful"]))
+_CHUNK_VERDICT = object_schema(reasoning=TEXT_SCHEMA, verdict=enum_schema(["useful", "not_useful"]))
 
 
 class _Part(Struct, frozen=True):
@@ -130,16 +138,16 @@ class _Check:
         middle = len(part.statements) // 2
         halves = part.statements[:middle], part.statements[middle:]
         parts = [replace(part, statements=half) for half in halves]
-        return merge_sentence_parts(*await both(cause, self._check, parts))
+        return merge_sentence_parts(*await ask_halves(cause, self._check, parts))
 
     async def _split_passages(
         self, part: _Part, halves: Sequence[Sequence[Passage]], cause: TooLong
     ) -> CallFindings:
         left, right = (replace(part, passages=half) for half in halves)
         if part.fixed_claims or not part.statements:
-            return merge_passage_parts(*await both(cause, self._check, [left, right]))
+            return merge_passage_parts(*await ask_halves(cause, self._check, [left, right]))
         # Each request would word the claims anew, so the first fixes them for the rest.
-        first = await outcome(self._check(left))
+        first = await result_or_failure(self._check(left))
         if isinstance(first, CallFailed):
             if str(first) == DRY_RUN:
                 # The sentences stand in for the claims, so that the estimate counts every part.
@@ -191,25 +199,31 @@ class _Check:
     def _schema(self, part: _Part) -> Schema:
         fields: dict[str, Schema] = {}
         if self._judges_chunks:
-            fields |= dict.fromkeys(numbered("chunk", len(part.passages)), _CHUNK_VERDICT)
+            fields |= dict.fromkeys(numbered_keys("chunk", len(part.passages)), _CHUNK_VERDICT)
         if part.passages:
             chunks = list_of(number_up_to(len(part.passages)))
-            claim = record(claim=TEXT, reasoning=TEXT, chunks=chunks, verdict=CLAIM_VERDICT)
+            claim = object_schema(
+                claim=TEXT_SCHEMA, reasoning=TEXT_SCHEMA, chunks=chunks, verdict=CLAIM_VERDICT
+            )
             # No sentence can be passed over in silence: "no_claim" must be said, with a reason.
             claims = list_of(claim) | {"minItems": 1}
-            fields |= dict.fromkeys(numbered("sentence", len(part.statements)), claims)
+            fields |= dict.fromkeys(numbered_keys("sentence", len(part.statements)), claims)
         if part.responses:
-            fields["response"] = record(reasoning=TEXT, verdict=one_of(part.responses))
-        return record(**fields)
+            fields["response"] = object_schema(
+                reasoning=TEXT_SCHEMA, verdict=enum_schema(part.responses)
+            )
+        return object_schema(**fields)
 
     def _read(self, part: _Part, reply: dict[str, Any]) -> CallFindings:
         claims = []
-        keys = numbered("sentence", len(part.statements))
+        keys = numbered_keys("sentence", len(part.statements))
         for key, statement in zip(keys, part.statements, strict=True):
             found = claims_in(reply.get(key, ()), self._text, statement, part.passages)
             claims += [merge_claim_parts(statement, found)] if part.fixed_claims else found
         chunks = {}
-        for key, passage in zip(numbered("chunk", len(part.passages)), part.passages, strict=True):
+        for key, passage in zip(
+            numbered_keys("chunk", len(part.passages)), part.passages, strict=True
+        ):
             if entry := reply.get(key):
                 useful = entry["verdict"] == "useful"
                 chunks[passage.source.chunk] = ChunkVerdict(useful, entry["reasoning"])

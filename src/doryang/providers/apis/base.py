@@ -14,7 +14,7 @@ from doryang.providers.endpoints import Endpoint
 from doryang.providers.failures import Dropped, Garbled, Unreachable, http_failure, shortened
 from doryang.records.http import check_proxies
 from doryang.records.settings import JudgeSettings
-from doryang.text import suspects
+from doryang.text import possible_secrets
 
 Body = TypeVar("Body")
 Ending = Literal["complete", "length", "refused", "broken"]
@@ -65,7 +65,7 @@ class Api(ABC):
     async def close(self) -> None: ...
 
     def decode(self, content: bytes, shape: type[Body]) -> Body:
-        for key in suspects([self.endpoint.key or ""]):
+        for key in possible_secrets([self.endpoint.key or ""]):
             content = content.replace(key.encode(), b"***")
         try:
             return msgspec.json.decode(content, type=shape)

@@ -19,7 +19,7 @@ from doryang.files import as_data, as_text, output_layout, parse_json, read_outp
 from doryang.records.cases import OUTPUT_FIELDS, Case
 from doryang.records.errors import InputError
 from doryang.records.settings import AppSettings
-from doryang.text import masked, shortened
+from doryang.text import shortened, without_secrets
 
 MAX_REPLY_BYTES = 16 * 2**20
 """A larger reply from an endpoint or a command fails its case."""
@@ -102,7 +102,7 @@ class Application(ABC):
         """Raises `TimeoutError` or `ApplicationFailed` where there is no reply."""
 
     def _storable_error(self, message: str) -> str:
-        message = masked(message, self._secrets).encode(errors="replace").decode()
+        message = without_secrets(message, self._secrets).encode(errors="replace").decode()
         if len(message) > _MAX_ERROR_CHARACTERS:
             return message[: _MAX_ERROR_CHARACTERS - 1] + "…"
         return message
@@ -165,7 +165,7 @@ def _extras(reply: Mapping[str, Any], secrets: Collection[str]) -> dict[str, Any
     extras = {}
     for key in keys:
         limit = min(_MAX_VALUE_CHARACTERS, _MAX_TOTAL_CHARACTERS // len(keys))
-        name = shortened(masked(as_text(key), secrets), _MAX_NAME_CHARACTERS)
+        name = shortened(without_secrets(as_text(key), secrets), _MAX_NAME_CHARACTERS)
         hidden = isinstance(values[key], str) and _SECRET_NAME.search(key)
         extras[name] = "***" if hidden else _storable_value(values[key], secrets, limit)
     return extras
@@ -201,5 +201,5 @@ def _storable_value(value: Any, secrets: Collection[str], limit: int) -> Any:
         text = data if isinstance(data, str) else json.dumps(data, ensure_ascii=False)
     except Exception:  # An object that cannot be printed must not fail a good answer.
         return f"<{type(value).__name__}>"
-    safe = shortened(masked(_NESTED_SECRET.sub(r"\1***", text), secrets), limit)
+    safe = shortened(without_secrets(_NESTED_SECRET.sub(r"\1***", text), secrets), limit)
     return data if safe == text else safe

@@ -32,7 +32,7 @@ from doryang.runs.applications.base import (
     ReplyTooLarge,
     Request,
 )
-from doryang.text import suspects
+from doryang.text import possible_secrets
 
 _STDERR_TAIL_BYTES = 800
 _DRAIN_SECONDS = 1.0
@@ -65,7 +65,7 @@ class CommandApplication(Application):
                 shown.append(word)
             else:
                 hidden.append(word.partition("=")[2] if word.startswith("-") else word)
-        super().__init__(" ".join(shown), settings, suspects(hidden))
+        super().__init__(" ".join(shown), settings, possible_secrets(hidden))
 
     async def _call(self, request: Request) -> Reply:
         started = time.perf_counter()

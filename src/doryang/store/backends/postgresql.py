@@ -28,6 +28,7 @@ from psycopg.pq import Format
 from sqlalchemy import Connection, Engine, String, Table, create_engine, text
 from sqlalchemy.dialects import postgresql
 
+from doryang.records.batches import batches_of
 from doryang.records.errors import InputError, StoreError
 from doryang.store import schema
 from doryang.store.backends.base import Upsert
@@ -130,8 +131,8 @@ class PostgreSQL:
         # One statement may not hold a key twice. Writers that sort their keys cannot deadlock.
         by_key = {key(row): row for row in (rows if replace else reversed(rows))}
         ordered = [by_key[each] for each in sorted(by_key)]
-        for start in range(0, len(ordered), _ROWS_AT_ONCE):
-            columns = zip(*ordered[start : start + _ROWS_AT_ONCE], strict=True)
+        for batch in batches_of(ordered, _ROWS_AT_ONCE):
+            columns = zip(*batch, strict=True)
             arrays = map(_array, (column.type.python_type for column in table.c), columns)
             connection.exec_driver_sql(_insert_sql(table, replace), tuple(arrays))
 

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from doryang.text.redaction.rules import (
     LATIN,
+    Cue,
     Finder,
     Found,
-    Label,
-    Rule,
+    ValuePattern,
     cue,
     misspelt,
 )
@@ -127,7 +127,7 @@ _ADDRESS_WORDS = (
     r"|\b(?:my|our) (?:[a-z'’]+ ){0,2}(?:home|house|place|flat|apartment)\b|\bhome is|\bcome to"
     r"|where (?:i|we) live|\bpick me up (?:at|from)"
 )
-_STATED = Label(
+_STATED = Cue(
     "ADDRESS",
     cue(_ADDRESS_WORDS),
     re.compile(
@@ -259,7 +259,7 @@ _KOREAN_STREET = re.compile(
 _KOREAN_CUE = cue(
     r"주소|배송(?!비|료)|거주|살[아고]|삽니|사는|이사|자택|우리 ?집|보내|배달|address"
 )
-_KOREAN_FLAT = Rule(
+_KOREAN_FLAT = ValuePattern(
     "ADDRESS",
     re.compile(
         rf"(?<![가-힣\d]){_REGION}(?:[가-힣\d]{{1,5}}동 )?"

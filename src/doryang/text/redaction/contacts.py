@@ -14,10 +14,10 @@ from doryang.text.redaction.rules import (
     NUMBER,
     SIX_DIGITS,
     START,
+    Cue,
     Finder,
     Found,
-    Label,
-    Rule,
+    ValuePattern,
     by,
     cue,
     digits_of,
@@ -119,12 +119,12 @@ def _with_trunk_prefix(text: str) -> str | None:
     return _no_date_or_amount(text) if 10 <= len(digits_of(text)) <= 12 else None
 
 
-def _phone(pattern: str) -> Rule:
-    return Rule("PHONE", re.compile(pattern), _national, unless=NOT_PERSONAL)
+def _phone(pattern: str) -> ValuePattern:
+    return ValuePattern("PHONE", re.compile(pattern), _national, unless=NOT_PERSONAL)
 
 
 _PHONE_RULES = (
-    Rule(
+    ValuePattern(
         "PHONE",
         re.compile(
             rf"(?<![0-9])(?:(?:\(\+82\)|\+?82){_GAP}?(?:\(0\) ?|0)?|\(0(?=1.\))|0){_KOREAN_MOBILE}"
@@ -133,21 +133,21 @@ _PHONE_RULES = (
         _national,
     ),
     # No word before them makes these two shapes harmless.
-    Rule("PHONE", re.compile(rf"{START}010[2-9]\d{{7}}{END}"), _national),
-    Rule("PHONE", re.compile(rf"\([2-9]\d\d\) ?\d{{3}}[-. ]\d{{4}}{END}"), _national),
+    ValuePattern("PHONE", re.compile(rf"{START}010[2-9]\d{{7}}{END}"), _national),
+    ValuePattern("PHONE", re.compile(rf"\([2-9]\d\d\) ?\d{{3}}[-. ]\d{{4}}{END}"), _national),
     _phone(rf"(?<![0-9])010{ANY_GAP}\d{{4}}{ANY_GAP}\d{{4}}(?![0-9])"),
     _phone(r"(?<![0-9])0[- .]?1[- .]?0(?:[- .]{1,3}\d){8}(?![0-9])"),
     _phone(
         rf"{START}[2-9]\d\d(?:/|_| [-/.] |[|~*]|--|  |\. |- | -| dash )\d{{3}}{ANY_GAP}\d{{4}}{END}"
     ),
     _phone(rf"{START}[78][- ]?\(?[3489]\d\d\)?[- ]?\d{{3}}[- ]\d\d[- ]\d\d{END}"),
-    Rule(
+    ValuePattern(
         "PHONE",
         re.compile(rf"{START}(?<![$€£₩¥#])1[3-9]\d{{9}}(?<!000){END}(?! ?[원円元])"),
         lambda text: _national(text) if _in_use(text, "CN") else None,
         unless=NOT_PERSONAL,
     ),
-    Rule(
+    ValuePattern(
         "PHONE",
         re.compile(r"(?<![0-9])01[016-9][- ][\d*xX]{3,4}[- ](?:\d{4}|\*{4})(?![0-9])"),
     ),
@@ -169,7 +169,7 @@ _PHONE_RULES = (
     ),
     _phone(rf"{START}(?:07\d{{9}}|0[789]0\d{{8}}|1[3-9]\d[- ]\d{{4}}[- ]\d{{4}}){END}"),
     _phone(rf"{START}(?:0[1-9](?:[-. ]\d\d){{4}}|\(\d\d\) ?9?\d{{4}}[- ]\d{{4}}){END}"),
-    Rule(
+    ValuePattern(
         "PHONE",
         re.compile(
             rf"{START}(?<![0-9] )(?:\(0[1-9]\d{{0,3}}\) ?|0[1-9]\d{{0,3}}[-/ ])"
@@ -178,14 +178,14 @@ _PHONE_RULES = (
         _with_trunk_prefix,
         unless=NOT_PERSONAL,
     ),
-    Rule(
+    ValuePattern(
         "PHONE",
         re.compile(rf"{START}(?<![0-9] )(?<![$€£₩¥#])\d(?:[-. ]?\d){{8,11}}{END}(?! \d)"),
         _in_use_somewhere,
         needs=_LIKELY_CUE,
         unless=NOT_PERSONAL,
     ),
-    Rule(
+    ValuePattern(
         "PHONE",
         re.compile(
             rf"{START}(?<![0-9] )(?:\d{{5}} \d{{5}}|\d{{3}}(?: \d\d){{3}}"
@@ -196,7 +196,7 @@ _PHONE_RULES = (
         unless=NOT_PERSONAL,
     ),
 )
-_PHONE_LABEL = Label(
+_PHONE_LABEL = Cue(
     "PHONE",
     cue(
         word(
@@ -267,10 +267,10 @@ def _email(text: str) -> str | None:
     return None if _FILE.search(address) else address
 
 
-def _after_local_part(rest: str, needs: re.Pattern[str] | None = None) -> Rule:
+def _after_local_part(rest: str, needs: re.Pattern[str] | None = None) -> ValuePattern:
     # Anchored at the start of a run and possessive, so that a long run is read once.
     pattern = re.compile(rf"(?<!{_LOCAL})[.+'-]*+{_NO_NAME}({_LOCAL}++(?:{rest}))")
-    return Rule("EMAIL", pattern, _email, needs, unless=cue(r"://[^\s/:@]*:[^\s/]*$"))
+    return ValuePattern("EMAIL", pattern, _email, needs, unless=cue(r"://[^\s/:@]*:[^\s/]*$"))
 
 
 _EMAIL_RULES = (
@@ -291,13 +291,13 @@ _EMAIL_RULES = (
         ),
     ),
 )
-_KOREAN_EMAIL = Rule(
+_KOREAN_EMAIL = ValuePattern(
     "EMAIL",
     re.compile(r"(?<![가-힣])[가-힣]{1,20}+@(?:[a-z0-9가-힣-]{1,63}+\.){1,4}(?:[a-z]{2,24}|한국)"),
 )
 
 
-_JOINED = Rule(
+_JOINED = ValuePattern(
     "EMAIL",
     cue(
         rf"(?<!{_LOCAL})[a-z0-9._-]{{1,40}}?(?:[-_.]at[-_.]|(?-i:AT))(?:[a-z0-9-]{{1,30}}?"
@@ -312,13 +312,13 @@ _SPELT_BEFORE = cue(
     rf"(?:[a-z0-9._]{{1,30}} ?(?: (?:{_SPELT_SIGN}|[._]) |[\[({{<](?:{_SPELT_SIGN})[\])}}>] ?"
     r"|(?:점|닷|언더바) ?)){1,3}$|\b(?:[a-z0-9] ){3,30}$"
 )
-_MAILBOX = Label(
+_MAILBOX = Cue(
     "EMAIL",
     cue(r"(?:네이버|다음|구글) ?메일|지메일|한메일|my (?:gmail|hotmail)"),
     re.compile(r"(?<![A-Za-z0-9])[a-z][a-z._]{1,30}+\d{2,8}[a-z]{0,8}(?![A-Za-z0-9@.])"),
     str,
 )
-_WITHOUT_AT = Label(
+_WITHOUT_AT = Cue(
     "EMAIL",
     cue(r"e-?mail|\bmail\b|메일|이멜"),
     re.compile(
@@ -406,7 +406,7 @@ def _find_ipv4(text: str) -> Iterator[Found]:
             yield Found(start, end, "IP", address)
 
 
-_IP_LABEL = Label(
+_IP_LABEL = Cue(
     "IP",
     cue(word("ip|ipv4|ipaddr|ipaddress") + "|아이피"),
     cue(rf"(?<![0-9])\d{{1,3}}(?:(?:{_IP_DOT}|[^\w\0]{{1,3}}|_)\d{{1,3}}){{3}}(?![0-9]|\.[0-9])"),
@@ -414,7 +414,7 @@ _IP_LABEL = Label(
     distinct=re.compile(r"\d{2,3}\D+\d{2,3}"),
     unless=_VERSION,
 )
-_IPV6 = Rule(
+_IPV6 = ValuePattern(
     "IP",
     re.compile(
         r"(?<![0-9A-Za-z])(?<![0-9]:)(?:::)?[0-9A-Fa-f]{1,4}(?:::?[0-9A-Fa-f]{1,4}){1,7}"

@@ -5,9 +5,9 @@ import re
 from doryang.text.redaction.rules import (
     ASSIGNED,
     NOT_PERSONAL,
+    Cue,
     Finder,
-    Label,
-    Rule,
+    ValuePattern,
     as_sign,
     by,
     compact,
@@ -89,8 +89,8 @@ def _random(text: str) -> str | None:
     return _given(text) if changes > 2 or re.search(r"\d{16}|[A-Za-z]{4}\d{3}", text) else None
 
 
-_PREFIXED_KEY = Rule("SECRET", re.compile(rf"(?<![\w-])(?:{_PREFIXED})", re.ASCII), str)
-_PRIVATE_KEY = Rule(
+_PREFIXED_KEY = ValuePattern("SECRET", re.compile(rf"(?<![\w-])(?:{_PREFIXED})", re.ASCII), str)
+_PRIVATE_KEY = ValuePattern(
     "SECRET",
     re.compile(
         r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,6}-----(?:[\s0-9A-Za-z+/=:,\\]|-(?!-))*+"
@@ -99,14 +99,16 @@ _PRIVATE_KEY = Rule(
     lambda text: "".join(text.split()),
 )
 _IN_URLS = (
-    Rule("SECRET", re.compile(r"://([^\s/:@\0]{0,100}+:[^\s/\0]{1,200})@(?=[\w\[\0])"), str),
-    Rule(
+    ValuePattern(
+        "SECRET", re.compile(r"://([^\s/:@\0]{0,100}+:[^\s/\0]{1,200})@(?=[\w\[\0])"), str
+    ),
+    ValuePattern(
         "SECRET",
         re.compile(r"(?:hooks\.slack\.com/services|discord\.com/api/webhooks)/([\w/-]{20,})", re.A),
         str,
     ),
 )
-_IN_COMMAND = Rule(
+_IN_COMMAND = ValuePattern(
     "SECRET",
     re.compile(r" (?:-u ?|--user[ =]|--proxy-user )[\"']?([^\s:\"'\0]{1,100}+:[^\s\"'\0]{1,200})"),
     # Two numbers are a user and a group, as in `docker run -u 1000:1000`.
@@ -114,12 +116,12 @@ _IN_COMMAND = Rule(
 )
 _ARGUMENT = r"[\"']?([^\s\"'\0$-][^\s\"'\0]{0,200})"
 _IN_OPTIONS = (
-    Rule(
+    ValuePattern(
         "SECRET",
         re.compile(rf"(?:mysql|mariadb)\w{{0,5}} [^\n]{{0,100}}?(?<= )-p{_ARGUMENT}"),
         _given,
     ),
-    Rule(
+    ValuePattern(
         "SECRET",
         cue(
             r"(?:sshpass -p|(?:redis-cli [^\n]{0,80}?)-a|(?:docker login"
@@ -133,7 +135,7 @@ _USER = r"(?<![a-z])(?:user ?(?:name|id)?|login|log-in|id|u|un|usr|e?-?mail|acco
 _PASS = r"(?<![a-z])(?:pass(?:word)?|pwd?|p(?= ?[:=])|비번|비밀번호)"
 _PAIRS = (
     # After a user's name, "pass" and "p" can only mean a password.
-    Rule(
+    ValuePattern(
         "SECRET",
         cue(
             rf"{_USER}{_IS}[\"']?[^\s,;/|]{{1,60}}+[\s,;/|&\"']{{1,6}}(?:and )?(?:the |my )?"
@@ -142,7 +144,7 @@ _PAIRS = (
         ),
         _no_remark,
     ),
-    Rule(
+    ValuePattern(
         "SECRET",
         cue(
             rf"(?:{_USER} ?(?:/|and|,|랑) ?{_PASS}|cred(?:ential)?s|log(?:ged|ging)? ?in(?: details"
@@ -152,7 +154,7 @@ _PAIRS = (
         ),
         lambda text: None if re.fullmatch(r"[\d:./-]+|.*@.*\.\w+", text) else _unlike_a_word(text),
     ),
-    Rule(
+    ValuePattern(
         "SECRET",
         cue(rf"(?<![a-z])pass(?:{ASSIGNED}| is | )({_VALUE}{{6,}})(?<![.?)])"),
         lambda text: _unlike_a_word(text) if re.search("[A-Za-z]{3}", text) else None,
@@ -161,7 +163,7 @@ _PAIRS = (
 )
 _PASSWORDS = (
     # A password with Korean letters ends in digits or signs, or else stands alone after a colon.
-    Rule(
+    ValuePattern(
         "SECRET",
         cue(
             rf"{_PASSWORD}(?:[은는이가을를]? | ?: ?)((?![가-힣]*"
@@ -172,21 +174,21 @@ _PASSWORDS = (
         ),
         str,
     ),
-    Rule(
+    ValuePattern(
         "SECRET",
         cue(rf"{_PASSWORD}(?=[^ ]| [=:iw]){_IS}[\"'`]([^\"'`\n\0]{{1,200}})[\"'`]"),
         _given,
     ),
-    Rule(
+    ValuePattern(
         "SECRET",
         cue(rf"(?:{_PASSWORD}|(?<![a-z])pass(?==)) ?= ?((?:(?!&\w{{1,30}}=){_VALUE})+)"),
         _given,
     ),
-    Rule("SECRET", cue(r"<(?:\w{1,20}:)?(?:password|pwd|pass)>([^<\0]{1,200})</"), _given),
-    Rule(
+    ValuePattern("SECRET", cue(r"<(?:\w{1,20}:)?(?:password|pwd|pass)>([^<\0]{1,200})</"), _given),
+    ValuePattern(
         "SECRET", cue(rf"{_PASSWORD} ?: ?([a-z]{{4,64}})(?![\w'’-])(?! [a-z]+ [a-z]+:)"), _no_remark
     ),
-    Rule(
+    ValuePattern(
         "SECRET",
         cue(
             rf"\b(?:my|our|his|her|the) (?:[a-z-]{{1,12}} ){{0,2}}{_PASSWORD}(?: is| was|['’]s)"
@@ -194,12 +196,12 @@ _PASSWORDS = (
         ),
         _no_remark,
     ),
-    Rule(
+    ValuePattern(
         "SECRET",
         cue(r"(?:비밀 ?번호|비번|패스워드|암호)[은는이가]? ?([a-z]{4,64})(?![ -~])"),
         _no_remark,
     ),
-    Rule(
+    ValuePattern(
         "SECRET",
         cue(
             rf"(?:{_PASSWORD}|wifi pass)(?: is|:) ((?:[a-z]{{3,12}} ){{1,4}}\d{{1,4}}"
@@ -209,13 +211,15 @@ _PASSWORDS = (
             text if all(map(_no_remark, re.findall(r"[a-z]+", text.lower())[:2])) else None
         ),
     ),
-    Rule(
+    ValuePattern(
         "SECRET",
         cue(rf"\bmy {_PASSWORD} ([a-z]{{6,30}}) (?:does ?n.?t|is ?n.?t|is not|won.?t|stopped)"),
         _no_remark,
     ),
-    Rule("SECRET", cue(r"passphrase(?: is|:) ((?:[a-z]{3,12}[ -]){3,7}[a-z]{3,12})"), _given),
-    Rule(
+    ValuePattern(
+        "SECRET", cue(r"passphrase(?: is|:) ((?:[a-z]{3,12}[ -]){3,7}[a-z]{3,12})"), _given
+    ),
+    ValuePattern(
         "SECRET",
         cue(
             rf"(?<!1){_PASSWORD}(?!=){_IS}({_VALUE}{{4,}})(?<![.?)])(?!\d|[년자회번]| "
@@ -250,7 +254,7 @@ _OF_SOMETHING_ELSE = cue(
     rf"|network)){_IS}$"
 )
 _IN_ONE_SENTENCE = cue(r"(?:[.!?] (?:that|this|it|이게|그게))?[^.!?\n]*")
-_PASSWORD_LABEL = Label(
+_PASSWORD_LABEL = Cue(
     "SECRET",
     cue(_PASSWORD),
     _TOKEN,
@@ -259,7 +263,7 @@ _PASSWORD_LABEL = Label(
     unless=_OF_SOMETHING_ELSE,
     points_back=_IN_ONE_SENTENCE,
 )
-_SIGN_IN_LABEL = Label(
+_SIGN_IN_LABEL = Cue(
     "SECRET",
     cue(r"\b(?:log(?:ged|ging)?|sign(?:ed|ing)?)[ -]?in\b|로그인"),
     re.compile(
@@ -272,7 +276,7 @@ _SIGN_IN_LABEL = Label(
     unless=_OF_SOMETHING_ELSE,
     points_back=_IN_ONE_SENTENCE,
 )
-_KEY_LABEL = Label(
+_KEY_LABEL = Cue(
     "SECRET",
     cue(_KEY),
     cue(r"(?<![a-z0-9_+/%~])[a-z0-9_+/%~][a-z0-9_+/%~.-]{7,}(?<!\.)={0,2}"),
@@ -288,7 +292,7 @@ _NO_CODE = cue(
     rf"{NOT_PERSONAL.pattern}|\b(?:since|in|of|than|about|like|e\.g\.|room|port|ending|with|at"
     r"|status|not)\W*$"
 )
-_CODE_LABEL = Label(
+_CODE_LABEL = Cue(
     "SECRET",
     cue(
         word("pin|pincode|otp|2fa|mfa|totp|tan|puk")
@@ -317,7 +321,7 @@ _CODE_LABEL = Label(
     distinct=re.compile(r"\d{3}[- ]?\d{3}"),
     unless=_NO_CODE,
 )
-_SECURITY_CODE_LABEL = Label(
+_SECURITY_CODE_LABEL = Cue(
     "SECRET",
     cue(
         word("cv[vcn2]2?|ccv|csc|(?-i:CID)|cv2")
@@ -331,7 +335,7 @@ _SECURITY_CODE_LABEL = Label(
     unless=_NO_CODE,
 )
 _OTHER_CODES = (
-    Rule(
+    ValuePattern(
         "SECRET",
         cue(rf"\bcode:? ({_CODE.format('[0-9]{3}[- ]?[0-9]{3}')})"),
         needs=cue(r"sms|text|sent|\bgot\b|receiv|expired|invalid|not work|n.?t work|verif|log ?in"),
@@ -339,7 +343,7 @@ _OTHER_CODES = (
             r"\b(?!(?:the|a|my|this|that|got|with|enter\w*|typed|tried|used)\b)\w+ code:? $"
         ),
     ),
-    Rule(
+    ValuePattern(
         "SECRET",
         cue(
             r"(?:seed|recovery|secret) (?:phrase|words)(?: is| are)?:? [\"']?"
@@ -347,15 +351,15 @@ _OTHER_CODES = (
         ),
         lambda text: text if len(FUNCTION_WORDS.intersection(text.split())) < 3 else None,
     ),
-    Rule(
+    ValuePattern(
         "SECRET",
         cue(
             rf"\b(?:the|my|your) code (?:is|was|says):? ({_CODE.format('[0-9]{3}[- ]?[0-9]{1,5}')})"
         ),
         unless=cue("error|status|exit|fail|promo|coupon|discount|zip|post"),
     ),
-    Rule("SECRET", cue(r"(?:비밀 ?번호|비번) ?앞 ?(?:두|2) ?자리[는은:]? ?(\d\d)(?!\d)")),
-    Rule(
+    ValuePattern("SECRET", cue(r"(?:비밀 ?번호|비번) ?앞 ?(?:두|2) ?자리[는은:]? ?(\d\d)(?!\d)")),
+    ValuePattern(
         "SECRET",
         cue(r"(?:security|secret) (?:answer|word)(?: is|:) [\"']?([a-z]{2,30})"),
         _no_remark,

@@ -11,10 +11,10 @@ from doryang.text.redaction.rules import (
     NOT_PERSONAL,
     NUMBER,
     SIX_DIGITS,
+    Cue,
     Finder,
     Found,
-    Label,
-    Rule,
+    ValuePattern,
     as_sign,
     by,
     compact,
@@ -73,21 +73,21 @@ _BACK_HALF = r"뒷 ?(?:자리|번호)|뒤(?:에| ?7? ?자리)?"
 _KOREAN_ID = whole(rf"{_YYMMDD}{ANY_GAP}?[1-8]\d{{6}}")
 
 _KOREAN_RULES = (
-    Rule(
+    ValuePattern(
         "ID",
         re.compile(
             rf"(?<![0-9]){_YYMMDD}[^\d\0]{{0,6}}(?:{_BACK_HALF})[^\d\0]{{0,4}}[1-8]\d{{6}}(?![0-9])"
         ),
         digits_of,
     ),
-    Rule("ID", _KOREAN_ID, _korean_id, unless=NOT_PERSONAL),
-    Rule("ID", _KOREAN_ID, partial(_korean_id, beside_an_order=True)),
-    Rule(
+    ValuePattern("ID", _KOREAN_ID, _korean_id, unless=NOT_PERSONAL),
+    ValuePattern("ID", _KOREAN_ID, partial(_korean_id, beside_an_order=True)),
+    ValuePattern(
         "ID",
         re.compile(rf"(?<![0-9])(?<![0-9A-Z]-){_YYMMDD} ?- ?[1-8]\d{{6}}(?![0-9])"),
         unless=NOT_PERSONAL,
     ),
-    Rule(
+    ValuePattern(
         "ID",
         re.compile(rf"(?<![0-9]){_YYMMDD} ?-? ?(?:[1-8]\d{{0,3}}{HIDDEN}{{3,6}}|{HIDDEN}{{7}})"),
     ),
@@ -98,9 +98,9 @@ _UNCHECKED_SHAPES = (
     r"|[A-Z]{6}\d\d[A-EHLMPR-T]\d\d[A-Z]\d{3}[A-Z]|[0-8]\d\d \d\d \d{4}"
 )
 _OTHER_RULES = (
-    Rule("ID", whole(rf"(?!000|666|...-00|.{{7}}0000){_SSN}")),
-    Rule("ID", whole("|".join(_CHECKED_SHAPES.values())), _checked_id),
-    Rule("ID", whole(rf"(?!000|666)(?:{_UNCHECKED_SHAPES})(?! \d)"), unless=NOT_PERSONAL),
+    ValuePattern("ID", whole(rf"(?!000|666|...-00|.{{7}}0000){_SSN}")),
+    ValuePattern("ID", whole("|".join(_CHECKED_SHAPES.values())), _checked_id),
+    ValuePattern("ID", whole(rf"(?!000|666)(?:{_UNCHECKED_SHAPES})(?! \d)"), unless=NOT_PERSONAL),
 )
 
 _SOCIAL = (
@@ -146,7 +146,7 @@ def _id(text: str) -> str | None:
     return None if _NO_ID.fullmatch(text) or len(digits_of(text)) < 4 else compact(text)
 
 
-_ID_LABEL = Label(
+_ID_LABEL = Cue(
     "ID",
     cue(_ID_WORDS),
     whole(
@@ -157,7 +157,7 @@ _ID_LABEL = Label(
     _id,
     distinct=re.compile(r"(?:\D*\d){7}"),
 )
-_LAST_FOUR = Label(
+_LAST_FOUR = Cue(
     "ID",
     cue(
         r"last (?:4|four)(?: digits)?(?: of)?(?: my| the| his| her)? (?:ssn|social(?: security)?)"
@@ -294,7 +294,7 @@ def _find_birthdays(text: str) -> Iterator[Found]:
             yield Found(*match.span(), "BIRTHDATE", value)
 
 
-_BIRTH_LABEL = Label(
+_BIRTH_LABEL = Cue(
     "BIRTHDATE",
     cue(_DATE_OF_BIRTH),
     _ANY_DATE,

@@ -10,10 +10,10 @@ from doryang.text.redaction.rules import (
     NOT_PERSONAL,
     NUMBER,
     SIX_DIGITS,
+    Cue,
     Finder,
     Found,
-    Label,
-    Rule,
+    ValuePattern,
     as_sign,
     by,
     compact,
@@ -62,18 +62,18 @@ _FOUR_GROUPS = rf"\d{{4}}(?:{_GAP}\d{{4}}){{3}}"
 _PARCEL = cue(r"(?<!\d)9[2-5]\d\d (?:\d{4} )?$")
 
 _CARD_RULES = (
-    Rule(
+    ValuePattern(
         "CARD",
         _overlapping(rf"\d{{4}}{ANY_GAP}\d{{4}}{ANY_GAP}?\d{{4}}{ANY_GAP}\d{{4}}"),
         _card,
         unless=_PARCEL,
     ),
-    Rule(
+    ValuePattern(
         "CARD",
         _overlapping(rf"{_FOUR_GROUPS}{_GAP}\d{{3}}"),
         lambda text: None if _card(digits_of(text)[:16]) else _card(text),
     ),
-    Rule(
+    ValuePattern(
         "CARD",
         _overlapping(
             rf"3\d{{3}}{_GAP}(?:\d{{6}}{_GAP}\d{{4,5}}|\d{{4}}{_GAP}\d{{4}}{_GAP}\d{{3}})"
@@ -81,7 +81,7 @@ _CARD_RULES = (
         _card,
     ),
     # No word before it makes such a number harmless: people do write "transaction 4111…".
-    Rule(
+    ValuePattern(
         "CARD",
         re.compile(
             r"(?<![0-9])(?<![0-9]\.)(?<![0-9a-f]{3}[a-f])\d"
@@ -90,10 +90,10 @@ _CARD_RULES = (
         _of_a_big_network,
         unless=_PARCEL,
     ),
-    Rule("CARD", whole(r"\d{13,19}|\d{8}[- ]\d{8}"), _card, unless=NOT_PERSONAL),
-    Rule("CARD", whole(r"[3-69]\d{3}[- ]?\d\d[\d*xX]{2}[- ]?[*xX]{4}[- ]?[\d*]{4}")),
+    ValuePattern("CARD", whole(r"\d{13,19}|\d{8}[- ]\d{8}"), _card, unless=NOT_PERSONAL),
+    ValuePattern("CARD", whole(r"[3-69]\d{3}[- ]?\d\d[\d*xX]{2}[- ]?[*xX]{4}[- ]?[\d*]{4}")),
 )
-_CARD_LABEL = Label(
+_CARD_LABEL = Cue(
     "CARD",
     cue(_CARD_WORDS),
     whole(
@@ -123,7 +123,7 @@ def _expiry(text: str) -> str:
     return re.sub(r"^(\d\d)20(?=\d\d$)", r"\1", digits.zfill(len(digits) + len(digits) % 2))
 
 
-_EXPIRY_LABEL = Label(
+_EXPIRY_LABEL = Cue(
     "EXPIRY",
     cue(
         word(f"exp|xp|expdate|{misspelt('expiry', 'expires')}")
@@ -173,7 +173,7 @@ def _find_expiries(text: str) -> Iterator[Found]:
 _CODE_AFTER = cue(
     r"[ ,;/|]{1,3}(?:and )?(?:(?:the )?(?:code|sec|security):? (?:is )?)?(\d{3,4})(?![\w.,]\w)"
 )
-_EXPIRY_PARTS = Rule(
+_EXPIRY_PARTS = ValuePattern(
     "EXPIRY", cue(r"exp(?:iry|iration)?[ _-]?(?:month|year)[\"']? ?[:=] ?[\"']?(\d{1,4})(?!\d)")
 )
 
@@ -201,7 +201,7 @@ def _account(text: str) -> str | None:
 
 
 _BANKS = "우리|하나|기업|토스|카뱅|케뱅|제일|씨티|산업|부산|대구|경남|광주|전북|제주|카카오"
-_ACCOUNT_LABEL = Label(
+_ACCOUNT_LABEL = Cue(
     "ACCOUNT",
     cue(
         word(
@@ -222,7 +222,7 @@ _ACCOUNT_LABEL = Label(
     _account,
     distinct=re.compile(r"(?:\D*\d){8}"),
 )
-_BRANCH_LABEL = Label(
+_BRANCH_LABEL = Cue(
     "ACCOUNT",
     cue(word("sort|bsb|transit|ifsc|s/c|sc|blz") + "|sort.?code|branch code|ag[eê]ncia"),
     whole(r"\d\d[- ./]?\d\d[- ./]?\d\d|\d{3}[- ]\d{3}|\d{5}(?:-\d{3})?|[A-Z]{4}0[\dA-Z]{6}"),

@@ -1,4 +1,4 @@
-"""The two ways to recognise a value: by its shape (`Rule`), and by a label near it (`Label`)."""
+"""Recognising a value by its shape (`ValuePattern`), or by a label near it (`Cue`)."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -154,7 +154,7 @@ NOT_PERSONAL = named(
 """Words that make a number harmless, unless its shape leaves no doubt."""
 
 
-class Rule(Struct, frozen=True):
+class ValuePattern(Struct, frozen=True):
     """A value that is known by its shape."""
 
     kind: str
@@ -190,7 +190,7 @@ class Rule(Struct, frozen=True):
                 yield Found(start, end, self.kind, value)
 
 
-def by(*rules: Rule) -> Callable[[str], list[Found]]:
+def by(*rules: ValuePattern) -> Callable[[str], list[Found]]:
     return lambda text: [found for rule in rules for found in rule.find(text)]
 
 
@@ -241,7 +241,7 @@ def is_quantity(text: str, start: int, end: int) -> bool:
     return bool(_UNIT.match(text, end) or _PRICE.search(text, max(0, start - 5), start))
 
 
-class Label(Struct, frozen=True):
+class Cue(Struct, frozen=True):
     """A word such as "passport", which makes the nearest fitting value on either side personal."""
 
     kind: str

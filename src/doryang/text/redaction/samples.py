@@ -11,7 +11,7 @@ from hashlib import blake2b
 from typing import Any, TypeVar
 
 from doryang.text.lexicon import MONTHS
-from doryang.text.placeholders import PLACEHOLDER, STANDS_FOR_A_VALUE, Value
+from doryang.text.placeholders import PLACEHOLDER, PLACEHOLDER_OR_PSEUDONYM, HashedValue
 from doryang.text.redaction.addresses import one_spelling
 from doryang.text.redaction.finding import plain
 from doryang.text.redaction.redactor import Masked, Redacted, Redactor, map_texts
@@ -50,7 +50,7 @@ class SampleRedactor:
 
     def __init__(self, redactor: Redactor) -> None:
         self._redactor = redactor
-        self._values: dict[tuple[str, tuple[str, ...]], Value] = {}
+        self._values: dict[tuple[str, tuple[str, ...]], HashedValue] = {}
         self._hashes: dict[str, str] = {}
         """The hash of each key that was read here."""
         self._beginnings: set[str] = set()
@@ -58,10 +58,10 @@ class SampleRedactor:
         """Of the keys that are known by their hash alone."""
 
     @property
-    def values(self) -> tuple[Value, ...]:
+    def values(self) -> tuple[HashedValue, ...]:
         return tuple([self._values[key] for key in sorted(self._values)])
 
-    def recall(self, values: Iterable[Value]) -> None:
+    def recall(self, values: Iterable[HashedValue]) -> None:
         """The values of texts that were redacted earlier, perhaps by another process."""
         for value in values:
             self._values.setdefault((value.placeholder, value.keys), value)
@@ -126,7 +126,7 @@ class SampleRedactor:
         spellings, parts, words = _describe(masked)
         keys = self._sought([masked.text, masked.value])
         hashed_words = tuple(sorted({self._hash(word) for word in words}))
-        value = Value(
+        value = HashedValue(
             masked.placeholder, keys, self._sought(spellings), self._sought(parts), hashed_words
         )
         self._values.setdefault((value.placeholder, keys), value)
@@ -148,7 +148,7 @@ class SampleRedactor:
 
     def _find(self, text: str, wanted: dict[str, str]) -> Iterator[tuple[int, int, str]]:
         """From left to right, the longest stretches whose key has one of these hashes."""
-        text = plain(STANDS_FOR_A_VALUE.sub(lambda found: "\0" * len(found[0]), text))
+        text = plain(PLACEHOLDER_OR_PSEUDONYM.sub(lambda found: "\0" * len(found[0]), text))
         tokens, done = list(_TOKEN.finditer(text)), 0
         longest = max(self._unread_lengths, default=0)
         for first, token in enumerate(tokens):
@@ -263,13 +263,13 @@ def _describe_address(text: str) -> _Description:
     return [], parts, list(map(one_spelling, words))
 
 
-def _writings(values: Sequence[Value]) -> dict[str, list[str]]:
+def _writings(values: Sequence[HashedValue]) -> dict[str, list[str]]:
     """How to write each placeholder, so that equal values and parts of values show as equal.
 
     Values that are the same share a placeholder. A value follows its parts: "Ann Lee" is written
     as the placeholder of "Ann" and then its own. It thus supports "Ann", which does not support it.
     """
-    holders: dict[str, list[Value]] = {}
+    holders: dict[str, list[HashedValue]] = {}
     for value in values:
         for key in {*value.keys, *value.spellings, *value.parts, *value.words}:
             holders.setdefault(key, []).append(value)
@@ -288,7 +288,7 @@ def _writings(values: Sequence[Value]) -> dict[str, list[str]]:
     return {old: [*sorted(parts.get(new, set()) - {new}), new] for old, new in same.items()}
 
 
-def _is_same(one: Value, other: Value) -> bool:
+def _is_same(one: HashedValue, other: HashedValue) -> bool:
     """Within a kind the rule's reading decides, as "jo.kim@" is not "jokim@"."""
     if one.placeholder.rpartition("_")[0] == other.placeholder.rpartition("_")[0]:
         return one.placeholder == other.placeholder or (
@@ -299,7 +299,7 @@ def _is_same(one: Value, other: Value) -> bool:
     )
 
 
-def _is_part(part: Value, whole: Value) -> bool:
+def _is_part(part: HashedValue, whole: HashedValue) -> bool:
     if part.words and whole.words:
         return set(part.words) < set(whole.words)
     return not {*part.keys, *part.spellings}.isdisjoint(whole.parts)

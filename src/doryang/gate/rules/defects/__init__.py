@@ -6,7 +6,7 @@ from random import Random
 
 from doryang.gate.rules.defects import agents, answers, retrieval
 from doryang.gate.rules.defects.donors import Donors
-from doryang.metrics import COMPLETED
+from doryang.metrics import COMPLETED_CASES
 from doryang.records.cases import Case
 
 
@@ -113,7 +113,7 @@ DEFECTS = (
         (
             "abstention_rate",
             "answer_relevancy",
-            COMPLETED,
+            COMPLETED_CASES,
             *_CITATIONS,
             "wrong_refusal_rate",
             *_MATCHES,
@@ -125,7 +125,7 @@ DEFECTS = (
     DefectKind(
         "failures",
         "The application fails",
-        ("answer_failure_rate", COMPLETED),
+        ("answer_failure_rate", COMPLETED_CASES),
         answers.fail,
     ),
 )
