@@ -3,6 +3,7 @@
 import ast
 import inspect
 import json
+import re
 import sys
 import typing
 from collections.abc import Iterable, Iterator, Sequence
@@ -113,7 +114,7 @@ def _metrics() -> Iterator[str]:
         facts = [
             "needs a judge" if isinstance(metric, JudgedMetric) else "",
             "" if metric.higher_is_better else "lower is better",
-            f"reads {', '.join(f'`{field}`' for field in metric.needs)}" if metric.needs else "",
+            f"reads {', '.join(f'`{field}`' for field in metric.reads)}" if metric.reads else "",
         ]
         yield f"## `{metric.name}`"
         yield (
@@ -162,7 +163,8 @@ def _signature(name: str, function: Any) -> str:
         for each in signature.parameters.values()
         if each.name != "self"
     ]
-    return f"{name}{signature.replace(parameters=parameters, return_annotation=signature.empty)}"
+    plain = signature.replace(parameters=parameters, return_annotation=signature.empty)
+    return name + re.sub(r"<function .*? at 0x\w+>", "…", str(plain))
 
 
 def _own_classes(kind: type) -> list[type]:

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import runpy
 import shutil
 import subprocess
 import sysconfig
@@ -10,7 +11,6 @@ from pathlib import Path
 
 import pytest
 from support.commands import write_jsonl
-from support.model_server import ModelServer
 from support.receivers import Receiver
 from support.repositories import ENVIRONMENT, Repository
 from typer.main import get_command
@@ -20,12 +20,12 @@ from doryang.cli.app import app
 from doryang.project import parse_settings
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 FENCED = re.compile(r"^ *```(\w*)\n(.*?)^ *```", re.S | re.M)
 OPTION = re.compile(r"(?<![\w-])--[a-z][\w-]*")
 COMMANDS = get_command(app)
 
-each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 
 
 def code_in(page, language):
@@ -68,12 +68,9 @@ def test_python_examples_run(code, evaluated, monkeypatch):
     if "assert" not in code:
         shutil.copytree(folder, Path.cwd(), dirs_exist_ok=True)
     names = {"doryang": doryang, "run_a": run_id}
-    with Receiver() as server, ModelServer() as model:
+    with Receiver() as server:
         monkeypatch.setenv("DORYANG_URL", server.url)
         monkeypatch.setenv("DORYANG_TOKEN", "token")
-        if "judge_pairwise" in code:
-            judge = f'[[judges]]\nmodel = "openai:judge"\nbase_url = "{model.base_url}"\n'
-            Path("doryang.toml").write_text(judge)
         exec(re.sub(r'"[0-9a-f]{10}"', repr(run_id), code), names)
         if "recorder" in names:
             names["recorder"].close()
@@ -161,4 +158,10 @@ def test_links_lead_somewhere(page):
 
 def test_the_readme_lists_every_page():
     readme = PAGES[0].read_text()
-    assert [page.name for page in PAGES[1:] if f"docs/{page.name}" not in readme] == []
+    assert [page for page in PAGES[1:] if f"({page.relative_to(ROOT)})" not in readme] == []
+
+
+def test_the_generated_references_are_current():
+    pages = runpy.run_path(ROOT / "docs/generate_reference.py")["pages"]()
+    stale = [page.name for page, text in pages.items() if page.read_text() != text]
+    assert not stale, "Run `make docs`."

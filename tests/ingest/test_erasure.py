@@ -6,6 +6,7 @@ import sqlite3
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
+from unicodedata import normalize
 from unittest.mock import Mock
 
 import pytest
@@ -270,6 +271,14 @@ def test_the_questions_in_a_manifest_are_named_even_where_no_case_asks_them():
     said = " ".join(command("forget", "--user", "x").stdout.split())
     assert len(theirs) == 3 and f"manifest: {', '.join(theirs)}" in said
     assert manifest.name in said
+
+
+def test_a_case_is_named_although_its_korean_is_decomposed():
+    project, question = Project.open(), "환불은 언제 되나요?"
+    asked = replace(exchange(0), user=pseudonym(project, "x"))
+    arrive(project, [replace(asked, case=replace(asked.case, question=question))])
+    write_jsonl("cases.jsonl", [{"id": "refund", "question": normalize("NFD", question)}])
+    assert doryang.forget_user("x").set_cases == ("refund",)
 
 
 def test_a_user_who_is_forgotten_during_scoring_stays_out():

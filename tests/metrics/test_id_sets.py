@@ -33,6 +33,6 @@ def test_only_irrelevant_labels_are_a_miss_unless_there_is_no_answer():
 
 
 def test_evidence_metrics_need_no_retrieved_ids():
-    needs = {metric.name: metric.needs for metric in declared_in(ranking)}
+    needs = {metric.name: metric.reads for metric in declared_in(ranking)}
     assert needs["answer_evidence_recall"] == ("cited_ids", "relevant_ids")
     assert needs["retrieval_recall"] == ("retrieved_ids", "relevant_ids")

@@ -25,10 +25,10 @@ from doryang.runs import (
     blocking,
     calibration_note,
     listed_names,
-    listed_runs,
     load_run,
-    one_run,
     open_project,
+    resolve_run,
+    resolve_runs,
     write_calibrations,
 )
 from doryang.store import add_calibrations
@@ -139,7 +139,7 @@ async def acompare_judges(
     """
     present, labelled = _labelled(run, candidate, candidate_config, metrics, cluster, options)
     if candidate:
-        others = listed_runs(candidate, options.get("config"), options.get("store"))
+        others = resolve_runs(candidate, options.get("config"), options.get("store"))
         return compare_stored(present, labelled, others, named=bool(metrics))
     return await compare_called(present, labelled, candidate_config, options, named=bool(metrics))
 
@@ -178,7 +178,7 @@ def fit_panel_weights(
     and `cluster` are as in `compare_judges`. The result has weights and advice for each metric,
     and in `settings` the lines to paste into `doryang.toml`.
     """
-    project, found = Project.open(config, store), listed_runs(runs or "latest", config, store)
+    project, found = Project.open(config, store), resolve_runs(runs or "latest", config, store)
     database = project.open_database(create=False)
     labelled = labelled_answers(database, found[0], listed_names(metrics), cluster)
     return panel_weights(labelled, found, project.settings, named=bool(metrics))
@@ -205,6 +205,6 @@ def _labelled(
             "Name the candidate in exactly one way: --judge MODEL, --candidate-config FILE "
             "or --candidate RUN."
         )
-    present = one_run(run, options.get("config"), options.get("store"))
+    present = resolve_run(run, options.get("config"), options.get("store"))
     database = open_project(options).open_database(create=False)
     return present, labelled_answers(database, present, listed_names(metrics), cluster)

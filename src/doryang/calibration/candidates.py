@@ -45,7 +45,7 @@ from doryang.runs import (
     for_each,
     judge_objects,
     open_project,
-    reasoning,
+    score_reasoning,
     total_usage,
 )
 from doryang.stats import Floats
@@ -242,8 +242,8 @@ def _changed_case(answers: LabelledAnswers, row: int, candidate: CaseResult) -> 
         people=answers.labels[row].value,
         present=old,
         candidate=new,
-        present_reasoning=reasoning(present, name),
-        candidate_reasoning=reasoning(candidate, name),
+        present_reasoning=score_reasoning(present, name),
+        candidate_reasoning=score_reasoning(candidate, name),
     )
 
 

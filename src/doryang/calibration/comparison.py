@@ -22,7 +22,7 @@ from doryang.records.errors import InputError
 from doryang.records.runs import JudgeIdentity, Note
 from doryang.records.scores import PanelScore, Score, not_applicable
 from doryang.records.verdicts import rubric_aspect
-from doryang.runs import NO_SEGMENT, CaseResult, Results, calibration_status, labels_of, scorer_of
+from doryang.runs import NO_SEGMENT, CaseResult, Results, calibration_status, scorer_of, segments_of
 from doryang.stats import Floats
 from doryang.store import Database
 
@@ -95,7 +95,7 @@ class LabelledAnswers:
         if not (column and self.results):
             return np.arange(len(self.results))
         first: dict[str, int] = {}
-        named = enumerate(labels_of((result.case for result in self.results), column))
+        named = enumerate(segments_of((result.case for result in self.results), column))
         return np.array([at if n == NO_SEGMENT else first.setdefault(n, at) for at, n in named])
 
 

@@ -159,7 +159,7 @@ def stored_flags(database: Database) -> list[UnratedFlag]:
         run = (
             production_run(database, sorted(wanted)) if is_production else find_run(database, name)
         )
-        places = {at: place for at, place in enumerate(run.places) if place in wanted}
+        places = {at: place for at, place in enumerate(run.case_keys) if place in wanted}
         cases = dict(zip(places.values(), run.cases(list(places)), strict=True))
         flags += [
             UnratedFlag(item_hash(name, case), case.id, metric, entry)

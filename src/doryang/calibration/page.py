@@ -9,7 +9,7 @@ from msgspec import Struct
 from doryang.calibration import views
 from doryang.calibration.records import AgreementPeriod, Calibration, MetricCalibration, Point
 from doryang.render.html import render
-from doryang.runs import Facts, Results, case_list, segment_table, with_groups
+from doryang.runs import CaseFacts, Results, case_list, segment_table, with_case_filters
 
 _STEPS = 20
 """The scatter plot merges the points in each cell of a grid with this many steps a side."""
@@ -93,7 +93,7 @@ def calibration_context(
         "words": views,
         "sections": sections,
         "segments": segments,
-        "cases": with_groups(cases, run, groups, _people_scores(result)),
+        "cases": with_case_filters(cases, run, groups, _people_scores(result)),
     }
 
 
@@ -139,7 +139,7 @@ def _timeline(periods: Sequence[AgreementPeriod]) -> Timeline | None:
     )
 
 
-def _people_scores(result: Calibration) -> Facts:
+def _people_scores(result: Calibration) -> CaseFacts:
     """What people said of each labelled case, sharpest disagreement first."""
     points = [(name, point) for name, found in result.metrics.items() for point in found.points]
     said: dict[str, list[tuple[str, str]]] = {

@@ -35,7 +35,7 @@ from doryang.runs import (
     ScoreColumn,
     age_in_days,
     member_columns,
-    reasoning,
+    score_reasoning,
     scorer_of,
 )
 from doryang.stats import Floats
@@ -294,7 +294,7 @@ def _disagreements(run: Results, group: _CaseGroup) -> Iterator[Disagreement]:
             case=result.id,
             judge=float(group.judge[at]),
             people=float(group.people[at]),
-            reasoning=reasoning(result, metric),
+            reasoning=score_reasoning(result, metric),
             notes=tuple(label.note for label in labels if label.note),
         )
 

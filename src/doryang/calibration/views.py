@@ -35,7 +35,7 @@ from doryang.render.view import (
     paragraphs,
 )
 from doryang.render.wording import counted, note_line, number, show_command, some, spent_lines
-from doryang.runs import Results, heading
+from doryang.runs import Results, run_heading
 
 HEADLINES = {
     "trusted": "The judge agrees with people",
@@ -73,7 +73,7 @@ def calibration_view(result: Calibration, run: Results) -> View:
         if found.disagreements and found.verdict != "trusted":
             blocks.append(_disagreements(found, result.run))
     return paragraphs(
-        [headline, heading(run.record, run.weighted)],
+        [headline, run_heading(run.record, run.weighted)],
         *blocks,
         map(note_line, result.notes),
         [(Text("Next: ", "strong"), next_step(result))],

@@ -13,7 +13,7 @@ from doryang.datasets.traffic import Traffic, cases_as_traffic, snapshot_as_traf
 from doryang.providers import Embedder
 from doryang.records.cases import Case
 from doryang.records.errors import InputError
-from doryang.runs import labels_of
+from doryang.runs import segments_of
 from doryang.stats import Flags, Floats, Indices, factorize, thin_counts
 from doryang.text import Redactor
 
@@ -92,7 +92,7 @@ async def find_weighting(
     if not named and (by or "").casefold() != TOPIC:
         columns = segment_columns(cases, traffic, manifest.recipe)
     if columns:
-        labels = labels_of(cases, by if named else None)
+        labels = segments_of(cases, by if named else None)
         asked = segment_names(traffic.columns[name] for name in columns)
         return TrafficWeighting(labels, own.counts, asked, traffic), JOINER.join(columns)
     if not any(own.questions):

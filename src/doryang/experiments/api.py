@@ -18,10 +18,10 @@ from doryang.runs import (
     Run,
     blocking,
     judge_objects,
-    labels_of,
     load_run,
-    one_run,
     open_project,
+    resolve_run,
+    segments_of,
     wait_for,
 )
 
@@ -78,7 +78,7 @@ async def ajudge_pairwise(
     """
     first, second = _run(a, options), _run(b, options)
     pairs = pair_cases(first, second)
-    segments = labels_of((pair.case for pair in pairs), by)
+    segments = segments_of((pair.case for pair in pairs), by)
     results, panel = await _judge(pairs, options, dry_run=False)
     return Pairwise(first.record, second.record, results, panel, by or "segment", segments)
 
@@ -96,7 +96,7 @@ estimate_pairwise_cost = blocking(aestimate_pairwise_cost)
 
 
 def _run(run: str | Results, options: Options) -> Results:
-    return one_run(run, options.get("config"), options.get("store"))
+    return resolve_run(run, options.get("config"), options.get("store"))
 
 
 async def _judge(

@@ -161,7 +161,9 @@ async def judge_pairs(
     if not pending:
         return list(results.values()), PanelReport()
     # A judge that cannot compare answers does not count as a second model family.
-    identities, independence = await judge_set.seat({_PAIRS: panel}, {_PAIRS: [PREFERENCE]})
+    identities, independence = await judge_set.identify_panels(
+        {_PAIRS: panel}, {_PAIRS: [PREFERENCE]}
+    )
     if dry_run:  # Only the providers' models know how to estimate instead of calling.
         panel = [judge for judge in panel if judge.name in judge_set.models]
     if not panel:
@@ -181,7 +183,7 @@ async def judge_pairs(
     concurrency = max(judge_set.models.get(judge.name, judge).concurrency for judge in panel)
     await for_each(pending, compare, concurrency)
     report = PanelReport(
-        await judge_set.learnt(identities),
+        await judge_set.refresh_identities(identities),
         judge_set.take_usage(),
         independence.caveats,
         tuple(idle),

@@ -18,7 +18,7 @@ from doryang.actions import (
 from doryang.gate.records import GateResult
 from doryang.project import Project
 from doryang.records.errors import error_text
-from doryang.runs import git
+from doryang.runs import git_or_none
 from doryang.text import without_secrets
 
 PATIENCE_SECONDS = 15.0
@@ -75,7 +75,7 @@ def _branch(project: Project) -> str:
     for variable in ("GITHUB_HEAD_REF", "GITHUB_REF_NAME", "CI_COMMIT_REF_NAME"):
         if named := os.environ.get(variable):
             return named
-    found = git(project.root, "symbolic-ref", "--short", "HEAD") or git(
+    found = git_or_none(project.root, "symbolic-ref", "--short", "HEAD") or git_or_none(
         project.root, "rev-parse", "--short", "HEAD"
     )
     return found.decode(errors="replace").strip() if found else project.root.name

@@ -21,7 +21,7 @@ from doryang.gate.terms.in_force import rules_in_force
 from doryang.project import Location, Project
 from doryang.records.runs import Note
 from doryang.records.settings import Settings
-from doryang.runs import Options, Results, blocking, evaluating, listed, open_project, read_rows
+from doryang.runs import Options, Results, as_list, blocking, evaluating, open_project, read_rows
 
 Sources = Rows | Results | Sequence[Rows | Results]
 """One run or set of answers, or several."""
@@ -72,7 +72,7 @@ prove_rules = blocking(aprove_rules)
 
 
 async def read_answers(project: Project, given: Sources) -> list[Answers]:
-    sources = listed(given)
+    sources = as_list(given)
     if sources and all(isinstance(row, Mapping) or hasattr(row, "model_dump") for row in sources):
         sources = [sources]  # They are the rows of one set of answers.
     return [

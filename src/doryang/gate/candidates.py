@@ -20,10 +20,10 @@ from doryang.runs import (
     Evaluation,
     Results,
     StoredRun,
-    applicable,
-    labels_of,
+    applicable_metrics,
     new_record,
     scorer_differences,
+    segments_of,
 )
 
 Answers = Results | tuple[list[Case], str]
@@ -50,7 +50,7 @@ async def project_cases(project: Project) -> tuple[list[Case], str]:
 def in_split(cases: Sequence[Case], split: str | None) -> list[Case]:
     if split is None:
         return list(cases)
-    labels = labels_of(cases, "split")
+    labels = segments_of(cases, "split")
     chosen = [case for case, label in zip(cases, labels, strict=True) if label == split]
     if not chosen:
         raise InputError(
@@ -152,7 +152,7 @@ async def _with_missing_scores(evaluation: Evaluation, run: Results) -> Results:
     if not missing or run.record.kind not in ("run", "score"):
         return run
     cases = cases_of(run)
-    if not (missing := applicable(missing, cases, evaluation.judge_set)):
+    if not (missing := applicable_metrics(missing, cases, evaluation.judge_set)):
         return run
     judges, _ = await evaluation.judge_set.identify(missing)
     every = {judge.name: judge for judge in (*own.judges, *judges)}

@@ -20,7 +20,7 @@ from doryang.ingest.masking import key_mark, pseudonym
 from doryang.project import Project
 from doryang.records.cases import Case
 from doryang.records.errors import InputError, StoreError
-from doryang.runs import KEY_VARIABLE, StoredRun, erasing, restate_all
+from doryang.runs import KEY_VARIABLE, StoredRun, erasing, update_erased_runs
 from doryang.samples import (
     DAY,
     HOUR,
@@ -31,6 +31,7 @@ from doryang.samples import (
     utc_time,
 )
 from doryang.store import Database
+from doryang.text import question_key
 
 _KEY_USE_MARGIN = DAY + 2 * HOUR
 """A sample may be dated this much after its key's last use, which is noted only hourly."""
@@ -141,7 +142,7 @@ def _erase_copies(
     database: Database, erased: Callable[[Case], object] = lambda case: None
 ) -> list[tuple[StoredRun, int]]:
     changed = erasing.erase_copies(database, erased)
-    restate_all(changed)
+    update_erased_runs(changed)
     return changed
 
 
@@ -156,19 +157,15 @@ def _copies_in_case_set(project: Project, erased: Sequence[Case]) -> tuple[list[
 
     They may have been added in review, drawn from production, or written by hand.
     """
-
-    def normalised(question: str | None) -> str:
-        return " ".join((question or "").casefold().split())
-
     cases: list[Case] = []
     lines: set[int] = set()
-    if questions := {normalised(case.question) for case in erased} - {""}:
+    if questions := {question_key(case.question) for case in erased} - {""}:
         with suppress(InputError):  # A missing or broken set must not fail the erasure.
             every = read_cases(project.set_file, project.settings.columns)
-            cases = [case for case in every if normalised(case.question) in questions]
+            cases = [case for case in every if question_key(case.question) in questions]
         with suppress(OSError, ValueError):
             written = manifest_questions(project.set_file)
-            lines = {line for line, question in written if normalised(question) in questions}
+            lines = {line for line, question in written if question_key(question) in questions}
     return cases, sorted(lines)
 
 

@@ -19,7 +19,7 @@ from doryang.ingest.receiver import NotStored, RequestItems, Writer
 from doryang.records.errors import InputError
 from doryang.records.runs import PRODUCTION
 from doryang.render import links
-from doryang.runs import Results, one_case, production_run, shortfall, tone
+from doryang.runs import Results, production_run, shortfall, shortfall_tone, single_case_list
 from doryang.samples import (
     RECENT_PERIODS,
     SEGMENT,
@@ -139,7 +139,7 @@ def samples(request: Request, caller: Reading, served: Served) -> Response:
         dimension=dimension,
         segments=scored_segments(database, dimension, _MOST_SEGMENT_OPTIONS) if dimension else [],
         segments_of=segments_of,
-        tone=lambda metric, value: tone(shortfall(metric, value)),
+        tone=lambda metric, value: shortfall_tone(shortfall(metric, value)),
         first=query.before and after(None),
         onward=len(found) > len(shown) and after(shown[-1].key),
     )
@@ -157,7 +157,7 @@ def sample(request: Request, id: str, caller: Reading, served: Served) -> Respon
         request,
         "served/case.html",
         id=id,
-        cases=one_case(Results(production_run(served.database, [found.key])), id),
+        cases=single_case_list(Results(production_run(served.database, [found.key])), id),
         crumbs=[("/samples", "Samples"), (links.case(PRODUCTION, id), "Sample")],
         segments=[
             (links.to("/samples", dimension=name, segment=segment), segment)

@@ -29,9 +29,9 @@ from doryang.review import enqueue_scored
 from doryang.runs import (
     JudgeSet,
     Scorer,
-    applicable,
+    applicable_metrics,
+    cases_per_task,
     for_each,
-    round_size,
     scorer_differences,
     scorer_of,
     typically_answered,
@@ -168,7 +168,7 @@ class SampleScorer:
 
     @property
     def round_size(self) -> int:
-        return min(_MOST_IN_A_ROUND, round_size(self._scorer))
+        return min(_MOST_IN_A_ROUND, cases_per_task(self._scorer))
 
     def score_due(self, now: float | None = None) -> int:
         """Score one round of the waiting samples, within the budget. Returns how many."""
@@ -239,7 +239,7 @@ class SampleScorer:
         await for_each(
             batches_of(unscored, self._scorer.batch_size), judge, self._scorer.concurrency
         )
-        self._judges = await self._judge_set.learnt(self._judges)
+        self._judges = await self._judge_set.refresh_identities(self._judges)
         return scored
 
     def _save(self, scored: Sequence[ScoredSample]) -> None:
@@ -308,7 +308,9 @@ def production_metrics(project: Project, judge_set: JudgeSet) -> list[Metric]:
     """The named metrics, or else the core and the project's own ones that need no gold data."""
     if (named := named_production_metrics(project)) is not None:
         return named
-    return applicable([*get_metrics(CORE_METRICS), *project.own_metrics], [TYPICAL_CASE], judge_set)
+    return applicable_metrics(
+        [*get_metrics(CORE_METRICS), *project.own_metrics], [TYPICAL_CASE], judge_set
+    )
 
 
 def _retryable_failures(scored: ScoredSample) -> list[str]:

@@ -27,7 +27,7 @@ class Metric:
     """One line, which results show."""
     definition: str = ""
     """The formula and the edge rules, for the reference."""
-    needs: tuple[str, ...] = ()
+    reads: tuple[str, ...] = ()
     """Case fields without which the metric is `not_applicable`."""
     rules_out: Callable[[Case], str | None] | None = None
     """Gives the reason where the metric is `not_applicable` to a case that has those fields."""
@@ -72,7 +72,7 @@ class ComputedMetric(Metric):
     """A metric that is arithmetic on the case's own fields."""
 
     compute: Callable[[Sequence[Case]], list[Score]]
-    """Scores a batch of cases, all of which have the fields in `needs`."""
+    """Scores a batch of cases, all of which have the fields in `reads`."""
 
 
 def case_by_case(score: Callable[[Case], Score]) -> Callable[[Sequence[Case]], list[Score]]:
@@ -177,7 +177,7 @@ def metric(
         "name": name,
         "description": description or f"Rated by {name}",
         "definition": definition,
-        "needs": _known(name, "field", arguments.get("reads", "answer"), Case.__struct_fields__),
+        "reads": _known(name, "field", arguments.get("reads", "answer"), Case.__struct_fields__),
         "rules_out": arguments.get("rules_out"),
         "scores_failures": arguments.get("scores_failures", False),
         "higher_is_better": not lower,

@@ -45,7 +45,7 @@ def _declared(rubric: RubricSettings) -> Metric:
         name=rubric.name,
         description=rubric.criteria or f"Rated by {rubric.python}",
         definition=_describe_levels(rubric.levels),
-        needs=rubric.reads,
+        reads=rubric.reads,
         higher_is_better=not rubric.lower_is_better,
         function=rubric.python,
         defect=rubric.defect,
@@ -92,7 +92,7 @@ def _from_verdicts(declared: JudgedMetric) -> JudgedMetric:
 def _scoring_rules(declared: Metric) -> list[Any]:
     """What the version covers. Defaults add nothing, so a new argument changes no fingerprint."""
     return [
-        declared.needs,
+        declared.reads,
         *([] if declared.higher_is_better else ["lower"]),
         *([] if declared.bounds == UNIT_RANGE else [declared.bounds]),
         *([] if declared.version == 1 else [declared.version]),

@@ -96,7 +96,7 @@ def _hit_metric(
         name=name,
         description=f"{description.format(results=results)}.",
         definition=f"{definition} {_EDGE_RULES}",
-        needs=(field, "relevant_ids"),
+        reads=(field, "relevant_ids"),
         function=function,
         formula=formula,
         compute=partial(_score_cases, formula, field),

@@ -81,7 +81,7 @@ def score_retrieval(qrels: Path, run_file: Path, metrics: Sequence[Metric]) -> S
 
 
 def _rank_metric(metric: Metric) -> HitMetric:
-    if isinstance(metric, HitMetric) and "retrieved_ids" in metric.needs:
+    if isinstance(metric, HitMetric) and "retrieved_ids" in metric.reads:
         return metric
     raise InputError(
         f"'{metric.name}' cannot be computed from judgments and ranked results alone. Use "

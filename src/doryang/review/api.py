@@ -12,7 +12,7 @@ from doryang.review.queueing import queue_run
 from doryang.review.records import Flagged, Progress, Queued
 from doryang.review.reviewer import flagged_failures
 from doryang.review.store import queue_progress
-from doryang.runs import Names, Results, listed_names, one_run
+from doryang.runs import Names, Results, listed_names, resolve_run
 from doryang.store import stored_labels
 
 
@@ -36,7 +36,7 @@ def queue_for_review(
         raise InputError("Give either --size, or --cases with at least one id.")
     if size is not None and size < 1:
         raise InputError("--size must be at least 1.")
-    found = one_run(run, config, store)
+    found = resolve_run(run, config, store)
     return queue_run(Project.open(config, store), found, size=size or 100, cases=named, seed=seed)
 
 

@@ -7,7 +7,6 @@ differs from that, and is refused if the case has changed since the form was fil
 Production text is redacted, but redaction can miss things. Read the change before committing it.
 """
 
-import unicodedata
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
@@ -26,6 +25,7 @@ from doryang.records.errors import InputError
 from doryang.records.hashes import value_hash
 from doryang.review.records import Promotion, SetForm
 from doryang.review.store import add_edit, delete_edit, last_edit_of_case, last_own_edit
+from doryang.text import question_key
 
 LONGEST_TEXT = 20_000
 _PASSAGES = "gold_passages"
@@ -256,8 +256,7 @@ def _new_case(case: Case, others: Sequence[Case]) -> Case:
 
 def _question_key(case: Case) -> tuple[str, ...]:
     """The question and its earlier turns, ignoring case, spacing and Unicode form."""
-    texts = (case.question or "", *(turn.content for turn in case.history))
-    return tuple(" ".join(unicodedata.normalize("NFC", text).casefold().split()) for text in texts)
+    return tuple(map(question_key, (case.question, *(turn.content for turn in case.history))))
 
 
 def _by_question(cases: Sequence[Case]) -> _ByQuestion:

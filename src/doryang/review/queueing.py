@@ -56,7 +56,7 @@ def queue_run(
     database, asked = run.stored.database, rubric(project, run.record)
     with database.transaction() as connection:
         before = queued_positions(connection, run.id)
-    places, is_production = run.stored.places, run.id == PRODUCTION
+    places, is_production = run.stored.case_keys, run.id == PRODUCTION
     chances: dict[int, float | None]
     draw = population = None
     if cases:

@@ -29,7 +29,7 @@ from doryang.review.records import (
     Revealed,
 )
 from doryang.review.rubrics import rubric
-from doryang.runs import CaseResult, Results, find_run, production_run, reasoning
+from doryang.runs import CaseResult, Results, find_run, production_run, score_reasoning
 from doryang.store import Database
 
 _GONE = "This item was not handed to you, or has been deleted. Go on to the next."
@@ -219,9 +219,9 @@ def _load_item(database: Database, entry: StoredEntry) -> tuple[Results, int, Ca
             raise InputError(_GONE)
     else:
         run = Results(find_run(database, entry.run))
-        if entry.place not in run.stored.places:
+        if entry.place not in run.stored.case_keys:
             raise InputError(_GONE)
-        position = run.stored.places.index(entry.place)
+        position = run.stored.case_keys.index(entry.place)
     return run, position, next(run.stored.cases([position]))
 
 
@@ -264,6 +264,6 @@ def _judgement(result: CaseResult, criterion: Criterion, level: int) -> Judgemen
         level=level,
         value=criterion.value(level),
         judge=score.value if score else None,
-        reasoning=reasoning(result, criterion.metric) if score else "",
+        reasoning=score_reasoning(result, criterion.metric) if score else "",
         members={name: each.value for name, each in members.items()},
     )

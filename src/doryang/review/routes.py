@@ -21,7 +21,7 @@ from doryang.review.records import Item
 from doryang.review.reviewer import Reviewer, flagged_failures
 from doryang.review.store import count_hidden_flags
 from doryang.review.views import item_json, revealed_json
-from doryang.runs import offline_run
+from doryang.runs import open_case_set_run
 from doryang.web.access import Administering, Reviewing
 from doryang.web.pages import Served, json_reply, page, places_for
 from doryang.web.roles import Caller
@@ -138,7 +138,7 @@ def flagged_sheet(
 
 @router.post("/runs/{name}/queue")
 def queue(name: str, caller: Administering, served: Served) -> dict[str, str]:
-    added = queue_run(served.project, offline_run(served, name)).added
+    added = queue_run(served.project, open_case_set_run(served, name)).added
     return {"message": f"Queued {counted(added, 'case')}." if added else "All are queued already."}
 
 

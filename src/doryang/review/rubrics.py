@@ -58,7 +58,7 @@ def rubric(project: Project, record: RunRecord, case: Case | None = None) -> tup
             )
         if info and (why := why_no_labels(info)):
             raise InputError(f"[[review.rubric]]: {why}")
-        if known and case and any(getattr(case, field) is None for field in known.needs):
+        if known and case and any(getattr(case, field) is None for field in known.reads):
             continue
         if known and case and known.rules_out and known.rules_out(case):
             continue

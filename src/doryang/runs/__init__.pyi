@@ -7,18 +7,18 @@ from .api import (
     evaluate as evaluate,
     import_scores as import_scores,
     list_runs as list_runs,
-    listed_runs as listed_runs,
     load_run as load_run,
-    one_run as one_run,
     read_rows as read_rows,
+    resolve_run as resolve_run,
+    resolve_runs as resolve_runs,
     run_app as run_app,
 )
 from .applications import open_application as open_application
 from .applications.base import (
     Application as Application,
     ApplicationFailed as ApplicationFailed,
-    Reply as Reply,
-    Request as Request,
+    AppReply as AppReply,
+    AppRequest as AppRequest,
 )
 from .applications.command import CommandApplication as CommandApplication
 from .calibrations import (
@@ -42,7 +42,7 @@ from .commands import (
 )
 from .concurrency import blocking as blocking, for_each as for_each, wait_for as wait_for
 from .diagnosis import diagnose_changes as diagnose_changes
-from .erasing import restate_all as restate_all
+from .erasing import update_erased_runs as update_erased_runs
 from .evaluation import Evaluation as Evaluation
 from .fingerprints import (
     case_hash as case_hash,
@@ -58,9 +58,9 @@ from .judge_set import JudgeSet as JudgeSet, project_embedder as project_embedde
 from .options import (
     Names as Names,
     Options as Options,
+    as_list as as_list,
     evaluating as evaluating,
     judge_objects as judge_objects,
-    listed as listed,
     listed_names as listed_names,
     open_project as open_project,
 )
@@ -81,21 +81,21 @@ from .records import (
 )
 from .redacting import KEY_VARIABLE as KEY_VARIABLE, open_redactor as open_redactor
 from .reports import (
-    Facts as Facts,
+    CaseFacts as CaseFacts,
     case_list as case_list,
-    one_case as one_case,
     segment_table as segment_table,
-    tone as tone,
-    with_groups as with_groups,
+    shortfall_tone as shortfall_tone,
+    single_case_list as single_case_list,
+    with_case_filters as with_case_filters,
 )
 from .results import Results as Results, find_run as find_run
-from .routes import offline_run as offline_run, open_run as open_run
+from .routes import open_case_set_run as open_case_set_run, open_run as open_run
 from .run import Run as Run, check_report_name as check_report_name
 from .scorer import (
     Scorer as Scorer,
     Scoring as Scoring,
-    applicable as applicable,
-    round_size as round_size,
+    applicable_metrics as applicable_metrics,
+    cases_per_task as cases_per_task,
     score_in_batches as score_in_batches,
 )
 from .store import StoredRun as StoredRun, stored_runs as stored_runs
@@ -105,10 +105,14 @@ from .summaries import (
     Positions as Positions,
     ScoreColumn as ScoreColumn,
     group_positions as group_positions,
-    labels_of as labels_of,
     member_columns as member_columns,
+    segments_of as segments_of,
     shortfall as shortfall,
 )
 from .symptoms import Symptoms as Symptoms
-from .views import cause_table as cause_table, heading as heading, reasoning as reasoning
-from .working_tree import GitFailed as GitFailed, git as git, run_git as run_git
+from .views import (
+    cause_table as cause_table,
+    run_heading as run_heading,
+    score_reasoning as score_reasoning,
+)
+from .working_tree import GitFailed as GitFailed, git_or_none as git_or_none, run_git as run_git

@@ -18,8 +18,8 @@ from doryang.runs.options import (
     Metrics,
     Names,
     Options,
+    as_list,
     evaluating,
-    listed,
     listed_names,
     open_project,
 )
@@ -29,7 +29,7 @@ from doryang.runs.recording import new_record, save_scored
 from doryang.runs.results import Results, find_run
 from doryang.runs.run import Run
 from doryang.runs.store import deleted_case, rescored_source, stored_runs
-from doryang.runs.summaries import labels_of
+from doryang.runs.summaries import segments_of
 
 if TYPE_CHECKING:
     from doryang.runs.evaluation import Evaluation
@@ -135,7 +135,7 @@ def import_scores(
     project, source = Project.open(config, store), input_name(rows)
     higher, lower = listed_names(metrics), listed_names(lower_is_better)
     found, scored = read_scores(rows, source, project.columns(columns), higher, lower)
-    labels_of(scored.cases, by)
+    segments_of(scored.cases, by)
     identity = JudgeIdentity(judge.strip(), version="imported")
     record = new_record(project, "import", source, scored.cases, found, [identity])
     return Run(save_scored(project, record, scored), by)
@@ -174,12 +174,12 @@ def run_to_export(run: str, config: Location | None, store: Location | None) -> 
     return load_run(run, config=config, store=store)
 
 
-def one_run(run: str | Results, config: Location | None, store: Location | None) -> Results:
+def resolve_run(run: str | Results, config: Location | None, store: Location | None) -> Results:
     return run if isinstance(run, Results) else load_run(run, config=config, store=store)
 
 
-def listed_runs(runs: Runs, config: Location | None, store: Location | None) -> list[Results]:
-    return [one_run(run, config, store) for run in listed(runs)]
+def resolve_runs(runs: Runs, config: Location | None, store: Location | None) -> list[Results]:
+    return [resolve_run(run, config, store) for run in as_list(runs)]
 
 
 async def read_rows(
@@ -194,7 +194,7 @@ async def read_rows(
     else:
         cases = [each.case for each in rows.read_cases() if each.case != deleted_case(each.id)]
         source = rescored_source(rows.stored, project.open_database(create=False))
-    labels_of(cases, by)  # Refuses a mistyped column before anything is spent.
+    segments_of(cases, by)  # Refuses a mistyped column before anything is spent.
     return cases, source
 
 

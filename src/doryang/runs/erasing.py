@@ -99,8 +99,8 @@ def erase_copies(
 ) -> list[tuple[StoredRun, int]]:
     """Delete the cases whose samples were deleted, and pass each one to `erased`.
 
-    Returns each changed run with the number of cases that it lost, for `restate_all`. The other
-    cases keep their keys, so a process that is reading or scoring the run is not misled.
+    Returns each changed run with the number of cases that it lost, for `update_erased_runs`. The
+    other cases keep their keys, so a process that is reading or scoring the run is not misled.
     """
     copies = sample_copies.c
     orphans = select(copies.run, copies.position).where(
@@ -132,7 +132,7 @@ def erase_copies(
     return changed
 
 
-def restate_all(changed: Iterable[tuple[StoredRun, int]]) -> None:
+def update_erased_runs(changed: Iterable[tuple[StoredRun, int]]) -> None:
     """Update the records of the runs that lost cases. An unfinished run waits until it finishes."""
     for run, _ in changed:
         if run.record.finished and run.record.size:
@@ -141,7 +141,7 @@ def restate_all(changed: Iterable[tuple[StoredRun, int]]) -> None:
 
 def erase_after_scoring(run: StoredRun) -> None:
     """For a run that has just finished: erase the samples that were deleted while it was scored."""
-    restate_all(each for each in erase_copies(run.database) if each[0].key != run.key)
+    update_erased_runs(each for each in erase_copies(run.database) if each[0].key != run.key)
     if not run.case_keys:
         delete_run(run, with_labels=True)
         raise InputError("All samples of this run were erased while it was being scored.")

@@ -27,7 +27,13 @@ from doryang.runs.preparation import (
 )
 from doryang.runs.recording import new_record, recording
 from doryang.runs.records import total_usage
-from doryang.runs.scorer import Scorer, Scoring, applicable, round_size, score_in_batches
+from doryang.runs.scorer import (
+    Scorer,
+    Scoring,
+    applicable_metrics,
+    cases_per_task,
+    score_in_batches,
+)
 from doryang.runs.store import StoredRun
 from doryang.runs.working_tree import code_hash
 
@@ -114,7 +120,7 @@ class Evaluation:
         report_progress()
         pending = {position: case for position, case in enumerate(cases) if position not in done}
         if self.delegate:
-            await self.delegate(run, list(pending), round_size(scorer), report_progress)
+            await self.delegate(run, list(pending), cases_per_task(scorer), report_progress)
         else:
             await score_in_batches(scorer, pending, save)
             await self._refresh_judges(run)
@@ -165,10 +171,10 @@ class Evaluation:
         return filled
 
     def _metrics(self, cases: Sequence[Case]) -> Sequence[Metric]:
-        chosen = self.metrics or applicable(
+        chosen = self.metrics or applicable_metrics(
             [*get_metrics(CORE_METRICS), *self.project.own_metrics], cases, self.judge_set
         )
-        every = (*chosen, *applicable(self.also, cases, self.judge_set))
+        every = (*chosen, *applicable_metrics(self.also, cases, self.judge_set))
         return list({metric.name: metric for metric in every}.values())
 
     async def _new_record(
@@ -215,7 +221,7 @@ class Evaluation:
         await self.complete(run, cases)
 
     async def _refresh_judges(self, run: StoredRun) -> None:
-        judges = await self.judge_set.learnt(run.record.fingerprint.judges)
+        judges = await self.judge_set.refresh_identities(run.record.fingerprint.judges)
         if judges != run.record.fingerprint.judges:
             run.update(fingerprint=replace(run.record.fingerprint, judges=judges))
 

@@ -116,9 +116,9 @@ class JudgeSet:
         A panel that is all of the application's model family is refused before anything is spent.
         """
         judged = {m.name: m.aspects for m in metrics if isinstance(m, JudgedMetric)}
-        return await self.seat(self.panels(metrics), judged, self.weights(metrics))
+        return await self.identify_panels(self.panels(metrics), judged, self.weights(metrics))
 
-    async def seat(
+    async def identify_panels(
         self,
         panels: Mapping[str, Sequence[Judge]],
         aspects_of: Mapping[str, Collection[str]],
@@ -144,7 +144,9 @@ class JudgeSet:
         )
         return identities, self._independence(panels, aspects_of, found, weights)
 
-    async def learnt(self, identities: Sequence[JudgeIdentity]) -> tuple[JudgeIdentity, ...]:
+    async def refresh_identities(
+        self, identities: Sequence[JudgeIdentity]
+    ) -> tuple[JudgeIdentity, ...]:
         """The identities, with what only the replies show: served embedder and dropped settings."""
         served = self._embedder.served if self._embedder else None
         models = {j.name: j for j in self.judges if j.name in self.models}

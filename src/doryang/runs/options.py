@@ -80,7 +80,7 @@ async def evaluating(
     from doryang.runs.judge_set import JudgeSet
 
     wanted = project.settings.metrics if metrics is None else metrics
-    given = [] if wanted is None else listed(wanted)
+    given = [] if wanted is None else as_list(wanted)
     project = project.with_functions(given)
     chosen = None if wanted is None else project.metrics(given)
     own = judge_objects(options)
@@ -103,7 +103,7 @@ def judge_objects(options: Options) -> list[Judge]:
     return [judge for judge in _judges(options) or () if not isinstance(judge, str | Mapping)]
 
 
-def listed(given: object) -> list[Any]:
+def as_list(given: object) -> list[Any]:
     """One or several as a list. A string, a path, a mapping and a data frame are each one."""
     single = isinstance(given, str | os.PathLike | Mapping) or hasattr(type(given), "columns")
     return list(given) if isinstance(given, Iterable) and not single else [given]
@@ -116,7 +116,7 @@ def listed_names(names: Names) -> list[str]:
 
 def _judges(options: Options) -> Sequence[str | Mapping[str, Any] | Judge] | None:
     judges = options.get("judges")
-    return None if judges is None else listed(judges)
+    return None if judges is None else as_list(judges)
 
 
 def _model_settings(given: str | Mapping[str, Any], section: type[ModelSettings]) -> ModelSettings:

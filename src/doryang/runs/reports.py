@@ -40,7 +40,7 @@ _SHADE_STEPS = (0.03, 0.1, 0.2)
 """Gaps to the overall mean, as shares of the scale, at which a cell's shade deepens."""
 _STATUS_MARKS = {"not_applicable": "n", "app_failed": "a", "judge_failed": "j"}
 
-Facts = Mapping[str, Sequence[tuple[str, str]]]
+CaseFacts = Mapping[str, Sequence[tuple[str, str]]]
 """For a case's id, names and values to show before the case's own."""
 
 
@@ -159,7 +159,7 @@ def segment_table(run: Results, limit: int) -> SegmentTable:
     return SegmentTable(labels, rows, bool(ranked))
 
 
-def tone(shortfall: float) -> str:
+def shortfall_tone(shortfall: float) -> str:
     return next((name for name, above in _TONES if shortfall > above), "")
 
 
@@ -180,7 +180,7 @@ def _bars(column: ScoreColumn) -> list[HistogramBar]:
             low,
             high,
             count,
-            "" if column.metric.percentile else tone(column.shortfall((low + high) / 2)),
+            "" if column.metric.percentile else shortfall_tone(column.shortfall((low + high) / 2)),
         )
         for (low, high), count in zip(pairwise(edges), counts, strict=True)
     ]
@@ -240,8 +240,8 @@ def case_list(run: Results, segments: list[str], texts_at: str | None = None) ->
     return _with_text(CaseList(index, {}, []), run.read_cases(_worst_positions(run)), rows, {})
 
 
-def with_groups(
-    cases: CaseList, run: Results, groups: Iterable[Sequence[str]], shown: Facts
+def with_case_filters(
+    cases: CaseList, run: Results, groups: Iterable[Sequence[str]], shown: CaseFacts
 ) -> CaseList:
     """Each group becomes a filter of the list. The `shown` cases keep their text, in that order.
 
@@ -265,7 +265,7 @@ def case_texts(run: Results, ids: Sequence[str]) -> CaseList:
     return _with_text(CaseList({}, {}, []), run.read_cases(wanted), rows, {})
 
 
-def one_case(run: Results, id: str) -> CaseList:
+def single_case_list(run: Results, id: str) -> CaseList:
     """A list of this case alone."""
     result, order = run.case(id), [run.ids.index(id)]
     metrics = [_metric_column(run, name, order) for name in run.columns]
@@ -296,7 +296,7 @@ def case_detail(result: CaseResult, passages: dict[str, int]) -> dict[str, Any]:
 
 
 def _with_text(
-    cases: CaseList, results: Iterable[CaseResult], rows: Mapping[str, int], facts: Facts
+    cases: CaseList, results: Iterable[CaseResult], rows: Mapping[str, int], facts: CaseFacts
 ) -> CaseList:
     """The list with these cases in full, as many as fit within `MOST_TEXT_BYTES`."""
     passages = {text: number for number, text in enumerate(cases.passages)}

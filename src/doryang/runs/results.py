@@ -21,8 +21,8 @@ from doryang.runs.summaries import (
     NO_SEGMENT,
     ScoreColumn,
     group_positions,
-    labels_of,
     segment_name,
+    segments_of,
     summarise_panel,
 )
 from doryang.stats import Clusters, Floats, number_clusters
@@ -68,7 +68,7 @@ class Results:
         """Each case's segment: its value in the column `by`."""
         if self.by == "segment":
             return [segment_name(entry.segment) for entry in self._index]
-        return labels_of(self.stored.cases(range(len(self.ids))), self.by)
+        return segments_of(self.stored.cases(range(len(self.ids))), self.by)
 
     @cached_property
     def scores(self) -> dict[str, list[Score]]:

@@ -10,7 +10,7 @@ from doryang.records.errors import InputError
 from doryang.records.runs import PRODUCTION
 from doryang.render import links
 from doryang.runs.production import production_run
-from doryang.runs.reports import MOST_TEXTS_AT_ONCE, case_texts, one_case, run_context
+from doryang.runs.reports import MOST_TEXTS_AT_ONCE, case_texts, run_context, single_case_list
 from doryang.runs.results import Results, find_run
 from doryang.runs.store import stored_runs
 from doryang.samples import sample_keys
@@ -49,7 +49,7 @@ def runs(request: Request, caller: Reading, served: Served) -> Response:
 def run(request: Request, name: str, caller: Reading, served: Served) -> Response:
     if name == PRODUCTION:
         return RedirectResponse("/scores")
-    found = offline_run(served, name)
+    found = open_case_set_run(served, name)
     earlier = (
         stored.record
         for stored in stored_runs(served.database, _RUNS_A_PAGE)
@@ -71,14 +71,14 @@ def named_case(request: Request, name: str, caller: Reading, served: Served) -> 
 def case(request: Request, name: str, id: str, caller: Reading, served: Served) -> Response:
     if name == PRODUCTION:
         return RedirectResponse(links.case(name, id))
-    found = offline_run(served, name)
+    found = open_case_set_run(served, name)
     if id not in found.ids:
         raise HTTPException(404, f"Run {found.id} has no case '{id[:200]}'.")
     return page(
         request,
         "served/case.html",
         id=id,
-        cases=one_case(found, id),
+        cases=single_case_list(found, id),
         crumbs=[
             ("/runs", "Runs"),
             (links.run(found.id), found.id),
@@ -99,11 +99,11 @@ def texts(
     if name == PRODUCTION:
         found = Results(production_run(served.database, sample_keys(served.database, ids)))
     else:
-        found = offline_run(served, name)
+        found = open_case_set_run(served, name)
     return json_reply(case_texts(found, ids))
 
 
-def offline_run(served: Context, name: str) -> Results:
+def open_case_set_run(served: Context, name: str) -> Results:
     """Like `open_run`, but refuses `production`."""
     if name == PRODUCTION:
         raise InputError("Production is not a run of the case set. Its scores are at /scores.")

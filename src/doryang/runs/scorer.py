@@ -131,12 +131,12 @@ async def score_in_batches(
     await for_each(batches_of(cases, scorer.batch_size), score, scorer.concurrency)
 
 
-def round_size(scorer: Scorer) -> int:
+def cases_per_task(scorer: Scorer) -> int:
     """How many cases to hand over at once: two batches for each call that may be under way."""
     return 2 * scorer.batch_size * scorer.concurrency
 
 
-def applicable(
+def applicable_metrics(
     metrics: Sequence[Metric], cases: Sequence[Case], judge_set: JudgeSet
 ) -> list[Metric]:
     """The metrics that some judge offers, if they need one, and that apply to some case."""
@@ -174,14 +174,14 @@ def _from_verdicts(metric: JudgedMetric, case: Case, given: Verdicts) -> Score:
 
 def _needed_fields(metric: Metric, judge_set: JudgeSet) -> tuple[str, ...]:
     if not isinstance(metric, JudgedMetric):
-        return metric.needs
+        return metric.reads
     asked = (
         field
         for judge in judge_set.panel(metric)
         for aspect in metric.aspects
         for field in judge.aspects[aspect]
     )
-    return tuple(dict.fromkeys((*metric.needs, *asked)))
+    return tuple(dict.fromkeys((*metric.reads, *asked)))
 
 
 def _has_context(case: Case) -> bool:

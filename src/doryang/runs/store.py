@@ -70,10 +70,6 @@ class StoredRun:
         """The key of the case at each position."""
         return self._remaining_keys if self.record.finished else range(self.record.size)
 
-    @property
-    def places(self) -> Sequence[int]:
-        return self.case_keys
-
     def index(self) -> list[IndexEntry]:
         """The saved cases, in order."""
         query = select(*cases.c["position", "id", "segment", "weight", "conversation"])

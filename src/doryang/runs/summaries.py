@@ -113,7 +113,7 @@ def summarise_panel(
     return PanelSummary(judges, sum(gaps) / len(gaps) if gaps else None, review)
 
 
-def labels_of(cases: Iterable[Case], name: str | None) -> list[str]:
+def segments_of(cases: Iterable[Case], name: str | None) -> list[str]:
     """Each case's segment: its value in the column `name`, which is `segment` by default.
 
     Letter case is ignored, and a dot reaches into a mapping, as in `user.plan`.

@@ -46,7 +46,7 @@ def run_view(run: Results, worst: int = 5, metric: str | None = None) -> View:
     cases = [_worst_case(run, result, metric) for result in run.worst_cases(worst, metric)]
     title = Heading("Worst cases" + (f" by {metric}" if metric else ""))
     return paragraphs(
-        [heading(run.record, run.weighted)],
+        [run_heading(run.record, run.weighted)],
         _metric_table(run),
         [Heading("By judge"), panel_table(run)] if run.panels else [],
         _segment_table(run) if run.segments and run.record.metrics else [],
@@ -81,7 +81,7 @@ def diagnosis_view(run: Results) -> View:
     diagnosis = run.diagnosis
     legend = Text("Score lost: from a perfect 1, as the mean over all metrics.", "muted")
     view = paragraphs(
-        [heading(run.record, run.weighted)],
+        [run_heading(run.record, run.weighted)],
         [cause_table(diagnosis), legend] if diagnosis.causes else ["No case scores badly."],
         *(_cause_examples(run, cost) for cost in diagnosis.causes),
         _causes_by_segment(run) if diagnosis.segments else [],
@@ -121,13 +121,13 @@ def case_view(run: Results, result: CaseResult) -> View:
             title = f"{aspect.replace('_', ' ').capitalize()}, by {judge}"
             sections.append((title, list(_verdict_lines(case, aspect, verdict))))
     return paragraphs(
-        [heading(run.record), Heading(f"Case {case.id}")],
+        [run_heading(run.record), Heading(f"Case {case.id}")],
         *(_section(title, lines) for title, lines in sections if lines),
         [_score_table(result)],
     )
 
 
-def heading(record: RunRecord, weighted: bool = False) -> Line:
+def run_heading(record: RunRecord, weighted: bool = False) -> Line:
     facts = [
         record.source,
         wording.counted(record.size, "weighted case" if weighted else "case"),
@@ -188,7 +188,7 @@ def case_facts(case: Case, more: Mapping[str, object]) -> Iterator[tuple[str, st
             yield name, value if isinstance(value, str) else msgspec.json.encode(value).decode()
 
 
-def reasoning(result: CaseResult, metric: str) -> str:
+def score_reasoning(result: CaseResult, metric: str) -> str:
     """The judges' reasons for one score, as a line of text."""
     declared = find_metric(metric)
     aspect = declared.aspects[0] if isinstance(declared, JudgedMetric) else rubric_aspect(metric)

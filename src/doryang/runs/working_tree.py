@@ -30,10 +30,12 @@ _SET_FOR_HOOKS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
 
 def git_state(root: Path) -> tuple[str | None, bool]:
     """The commit that is checked out, and whether tracked files differ from it."""
-    commit = git(root, "rev-parse", "--verify", "HEAD")
-    if commit is None or (not git(root, "ls-tree", "HEAD") and _is_ignored(root)):
+    commit = git_or_none(root, "rev-parse", "--verify", "HEAD")
+    if commit is None or (not git_or_none(root, "ls-tree", "HEAD") and _is_ignored(root)):
         return None, False
-    return commit.decode().strip(), bool(git(root, "status", "--porcelain", "--untracked-files=no"))
+    return commit.decode().strip(), bool(
+        git_or_none(root, "status", "--porcelain", "--untracked-files=no")
+    )
 
 
 def code_hash(root: Path) -> str:
@@ -46,7 +48,7 @@ def code_hash(root: Path) -> str:
         for path in _files(root)
         if _SOURCE_FILE.search(path.relative_to(root).as_posix())
     }
-    changes = git(root, "diff", "--no-ext-diff", "HEAD") or b""
+    changes = git_or_none(root, "diff", "--no-ext-diff", "HEAD") or b""
     return value_hash([sources, git_state(root), short_hash(changes)])
 
 
@@ -78,7 +80,7 @@ def run_git(folder: Path, *arguments: str, **variables: str) -> bytes:
     return done.stdout
 
 
-def git(folder: Path, *arguments: str) -> bytes | None:
+def git_or_none(folder: Path, *arguments: str) -> bytes | None:
     """What a git command prints, or `None` where it fails or git is absent."""
     try:
         return run_git(folder, *arguments)
@@ -87,7 +89,7 @@ def git(folder: Path, *arguments: str) -> bytes | None:
 
 
 def _is_ignored(folder: Path) -> bool:
-    return git(folder, "--no-literal-pathspecs", "check-ignore", "-q", ".") is not None
+    return git_or_none(folder, "--no-literal-pathspecs", "check-ignore", "-q", ".") is not None
 
 
 def _files(root: Path) -> Iterator[Path]:

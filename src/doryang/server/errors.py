@@ -43,7 +43,7 @@ def reply_to_error(request: Request, error: Exception) -> Response:
 def error_reply(
     request: Request, status: int, message: str, headers: Mapping[str, str] | None = None
 ) -> Response:
-    # A message may quote the caller's text, which permission not be valid Unicode.
+    # A message may quote the caller's text, which may not be valid Unicode.
     message = message.encode(errors="replace").decode()
     response: Response
     if request.scope["path"] == "/v1/traces":
@@ -62,7 +62,7 @@ def error_reply(
 
 def ask_for_token(request: Request) -> Response:
     if not _is_browser(request):
-        message = "This permissions a valid token, in the header `Authorization: Bearer TOKEN`."
+        message = "This needs a valid token, in the header `Authorization: Bearer TOKEN`."
         return error_reply(request, 401, message, _CHALLENGE)
     wanted = request.scope["raw_path"] + b"?" + request.scope["query_string"]
     is_page = request.method == "GET"

@@ -56,4 +56,4 @@ from .terms import (
     terms_of as terms_of,
     weight_of as weight_of,
 )
-from .tokens import tokens_of as tokens_of
+from .tokens import question_key as question_key, tokens_of as tokens_of

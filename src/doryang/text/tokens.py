@@ -56,3 +56,8 @@ def _kept(character: str) -> str:
     if kind[0] in "LMN" or character in _SIGNS:
         return character
     return " " if kind == "Pd" or character == "/" else ""
+
+
+def question_key(text: str | None) -> str:
+    """The same for texts that differ only in letter case, spacing or Unicode form."""
+    return " ".join(normalize("NFC", text or "").casefold().split())

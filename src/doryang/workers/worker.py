@@ -240,7 +240,7 @@ class _RunScorer:
         cases = dict(zip(pending, self._run.cases(pending), strict=True))
 
         async def save(positions: Sequence[int], scoring: Scoring) -> None:
-            identities = await self._judge_set.learnt(self._judges)
+            identities = await self._judge_set.refresh_identities(self._judges)
             with self._database.transaction() as connection:
                 changed = identities != self._judges
                 job = store.read_job(connection, task.job.id, to_change=True) if changed else None

@@ -23,12 +23,12 @@ from doryang.runs import (
     Names,
     Options,
     Results,
-    applicable,
+    applicable_metrics,
     blocking,
     evaluating,
     listed_names,
-    listed_runs,
     open_project,
+    resolve_runs,
     total_usage,
 )
 
@@ -109,7 +109,7 @@ async def _auditor(
     if sample < 1:
         raise InputError(f"The sample must hold at least one case, not {sample}.")
     config, store = options.get("config"), options.get("store")
-    given = listed_runs(runs or "latest", config, store)
+    given = resolve_runs(runs or "latest", config, store)
     loaded = list({run.id: run for run in given}.values())
     for run in loaded:
         if run.record.kind == "retrieval":
@@ -212,7 +212,7 @@ class _Auditor:
                 return name in imported or any(
                     m.name == name and m.judged for run in self.runs for m in run.record.metrics
                 )
-            return isinstance(metric, JudgedMetric) and "answer" in metric.needs
+            return isinstance(metric, JudgedMetric) and "answer" in metric.reads
 
         if self.metrics is None:
             stored = dict.fromkeys(m.name for run in self.runs for m in run.record.metrics)
@@ -234,7 +234,7 @@ class _Auditor:
     @cached_property
     def _probed_metrics(self) -> list[Metric]:
         declared = [metric for name in self._metric_names if (metric := self._find_metric(name))]
-        return applicable(
+        return applicable_metrics(
             declared, [drawn.case for drawn in self._sample], self.evaluation.judge_set
         )
 

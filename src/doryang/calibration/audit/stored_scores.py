@@ -28,7 +28,7 @@ from doryang.records.cases import Case
 from doryang.records.errors import InputError
 from doryang.records.runs import JudgeIdentity, Note
 from doryang.records.scores import PanelScore, Score, Summary
-from doryang.runs import NO_SEGMENT, Results, labels_of
+from doryang.runs import NO_SEGMENT, Results, segments_of
 from doryang.stats import mean_interval, weighted_mean
 from doryang.store import Database
 
@@ -125,7 +125,7 @@ def _families(cases: Sequence[Case], generator: str | None) -> list[str | None]:
     """The model family behind each answer. An unknown model is a family of its own."""
     for column in [generator] if generator else _GENERATOR_COLUMNS:
         try:
-            names = labels_of(cases, column)
+            names = segments_of(cases, column)
         except InputError:
             if generator:
                 raise

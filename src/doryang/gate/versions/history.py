@@ -11,7 +11,7 @@ from pathlib import Path
 import msgspec
 
 from doryang.gate.records import Baseline
-from doryang.runs import GitFailed, git, run_git
+from doryang.runs import GitFailed, git_or_none, run_git
 
 FULL_HISTORY = (
     "Fetch the whole history, without a filter: `fetch-depth: 0` for actions/checkout, "
@@ -183,7 +183,9 @@ def _ignored(top: Path, name: str) -> list[str]:
 
 
 def _commit(folder: Path, revision: str) -> str | None:
-    found = git(folder, "rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}")
+    found = git_or_none(
+        folder, "rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}"
+    )
     commit = (found or b"").decode(errors="replace").strip()
     return commit if commit.isalnum() else None
 
@@ -199,7 +201,7 @@ def _branch_tip(top: Path, branch: str) -> str | None:
     places = [f"refs/remotes/{remote}" for remote in ("origin", *remotes)]
     # origin/HEAD is the default branch, which is not what HEAD means.
     for place in () if branch == "HEAD" else (*places, "refs/heads"):
-        if found := git(top, "show-ref", "--verify", "--hash", f"{place}/{branch}"):
+        if found := git_or_none(top, "show-ref", "--verify", "--hash", f"{place}/{branch}"):
             return found.decode().strip()
     return None
 
@@ -214,7 +216,10 @@ def _merged_into(top: Path) -> str | None:
 
 
 def _is_ancestor(folder: Path, older: str, newer: str) -> bool:
-    return git(folder, "merge-base", "--is-ancestor", "--end-of-options", older, newer) is not None
+    return (
+        git_or_none(folder, "merge-base", "--is-ancestor", "--end-of-options", older, newer)
+        is not None
+    )
 
 
 def _name(top: Path, root: Path, path: Path) -> str | None:

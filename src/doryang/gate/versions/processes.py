@@ -14,7 +14,7 @@ from typing import Any
 
 from doryang.gate.versions.worker import Job, receive, send
 from doryang.records.cases import Case
-from doryang.runs import Application, ApplicationFailed, Reply, Request
+from doryang.runs import Application, ApplicationFailed, AppReply, AppRequest
 
 PACKAGE = Path(__file__).resolve().parents[2]
 # The worker must be this very Doryang, whatever the old version has on its path.
@@ -61,7 +61,7 @@ class WorkerApplication(Application):
         if self._worker is not None:
             await self._worker.close()
 
-    async def _call(self, request: Request) -> Reply:
+    async def _call(self, request: AppRequest) -> AppReply:
         """Only reached to record why the worker gave no answer."""
         raise self._failure
 

@@ -81,7 +81,7 @@ def gate_headline(result: GateResult) -> Line:
 def gate_page(result: GateResult, run: Results) -> str:
     """One file with the decision and the run's cases, so that a blamed case opens in full."""
     from doryang.render.html import render
-    from doryang.runs import case_list, segment_table, with_groups
+    from doryang.runs import case_list, segment_table, with_case_filters
 
     found, segments = blames(result, run, _CASES_ON_PAGE), segment_table(run, 0)
     return render(
@@ -97,7 +97,7 @@ def gate_page(result: GateResult, run: Results) -> str:
         changes=list(net_change_view(result.changes, run.record.metrics)),
         rules=rules_table(result.checks, with_basis=True),
         segments=segments,
-        cases=with_groups(
+        cases=with_case_filters(
             case_list(run, segments.labels),
             run,
             [blame.finding.cases for blame in found],

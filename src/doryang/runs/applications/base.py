@@ -38,14 +38,14 @@ _SECRET_NAME = re.compile(rf"{_SECRET_WORD}$", re.IGNORECASE)
 _NESTED_SECRET = re.compile(rf'({_SECRET_WORD}": ")(?:[^"\\]++|\\.)*+', re.IGNORECASE)
 
 
-class Request(TypedDict):
+class AppRequest(TypedDict):
     """All that an application learns about a case. Gold fields are never part of it."""
 
     question: str
     history: list[dict[str, str]]
 
 
-class Reply(msgspec.Struct, frozen=True):
+class AppReply(msgspec.Struct, frozen=True):
     value: object
     seconds: float
 
@@ -98,7 +98,7 @@ class Application(ABC):
         """Release connections and threads, without waiting for calls that hang."""
 
     @abstractmethod
-    async def _call(self, request: Request) -> Reply:
+    async def _call(self, request: AppRequest) -> AppReply:
         """Raises `TimeoutError` or `ApplicationFailed` where there is no reply."""
 
     def _storable_error(self, message: str) -> str:
@@ -112,7 +112,7 @@ def exception_text(error: BaseException) -> str:
     return f"{type(error).__name__}: {error}".removesuffix(": ")
 
 
-def _request(case: Case) -> Request:
+def _request(case: Case) -> AppRequest:
     if case.question is None:
         raise ApplicationFailed("the case has no question")
     history = [{"role": turn.role, "content": turn.content} for turn in case.history]

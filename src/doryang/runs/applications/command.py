@@ -27,10 +27,10 @@ from doryang.runs.applications.base import (
     OUTPUT_KEY,
     Application,
     ApplicationFailed,
+    AppReply,
+    AppRequest,
     InvalidJson,
-    Reply,
     ReplyTooLarge,
-    Request,
 )
 from doryang.text import possible_secrets
 
@@ -67,7 +67,7 @@ class CommandApplication(Application):
                 hidden.append(word.partition("=")[2] if word.startswith("-") else word)
         super().__init__(" ".join(shown), settings, possible_secrets(hidden))
 
-    async def _call(self, request: Request) -> Reply:
+    async def _call(self, request: AppRequest) -> AppReply:
         started = time.perf_counter()
         transport, process = await self._start()
         try:
@@ -85,7 +85,7 @@ class CommandApplication(Application):
             how = f"exit status {status}" if status > 0 else f"killed by signal {-status}"
             tail = process.stderr.decode(errors="replace").strip()
             raise ApplicationFailed(f"{how}: {tail}" if tail else how)
-        return Reply(_read_stdout(process.stdout), seconds)
+        return AppReply(_read_stdout(process.stdout), seconds)
 
     async def _start(self) -> tuple[asyncio.SubprocessTransport, "_ProcessOutput"]:
         starting = asyncio.create_task(

@@ -21,9 +21,9 @@ from doryang.runs.applications.base import (
     MAX_REPLY_BYTES,
     Application,
     ApplicationFailed,
-    Reply,
+    AppReply,
+    AppRequest,
     ReplyTooLarge,
-    Request,
     exception_text,
 )
 
@@ -43,7 +43,7 @@ class EndpointApplication(Application):
             headers=headers, timeout=None, limits=httpx.Limits(max_connections=None)
         )
 
-    async def _call(self, request: Request) -> Reply:
+    async def _call(self, request: AppRequest) -> AppReply:
         started = time.perf_counter()
         body = bytearray()
         try:
@@ -60,7 +60,7 @@ class EndpointApplication(Application):
                 f"no reply from {self.name}: {exception_text(error)}"
             ) from error
         seconds = time.perf_counter() - started
-        return Reply(_read_response(response, body), seconds)
+        return AppReply(_read_response(response, body), seconds)
 
     async def close(self) -> None:
         await self._client.aclose()

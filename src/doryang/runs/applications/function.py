@@ -26,8 +26,8 @@ from doryang.records.settings import AppSettings
 from doryang.runs.applications.base import (
     Application,
     ApplicationFailed,
-    Reply,
-    Request,
+    AppReply,
+    AppRequest,
     exception_text,
 )
 
@@ -47,7 +47,7 @@ class FunctionApplication(Application):
         self._own_loop = imported_as is not None
         self._loop: ApplicationLoop | None = None
 
-    async def _call(self, request: Request) -> Reply:
+    async def _call(self, request: AppRequest) -> AppReply:
         while True:
             # Only the result tells sync from async: a lambda or a decorator hides a coroutine.
             reply = await self._threads.call(lambda: self._ask(request), self._timeout)
@@ -55,7 +55,7 @@ class FunctionApplication(Application):
                 return reply
             with suppress(LoopStuck):
                 rest = await self._working_loop().call(reply.value, self._timeout - reply.seconds)
-                return Reply(rest.value, reply.seconds + rest.seconds)
+                return AppReply(rest.value, reply.seconds + rest.seconds)
 
     async def close(self) -> None:
         self._threads.shutdown()
@@ -78,7 +78,7 @@ def _name_of(function: object) -> str:
     return f"{getattr(named, '__module__', '')}:{getattr(named, '__qualname__', '')}"
 
 
-def _caller(function: Callable[..., object], name: str) -> Callable[[Request], object]:
+def _caller(function: Callable[..., object], name: str) -> Callable[[AppRequest], object]:
     """Wraps the function to take a request. `history` is passed only to a parameter so named."""
     if not callable(function):
         raise InputError(f"The application {name} is not a function. Name one that answers.")
@@ -91,7 +91,7 @@ def _caller(function: Callable[..., object], name: str) -> Callable[[Request], o
         parameters["question"].kind is not inspect.Parameter.POSITIONAL_ONLY
     )
 
-    def arguments(request: Request) -> inspect.BoundArguments:
+    def arguments(request: AppRequest) -> inspect.BoundArguments:
         history = {"history": request["history"]} if "history" in parameters else {}
         if by_name:
             return signature.bind(question=request["question"], **history)
@@ -105,7 +105,7 @@ def _caller(function: Callable[..., object], name: str) -> Callable[[Request], o
             "It must take (question) or (question, history); give other parameters defaults."
         ) from error
 
-    def ask(request: Request) -> object:
+    def ask(request: AppRequest) -> object:
         bound = arguments(request)
         return function(*bound.args, **bound.kwargs)
 
@@ -136,7 +136,7 @@ class DaemonThreads(ThreadPoolExecutor):
         for _ in range(self._size):
             self._jobs.put(None)
 
-    async def call(self, function: Callable[[], object], timeout: float) -> Reply:
+    async def call(self, function: Callable[[], object], timeout: float) -> AppReply:
         context = contextvars.copy_context()
         outcome = self.submit(lambda: context.run(_timed, function))
         try:
@@ -162,10 +162,10 @@ class DaemonThreads(ThreadPoolExecutor):
             settle()
 
 
-def _timed(function: Callable[[], object]) -> Reply:
+def _timed(function: Callable[[], object]) -> AppReply:
     started = perf_counter()
     try:
-        return Reply(function(), perf_counter() - started)
+        return AppReply(function(), perf_counter() - started)
     except BaseException as error:
         raise ApplicationFailed(exception_text(error)) from error
 
@@ -198,7 +198,7 @@ class ApplicationLoop:
             self._loop.set_default_executor(DaemonThreads())
             threading.Thread(target=self._serve, name="doryang-app-loop", daemon=True).start()
 
-    async def call(self, awaitable: Awaitable[object], timeout: float) -> Reply:
+    async def call(self, awaitable: Awaitable[object], timeout: float) -> AppReply:
         call = _AsyncCall(awaitable)
         submitted = self._clock(call)
         outcome = asyncio.wrap_future(asyncio.run_coroutine_threadsafe(self._run(call), self._loop))
@@ -238,11 +238,11 @@ class ApplicationLoop:
         now = perf_counter() if holder is None or holder is call else since
         return now - held + own
 
-    async def _run(self, call: _AsyncCall) -> Reply | ApplicationFailed:
+    async def _run(self, call: _AsyncCall) -> AppReply | ApplicationFailed:
         call.started = True
         started = perf_counter()
         try:
-            return Reply(await self._timed(call), perf_counter() - started)
+            return AppReply(await self._timed(call), perf_counter() - started)
         except (Exception, SystemExit, asyncio.CancelledError) as error:
             return ApplicationFailed(exception_text(error))
         finally:
