@@ -1,10 +1,9 @@
 """Calibration that keeps up with the review queue, for the server.
 
-Pages call `current_calibration`, which only reads. A background thread stores the calibration
+Pages call `calibration_with_cases`, which only reads. A background thread stores the calibration
 records as labels arrive, so that reports and the gate see them within seconds.
 """
 
-import logging
 import math
 import random
 import threading
@@ -19,6 +18,7 @@ from doryang.calibration.labels import stored_flags
 from doryang.calibration.records import Calibration
 from doryang.calibration.review_queue import reviewed_runs
 from doryang.calibration.run_calibration import calibrate_run, calibration_records
+from doryang.periodic import PeriodicJob
 from doryang.project import Project
 from doryang.records.calibrations import CalibrationRecord
 from doryang.records.runs import PRODUCTION, Note
@@ -48,8 +48,6 @@ _POLL_SECONDS = 3
 _LONGEST_LAG_SECONDS = 60
 _WARM_UP_SECONDS = 1
 """How long the server's start waits for the first calibration, which would slow the first pages."""
-
-_log = logging.getLogger(__name__)
 
 
 def current_calibration(project: Project, run: str = PRODUCTION) -> Calibration | None:
@@ -94,33 +92,31 @@ def storing_calibrations(project: Project) -> Iterator[None]:
     done = _up_to_date_runs(project.database)
 
     def store_changed() -> None:
+        if not warmed_up.is_set():
+            # Calibrating production reads all over the store, which is slow from a cold disk.
+            with suppress(Exception):  # The first page that needs it will report the error.
+                if PRODUCTION in reviewed_runs(project.database):
+                    store_calibration(project)
+            warmed_up.set()
         for run, version in reviewed_runs(project.database).items():
             if done.get(run) != version:
                 done[run] = version  # First, so that a run that fails does not block the others.
                 store_calibration(project, run)
 
-    def work() -> None:
-        # Calibrating production reads all over the store, which is slow from a cold disk.
-        with suppress(Exception):  # The first page that needs it will report the error.
-            if PRODUCTION in reviewed_runs(project.database):
-                store_calibration(project)
-        warmed_up.set()
-        last = False
-        while not last:
-            last = stopping.wait(_POLL_SECONDS)
-            try:
-                store_changed()
-            except Exception as error:
-                _log.warning("The calibration was not stored. The next label retries: %s", error)
-
-    thread = threading.Thread(target=work, name="doryang-calibration", daemon=True)
-    thread.start()
+    job = PeriodicJob(
+        work=store_changed,
+        every=_POLL_SECONDS,
+        failure="A run's calibration will not be stored until its next label",
+        on_failure=lambda error, message: _POLL_SECONDS,
+    )
+    thread = job.start(stopping)
     try:
         warmed_up.wait(_WARM_UP_SECONDS)
         yield
     finally:
         stopping.set()
         thread.join()
+        job.run_once()
 
 
 def _up_to_date_runs(database: Database) -> dict[str, tuple[int, float]]:

@@ -4,7 +4,7 @@
 - `app.py`: the web application and Uvicorn. Add a feature's `routes.router` to `ROUTERS` there.
 - `guard.py`: the middleware that enforces each route's permission. `errors.py`: its error replies.
 - `authentication.py`, `tokens.py`, `routes.py`: who is calling, stored tokens, and signing in.
-- `background.py`: the child processes and their jobs. `periodic.py`: the loop that runs a job.
+- `background.py`: the child processes and their periodic jobs.
 """
 
 import lazy_loader

@@ -19,11 +19,11 @@ import msgspec
 
 # Exports load on first use, so each process loads only the code of its own jobs.
 from doryang import actions, health, ingest, monitor, workers
+from doryang.periodic import Backoff, PeriodicJob
 from doryang.project import Project
 from doryang.records.errors import DoryangError, StoreError
 from doryang.records.settings import Settings
 from doryang.samples import HOUR, backlog, record_scoring_failure
-from doryang.server.periodic import Backoff, PeriodicJob
 
 ProcessKind = Literal["scoring", "monitoring"]
 

@@ -20,6 +20,7 @@ from msgspec.structs import replace
 from sqlalchemy import Connection
 
 from doryang.ingest import SampleScorer
+from doryang.periodic import PeriodicJob
 from doryang.project import Project
 from doryang.records.errors import JudgeError, StoreError, error_text
 from doryang.records.runs import Fingerprint, JudgeIdentity
@@ -93,15 +94,21 @@ class _TaskRunner:
         self._open: dict[str, _OpenJob] = {}
         self._task: WorkerTask | None = None
         self._stopping = threading.Event()
-        self._heartbeat = threading.Thread(target=self._beat, daemon=True)
+        self._heartbeat: threading.Thread | None = None
 
     def start_heartbeat(self) -> None:
         self._write(lambda c: store.report_alive(c, self.name, self._lost_after))
-        self._heartbeat.start()
+        every = self._lost_after / 5
+        self._heartbeat = PeriodicJob(
+            work=self._beat,
+            every=every,
+            failure="The worker cannot report that it is alive",
+            on_failure=lambda error, message: every,  # Any longer, and its task would be taken.
+        ).start(self._stopping)
 
     def close(self) -> None:
         self._stopping.set()
-        if self._heartbeat.is_alive():
+        if self._heartbeat:
             self._heartbeat.join()
         for job in list(self._open):
             self._close_job(job)
@@ -165,11 +172,10 @@ class _TaskRunner:
             self._open.pop(id).stack.close()
 
     def _beat(self) -> None:
-        while not self._stopping.wait(self._lost_after / 5):
-            with suppress(StoreError), self._project.database.transaction() as connection:
-                store.report_alive(connection, self.name, self._lost_after)
-                if task := self._task:
-                    store.renew_hold(connection, task, self._lost_after)
+        with suppress(StoreError), self._project.database.transaction() as connection:
+            store.report_alive(connection, self.name, self._lost_after)
+            if task := self._task:
+                store.renew_hold(connection, task, self._lost_after)
 
     def _write(self, change: Callable[[Connection], object]) -> None:
         with self._project.database.transaction() as connection:

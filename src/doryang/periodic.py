@@ -51,11 +51,11 @@ class PeriodicJob:
     def repeat(self, stop: threading.Event | None = None) -> None:
         """Run it now, and again until `stop` is set."""
         stop = stop or threading.Event()
-        while not stop.wait(self._run_once()):
+        while not stop.wait(self.run_once()):
             pass
 
-    def _run_once(self) -> float:
-        """Returns the seconds until the next run."""
+    def run_once(self) -> float:
+        """Run it and log a failure. Returns the seconds until the next run."""
         started, cpu_before = time.monotonic(), time.thread_time()
         try:
             self.work()

@@ -2,7 +2,7 @@ import threading
 import time
 
 from doryang import InputError
-from doryang.server.periodic import Backoff, PeriodicJob
+from doryang.periodic import Backoff, PeriodicJob
 
 
 class Pauses(list):
