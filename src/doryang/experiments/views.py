@@ -12,7 +12,7 @@ from doryang.experiments.change_table import (
     metric_name,
     signed,
 )
-from doryang.records.runs import MetricInfo, RunRecord
+from doryang.records.runs import MetricInfo
 from doryang.records.scores import Change
 from doryang.records.verdicts import Rating
 from doryang.render import wording
@@ -28,7 +28,7 @@ from doryang.render.view import (
     View,
     paragraphs,
 )
-from doryang.runs import CAUSES, NO_SEGMENT, CaseDiagnosis, Cause
+from doryang.runs import CAUSES, NO_SEGMENT, CaseDiagnosis, Cause, run_heading
 
 if TYPE_CHECKING:
     from doryang.datasets import Reweighted
@@ -52,7 +52,7 @@ _LARGE_SHARE = 0.05
 def comparison_view(comparison: Comparison) -> View:
     traffic, moved = comparison.reweighted, _moved_cases(comparison)
     return paragraphs(
-        [("A: ", _run_line(comparison.a.record)), ("B: ", _run_line(comparison.b.record))],
+        [("A: ", run_heading(comparison.a.record)), ("B: ", run_heading(comparison.b.record))],
         [
             *(Text(line, "strong") for line in _conclusions(comparison)),
             *(Text(doubt, "warn", 1500) for doubt in comparison.doubts),
@@ -105,16 +105,6 @@ def comparison_context(comparison: Comparison, most_cases: int = _PAGE_CASES) ->
         "move": _move,
         "tone": lambda metric, change: TONES[direction(change, metric, comparison.incomparable)],
     }
-
-
-def _run_line(record: RunRecord) -> Line:
-    facts = [
-        record.source,
-        wording.counted(record.size, "case"),
-        f"judge: {wording.judge_names(record)}",
-        record.commit and f"commit {wording.commit_name(record)}",
-    ]
-    return Text(f"Run {record.id}", "strong"), " · ", " · ".join(filter(None, facts))
 
 
 def _titled(title: str, lines: Sequence[View]) -> list[View]:

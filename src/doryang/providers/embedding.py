@@ -6,7 +6,7 @@ vectors, the affected scores fail, and the next run uses the new model throughou
 """
 
 import asyncio
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 from msgspec.structs import replace
@@ -26,6 +26,7 @@ from doryang.providers.calls import (
 from doryang.providers.endpoints import find_endpoint
 from doryang.providers.failures import Rejected, Transient
 from doryang.providers.meter import DRY_RUN, Meter
+from doryang.records.batches import batches_within
 from doryang.records.errors import InputError
 from doryang.records.settings import ModelSettings
 
@@ -109,7 +110,7 @@ class _ApiEmbedder:
         return {keyed[key]: np.frombuffer(value, "<f4") for key, value in found.items()}
 
     async def _fetch(self, texts: list[str]) -> dict[str, Matrix]:
-        batches = list(_batches(texts, self._batch_texts))
+        batches = list(batches_within(texts, self._batch_texts, _BATCH_BYTES, most_tokens))
         if self._is_dry_run and batches:
             for batch in batches:
                 self._caller.account.charge(Tokens(sum(map(estimate_tokens, batch))))
@@ -169,19 +170,6 @@ class _ApiEmbedder:
 
         self._api.connect()
         return await self._caller.send(call, Tokens(sum(most_tokens(text) + 2 for text in texts)))
-
-
-def _batches(texts: list[str], most_texts: int) -> Iterator[list[str]]:
-    batch: list[str] = []
-    size = 0
-    for text in texts:
-        if batch and (len(batch) == most_texts or size + most_tokens(text) > _BATCH_BYTES):
-            yield batch
-            batch, size = [], 0
-        batch.append(text)
-        size += most_tokens(text)
-    if batch:
-        yield batch
 
 
 def _unit_rows(reply: Vectors, count: int) -> Matrix:

@@ -1,10 +1,10 @@
 """Copy a SQLite store into PostgreSQL."""
 
-from collections.abc import Iterator
 from typing import Any
 
 from sqlalchemy import Connection, Table, column, func, select, table
 
+from doryang.records.batches import batches_within
 from doryang.records.errors import InputError, StoreError
 from doryang.store import schema
 from doryang.store.backends import is_postgresql
@@ -51,8 +51,9 @@ def copy_store(source: Database, target: Database) -> dict[str, int]:
 
 
 def _copy(reading: Connection, writing: Connection, copied: Table) -> int:
-    for rows in _batches(reading, copied):
-        insert_rows(writing, copied, rows, replace=False)
+    with reading.execute(select(copied).order_by(*copied.primary_key)) as result:
+        for rows in batches_within(map(tuple, result), _BATCH_ROWS, _BATCH_CHARACTERS, _characters):
+            insert_rows(writing, copied, rows, replace=False)
     expected, arrived = _count(reading, copied), _count(writing, copied)
     if arrived != expected:
         raise StoreError(
@@ -62,17 +63,8 @@ def _copy(reading: Connection, writing: Connection, copied: Table) -> int:
     return arrived
 
 
-def _batches(reading: Connection, copied: Table) -> Iterator[list[tuple[Any, ...]]]:
-    rows: list[tuple[Any, ...]] = []
-    size = 0
-    with reading.execute(select(copied).order_by(*copied.primary_key)) as result:
-        for row in map(tuple, result):
-            rows.append(row)
-            size += sum(len(value) for value in row if isinstance(value, str | bytes))
-            if len(rows) == _BATCH_ROWS or size > _BATCH_CHARACTERS:
-                yield rows
-                rows, size = [], 0
-    yield rows
+def _characters(row: tuple[Any, ...]) -> int:
+    return sum(len(value) for value in row if isinstance(value, str | bytes))
 
 
 def _continue_keys(reading: Connection, writing: Connection, copied: Table) -> None:
