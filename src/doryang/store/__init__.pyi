@@ -1,5 +1,9 @@
 from . import schema as schema
-from .backends import SERVER_DATABASE as SERVER_DATABASE, SERVER_TIME as SERVER_TIME
+from .backends import (
+    SERVER_DATABASE as SERVER_DATABASE,
+    SERVER_TIME as SERVER_TIME,
+    store_file as store_file,
+)
 from .backends.moving import check_move as check_move, copy_store as copy_store
 from .cache import (
     StoredCache as StoredCache,

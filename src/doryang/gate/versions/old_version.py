@@ -34,6 +34,7 @@ from doryang.project import SETTINGS_FILE, Project
 from doryang.records.errors import InputError
 from doryang.records.settings import AppSettings, Settings
 from doryang.runs import Application, ApplicationFailed, CommandApplication, open_application
+from doryang.store import store_file
 
 _FIX = "Name a working old version under [gate.baseline_app], or measure a new baseline."
 _CODE_FILE = re.compile(r"\.(py|pyz|[cm]?js|ts|jar|dll|sh|rb|php)$")
@@ -200,9 +201,8 @@ def _old_command(
 
 def _private_to(project: Project, scratch: Path) -> Callable[[Path], bool]:
     """Recognises the store with its journals and locks, and the checkout's own folder."""
-    address = project.store or project.settings.store
-    is_file = "://" not in address or address.startswith("sqlite")
-    store = Path(address).name if is_file else ".doryang"
+    file = store_file(project.store or project.settings.store, project.root)
+    store = file.name if file else ".doryang"
 
     def is_private(path: Path) -> bool:
         is_store = path.name == store or path.name.startswith((f"{store}-", f"{store}."))

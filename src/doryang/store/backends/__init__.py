@@ -41,6 +41,11 @@ def backend_class(connection: Connection) -> type[Backend]:
     return PostgreSQL
 
 
+def store_file(address: str, root: Path) -> Path | None:
+    """The file of a store, or `None` if it is on a server or in memory."""
+    return None if is_postgresql(address) else file_of(address, root)
+
+
 def is_postgresql(address: str) -> bool:
     """True also of a malformed address. Taken for a file's name, it would show its password."""
     return bool(re.match(r"\s*(jdbc:)?postgres(ql)?(\+\w+)?:|.*\bpassword=", address, re.I))
