@@ -74,10 +74,9 @@ from .gate import (
 )
 from .health import Status as Status, check_status as check_status
 from .ingest import (
-    DeletedRun as DeletedRun,
     Forgotten as Forgotten,
     Plan as Plan,
-    delete_run as delete_run,
+    adopt_key as adopt_key,
     forget_user as forget_user,
     plan_sampling as plan_sampling,
 )
@@ -124,9 +123,11 @@ from .review import (
 )
 from .runs import (
     CaseResult as CaseResult,
+    DeletedRun as DeletedRun,
     Run as Run,
     aevaluate as aevaluate,
     arun_app as arun_app,
+    delete_run as delete_run,
     estimate_cost as estimate_cost,
     evaluate as evaluate,
     import_scores as import_scores,
@@ -135,16 +136,13 @@ from .runs import (
     run_app as run_app,
 )
 from .server import (
-    MovedStore as MovedStore,
     add_token as add_token,
-    adopt_key as adopt_key,
     list_tokens as list_tokens,
-    move_store as move_store,
     revoke_token as revoke_token,
     serve as serve,
 )
 from .web.roles import Token as Token
-from .workers import run_worker as run_worker
+from .workers import MovedStore as MovedStore, move_store as move_store, run_worker as run_worker
 
 __version__: str
 from .monitor import Monitoring as Monitoring

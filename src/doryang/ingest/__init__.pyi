@@ -1,15 +1,14 @@
 from . import trends as trends
 from .api import (
-    delete_run as delete_run,
+    adopt_key as adopt_key,
     forget_user as forget_user,
     plan_sampling as plan_sampling,
 )
-from .masking import check_redaction_key as check_redaction_key, key_mark as key_mark
+from .masking import check_redaction_key as check_redaction_key
 from .planning import Plan as Plan
 from .posted import read_posted as read_posted
 from .receiver import Receiver as Receiver, decide_overdue_traces as decide_overdue_traces
 from .retention import (
-    DeletedRun as DeletedRun,
     Forgotten as Forgotten,
     delete_expired as delete_expired,
 )

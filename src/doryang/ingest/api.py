@@ -1,11 +1,11 @@
-"""Plan how much traffic to sample, and delete a user's samples or a run."""
+"""Erase a user's samples, change the redaction key, and plan how much traffic to sample."""
 
 import re
 from collections.abc import Sequence
 from datetime import timedelta
 from math import inf
 
-from doryang.ingest import retention
+from doryang.ingest.masking import key_mark
 from doryang.ingest.planning import (
     Plan,
     Planner,
@@ -13,12 +13,12 @@ from doryang.ingest.planning import (
     expected_levels,
     expected_traffic,
 )
-from doryang.ingest.retention import DeletedRun, Forgotten, forget
+from doryang.ingest.retention import Forgotten, forget
 from doryang.metrics import refuse_percentiles
 from doryang.project import Location, Project
 from doryang.records.errors import InputError
-from doryang.records.runs import PRODUCTION
-from doryang.runs import Run, find_run, wait_for
+from doryang.runs import wait_for
+from doryang.samples import record_key_use
 
 _DAYS_IN = {"m": 1 / 1440, "h": 1 / 24, "d": 1, "w": 7}
 
@@ -41,31 +41,10 @@ def forget_user(
     return forget(Project.open(config, store), [user] if isinstance(user, str) else user)
 
 
-def delete_run(
-    run: str | Run,
-    *,
-    labels: bool = False,
-    config: Location | None = None,
-    store: Location | None = None,
-) -> DeletedRun:
-    """Delete a run with its cases, scores and review items, as `doryang delete` does.
-
-    `run` is a run, its id or `latest`. It is refused if people have labelled answers that no other
-    run or sample holds, unless `labels` allows those labels to be deleted too.
-    """
-    name = run if isinstance(run, str) else run.id
-    if name == PRODUCTION:
-        raise InputError(
-            "The run production is the sampled traffic. `doryang forget` erases a user's samples, "
-            "and retention_days under [production] the old ones."
-        )
-    if not name.strip():
-        raise InputError("The run's id is empty. `doryang runs` lists the runs.")
-    if isinstance(run, str):
-        stored = find_run(Project.open(config, store).existing_database(), run, finished=False)
-    else:
-        stored = run.stored
-    return retention.delete_run(stored, with_labels=labels)
+def adopt_key(*, config: Location | None = None, store: Location | None = None) -> None:
+    """Make this host's redaction key the one that every server on the store must have."""
+    project = Project.open(config, store)
+    record_key_use(project.existing_database(), key_mark(project), adopt=True)
 
 
 def plan_sampling(

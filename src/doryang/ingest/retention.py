@@ -57,14 +57,6 @@ class Forgotten(Struct, frozen=True):
     """The lines of the set's manifest that hold one of the user's questions."""
 
 
-class DeletedRun(Struct, frozen=True):
-    """The id of a deleted run, and how many cases and labels were deleted with it."""
-
-    run: str
-    cases: int
-    labels: int
-
-
 def delete_expired(project: Project) -> int:
     """Delete the samples older than `retention_days`, and return their number. Their totals stay.
 
@@ -125,17 +117,6 @@ def forget(project: Project, users: Sequence[str]) -> Forgotten:
     )
     _check_other_keys(database, [used for mark, used in marks.items() if mark != own], forgotten)
     return forgotten
-
-
-def delete_run(run: StoredRun, *, with_labels: bool) -> DeletedRun:
-    labels = erasing.delete_run(run, with_labels=with_labels)
-    run.database.rewrite()
-    if not run.database.empty_log():
-        raise StoreError(
-            f"Run {run.record.id} is deleted, but a long read keeps its text in "
-            f"{run.database.name}-wal until that read has ended and the log is reused."
-        )
-    return DeletedRun(run.record.id, run.record.size, labels)
 
 
 def _erase_copies(

@@ -3,6 +3,7 @@ from .api import (
     Runs as Runs,
     aevaluate as aevaluate,
     arun_app as arun_app,
+    delete_run as delete_run,
     estimate_cost as estimate_cost,
     evaluate as evaluate,
     import_scores as import_scores,
@@ -76,6 +77,7 @@ from .records import (
     CaseResult as CaseResult,
     Cause as Cause,
     CostEstimate as CostEstimate,
+    DeletedRun as DeletedRun,
     ScoredCases as ScoredCases,
     total_usage as total_usage,
 )

@@ -1,4 +1,4 @@
-"""The documented functions that make and read runs."""
+"""The documented functions that make, read and delete runs."""
 
 import asyncio
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 from doryang.files import Rows, input_name, read_cases
 from doryang.project import Location, Project
 from doryang.records.cases import Case
-from doryang.records.errors import InputError
+from doryang.records.errors import InputError, StoreError
 from doryang.records.runs import PRODUCTION, JudgeIdentity, RunRecord, Usage
 from doryang.runs.concurrency import blocking
 from doryang.runs.imported_scores import read_scores
@@ -26,6 +26,7 @@ from doryang.runs.options import (
 from doryang.runs.preparation import typically_answered
 from doryang.runs.production import production_run
 from doryang.runs.recording import new_record, save_scored
+from doryang.runs.records import DeletedRun
 from doryang.runs.results import Results, find_run
 from doryang.runs.run import Run
 from doryang.runs.store import deleted_case, rescored_source, stored_runs
@@ -163,6 +164,42 @@ def list_runs(
     production = production_run(database).record
     records = [stored.record for stored in stored_runs(database, limit)]
     return [production, *records][:limit] if production.size else records
+
+
+def delete_run(
+    run: str | Run,
+    *,
+    labels: bool = False,
+    config: Location | None = None,
+    store: Location | None = None,
+) -> DeletedRun:
+    """Delete a run with its cases, scores and review items, as `doryang delete` does.
+
+    `run` is a run, its id or `latest`. It is refused if people have labelled answers that no other
+    run or sample holds, unless `labels` allows those labels to be deleted too.
+    """
+    from doryang.runs import erasing
+
+    name = run if isinstance(run, str) else run.id
+    if name == PRODUCTION:
+        raise InputError(
+            "The run production is the sampled traffic. `doryang forget` erases a user's samples, "
+            "and retention_days under [production] the old ones."
+        )
+    if not name.strip():
+        raise InputError("The run's id is empty. `doryang runs` lists the runs.")
+    if isinstance(run, str):
+        stored = find_run(Project.open(config, store).existing_database(), run, finished=False)
+    else:
+        stored = run.stored
+    deleted_labels = erasing.delete_run(stored, with_labels=labels)
+    stored.database.rewrite()
+    if not stored.database.empty_log():
+        raise StoreError(
+            f"Run {stored.record.id} is deleted, but a long read keeps its text in "
+            f"{stored.database.name}-wal until that read has ended and the log is reused."
+        )
+    return DeletedRun(stored.record.id, stored.record.size, deleted_labels)
 
 
 def run_to_export(run: str, config: Location | None, store: Location | None) -> Run:

@@ -121,3 +121,11 @@ def total_usage(added: Iterable[Usage], less: Iterable[Usage] = ()) -> tuple[Usa
         )
         for model, each in parts.items()
     )
+
+
+class DeletedRun(Struct, frozen=True):
+    """The id of a deleted run, and how many cases and labels were deleted with it."""
+
+    run: str
+    cases: int
+    labels: int

@@ -1,6 +1,6 @@
 """The HTTP server: it mounts each feature's routes, checks who calls, and runs the periodic jobs.
 
-- `api.py`, `commands.py`, `views.py`: `serve`, and the commands for tokens and the store.
+- `api.py`, `commands.py`, `views.py`: `serve`, and the commands for tokens.
 - `app.py`: the web application and Uvicorn. Add a feature's `routes.router` to `ROUTERS` there.
 - `guard.py`: the middleware that enforces each route's permission. `errors.py`: its error replies.
 - `authentication.py`, `tokens.py`, `routes.py`: who is calling, stored tokens, and signing in.

@@ -1,4 +1,4 @@
-"""Run the server, and manage its tokens, its store and its redaction key."""
+"""Run the server, and manage its tokens."""
 
 import errno
 import os
@@ -7,14 +7,10 @@ from collections.abc import Callable
 from importlib.util import find_spec
 
 import msgspec
-from msgspec import Struct
 
-from doryang.ingest import key_mark
 from doryang.project import Location, Project
 from doryang.records.errors import InputError
-from doryang.samples import record_key_use
 from doryang.server.tokens import delete_token, issue_token, new_secret, read_tokens
-from doryang.store import Database, check_move, copy_store
 from doryang.web.roles import Role, Token
 
 _EXTRA = ("fastapi", "uvicorn", "opentelemetry", "opentelemetry.proto", "prometheus_client")
@@ -139,28 +135,3 @@ def revoke_token(
 ) -> None:
     """End a token and its browser sessions at once. Labels given with it are kept."""
     delete_token(Project.open(config, store).open_database(create=False), name)
-
-
-class MovedStore(Struct, frozen=True):
-    source: str
-    target: str
-    """Without user and password."""
-    rows: dict[str, int]
-    """By table."""
-
-
-def move_store(
-    to: str, *, config: Location | None = None, store: Location | None = None
-) -> MovedStore:
-    """Copy the whole SQLite store to an empty PostgreSQL database. A failure copies nothing."""
-    project = Project.open(config, store)
-    check_move(project.store or project.settings.store, to)
-    source = project.existing_database()
-    target = Database(to, project.root)
-    return MovedStore(source.name, target.name, copy_store(source, target))
-
-
-def adopt_key(*, config: Location | None = None, store: Location | None = None) -> None:
-    """Make this host's redaction key the one that every server on the store must have."""
-    project = Project.open(config, store)
-    record_key_use(project.existing_database(), key_mark(project), adopt=True)

@@ -1,4 +1,4 @@
-"""The commands `serve`, `tokens` and `store`."""
+"""The commands `serve` and `tokens`."""
 
 from typing import Annotated, Literal
 
@@ -78,35 +78,3 @@ def revoke(name: Name, config: Config = None, store: Store = None, as_json: Json
     """End a token and its browser sessions at once."""
     doryang.revoke_token(name, config=config, store=store)
     print_message(as_json, {"revoked": name}, f"Revoked the token of {name}.")
-
-
-stores = typer.Typer(help="Move the store to PostgreSQL, to share it.", no_args_is_help=True)
-commands.add_typer(stores, name="store")
-
-
-@stores.command()
-def move(
-    to: Annotated[str, typer.Option(metavar="URL", help="An empty database: postgresql://…")],
-    config: Config = None,
-    store: Store = None,
-    as_json: Json = False,
-) -> None:
-    """Copy the SQLite store to PostgreSQL. Stop the server first. A failure copies nothing."""
-    moved = doryang.move_store(to, config=config, store=store)
-    print_message(
-        as_json,
-        {"source": moved.source, "target": moved.target, "rows": moved.rows},
-        f"Copied {sum(moved.rows.values()):,} rows to {moved.target}. {moved.source} is unchanged."
-        "\nNow give the new URL as `store` in doryang.toml, or as DORYANG_STORE.",
-    )
-
-
-@stores.command()
-def adopt_key(config: Config = None, store: Store = None, as_json: Json = False) -> None:
-    """Make this host's redaction key the one that all servers must have. Stop them first."""
-    doryang.adopt_key(config=config, store=store)
-    print_message(
-        as_json,
-        {"adopted": True},
-        "Servers now need this key. Keep the old one: `doryang forget` needs it for older samples.",
-    )
