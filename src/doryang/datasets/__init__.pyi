@@ -33,7 +33,6 @@ from .records import (
     Revision as Revision,
     Reweighted as Reweighted,
     SetChecks as SetChecks,
-    TrafficGroup as TrafficGroup,
 )
 from .reweighting import find_weighting as find_weighting
 from .set_files import (

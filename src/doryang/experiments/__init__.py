@@ -2,7 +2,7 @@
 
 Start with `api.py`. For `compare`, read `score_matrix.py`, `changes.py` and `comparison.py`. For
 `pairwise`, read `pairs.py` and `pairwise.py`. `views.py` and `change_table.py` draw the results.
-The gate also uses the score matrix and the changes, and it alone uses `tallies.py`.
+The gate also uses the score matrix and the changes.
 """
 
 import lazy_loader

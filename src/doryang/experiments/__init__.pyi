@@ -26,16 +26,3 @@ from .score_matrix import (
     empty_matrix as empty_matrix,
     ratio_or_zero as ratio_or_zero,
 )
-from .tallies import (
-    NOTABLE_DROP as NOTABLE_DROP,
-    Tally as Tally,
-    at_extremes as at_extremes,
-    drop_variances as drop_variances,
-    mean_drops as mean_drops,
-    missing_judgements as missing_judgements,
-    scaled_scores as scaled_scores,
-    segment_codes as segment_codes,
-    stability_weights as stability_weights,
-    standardised_drops as standardised_drops,
-    worst_and_best as worst_and_best,
-)

@@ -22,7 +22,6 @@ from .cells import (
     as_id as as_id,
     as_name as as_name,
     as_text as as_text,
-    is_placeholder as is_placeholder,
     parse_json as parse_json,
     quoted as quoted,
     text_unless_placeholder as text_unless_placeholder,
@@ -41,7 +40,7 @@ from .limits import (
     TOO_DEEP as TOO_DEEP,
     TOO_LONG as TOO_LONG,
 )
-from .spellings import time_readings as time_readings, usual_order as usual_order
+from .spellings import time_readings as time_readings
 from .spreadsheets import (
     filled_lines as filled_lines,
     find_header as find_header,

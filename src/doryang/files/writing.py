@@ -145,7 +145,7 @@ def atomic_path(path: Path) -> Iterator[Path]:
 
 @contextmanager
 def replacing_bytes(path: Path) -> Iterator[IO[bytes]]:
-    """As `replacing`, but open for writing, and packed if the name ends in `.gz`."""
+    """As `atomic_path`, but open for writing, and packed if the name ends in `.gz`."""
     with (
         atomic_path(path) as temporary,
         temporary.open("wb") as stored,

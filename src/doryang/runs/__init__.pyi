@@ -70,7 +70,7 @@ from .preparation import (
     fill_omitted as fill_omitted,
     typically_answered as typically_answered,
 )
-from .production import ProductionRun as ProductionRun, production_run as production_run
+from .production import production_run as production_run
 from .recording import new_record as new_record, save_scored as save_scored
 from .records import (
     CaseDiagnosis as CaseDiagnosis,

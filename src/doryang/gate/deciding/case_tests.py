@@ -12,9 +12,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from doryang.experiments import (
-    ROUNDING,
-    ScoreMatrix,
+from doryang.experiments import ROUNDING, ScoreMatrix
+from doryang.gate.deciding.blame import got_worse, hangs_on_judge, worst_first
+from doryang.gate.deciding.context import OUTAGE_METRICS, GateContext
+from doryang.gate.deciding.tallies import (
     Tally,
     at_extremes,
     mean_drops,
@@ -25,8 +26,6 @@ from doryang.experiments import (
     standardised_drops,
     worst_and_best,
 )
-from doryang.gate.deciding.blame import got_worse, hangs_on_judge, worst_first
-from doryang.gate.deciding.context import OUTAGE_METRICS, GateContext
 from doryang.gate.records import Finding
 from doryang.records.runs import Note
 from doryang.stats import Flags, Floats, adjusted_p_values

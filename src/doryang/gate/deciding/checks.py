@@ -14,9 +14,10 @@ from collections.abc import Sequence
 import numpy as np
 from msgspec.structs import replace
 
-from doryang.experiments import ScoreMatrix, Tally, at_extremes, mean_drops, missing_judgements
+from doryang.experiments import ScoreMatrix
 from doryang.gate.deciding.blame import hangs_on_judge, main_segment, movement, worst_first
 from doryang.gate.deciding.context import OUTAGE_METRICS, GateContext
+from doryang.gate.deciding.tallies import Tally, at_extremes, mean_drops, missing_judgements
 from doryang.gate.records import Finding, MeasuredRule, RuleCheck
 from doryang.gate.rules.measuring import trips
 from doryang.metrics import format_value, quantity_of

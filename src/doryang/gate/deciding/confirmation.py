@@ -11,13 +11,7 @@ So a lucky baseline cannot bias the tests. There are up to three, and the first 
 import numpy as np
 from msgspec.structs import replace
 
-from doryang.experiments import (
-    ScoreMatrix,
-    Tally,
-    mean_drops,
-    stability_weights,
-    standardised_drops,
-)
+from doryang.experiments import ScoreMatrix
 from doryang.gate.deciding.blame import count_cases, worst_first
 from doryang.gate.deciding.case_tests import STANDS_OUT, shuffle_test
 from doryang.gate.deciding.context import GateContext
@@ -29,6 +23,7 @@ from doryang.gate.deciding.reproduction import (
     moved_means,
 )
 from doryang.gate.deciding.screening import Leads, screen
+from doryang.gate.deciding.tallies import Tally, mean_drops, stability_weights, standardised_drops
 from doryang.gate.records import CASES_GOT_WORSE, Finding
 from doryang.stats import Flags, Indices
 

@@ -6,7 +6,8 @@ from typing import Protocol
 
 import numpy as np
 
-from doryang.experiments import ScoreMatrix, Tally, segment_codes
+from doryang.experiments import ScoreMatrix
+from doryang.gate.deciding.tallies import Tally, segment_codes
 from doryang.metrics import ANSWER_FAILURE_RATE, COMPLETED_CASES
 from doryang.records.runs import Note
 from doryang.stats import Indices

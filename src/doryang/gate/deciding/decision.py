@@ -11,14 +11,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from msgspec.structs import replace
 
-from doryang.experiments import (
-    APP_FAILED,
-    NOT_APPLICABLE,
-    SCORED,
-    ScoreMatrix,
-    missing_judgements,
-    paired_changes,
-)
+from doryang.experiments import APP_FAILED, NOT_APPLICABLE, SCORED, ScoreMatrix, paired_changes
 from doryang.gate.deciding.blame import count_cases, hangs_on_judge
 from doryang.gate.deciding.case_tests import exact_test, stored_test
 from doryang.gate.deciding.checks import (
@@ -29,6 +22,7 @@ from doryang.gate.deciding.checks import (
 )
 from doryang.gate.deciding.confirmation import screen_and_confirm
 from doryang.gate.deciding.context import GateContext, Reruns
+from doryang.gate.deciding.tallies import missing_judgements
 from doryang.gate.records import (
     BASELINE_VERSION,
     Decision,

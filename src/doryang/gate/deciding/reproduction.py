@@ -10,17 +10,16 @@ import math
 
 import numpy as np
 
-from doryang.experiments import (
-    APP_FAILED,
+from doryang.experiments import APP_FAILED, ScoreMatrix
+from doryang.gate.deciding.blame import count_cases, main_segment, movement, worst_first
+from doryang.gate.deciding.context import GateContext
+from doryang.gate.deciding.tallies import (
     NOTABLE_DROP,
-    ScoreMatrix,
     Tally,
     drop_variances,
     mean_drops,
     scaled_scores,
 )
-from doryang.gate.deciding.blame import count_cases, main_segment, movement, worst_first
-from doryang.gate.deciding.context import GateContext
 from doryang.gate.records import BASELINE_VERSION, Finding
 from doryang.records.runs import Note
 from doryang.stats import Flags, Indices

@@ -13,17 +13,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from doryang.experiments import (
-    APP_FAILED,
+from doryang.experiments import APP_FAILED, ratio_or_zero
+from doryang.gate.deciding.context import GateContext
+from doryang.gate.deciding.tallies import (
     NOTABLE_DROP,
     Tally,
     drop_variances,
     mean_drops,
     missing_judgements,
-    ratio_or_zero,
     stability_weights,
 )
-from doryang.gate.deciding.context import GateContext
 from doryang.stats import Flags, Floats, Indices, sample_size
 
 # Bars are in standard errors.

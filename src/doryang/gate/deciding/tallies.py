@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from doryang.experiments.score_matrix import JUDGE_FAILED, ROUNDING, ScoreMatrix, ratio_or_zero
+from doryang.experiments import JUDGE_FAILED, ROUNDING, ScoreMatrix, ratio_or_zero
 from doryang.stats import Flags, Floats, Indices
 
 NOTABLE_DROP = 0.1 + ROUNDING
