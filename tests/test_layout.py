@@ -1,10 +1,12 @@
-"""A feature's `__init__.pyi` lists what other folders may use."""
+"""The shape of the source: what folders may use of each other, and what a rename leaves behind."""
 
 import ast
+from graphlib import TopologicalSorter
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
 
+import grimp
 import pytest
 
 import doryang
@@ -49,3 +51,22 @@ def test_other_folders_use_only_the_exports():
         if not may_use(path.relative_to(SOURCE).parts[0], f"{module}.{name}")
     ]
     assert not reaching_in, "\n".join(reaching_in)
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    graph = grimp.build_graph("doryang", exclude_type_checking_imports=True, cache_dir=None)
+    imported = {module: graph.find_modules_directly_imported_by(module) for module in graph.modules}
+    TopologicalSorter(imported).prepare()  # Raises `CycleError`, which names the circle.
+
+
+def test_every_private_method_is_called():
+    """An override whose base method was renamed is never called, and nothing else says so."""
+    defined, used = set(), set()
+    for path in SOURCE.rglob("*.py"):
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.Attribute):
+                used.add(node.attr)
+            elif isinstance(node, ast.ClassDef):
+                functions = (ast.FunctionDef, ast.AsyncFunctionDef)
+                defined |= {each.name for each in node.body if isinstance(each, functions)}
+    assert not {name for name in defined - used if name[0] == "_" and name[-1] != "_"}

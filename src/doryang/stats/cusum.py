@@ -49,7 +49,7 @@ def mean_and_dispersion(count: Array, total: Array, squares: Array) -> tuple[Arr
 
 
 def dispersion_within(sums: Array) -> Array:
-    """The dispersion of `moments`, without its two added scores. 0 where there are no scores."""
+    """As in `mean_and_dispersion`, without its two added scores. 0 where there are no scores."""
     count, total, squares = sums
     spread = total * (1 - total / np.maximum(count, 1))
     # All-or-nothing scores have 1, also where they all happen to be alike.

@@ -1,11 +1,16 @@
 """What `audit` prints."""
 
+from __future__ import annotations
+
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
-from doryang.calibration.audit.records import Audit, LengthAdjusted, Measurement
 from doryang.render import wording
 from doryang.render.view import Heading, Line, Table, Text, Tone, View, paragraphs
+
+if TYPE_CHECKING:
+    from doryang.calibration.audit.records import Audit, LengthAdjusted, Measurement
 
 _TONES: dict[str, Tone] = {"biased": "bad", "cleared": "good", "unclear": "warn"}
 

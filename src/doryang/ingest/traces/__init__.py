@@ -1,8 +1,8 @@
 """Reads OpenTelemetry traces as questions with their chunks and answers.
 
-`otlp.py` decodes a request into spans. `conventions.py` finds a span's content, and `payloads.py`
-unwraps the JSON in it. `selection.py` decides which span gives each field. `parts.py` holds the
-result, which is merged with what other requests bring for the same trace.
+`otlp.py` decodes a request into the spans of `spans.py`. `conventions.py` finds a span's content,
+and `payloads.py` unwraps the JSON in it. `selection.py` decides which span gives each field.
+`parts.py` holds the result, which is merged with what other requests bring for the same trace.
 """
 
 from doryang.ingest.traces.conventions import AttributeNames

@@ -18,8 +18,8 @@ from msgspec import Struct
 
 from doryang.files import CellError, as_arguments
 from doryang.ingest.traces import payloads
-from doryang.ingest.traces.otlp import MAX_NESTING, Attributes, Span
 from doryang.ingest.traces.parts import UNRECORDED, RetrievalSource
+from doryang.ingest.traces.spans import MAX_NESTING, Attributes, Span
 from doryang.records.cases import Chunk, ToolCall, Turn
 
 

@@ -12,47 +12,27 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Meta, Struct
 
+from doryang.ingest.traces.spans import (
+    STATUS_ERROR,
+    Attributes,
+    Span,
+    check_nesting,
+    has_remote_parent,
+    invalid_ids,
+    parent_of,
+)
 from doryang.records.errors import InputError
 
 PROTOBUF = "application/x-protobuf"
 JSON = "application/json"
 CONTENT_TYPES = (PROTOBUF, JSON)
 
-MAX_NESTING = 24
-"""How deep an attribute's value may be. Protobuf's own parser gives up a little deeper."""
-STATUS_ERROR = 2
-
-_KINDS_CALLED_FROM_OUTSIDE = (2, 5)  # server, consumer
-_KNOWS_IF_REMOTE = 0x100
-_IS_REMOTE = 0x200
 _STATUS_MESSAGE_TAG = b"\x12"
 _IDS = re.compile(r"(?!0{32})[0-9a-f]{32} [0-9a-f]{16} (?:[0-9a-f]{16})?")
 _ENUM_NAMES = {"SPAN_KIND_SERVER": 2, "SPAN_KIND_CONSUMER": 5, "STATUS_CODE_ERROR": STATUS_ERROR}
 _ESCAPES = re.compile(
     rb"(\\\\|\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w)|\\u[dD][89a-fA-F]\w\w",
 )
-
-Attributes = dict[str, Any]
-
-
-class Span(Struct, gc=False):
-    """A span, whichever encoding it came in."""
-
-    trace_id: str
-    span_id: str
-    parent_id: str
-    """Empty for the root of the whole trace."""
-    is_entry: bool
-    """Whether it has no parent in its own process."""
-    name: str
-    start: int
-    """Nanoseconds since 1970, or 0."""
-    end: int
-    error: str | None
-    """The status message, perhaps empty, of a span that failed."""
-    attributes: Attributes
-    events: list[tuple[str, Attributes]]
-    resource: Attributes
 
 
 def decode_request(
@@ -90,29 +70,6 @@ def status_reply(content_type: str, message: str) -> bytes:
 
 def media_type_of(content_type: str) -> str:
     return content_type.partition(";")[0].strip().lower()
-
-
-def has_remote_parent(flags: int, kind: int) -> bool:
-    if flags & _KNOWS_IF_REMOTE:
-        return bool(flags & _IS_REMOTE)
-    return kind in _KINDS_CALLED_FROM_OUTSIDE
-
-
-def parent_of(hex_id: str) -> str:
-    """The parent's id, or "" for none. Some exporters write "no parent" as zeros."""
-    return hex_id if hex_id.strip("0") else ""
-
-
-def invalid_ids() -> InputError:
-    return InputError(
-        "A span's ids are not valid. A trace id has 16 bytes, not all zero, and a span id has 8; "
-        "in JSON they are written in hex, not in base64."
-    )
-
-
-def check_nesting(depth: int) -> None:
-    if depth > MAX_NESTING:
-        raise InputError(f"An attribute is nested more than {MAX_NESTING} deep. Flatten the value.")
 
 
 _Unsigned = Annotated[int, Meta(ge=0, le=2**63 - 1)]

@@ -7,7 +7,7 @@ from google.protobuf.message import DecodeError
 from opentelemetry.proto.common.v1.common_pb2 import AnyValue, KeyValue
 from opentelemetry.proto.trace.v1 import trace_pb2
 
-from doryang.ingest.traces.otlp import (
+from doryang.ingest.traces.spans import (
     STATUS_ERROR,
     Attributes,
     Span,

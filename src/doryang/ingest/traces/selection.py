@@ -12,7 +12,6 @@ from collections.abc import Iterable
 
 from doryang.ingest.traces import conventions, payloads
 from doryang.ingest.traces.conventions import AttributeNames, RequestInfo, SpanKind, request_info
-from doryang.ingest.traces.otlp import Span
 from doryang.ingest.traces.parts import (
     INNER_TIER,
     ROOT_TIER,
@@ -27,6 +26,7 @@ from doryang.ingest.traces.parts import (
     higher_ranked,
     last_retrievals,
 )
+from doryang.ingest.traces.spans import Span
 from doryang.records.cases import Chunk
 
 _LAST_RESORT = 1
