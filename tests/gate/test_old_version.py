@@ -166,7 +166,8 @@ def test_a_command_may_not_run_todays_build(repository):
         ask_old(repository.path, old)
 
 
-def test_ignored_files_are_linked_except_the_store_and_bytecode(repository):
+@pytest.mark.parametrize("store", ["sqlite:///var/runs.db", "sqlite:///var/runs.db?timeout=5"])
+def test_ignored_files_are_linked_except_the_store_and_bytecode(repository, store):
     source = """
 import glob
 def answer(question):
@@ -176,7 +177,7 @@ def answer(question):
     ignored = [".env", "색인/part", "var/cache", "var/runs.db", "var/runs.db-wal", ".doryang/x"]
     old = repository.commit(
         {
-            "doryang.toml": f'store = "sqlite:///var/runs.db"\n{FUNCTION}',
+            "doryang.toml": f'store = "{store}"\n{FUNCTION}',
             ".gitignore": ".env\n색인\nvar\n.doryang\n__pycache__",
             "app.py": source,
             "__pycache__/today.pyc": "",
