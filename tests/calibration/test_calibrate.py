@@ -69,7 +69,7 @@ def test_a_correction_is_appended_and_an_old_file_does_not_undo_it():
 def test_labels_follow_the_answer_and_not_the_case():
     doryang.calibrate(labels(), judged(0.05))
     assert doryang.calibrate(None, judged(1.0, judge="other")).verdict == "untrusted"
-    with pytest.raises(doryang.InputError, match="No label is stored"):
+    with pytest.raises(doryang.InputError, match=r"No label is stored.*`doryang score RUN`"):
         doryang.calibrate(None, judged(0.05, answer="It is otherwise."))
 
 
@@ -139,6 +139,7 @@ def test_hand_picked_labels_give_a_verdict_but_no_lasting_trust(count, lasts):
     result = doryang.calibrate(labels(count), judged(0.05))
     assert (result.verdict, result.exit_status) == ("trusted", 0)
     assert judged(0.05).calibration_statuses["faithfulness"].trusted == lasts
+    assert any("no trust" in note.message for note in result.notes) != lasts
 
 
 def test_another_judge_voids_it():

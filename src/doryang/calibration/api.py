@@ -71,7 +71,8 @@ def calibrate(
     if result is None:
         raise InputError(
             f"No label is stored for the answers of run {found.id}. Draw some to label with "
-            "`doryang sheet --to labels.xlsx`, then pass that file."
+            "`doryang sheet --to labels.xlsx`, then pass that file. If another run's answers are "
+            "labelled, score them again with `doryang score RUN`, then calibrate."
         )
     records = calibration_records(found, result)
     add_calibrations(found.stored.database, records)

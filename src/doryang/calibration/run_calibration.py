@@ -71,6 +71,7 @@ def calibrate_run(
         notes = [*notes, Note(message)]
     elif backlog >= _NOTED_BACKLOG:
         notes = [*notes, Note(f"{behind}. The judge is taken to err on them as on the rest.")]
+    own = (note for name, group in groups.items() for note in _notes(run, group, calibrated[name]))
     statuses = [each.verdict for each in calibrated.values()]
     if any(age_in_days(each.as_of) > VOID_DAYS for each in calibrated.values()):
         statuses.append("need_labels")
@@ -80,7 +81,7 @@ def calibrate_run(
         by=run.by,
         verdict=min(statuses, key=WORST_FIRST.index),
         metrics=calibrated,
-        notes=(*notes, *(note for group in groups.values() for note in _notes(run, group))),
+        notes=(*notes, *own),
     )
 
 
@@ -323,7 +324,7 @@ def _without_means(found: MetricCalibration) -> MetricCalibration:
     )
 
 
-def _notes(run: Results, group: _CaseGroup) -> Iterator[Note]:
+def _notes(run: Results, group: _CaseGroup, found: Calibrated) -> Iterator[Note]:
     name = group.column.metric.name
     if unscored := sorted(group.labelled.keys() - set(group.positions)):
         message = f"{name}: labelled answers that the judge did not score are left out"
@@ -343,7 +344,7 @@ def _notes(run: Results, group: _CaseGroup) -> Iterator[Note]:
         message = f"{name}: answers that were labelled again after the judge's score was shown"
         yield Note(f"{message}, which can flatter the judge: {len(not_blind):,}.", not_blind)
     picked = tuple(run.ids[at] for at in group.positions if not group.labelled[at].probability)
-    if picked and group.probabilities is None:
+    if picked and found.hand_picked:
         yield Note(
             f"{name}: labels that were picked by hand can give a wrong status. They give no "
             "corrected mean, and no trust that a gate or `status` would rely on. If these were "
