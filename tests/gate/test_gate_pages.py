@@ -1,3 +1,4 @@
+from itertools import pairwise
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -10,6 +11,7 @@ from doryang.experiments.views import comparison_page
 from doryang.gate.views.decision import gate_page
 from doryang.gate.views.proof import proof_page
 from doryang.records.cases import Case, Chunk
+from doryang.records.runs import Note
 from doryang.records.scores import scored
 from doryang.runs import reports
 
@@ -47,6 +49,29 @@ def test_the_proof_has_the_matrix(page):
     expect(page.locator("#defects .tag.bad", has_text="○")).to_have_count(4)
     expect(page.locator(".notice").first).to_contain_text("Nothing catches refusals")
     expect(page.locator("#rules")).to_contain_text("<script>alert(1)</script>")
+
+
+def test_the_proofs_tables_line_up_and_stand_apart(page):
+    show(page, proof_page(proof()))
+    table = page.locator("#rules table").first
+    assert table.locator("tbody th").first.bounding_box()["width"] < 60
+    headers, cells = (
+        table.locator(row).first.evaluate(
+            "row => [...row.cells].map(cell => getComputedStyle(cell).paddingLeft)"
+        )
+        for row in ("thead tr", "tbody tr")
+    )
+    assert headers == cells
+    boxes = [each.bounding_box() for each in page.locator("#rules > *").all()]
+    assert min(below["y"] - box["y"] - box["height"] for box, below in pairwise(boxes)) > 5
+
+
+def test_commands_in_messages_are_set_as_code(page):
+    message = "Run `doryang baseline`."
+    show(page, gate_page(replace(undecided(message), notes=(Note(message),)), candidate()))
+    expect(page.locator(".notice code, .finding code")).to_have_text(["doryang baseline"] * 2)
+    show(page, proof_page(replace(proof(), notes=(Note(message),))))
+    expect(page.locator(".notice code")).to_have_text("doryang baseline")
 
 
 def test_a_moved_case_shows_both_answers(page):

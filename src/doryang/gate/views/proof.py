@@ -31,7 +31,7 @@ def proof_view(proof: RuleProof) -> View:
         _by_rule("More runs", (rule.more_runs for rule in proof.rules)),
         _matrix(proof),
         _defects(proof),
-        _remarks(proof),
+        [*_loosening_lines(proof), *map(note_line, proof.notes)],
         [f"Wrote {proof.path}"] if proof.path else [],
     )
 
@@ -43,7 +43,7 @@ def proof_page(proof: RuleProof) -> str:
         "proof.html",
         proof=proof,
         conclusion=_conclusion(proof),
-        remarks=[*_uncaught_lines(proof), *_remarks(proof)],
+        remarks=[*_uncaught_lines(proof), *_loosening_lines(proof)],
         rules=[
             *_rules(proof.rules),
             *_by_rule("Basis", map(basis, proof.rules)),
@@ -79,10 +79,9 @@ def _uncaught_lines(proof: RuleProof) -> Iterator[Line]:
             yield Text("Nothing catches ", "warn"), f"{defect.name}: {defect.description}"
 
 
-def _remarks(proof: RuleProof) -> Iterator[Line]:
+def _loosening_lines(proof: RuleProof) -> Iterator[Line]:
     for each in proof.loosenings:
         yield f"Loosened on {each.date}: {each.change}. Reason: {each.reason}"
-    yield from map(note_line, proof.notes)
 
 
 def _rules(rules: Sequence[MeasuredRule]) -> Iterator[View]:
