@@ -44,7 +44,7 @@ def test_a_set_is_as_old_as_its_traffic(days, every, outcome):
 
 
 @pytest.mark.parametrize("segment", [str, None])
-def test_drift_and_missed_strata_are_mended_by_a_refresh(segment):
+def test_drift_and_missed_strata_are_fixed_by_a_refresh(segment):
     doryang.build_cases(log(THEN, segment=segment), size=60)
     steady = checked(traffic=log(THEN, seed=1, segment=segment))
     assert steady["drift"].outcome == steady["strata"].outcome == "passed"

@@ -24,7 +24,7 @@ from doryang.ingest.scoring import (
 from doryang.project import Project
 from doryang.records.errors import InputError, JudgeError
 from doryang.runs import production_run
-from doryang.samples import DAY, HOUR, record_scoring_failure
+from doryang.samples import DAY, HOUR, read_samples, record_scoring_failure
 from doryang.server.background import Background
 
 pytestmark = pytest.mark.usefixtures("each_store")
@@ -58,7 +58,7 @@ def judged_by(server, production="", price=""):
 
 
 def everything(project):
-    return list(production_run(project.database).stream())
+    return read_samples(project.database, production_run(project.database).case_keys)
 
 
 def today(project):

@@ -114,6 +114,8 @@ class ActionTask(Struct, frozen=True, kw_only=True):
 
 
 class RecordedEvent(Struct, frozen=True, kw_only=True):
+    """An event, with the action rules that it triggered and how their tasks went."""
+
     event: Event
     actions: tuple[str, ...]
     """The names of the rules that it triggered."""

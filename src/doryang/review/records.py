@@ -141,6 +141,8 @@ class Progress(Struct, frozen=True, kw_only=True):
 
 
 class Queued(Struct, frozen=True, kw_only=True):
+    """What `queue_for_review` added to the queue."""
+
     run: str
     added: int
     already: int = 0

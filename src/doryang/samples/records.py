@@ -99,7 +99,7 @@ class Total(Struct, frozen=True, gc=False):
     segment: str
     start: float
     """In seconds since the epoch."""
-    scorer: int
+    scorer: int = field(name="ruler")
     """The scorer's key. Totals of different scorers must not be added up."""
     scored: int
     not_applicable: int

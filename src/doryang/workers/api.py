@@ -31,6 +31,8 @@ def run_worker(
 
 
 class MovedStore(Struct, frozen=True):
+    """What `move_store` copied, and where to."""
+
     source: str
     target: str
     """Without user and password."""
