@@ -44,6 +44,13 @@ PLAIN = [
     ({"faithfulness": 0.2, "context_recall": 0.1, "routing_accuracy": 0}, "wrong_tool"),
     ({"faithfulness": 0.2, "retrieval_recall": 1, "mrr": 0.2}, "claim_invented"),
     ({"faithfulness": 0.2, "answer_relevancy": 0.1}, "question_missed"),
+    (FOUND | {"context_recall": 0.2}, "unclear"),
+    (FOUND | {"context_recall": 0.2, "answer_correctness": 1}, None),
+    (FOUND | {"context_recall": 0.2, "answer_correctness": 0}, "evidence_unused"),
+    (FOUND | {"faithfulness": scored(0.0, "no context")}, "unclear"),
+    ({"hit@5": 1, "context_recall": 0, "faithfulness": 0.2}, "claim_invented"),
+    ({"recall@5": 1, "context_recall": 0, "abstention_rate": 1}, "wrongly_refused"),
+    ({"recall@5": 0.5, "context_recall": 0.2}, "not_retrieved"),
     ({"ndcg@10": 0}, "not_retrieved"),
     ({"ndcg@10": 0.4}, "ranked_low"),
     ({"hit@5": 0, "mrr": 0.1}, "ranked_low"),
@@ -74,6 +81,9 @@ CHANGES = [
     (MISSING | {"faithfulness": 1}, {"faithfulness": 0.4}, "claim_invented"),
     (MISSING | {"faithfulness": 0.4}, {"faithfulness": 0.38}, None),
     (FOUND | {"faithfulness": 1}, MISSING | {"faithfulness": 0.1}, "not_retrieved"),
+    (FOUND | {"context_recall": 1}, {"context_recall": 0.2}, "unclear"),
+    ({"hit@5": 1, "context_recall": 1}, {"context_recall": 0.2}, "unclear"),
+    (FOUND | {"faithfulness": 1}, {"faithfulness": scored(0.0, "no context")}, "unclear"),
     ({"ndcg@10": 0.4}, {"ndcg@10": 0}, "not_retrieved"),
     ({"faithfulness": 1}, {"faithfulness": scored(0.0, "no context")}, "not_retrieved"),
     (FOUND | {"retrieval_precision": 0.25}, {"mrr": 0.25}, "ranked_low"),
@@ -184,6 +194,7 @@ def test_an_exported_cause_reads_back_harmlessly():
 def test_the_commands_name_causes_with_their_evidence():
     run = doryang.evaluate(write_jsonl("answers.jsonl", ROWS))
     assert "Costliest causes: 2 of 3 cases score badly" in repr(run)
-    assert "Dogs pay 9 euros." in run.diagnose(run.case("made-up")).evidence
+    assert "Not confirmed: “Dogs pay 9 euros.”" in run.diagnose(run.case("made-up")).evidence
+    assert "invent" not in repr(run) + plain_text(diagnosis_view(run))
     assert "Try: Check that the evidence is in the index" in plain_text(diagnosis_view(run))
     assert doryang_json("diagnose")["diagnosis"] == json.decode(json.encode(run.diagnosis))

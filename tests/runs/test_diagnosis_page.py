@@ -12,11 +12,13 @@ def test_a_cause_filters_the_list_and_heads_its_cases(page):
     run = stored_run(cases, {name: list(column) for name, column in scores.items()})
     page.goto(run.report("report.html").absolute().as_uri())
 
-    expect(page.locator(".cause h3")).to_have_text(["Evidence not retrieved", "Claim invented"])
+    expect(page.locator(".cause h3")).to_have_text(
+        ["Evidence not retrieved", "Claim not confirmed"]
+    )
     page.locator(".cost").first.click()
     expect(page.locator("#list a")).to_have_text(["far", "lost"])
     page.locator("#list a", has_text="far").click()
-    expect(page.locator("#case .diagnosis")).to_contain_text("Also: claim invented.")
+    expect(page.locator("#case .diagnosis")).to_contain_text("Also: claim not confirmed.")
     page.keyboard.press("Escape")
     page.locator(".by-cause tr", has_text="fares").locator(".costliest").click()
     expect(page.locator("#list a")).to_have_text(["lost"])

@@ -3,8 +3,10 @@
 The cause is the earliest stage that explains the failure, so the first rule that applies wins.
 Missing evidence explains all that follows, with two exceptions: an answer that has nothing to do
 with the question or the chunks, and one that misquotes a chunk. A poor order explains an answer
-that leaves the evidence out. It does not explain a refusal or an invented claim, since the model
+that leaves the evidence out. It does not explain a refusal or an unconfirmed claim, since the model
 had the evidence. Low precision alone is not a fault, and neither are latency and cost.
+
+Gold ids outrank a judge: where they were retrieved, the cause is never missing evidence.
 """
 
 from collections.abc import Callable, Sequence
@@ -69,9 +71,9 @@ CAUSES: dict[Cause, CauseText] = {
         "or a refusal where the chunks hold none.",
     ),
     "claim_invented": CauseText(
-        "Claim invented",
-        "Tell the model to state only what the chunks say and to decline otherwise, "
-        "or check its claims before replying.",
+        "Claim not confirmed",
+        "Read the claims first, since a judge can miss a paraphrase. If they are wrong, tell the "
+        "model to state only what the chunks say and to decline otherwise.",
     ),
     "evidence_unused": CauseText(
         "Retrieved but unused",
@@ -100,6 +102,8 @@ class CauseRule(NamedTuple):
         return [m.name for name in self.shown_by for m in metrics if family(m.name) == name]
 
 
+_GOLD_WITHOUT_TEXT = "The gold ids were retrieved, but the chunks have no text"
+
 CAUSE_RULES = (
     CauseRule("app_failed", lambda s: s.failed, "The application gave no answer"),
     CauseRule(
@@ -117,6 +121,7 @@ CAUSE_RULES = (
         "The question has no answer, and the reply quotes the chunks instead of saying so",
         ("right_refusal_rate",),
     ),
+    CauseRule("unclear", lambda s: s.no_context & s.gold_retrieved, _GOLD_WITHOUT_TEXT),
     CauseRule("not_retrieved", lambda s: s.no_context, "Nothing was retrieved"),
     CauseRule(
         "question_missed",
@@ -175,7 +180,7 @@ CAUSE_RULES = (
     CauseRule(
         "claim_invented",
         lambda s: s.unfaithful,
-        "The answer says what the chunks do not support",
+        "Some of the answer is not confirmed by the chunks",
         ("faithfulness",),
     ),
     CauseRule(
@@ -216,6 +221,12 @@ CAUSE_RULES = (
     ),
     CauseRule(
         "unclear",
+        lambda s: s.gold_lacks_reference & ~s.correct,
+        "The gold was retrieved, but the reference is not confirmed by its text",
+        RECALL[::-1],
+    ),
+    CauseRule(
+        "unclear",
         lambda s: s.unlike_reference,
         "The answer is worded unlike the reference; answer_correctness would tell if it is wrong",
         MATCHING,
@@ -247,7 +258,7 @@ def other_faults(s: Symptoms) -> dict[Cause, Flags]:
         "drowned_in_noise": s.buried,
         "question_missed": answered & s.off_topic & ~s.missing,
         "claim_invented": answered & s.unfaithful & ~s.unrelated,
-        # No source can be cited for an invented claim, nor a gold id that was not retrieved.
+        # No source can be cited for an unconfirmed claim, nor a gold id that was not retrieved.
         "wrong_citation": answered
         & ((s.cites_no_support & ~s.unfaithful) | (s.cites_no_gold & s.retrieved)),
     }
@@ -270,10 +281,13 @@ def change_rules(was: Symptoms, now: Symptoms) -> tuple[ChangeRule, ...]:
         ChangeRule("wrong_tool", "The tools or the route fit less well", TOOLS),
         ChangeRule("claim_invented", "A question without an answer now gets one", invented),
         ChangeRule(
+            "unclear", _GOLD_WITHOUT_TEXT, ("faithfulness",), now.no_context & now.gold_retrieved
+        ),
+        ChangeRule(
             "not_retrieved", "Nothing is retrieved any more", ("faithfulness",), now.no_context
         ),
         ChangeRule("not_retrieved", lost, RECALL[:1]),
-        ChangeRule("not_retrieved", lost, RECALL[1:], now.partly_missing | ~now.has_gold_recall),
+        ChangeRule("not_retrieved", lost, RECALL[1:], now.partly_missing | ~now.ids_tell),
         ChangeRule("not_retrieved", lost, FOUND, now.missing & ~was.missing),
         ChangeRule(
             "wrongly_refused", "It now declines, and retrieves no less", REFUSAL, now.refused
@@ -293,6 +307,12 @@ def change_rules(was: Symptoms, now: Symptoms) -> tuple[ChangeRule, ...]:
         ),
         ChangeRule(
             "wrong_citation", "The citations are worse", (*CITATIONS, "answer_evidence_recall")
+        ),
+        ChangeRule(
+            "unclear",
+            "The gold is retrieved, but less of the reference is confirmed by its text",
+            RECALL[1:],
+            now.gold_retrieved,
         ),
     )
 

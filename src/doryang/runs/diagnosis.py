@@ -211,7 +211,7 @@ def _details(cause: Cause, result: CaseResult) -> str:
         said = _quoted(claim.text or (case.answer or "")[claim.start : claim.end])
         if is_misquote(case, claim):
             return f"Answer: {said} Chunk: {_quoted(source_text(case, claim))}"
-        return f"Unsupported: {said}"
+        return f"Not confirmed: {said}"
     if cause == "wrong_tool" and case.route and case.expected_route:
         return f"Route: {case.route}; expected: {' or '.join(case.expected_route)}."
     if cause == "not_retrieved" and case.retrieved_ids is not None:

@@ -34,7 +34,7 @@ _POINT_AT_A_STAGE = {
 }
 _LOW = 0.5
 _FAITHFUL = 0.8
-"""Higher than for other metrics: one invented claim in four spoils an answer."""
+"""Higher than for other metrics: one wrong claim in four spoils an answer."""
 _UNRELATED = 0.25
 _MOSTLY_NOISE = 0.25
 _ABOVE_LAST_THIRD = 1.5
@@ -81,7 +81,7 @@ class Symptoms:
         # Some tools score a refusal 0 on both, so the answer must be known not to be a refusal.
         self.from_elsewhere = self.unrelated & (self._best(*REFUSAL) < _LOW)
         correctness = self._first(*CORRECTNESS)
-        self.incorrect = correctness < _LOW
+        self.incorrect, self.correct = correctness < _LOW, correctness >= _LOW
         self.unlike_reference = np.isnan(correctness) & (self._first(*MATCHING) < _LOW)
         self.evidence_ignored = self._best("context_utilization") < _LOW
         self.repeats_noise = self._best(NOISE[0]) >= _LOW
@@ -98,11 +98,17 @@ class Symptoms:
         recall = self._first(*RECALL)
         found = self._first_of(self._best(*FOUND_BY_ID), self._best(*FOUND_BY_JUDGE))
         self.no_context = no_context
-        self.has_gold_recall = self._best(RECALL[0]) >= 0
-        self.missing = np.where(np.isnan(recall), found == 0, recall < _LOW)
-        self.retrieved = ~self.missing & (self._first_of(recall, found) > 0)
-        # The right document can be found while the passage that matters is not.
-        self.partly_missing = (recall <= _LOW) | (self._best("context_recall") < _LOW)
+        gold_share = self._first(RECALL[0], "recall")
+        self.gold_retrieved = np.where(
+            np.isnan(gold_share), self._best(*FOUND_BY_ID) > 0, gold_share == 1
+        )
+        self.ids_tell = self.gold_retrieved | (self._best(RECALL[0]) >= 0)
+        missing = np.where(np.isnan(recall), found == 0, recall < _LOW)
+        self.missing = missing & ~self.gold_retrieved
+        self.retrieved = self.gold_retrieved | (~missing & (self._first_of(recall, found) > 0))
+        lacks_reference = self._best("context_recall") < _LOW
+        self.partly_missing = ((recall <= _LOW) | lacks_reference) & ~self.gold_retrieved
+        self.gold_lacks_reference = lacks_reference & self.gold_retrieved
 
     def _read_order(self) -> None:
         rank, purity = self._first(*RANK[:3]), self._first(*PURITY)

@@ -1,7 +1,7 @@
 // From mildest to gravest: where marks overlap, the gravest shows.
 const LABELS = {
   supported: { name: "Supported", tone: "good", source: "Source", gravity: 1 },
-  not_found: { name: "Not supported", tone: "warn", source: "Closest passage", gravity: 2 },
+  not_found: { name: "Not confirmed", tone: "warn", source: "Closest passage", gravity: 2 },
   contradicted: { name: "Contradicted", tone: "bad", source: "Conflicts with", gravity: 3 },
 };
 
