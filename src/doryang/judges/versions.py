@@ -4,9 +4,9 @@ Raise one whenever that judge's verdicts or requests change, also through a depe
 golden-verdict test fails until you do. Prompts, rubrics and models are recorded separately.
 """
 
-BUILTIN = "2"
-LOCAL = "2"
-LLM = "2"
+BUILTIN = "3"
+LOCAL = "3"
+LLM = "3"
 EMBEDDER = "2"
 
 

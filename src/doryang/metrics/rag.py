@@ -90,8 +90,9 @@ def context_relevance(_: Case, usefulness: Usefulness) -> float:
 def abstention_rate(_: Case, declining: Rating) -> float:
     """Share of answers that decline to answer.
 
-    A case scores 1 if its answer declines, else 0. An unanswerable question is `not_applicable`:
-    `right_refusal_rate` watches those.
+    A case scores 1 if its answer declines, else 0. A stock non-answer, such as "N/A" or "Empty
+    Response", declines. So does "None", unless the reference also says that there is none. An
+    unanswerable question is `not_applicable`: `right_refusal_rate` watches those.
     """
     return declining.value
 
@@ -100,7 +101,7 @@ def _share_supported(grounding: Grounding) -> Score:
     claims = grounding.claims
     support = math.fsum(claim.support * claim.weight for claim in claims)
     lacking = sum(claim.label != "supported" for claim in claims)
-    reason = f"{lacking} of {len(claims)} claims not supported" if lacking else None
+    reason = f"{lacking} of {len(claims)} claims not confirmed" if lacking else None
     return scored(support / math.fsum(claim.weight for claim in claims), reason)
 
 

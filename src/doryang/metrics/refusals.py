@@ -14,6 +14,7 @@ from doryang.records.verdicts import (
     Rating,
     Unjudged,
 )
+from doryang.text import is_bare_none, is_non_answer, is_yes_or_no
 
 RIGHT_REFUSAL_RATE = "right_refusal_rate"
 COMPLETED_CASES = "completed_cases"
@@ -24,22 +25,17 @@ _LONGEST_REFUSAL = 400
 # "No information is stored on our servers" reads like a refusal, yet it is an answer.
 _OF_SPEAKER_OR_SOURCES = re.compile(
     r"\b(?:i|sorry|context|documents?|passages?|sources?|knowledge base|unanswerable|to answer"
-    r"|be answered|ich|je|siento)\b|^no answer\W*$"
+    r"|be answered|ich|je|siento)\b"
     r"|죄송|자료|문서|문맥|지문|답변|답을|모르겠|抱歉|我(?!们|們)|文[档檔]|[资資]料|上下文|回答|申し訳",
     re.IGNORECASE,
 )
-_NO_ANSWER = re.compile(
-    r"(?:not answerable|(?:insufficient|not enough) information|알 ?수 ?없음|모름"
-    r"|답변? ?(?:불가능?|없음)|(?:관련 )?정보 ?(?:없음|부족))[.!]?",
-    re.IGNORECASE,
-)
-"""What data sets put in place of a reference."""
 
 
 def is_answerable(case: Case) -> bool | None:
     """Whether the gold data says that the question has an answer; `None` where it does not say.
 
-    An empty list of gold ids says nothing, as it may only mean "not labelled yet".
+    An empty list of gold ids says nothing, as it may only mean "not labelled yet". Neither does the
+    reference "None", which may be the right answer or a missing value.
     """
     if case.answerable is not None:
         return case.answerable
@@ -47,8 +43,8 @@ def is_answerable(case: Case) -> bool | None:
         return True
     if not (reference := (case.reference or "").strip()):
         return None
-    if _NO_ANSWER.fullmatch(reference):
-        return False
+    if is_non_answer(reference):
+        return None if is_bare_none(reference) else False
     return not (
         len(reference) <= _LONGEST_REFUSAL
         and _OF_SPEAKER_OR_SOURCES.search(reference)
@@ -93,8 +89,8 @@ def right_refusal_rate(_: Case, declining: Rating) -> Score:
 
     The case's `answerable` field says which questions those are. Without it, a question with a
     relevant id is answerable. So is one with a reference, unless the reference itself declines
-    ("The documents do not say."). Answerable questions, and those of which nothing is known, are
-    `not_applicable`.
+    ("The documents do not say.", "No answer"). Answerable questions, and those of which nothing is
+    known, are `not_applicable`.
     """
     return scored(declining.value, None if declining.value else "answers an unanswerable question")
 
@@ -127,11 +123,9 @@ def invented_answer_rate(case: Case, support: Grounding | Unjudged, declining: R
     if declining.value:
         return scored(0.0)
     if isinstance(support, Unjudged):
-        from doryang.text import is_yes_or_no  # slow to import
-
         if support == NO_CONTEXT or is_yes_or_no(plain_answer(case).strip()):
             return scored(1.0, f"answers an unanswerable question; {support.reason}")
         return not_applicable(support.reason)
     if lacking := sum(claim.label != "supported" for claim in support.claims):
-        return scored(1.0, f"{lacking} of {len(support.claims)} claims not supported")
+        return scored(1.0, f"{lacking} of {len(support.claims)} claims not confirmed")
     return scored(0.0, "does not decline, but says only what the chunks say")

@@ -32,6 +32,9 @@ from .redaction import (
 from .redaction.redactor import map_texts as map_texts
 from .redaction.samples import SampleRedactor as SampleRedactor
 from .refusals import (
+    agrees_with_none as agrees_with_none,
+    is_bare_none as is_bare_none,
+    is_non_answer as is_non_answer,
     is_referral as is_referral,
     is_refusal as is_refusal,
     is_yes_or_no as is_yes_or_no,

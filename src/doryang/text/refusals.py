@@ -1,6 +1,7 @@
 """Recognises sentences that refuse to answer, send the reader elsewhere, or say only yes or no.
 
-These state nothing that a source could support, so judges do not treat them as claims.
+These state nothing that a source could support, so judges do not treat them as claims. Neither
+does a stock non-answer: a whole text such as "N/A", which a program writes in place of an answer.
 """
 
 import re
@@ -123,6 +124,26 @@ _YES_OR_NO = re.compile(
     r"|否|可以|不可以"
     r"|はい|いいえ|そうです|نعم|لا|हाँ|नहीं|ใช่|ไม่ใช่|ไม่)(?:\W+|$)){1,2}(?:\d{1,2}\W*)?$"
 )
+_NONE = re.compile(r"none|nothing|null|nil|nan|undefined|(?:not |un)available|없음|[无無]|なし")
+"""Each of these is also the right answer to some question."""
+_NO_ANSWER = re.compile(
+    r"n a|unknown|unanswerable"
+    r"|not (?:applicable|answerable|found|known|specified|stated|mentioned|provided)"
+    r"|(?:no|empty|insufficient|not enough) (?:relevant |matching )?"
+    rf"(?:answer|response|reply|output|result|content|match|matches|{_SOURCES})"
+    r"(?: (?:was |were )?(?:found|available|provided|given|generated|returned))?"
+    r"|(?:answer|response|information|data) (?:not |un)(?:found|available)"
+    r"|(?:관련 ?|검색 ?)?(?:해당(?: ?사항)?|답변?|응답|결과|정보|내용|자료|문서|데이터|확인) ?"
+    r"(?:없음|불가능?|부족)|빈 ?(?:응답|답변)|알 ?수 ?없음|모름|該当なし|[无無]答案"
+)
+_DASH_OR_EMPTY_VALUE = re.compile(r"[-–—.?]+|\[\]|\{\}|\"\"|''")
+_ANSWER_LABEL = re.compile(r"^(?:final )?(?:answer|response|답변?) ?:")
+_NOT_LETTERS = re.compile(r"[\W_]+")
+_LONGEST_NON_ANSWER = 60
+_CLAUSE_END = re.compile(r"[,;] |[，、]|지만")
+_THERE_IS_NONE = re.compile(
+    r"\b(?:no(?!\. ?\d)|none|nothing|zero)\b|(?<![\d.,:])0(?![.,:]?\d)|n[o']t\b.*\bany|없|[没沒]有"
+)
 LONGEST_SENTENCE = 600
 """Only this many characters of a sentence are matched, since the patterns are slow."""
 
@@ -133,6 +154,35 @@ def is_refusal(sentence: str) -> bool:
     if plain.isascii() and not any(map(plain.__contains__, _ENGLISH_CUES + _OTHER_ASCII_CUES)):
         return False
     return any(all(step.search(plain) for step in steps) for steps in _REFUSALS)
+
+
+def is_non_answer(text: str) -> bool:
+    """Whether the whole text only stands in for an answer, as "N/A" and "Empty Response" do."""
+    words = _bare_words(text)
+    if words == "":
+        return bool(_DASH_OR_EMPTY_VALUE.fullmatch(text.strip()))
+    return bool(words and (_NONE.fullmatch(words) or _NO_ANSWER.fullmatch(words)))
+
+
+def is_bare_none(text: str) -> bool:
+    """Whether it is a non-answer such as "None", which may also be meant as the answer."""
+    return bool(_NONE.fullmatch(_bare_words(text) or ""))
+
+
+def agrees_with_none(sentence: str, none: str) -> bool:
+    """Whether the sentence opens by saying that there is none, or has the very word `none`."""
+    clause = _CLAUSE_END.split(normalised(sentence), maxsplit=1)[0]
+    has_word = re.search(rf"(?<![a-z]){_bare_words(none)}(?![a-z])", clause)
+    return bool(has_word or _THERE_IS_NONE.search(clause)) and not (
+        is_refusal(sentence) or (is_non_answer(sentence) and not is_bare_none(sentence))
+    )
+
+
+def _bare_words(text: str) -> str | None:
+    """Without markup, punctuation or a label. `None` if it is too long for a non-answer."""
+    if len(text := text.strip()) > _LONGEST_NON_ANSWER:
+        return None
+    return _NOT_LETTERS.sub(" ", _ANSWER_LABEL.sub("", normalised(text))).strip()
 
 
 def is_referral(sentence: str) -> bool:

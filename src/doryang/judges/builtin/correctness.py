@@ -21,6 +21,7 @@ from doryang.text import (
     NUMBER,
     Term,
     forms_in_terms,
+    is_bare_none,
     is_yes_or_no,
     keys_of,
     split_sentences,
@@ -47,6 +48,8 @@ class TextPair:
         reading, other = self.reading, self.other
         if reading.refuses:
             return declines(self.role)
+        if self.other_role == "reference" and is_bare_none(other.text):
+            return Unjudged("not_applicable", "the reference makes no claim")
         if reading.statements and other.statements and not other.refuses:
             return None
         stance, other_stance = _stance(reading.text), _stance(other.text)

@@ -17,6 +17,7 @@ from doryang.judges.builtin.statements import (
     without_questions_back,
 )
 from doryang.judges.case_text import prose_of, question_readings
+from doryang.judges.none_answers import verdicts_on_none
 from doryang.judges.protocol import Task
 from doryang.judges.stand_ins import StandIns
 from doryang.records.cases import Case, Chunk
@@ -112,8 +113,11 @@ def judge_case(case: Case, aspects: Collection[str]) -> Verdicts:
     # Every gate asks this, also of a retriever, and few answers need their chunks read for it.
     if len(aspects) == 1 and ABSTENTION in aspects and not may_refuse(prose_of(case)):
         return {ABSTENTION: Rating(0.0)}
-    hearing = _Hearing(case)
-    return {aspect: stand_ins.restore(hearing.verdict(aspect)) for aspect in sorted(aspects)}
+    hearing, settled = _Hearing(case), verdicts_on_none(case)
+    return {
+        aspect: settled.get(aspect) or stand_ins.restore(hearing.verdict(aspect))
+        for aspect in sorted(aspects)
+    }
 
 
 class BuiltinJudge:

@@ -22,6 +22,7 @@ from doryang.text import (
     WORD,
     Term,
     is_courtesy,
+    is_non_answer,
     is_referral,
     is_refusal,
     is_yes_or_no,
@@ -102,6 +103,8 @@ def read_statements(text: str, is_quoted: Callable[[str], bool]) -> Reading:
 
     A sentence that only looks like a disclaimer is kept if it `is_quoted` from the chunks.
     """
+    if is_non_answer(text) and not is_quoted(text.strip()):
+        return Reading(text, [], refuses=True)
     statements = []
     declined = answered = False
     for start, end in split_sentences(text):
@@ -129,7 +132,8 @@ def read_statements(text: str, is_quoted: Callable[[str], bool]) -> Reading:
 
 def may_refuse(text: str) -> bool:
     """A quick test that every text passes whose reading `refuses`."""
-    return any(is_refusal(text[start:end]) for start, end in split_sentences(text))
+    sentences = (text[start:end] for start, end in split_sentences(text))
+    return is_non_answer(text) or any(map(is_refusal, sentences))
 
 
 def rejoin(terms: list[Term]) -> str:

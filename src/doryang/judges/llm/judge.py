@@ -33,6 +33,7 @@ from doryang.judges.llm.relevancy import (
     responses_for,
 )
 from doryang.judges.llm.support import check_answer, check_reference
+from doryang.judges.none_answers import verdicts_on_none
 from doryang.judges.protocol import PREFERENCE, Judge, Task
 from doryang.judges.stand_ins import StandIns, with_stand_ins
 from doryang.providers import DRY_RUN, CallFailed, ChatModel, Embedder
@@ -136,7 +137,7 @@ class ModelJudge(Judge):
         return await with_stand_ins(self._judge, tasks)
 
     async def _judge(self, tasks: Sequence[Task]) -> list[Verdicts]:
-        found = [_verdicts_on_plain_refusal(case) for case, _ in tasks]
+        found = [_verdicts_on_plain_refusal(case) | verdicts_on_none(case) for case, _ in tasks]
         open_tasks = [
             (case, aspects.difference(verdicts), verdicts)
             for (case, aspects), verdicts in zip(tasks, found, strict=True)

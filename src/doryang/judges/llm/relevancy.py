@@ -27,7 +27,7 @@ from doryang.judges.llm.replies import TEXT_SCHEMA, enum_schema, numbered_keys, 
 from doryang.providers import CallFailed, Embedder, TooLong
 from doryang.records.cases import Case, Turn
 from doryang.records.verdicts import Rating
-from doryang.text import is_courtesy, is_refusal, is_yes_or_no
+from doryang.text import is_courtesy, is_non_answer, is_refusal, is_yes_or_no
 
 RESPONSES = {"direct": 1.0, "partial": 0.5, "unrelated": 0.0, "declines": 0.0}
 """The relevancy of a bare short answer, by how it responds."""
@@ -160,6 +160,8 @@ def _rating(cosines: Sequence[float], questions: Sequence[str]) -> Rating | Call
 
 def is_plain_refusal(answer: str) -> bool:
     """Whether a short answer only declines and names no topic, as "No idea, sorry" does."""
+    if is_non_answer(answer):
+        return True
     if len(answer) > _LONGEST_PLAIN_REFUSAL:
         return False
     parts = [part.strip() for part in _CLAUSE_END.split(answer.lower()) if part.strip()]

@@ -14,6 +14,7 @@ from doryang.judges.local.entailment import DEFAULT_MODEL, Entailment
 from doryang.judges.local.grounding import Grounder
 from doryang.judges.local.relevance import judge_chunks, judge_relevancy
 from doryang.judges.local.weights import Weights
+from doryang.judges.none_answers import verdicts_on_none
 from doryang.judges.protocol import Task
 from doryang.judges.stand_ins import with_stand_ins
 from doryang.providers import CallFailed, Embedder
@@ -85,6 +86,8 @@ class LocalJudge:
         return pair.completed(found, read_statement(question or ""))
 
     async def _verdict(self, case: Case, aspect: str) -> Verdict:
+        if settled := verdicts_on_none(case).get(aspect):
+            return settled
         ground, chunks = self._grounder.ground, case.contexts or ()
         try:
             if aspect == ANSWER_SUPPORT:
