@@ -7,6 +7,7 @@ import random
 import re
 import subprocess
 import sys
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -23,7 +24,7 @@ from doryang.actions import dispatch_due, raise_events
 from doryang.actions.records import Event
 from doryang.health.production import metrics_have_actions
 from doryang.health.records import HealthContext, Status, worst
-from doryang.judges import versions
+from doryang.judges import JUDGE_KINDS
 from doryang.project import Project
 
 WORDS = "refund invoice card payment charge parcel courier delivery late box pass bike".split()  # noqa: SIM905
@@ -233,7 +234,7 @@ def test_a_new_version_of_the_embedding_judge_is_noticed(monkeypatch):
         return [e.message for e in check_status()["judge"].evidence if "changed" in e.message]
 
     assert changes() == []
-    was = versions.EMBEDDER
-    monkeypatch.setattr(versions, "EMBEDDER", "next")
+    was = JUDGE_KINDS["embedder"]
+    monkeypatch.setitem(JUDGE_KINDS, "embedder", replace(was, version="next"))
     [message] = changes()
-    assert message.endswith(f"judge embedder: version {was} → next.")
+    assert message.endswith(f"judge embedder: version {was.version} → next.")

@@ -7,7 +7,7 @@ import shutil
 import pytest
 from support.golden import FOLDER, JUDGES, Golden, Refused
 
-from doryang.judges import versions
+from doryang.judges import JUDGE_KINDS
 from doryang.judges.builtin import BuiltinJudge, grounding
 
 builtin = JUDGES["builtin"]
@@ -15,12 +15,22 @@ builtin = JUDGES["builtin"]
 
 @pytest.mark.parametrize("name", JUDGES)
 def test_a_judge_gives_the_verdicts_recorded_for_its_version(name):
-    Golden(name).check(*JUDGES[name]())
+    version, verdicts = JUDGES[name]()
+    assert version == JUDGE_KINDS[name].version
+    Golden(name).check(version, verdicts)
+
+
+def test_a_new_judge_fails_until_its_verdicts_are_recorded(tmp_path):
+    observed = builtin()
+    with pytest.raises(Refused, match="has no golden verdicts"):
+        Golden("new", tmp_path).check(*observed)
+    Golden("new", tmp_path).write(*observed)
+    Golden("new", tmp_path).check(*observed)
 
 
 def test_a_release_of_a_dependency_is_no_new_version(monkeypatch):
     monkeypatch.setattr(importlib.metadata, "version", lambda _: "99")
-    assert asyncio.run(BuiltinJudge().identify()).version == versions.BUILTIN
+    assert asyncio.run(BuiltinJudge().identify()).version == JUDGE_KINDS["builtin"].version
 
 
 @pytest.fixture

@@ -1,6 +1,8 @@
 """What each of Doryang's judges does on fixed cases, recorded under its declared version.
 
-To record it after raising a version or adding a case:  cd tests && python -m support.golden
+To record it after adding a judge, raising a version or adding a case:
+
+    cd tests && python -m support.golden [JUDGE ...]
 """
 
 import asyncio
@@ -15,10 +17,10 @@ from unittest.mock import patch
 import msgspec
 import numpy as np
 
-from doryang.judges import BuiltinJudge, LocalJudge, SimilarityJudge, load_prompts
+from doryang.judges import JUDGE_KINDS, JudgeInputs, LocalJudge, load_prompts
 from doryang.judges.local.entailment import Entailment, Inference
 from doryang.records.hashes import value_hash
-from doryang.records.settings import RubricSettings
+from doryang.records.settings import JudgeSettings, RubricSettings
 from doryang.records.verdicts import ANSWER_SUPPORT, RELEVANCY
 from support.golden_cases import CASES
 from support.model_judges import using
@@ -59,6 +61,11 @@ async def _verdicts(judge):
     return (await judge.identify()).version, dict(zip(ids, found, strict=True))
 
 
+def _offline(name):
+    inputs = JudgeInputs(JudgeSettings(model=name), Path(), _Words())
+    return asyncio.run(_verdicts(JUDGE_KINDS[name].open(inputs)))
+
+
 def _local():
     """With a scripted model, whose reply turns on every character that it is given."""
 
@@ -70,7 +77,7 @@ def _local():
         patch.object(Entailment, "infer", infer),
         patch("doryang.judges.local.judge.Weights"),
     ):
-        return asyncio.run(_verdicts(LocalJudge("local", None, _Words(), Path())))
+        return _offline("local")
 
 
 def local_models(judge=None):
@@ -134,12 +141,8 @@ def _llm():
         return using(server, work, rubrics=_RUBRICS, attempts=1)
 
 
-JUDGES = {
-    "builtin": lambda: asyncio.run(_verdicts(BuiltinJudge())),
-    "local": _local,
-    "llm": _llm,
-    "embedder": lambda: asyncio.run(_verdicts(SimilarityJudge(_Words()))),
-}
+_WITH_SCRIPTED_MODEL = {"local": _local, "llm": _llm}
+JUDGES = {name: _WITH_SCRIPTED_MODEL.get(name, partial(_offline, name)) for name in JUDGE_KINDS}
 """Each gives the judge's version, and what it did with each case."""
 
 
@@ -159,12 +162,17 @@ class Golden:
     def __init__(self, name, folder=FOLDER):
         self._name, self._path = name, folder / f"{name}.jsonl"
         self._tolerance = _REAL_MODEL_TOLERANCE if name == "local-models" else 1e-5
+        self._version, self._cases = "0", {}
+        if not self._path.exists():
+            return
         head, *lines = map(json.loads, self._path.read_bytes().splitlines())
         self._version, self._cases = head["version"], dict(lines)
         if head["seal"] != value_hash([self._version, self._cases]):
             raise Refused(f"{self._path} was edited by hand. Restore it, and run `{COMMAND}`.")
 
     def check(self, version, cases):
+        if not self._cases:
+            raise Refused(f"`{self._name}` has no golden verdicts. Run `{COMMAND} {self._name}`.")
         self._refuse_changes(version, cases := _plain(cases))
         if version != self._version or cases.keys() != self._cases.keys():
             raise Refused(f"`{self._name}` has a new version or new cases. Run `{COMMAND}`.")
@@ -191,7 +199,7 @@ class Golden:
                 f"`{self._name}` is still version {version}, but it now judges these cases "
                 f"differently: {', '.join(moved)}.\nThe first was {then}\nand is now {now}\n"
                 "If that is not meant, undo the change to the code or the dependency. If it is, "
-                f"raise the judge's version in judges/versions.py, run `{COMMAND}`, and tell "
+                f"raise the judge's version in judges/registry.py, run `{COMMAND}`, and tell "
                 "users in the changelog to measure their baselines and calibrations again."
             )
 
@@ -200,15 +208,19 @@ def _plain(cases):
     return json.loads(msgspec.json.encode(cases))
 
 
-def main():
-    if not find_spec("sentence_transformers"):
+def main(names):
+    observers = {**JUDGES, "local-models": local_models}
+    names = names or list(observers)
+    if unknown := set(names) - set(observers):
+        sys.exit(f"Not in judges/registry.py: {', '.join(sorted(unknown))}.")
+    if "local-models" in names and not find_spec("sentence_transformers"):
         sys.exit("The real local models are recorded too. Run `pip install -e '.[local]'` first.")
     try:
-        for name, observe in {**JUDGES, "local-models": local_models}.items():
-            Golden(name).write(*observe())
+        for name in names:
+            Golden(name).write(*observers[name]())
     except Refused as refusal:
         sys.exit(str(refusal))
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1:])

@@ -28,7 +28,7 @@ from doryang.datasets.records import (
 )
 from doryang.datasets.stale_labels import HASHES
 from doryang.files import Rows
-from doryang.judges import Asker, SelectiveJudge, result_or_failure
+from doryang.judges import Asker, SelectiveJudge, kind_of, result_or_failure
 from doryang.providers import CallFailed, Meter, open_chat_model
 from doryang.records.cases import Case
 from doryang.records.errors import InputError, JudgeError
@@ -99,7 +99,7 @@ async def open_generator(
 def _writing_model(model: ModelChoice, options: Options) -> JudgeSettings:
     chosen: Options = {**options, "judges": [model]} if model else options
     for judge in open_project(chosen).settings.judges:
-        if judge.provider not in ("builtin", "local", "python"):
+        if (kind := kind_of(judge)) and kind.is_language_model:
             return judge
     raise InputError(
         "Questions are written by a language model. Name one, such as --model openai:gpt-5-mini, "

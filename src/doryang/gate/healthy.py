@@ -19,6 +19,7 @@ from doryang.gate.candidates import (
     without_repeats,
 )
 from doryang.gate.deciding.case_tests import fewest_broken_cases
+from doryang.judges import verdicts_vary
 from doryang.records.cases import Case
 from doryang.records.errors import InputError, JudgeError
 from doryang.records.runs import MetricInfo, Note
@@ -91,7 +92,7 @@ def _with_judging(metric: MetricInfo, run: Results) -> MetricInfo:
     if own := next((judge for judge in judges if judge.sole_metric == metric.name), None):
         by_model = own.embedder is not None
     else:
-        by_model = any(j.name != "builtin" and not j.sole_metric for j in judges)
+        by_model = any(verdicts_vary(j.name) and not j.sole_metric for j in judges)
     return msgspec.structs.replace(metric, by_model=metric.judged and by_model)
 
 

@@ -6,13 +6,12 @@ judge shows only in a run.
 
 from collections.abc import Iterator
 
-from doryang.judges import SimilarityJudge, UnloadedEmbedder, declared_version, load_prompts
+from doryang.judges import JUDGE_KINDS, JudgeKind, kind_of, load_prompts
 from doryang.project import Project
 from doryang.records.errors import InputError
 from doryang.records.hashes import short_hash
 from doryang.records.runs import EMBEDDER_JUDGE, Fingerprint, JudgeIdentity
 from doryang.records.settings import JudgeSettings
-from doryang.runs import wait_for
 
 
 def changes_since(project: Project, fingerprint: Fingerprint) -> list[str]:
@@ -33,9 +32,7 @@ def _judges(project: Project, fingerprint: Fingerprint) -> Iterator[str]:
     if recorded.keys() != today.keys():
         yield f"judges {', '.join(recorded)} → {', '.join(today)}"
     for name in recorded.keys() & today.keys():
-        was, now = recorded[name].version, declared_version(today[name].model)
-        if was and was != now:
-            yield f"judge {name}: version {was} → {now}"
+        yield from _version(recorded[name], kind_of(today[name]))
         if recorded[name].prompts:
             yield from _model(project, recorded[name], today[name])
 
@@ -52,9 +49,12 @@ def _embedder(fingerprint: Fingerprint) -> Iterator[str]:
     """The judge of `semantic_similarity`, which is not among `[[judges]]`."""
     for was in fingerprint.judges:
         if was.name == EMBEDDER_JUDGE:
-            now = wait_for(SimilarityJudge(UnloadedEmbedder()).identify())
-            if was.version and was.version != now.version:
-                yield f"judge {was.name}: version {was.version} → {now.version}"
+            yield from _version(was, JUDGE_KINDS[EMBEDDER_JUDGE])
+
+
+def _version(was: JudgeIdentity, kind: JudgeKind | None) -> Iterator[str]:
+    if kind and was.version and was.version != kind.version:
+        yield f"judge {was.name}: version {was.version} → {kind.version}"
 
 
 def _metrics(project: Project, fingerprint: Fingerprint) -> Iterator[str]:

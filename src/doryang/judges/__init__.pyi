@@ -1,4 +1,3 @@
-from .builtin import BuiltinJudge as BuiltinJudge
 from .builtin.statements import read_statements as read_statements
 from .case_text import plain_answer as plain_answer, without_marks as without_marks
 from .checks import (
@@ -38,5 +37,12 @@ from .llm.replies import (
 )
 from .local import LocalEmbedder as LocalEmbedder, LocalJudge as LocalJudge
 from .protocol import PREFERENCE as PREFERENCE, Judge as Judge, SelectiveJudge as SelectiveJudge
+from .registry import (
+    JUDGE_KINDS as JUDGE_KINDS,
+    JudgeInputs as JudgeInputs,
+    JudgeKind as JudgeKind,
+    check_name as check_name,
+    kind_of as kind_of,
+    verdicts_vary as verdicts_vary,
+)
 from .stand_ins import StandIns as StandIns
-from .versions import declared_version as declared_version

@@ -4,9 +4,9 @@ import asyncio
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from doryang.judges import versions
 from doryang.judges.case_text import without_marks
 from doryang.judges.protocol import Judge, Task
+from doryang.judges.registry import JUDGE_KINDS
 from doryang.judges.stand_ins import with_stand_ins
 from doryang.providers import DRY_RUN, CallFailed, Embedder, TooLong
 from doryang.records.cases import Case
@@ -29,7 +29,7 @@ class SimilarityJudge(Judge):
 
     async def identify(self, aspects: Collection[str] | None = None) -> JudgeIdentity:
         embedder = await asyncio.to_thread(lambda: self._embedder.name)
-        return JudgeIdentity(self.name, versions.EMBEDDER, embedder=embedder)
+        return JudgeIdentity(self.name, JUDGE_KINDS[self.name].version, embedder=embedder)
 
     async def judge(self, tasks: Sequence[Task]) -> list[Verdicts]:
         return await with_stand_ins(self._judge, tasks)

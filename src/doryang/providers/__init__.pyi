@@ -10,5 +10,5 @@ from .calls import (
 )
 from .chat import open_chat_model as open_chat_model
 from .embedding import open_embedder as open_embedder
-from .endpoints import find_endpoint as find_endpoint
+from .endpoints import PROVIDERS as PROVIDERS, find_endpoint as find_endpoint
 from .meter import DRY_RUN as DRY_RUN, Account as Account, Meter as Meter

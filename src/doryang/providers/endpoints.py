@@ -24,7 +24,7 @@ class _Provider(Struct, frozen=True):
     """Its id in genai-prices."""
 
 
-_PROVIDERS = {
+PROVIDERS = {
     "openai": _Provider(
         "https://api.openai.com/v1", "OPENAI_BASE_URL", ("OPENAI_API_KEY",), "openai"
     ),
@@ -70,11 +70,11 @@ class Endpoint(Struct, frozen=True, kw_only=True):
 
 def find_endpoint(settings: ModelSettings, *, needs_key: bool) -> Endpoint:
     name, _, model = settings.model.partition(":")
-    provider = _PROVIDERS.get(name)
+    provider = PROVIDERS.get(name)
     if provider is None or not model.strip():
         raise InputError(
             f"Unknown model '{settings.model}'. Write provider:name, where the provider is one of "
-            f"{', '.join(_PROVIDERS)}.{'' if provider else did_you_mean(name, _PROVIDERS)}"
+            f"{', '.join(PROVIDERS)}.{'' if provider else did_you_mean(name, PROVIDERS)}"
         )
     address, query = _address(settings, name, provider)
     is_official = address == provider.address

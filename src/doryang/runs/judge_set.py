@@ -12,13 +12,16 @@ from doryang.judges import (
     DeferredEmbedder,
     Independence,
     Judge,
+    JudgeInputs,
     PanelModel,
     SelectiveJudge,
     SimilarityJudge,
     UnloadedEmbedder,
     check_independence,
+    check_name,
     checked_judge,
     declared_family,
+    kind_of,
 )
 from doryang.metrics import JudgedMetric, Metric
 from doryang.project import Project
@@ -191,35 +194,22 @@ class JudgeSet:
             await self._embedder.close()
 
     def _open(self, settings: JudgeSettings) -> Judge:
-        name, root = settings.called, self._project.root
-        kind, _, rest = settings.model.partition(":")
-        if (settings.model == "builtin") != (name == "builtin"):
-            raise InputError(
-                'The built-in judge, and no other, is called "builtin". '
-                f'Remove name = "{name}" under [[judges]].'
-            )
-        judge: Judge
-        if settings.model == "builtin":
-            from doryang.judges import BuiltinJudge
-
-            judge = BuiltinJudge()
-        elif kind == "local":
-            from doryang.judges import LocalJudge
-
-            judge = LocalJudge(name, rest or None, self._embedder, root)
-        elif kind == "python":
-            judge = checked_judge(import_function(rest, root.resolve(), "[[judges]]")())
+        check_name(settings)
+        kind, root = kind_of(settings), self._project.root
+        if kind is None:
+            source = settings.model.partition(":")[2]
+            judge = checked_judge(import_function(source, root.resolve(), "[[judges]]")())
             self._settings_of[judge.name] = settings
             self._custom.add(judge.name)
-        else:
-            from doryang.judges import ModelJudge
+            return judge
+        chat = None
+        if kind.is_language_model:
             from doryang.providers import open_chat_model
 
-            self.models[name] = settings
-            model = open_chat_model(settings, self._meter, self._cache)
-            rubrics = [rubric for rubric in self._project.rubrics if rubric.criteria]
-            judge = ModelJudge(name, settings, model, self._embedder, rubrics, root)
-        return judge
+            self.models[settings.called] = settings
+            chat = open_chat_model(settings, self._meter, self._cache)
+        rubrics = [rubric for rubric in self._project.rubrics if rubric.criteria]
+        return kind.open(JudgeInputs(settings, root, self._embedder, rubrics, chat))
 
     @cached_property
     def _meter(self) -> "Meter":

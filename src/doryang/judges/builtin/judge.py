@@ -3,7 +3,6 @@
 from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 
-from doryang.judges import versions
 from doryang.judges.builtin.correctness import TextPair
 from doryang.judges.builtin.grounding import ground, with_every_source
 from doryang.judges.builtin.relevance import judge_chunks, judge_relevancy
@@ -18,6 +17,7 @@ from doryang.judges.builtin.statements import (
 )
 from doryang.judges.case_text import prose_of, question_readings
 from doryang.judges.protocol import Task
+from doryang.judges.registry import JUDGE_KINDS
 from doryang.judges.stand_ins import StandIns
 from doryang.records.cases import Case, Chunk
 from doryang.records.runs import JudgeIdentity
@@ -125,7 +125,7 @@ class BuiltinJudge:
     concurrency = 1
 
     async def identify(self) -> JudgeIdentity:
-        return JudgeIdentity(self.name, versions.BUILTIN)
+        return JudgeIdentity(self.name, JUDGE_KINDS[self.name].version)
 
     async def judge(self, tasks: Sequence[Task]) -> list[Verdicts]:
         return [judge_case(case, aspects) for case, aspects in tasks]

@@ -18,7 +18,6 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from doryang.judges import versions
 from doryang.judges.case_text import plain_answer, prose_of, question_readings
 from doryang.judges.llm.asking import Asker, gather_or_cancel, has_text, result_or_failure
 from doryang.judges.llm.correctness import check_correctness
@@ -34,6 +33,7 @@ from doryang.judges.llm.relevancy import (
 )
 from doryang.judges.llm.support import check_answer, check_reference
 from doryang.judges.protocol import PREFERENCE, Judge, Task
+from doryang.judges.registry import JUDGE_KINDS
 from doryang.judges.stand_ins import StandIns, with_stand_ins
 from doryang.providers import DRY_RUN, CallFailed, ChatModel, Embedder
 from doryang.records.cases import Case
@@ -120,7 +120,7 @@ class ModelJudge(Judge):
         context = self._settings.context_tokens
         return JudgeIdentity(
             self.name,
-            version=versions.LLM,
+            version=JUDGE_KINDS["llm"].version,
             prompts={
                 f"{name}.txt": short_hash(text.encode())
                 for name, text in self._asker.prompts.items()

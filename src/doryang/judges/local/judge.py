@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
-from doryang.judges import versions
 from doryang.judges.builtin import BuiltinJudge, judge_case
 from doryang.judges.builtin.correctness import TextPair
 from doryang.judges.builtin.statements import read_statement
@@ -15,6 +14,7 @@ from doryang.judges.local.grounding import Grounder
 from doryang.judges.local.relevance import judge_chunks, judge_relevancy
 from doryang.judges.local.weights import Weights
 from doryang.judges.protocol import Task
+from doryang.judges.registry import JUDGE_KINDS
 from doryang.judges.stand_ins import with_stand_ins
 from doryang.providers import CallFailed, Embedder
 from doryang.records.cases import Case, Chunk
@@ -55,7 +55,7 @@ class LocalJudge:
         embeds = aspects is None or self.embeds(aspects)
         return JudgeIdentity(
             self.name,
-            versions.LOCAL,
+            JUDGE_KINDS["local"].version,
             model=self._weights.model,
             served=await asyncio.to_thread(lambda: self._weights.version),
             embedder=await asyncio.to_thread(lambda: self._embedder.name) if embeds else None,
