@@ -137,6 +137,20 @@ def test_the_gate_is_proven_again_after_each_kind_of_change():
     fix("gate", "no planted defect", lambda: write(gated.settings()))
 
 
+def test_a_listed_metric_is_said_to_be_ungated_until_the_next_baseline():
+    def notes():
+        return [n["message"] for n in doryang_json("gate")["notes"] if "gated" in n["message"]]
+
+    write(gated.project())
+    doryang("baseline")
+    more = gated.SETTINGS.replace('"faithfulness"', '"Faithfulness", "MRR", "checks:short"')
+    write({"doryang.toml": more, "checks.py": "def short(case): return len(case.answer) < 80"})
+    message = "New metrics, not gated until `doryang baseline` is run: mrr, short."
+    assert notes() == [message]
+    fix("gate", message)
+    assert notes() == []
+
+
 @pytest.mark.parametrize(
     "settings",
     [None, '[[actions]]\nname = "undo"\nmetric = "faithfulness"\ncommand = ["true"]'],

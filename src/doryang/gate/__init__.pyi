@@ -20,6 +20,6 @@ from .records import (
 from .terms.baseline_file import healthy_scores as healthy_scores
 from .terms.comparability import find_differences as find_differences, obstacles as obstacles
 from .terms.governing import GateTerms as GateTerms, find_gate_terms as find_gate_terms
-from .terms.in_force import rules_in_force as rules_in_force
+from .terms.in_force import rules_in_force as rules_in_force, ungated_metrics as ungated_metrics
 from .terms.recorded import baseline_path as baseline_path, settings_path as settings_path
 from .views.decision import blames as blames, gate_headline as gate_headline, gate_page as gate_page

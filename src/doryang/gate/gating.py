@@ -40,7 +40,12 @@ from doryang.gate.store import save_gate
 from doryang.gate.terms.baseline_file import healthy_scores
 from doryang.gate.terms.comparability import find_differences, obstacles, unchanged_part
 from doryang.gate.terms.governing import GateTerms
-from doryang.gate.terms.in_force import exempt_cases, rules_in_force, tolerance_in_force
+from doryang.gate.terms.in_force import (
+    exempt_cases,
+    rules_in_force,
+    tolerance_in_force,
+    ungated_metrics,
+)
 from doryang.gate.terms.trust import check_trust
 from doryang.gate.versions.history import HistoryMissing, is_behind, measuring_commit
 from doryang.gate.versions.old_version import can_run_old, old_application
@@ -87,6 +92,8 @@ class Gate:
         project = self.evaluation.project
         healthy = healthy_scores(self.terms.baseline)
         rules, notes = rules_in_force(project, self.terms, healthy)
+        if ungated := ungated_metrics(project, self.terms):
+            notes.append(Note(ungated))
         async with AsyncExitStack() as started:
             application = None
             if not given and has_application(project.settings):

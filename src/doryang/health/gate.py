@@ -14,6 +14,7 @@ from doryang.gate import (
     obstacles,
     one_run_advice,
     rules_in_force,
+    ungated_metrics,
 )
 from doryang.health.case_set import current_set
 from doryang.health.records import Evidence, HealthContext
@@ -43,6 +44,8 @@ def is_proven(context: HealthContext) -> Iterator[Evidence]:
     if baseline.fingerprint and (changes := changes_since(project, baseline.fingerprint)):
         yield Evidence("no", f"Changed since the baseline: {'; '.join(changes)}.", (_MEASURE,))
     yield from _cases(project, terms)
+    if ungated := ungated_metrics(project, terms):
+        yield Evidence("no", ungated, (_MEASURE,))
     if len(baseline.distinct_runs) == 1 and not project.settings.app.deterministic:
         yield Evidence("unknown", one_run_advice(project.settings))
     yield from _rules(rules_in_force(project, terms, healthy_scores(baseline))[0])

@@ -9,7 +9,7 @@ from doryang.experiments import ScoreMatrix
 from doryang.gate.records import MeasuredRule, Rule
 from doryang.gate.rules.measuring import healthy_mean, measure_rule
 from doryang.gate.rules.ratchet import covers, is_tolerance
-from doryang.gate.rules.stated import is_measured, stated_rules
+from doryang.gate.rules.stated import is_measured, metric_name, stated_rules
 from doryang.gate.terms.baseline_file import healthy_scores
 from doryang.gate.terms.governing import GateTerms
 from doryang.project import Project
@@ -43,6 +43,16 @@ def rules_in_force(
             Note(f"[gate] tolerance is above the {baseline.tolerance:g} on record, {_UNTIL}")
         )
     return rules, list(dict.fromkeys(notes))
+
+
+def ungated_metrics(project: Project, terms: GateTerms) -> str | None:
+    """A message on the metrics that the settings list and the newest baseline lacks, if any."""
+    settings, baseline = project.settings, terms.upcoming or terms.baseline
+    listed = project.metrics(settings.metrics) if settings.metrics else []
+    known = {*(m.name for m in baseline.metrics), *map(metric_name, settings.gate.exclude)}
+    if names := ", ".join(metric.name for metric in listed if metric.name not in known):
+        return f"New metrics, not gated until `doryang baseline` is run: {names}."
+    return None
 
 
 def tolerance_in_force(project: Project, terms: GateTerms) -> float:
