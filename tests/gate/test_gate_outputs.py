@@ -1,11 +1,14 @@
 import re
+from math import nan
 from xml.etree import ElementTree
 
 import pytest
 from markdown_it import MarkdownIt
 from msgspec.structs import replace
-from support.gate_results import AWKWARD, DEFECTS, candidate, failed, passed, proof, undecided
+from support.gate_results import AWKWARD, DEFECTS, candidate, failed, passed, proof, rule, undecided
+from support.healthy_runs import trials_of
 
+from doryang.gate.deciding.checks import check_rules
 from doryang.gate.records import Finding
 from doryang.gate.views import ci
 from doryang.gate.views.ci import gate_tests, junit_xml
@@ -50,6 +53,15 @@ def test_many_findings_are_listed_in_brief_but_a_new_doubt_is_not():
 def test_a_rule_without_a_finding_of_its_own_still_names_cases():
     result = replace(failed(), findings=failed().findings[1:])
     assert "Cases: c1, c3, c5" in gate_tests(result)[-1].details
+
+
+def test_skipped_rules_are_counted_and_those_of_one_reason_share_a_line():
+    scores = trials_of({"faithfulness": [[1.0] * 4], "mrr": [[nan] * 4], "hit@5": [[nan] * 4]})
+    checks = check_rules([rule(name) for name in scores.rows], scores, scores)
+    shown = plain_text(gate_view(passed(checks=tuple(checks)), candidate()))
+    assert "1 of 3 rules held (2 skipped)." in shown
+    assert "Skipped 2 rules on mrr, hit@5: No case with a weight was scored." in shown
+    assert shown.count("Skipped") == 1
 
 
 def test_a_pass_is_short():

@@ -37,6 +37,10 @@ class Rule(Struct, frozen=True, kw_only=True):
         within = f" in {', '.join(self.segments)}" if self.segments else ""
         return f"{self.metric} {self.kind} {self.limit:g}{within}"
 
+    @property
+    def subject(self) -> str:
+        return self.metric + (f" in {', '.join(self.segments)}" if self.segments else "")
+
 
 class MeasuredRule(Rule, frozen=True, kw_only=True):
     """A rule, with what healthy runs and planted defects do to the quantity that it gates."""

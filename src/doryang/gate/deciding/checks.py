@@ -24,6 +24,10 @@ from doryang.metrics import format_value, quantity_of
 from doryang.records.runs import Note
 from doryang.stats import Flags, Indices
 
+# These name no metric, so that rules which are skipped for one reason share a line.
+_NOT_MEASURED = "The metric was not measured."
+_NOT_SCORED = "No case with a weight was scored."
+
 
 def check_rules(
     rules: Sequence[MeasuredRule], healthy: ScoreMatrix, run: ScoreMatrix
@@ -106,8 +110,8 @@ def _check(
     extremes: tuple[ScoreMatrix, ScoreMatrix],
 ) -> RuleCheck:
     if rule.metric not in run.rows:
-        return RuleCheck(rule=rule, value=None, verdict="skipped", message="It was not measured.")
-    subject = rule.metric + (f" in {', '.join(rule.segments)}" if rule.segments else "")
+        return RuleCheck(rule=rule, value=None, verdict="skipped", message=_NOT_MEASURED)
+    subject = rule.subject
     before, seen = _value(rule, healthy), _value(rule, run)
     worst, best = (seen if each is run else _value(rule, each) for each in extremes)
     if worst is None or best is None:
@@ -115,15 +119,12 @@ def _check(
             was = format_value(rule.metric, before, 4)
             message = f"{subject} has lost all its scores; it was {was}."
             return RuleCheck(rule=rule, value=None, verdict="fail", message=message)
+        if not rule.stated:
+            return RuleCheck(rule=rule, value=None, verdict="skipped", message=_NOT_SCORED)
         message = (
             f"{subject} has no scored case with a weight, so its {rule.kind} cannot be checked."
         )
-        return RuleCheck(
-            rule=rule,
-            value=None,
-            verdict="undecided" if rule.stated else "skipped",
-            message=message,
-        )
+        return RuleCheck(rule=rule, value=None, verdict="undecided", message=message)
 
     # The rule may have been measured on more cases than are compared now.
     shift = 0.0 if rule.mean is None or before is None else round(rule.mean - before, 12)

@@ -1,6 +1,6 @@
 """The gate's decision, for the terminal and as a page."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec import Struct
@@ -126,8 +126,11 @@ def rules_table(checks: Iterable[RuleCheck], title: str = "", *, with_basis: boo
 def conclusion(result: GateResult) -> str:
     """The sentence that follows the headline."""
     tally = Counter(check.verdict for check in result.checks)
-    applied = len(result.checks) - tally["skipped"]
-    rules = f"{tally['pass']} of {counted(applied, 'rule')} held" if applied else "no rule applied"
+    rules = "no rule applied"
+    if tally["skipped"] < len(result.checks):
+        rules = f"{tally['pass']} of {counted(len(result.checks), 'rule')} held"
+    if tally["skipped"]:
+        rules += f" ({tally['skipped']:,} skipped)"
     if result.verdict == "pass":
         return f"No case was shown to be worse, and {rules}."
     found = counted(len(result.findings), "finding")
@@ -266,6 +269,12 @@ def _unmet_rules(result: GateResult) -> Iterator[View]:
         yield rules_table(unmet, "Rules not met")
     for rule in (check.rule for check in unmet if check.rule.stated):
         yield Text(f"{rule.name} was stated: {rule.reason}", "muted", 400)
-    skipped = Counter(check.message for check in result.checks if check.verdict == "skipped")
-    for why, count in skipped.items():
-        yield Text(f"Skipped {counted(count, 'rule')}{': ' if why else '.'}{why}", "muted", 300)
+    skipped: dict[str, list[str]] = defaultdict(list)
+    for check in result.checks:
+        if check.verdict == "skipped":
+            skipped[check.message].append(check.rule.subject)
+    for why, subjects in skipped.items():
+        is_all = len(subjects) == len(result.checks)
+        which = "" if is_all else f" on {some(list(dict.fromkeys(subjects)))}"
+        line = f"Skipped {counted(len(subjects), 'rule')}{which}{': ' if why else '.'}{why}"
+        yield Text(line, "muted", 400)
