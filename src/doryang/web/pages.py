@@ -57,7 +57,7 @@ Served = Annotated[Context, Depends(_context)]
 
 
 def page(request: Request, template: str, /, **context: object) -> HTMLResponse:
-    """Fill a template that extends server.html, or `layout` where it also serves as a report."""
+    """Fill a template that extends served/page.html. One that is also a report extends `layout`."""
     caller, session = request.state.caller, read_cookie(request, "session")
     places = places_for(caller)
     opened = "/runs" if request.scope["path"] == "/compare" else request.scope["path"]
