@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 
@@ -15,6 +16,16 @@ settings.load_profile("seeded")
 OUTSIDE_SETTINGS = ("DORYANG_STORE", "GITHUB_ACTIONS", "GITHUB_REF", "GITHUB_STEP_SUMMARY")
 ROOT = Path(__file__).parents[1]
 DATA = Path(os.environ.get("DORYANG_DATA", ROOT.parent / "shared" / "data")).resolve()
+
+
+def pytest_configure():
+    # As the command does. Tests make millions of small objects, and few cycles.
+    gc.set_threshold(100_000, 20, 100)
+
+
+def pytest_collection_finish():
+    # The modules and the tests stay to the end, so the collector need not look at them again.
+    gc.freeze()
 
 
 @pytest.fixture(scope="session")

@@ -20,12 +20,12 @@ from doryang.server.authentication import FREE_GUESSES, Guesses
 
 @pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGINT])
 def test_an_empty_folder_is_served_with_a_generated_token_until_a_signal(stop):
-    with Server(token=None) as server:
+    with Server(token=None, cold=True) as server:
         assert server.url.startswith("http://127.0.0.1:")
         assert server.client.get("/").status_code == 200
         server.process.send_signal(stop)
         assert server.process.wait(60) == 0
-        assert server.process.stdout.read() == server.log == ""
+        assert server.printed.partition("\n")[2] == server.log == ""
     files = [path for path in Path().rglob("*") if path.is_file()]
     assert files and not any(server.token.encode() in path.read_bytes() for path in files)
 

@@ -1,6 +1,6 @@
 """Run the real command, as a user would.
 
-Importing takes most of a short command's time. So `doryang()` forks a process that has imported
+Importing takes most of a short command's time. So `doryang()` forks a process that has loaded
 Doryang and done nothing else. Each command still gets its own process, folder and environment.
 Use `COMMAND` where starting, signalling or ending the process is the point.
 """
@@ -11,36 +11,62 @@ import os
 import subprocess
 import sys
 import tempfile
+import threading
 import time
-from importlib.util import find_spec
+from functools import cache
+from multiprocessing import forkserver
 from pathlib import Path
+from unittest.mock import patch
 
 COMMAND = [sys.executable, "-m", "doryang"]
 
-_SOURCE = Path(find_spec("doryang").origin).parent
 _FORKS = multiprocessing.get_context("forkserver")
-_FORKS.set_forkserver_preload(
-    [
-        *("pytest", "alembic.command", "openai", "scipy.special", "sqlalchemy.dialects.sqlite"),
-        *(f"doryang.{file.parent.name}.api" for file in _SOURCE.glob("*/api.py")),
-        *("doryang.cli", "doryang.render.html", "doryang.render.terminal"),
-    ]
-)
+_FORKS.set_forkserver_preload(["support.preloaded"])
+_STARTING = threading.Lock()
+
+
+class Forked:
+    """A running command that appends to two files. It has the methods of `subprocess.Popen`."""
+
+    def __init__(self, arguments, outputs, cwd=".", env=None):
+        with _STARTING:
+            _start_fork_server()
+        settings = arguments, Path(cwd).absolute(), dict(env or os.environ), outputs
+        self._process = _FORKS.Process(target=_run, args=settings, daemon=True)
+        self._process.start()
+        self.pid = self._process.pid
+        self.terminate, self.kill = self._process.terminate, self._process.kill
+
+    def poll(self):
+        return self._process.exitcode
+
+    def wait(self, timeout=None):
+        self._process.join(timeout)
+        if self.poll() is None:
+            raise subprocess.TimeoutExpired("doryang", timeout)
+        return self.poll()
+
+
+@cache
+def _start_fork_server():
+    # The fork server does not get this process's `sys.path`, and it has to find `support`.
+    with patch.dict(
+        os.environ, PYTHONPATH=os.pathsep.join([str(Path(__file__).parents[1]), *sys.path])
+    ):
+        forkserver.ensure_running()
 
 
 def doryang(*arguments, status=0, cwd=".", env=None):
     arguments = list(map(str, arguments))
     with tempfile.TemporaryDirectory() as folder:
         outputs = Path(folder, "stdout"), Path(folder, "stderr")
-        settings = arguments, Path(cwd).absolute(), dict(env or os.environ), outputs
-        process = _FORKS.Process(target=_run, args=settings)
-        process.start()
+        process = Forked(arguments, outputs, cwd, env)
         try:
-            process.join(120)
+            process.wait(120)
         finally:
             process.kill()
         texts = [path.read_text(encoding="utf-8") for path in outputs]
-    done = subprocess.CompletedProcess(arguments, process.exitcode, *texts)
+    done = subprocess.CompletedProcess(arguments, process.poll(), *texts)
     assert done.returncode == status, done.stdout + done.stderr
     assert "Traceback" not in done.stderr
     return done
@@ -54,7 +80,7 @@ def _run(arguments, cwd, env, outputs):
     os.environ.update(env)
     time.tzset()
     for number, path in enumerate(outputs, 1):
-        os.dup2(os.open(path, os.O_WRONLY | os.O_CREAT), number)
+        os.dup2(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_APPEND), number)
     sys.argv = ["doryang", *arguments]
     main()
 

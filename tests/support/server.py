@@ -10,27 +10,33 @@ from pathlib import Path
 
 import httpx
 
-from support.commands import COMMAND
+from support.commands import COMMAND, Forked, wait_until
 
 TOKEN = "a-token-for-tests-that-is-long-enough"
 
 
 class Server:
-    """`client` carries the admin token. With `token=None` the server generates it."""
+    """`client` carries the admin token. With `token=None` the server generates it.
 
-    def __init__(self, folder=".", *arguments, token=TOKEN, env=None):
+    A `cold` server starts in a new Python, which takes longer than a fork.
+    """
+
+    def __init__(self, folder=".", *arguments, token=TOKEN, env=None, cold=False):
         self.folder = Path(folder).absolute()
-        self._log = tempfile.TemporaryFile("a+")  # noqa: SIM115
+        self._outputs = [tempfile.NamedTemporaryFile("a") for _ in range(2)]  # noqa: SIM115
+        self._stdout, self._stderr = paths = [Path(each.name) for each in self._outputs]
         self._clients = []
-        self.process = subprocess.Popen(
-            [*COMMAND, "serve", "--port", "0", "--json", *map(str, arguments)],
-            cwd=self.folder,
-            env={**os.environ, "DORYANG_TOKEN": token or "", **(env or {})},
-            stdout=subprocess.PIPE,
-            stderr=self._log,
-            text=True,
-        )
-        self.document = json.loads(self.process.stdout.readline() or "{}")
+        arguments = ["serve", "--port", "0", "--json", *map(str, arguments)]
+        env = {**os.environ, "DORYANG_TOKEN": token or "", **(env or {})}
+        if cold:
+            stdout, stderr = self._outputs
+            self.process = subprocess.Popen(
+                [*COMMAND, *arguments], cwd=self.folder, env=env, stdout=stdout, stderr=stderr
+            )
+        else:
+            self.process = Forked(arguments, paths, self.folder, env)
+        wait_until(lambda: "\n" in self.printed or self.process.poll() is not None, 120)
+        self.document = json.loads(self.printed.partition("\n")[0] or "{}")
         assert "url" in self.document, self.log
         self.url = self.document["url"]
         self.token = token or self.document["token"]
@@ -42,15 +48,18 @@ class Server:
     def __exit__(self, failure, *_):
         self.stop()
         log = self.log
-        for each in (*self._clients, self._log, self.process.stdout):
+        for each in (*self._clients, *self._outputs):
             each.close()
         print(log)
         assert failure or "Traceback" not in log, log
 
     @property
     def log(self):
-        self._log.seek(0)
-        return self._log.read()
+        return self._stderr.read_text(encoding="utf-8")
+
+    @property
+    def printed(self):
+        return self._stdout.read_text(encoding="utf-8")
 
     def client_with(self, token=None, **headers):
         if token:
