@@ -38,7 +38,8 @@ _TOKENISED_SEPARATOR = re.compile(
 )
 
 _GAP = r"(?:[ ./–-]| - )"
-_MAY_BE_GROUPED = re.compile(r"\d\d[ ./–)-]{1,3}\d\d\d|\+\d")
+# It starts with one set of characters, for which `re` scans quickly.
+_MAY_BE_GROUPED = re.compile(r"[\d+](?:(?<=\+)\d|(?<=\d)\d[ ./–)-]{1,3}\d\d\d)")
 _IN_GROUPS = re.compile(
     r"(?<![0-9A-Za-z+])(?<!\d[-.,/])(?:"
     r"\+(?:[17]|2[07]|3[0-469]|4[013-9]|5[1-8]|6[0-6]|8[1246]|9[0-58]|[2-9]\d\d)"
@@ -53,11 +54,11 @@ _IN_GROUPS = re.compile(
 
 def join_groups(text: str) -> str:
     """Write each phone, card or id number as plain digits, so that its spellings match."""
+    return _IN_GROUPS.sub(_digits, text) if _MAY_BE_GROUPED.search(text) else text
 
-    def digits(found: re.Match[str]) -> str:
-        return re.sub(r"\D", "", found["abroad"] or found["american"] or found[0])
 
-    return _IN_GROUPS.sub(digits, text) if _MAY_BE_GROUPED.search(text) else text
+def _digits(found: re.Match[str]) -> str:
+    return re.sub(r"\D", "", found["abroad"] or found["american"] or found[0])
 
 
 def join_numbers(text: str) -> str:

@@ -93,7 +93,7 @@ def _is_one_word(run: list[Term]) -> bool:
 
 def replaces_uncased_name(absent: list[Term], terms: list[Term], source: list[Term]) -> bool:
     """Whether what is `absent` spells a name, and the source has another of the same sort."""
-    if all(term.text.isascii() for term in (*absent, *source)):
+    if "".join([term.text for term in absent + source]).isascii():
         return False
     if any(map(_HAN_PERSON.fullmatch, rejoin(absent).split())):
         text = rejoin(terms)
