@@ -7,6 +7,7 @@ import random
 import re
 import subprocess
 import sys
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -23,7 +24,7 @@ from doryang.actions import dispatch_due, raise_events
 from doryang.actions.records import Event
 from doryang.health.production import metrics_have_actions
 from doryang.health.records import HealthContext, Status, worst
-from doryang.judges import versions
+from doryang.judges import JUDGE_KINDS
 from doryang.project import Project
 
 WORDS = "refund invoice card payment charge parcel courier delivery late box pass bike".split()  # noqa: SIM905
@@ -136,6 +137,20 @@ def test_the_gate_is_proven_again_after_each_kind_of_change():
     fix("gate", "no planted defect", lambda: write(gated.settings()))
 
 
+def test_a_listed_metric_is_said_to_be_ungated_until_the_next_baseline():
+    def notes():
+        return [n["message"] for n in doryang_json("gate")["notes"] if "gated" in n["message"]]
+
+    write(gated.project())
+    doryang("baseline")
+    more = gated.SETTINGS.replace('"faithfulness"', '"Faithfulness", "MRR", "checks:short"')
+    write({"doryang.toml": more, "checks.py": "def short(case): return len(case.answer) < 80"})
+    message = "New metrics, not gated until `doryang baseline` is run: mrr, short."
+    assert notes() == [message]
+    fix("gate", message)
+    assert notes() == []
+
+
 @pytest.mark.parametrize(
     "settings",
     [None, '[[actions]]\nname = "undo"\nmetric = "faithfulness"\ncommand = ["true"]'],
@@ -233,7 +248,7 @@ def test_a_new_version_of_the_embedding_judge_is_noticed(monkeypatch):
         return [e.message for e in check_status()["judge"].evidence if "changed" in e.message]
 
     assert changes() == []
-    was = versions.EMBEDDER
-    monkeypatch.setattr(versions, "EMBEDDER", "next")
+    was = JUDGE_KINDS["embedder"]
+    monkeypatch.setitem(JUDGE_KINDS, "embedder", replace(was, version="next"))
     [message] = changes()
-    assert message.endswith(f"judge embedder: version {was} → next.")
+    assert message.endswith(f"judge embedder: version {was.version} → next.")
