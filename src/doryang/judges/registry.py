@@ -86,7 +86,7 @@ JUDGE_KINDS = {
         models=(),  # It comes with `[embedder]`.
         source="embedders:SimilarityJudge",
         arguments=lambda given: (given.embedder,),
-        version="3",
+        version="2",
         varies=True,
     ),
 }
