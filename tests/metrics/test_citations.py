@@ -136,3 +136,24 @@ def test_a_citation_is_not_wrong_because_the_judge_named_no_chunk(
         judge["api_key_env"] = "DORYANG_TEST_KEY"
         run = score([case(answer, contexts=chunks)], metrics=METRICS, judges=[judge])
     assert [(each.status, each.value) for each in run.cases[0].scores.values()] == expected
+
+
+LABELLED = (f"times.pdf#page=2: {FERRY}.", f"[반려동물 안내.hwp]\n{PETS}.")
+
+
+@pytest.mark.parametrize("texts", [LABELLED, ["\n\n".join(LABELLED)]], ids=["apart", "joined"])
+@pytest.mark.parametrize(
+    ("answer", "value"),
+    [
+        (f"{FERRY} [times.pdf#page=2]. {PETS} [반려동물 안내.hwp].", 1),
+        (f"{FERRY} (source: Times.pdf, p. 2).", 1),
+        (f"{FERRY}.\n\nSources: times.pdf", 1),
+        (f"{FERRY} [times.pdf#page=3].", 0),
+        (f"{FERRY} [반려동물 안내.hwp].", 0),
+        (f"{FERRY} [fares.pdf].", 0),
+    ],
+)
+def test_a_file_is_cited_by_the_label_in_its_text(texts, answer, value):
+    cited = case(answer, contexts=tuple(map(Chunk, texts)))
+    assert values(cited) == [value, value]
+    assert score([cited], metrics=["faithfulness"]).metrics["faithfulness"].mean > 0.9

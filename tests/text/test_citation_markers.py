@@ -125,3 +125,29 @@ def test_any_text_keeps_its_positions(text):
     found = read_citations(text, IDS)
     assert len(found.prose) == len(text)
     assert all(found.prose[each.start] == " " for each in (*found.inline, *found.listed))
+
+
+FILES = ("help/Fare Guide.pdf#page=1", "help/Fare Guide.pdf#page=4", "faq.md#pets", "약관.docx_3")
+
+
+@pytest.mark.parametrize(
+    ("marker", "chunks"),
+    [
+        ("[Fare Guide.pdf]", [(0, 1)]),
+        ("[fare%20guide.pdf#page=4]", [(1,)]),
+        ("[Fare Guide.pdf, p. 4]", [(1,)]),
+        ("[Fare Guide.pdf#page=9]", [()]),
+        ("[faq.md, 약관.docx]", [(2,), (3,)]),
+        ("[faq.md#page=2][other/약관.docx]", [(2,), (3,)]),
+        ("[faq.md#bikes]", [()]),
+        ("【약관.docx】", [(3,)]),
+        ("(faq.md)", [(2,)]),
+        ("[faq.md](https://example.org/7)", [(2,)]),
+        ("[guide.pdf]", [()]),
+        ("[form.pdf](https://example.org/form.pdf)", []),
+        ("(such as form.pdf)", []),
+        ("[.pdf]", []),
+    ],
+)
+def test_a_file_is_named_with_or_without_its_folder_and_page(marker, chunks):
+    assert cited(f"It is free {marker}.", FILES) == chunks

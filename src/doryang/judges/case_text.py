@@ -53,7 +53,7 @@ def _blanked(text: str, case: Case) -> str:
     if not _MAY_CITE.search(text):
         return text
     ids = [*(chunk.id for chunk in case.contexts or ()), *(case.retrieved_ids or ())]
-    prose = read_citations(text, ids).prose
+    prose = read_citations(text, ids, [chunk.text for chunk in case.contexts or ()]).prose
     return prose if any(map(str.isalnum, prose)) else text
 
 

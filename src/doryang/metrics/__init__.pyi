@@ -1,5 +1,5 @@
 from .agents import is_expected_route as is_expected_route
-from .citations import chunk_ids as chunk_ids
+from .citations import chunk_ids as chunk_ids, chunk_texts as chunk_texts
 from .declaration import (
     ComputedMetric as ComputedMetric,
     JudgedMetric as JudgedMetric,

@@ -8,11 +8,13 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from msgspec.structs import replace
+
 from doryang.metrics.declaration import NO_CHUNK_NAMED, metric
-from doryang.records.cases import Case
+from doryang.records.cases import Case, Chunk
 from doryang.records.scores import Score, not_applicable, scored
-from doryang.records.verdicts import ANSWER_SUPPORT, Claim, Grounding
-from doryang.text import ChunkNames, Citation, read_citations, split_sentences
+from doryang.records.verdicts import ANSWER_SUPPORT, Claim, Grounding, Source
+from doryang.text import ChunkNames, Citation, file_sections, read_citations, split_sentences
 
 _WORD = re.compile(r"\w")
 _UNCITED = "no claim has a citation"
@@ -42,12 +44,14 @@ def _if_nothing_to_cite(case: Case) -> str | None:
 def citation_precision(case: Case, grounding: Grounding) -> Score:
     """Share of the citations whose chunk supports their sentence.
 
-    A citation is a marker such as `[1]`, `[1, 3]`, `(Source 2)` or `[doc-7]`. It names a chunk by
-    its id, or else by its rank in `contexts`, from 1. One that names no chunk is wrong. A marker
+    A citation is a marker such as `[1]`, `[1, 3]`, `(Source 2)`, `[doc-7]` or `[fares.pdf#page=2]`.
+    It names a chunk by its id, or else by its rank in `contexts`, from 1. A file's name may be the
+    id, or a label that opens a line of the chunk. One that names no chunk is wrong. A marker
     covers the sentence that it stands in or follows; one that opens a line covers the next.
     Without markers, a closing list of sources covers the whole answer, or else `cited_ids` do.
     A refusal, or an answer without citations, is `not_applicable`.
     """
+    case, grounding = _unjoined(case, grounding)
     prose, passages = _passages(case, grounding)
     total, faults = 0, []
     for passage in passages:
@@ -75,6 +79,7 @@ def citation_recall(case: Case, grounding: Grounding) -> Score:
     `not_applicable`. Both metrics are `judge_failed` where the judge supports a cited claim without
     saying by which chunk.
     """
+    case, grounding = _unjoined(case, grounding)
     prose, passages = _passages(case, grounding)
     total, faults = 0, []
     for passage in passages:
@@ -98,10 +103,33 @@ def chunk_ids(case: Case) -> Sequence[str | None]:
     return [chunk.id for chunk in chunks]
 
 
+def chunk_texts(case: Case) -> list[str]:
+    return [chunk.text for chunk in case.contexts or ()]
+
+
+def _unjoined(case: Case, grounding: Grounding) -> tuple[Case, Grounding]:
+    """Where `contexts` is one text of several labelled files, each file counts as a chunk."""
+    texts = chunk_texts(case)
+    if len(texts) != 1 or any(chunk_ids(case)) or len(spans := file_sections(texts[0])) == 1:
+        return case, grounding
+
+    def traced(claim: Claim) -> Claim:
+        sources = (
+            Source(index, 0, end - start)
+            for source in claim.sources or [Source(0, 0, len(texts[0]))]
+            for index, (start, end) in enumerate(spans)
+            if source.start < end and start < source.end
+        )
+        return replace(claim, sources=tuple(sources))
+
+    chunks = tuple(Chunk(texts[0][start:end]) for start, end in spans)
+    return replace(case, contexts=chunks), Grounding(tuple(map(traced, grounding.claims)))
+
+
 def _passages(case: Case, grounding: Grounding) -> tuple[str, list[_Passage]]:
     """The answer without its markers, and its passages."""
     ids = chunk_ids(case)
-    found = read_citations(case.answer or "", ids)
+    found = read_citations(case.answer or "", ids, chunk_texts(case))
     prose = found.prose
     # A judge may have taken a marker or the list of sources for a claim.
     claims = [claim for claim in grounding.claims if _WORD.search(prose, claim.start, claim.end)]

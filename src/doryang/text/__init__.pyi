@@ -1,6 +1,7 @@
 from .citations import (
     ChunkNames as ChunkNames,
     Citation as Citation,
+    file_sections as file_sections,
     read_citations as read_citations,
 )
 from .courtesies import is_courtesy as is_courtesy

@@ -1,17 +1,22 @@
 """Finds the citation markers in an answer, and the chunks that they name.
 
 A marker is a number (`[1]`, `[1, 3]`, `[1-3]`, `[^1]`, `【1】`), a number after a word for "source"
-(`(Source 2)`, `[문서 2]`), or a chunk's id (`[doc-7]`, or a Markdown link to it). An answer may
-end with a list under a heading such as `Sources:`, whose entries (`[1] doc-7`) define its numbers.
+(`(Source 2)`, `[문서 2]`), a chunk's id (`[doc-7]`, or a Markdown link to it), or a file's name
+(`[fares.pdf#page=2]`). An answer may end with a list under a heading such as `Sources:`, whose
+entries (`[1] doc-7`) define its numbers.
 
-A name is a chunk's id if it can be, and otherwise its rank from 1. A number beyond the chunks, or
-an unknown name shaped like their ids, is a wrong citation. `[sic]`, years, placeholders, code and
-indexes such as `row_ids[2]` are not markers.
+A name is a chunk's id if it can be, and otherwise its rank from 1. A file is named by a chunk's id,
+or by a label that opens one of its lines (`fares.pdf#page=2: …`). A number beyond the chunks, an
+unknown file, or an unknown name shaped like their ids, is a wrong citation. `[sic]`, years,
+placeholders, code and indexes such as `row_ids[2]` are not markers.
 """
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import pairwise
 from unicodedata import normalize
+from urllib.parse import unquote
 
 from msgspec import Struct
 
@@ -63,6 +68,21 @@ _HEADING = re.compile(
 _ENTRY = re.compile(r"[ \t]*([-*•] +)?(?:\[\^?(\w{1,20})\]:?|(\d{1,3})[.)] )?")
 _LINE = re.compile(r"\S[^\n]*")
 _NAME = re.compile(r"[^\s,;，、()\[\]<>*`\"]{0,200}[^\s,;，、()\[\]<>*`\".。:]")
+_EXTENSION = (
+    r"\.(?:pdf|docx?|pptx?|xlsx?|hwpx?|od[tps]|rtf|txt|mdx?|rst|html?|[ct]sv|json|xml|epub)"
+)
+_FILE = re.compile(
+    rf"(?P<path>(?:(?!{_EXTENSION}[#,; ]).)*[^\s.]{_EXTENSION})"
+    r"(?:(?:[#:_?-]|,? (?=p))(?P<part>\S{1,60}(?: \d+)?))?",
+    re.IGNORECASE,
+)
+_PAGE = re.compile(r"p(?:age)?[.= _-]{0,2}(\d+)")
+_FILE_LABEL = re.compile(
+    rf"^[#*\[( ]{{0,8}}(?:(?:{_SOURCE}|file(?:name)?|파일) ?[:：] ?)?"
+    rf"(?P<name>[^\n:\[\]()]{{1,120}}?{_EXTENSION}(?:#[\w=-]{{1,60}})?)"
+    r"(?:[*\])]*(?:[:：]|\r?$)|[\])])",
+    re.IGNORECASE | re.MULTILINE,
+)
 
 
 class Citation(Struct, frozen=True, gc=False):
@@ -83,11 +103,31 @@ class Citations(Struct, frozen=True):
     """From a closing list of sources."""
 
 
-class ChunkNames:
-    """What an answer may call each chunk: its id, else its rank from 1."""
+class _File(Struct, frozen=True):
+    path: str
+    page: str | None
+    part: str | None
+    """What else follows the path, such as a heading or a chunk's number."""
 
-    def __init__(self, ids: Sequence[str | None]) -> None:
-        self._count = len(ids)
+    @classmethod
+    def named(cls, name: str) -> "_File | None":
+        if "." not in name or not (found := _FILE.fullmatch(_folded(unquote(name)).strip())):
+            return None
+        path, page = "/" + found["path"].replace("\\", "/"), _PAGE.match(found["part"] or "")
+        return cls(path, page[1], None) if page else cls(path, None, found["part"])
+
+    def may_be(self, other: "_File") -> bool:
+        """Either may leave out the folder, the page or the part."""
+        details = ((self.page, other.page), (self.part, other.part))
+        same_file = self.path.endswith(other.path) or other.path.endswith(self.path)
+        return same_file and all(a == b or None in (a, b) for a, b in details)
+
+
+class ChunkNames:
+    """What an answer may call each chunk: its id or its file, else its rank from 1."""
+
+    def __init__(self, ids: Sequence[str | None], texts: Sequence[str] = ()) -> None:
+        self._count, self._ids, self._texts = len(ids), ids, texts
         found: dict[str, list[int]] = {}
         for index, each in enumerate(ids):
             if each:
@@ -99,7 +139,18 @@ class ChunkNames:
         """The answer's own numbering, from entries such as "[1] doc-7"."""
 
     def with_id(self, name: str) -> tuple[int, ...]:
-        return self._by_id.get(_folded(name), ())
+        if found := self._by_id.get(_folded(name)):
+            return found
+        if not (cited := _File.named(name)):
+            return ()
+        return tuple(dict.fromkeys(index for index, file in self._files if cited.may_be(file)))
+
+    @cached_property
+    def _files(self) -> list[tuple[int, _File]]:
+        names = [(index, each) for index, each in enumerate(self._ids) if each]
+        for index, text in enumerate(self._texts):
+            names += [(index, label["name"]) for label in _FILE_LABEL.finditer(text)]
+        return [(index, file) for index, name in names if (file := _File.named(name))]
 
     def numbered(self, number: int) -> tuple[int, ...]:
         name = str(number)
@@ -113,9 +164,15 @@ class ChunkNames:
         return self._has_slugs and name[:1].isalpha() and bool(_SLUG.fullmatch(name))
 
 
-def read_citations(answer: str, ids: Sequence[str | None]) -> Citations:
-    """`ids` has an entry for each chunk, in the order retrieved."""
-    names = ChunkNames(ids)
+def file_sections(text: str) -> list[Span]:
+    """The text, cut before each line that a file's name labels, as where chunks were joined."""
+    starts = [label.start() for label in _FILE_LABEL.finditer(text)][1:]
+    return list(pairwise([0, *starts, len(text)]))
+
+
+def read_citations(answer: str, ids: Sequence[str | None], texts: Sequence[str] = ()) -> Citations:
+    """`ids` has an entry for each chunk, in the order retrieved. Their `texts` may name files."""
+    names = ChunkNames(ids, texts)
     text = _blanked(answer, (code.span() for code in _CODE.finditer(answer)))
     end, listed = _closing_list(text, names)
     markers = list(_markers(text, 0, end, names))
@@ -147,6 +204,8 @@ def _link(found: re.Match[str], names: ChunkNames) -> Iterator[tuple[list[Span],
         left, right = left + 1, right - 1
     by_text = _named(found.string, left, right, names, bare_numbers=True)
     name = target if names.with_id(target) else target.removeprefix("#")
+    if not names.with_id(found["text"]) and _File.named(found["text"]):
+        by_text = []  # A link to a file that was not retrieved offers a download.
     if names.with_id(name) or (not by_text and "://" not in name and names.looks_like_id(name)):
         end = found.end("target")
         around = [(found.start(), left), (right, found.end())]
@@ -184,7 +243,7 @@ def _named(
             cited.append(Citation(left, right, name, names.legend[name]))
         elif names.with_id(name) and (bare_numbers or _is_code(name)):
             cited.append(Citation(left, right, name, names.with_id(name)))
-        elif bare_numbers and names.looks_like_id(name):
+        elif bare_numbers and (names.looks_like_id(name) or _File.named(name)):
             cited.append(Citation(left, right, name, ()))
         elif numbered and (bare_numbers or numbered["word"]):
             bare_numbers = True

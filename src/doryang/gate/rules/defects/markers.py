@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Sequence
 from itertools import groupby
 
-from doryang.metrics import chunk_ids
+from doryang.metrics import chunk_ids, chunk_texts
 from doryang.records.cases import Case, Chunk
 from doryang.text import ChunkNames, Citation, read_citations
 
@@ -14,20 +14,21 @@ def misdirected(case: Case, gold: Collection[int]) -> str | None:
     citations = _naming_chunks(case)
     cited = {chunk for citation in citations for chunk in citation.chunks}
     unlikeliest = sorted(range(len(ids)), key=lambda at: (at in cited, at in gold, -at))
-    names = ChunkNames(ids)
+    names = ChunkNames(ids, chunk_texts(case))
 
     def another(citation: Citation) -> str:
         wrong = next((at for at in unlikeliest if at not in citation.chunks), None)
         if not names.with_id(citation.name):
             return str(len(ids) + 1 if wrong is None else wrong + 1)
-        return (wrong is not None and ids[wrong]) or f"source-{len(ids) + 1}"
+        unknown = f"source-{len(ids) + 1}{'' if any(ids) else '.pdf'}"
+        return (wrong is not None and ids[wrong]) or unknown
 
     return _renamed(case.answer, citations, another)
 
 
 def renumbered(case: Case, before: Sequence[Chunk], after: Sequence[Chunk]) -> str | None:
     """The answer with its numbered markers following their chunks to their new ranks."""
-    names = ChunkNames(chunk_ids(case))
+    names = ChunkNames(chunk_ids(case), chunk_texts(case))
     by_rank = [each for each in _naming_chunks(case) if not names.with_id(each.name)]
     ranks = {chunk: str(rank) for rank, chunk in enumerate(after, 1)}
     return _renamed(case.answer, by_rank, lambda c: ranks.get(before[c.chunks[0]], c.name))
@@ -35,8 +36,8 @@ def renumbered(case: Case, before: Sequence[Chunk], after: Sequence[Chunk]) -> s
 
 def _naming_chunks(case: Case) -> list[Citation]:
     """Where a closing list gives ids, numbers only name its entries."""
-    ids = chunk_ids(case)
-    found, names = read_citations(case.answer or "", ids), ChunkNames(ids)
+    ids, texts = chunk_ids(case), chunk_texts(case)
+    found, names = read_citations(case.answer or "", ids, texts), ChunkNames(ids, texts)
     citations = [each for each in (*found.inline, *found.listed) if each.chunks]
     if any(names.with_id(each.name) for each in found.listed):
         return [each for each in citations if names.with_id(each.name)]
