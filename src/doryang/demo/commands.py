@@ -32,12 +32,35 @@ def init(
     folder: Annotated[Path, typer.Argument(help="The project's folder.")] = Path(),
     as_json: Json = False,
 ) -> None:
-    """Write starter settings, cases and a GitHub workflow. Existing files are kept."""
-    written = [str(path) for path in doryang.init_project(folder)]
+    """Write starter settings, cases and a GitHub workflow. Existing files are kept.
+
+    If a provider's key is set, it shows how to use a language model as the judge.
+    """
+    paths = doryang.init_project(folder)
+    written = [str(path) for path in paths]
     lines = [f"Wrote {path}" for path in written] or ["Nothing to write: the files exist."]
     lines.append("Next: connect your application in doryang.toml, add cases, and `doryang run`.")
     lines.append("For CI: commit what `doryang baseline` writes, and follow the workflow's notes.")
+    if folder / "doryang.toml" in paths:
+        lines += _judge_offer()
     print_message(as_json, {"written": written}, "\n".join(lines))
+
+
+def _judge_offer() -> list[str]:
+    """Only an offer: a model judge sends the user's text away, so the user must turn it on."""
+    from doryang.providers import judges_with_keys  # slow to import
+
+    if not (judges := judges_with_keys()):
+        return []
+    return [
+        "",
+        "A language model judges reworded answers far better than the built-in judge.",
+        "It is not turned on: it sends questions, chunks and answers to its provider, at a cost.",
+        "To use one, set this under [[judges]] in doryang.toml:",
+        *(f'  model = "{model}"  # {variable} is set' for model, variable in judges.items()),
+        "Avoid the family of your application's model. For answer_relevancy, set [embedder] too.",
+        "`doryang run --dry-run` then estimates the cost, and sends the judge nothing.",
+    ]
 
 
 @commands.command()

@@ -10,5 +10,9 @@ from .calls import (
 )
 from .chat import open_chat_model as open_chat_model
 from .embedding import open_embedder as open_embedder
-from .endpoints import PROVIDERS as PROVIDERS, find_endpoint as find_endpoint
+from .endpoints import (
+    PROVIDERS as PROVIDERS,
+    find_endpoint as find_endpoint,
+    judges_with_keys as judges_with_keys,
+)
 from .meter import DRY_RUN as DRY_RUN, Account as Account, Meter as Meter

@@ -22,24 +22,30 @@ class _Provider(Struct, frozen=True):
     key_variables: tuple[str, ...]
     price_list: str | None = None
     """Its id in genai-prices."""
+    judge: str = "YOUR_MODEL"
+    """The model to suggest as a judge."""
 
 
 PROVIDERS = {
     "openai": _Provider(
-        "https://api.openai.com/v1", "OPENAI_BASE_URL", ("OPENAI_API_KEY",), "openai"
+        "https://api.openai.com/v1", "OPENAI_BASE_URL", ("OPENAI_API_KEY",), "openai", "gpt-5-mini"
     ),
-    "azure": _Provider(None, "AZURE_OPENAI_ENDPOINT", ("AZURE_OPENAI_API_KEY",)),
+    "azure": _Provider(
+        None, "AZURE_OPENAI_ENDPOINT", ("AZURE_OPENAI_API_KEY",), judge="YOUR_DEPLOYMENT"
+    ),
     "gemini": _Provider(
         "https://generativelanguage.googleapis.com/v1beta/openai",
         None,
         ("GEMINI_API_KEY", "GOOGLE_API_KEY"),
         "google",
+        "gemini-2.5-flash",
     ),
     "anthropic": _Provider(
         "https://api.anthropic.com",
         "ANTHROPIC_BASE_URL",
         ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"),
         "anthropic",
+        "claude-haiku-4-5",
     ),
     "ollama": _Provider("http://127.0.0.1:11434", "OLLAMA_HOST", ("OLLAMA_API_KEY",)),
 }
@@ -93,6 +99,16 @@ def find_endpoint(settings: ModelSettings, *, needs_key: bool) -> Endpoint:
         key=key,
         price_list=provider.price_list if is_official else None,
     )
+
+
+def judges_with_keys() -> dict[str, str]:
+    """A model to judge with for each provider whose key is set, and the variable that holds it."""
+    return {
+        f"{name}:{provider.judge}": variable
+        for name, provider in PROVIDERS.items()
+        for variable in reversed(provider.key_variables)
+        if os.environ.get(variable, "").strip()
+    }
 
 
 def _key(variables: tuple[str, ...]) -> str | None:
