@@ -155,7 +155,7 @@ def test_the_terminal_shows_both_directions():
     shown = plain_text(case_view(run, next(iter(run.read_cases()))))
     assert "Reference in answer, by builtin" in shown
     assert f"[reference] {LEAVES}" in shown
-    assert f"not found: {DOGS}" in shown
+    assert f"not confirmed: {DOGS}" in shown
 
 
 def test_a_rule_on_each_metric_catches_a_planted_defect():

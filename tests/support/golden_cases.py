@@ -69,6 +69,8 @@ CASES = (
     _case("none as the answer", "None", "What does a dog pay?", "Nothing. Dogs ride free."),
     _case("none as the reference", _LEAVES, _WHEN, "None"),
     _korean("stock non-answer", "해당 없음"),
+    _case("copied reference", "Tom Reyes bought it in May.", "Who founded the line?", "Tom Reyes"),
+    _case("file name", "The first ferry leaves at 06:40 [times.pdf#page=2]."),
     _case("no chunks", _LEAVES, chunks=()),
     _case("no question", _LEAVES, None, None),
     _case("many sentences", " ".join(f"Gate {n} is open." for n in range(17)), chunks=_FERRY[2:]),

@@ -56,8 +56,9 @@ def answer_relevancy(_: Case, rating: Rating) -> float:
 def context_recall(_: Case, grounding: Grounding) -> Score:
     """Share of the reference's claims that the chunks support.
 
-    It does not depend on the answer. Empty `contexts` score 0. An unanswerable question is
-    `not_applicable`.
+    It does not depend on the answer. With `builtin` and `local`, a reference that stands word for
+    word in a chunk scores 1, unless it is negated there, or is a bare number in a chunk on another
+    subject. Empty `contexts` score 0. An unanswerable question is `not_applicable`.
     """
     return _share_supported(grounding)
 

@@ -326,7 +326,7 @@ def _verdict_lines(case: Case, aspect: str, verdict: Verdict) -> Iterator[View]:
     if isinstance(verdict, Grounding):
         field, checked_against = GROUNDED[aspect]
         for claim in verdict.claims:
-            label = f"{wording.number(claim.support, 2)} {claim.label.replace('_', ' ')}: "
+            label = f"{wording.number(claim.support, 2)} {_label(claim)}: "
             tone: Tone = "good" if claim.label == "supported" else "bad"
             yield Text(label, tone), _claim_text(case, field, claim)
             yield Indented(list(_claim_sources(case, checked_against, claim)), 5)
@@ -354,6 +354,10 @@ def _claim_sources(case: Case, field: str, claim: Claim) -> Iterator[Line]:
         yield Text("also " + " ".join(f"[{rank}]" for rank in others), "code")
 
 
+def _label(claim: Claim) -> str:
+    return "not confirmed" if claim.label == "not_found" else claim.label
+
+
 def _claim_text(case: Case, field: str, claim: Claim) -> str:
     return claim.text or (getattr(case, field) or "")[claim.start : claim.end]
 
@@ -363,7 +367,7 @@ def _reason(case: Case, aspect: str, verdict: Verdict) -> str:
         field = GROUNDED[aspect][0]
         weakest = sorted(verdict.claims, key=lambda claim: claim.support)[:_MOST_CLAIMS]
         return " ".join(
-            f'"{_claim_text(case, field, claim)}" is {claim.label.replace("_", " ")}'
+            f'"{_claim_text(case, field, claim)}" is {_label(claim)}'
             + (f": {claim.reasoning.rstrip('.')}." if claim.reasoning else ".")
             for claim in weakest
         )

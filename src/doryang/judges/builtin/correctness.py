@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from doryang.judges.builtin.names import names_in
 from doryang.judges.builtin.reasons import declines
 from doryang.judges.builtin.statements import Reading, Statement, beyond_question, read_statements
+from doryang.judges.builtin.verbatim import commits_to, with_copies
 from doryang.judges.case_text import prose_of
 from doryang.records.cases import Case
 from doryang.records.verdicts import GROUNDED, Claim, Grounding, Source, Unjudged
@@ -77,10 +78,11 @@ class TextPair:
 
     def completed(self, verdict: Grounding | Unjudged, question: Statement) -> Grounding | Unjudged:
         """With the one claim that a few words make once they are read with their question."""
-        if isinstance(verdict, Unjudged) or not self.other.is_short:
+        if self.role == "reference":
+            verdict = with_copies(verdict, self.reading.text, question.text, [self.other.text])
+        if isinstance(verdict, Unjudged) or not (made := self._made_by_other(question)):
             return verdict
-        short, asked = self.other.statements[0], forms_in_terms(question.content)
-        made = next((s for s in self.reading.statements if _gives(short, s, asked)), None)
+        short = self.other.statements[0]
         return Grounding(
             tuple(
                 replace(
@@ -95,6 +97,20 @@ class TextPair:
                 for claim in verdict.claims
             )
         )
+
+    def _made_by_other(self, question: Statement) -> Statement | None:
+        other, asked = self.other, forms_in_terms(question.content)
+        if len(other.statements) != 1:
+            return None
+        [short] = other.statements
+        is_phrase = other.is_short or not short.text.endswith((".", "。", "!"))
+        may_quote = is_phrase and self.role == "answer"
+        for statement in self.reading.statements:
+            if other.is_short and _gives(short, statement, asked):
+                return statement
+            if may_quote and commits_to(statement.text, short.text, question.text):
+                return statement
+        return None
 
 
 def _read(text: str, other: str) -> Reading:

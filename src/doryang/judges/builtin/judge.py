@@ -15,6 +15,7 @@ from doryang.judges.builtin.statements import (
     read_statements,
     without_questions_back,
 )
+from doryang.judges.builtin.verbatim import with_copies
 from doryang.judges.case_text import prose_of, question_readings
 from doryang.judges.none_answers import verdicts_on_none
 from doryang.judges.protocol import Task
@@ -72,7 +73,9 @@ class _Hearing:
 
     @cached_property
     def _reference_support(self) -> Grounding | Unjudged:
-        return self._ground(self._reference, "reference")
+        found, case = self._ground(self._reference, "reference"), self._case
+        chunks = [chunk.text for chunk in case.contexts or ()]
+        return with_copies(found, case.reference or "", case.question, chunks)
 
     def _is_quoted(self, sentence: str) -> bool:
         return sentence in self._sources.positions

@@ -7,6 +7,7 @@ from pathlib import Path
 from doryang.judges.builtin import BuiltinJudge, judge_case
 from doryang.judges.builtin.correctness import TextPair
 from doryang.judges.builtin.statements import read_statement
+from doryang.judges.builtin.verbatim import with_copies
 from doryang.judges.case_text import prose_of
 from doryang.judges.local.embedder import LocalEmbedder
 from doryang.judges.local.entailment import DEFAULT_MODEL, Entailment
@@ -93,7 +94,9 @@ class LocalJudge:
             if aspect == ANSWER_SUPPORT:
                 return await ground(prose_of(case), case.question, chunks, "answer")
             if aspect == REFERENCE_SUPPORT:
-                return await ground(case.reference or "", case.question, chunks, "reference")
+                reference, texts = case.reference or "", [chunk.text for chunk in chunks]
+                found = await ground(reference, case.question, chunks, "reference")
+                return with_copies(found, reference, case.question, texts)
             if aspect in GROUNDED:
                 return await self._held(TextPair(case, aspect), case.question)
             if aspect == CHUNK_USEFULNESS:
