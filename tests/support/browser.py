@@ -13,6 +13,15 @@ _NO_BACKGROUND_TRAFFIC = [
     "--disable-quic",
     "--disable-sync",
 ]
+_DISABLED_FEATURES = [
+    # Each new window would load these, which takes two thirds of its processor time.
+    *("SpareRendererForSitePerProcess", "WebUIOmniboxAimPopup", "WebUIOmniboxPopup"),
+    # This list replaces Playwright's, so it repeats what keeps pages predictable and offline.
+    *("AimEnabled", "AvoidCorsURLLoaderRestartOnRedirect", "AvoidUnnecessaryBeforeUnloadCheckSync"),
+    *("DestroyProfileOnBrowserClose", "HttpsFirstBalancedModeAutoEnable", "HttpsUpgrades"),
+    *("LensOverlay", "MediaRouter", "NetworkTimeServiceQuerying", "OptimizationHints"),
+    *("PaintHolding", "PreconnectToSearch", "ThirdPartyStoragePartitioning"),
+]
 
 
 @contextmanager
@@ -21,8 +30,9 @@ def chromium():
     path = shutil.which("chromium")
     require(path, "needs chromium on PATH")
     with sync_playwright() as playwright:
+        disabled = f"--disable-features={','.join(_DISABLED_FEATURES)}"
         browser = playwright.chromium.launch(
-            executable_path=path, args=["--disable-gpu", *_NO_BACKGROUND_TRAFFIC]
+            executable_path=path, args=["--disable-gpu", disabled, *_NO_BACKGROUND_TRAFFIC]
         )
         yield browser
         browser.close()
