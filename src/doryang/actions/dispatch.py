@@ -22,6 +22,7 @@ from doryang.records.settings import ReceiverSettings
 
 _POLL_SECONDS = 0.25
 _SLACK_GAP_SECONDS = 1.0
+"""Slack takes one message a second."""
 _LONGEST_PAUSE_SECONDS = 300
 MOST_ATTEMPTS = 300
 """These take about a day."""

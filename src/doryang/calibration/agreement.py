@@ -12,6 +12,9 @@ shown beside them, and decide nothing.
 
 Each label is weighted by the inverse of its probability, and intervals use the effective count
 (Σw)²/Σw². Traffic weights play no part in the status.
+
+The status takes items to be independent. Its interval is too narrow if many are turns of one
+conversation, or answers to one question.
 """
 
 import math

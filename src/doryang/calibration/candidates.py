@@ -2,6 +2,8 @@
 
 The figures come from the answers that both sides scored. A side wins only if it still wins when
 the answers that it alone left unscored count as wrong.
+
+Labels that were picked by hand where the run's judge erred favour any other judge.
 """
 
 import dataclasses

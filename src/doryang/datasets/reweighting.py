@@ -121,7 +121,8 @@ async def _unlike_the_set(
     """Today's queries that are unlike the set, although their topic may have cases.
 
     `sides` are today's traffic, the cases and any snapshot, each with its queries' topics. A
-    snapshot reveals far smaller changes than the cases do.
+    snapshot reveals far smaller changes than the cases do. Small new subjects still go partly
+    unseen, so the share that is found tends to be too low.
     """
     _, vectors = await fit_space([q for side, _ in sides for q in side.questions], embedder)
     today, *earlier = (GroupedQueries.unstratified(*side) for side in sides)

@@ -30,6 +30,8 @@ python = "helpdesk_before:answer"
 
 @dataclass(frozen=True)
 class Demo:
+    """What `run_demo` found at each step."""
+
     run: Run
     proof: RuleProof
     gate: GateResult

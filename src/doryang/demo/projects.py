@@ -9,7 +9,7 @@ from doryang.project import Location
 
 
 def init_project(folder: Location = ".") -> list[Path]:
-    """Write starter settings, cases, an adapter and a GitHub workflow, as `doryang init` does.
+    """Write starter settings, cases, `doryang_app.py` and a GitHub workflow, like `doryang init`.
 
     Returns the files written. Files that exist are left as they are.
     """

@@ -75,6 +75,10 @@ async def ajudge_pairwise(
     No judge sees identical answers, which are a tie, or a case on which the application failed,
     which the other run wins. The same-family check reads `model` under `[app]`: if the runs came
     from different models, choose a judge of a third family.
+
+    Every language model among the judges has one vote, whatever its `weight`. So has a judge of
+    your own with a method `async prefer(case, first, second)`, which returns a `Rating` (1 for
+    `first`) or `Unjudged`. `builtin` and `local` cannot compare answers.
     """
     first, second = _run(a, options), _run(b, options)
     pairs = pair_cases(first, second)

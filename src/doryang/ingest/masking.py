@@ -3,6 +3,8 @@
 A value that is masked in one text of a sample is masked in all of them, also in spans that come
 earlier or later. The id, the version and the segments are redacted separately, as they are needed
 before the exchange is sampled. A user's id becomes a keyed pseudonym wherever it appears.
+
+Spans that come before the one that names the user are only redacted until that one comes.
 """
 
 import re

@@ -3,6 +3,9 @@
 The file is optional. It is looked for in the working folder and those above, up to the root of the
 git repository; `--config FILE` names another. Paths in it start from its own folder. An unknown key
 is an error.
+
+Calls to applications, models and receivers follow `HTTP_PROXY`, `HTTPS_PROXY`, `ALL_PROXY` and
+`NO_PROXY`. A proxy may be HTTP or SOCKS5.
 """
 
 # The reference is generated from the docstrings here. Start reading at `Settings`, at the end.

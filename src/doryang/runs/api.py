@@ -74,6 +74,7 @@ async def arun_app(
     `app` and `cases` default to the settings. The other arguments are those of `evaluate`.
     A run of a function passed here never resumes, since its state may have changed unseen.
     An async function runs on the caller's event loop, so it can use the clients opened there.
+    The timeout cannot interrupt it while it blocks that loop.
     """
     from doryang.runs.applications import open_application
 

@@ -252,7 +252,7 @@ def delete(
 ) -> None:
     """Delete a run, with its cases, scores and review items.
 
-    Passages, cached replies and labels stay if another run or a sample shares them. A run with any
+    Chunks, cached replies and labels stay if another run or a sample shares them. A run with any
     other label is refused without --labels. Calibrations and baselines stay in force, and a gate's
     result for the run keeps only its decision.
     """

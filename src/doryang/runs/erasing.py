@@ -66,7 +66,7 @@ _STATUS_OR_FIRST_LINE = re.compile(r"HTTP \d+|.*")
 def delete_run(run: StoredRun, *, with_labels: bool) -> int:
     """Delete a run with its cases, scores and review items. Returns how many labels were deleted.
 
-    Passages, cached replies and labels stay if another run or a sample shares them. Without
+    Chunks, cached replies and labels stay if another run or a sample shares them. Without
     `with_labels`, a run that holds any other label is refused.
     """
     key, id = run.key, run.record.id

@@ -22,7 +22,7 @@ Names = str | Sequence[str] | None
 
 
 class Options(TypedDict, total=False):
-    """Keyword arguments. One that is left out, or `None`, comes from the settings."""
+    """An option that is left out, or is `None`, comes from the settings."""
 
     judges: str | Mapping[str, Any] | Judge | Sequence[str | Mapping[str, Any] | Judge] | None
     """Each a model, the name of a judge in the settings, a `[[judges]]` table, or an object."""

@@ -2,6 +2,8 @@
 
 The templates draw the figures at the top. The list of cases is sent as JSON, and the scripts in
 `templates/scripts/` filter and draw it in the browser.
+
+Histograms count cases, whatever their weight.
 """
 
 from collections import Counter

@@ -130,6 +130,10 @@ def ppi_interval(
     This is PPI++ with the judge's mean taken over all cases, since the unlabelled ones alone are
     a biased remainder unless the draw was uniform. Few labels often show no error of the judge at
     all, so the variance counts one unseen error, and the interval is Wilson's.
+
+    The estimate leans on the judge by λ = cov(labels, scores) / var(scores), kept within 0 to 1.
+    So a judge that uses a narrow part of the scale saves fewer labels than its correlation allows.
+    With a useless judge, the interval is slightly wider than that of the labels alone.
     """
     from scipy.special import stdtrit  # Late: a plain mean needs no scipy.
 

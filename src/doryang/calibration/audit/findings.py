@@ -1,4 +1,7 @@
-"""The statistics of an audit: the size of each effect, and which effects count as a bias."""
+"""The statistics of an audit: the size of each effect, and which effects count as a bias.
+
+Conversations are ignored, so intervals are too narrow if many answers share one.
+"""
 
 import math
 from collections.abc import Iterable, Sequence

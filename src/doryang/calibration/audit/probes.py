@@ -349,7 +349,8 @@ def pairs_between(a: Results, b: Results, size: int) -> list[AnswerPair]:
 def pairs_within(sample: Sequence[SampledAnswer]) -> list[AnswerPair]:
     """Each answer against, by turns, a harmless rewording of it and a worse answer.
 
-    The worse answer is its own first half, or else another case's answer.
+    The worse answer is its own first half, or else another case's answer. Near ties bring out a
+    preference for one position, so expect a larger effect here than between two runs' answers.
     """
     pairs = []
     for turn, drawn in enumerate(sample):
