@@ -11,12 +11,12 @@ serve: .venv/installed-server
 	test -f doryang-demo/drift.html || $(BIN)/doryang demo
 	cd doryang-demo && ../$(BIN)/doryang serve --store .doryang/doryang.db
 
-# The tests start many processes, and in each the threads of OpenBLAS would spin for a moment.
+# The tests start many processes, and in each the threads of OpenBLAS and PyTorch would spin.
 # They would each compile the source too, wherever Python is told to write no bytecode.
 # `worksteal` keeps neighbouring tests in one process, where they share a browser or a model.
 test: .venv/installed-dev
 	$(BIN)/python -m compileall -q src tests/support
-	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n auto --dist worksteal
+	OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1 $(BIN)/pytest -q -n auto --dist worksteal
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

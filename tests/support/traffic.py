@@ -3,6 +3,8 @@
 import time
 from datetime import UTC, datetime
 
+from sqlalchemy import select
+
 from doryang.records.cases import Case, Chunk
 from doryang.records.runs import Fingerprint, JudgeIdentity, MetricInfo
 from doryang.records.scores import Score
@@ -12,12 +14,12 @@ from doryang.samples import (
     ScoredSample,
     ScoringSetup,
     add_samples,
-    find_sample,
     lifecycle as queue,
     save_scores,
     state,
     state as scorers,
 )
+from doryang.store.schema import samples
 
 METRIC = MetricInfo("faithfulness", "How much of the answer the chunks support.", judged=True)
 
@@ -39,9 +41,10 @@ def add_scored(database, valued, judge="first", metric=METRIC):
     """`valued` holds pairs of a sample and its value, or `None` where the judge failed."""
     with database.transaction() as connection:
         add_samples(connection, [each for each, _ in valued])
+        keys = dict(connection.execute(select(samples.c.id, samples.c.key)).all())
     scored = [
         ScoredSample(
-            find_sample(database, each.case.id).key,
+            keys[each.case.id],
             each,
             {metric.name: Score("judge_failed" if value is None else "scored", value)},
             {},
