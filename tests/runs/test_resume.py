@@ -1,6 +1,7 @@
 import os
 import signal
 import subprocess
+import sys
 import time
 from contextlib import contextmanager
 from pathlib import Path
@@ -84,3 +85,20 @@ def test_after_a_later_edit_of_any_file_it_starts_over():
     os.utime("index.json", (time.time() + 10,) * 2)
     doryang("run")
     assert "q0" in calls()
+
+
+def test_ctrl_c_is_noticed_although_it_does_not_wake_the_loop():
+    """A signal that another thread takes is like one that comes just before the loop sleeps."""
+    script = """
+import asyncio, signal, threading
+from doryang.runs import wait_for
+
+async def work():
+    threading.Timer(0.1, lambda: signal.pthread_kill(threading.get_ident(), signal.SIGINT)).start()
+    await asyncio.sleep(600)
+
+signal.signal(signal.SIGINT, signal.default_int_handler)
+wait_for(work())
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=30)
+    assert b"KeyboardInterrupt" in done.stderr

@@ -1,4 +1,4 @@
-"""Batches, bounded concurrency, and synchronous versions of async functions."""
+"""Bounded concurrency, and synchronous versions of async functions."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Coroutine, Iterable
@@ -52,6 +52,7 @@ def wait_for(work: Coroutine[Any, Any, Result]) -> Result:
     results: list[Result] = []
 
     async def keep() -> None:
+        _wake_regularly()
         results.append(await work)
 
     if _inside_loop():
@@ -59,6 +60,11 @@ def wait_for(work: Coroutine[Any, Any, Result]) -> Result:
     else:
         asyncio.run(keep())
     return results[0]
+
+
+def _wake_regularly() -> None:
+    """Python handles a Ctrl-C that comes just before the loop sleeps only when the loop wakes."""
+    asyncio.get_running_loop().call_later(0.5, _wake_regularly)
 
 
 def _run_in_thread(work: Coroutine[Any, Any, None]) -> None:
