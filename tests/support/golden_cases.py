@@ -114,6 +114,22 @@ CASES = (
     _alone(
         "ko masked", "예약은 박지훈 앞으로 됩니다.", "예약은 <NAME_bcdfgh> 앞으로 됩니다.", "누구?"
     ),
+    _case("thinking", f"<think>At noon, or is that Sundays?</think>\n{_LEAVES}"),
+    _case("asides", f"Welcome to Dunmore Line.\nSailing times\n{_LEAVES}\n\nSmooth sailing!"),
+    _korean("asides", "안녕하세요, 한빛몰 안내봇입니다. 3일 걸립니다.\n출처: 환불 안내서"),
+    _alone(
+        "wrong column",
+        "Deck A has 9 seats.",
+        "| Deck | Seats | Exits |\n|-|-|-|\n| A | 40 | 9 |",
+        "?",
+    ),
+    _alone(
+        "row and record",
+        "| Deck | Seats |\n|-|-|\n| Upper | 40 |\n| Lower | 40 |",
+        '[{"deck": "Upper", "seats": 40}, {"deck": "Lower", "seats": 90}]',
+        "How many seats?",
+    ),
+    _alone("lead-in", "Upper deck:\n- caf&eacute;", "Upper deck:\n- bar\nLower deck:\n- café", "?"),
     _case("across languages", "첫 배는 평일 아침 6시 40분에 출발합니다."),
     _alone("de", "Am 3. Mai ist es nicht offen.", "Am 3. Mai ist es offen.", "Ist es offen?"),
     _alone("zh", "退款需要五天。不收费。", "退款需要三天。不收费。", "退款需要几天？"),

@@ -1,7 +1,8 @@
 """A case's texts as judges read them.
 
-An answer is read without its citation marks, so that they cannot move a verdict. A follow-up
-question, such as "And on Sundays?", is also read with the questions that give it its subject.
+An answer is read without its thinking blocks and citation marks, so that they cannot move a
+verdict. A follow-up question, such as "And on Sundays?", is also read with the questions that give
+it its subject.
 
 A follow-up is recognised by its wording: it is very short, opens like "And", or points back with a
 pronoun. The cues are mostly English. The better reading counts, so with an embedder an answer that
@@ -11,7 +12,7 @@ only repeats the previous one can score well on relevancy.
 import re
 
 from doryang.records.cases import Case
-from doryang.text import WORD, read_citations, terms_of, weight_of
+from doryang.text import WORD, blank_thinking, read_citations, terms_of, weight_of
 
 _MAY_CITE = re.compile(r"[\[［【(（:：\n]")
 _GAP = re.compile(r" {3,}([.,;:!?。]?)")
@@ -50,6 +51,7 @@ def without_gaps(prose: str) -> str:
 
 def _blanked(text: str, case: Case) -> str:
     """The text with spaces for its marks, unless it is nothing but marks, like "[2, 3]"."""
+    text = blank_thinking(text)
     if not _MAY_CITE.search(text):
         return text
     ids = [*(chunk.id for chunk in case.contexts or ()), *(case.retrieved_ids or ())]

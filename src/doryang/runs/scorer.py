@@ -7,13 +7,17 @@ The first that applies:
 3. `judge_failed`: a verdict that the metric needs failed.
 4. `not_applicable`: the judge found nothing to judge.
 5. `scored`, with the value that the metric computes.
+
+Judges and metrics get each answer without its thinking blocks.
 """
 
 import asyncio
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
 
-from doryang.judges import Judge, checked_verdicts
+from msgspec.structs import replace
+
+from doryang.judges import FunctionJudge, Judge, checked_verdicts
 from doryang.metrics import ComputedMetric, JudgedMetric, Metric, panel_score
 from doryang.records import verdicts as aspects
 from doryang.records.batches import batches_of
@@ -23,6 +27,7 @@ from doryang.records.verdicts import Rating, Unjudged, Verdicts
 from doryang.runs.concurrency import for_each
 from doryang.runs.judge_set import JudgeSet
 from doryang.store import replies_about
+from doryang.text import blank_thinking, without_thinking
 
 _NO_CONTEXT = dict.fromkeys(aspects.READ_CHUNKS, aspects.NO_CONTEXT)
 _BATCH_WITHOUT_JUDGES = 2000
@@ -61,6 +66,7 @@ class Scorer:
             {judge.name: each[at] for judge, each in by_judge if each[at]}
             for at in range(len(cases))
         ]
+        cases = [_spoken(case, blank_thinking) for case in cases]
         scores = {}
         for metric in self.metrics:
             if isinstance(metric, JudgedMetric):
@@ -74,8 +80,11 @@ class Scorer:
 
     async def ask(self, judge: Judge, cases: Sequence[Case]) -> list[Verdicts]:
         """One judge's verdicts on just the aspects that the metrics need."""
-        wanted = [self._aspects_for(judge, case) for case in cases]
-        tasks = [(case, asked) for case, asked in zip(cases, wanted, strict=True) if asked]
+        # A judge's claims point into the answer, so positions must hold. A function has none.
+        remove = without_thinking if isinstance(judge, FunctionJudge) else blank_thinking
+        spoken = [_spoken(case, remove) for case in cases]
+        wanted = [self._aspects_for(judge, case) for case in spoken]
+        tasks = [(case, asked) for case, asked in zip(spoken, wanted, strict=True) if asked]
         async with self._slots[judge.name]:
             with replies_about(cases):
                 given = iter(await checked_verdicts(judge, tasks) if tasks else ())
@@ -149,6 +158,11 @@ def applicable_metrics(
         return any(not (metric.rules_out and metric.rules_out(case)) for case in fit)
 
     return list(filter(allowed, metrics))
+
+
+def _spoken(case: Case, remove_thinking: Callable[[str], str]) -> Case:
+    answer = case.answer and remove_thinking(case.answer)
+    return case if answer == case.answer else replace(case, answer=answer)
 
 
 def _from_verdicts(metric: JudgedMetric, case: Case, given: Verdicts) -> Score:

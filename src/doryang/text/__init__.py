@@ -1,6 +1,8 @@
 """Reads prose in any script, with no model.
 
-- The parts of an answer: `sentences.py`, `citations.py`, `refusals.py` and `courtesies.py`.
+- The parts of an answer: `layout.py` reads it, with `sentences.py` and `json_records.py`.
+  `thinking.py`, `citations.py`, `refusals.py`, `courtesies.py` and `asides.py` find what is no
+  claim.
 - Comparing texts: `terms.py` for the judges and `tokens.py` for the metrics, with `numbers.py`,
   `languages.py` and the word lists in `lexicon.py`.
 - Keeping private things out: `redaction/` and its `placeholders.py`, and `messages.py`.

@@ -1,3 +1,4 @@
+from .asides import asks_back as asks_back, find_asides as find_asides
 from .citations import (
     ChunkNames as ChunkNames,
     Citation as Citation,
@@ -6,6 +7,11 @@ from .citations import (
 )
 from .courtesies import is_courtesy as is_courtesy
 from .languages import foreign_language as foreign_language, is_german as is_german
+from .layout import (
+    Sentence as Sentence,
+    decoded as decoded,
+    read_sentences as read_sentences,
+)
 from .lexicon import (
     CONJUNCTIONS as CONJUNCTIONS,
     CONTRASTS as CONTRASTS,
@@ -60,4 +66,5 @@ from .terms import (
     terms_of as terms_of,
     weight_of as weight_of,
 )
+from .thinking import blank_thinking as blank_thinking, without_thinking as without_thinking
 from .tokens import question_key as question_key, tokens_of as tokens_of

@@ -9,6 +9,7 @@ There are two tests, and either suffices:
 """
 
 import re
+from functools import lru_cache
 
 from doryang.text.lexicon import (
     CHINESE_AND_JAPANESE_PHATIC_PARTS,
@@ -22,6 +23,7 @@ _HANGUL = re.compile("[가-힣]")
 _HAN_OR_KANA = re.compile("[ぁ-ヿ一-鿿]")
 
 
+@lru_cache(maxsize=256)  # A reading asks about each sentence several times.
 def is_courtesy(sentence: str) -> bool:
     """Whether the sentence is only a courtesy, and so makes no claim."""
     if len(sentence) > LONGEST_SENTENCE:
@@ -55,6 +57,16 @@ def is_courtesy(sentence: str) -> bool:
         ):
             return False
     return courteous
+
+
+def has_courteous_phrase(clause: str) -> bool:
+    """Whether it greets, thanks or apologises, whatever else it says."""
+    words = _WORD.findall(normalised(clause))
+    if _HANGUL.search(clause):
+        return bool(_KOREAN_PHRASE.search("".join(words)))
+    plain = " ".join(words)
+    found = _COURTEOUS_PHRASE.match(plain)
+    return bool(found and (f"{plain} "[found.end()] == " " or found[0] in ("thank", "apolog")))
 
 
 # By vocabulary

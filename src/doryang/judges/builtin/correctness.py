@@ -22,9 +22,11 @@ from doryang.text import (
     NUMBER,
     Term,
     forms_in_terms,
+    forms_of,
     is_bare_none,
     is_yes_or_no,
     keys_of,
+    read_sentences,
     split_sentences,
     weight_of,
 )
@@ -115,8 +117,8 @@ class TextPair:
 
 def _read(text: str, other: str) -> Reading:
     """What both texts say word for word is a claim, even if it sounds like a disclaimer."""
-    sentences = {other[start:end] for start, end in split_sentences(other)}
-    return read_statements(text, sentences.__contains__)
+    sentences = {sentence.standalone for sentence in read_sentences(other)}
+    return read_statements(text, sentences.__contains__, list(map(forms_of, sentences)))
 
 
 def _stance(text: str) -> tuple[int, int, bool] | None:

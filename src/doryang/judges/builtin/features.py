@@ -4,12 +4,13 @@ from itertools import pairwise
 from math import log1p
 from typing import NamedTuple
 
+from doryang.judges.builtin.cells import in_wrong_cell
 from doryang.judges.builtin.conflicts import find_conflicts
 from doryang.judges.builtin.names import names_in
 from doryang.judges.builtin.order import compare_order, displaces, swaps_roles
 from doryang.judges.builtin.sources import Sources
-from doryang.judges.builtin.statements import Statement
-from doryang.text import NAME, NEGATED, NEGATION, NUMBER, PAUSE, Term, keys_of, weight_of
+from doryang.judges.builtin.statements import Statement, narrowed
+from doryang.text import NAME, NEGATED, NEGATION, NUMBER, PAUSE, Term, keys_of, terms_of, weight_of
 
 _MOST_EVIDENCE = 3
 _ONE_WORD = 1.15
@@ -51,12 +52,17 @@ class SourceMatch(NamedTuple):
     """Source sentences, best first."""
     missing: list[Term]
     copied: bool = False
+    wrong_cell: bool = False
 
 
 def compare(statement: Statement, sources: Sources, against: int | None = None) -> SourceMatch:
     """With the source sentences closest to it, or only with the one that it is held `against`."""
-    if (position := sources.positions.get(statement.text)) is not None:
+    position = sources.positions.get(statement.text)
+    if position is not None and not _is_under_wrong_lead(statement, position, sources):
         return SourceMatch(Features(), [position], [], copied=True)
+    if statement.rewording:
+        likeliest = sources.closest(statement.content)
+        statement = narrowed(statement, sources.forms[likeliest[0]] if likeliest else set())
     content, total = statement.content, statement.weight
     keys = keys_of(statement.terms)
     evidence = _evidence(content, keys, sources) if against is None else [against]
@@ -83,13 +89,18 @@ def compare(statement: Statement, sources: Sources, against: int | None = None) 
                 missing.append(term)
                 new += cost
         outside_closest += cost
-    if not outside_evidence and (copy := _copied(statement.terms, evidence[0], sources)):
+    wrong_cell = in_wrong_cell(statement, evidence[0], sources)
+    if not (outside_evidence or wrong_cell) and (
+        copy := _copied(statement.terms, evidence[0], sources)
+    ):
         return SourceMatch(Features(), copy, [], copied=True)
 
     # A difference is a conflict only as far as the rest of the two sentences is the same.
     alike = min(1.0, max(0.0, (0.7 - max(0.0, outside_closest - 1) / total) / 0.4))
     conflicts = find_conflicts(statement, lacking, missing, evidence, near, sources)
     number, name, negation, opposite = [conflict * alike for conflict in conflicts[:4]]
+    if sources.sentences[evidence[0]].cells and not _kinds(lacking, statement)[0]:
+        number = 0.0  # In a row, headers say where a number belongs, and its neighbours do not.
     new_number, new_name = _kinds(missing, statement)
     moved_number, moved_name = _kinds(moved, statement)
     order = compare_order(keys, list(map(sources.keys, evidence)))
@@ -120,7 +131,12 @@ def compare(statement: Statement, sources: Sources, against: int | None = None) 
         grafted=order.verbatim if grafted else 0.0,
         swapped=swapped,
     )
-    return SourceMatch(features, evidence, missing)
+    return SourceMatch(features, evidence, missing, wrong_cell=wrong_cell)
+
+
+def _is_under_wrong_lead(statement: Statement, position: int, sources: Sources) -> bool:
+    is_item = statement.sentence is not None and not statement.rewording
+    return is_item and in_wrong_cell(statement, position, sources)
 
 
 def _kinds(terms: list[Term], statement: Statement) -> tuple[bool, bool]:
@@ -157,6 +173,9 @@ def _evidence(content: list[Term], keys: list[str], sources: Sources) -> list[in
 def _copied(terms: list[Term], position: int, sources: Sources) -> list[int]:
     """The sentences that the statement repeats from start to end, give or take its markup."""
     spelled = _spelling(terms)
+    source = sources.sentences[position]
+    if source.needs_lead and spelled == _spelling(terms_of(source.text)):
+        return [position]
     for first in range(position, max(-1, position - _MOST_EVIDENCE), -1):
         run: list[str] = []
         for last in range(first, min(first + _MOST_EVIDENCE, len(sources.spans))):

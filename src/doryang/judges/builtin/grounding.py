@@ -11,6 +11,8 @@ The first of these that applies gives a statement's support:
    conflicts with its closest source. `benchmarks/judges/fit_builtin.py` fits it, on English only,
    to people's labels and to planted defects and harmless edits.
 
+A value from the wrong row or column of a table (`cells.py`) is a conflict in each case but a copy.
+
 From 0.5 up the label is `supported`. Below that it is `contradicted` if there is a conflict, and
 otherwise `not_found`. A refusal, a bare yes or no, and a text in another language than every chunk
 are `not_applicable`.
@@ -48,7 +50,9 @@ from doryang.text import (
 
 SUPPORTED = 0.5
 INVENTED = 0.1
-"""The most support for a statement with a phone number, or the like, that is in no chunk."""
+"""The most support for a statement with a phone number, or the like, that is in no chunk,
+or with a value from the wrong cell of a table."""
+WRONG_CELL = "its source gives that value for another row or column"
 _SUBJECT = 3
 """A sentence names its subject within this many terms."""
 
@@ -257,12 +261,12 @@ def _aboutness(topic: list[Term], position: int, sources: Sources) -> float:
 def _claim(
     statement: Statement, comparison: SourceMatch, support: float, sources: Sources, note: str = ""
 ) -> Claim:
-    if any(map(is_identifier, comparison.missing)):
+    if comparison.wrong_cell or any(map(is_identifier, comparison.missing)):
         support = min(support, INVENTED)
-    conflicts = []
+    conflicts = [WRONG_CELL] if comparison.wrong_cell else []
     if support < SUPPORTED:
         features = comparison.features
-        conflicts = [why for name, why in _CONFLICTS.items() if getattr(features, name) > 0.5]
+        conflicts += [why for name, why in _CONFLICTS.items() if getattr(features, name) > 0.5]
     reasons = ["copied from its source"] if comparison.copied else [*conflicts]
     if note:
         reasons.append(note)
@@ -276,5 +280,6 @@ def _claim(
         round(support, 4),
         tuple(map(sources.source, comparison.evidence)),
         "; ".join(reasons),
+        statement.rewording,
         weight=round(claim_weight(statement.weight, support), 2),
     )

@@ -65,11 +65,11 @@ class _Hearing:
 
     @cached_property
     def _answer(self) -> Reading:
-        return read_statements(prose_of(self._case), self._is_quoted)
+        return read_statements(prose_of(self._case), self._is_quoted, self._sources.forms)
 
     @cached_property
     def _reference(self) -> Reading:
-        return read_statements(self._case.reference or "", self._is_quoted)
+        return read_statements(self._case.reference or "", self._is_quoted, self._sources.forms)
 
     @cached_property
     def _reference_support(self) -> Grounding | Unjudged:

@@ -8,7 +8,7 @@ from itertools import chain
 from doryang.judges.builtin.statements import Statement
 from doryang.records.cases import Chunk
 from doryang.records.verdicts import Source
-from doryang.text import Term, forms_of, keys_of, split_sentences, terms_of, weight_of
+from doryang.text import Term, forms_of, keys_of, read_sentences, terms_of, weight_of
 
 # A form leads to no more sentences than this, which keeps the search linear in long texts.
 _MOST_PLACES = 40
@@ -24,12 +24,14 @@ class Sources:
         self.role = role
         """What to call the text in a reason, if it is not the retrieved chunks."""
         self.chunks = [chunk.text for chunk in chunks]
-        self.spans = [
-            (index, start, end)
+        read = [
+            (index, sentence)
             for index, text in enumerate(self.chunks)
-            for start, end in split_sentences(text)
+            for sentence in read_sentences(text, headings=False)
         ]
-        self.texts = [self.chunks[index][start:end] for index, start, end in self.spans]
+        self.sentences = [sentence for _, sentence in read]
+        self.spans = [(index, sentence.start, sentence.end) for index, sentence in read]
+        self.texts = [sentence.standalone for sentence in self.sentences]
         self.forms = list(map(forms_of, self.texts))
         self.positions = {text: position for position, text in enumerate(self.texts)}
         self.places: dict[str, list[int]] = {}

@@ -1,33 +1,38 @@
 """The sentences of an answer or a reference that state something. Each is one claim.
 
-Headings, lead-ins, disclaimers ("The documents do not mention cats.") and courtesies are left out.
-A courtesy that a comma joins to a statement is cut off, so "Sorry, there is a delay." is a claim.
-A question back to the user is no claim for faithfulness. It still counts for relevancy and
-correctness, so an application that only asks back scores low there.
+Disclaimers ("The documents do not mention cats."), courtesies and asides such as headings are left
+out. A courtesy that a comma joins to a statement is cut off, so "Sorry, there is a delay." is a
+claim. A text of nothing but asides keeps them, so an application that only asks back scores low on
+relevancy and correctness. For faithfulness, a question back is never a claim.
 
 A text refuses if it declines and gives nothing of substance. "No." is not a refusal, and neither is
 a disclaimer that an answer follows.
 """
 
 import re
-from collections.abc import Callable
-from itertools import pairwise
+from collections.abc import Callable, Sequence
+from itertools import compress, pairwise
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from doryang.text import (
     CHARACTER,
+    NEGATED,
     NUMBER,
     WORD,
+    Sentence,
     Term,
+    asks_back,
+    decoded,
+    find_asides,
     is_courtesy,
     is_non_answer,
     is_referral,
     is_refusal,
     is_yes_or_no,
+    read_sentences,
     split_at_but,
-    split_sentences,
     terms_of,
     weight_of,
 )
@@ -45,21 +50,7 @@ _FEW_WORDS = 3.0
 _DIGIT_OR_COLON = re.compile(r"[\d:]")
 _CLOCK_OR_PRICE = re.compile(r"\d:\d\d|[$€£]\d")
 _LEAD_IN = re.compile(r"\bhere(?:'s|’s| is| are)\b|다음과 같|如下|以下の", re.IGNORECASE)
-_ASKS_BACK = re.compile(
-    r"^(?:(?:just )?to (?:clarify|confirm|be sure), )?(?:"
-    r"(?:do|did) you mean|are you (?:asking|referring|looking|using|trying)"
-    r"|(?:could|can|would) you (?:please )?(?:clarify|specify|confirm|describe|share|tell|let)"
-    r"|(?:which|what|when|where|how) (?:[\w'’-]+ ){0,5}(?:are|were|do|did|have|would) you"
-    r"|(?:which|what)(?: is|'s|’s) your)\b"
-    r"|말씀(?:하시는|하신|이신)|(?:말씀해|알려) ?주(?:시겠|실)"
-    r"|(?:어떤|어느|무슨|무엇|어디|언제|몇 ).{0,40}(?:[시셨]나요|신가요|십니까|세요)\W*$",
-    re.IGNORECASE,
-)
-_SLIPS_IN = re.compile(
-    r"[$€£%;]|\d원|\b(?:know that|aware|since|because|given|now that|as the)\b"
-    r"|, (?:which|as|and|but)\b|아시|알고 계|(?:는데|인데|지만|므로|니까|니다)\b(?!\W*$)",
-    re.IGNORECASE,
-)
+_ON_TOPIC = 0.6
 
 
 class Statement(Struct, frozen=True, gc=False):
@@ -69,6 +60,14 @@ class Statement(Struct, frozen=True, gc=False):
     terms: list[Term]
     content: list[Term]
     weight: float
+    sentence: Sentence | None = None
+    """What it was read from, unless that is plain prose."""
+
+    @property
+    def rewording(self) -> str | None:
+        """Its text, if that has words from outside its span: headers or a lead-in."""
+        found = self.sentence
+        return self.text if found and (found.cells or found.needs_lead) else None
 
 
 class Reading(Struct, frozen=True, gc=False):
@@ -98,42 +97,99 @@ def read_statement(text: str, start: int = 0) -> Statement:
     return Statement(start, start + len(text), text, terms, content, weight_of(content))
 
 
-def read_statements(text: str, is_quoted: Callable[[str], bool]) -> Reading:
-    """Leaves out disclaimers, courtesies, headings and a bare yes or no.
+def read_statements(
+    text: str, is_quoted: Callable[[str], bool], offered: Sequence[set[str]] = ()
+) -> Reading:
+    """Leaves out disclaimers, courtesies, asides and a bare yes or no.
 
-    A sentence that only looks like a disclaimer is kept if it `is_quoted` from the chunks.
+    A sentence that only looks like one is kept if it `is_quoted` from the chunks, or if it is close
+    to one of their sentences, whose forms are `offered`.
     """
     if is_non_answer(text) and not is_quoted(text.strip()):
         return Reading(text, [], refuses=True)
-    statements = []
+    sentences = read_sentences(text)
+    asides = find_asides(sentences, lambda said: _is_on_topic(said, offered))
+    statements: list[Statement] = []
+    talk: list[Statement] = []
     declined = answered = False
-    for start, end in split_sentences(text):
-        sentence = text[start:end]
-        parts = [(0, len(sentence))]
-        if is_refusal(sentence) and not is_quoted(sentence):
-            declined = True
-            parts = split_at_but(sentence)
-            kept = [part for part in parts if not is_refusal(sentence[slice(*part)])]
-            parts = kept if len(kept) < len(parts) else []
-        elif not is_quoted(sentence):
-            parts = [_between_courtesies(sentence)]
-        for left, right in parts:
-            part = sentence[left:right]
-            if is_yes_or_no(part):
+    for at, sentence in enumerate(sentences):
+        quoted = is_quoted(sentence.standalone)
+        is_aside = at in asides and (not quoted or sentence.kind == "heading")
+        declines = not (quoted or sentence.cells) and is_refusal(sentence.text)
+        declined |= declines
+        for part in [sentence] if quoted or sentence.cells else _parts(sentence, text, declines):
+            if is_yes_or_no(part.text):
                 answered = True
-            elif (not is_courtesy(part) or is_quoted(part)) and (
-                found := read_statement(part, start + left)
-            ).content:
-                statements.append(found)
+            elif quoted or not is_courtesy(part.text) or is_quoted(part.text):
+                (talk if is_aside else statements).extend(_stated(part))
     refuses = declined and not answered and all(map(_only_refers, statements))
-    stated = [statement for statement in statements if not _introduces(statement, text)]
-    return Reading(text, stated or statements, refuses)
+    claims = [statement for statement in statements if not _introduces(statement)]
+    return Reading(text, claims or statements or ([] if answered else talk), refuses)
 
 
 def may_refuse(text: str) -> bool:
     """A quick test that every text passes whose reading `refuses`."""
-    sentences = (text[start:end] for start, end in split_sentences(text))
-    return is_non_answer(text) or any(map(is_refusal, sentences))
+    return is_non_answer(text) or any(is_refusal(found.text) for found in read_sentences(text))
+
+
+def _parts(sentence: Sentence, text: str, declines: bool) -> list[Sentence]:
+    """What is left of a sentence of `text` without its disclaimer or its courtesies."""
+    start, written = sentence.start, text[sentence.start : sentence.end]
+    if declines:
+        clauses = split_at_but(written)
+        kept = [(a, b) for a, b in clauses if not is_refusal(written[a:b])]
+        spans = kept if len(kept) < len(clauses) else []
+    else:
+        spans = [_between_courtesies(written)]
+    if spans == [(0, len(written))]:
+        return [sentence]
+    return [Sentence(start + a, start + b, decoded(written[a:b])) for a, b in spans]
+
+
+def _stated(sentence: Sentence) -> list[Statement]:
+    """The sentence as a statement, or nothing if it has no content of its own."""
+    found = read_statement(sentence.text, sentence.start)
+    if not found.content:
+        return []
+    if sentence.needs_lead:
+        found = read_statement(sentence.with_lead, sentence.start)
+    if sentence.lead or sentence.cells or found.end != sentence.end:
+        found = replace(found, end=sentence.end, sentence=sentence)
+    return [found]
+
+
+def _is_on_topic(text: str, offered: Sequence[set[str]]) -> bool:
+    statement = read_statement(text)
+    least = max(2.0, _ON_TOPIC * statement.weight)
+    return statement.weight >= least and any(
+        weight_of([term for term in statement.content if not forms.isdisjoint(term.forms)]) >= least
+        for forms in offered
+    )
+
+
+def narrowed(statement: Statement, forms: set[str]) -> Statement:
+    """Without the words of its headers or lead-in that a source with these forms lacks.
+
+    The writer chose them to arrange the answer, as with "Details" or "Your options".
+    """
+    if not (statement.sentence and statement.rewording):
+        return statement
+    cells = statement.sentence.cells
+    # A cell that says only yes or no makes its header the claim.
+    stated = [cell.value if cell.value in statement.text else cell.header for cell in cells]
+    own = set(terms_of(" ".join(stated) or statement.sentence.text))
+    terms = statement.terms
+    kept = [
+        term in own or (term.kind >= WORD and not forms.isdisjoint(term.forms)) for term in terms
+    ]
+    for at, term in enumerate(terms):
+        if term.key == NEGATED:  # It stays with the word that it denies, or with a whole row.
+            kept[at] |= bool(cells) or any(kept[max(0, at - 1) : at + 3])
+    terms = list(compress(terms, kept))
+    content = [term for term in terms if term.kind >= WORD]
+    if not content:
+        return statement
+    return replace(statement, terms=terms, content=content, weight=weight_of(content))
 
 
 def rejoin(terms: list[Term]) -> str:
@@ -168,11 +224,6 @@ def without_lead_ins(statements: list[Statement], asked: set[str]) -> list[State
 
 def without_questions_back(reading: Reading) -> Reading:
     """Leaves out "Which pass do you mean?", unless it slips in a price or a further clause."""
-
-    def asks_back(text: str) -> bool:
-        asks = text.endswith(("?", "？")) and _ASKS_BACK.search(text)
-        return bool(asks) and not _SLIPS_IN.search(text)
-
     kept = [statement for statement in reading.statements if not asks_back(statement.text)]
     return replace(reading, statements=kept)
 
@@ -194,17 +245,12 @@ def _between_courtesies(sentence: str) -> tuple[int, int]:
     return start, end
 
 
-def _introduces(statement: Statement, text: str) -> bool:
-    """Whether it is a short heading, or only announces what follows."""
-    announces = statement.text.rstrip("*").endswith((":", "："))
-    if announces and _LEAD_IN.search(statement.text):
-        return True
-    heading = announces or text.endswith("# ", 0, statement.start)
-    return (
-        heading
-        and statement.weight <= _FEW_WORDS
-        and all(t.kind != NUMBER for t in statement.content)
-    )
+def _introduces(statement: Statement) -> bool:
+    """Whether it only announces what follows."""
+    if not statement.text.rstrip("*").endswith((":", "：")):
+        return False
+    is_label = statement.weight <= _FEW_WORDS and all(t.kind != NUMBER for t in statement.content)
+    return is_label or bool(_LEAD_IN.search(statement.text))
 
 
 def _only_refers(statement: Statement) -> bool:

@@ -17,7 +17,7 @@ from doryang.judges.llm.asking import has_text, tokens_in
 from doryang.judges.llm.replies import enum_schema
 from doryang.records.cases import Chunk
 from doryang.records.verdicts import ChunkVerdict, Claim, Source
-from doryang.text import Span, split_sentences
+from doryang.text import Sentence, Span, read_sentences, split_sentences
 
 CLAIM_VERDICT = enum_schema(["supported", "contradicted", "not_found", "no_claim"])
 VERDICT_TOKENS = 50
@@ -53,10 +53,18 @@ class CallFindings(Struct, frozen=True):
 
 
 def sentences_of(text: str) -> list[Claim]:
-    """Each sentence, as a claim that nothing supports yet."""
+    """Each sentence, as a claim that nothing supports yet. A row carries its headers."""
+    claims = [
+        Claim(found.start, found.end, "not_found", 0.0, text=_rewording(found, text))
+        for found in read_sentences(text)
+    ]
     # An answer such as "✓" has no sentence, yet may say something.
-    spans = (split_sentences(text) or [(0, len(text))]) if has_text(text) else []
-    return [Claim(start, end, "not_found", 0.0) for start, end in spans]
+    return (claims or [Claim(0, len(text), "not_found", 0.0)]) if has_text(text) else []
+
+
+def _rewording(sentence: Sentence, text: str) -> str | None:
+    wording = sentence.standalone
+    return None if wording == text[sentence.start : sentence.end] else without_gaps(wording)
 
 
 def wording(text: str, statement: Claim) -> str:

@@ -59,6 +59,7 @@ from doryang.records.verdicts import (
     Verdicts,
     rubric_aspect,
 )
+from doryang.text import without_thinking
 
 _ASPECTS: Mapping[str, tuple[str, ...]] = {
     **GROUNDED,
@@ -162,7 +163,7 @@ class ModelJudge(Judge):
     async def prefer(self, case: Case, first: str, second: str) -> Rating | Unjudged:
         """1 where `first` is the better answer, 0 where `second` is, and 0.5 for a tie."""
         stand_ins = StandIns(case)
-        answers = stand_ins.fill(first), stand_ins.fill(second)
+        answers = [stand_ins.fill(without_thinking(answer)) for answer in (first, second)]
         rating = await result_or_failure(compare(self._asker, stand_ins.case, *answers))
         return _failed(rating) if isinstance(rating, CallFailed) else stand_ins.restore(rating)
 

@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from doryang.judges.builtin.grounding import INVENTED, ground
+from doryang.judges.builtin.grounding import INVENTED, WRONG_CELL, ground
 from doryang.judges.builtin.reasons import declines, no_statement
 from doryang.judges.builtin.sources import Sources
 from doryang.judges.builtin.statements import Reading, Statement, read_statement, read_statements
@@ -59,7 +59,7 @@ class Grounder:
     ) -> Grounding | Unjudged:
         """`role` is what to call the text in a reason: "answer" or "reference"."""
         passages = await asyncio.to_thread(Passages, chunks)
-        reading = read_statements(text, set(passages.texts).__contains__)
+        reading = read_statements(text, set(passages.texts).__contains__, passages.forms)
         if reading.refuses:
             return declines(role)
         if not reading.statements:
@@ -176,6 +176,8 @@ def _claim(found: _Finding, inference: Inference | None, passages: Passages) -> 
         reasons += [f"wording {found.lexical.support:.0%}", found.lexical.reasoning]
     if passages.lack_an_identifier(found.statement):  # The model overlooks a changed digit.
         support = min(support, INVENTED)
+    if found.lexical and WRONG_CELL in found.lexical.reasoning:  # It is poor at tables too.
+        support, against = min(support, INVENTED), 1.0
     return Claim(
         found.statement.start,
         found.statement.end,
@@ -183,5 +185,6 @@ def _claim(found: _Finding, inference: Inference | None, passages: Passages) -> 
         round(support, 4),
         tuple(passages.sources[place] for place in found.places),
         "; ".join(filter(None, reasons)),
+        found.statement.rewording,
         weight=round(found.statement.weight, 2),
     )

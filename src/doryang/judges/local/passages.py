@@ -10,7 +10,7 @@ from doryang.judges.local.windows import overlapping
 from doryang.providers import Embedder
 from doryang.records.cases import Chunk
 from doryang.records.verdicts import Source
-from doryang.text import forms_of, is_identifier, split_sentences, weight_of
+from doryang.text import forms_of, is_identifier, read_sentences, weight_of
 
 _LONGEST_PASSAGE = 600
 _PREMISE_BYTES = 700
@@ -26,13 +26,16 @@ class Passages:
         self.texts: list[str] = []
         self._pieces: dict[Source, range] = {}
         for index, chunk in enumerate(chunks):
-            for start, end in split_sentences(chunk.text):
-                first = len(self.sources)
-                for left, right in overlapping(end - start, _LONGEST_PASSAGE):
-                    self.sources.append(Source(index, start + left, start + right))
-                    self.texts.append(chunk.text[start + left : start + right])
+            for sentence in read_sentences(chunk.text, headings=False):
+                first, start, end = len(self.sources), sentence.start, sentence.end
+                text = sentence.standalone
+                is_verbatim = text == chunk.text[start:end]
+                for left, right in overlapping(len(text), _LONGEST_PASSAGE):
+                    span = (start + left, start + right) if is_verbatim else (start, end)
+                    self.sources.append(Source(index, *span))
+                    self.texts.append(text[left:right])
                 self._pieces[Source(index, start, end)] = range(first, len(self.sources))
-        self._forms = list(map(forms_of, self.texts))
+        self.forms = list(map(forms_of, self.texts))
 
     def within(self, sentences: Sequence[Source], statement: Statement) -> list[int]:
         """Of each sentence, the piece that has most of the statement's words."""
@@ -46,13 +49,13 @@ class Passages:
         found = [
             term
             for term in statement.content
-            if any(not self._forms[place].isdisjoint(term.forms) for place in places)
+            if any(not self.forms[place].isdisjoint(term.forms) for place in places)
         ]
         return weight_of(found) / statement.weight
 
     def lack_an_identifier(self, statement: Statement) -> bool:
         return any(
-            all(forms.isdisjoint(term.forms) for forms in self._forms)
+            all(forms.isdisjoint(term.forms) for forms in self.forms)
             for term in filter(is_identifier, statement.content)
         )
 
