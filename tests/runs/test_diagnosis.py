@@ -198,3 +198,11 @@ def test_the_commands_name_causes_with_their_evidence():
     assert "invent" not in repr(run) + plain_text(diagnosis_view(run))
     assert "Try: Check that the evidence is in the index" in plain_text(diagnosis_view(run))
     assert doryang_json("diagnose")["diagnosis"] == json.decode(json.encode(run.diagnosis))
+
+
+def test_an_answer_is_not_blamed_for_saying_more_than_the_reference():
+    more = "Dogs pay 9 euros. Bicycles travel free. The cafe sells soup. Tickets are sold on board."
+    rows = [ROW | {"contexts": [f"{FERRY} {more}"], "answer": f"{FERRY} {more}"}]
+    run = doryang.evaluate(rows, ["answer_correctness", "context_recall"])
+    assert run.metrics["answer_correctness"].mean < 0.5
+    assert run.findings.causes == [None]

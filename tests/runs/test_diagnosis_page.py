@@ -24,4 +24,4 @@ def test_a_cause_filters_the_list_and_heads_its_cases(page):
     expect(page.locator("#list a")).to_have_text(["lost"])
     page.get_by_label("Cause", exact=True).select_option("claim_invented")
     page.locator("#list a", has_text="<b>made-up").click()
-    expect(page.locator("#case .diagnosis")).to_contain_text("do not support (faithfulness 0.50).")
+    expect(page.locator("#case .diagnosis")).to_contain_text("the chunks (faithfulness 0.50).")

@@ -1,5 +1,6 @@
 from .agents import is_expected_route as is_expected_route
 from .citations import chunk_ids as chunk_ids, chunk_texts as chunk_texts
+from .correctness import ONLY_SAYS_MORE as ONLY_SAYS_MORE
 from .declaration import (
     ComputedMetric as ComputedMetric,
     JudgedMetric as JudgedMetric,

@@ -22,6 +22,8 @@ from doryang.records.verdicts import (
     Unjudged,
 )
 
+ONLY_SAYS_MORE = "answer claims not in the reference"
+"""Ends the reason of `answer_correctness` where the answer lacks nothing. Diagnosis reads it."""
 _NO_CONTEXT = not_applicable(NO_CONTEXT.reason)
 _UNPAIRED = not_applicable("the judge's two readings of the text share no claim")
 _TEXTS = ("answer", "reference")

@@ -77,8 +77,8 @@ CAUSES: dict[Cause, CauseText] = {
     ),
     "evidence_unused": CauseText(
         "Retrieved but unused",
-        "Check that the prompt is not cut short, ask for a complete answer, "
-        "or try a stronger model.",
+        "Read the answers first, since a judge can miss a paraphrase. Then check that the prompt "
+        "is not cut short, ask for a complete answer, or try a stronger model.",
     ),
     "wrong_citation": CauseText(
         "Wrong citation",
@@ -195,7 +195,7 @@ CAUSE_RULES = (
     CauseRule(
         "evidence_unused",
         lambda s: s.evidence_ignored | (s.incorrect & s.retrieved),
-        "The evidence was retrieved, but the answer leaves it out",
+        "The evidence was retrieved, but the judge does not find it in the answer",
         ("context_utilization", *CORRECTNESS, *RECALL),
     ),
     CauseRule(

@@ -12,7 +12,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from doryang.metrics import MISQUOTED, is_answerable, is_misquote, source_text
+from doryang.metrics import MISQUOTED, ONLY_SAYS_MORE, is_answerable, is_misquote, source_text
 from doryang.records.cases import Case
 from doryang.records.runs import MetricInfo
 from doryang.records.scores import Score
@@ -60,8 +60,9 @@ class CaseCauses:
             metrics,
             self._values,
             failed=failed,
-            no_context=self._unfaithful_with(NO_CONTEXT.reason),
-            misquoted=self._unfaithful_with(MISQUOTED),
+            no_context=self._low_with("faithfulness", NO_CONTEXT.reason),
+            misquoted=self._low_with("faithfulness", MISQUOTED),
+            only_says_more=self._low_with("answer_correctness", ONLY_SAYS_MORE),
             unanswerable=self._unanswerable(read_cases),
         )
         self.rules = first_rules(self.symptoms)
@@ -101,11 +102,11 @@ class CaseCauses:
         flags[list(positions)] = True
         return flags
 
-    def _unfaithful_with(self, reason: str) -> Flags:
-        if "faithfulness" not in self._values:
+    def _low_with(self, metric: str, reason: str) -> Flags:
+        if metric not in self._values:
             return self._flags()
-        low = np.flatnonzero(self._values["faithfulness"] < 1).tolist()
-        scores = self._scores["faithfulness"]
+        low = np.flatnonzero(self._values[metric] < 1).tolist()
+        scores = self._scores[metric]
         return self._flags([at for at in low if (scores[at].reason or "").endswith(reason)])
 
     def _unanswerable(self, read_cases: Callable[[list[int]], Iterable[Case]]) -> Flags:

@@ -54,19 +54,20 @@ class Symptoms:
         no_context: Flags,
         unanswerable: Flags,
         misquoted: Flags | bool = False,
+        only_says_more: Flags | bool = False,
     ) -> None:
         self.values = values
         self._absent = np.full(len(failed), np.nan)
         self.failed = failed | (self._best("answer_failure_rate") > _LOW)
         self.wrong_tool = (self._best("routing_accuracy") < _LOW) | (self._first(*TOOLS[1:]) < _LOW)
-        self._read_answers(unanswerable)
+        self._read_answers(unanswerable, only_says_more)
         self.misquoted = self.unfaithful & misquoted
         self._read_evidence(no_context)
         self._read_order()
         own = (shortfall(m, values[m.name]) for m in metrics if is_unexplained(m))
         self.otherwise_low = reduce(np.fmax, own, self._absent) > _LOW
 
-    def _read_answers(self, unanswerable: Flags) -> None:
+    def _read_answers(self, unanswerable: Flags, only_says_more: Flags | bool) -> None:
         declined_rightly = self._best("right_refusal_rate")
         made_up = self._best("invented_answer_rate")
         self.refused = self._best(*REFUSAL) > _LOW
@@ -81,7 +82,9 @@ class Symptoms:
         # Some tools score a refusal 0 on both, so the answer must be known not to be a refusal.
         self.from_elsewhere = self.unrelated & (self._best(*REFUSAL) < _LOW)
         correctness = self._first(*CORRECTNESS)
-        self.incorrect, self.correct = correctness < _LOW, correctness >= _LOW
+        # An answer with the whole reference is not wrong for saying more than it.
+        self.correct = (correctness >= _LOW) | ((correctness > 0) & only_says_more)
+        self.incorrect = (correctness < _LOW) & ~self.correct
         self.unlike_reference = np.isnan(correctness) & (self._first(*MATCHING) < _LOW)
         self.evidence_ignored = self._best("context_utilization") < _LOW
         self.repeats_noise = self._best(NOISE[0]) >= _LOW
