@@ -1,4 +1,4 @@
-"""What the four core metrics cost with a language-model judge, beside ragas and DeepEval.
+"""What the four usual RAG metrics cost with a language-model judge, beside ragas and DeepEval.
 
     python -m benchmarks.judges.cost [CASES]
 
@@ -42,7 +42,7 @@ DELAY = 0.2
 PEERS = ("ragas", "deepeval")
 EXTENDED = (
     *CORE_METRICS,
-    *("answer_correctness", "correctness_precision", "correctness_recall"),
+    *("correctness_precision", "correctness_recall"),
     *("noise_sensitivity", "noise_sensitivity_irrelevant", "context_utilization", "self_knowledge"),
     *("citation_precision", "citation_recall"),
 )

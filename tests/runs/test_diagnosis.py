@@ -206,3 +206,12 @@ def test_an_answer_is_not_blamed_for_saying_more_than_the_reference():
     run = doryang.evaluate(rows, ["answer_correctness", "context_recall"])
     assert run.metrics["answer_correctness"].mean < 0.5
     assert run.findings.causes == [None]
+
+
+def test_a_faithful_but_wrong_answer_scores_badly_by_default():
+    weekend = "On Sundays the ferry leaves the south pier at 09:15."
+    wrong = ROW | {"contexts": [f"{FERRY} {weekend}"], "answer": weekend}
+    run = doryang.evaluate([wrong])
+    assert (run.metrics["faithfulness"].mean, run.metrics["answer_correctness"].mean) == (1, 0)
+    assert run.findings.causes == ["evidence_unused"]
+    assert "answer_correctness" not in doryang.evaluate([wrong | {"reference": None}]).metrics

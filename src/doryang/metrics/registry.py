@@ -28,6 +28,7 @@ from doryang.records.errors import InputError, did_you_mean
 CORE_METRICS = (
     "faithfulness",
     "answer_relevancy",
+    "answer_correctness",
     "context_recall",
     "context_precision",
     "context_relevance",
