@@ -4,7 +4,7 @@
   `thinking.py`, `citations.py`, `refusals.py`, `courtesies.py` and `asides.py` find what is no
   claim.
 - Comparing texts: `terms.py` for the judges and `tokens.py` for the metrics, with `numbers.py`,
-  `languages.py` and the word lists in `lexicon.py`.
+  `quantities.py`, `units.py`, `han.py`, `languages.py` and the word lists in `lexicon.py`.
 - Keeping private things out: `redaction/` and its `placeholders.py`, and `messages.py`.
 
 The first two groups decide judges' verdicts, so a change to them can change users' scores.

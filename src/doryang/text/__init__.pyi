@@ -31,6 +31,7 @@ from .placeholders import (
     HashedValue as HashedValue,
     is_masked as is_masked,
 )
+from .quantities import Quantity as Quantity, in_one_spelling as in_one_spelling
 from .redaction import (
     SECRET_FIELD as SECRET_FIELD,
     Redactor as Redactor,
@@ -67,4 +68,8 @@ from .terms import (
     weight_of as weight_of,
 )
 from .thinking import blank_thinking as blank_thinking, without_thinking as without_thinking
-from .tokens import question_key as question_key, tokens_of as tokens_of
+from .tokens import (
+    question_key as question_key,
+    tokens_of as tokens_of,
+    without_currencies as without_currencies,
+)

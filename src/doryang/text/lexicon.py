@@ -112,7 +112,7 @@ NUMBER_WORDS = {
         "- - deux trois quatre cinq six sept huit neuf dix onze douze",
         "- - - tres cuatro cinco seis siete ocho nueve diez - doce",
         "- - два три четыре пять шесть семь восемь девять десять",
-        "- - 두 세 네 다섯 여섯 일곱 여덟 아홉 열 열한 열두",
+        "- - 두 세 네 다섯 여섯 일곱 여덟 아홉",
     )
     for value, word in enumerate(language.split())
     if word != "-"
@@ -121,6 +121,15 @@ NUMBER_WORDS = {
     for tens, word in enumerate(
         ("twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"), start=2
     )
+}
+
+NUMBER_WORDS |= {"스무": 20} | {
+    ten + one: 10 * tens + ones
+    for tens, ten in enumerate(
+        ("열", "스물", "서른", "마흔", "쉰", "예순", "일흔", "여든", "아흔"), start=1
+    )
+    for ones, one in enumerate(("", "한", "두", "세", "네", "다섯", "여섯", "일곱", "여덟", "아홉"))
+    if ten + one != "쉰"  # More often "rested".
 }
 
 MONTHS = "january february march april may june july august september october november december"

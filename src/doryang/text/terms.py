@@ -2,22 +2,25 @@
 
 A term is a word's stem where a script has spaces, and a character where it has none. Korean goes
 by syllable, without endings. Each term lists its `forms`: the spellings that count as finding it.
-A text contains a term if `forms_of(text)` has any of those forms.
+A text contains a term if `forms_of(text)` has any of those forms. The terms of a quantity also
+have its value among their forms, so "120 minutes" contains both terms of "2 hours".
 """
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import reduce
-from itertools import chain
 from operator import attrgetter, iadd
 from sys import intern
 from typing import TypeVar
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from doryang.text import lexicon
-from doryang.text.numbers import NUMBER_PATTERN, join_groups, join_numbers, number_values
+from doryang.text.han import SIMPLIFIED
+from doryang.text.numbers import NUMBER_PATTERN, join_groups, join_numbers, may_join, number_values
+from doryang.text.quantities import Quantity, quantities_in, role_of, stretches
 
 # Kinds of term. Those from WORD on carry content.
 PAUSE, FUNCTION, NEGATION, TRAILING_NEGATION, WORD, CHARACTER, NAME, NUMBER = range(8)
@@ -39,6 +42,8 @@ class Term(Struct, frozen=True, gc=False):
     """Shared with related terms, such as other words from the same root."""
     word: str = ""
     """For a Korean syllable, the word that it is part of, without its ending."""
+    quantity: Quantity | None = None
+    """The quantity that it is part of."""
 
 
 _HAN = "\u3400-\u9fff々"
@@ -56,7 +61,7 @@ _TOKEN = re.compile(
     rf"|(?P<han>(?:(?![零〇一二两兩三四五六七八九十])[{_HAN}])+)"
     r"|(?P<hiragana>[ぁ-ゖ]+)|(?P<katakana>[ァ-ヺー]+)"
     rf"|(?P<unspaced>[{_SOUTH_EAST_ASIAN}]+)"
-    rf"|(?P<word>(?:[^\W\d_가-힣ぁ-ー{_HAN}{_SOUTH_EAST_ASIAN}]|[{_MARKS}])+(?:['’]t\b)?|[%$€£])"
+    rf"|(?P<word>(?:[^\W\d_가-힣ぁ-ー{_HAN}{_SOUTH_EAST_ASIAN}]|[{_MARKS}])+(?:['’]t\b)?|[%$€£¥₩₹])"
     r"|(?P<pause>[,;:、。()|])"
 )
 _INITIALS = re.compile(r"\b[A-Za-z](?:\.[A-Za-z]\b){1,4}|(?<=\d)[ap]\.m\b")
@@ -68,12 +73,19 @@ _NEGATIVE_PREFIX = re.compile(
 )
 _ISO_MONTH = re.compile(r"(?<=\d{4}[-/])(?:0[1-9]|1[0-2])(?=[-/]\d\d)")
 _IDENTIFIER_DIGITS = 9
+_NUMERAL, _UNIT = "a numeral", "a unit"
+"""Marks among a word's forms. Numbers and quantities are looked for only in a text with them."""
+_WORD = re.compile(r"\S+")
 _ACRONYMS = ("US", "WHO", "UN", "LA")
 _SUFFIX = re.compile(
     r"(?:ations?|ments?|ingly|ings?|ie[sd]|ed|e[snmr]|ers|ly|ung(?:en)?|[aoi]s|(?<!s)s|[eaoy]"
     r"|ами|ого|ому|[аоеыи][мйхв]|ая|ые|[аяуюыиеоь])$"
 )
-_ACCENTS = re.compile("[\u0300-\u036f\u064b-\u065f]|^[وب]?ال(?=...)")
+_ACCENTS = re.compile("[\u0300-\u036f]|^[وب]?ال(?=...)")
+VOWEL_MARKS = re.compile(
+    "[\u0591-\u05bd\u05bf\u05c1\u05c2\u05c4\u05c5\u05c7\u0640\u064b-\u065f\u0670]"
+)
+"""Of Hebrew and Arabic, with the stroke that stretches a word. Writers mostly leave them out."""
 
 _KOREAN_NEGATION = re.compile(
     r"^(?:안|못)$|^안(?=[되돼됩된됐])|않|없|못[하해했합한할함]|아[니닙닌님녜닐]|불가(?!피)"
@@ -94,10 +106,10 @@ _JAPANESE_NEGATION = re.compile(
     r"(?<!少)(?<!ばなり)(?<!ばなら)(?<!ばいけ)(?<!もしれ)(?:ません|ない|なかっ|なく(?!な)|ずに|^ず$)"
 )
 _CHINESE_GRAMMAR = re.compile(
-    r"(不[同仅僅过過断斷少错錯久管但动動]|非[常洲]|未[来來]|[无無][论論线線料])"
-    r"|([不没沒无無未非勿])"
+    r"(不[同仅过断少错久管但动]|非[常洲]|未来|无[论线料])"
+    r"|([不没无未非勿])"
     r"|(根据(?:提供的)?(?:资料|文档|文章|上下文|信息)?|此外|因此|但是|如果|大约"
-    r"|[的了是在和与與及或也都就把被着之其这這那个個们們吗呢吧我你他她它有为於于])"
+    r"|[的了是在和与及或也都就把被着之其这那个们吗呢吧我你他她它有为于])"
 )
 _UNSPACED_CLUSTER = re.compile(
     r"[เ-ไ]?.[\u0e30-\u0e3a\u0e45-\u0e4e\u0eb0-\u0ebc\u0ec8-\u0ecd\u102b-\u103e\u17b6-\u17d3]*"
@@ -125,27 +137,78 @@ class _WordCache(dict[str, _Value]):
 
 def terms_of(text: str) -> list[Term]:
     """The terms in order, without markup and citation markers."""
-    return reduce(iadd, map(_terms.__getitem__, _words(join_groups(text))), [])
+    text = _with_contractions(text)
+    words = text.split()
+    if any(map(_joins.__getitem__, words)):
+        words = (text := join_numbers(join_groups(text))).split()
+    terms: list[Term] = []
+    done = 0
+    for start, end, stretch in _stretches(words):
+        reduce(iadd, map(_terms.__getitem__, words[done:start]), terms)
+        terms += _stretch_terms[stretch]
+        done = end
+    return reduce(iadd, map(_terms.__getitem__, words[done:]), terms)
 
 
 def forms_of(text: str) -> set[str]:
     """All the forms in a text, among which another text's terms are looked up."""
-    if (joined := join_groups(text)) != text:  # "Ending in 6789" finds its group too.
-        text = f"{text}\n{joined}"
-    return set(chain.from_iterable(map(_forms.__getitem__, _words(text))))
+    text = _with_contractions(text)
+    words = text.split()
+    forms = _forms_in(words)
+    if _NUMERAL in forms:
+        grouped = join_groups(text)  # Beside the text, so "ending in 6789" finds its group too.
+        joined = join_numbers(text if grouped == text else f"{text}\n{grouped}")
+        if joined != text:
+            text, words = joined, joined.split()
+            forms = _forms_in(words)
+    if _UNIT in forms:
+        for _, _, stretch in _stretches(words):
+            for _, _, quantity in quantities_in(stretch):
+                forms.update(quantity.offers)
+    return forms
 
 
-def _words(text: str) -> list[str]:
-    """The words between spaces, after joining what a tokeniser split: "ca n't", "1 , 000"."""
+def _forms_in(words: list[str]) -> set[str]:
+    return set().union(*map(_forms.__getitem__, words))
+
+
+def _stretches(words: list[str]) -> Iterable[tuple[int, int, str]]:
+    roles = "".join(map(_roles.__getitem__, words))
+    return stretches(words, roles) if "cu" in roles or "b" in roles or "uc" in roles else ()
+
+
+def _with_quantities(text: str) -> Iterator[Term]:
+    ahead = list(reversed(quantities_in(text)))
+    for word in _WORD.finditer(text):
+        at, word_end = word.span()
+        for term in _terms[word[0]]:
+            start = text.find(term.text, at, word_end)
+            at = max(at, start + len(term.text)) if start >= 0 else at
+            while ahead and ahead[-1][1] <= start:
+                ahead.pop()
+            if ahead and start >= 0 and at > ahead[-1][0] and term.kind >= WORD:
+                quantity = ahead[-1][2]
+                yield replace(term, forms=quantity.forms + term.forms, quantity=quantity)
+            else:
+                yield term
+
+
+def _with_contractions(text: str) -> str:
+    """After joining what a tokeniser split: "ca n't"."""
     if "'" in text:
         text = text.replace(" n't", "n't").replace("n ' t ", "n't ")
-    return join_numbers(text).split()
+    return text
 
 
 def forms_in_terms(terms: Sequence[Term]) -> set[str]:
     """As `forms_of`, for terms. Implied negations are left out."""
     forms = {form for term in terms for form in term.forms}
-    forms.update([term.key for term in terms if term.kind == CHARACTER])
+    for term in terms:
+        if term.kind == CHARACTER:
+            forms.add(term.key)
+        if term.quantity:
+            forms.difference_update(term.quantity.forms)
+            forms.update(term.quantity.offers)
     return forms
 
 
@@ -164,20 +227,25 @@ def weight_of(terms: list[Term]) -> float:
     return sum(map(_weight, terms))
 
 
-def _read_forms(word: str) -> tuple[str, ...]:
+def _read_forms(word: str) -> frozenset[str]:
     terms = _terms[word]
     forms = forms_in_terms(terms)
     if not lexicon.IMPLIED_NEGATIONS.isdisjoint([term.text.lower() for term in terms]) or (
         not word.isascii() and _IMPLIED_NEGATION.search(unicodedata.normalize("NFC", word))
     ):
         forms.add(NEGATED)
-    return tuple(forms)
+    if may_join(word):
+        forms.add(_NUMERAL)
+    if _roles[word] in "ub":
+        forms.add(_UNIT)
+    return frozenset(forms)
 
 
 def _read_terms(word: str) -> tuple[Term, ...]:
     word = unicodedata.normalize("NFKC", word)
     if word.isascii() and word.isalpha():
         return _spaced_words(word, "")
+    word = VOWEL_MARKS.sub("", word)
     if "." in word and "@" not in word:
         word = _INITIALS.sub(lambda found: found[0].replace(".", ""), word)
     terms: list[Term] = []
@@ -259,6 +327,7 @@ def _spaced_word(text: str, after: str) -> Term:
     stem = lexicon.UNIT_WORDS.get(lower, lower)
     if not stem.isascii():
         stem = _ACCENTS.sub("", unicodedata.normalize("NFD", stem))
+        stem = VOWEL_MARKS.sub("", stem)  # NFD has parted the hamza from its letter.
     if suffix := _SUFFIX.search(stem, max(3, len(stem) - 6)):
         stem = stem[: suffix.start()]
     stem = stem[:6]
@@ -317,12 +386,23 @@ def _without_tense(stem: str, word: str) -> str:
 
 def _han(text: str) -> Iterator[Term]:
     start = 0
-    for found in _CHINESE_GRAMMAR.finditer(text):
+    for found in _CHINESE_GRAMMAR.finditer(text.translate(SIMPLIFIED)):
         if not found[1]:
-            yield from _characters(text[start : found.start()], 0.55)
+            yield from _han_characters(text[start : found.start()])
             yield _negation(found[0]) if found[2] else _function(found[0])
             start = found.end()
-    yield from _characters(text[start:], 0.55)
+    yield from _han_characters(text[start:])
+
+
+def _han_characters(run: str) -> Iterator[Term]:
+    """A traditional character also has the key and the forms of its simplified one."""
+    terms = _characters(run, 0.55)
+    if (simplified := run.translate(SIMPLIFIED)) == run:
+        return terms
+    return (
+        replace(term, key=plain.key, forms=tuple(dict.fromkeys(plain.forms + term.forms)))
+        for term, plain in zip(terms, _characters(simplified, 0.55), strict=True)
+    )
 
 
 def _unspaced(text: str) -> Iterator[Term]:
@@ -334,3 +414,6 @@ def _unspaced(text: str) -> Iterator[Term]:
 
 _terms = _WordCache(_read_terms)
 _forms = _WordCache(_read_forms)
+_stretch_terms = _WordCache(lambda stretch: tuple(_with_quantities(stretch)))
+_joins = _WordCache(may_join)
+_roles = _WordCache(role_of)

@@ -190,7 +190,7 @@ class _Grid:
         )
 
     def _is_number(self, value: _Mention) -> bool:
-        return self._said[value.start].kind == NUMBER
+        return bool(_numbers(self._said[value.start : value.end]))
 
     def _is_left_out(self, row: int, column: str) -> bool:
         """Whether the row has this cell, and the statement gives nothing of its value."""

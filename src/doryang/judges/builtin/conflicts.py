@@ -18,6 +18,7 @@ from doryang.text import (
     CHARACTER,
     CONTRASTS,
     MODAL_WORDS,
+    NAME,
     NEGATED,
     NEGATION,
     NUMBER,
@@ -80,7 +81,7 @@ def find_conflicts(
                 continue
             if any(term.kind == NUMBER for term in new):
                 number |= any(term.kind == NUMBER for term in old)
-            elif abbreviates(new, old) or abbreviates(old, new):
+            elif abbreviates(new, old) or abbreviates(old, new) or _are_units(new, old, statement):
                 continue
             elif are_names(new, old, statement.terms):
                 name = max(name, len(new) / len(lacking))
@@ -93,7 +94,10 @@ def find_conflicts(
     if added and any(NEGATED in sources.forms[position] for position in evidence[1:]):
         added = all(negates_alone(statement.terms, source + sources.terms(p)) for p in evidence[1:])
     dropped = NEGATED in closest and negates_alone(source, statement.terms)
-    opposite = _opposes(statement.terms, source, forms, closest, near)
+    converted = {  # "Hours" does not exclude "minutes" where the two come to the same.
+        t.key for t in statement.content if t.quantity and not near.isdisjoint(t.quantity.forms)
+    }
+    opposite = _opposes(statement.terms, source, forms - converted, closest, near)
     denies, source_denies = NEGATED in forms, NEGATED in sources.keys(evidence[0])
     if opposite and denies != source_denies:  # "Not allowed" and "forbidden" agree.
         return Conflicts(number, name, negation=False, opposite=False)
@@ -105,6 +109,14 @@ def find_conflicts(
     elif source_denies and not denies:
         polarity |= denies_any(source, forms) and not _implies_denial(statement.terms, source)
     return Conflicts(number, name, added or dropped, opposite, polarity)
+
+
+def _are_units(new: list[Term], old: list[Term], statement: Statement) -> bool:
+    """Whether an unknown symbol follows a number. "900 RPM" may be "900 Revolutions"."""
+    has_symbol = any(not t.text.istitle() and t.kind == NAME for t in (new[0], old[0]))
+    return has_symbol and any(
+        before.kind == NUMBER and term is new[0] for before, term in pairwise(statement.terms)
+    )
 
 
 def denies_any(terms: list[Term], forms: set[str]) -> bool:

@@ -9,6 +9,7 @@ from itertools import groupby
 
 from msgspec.structs import replace
 
+from doryang.judges.builtin.amounts import changed_quantity
 from doryang.judges.builtin.names import names_in
 from doryang.judges.builtin.reasons import declines
 from doryang.judges.builtin.statements import Reading, Statement, beyond_question, read_statements
@@ -137,6 +138,8 @@ def _absent(spans: list[tuple[int, int]], why: str) -> list[Claim]:
 def _gives(short: Statement, statement: Statement, asked: set[str]) -> bool:
     """As "Paris" gives "The capital is Paris.": it adds nothing, and has every name and number."""
     if (NEGATED in keys_of(short.terms)) != (NEGATED in keys_of(statement.terms)):
+        return False
+    if changed_quantity(statement.terms, short.terms, ()):
         return False
     said = beyond_question(short, asked) or short.content
     if _found(said, forms_in_terms(statement.content)) != said:

@@ -12,6 +12,7 @@ The first of these that applies gives a statement's support:
    to people's labels and to planted defects and harmless edits.
 
 A value from the wrong row or column of a table (`cells.py`) is a conflict in each case but a copy.
+A changed unit, scale or currency is contradicted whatever the wording.
 
 From 0.5 up the label is `supported`. Below that it is `contradicted` if there is a conflict, and
 otherwise `not_found`. A refusal, a bare yes or no, and a text in another language than every chunk
@@ -24,6 +25,7 @@ from operator import mul
 
 from msgspec.structs import replace
 
+from doryang.judges.builtin.amounts import changed_quantity
 from doryang.judges.builtin.coefficients import INTERCEPT, WEIGHTS
 from doryang.judges.builtin.features import Features, SourceMatch, compare
 from doryang.judges.builtin.reasons import declines, no_statement
@@ -261,13 +263,17 @@ def _aboutness(topic: list[Term], position: int, sources: Sources) -> float:
 def _claim(
     statement: Statement, comparison: SourceMatch, support: float, sources: Sources, note: str = ""
 ) -> Claim:
-    if comparison.wrong_cell or any(map(is_identifier, comparison.missing)):
+    evidence = [term for place in comparison.evidence for term in sources.terms(place)]
+    misstated = changed_quantity(statement.terms, evidence, sources.forms)
+    if misstated or comparison.wrong_cell or any(map(is_identifier, comparison.missing)):
         support = min(support, INVENTED)
     conflicts = [WRONG_CELL] if comparison.wrong_cell else []
     if support < SUPPORTED:
         features = comparison.features
         conflicts += [why for name, why in _CONFLICTS.items() if getattr(features, name) > 0.5]
-    reasons = ["copied from its source"] if comparison.copied else [*conflicts]
+    if misstated and not comparison.wrong_cell:
+        conflicts = [misstated]
+    reasons = ["copied from its source"] if comparison.copied and not misstated else [*conflicts]
     if note:
         reasons.append(note)
     if comparison.missing:

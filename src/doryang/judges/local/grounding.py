@@ -3,16 +3,18 @@
 1. A sentence copied from a chunk has support 1, without the model.
 2. Up to three source sentences are chosen by their words. Where they hold less than half of the
    statement's content, the embedder chooses by meaning.
-3. The model reads those and, unless it is 90% sure, the same with their neighbours. The higher
-   probability of entailment counts. An answer of a few words is read after its question.
-4. For text in Latin letters, the built-in judge's support is mixed in, and more of it for longer
+3. A statement that changes a unit, scale or currency of those is contradicted, without the model.
+4. The model reads those and, unless it is 90% sure, the same with their neighbours. The higher
+   probability of entailment counts. An answer of a few words is read after its question, and
+   equal quantities are given one spelling.
+5. For text in Latin letters, the built-in judge's support is mixed in, and more of it for longer
    statements. It is left out across languages.
 
 A statement weighs as much as its content.
 """
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -26,7 +28,7 @@ from doryang.judges.local.passages import Passages
 from doryang.providers import Embedder
 from doryang.records.cases import Chunk
 from doryang.records.verdicts import Claim, Grounding, Unjudged
-from doryang.text import foreign_language, weight_of
+from doryang.text import foreign_language, in_one_spelling, weight_of
 
 _SUPPORTED = 0.5
 _FOUND_BY_WORDS = 0.5
@@ -47,6 +49,8 @@ class _Finding(NamedTuple):
     lexical: Claim | None
     """The built-in judge's verdict, unless the statement is in another language."""
     copied: bool
+    misstated: str = ""
+    """Why a quantity in it is clearly wrong."""
 
 
 class Grounder:
@@ -67,6 +71,10 @@ class Grounder:
 
         findings = await asyncio.to_thread(_find_by_words, reading, question, chunks, passages)
         findings = await self._find_by_meaning(findings, passages)
+        findings = [
+            found._replace(misstated=passages.changed_quantity(found.statement, found.places))
+            for found in findings
+        ]
         inferences = await self._infer(findings, passages)
         claims = [_claim(found, inferences.get(i), passages) for i, found in enumerate(findings)]
         return Grounding(tuple(await self._with_every_source(claims, findings, passages)))
@@ -88,7 +96,8 @@ class Grounder:
                 passed[index] = groups.pop(0)
             for places in groups:
                 copied = passages.joined(places) == found.statement.text
-                single_chunks.append((index, found._replace(places=places, copied=copied)))
+                if not passages.changed_quantity(found.statement, places):
+                    single_chunks.append((index, found._replace(places=places, copied=copied)))
         inferences = (
             await self._infer([single for _, single in single_chunks], passages)
             if single_chunks
@@ -109,20 +118,21 @@ class Grounder:
         pairs = {
             index: (passages.joined(found.places), found.hypothesis)
             for index, found in enumerate(findings)
-            if found.places and not found.copied
+            if found.places and not found.copied and not found.misstated
         }
-        best = dict(zip(pairs, await self._entailment.infer([*pairs.values()]), strict=True))
+        best = dict(zip(pairs, await self._read(pairs.values()), strict=True))
         wider = {
             index: (premise, hypothesis)
             for index, (narrow, hypothesis) in pairs.items()
             if best[index].entailment < _CERTAIN
             and (premise := passages.with_neighbours(findings[index].places)) != narrow
         }
-        for index, found in zip(
-            wider, await self._entailment.infer([*wider.values()]), strict=True
-        ):
+        for index, found in zip(wider, await self._read(wider.values()), strict=True):
             best[index] = max(best[index], found)
         return best
+
+    async def _read(self, pairs: Iterable[tuple[str, str]]) -> Sequence[Inference]:
+        return await self._entailment.infer([in_one_spelling(*pair) for pair in pairs])
 
     async def _find_by_meaning(
         self, findings: list[_Finding], passages: Passages
@@ -171,7 +181,9 @@ def _claim(found: _Finding, inference: Inference | None, passages: Passages) -> 
         return found.lexical
     support, against = inference or (0.0, 0.0)
     reasons = [f"entailment {support:.0%}, contradiction {against:.0%}"] if inference else []
-    if found.lexical:
+    if found.misstated:
+        against, reasons = 1.0, [found.misstated]
+    elif found.lexical:
         support += _lexical_share(found.statement) * (found.lexical.support - support)
         reasons += [f"wording {found.lexical.support:.0%}", found.lexical.reasoning]
     if passages.lack_an_identifier(found.statement):  # The model overlooks a changed digit.

@@ -4,13 +4,14 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from doryang.judges.builtin.amounts import changed_quantity
 from doryang.judges.builtin.sources import ALIKE
 from doryang.judges.builtin.statements import Statement
 from doryang.judges.local.windows import overlapping
 from doryang.providers import Embedder
 from doryang.records.cases import Chunk
 from doryang.records.verdicts import Source
-from doryang.text import forms_of, is_identifier, read_sentences, weight_of
+from doryang.text import forms_of, is_identifier, read_sentences, terms_of, weight_of
 
 _LONGEST_PASSAGE = 600
 _PREMISE_BYTES = 700
@@ -58,6 +59,10 @@ class Passages:
             all(forms.isdisjoint(term.forms) for forms in self.forms)
             for term in filter(is_identifier, statement.content)
         )
+
+    def changed_quantity(self, statement: Statement, places: Sequence[int]) -> str:
+        evidence = [term for place in places for term in terms_of(self.texts[place])]
+        return changed_quantity(statement.terms, evidence, self.forms)
 
     def alike(self, statement: Statement, known: Sequence[int]) -> list[int]:
         """Of each chunk that has no place among `known`, a passage with most of the content."""
