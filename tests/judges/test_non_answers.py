@@ -26,6 +26,7 @@ def values(case, metrics=METRICS):
     "answer",
     [
         *("None", "none.", "null", "N/A", "**n/a**", "Answer: N/A", "Not applicable.", "-", "[]"),
+        *("NA", "(empty)", "Nothing found."),
         *("Empty Response", "<NO_ANSWER>", "No response generated.", "No matching documents found"),
         *("없음", "해당 사항 없음", "(응답 없음)", "검색 결과 없음", "답변: 확인 불가"),
     ],

@@ -151,3 +151,11 @@ FILES = ("help/Fare Guide.pdf#page=1", "help/Fare Guide.pdf#page=4", "faq.md#pet
 )
 def test_a_file_is_named_with_or_without_its_folder_and_page(marker, chunks):
     assert cited(f"It is free {marker}.", FILES) == chunks
+
+
+@pytest.mark.parametrize("name", ["Fares (2nd ed).pdf", "https://example.org/a.html", "map.png"])
+@pytest.mark.parametrize("label", ["{}: ", "Source: {}\n", "[{}] ", "## {}\n"])
+def test_a_label_in_a_chunk_names_it(label, name):
+    texts = ["See fares.pdf for more.", f"{label.format(name)}It is free."]
+    [citation] = read_citations(f"It is free [{name}].", [None, None], texts).inline
+    assert citation.chunks == (1,)

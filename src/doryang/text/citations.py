@@ -69,7 +69,8 @@ _ENTRY = re.compile(r"[ \t]*([-*•] +)?(?:\[\^?(\w{1,20})\]:?|(\d{1,3})[.)] )?"
 _LINE = re.compile(r"\S[^\n]*")
 _NAME = re.compile(r"[^\s,;，、()\[\]<>*`\"]{0,200}[^\s,;，、()\[\]<>*`\".。:]")
 _EXTENSION = (
-    r"\.(?:pdf|docx?|pptx?|xlsx?|hwpx?|od[tps]|rtf|txt|mdx?|rst|html?|[ct]sv|json|xml|epub)"
+    r"\.(?:pdf|docx?|pptx?|xlsx?|hwpx?|od[tps]|rtf|txt|mdx?|rst|html?|[ct]sv|json|xml|epub"
+    r"|ya?ml|toml|png|jpe?g|tiff?|eml|ipynb|py)"
 )
 _FILE = re.compile(
     rf"(?P<path>(?:(?!{_EXTENSION}[#,; ]).)*[^\s.]{_EXTENSION})"
@@ -79,7 +80,7 @@ _FILE = re.compile(
 _PAGE = re.compile(r"p(?:age)?[.= _-]{0,2}(\d+)")
 _FILE_LABEL = re.compile(
     rf"^[#*\[( ]{{0,8}}(?:(?:{_SOURCE}|file(?:name)?|파일) ?[:：] ?)?"
-    rf"(?P<name>[^\n:\[\]()]{{1,120}}?{_EXTENSION}(?:#[\w=-]{{1,60}})?)"
+    rf"(?P<name>(?:\w{{2,8}}://)?[^\n:\[\]]{{1,120}}?{_EXTENSION}(?:#[\w=-]{{1,60}})?)"
     r"(?:[*\])]*(?:[:：]|\r?$)|[\])])",
     re.IGNORECASE | re.MULTILINE,
 )

@@ -124,10 +124,12 @@ _YES_OR_NO = re.compile(
     r"|否|可以|不可以"
     r"|はい|いいえ|そうです|نعم|لا|हाँ|नहीं|ใช่|ไม่ใช่|ไม่)(?:\W+|$)){1,2}(?:\d{1,2}\W*)?$"
 )
-_NONE = re.compile(r"none|nothing|null|nil|nan|undefined|(?:not |un)available|없음|[无無]|なし")
+_NONE = re.compile(
+    r"none|nothing|empty|null|nil|nan|undefined|(?:not |un)available|없음|[无無]|なし"
+)
 """Each of these is also the right answer to some question."""
 _NO_ANSWER = re.compile(
-    r"n a|unknown|unanswerable"
+    r"n a|unknown|unanswerable|nothing found"
     r"|not (?:applicable|answerable|found|known|specified|stated|mentioned|provided)"
     r"|(?:no|empty|insufficient|not enough) (?:relevant |matching )?"
     rf"(?:answer|response|reply|output|result|content|match|matches|{_SOURCES})"
@@ -136,7 +138,8 @@ _NO_ANSWER = re.compile(
     r"|(?:관련 ?|검색 ?)?(?:해당(?: ?사항)?|답변?|응답|결과|정보|내용|자료|문서|데이터|확인) ?"
     r"(?:없음|불가능?|부족)|빈 ?(?:응답|답변)|알 ?수 ?없음|모름|該当なし|[无無]答案"
 )
-_DASH_OR_EMPTY_VALUE = re.compile(r"[-–—.?]+|\[\]|\{\}|\"\"|''")
+# These are matched as written: "NA" is a mark, and "Na" is sodium.
+_MARK = re.compile(r"NA|[-–—.?]+|\[\]|\{\}|\"\"|''")
 _ANSWER_LABEL = re.compile(r"^(?:final )?(?:answer|response|답변?) ?:")
 _NOT_LETTERS = re.compile(r"[\W_]+")
 _LONGEST_NON_ANSWER = 60
@@ -159,9 +162,11 @@ def is_refusal(sentence: str) -> bool:
 def is_non_answer(text: str) -> bool:
     """Whether the whole text only stands in for an answer, as "N/A" and "Empty Response" do."""
     words = _bare_words(text)
-    if words == "":
-        return bool(_DASH_OR_EMPTY_VALUE.fullmatch(text.strip()))
-    return bool(words and (_NONE.fullmatch(words) or _NO_ANSWER.fullmatch(words)))
+    if words is None:
+        return False
+    return bool(
+        _NONE.fullmatch(words) or _NO_ANSWER.fullmatch(words) or _MARK.fullmatch(text.strip())
+    )
 
 
 def is_bare_none(text: str) -> bool:
