@@ -171,7 +171,9 @@ _INTRODUCTION = re.compile(
 _ADDRESSEE = re.compile(r"\byou(?:rs?|rself)?\b")
 # What ties "I" to this conversation. "I grew up by the sea" has none of it, and is a claim.
 _HERE_AND_NOW = re.compile(
-    r"\b(?:you\w*|me|let's|here|i'll|i'd|i can|i am|i'm|i know|i see|i wish|\w+n't"
+    r"\b(?:you\w*|me|let's|here|i'll|i'd|i can|i(?: a|')m (?:an?|the|not an?|\w+$|\w+ from)|i know"
+    r"|i see|i wish"
+    r"|\w+n't (?:see|find|tell|say)"
     r"|this|these|below)\b|^i(?:'ve| have)? \w+ (?:\w+ )?(?:the|it)\b"
 )
 _REPORTS = re.compile(
@@ -288,7 +290,9 @@ def _is_reaction(words: list[str]) -> bool:
     if first in ("it", "it's"):
         return rest[:1] == ["depends"] or (first == "it's" and rest[1:2] == ["to"])
     is_bare = len(words) < 2 * _SHORT and _DETERMINERS.isdisjoint(rest) and not _ends_in_s(first)
-    return first in _INTERJECTIONS or (is_bare and "to" in rest[:2] and not _asserts(words, True))
+    return (first in _INTERJECTIONS and len(words) <= _SHORT) or (
+        is_bare and "to" in rest[:2] and not _asserts(words, True)
+    )
 
 
 # Korean

@@ -20,6 +20,7 @@ _TOKEN = re.compile(
 _ESCAPES = re.compile(r"""(?:\\u[0-9a-fA-F]{4}|\\["\\/bfnrt])+|\\'""")
 _WORD_BREAK = re.compile(r"_|(?<=[a-z])(?=[A-Z])")
 _LONGEST_VALUE = 120
+_MOST_CELLS = 24
 _DEEPEST = 20
 
 
@@ -52,7 +53,12 @@ def find_records(text: str) -> Iterator[tuple[int, int, list[Record]]]:
 
 def unescaped(text: str) -> str:
     """The inside of a JSON string, decoded."""
-    return _ESCAPES.sub(lambda run: "'" if run[0] == "\\'" else json.loads(f'"{run[0]}"'), text)
+    return _ESCAPES.sub(_characters, text) if "\\" in text else text
+
+
+def _characters(escapes: re.Match[str]) -> str:
+    text: str = "'" if escapes[0] == "\\'" else json.loads(f'"{escapes[0]}"')
+    return text.encode(errors="replace").decode()  # Half an emoji could not be stored.
 
 
 class _Scanner:
@@ -79,6 +85,8 @@ class _Scanner:
         while depth < _DEEPEST and (token := _TOKEN.match(self._text, self.at)):
             self.at = token.end()
             if token["key"]:
+                if len(cells) == _MOST_CELLS:
+                    flush()
                 key = _WORD_BREAK.sub(" ", unescaped(token["string"][1:-1]))
                 start = start if cells else token.start("string")
             elif token["open"] == "[":

@@ -167,7 +167,9 @@ class _Markdown:
                         self._headings.add(number)
 
     def _parse(self, source: str) -> None:
-        depth, header, row = 0, [], []
+        depth = 0
+        header: list[str] = []
+        row: list[str] = []
         for token in _parser().parse(source):
             if token.map:
                 first, last = token.map

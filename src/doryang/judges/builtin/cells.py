@@ -13,7 +13,9 @@ from doryang.judges.builtin.sources import Sources
 from doryang.judges.builtin.statements import Statement
 from doryang.text import NUMBER, WORD, Term, forms_in_terms, keys_of, terms_of, weight_of
 
+# The check takes quadratic time, so it stops at these sizes.
 _MOST_ROWS = 60
+_MOST_TERMS = 150
 
 
 class _Mention(NamedTuple):
@@ -33,7 +35,8 @@ _COLUMN: _Axis = attrgetter("column")
 def in_wrong_cell(statement: Statement, closest: int, sources: Sources) -> bool:
     """`closest` is the source sentence that has most of the statement's words."""
     if sources.sentences[closest].cells:
-        return _Grid(statement, closest, sources).misplaces_a_value()
+        is_short = len(statement.content) <= _MOST_TERMS
+        return is_short and _Grid(statement, closest, sources).misplaces_a_value()
     return any(
         _belongs_elsewhere(value, subject, statement, sources)
         or _is_listed_elsewhere(value, subject, sources)
@@ -130,6 +133,14 @@ class _Grid:
         }
 
     def misplaces_a_value(self) -> bool:
+        values = [
+            _Mention(*run, row, column)
+            for (row, column), terms in self._cells.items()
+            for part in [[number] for number in _numbers(terms)] or [terms]
+            for run in self._runs(part, 1.0)
+        ]
+        if not values:
+            return False
         sentences = self._sources.sentences
         leads = {row: _content(sentences[row].lead) for row in self._rows}
         labels = [_Mention(*run, row) for row in leads for run in self._runs(leads[row], 0.5)]
@@ -141,14 +152,6 @@ class _Grid:
                 o[:2] == label[:2] and len(leads[o.row]) < len(leads[label.row]) for o in labels
             )
         ]
-        values = [
-            _Mention(*run, row, column)
-            for (row, column), terms in self._cells.items()
-            for part in [[number] for number in _numbers(terms)] or [terms]
-            for run in self._runs(part, 1.0)
-        ]
-        if not values:
-            return False
         # Where no row is called by its name, a word in another cell can tell which is meant.
         named = _longest(labels or [v for v in values if not self._is_number(v)])
         headers = _longest(
