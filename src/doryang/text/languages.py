@@ -5,9 +5,11 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cache
+from string import ascii_letters
 
 from doryang.text.lexicon import FUNCTION_WORDS_BY_LANGUAGE
 
+_LETTERS = ascii_letters.encode()
 _SAMPLE = 2000
 _LATIN = "Latin script"
 _EAST_ASIAN = {"HANGUL": "Korean", "CJK": "Chinese", "HIRAGANA": "Japanese", "KATAKANA": "Japanese"}
@@ -52,7 +54,10 @@ def _only_german() -> frozenset[str]:
 def _scripts(text: str) -> Counter[str]:
     """Letters by script, where an East Asian character counts for three."""
     counts: Counter[str] = Counter()
-    for character, count in Counter(unicodedata.normalize("NFKC", text[:_SAMPLE])).items():
+    if (sample := text[:_SAMPLE]).isascii():
+        letters = len(sample) - len(sample.encode().translate(None, _LETTERS))
+        return +Counter({_LATIN: letters})
+    for character, count in Counter(unicodedata.normalize("NFKC", sample)).items():
         if character.isalpha():
             script = unicodedata.name(character, "other").replace("-", " ").split()[0]
             name = _EAST_ASIAN.get(script)

@@ -73,6 +73,7 @@ _GAP_IN_NUMBER = re.compile(
 _MAY_HAVE_GAP = re.compile(r"\d(?:[ '’]\d\d\d| [천백만억]|[천만억조] \d)")
 _PART_OF_NUMBER = re.compile(r"(?<![\d,])(?!(?:19|20)\d\d\b)\d{3}|\+\d|^[.,]$|\d[천만억조]|[¼½¾]")
 _FRACTION = re.compile(r"(?:(\d{1,9}) ?)?([¼½¾])")
+_SIGN = re.compile("[\xa0\u202f\u2009¼½¾]")
 _FIXED_SPACE = re.compile(r"[\xa0\u202f\u2009](?<=\d.)(?=\d{3}(?!\d))")
 _KOREAN_DAYS = {"이틀": 2, "사흘": 3, "나흘": 4, "닷새": 5, "엿새": 6, "열흘": 10, "보름": 15}
 _COUNTERS = "원|명|개|달러|년|일|분|초|시간|주|건|회|권|대|장|퍼센트|킬로|미터|그램"
@@ -124,28 +125,34 @@ def join_numbers(text: str) -> str:
     if any(map(_spreads, text.split())):
         text = _SPREAD_NUMBER.sub(_spread_value, text)
         if not text.isascii():
-            text = _ERA_YEAR.sub(_western_year, _KOREAN_NUMBER.sub(_korean_value, text))
-    return text
+            text = _KOREAN_NUMBER.sub(_korean_value, text)
+    return _ERA_YEAR.sub(_western_year, text) if "年" in text else text
 
 
 def may_join(word: str) -> bool:
     """`join_groups` and `join_numbers` change only a text that has such a word."""
-    return (not word.isalpha() and bool(_PART_OF_NUMBER.search(word))) or _spreads(word)
+    return (
+        "年" in word
+        or (not word.isalpha() and bool(_PART_OF_NUMBER.search(word)))
+        or _spreads(word)
+    )
 
 
 @lru_cache(maxsize=2**16)
 def _spreads(word: str) -> bool:
     if word.isascii() and (bare := word.rstrip(".,")).isalpha():
         return bare.lower() in _SPREAD_WORDS
-    if not _SPREAD_WORDS.isdisjoint(_LETTERS.findall(word.lower())):
-        return True
-    return not word.isascii() and bool(
-        _KOREAN_NUMBER.search(f"{word} 개월") or _ERA_YEAR.search(word)
+    if "가" <= word[0] <= "힣" and word.isalpha():
+        return bool(_KOREAN_NUMBER.match(f"{word} 개월"))
+    return not _SPREAD_WORDS.isdisjoint(_LETTERS.findall(word.lower())) or (
+        not word.isascii() and bool(_KOREAN_NUMBER.search(f"{word} 개월"))
     )
 
 
 def join_signs(text: str) -> str:
     """The part of `join_numbers` that must come before NFKC, which makes "1½" into "11/2"."""
+    if not _SIGN.search(text):
+        return text
     text = _FIXED_SPACE.sub("", text)
     return _FRACTION.sub(
         lambda found: str(int(found[1] or 0) + unicodedata.numeric(found[2])), text

@@ -106,6 +106,7 @@ _ROLES = {
     **dict.fromkeys(("bn", "mn", "k"), "u"),
     **dict.fromkeys((word for name in _WORDS for word in name.split() if word != "of"), "c"),
 }
+_FIRST_LETTERS = {word[0] for word in (*_ROLES, "하루")}
 _STRETCH = re.compile(r"(?<![cub+])[cub+]*(?:cu|b|uc)[cub+]*")
 
 
@@ -116,20 +117,24 @@ def role_of(word: str) -> str:
         return _ROLES.get(bare, "-")
     if bare.isdecimal():
         return "c"
+    if "가" <= bare[:1] <= "힣" and bare.isalpha() and bare[0] not in _FIRST_LETTERS:
+        return "-"
     word = normalize("NFKC", word)
     if _HAS_COUNT.search(word):
         return "b" if _HAS_UNIT.search(word) else "c"
     return "u" if _HAS_UNIT.match(word.lstrip(_PUNCTUATION)) else _ROLES.get(bare, "-")
 
 
-def stretches(words: list[str], roles: str) -> Iterator[tuple[int, int, str]]:
+def stretches(words: list[str], roles: str) -> list[tuple[int, int, str]]:
     """The runs of words that may hold quantities, with their text. It spares the rest a search."""
-    done = 0
-    for found in _STRETCH.finditer(roles):
-        start, end = found.span()
-        if not words[start].isascii():  # The words before may show that it is a date: 매월 5일.
-            start = max(done, start - 2)
-        yield start, (done := end), normalize("NFKC", " ".join(words[start:end]))
+    runs: list[tuple[int, int, str]] = []
+    if "cu" in roles or "b" in roles or "uc" in roles:
+        for found in _STRETCH.finditer(roles):
+            start, end = found.span()
+            if not words[start].isascii():  # The words before may show that it is a date: 매월 5일.
+                start = max(runs[-1][1] if runs else 0, start - 2)
+            runs.append((start, end, normalize("NFKC", " ".join(words[start:end]))))
+    return runs
 
 
 @lru_cache(maxsize=2**12)

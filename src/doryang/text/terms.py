@@ -8,7 +8,7 @@ have its value among their forms, so "120 minutes" contains both terms of "2 hou
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import reduce
 from operator import attrgetter, iadd
 from sys import intern
@@ -75,6 +75,8 @@ _ISO_MONTH = re.compile(r"(?<=\d{4}[-/])(?:0[1-9]|1[0-2])(?=[-/]\d\d)")
 _IDENTIFIER_DIGITS = 9
 _NUMERAL, _UNIT = "a numeral", "a unit"
 """Marks among a word's forms. Numbers and quantities are looked for only in a text with them."""
+_JOINS = "j"
+"""Follows the role of a word that may be part of a longer number."""
 _WORD = re.compile(r"\S+")
 _ACRONYMS = ("US", "WHO", "UN", "LA")
 _SUFFIX = re.compile(
@@ -139,11 +141,12 @@ def terms_of(text: str) -> list[Term]:
     """The terms in order, without markup and citation markers."""
     text = _with_contractions(text)
     words = text.split()
-    if any(map(_joins.__getitem__, words)):
-        words = (text := join_numbers(join_groups(text))).split()
+    roles = _roles_of(words)
+    if _JOINS in roles and (joined := join_numbers(join_groups(text))) != text:
+        roles = _roles_of(words := joined.split())
     terms: list[Term] = []
     done = 0
-    for start, end, stretch in _stretches(words):
+    for start, end, stretch in stretches(words, roles.replace(_JOINS, "")):
         reduce(iadd, map(_terms.__getitem__, words[done:start]), terms)
         terms += _stretch_terms[stretch]
         done = end
@@ -162,19 +165,18 @@ def forms_of(text: str) -> set[str]:
             text, words = joined, joined.split()
             forms = _forms_in(words)
     if _UNIT in forms:
-        for _, _, stretch in _stretches(words):
+        for _, _, stretch in stretches(words, _roles_of(words).replace(_JOINS, "")):
             for _, _, quantity in quantities_in(stretch):
                 forms.update(quantity.offers)
     return forms
 
 
 def _forms_in(words: list[str]) -> set[str]:
-    return set().union(*map(_forms.__getitem__, words))
+    return set(reduce(iadd, map(_forms.__getitem__, words), []))
 
 
-def _stretches(words: list[str]) -> Iterable[tuple[int, int, str]]:
-    roles = "".join(map(_roles.__getitem__, words))
-    return stretches(words, roles) if "cu" in roles or "b" in roles or "uc" in roles else ()
+def _roles_of(words: list[str]) -> str:
+    return "".join(map(_roles.__getitem__, words))
 
 
 def _with_quantities(text: str) -> Iterator[Term]:
@@ -227,18 +229,18 @@ def weight_of(terms: list[Term]) -> float:
     return sum(map(_weight, terms))
 
 
-def _read_forms(word: str) -> frozenset[str]:
+def _read_forms(word: str) -> tuple[str, ...]:
     terms = _terms[word]
     forms = forms_in_terms(terms)
     if not lexicon.IMPLIED_NEGATIONS.isdisjoint([term.text.lower() for term in terms]) or (
         not word.isascii() and _IMPLIED_NEGATION.search(unicodedata.normalize("NFC", word))
     ):
         forms.add(NEGATED)
-    if may_join(word):
+    if _JOINS in (role := _roles[word]):
         forms.add(_NUMERAL)
-    if _roles[word] in "ub":
+    if role[0] in "ub":
         forms.add(_UNIT)
-    return frozenset(forms)
+    return tuple(forms)
 
 
 def _read_terms(word: str) -> tuple[Term, ...]:
@@ -415,5 +417,4 @@ def _unspaced(text: str) -> Iterator[Term]:
 _terms = _WordCache(_read_terms)
 _forms = _WordCache(_read_forms)
 _stretch_terms = _WordCache(lambda stretch: tuple(_with_quantities(stretch)))
-_joins = _WordCache(may_join)
-_roles = _WordCache(role_of)
+_roles = _WordCache(lambda word: role_of(word) + _JOINS * may_join(word))
