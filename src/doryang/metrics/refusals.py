@@ -1,6 +1,7 @@
 """Which questions have an answer, and whether the application declines exactly the others."""
 
 import re
+from functools import lru_cache
 
 from doryang.judges import plain_answer
 from doryang.metrics.declaration import metric
@@ -49,11 +50,12 @@ def is_answerable(case: Case) -> bool | None:
         return None
     if _NO_ANSWER.fullmatch(reference):
         return False
-    return not (
-        len(reference) <= _LONGEST_REFUSAL
-        and _OF_SPEAKER_OR_SOURCES.search(reference)
-        and _declines(reference)
-    )
+    return not (len(reference) <= _LONGEST_REFUSAL and _is_refusal(reference))
+
+
+@lru_cache(maxsize=4096)  # Most metrics ask, for each case of a batch.
+def _is_refusal(reference: str) -> bool:
+    return bool(_OF_SPEAKER_OR_SOURCES.search(reference)) and _declines(reference)
 
 
 def is_known_miss(case: Case) -> bool:
