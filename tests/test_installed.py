@@ -32,3 +32,9 @@ def test_every_public_name_is_documented():
     import doryang
 
     assert [name for name in doryang.__all__ if not getattr(doryang, name).__doc__] == []
+
+
+def test_finding_a_metric_loads_no_reader_of_text():
+    script = "import sys, doryang.metrics.registry; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert [name for name in loaded if name.startswith("doryang.text.")] == []

@@ -10,11 +10,11 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
+import doryang.text
 from doryang.metrics.declaration import NO_CHUNK_NAMED, metric
 from doryang.records.cases import Case, Chunk
 from doryang.records.scores import Score, not_applicable, scored
 from doryang.records.verdicts import ANSWER_SUPPORT, Claim, Grounding, Source
-from doryang.text import ChunkNames, Citation, file_sections, read_citations, split_sentences
 
 _WORD = re.compile(r"\w")
 _UNCITED = "no claim has a citation"
@@ -28,7 +28,7 @@ class _Passage:
 
     start: int
     end: int
-    citations: list[Citation] = field(default_factory=list)
+    citations: list["doryang.text.Citation"] = field(default_factory=list)
     claims: list[Claim] = field(default_factory=list)
 
 
@@ -36,7 +36,7 @@ def _if_nothing_to_cite(case: Case) -> str | None:
     """Without chunks every citation is wrong, but an answer that cites nothing has no score."""
     if case.cited_ids or any(chunk.text.strip() for chunk in case.contexts or ()):
         return None
-    found = read_citations(case.answer or "", chunk_ids(case))
+    found = doryang.text.read_citations(case.answer or "", chunk_ids(case))
     return None if found.inline or found.listed else _UNCITED
 
 
@@ -110,7 +110,11 @@ def chunk_texts(case: Case) -> list[str]:
 def _unjoined(case: Case, grounding: Grounding) -> tuple[Case, Grounding]:
     """Where `contexts` is one text of several labelled files, each file counts as a chunk."""
     texts = chunk_texts(case)
-    if len(texts) != 1 or any(chunk_ids(case)) or len(spans := file_sections(texts[0])) == 1:
+    if (
+        len(texts) != 1
+        or any(chunk_ids(case))
+        or len(spans := doryang.text.file_sections(texts[0])) == 1
+    ):
         return case, grounding
 
     def traced(claim: Claim) -> Claim:
@@ -129,14 +133,16 @@ def _unjoined(case: Case, grounding: Grounding) -> tuple[Case, Grounding]:
 def _passages(case: Case, grounding: Grounding) -> tuple[str, list[_Passage]]:
     """The answer without its markers, and its passages."""
     ids = chunk_ids(case)
-    found = read_citations(case.answer or "", ids, chunk_texts(case))
+    found = doryang.text.read_citations(case.answer or "", ids, chunk_texts(case))
     prose = found.prose
     # A judge may have taken a marker or the list of sources for a claim.
     claims = [claim for claim in grounding.claims if _WORD.search(prose, claim.start, claim.end)]
     if not (found.inline and claims):
-        names = ChunkNames(ids)
+        names = doryang.text.ChunkNames(ids)
         given = dict.fromkeys(case.cited_ids or () if any(ids) else ())
-        cited = found.listed or [Citation(0, 0, name, names.with_id(name)) for name in given]
+        cited = found.listed or [
+            doryang.text.Citation(0, 0, name, names.with_id(name)) for name in given
+        ]
         return prose, [_Passage(0, len(prose), cited, claims)]
     passages = _sentences(prose, claims)
     starts = [passage.start for passage in passages]
@@ -153,7 +159,7 @@ def _passages(case: Case, grounding: Grounding) -> tuple[str, list[_Passage]]:
 
 def _sentences(prose: str, claims: Sequence[Claim]) -> list[_Passage]:
     """The sentences with their claims. Those that one claim runs across count as one."""
-    pieces = [_Passage(*span) for span in split_sentences(prose)]
+    pieces = [_Passage(*span) for span in doryang.text.split_sentences(prose)]
     for claim in claims:
         said = prose[claim.start : claim.end]
         start = claim.start + next(_WORD.finditer(said)).start()

@@ -2,13 +2,13 @@
 
 from collections import Counter
 
-from doryang.judges import StandIns, without_marks
+import doryang.judges
+import doryang.text
 from doryang.metrics.declaration import metric
 from doryang.metrics.refusals import if_unanswerable
 from doryang.records.cases import Case
 from doryang.records.scores import Score, not_applicable
 from doryang.records.verdicts import SIMILARITY, Rating
-from doryang.text import tokens_of, without_currencies
 
 _NO_WORDS = not_applicable("the reference has no words")
 
@@ -51,8 +51,11 @@ def semantic_similarity(_: Case, cosine: Rating) -> float:
 
 def _words(case: Case) -> list[list[str]]:
     """Those of the answer, and those of the reference."""
-    case = StandIns(case).case
-    both = [tokens_of(without_marks(text or "", case)) for text in (case.answer, case.reference)]
+    case = doryang.judges.StandIns(case).case
+    both = [
+        doryang.text.tokens_of(doryang.judges.without_marks(text or "", case))
+        for text in (case.answer, case.reference)
+    ]
     # A currency counts only against another one, as the question often names it.
-    bare = [without_currencies(tokens) or tokens for tokens in both]
+    bare = [doryang.text.without_currencies(tokens) or tokens for tokens in both]
     return both if bare[0] != both[0] and bare[1] != both[1] else bare

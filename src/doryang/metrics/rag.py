@@ -5,6 +5,7 @@ from collections import Counter
 
 from msgspec.structs import replace
 
+import doryang.text
 from doryang.metrics.declaration import metric
 from doryang.metrics.refusals import if_unanswerable
 from doryang.records.cases import Case
@@ -20,7 +21,6 @@ from doryang.records.verdicts import (
     Rating,
     Usefulness,
 )
-from doryang.text import tokens_of
 
 MISQUOTED = "; a chunk is misquoted"
 """Ends the reason of a faithfulness score, where diagnosis reads it."""
@@ -113,8 +113,8 @@ def is_misquote(case: Case, claim: Claim) -> bool:
     """
     if claim.label != "contradicted":
         return False
-    said = Counter(tokens_of((case.answer or "")[claim.start : claim.end]))
-    written = Counter(tokens_of(source_text(case, claim)))
+    said = Counter(doryang.text.tokens_of((case.answer or "")[claim.start : claim.end]))
+    written = Counter(doryang.text.tokens_of(source_text(case, claim)))
     return 2 * (said & written).total() > _NEARLY_THE_SAME * (said + written).total()
 
 

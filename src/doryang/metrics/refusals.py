@@ -3,7 +3,8 @@
 import re
 from functools import lru_cache
 
-from doryang.judges import plain_answer
+import doryang.judges
+import doryang.text
 from doryang.metrics.declaration import metric
 from doryang.records.cases import Case
 from doryang.records.scores import Score, not_applicable, scored
@@ -15,7 +16,6 @@ from doryang.records.verdicts import (
     Rating,
     Unjudged,
 )
-from doryang.text import is_bare_none, is_non_answer, is_yes_or_no
 
 RIGHT_REFUSAL_RATE = "right_refusal_rate"
 COMPLETED_CASES = "completed_cases"
@@ -44,8 +44,8 @@ def is_answerable(case: Case) -> bool | None:
         return True
     if not (reference := (case.reference or "").strip()):
         return None
-    if is_non_answer(reference):
-        return None if is_bare_none(reference) else False
+    if doryang.text.is_non_answer(reference):
+        return None if doryang.text.is_bare_none(reference) else False
     return not (len(reference) <= _LONGEST_REFUSAL and _is_refusal(reference))
 
 
@@ -80,9 +80,7 @@ def _unless_unanswerable(case: Case) -> str | None:
 
 
 def _declines(text: str) -> bool:
-    from doryang.judges import read_statements  # slow to import
-
-    return read_statements(text, lambda _: False).refuses
+    return doryang.judges.read_statements(text, lambda _: False).refuses
 
 
 @metric(reads="answer", aspects=ABSTENTION, rules_out=_unless_unanswerable)
@@ -125,7 +123,9 @@ def invented_answer_rate(case: Case, support: Grounding | Unjudged, declining: R
     if declining.value:
         return scored(0.0)
     if isinstance(support, Unjudged):
-        if support == NO_CONTEXT or is_yes_or_no(plain_answer(case).strip()):
+        if support == NO_CONTEXT or doryang.text.is_yes_or_no(
+            doryang.judges.plain_answer(case).strip()
+        ):
             return scored(1.0, f"answers an unanswerable question; {support.reason}")
         return not_applicable(support.reason)
     if lacking := sum(claim.label != "supported" for claim in support.claims):
