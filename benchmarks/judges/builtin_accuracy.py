@@ -11,7 +11,7 @@ are spliced from the source's own words.
   summary 0.71 and data 0.69, ExpertQA 0.60. fit_builtin.py leaves each out in turn.
 - After one edit to a copied XQuAD sentence, the share that falls below 0.5: a number 100%, an added
   negation 97%, a name 96%, a dropped negation 91%, swapped roles 77%, harmless edits 0 to 1%.
-- Context recall with and without the passage: AUROC 0.965 on XQuAD and 0.852 on SciFact.
+- Context recall with and without the passage: AUROC 0.952 on XQuAD and 0.852 on SciFact.
 - Useful chunks found, and others flagged: 99.8% and 6.4% on XQuAD, 81.1% and 2.3% on SciFact.
 - Relevancy of a question's own answer against another's: AUROC 0.977 on RAGTruth QA, 0.904 on
   ExpertQA and 0.922 on mtRAG. The credit that a follow-up gets for its earlier subject was capped

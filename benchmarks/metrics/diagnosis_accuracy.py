@@ -12,19 +12,19 @@ The percentage of bad cases that are given the planted cause, with 397 questions
 
     Defect                 Demo    Demo, relative    XQuAD    XQuAD, relative
     gold_dropped             99               100      100                100
-    junk_added               56                84       87                 96
-    ranking_reversed         70                82       93                 96
-    retrieval_collapsed      93                87      100                 98
-    invented_claims          85               100       96                100
-    changed_numbers         100               100      100                 98
+    junk_added               54                85       81                 97
+    ranking_reversed         65                80       93                 96
+    retrieval_collapsed      93                88      100                 98
+    invented_claims          84               100       96                100
+    changed_numbers         100               100       99                 98
     negation                100               100       99                100
-    other_answer             86                93       98                100
-    wrong_citations          76                86       95                 96
-    refusals                 86               100       98                100
+    other_answer             83                91       98                100
+    wrong_citations          69                86       80                 96
+    refusals                 85               100       98                100
     failures                100               100      100                100
 
-27 of the demo's 90 cases are bad before any damage, and most misses keep that earlier cause. Junk
-is also mistaken for a poor ranking.
+32 of the demo's 90 cases and 82 of XQuAD's are bad before any damage, and most misses keep that
+earlier cause. Junk is also mistaken for a poor ranking.
 """
 
 import json
