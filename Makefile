@@ -12,11 +12,13 @@ serve: .venv/installed-server
 	cd doryang-demo && ../$(BIN)/doryang serve --store .doryang/doryang.db
 
 # The tests start many processes, and in each the threads of OpenBLAS and PyTorch would spin.
-# They would each compile the source too, wherever Python is told to write no bytecode.
+# They write no bytecode, which would hide an edit that a test makes within a second, so the source
+# is compiled first.
 # `worksteal` keeps neighbouring tests in one process, where they share a browser or a model.
 test: .venv/installed-dev
 	$(BIN)/python -m compileall -q src tests/support
-	OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1 $(BIN)/pytest -q -n auto --dist worksteal
+	OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE=1 \
+		$(BIN)/pytest -q -n auto --dist worksteal
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
