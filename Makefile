@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo serve test lint docs
+.PHONY: demo serve model test lint docs
 
 demo: .venv/installed
 	$(BIN)/doryang demo
@@ -10,6 +10,10 @@ demo: .venv/installed
 serve: .venv/installed-server
 	test -f doryang-demo/drift.html || $(BIN)/doryang demo
 	cd doryang-demo && ../$(BIN)/doryang serve --store .doryang/doryang.db
+
+# The tests of the local judge are skipped until its model is there.
+model: .venv/installed
+	$(BIN)/python -c 'from doryang.judges.local.download import model_folder; model_folder()'
 
 # The tests start many processes, and in each the threads of OpenBLAS and PyTorch would spin.
 # They write no bytecode, which would hide an edit that a test makes within a second, so the source

@@ -13,6 +13,9 @@ from doryang.gate.versions.history import TARGET_VARIABLES
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
 settings.load_profile("seeded")
 
+# Set here rather than in a fixture, so that it holds for every scope and every child process.
+os.environ["DORYANG_JUDGE"] = "builtin"
+
 OUTSIDE_SETTINGS = ("DORYANG_STORE", "GITHUB_ACTIONS", "GITHUB_REF", "GITHUB_STEP_SUMMARY")
 ROOT = Path(__file__).parents[1]
 DATA = Path(os.environ.get("DORYANG_DATA", ROOT.parent / "shared" / "data")).resolve()

@@ -7,8 +7,9 @@ Items are separated by an empty line. Each field is one line, in which ⏎ is a 
 
 - `Q` is the question, and `R` the reference.
 - `C+` is a chunk that the answer needs, and `C-` one on the same topic that it does not.
-- `A` is the answer. In `⟦right|c:wrong⟧`, the chunks support the first wording and contradict the
-  second; with `u:` they only fail to support it. `⟪…⟫` encloses words that make no claim.
+- `A` is an answer, of which an item may have several. In `⟦right|c:wrong⟧`, the chunks support the
+  first wording and contradict the second; with `u:` they only fail to support it. `⟪…⟫` encloses
+  words that make no claim.
 - `N` is an answer that is true to the chunks but misses the question, and `D` one that declines.
 """
 
@@ -29,9 +30,15 @@ NO_CLAIM = re.compile(r"⟪([^⟪⟫]*)⟫")
 
 @dataclass(frozen=True)
 class Item:
-    question: str
+    """One marked answer, with the other fields of its item."""
+
+    question: str | None
     contexts: list[str]
+    needed: list[bool]
     marked_answer: str
+    reference: str | None
+    near_miss: str | None
+    decline: str | None
 
     @property
     def places(self) -> range:
@@ -48,8 +55,13 @@ def read_items(path: Path) -> list[Item]:
     items = []
     for block in re.split(r"\n\n+", path.read_text(encoding="utf-8").strip()):
         fields = [line.replace("⏎", "\n").split(": ", 1) for line in block.splitlines()]
-        chunks, single = [text for key, text in fields if key[0] == "C"], dict(fields)
-        items.append(Item(single["Q"], chunks, single["A"]))
+        chunks = [text for key, text in fields if key[0] == "C"]
+        needed, get = [key == "C+" for key, _ in fields if key[0] == "C"], dict(fields).get
+        items += [
+            Item(get("Q"), chunks, needed, text, get("R"), get("N"), get("D"))
+            for key, text in fields
+            if key == "A"
+        ]
     return items
 
 
@@ -64,7 +76,7 @@ def report(name: str, items: list[Item], judge: str) -> None:
     versions = [(item, wrong) for item in items for wrong in (None, *item.places)]
     scores = faithfulness([(item, item.answer(wrong)) for item, wrong in versions], judge)
     judged = [
-        (int(wrong is None), score, item.question)
+        (int(wrong is None), score, item.contexts[0])
         for (item, wrong), score in zip(versions, scores, strict=True)
         if score is not None
     ]

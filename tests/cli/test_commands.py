@@ -85,8 +85,11 @@ def test_what_the_application_prints_stays_out_of_the_document():
     assert "loading" in Path("doryang_app.py").read_text()
 
 
-def test_the_demo_runs_a_real_application():
+def test_the_demo_runs_a_real_application(monkeypatch):
+    monkeypatch.setenv("DORYANG_JUDGE", "no-such-judge")  # The demo must not use the default.
     document = doryang_json("demo")
+    for folder in ("doryang-demo", "doryang-demo/bad-change"):
+        assert Path(folder, "doryang.toml").read_text().count('model = "builtin"') == 1
     assert len(document["cases"]) >= 60
     assert len(document["segments"]) == 5
     assert 0.5 < document["metrics"]["mrr"]["mean"] < 1

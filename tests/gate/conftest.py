@@ -8,7 +8,7 @@ from support.repositories import Repository
 def measured(tmp_path_factory):
     origin = Repository.create(tmp_path_factory.mktemp("origin"))
     origin.commit(gated.project())
-    doryang("baseline", cwd=origin.path, env={"PATH": "/usr/bin:/bin"})
+    doryang("baseline", cwd=origin.path, env={"PATH": "/usr/bin:/bin", "DORYANG_JUDGE": "builtin"})
     origin.commit(message="Add the baseline")
     return origin
 

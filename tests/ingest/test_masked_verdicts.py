@@ -1,13 +1,12 @@
 """Masking does not change a verdict: the same rows, scored as they are and as samples."""
 
 import re
-from importlib.util import find_spec
 
 import pytest
 from support.masked_rows import METRICS, ROWS, both_ways, differing, largest_gap, post
 from support.model_judges import claim, judged, only_chats, tagged_texts, using
 from support.model_server import ModelServer
-from support.needs import require
+from support.needs import require_model
 
 from doryang.judges import StandIns
 from doryang.judges.builtin import judge_case
@@ -58,7 +57,7 @@ def test_the_builtin_judge_gives_the_same_verdicts(production):
 
 
 def test_the_local_judge_gives_the_same_verdicts(production):
-    require(find_spec("sentence_transformers"), "the 'local' extra is not installed")
+    require_model()
     some = re.compile(r"(phone|e-mail|name|address|birth-date|ko-phone)-(right-1|wrong-0)")
     scores = both_ways(production, ["faithfulness"], some.fullmatch, judges="local")
     assert len(scores["faithfulness"]) == 12

@@ -1,13 +1,9 @@
-import asyncio
-
-import numpy as np
 from msgspec.structs import replace
 from support.model_judges import judged, replying
 from support.model_server import ModelServer
 
 from doryang.judges.builtin import judge_case
 from doryang.judges.case_text import question_readings
-from doryang.judges.local.relevance import judge_relevancy
 from doryang.records.cases import Case, Chunk, Turn
 from doryang.records.verdicts import CHUNK_USEFULNESS, RELEVANCY
 
@@ -41,15 +37,6 @@ def test_the_built_in_judge_reads_the_subject_from_earlier_turns():
     for case in (whole, replace(FOLLOW_UP, question="Why?")):
         assert judge_case(case, [RELEVANCY])[RELEVANCY].value == 1
     assert [chunk.useful for chunk in known[CHUNK_USEFULNESS].chunks] == [True, False]
-
-
-def test_the_local_judge_embeds_the_question_in_context():
-    class FerryOrNot:
-        async def embed(self, texts):
-            return np.array([("ferry" in text, "ferry" not in text) for text in texts], float)
-
-    found = [asyncio.run(judge_relevancy(case, FerryOrNot())).value for case in (FOLLOW_UP, ALONE)]
-    assert found == [1, 0]
 
 
 def test_every_call_shows_earlier_turns_and_the_guess_never_sees_the_question():

@@ -6,6 +6,7 @@ import shutil
 
 import pytest
 from support.golden import FOLDER, JUDGES, Golden, Refused
+from support.needs import require_model
 
 from doryang.judges import JUDGE_KINDS
 from doryang.judges.builtin import BuiltinJudge, grounding
@@ -15,8 +16,10 @@ builtin = JUDGES["builtin"]
 
 @pytest.mark.parametrize("name", JUDGES)
 def test_a_judge_gives_the_verdicts_recorded_for_its_version(name):
+    if name == "local":
+        require_model()
     version, verdicts = JUDGES[name]()
-    assert version == JUDGE_KINDS[name].version
+    assert version == JUDGE_KINDS[name.partition("-")[0]].version
     Golden(name).check(version, verdicts)
 
 

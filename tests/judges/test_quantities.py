@@ -1,15 +1,11 @@
 """Quantities are compared by value. The examples are model-written."""
 
-import asyncio
-from pathlib import Path
-from unittest.mock import patch
-
-import numpy as np
 import pytest
 
-from doryang.judges import LocalJudge
 from doryang.judges.builtin import judge_case
-from doryang.judges.local.entailment import Entailment, Inference
+from doryang.judges.builtin.sources import Sources
+from doryang.judges.builtin.statements import read_statements
+from doryang.judges.local.grounding import StatementScores, ground
 from doryang.records.cases import Case, Chunk
 from doryang.records.verdicts import ANSWER_SUPPORT
 
@@ -148,40 +144,23 @@ def test_traditional_and_simplified_chinese_match():
     assert claim("圖書館週一開門時間較長。", "图书馆周一开门时间较长。").support > 0.9
 
 
-class _Embedder:
-    name, served = "constant", None
+class _Credulous:
+    size = staticmethod(len)
 
-    async def embed(self, texts):
-        return np.ones((len(texts), 1))
+    def check(self, text, wanted, passages, among):
+        return {at: StatementScores(1.0, 0.0, [0]) for at in wanted}
 
 
 def local_claim(answer, context):
-    """With a model that believes everything. Also gives the pairs that it was asked."""
-    asked = []
-
-    async def infer(_, pairs):
-        asked.extend(pairs)
-        return [Inference(1.0, 0.0) for _ in pairs]
-
-    case = Case(id="1", answer=answer, contexts=(Chunk(context),))
-    with patch.object(Entailment, "infer", infer), patch("doryang.judges.local.judge.Weights"):
-        judge = LocalJudge("local", None, _Embedder(), Path())
-        [verdicts] = asyncio.run(judge.judge([(case, frozenset([ANSWER_SUPPORT]))]))
-    return verdicts[ANSWER_SUPPORT].claims[0], asked
+    reading, sources = read_statements(answer, lambda _: False), Sources([Chunk(context)])
+    return ground(reading, "", sources, "answer", _Credulous()).claims[0]
 
 
 @pytest.mark.parametrize(("answer", "context"), DIFFERENT[::8])
-def test_local_settles_a_wrong_quantity_without_the_model(answer, context):
-    found, asked = local_claim(answer, context)
-    assert (found.label, found.support, asked) == ("contradicted", 0, [])
-
-
-def test_the_local_model_reads_equal_quantities_in_one_spelling():
-    found, asked = local_claim("Expect a repair of 3 hours.", "The repair takes 180 minutes.")
-    assert found.label == "supported"
-    assert asked == [("The repair takes 180 minutes.", "Expect a repair of 180 minutes.")]
+def test_rules_overrule_the_local_model_on_a_wrong_quantity(answer, context):
+    found = local_claim(answer, context)
+    assert (found.label, found.support) == ("contradicted", 0.1)
 
 
 def test_local_leaves_a_sum_to_the_model():
-    found, _ = local_claim("Ten seats come to $90 in all.", "A seat costs $9.")
-    assert found.label == "supported"
+    assert local_claim("Ten seats come to $90 in all.", "A seat costs $9.").label == "supported"

@@ -32,6 +32,8 @@ def cases(count, seed=0, **fields):
         ({"contexts": EVERYTHING}, "retrieval"),
         ({"answer": "It costs 70 euros."}, "generation"),
         ({"answer": "I don't know."}, None),
+        ({"answer": f"<think>{'The chunks speak of days. ' * 100}</think>I don't know."}, None),
+        ({"answer": "<think>\nI don't know.\n</think>\nIt costs 70 euros."}, "generation"),
         ({"contexts": None}, None),
     ],
 )

@@ -10,18 +10,16 @@ import json
 import random
 import sys
 from functools import partial
-from importlib.util import find_spec
 from pathlib import Path
 from unittest.mock import patch
 
 import msgspec
 import numpy as np
 
-from doryang.judges import JUDGE_KINDS, JudgeInputs, LocalJudge, load_prompts
+from doryang.judges import JUDGE_KINDS, JudgeInputs, load_prompts
 from doryang.judges.local.entailment import Entailment, Inference
 from doryang.records.hashes import value_hash
 from doryang.records.settings import JudgeSettings, RubricSettings
-from doryang.records.verdicts import ANSWER_SUPPORT, RELEVANCY
 from support.golden_cases import CASES
 from support.model_judges import using
 from support.model_server import ModelServer, Reply, bag_of_words
@@ -32,9 +30,8 @@ _RUBRICS = (
     RubricSettings(name="brevity", criteria="Is it brief?"),
     RubricSettings(name="kind", criteria="Is it kind?", levels=("No.", "Yes."), reads=("answer",)),
 )
-_ON_REAL_MODELS = ("paraphrase", "other number", "ko paraphrase", "across languages")
-_REAL_MODEL_TOLERANCE = 0.1
-"""Processors differ by several hundredths."""
+_TOLERANCES = {"local": 0.01}
+"""How far processors and versions of ONNX Runtime may move a number."""
 
 
 class Refused(Exception):
@@ -61,35 +58,23 @@ async def _verdicts(judge):
     return (await judge.identify()).version, dict(zip(ids, found, strict=True))
 
 
-def _offline(name):
-    inputs = JudgeInputs(JudgeSettings(model=name), Path(), _Words())
-    return asyncio.run(_verdicts(JUDGE_KINDS[name].open(inputs)))
+def _offline(kind, model=None):
+    inputs = JudgeInputs(JudgeSettings(model=model or kind), Path(), _Words())
+    return asyncio.run(_verdicts(JUDGE_KINDS[kind].open(inputs)))
 
 
-def _local():
+def _local_named():
     """With a scripted model, whose reply turns on every character that it is given."""
 
-    async def infer(_, pairs):
-        shares = [random.Random(repr(pair)).random() for pair in pairs]
-        return [Inference(share, 0.9 * (1 - share)) for share in shares]
+    def infer(_, *pair):
+        share = random.Random(repr(pair)).random()
+        return Inference(share, 0.9 * (1 - share))
 
     with (
         patch.object(Entailment, "infer", infer),
-        patch("doryang.judges.local.judge.Weights"),
+        patch("doryang.judges.local.named.Weights"),
     ):
-        return _offline("local")
-
-
-def local_models(judge=None):
-    """A few numbers from the real models, which the libraries that run them can move."""
-    judge = judge or LocalJudge("local", None, None, Path())
-    cases = [case for case in CASES if case.id in _ON_REAL_MODELS]
-    aspects = frozenset({ANSWER_SUPPORT, RELEVANCY})
-    found = asyncio.run(judge.judge([(case, aspects) for case in cases]))
-    return asyncio.run(judge.identify()).version, {
-        case.id: [each[RELEVANCY].value, *(c.support for c in each[ANSWER_SUPPORT].claims)]
-        for case, each in zip(cases, found, strict=True)
-    }
+        return _offline("local", "local:scripted")
 
 
 def _scripted(schema, draw):
@@ -141,8 +126,8 @@ def _llm():
         return using(server, work, rubrics=_RUBRICS, attempts=1)
 
 
-_WITH_SCRIPTED_MODEL = {"local": _local, "llm": _llm}
-JUDGES = {name: _WITH_SCRIPTED_MODEL.get(name, partial(_offline, name)) for name in JUDGE_KINDS}
+JUDGES = {kind: partial(_offline, kind) for kind in JUDGE_KINDS}
+JUDGES |= {"llm": _llm, "local-named": _local_named}
 """Each gives the judge's version, and what it did with each case."""
 
 
@@ -161,7 +146,7 @@ class Golden:
 
     def __init__(self, name, folder=FOLDER):
         self._name, self._path = name, folder / f"{name}.jsonl"
-        self._tolerance = _REAL_MODEL_TOLERANCE if name == "local-models" else 1e-5
+        self._tolerance = _TOLERANCES.get(name, 1e-5)
         self._version, self._cases = "0", {}
         if not self._path.exists():
             return
@@ -209,15 +194,11 @@ def _plain(cases):
 
 
 def main(names):
-    observers = {**JUDGES, "local-models": local_models}
-    names = names or list(observers)
-    if unknown := set(names) - set(observers):
+    if unknown := set(names) - set(JUDGES):
         sys.exit(f"Not in judges/registry.py: {', '.join(sorted(unknown))}.")
-    if "local-models" in names and not find_spec("sentence_transformers"):
-        sys.exit("The real local models are recorded too. Run `pip install -e '.[local]'` first.")
     try:
-        for name in names:
-            Golden(name).write(*observers[name]())
+        for name in names or JUDGES:
+            Golden(name).write(*JUDGES[name]())
     except Refused as refusal:
         sys.exit(str(refusal))
 

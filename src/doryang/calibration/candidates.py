@@ -34,7 +34,6 @@ from doryang.records.batches import batches_of
 from doryang.records.cases import Case
 from doryang.records.errors import InputError
 from doryang.records.runs import Note, Usage
-from doryang.records.settings import Settings
 from doryang.render.progress import progress_bar
 from doryang.runs import (
     CaseResult,
@@ -302,8 +301,7 @@ def _with_judges_of(file: Location, project: Project) -> Project:
         for judge in theirs.judges
     )
     return project.with_settings(
-        # A file that names no judges has the default object itself, not just an equal one.
-        judges=ours.judges if theirs.judges is Settings().judges else judges,
+        judges=judges if theirs.names_judges else ours.judges,
         embedder=theirs.embedder or ours.embedder,
         rubrics=tuple({each.name: each for each in (*ours.rubrics, *theirs.rubrics)}.values()),
     )

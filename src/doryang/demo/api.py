@@ -12,7 +12,7 @@ from doryang.demo.traffic import NEW_SUBJECT_DAYS, watch_traffic
 from doryang.files import write_text
 from doryang.gate import GateResult, RuleProof, check_gate, gate_page, measure_baseline
 from doryang.monitor import list_alerts
-from doryang.project import SETTINGS_FILE, Location, Project
+from doryang.project import SETTINGS_FILE, Location, Project, read_settings
 from doryang.records.errors import InputError
 from doryang.records.runs import PRODUCTION
 from doryang.review import Progress, review_progress
@@ -21,6 +21,11 @@ from doryang.runs import Options, Run, load_run, run_app
 BAD_CHANGE = ("KOREAN_BIGRAMS = True", "KOREAN_BIGRAMS = False")
 
 _STORE = ".doryang/doryang.db"
+_JUDGE = """
+# Instant and offline. The default judge, "local", also understands paraphrases.
+[[judges]]
+model = "builtin"
+"""
 _OLD_VERSION = """
 # In a git repository, the old version is checked out instead.
 [gate.baseline_app]
@@ -45,12 +50,14 @@ class Demo:
 def run_demo(folder: Location = "doryang-demo", *, progress: bool = True) -> Demo:
     """Copy the example project to `folder` and take it through a day's work, as `demo` does.
 
+    Its settings name the `builtin` judge, so nothing is downloaded.
     An earlier copy keeps its traffic and your edits, except those in its `bad-change` folder.
     """
     main, changed = Path(folder), Path(folder, "bad-change")
     if (main / SETTINGS_FILE).exists() and not (main / "helpdesk.py").exists():
         raise InputError(f"{main} holds a project of your own. Give the demo another folder.")
     copy_missing("example", main)
+    _pin_judge(main / SETTINGS_FILE)
     run = run_app(**_options(main, progress))
     run.report(main / "report.html")
     proof = measure_baseline(**_options(main, progress))
@@ -70,6 +77,12 @@ def run_demo(folder: Location = "doryang-demo", *, progress: bool = True) -> Dem
     alerts = list_alerts(config=config, store=store)
     review = review_progress(config=config, store=store)
     return Demo(run, proof, result, changed_run, traffic, drift, alerts, review)
+
+
+def _pin_judge(config: Path) -> None:
+    """In the file, so that commands typed in the folder later use the same judge."""
+    if not read_settings(config).names_judges:
+        write_text(config, config.read_text(encoding="utf-8") + _JUDGE)
 
 
 def _options(folder: Path, progress: bool) -> Options:

@@ -54,9 +54,9 @@ def _judge_offer() -> list[str]:
         return []
     return [
         "",
-        "A language model judges reworded answers far better than the built-in judge.",
+        "A language model judges more accurately than the default judge, a small local model.",
         "It is not turned on: it sends questions, chunks and answers to its provider, at a cost.",
-        "To use one, set this under [[judges]] in doryang.toml:",
+        "To use one, add a [[judges]] table to doryang.toml, with:",
         *(f'  model = "{model}"  # {variable} is set' for model, variable in judges.items()),
         "Avoid the family of your application's model. For answer_relevancy, set [embedder] too.",
         "`doryang run --dry-run` then estimates the cost, and sends the judge nothing.",

@@ -34,6 +34,7 @@ from doryang.runs import (
     calibration_note,
     case_hash,
     check_report_name,
+    default_judge_advice,
     group_positions,
     same_scorer,
     scorer_differences,
@@ -186,6 +187,8 @@ class Comparison:
                 f"The runs had different scorers: {'; '.join(self.scorer_differences)}. A change "
                 f"in {', '.join(self.incomparable)} may come from that. Score both the same way."
             )
+            if advice := default_judge_advice(self.a.fingerprint, self.b.fingerprint.judges):
+                doubts.append(advice)
         if not self.metrics:
             doubts.append("The runs share no metric. Score both with the same --metrics.")
         elif not self.ids:

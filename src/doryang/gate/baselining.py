@@ -35,6 +35,7 @@ from doryang.runs import (
     Results,
     calibration_note,
     case_hash,
+    default_judge_advice,
     scorer_differences,
 )
 
@@ -252,6 +253,7 @@ async def with_proof(
 ) -> Baseline:
     """Plant the defects. Rules stay unproven if today's judges differ from the baseline's."""
     recorded = baseline.fingerprint or run.fingerprint
+    advice = ""
     if run.record.kind not in ("import", "retrieval"):
         async with evaluating(project, list(recorded.metrics)) as evaluation:
             judges, _ = await evaluation.judge_set.identify(evaluation.metrics or ())
@@ -260,7 +262,9 @@ async def with_proof(
                 rules, defects = await try_defects(baseline.rules, healthy, answered, score, own)
                 notes = (*baseline.notes, *_unmoved_rubrics(project, rules))
                 return replace(baseline, rules=tuple(rules), defects=tuple(defects), notes=notes)
-    return replace(baseline, defects=(), notes=(Note(_UNPROVEN), *baseline.notes))
+            advice = default_judge_advice(recorded, judges)
+    unproven = Note(f"{_UNPROVEN} {advice}".rstrip())
+    return replace(baseline, defects=(), notes=(unproven, *baseline.notes))
 
 
 def _own_defects(project: Project) -> list[DefectKind]:

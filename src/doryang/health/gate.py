@@ -42,7 +42,7 @@ def is_proven(context: HealthContext) -> Iterator[Evidence]:
     for finding in terms.findings:
         yield Evidence("no", _without_advice(finding.message), (_WITH_REASON,))
     if baseline.fingerprint and (changes := changes_since(project, baseline.fingerprint)):
-        yield Evidence("no", f"Changed since the baseline: {'; '.join(changes)}.", (_MEASURE,))
+        yield Evidence("no", f"Changed since the baseline: {changes}", (_MEASURE,))
     yield from _cases(project, terms)
     if ungated := ungated_metrics(project, terms):
         yield Evidence("no", ungated, (_MEASURE,))

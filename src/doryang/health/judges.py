@@ -42,7 +42,7 @@ def is_calibrated(context: HealthContext) -> Iterator[Evidence]:
         if changes := changes_since(project, record.fingerprint):
             live = record.id == PRODUCTION
             scored = "samples were last scored" if live else f"run {record.id}"
-            message = f"The settings have changed since {scored}: {'; '.join(changes)}."
+            message = f"The settings have changed since {scored}: {changes}"
             yield Evidence("unknown", message, ("doryang serve" if live else "doryang run",))
     names = (f"labels-{number}.csv" if number > 1 else "labels.csv" for number in count(1))
     sheets = (name for name in names if not (project.root / name).exists())

@@ -12,14 +12,19 @@ from doryang.records.errors import InputError
 from doryang.records.hashes import short_hash
 from doryang.records.runs import EMBEDDER_JUDGE, Fingerprint, JudgeIdentity
 from doryang.records.settings import JudgeSettings
+from doryang.runs import default_judge_advice
 
 
-def changes_since(project: Project, fingerprint: Fingerprint) -> list[str]:
-    return [
+def changes_since(project: Project, fingerprint: Fingerprint) -> str:
+    """The end of a sentence that lists the changes, and any advice. Empty if there is no change."""
+    changes = [
         *_judges(project, fingerprint),
         *_embedder(fingerprint),
         *_metrics(project, fingerprint),
     ]
+    today = [JudgeIdentity(judge.called) for judge in project.settings.judges]
+    advice = default_judge_advice(fingerprint, today)
+    return f"{'; '.join(changes)}. {advice}".rstrip() if changes else ""
 
 
 def _judges(project: Project, fingerprint: Fingerprint) -> Iterator[str]:

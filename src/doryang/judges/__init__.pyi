@@ -35,7 +35,7 @@ from .llm.replies import (
     numbered_keys as numbered_keys,
     object_schema as object_schema,
 )
-from .local import LocalEmbedder as LocalEmbedder, LocalJudge as LocalJudge
+from .local.embedder import LocalEmbedder as LocalEmbedder
 from .protocol import PREFERENCE as PREFERENCE, Judge as Judge, SelectiveJudge as SelectiveJudge
 from .registry import (
     JUDGE_KINDS as JUDGE_KINDS,

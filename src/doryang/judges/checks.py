@@ -4,6 +4,8 @@ from collections.abc import Awaitable, Callable, Sequence
 from itertools import chain, compress
 from typing import Any, cast
 
+from msgspec.structs import replace
+
 from doryang.judges.protocol import PREFERENCE, Judge, Task
 from doryang.records import verdicts as aspects
 from doryang.records.cases import Case
@@ -11,6 +13,7 @@ from doryang.records.errors import DoryangError, InputError
 from doryang.records.scores import UNIT_RANGE
 from doryang.records.verdicts import (
     ASPECTS,
+    Claim,
     Grounding,
     Rating,
     Unjudged,
@@ -18,7 +21,7 @@ from doryang.records.verdicts import (
     Verdict,
     Verdicts,
 )
-from doryang.text import without_secrets
+from doryang.text import PLACEHOLDER_OR_PSEUDONYM, without_secrets
 
 MAX_CHARACTERS = 5_000_000
 MAX_CHUNKS = 10_000
@@ -120,14 +123,44 @@ def _checked(
     if isinstance(verdict, Grounding):
         if not verdict.claims:
             return Unjudged("not_applicable", "there is no claim to check")
-        if aspects.GROUNDED[aspect][1] != "contexts":
+        field, checked_against = aspects.GROUNDED[aspect]
+        text = getattr(case, field) or ""
+        if checked_against != "contexts":
             chunks = 1
         for claim in verdict.claims:
             if not (0 <= claim.support <= 1 and claim.weight > 0):
                 return _failed("a claim's support or weight is out of range")
             if not all(0 <= source.chunk < chunks for source in claim.sources):
                 return _failed("a claim's source is not among the chunks")
+            if not all(_is_range_of(text, words) for words in claim.unsupported):
+                return _failed(f"a claim's unsupported words are not (start, end) in the {field}")
+        if any(claim.unsupported for claim in verdict.claims):
+            masked = [found.span() for found in PLACEHOLDER_OR_PSEUDONYM.finditer(text)]
+            return Grounding(tuple(_with_tidy_marks(claim, masked) for claim in verdict.claims))
     return verdict
+
+
+def _is_range_of(text: str, given: object) -> bool:
+    match given:
+        case (int(start), int(end)):
+            return 0 <= start < end <= len(text)
+    return False
+
+
+def _with_tidy_marks(claim: Claim, masked: Sequence[tuple[int, int]]) -> Claim:
+    """The claim with its unsupported words in order, and without overlaps.
+
+    A judge reads a stand-in for each masked value, and may mark a part of it. People read the
+    placeholder, so all of that is marked.
+    """
+    touched = [(a, b) for a, b in masked if any(a < end and s < b for s, end in claim.unsupported)]
+    marks: list[tuple[int, int]] = []
+    for start, end in sorted([*((int(a), int(b)) for a, b in claim.unsupported), *touched]):
+        if marks and start <= marks[-1][1]:
+            marks[-1] = marks[-1][0], max(end, marks[-1][1])
+        else:
+            marks.append((start, end))
+    return replace(claim, unsupported=tuple(marks))
 
 
 def _crashed(error: Exception) -> Unjudged:

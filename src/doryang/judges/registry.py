@@ -33,9 +33,9 @@ class JudgeKind:
     models: tuple[str, ...]
     """How `model` under `[[judges]]`, and `--judge`, may spell it."""
     source: str
-    """`module:Class` within `judges/`. It is imported when the judge is opened."""
+    """`module:name` of a class or function within `judges/`, imported when the judge is opened."""
     arguments: Callable[[JudgeInputs], tuple[object, ...]] = lambda _: ()
-    """What the class is called with."""
+    """What it is called with."""
     version: str
     """What fingerprints record."""
     varies: bool
@@ -57,13 +57,8 @@ JUDGE_KINDS = {
     ),
     "local": JudgeKind(
         models=("local", "local:NAME"),
-        source="local:LocalJudge",
-        arguments=lambda given: (
-            given.settings.called,
-            given.settings.model.partition(":")[2] or None,
-            given.embedder,
-            given.root,
-        ),
+        source="local.judge:open_local_judge",
+        arguments=lambda given: (given.settings, given.embedder, given.root),
         version="3",
         varies=True,
     ),

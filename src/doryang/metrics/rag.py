@@ -69,8 +69,8 @@ def context_precision(_: Case, usefulness: Usefulness) -> Score:
 
     One useful chunk of four gives 1 when it is first, and 0.25 when it is last. No useful chunk, or
     empty `contexts`, gives 0. A chunk is useful if it holds a fact of the reference, or one that
-    leads to it. Without a reference, a language model judges against the question; `builtin` needs
-    one. An unanswerable question is `not_applicable`.
+    leads to it. Without a reference, a language model judges against the question; `builtin` and
+    `local` need one. An unanswerable question is `not_applicable`.
     """
     ranks = [rank for rank, chunk in enumerate(usefulness.chunks, 1) if chunk.useful]
     if not ranks:

@@ -25,7 +25,7 @@ from doryang.records.runs import MetricInfo
 from doryang.records.settings import Stage
 from doryang.samples import utc_time
 from doryang.stats import Array
-from doryang.text import WORD, forms_of, is_refusal, terms_of
+from doryang.text import WORD, forms_of, is_refusal, terms_of, without_thinking
 
 FOLLOWED_FOR = timedelta(days=7)
 """For this long after it is found, further scores of a drop go into its alert."""
@@ -282,4 +282,4 @@ def _variety(cases: Sequence[Case]) -> list[float]:
 
 
 def _refuses(case: Case) -> bool:
-    return is_refusal((case.answer or "")[:_OPENING_CHARACTERS])
+    return is_refusal(without_thinking(case.answer or "")[:_OPENING_CHARACTERS])

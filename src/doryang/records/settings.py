@@ -10,10 +10,12 @@ Calls to applications, models and receivers follow `HTTP_PROXY`, `HTTPS_PROXY`, 
 
 # The reference is generated from the docstrings here. Start reading at `Settings`, at the end.
 
+import os
 from collections.abc import Sequence
+from functools import cache
 from typing import Annotated, Any, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, field
 
 from doryang.records.errors import did_you_mean
 
@@ -37,6 +39,10 @@ EventKind = Literal[
 Meaning = Literal["roll_back", "investigate", "redesign_metric", "refresh_set"]
 Name = Annotated[str, Meta(pattern=r"^\S[^\x00-\x1f]*$", max_length=100)]
 Variable = Annotated[str, Meta(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")]
+
+DEFAULT_JUDGE = "local"
+INSTANT_JUDGE = "builtin"
+"""It needs no model, key or network."""
 
 _USUAL_VARIABLES = {
     "slack": "SLACK_WEBHOOK_URL",
@@ -432,6 +438,16 @@ class ActionSettings(Section, frozen=True):
         return (self.on,) if isinstance(self.on, str) else self.on
 
 
+def _default_judges() -> tuple[JudgeSettings, ...]:
+    return _only_judge(os.environ.get("DORYANG_JUDGE", "").strip() or DEFAULT_JUDGE)
+
+
+@cache
+def _only_judge(model: str) -> tuple[JudgeSettings, ...]:
+    """Always the same object, by which `names_judges` tells a default from an equal choice."""
+    return (JudgeSettings(model=model),)
+
+
 class Settings(Section, frozen=True):
     """The top level of `doryang.toml`."""
 
@@ -450,8 +466,9 @@ class Settings(Section, frozen=True):
     memory. `DORYANG_STORE` and `--store` override it."""
     app: AppSettings = AppSettings()
     """How to call the application. Set one of `python`, `url` and `command`."""
-    judges: tuple[JudgeSettings, ...] = (JudgeSettings(model="builtin"),)
-    """The judges. Default: `builtin`. Several make a panel, whose score is their mean."""
+    judges: tuple[JudgeSettings, ...] = field(default_factory=_default_judges)
+    """The judges. Several make a panel, whose score is their mean. Default: the model that the
+    environment variable `DORYANG_JUDGE` names, and otherwise `local`."""
     embedder: ModelSettings | None = None
     """The embedding model. `semantic_similarity` needs one, and so does `answer_relevancy` by a
     language model. Anthropic has none."""
@@ -488,6 +505,10 @@ class Settings(Section, frozen=True):
 
     def __post_init__(self) -> None:
         _check_names(self.receivers, self.actions)
+
+    @property
+    def names_judges(self) -> bool:
+        return self.judges is not _default_judges()
 
 
 def _check_names(receivers: Sequence[ReceiverSettings], actions: Sequence[ActionSettings]) -> None:

@@ -28,6 +28,8 @@ class Claim(Struct, frozen=True, omit_defaults=True, gc=False):
     """The claim in the judge's words, where it is not simply the sentence."""
     weight: float = 1.0
     """How much of the text's content this claim carries, relative to its other claims."""
+    unsupported: tuple[tuple[int, int], ...] = ()
+    """The words that lack support, as ranges of the same text, where the judge can tell."""
 
 
 class Grounding(Struct, frozen=True, tag="grounding"):

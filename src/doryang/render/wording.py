@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from doryang.metrics import format_value
 from doryang.records.runs import MetricInfo, Note, RunRecord, Usage
 from doryang.records.scores import Summary
+from doryang.records.verdicts import Claim
 from doryang.render.view import Line, Text
 
 
@@ -20,6 +21,12 @@ def interval(summary: Summary, digits: int = 3, metric: str = "") -> str:
         return ""
     low, high = (number(end, digits, metric) for end in (summary.low, summary.high))
     return f"{low} or more" if summary.high is None else f"{low.removesuffix(' s')}–{high}"
+
+
+def unsupported_words(text: str, claim: Claim) -> str:
+    """A sentence that quotes them from the text that makes the claim; empty if none is named."""
+    words = ", ".join(f"“{text[start:end]}”" for start, end in claim.unsupported)
+    return words and f"Unsupported words: {words}."
 
 
 def unscored(summary: Summary) -> str:

@@ -71,7 +71,8 @@ class Judgement(Struct, frozen=True, kw_only=True):
     value: float
     judge: float | None
     """`None` where no judge scored it."""
-    reasoning: str = ""
+    reasoning: tuple[tuple[str, bool], ...] = ()
+    """In pieces, each with whether it is a claim's unsupported words."""
     members: dict[str, float | None] = {}
     """Each judge's own score, for a panel."""
 

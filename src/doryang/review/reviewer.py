@@ -29,7 +29,7 @@ from doryang.review.records import (
     Revealed,
 )
 from doryang.review.rubrics import rubric
-from doryang.runs import CaseResult, Results, find_run, production_run, score_reasoning
+from doryang.runs import CaseResult, Results, find_run, production_run, reasoning_parts
 from doryang.store import Database
 
 _GONE = "This item was not handed to you, or has been deleted. Go on to the next."
@@ -264,6 +264,6 @@ def _judgement(result: CaseResult, criterion: Criterion, level: int) -> Judgemen
         level=level,
         value=criterion.value(level),
         judge=score.value if score else None,
-        reasoning=score_reasoning(result, criterion.metric) if score else "",
+        reasoning=tuple(reasoning_parts(result, criterion.metric)) if score else (),
         members={name: each.value for name, each in members.items()},
     )

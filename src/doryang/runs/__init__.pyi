@@ -48,6 +48,7 @@ from .evaluation import Evaluation as Evaluation
 from .fingerprints import (
     case_hash as case_hash,
     case_set_hash as case_set_hash,
+    default_judge_advice as default_judge_advice,
     explain_differences as explain_differences,
     prompt_hashes as prompt_hashes,
     same_scorer as same_scorer,
@@ -114,6 +115,7 @@ from .summaries import (
 from .symptoms import Symptoms as Symptoms
 from .views import (
     cause_table as cause_table,
+    reasoning_parts as reasoning_parts,
     run_heading as run_heading,
     score_reasoning as score_reasoning,
 )

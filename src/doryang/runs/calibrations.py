@@ -14,7 +14,7 @@ from doryang.files import atomic_path, locked
 from doryang.records.calibrations import CalibrationRecord, CalibrationStatus
 from doryang.records.errors import InputError
 from doryang.records.runs import Fingerprint, Note, RunRecord
-from doryang.runs.fingerprints import scorer_differences, scorer_of
+from doryang.runs.fingerprints import default_judge_advice, scorer_differences, scorer_of
 from doryang.store import Database, stored_calibrations
 
 CALIBRATION_FILE = "calibration.json"
@@ -111,7 +111,10 @@ def _status(
     if (own := calibration_in_force(metric, scorer, known)) is None:
         newest = max(of_metric, key=lambda each: each.issued)
         changed = scorer_differences(newest.scorer, scorer)[0]
-        return CalibrationStatus(state="void", reason=f"void, as the scorer changed ({changed})")
+        reason = f"void, as the scorer changed ({changed})"
+        if advice := default_judge_advice(newest.scorer, scorer.judges):
+            reason += f". {advice.removesuffix('.')}"
+        return CalibrationStatus(state="void", reason=reason)
     age = age_in_days(own.as_of)
     labels = f"{own.labels:,} labels as of {own.as_of:%Y-%m-%d}"
     if age > VOID_DAYS:

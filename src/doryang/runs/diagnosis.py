@@ -17,6 +17,7 @@ from doryang.records.cases import Case
 from doryang.records.runs import MetricInfo
 from doryang.records.scores import Score
 from doryang.records.verdicts import ANSWER_SUPPORT, NO_CONTEXT, Claim, Grounding
+from doryang.render.wording import unsupported_words
 from doryang.runs.causes import CAUSE_RULES, CAUSES, FINE, change_rules, first_rules, other_faults
 from doryang.runs.records import CaseDiagnosis, CaseResult, Cause, CauseCost, Diagnosis
 from doryang.runs.summaries import ScoreColumn, shortfall
@@ -210,9 +211,10 @@ def _details(cause: Cause, result: CaseResult) -> str:
         return f"Error: {_quoted(case.failure)}"
     if cause == "claim_invented" and (claim := _weakest_claim(result)):
         said = _quoted(claim.text or (case.answer or "")[claim.start : claim.end])
+        words = unsupported_words(case.answer or "", claim)
         if is_misquote(case, claim):
-            return f"Answer: {said} Chunk: {_quoted(source_text(case, claim))}"
-        return f"Not confirmed: {said}"
+            return f"Answer: {said} Chunk: {_quoted(source_text(case, claim))} {words}"
+        return f"Not confirmed: {said} {words}"
     if cause == "wrong_tool" and case.route and case.expected_route:
         return f"Route: {case.route}; expected: {' or '.join(case.expected_route)}."
     if cause == "not_retrieved" and case.retrieved_ids is not None:

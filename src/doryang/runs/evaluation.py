@@ -130,10 +130,14 @@ class Evaluation:
         """Score cases without storing anything."""
         scorer = Scorer(self._metrics(cases), self.judge_set)
         batches: dict[int, Scoring] = {}
+        done: set[int] = set()
 
         async def keep(positions: Sequence[int], scoring: Scoring) -> None:
             batches[positions[0]] = scoring
+            done.update(positions)
+            self.progress("Scoring", len(done), len(cases))
 
+        self.progress("Scoring", 0, len(cases))
         await score_in_batches(scorer, dict(enumerate(cases)), keep)
         in_order = [batches[first].scores for first in sorted(batches)]
         return {

@@ -13,11 +13,13 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
+import doryang.judges
 from doryang.metrics import is_known_miss
 from doryang.records.cases import Case
 from doryang.records.errors import InputError
 from doryang.records.hashes import short_hash, value_hash
 from doryang.records.runs import EMBEDDER_JUDGE, Fingerprint, JudgeIdentity, MetricInfo
+from doryang.records.settings import DEFAULT_JUDGE, INSTANT_JUDGE
 
 _JUDGE_FIELDS = {"model": "model", "served": "served model", "version": "version"}
 _EMBEDDER_FIELDS = {"embedder": "embedder", "served_embedder": "served embedder"}
@@ -103,6 +105,23 @@ def explain_differences(
     if others := scorer_differences(before, replace(after, judges=tuple(judges))):
         sentences.append(f"{earlier} and {later} were scored differently: {'; '.join(others)}.")
     return sentences
+
+
+def default_judge_advice(before: Fingerprint, now: Iterable[JudgeIdentity]) -> str:
+    """How to keep `builtin`, if the default judge took its place. Otherwise empty.
+
+    Settings that name no judge once meant `builtin`, so the user may have changed nothing.
+    """
+    earlier, later = ([j for j in side if not j.sole_metric] for side in (before.judges, now))
+    if [j.name for j in earlier] != [INSTANT_JUDGE] or [j.name for j in later] != [DEFAULT_JUDGE]:
+        return ""
+    advice = (
+        f"The default judge is now `{DEFAULT_JUDGE}`. To keep `{INSTANT_JUDGE}`, add [[judges]] "
+        f'with model = "{INSTANT_JUDGE}" to doryang.toml.'
+    )
+    if earlier[0].version != doryang.judges.JUDGE_KINDS[INSTANT_JUDGE].version:
+        advice += " It has a new version too, so its old scores cannot be compared either way."
+    return advice
 
 
 def same_scorer(metric: MetricInfo, before: Fingerprint, after: Fingerprint) -> bool:

@@ -83,7 +83,7 @@ class JudgeSet:
             self._embedder = DeferredEmbedder(partial(self._open_embedder, settings.embedder))
         self.judges = [*map(self._open, settings.judges), *own]
         if not self.judges:
-            raise InputError("The list of judges is empty. Leave it out for the built-in judge.")
+            raise InputError("The list of judges is empty. Leave it out for the default judge.")
         self.judges += project.function_judges()
         if self._embedder:
             self.judges.append(SimilarityJudge(self._embedder))

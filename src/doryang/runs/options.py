@@ -37,7 +37,8 @@ class Options(TypedDict, total=False):
     resume: bool
     """Whether to continue an interrupted run. On by default."""
     progress: bool
-    """Whether to show a progress bar. On by default."""
+    """Whether to show progress and the time left on standard error. Without a terminal, a long run
+    prints a line every 30 seconds. On by default."""
     config: Location | None
     """The settings file. By default, the nearest `doryang.toml`."""
     store: Location | None

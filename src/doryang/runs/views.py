@@ -1,6 +1,7 @@
 """Views of a run, its causes and its cases."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import pairwise
 
 import msgspec
 
@@ -38,6 +39,9 @@ _MOST_SEGMENTS = 12
 _MOST_DIAGNOSED_SEGMENTS = 20
 _MOST_CAUSES = 3
 _MOST_CLAIMS = 3
+
+_Part = tuple[str, bool]
+"""A piece of a line, and whether it is a claim's unsupported words."""
 
 
 def run_view(run: Results, worst: int = 5, metric: str | None = None) -> View:
@@ -190,16 +194,21 @@ def case_facts(case: Case, more: Mapping[str, object]) -> Iterator[tuple[str, st
 
 def score_reasoning(result: CaseResult, metric: str) -> str:
     """The judges' reasons for one score, as a line of text."""
+    return _joined(reasoning_parts(result, metric))
+
+
+def reasoning_parts(result: CaseResult, metric: str) -> list[_Part]:
+    """`score_reasoning` in pieces, each with whether it is a claim's unsupported words."""
     declared = find_metric(metric)
     aspect = declared.aspects[0] if isinstance(declared, JudgedMetric) else rubric_aspect(metric)
     reasons = {
-        judge: text
+        judge: parts
         for judge, verdicts in result.verdicts.items()
-        if aspect in verdicts and (text := _reason(result.case, aspect, verdicts[aspect]))
+        if aspect in verdicts and _joined(parts := _reason(result.case, aspect, verdicts[aspect]))
     }
     if len(reasons) > 1:
-        return " ".join(f"{judge}: {text}" for judge, text in reasons.items())
-    return next(iter(reasons.values()), result.scores[metric].reason or "")
+        return _spaced([(f"{judge}: ", False), *parts] for judge, parts in reasons.items())
+    return next(iter(reasons.values()), [(result.scores[metric].reason or "", False)])
 
 
 def _metric_table(run: Results) -> Iterator[View]:
@@ -325,10 +334,13 @@ def _chunk_lines(case: Case) -> Iterator[Line]:
 def _verdict_lines(case: Case, aspect: str, verdict: Verdict) -> Iterator[View]:
     if isinstance(verdict, Grounding):
         field, checked_against = GROUNDED[aspect]
+        text = getattr(case, field) or ""
         for claim in verdict.claims:
             label = f"{wording.number(claim.support, 2)} {_label(claim)}: "
             tone: Tone = "good" if claim.label == "supported" else "bad"
-            yield Text(label, tone), _claim_text(case, field, claim)
+            yield Text(label, tone), _joined(_claim_parts(text, claim))
+            if words := wording.unsupported_words(text, claim):
+                yield Indented(Text(words, "warn"), 5)
             yield Indented(list(_claim_sources(case, checked_against, claim)), 5)
     elif isinstance(verdict, Usefulness):
         for rank, chunk in enumerate(verdict.chunks, 1):
@@ -358,25 +370,41 @@ def _label(claim: Claim) -> str:
     return "not confirmed" if claim.label == "not_found" else claim.label
 
 
-def _claim_text(case: Case, field: str, claim: Claim) -> str:
-    return claim.text or (getattr(case, field) or "")[claim.start : claim.end]
+def _claim_parts(text: str, claim: Claim) -> list[_Part]:
+    if claim.text:  # The ranges do not point into the judge's own words.
+        return [(claim.text, False)]
+    inner = (
+        min(max(edge, claim.start), claim.end) for words in claim.unsupported for edge in words
+    )
+    pieces = (text[start:end] for start, end in pairwise([claim.start, *inner, claim.end]))
+    return [(piece, at % 2 == 1) for at, piece in enumerate(pieces) if piece]
 
 
-def _reason(case: Case, aspect: str, verdict: Verdict) -> str:
+def _claim_reason(text: str, claim: Claim) -> list[_Part]:
+    why = f": {claim.reasoning.rstrip('.')}." if claim.reasoning else "."
+    ending = f'" is {_label(claim)}{why} {wording.unsupported_words(text, claim)}'
+    return [('"', False), *_claim_parts(text, claim), (ending.rstrip(), False)]
+
+
+def _reason(case: Case, aspect: str, verdict: Verdict) -> list[_Part]:
     if isinstance(verdict, Grounding):
-        field = GROUNDED[aspect][0]
+        text = getattr(case, GROUNDED[aspect][0]) or ""
         weakest = sorted(verdict.claims, key=lambda claim: claim.support)[:_MOST_CLAIMS]
-        return " ".join(
-            f'"{_claim_text(case, field, claim)}" is {_label(claim)}'
-            + (f": {claim.reasoning.rstrip('.')}." if claim.reasoning else ".")
-            for claim in weakest
-        )
+        return _spaced(_claim_reason(text, claim) for claim in weakest)
     if isinstance(verdict, Usefulness):
-        return " ".join(
-            f"[{rank}] {'useful' if chunk.useful else 'not useful'}: {chunk.reasoning}"
+        return _spaced(
+            [(f"[{rank}] {'useful' if chunk.useful else 'not useful'}: {chunk.reasoning}", False)]
             for rank, chunk in enumerate(verdict.chunks, 1)
         )
-    return verdict.reasoning if isinstance(verdict, Rating) else verdict.reason
+    return [(verdict.reasoning if isinstance(verdict, Rating) else verdict.reason, False)]
+
+
+def _spaced(sentences: Iterable[list[_Part]]) -> list[_Part]:
+    return [part for parts in sentences for part in ((" ", False), *parts)][1:]
+
+
+def _joined(parts: Iterable[_Part]) -> str:
+    return "".join(text for text, _ in parts)
 
 
 def _calls(calls: Sequence[ToolCall] | None) -> str | None:

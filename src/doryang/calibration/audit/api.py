@@ -15,7 +15,7 @@ from doryang.files import Rows
 from doryang.metrics import CORE_METRICS, JudgedMetric, Metric, find_metric
 from doryang.records.errors import InputError
 from doryang.records.runs import JudgeIdentity, Note, Usage
-from doryang.records.settings import AppSettings, Settings
+from doryang.records.settings import INSTANT_JUDGE, AppSettings, JudgeSettings
 from doryang.records.verdicts import Unjudged
 from doryang.runs import (
     CostEstimate,
@@ -118,7 +118,7 @@ async def _auditor(
     # A judge of the application's own family is the one most worth auditing, so none is refused.
     project = open_project(options).with_settings(app=AppSettings(), cache=False, metrics=None)
     if not calls:  # Judges that take no part should need no key.
-        project = project.with_settings(judges=Settings().judges, embedder=None)
+        project = project.with_settings(judges=(JudgeSettings(model=INSTANT_JUDGE),), embedder=None)
     async with evaluating(project, None, options, dry_run=dry_run) as evaluation:
         yield _Auditor(
             evaluation=evaluation,

@@ -14,7 +14,7 @@ from doryang.experiments import ScoreMatrix
 from doryang.gate.records import Baseline, Finding
 from doryang.gate.terms.governing import GateTerms, incomparable
 from doryang.records.cases import Case
-from doryang.runs import Results, case_hash, explain_differences
+from doryang.runs import Results, case_hash, default_judge_advice, explain_differences
 
 
 @dataclass(frozen=True)
@@ -71,8 +71,10 @@ def obstacles(
         if own.cases != runs[0].fingerprint.cases:
             causes.append(f"The run {run.id} has other cases than run {runs[0].id}.")
     if causes:
-        message = " ".join(dict.fromkeys(causes))
-        findings.append(incomparable(f"{message} Undo the change, or run `doryang baseline`."))
+        message, step = " ".join(dict.fromkeys(causes)), "Undo the change, or run"
+        if advice := default_judge_advice(recorded, runs[0].fingerprint.judges):
+            step = f"{advice} To measure a new baseline, run"
+        findings.append(incomparable(f"{message} {step} `doryang baseline`."))
     if shortage := _shortage(terms.baseline, differences.unchanged, partial):
         findings.append(incomparable(f"{shortage} Measure a new one with `doryang baseline`."))
     return [*findings, *_unaccepted(terms, differences, acceptable=not shortage)]

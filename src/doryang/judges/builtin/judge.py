@@ -1,6 +1,6 @@
 """The built-in judge's verdicts on a case."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cached_property
 
 from doryang.judges.builtin.correctness import TextPair
@@ -33,6 +33,7 @@ from doryang.records.verdicts import (
     Grounding,
     Rating,
     Unjudged,
+    Usefulness,
     Verdict,
     Verdicts,
 )
@@ -45,80 +46,90 @@ ASPECTS: Mapping[str, tuple[str, ...]] = {
 }
 
 
-class _Hearing:
-    """One case, each part of which is read once, when an aspect first needs it."""
+class CaseJudge:
+    """One case, each part of which is read once, when an aspect first needs it.
+
+    The local judge overrides `ground`, `relevancy` and `usefulness`.
+    """
 
     def __init__(self, case: Case) -> None:
-        self._case = case
+        self.case = case
 
     @cached_property
-    def _question(self) -> Statement:
-        return read_statement(self._case.question or "")
+    def question(self) -> Statement:
+        return read_statement(self.case.question or "")
 
     @cached_property
-    def _readings(self) -> list[Statement]:
-        return [self._question, *map(read_statement, question_readings(self._case)[1:])]
+    def readings(self) -> list[Statement]:
+        """The question and, for a follow-up, the same after the earlier questions."""
+        return [self.question, *map(read_statement, question_readings(self.case)[1:])]
 
     @cached_property
-    def _sources(self) -> Sources:
-        return Sources(self._case.contexts or ())
+    def sources(self) -> Sources:
+        return Sources(self.case.contexts or ())
 
     @cached_property
-    def _answer(self) -> Reading:
-        return read_statements(prose_of(self._case), self._is_quoted, self._sources.forms)
+    def answer(self) -> Reading:
+        return self._read(prose_of(self.case))
 
     @cached_property
-    def _reference(self) -> Reading:
-        return read_statements(self._case.reference or "", self._is_quoted, self._sources.forms)
+    def reference(self) -> Reading:
+        return self._read(self.case.reference or "")
 
-    @cached_property
-    def _reference_support(self) -> Grounding | Unjudged:
-        found, case = self._ground(self._reference, "reference"), self._case
-        chunks = [chunk.text for chunk in case.contexts or ()]
-        return with_copies(found, case.reference or "", case.question, chunks)
+    def ground(self, reading: Reading, sources: Sources, role: str) -> Grounding | Unjudged:
+        found = ground(reading, self.question, sources, role)
+        return with_every_source(found, reading, self.question, sources)
 
-    def _is_quoted(self, sentence: str) -> bool:
-        return sentence in self._sources.positions
+    def relevancy(self) -> Rating | Unjudged:
+        return judge_relevancy(self.answer, self.readings)
 
-    def _ground(self, reading: Reading, role: str) -> Grounding | Unjudged:
-        found = ground(reading, self._question, self._sources, role)
-        return with_every_source(found, reading, self._question, self._sources)
+    def usefulness(self) -> Usefulness | Unjudged:
+        if isinstance(self._reference_support, Unjudged):
+            return self._reference_support
+        return judge_chunks(self.reference, self.readings[-1], self.sources)
 
-    def _held(self, pair: TextPair) -> Grounding | Unjudged:
+    def held(self, pair: TextPair) -> Grounding | Unjudged:
         if settled := pair.settled():
             return settled
         sources = Sources([Chunk(text=pair.other.text)], pair.other_role)
-        found = ground(pair.reading, self._question, sources, pair.role)
-        return pair.completed(found, self._question)
+        return pair.completed(self.ground(pair.reading, sources, pair.role), self.question)
 
     def verdict(self, aspect: str) -> Verdict:
         if aspect == ANSWER_SUPPORT:
-            return self._ground(without_questions_back(self._answer), "answer")
+            return self.ground(without_questions_back(self.answer), self.sources, "answer")
         if aspect == ABSTENTION:
-            return Rating(1.0, "declines to answer") if self._answer.refuses else Rating(0.0)
+            return Rating(1.0, "declines to answer") if self.answer.refuses else Rating(0.0)
         if aspect == RELEVANCY:
-            return judge_relevancy(self._answer, self._readings)
+            return self.relevancy()
         if aspect == REFERENCE_SUPPORT:
             return self._reference_support
         if aspect == CHUNK_USEFULNESS:
-            if isinstance(self._reference_support, Unjudged):
-                return self._reference_support
-            return judge_chunks(self._reference, self._readings[-1], self._sources)
+            return self.usefulness()
         if aspect in GROUNDED:
-            return self._held(TextPair(self._case, aspect))
-        raise ValueError(f"the built-in judge has no aspect {aspect!r}")
+            return self.held(TextPair(self.case, aspect))
+        raise ValueError(f"this judge has no aspect {aspect!r}")
+
+    @cached_property
+    def _reference_support(self) -> Grounding | Unjudged:
+        found, case = self.ground(self.reference, self.sources, "reference"), self.case
+        return with_copies(found, case.reference or "", case.question, self.sources.chunks)
+
+    def _read(self, text: str) -> Reading:
+        return read_statements(text, self.sources.positions.__contains__, self.sources.forms)
 
 
-def judge_case(case: Case, aspects: Collection[str]) -> Verdicts:
-    """The built-in judge's verdict on each of these aspects of one case."""
+def judge_case(
+    case: Case, aspects: Collection[str], judge: Callable[[Case], CaseJudge] = CaseJudge
+) -> Verdicts:
+    """The verdict on each of these aspects of one case, by default the built-in judge's."""
     stand_ins = StandIns(case)
     case = stand_ins.case
     # Every gate asks this, also of a retriever, and few answers need their chunks read for it.
     if len(aspects) == 1 and ABSTENTION in aspects and not may_refuse(prose_of(case)):
         return {ABSTENTION: Rating(0.0)}
-    hearing, settled = _Hearing(case), verdicts_on_none(case)
+    verdict, settled = judge(case).verdict, verdicts_on_none(case)
     return {
-        aspect: settled.get(aspect) or stand_ins.restore(hearing.verdict(aspect))
+        aspect: settled.get(aspect) or stand_ins.restore(verdict(aspect))
         for aspect in sorted(aspects)
     }
 

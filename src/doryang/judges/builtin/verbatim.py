@@ -69,8 +69,8 @@ def with_copies(
         if claim.support == 1 or not (source := _best_copy(phrase, question or "", texts)):
             return claim
         sources = claim.sources if claim.label == "supported" else (source,)
-        reasoning = "copied from its source"
-        return replace(claim, label="supported", support=1.0, sources=sources, reasoning=reasoning)
+        copied = replace(claim, label="supported", support=1.0, sources=sources, unsupported=())
+        return replace(copied, reasoning="copied from its source")
 
     return Grounding(tuple(map(settled, verdict.claims)))
 

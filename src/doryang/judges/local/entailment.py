@@ -8,25 +8,15 @@ bfloat16 instructions run at that precision. It can move a statement's support b
 hundredths, and the fingerprint does not record it.
 """
 
-import asyncio
 import threading
-from collections.abc import Iterator, Sequence
-from itertools import islice
 from typing import Any, NamedTuple
 
 from doryang.judges.local.weights import Weights, check_vocabulary
 from doryang.judges.local.windows import token_windows
 from doryang.providers import CallFailed
 
-DEFAULT_MODEL = "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7"
-
-Pair = tuple[str, str]
-"""A premise and a hypothesis."""
-
 _MOST_TOKENS = 512
 _SPARE_TOKENS = 16
-_BATCH_TOKENS = 2048
-_MOST_PADDING = 64
 
 
 class Inference(NamedTuple):
@@ -42,22 +32,18 @@ class Entailment:
         self._classifier: _Classifier | None = None
         self._lock = threading.Lock()
 
-    async def infer(self, pairs: Sequence[Pair]) -> list[Inference]:
-        return await asyncio.to_thread(self._infer, pairs) if pairs else []
-
-    def close(self) -> None:
-        self._classifier = None
-
-    def _infer(self, pairs: Sequence[Pair]) -> list[Inference]:
+    def infer(self, premise: str, hypothesis: str) -> Inference:
+        """Every part of a long hypothesis must follow from some window of the premise."""
         with self._lock:
             if self._classifier is None:
                 with self._weights.loading() as folder:
                     self._classifier = _Classifier(folder)
-            classifier = self._classifier
-            grids = [classifier.windows(*pair) for pair in pairs]
-            found = iter(classifier.run([pair for grid in grids for row in grid for pair in row]))
-        # Every part of a long hypothesis must follow from some window of the premise.
-        return [min(max(islice(found, len(row))) for row in grid) for grid in grids]
+            run = self._classifier.run
+            grid = self._classifier.windows(premise, hypothesis)
+            return min(max(run(*pair) for pair in row) for row in grid)
+
+    def close(self) -> None:
+        self._classifier = None
 
 
 class _Classifier:
@@ -83,7 +69,7 @@ class _Classifier:
         halved = device is None and torch.cpu.get_capabilities().get("avx512_bf16")
         self._model = model.to(device or "cpu", torch.bfloat16 if halved else torch.float32).eval()
 
-    def windows(self, premise: str, hypothesis: str) -> list[list[Pair]]:
+    def windows(self, premise: str, hypothesis: str) -> list[list[tuple[str, str]]]:
         """For each part of the hypothesis, its pairs with the windows of the premise."""
         return [
             [
@@ -93,36 +79,20 @@ class _Classifier:
             for part in token_windows(hypothesis, self._tokenizer, self._room // 2)
         ]
 
-    def run(self, pairs: list[Pair]) -> list[Inference]:
+    def run(self, premise: str, hypothesis: str) -> Inference:
         import torch
 
-        found = {}
-        for batch in _batches({pair: sum(map(self._size, pair)) for pair in pairs}):
-            premises, hypotheses = map(list, zip(*batch, strict=True))
-            inputs = self._tokenizer(premises, hypotheses, padding=True, return_tensors="pt")
-            with torch.inference_mode():
-                logits = self._model(**inputs.to(self._model.device)).logits.float()
-            if not logits.isfinite().all():
-                raise CallFailed("the local model's output is not a number")
-            for pair, row in zip(batch, logits.softmax(-1).tolist(), strict=True):
-                against = 0.0 if self._contradiction is None else row[self._contradiction]
-                found[pair] = Inference(row[self._entailment], against)
-        return [found[pair] for pair in pairs]
+        inputs = self._tokenizer(premise, hypothesis, return_tensors="pt")
+        with torch.inference_mode():
+            logits = self._model(**inputs.to(self._model.device)).logits[0].float()
+        if not logits.isfinite().all():
+            raise CallFailed("the local model's output is not a number")
+        row = logits.softmax(-1).tolist()
+        against = 0.0 if self._contradiction is None else row[self._contradiction]
+        return Inference(row[self._entailment], against)
 
     def _size(self, text: str) -> int:
         return len(self._tokenizer.tokenize(text))
-
-
-def _batches(sizes: dict[Pair, int]) -> Iterator[list[Pair]]:
-    """Pairs of like length go together, since padding costs as much as text."""
-    batch: list[Pair] = []
-    for pair in sorted(sizes, key=sizes.__getitem__):
-        padded = sizes[pair] * len(batch)
-        if padded > min(_BATCH_TOKENS, sum(map(sizes.__getitem__, batch)) + _MOST_PADDING):
-            yield batch
-            batch = []
-        batch.append(pair)
-    yield batch
 
 
 def _label_positions(labels: dict[int, str]) -> tuple[int, int | None]:

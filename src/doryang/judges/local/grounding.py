@@ -1,202 +1,208 @@
 """How far the chunks support each statement of a text, from 0 to 1.
 
 1. A sentence copied from a chunk has support 1, without the model.
-2. Up to three source sentences are chosen by their words. Where they hold less than half of the
-   statement's content, the embedder chooses by meaning.
-3. A statement that changes a unit, scale or currency of those is contradicted, without the model.
-4. The model reads those and, unless it is 90% sure, the same with their neighbours. The higher
-   probability of entailment counts. An answer of a few words is read after its question, and
-   equal quantities are given one spelling.
-5. For text in Latin letters, the built-in judge's support is mixed in, and more of it for longer
-   statements. It is left out across languages.
-
-A statement weighs as much as its content.
+2. The model reads the other statements after the passages that have most of their words.
+3. A statement that it takes for small talk is left out, unless it gives a quantity or an address.
+4. Rules overrule it on what it is poor at: a changed unit, scale or currency, a value from the
+   wrong cell of a table, and a phone number or the like that is in no chunk.
+5. Supported claims are tried on each other chunk that resembles them, to find all their sources.
 """
 
-import asyncio
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from math import exp
+from operator import attrgetter
+from typing import NamedTuple, Protocol
 
 from msgspec.structs import replace
 
-from doryang.judges.builtin.grounding import INVENTED, WRONG_CELL, ground
+from doryang.judges.builtin.amounts import changed_quantity
+from doryang.judges.builtin.features import SourceMatch
+from doryang.judges.builtin.grounding import (
+    INVENTED,
+    SUPPORTED,
+    WRONG_CELL,
+    claim_weight,
+    compare_all,
+    support_of,
+)
 from doryang.judges.builtin.reasons import declines, no_statement
 from doryang.judges.builtin.sources import Sources
-from doryang.judges.builtin.statements import Reading, Statement, read_statement, read_statements
-from doryang.judges.local.entailment import Entailment, Inference
+from doryang.judges.builtin.statements import Reading, Statement
+from doryang.judges.local.marks import marked_words
 from doryang.judges.local.passages import Passages
-from doryang.providers import Embedder
-from doryang.records.cases import Chunk
-from doryang.records.verdicts import Claim, Grounding, Unjudged
-from doryang.text import foreign_language, in_one_spelling, weight_of
+from doryang.records.verdicts import Claim, Grounding, Source, Unjudged
+from doryang.text import Span, is_identifier, terms_of
 
-_SUPPORTED = 0.5
-_FOUND_BY_WORDS = 0.5
-"""Where the closest sentences have less of a statement's content, the embedder searches too."""
-_CERTAIN = 0.9
-_LEXICAL_SHARE_A_WORD = 0.05
-"""The model does worse as statements grow longer, so their wording counts for more."""
-_MOST_LEXICAL_SHARE = 0.45
-"""Below a half, so that wording cannot overrule a model that is certain."""
+_NO_CLAIM = 0.5
+_SURELY_NO_CLAIM = 0.9
+"""The model must be this sure to leave out a whole text, or any part of a reference."""
+_MOST_FURTHER_CHUNKS = 8
 
 
-class _Finding(NamedTuple):
-    """What is known of a statement before the model reads it."""
+class JudgedText(NamedTuple):
+    """An answer or a reference, with the statements to judge and their closest wordings."""
 
-    statement: Statement
-    hypothesis: str
+    text: str
+    question: str
+    statements: list[Statement]
+    matches: list[SourceMatch]
+    is_short: bool
+
+
+class StatementScores(NamedTuple):
+    """What a model makes of one statement. Each number is a probability."""
+
+    support: float
+    contradiction: float
+    """If it is unsupported, the chance that the chunks contradict it."""
     places: list[int]
-    lexical: Claim | None
-    """The built-in judge's verdict, unless the statement is in another language."""
-    copied: bool
-    misstated: str = ""
-    """Why a quantity in it is clearly wrong."""
+    """The passages that it rests on, best first."""
+    near: Sequence[int] = ()
+    """Other passages that may support it."""
+    no_claim: float = 0.0
+    wrong_words: Sequence[tuple[Span, float]] = ()
 
 
-class Grounder:
-    def __init__(self, entailment: Entailment, embedder: Embedder) -> None:
-        self._entailment = entailment
-        self._embedder = embedder
-
-    async def ground(
-        self, text: str, question: str | None, chunks: Sequence[Chunk], role: str
-    ) -> Grounding | Unjudged:
-        """`role` is what to call the text in a reason: "answer" or "reference"."""
-        passages = await asyncio.to_thread(Passages, chunks)
-        reading = read_statements(text, set(passages.texts).__contains__, passages.forms)
-        if reading.refuses:
-            return declines(role)
-        if not reading.statements:
-            return no_statement(role)
-
-        findings = await asyncio.to_thread(_find_by_words, reading, question, chunks, passages)
-        findings = await self._find_by_meaning(findings, passages)
-        findings = [
-            found._replace(misstated=passages.changed_quantity(found.statement, found.places))
-            for found in findings
-        ]
-        inferences = await self._infer(findings, passages)
-        claims = [_claim(found, inferences.get(i), passages) for i, found in enumerate(findings)]
-        return Grounding(tuple(await self._with_every_source(claims, findings, passages)))
-
-    async def _with_every_source(
-        self, claims: list[Claim], findings: list[_Finding], passages: Passages
-    ) -> list[Claim]:
-        """Tries each supported claim on every likely chunk alone. Those that pass are its sources.
-
-        Where none passes, it takes the passages together, and they stay.
-        """
-        single_chunks: list[tuple[int, _Finding]] = []
-        passed: dict[int, list[int]] = {}
-        for index, (claim, found) in enumerate(zip(claims, findings, strict=True)):
-            if claim.label != "supported":
-                continue
-            groups = passages.by_chunk(found.places + passages.alike(found.statement, found.places))
-            if len(passages.by_chunk(found.places)) == 1:
-                passed[index] = groups.pop(0)
-            for places in groups:
-                copied = passages.joined(places) == found.statement.text
-                if not passages.changed_quantity(found.statement, places):
-                    single_chunks.append((index, found._replace(places=places, copied=copied)))
-        inferences = (
-            await self._infer([single for _, single in single_chunks], passages)
-            if single_chunks
-            else {}
-        )
-        for at, (index, single) in enumerate(single_chunks):
-            if single.copied or inferences[at].entailment >= _SUPPORTED:
-                passed.setdefault(index, []).extend(single.places)
-        return [
-            replace(claim, sources=tuple(passages.sources[place] for place in passed[index]))
-            if index in passed
-            else claim
-            for index, claim in enumerate(claims)
-        ]
-
-    async def _infer(self, findings: list[_Finding], passages: Passages) -> dict[int, Inference]:
-        """The sources alone, as more text distracts the model; failing that, with neighbours."""
-        pairs = {
-            index: (passages.joined(found.places), found.hypothesis)
-            for index, found in enumerate(findings)
-            if found.places and not found.copied and not found.misstated
-        }
-        best = dict(zip(pairs, await self._read(pairs.values()), strict=True))
-        wider = {
-            index: (premise, hypothesis)
-            for index, (narrow, hypothesis) in pairs.items()
-            if best[index].entailment < _CERTAIN
-            and (premise := passages.with_neighbours(findings[index].places)) != narrow
-        }
-        for index, found in zip(wider, await self._read(wider.values()), strict=True):
-            best[index] = max(best[index], found)
-        return best
-
-    async def _read(self, pairs: Iterable[tuple[str, str]]) -> Sequence[Inference]:
-        return await self._entailment.infer([in_one_spelling(*pair) for pair in pairs])
-
-    async def _find_by_meaning(
-        self, findings: list[_Finding], passages: Passages
-    ) -> list[_Finding]:
-        lost = {
-            index: found
-            for index, found in enumerate(findings)
-            if not found.copied and passages.share(found.statement, found.places) < _FOUND_BY_WORDS
-        }
-        closest = await passages.closest([f.hypothesis for f in lost.values()], self._embedder)
-        findings = list(findings)
-        for (index, found), places in zip(lost.items(), closest, strict=True):
-            texts = [passages.texts[place] for place in places[:1]]
-            findings[index] = found._replace(
-                places=list(dict.fromkeys(places + found.places[:1])),
-                lexical=None if foreign_language(found.statement.text, texts) else found.lexical,
-            )
-        return findings
+BY_SUPPORT = attrgetter("support")
 
 
-def _find_by_words(
-    reading: Reading, question: str | None, chunks: Sequence[Chunk], passages: Passages
-) -> list[_Finding]:
-    verdict = ground(reading, read_statement(question or ""), Sources(chunks), "answer")
-    claims = {c.start: c for c in verdict.claims} if isinstance(verdict, Grounding) else {}
-    findings = []
-    for statement in reading.statements:
-        lexical = claims.get(statement.start)
-        places = passages.within(lexical.sources, statement) if lexical else []
-        copied = lexical is not None and lexical.support == 1
-        lead = f"{question} " if question and reading.is_short else ""
-        findings.append(_Finding(statement, lead + statement.text, places, lexical, copied))
-    return findings
+class Model(Protocol):
+    def size(self, text: str) -> int:
+        """In tokens."""
+
+    def check(
+        self,
+        text: JudgedText,
+        wanted: Collection[int],
+        passages: Passages,
+        among: Sequence[int] | None,
+    ) -> dict[int, StatementScores]:
+        """For each statement that is `wanted`, on all the passages or those `among` them."""
 
 
-def _lexical_share(statement: Statement) -> float:
-    """Nothing outside the Latin script: on Korean, the model measured better by itself."""
-    latin = weight_of([term for term in statement.content if term.text.isascii()])
-    if latin < statement.weight / 2:
-        return 0.0
-    return min(_MOST_LEXICAL_SHARE, _LEXICAL_SHARE_A_WORD * statement.weight)
+def probability(logit: float) -> float:
+    return 1 / (1 + exp(-max(logit, -50)))
 
 
-def _claim(found: _Finding, inference: Inference | None, passages: Passages) -> Claim:
-    if found.copied and found.lexical:
-        return found.lexical
-    support, against = inference or (0.0, 0.0)
-    reasons = [f"entailment {support:.0%}, contradiction {against:.0%}"] if inference else []
-    if found.misstated:
-        against, reasons = 1.0, [found.misstated]
-    elif found.lexical:
-        support += _lexical_share(found.statement) * (found.lexical.support - support)
-        reasons += [f"wording {found.lexical.support:.0%}", found.lexical.reasoning]
-    if passages.lack_an_identifier(found.statement):  # The model overlooks a changed digit.
-        support = min(support, INVENTED)
-    if found.lexical and WRONG_CELL in found.lexical.reasoning:  # It is poor at tables too.
-        support, against = min(support, INVENTED), 1.0
-    return Claim(
-        found.statement.start,
-        found.statement.end,
-        "supported" if support >= _SUPPORTED else "contradicted" if against > 0.5 else "not_found",
-        round(support, 4),
-        tuple(passages.sources[place] for place in found.places),
-        "; ".join(filter(None, reasons)),
-        found.statement.rewording,
-        weight=round(found.statement.weight, 2),
+def ground(
+    reading: Reading, question: str, sources: Sources, role: str, model: Model
+) -> Grounding | Unjudged:
+    """`role` is what to call the text in a reason: "answer" or "reference"."""
+    if reading.refuses:
+        return declines(role)
+    statements = reading.statements
+    matches = compare_all(statements, sources)
+    text = JudgedText(reading.text, question, statements, matches, reading.is_short)
+    passages = Passages(sources, model.size)
+    wanted = [at for at, match in enumerate(matches) if not match.copied and passages.texts]
+    findings = model.check(text, wanted, passages, None) if wanted else {}
+
+    talk = [
+        findings[at].no_claim if at in findings and not _has_hard_fact(statement) else 0.0
+        for at, statement in enumerate(statements)
+    ]
+    if all(each >= _SURELY_NO_CLAIM for each in talk):
+        return no_statement(role)
+    bar = _NO_CLAIM if role == "answer" else _SURELY_NO_CLAIM
+    kept = [at for at, each in enumerate(talk) if each < bar] or range(len(statements))
+    claims = {at: _claim(text, at, findings.get(at), sources, passages) for at in kept}
+    for at, further in _further_sources(text, claims, findings, sources, passages, model).items():
+        claims[at] = replace(claims[at], sources=(*claims[at].sources, *further))
+    return Grounding(tuple(claims.values()))
+
+
+def _has_hard_fact(statement: Statement) -> bool:
+    return any(
+        is_identifier(term) or (term.quantity and term.quantity.certain)
+        for term in statement.content
     )
+
+
+def _claim(
+    text: JudgedText, at: int, finding: StatementScores | None, sources: Sources, passages: Passages
+) -> Claim:
+    statement, match = text.statements[at], text.matches[at]
+    marks: tuple[Span, ...] = ()
+    if finding is None:
+        support, conflict = float(match.copied), False
+        found = list(map(sources.source, match.evidence))
+        evidence = [term for place in match.evidence for term in sources.terms(place)]
+        reason = "copied from its source" if match.copied else ""
+    else:
+        support, conflict = finding.support, finding.contradiction > 0.5
+        found = [passages.sources[place] for place in finding.places]
+        evidence = [term for place in finding.places for term in terms_of(passages.texts[place])]
+        reason = ""
+    misstated = changed_quantity(statement.terms, evidence, sources.forms)
+    unknown = [term.text for term in match.missing if is_identifier(term)]
+    if match.wrong_cell or misstated:
+        support, conflict = min(support, INVENTED), True
+        reason = WRONG_CELL if match.wrong_cell else misstated
+    elif unknown:
+        support = min(support, INVENTED)
+        reason = f"{_nowhere(sources)}: {', '.join(unknown)}"
+    if support < SUPPORTED:
+        found_at = (
+            (text.text.find(word, statement.start, statement.end), word) for word in unknown
+        )
+        certain = [((start, start + len(word)), 1.0) for start, word in found_at if start >= 0]
+        marks = marked_words(text.text, [*certain, *(finding.wrong_words if finding else ())])
+    return Claim(
+        statement.start,
+        statement.end,
+        "supported" if support >= SUPPORTED else "contradicted" if conflict else "not_found",
+        round(support, 4),
+        tuple(dict.fromkeys(found)),
+        reason,
+        statement.rewording,
+        weight=round(claim_weight(statement.weight, support), 2),
+        unsupported=marks,
+    )
+
+
+def _nowhere(sources: Sources) -> str:
+    return f"not in the {sources.role}" if sources.role else "in no chunk"
+
+
+def _further_sources(
+    text: JudgedText,
+    claims: dict[int, Claim],
+    findings: dict[int, StatementScores],
+    sources: Sources,
+    passages: Passages,
+    model: Model,
+) -> dict[int, list[Source]]:
+    """For each supported claim, passages of other chunks that would support it by themselves."""
+    further: dict[int, list[Source]] = defaultdict(list)
+    to_try: dict[int, list[int]] = defaultdict(list)
+    for at, claim in claims.items():
+        if claim.label != "supported":
+            continue
+        known = {source.chunk for source in claim.sources}
+        near = {passages.sources[p].chunk for p in findings[at].near} if at in findings else set()
+        likely = sorted(near.union(sources.chunks_like(text.statements[at], known)) - known)
+        own = {sources.chunks[each.chunk][each.start : each.end] for each in claim.sources}
+        for chunk in likely[:_MOST_FURTHER_CHUNKS]:
+            spans = sorted((start := sources.chunks[chunk].find(s), start + len(s)) for s in own)
+            if spans[0][0] >= 0:  # Chunks often overlap, and then the model need not read again.
+                further[at] += [Source(chunk, *span) for span in spans]
+            else:
+                to_try[chunk].append(at)
+    for chunk, positions in sorted(to_try.items()):
+        alone, statements = sources.alone(chunk), [text.statements[at] for at in positions]
+        part = text._replace(statements=statements, matches=compare_all(statements, alone))
+        # A copy of one chunk is held to the others by its wording, and so never needs the model.
+        wanted = [
+            n for n, at in enumerate(positions) if at in findings and not part.matches[n].copied
+        ]
+        read = model.check(part, wanted, passages, passages.of_chunk(chunk)) if wanted else {}
+        for number, at in enumerate(positions):
+            tried, match = (
+                _claim(part, number, read.get(number), alone, passages),
+                part.matches[number],
+            )
+            by_wording = number not in read and tried.label != "contradicted"
+            if (support_of(match) if by_wording else tried.support) >= SUPPORTED:
+                further[at] += [replace(source, chunk=chunk) for source in tried.sources]
+    return further

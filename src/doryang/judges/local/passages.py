@@ -1,110 +1,143 @@
-"""Which parts of the chunks the model reads for a statement."""
+"""The chunks as passages, and the choice of those that a model reads for some statements."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
+from itertools import groupby, islice
+from math import log
 
 import numpy as np
 
-from doryang.judges.builtin.amounts import changed_quantity
-from doryang.judges.builtin.sources import ALIKE
-from doryang.judges.builtin.statements import Statement
+from doryang.judges.builtin.sources import Sources
+from doryang.judges.builtin.statements import Statement, read_statement
 from doryang.judges.local.windows import overlapping
-from doryang.providers import Embedder
-from doryang.records.cases import Chunk
 from doryang.records.verdicts import Source
-from doryang.text import forms_of, is_identifier, read_sentences, terms_of, weight_of
+from doryang.text import foreign_language, forms_of
 
-_LONGEST_PASSAGE = 600
-_PREMISE_BYTES = 700
-"""Bytes track tokens across scripts better than characters do."""
-_BY_MEANING = 2
+_LONGEST_PASSAGE = 400
+_MOST_WINDOWS = 32
+_SAMPLE = 10
+_CANDIDATES = 200
+_REPEAT_DISCOUNT = 0.35
+"""What is left of a term's worth each time a chosen passage has it."""
+_NEIGHBOURS = {-1: 0.02, 1: 0.01}
+"""The worth of the passages beside a chosen one. They resolve pronouns and state exceptions."""
+_GAP = "… "
 
 
 class Passages:
     """The chunks' sentences, with overlong ones in pieces. Each is known by its position."""
 
-    def __init__(self, chunks: Sequence[Chunk]) -> None:
+    def __init__(self, sources: Sources, size: Callable[[str], int]) -> None:
         self.sources: list[Source] = []
         self.texts: list[str] = []
-        self._pieces: dict[Source, range] = {}
-        for index, chunk in enumerate(chunks):
-            for sentence in read_sentences(chunk.text, headings=False):
-                first, start, end = len(self.sources), sentence.start, sentence.end
-                text = sentence.standalone
-                is_verbatim = text == chunk.text[start:end]
-                for left, right in overlapping(len(text), _LONGEST_PASSAGE):
-                    span = (start + left, start + right) if is_verbatim else (start, end)
-                    self.sources.append(Source(index, *span))
-                    self.texts.append(text[left:right])
-                self._pieces[Source(index, start, end)] = range(first, len(self.sources))
-        self.forms = list(map(forms_of, self.texts))
+        self.forms: list[set[str]] = []
+        for (chunk, start, end), text, forms in zip(
+            sources.spans, sources.texts, sources.forms, strict=True
+        ):
+            is_verbatim = text == sources.chunks[chunk][start:end]
+            for left, right in overlapping(len(text), _LONGEST_PASSAGE):
+                span = (start + left, start + right) if is_verbatim else (start, end)
+                self.sources.append(Source(chunk, *span))
+                self.texts.append(piece := text[left:right])
+                self.forms.append(forms if piece == text else forms_of(piece))
+        texts = self.texts
+        self.size: Callable[[int], int] = cache(lambda place: size(texts[place]) + 1)
+        """A passage's tokens, with one for the mark that may go before or after it."""
 
-    def within(self, sentences: Sequence[Source], statement: Statement) -> list[int]:
-        """Of each sentence, the piece that has most of the statement's words."""
-        return [
-            max(self._pieces[sentence], key=lambda place: self.share(statement, [place]))
-            for sentence in sentences
-        ]
+    def of_chunk(self, chunk: int) -> list[int]:
+        return [place for place, source in enumerate(self.sources) if source.chunk == chunk]
 
-    def share(self, statement: Statement, places: Sequence[int]) -> float:
-        """How much of the statement's content these passages have."""
-        found = [
-            term
-            for term in statement.content
-            if any(not self.forms[place].isdisjoint(term.forms) for place in places)
-        ]
-        return weight_of(found) / statement.weight
+    def evidence(
+        self,
+        statements: Sequence[Statement],
+        question: str,
+        room: int,
+        among: Sequence[int] | None = None,
+        window: int = 0,
+    ) -> Iterator[list[int]]:
+        """The sets of passages to read the statements after: one, unless languages differ.
 
-    def lack_an_identifier(self, statement: Statement) -> bool:
-        return any(
-            all(forms.isdisjoint(term.forms) for forms in self.forms)
-            for term in filter(is_identifier, statement.content)
+        Words cannot find a passage in another language, so those follow in their order, in windows
+        of the size of `room` or `window`.
+        """
+        places = range(len(self.texts)) if among is None else among
+        yield (chosen := self.choose([*statements, read_statement(question)], room, places))
+        if len(chosen) == len(places):
+            return
+        said = " ".join(statement.text for statement in statements)
+        chunks = [list(run) for _, run in groupby(places, lambda place: self.sources[place].chunk)]
+        foreign = (
+            place
+            for own in chunks
+            if foreign_language(said, [" ".join(self.texts[place] for place in own[:_SAMPLE])])
+            for place in own
         )
+        yield from islice(self._windows(max(room, window), foreign), _MOST_WINDOWS)
 
-    def changed_quantity(self, statement: Statement, places: Sequence[int]) -> str:
-        evidence = [term for place in places for term in terms_of(self.texts[place])]
-        return changed_quantity(statement.terms, evidence, self.forms)
+    def choose(
+        self, statements: Sequence[Statement], room: int, among: Sequence[int] | None = None
+    ) -> list[int]:
+        """The passages that have most of the statements' words and fit the room, in order.
 
-    def alike(self, statement: Statement, known: Sequence[int]) -> list[int]:
-        """Of each chunk that has no place among `known`, a passage with most of the content."""
-        taken = {self.sources[place].chunk for place in known}
-        shares = {
-            place: self.share(statement, [place])
-            for place, source in enumerate(self.sources)
-            if source.chunk not in taken
-        }
-        likely = [place for place, share in shares.items() if share >= ALIKE]
-        return [max(places, key=shares.__getitem__) for places in self.by_chunk(likely)]
+        Rare words count for more, and so do words that no chosen passage has yet.
+        """
+        places = range(len(self.texts)) if among is None else among
+        if len(places) <= room and sum(map(self.size, places)) <= room:
+            return list(places)
+        terms = [(at, term) for at, found in enumerate(statements) for term in found.content]
+        has = np.array(
+            [[not self.forms[p].isdisjoint(term.forms) for _, term in terms] for p in places],
+            dtype=bool,
+        )
+        worth = np.zeros((len(terms), len(statements)))
+        for row, ((at, term), count) in enumerate(zip(terms, has.sum(axis=0), strict=True)):
+            worth[row, at] = term.weight * log(1 + len(places) / max(1, count))
+        worth /= np.maximum(worth.sum(axis=0), 1e-9)
 
-    def by_chunk(self, places: Sequence[int]) -> list[list[int]]:
-        groups: dict[int, list[int]] = {}
-        for place in places:
-            groups.setdefault(self.sources[place].chunk, []).append(place)
-        return list(groups.values())
+        best = np.argsort(-(has @ worth), axis=0, kind="stable")[: _CANDIDATES // len(statements)]
+        rows = np.unique(np.clip([best - 1, best, best + 1], 0, len(places) - 1)).tolist()
+        has, candidates = has[rows], [places[row] for row in rows]
+        bonus = dict.fromkeys(candidates, 0.0)
+        chosen: list[int] = []
+        while bonus:
+            # Squared, so that one statement's whole source beats a word from each statement.
+            gains = dict(zip(candidates, ((has @ worth) ** 2).sum(axis=1).tolist(), strict=True))
+            for place in sorted(bonus, key=lambda place: -gains[place] - bonus[place]):
+                del bonus[place]
+                if self.size(place) <= room or not chosen:
+                    break
+            else:
+                break
+            chosen.append(place)
+            room -= self.size(place)
+            worth[has[candidates.index(place)]] *= _REPEAT_DISCOUNT
+            for step, share in _NEIGHBOURS.items():
+                if place + step in bonus and self._follow(*sorted((place, place + step))):
+                    bonus[place + step] += share * gains[place] ** 0.5
+        return sorted(chosen)
 
-    async def closest(self, queries: Sequence[str], embedder: Embedder) -> list[list[int]]:
-        """For each query, the passages nearest in meaning, best first."""
-        if len(self.texts) < 2 or not queries:
-            return [list(range(len(self.texts))) for _ in queries]
-        vectors = await embedder.embed([*queries, *self.texts])
+    def premise(self, places: Sequence[int]) -> list[str]:
+        """Their texts, with a mark where one does not follow the one before."""
         return [
-            np.argsort(-(vectors[len(queries) :] @ query), kind="stable")[:_BY_MEANING].tolist()
-            for query in vectors[: len(queries)]
+            (_GAP if at and not self._follow(places[at - 1], place) else "")
+            + with_full_stop(self.texts[place])
+            for at, place in enumerate(places)
         ]
 
-    def with_neighbours(self, places: Sequence[int]) -> str:
-        """These passages, with the neighbours that there is room for: they resolve pronouns."""
-        best, *others = places
-        neighbours = [(best, -1), (best, 1), *[(p, -1) for p in others], (best, -2), (best, 2)]
-        chosen = set(places)
-        for place, step in neighbours:
-            near = place + step
-            if (
-                0 <= near < len(self.texts)
-                and self.sources[near].chunk == self.sources[place].chunk
-                and len(self.joined(chosen | {near}).encode(errors="replace")) <= _PREMISE_BYTES
-            ):
-                chosen.add(near)
-        return self.joined(chosen)
+    def _windows(self, room: int, places: Iterable[int]) -> Iterator[list[int]]:
+        window: list[int] = []
+        for place in places:
+            if window and sum(map(self.size, [*window, place])) > room:
+                yield window
+                window = []
+            window.append(place)
+        if window:
+            yield window
 
-    def joined(self, places: Iterable[int]) -> str:
-        return " ".join(self.texts[place] for place in sorted(places))
+    def _follow(self, first: int, second: int) -> bool:
+        return second == first + 1 and self.sources[first].chunk == self.sources[second].chunk
+
+
+def with_full_stop(text: str) -> str:
+    """With a full stop, since a model cannot see the line break after a list item or a row."""
+    return f"{text}." if text[-1:].isalnum() else text

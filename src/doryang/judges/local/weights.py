@@ -37,7 +37,7 @@ class Weights:
         if not _HUB_NAME.fullmatch(self.model):
             raise InputError(f"local:{self.model}: there is no folder {self._path}.")
         from huggingface_hub import hf_hub_download, try_to_load_from_cache
-        from huggingface_hub.utils import disable_progress_bars
+        from huggingface_hub.utils.tqdm import disable_progress_bars
 
         with self._downloading(), disable_progress_bars():
             # Asking the cache first keeps a project on one revision, and off the network.
@@ -58,7 +58,7 @@ class Weights:
             yield str(folder)
         except Exception as error:  # Each file format has errors of its own.
             raise InputError(
-                f"local:{self.model}: cannot use the model in {folder}: {_gist(error)}"
+                f"local:{self.model}: cannot use the model in {folder}: {gist(error)}"
                 " Name another model, or restore its files."
             ) from error
         finally:
@@ -94,7 +94,7 @@ class Weights:
         except Exception as error:  # The hub's client passes on those of its HTTP library.
             raise InputError(
                 f"local:{self.model}: there is no folder {self._path}, and the model hub did not"
-                f" supply it: {_gist(error)} Check the name and the connection, or name a folder"
+                f" supply it: {gist(error)} Check the name and the connection, or name a folder"
                 " that holds the model."
             ) from error
 
@@ -105,7 +105,7 @@ def check_vocabulary(size: int) -> None:
         raise ValueError("its tokenizer files are missing")
 
 
-def _gist(error: Exception) -> str:
+def gist(error: Exception) -> str:
     return (str(error).strip() or type(error).__name__).splitlines()[0].rstrip(".") + "."
 
 

@@ -47,6 +47,8 @@ jobs:
         run: if [ -f requirements.txt ]; then python -m pip install -r requirements.txt; fi
 
       # The job fails where the gate fails (exit 1), and also where it cannot tell (exit 3).
+      # The default judge downloads its model from huggingface.co. On a runner without that access,
+      # set DORYANG_MODEL_FOLDER to a copy of the model, or use the builtin judge.
       - name: Gate
         run: >-
           doryang gate

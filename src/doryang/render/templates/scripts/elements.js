@@ -16,6 +16,7 @@ function fill(parent, ...children) {
 }
 
 const tag = (text, tone = "") => element(`span.tag.${tone}`, {}, text);
+const unsupportedWords = (text) => element("u.unsupported", { title: "Unsupported words" }, text);
 const grouped = (count) => count.toLocaleString("en");
 const counted = (count, noun) => `${grouped(count)} ${noun}${count === 1 ? "" : "s"}`;
 const folded = (summary, ...children) => element("details", {}, element("summary", {}, summary), children);

@@ -65,7 +65,8 @@ function drawRevealed(item, rows) {
           tag(`You: ${item.rubric.find((row) => row.metric === metric)?.levels[level]} (${value})`),
           judge === null ? tag("Not judged") : tag(`Judge: ${judge} · ${agrees ? "agrees" : "differs"}`, agrees ? "good" : "warn")),
         members && element("small", {}, members),
-        reasoning && prose(reasoning, "reasoning"))));
+        reasoning.some(([text]) => text) &&
+          prose(reasoning.map(([text, isMarked]) => (isMarked ? unsupportedWords(text) : text)), "reasoning"))));
   byId("last").scrollTo(0, 0);
 }
 

@@ -34,7 +34,7 @@ function unsupportedIn(detail) {
     .reduce((most, found) => (found.length > most.length ? found : most), []);
 }
 
-/** Cut a text at the edges of some spans, and `wrap(piece, covering)` the pieces inside any. */
+/** Cut a text at the edges of some spans, and `wrap(piece, covering, offset)` the pieces inside any. */
 function marked(text, spans, wrap) {
   const points = codePoints(text);
   const edges = spans
@@ -46,7 +46,7 @@ function marked(text, spans, wrap) {
   let done = 0;
   for (const [edge, span] of [...edges, [points.length]]) {
     const piece = points.slice(done, edge).join("");
-    if (piece) pieces.push(covering.size ? wrap(piece, [...covering]) : piece);
+    if (piece) pieces.push(covering.size ? wrap(piece, [...covering], done) : piece);
     if (!covering.delete(span)) covering.add(span);
     done = edge;
   }
@@ -71,10 +71,19 @@ function link(view, sentences, role) {
   return view;
 }
 
+/** A piece of the answer or the reference that starts at `offset`, with the claims' unsupported words marked. */
+function markedWords(piece, offset, claims) {
+  const words = claims
+    .flatMap(({ unsupported = [] }) => unsupported)
+    .map(([start, end]) => ({ start: Math.max(start - offset, 0), end: end - offset }));
+  return marked(piece, words, unsupportedWords);
+}
+
 function markedSentences(text, sentences) {
-  return marked(text, sentences, (piece, covering) => {
+  return marked(text, sentences, (piece, covering, offset) => {
     const { tone, name } = gravest(covering.map(({ label }) => label));
-    return link(element(`mark.${tone}`, { title: name }, piece), covering, "views");
+    const words = markedWords(piece, offset, covering.flatMap(({ claims }) => claims));
+    return link(element(`mark.${tone}`, { title: name }, words), covering, "views");
   });
 }
 
@@ -117,13 +126,16 @@ function claimCards(text, sentences, sourceOf) {
   const card = (sentence, claim) => {
     const label = LABELS[claim.label];
     const { title, quote } = sourceOf(claim);
+    // Listed as well as marked: a screen reader skips the marks, and a reworded claim has none.
+    const words = claim.unsupported?.map(([start, end]) => `“${excerpt(text, { start, end })}”`).join(", ");
     const made = element(`div.claim.${label.tone}`, {},
       element("div", {},
         element("small", {}, element("b", {}, label.name), ` · support ${claim.support.toFixed(2)}`),
-        prose(claim.text ?? excerpt(text, claim))),
+        prose(claim.text ?? markedWords(excerpt(text, claim), claim.start, [claim]))),
       element("div", {},
         element("small", {}, title),
         quote && prose(quote)),
+      words && element("p.reasoning", {}, `Unsupported words: ${words}.`),
       claim.reasoning && element("p.reasoning", { dir: "auto" }, claim.reasoning));
     return link(made, [sentence], "views");
   };

@@ -1,0 +1,1 @@
+"""Trains the local judge: `examples.py` has the data, `network.py` the model in PyTorch."""
