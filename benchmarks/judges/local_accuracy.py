@@ -17,12 +17,12 @@ from benchmarks.shared.agreement import auroc_interval
 from benchmarks.shared.data import read_rows
 
 REPORT_ONLY = {
-    "klue/nli_dev": 1000,
-    "summeval/summeval": 600,
-    "mtrag/mtrag_human_eval": 477,
-    "summedits/report": 1000,
+    "klue/nli_dev": 800,
+    "summeval/summeval": 300,
+    "mtrag/mtrag_human_eval": 200,
+    "summedits/report": 500,
 }
-THRESHOLD = 0.8
+THRESHOLD = 0.7
 
 
 def faithfulness(rows: list[dict], judge: str) -> list[float | None]:

@@ -5,7 +5,8 @@
 `local 40`, for example, takes a seeded sample. The data is amazon-science/RAGChecker (Apache-2.0),
 and nothing was fitted or tuned on it. Two people each said which of two answers is more correct,
 more complete and better overall. The difference between the answers' scores is correlated with
-each person's preference. Intervals resample pairs.
+each person's preference. Intervals resample pairs. The local judge's partial credit was chosen on
+`graded_answers.txt`, whose model-written answers have grades for correctness and completeness.
 
 Pearson correlations, on 272 to 274 of the 280 pairs:
 

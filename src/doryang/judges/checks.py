@@ -1,6 +1,6 @@
 """Check that every judge's verdicts, a user's too, are complete and within range."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from itertools import chain, compress
 from typing import Any, cast
 
@@ -47,6 +47,8 @@ def checked_judge(judge: Any) -> Judge:
         raise InputError(
             f"{place} has no {missing[0]}. Subclass doryang.Judge, with name, aspects and judge."
         )
+    if not isinstance(judge.aspects, Mapping):
+        raise InputError(f"{place}: aspects must map each aspect to the fields that it needs.")
     offered = list(judge.aspects)
     if offered and not any(a.startswith((*ASPECTS, PREFERENCE, "rubric:")) for a in offered):
         known = ", ".join(ASPECTS)
@@ -128,7 +130,7 @@ def _checked(
         if checked_against != "contexts":
             chunks = 1
         for claim in verdict.claims:
-            if not (0 <= claim.support <= 1 and claim.weight > 0):
+            if not (0 <= claim.support <= 1 and 0 <= claim.partial <= 1 and claim.weight > 0):
                 return _failed("a claim's support or weight is out of range")
             if not all(0 <= source.chunk < chunks for source in claim.sources):
                 return _failed("a claim's source is not among the chunks")

@@ -1,11 +1,13 @@
 """Metrics that compare the answer with the reference, claim by claim.
 
-Every claim counts once. The noise metrics also trace each claim to the chunks.
+Every claim counts once, and one that is partly right may count in part. The noise metrics also
+trace each claim to the chunks.
 """
 
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Sequence
+from statistics import fmean
 
 from doryang.metrics.declaration import NO_CHUNK_NAMED, metric
 from doryang.metrics.refusals import if_rightly_declined, if_unanswerable
@@ -47,11 +49,13 @@ def answer_correctness(
     It is the F1 of `correctness_precision` and `correctness_recall`: 1 and 0.5 give 0.67. It is 0
     where either is. For an unanswerable question it is 0 if no claim of the answer is correct, and
     otherwise `not_applicable`. A few words, such as "Paris", are read with their question. The
-    `builtin` judge goes by wording, so a right answer in other words scores too low.
+    `builtin` judge goes by wording, so a right answer in other words scores too low. `local` judges
+    whole sentences, and gives part of a point for one that it partly confirms.
     """
     precision, recall = _precision(answer), _recall(case, reference)
     reason = "; ".join(filter(None, (precision.reason, recall.reason))) or None
-    if precision.value == 0 or recall.value == 0:
+    is_wrong = isinstance(answer, Grounding) and not any(map(_is_supported, answer.claims))
+    if precision.value == 0 or recall.value == 0 or (is_wrong and recall.value is None):
         return scored(0.0, reason)
     if recall.value is None:
         return recall
@@ -191,7 +195,8 @@ def _is_supported(claim: Claim) -> bool:
 def _share_supported(claims: Sequence[Claim], whose: str, where: str) -> Score:
     lacking = sum(not _is_supported(claim) for claim in claims)
     reason = f"{lacking} of {len(claims)} {whose} not in the {where}" if lacking else None
-    return scored((len(claims) - lacking) / len(claims), reason)
+    credit = fmean(1.0 if _is_supported(claim) else claim.partial for claim in claims)
+    return scored(credit, reason)
 
 
 def paired(text: str, claims: Grounding, others: Grounding) -> list[tuple[Claim, Claim]]:

@@ -33,8 +33,9 @@ def faithfulness(case: Case, grounding: Grounding) -> Score:
     """Share of the answer's claims that the chunks support.
 
     A language model supports a claim or not, and every claim counts once. The `builtin` and `local`
-    judges may give partial support, and weigh claims by their content. An answer that declines or
-    makes no claim is `not_applicable`. Any other answer scores 0 if `contexts` came back empty.
+    judges may give partial support, and weigh claims by their content. With `local`, the worst
+    claim decides a quarter of the score. An answer that declines or makes no claim is
+    `not_applicable`. Any other answer scores 0 if `contexts` came back empty.
     """
     score = _share_supported(grounding)
     misquotes = any(is_misquote(case, claim) for claim in grounding.claims)

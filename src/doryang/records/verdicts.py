@@ -30,6 +30,8 @@ class Claim(Struct, frozen=True, omit_defaults=True, gc=False):
     """How much of the text's content this claim carries, relative to its other claims."""
     unsupported: tuple[tuple[int, int], ...] = ()
     """The words that lack support, as ranges of the same text, where the judge can tell."""
+    partial: float = 0.0
+    """If it is not supported as a whole, the share of it that is. Correctness counts that."""
 
 
 class Grounding(Struct, frozen=True, tag="grounding"):

@@ -39,6 +39,12 @@ def test_without_a_network_the_error_names_both_ways_out(offline):
         faithfulness(PARAPHRASE)
 
 
+def test_a_python_without_onnx_runtime_is_told_so_before_any_download(offline, monkeypatch):
+    monkeypatch.setitem(sys.modules, "onnxruntime", None)
+    with pytest.raises(doryang.InputError, match="needs ONNX Runtime"):
+        faithfulness(PARAPHRASE)
+
+
 def test_a_damaged_download_is_named(offline, tmp_path):
     folder = tmp_path / "hub" / f"models--{MODEL.replace('/', '--')}" / "snapshots" / REVISION
     folder.mkdir(parents=True)

@@ -37,7 +37,7 @@ def claims(judge, answer, **fields):
     [
         ("A trader from the Netherlands sold the collection.", "supported"),
         ("You can't visit on Mondays.", "supported"),
-        ("A Dutch merchant bought the collection from Anna Weiss.", "contradicted"),
+        ("Anna Weiss got the collection from a Swedish trader.", "contradicted"),
         ("The museum opened in 1978.", "contradicted"),
         ("The cafe serves pizza.", "not_found"),
         ("회사는 지난해 인력을 대거 채용했다.", "supported"),

@@ -5,6 +5,7 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.util import find_spec
 from pathlib import Path
 
 from doryang.judges.local.weights import gist
@@ -20,6 +21,14 @@ _DIGESTS = {
     WEIGHTS: "7c8e29f1115986d032e92b0fbaa0bdef1062a46f658b08705f237c05014a8541",
 }
 _SOURCE = f"{WEIGHTS} and {VOCABULARY} from https://huggingface.co/{MODEL}/tree/{REVISION}"
+
+
+def require_runtime() -> None:
+    if find_spec("onnxruntime") is None:
+        raise InputError(
+            "The local judge needs ONNX Runtime, which Doryang installs only up to Python 3.14. "
+            "Try `pip install onnxruntime`, or use Python 3.14, or set DORYANG_JUDGE=builtin."
+        )
 
 
 def model_folder() -> Path:

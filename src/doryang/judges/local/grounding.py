@@ -12,6 +12,7 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from math import exp
 from operator import attrgetter
+from statistics import fmean
 from typing import NamedTuple, Protocol
 
 from msgspec.structs import replace
@@ -38,6 +39,8 @@ _NO_CLAIM = 0.5
 _SURELY_NO_CLAIM = 0.9
 """The model must be this sure to leave out a whole text, or any part of a reference."""
 _MOST_FURTHER_CHUNKS = 8
+_WORST = 0.25
+"""The share of an answer's weight that goes to its worst claim, so that length cannot hide it."""
 
 
 class JudgedText(NamedTuple):
@@ -109,6 +112,10 @@ def ground(
     claims = {at: _claim(text, at, findings.get(at), sources, passages) for at in kept}
     for at, further in _further_sources(text, claims, findings, sources, passages, model).items():
         claims[at] = replace(claims[at], sources=(*claims[at].sources, *further))
+    if role == "answer":
+        worst = min(claims, key=lambda at: claims[at].support)
+        extra = sum(claim.weight for claim in claims.values()) * _WORST / (1 - _WORST)
+        claims[worst] = replace(claims[worst], weight=round(claims[worst].weight + extra, 2))
     return Grounding(tuple(claims.values()))
 
 
@@ -124,6 +131,7 @@ def _claim(
 ) -> Claim:
     statement, match = text.statements[at], text.matches[at]
     marks: tuple[Span, ...] = ()
+    share = 0.0
     if finding is None:
         support, conflict = float(match.copied), False
         found = list(map(sources.source, match.evidence))
@@ -142,6 +150,9 @@ def _claim(
     elif unknown:
         support = min(support, INVENTED)
         reason = f"{_nowhere(sources)}: {', '.join(unknown)}"
+    elif finding and finding.wrong_words and support < SUPPORTED:
+        right = fmean(1 - wrong for _, wrong in finding.wrong_words)
+        share = support + (1 - support) * (1 - finding.contradiction) ** 2 * right
     if support < SUPPORTED:
         found_at = (
             (text.text.find(word, statement.start, statement.end), word) for word in unknown
@@ -158,6 +169,7 @@ def _claim(
         statement.rewording,
         weight=round(claim_weight(statement.weight, support), 2),
         unsupported=marks,
+        partial=round(share, 4),
     )
 
 

@@ -8,7 +8,6 @@ from functools import lru_cache
 
 import numpy as np
 
-from doryang.judges.builtin.features import SourceMatch
 from doryang.judges.builtin.judge import CaseJudge
 from doryang.judges.builtin.reasons import declines, no_statement
 from doryang.judges.builtin.sources import Sources
@@ -19,6 +18,7 @@ from doryang.judges.local.download import (
     WEIGHTS,
     damage_as_input_error,
     model_folder,
+    require_runtime,
 )
 from doryang.judges.local.encoding import Encoder
 from doryang.judges.local.grounding import (
@@ -41,6 +41,10 @@ from doryang.judges.local.passages import Passages
 from doryang.records.cases import Case
 from doryang.records.verdicts import ChunkVerdict, Grounding, Rating, Unjudged, Usefulness
 
+_PRIOR = 1.6
+"""Added to the log-odds of support. Training is balanced, and most real claims are right."""
+_RELEVANCY_PRIOR = 2.5
+"""Larger, since half of its examples were near misses, which are rare."""
 _USEFUL = 0.5
 _SETTLED = 0.8
 """No further passages are read for statements that are this likely supported, or small talk."""
@@ -94,7 +98,8 @@ class TrainedModel:
     def relevancy(self, question: str, statements: Sequence[Statement]) -> float:
         encoder, network = self._load()
         encoded = relevancy_input(question, statements, encoder)
-        return probability(network.read(encoded).logit("answered", encoded.hypothesis[0]))
+        logit = network.read(encoded).logit("answered", encoded.hypothesis[0])
+        return probability(_RELEVANCY_PRIOR + logit)
 
     def usefulness(
         self, question: str, reference: Sequence[Statement], passages: Passages, chunk: int
@@ -130,7 +135,7 @@ class TrainedModel:
             sources, near = _nearest(output.likeness[tokens], given.encoded.premise)
             findings.append(
                 StatementScores(
-                    _support(output.logit("unsupported", tokens), text.matches[piece.position]),
+                    probability(_PRIOR - output.logit("unsupported", tokens)),
                     probability(output.logit("contradicted", tokens)),
                     [places[part] for part in sources],
                     [places[part] for part in near],
@@ -148,6 +153,7 @@ def _loading(folder: str | None) -> Future[tuple[Encoder, Network]]:
 
     def load() -> None:
         try:
+            require_runtime()
             found = model_folder()
             with damage_as_input_error(found):
                 loaded.set_result((Encoder(found / VOCABULARY), Network(found / WEIGHTS)))
@@ -178,20 +184,19 @@ class _CaseJudge(CaseJudge):
         if not (statements := self.reference.statements):
             return no_statement("reference")
         passages, question = Passages(self.sources, self._model.size), self.readings[-1].text
-        chances = [
-            self._model.usefulness(question, statements, passages, chunk)
-            for chunk in range(len(self.sources.chunks))
-        ]
-        return Usefulness(
-            tuple(
-                ChunkVerdict(chance >= _USEFUL, f"{chance:.0%} likely to help with the reference")
-                for chance in chances
+        support = self._reference_support
+        claims = support.claims if isinstance(support, Grounding) else ()
+        sources = {s.chunk for c in claims if c.label == "supported" for s in c.sources}
+
+        def verdict(chunk: int) -> ChunkVerdict:
+            if chunk in sources:
+                return ChunkVerdict(True, "supports a claim of the reference")
+            chance = self._model.usefulness(question, statements, passages, chunk)
+            return ChunkVerdict(
+                chance >= _USEFUL, f"{chance:.0%} likely to help with the reference"
             )
-        )
 
-
-def _support(unsupported: float, match: SourceMatch) -> float:
-    return probability(-unsupported)
+        return Usefulness(tuple(map(verdict, range(len(self.sources.chunks)))))
 
 
 def _nearest(likeness: Floats, parts: list[slice]) -> tuple[list[int], list[int]]:
