@@ -203,7 +203,7 @@ def test_ragchecker_results():
         ("t.csv", "id,answer,weight\n1,a,2\nTotal,,2\n", "row 3: .Total. sums up"),
         ("t.csv", "id\n1.23457E+17\n", "rounded"),
         ("t.csv", b"\x89PNG\r\n\x1a\n" + bytes(99), "not text"),
-        ("t.csv.gz", gzip.compress(CSV.encode())[:-12], "damaged"),
+        ("t.csv.gz", gzip.compress(CSV.encode(), mtime=0)[:-12], "damaged"),
         ("t.jsonl", JSONL + '\n{"id": "cut', "row 4: this is not valid JSON"),
         ("t.json", '[\n{"id": 1}\n{"id": 2}]', "line 3: this is not valid JSON"),
         ("t.json", '[{"id": 1},', "not valid JSON"),
