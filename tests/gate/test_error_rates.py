@@ -18,6 +18,11 @@ def test_healthy_changes_pass_for_at_most_two_more_runs(cases):
     assert np.mean([each.reruns for each in made]) <= 2 * cases
 
 
+def test_noise_that_hits_whole_runs_rarely_fails_an_endpoint():
+    made = decisions(100, has_baseline=False, shock=0.3, failures=0.03)
+    assert sum(each.verdict != "pass" for each in made) <= 10
+
+
 @pytest.mark.parametrize("scenario", [{"shock": 0.3}, {"flaky": 1}, {"stored_runs": 1}])
 def test_noise_is_not_mistaken_for_a_moved_baseline(scenario):
     assert "undecided" not in {each.verdict for each in decisions(40, **scenario)}
@@ -31,6 +36,9 @@ def test_noise_is_not_mistaken_for_a_moved_baseline(scenario):
         {"cases": 500, "drop": 0.015},
         {"drop": 0.09, "damage": "intermittent"},
         {"drop": 0.055, "has_baseline": False},
+        {"drop": 0.055, "has_baseline": False, "shock": 0.3},
+        {"drop": 0.15, "has_baseline": False, "damage": "intermittent"},
+        {"drop": 0.15, "has_baseline": False, "stored_runs": 1},
     ],
 )
 def test_small_drops_are_detected(scenario):

@@ -63,7 +63,10 @@ from .intervals import (
     weighted_percentile as weighted_percentile,
     wilson_interval as wilson_interval,
 )
-from .permutation import adjusted_p_values as adjusted_p_values
+from .permutation import (
+    adjusted_p_values as adjusted_p_values,
+    whole_run_p_value as whole_run_p_value,
+)
 from .sampling import (
     FALSE_ALARMS as FALSE_ALARMS,
     FEWEST_SCORES as FEWEST_SCORES,

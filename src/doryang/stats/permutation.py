@@ -1,5 +1,6 @@
-"""A paired permutation test over many metrics and groups, with Westfall and Young's correction."""
+"""Paired permutation tests. Many metrics and groups get Westfall and Young's correction."""
 
+from collections.abc import Iterator
 from functools import cache
 from itertools import combinations
 
@@ -60,6 +61,19 @@ def adjusted_p_values(
     return np.asarray((least <= observed[:, None]).mean(axis=1))
 
 
+def whole_run_p_value(before: Floats, after: Floats) -> float:
+    """The p-value of "some cases fell", from scores by run and case of which some vary.
+
+    Whole runs are shuffled, so it allows for noise that hits all cases of a run. It is never below
+    one over the number of ways to split the runs. Cases that rose offset nothing.
+    """
+    scores = np.concatenate([before, after])
+    varying = scores[:, np.fmax.reduce(scores) > np.fmin.reduce(scores)]
+    drops = _drops(varying, _splits(len(before), len(after)))
+    sums = np.concatenate([np.maximum(part, 0).sum(axis=1) for part in drops]).round(6)
+    return float((sums >= sums[0]).mean())
+
+
 @cache
 def _splits(before: int, after: int) -> Floats:
     """Each way to call `before` of the runs the earlier ones. The true way comes first."""
@@ -77,22 +91,26 @@ def _bundles(groups: Indices) -> Indices:
 
 
 def _tabulate(scores: Floats, weights: Floats, starts: Indices, splits: Floats) -> Floats:
-    """Each bundle's statistic under each split: drops, weighted by how steady each side is."""
+    """Each bundle's statistic under each split."""
+    parts = [np.add.reduceat(weights * part, starts, axis=1) for part in _drops(scores, splits)]
+    # Whole numbers add up exactly, so that ties stay ties.
+    return np.ascontiguousarray(np.rint(np.concatenate(parts).T * 1e6))
+
+
+def _drops(scores: Floats, splits: Floats) -> Iterator[Floats]:
+    """By split and case, the drop, weighted by how steady each side is. A few splits at a time."""
     seen = (~np.isnan(scores)).astype(np.float64)
     count = seen.sum(axis=0)
     centred = np.nan_to_num(scores - np.nansum(scores, axis=0) / count)
     squares = (centred**2).sum(axis=0)
     damping = float((squares / (count - 1)).mean()) + _LEAST_VARIANCE
-    parts = []
     for part in np.array_split(
         splits, min(len(splits), len(splits) * len(count) // _MOST_CELLS + 1)
     ):
         earlier, total = part @ seen, part @ centred
         drop = total * count / np.maximum(earlier * (count - earlier), 1)
         within = np.maximum(squares - drop * total, 0) / np.maximum(count - 2, 1)
-        parts.append(np.add.reduceat(weights * drop / (within + damping), starts, axis=1))
-    # Whole numbers add up exactly, so that ties stay ties.
-    return np.ascontiguousarray(np.rint(np.concatenate(parts).T * 1e6))
+        yield drop / (within + damping)
 
 
 def _sums(drawn: Floats, groups: Indices, each_case: bool) -> Floats:

@@ -18,6 +18,7 @@ from doryang.gate.deciding.context import OUTAGE_METRICS, GateContext
 from doryang.gate.deciding.tallies import (
     Tally,
     at_extremes,
+    latest_runs,
     mean_drops,
     missing_judgements,
     scaled_scores,
@@ -28,7 +29,7 @@ from doryang.gate.deciding.tallies import (
 )
 from doryang.gate.records import Finding
 from doryang.records.runs import Note
-from doryang.stats import Flags, Floats, adjusted_p_values
+from doryang.stats import Flags, Floats, adjusted_p_values, whole_run_p_value
 
 STANDS_OUT = 1.6
 """A case that drops by more than this many standard errors is blamed, or tested again."""
@@ -36,9 +37,13 @@ STANDS_OUT = 1.6
 _STORED_LEVEL = 0.04
 _MOST_STORED_RUNS = 8
 _MOST_CANDIDATE_RUNS = 3
+_SUSPECT_LEVEL = 0.06
+"""In place of `_STORED_LEVEL`, where more runs can confirm what is found."""
+_WHOLE_RUN_LEVEL = 0.025
+_MORE_RUNS = 4
 
 
-def exact_test(gate: GateContext, watched: Flags, tolerance: float) -> list[Finding]:
+def exact_test(gate: GateContext, watched: Flags, tolerance: Floats) -> list[Finding]:
     """Any move the wrong way beyond `tolerance`, which is on each metric's own scale."""
     healthy = gate.healthy
     worst, best = worst_and_best(healthy)
@@ -67,13 +72,13 @@ def fewest_broken_cases(stored_runs: int, candidate_runs: int) -> int:
 async def stored_test(gate: GateContext, watched: Flags) -> list[Finding]:
     """Test the candidate against the stored runs, if the old version cannot be run.
 
-    An application is run a second time. Anything that shifts a whole run, such as a provider's bad
-    hour, looks like a regression to this test.
+    An application is run a second time, and again before it fails. In files of answers, anything
+    that shifts a whole run looks like a regression.
     """
-    healthy, candidate = _latest(gate.healthy, _MOST_STORED_RUNS), gate.candidate
+    healthy, candidate = latest_runs(gate.healthy, _MOST_STORED_RUNS), gate.candidate
     if gate.reruns is not None and candidate.runs == 1:
         candidate = candidate.joined([await gate.second_run()])
-    candidate = _without_outages(_latest(candidate, _MOST_CANDIDATE_RUNS))
+    candidate = _without_outages(latest_runs(candidate, _MOST_CANDIDATE_RUNS))
     if (fewest := fewest_broken_cases(healthy.runs, candidate.runs)) > 1:
         message = (
             "Without the old version to run, a single broken case cannot be detected: it takes "
@@ -86,7 +91,39 @@ async def stored_test(gate: GateContext, watched: Flags) -> list[Finding]:
             )
         gate.notes.append(Note(message))
     weights = watched * stability_weights(Tally.of(healthy) + Tally.of(candidate))
-    return shuffle_test(gate, healthy, candidate, weights, _STORED_LEVEL, fresh=False)
+    level = _STORED_LEVEL if gate.reruns is None else _SUSPECT_LEVEL
+    findings = shuffle_test(gate, healthy, candidate, weights, level, fresh=False)
+    if gate.reruns is None or not any(finding.verdict == "fail" for finding in findings):
+        return findings
+    return await _in_further_runs(gate, healthy, candidate, watched, findings)
+
+
+async def _in_further_runs(
+    gate: GateContext,
+    healthy: ScoreMatrix,
+    candidate: ScoreMatrix,
+    watched: Flags,
+    findings: list[Finding],
+) -> list[Finding]:
+    """The findings that last, when each further run counts as one piece of evidence."""
+    later = [await gate.run_candidate(np.arange(gate.size)) for _ in range(_MORE_RUNS)]
+    after = _without_outages(candidate.joined(later))
+    level = max(_WHOLE_RUN_LEVEL, 1 / math.comb(healthy.runs + after.runs, after.runs))
+    old, new, lasting = Tally.of(healthy), Tally.of(after), []
+    drops, clear = mean_drops(old, new), watched & (standardised_drops(old, new) > STANDS_OUT)
+    for finding in findings:
+        row = healthy.rows[finding.metric or ""]
+        scores = [scaled_scores(side)[:, row, watched[row]] for side in (healthy, after)]
+        scored = (~np.isnan(scores[1])).sum(axis=1)
+        blamed = worst_first(drops[row], clear[row] if clear[row].any() else watched[row])
+        if finding.verdict != "fail" or np.median(scored) < scored.max() / 2:
+            lasting.append(finding)  # Runs without scores clear nothing.
+        elif len(blamed) and whole_run_p_value(*scores) <= level + ROUNDING:
+            basis = f"in {after.runs} runs against the stored baseline"
+            lasting.append(got_worse(healthy, after, row, blamed, basis))
+        else:
+            gate.notes.append(Note(f"{finding.message} Further runs did not confirm it."))
+    return lasting
 
 
 def shuffle_test(
@@ -135,10 +172,6 @@ def _whatever_the_judge_missed(
         return list(certain.values())
     possible = [row for row in test(worst) if missing[row].any()]
     return [hangs_on_judge(candidate, row, missing[row]) for row in possible]
-
-
-def _latest(matrix: ScoreMatrix, runs: int) -> ScoreMatrix:
-    return replace(matrix, values=matrix.values[-runs:], statuses=matrix.statuses[-runs:])
 
 
 def _without_outages(candidate: ScoreMatrix) -> ScoreMatrix:

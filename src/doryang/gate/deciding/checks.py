@@ -4,8 +4,8 @@ A stated rule fails at once. A proposed rule, or any rule on failures, latency o
 if a fresh run of all cases trips it too. If there is no application to run, or the change fails
 anyway, the first run decides. A metric that has lost every score trips its rules.
 
-If cases were removed or relabelled, a rule sees its baseline mean plus the change on the cases that
-remain.
+If only some of the baseline's cases can be compared, a rule sees its baseline mean plus the change
+on those.
 """
 
 import dataclasses
@@ -128,15 +128,15 @@ def _check(
 
     # The rule may have been measured on more cases than are compared now.
     shift = 0.0 if rule.mean is None or before is None else round(rule.mean - before, 12)
-    terms = before if rule.mean is None else rule.mean
+    reference = before if rule.mean is None else rule.mean
     if run.info(rule.metric).percentile:
         # Cases do not add up to a percentile, so it is taken as it is on those compared.
-        shift, terms = 0.0, before
-    if terms is None and rule.kind == "max_drop":
+        shift, reference = 0.0, before
+    if reference is None and rule.kind == "max_drop":
         message = f"{subject} has no score in the baseline, so its drop cannot be checked."
         return RuleCheck(rule=rule, value=seen, verdict="undecided", message=message)
     info, value = run.info(rule.metric), None if seen is None else seen + shift
-    tripped = [trips(rule, each + shift, terms or 0.0, info) for each in (worst, best)]
+    tripped = [trips(rule, each + shift, reference or 0.0, info) for each in (worst, best)]
     if value is None or any(tripped) != all(tripped):
         message = f"{subject} lies between {min(worst, best):.4f} and {max(worst, best):.4f}, "
         message += "depending on scores that the judge failed to give."
@@ -144,7 +144,7 @@ def _check(
     if not any(tripped):
         return RuleCheck(rule=rule, value=value, verdict="pass")
     limit = format_value(rule.metric, rule.limit, 4) if info.percentile else f"{rule.limit:g}"
-    was = format_value(rule.metric, terms or 0, 4)
+    was = format_value(rule.metric, reference or 0, 4)
     breach = {
         "floor": f"below its floor of {limit}",
         "ceiling": f"above its ceiling of {limit}",

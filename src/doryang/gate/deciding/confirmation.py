@@ -12,7 +12,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from doryang.experiments import ScoreMatrix
-from doryang.gate.deciding.blame import count_cases, worst_first
+from doryang.gate.deciding.blame import count_cases, got_worse, worst_first
 from doryang.gate.deciding.case_tests import STANDS_OUT, shuffle_test
 from doryang.gate.deciding.context import GateContext
 from doryang.gate.deciding.reproduction import (
@@ -40,7 +40,9 @@ _SAMPLE_REPEATS = 3
 async def screen_and_confirm(gate: GateContext, watched: Flags) -> list[Finding]:
     leads = await screen(gate, watched)
     findings = await _confirm_cases(gate, leads) or await _confirm_shifts(gate, leads)
-    return [_with_other_suspects(gate, leads, finding) for finding in findings]
+    if any(finding.verdict == "fail" for finding in findings):
+        return _with_other_suspects(gate, leads, findings)
+    return findings
 
 
 async def _confirm_cases(gate: GateContext, leads: Leads) -> list[Finding]:
@@ -50,6 +52,7 @@ async def _confirm_cases(gate: GateContext, leads: Leads) -> list[Finding]:
     tested = leads.suspects[:, positions]
     repeats = 6 if 12 * len(positions) <= max(gate.size, 60) else 3
     old, new = await gate.run_both(positions, repeats)
+    leads.suspects[:, positions] &= standardised_drops(Tally.of(old), Tally.of(new)) > STANDS_OUT
     weights = tested.astype(np.float64)
     findings = shuffle_test(gate, old, new, weights, _FINALISTS_LEVEL, each_case=True)
     fresh = leads.seen.take(positions) + Tally.of(old) + Tally.of(new)
@@ -95,17 +98,24 @@ async def _confirm_shifts(gate: GateContext, leads: Leads) -> list[Finding]:
     )
 
 
-def _with_other_suspects(gate: GateContext, leads: Leads, finding: Finding) -> Finding:
-    """Add the suspects that were not run on both versions, so that the finding names them all."""
-    if finding.rule != CASES_GOT_WORSE or finding.metric is None:
-        return finding
-    row = gate.healthy.rows[finding.metric]
-    others = leads.suspects[row].copy()
-    others[leads.finalists] = False
-    ranked = gate.healthy.ids[worst_first(mean_drops(gate.healthy_tally, leads.seen)[row], others)]
-    named = set(finding.cases)
-    more = [case for case in ranked if case not in named]
-    if not more:
-        return finding
-    message = f"{finding.message} It is worse than stored on another {count_cases(len(more))}."
-    return replace(finding, cases=(*finding.cases, *more), message=message)
+def _with_other_suspects(gate: GateContext, leads: Leads, findings: list[Finding]) -> list[Finding]:
+    """The first test that fails ends the search, so name the suspects that nothing has cleared."""
+    healthy, named = gate.healthy, {id for finding in findings for id in finding.cases}
+    drops, findings = mean_drops(gate.healthy_tally, Tally.of(gate.candidate)), list(findings)
+    failed = {f.metric: at for at, f in enumerate(findings) if f.rule == CASES_GOT_WORSE}
+    for name, row in healthy.rows.items():
+        known = set(findings[failed[name]].cases) if name in failed else named
+        more = worst_first(
+            drops[row], leads.suspects[row] & [id not in known for id in healthy.ids]
+        )
+        if len(more) and name in failed:
+            first = findings[failed[name]]
+            message = (
+                f"{first.message} It is worse than stored on another {count_cases(len(more))}."
+            )
+            cases = (*first.cases, *healthy.ids[more])
+            findings[failed[name]] = replace(first, cases=cases, message=message)
+        elif len(more):
+            basis = "against the stored baseline"
+            findings.append(got_worse(healthy, gate.candidate, row, more, basis))
+    return findings

@@ -1,11 +1,11 @@
 """Decides whether a candidate passes: by the rules, and by tests of its cases.
 
 Improvements never offset cases that got worse. If the application is declared deterministic, any
-drop beyond the tolerance fails, except on metrics that a model judges: that judge is still noisy,
-so they keep the statistical test.
+drop beyond the tolerance fails, except on metrics whose judge is noisy itself. Those keep the
+statistical test.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -25,6 +25,7 @@ from doryang.gate.deciding.context import GateContext, Reruns
 from doryang.gate.deciding.tallies import missing_judgements
 from doryang.gate.records import (
     BASELINE_VERSION,
+    CASES_GOT_WORSE,
     Decision,
     Finding,
     MeasuredRule,
@@ -34,6 +35,8 @@ from doryang.gate.records import (
 from doryang.metrics import COMPLETED_CASES
 from doryang.records.runs import Note
 from doryang.stats import Flags
+
+_ACROSS_PROCESSORS = 0.01
 
 
 @dataclass(frozen=True)
@@ -46,6 +49,10 @@ class Policy:
     exempt: Mapping[str, Flags] = field(default_factory=dict)
     """For each metric, the cases that the case tests leave out."""
     seed: int = 0
+    repeatable: Collection[str] = ()
+    """Metrics whose model gives the same score each time, to within `_ACROSS_PROCESSORS`."""
+    thorough: bool = False
+    """Tests the cases even if a rule has failed the change already."""
 
 
 async def decide(
@@ -63,7 +70,14 @@ async def decide(
     for metric, cases in policy.exempt.items():
         if metric in healthy.rows:
             watched[healthy.rows[metric]] &= ~cases
-    exact = _free_of_models(healthy, candidate) & policy.deterministic & healthy.bounded[:, None]
+    repeatable = np.array([name in policy.repeatable for name in healthy.rows])
+    varying = np.array([info.by_model for info in healthy.metrics]) & ~repeatable
+    tolerance = np.maximum(policy.tolerance, _ACROSS_PROCESSORS * repeatable)[:, None]
+    exact = (
+        _free_of_models(healthy, candidate, varying)
+        & policy.deterministic
+        & healthy.bounded[:, None]
+    )
 
     def is_final(check: RuleCheck) -> bool:
         return check.verdict == "fail" and (
@@ -75,13 +89,13 @@ async def decide(
         checks = [RuleCheck(rule=r, value=None, verdict="skipped", message=reason) for r in rules]
     else:
         checks = check_rules(rules, healthy, candidate)
-    findings = exact_test(gate, watched & exact, policy.tolerance) if exact.any() else []
+    findings = exact_test(gate, watched & exact, tolerance) if exact.any() else []
     settled = any(map(is_final, checks)) or _any_fails(findings)
 
-    if not settled and (noisy := watched & ~exact).any():
+    if (policy.thorough or not settled) and (noisy := watched & ~exact).any():
         test = screen_and_confirm if method == "confirmed" else stored_test
         findings += await test(gate, noisy)
-        settled = _any_fails(findings)
+        settled = settled or _any_fails(findings)
     if any(check.verdict == "fail" for check in checks):
         if not settled and any(finding.rule == BASELINE_VERSION for finding in findings):
             checks = [_in_doubt(check) for check in checks]
@@ -111,9 +125,8 @@ def _any_fails(findings: Sequence[Finding]) -> bool:
     return any(finding.verdict == "fail" for finding in findings)
 
 
-def _free_of_models(healthy: ScoreMatrix, candidate: ScoreMatrix) -> Flags:
+def _free_of_models(healthy: ScoreMatrix, candidate: ScoreMatrix, by_model: Flags) -> Flags:
     """By metric and case, whether the score depends on no model's judgement."""
-    by_model = np.array([info.by_model for info in healthy.metrics])
     free = np.repeat(~by_model[:, None], len(healthy.ids), axis=1)
     # A model also decides whether its metric applies, and so whether a case counts as completed.
     lapsed = (candidate.statuses == NOT_APPLICABLE).any(axis=0)
@@ -158,7 +171,11 @@ def _one_for_each_metric(
     every = [*stated, *of_cases, *proposed]
     chosen: dict[str | None, Finding] = {}
     for finding in sorted(every, key=lambda finding: finding.verdict != "fail"):
-        chosen.setdefault(finding.metric, finding)
+        first = chosen.setdefault(finding.metric, finding)
+        if finding.rule == CASES_GOT_WORSE and finding.verdict == first.verdict:
+            chosen[finding.metric] = replace(
+                first, cases=(*dict.fromkeys(first.cases + finding.cases),)
+            )
     for check in unmet:
         finding = chosen[check.rule.metric]
         if check.verdict == "fail" and finding.rule != check.rule.name:

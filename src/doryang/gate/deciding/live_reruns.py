@@ -1,7 +1,8 @@
-"""Answer and score suspect cases again, on the new version and the old."""
+"""Answer and score cases again, on the new version and the old."""
 
 from collections.abc import Sequence
 from contextlib import AbstractAsyncContextManager, AsyncExitStack
+from dataclasses import dataclass, field
 
 from doryang.experiments import ScoreMatrix
 from doryang.records.cases import Case
@@ -9,49 +10,67 @@ from doryang.runs import Application, Evaluation, fill_empty_rankings, fill_omit
 from doryang.stats import Indices
 
 
+@dataclass
+class OldVersion:
+    """It is started when it is first needed, and stays up until `started` is closed."""
+
+    commit: str | None
+    """`None` for `[gate.baseline_app]`."""
+    start: AbstractAsyncContextManager[Application]
+    started: AsyncExitStack
+    answers: dict[str, Case] = field(default_factory=dict)
+    """Its latest answer to each case that it was asked."""
+    _application: Application | None = None
+
+    @property
+    def name(self) -> str:
+        return self.commit or "[gate.baseline_app]"
+
+    async def ask(self, cases: Sequence[Case]) -> None:
+        application = await self.application()
+
+        async def answer(case: Case) -> None:
+            self.answers[case.id] = await application.answer(case)
+
+        await for_each(cases, answer, application.concurrency)
+
+    async def application(self) -> Application:
+        if self._application is None:
+            self._application = await self.started.enter_async_context(self.start)
+        return self._application
+
+
+@dataclass(frozen=True)
 class LiveReruns:
-    """`cases` are the candidate's answered cases, in the order of `healthy`.
-
-    The old version is only started once it is needed, and stays up until `started` is closed.
-    """
-
-    def __init__(
-        self,
-        evaluation: Evaluation,
-        healthy: ScoreMatrix,
-        cases: Sequence[Case],
-        new: Application,
-        old: AbstractAsyncContextManager[Application] | None,
-        started: AsyncExitStack,
-    ) -> None:
-        self._evaluation = evaluation
-        self._healthy = healthy
-        self._cases = cases
-        self._new = new
-        self._start_old = old
-        self._old: Application | None = None
-        self._started = started
+    evaluation: Evaluation
+    healthy: ScoreMatrix
+    cases: Sequence[Case]
+    """The candidate's answered cases, in the order of `healthy`."""
+    new: Application
+    old: OldVersion | None
 
     @property
     def has_baseline(self) -> bool:
-        return self._start_old is not None
+        return self.old is not None
 
     async def candidate(self, positions: Indices) -> ScoreMatrix:
-        [matrix] = await self._rerun([self._new], positions, 1)
+        [matrix] = await self._rerun([self.new], positions, 1)
+        return matrix
+
+    async def baseline(self, positions: Indices, repeats: int) -> ScoreMatrix:
+        assert self.old is not None
+        [matrix] = await self._rerun([await self.old.application()], positions, repeats)
         return matrix
 
     async def both(self, positions: Indices, repeats: int) -> tuple[ScoreMatrix, ScoreMatrix]:
-        if self._old is None and self._start_old is not None:
-            self._old = await self._started.enter_async_context(self._start_old)
-        if self._old is None:
-            raise RuntimeError("there is no old version to run")
-        old, new = await self._rerun([self._old, self._new], positions, repeats)
+        assert self.old is not None
+        old, new = await self._rerun([await self.old.application(), self.new], positions, repeats)
         return old, new
 
     async def _rerun(
         self, versions: Sequence[Application], positions: Indices, repeats: int
     ) -> list[ScoreMatrix]:
-        asked = [self._cases[position] for position in positions.tolist()]
+        asked = [self.cases[position] for position in positions.tolist()]
         # Versions take turns on each case, so that whatever changes over time touches both alike.
         calls = [(version, case) for _ in range(repeats) for case in asked for version in versions]
         answers: dict[int, Case] = {}
@@ -59,13 +78,15 @@ class LiveReruns:
         async def answer(number: int) -> None:
             version, case = calls[number]
             answers[number] = await version.answer(case)
-            self._evaluation.progress("Confirming", len(answers), len(calls))
+            if self.old and version is not self.new:
+                self.old.answers[case.id] = answers[number]
+            self.evaluation.progress("Asking again", len(answers), len(calls))
 
-        await for_each(range(len(calls)), answer, self._new.concurrency)
+        await for_each(range(len(calls)), answer, self.new.concurrency)
         fresh = [answers[number] for number in range(len(calls))]
-        filled = fill_empty_rankings(fill_omitted([*fresh, *self._cases]))[: len(fresh)]
-        scores = await self._evaluation.scores_of(filled)
-        healthy, step = self._healthy.take(positions), len(versions)
+        filled = fill_empty_rankings(fill_omitted([*fresh, *self.cases]))[: len(fresh)]
+        scores = await self.evaluation.scores_of(filled)
+        healthy, step = self.healthy.take(positions), len(versions)
         size = len(asked) * step
         return [
             healthy.with_scores(

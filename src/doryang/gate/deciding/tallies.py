@@ -132,6 +132,10 @@ def at_extremes(matrix: ScoreMatrix) -> tuple[ScoreMatrix, ScoreMatrix]:
     return worst, best
 
 
+def latest_runs(matrix: ScoreMatrix, runs: int) -> ScoreMatrix:
+    return replace(matrix, values=matrix.values[-runs:], statuses=matrix.statuses[-runs:])
+
+
 def segment_codes(matrix: ScoreMatrix) -> Indices:
     """Each case's segment as a number, or -1 if the case is in none of the largest segments."""
     sizes = Counter(segment for segment in matrix.segments if segment is not None)
