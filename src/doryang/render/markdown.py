@@ -14,6 +14,7 @@ from doryang.render.view import (
     Indented,
     Line,
     Table,
+    Text,
     View,
     one_line,
     pieces,
@@ -40,7 +41,7 @@ def _blocks(view: View) -> Iterator[str]:
             summary = f"<details><summary>{_line(view.summary)}</summary>"
             yield "\n\n".join([summary, *_blocks(view.view), "</details>"])
         case Bullets():
-            yield _first([f"- {indent(markdown(item), '  ').lstrip()}" for item in view.items])
+            yield _first([f"- {indent(_item(item), '  ').lstrip()}" for item in view.items])
         case Table():
             if view.title:
                 yield f"### {_line(view.title)}"
@@ -52,6 +53,13 @@ def _blocks(view: View) -> Iterator[str]:
         case _:
             if line := _line(view):
                 yield line
+
+
+def _item(item: View) -> str:
+    """Mere lines stay together, as a paragraph for each would spread the list out."""
+    parts = item if isinstance(item, list) else [item]
+    lines = [part for part in parts if isinstance(part, str | Text | tuple)]
+    return _cell(lines) if len(lines) == len(parts) else markdown(item)
 
 
 def _table(table: Table) -> str:

@@ -10,6 +10,7 @@ from typing import TextIO
 import rich.table
 import rich.text
 from rich import box
+from rich.cells import cell_len, set_cell_size
 from rich.console import Console, Group, RenderableType
 from rich.padding import Padding
 
@@ -27,6 +28,9 @@ from doryang.render.view import (
     one_line,
     pieces,
 )
+
+WIDTH = 100
+"""The columns of plain text."""
 
 _STYLES = {
     "": "",
@@ -48,9 +52,15 @@ def print_view(view: View, file: TextIO, width: int | None = None) -> None:
 
 def plain_text(view: View) -> str:
     page = io.StringIO()
-    console = Console(file=page, width=100, force_jupyter=False, color_system=None)
+    console = Console(file=page, width=WIDTH, force_jupyter=False, color_system=None)
     console.print(_drawn(view, console.width), crop=False)
     return page.getvalue()
+
+
+def clipped(text: str, columns: int) -> str:
+    """One line that takes no more than these columns. A Korean letter takes two."""
+    line = one_line(text)
+    return line if cell_len(line) <= columns else set_cell_size(line, columns - 1).rstrip() + "…"
 
 
 def _drawn(view: View, width: int, indent: int = 0) -> RenderableType:

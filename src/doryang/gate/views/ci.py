@@ -1,4 +1,4 @@
-"""The gate's decision for CI: as tests, JUnit XML, and GitHub's job summary and annotations."""
+"""The gate's decision for CI: as tests, JUnit XML, Markdown and GitHub's annotations."""
 
 import re
 from collections import Counter
@@ -8,8 +8,8 @@ from typing import Literal
 from xml.etree import ElementTree
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from doryang.experiments import net_change_view
 from doryang.gate.records import (
     CASES_GOT_WORSE,
     COMPARABILITY,
@@ -18,22 +18,24 @@ from doryang.gate.records import (
     GateVerdict,
     RuleCheck,
 )
-from doryang.gate.views import decision
+from doryang.gate.views.blame import DOUBTS, WORSE, Blame
+from doryang.gate.views.decision import details, provenance
+from doryang.gate.views.summary import HEADLINES, IF_MEANT, conclusion, finding_text, summary
 from doryang.render import wording
 from doryang.render.markdown import markdown
-from doryang.render.view import Bullets, Folded, Heading, Table, Text, View, one_line
+from doryang.render.view import Heading, one_line
 from doryang.runs import Results
 
-MOST_SUMMARY_BYTES = 900_000
-"""GitHub drops a step's summary above 1 MiB. The rest is left to what else the step writes."""
+MOST_MARKDOWN_BYTES = 60_000
+"""GitHub refuses a comment above 65,536 characters. The rest is for what the workflow adds."""
 MOST_ANNOTATIONS = 10
 """GitHub shows this many of each severity for a step."""
 
-_CASES_IN_SUMMARY = 10
+_CASES_IN_MARKDOWN = 30
 _CASES_IN_TEST = 20
 _LONGEST_ANNOTATION = 1000
 _SIGNS = {"pass": "✅", "fail": "❌", "undecided": "⚠️"}
-_CUT_SHORT = "The summary stops here, at GitHub's limit. `--json` and `--html` have the rest."
+_LEFT_OUT = "A part is left out here for its size. `doryang gate --full` and the HTML page have it."
 _ELEMENTS = {"fail": "failure", "undecided": "error", "skipped": "skipped"}
 # XML 1.0 has no way to write these, not even escaped.
 _UNWRITABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -52,19 +54,30 @@ def gate_tests(result: GateResult) -> list[GateTest]:
     by_test: dict[str, list[Finding]] = {CASES_GOT_WORSE: []}
     by_test |= {check.rule.name: [] for check in result.checks}
     general: list[Finding] = []
-    for finding in decision.findings(result):
+    for finding in sorted(result.findings, key=lambda finding: finding.verdict != result.verdict):
         by_test.get(finding.rule, general).append(finding)
 
     cases = _test(CASES_GOT_WORSE, by_test[CASES_GOT_WORSE], result.run)
     rules = [_rule(check, by_test, result.run) for check in result.checks]
     if general:
-        cause = f"Cannot tell. {decision.subject(general[0])}; see the test {COMPARABILITY}."
+        cause = f"Cannot tell. {_subject(general[0])}; see the test {COMPARABILITY}."
         # If the comparison itself is in doubt, a test that found nothing has not passed.
         if cases.verdict == "pass" or result.verdict == "undecided":
             cases = _in_doubt(cases, cause)
         if result.verdict == "undecided" and any(f.rule == COMPARABILITY for f in general):
             rules = [_in_doubt(test, cause) for test in rules]
-    return [_test(COMPARABILITY, general, result.run), cases, *rules]
+    tests = [_test(COMPARABILITY, general, result.run), cases, *rules]
+    return [_with_command(test, result.accept_command) for test in tests]
+
+
+def _with_command(test: GateTest, command: str | None) -> GateTest:
+    if command is None or test.verdict in ("pass", "skipped"):
+        return test
+    return replace(test, details=f"{test.details}\n\n{IF_MEANT} {command}")
+
+
+def _subject(finding: Finding) -> str:
+    return WORSE if finding.rule == CASES_GOT_WORSE else DOUBTS.get(finding.rule, finding.rule)
 
 
 def _in_doubt(test: GateTest, cause: str) -> GateTest:
@@ -78,26 +91,26 @@ def _rule(check: RuleCheck, by_test: Mapping[str, Sequence[Finding]], run: str) 
     if by_test[rule.name]:
         return _test(rule.name, by_test[rule.name], run)
     message = check.message or f"{rule.metric} is {wording.number(check.value, 3, rule.metric)}."
-    details = [message]
+    texts = [message]
     if check.verdict == "fail":
         # The gate makes one finding of a metric's breaches, which holds the cases to blame.
         every = chain.from_iterable(by_test.values())
-        details += [
-            describe(f, run) for f in every if f.metric == rule.metric and f.verdict == "fail"
+        texts += [
+            _describe(f, run) for f in every if f.metric == rule.metric and f.verdict == "fail"
         ]
-    return GateTest(rule.name, check.verdict, message, "\n\n".join(details))
+    return GateTest(rule.name, check.verdict, message, "\n\n".join(texts))
 
 
 def _test(name: str, findings: Sequence[Finding], run: str) -> GateTest:
     if not findings:
         return GateTest(name, "pass")
     more = f" (and {len(findings) - 1:,} more)" if len(findings) > 1 else ""
-    details = "\n\n".join(describe(finding, run) for finding in findings)
-    return GateTest(name, findings[0].verdict, findings[0].message + more, details)
+    text = "\n\n".join(_describe(finding, run) for finding in findings)
+    return GateTest(name, findings[0].verdict, findings[0].message + more, text)
 
 
-def describe(finding: Finding, run: str) -> str:
-    lines = [f"{decision.subject(finding)}: {finding.message}"]
+def _describe(finding: Finding, run: str) -> str:
+    lines = [f"{_subject(finding)}: {finding.message}"]
     if finding.cases:
         lines.append(f"Cases: {wording.some(finding.cases, _CASES_IN_TEST)}")
         # Such findings may name cases that were removed, which the run does not hold.
@@ -120,7 +133,8 @@ def junit_xml(result: GateResult) -> str:
     suite = ElementTree.SubElement(root, "testsuite", counts, name="doryang gate")
 
     properties = ElementTree.SubElement(suite, "properties")
-    facts = [("verdict", result.verdict), ("run", result.run), *decision.provenance(result)]
+    accepted = [("accepted", wording.note(note)) for note in result.accepted]
+    facts = [("verdict", result.verdict), *accepted, ("run", result.run), *provenance(result)]
     for name, value in facts:
         ElementTree.SubElement(properties, "property", name=name.lower(), value=value)
 
@@ -133,7 +147,7 @@ def junit_xml(result: GateResult) -> str:
             ElementTree.SubElement(case, "system-out").text = test.details
 
     remarks = [
-        *(f"On record: {wording.note(note)}" for note in result.accepted),
+        *(f"Accepted: {wording.note(note)}" for note in result.accepted),
         *(f"Note: {wording.note(note)}" for note in result.notes),
     ]
     if remarks:
@@ -144,59 +158,33 @@ def junit_xml(result: GateResult) -> str:
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{body}\n'
 
 
-def step_summary(result: GateResult, run: Results) -> str:
-    """Markdown to append to the file that `$GITHUB_STEP_SUMMARY` names."""
-    kept, room = [], MOST_SUMMARY_BYTES - len(_CUT_SHORT) - 2
-    for block in map(markdown, _summary_blocks(result, run)):
-        room -= len(block.encode()) + 2
-        if room < 0:
-            kept.append(_CUT_SHORT)
-            break
-        kept.append(block)
-    return "\n\n".join(kept) + "\n\n"
+def gate_markdown(result: GateResult, run: Results) -> str:
+    """For the job summary and the pull request's comment. Parts that are too long are left out."""
+    blame = Blame(result, run)
+    headline = Heading(f"{_SIGNS[result.verdict]} Doryang: {HEADLINES[result.verdict].lower()}")
+    parts = [headline, conclusion(blame), *summary(blame), *details(blame, _CASES_IN_MARKDOWN)]
+    blocks = list(filter(None, map(markdown, parts)))
+    while len((text := "\n\n".join(blocks) + "\n\n").encode()) > MOST_MARKDOWN_BYTES:
+        longest = max(range(len(blocks)), key=lambda at: len(blocks[at].encode()))
+        if len(blocks[longest]) <= len(_LEFT_OUT):
+            return "\n\n".join([*blocks[:2], _LEFT_OUT, ""])
+        blocks[longest] = _LEFT_OUT
+    return text
 
 
-def _summary_blocks(result: GateResult, run: Results) -> Iterator[View]:
-    headline = decision.HEADLINES[result.verdict].lower()
-    yield [Heading(f"{_SIGNS[result.verdict]} Doryang: {headline}"), decision.conclusion(result)]
-    # Before the findings, so that a reviewer sees these however long the summary gets.
-    if result.accepted:
-        notes = [Text(wording.note(note), limit=1000) for note in result.accepted]
-        yield [Heading("Accepted or loosened"), Bullets(notes)]
-    for blame in decision.blames(result, run, _CASES_IN_SUMMARY):
-        yield list(_finding_view(blame))
-    yield from net_change_view(result.changes, run.record.metrics)
-    if result.checks:
-        count = wording.counted(len(result.checks), "rule")
-        yield Folded(count, decision.rules_table(result.checks))
-    facts = [("Run", result.run), *decision.provenance(result)]
-    facts += [("Note", wording.note(note)) for note in result.notes]
-    yield Bullets([Text(f"{label}: {fact}", limit=1000) for label, fact in facts])
-
-
-def _finding_view(blame: decision.Blame) -> Iterator[View]:
-    finding = blame.finding
-    yield Heading(Text(f"{_SIGNS[finding.verdict]} {decision.subject(finding)}", limit=200))
-    yield Text(finding.message, limit=1500)
-    rows = [
-        (case.id, case.segment, case.question if case.present else "not in this run", case.problem)
-        for case in blame.cases
-    ]
-    if rows:
-        cut = [[Text(cell, limit=200) for cell in row] for row in rows]
-        yield Table(["Case", "Segment", "Question", "Now"], cut)
-    if blame.more:
-        yield f"And {blame.more:,} more, in the HTML report."
-
-
-def annotations(result: GateResult) -> list[str]:
-    """Workflow commands to print, one a line: findings as errors, acceptances as warnings."""
+def annotations(result: GateResult, run: Results) -> list[str]:
+    """Workflow commands to print, one a line: acceptances as warnings, then an error a group."""
+    blame = Blame(result, run)
+    warnings = [("accepted", wording.note(note)) for note in result.accepted]
     errors = [
-        (f"{finding.verdict}: {decision.subject(finding)}", describe(finding, result.run))
-        for finding in decision.findings(result)
+        (
+            f"{group.verdict}: {blame.heading(group)}",
+            "\n".join(finding_text(finding, result) for finding in group.findings),
+        )
+        for group in blame.groups
+        if group.findings
     ]
-    warnings = [("accepted or loosened", wording.note(note)) for note in result.accepted]
-    return [*_commands("error", errors), *_commands("warning", warnings)]
+    return [*_commands("warning", warnings), *_commands("error", errors)]
 
 
 def _commands(severity: str, entries: list[tuple[str, str]]) -> Iterator[str]:

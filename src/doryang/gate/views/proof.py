@@ -3,12 +3,14 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
+from pathlib import Path
 from string import ascii_uppercase
 
-from doryang.gate.records import Defect, MeasuredRule, RuleProof, RuleVerdict
+from doryang.gate.records import Acceptance, Defect, MeasuredRule, RuleProof, RuleVerdict
+from doryang.gate.terms.changes import coverage, is_baseline_change
 from doryang.gate.views.decision import basis, healthy_values
-from doryang.render.view import Column, Line, Table, Text, View, paragraphs
-from doryang.render.wording import counted, note_line, number
+from doryang.render.view import Bullets, Column, Line, Table, Text, View, paragraphs
+from doryang.render.wording import counted, note_line, number, some
 
 _VERDICTS: dict[RuleVerdict, Text] = {
     "sound": Text("sound", "good"),
@@ -33,6 +35,18 @@ def proof_view(proof: RuleProof) -> View:
         _defects(proof),
         [*_loosening_lines(proof), *map(note_line, proof.notes)],
         [f"Wrote {proof.path}"] if proof.path else [],
+    )
+
+
+def acceptance_view(acceptance: Acceptance, path: Path) -> View:
+    renewed, traded = any(map(is_baseline_change, acceptance.changes)), acceptance.traded
+    files = (
+        f"{path.name}, the new baseline and any change to the settings" if renewed else path.name
+    )
+    return paragraphs(
+        [(Text("Accepted: ", "good"), acceptance.reason), Bullets(coverage(acceptance))],
+        [Text(f"Got worse: {some(traded, 100)}", "muted")] if traded[3:] else [],
+        [f"Commit {files}. The pull request then shows this."],
     )
 
 
