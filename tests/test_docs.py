@@ -92,7 +92,7 @@ def test_the_tutorial_leads_to_a_gated_change():
     assert re.search(r"Evidence not retrieved .* sunday", done.stdout)
     assert re.search(r"Claim not confirmed .* fine", done.stdout)
     failed, passed = done.stdout.split("Gate failed.")[1].split("Gate passed.")
-    assert set(re.findall(r"^  • ([a-z]+) ", failed, re.M)) == {"fine", "card"}
+    assert set(re.findall(r"^• ([a-z]+) ", failed, re.M)) == {"fine", "card"}
     assert "YES      Is the gate proven?" in passed
     committed = Repository(Path("library")).git("ls-files").split()
     assert {"baseline.json", ".github/workflows/doryang.yml"} <= set(committed)

@@ -16,10 +16,11 @@ has Doryang's extra runs on a healthy change.
     All cases flaky               0.8%, 0.025     5.0%, 0.167      1.8%, 0.217    3.0
     Run-wide shock                1.2%, 0.010*    7.0%, 0.108     13.6%, 0.160    2.5
     One stored run                5.0%, 0.010*    7.2%, 0.095      0.6%, 0.182    1.5
-    No old version, 30 cases      4.8%, 0.103     6.6%, 0.152      0.4%, 0.361    1.0
+    No old version, 30 cases      2.0%, 0.098     6.6%, 0.152      0.4%, 0.361    1.3
 
-In the rows of docs/benchmarks.md, the extra runs are 1.3 at 30 cases, 1.4 at 100, 1.2 at 500 and
-1.0 without an old version. Confirming an intermittent or uniform drop costs about 6.5 runs.
+In the rows of docs/benchmarks.md, the extra runs are 1.3 at 30 cases, 1.4 at 100, 1.2 at 500, and
+1.2 without an old version, or 2.0 with run-wide noise. Confirming an intermittent or uniform drop
+costs about 6.5 runs.
 """
 
 import os

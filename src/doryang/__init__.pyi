@@ -63,6 +63,7 @@ from .gate import (
     GateResult as GateResult,
     MeasuredRule as MeasuredRule,
     RuleProof as RuleProof,
+    aaccept_change as aaccept_change,
     accept_change as accept_change,
     acheck_gate as acheck_gate,
     ameasure_baseline as ameasure_baseline,

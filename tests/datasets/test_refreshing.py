@@ -279,7 +279,7 @@ def test_the_command():
     doryang.build_cases(log(THEN, segment=str), size=30)
     write_jsonl("log.jsonl", log(NOW, seed=1, segment=str))
     shown = command("cases", "refresh", "log.jsonl").stdout
-    assert "Nothing was changed" in shown and "needs a new baseline" in shown and "visa" in shown
+    assert "Nothing was changed" in shown and "doryang baseline" in shown and "visa" in shown
     assert (
         doryang_json("cases", "refresh", "log.jsonl", "--apply", "--size", 80)["cases_after"] >= 80
     )

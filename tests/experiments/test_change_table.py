@@ -20,10 +20,10 @@ def test_the_net_change_shows_what_moved_and_counts_the_rest():
     }
     view = net_change_view(changes, [MetricInfo("errors", "", higher_is_better=False)])
     rows = [" ".join(line.split()) for line in plain_text(view).splitlines()]
-    assert rows[3:] == [
+    assert rows[2:] == [
         "errors ↓ 0.500 0.250 better -0.250 -0.350 to -0.150 9/10 0 1",
         "unlisted 0.500 0.250 worse -0.250 -0.350 to -0.150 9/10 2 0",
         "No score moved on 1 other metric.",
     ]
-    assert "### Net change" in markdown(view) and "| worse <b>" in markdown(view)
+    assert "| worse <b>" in markdown(view)
     assert '<span class="tag bad">worse</span>' in show(view)

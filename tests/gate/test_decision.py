@@ -133,6 +133,12 @@ def test_a_smoke_split_skips_the_rules():
     assert (decision.verdict, decision.checks[0].verdict) == ("pass", "skipped")
 
 
+def test_a_repeatable_model_is_exact_but_for_what_processors_differ_by():
+    policy = {"reruns": None, "deterministic": True, "repeatable": ["grade"]}
+    assert gate(run(grade={3: 4.995}), **policy).verdict == "pass"
+    assert gate(run(grade={3: 4.9}), **policy).verdict == "fail"
+
+
 def test_a_deterministic_application_fails_beyond_the_tolerance_without_reruns():
     decision = gate(run(recall={1: 0.95, 2: 0.94}), deterministic=True, tolerance=0.05)
     assert (decision.method, decision.reruns) == ("deterministic", 0)

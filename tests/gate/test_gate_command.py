@@ -56,42 +56,12 @@ def test_an_old_version_that_has_moved_too_is_no_pass(repository, monkeypatch):
 
 
 def test_a_trade_off_can_be_accepted_but_covers_only_its_cases(repository):
-    assert "nothing to accept" in doryang("accept", "--reason", "x", status=2).stderr
     repository.write(gated.app(broken=[7]))
-    gate("fail")
     doryang("accept", "--reason", "Pier 7 has closed.")
+    repository.commit()
     assert "Pier 7 has closed." in gate("pass")["accepted"][0]["message"]
     repository.write(gated.app(broken=[7], noisy=[8]))
-    assert "c8" in blamed(gate("fail"))
-
-
-@pytest.mark.parametrize(
-    ("change", "named"),
-    [
-        (gated.cases(range(29)), "removed"),
-        (gated.cases(c4={"relevant_ids": ["x"]}), "relabelled"),
-        ({"prompt.txt": "Be long."}, "prompt.txt"),
-    ],
-)
-def test_changed_cases_or_prompts_wait_for_acceptance(repository, change, named):
-    repository.write(change)
-    result = gate("undecided")
-    assert named in messages(result)
-    assert result["changes"]["retrieval_recall"]["paired"] >= 29
-    doryang("accept", "--reason", "Meant.")
-    gate("pass")
-
-
-def test_accepting_a_prompt_does_not_accept_what_it_breaks(repository):
-    repository.write({"prompt.txt": "Be long."} | gated.app(broken=[7]))
-    gate("undecided")
-    doryang("accept", "--reason", "Meant.")
-    assert blamed(gate("fail")) == {"c7"}
-
-
-def test_added_cases_are_listed_and_the_rest_compared(repository):
-    repository.write(gated.cases(range(32)) | gated.app(broken=[30, 31]))
-    assert ["c30", "c31"] in [note.get("cases") for note in gate("pass")["notes"]]
+    assert blamed(gate("fail")) == {"c8"}
 
 
 def test_on_the_smoke_split_only_case_tests_apply(repository):
@@ -110,14 +80,15 @@ def test_on_the_smoke_split_only_case_tests_apply(repository):
             "faithfulness",
         ),
         (lambda baseline: baseline["fingerprint"]["judges"][0].update(version="0"), "builtin"),
-        (lambda baseline: baseline["rules"][0].update(limit=0.01), "no reason on record"),
     ],
 )
-def test_another_scorer_or_a_weakened_file_is_undecided(repository, edit, named):
+def test_another_scorer_needs_the_old_version(repository, edit, named):
     baseline = json.loads(Path("baseline.json").read_text())
     edit(baseline)
     Path("baseline.json").write_text(json.dumps(baseline))
-    assert named in messages(gate("undecided"))
+    assert named in messages(gate("pass"))
+    result = gate("undecided", "latest")
+    assert named in messages(result) and "faithfulness" not in result["changes"]
 
 
 def test_a_damaged_baseline_is_bad_input(repository):
@@ -208,6 +179,11 @@ def test_files_of_answers_use_the_fallback_and_say_so():
     worse = [row | {"answer": "Take bus d."} for row in answers(wrong=range(4))]
     result = gate("fail", write_jsonl("new.jsonl", worse))
     assert (result["method"], blamed(result)) == ("stored_baseline", set("0123"))
+    assert result["accept_command"].endswith("--from new.jsonl")
+    doryang("accept", "--reason", "Bus d is slower.")
+    gate("pass", "new.jsonl")
+    worse = [row | {"answer": "Take bus e."} for row in answers(wrong=range(7))]
+    assert blamed(gate("fail", write_jsonl("later.jsonl", worse))) == set("456")
 
 
 def test_imported_runs_are_gated_but_not_proven():

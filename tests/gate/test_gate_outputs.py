@@ -1,53 +1,196 @@
 import re
 from math import nan
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
 from markdown_it import MarkdownIt
 from msgspec.structs import replace
-from support.gate_results import AWKWARD, DEFECTS, candidate, failed, passed, proof, rule, undecided
+from rich.cells import cell_len
+from support import gated
+from support.commands import doryang
+from support.gate_results import (
+    AWKWARD,
+    DEFECTS,
+    candidate,
+    failed,
+    passed,
+    proof,
+    regression,
+    rule,
+    undecided,
+)
 from support.healthy_runs import trials_of
+from support.stored_runs import stored_run
 
 from doryang.gate.deciding.checks import check_rules
-from doryang.gate.records import Finding
+from doryang.gate.records import EarlierCase, Finding, RuleCheck
 from doryang.gate.views import ci
+from doryang.gate.views.blame import DOUBTS
 from doryang.gate.views.ci import gate_tests, junit_xml
 from doryang.gate.views.decision import gate_view
 from doryang.gate.views.proof import proof_view
+from doryang.records.cases import Case
+from doryang.records.runs import MetricInfo, Note
+from doryang.records.scores import scored
 from doryang.render.terminal import plain_text
+from doryang.render.view import one_line
 from doryang.render.wording import show_command
+from doryang.runs import CAUSES
 
 
 def verdicts(result):
     return {test.name: test.verdict for test in gate_tests(result)}
 
 
-def test_a_failure_leads_with_the_cases_to_blame():
-    shown = plain_text(gate_view(failed(), candidate()))
-    in_order = [
-        "Gate failed. 2 findings in 7 cases; 1 of 2 rules held.",
-        "c0 [fares] When does the last ferry leave? (0)",
-        "1 claim is unsupported",
-        "and 2 more",
-        "doryang show 0123456789 c0",
-        "As above: c1, c3",
-        "Rules not met",
-        "worse -0.233",
-        "it halves the cost",
-        "Judge: builtin",
-        "120 calls",
-        "Two cases were added",
-    ]
-    places = [shown.index(text) for text in in_order]
+KOREAN = "마지막 여객선은 여섯 시에 떠납니다. " * 40
+
+
+def shown(result, run, **options):
+    lines = plain_text(gate_view(result, run, **options)).splitlines()
+    return "\n".join(line.rstrip() for line in lines)
+
+
+def assert_in_order(text, *parts):
+    places = [text.index(part) for part in parts]
     assert places == sorted(places)
 
 
-def test_many_findings_are_listed_in_brief_but_a_new_doubt_is_not():
-    result = failed()
-    findings = (*result.findings * 5, *undecided().findings)
-    shown = plain_text(gate_view(replace(result, findings=findings), candidate()))
-    assert shown.count("below its floor") == 3 and shown.count("FAIL ") == 10
-    assert "served model: m-1 → m-2" in shown
+def doubt(rule, message, **fields):
+    return Finding(rule=rule, verdict="undecided", message=message, **fields)
+
+
+def test_nine_findings_of_one_cause_are_one_group_that_leads_with_the_cause():
+    result, run = regression(accepted=(Note("Cheaper. It covers: a new judge."),))
+    text = shown(result, run)
+    assert_in_order(
+        text,
+        "Gate failed. 14 cases to blame",
+        "Accepted: Cheaper. It covers: a new judge.",
+        "Evidence not retrieved: 14 cases, mostly in billing",
+        "Their scores: retrieval_recall 1.00 → 0.25, answer_relevancy 1.00 → 0.25",
+        "• c15 [routes] When?",
+        "Before: retrieval_recall 1.00 · chunks: times (gold)",
+        "“At six.",
+        "After:  retrieval_recall 0.25 · chunks: pets",
+        "“No idea.",
+        "the tokenizer",
+        '$ doryang accept --reason "…"',
+    )
+    assert "fell." not in text and "`doryang gate --full`" in text.splitlines()[-1]
+
+
+def test_the_full_view_has_every_finding_case_and_rule():
+    text = shown(*regression(notes=(Note("Mind this."),) * 9), full=True)
+    assert text.count(" fell. ") == 9 and all(f"• c{at} " in text for at in range(2, 16))
+    assert_in_order(text, "faithfulness floor 0.8", "9 notes", "Judge: builtin")
+    assert "--full" not in text
+
+
+def test_two_faults_are_two_groups_and_each_shows_its_worst_case():
+    lost, invented = ("c2", "c3", "c4"), ("c20", "c21")
+    causes = dict.fromkeys(lost, "not_retrieved") | dict.fromkeys(invented, "claim_invented")
+    result, run = regression(causes | {"c5": "ranked_low", "c6": None})
+    first, second = result.findings[:2]
+    findings = replace(first, cases=invented), replace(second, cases=(*lost, "c5", "c6"))
+    assert_in_order(
+        shown(replace(result, findings=findings), run),
+        "Evidence not retrieved: 3 cases in billing\n  Their scores: ndcg@1 1.00 → 0.25.",
+        "Claim not confirmed: 2 cases in routes\n  Their scores: answer_relevancy 1.00 → 0.25.",
+        "Other causes: ranked too low (1), no clear cause (1).",
+        "• c2 ",
+        "• c20 ",
+        "Claim not confirmed: Read the claims",
+    )
+
+
+def test_the_case_that_fell_furthest_comes_first_unless_its_old_answer_is_missing():
+    result, run = regression(dict.fromkeys(["c2", "c3", "c4"], "not_retrieved"))
+    before = result.before | {
+        "c2": replace(result.before["c2"], case=None),
+        "c3": replace(result.before["c3"], scores={"retrieval_recall": 0.5}),
+    }
+    text = shown(replace(result, before=before), run)
+    assert_in_order(text, "• c4 ", "• c3 ", "• c2 ", "Before: retrieval_recall 1.00\n  After:")
+
+
+def test_long_answers_are_shown_from_where_they_differ():
+    result, _ = regression({"c0": "claim_invented"})
+    old, new = (Case(id="c0", answer=f"{KOREAN}{end}") for end in ("여섯 시.", "아홉 시."))
+    run = stored_run([new], {"answer_relevancy": [scored(0.0)]})
+    text = shown(replace(result, before={"c0": EarlierCase({}, old)}), run)
+    assert_in_order(text, "여섯 시.”", "아홉 시.”")
+    assert "The same answer." in shown(replace(result, before={"c0": EarlierCase({}, new)}), run)
+
+
+def test_without_a_cause_the_findings_speak_for_themselves():
+    assert_in_order(
+        shown(failed(), candidate()),
+        "Gate failed. 7 cases to blame; 1 of 2 rules held.",
+        "Cases got worse: 7 cases",
+        "below its floor of 0.8",
+        "After:  faithfulness 0.00 · chunks: “The last ferry",
+    )
+
+
+def test_slowness_is_not_put_down_to_the_slow_cases_other_faults():
+    result, _ = regression({"c0": "not_retrieved"})
+    slow = MetricInfo("latency_p95", "", higher_is_better=False, percentile=95, unit="seconds")
+    run = stored_run([Case(id="c0")], {slow.name: [scored(9.0)]}, metrics=(slow,))
+    finding = Finding(rule="a", verdict="fail", metric=slow.name, cases=("c0",), message="Slow.")
+    assert "Rules not met: 1 case\n  Slow." in shown(replace(result, findings=(finding,)), run)
+
+
+def test_a_stated_rule_shows_its_reason_under_the_cause():
+    stated = rule("ndcg@1", stated=True, reason="Wrong times strand people.")
+    result, run = regression(checks=(RuleCheck(rule=stated, value=0.6, verdict="fail"),))
+    findings = (result.findings[0], replace(result.findings[1], rule=stated.name))
+    assert "Stated: Wrong times strand people." in shown(replace(result, findings=findings), run)
+
+
+def test_a_change_that_waits_for_an_acceptance_shows_beside_a_failure_and_blames_no_case():
+    result, run = regression()
+    waiting = doubt("comparability", "2 cases were relabelled.", cases=("c20", "c21"))
+    assert_in_order(
+        shown(replace(result, findings=(waiting, *result.findings)), run),
+        "14 cases to blame",
+        "Evidence not retrieved",
+        "Changed since the baseline\n  2 cases were relabelled. (c20, c21)",
+    )
+    alone = replace(result, verdict="undecided", findings=(waiting,))
+    assert_in_order(shown(alone, run), "A change waits to be accepted", "$ doryang accept")
+    assert result.accept_command in gate_tests(alone)[0].details
+    assert "accept" not in shown(replace(alone, accept_command=None), run)
+
+
+@pytest.mark.parametrize("text", [KOREAN, "word " * 400, "x" * 2000, AWKWARD * 9], ids=len)
+def test_the_summary_fits_thirty_lines_and_still_names_every_kind_of_finding(text):
+    causes = dict(zip((f"c{at}" for at in range(22)), [*CAUSES] * 2, strict=True))
+    result, run = regression(causes, text)
+    of_causes = [replace(result.findings[0], cases=(id,)) for id in causes]
+    doubts = [doubt(rule, text) for rule in DOUBTS for _ in range(9)]
+    waiting = RuleCheck(rule=rule(), value=None, verdict="skipped", message="Another judge.")
+    crowded = replace(
+        result,
+        findings=(*of_causes, *doubts),
+        checks=(waiting,),
+        accepted=(Note("Cheaper. It covers: a new judge."),),
+        notes=(Note(text),) * 9,
+    )
+    for each in (result, replace(result, findings=tuple(of_causes)), crowded):
+        summary = shown(each, run)
+        assert len(summary.splitlines()) <= 30 and max(map(cell_len, summary.splitlines())) <= 100
+        assert "What to try" in summary and "$ doryang accept" in summary
+        assert "Before: " in summary or each is crowded
+    assert all(part in summary for part in (*DOUBTS.values(), "Cheaper.", "Another judge."))
+
+
+def test_no_acceptance_is_cut_or_folded_however_many_there_are():
+    accepted = tuple(Note(f"{'Because. ' * 99}It covers: floor-{at}-gone.") for at in range(40))
+    result, run = regression(accepted=accepted)
+    for text in (shown(result, run), ci.gate_markdown(result, run), junit_xml(result)):
+        top = re.split("Evidence not retrieved|<testcase", text)[0]
+        assert all(f"floor-{at}-gone" in top for at in range(40))
 
 
 def test_a_rule_without_a_finding_of_its_own_still_names_cases():
@@ -58,20 +201,27 @@ def test_a_rule_without_a_finding_of_its_own_still_names_cases():
 def test_skipped_rules_are_counted_and_those_of_one_reason_share_a_line():
     scores = trials_of({"faithfulness": [[1.0] * 4], "mrr": [[nan] * 4], "hit@5": [[nan] * 4]})
     checks = check_rules([rule(name) for name in scores.rows], scores, scores)
-    shown = plain_text(gate_view(passed(checks=tuple(checks)), candidate()))
-    assert "1 of 3 rules held (2 skipped)." in shown
-    assert "Skipped 2 rules on mrr, hit@5: No case with a weight was scored." in shown
-    assert shown.count("Skipped") == 1
+    text = shown(passed(checks=tuple(checks)), candidate())
+    assert "1 of 1 rule held." in text
+    assert "Skipped 2 rules on mrr, hit@5: No case with a weight was scored." in text
+    assert text.count("Skipped") == 1
 
 
-def test_a_pass_is_short():
-    lines = plain_text(gate_view(passed(), candidate())).splitlines()
-    assert lines[0].startswith("Gate passed") and len(lines) <= 8
+def test_a_pass_is_short_and_has_what_moved_and_the_notes():
+    result = passed(changes=failed().changes, notes=failed().notes)
+    assert shown(result, candidate()).splitlines() == [
+        "Gate passed. No case was shown to be worse, and 2 of 2 rules held.",
+        "Net change, noise included: faithfulness 1.000 → 0.767.",
+        "",
+        "Note: Two cases were added. (c28, c29)",
+        "",
+        "`doryang gate --full` prints everything.",
+    ]
 
 
 def test_a_removed_case_is_named_without_a_command_that_would_fail():
-    shown = plain_text(gate_view(undecided(), candidate()))
-    assert "gone (not in this run)" in shown and "doryang show" not in shown
+    text = shown(undecided(), candidate())
+    assert "(gone)" in text and "doryang show" not in text
 
 
 def test_the_command_quotes_an_id():
@@ -79,10 +229,10 @@ def test_the_command_quotes_an_id():
 
 
 def test_a_terminal_gets_no_commands_from_users_text():
-    for view in (gate_view(failed(AWKWARD), candidate(AWKWARD)), proof_view(proof(AWKWARD))):
-        shown = plain_text(view)
-        assert "[red]" in shown
-        assert not re.search(r"\x1b|##\[|^\s*::", shown, re.MULTILINE)
+    for view in (gate_view(*regression(text=AWKWARD), full=True), proof_view(proof(AWKWARD))):
+        text = plain_text(view)
+        assert "[red]" in text
+        assert not re.search(r"\x1b|##\[|^\s*::", text, re.MULTILINE)
 
 
 def test_a_large_proof_fits_a_hundred_columns():
@@ -138,25 +288,44 @@ def test_users_text_stays_text_in_the_summary(text):
         blocks = MarkdownIt("commonmark").enable(["table", "strikethrough"]).parse(markdown)
         return [part.type for block in blocks for part in (block, *(block.children or ()))]
 
-    run = candidate(text)
-    summary = ci.step_summary(failed(text), run)
-    plain_run = candidate("Plain", id="9876543210")
-    assert structure(summary) == structure(ci.step_summary(failed("Plain"), plain_run))
-    assert not re.search(r"http://|www\.|@someone|:tada:|#1|\$x", MarkdownIt().render(summary))
+    def summary(text):
+        waiting = (doubt("comparability", text), failed(text).findings[0])
+        result, run = regression({"c20": "not_retrieved"}, text, accepted=(Note(text),))
+        return ci.gate_markdown(replace(result, findings=(*result.findings, *waiting)), run)
+
+    awkward = summary(text)
+    # A longer text leaves room for fewer cases, so a plain one of its length is the measure.
+    assert structure(awkward) == structure(summary(re.sub(r"\S", "x", one_line(text))))
+    assert not re.search(r"http://|www\.|@someone|:tada:|#1|\$x", MarkdownIt().render(awkward))
 
 
-def test_the_summary_keeps_within_githubs_limit():
-    result = failed("<" * 5000)
-    summary = ci.step_summary(replace(result, findings=result.findings * 200), candidate())
-    assert len(summary.encode()) <= ci.MOST_SUMMARY_BYTES + 2 < 2**20
-    assert "it halves the cost" in summary and "stops here" in summary
+@pytest.mark.parametrize("count", [200, 1])
+def test_markdown_leaves_out_only_what_would_not_fit_a_comment(count):
+    result, run = regression(text=KOREAN, accepted=(Note("It halves the cost."),))
+    text = ci.gate_markdown(replace(result, findings=result.findings * count), run)
+    assert len(text.encode()) <= ci.MOST_MARKDOWN_BYTES
+    assert ("left out" in text) == (count > 1)
+    assert_in_order(
+        text, "It halves the cost.", "doryang accept", "<details>", "How it was decided"
+    )
+    assert text.count("<details>") == text.count("</details>")
 
 
-def test_annotations_are_encoded_and_few():
-    finding = Finding(rule="mrr floor 1 in a, b: 5%", verdict="fail", message=AWKWARD)
-    lines = ci.annotations(replace(failed(), findings=(finding,) * 25))
-    assert [line.split()[0] for line in lines] == ["::error"] * 10 + ["::warning"]
-    assert lines[0].startswith("::error title=Doryang fail%3A mrr floor 1 in a%2C b%3A 5%25::")
-    assert "100%25" in lines[0] and not re.search(r"[\r\n\x1b]|##\[", "".join(lines))
-    assert "16 more" in lines[9]
-    assert ci.annotations(passed()) == []
+def test_annotations_are_encoded_and_one_for_each_group():
+    result, run = regression(text=AWKWARD, accepted=(Note("5% cheaper."),) * 25)
+    lines = ci.annotations(result, run)
+    assert [line.split()[0] for line in lines] == ["::warning"] * 10 + ["::error"]
+    assert "5%25 cheaper" in lines[0] and "16 more" in lines[9]
+    title = "Doryang fail%3A Evidence not retrieved%3A 14 cases%2C mostly in billing"
+    assert lines[10].startswith(f"::error title={title}::answer_relevancy fell.")
+    assert not re.search(r"[\r\n\x1b]|##\[", "".join(lines))
+    assert ci.annotations(passed(), run) == []
+
+
+def test_the_command_prints_the_summary_or_everything_and_writes_markdown(repository):
+    repository.write(gated.app(broken=[7]))
+    short = doryang("gate", "--markdown", "summary.md", status=1).stdout
+    full = doryang("gate", "--full", status=1).stdout
+    heading = "Evidence not retrieved: 1 case"
+    assert all(heading in text for text in (short, full, Path("summary.md").read_text("utf-8")))
+    assert "How it was decided" in full and "How it was decided" not in short

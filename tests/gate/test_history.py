@@ -9,7 +9,7 @@ from doryang.gate.records import Baseline
 from doryang.gate.versions.history import (
     TARGET_VARIABLES,
     HistoryMissing,
-    committed_versions,
+    default_target,
     is_behind,
     measuring_commit,
     read_at,
@@ -130,28 +130,15 @@ def test_links_count_as_they_were_committed(repository):
     assert read_at(repository.path, repository.commit(), FILE) == b"loose"
 
 
-def last_committed(root, path):
-    return next(committed_versions(root, [path]), None)
-
-
-def test_deleting_a_file_keeps_its_last_content(repository, tmp_path):
-    assert last_committed(tmp_path, FILE) is None
-    assert last_committed(repository.path, FILE) is None
-    repository.commit({"baseline.json": "first"})
-    repository.branch("change")
-    repository.commit({"baseline.json": "second"})
-    repository.merge("change")
-    repository.write({"baseline.json": None})
-    assert last_committed(repository.path, FILE) == b"second"
+def test_the_default_branch_is_a_target_only_from_another(repository, tmp_path):
     repository.commit()
-    repository.commit({"app.py": "two"})
-    assert last_committed(repository.path, FILE) == b"second"
-
-
-def test_a_staged_rename_keeps_the_last_content(repository):
-    repository.commit({"baseline.json": "floors"})
-    repository.git("mv", "baseline.json", "기준.json")
-    assert last_committed(repository.path, Path("기준.json")) == b"floors"
+    assert default_target(repository.path) == "HEAD"
+    repository.branch("trunk")
+    assert default_target(repository.path) == "main"
+    clone = repository.clone(tmp_path / "clone")
+    assert default_target(clone.path) == "HEAD"
+    clone.branch("change")
+    assert default_target(clone.path) == "trunk"
 
 
 @pytest.mark.parametrize("merge", [Repository.merge, Repository.squash_merge])

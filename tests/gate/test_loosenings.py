@@ -10,7 +10,7 @@ from support.commands import doryang, doryang_json
 from support.gating import blamed, gate, messages
 from support.repositories import Repository
 
-from doryang.gate.terms.baseline_file import read_baseline, sealed, write_baseline
+from doryang.gate.terms.baseline_file import read_baseline, write_baseline
 
 FILE = Path("baseline.json")
 TOLERANT = "deterministic = true\n[gate]\ntolerance = {}\n"
@@ -44,29 +44,75 @@ def started(folder, more):
     return made, proof
 
 
-@pytest.mark.parametrize(
-    "change",
-    [
-        lambda baseline: baseline.update(excluded=["retrieval_recall", "retrieval_precision"]),
-        lambda baseline: baseline.update(tolerance=1),
-        lambda baseline: baseline["rules"][0].update(mean=5),
-        lambda baseline: baseline["cases"]["c7"]["scores"].update(retrieval_recall=[0, 0, 0]),
-    ],
-    ids=["excluded", "tolerance", "mean", "scores"],
-)
-def test_a_committed_edit_is_noticed_and_hides_nothing(repository, change):
+def measure_a_broken_version(repository):
+    repository.write(gated.app(noisy=[7, 8]))
+    measure()
+    repository.write(gated.app())
+
+
+def measure_fewer_cases(repository):
+    repository.write(gated.cases(range(20)))
+    measure()
+    repository.write(gated.cases())
+
+
+def edited(change):
+    return lambda _: edit(change)
+
+
+def set_to(more):
+    return lambda repository: repository.write(gated.settings(more))
+
+
+WEAKENINGS = {
+    "out of the gate": edited(lambda b: b.update(excluded=["retrieval_recall"])),
+    "raise [gate] tolerance": edited(lambda b: b.update(tolerance=1)),
+    "to 0.1": edited(lambda b: b["rules"][0].update(limit=0.1)),
+    "remove 'retrieval_recall floor": edited(lambda b: b["rules"].pop(0)),
+    "edited by hand": edited(lambda b: b["cases"]["c7"]["scores"].update(retrieval_recall=[0] * 3)),
+    "another judge's scores": edited(lambda b: b["fingerprint"]["judges"][0].update(version="0")),
+    "deleted": lambda _: FILE.unlink(),
+    "worse scores for c7, c8": measure_a_broken_version,
+    "rests on one run": lambda _: doryang("baseline", "--runs", 1),
+    "lacks 10 cases": measure_fewer_cases,
+    "[gate] baseline_app changed": set_to('[gate.baseline_app]\npython = "ferries:answer"\n'),
+    "[gate] smoke changed": set_to('[gate]\nsmoke = "full"\n'),
+}
+
+
+@pytest.mark.parametrize("named", WEAKENINGS)
+def test_a_change_cannot_weaken_its_gate_unseen(repository, named):
     repository.branch("change")
-    edit(change)
+    WEAKENINGS[named](repository)
     repository.commit()
-    assert "edited by hand" in messages(gate("undecided", "--base", "main"))
-    assert "edited by hand" in messages(gate("undecided"))
+    assert named in messages(gate("undecided", "--base", "main"))
     repository.write(gated.app(broken=[7]))
-    assert blamed(gate("fail", "--base", "change")) == {"c7"}
+    assert blamed(gate("fail", "--base", "main")) == {"c7"}
+    repository.write(gated.app())
+    doryang("accept", "--reason", "Meant.")
+    assert gate("pass", "--base", "main")["accepted"][0]["message"].startswith("Meant.")
 
 
-def test_an_exclusion_without_a_record_does_not_count(repository):
-    write_baseline(sealed(replace(read_baseline(FILE), excluded=("faithfulness",))), FILE)
-    assert "take faithfulness out of the gate" in messages(gate("undecided"))
+@pytest.mark.parametrize(
+    ("setting", "named"),
+    [
+        ("deterministic = true\n", "deterministic is off"),
+        (gated.rule(floor=0.99), "remove 'retrieval_recall floor 0.99'"),
+    ],
+)
+def test_what_only_the_targets_settings_hold_cannot_go_unseen(repository, setting, named):
+    repository.commit(gated.settings(setting))
+    repository.write(gated.settings())
+    assert named in messages(gate("undecided", "--base", "HEAD"))
+    doryang("accept", "--base", "HEAD", "--reason", "Meant.")
+    assert named in gate("pass", "--base", "HEAD")["accepted"][0]["message"]
+
+
+def test_an_accepted_baseline_cannot_be_edited_afterwards(repository):
+    repository.write(gated.app(noisy=range(30)))
+    doryang("accept", "--reason", "More chunks.")
+    edit(lambda baseline: baseline["rules"][0].update(limit=0.1))
+    assert "to 0.1" in messages(gate("fail", "--base", "main"))
 
 
 def test_a_later_tolerance_is_a_loosening_and_deterministic_is_not(repository):
@@ -80,13 +126,11 @@ def test_a_later_tolerance_is_a_loosening_and_deterministic_is_not(repository):
     measure("--reason", "Chunks vary.")
     repository.write(gated.app(noisy=[7]))
     assert "Chunks vary." in gate("pass", "--base", "main")["accepted"][0]["message"]
-    repository.write(gated.settings(TOLERANT.format(0.8)))
-    assert "once already" in refusal("--reason", "More.")
 
 
 def test_a_newly_stated_drop_that_exempts_cases_is_a_loosening(repository):
     repository.write(gated.settings(gated.rule(floor=0.95, max_drop=1.0)))
-    assert "what the case tests have guarded" in refusal()
+    assert "replace the case tests on" in refusal()
 
 
 def test_a_drop_rules_reference_cannot_sink_step_by_step(tmp_path):
@@ -96,11 +140,12 @@ def test_a_drop_rules_reference_cannot_sink_step_by_step(tmp_path):
     repository.commit()
     repository.branch("change")
     repository.commit(gated.app(noisy=range(4)))
-    assert "from 1 to 0.9111" in refusal()
+    assert "from 0.9111, not 1" in refusal()
     repository.commit(gated.app(noisy=range(6)))
-    measure("--reason", "More chunks.")
+    doryang("accept", "--reason", "More chunks.")
     repository.commit()
     gate("pass", "--base", "main")
+    repository.merge("change")
     repository.commit(gated.app(noisy=range(9)))
     assert "once already" in refusal("--reason", "Yet more.")
 
@@ -115,8 +160,8 @@ def test_another_kind_of_rule_is_no_way_to_a_second_loosening(repository):
     assert "once already" in refusal("--reason", "Twice.")
     rules = tuple(replace(r, limit=0.5) if r.stated else r for r in once.rules)
     again = (*once.loosenings, replace(once.loosenings[0], reason="Twice."))
-    write_baseline(sealed(replace(once, rules=rules, loosenings=again)), FILE)
-    assert "second loosening" in messages(gate("undecided", "--base", "HEAD"))
+    write_baseline(replace(once, rules=rules, loosenings=again), FILE)
+    assert "to 0.5" in messages(gate("undecided", "--base", "HEAD"))
 
 
 def test_a_pull_request_can_loosen_a_rule_that_its_target_states(tmp_path):
@@ -136,7 +181,7 @@ def test_relabelling_much_of_a_ruled_segment_narrows_its_rule(tmp_path):
     move(4)
     measure()
     move(7)
-    assert "relabelling 7 of its 15 cases" in refusal()
+    assert "moving 7 of its 15 cases" in refusal()
 
 
 @pytest.mark.parametrize("in_git", [True, False])
@@ -150,34 +195,6 @@ def test_only_a_first_baseline_that_awaits_its_commit_is_a_draft(tmp_path, in_gi
         assert (limits(proof), proof["loosenings"]) == ({("floor", 0.9)}, [])
     else:
         assert "--reason" in refusal()
-
-
-@pytest.mark.parametrize("reset", ["move", "commit a move", "damage", "edit"])
-def test_the_floors_outlast_a_moved_damaged_or_edited_file(repository, reset):
-    repository.write(gated.settings(gated.rule("faithfulness", floor=0.8)))
-    measure("--reason", "Once.")
-    repository.commit()
-    if reset == "damage":
-        repository.commit({"baseline.json": "<<<<<<<"})
-        FILE.unlink()
-    elif reset == "edit":
-        edit(lambda baseline: baseline.update(loosenings=[], rules=[]))
-        repository.commit()
-    else:
-        more = '[gate]\nbaseline = "other.json"\n' + gated.rule("faithfulness", floor=0.8)
-        (repository.write if reset == "move" else repository.commit)(gated.settings(more))
-    repository.write(gated.app(broken=range(15)))
-    proof = measure()
-    assert limits(proof) == {("floor", 0.95)}
-    assert [each["reason"] for each in proof["loosenings"]] == ["Once."]
-
-
-def test_starting_over_after_a_damaged_record_needs_a_reason(tmp_path):
-    repository = Repository.create(tmp_path)
-    repository.commit(gated.project() | {"baseline.json": "<<<<<<<"})
-    FILE.unlink()
-    assert "no intact version" in refusal()
-    assert measure("--reason", "Lost.")["loosenings"][0]["kind"] == "lost_record"
 
 
 def test_one_segments_tolerance_leaves_the_others_their_floor(tmp_path):

@@ -39,6 +39,7 @@ def test_a_rule_loosens_once_and_only_with_a_reason(repository, looser):
     assert "--reason" in refusal()
     assert (looser["floor"], *looser["segments"]) in floors("--reason", "New corpus.")
     assert "New corpus." in Path("baseline.json").read_text()
+    repository.commit()
     repository.write(gated.settings(gated.rule(floor=0.7, segments=["a"])))
     assert "out of the gate" in refusal("--reason", "Again.")
 
@@ -48,15 +49,12 @@ def test_tightening_needs_no_reason(repository):
     assert floors() == {(0.96,)}
 
 
-@pytest.mark.parametrize("reset", ["nothing", "delete", "edit"])
+@pytest.mark.parametrize("reset", ["nothing", "delete"])
 def test_measuring_a_worse_application_keeps_the_floors(repository, reset):
     before = floors(metric="retrieval_precision")
     repository.commit(gated.app(noisy=range(10)))
     if reset == "delete":
-        repository.commit({"baseline.json": None})
-    elif reset == "edit":
-        text = Path("baseline.json").read_text()
-        repository.write({"baseline.json": text.replace('"limit": 0.95', '"limit": 0.1')})
+        repository.write({"baseline.json": None})
     assert floors(metric="retrieval_precision") == before == {(0.95,)}
     repository.commit()
     doryang("gate", status=1)

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from support.commands import write_jsonl
 
 import doryang
-from doryang.gate.terms.baseline_file import read_baseline, sealed, write_baseline
+from doryang.gate.terms.baseline_file import read_baseline, write_baseline
 
 
 def answers(wrong=(), run="a"):
@@ -101,14 +101,10 @@ def test_imported_scores_are_told_apart_by_their_values():
 def test_a_stored_baseline_of_one_file_judged_thrice_reads_as_one_run():
     path, noisy = Path("baseline.json"), answers([29, 0, 1, 2])
     doryang.measure_baseline(earlier=steady_runs())
-    write_baseline(sealed(replace(read_baseline(path), one_set_of_answers=True)), path)
+    write_baseline(replace(read_baseline(path), one_set_of_answers=True), path)
     assert "Stable" in path.read_text()
     assert doryang.check_gate(noisy).verdict == "pass"
     assert doryang.check_gate(answers([29, *range(5)])).verdict == "fail"
 
-    stored = path.read_text()
-    path.write_text(stored.replace('"excluded": []', '"excluded": ["retrieval_recall"]'))
-    assert doryang.check_gate(noisy).verdict != "pass"
-    path.write_text(stored)
     assert doryang.measure_baseline().loosenings == ()
     assert doryang.check_gate(noisy).verdict == "pass"

@@ -92,17 +92,19 @@ def test_a_change_cannot_certify_its_own_judge(repository, pull_request, change)
     change()
     repository.commit()
     result = gate()
-    [finding] = result.findings
-    assert (result.verdict, finding.rule) == ("undecided", "trusted_judge")
-    assert "untrusted" in finding.message
+    assert result.verdict == "undecided"
+    assert any("untrusted" in f.message or "calibration.json" in f.message for f in result.findings)
 
 
-def test_a_new_calibration_applies_once_it_is_merged(repository, pull_request):
+def test_a_new_calibration_applies_once_it_is_accepted(repository, pull_request):
     pull_request(None)
     in_file()
     repository.commit()
     [finding] = gate().findings
-    assert "applies once it is merged" in finding.message
+    assert "calibration.json changed" in finding.message
+    doryang.accept_change("The judge is calibrated.", progress=False)
+    assert "calibration.json" in gate().accepted[0].message
+    repository.commit()
     repository.merge("change")
     repository.branch("next")
     assert gate().verdict == "pass"

@@ -22,19 +22,18 @@ def test_a_trade_off_covers_only_its_metric(repository):
     repository.write(gated.app(noisy=[7]))
     gate("fail")
     doryang("accept", "--reason", "More chunks.")
+    repository.commit()
     assert "on retrieval_precision" in gate("pass")["accepted"][0]["message"]
     repository.write(gated.app(failing=[7]))
     assert blamed(gate("fail")) == {"c7"}
 
 
-@pytest.mark.parametrize(("left", "named"), [(range(14), "14 of 30"), (range(40, 50), "No case")])
-def test_too_few_cases_in_common_need_a_new_baseline(repository, left, named):
+@pytest.mark.parametrize("left", [range(14), range(40, 50)])
+def test_a_set_that_is_mostly_new_is_accepted_at_once(repository, left):
     repository.write(gated.cases(left))
-    gate("undecided", "--html", "gate.html", "--junit", "gate.xml")
+    assert "removed" in messages(gate("undecided", "--html", "gate.html", "--junit", "gate.xml"))
     doryang("accept", "--reason", "Gone.")
-    [finding] = gate("undecided")["findings"]
-    assert named in finding["message"] and "doryang baseline" in finding["message"]
-    assert named in doryang("gate", status=3).stdout
+    gate("pass", "--base", "main")
 
 
 def test_rules_on_what_a_pull_request_adds_wait_for_its_merge(repository):
@@ -54,7 +53,7 @@ def test_in_a_pull_request_the_advice_names_the_target(repository):
     repository.write(gated.cases(range(29)))
     doryang("baseline")
     repository.commit()
-    assert "doryang accept --base main" in messages(gate("undecided", "--base", "main"))
+    assert "accept --base main" in gate("undecided", "--base", "main")["accept_command"]
     doryang("accept", "--base", "main", "--reason", "Gone.")
     gate("pass", "--base", "main")
 
@@ -127,8 +126,7 @@ def test_a_refresh_costs_no_rule_while_the_new_cases_lack_labels(repository):
     repository.write(refreshed(labelled=False))
     said = " ".join(doryang("run").stdout.split())
     assert "30 of 60 cases have weight 0" in said and "Only they have `relevant_ids`" in said
-    said = messages(gate("undecided"))
-    assert "reweighted" in said and "doryang accept" not in said
+    gate("pass")
 
     proof = doryang_json("baseline", "--reason", "Cases refreshed")
     waiting = read_baseline(Path("baseline.json"))

@@ -1,7 +1,6 @@
 """Every command that `status` offers is run, in a shell, as it is printed."""
 
 import csv
-import json
 import os
 import random
 import re
@@ -127,9 +126,9 @@ def test_the_gate_is_proven_again_after_each_kind_of_change():
     write(gated.project())
     fix("gate", "no baseline")
     write({"prompt.txt": "Be kind."})
-    fix("gate", "prompts changed")
+    fix("gate", "prompt.txt changed")
     write(gated.cases(range(32)))
-    fix("gate", "new since")
+    fix("gate", "2 new")
     write(gated.settings(gated.rule(floor=0.99, segments=["a"])))
     fix("gate", "Not proven")
     write(gated.settings(gated.rule(floor=0.0, segments=["b"])))
@@ -206,14 +205,6 @@ def test_an_undelivered_message_is_sent_again(monkeypatch):
             raise_events(connection, project.settings, [drop])
         dispatch_due(project)
         fix("actions", "not delivered")
-
-
-def test_a_baseline_edited_by_hand_is_measured_again():
-    write(gated.project())
-    shell("doryang baseline")
-    baseline = json.loads(Path("baseline.json").read_text())
-    write({"baseline.json": json.dumps(baseline | {"rules": baseline["rules"][1:]})})
-    fix("gate", "edited by hand")
 
 
 @pytest.mark.parametrize(("other", "status"), [("yes", 0), ("unknown", 3), ("no", 1)])

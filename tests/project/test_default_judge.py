@@ -98,7 +98,7 @@ def test_a_project_of_the_earlier_default_is_told_how_to_keep_it(monkeypatch):
     assert " ".join(command("status", status=1).stdout.split()).count(KEEP) == 2
     result = doryang.check_gate()
     assert result.verdict == "undecided"
-    assert f"{KEEP}. To measure a new baseline, run `doryang base" in result.findings[0].message
+    assert KEEP in result.findings[0].message and result.accept_command
     assert KEEP in " ".join(doryang.compare_runs(earlier, result.run).doubts)
     assert KEEP in doryang.prove_rules().notes[0].message
 

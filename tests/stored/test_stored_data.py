@@ -6,6 +6,8 @@ from support.stored_data import FORMATS, KEPT, STORE, contents, unpack
 import doryang
 
 FOLDERS = sorted(KEPT.glob("store-*"))
+DERIVED = {"/baseline/seal"}
+"""A hash of other fields, which format 1 had."""
 
 
 def lost(then, now, place=""):
@@ -33,7 +35,7 @@ def test_a_loss_is_noticed():
 def test_store_baseline_and_set_open_whole(kept):
     then = unpack(kept)
     assert all(then.values())
-    assert list(lost(then, contents())) == []
+    assert set(lost(then, contents())) <= DERIVED
 
 
 @pytest.mark.parametrize("kept", FOLDERS, ids=lambda folder: folder.name)
@@ -42,4 +44,4 @@ def test_the_store_is_whole_after_a_move_to_postgresql(kept, postgresql, monkeyp
     doryang.move_store(url)
     STORE.unlink()
     monkeypatch.setenv("DORYANG_STORE", url)
-    assert list(lost(then, contents())) == []
+    assert set(lost(then, contents())) <= DERIVED

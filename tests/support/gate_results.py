@@ -1,12 +1,24 @@
 """Decisions and proofs with chosen contents, for tests of what shows them."""
 
 from datetime import date
+from hashlib import sha256
+
+from msgspec.structs import replace
 
 from doryang.gate import GateResult, MeasuredRule, RuleProof
-from doryang.gate.records import CASES_GOT_WORSE, Defect, Finding, Loosening, Rule, RuleCheck
+from doryang.gate.records import (
+    CASES_GOT_WORSE,
+    Defect,
+    EarlierCase,
+    Finding,
+    Loosening,
+    Rule,
+    RuleCheck,
+)
 from doryang.records.cases import Case, Chunk
 from doryang.records.runs import Note, Usage
 from doryang.records.scores import Change, scored
+from doryang.runs import CaseDiagnosis
 from support.stored_runs import stored_run
 
 AWKWARD = (
@@ -96,11 +108,52 @@ def failed(text="faithfulness is 0.767, below its floor of 0.8."):
         ),
         checks=(passed().checks[1], RuleCheck(rule=rule(), value=0.767, verdict="fail")),
         changes=passed().changes | {"faithfulness": change(1.0, 0.767, blamed)},
-        accepted=(Note("Accepted a trade-off: it halves the cost."),),
+        accepted=(Note("It halves the cost. It covers: a trade-off."),),
         notes=(Note("Two cases were added.", ("c28", "c29")),),
         usage=(Usage("gpt-5-mini", 120, 0, 90_000, 4_000, 0.03),),
         reruns=84,
     )
+
+
+def regression(causes=None, text="The last ferry leaves at six.", **fields):
+    """A run and its failure. `causes` has each blamed case's cause, by id.
+
+    Nine metrics fell on those cases, and the first finding is on a mere symptom.
+    """
+    causes = causes or {f"c{at}": "not_retrieved" for at in range(15, 1, -1)}
+    metrics = ["answer_relevancy", *(f"ndcg@{k}" for k in range(1, 8)), "retrieval_recall"]
+    cases = [
+        Case(
+            id=f"c{at}",
+            question=f"When? {text}",
+            segment="billing" if at < 13 else "routes",
+            relevant_ids={"times": 1},
+            answer=f"No idea. {text}",
+            contexts=(Chunk(f"Dogs ride free. {text}", "pets"),),
+        )
+        for at in range(30)
+    ]
+    scores = [scored(0.25 if case.id in causes else 1.0) for case in cases]
+    # A case that was always bad, and which a list of the worst cases would start with.
+    scores[-1] = scored(0.0)
+    old = {"answer": f"At six. {text}", "contexts": (Chunk(f"Timetable. {text}", "times"),)}
+    about = {"rule": CASES_GOT_WORSE, "verdict": "fail", "cases": tuple(causes)}
+    evidence = "Less is retrieved (retrieval_recall 1.00 → 0.25)."
+    usual = {
+        "verdict": "fail",
+        "findings": tuple(Finding(metric=m, message=f"{m} fell. {text}", **about) for m in metrics),
+        "causes": {id: CaseDiagnosis(id, cause, evidence) for id, cause in causes.items() if cause},
+        "before": {
+            case.id: EarlierCase(dict.fromkeys(metrics, 1.0), replace(case, **old))
+            for case in cases
+            if case.id in causes
+        },
+        "accept_command": 'doryang accept --reason "…"',
+    }
+    run = stored_run(
+        cases, dict.fromkeys(metrics, scores), id=sha256(text.encode()).hexdigest()[:10]
+    )
+    return passed(run=run.id, **usual | fields), run
 
 
 def undecided(text="judge j: served model: m-1 → m-2"):
@@ -147,7 +200,6 @@ def proof(text="Stable in twelve runs."):
         defects=tuple(defects),
         loosenings=(
             Loosening(
-                kind="exclusion",
                 change="take mrr out of the gate",
                 was=was,
                 reason=text,

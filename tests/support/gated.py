@@ -7,6 +7,7 @@ import collections, os, pathlib
 BROKEN = {broken}
 FAILING = {failing}
 NOISY = {noisy}
+INVENTING = {inventing}
 calls = collections.Counter()
 
 def answer(question):
@@ -21,6 +22,8 @@ def answer(question):
         ids += [f"junk-{{n}}" for n in range(2)]
     text = f"The ferry to pier {{number}} leaves from the north gate every morning."
     contexts = [{{"id": id, "text": text}} for id in ids]
+    if number in INVENTING:
+        text = "Tickets cost 95 euros at the kiosk."
     return {{"answer": text, "contexts": contexts, "cited_ids": ids[:1]}}
 """
 
@@ -32,8 +35,9 @@ prompts = ["prompt.txt"]
 """
 
 
-def app(broken=(), failing=(), noisy=()):
-    return {"ferries.py": APP.format(broken=list(broken), failing=list(failing), noisy=list(noisy))}
+def app(broken=(), failing=(), noisy=(), inventing=()):
+    faults = {"broken": broken, "failing": failing, "noisy": noisy, "inventing": inventing}
+    return {"ferries.py": APP.format(**{name: list(each) for name, each in faults.items()})}
 
 
 def cases(numbers=range(30), **changed):

@@ -21,7 +21,7 @@ from doryang.actions.store import recent_events
 from doryang.datasets import read_set, records as casesets
 from doryang.gate import records as baselines
 from doryang.gate.store import last_gate
-from doryang.gate.terms.baseline_file import is_intact, read_baseline
+from doryang.gate.terms.baseline_file import measurement_of, read_baseline
 from doryang.project import Project
 from doryang.review import Reviewer
 from doryang.samples import backlog, daily_totals
@@ -74,7 +74,7 @@ def contents():
         "events": recent_events(database),
         "actions": doryang.list_actions(),
         "baseline": baseline,
-        "baseline is intact": baseline and is_intact(baseline),
+        "baseline is intact": baseline and measurement_of(baseline) == baseline.measurement,
         "set": Path("cases.jsonl").exists() and read_set(Path("cases.jsonl")),
     }
     return json.loads(msgspec.json.encode(found))

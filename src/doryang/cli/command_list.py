@@ -8,7 +8,7 @@ SECTIONS = {
     "Start": "demo init status",
     "Score": "score run retrieval import",
     "Read the results": "runs show diagnose report export compare pairwise delete",
-    "Gate changes": "baseline gate accept prove",
+    "Gate changes": "baseline gate accept prove needs",
     "Check the judge": "sheet calibrate review audit improve weights prompts",
     "Keep the cases like your traffic": "cases drift",
     "Watch production": "serve alerts monitor actions plan",

@@ -226,7 +226,7 @@ def refresh(
 ) -> None:
     """Propose cases to add, retire and relabel, and new weights.
 
-    Only --apply writes the set. The gate then needs a new baseline.
+    Only --apply writes the set. The gate's rules follow it from the next baseline on.
     """
     from doryang.datasets.views import refresh_view
 

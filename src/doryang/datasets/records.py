@@ -400,5 +400,5 @@ class RefreshResult(Struct, frozen=True, kw_only=True):
     relabel: tuple[ListedCase, ...] = ()
     strata: tuple[StratumChange, ...] = ()
     needs_baseline: bool
-    """Whether cases or weights changed, so that the gate needs a new baseline."""
+    """Whether cases or weights changed, so that the gate's rules lag behind the set."""
     notes: tuple[str, ...] = ()

@@ -209,7 +209,7 @@ def _steps_after(refresh: RefreshResult) -> Iterator[str]:
         yield "Next: doryang run · doryang cases label"
     if refresh.needs_baseline:
         when = "now" if refresh.applied else "then"
-        yield f'The gate {when} needs a new baseline: doryang baseline --reason "Cases refreshed"'
+        yield f"The gate's rules {when} lag behind the set, until you run: doryang baseline"
 
 
 def drift_view(drift: Drift) -> View:

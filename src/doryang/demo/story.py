@@ -7,7 +7,7 @@ from pathlib import Path
 from doryang.datasets import drift_wording
 from doryang.demo import traffic as generated
 from doryang.demo.api import BAD_CHANGE, Demo
-from doryang.gate import blames, gate_headline
+from doryang.gate import Blame, gate_headline
 from doryang.render import wording
 from doryang.render.view import Bullets, Heading, Table, Text, View, paragraphs
 from doryang.runs import cause_table
@@ -64,11 +64,12 @@ def _baseline(done: Demo) -> Iterator[View]:
 
 
 def _gate(done: Demo) -> Iterator[View]:
-    gate = done.gate
+    blame = Blame(done.gate, done.changed_run)
     yield f"A clean-up makes the search match whole words in Korean too: {BAD_CHANGE[1]}."
-    yield gate_headline(gate)
-    for blame in blames(gate, done.changed_run, _SHOWN)[:1]:
-        yield Bullets([(f"{case.question} ", Text(case.problem, "muted")) for case in blame.cases])
+    yield gate_headline(blame)
+    for group in blame.groups[:1]:
+        yield f"{blame.heading(group)}, such as:"
+        yield Bullets([case.question or id for id, case in blame.read(group.cases[:2]).items()])
 
 
 def _drift(done: Demo) -> Iterator[View]:

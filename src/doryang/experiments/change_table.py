@@ -12,12 +12,12 @@ TONES: dict[str, Tone] = {"worse": "bad", "better": "good", "": ""}
 
 
 def net_change_view(changes: Mapping[str, Change], metrics: Iterable[MetricInfo]) -> list[View]:
-    """A table titled "Net change" of the metrics that moved, and a count of the others."""
+    """A table of the metrics that moved, and a count of the others."""
     # A metric with no paired case is shown too, since nothing says that it held still.
     shown = {
         n: c for n, c in changes.items() if c.worse or c.better or c.difference or not c.paired
     }
-    view: list[View] = [changes_table(shown, metrics, title="Net change")] if shown else []
+    view: list[View] = [changes_table(shown, metrics)] if shown else []
     if rest := len(changes) - len(shown):
         others = counted(rest, "other metric" if shown else "metric")
         view.append(Text(f"No score moved on {others}.", "muted"))
@@ -28,7 +28,6 @@ def changes_table(
     changes: Mapping[str, Change],
     metrics: Iterable[MetricInfo],
     incomparable: Collection[str] = (),
-    title: str = "",
 ) -> Table:
     """One row a change. An incomparable metric is marked, and called neither better nor worse."""
     known = {metric.name: metric for metric in metrics}
@@ -50,7 +49,7 @@ def changes_table(
                 Text(f"{len(change.better):,}", "good" if change.better else "muted"),
             ]
         )
-    return Table(["Metric", *(Column(header, "figure") for header in _HEADERS)], rows, title)
+    return Table(["Metric", *(Column(header, "figure") for header in _HEADERS)], rows)
 
 
 def metric_name(metric: MetricInfo, incomparable: Collection[str]) -> Line:

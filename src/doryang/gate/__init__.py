@@ -1,7 +1,8 @@
 """The quality gate: baselines, rules, planted defects and decisions.
 
-Start with `api.py` and `records.py`. `baselining.py`, `proving.py` and `gating.py` each do the work
-of one command. They build on these folders:
+Start with `api.py` and `records.py`. `baselining.py`, `proving.py`, `gating.py` and `accepting.py`
+each do the work of one command. `comparison.py` measures again what the baseline cannot tell, and
+`pending.py` finds what must be accepted. They build on these folders:
 
 - `terms/`: the baseline, settings and acceptances that apply to a change.
 - `deciding/`: the checks of rules, and the statistical tests of cases.

@@ -1,4 +1,5 @@
 from .api import (
+    aaccept_change as aaccept_change,
     accept_change as accept_change,
     acheck_gate as acheck_gate,
     ameasure_baseline as ameasure_baseline,
@@ -17,9 +18,14 @@ from .records import (
     MeasuredRule as MeasuredRule,
     RuleProof as RuleProof,
 )
-from .terms.baseline_file import healthy_scores as healthy_scores
-from .terms.comparability import find_differences as find_differences, obstacles as obstacles
+from .terms.baseline_file import (
+    baseline_path as baseline_path,
+    healthy_scores as healthy_scores,
+    settings_path as settings_path,
+)
+from .terms.changes import find_differences as find_differences, in_words as in_words
 from .terms.governing import GateTerms as GateTerms, find_gate_terms as find_gate_terms
 from .terms.in_force import rules_in_force as rules_in_force, ungated_metrics as ungated_metrics
-from .terms.recorded import baseline_path as baseline_path, settings_path as settings_path
-from .views.decision import blames as blames, gate_headline as gate_headline, gate_page as gate_page
+from .views.blame import Blame as Blame
+from .views.page import gate_page as gate_page
+from .views.summary import gate_headline as gate_headline

@@ -1,6 +1,7 @@
 """Measure a baseline, prove its rules, and gate a change."""
 
 import asyncio
+import shlex
 from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
@@ -9,19 +10,32 @@ from typing import Unpack
 from msgspec.structs import replace
 
 from doryang.files import Rows
+from doryang.gate.accepting import Offer, accept
 from doryang.gate.baselining import renew_baseline
 from doryang.gate.candidates import Answers
+from doryang.gate.deciding.decision import Policy
 from doryang.gate.gating import run_gate
 from doryang.gate.proving import prove_again
 from doryang.gate.records import Acceptance, GateResult, MeasuredRule, RuleProof
-from doryang.gate.terms.acceptance import record_acceptance
+from doryang.gate.store import save_gate
 from doryang.gate.terms.baseline_file import healthy_scores
 from doryang.gate.terms.governing import find_gate_terms
 from doryang.gate.terms.in_force import rules_in_force
+from doryang.gate.versions.history import default_target
 from doryang.project import Location, Project
 from doryang.records.runs import Note
 from doryang.records.settings import Settings
-from doryang.runs import Options, Results, as_list, blocking, evaluating, open_project, read_rows
+from doryang.runs import (
+    Names,
+    Options,
+    Results,
+    as_list,
+    blocking,
+    evaluating,
+    listed_names,
+    open_project,
+    read_rows,
+)
 
 Sources = Rows | Results | Sequence[Rows | Results]
 """One run or set of answers, or several."""
@@ -95,18 +109,22 @@ async def acheck_gate(
     in their `split` column. `base` names the target branch, if the CI service does not; an empty
     name means that there is none. `seed` seeds the statistical tests.
 
-    The result is stored, so that `accept_change` can read it. If the settings have receivers or
-    action rules, a failure raises a `gate_failed` event.
+    If the settings have receivers or action rules, a failure raises a `gate_failed` event.
     """
     project = open_project(options)
     terms = find_gate_terms(project, base)
     given = await read_answers(project, answers)
     result = await run_gate(
-        project, partial(evaluating, options=options), terms, given, split, seed
+        partial(evaluating, options=options), terms, given, split, Policy(seed=seed)
     )
+    names = [each.id if isinstance(each, Results) else each for each in as_list(answers)]
+    if result.accept_command and names and all(isinstance(n, str | Path) for n in names):
+        command = f"{result.accept_command} --from {shlex.join(map(str, names))}"
+        result = replace(result, accept_command=command)
+    save_gate(terms.project.database, result)
     # A pass on one split must not resolve a failure on another.
     if result.verdict == "fail" or (result.verdict == "pass" and split is None):
-        return await _announced(project, terms.settings, result)
+        return await _announced(project, (terms.target or project).settings, result)
     return result
 
 
@@ -129,21 +147,37 @@ def gate_rules(
     *, base: str | None = None, config: Location | None = None
 ) -> tuple[MeasuredRule, ...]:
     """The rules that the gate would apply, with `base` as in `check_gate`. Nothing is run."""
-    project = Project.open(config)
-    terms = find_gate_terms(project, base)
-    return tuple(rules_in_force(project, terms, healthy_scores(terms.baseline))[0])
+    terms = find_gate_terms(Project.open(config), base)
+    return tuple(rules_in_force(terms, healthy_scores(terms.baseline))[0])
 
 
-def accept_change(
+async def aaccept_change(
     reason: str,
     *,
     base: str | None = None,
-    config: Location | None = None,
-    store: Location | None = None,
+    answers: Sources = (),
+    exclude: Names = None,
+    offer: Offer | None = None,
+    **options: Unpack[Options],
 ) -> tuple[Acceptance, Path]:
-    """Record changed cases or prompts, or else the last gate's trade-off, as `doryang accept` does.
+    """Record that a change is meant, so that the next gate passes, as `doryang accept` does.
 
-    `base` is as in `check_gate`. Returns the record, and the path of the file to commit.
+    It runs the gate. If scores got worse, or the cases, the judge or the rules changed, it measures
+    the baseline again and moves each limit that trips, a stated one in the settings file.
+
+    `base` and `answers` are as in `check_gate`. On a branch, `base` defaults to the repository's
+    default branch. Without an application, `answers` defaults to those of the last gate.
+
+    A metric's limits move only once. `exclude` names metrics to take out of the gate instead. If
+    one would move again, `offer` is called with the cause and the names, and may agree to that.
+
+    Returns the record, and the path of its file. Commit that, the baseline and the settings.
     """
-    project = Project.open(config, store)
-    return record_acceptance(project, find_gate_terms(project, base), reason.strip())
+    project = open_project(options)
+    base = default_target(project.root) if base is None else base
+    terms, given = find_gate_terms(project, base), await read_answers(project, answers)
+    judging, names = partial(evaluating, options=options), listed_names(exclude)
+    return await accept(project, judging, terms, given, reason.strip(), names, offer)
+
+
+accept_change = blocking(aaccept_change)

@@ -6,38 +6,68 @@ any loosening, and then plants defects. The file is written only if all of this 
 
 import dataclasses
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import UTC, datetime
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from doryang.experiments import ScoreMatrix
+from doryang.experiments import SCORED, ScoreMatrix
 from doryang.gate.candidates import Answers, Evaluating, are_runs, has_application
 from doryang.gate.healthy import Healthy, gather_healthy
 from doryang.gate.records import Baseline, BaselineCase, MeasuredRule, Rule, RuleProof
 from doryang.gate.rules.advice import rule_advice
 from doryang.gate.rules.defects import DefectKind
 from doryang.gate.rules.defects.occasional import own_defect
-from doryang.gate.rules.loosenings import loosening, record_loosenings
+from doryang.gate.rules.loosenings import record_loosenings
 from doryang.gate.rules.measuring import awaits_labels, measure_rule
 from doryang.gate.rules.proof import try_defects
 from doryang.gate.rules.proposals import propose_rules
 from doryang.gate.rules.ratchet import alike, anchored, gated_metrics, reconcile, rules_to_keep
 from doryang.gate.rules.sanity import sanity_notes
 from doryang.gate.rules.stated import excluded_metrics, metric_name, stated_rules
-from doryang.gate.terms.baseline_file import sealed, write_baseline
-from doryang.gate.terms.recorded import RecordedBaseline, baseline_path, find_recorded_baseline
+from doryang.gate.terms.baseline_file import (
+    baseline_path,
+    measurement_of,
+    parse_baseline,
+    read_baseline,
+    write_baseline,
+)
+from doryang.gate.terms.changes import rejudged_metrics
+from doryang.gate.versions.history import HistoryMissing, can_be_committed, read_at_fork
 from doryang.metrics import COMPLETED_CASES, RIGHT_REFUSAL_RATE, quantity_of
 from doryang.project import Project
 from doryang.records.cases import Case
 from doryang.records.errors import InputError
 from doryang.records.runs import Note, Usage
 from doryang.runs import (
+    STATUS_CODES,
     Results,
     calibration_note,
     case_hash,
     default_judge_advice,
     scorer_differences,
 )
+
+
+class EarlierBaselines(NamedTuple):
+    """What a new baseline builds on."""
+
+    previous: Baseline | None = None
+    """The one whose rules are kept."""
+    reference: Baseline | None = None
+    """The one from which loosenings count. A first baseline has none until it is committed."""
+
+
+def earlier_baselines(project: Project) -> EarlierBaselines:
+    """Loosenings count from where the work began, so all that one branch tries is one."""
+    path = baseline_path(project)
+    own, first = read_baseline(path), None
+    if not can_be_committed(project.root, path):
+        return EarlierBaselines(own, own)
+    with suppress(InputError, HistoryMissing):
+        first = parse_baseline(read_at_fork(project.root, path) or b"", path.name)
+    return EarlierBaselines(own or first, first)
 
 
 async def renew_baseline(
@@ -48,27 +78,17 @@ async def renew_baseline(
     split: str | None,
     reason: str,
 ) -> RuleProof:
-    recorded, name = find_recorded_baseline(project), project.settings.gate.baseline
-    if recorded.lost and not reason:
-        raise InputError(
-            f"{name} was damaged or edited by hand, and git has no intact version to take the "
-            'rules from. Restore one, or go on without it by giving --reason "…".'
-        )
-    baseline, run = await measure(project, evaluating, runs, given, split, recorded, reason)
+    earlier = earlier_baselines(project)
+    healthy = await measure_healthy(project, evaluating, runs, given, split)
+    baseline = with_rules(project, healthy, earlier, reason)
+    baseline = await proven(baseline, project, evaluating, healthy, earlier, reason)
     write_baseline(baseline, baseline_path(project))
-    return proof_of(baseline, run, name)
+    return proof_of(baseline, healthy.runs[0], project.settings.gate.baseline)
 
 
-async def measure(
-    project: Project,
-    evaluating: Evaluating,
-    runs: int,
-    given: Sequence[Answers],
-    split: str | None,
-    recorded: RecordedBaseline,
-    reason: str,
-) -> tuple[Baseline, Results]:
-    """A new baseline, and the first of its runs."""
+async def measure_healthy(
+    project: Project, evaluating: Evaluating, runs: int, given: Sequence[Answers], split: str | None
+) -> Healthy:
     if runs < 1:
         raise InputError("A baseline needs at least one run.")
     _require_reachable(project)
@@ -79,22 +99,30 @@ async def measure(
             ["answer_failure_rate", "abstention_rate", RIGHT_REFUSAL_RATE, *wanted]
         )
         evaluation = dataclasses.replace(evaluation, also=also, split=split, for_baseline=True)
-        healthy = await gather_healthy(evaluation, runs, given)
-        paid = {run.id for run in given if isinstance(run, Results)}
-        spent = [use for run in healthy.runs if run.id not in paid for use in run.record.usage]
-        spent += evaluation.judge_set.take_usage()
-    baseline = _without_rules(project, healthy, recorded.baseline)
-    gated = gated_metrics(baseline)
-    existing = rules_to_keep(recorded.baseline, gated) if recorded.baseline else []
-    baseline = _with_rules(baseline, project, healthy, existing, bool(reason), recorded.draft)
-    baseline = _with_loosenings(baseline, recorded, reason)
-    matrix, first = healthy.matrix, healthy.runs[0]
-    baseline = await with_proof(
-        baseline, _after(project, spent), evaluating, first, matrix, healthy.answered
+        return await gather_healthy(evaluation, runs, given)
+
+
+async def proven(
+    baseline: Baseline,
+    project: Project,
+    evaluating: Evaluating,
+    healthy: Healthy,
+    earlier: EarlierBaselines,
+    reason: str,
+) -> Baseline:
+    """With the results of planted defects, and without new proposals that none of them trips."""
+    matrix, cases, existing = healthy.matrix, healthy.answered, _existing(earlier, baseline)
+    project = _after(project, healthy.spent)
+    baseline = await with_proof(baseline, project, evaluating, healthy.runs[0], matrix, cases)
+    rules, notes = list(baseline.rules), list(baseline.notes)
+    new = [r for r in rules if not (r.stated or any(alike(r, old) for old in existing))]
+    if idle := [rule for rule in new if rule.verdict == "decoration"]:
+        names, rules = ", ".join(r.name for r in idle), [r for r in rules if r not in idle]
+        notes.append(Note(f"Not proposed, because no planted defect makes them fail: {names}."))
+    notes += *rule_advice(rules, matrix, gated_metrics(baseline)), *sanity_notes(matrix, cases)
+    return _with_loosenings(
+        replace(baseline, rules=tuple(rules), notes=tuple(notes)), earlier, reason
     )
-    baseline = _without_rules_that_cannot_fail(baseline, existing)
-    advice = *rule_advice(baseline.rules, matrix, gated), *sanity_notes(matrix, healthy.answered)
-    return sealed(replace(baseline, notes=(*baseline.notes, *advice))), first
 
 
 def _past_timeout(project: Project, metric: str, ceiling: float) -> bool:
@@ -128,34 +156,26 @@ def _require_reachable(project: Project) -> None:
             )
 
 
-def _without_rules(project: Project, healthy: Healthy, previous: Baseline | None) -> Baseline:
-    first, settings = healthy.runs[0], project.settings.gate
-    return Baseline(
+def with_rules(
+    project: Project, healthy: Healthy, earlier: EarlierBaselines, reason: str
+) -> Baseline:
+    """A baseline with the stated rules, the existing ones that may stay, and proposals."""
+    first, settings, matrix = healthy.runs[0], project.settings.gate, healthy.matrix
+    baseline = Baseline(
         measurement="",
         measured=datetime.now(UTC).replace(microsecond=0),
         commit=first.record.commit,
         uncommitted_changes=first.record.uncommitted_changes,
-        runs=tuple(run.id for run in healthy.runs),
+        runs=healthy.run_ids,
         fingerprint=first.fingerprint,
         metrics=healthy.metrics,
-        excluded=excluded_metrics(settings, healthy.matrix),
+        excluded=excluded_metrics(settings, matrix),
         tolerance=settings.tolerance,
         rules=(),
-        loosenings=previous.loosenings if previous else (),
-        notes=(*map(Note, first.record.caveats), *healthy.notes),
+        loosenings=earlier.previous.loosenings if earlier.previous else (),
         cases=_baseline_cases(healthy),
     )
-
-
-def _with_rules(
-    baseline: Baseline,
-    project: Project,
-    healthy: Healthy,
-    existing: Sequence[Rule],
-    has_reason: bool,
-    draft: bool,
-) -> Baseline:
-    matrix = healthy.matrix
+    existing = _existing(earlier, baseline)
 
     def measured(rule: Rule) -> MeasuredRule:
         found = measure_rule(rule, matrix, healthy.earlier)
@@ -168,51 +188,48 @@ def _with_rules(
     proposed, left_out = _reachable(project, propose_rules(matrix, healthy.earlier))
     rules, notes = reconcile(
         existing,
-        stated_rules(project.settings.gate, matrix),
+        stated_rules(settings, matrix),
         proposed,
         gated_metrics(baseline),
         is_outgrown,
-        lambda rule: has_reason or (draft and rule.stated),
+        lambda rule: bool(reason) or (earlier.reference is None and rule.stated),
     )
-    notes = [*baseline.notes, *notes, *left_out]
+    notes = [*map(Note, first.record.caveats), *healthy.notes, *notes, *left_out]
     if waiting := ", ".join(rule.name for rule in rules if awaits_labels(rule, matrix)):
         advice = "Run `doryang cases label`, then `doryang baseline` again."
         cause = "Kept, but not checked, as only cases with weight 0 have a score"
         notes.append(Note(f"{cause}: {waiting}. {advice}"))
-    return replace(baseline, rules=tuple(map(measured, rules)), notes=tuple(notes))
-
-
-def _with_loosenings(baseline: Baseline, recorded: RecordedBaseline, reason: str) -> Baseline:
-    if recorded.lost:
-        lost = loosening("lost_record", None, "go on without an intact record of the rules")
-        baseline = replace(
-            baseline, loosenings=(*baseline.loosenings, replace(lost, reason=reason))
-        )
-    # Small steps since the last commit may add up to a loosening, and the gate will see the sum.
-    for old in () if recorded.draft else filter(None, (recorded.baseline, recorded.committed)):
-        baseline = record_loosenings(old, baseline, reason)
-    return baseline
-
-
-def _without_rules_that_cannot_fail(baseline: Baseline, existing: Sequence[Rule]) -> Baseline:
-    """Drop only new proposals, because dropping any other rule would be a loosening."""
-    idle = [
-        rule
-        for rule in baseline.rules
-        if rule.verdict == "decoration"
-        and not (rule.stated or any(alike(rule, old) for old in existing))
-    ]
-    if not idle:
-        return baseline
-    names = ", ".join(rule.name for rule in idle)
-    return replace(
+    baseline = replace(
         baseline,
-        rules=tuple(rule for rule in baseline.rules if rule not in idle),
-        notes=(
-            *baseline.notes,
-            Note(f"Not proposed, because no planted defect makes them fail: {names}."),
-        ),
+        measurement=measurement_of(baseline),
+        rules=tuple(map(measured, rules)),
+        notes=tuple(notes),
     )
+    return _with_loosenings(baseline, earlier, reason)
+
+
+def _existing(earlier: EarlierBaselines, new: Baseline) -> list[Rule]:
+    """The rules to keep. One that has only followed new cases so far does so in a single step."""
+
+    def kept(old: Baseline | None, later: Baseline) -> dict[tuple[str, str], Rule]:
+        rules = rules_to_keep(old, later, rejudged_metrics(old, later.fingerprint)) if old else ()
+        return {(rule.subject, rule.kind): rule for rule in rules}
+
+    previous, reference = earlier
+    if previous is None:
+        return []
+    names, direct = {rule.name for rule in previous.rules}, kept(reference, new)
+    followed = {key for key, rule in kept(reference, previous).items() if rule.name in names}
+    return [
+        direct[key] if key in followed and key in direct and not rule.stated else rule
+        for key, rule in kept(previous, new).items()
+    ]
+
+
+def _with_loosenings(new: Baseline, earlier: EarlierBaselines, reason: str) -> Baseline:
+    if (old := earlier.reference) is None:
+        return new
+    return record_loosenings(old, new, rejudged_metrics(old, new.fingerprint), reason)
 
 
 def _after(project: Project, spent: Sequence[Usage]) -> Project:
@@ -224,15 +241,19 @@ def _after(project: Project, spent: Sequence[Usage]) -> Project:
 
 
 def _baseline_cases(healthy: Healthy) -> dict[str, BaselineCase]:
-    by_run = [({id: at for at, id in enumerate(run.ids)}, run.scores) for run in healthy.runs]
-    cases = {}
-    for case in healthy.answered:
+    matrix, statuses, cases = (
+        healthy.matrix,
+        {code: name for name, code in STATUS_CODES.items()},
+        {},
+    )
+    values, codes = (array.T.tolist() for array in (matrix.values, matrix.statuses))
+    for case, own_values, own_codes in zip(healthy.answered, values, codes, strict=True):
         scores = {
             metric.name: tuple(
-                score.status if score.value is None else score.value
-                for score in (scores[metric.name][at[case.id]] for at, scores in by_run)
+                value if code == SCORED else statuses[code]
+                for value, code in zip(own_values[row], own_codes[row], strict=True)
             )
-            for metric in healthy.metrics
+            for row, metric in enumerate(healthy.metrics)
         }
         cases[case.id] = BaselineCase(
             hash=case_hash(case), segment=case.segment, weight=case.weight, scores=scores

@@ -9,11 +9,12 @@ from msgspec import structs
 
 from doryang.experiments import ScoreMatrix, empty_matrix
 from doryang.files import read_cases
+from doryang.judges import verdicts_vary
 from doryang.project import Project
 from doryang.records.cases import OUTPUT_FIELDS, Case
 from doryang.records.errors import InputError
 from doryang.records.hashes import value_hash
-from doryang.records.runs import Note
+from doryang.records.runs import MetricInfo, Note
 from doryang.records.settings import Settings
 from doryang.runs import (
     Application,
@@ -118,6 +119,17 @@ def _answers_hash(run: Results) -> str:
 
 def cases_of(run: Results) -> list[Case]:
     return list(run.stored.cases(range(len(run.ids))))
+
+
+def judged_metrics(run: Results) -> tuple[MetricInfo, ...]:
+    """Marks what a model judged. Scores imported from elsewhere may have come from one."""
+    judges = run.fingerprint.judges
+    by_model = {judge.sole_metric: judge.embedder is not None for judge in judges}
+    usual = any(verdicts_vary(judge.name) and not judge.sole_metric for judge in judges)
+    return tuple(
+        structs.replace(metric, by_model=metric.judged and by_model.get(metric.name, usual))
+        for metric in run.record.metrics
+    )
 
 
 def scores_like(shape: ScoreMatrix, runs: Sequence[Results]) -> ScoreMatrix:

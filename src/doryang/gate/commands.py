@@ -1,6 +1,8 @@
 """The gate's commands."""
 
 import os
+import sys
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -8,7 +10,13 @@ import typer
 
 import doryang
 from doryang.console.options import Budget, Config, Html, Json, Store, ending_in
-from doryang.console.output import print_message, print_result, reserve_stdout, write_text
+from doryang.console.output import (
+    print_error,
+    print_message,
+    print_result,
+    reserve_stdout,
+    write_text,
+)
 from doryang.runs import api_options, file_or_run
 
 if TYPE_CHECKING:
@@ -51,10 +59,9 @@ def baseline(
     Exits with 0 once the file is written, even if a rule is too tight or cannot fail: `prove`
     checks that. Writes nothing and exits with 3 if a judgement is missing.
     """
-    names = [Path(name) for listed in earlier or () for name in listed.split(",")] + (more or [])
     proof = doryang.measure_baseline(
         runs,
-        earlier=[file_or_run(name, config, store) for name in names],
+        earlier=_files_or_runs(earlier, more, config, store),
         reason=reason,
         split=split,
         **api_options(config, store, budget=budget),
@@ -81,6 +88,27 @@ def prove(
 
 
 @commands.command()
+def needs(
+    download: Annotated[
+        bool, typer.Option("--download", help="Also put the models in the Hugging Face cache.")
+    ] = False,
+    base: Base = None,
+    config: Config = None,
+    as_json: Json = False,
+) -> None:
+    """List the packages and models that the gate needs in CI.
+
+    It reads the settings here and on the target branch, and prints a file for `pip install -r`.
+    Comments in that file name the extras and the models.
+    """
+    from doryang.gate.needs import find_needs
+    from doryang.project import Project
+
+    found = find_needs(Project.open(config), base, download=download)
+    print_message(as_json, found, found.requirements_file)
+
+
+@commands.command()
 def gate(
     answers: Annotated[
         list[Path] | None,
@@ -93,6 +121,15 @@ def gate(
         typer.Option(metavar="FILE", callback=ending_in(".xml"), help="Also write JUnit XML."),
     ] = None,
     html: Html = None,
+    markdown: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE", callback=ending_in(".md"), help="Also write Markdown, for a comment."
+        ),
+    ] = None,
+    full: Annotated[
+        bool, typer.Option("--full", help="Also print every finding, blamed case and rule.")
+    ] = False,
     seed: Annotated[int, typer.Option(min=0, metavar="N", help="Seeds the statistical tests.")] = 0,
     budget: Budget = None,
     config: Config = None,
@@ -103,11 +140,14 @@ def gate(
 
     Stores the run and the decision. It reads git history, but never fetches or changes it. On
     GitHub Actions, it also writes a job summary and annotations. In --junit, a breach is a failure,
-    and what could not be decided is an error. The --html page holds questions, answers and chunks.
+    and what could not be decided is an error. The summary, --markdown and --html quote questions,
+    answers and chunks.
 
     Exits with 0 if the change passes, 1 if it fails, and 3 if the gate is undecided.
     """
-    from doryang.gate.views.decision import gate_page, gate_view
+    from doryang.gate.views.ci import gate_markdown, junit_xml
+    from doryang.gate.views.decision import gate_view
+    from doryang.gate.views.page import gate_page
 
     result = doryang.check_gate(
         [file_or_run(name, config, store) for name in answers or ()],
@@ -118,39 +158,70 @@ def gate(
     )
     run = doryang.load_run(result.run, config=config, store=store)
     if junit:
-        from doryang.gate.views.ci import junit_xml
-
         write_text(junit, junit_xml(result))
     if html:
         write_text(html, gate_page(result, run))
-    print_result(as_json, lambda: result, lambda: gate_view(result, run))
+    if markdown:
+        write_text(markdown, gate_markdown(result, run))
+    print_result(as_json, lambda: result, lambda: gate_view(result, run, full=full))
     _tell_github(result, run, as_json)
     raise typer.Exit(result.exit_status)
 
 
 @commands.command()
 def accept(
-    reason: Annotated[str, typer.Option(metavar="TEXT", help="Why the change is intended.")],
-    base: Base = None,
+    reason: Annotated[str, typer.Option(metavar="TEXT", help="Why the change is meant.")],
+    more: Annotated[list[Path] | None, typer.Argument(hidden=True, metavar="")] = None,
+    base: Annotated[
+        str | None,
+        typer.Option(
+            metavar="REF", help="The target branch. Default: CI's, or the default branch."
+        ),
+    ] = None,
+    answers: Annotated[
+        list[str] | None,
+        typer.Option("--from", metavar="RUN...", help="Answer files or runs of the new version."),
+    ] = None,
+    exclude: Annotated[
+        str | None, typer.Option(metavar="METRICS", help="Also take these out of the gate.")
+    ] = None,
+    budget: Budget = None,
     config: Config = None,
     store: Store = None,
     as_json: Json = False,
 ) -> None:
-    """Record changed cases or prompts, or the last gate's trade-off.
+    """Record that a change is meant, so that the next gate passes.
 
-    Appends to baseline.accepted.json, which is to be committed. It records a trade-off only if no
-    change to cases or prompts is pending: the cases that the last gate in this store blamed, each
-    with the metric that got worse. It never lifts a rule. Acceptances lapse with the next baseline.
+    Runs the gate, and appends the reason and all that it covers to baseline.accepted.json. If
+    scores got worse, or the cases, the judge or the rules changed, it also measures the baseline
+    again and moves each limit that trips, a stated one in doryang.toml. Commit those files.
 
-    Exits with 2 if there is nothing to accept.
+    Exits with 2 if there is nothing to accept, or if a metric's limit would move a second time.
     """
-    from doryang.render.view import one_line
-    from doryang.render.wording import some
+    from doryang.gate.views.proof import acceptance_view
 
-    accepted, path = doryang.accept_change(reason, base=base, config=config, store=store)
-    what = some(accepted.changes) or f"a trade-off on {some(accepted.traded)}"
-    message = one_line(f"Accepted {what}. Commit {path}.")
-    print_message(as_json, {"accepted": accepted, "path": str(path)}, message)
+    accepted, path = doryang.accept_change(
+        reason,
+        base=base,
+        answers=_files_or_runs(answers, more, config, store),
+        exclude=exclude,
+        offer=_offer if sys.stdin.isatty() and not as_json else None,
+        **api_options(config, store, budget=budget),
+    )
+    document = {"accepted": accepted, "path": str(path)}
+    print_result(as_json, lambda: document, lambda: acceptance_view(accepted, path))
+
+
+def _offer(cause: str, metrics: Sequence[str]) -> bool:
+    print_error(cause)
+    return typer.confirm(f"Take {', '.join(metrics)} out of the gate instead?", err=True)
+
+
+def _files_or_runs(
+    listed: list[str] | None, more: list[Path] | None, config: Path | None, store: str | None
+) -> list["Path | doryang.Run"]:
+    names = [Path(name) for each in listed or () for name in each.split(",")] + (more or [])
+    return [file_or_run(name, config, store) for name in names]
 
 
 def _print_proof(proof: "RuleProof", html: Path | None, as_json: bool) -> None:
@@ -166,8 +237,8 @@ def _tell_github(result: "GateResult", run: "doryang.Run", as_json: bool) -> Non
 
     if summary := os.environ.get("GITHUB_STEP_SUMMARY"):
         with Path(summary).open("a", encoding="utf-8") as file:
-            file.write(ci.step_summary(result, run))
+            file.write(ci.gate_markdown(result, run))
     if os.environ.get("GITHUB_ACTIONS") == "true":
         # The runner reads commands from standard error too, which keeps --json clean.
-        for line in ci.annotations(result):
+        for line in ci.annotations(result, run):
             print(line, file=None if as_json else reserve_stdout(), flush=True)

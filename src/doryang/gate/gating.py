@@ -1,239 +1,269 @@
-"""Checks a change against the baseline: comparability first, then the rules and the case tests.
+"""Checks a change against the baseline: by its rules, by the case tests, and for what is pending.
 
-The "candidate" is the version under test. If it is not comparable with the baseline, its figures
-are still shown, but the decision is `undecided`. Other doubts, such as an edited baseline or an
-untrusted judge, turn a pass into `undecided` and leave a failure as it is.
+The "candidate" is the version under test. A doubt, such as a change that waits for an acceptance or
+an untrusted judge, turns a pass into `undecided` and leaves a failure as it is.
 """
 
 import dataclasses
 import os
-from collections.abc import Mapping, Sequence
+import shlex
+from collections.abc import Iterator, Sequence
 from contextlib import AsyncExitStack
-from dataclasses import dataclass, field
 
 from msgspec.structs import asdict, replace
 
-from doryang.experiments import ScoreMatrix, causes_since, paired_changes
+from doryang.experiments import causes_since, paired_changes
 from doryang.gate.candidates import (
     Answers,
     Evaluating,
-    are_runs,
     as_run,
-    cases_of,
     has_application,
     project_cases,
     run_once,
-    scores_like,
+    shape_of,
     without_repeats,
 )
+from doryang.gate.comparison import Candidate, Comparison, earlier_cases, line_up, measure_again
+from doryang.gate.deciding.blame import count_cases
 from doryang.gate.deciding.decision import Policy, decide
-from doryang.gate.deciding.live_reruns import LiveReruns
+from doryang.gate.pending import pending_changes
 from doryang.gate.records import (
     BASELINE_VERSION,
+    COMPARABILITY,
+    JUDGE_FAILED,
+    TRUSTED_JUDGE,
     Decision,
     Finding,
     GateResult,
     MeasuredRule,
     RuleCheck,
 )
-from doryang.gate.store import save_gate
+from doryang.gate.rules.loosenings import was_loosened
+from doryang.gate.rules.measuring import measure_rule
+from doryang.gate.rules.ratchet import replaces_case_tests
 from doryang.gate.terms.baseline_file import healthy_scores
-from doryang.gate.terms.comparability import find_differences, obstacles, unchanged_part
+from doryang.gate.terms.changes import changed_cases, in_words
 from doryang.gate.terms.governing import GateTerms
-from doryang.gate.terms.in_force import (
-    exempt_cases,
-    rules_in_force,
-    tolerance_in_force,
-    ungated_metrics,
-)
+from doryang.gate.terms.in_force import policy_in_force, rules_in_force, ungated_metrics
 from doryang.gate.terms.trust import check_trust
-from doryang.gate.versions.history import HistoryMissing, is_behind, measuring_commit
-from doryang.gate.versions.old_version import can_run_old, old_application
-from doryang.metrics import find_metric
-from doryang.project import Project
-from doryang.records.cases import Case
+from doryang.gate.versions.history import HistoryMissing, is_behind
+from doryang.metrics import JudgedMetric, find_metric
 from doryang.records.runs import Note
-from doryang.runs import Application, Evaluation, Results, open_application, total_usage
+from doryang.runs import (
+    default_judge_advice,
+    explain_differences,
+    open_application,
+    total_usage,
+)
+
+BEHIND = (
+    "This branch is behind the baseline's commit, so it may fail for lack of later improvements. "
+    "Merge the target or rebase."
+)
+_WAITING = "The scoring has changed, so they wait for `doryang baseline`."
 
 
 async def run_gate(
-    project: Project,
     evaluating: Evaluating,
     terms: GateTerms,
     given: Sequence[Answers],
     split: str | None,
-    seed: int,
+    policy: Policy,
 ) -> GateResult:
-    names = [metric.name for metric in terms.baseline.metrics]
     # Cached verdicts would hide the judge's noise from the tests that allow for it.
-    uncached = project.with_settings(cache=False)
-    async with evaluating(uncached, None if are_runs(given) else names) as evaluation:
-        also = evaluation.metrics or ()
-        if are_runs(given):
-            # Imported runs may have metrics that nothing here can score.
-            known = [name for name in names if find_metric(name, project.own_metrics)]
-            also = project.metrics(known) if known else ()
-        evaluation = dataclasses.replace(evaluation, split=split, also=also)
-        result = await Gate(evaluation=evaluation, terms=terms, seed=seed).check(given)
-    save_gate(project.database, result)
-    return result
-
-
-@dataclass(frozen=True, kw_only=True)
-class Gate:
-    evaluation: Evaluation
-    terms: GateTerms
-    seed: int = 0
-    environment: Mapping[str, str] = field(default_factory=os.environ.copy)
-    """A copy from before the new version was imported, whose variables must not reach the old."""
-
-    async def check(self, given: Sequence[Answers] = ()) -> GateResult:
-        """Gate the answers given, or else the project's application or file of answers."""
-        project = self.evaluation.project
-        healthy = healthy_scores(self.terms.baseline)
-        rules, notes = rules_in_force(project, self.terms, healthy)
-        if ungated := ungated_metrics(project, self.terms):
-            notes.append(Note(ungated))
-        async with AsyncExitStack() as started:
-            application = None
-            if not given and has_application(project.settings):
+    project, environment = terms.project.with_settings(cache=False), os.environ.copy()
+    async with evaluating(project, None) as evaluation, AsyncExitStack() as started:
+        # The baseline may have a metric that was imported, or that today's settings cannot score.
+        known = (find_metric(each.name, project.extra_metrics) for each in terms.baseline.metrics)
+        panel, application = evaluation.judge_set.panel, None
+        metrics = [m for m in known if m and (not isinstance(m, JudgedMetric) or panel(m))]
+        evaluation = dataclasses.replace(evaluation, split=split, metrics=metrics, also=metrics)
+        runs, notes = without_repeats([await as_run(evaluation, each) for each in given])
+        if not given:
+            if has_application(project.settings):
                 application = open_application(project.settings.app, project.root)
                 started.push_async_callback(application.close)
-            if given:
-                runs = [await as_run(self.evaluation, answers) for answers in given]
-                runs, repeats = without_repeats(runs)
-                notes += repeats
-            else:
-                cases, name = await project_cases(project)
-                runs = [await run_once(self.evaluation, cases, application or name)]
-            answered = cases_of(runs[0])
-            differences = find_differences(
-                self.terms.baseline, answered, runs[0].fingerprint.prompts, partial=self._smoke
-            )
-            barriers = obstacles(self.terms, runs, differences, partial=self._smoke)
-            shared = set(differences.unchanged).intersection(*(run.ids for run in runs))
-            healthy, compared = unchanged_part(healthy, answered, shared)
-            # A missing metric is reported as an obstacle. It must not lower `completed_cases` too.
-            healthy = healthy.of_metrics(set(healthy.rows).intersection(*(r.scores for r in runs)))
-            healthy = healthy.with_completion(healthy)
-            candidate = scores_like(healthy, runs).with_completion(healthy)
-            # If the gate is undecided anyway, reruns would only cost money.
-            live = None if barriers else application
-            decision, version, missing = await self._decide(
-                healthy, candidate, rules, compared, live
-            )
-        if (
-            version
-            and not self.terms.settings.gate.baseline_app
-            and is_behind(project.root, version)
-        ):
-            advice = "so it may fail for lack of later improvements. Merge the target or rebase."
-            notes.append(Note(f"This branch is behind the baseline's commit, {advice}"))
-        if differences.added:
-            message = f"New cases, not gated until the next baseline: {len(differences.added):,}."
-            notes.append(Note(message, tuple(differences.added)))
-        result = self._result(decision, runs, [*barriers, *missing], notes, version)
-        # If the baseline is not comparable, a fall may come from the scorer, so give no causes.
-        blamed = () if barriers else {id for each in decision.findings for id in each.cases}
-        return replace(result, causes=causes_since(healthy.of_cases(blamed), runs[0]))
-
-    @property
-    def _smoke(self) -> bool:
-        fingerprint = self.terms.baseline.fingerprint
-        whole = fingerprint is not None and fingerprint.split is None
-        return whole and self.evaluation.split == self.terms.settings.gate.smoke
-
-    @property
-    def _deterministic(self) -> bool:
-        """It makes the gate stricter, so it applies if the change or the target branch sets it."""
-        sides = self.terms.settings, self.evaluation.project.settings
-        return any(settings.app.deterministic for settings in sides)
-
-    async def _decide(
-        self,
-        healthy: ScoreMatrix,
-        candidate: ScoreMatrix,
-        rules: Sequence[MeasuredRule],
-        cases: Sequence[Case],
-        application: Application | None,
-    ) -> tuple[Decision, str | None, list[Finding]]:
-        """The decision, the old version if there was one, and findings on why it could not run."""
-        if not cases:
-            return _nothing_compared(healthy, rules), None, []
-        settings = self.terms.settings
-        policy = Policy(
-            deterministic=self._deterministic,
-            tolerance=tolerance_in_force(self.evaluation.project, self.terms),
-            cases_only=self._smoke,
-            exempt=exempt_cases(self.terms, healthy),
-            seed=self.seed,
-        )
-        if application is None:
-            return await decide(healthy, candidate, rules, None, policy), None, []
-        try:
-            version, commit = self._old_version(healthy)
-            project = self.evaluation.project.with_settings(gate=settings.gate)
-            old = old_application(project, commit, self.environment) if version else None
-            async with AsyncExitStack() as started:
-                reruns = LiveReruns(self.evaluation, healthy, cases, application, old, started)
-                return await decide(healthy, candidate, rules, reruns, policy), version, []
-        except HistoryMissing as missing:
-            finding = Finding(rule=BASELINE_VERSION, verdict="undecided", message=str(missing))
-            return await decide(healthy, candidate, rules, None, policy), None, [finding]
-
-    def _old_version(self, healthy: ScoreMatrix) -> tuple[str | None, str | None]:
-        """What to call the old version, and its commit if it is one."""
-        terms, settings = self.terms, self.terms.settings
-        if self._deterministic and not any(metric.by_model for metric in healthy.metrics):
-            return None, None
-        if settings.gate.baseline_app:
-            return "[gate.baseline_app]", None
-        if terms.tip is None or not can_run_old(settings):
-            return None, None
-        root = self.evaluation.project.root
-        commit = measuring_commit(root, terms.tip, terms.path, terms.baseline)
-        return commit, commit
-
-    def _result(
-        self,
-        decision: Decision,
-        runs: Sequence[Results],
-        barriers: Sequence[Finding],
-        notes: Sequence[Note],
-        version: str | None,
-    ) -> GateResult:
-        project, terms, run = self.evaluation.project, self.terms, runs[0]
-        untrusted, calibration = check_trust(project, terms, run)
-        doubts = [*terms.findings, *untrusted]
-        if barriers or (doubts and decision.verdict == "pass") or terms.tip is None:
-            decision = replace(decision, verdict="undecided")
-        spent = [usage for each in runs for usage in each.record.usage]
-        caveats = map(Note, run.record.caveats)
-        decision = replace(
-            decision,
-            findings=(*barriers, *doubts, *decision.findings),
-            notes=(*caveats, *terms.notes, *notes, *decision.notes, *calibration),
-        )
-        return GateResult(
-            **asdict(decision),
-            run=run.id,
-            judges=run.fingerprint.judge_names,
-            baseline=terms.source,
-            measurement=terms.baseline.measurement,
-            baseline_version=version,
-            accepted=terms.accepted_notes(),
-            usage=total_usage([*spent, *self.evaluation.judge_set.take_usage()]),
-        )
+            cases, name = await project_cases(project)
+            runs = [await run_once(evaluation, cases, application or name)]
+        candidate = Candidate(terms, evaluation, runs, application, environment)
+        return await _check(candidate, policy, notes)
 
 
-def _nothing_compared(healthy: ScoreMatrix, rules: Sequence[MeasuredRule]) -> Decision:
-    cause = "No case could be compared."
-    return Decision(
-        verdict="undecided",
-        method="stored_baseline",
-        findings=(),
-        checks=tuple(
-            RuleCheck(rule=r, value=None, verdict="skipped", message=cause) for r in rules
-        ),
-        changes=paired_changes(healthy, healthy),
+async def _check(candidate: Candidate, policy: Policy, notes: list[Note]) -> GateResult:
+    terms, run = candidate.terms, candidate.runs[0]
+    rules, of_rules = rules_in_force(terms, healthy_scores(terms.baseline))
+    comparison, decision = await _compare(candidate, rules, policy)
+    untrusted, calibration, of_trust = check_trust(terms, run)
+    pending = terms.pending([*await pending_changes(candidate, comparison), *calibration])
+    mismatches = [*terms.findings, *_other_runs(candidate)]
+    findings = [*_unaccepted(candidate, comparison, pending), *mismatches, *comparison.findings]
+    findings += [*untrusted, *decision.findings]
+    failed = terms.tip is not None and any(each.verdict == "fail" for each in findings)
+    notes += [*_notes(candidate, comparison), *of_rules, *decision.notes, *of_trust]
+    decision = replace(
+        decision,
+        verdict="fail" if failed else "undecided" if findings else "pass",
+        findings=tuple(findings),
+        notes=(*map(Note, run.record.caveats), *notes),
     )
+    blamed = [*dict.fromkeys(id for each in findings if each.metric for id in each.cases)]
+    spent = [usage for each in candidate.runs for usage in each.record.usage]
+    can_be_accepted = not mismatches and any(
+        each.rule not in (JUDGE_FAILED, TRUSTED_JUDGE) for each in findings
+    )
+    return GateResult(
+        **asdict(decision),
+        run=run.id,
+        judges=run.fingerprint.judge_names,
+        baseline=terms.source,
+        measurement=terms.baseline.measurement,
+        baseline_version=comparison.old.name if comparison.old else None,
+        pending=tuple(pending),
+        accepted=terms.accepted_notes(),
+        usage=total_usage([*spent, *candidate.evaluation.judge_set.take_usage()]),
+        causes=causes_since(comparison.healthy.of_cases(blamed), run),
+        before=await earlier_cases(candidate, comparison, blamed),
+        accept_command=_accept_command(terms, decision) if can_be_accepted else None,
+    )
+
+
+async def _compare(
+    candidate: Candidate, rules: Sequence[MeasuredRule], policy: Policy
+) -> tuple[Comparison, Decision]:
+    """Decide with as much as the old version allows: all scores, the stored ones, or no reruns."""
+    cause = None
+    for again in [True, False] if candidate.has_stale_scores else [False]:
+        comparison = line_up(candidate, again=again)
+        try:
+            # Leaving this block shows whether today's code has answered for the old version.
+            async with AsyncExitStack() as started:
+                if again or not comparison.is_exact:
+                    comparison.old = candidate.old_version(started)
+                if again and comparison.old is None:
+                    continue
+                if again:
+                    comparison = await measure_again(comparison)
+                decision = await _decide(comparison, rules, policy, with_reruns=True)
+            if cause:
+                decision = replace(decision, notes=(Note(cause), *decision.notes))
+            return comparison, decision
+        except HistoryMissing as missing:
+            cause = str(missing)
+    comparison.old = None
+    comparison.findings.append(_doubt(BASELINE_VERSION, cause or ""))
+    return comparison, await _decide(comparison, rules, policy, with_reruns=False)
+
+
+async def _decide(
+    comparison: Comparison, rules: Sequence[MeasuredRule], policy: Policy, *, with_reruns: bool
+) -> Decision:
+    candidate, healthy, scores = comparison.candidate, comparison.healthy, comparison.scores
+    if not comparison.cases:
+        cause = "No case is in both this run and the baseline."
+        return Decision(
+            verdict="undecided",
+            method="stored_baseline",
+            findings=(_doubt(COMPARABILITY, cause),),
+            checks=tuple(_skipped(rule, cause) for rule in rules),
+            changes=paired_changes(healthy, healthy),
+        )
+    applied, waiting = [], []
+    for rule in rules:
+        if rule.metric not in candidate.rejudged:
+            applied.append(rule)
+        elif (
+            rule.stated
+            and (again := measure_rule(rule, healthy)).values
+            and (again.verdict != "too_tight" or replaces_case_tests(rule))
+        ):
+            applied.append(again)
+        else:
+            waiting.append(_skipped(rule, _WAITING))
+    policy = dataclasses.replace(policy, cases_only=candidate.is_partial)
+    policy = policy_in_force(candidate.terms, healthy, candidate.runs[0].fingerprint, policy)
+    reruns = comparison.reruns if with_reruns else None
+    decision = await decide(healthy, scores, applied, reruns, policy)
+    weights = shape_of(candidate.runs[0], comparison.cases).weights
+    return replace(
+        decision,
+        findings=tuple(_since_acceptance(candidate.terms, each) for each in decision.findings),
+        checks=(*decision.checks, *waiting),
+        changes=paired_changes(healthy, dataclasses.replace(scores, weights=weights)),
+    )
+
+
+def _accept_command(terms: GateTerms, decision: Decision) -> str:
+    """A metric whose limit has moved before can only leave the gate."""
+    record = terms.target.baseline if terms.target else terms.baseline
+    tripped = (check.rule for check in decision.checks if check.verdict == "fail")
+    spent = sorted({rule.metric for rule in tripped if was_loosened(rule, record)})
+    words = ["doryang", "accept", *(["--base", terms.target.name] if terms.target else [])]
+    words += ["--exclude", ",".join(spent)] if spent else []
+    return f'{shlex.join(words)} --reason "…"'
+
+
+def _since_acceptance(terms: GateTerms, finding: Finding) -> Finding:
+    """A baseline's commit may hold edits from after the measurement, which nobody has accepted."""
+    if not (terms.uses_own and finding.rule == BASELINE_VERSION and finding.metric):
+        return finding
+    worse = f"{finding.metric} got worse on {count_cases(len(finding.cases))}"
+    message = f"{worse} after the change was accepted. Fix that, or accept it again."
+    return replace(finding, verdict="fail", message=message)
+
+
+def _unaccepted(
+    candidate: Candidate, comparison: Comparison, pending: Sequence[str]
+) -> Iterator[Finding]:
+    if pending:
+        message = f"This needs an acceptance: {'; '.join(in_words(pending))}."
+        yield replace(_doubt(COMPARABILITY, message), cases=changed_cases(pending))
+    if lost := ", ".join(n for n in candidate.rejudged if n not in comparison.healthy.rows):
+        cause = f"There is no old version to score again, so this cannot be compared: {lost}."
+        yield _doubt(COMPARABILITY, f"{_other_scorer(candidate)} {cause}")
+
+
+def _other_runs(candidate: Candidate) -> Iterator[Finding]:
+    """How the runs that were asked for do not fit the baseline, or each other."""
+    first, terms = candidate.runs[0], candidate.terms
+    split, smoke = terms.baseline.split, terms.project.settings.gate.smoke
+    if candidate.is_partial and (split or candidate.evaluation.split != smoke):
+        wanted = f"the split '{split}'" if split else "all cases, and not on a split"
+        yield _doubt(COMPARABILITY, f"The baseline was measured on {wanted}.")
+    for run in candidate.runs:
+        if run.fingerprint.cases != first.fingerprint.cases:
+            yield _doubt(COMPARABILITY, f"The run {run.id} has other cases than run {first.id}.")
+
+
+def _other_scorer(candidate: Candidate) -> str:
+    recorded, today = candidate.terms.baseline.fingerprint, candidate.runs[0].fingerprint
+    if recorded is None:
+        return "The baseline has no fingerprint, so its judges and metric versions are unknown."
+    today = replace(today, split=recorded.split)
+    causes = explain_differences(recorded, today, "The baseline", "this run")
+    return " ".join([*causes, default_judge_advice(recorded, today.judges)]).strip()
+
+
+def _notes(candidate: Candidate, comparison: Comparison) -> Iterator[Note]:
+    terms, added = candidate.terms, candidate.differences.added
+    if names := ", ".join(name for name in candidate.rejudged if name in comparison.healthy.rows):
+        again = f"The old version was run and scored again on {names}."
+        yield Note(f"{_other_scorer(candidate)} {again} `doryang baseline` ends that extra work.")
+    if added:
+        how = "compared with the old version" if comparison.stale.any() else "not gated"
+        yield Note(f"New cases, {how} until the next baseline: {len(added):,}.", tuple(added))
+    if terms.upcoming:
+        yield Note("This change measures the baseline again. The target's applies until the merge.")
+    if ungated := ungated_metrics(terms):
+        yield Note(ungated)
+    if (commit := comparison.old and comparison.old.commit) and is_behind(
+        terms.project.root, commit
+    ):
+        yield Note(BEHIND)
+
+
+def _doubt(rule: str, message: str) -> Finding:
+    return Finding(rule=rule, verdict="undecided", message=message)
+
+
+def _skipped(rule: MeasuredRule, cause: str) -> RuleCheck:
+    return RuleCheck(rule=rule, value=None, verdict="skipped", message=cause)

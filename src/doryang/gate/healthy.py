@@ -1,10 +1,10 @@
 """The healthy runs that a baseline is measured on."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-import msgspec
 import numpy as np
+from msgspec import structs
 
 from doryang.experiments import SCORED, ScoreMatrix
 from doryang.gate.candidates import (
@@ -12,6 +12,7 @@ from doryang.gate.candidates import (
     as_run,
     cases_of,
     has_application,
+    judged_metrics,
     project_cases,
     run_once,
     scores_like,
@@ -19,10 +20,12 @@ from doryang.gate.candidates import (
     without_repeats,
 )
 from doryang.gate.deciding.case_tests import fewest_broken_cases
-from doryang.judges import verdicts_vary
+from doryang.gate.records import Baseline
+from doryang.gate.terms.baseline_file import healthy_scores
+from doryang.gate.terms.changes import find_differences, rejudged_metrics
 from doryang.records.cases import Case
 from doryang.records.errors import InputError, JudgeError
-from doryang.records.runs import MetricInfo, Note
+from doryang.records.runs import MetricInfo, Note, Usage
 from doryang.records.settings import Settings
 from doryang.runs import Evaluation, Results, open_application, scorer_differences
 
@@ -31,6 +34,8 @@ from doryang.runs import Evaluation, Results, open_application, scorer_differenc
 class Healthy:
     runs: list[Results]
     """The runs of the newest code version."""
+    run_ids: tuple[str, ...]
+    """One for each run of `matrix`."""
     metrics: tuple[MetricInfo, ...]
     answered: list[Case]
     """The first run's cases."""
@@ -38,6 +43,7 @@ class Healthy:
     earlier: list[ScoreMatrix]
     """The runs of each older code version."""
     notes: tuple[Note, ...]
+    spent: list[Usage]
 
 
 async def repeat_runs(evaluation: Evaluation, count: int) -> list[Results]:
@@ -73,27 +79,46 @@ async def gather_healthy(evaluation: Evaluation, count: int, given: Sequence[Ans
     newest, *older = versions.values()
     first = newest[0]
     answered = cases_of(first)
-    metrics = tuple(_with_judging(metric, first) for metric in first.record.metrics)
+    metrics = judged_metrics(first)
     shape = replace(shape_of(first, answered), metrics=metrics)
     matrix, *earlier = (scores_like(shape, version) for version in (newest, *older))
+    paid = {run.id for run in given if isinstance(run, Results)}
+    spent = [use for run in runs if run.id not in paid for use in run.record.usage]
     return Healthy(
         runs=newest,
+        run_ids=tuple(run.id for run in newest),
         metrics=metrics,
         answered=answered,
         matrix=matrix.with_completion(matrix),
         earlier=[version.with_completion(version) for version in earlier],
         notes=(*repeats, *_notes(evaluation, matrix, older)),
+        spent=[*spent, *evaluation.judge_set.take_usage()],
     )
 
 
-def _with_judging(metric: MetricInfo, run: Results) -> MetricInfo:
-    """Mark what a model judged. Scores imported from elsewhere may have come from one."""
-    judges = run.fingerprint.judges
-    if own := next((judge for judge in judges if judge.sole_metric == metric.name), None):
-        by_model = own.embedder is not None
-    else:
-        by_model = any(verdicts_vary(j.name) and not j.sole_metric for j in judges)
-    return msgspec.structs.replace(metric, by_model=metric.judged and by_model)
+def with_stored_runs(
+    healthy: Healthy, old: Baseline, worse: Mapping[str, Sequence[str]]
+) -> Healthy:
+    """Fill up fewer runs than `old` has with its own, so that one file makes no weaker baseline.
+
+    Their scores of new cases, and of those that got `worse`, are replaced with today's.
+    """
+    new, names = healthy.matrix, {metric.name for metric in old.metrics}
+    names -= set(rejudged_metrics(old, healthy.runs[0].fingerprint))
+    same = set(find_differences(old, healthy.answered, {}).unchanged)
+    comparable = 2 * len(same) > len(new.ids) and all(m.name in names for m in healthy.metrics)
+    if new.runs >= len(old.distinct_runs) or not comparable:
+        return healthy
+    cases = {id: old.cases[id if id in same else next(iter(same))] for id in new.ids}
+    stored = healthy_scores(structs.replace(old, metrics=healthy.metrics, cases=cases))
+    fallen = ({*worse.get(name, ())} for name in new.rows)
+    kept = np.array([[id in same and id not in ids for id in new.ids] for ids in fallen])
+    values = np.where(kept, stored.values[new.runs :], new.values[0])
+    statuses = np.where(kept, stored.statuses[new.runs :], new.statuses[0])
+    matrix = new.joined([replace(new, values=values, statuses=statuses)])
+    note = Note(f"Only {new.runs} of the runs are new. The rest are the earlier baseline's.")
+    run_ids = (*healthy.run_ids, *old.runs[new.runs :])
+    return replace(healthy, run_ids=run_ids, matrix=matrix.with_completion(matrix), notes=(note,))
 
 
 def _require_healthy(run: Results) -> None:

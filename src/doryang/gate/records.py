@@ -3,15 +3,19 @@
 import datetime as dt
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 
+from doryang.records.cases import Case
 from doryang.records.runs import Fingerprint, MetricInfo, Note, Usage
 from doryang.records.scores import Change, Status
 from doryang.runs import CaseDiagnosis
 
 RuleKind = Literal["floor", "ceiling", "max_drop"]
 RuleVerdict = Literal["sound", "too_tight", "decoration", "unproven"]
-LooseningKind = Literal["rule", "level", "tolerance", "exclusion", "lost_record"]
+
+
+def today() -> dt.date:
+    return dt.datetime.now(dt.UTC).date()
 
 
 class Rule(Struct, frozen=True, kw_only=True):
@@ -79,14 +83,17 @@ class MeasuredRule(Rule, frozen=True, kw_only=True):
 class Loosening(Struct, frozen=True, kw_only=True):
     """One way in which a baseline lets more through than the one before it."""
 
-    kind: LooseningKind
     metric: str | None = None
     change: str
     """In words that follow "would", such as "take mrr out of the gate"."""
     was: Rule | None = None
     now: Rule | None = None
-    reason: str
-    date: dt.date
+    reason: str = ""
+    date: dt.date = field(default_factory=today)
+
+    @property
+    def leaves_gate(self) -> bool:
+        return self.change.startswith(f"take {self.metric} out of the gate")
 
 
 class Defect(Struct, frozen=True, kw_only=True):
@@ -102,12 +109,12 @@ class Defect(Struct, frozen=True, kw_only=True):
     """The smallest share of damaged cases that any rule catches."""
 
 
-FORMAT = 1
+FORMAT = 2
 
 
 class BaselineCase(Struct, frozen=True, omit_defaults=True, kw_only=True):
     hash: str
-    """A hash of the question and the gold data."""
+    """A hash of the question, the gold data, the segment and the weight."""
     segment: str | None = None
     weight: float | None = None
     scores: dict[str, tuple[float | Status, ...]]
@@ -120,8 +127,6 @@ class Baseline(Struct, frozen=True, kw_only=True):
     format: int = FORMAT
     measurement: str
     """A hash of the runs and their scores. It changes whenever they are measured again."""
-    seal: str = ""
-    """A hash of the measurement, the rules and the loosenings, which shows an edit by hand."""
     measured: dt.datetime
     commit: str | None
     """What was checked out during the measurement; `None` outside git."""
@@ -130,7 +135,7 @@ class Baseline(Struct, frozen=True, kw_only=True):
     one_set_of_answers: bool = False
     """Whether the runs judged the same answers. Only older files have it: they read as one run."""
     fingerprint: Fingerprint | None = None
-    """Without it, the gate is `undecided`."""
+    """Without it, every metric counts as scored by another judge."""
     metrics: tuple[MetricInfo, ...]
     excluded: tuple[str, ...] = ()
     """Metrics that are reported, but not gated."""
@@ -152,15 +157,19 @@ class Baseline(Struct, frozen=True, kw_only=True):
 
 
 class Acceptance(Struct, frozen=True, kw_only=True):
-    """A change that a person has agreed to. It lapses when the baseline is measured again."""
+    """A change that a person has agreed to."""
 
     measurement: str
-    date: dt.date
+    """The baseline from which it departs."""
+    date: dt.date = field(default_factory=today)
     reason: str
     changes: tuple[str, ...] = ()
-    """Cases and prompts that differ from the baseline's, each with its new hash."""
+    """What was accepted. An entry ends with a hash of the new content, where there is one."""
     cases: dict[str, tuple[str, ...]] = {}
-    """For each metric, the cases that got worse in a trade-off. Its case tests leave them out."""
+    """For each metric, the cases that got worse in a trade-off.
+
+    Its case tests leave them out for as long as the baseline of `measurement` applies.
+    """
 
     @property
     def traded(self) -> tuple[str, ...]:
@@ -242,6 +251,15 @@ class Decision(Struct, frozen=True, kw_only=True):
     """How many more times a case was answered, on either version."""
 
 
+class EarlierCase(Struct, frozen=True):
+    """A blamed case, as it was before the change."""
+
+    scores: dict[str, float]
+    """Its mean on each metric that scored it."""
+    case: Case | None = None
+    """With the old version's answer and chunks, for the worst cases, where those can be had."""
+
+
 class GateResult(Decision, frozen=True, kw_only=True):
     """The gate's decision on one change, and how it was reached."""
 
@@ -253,11 +271,17 @@ class GateResult(Decision, frozen=True, kw_only=True):
     measurement: str
     baseline_version: str | None = None
     """The commit or application that was run as the old version."""
+    pending: tuple[str, ...] = ()
+    """The changes that wait for an acceptance, as `accept` would record them."""
     accepted: tuple[Note, ...] = ()
     """What this change accepts or loosens, each with its reason."""
     usage: tuple[Usage, ...] = ()
     causes: dict[str, CaseDiagnosis] = {}
     """By id, why a blamed case scores worse than in the baseline."""
+    before: dict[str, EarlierCase] = {}
+    """By id, each blamed case as it was before the change."""
+    accept_command: str | None = None
+    """The command that settles the findings if the change is meant; `None` if none would."""
 
     @property
     def exit_status(self) -> int:

@@ -1,6 +1,5 @@
 """The check of the gate: whether its baseline fits today's project, and its rules are proven."""
 
-import re
 from collections.abc import Iterator, Sequence
 
 from doryang.gate import (
@@ -11,7 +10,7 @@ from doryang.gate import (
     find_gate_terms,
     healthy_scores,
     in_split,
-    obstacles,
+    in_words,
     one_run_advice,
     rules_in_force,
     ungated_metrics,
@@ -39,16 +38,14 @@ def is_proven(context: HealthContext) -> Iterator[Evidence]:
         return
     terms = find_gate_terms(project, base="")
     baseline = terms.baseline
-    for finding in terms.findings:
-        yield Evidence("no", _without_advice(finding.message), (_WITH_REASON,))
     if baseline.fingerprint and (changes := changes_since(project, baseline.fingerprint)):
         yield Evidence("no", f"Changed since the baseline: {changes}", (_MEASURE,))
     yield from _cases(project, terms)
-    if ungated := ungated_metrics(project, terms):
+    if ungated := ungated_metrics(terms):
         yield Evidence("no", ungated, (_MEASURE,))
     if len(baseline.distinct_runs) == 1 and not project.settings.app.deterministic:
         yield Evidence("unknown", one_run_advice(project.settings))
-    yield from _rules(rules_in_force(project, terms, healthy_scores(baseline))[0])
+    yield from _rules(rules_in_force(terms, healthy_scores(baseline))[0])
 
 
 def _cases(project: Project, terms: GateTerms) -> Iterator[Evidence]:
@@ -60,16 +57,18 @@ def _cases(project: Project, terms: GateTerms) -> Iterator[Evidence]:
     cases = in_split(case_set.cases, baseline.split)
     prompts = prompt_hashes(project.root, project.settings.app.prompts)
     differences = find_differences(baseline, cases, prompts)
-    found = obstacles(terms, (), differences, partial=False)
-    measure = any("doryang accept" not in finding.message for finding in found)
-    for finding in found:
-        yield Evidence("no", _without_advice(finding.message), (_MEASURE if measure else _ACCEPT,))
-    if differences.added:
-        message = (
-            f"Cases that are new since the baseline, and not gated: {len(differences.added):,}."
-        )
-        yield Evidence("no", message, (_MEASURE,))
-    elif not found:
+    moved = [
+        case
+        for case in cases
+        if (was := baseline.cases.get(case.id))
+        and (was.weight, was.segment) != (case.weight, case.segment)
+    ]
+    if pending := terms.pending(differences.changes):
+        yield Evidence("no", f"Not accepted: {'; '.join(in_words(pending))}.", (_ACCEPT,))
+    elif differences.added or moved:
+        new = f"{len(differences.added):,} new, {len(moved):,} with another weight or segment"
+        yield Evidence("no", f"The rules do not reflect today's cases: {new}.", (_MEASURE,))
+    else:
         yield Evidence("yes", f"{measured}, comparable with today's.")
 
 
@@ -98,8 +97,3 @@ def _names(rules: Sequence[MeasuredRule], verdict: str) -> str:
     return "; ".join(names[:_NAMED]) + (
         f" and {len(names) - _NAMED} more" if names[_NAMED:] else ""
     )
-
-
-def _without_advice(message: str) -> str:
-    """The message without its last sentence, in which the gate names a command."""
-    return re.split(r"(?<=\.) (?=[^.]*`doryang)", message, maxsplit=1)[0]

@@ -36,6 +36,7 @@ from .llm.replies import (
     object_schema as object_schema,
 )
 from .local.embedder import LocalEmbedder as LocalEmbedder
+from .needs import downloads_for as downloads_for, extras_for as extras_for
 from .protocol import PREFERENCE as PREFERENCE, Judge as Judge, SelectiveJudge as SelectiveJudge
 from .registry import (
     JUDGE_KINDS as JUDGE_KINDS,

@@ -1,3 +1,4 @@
+from .apis import PROVIDERS_WITH_EXTRAS as PROVIDERS_WITH_EXTRAS
 from .calls import (
     BadReply as BadReply,
     Cache as Cache,

@@ -2,6 +2,7 @@ from . import schema as schema
 from .backends import (
     SERVER_DATABASE as SERVER_DATABASE,
     SERVER_TIME as SERVER_TIME,
+    is_postgresql as is_postgresql,
     store_file as store_file,
 )
 from .backends.moving import check_move as check_move, copy_store as copy_store

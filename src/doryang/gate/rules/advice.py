@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 import numpy as np
 
 from doryang.experiments import ScoreMatrix
-from doryang.gate.records import MeasuredRule
+from doryang.gate.records import MeasuredRule, Rule, RuleKind
 from doryang.gate.rules.noise import run_means
 from doryang.gate.rules.proposals import propose_rules
 from doryang.records.runs import Note
@@ -44,10 +44,14 @@ def rule_advice(
         )
 
 
-def _alternative(rule: MeasuredRule, healthy: ScoreMatrix) -> str:
+def proposals_like(rule: Rule, healthy: ScoreMatrix) -> dict[RuleKind, Rule]:
+    """What would be proposed for this rule's metric, on its segments."""
     own = healthy.take(np.flatnonzero(healthy.within(rule.segments)))
-    proposed = {each.kind: each for each in propose_rules(own) if each.metric == rule.metric}
-    if not proposed:
+    return {each.kind: each for each in propose_rules(own) if each.metric == rule.metric}
+
+
+def _alternative(rule: MeasuredRule, healthy: ScoreMatrix) -> str:
+    if not (proposed := proposals_like(rule, healthy)):
         return "On these runs, no limit would be proposed for its cases."
     best = proposed.get(rule.kind) or next(iter(proposed.values()))
     return f"On these runs, a {best.kind} of {best.limit:g} would be proposed."

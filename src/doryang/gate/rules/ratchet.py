@@ -1,6 +1,7 @@
 """Which existing rules a new baseline keeps, so that limits cannot sink unnoticed."""
 
-from collections.abc import Callable, Collection, Sequence
+import math
+from collections.abc import Callable, Collection, Mapping, Sequence
 
 from msgspec.structs import replace
 
@@ -29,7 +30,7 @@ def covers(new: Rule, old: Rule, existing: Sequence[Rule]) -> bool:
     return alike(new, old) and strict and (new.segments == old.segments or widened)
 
 
-def is_tolerance(rule: Rule) -> bool:
+def replaces_case_tests(rule: Rule) -> bool:
     """Whether the rule replaces the case tests for its metric and segments."""
     return rule.stated and rule.kind == "max_drop"
 
@@ -39,12 +40,50 @@ def gated_metrics(baseline: Baseline) -> list[str]:
     return [name for name in names if name not in baseline.excluded]
 
 
-def rules_to_keep(previous: Baseline, gated: Collection[str]) -> list[Rule]:
-    """The rules in force, and the earlier rules of any metric that returns to the gate."""
-    returning = set(gated) - set(gated_metrics(previous))
-    left = (each.was for each in previous.loosenings if each.kind == "exclusion" and each.was)
+def rules_to_keep(previous: Baseline, new: Baseline, rejudged: Collection[str]) -> list[Rule]:
+    """The rules in force, and the earlier rules of any metric that returns to the gate.
+
+    Of a metric that another judge scores now, only the stated limits mean anything.
+    """
+    returning = set(gated_metrics(new)) - set(gated_metrics(previous))
+    left = (each.was for each in previous.loosenings if each.was and each.leaves_gate)
     last = {(r.metric, r.kind, r.segments): r for r in left if r.metric in returning}
-    return [*map(bare, previous.rules), *last.values()]
+    return [
+        replace(rule, anchor=None)
+        if rule.metric in rejudged
+        else _for_new_cases(rule, previous, new)
+        for rule in (*map(bare, previous.rules), *last.values())
+        if rule.stated or rule.metric not in rejudged
+    ]
+
+
+def _for_new_cases(rule: Rule, old: Baseline, new: Baseline) -> Rule:
+    """Move a proposed limit as far as other cases and weights moved the mean, but no further."""
+    info = next((metric for metric in new.metrics if metric.name == rule.metric), None)
+    was, now = ({id: case.weight for id, case in side.cases.items()} for side in (old, new))
+    if was == now or info is None or info.percentile or rule.segments:
+        return rule
+    shared = {id: weight for id, weight in was.items() if id in now}
+    means = [_mean(*each, rule.metric) for each in ((old, was), (new, now))]
+    by_application = _mean(new, shared, rule.metric) - _mean(old, shared, rule.metric)
+    shift = means[1] - means[0] - (0 if math.isnan(by_application) else by_application)
+    if math.isnan(shift):
+        return rule
+    if rule.kind == "max_drop":
+        return replace(rule, anchor=None if rule.anchor is None else rule.anchor + shift)
+    limit = min(max(round(rule.limit + round(shift, 2), 6), info.bounds[0]), info.bounds[1])
+    return rule if rule.stated else replace(rule, limit=limit)
+
+
+def _mean(baseline: Baseline, weights: Mapping[str, float | None], metric: str) -> float:
+    scored = [
+        (score, 1.0 if weight is None else weight)
+        for id, weight in weights.items()
+        for score in baseline.cases[id].scores.get(metric, ())
+        if not isinstance(score, str)
+    ]
+    total = sum(weight for _, weight in scored)
+    return sum(score * weight for score, weight in scored) / total if total else math.nan
 
 
 def reconcile(
@@ -99,5 +138,5 @@ def _displaces(rule: Rule, proposal: Rule) -> bool:
     if rule.metric != proposal.metric:
         return False
     if rule.segments:
-        return is_tolerance(rule) and proposal.kind == "max_drop"
+        return replaces_case_tests(rule) and proposal.kind == "max_drop"
     return rule.stated or alike(rule, proposal)

@@ -1,6 +1,6 @@
 """The rules that users state in the settings."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import get_args
 
 from doryang.experiments import ScoreMatrix
@@ -11,22 +11,27 @@ from doryang.records.settings import GateSettings, RuleSettings
 
 
 def stated_rules(settings: GateSettings, matrix: ScoreMatrix) -> list[Rule]:
-    """One rule for each limit, checked against the metrics and segments that were measured."""
+    """One rule for each limit on a gated metric, checked against what was measured."""
     rules = [rule for stated in settings.rules for rule in _rules(stated, matrix)]
     excluded = excluded_metrics(settings, matrix)
     seen = set()
     for rule in rules:
         if (key := (rule.metric, rule.kind, rule.segments)) in seen:
             raise InputError(f"[[gate.rules]]: '{rule.name}' repeats another rule. Remove one.")
-        if rule.metric in excluded:
-            raise InputError(f"[[gate.rules]]: {rule.metric} has a rule, but is in [gate] exclude.")
         seen.add(key)
-    return rules
+    return [rule for rule in rules if rule.metric not in excluded]
 
 
 def is_measured(stated: RuleSettings, matrix: ScoreMatrix) -> bool:
     """Whether the runs have the rule's metric and each of its segments."""
     return metric_name(stated.metric) in matrix.rows and {*stated.segments} <= {*matrix.segments}
+
+
+def measurable_rules(
+    settings: GateSettings, matrix: ScoreMatrix, excluded: Sequence[str]
+) -> list[Rule]:
+    rules = tuple(rule for rule in settings.rules if is_measured(rule, matrix))
+    return [r for r in stated_rules(GateSettings(rules=rules), matrix) if r.metric not in excluded]
 
 
 def excluded_metrics(settings: GateSettings, matrix: ScoreMatrix) -> tuple[str, ...]:

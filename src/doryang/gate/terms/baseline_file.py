@@ -1,8 +1,4 @@
-"""The gate's files: `baseline.json`, and the accepted changes beside it.
-
-Scores, rules and loosenings are sealed with a hash. The seal has no secret, so it shows an edit by
-hand but cannot stop forgery. Review of the pull request must do that.
-"""
+"""The gate's files: `baseline.json`, and the accepted changes beside it."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -14,9 +10,10 @@ from msgspec.structs import replace
 from doryang.experiments import ScoreMatrix, empty_matrix
 from doryang.files import atomic_path, diffable_json
 from doryang.gate.records import FORMAT, Acceptance, Baseline
-from doryang.gate.rules.measuring import bare, measure_rule
+from doryang.gate.rules.measuring import measure_rule
 from doryang.gate.rules.proposals import propose_rules
 from doryang.gate.rules.ratchet import alike, covers
+from doryang.project import SETTINGS_FILE, Project
 from doryang.records.errors import InputError
 from doryang.records.hashes import value_hash
 from doryang.records.scores import Score
@@ -29,6 +26,14 @@ _SPREAD = {"cases": 1, "metrics": 1, "notes": 1, "rules": 2, "defects": 1, "loos
 
 class _Header(msgspec.Struct):
     format: int
+
+
+def baseline_path(project: Project) -> Path:
+    return project.root / project.settings.gate.baseline
+
+
+def settings_path(project: Project) -> Path:
+    return project.settings_file or project.root / SETTINGS_FILE
 
 
 def parse_baseline(content: bytes, source: str) -> Baseline:
@@ -46,9 +51,7 @@ def parse_baseline(content: bytes, source: str) -> Baseline:
                 raise InputError(_damaged(source, f"case '{id}' has invalid scores on {name}"))
     if not baseline.runs or not baseline.cases:
         raise InputError(_damaged(source, "it holds no runs or no cases"))
-    return (
-        _as_one_run(baseline) if baseline.one_set_of_answers and is_intact(baseline) else baseline
-    )
+    return _as_one_run(baseline) if baseline.one_set_of_answers else baseline
 
 
 def _as_one_run(baseline: Baseline) -> Baseline:
@@ -65,24 +68,15 @@ def _as_one_run(baseline: Baseline) -> Baseline:
             rules.append(rule)
         elif wider:
             rules.append(measure_rule(wider, healthy))
-    return sealed(replace(baseline, rules=tuple(rules)))
+    return replace(baseline, rules=tuple(rules))
 
 
-def sealed(baseline: Baseline) -> Baseline:
-    """With the hashes of its present content."""
+def measurement_of(baseline: Baseline) -> str:
+    """A hash of the runs and their scores."""
     # As it will be read back, where a whole number may have become a float.
     baseline = msgspec.json.decode(msgspec.json.encode(baseline), type=Baseline)
     scales = [(m.name, m.higher_is_better, m.bounds, m.by_model) for m in baseline.metrics]
-    measurement = value_hash([baseline.runs, baseline.one_set_of_answers, scales, baseline.cases])
-    rules = [(bare(rule), rule.mean) for rule in baseline.rules]
-    fields = [measurement, rules, baseline.excluded, baseline.tolerance, baseline.loosenings]
-    return replace(baseline, measurement=measurement, seal=value_hash(fields))
-
-
-def is_intact(baseline: Baseline) -> bool:
-    """Whether scores, rules and loosenings are as `doryang baseline` wrote them."""
-    due = sealed(baseline)
-    return (due.measurement, due.seal) == (baseline.measurement, baseline.seal)
+    return value_hash([baseline.runs, baseline.one_set_of_answers, scales, baseline.cases])
 
 
 def read_baseline(path: Path) -> Baseline | None:
@@ -90,12 +84,14 @@ def read_baseline(path: Path) -> Baseline | None:
     return None if content is None else parse_baseline(content, str(path))
 
 
-def write_baseline(baseline: Baseline, path: Path) -> None:
+def write_baseline(baseline: Baseline, path: Path) -> Baseline:
+    """Returns it as it will be read."""
     parts = msgspec.to_builtins(baseline).items()
     lines = (
         f'  "{name}": {diffable_json(part, _SPREAD.get(name, 0), "  ")}' for name, part in parts
     )
-    _write(path, "{\n" + ",\n".join(lines) + "\n}")
+    _write(path, text := "{\n" + ",\n".join(lines) + "\n}")
+    return parse_baseline(text.encode(), path.name)
 
 
 def accepted_path(baseline_path: Path) -> Path:
@@ -154,7 +150,8 @@ def _decode(content: bytes, kind: type[Content], source: str) -> Content:
 
 
 def _damaged(source: str, cause: str) -> str:
-    return f"{source} is damaged: {cause}. Restore it from git; after a merge, keep one side whole."
+    merge = "After a conflict, take the target branch's file, and run `doryang accept` again."
+    return f"{source} is damaged: {cause}. Restore it from git. {merge}"
 
 
 def _write(path: Path, text: str) -> None:

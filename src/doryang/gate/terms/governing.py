@@ -1,96 +1,116 @@
 """Which baseline, settings and acceptances apply to this check.
 
-In a pull request they are read from the tip of the target branch, so that a change cannot rewrite
-its own gate. That holds even if the branch forked before the baseline was measured, or measures it
-again. Of the change's own baseline, only its recorded loosenings apply at once. Its new acceptances
-apply too.
+In a pull request they come from the tip of the target branch, so that a change cannot rewrite its
+own gate. The change's own take their place only as far as it records a reason, and each reason is
+shown. Without a target, the files in the work tree apply.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from doryang.gate.records import (
-    BASELINE_VERSION,
-    COMPARABILITY,
-    Acceptance,
-    Baseline,
-    Finding,
-    Loosening,
-)
+from doryang.gate.records import BASELINE_VERSION, Acceptance, Baseline, Finding, Loosening
+from doryang.gate.rules.loosenings import find_loosenings
 from doryang.gate.rules.measuring import measure_rule
+from doryang.gate.rules.ratchet import replaces_case_tests
+from doryang.gate.rules.stated import measurable_rules
 from doryang.gate.terms import baseline_file as files
-from doryang.gate.terms.recorded import (
-    EDITED,
-    baseline_path,
-    find_recorded_baseline,
-    hold_to,
-    last_intact,
-    settings_path,
+from doryang.gate.terms.changes import (
+    ON_ONE_RUN,
+    baseline_change,
+    coverage,
+    fault,
+    is_prompt,
+    rejudged_metrics,
+    settings_changes,
 )
 from doryang.gate.versions.history import (
     HistoryMissing,
-    committed_versions,
+    own_tip,
     read_at,
     target_commit,
     target_name,
 )
-from doryang.project import Project, parse_settings
+from doryang.project import Project, parse_settings, read_settings
 from doryang.records.errors import InputError
 from doryang.records.runs import Note
 from doryang.records.settings import Settings
+
+
+@dataclass(frozen=True)
+class Target:
+    """The branch that a pull request is for."""
+
+    name: str
+    tip: str
+    settings: Settings
+    baseline: Baseline
 
 
 @dataclass(frozen=True, kw_only=True)
 class GateTerms:
     """All that one check is measured against."""
 
+    project: Project
+    """With the settings that apply."""
     baseline: Baseline
-    """With the loosenings that this change brings."""
     path: Path
     source: str
     tip: str | None = "HEAD"
     """The commit in whose history the old version lies; `None` where that history is missing."""
-    target: str | None = None
-    """The branch that a pull request is for."""
-    upcoming: Baseline | None = None
-    """The baseline that a pull request has measured, which applies once it is merged."""
-    settings: Settings
-    """In a pull request, the target branch's."""
+    target: Target | None = None
+    own: Baseline | None
+    """The baseline in the work tree."""
+    uses_own: bool = False
+    """Whether a pull request is checked against that one, since it has accepted it."""
     acceptances: Sequence[Acceptance]
-    granted: Sequence[Loosening]
-    findings: Sequence[Finding]
+    """Those that this change brings."""
+    merged: Sequence[Acceptance] = ()
+    """All the others."""
+    loosenings: Sequence[Loosening] = ()
+    """How the change's baseline is weaker than the target's."""
+    changes: Sequence[str] = ()
+    """How else the change alters the gate's own settings and files."""
+    findings: Sequence[Finding] = ()
 
     @property
-    def accepted_changes(self) -> set[str]:
-        return {change for each in self.acceptances for change in each.changes}
+    def upcoming(self) -> Baseline | None:
+        """A baseline that the change has measured, and that applies only once it is merged."""
+        return self.own if self.own and self.own.measurement != self.baseline.measurement else None
+
+    def pending(self, changes: Sequence[str]) -> list[str]:
+        """What still needs an acceptance, of these changes and those to the gate itself."""
+        valid = self.baseline.measurement, self.target and self.target.baseline.measurement
+        accepted = {change for each in self.acceptances for change in each.changes}
+        # A prompt stays accepted, since another branch may have measured a baseline without it.
+        for each in self.merged:
+            accepted.update(c for c in each.changes if each.measurement in valid or is_prompt(c))
+        waiting = [c for c in dict.fromkeys((*changes, *self.changes)) if c not in accepted]
+        return [*waiting, *(each.change for each in self.loosenings if not each.reason)]
 
     def traded(self, metric: str) -> set[str]:
-        return {id for each in self.acceptances for id in each.cases.get(metric, ())}
-
-    @property
-    def notes(self) -> tuple[Note, ...]:
-        message = "This change measures the baseline again. The target's applies until the merge."
-        return (Note(message),) if self.upcoming else ()
+        return {
+            id
+            for each in (*self.merged, *self.acceptances)
+            if each.measurement == self.baseline.measurement
+            for id in each.cases.get(metric, ())
+        }
 
     def accepted_notes(self) -> tuple[Note, ...]:
-        accepted = (
-            Note(
-                f"Accepted {'; '.join(each.changes[:5]) or 'a trade-off on '}"
-                f"{' and more' if each.changes[5:] else ', '.join(each.cases)}: {each.reason}",
-                each.traded,
-            )
-            for each in self.acceptances
+        """Each reason, with all that it covers. Loosenings come first, as the gate found them."""
+        covered: dict[str, list[str]] = {}
+        for loosening in self.loosenings:
+            covered.setdefault(loosening.reason, []).append(loosening.change)
+        for each in self.acceptances:
+            covered.setdefault(each.reason, []).extend(coverage(each))
+        covered.pop("", None)
+        return tuple(
+            Note(f"{why}{'.' * why[-1].isalnum()} It covers: {'; '.join(dict.fromkeys(lines))}.")
+            for why, lines in covered.items()
         )
-        loosened = (Note(f"Agreed to {each.change}: {each.reason}") for each in self.granted)
-        return (*accepted, *loosened)
-
-
-def incomparable(message: str, cases: Sequence[str] = ()) -> Finding:
-    return Finding(rule=COMPARABILITY, verdict="undecided", cases=tuple(cases), message=message)
 
 
 def find_gate_terms(project: Project, base: str | None = None) -> GateTerms:
@@ -98,85 +118,134 @@ def find_gate_terms(project: Project, base: str | None = None) -> GateTerms:
     try:
         tip = None if base == "" else target_commit(project.root, base)
     except HistoryMissing as missing:
-        return _local(project, str(missing))
+        finding = Finding(rule=BASELINE_VERSION, verdict="undecided", message=str(missing))
+        return _local(project, missing=finding)
     if tip is None:
         return _local(project)
-    config = settings_path(project)
+    config = files.settings_path(project)
     content = read_at(project.root, tip, config)
     settings = parse_settings(content, f"{config.name} on the target") if content else Settings()
     path = project.root / settings.gate.baseline
     source = f"{path.name} on the target branch ({tip[:8]})"
-    if (content := read_at(project.root, tip, path)) is None:
-        cause = "The target branch has no baseline, and a change is not compared with itself."
-        return _local(project, f"{cause} The gate takes effect once {path.name} is merged.")
-    intact = last_intact([content]) or last_intact(committed_versions(project.root, [path], tip))
-    trusted, own = intact or files.parse_baseline(content, source), None
-    with suppress(InputError):
-        own = files.read_baseline(baseline_path(project))
-    granted, fault = hold_to(trusted, own) if intact else ((), EDITED)
-    accepted = files.accepted_path(path)
-    earlier = files.parse_acceptances(read_at(project.root, tip, accepted), accepted.name)
-    return GateTerms(
-        baseline=_loosened(trusted, own, granted) if own and granted else trusted,
-        path=path,
-        source=source,
-        tip=tip,
-        target=target_name(base),
-        upcoming=own if own and own.measurement != trusted.measurement else None,
-        settings=settings,
-        acceptances=_valid([*earlier, *files.read_acceptances(accepted)], trusted),
-        granted=granted,
-        findings=_tampering(path.name if intact else source, fault, intact is not None),
-    )
+    try:
+        baseline = files.parse_baseline(read_at(project.root, tip, path) or b"", source)
+    except InputError:
+        return _local(project, is_first=True)
+    target = Target(target_name(base) or tip, tip, settings, baseline)
+    return _in_pull_request(project, target, path, source)
 
 
-def _local(project: Project, history_missing: str | None = None) -> GateTerms:
-    path, found = baseline_path(project), find_recorded_baseline(project)
-    if found.baseline is None or not path.exists():
+def _local(
+    project: Project, *, is_first: bool = False, missing: Finding | None = None
+) -> GateTerms:
+    """A target without a readable baseline cannot judge the change, so its own must be accepted."""
+    path = files.baseline_path(project)
+    if (baseline := files.read_baseline(path)) is None:
         raise InputError(
             f"There is no {path}. Measure one with `doryang baseline`, or restore it from git."
         )
-    findings = _tampering(path.name, found.fault, found.committed is not None)
-    if history_missing:
-        findings.append(
-            Finding(rule=BASELINE_VERSION, verdict="undecided", message=history_missing)
-        )
+    itself, every = baseline_change(baseline), _own_acceptances(project)
     return GateTerms(
-        baseline=found.baseline,
+        project=project,
+        baseline=baseline,
         path=path,
         source=path.name,
-        tip=None if history_missing else "HEAD",
-        settings=project.settings,
-        acceptances=_valid(files.read_acceptances(files.accepted_path(path)), found.baseline),
-        granted=found.granted,
-        findings=findings,
+        tip=None if missing else "HEAD",
+        own=baseline,
+        acceptances=[
+            each
+            for each in every
+            if each.measurement == baseline.measurement or itself in each.changes
+        ],
+        merged=every,
+        changes=[itself] if is_first else [],
+        findings=[missing] if missing else [],
     )
 
 
-def _loosened(trusted: Baseline, own: Baseline, granted: Sequence[Loosening]) -> Baseline:
-    gone, healthy = {each.was.name for each in granted if each.was}, files.healthy_scores(trusted)
-    rules = {rule.name: rule for rule in trusted.rules if rule.name not in gone}
-    successors = (measure_rule(each.now, healthy) for each in granted if each.now)
-    rules |= {rule.name: rule for rule in successors if rule.values}
-    left = (each.metric for each in granted if each.kind == "exclusion" and each.metric)
-    raised = any(each.kind == "tolerance" for each in granted)
-    return replace(
-        trusted,
-        rules=tuple(rules.values()),
-        excluded=(*trusted.excluded, *left),
-        tolerance=own.tolerance if raised else trusted.tolerance,
+def _in_pull_request(project: Project, target: Target, path: Path, source: str) -> GateTerms:
+    baseline, tip, own = target.baseline, target.tip, None
+    with suppress(InputError):
+        own = files.read_baseline(files.baseline_path(project))
+    record, earlier = files.accepted_path(path), []
+    with suppress(InputError):
+        earlier = files.parse_acceptances(read_at(project.root, tip, record), record.name)
+    acceptances = [each for each in _own_acceptances(project) if each not in earlier]
+    accepted = {change for each in acceptances for change in each.changes}
+
+    # From the file, since the caller may have passed other judges.
+    stated = read_settings(project.settings_file) if project.settings_file else Settings()
+    changes = list(settings_changes(target.settings, stated, baseline))
+    rejudged, loosenings = rejudged_metrics(baseline, own.fingerprint if own else None), []
+    if own:
+        sides = with_stated(baseline, target.settings), with_stated(own, stated)
+        loosenings = find_loosenings(*sides, rejudged)
+    has_reasons = all(each.reason for each in loosenings)
+    if not (has_reasons and accepted.issuperset(changes)):
+        theirs = target.settings
+        app = replace(project.settings.app, deterministic=theirs.app.deterministic)
+        project = project.with_settings(
+            app=app, gate=theirs.gate, judges=theirs.judges, embedder=theirs.embedder
+        )
+    changes += map(fault, _damage(baseline, own))
+
+    # An acceptance says nothing about what the target has gained since.
+    current = {
+        c for each in acceptances if each.measurement == baseline.measurement for c in each.changes
+    }
+    uses_own = own is not None and has_reasons and baseline_change(own) in current
+    if own and len(own.distinct_runs) == 1 < len(baseline.distinct_runs):
+        changes.append(ON_ONE_RUN)
+    if own and own.split != baseline.split:
+        changes.append(
+            f"the baseline covers {f'the split {own.split}' if own.split else 'all cases'}"
+        )
+    if own and has_reasons:
+        if uses_own:
+            baseline, tip, path = own, own_tip(project.root, tip), files.baseline_path(project)
+            source = f"{path.name} as this change has accepted it"
+        elif loosenings and not rejudged:
+            limits = {key: getattr(own, key) for key in ("rules", "excluded", "tolerance")}
+            baseline = replace(baseline, **limits)
+    return GateTerms(
+        project=project,
+        baseline=baseline,
+        path=path,
+        source=source,
+        tip=tip,
+        target=target,
+        own=own,
+        uses_own=uses_own,
+        acceptances=acceptances,
+        merged=earlier,
+        loosenings=loosenings,
+        changes=changes,
     )
 
 
-def _valid(acceptances: Sequence[Acceptance], baseline: Baseline) -> list[Acceptance]:
-    valid: list[Acceptance] = []
-    for each in acceptances:
-        if each.measurement == baseline.measurement and each.reason.strip() and each not in valid:
-            valid.append(each)
-    return valid
+def _own_acceptances(project: Project) -> list[Acceptance]:
+    found = files.read_acceptances(files.accepted_path(files.baseline_path(project)))
+    return [each for each in found if each.reason.strip()]
 
 
-def _tampering(name: str, fault: str | None, replaced: bool) -> list[Finding]:
-    applied = " The last intact version in git was applied." if replaced else ""
-    advice = 'Restore it or measure again, and loosen rules with `doryang baseline --reason "…"`.'
-    return [incomparable(f"{name} {fault}.{applied} {advice}")] if fault else []
+def with_stated(baseline: Baseline, settings: Settings) -> Baseline:
+    """With the rules that apply since they were stated. Such a `max_drop` exempts no case."""
+    if not settings.gate.rules:
+        return baseline
+    healthy, known = files.healthy_scores(baseline), {rule.name for rule in baseline.rules}
+    since = (
+        measure_rule(replace(rule, stated=not replaces_case_tests(rule)), healthy)
+        for rule in measurable_rules(settings.gate, healthy, baseline.excluded)
+        if rule.name not in known
+    )
+    return replace(baseline, rules=(*baseline.rules, *since))
+
+
+def _damage(target: Baseline, own: Baseline | None) -> Iterator[str]:
+    if own is None:
+        yield "is deleted or damaged"
+    elif own != target:
+        if own.measurement != files.measurement_of(own):
+            yield "has scores that were edited by hand"
+        if not set(target.loosenings) <= set(own.loosenings):
+            yield "lacks the record of earlier loosenings"

@@ -5,7 +5,6 @@ project may be in a subfolder of the repository.
 """
 
 import os
-from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import msgspec
@@ -70,6 +69,24 @@ def target_commit(root: Path, base: str | None) -> str | None:
     return commit
 
 
+def default_target(root: Path) -> str | None:
+    """CI's target, or else the default branch. On that branch itself, it is the last commit."""
+    if (named := target_name(None)) or _commit(root, "HEAD") is None:
+        return named
+    remote, own = (
+        os.fsdecode(git_or_none(root, "symbolic-ref", "-q", "--short", ref) or b"").strip()
+        for ref in ("refs/remotes/origin/HEAD", "HEAD")
+    )
+    names = [remote.removeprefix("origin/"), "main", "master"]
+    return next((n for n in names if n and own not in names and _branch_tip(root, n)), "HEAD")
+
+
+def own_tip(root: Path, target: str) -> str:
+    """The change's last commit, where CI has checked out its merge into the `target` commit."""
+    merged = _commit(root, "HEAD^2")
+    return merged if merged and _is_ancestor(root, "HEAD^1", target) else "HEAD"
+
+
 def is_behind(root: Path, commit: str) -> bool:
     """Whether what is checked out lacks `commit`, and so any improvement that came with it."""
     return not _is_ancestor(root, commit, "HEAD")
@@ -82,47 +99,17 @@ def read_at(root: Path, commit: str, path: Path) -> bytes | None:
     return _read(top, _existing(top, commit), name) if name else None
 
 
-def committed_versions(root: Path, paths: Sequence[Path], tip: str = "HEAD") -> Iterator[bytes]:
-    """Each committed content of these files, newest first, even if they have been deleted since."""
-    if _commit(root, tip) is None:
-        return
-    top = work_tree(root)
-    staged = ("diff-index", "--cached", "-M", "--diff-filter=R", "--name-status", "-z", tip)
-    renames = split_names(ask_git(top, *staged))
-    earlier = dict(zip(renames[2::3], renames[1::3], strict=True))
-    names = [name for path in paths if (name := _name(top, root, path))]
-    names += [earlier[name] for name in names if name in earlier]
-
-    def writing(*files: str) -> list[str]:
-        return ask_git(top, *_LOG, "--diff-filter=AMT", tip, "--", *files).decode().split()
-
-    written = {name: set(writing(name)) for name in names}
-    for commit in writing(*names) if names else ():
-        for name, commits in written.items():
-            if commit in commits and (content := _read(top, commit, name)) is not None:
-                yield content
-
-
-def versions_around(root: Path, path: Path, word: str) -> Iterator[bytes]:
-    """A file as last committed, and before each change to a line with `word`."""
-    if _commit(root, "HEAD") is None:
-        return
-    top = work_tree(root)
-    if name := _name(top, root, path):
-        changes = ask_git(top, *_LOG, "-G", word, "HEAD", "--", name).decode().split()
-        for revision in ("HEAD", *(f"{commit}^" for commit in changes)):
-            if (commit := _commit(top, revision)) and (content := _read(top, commit, name)):
-                yield content
+def read_at_fork(root: Path, path: Path) -> bytes | None:
+    """A file as it was where the present work left its default target."""
+    tip = target_commit(root, default_target(root))
+    fork = git_or_none(root, "merge-base", "HEAD", tip) if tip else None
+    return read_at(root, fork.decode().strip(), path) if fork else None
 
 
 def can_be_committed(root: Path, path: Path) -> bool:
     """Whether the file is in a repository that does not ignore it."""
-    try:
-        top = work_tree(root)
-    except HistoryMissing:
-        return False
-    name = _name(top, root, path)
-    return name is not None and name not in _ignored(top, name)
+    in_git = git_or_none(root, "rev-parse", "--show-toplevel") is not None
+    return in_git and git_or_none(root, "check-ignore", "--", str(path)) is None
 
 
 def measuring_commit(root: Path, tip: str, path: Path, baseline: Baseline) -> str | None:
@@ -175,11 +162,6 @@ def ask_git(folder: Path, *arguments: str, **variables: str) -> bytes:
 def split_names(output: bytes) -> list[str]:
     """The entries that git prints with `-z`."""
     return [os.fsdecode(entry) for entry in output.split(b"\0") if entry]
-
-
-def _ignored(top: Path, name: str) -> list[str]:
-    listing = ("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--", name)
-    return split_names(ask_git(top, *listing))
 
 
 def _commit(folder: Path, revision: str) -> str | None:

@@ -7,12 +7,12 @@ from doryang.providers.apis.openai_compatible import OpenAiApi
 from doryang.providers.endpoints import Endpoint
 from doryang.records.errors import require_extra
 
-_EXTRAS: dict[str, type[Api]] = {"anthropic": AnthropicApi, "ollama": OllamaApi}
+PROVIDERS_WITH_EXTRAS: dict[str, type[Api]] = {"anthropic": AnthropicApi, "ollama": OllamaApi}
 
 
 def open_api(endpoint: Endpoint) -> Api:
     """The SDK is imported with the first request, so a dry run starts faster."""
-    if endpoint.provider not in _EXTRAS:
+    if endpoint.provider not in PROVIDERS_WITH_EXTRAS:
         return OpenAiApi(endpoint)
     require_extra(endpoint.provider, endpoint.provider)
-    return _EXTRAS[endpoint.provider](endpoint)
+    return PROVIDERS_WITH_EXTRAS[endpoint.provider](endpoint)

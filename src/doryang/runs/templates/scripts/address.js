@@ -2,6 +2,7 @@
 let view = {};
 let rows = [];
 let selected;
+const blamed = new Set(index.blamed);
 
 function addressOf(changes) {
   const set = Object.entries({ ...view, ...changes }).filter(([, value]) => value);
@@ -31,14 +32,22 @@ function show() {
     if (view.case) byId("count").prepend(`There is no case “${view.case}” in this run. `);
     return dialog.close();
   }
-  const place = rows.indexOf(row);
+  const among = stepsFrom(row);
+  const place = among.indexOf(row);
   const neighbours = place < 0 ? {} : {
-    place: `${grouped(place + 1)} of ${grouped(rows.length)}`,
-    previous: rows[place - 1],
-    next: rows[place + 1],
+    place: `${grouped(place + 1)} of ${grouped(among.length)}${blamed.has(row) ? " blamed" : ""}`,
+    previous: among[place - 1],
+    next: among[place + 1],
   };
   const pageOf = (other) => Math.floor(rows.indexOf(other) / PAGE_SIZE) + 1;
   return showCase(row, neighbours, (other) => go({ case: index.ids[other], page: pageOf(other) }, { replace: true }));
+}
+
+/** Stepping stays among the blamed cases, in the order of the page, or else among the others. */
+function stepsFrom(row) {
+  if (!blamed.has(row)) return rows.filter((other) => !blamed.has(other));
+  const listed = new Set(rows);
+  return index.blamed.filter((other) => listed.has(other));
 }
 
 function revealList() {

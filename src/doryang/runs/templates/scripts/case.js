@@ -5,7 +5,9 @@ const part = (title, ...children) => element("section", {}, element("h3", {}, ti
 function drawCase(body, row, judge) {
   const detail = details[row];
   const pane = (...children) => element("div.pane", { tabIndex: -1 }, children);
-  if (!detail) return fill(body, pane(withoutText(row), causePart(row), scoresPart(row, [])));
+  // A page may have its own account of a case, which then stands in place of the cause.
+  const opening = byId(`opening-${row}`)?.content.cloneNode(true);
+  if (!detail) return fill(body, pane(withoutText(row), opening ?? causePart(row), scoresPart(row, [])));
 
   const [judgeName, verdicts] = detail.verdicts[judge] ?? [null, {}];
   const sentences = {
@@ -40,8 +42,9 @@ function drawCase(body, row, judge) {
       detail.history && folded(counted(detail.history.length, "earlier turn"),
         pairs(detail.history.map(({ role, content }) => [role, prose(content)]))),
       detail.question && part("Question", prose(detail.question, "question")),
-      detail.failure && element("p.notice.bad.prose", {}, `The application failed: ${detail.failure}`),
-      !detail.failure && causePart(row),
+      opening ?? (detail.failure
+        ? element("p.notice.bad.prose", {}, `The application failed: ${detail.failure}`)
+        : causePart(row)),
       grounded("Answer", "answer"),
       grounded("Reference", "reference"),
       heldTo("Answer against the reference", "answer", "reference"),
