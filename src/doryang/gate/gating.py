@@ -24,7 +24,6 @@ from doryang.gate.candidates import (
     without_repeats,
 )
 from doryang.gate.comparison import Candidate, Comparison, earlier_cases, line_up, measure_again
-from doryang.gate.deciding.blame import count_cases
 from doryang.gate.deciding.decision import Policy, decide
 from doryang.gate.pending import pending_changes
 from doryang.gate.records import (
@@ -49,6 +48,7 @@ from doryang.gate.terms.trust import check_trust
 from doryang.gate.versions.history import HistoryMissing, is_behind
 from doryang.metrics import JudgedMetric, find_metric
 from doryang.records.runs import Note
+from doryang.render.wording import counted
 from doryang.runs import (
     default_judge_advice,
     explain_differences,
@@ -206,7 +206,7 @@ def _since_acceptance(terms: GateTerms, finding: Finding) -> Finding:
     """A baseline's commit may hold edits from after the measurement, which nobody has accepted."""
     if not (terms.uses_own and finding.rule == BASELINE_VERSION and finding.metric):
         return finding
-    worse = f"{finding.metric} got worse on {count_cases(len(finding.cases))}"
+    worse = f"{finding.metric} got worse on {counted(len(finding.cases), 'case')}"
     message = f"{worse} after the change was accepted. Fix that, or accept it again."
     return replace(finding, verdict="fail", message=message)
 

@@ -5,9 +5,10 @@ from importlib.metadata import requires
 
 from msgspec import Struct
 
-from doryang.gate.versions.history import HistoryMissing, read_at, target_commit
+from doryang.gate.terms.governing import settings_at
+from doryang.gate.versions.history import HistoryMissing, target_commit
 from doryang.judges import downloads_for, extras_for
-from doryang.project import Project, parse_settings
+from doryang.project import Project
 from doryang.records.settings import Settings
 from doryang.render.view import one_line
 from doryang.store import is_postgresql
@@ -46,7 +47,7 @@ def find_needs(project: Project, base: str | None, *, download: bool) -> Needs:
 def _target_settings(project: Project, base: str | None) -> list[Settings]:
     """Missing history is left for the gate to report."""
     with suppress(HistoryMissing):
-        path, tip = project.settings_file, target_commit(project.root, base)
-        if path and tip and (content := read_at(project.root, tip, path)):
-            return [parse_settings(content, f"{path.name} on the target")]
+        tip = target_commit(project.root, base)
+        if project.settings_file and tip and (settings := settings_at(project, tip)):
+            return [settings]
     return []

@@ -3,15 +3,13 @@
 from msgspec.structs import replace
 
 from doryang.gate.comparison import Candidate, Comparison
-from doryang.gate.deciding.blame import count_cases
 from doryang.gate.deciding.decision import Policy, decide
 from doryang.gate.records import Baseline
 from doryang.gate.rules.measuring import trips
 from doryang.gate.terms.baseline_file import healthy_scores
 from doryang.gate.terms.changes import fault, find_differences, rejudged_metrics, scorer_changes
 from doryang.gate.terms.in_force import policy_in_force
-from doryang.records.runs import MetricInfo
-from doryang.render.wording import some
+from doryang.render.wording import counted, some
 
 
 async def pending_changes(candidate: Candidate, comparison: Comparison) -> list[str]:
@@ -46,12 +44,11 @@ async def _guards_less(own: Baseline, comparison: Comparison) -> str | None:
     if not candidate.terms.upcoming:
         return None
     for rule in own.rules:
-        info = next((m for m in own.metrics if m.name == rule.metric), MetricInfo(rule.metric, ""))
-        if rule.mean is not None and trips(rule, rule.mean, rule.mean, info):
+        if rule.mean is not None and trips(rule, rule.mean, rule.mean, own.info(rule.metric)):
             return f"trips its own rule '{rule.name}'"
     same = set(find_differences(own, comparison.cases, {}).unchanged)
     if lacking := set(candidate.differences.unchanged) - same:
-        return f"lacks {count_cases(len(lacking))}"
+        return f"lacks {counted(len(lacking), 'case')}"
     shared = {metric.name for metric in own.metrics} - set(stale)
     before = healthy.of_cases(same).of_metrics(shared)
     cases = {id: own.cases[id] for id in before.ids}

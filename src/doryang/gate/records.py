@@ -151,6 +151,10 @@ class Baseline(Struct, frozen=True, kw_only=True):
     def distinct_runs(self) -> tuple[str, ...]:
         return self.runs[:1] if self.one_set_of_answers else self.runs
 
+    def info(self, metric: str) -> MetricInfo:
+        """`completed_cases` is not stored, and has the usual scale."""
+        return next((each for each in self.metrics if each.name == metric), MetricInfo(metric, ""))
+
     @property
     def split(self) -> str | None:
         return self.fingerprint.split if self.fingerprint else None

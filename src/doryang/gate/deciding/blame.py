@@ -7,6 +7,7 @@ import numpy as np
 from doryang.experiments import ScoreMatrix
 from doryang.gate import records as decisions
 from doryang.gate.records import Finding
+from doryang.render.wording import counted
 from doryang.stats import Flags, Floats, Indices
 
 _CONCENTRATED = 0.75
@@ -15,10 +16,6 @@ _CONCENTRATED = 0.75
 def worst_first(drop: Floats, among: Flags) -> Indices:
     fallen = np.flatnonzero(among & (drop > 0))
     return fallen[np.argsort(-drop[fallen], kind="stable")]
-
-
-def count_cases(count: int) -> str:
-    return "1 case" if count == 1 else f"{count:,} cases"
 
 
 def main_segment(matrix: ScoreMatrix, positions: Indices) -> str | None:
@@ -39,7 +36,7 @@ def movement(before: ScoreMatrix, after: ScoreMatrix, row: int, positions: Indic
     if (segment := main_segment(before, positions)) is not None:
         only = (before.segments[positions] == segment).all()
         place = f" in {segment}" if only else f", mostly in {segment}"
-    return f"from {old:.3f} to {new:.3f} on {count_cases(len(positions))}{place}"
+    return f"from {old:.3f} to {new:.3f} on {counted(len(positions), 'case')}{place}"
 
 
 def got_worse(
@@ -66,6 +63,6 @@ def hangs_on_judge(matrix: ScoreMatrix, row: int, missing: Flags) -> Finding:
         metric=name,
         segment=main_segment(matrix, np.flatnonzero(missing)),
         cases=tuple(matrix.ids[missing]),
-        message=f"The judge failed on {count_cases(int(missing.sum()))}, and the decision on "
+        message=f"The judge failed on {counted(int(missing.sum()), 'case')}, and the decision on "
         f"{name} depends on the missing scores. Run the gate again once the judge works.",
     )

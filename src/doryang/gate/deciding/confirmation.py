@@ -12,7 +12,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from doryang.experiments import ScoreMatrix
-from doryang.gate.deciding.blame import count_cases, got_worse, worst_first
+from doryang.gate.deciding.blame import got_worse, worst_first
 from doryang.gate.deciding.case_tests import STANDS_OUT, shuffle_test
 from doryang.gate.deciding.context import GateContext
 from doryang.gate.deciding.reproduction import (
@@ -25,6 +25,7 @@ from doryang.gate.deciding.reproduction import (
 from doryang.gate.deciding.screening import Leads, screen
 from doryang.gate.deciding.tallies import Tally, mean_drops, stability_weights, standardised_drops
 from doryang.gate.records import CASES_GOT_WORSE, Finding
+from doryang.render.wording import counted
 from doryang.stats import Flags, Indices
 
 # The three tests' levels. A healthy change fails at most as often as their sum.
@@ -111,7 +112,7 @@ def _with_other_suspects(gate: GateContext, leads: Leads, findings: list[Finding
         if len(more) and name in failed:
             first = findings[failed[name]]
             message = (
-                f"{first.message} It is worse than stored on another {count_cases(len(more))}."
+                f"{first.message} It is worse than stored on another {counted(len(more), 'case')}."
             )
             cases = (*first.cases, *healthy.ids[more])
             findings[failed[name]] = replace(first, cases=cases, message=message)

@@ -12,7 +12,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from doryang.experiments import APP_FAILED, NOT_APPLICABLE, SCORED, ScoreMatrix, paired_changes
-from doryang.gate.deciding.blame import count_cases, hangs_on_judge
+from doryang.gate.deciding.blame import hangs_on_judge
 from doryang.gate.deciding.case_tests import exact_test, stored_test
 from doryang.gate.deciding.checks import (
     check_rules,
@@ -34,6 +34,7 @@ from doryang.gate.records import (
 )
 from doryang.metrics import COMPLETED_CASES
 from doryang.records.runs import Note
+from doryang.render.wording import counted
 from doryang.stats import Flags
 
 _ACROSS_PROCESSORS = 0.01
@@ -187,6 +188,6 @@ def _one_for_each_metric(
 def _note_missing_judgements(gate: GateContext, findings: Sequence[Finding]) -> None:
     cases = tuple(gate.candidate.ids[missing_judgements(gate.candidate).any(axis=0)])
     if cases and (not findings or _any_fails(findings)):
-        failed = count_cases(len(cases))
+        failed = counted(len(cases), "case")
         message = f"The judge failed on {failed}, but that did not affect the decision."
         gate.notes.append(Note(message, cases))

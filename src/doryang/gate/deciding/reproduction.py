@@ -11,7 +11,7 @@ import math
 import numpy as np
 
 from doryang.experiments import APP_FAILED, ScoreMatrix
-from doryang.gate.deciding.blame import count_cases, main_segment, movement, worst_first
+from doryang.gate.deciding.blame import main_segment, movement, worst_first
 from doryang.gate.deciding.context import GateContext
 from doryang.gate.deciding.tallies import (
     NOTABLE_DROP,
@@ -22,6 +22,7 @@ from doryang.gate.deciding.tallies import (
 )
 from doryang.gate.records import BASELINE_VERSION, Finding
 from doryang.records.runs import Note
+from doryang.render.wording import counted
 from doryang.stats import Flags, Indices
 
 _BEYOND_BAD_LUCK = 6
@@ -47,7 +48,7 @@ def broken_version(
     names = ", ".join(old.metrics[row].name for row in np.flatnonzero(unscored))
     problem = "failed in every run" if failed else f"got no score for {names}"
     message = (
-        f"The old version {problem} among the {count_cases(len(positions))} to confirm, so "
+        f"The old version {problem} among the {counted(len(positions), 'case')} to confirm, so "
         "there is nothing to compare with. Check that it still runs, or measure a new baseline."
     )
     return [Finding(rule=BASELINE_VERSION, verdict="undecided", cases=(*old.ids,), message=message)]
@@ -109,7 +110,9 @@ async def lapsed_cases(gate: GateContext, positions: Indices, apart: Flags) -> l
             ]
     others = np.setdiff1d(np.flatnonzero(apart.any(axis=0)), chosen)
     if cases := tuple(gate.healthy.ids[positions[others]]):
-        message = f"Both versions now score worse than the baseline on {count_cases(len(cases))}."
+        message = (
+            f"Both versions now score worse than the baseline on {counted(len(cases), 'case')}."
+        )
         gate.notes.append(Note(message, cases))
     return []
 

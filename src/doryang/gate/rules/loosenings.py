@@ -19,7 +19,6 @@ from doryang.gate.rules.ratchet import (
     spans,
 )
 from doryang.records.errors import InputError
-from doryang.records.runs import MetricInfo
 
 _MOST_MOVED = 1 / 3
 """The share of a rule's cases that may move to other segments without narrowing it."""
@@ -112,8 +111,7 @@ def _of_rule(was: Rule, old: Baseline, new: Baseline) -> Iterator[Loosening]:
         yield loosened(f"narrow '{was.name}' by {how}", now)
     if was.anchor is None or now.mean is None or _has_bound(now, new):
         return
-    info = next((m for m in new.metrics if m.name == was.metric), MetricInfo(was.metric, ""))
-    if now.segments == was.segments and trips(was, now.mean, was.anchor, info):
+    if now.segments == was.segments and trips(was, now.mean, was.anchor, new.info(was.metric)):
         yield loosened(f"measure '{was.name}' from {now.mean:.4g}, not {was.anchor:.4g}", now)
 
 

@@ -122,9 +122,7 @@ def find_gate_terms(project: Project, base: str | None = None) -> GateTerms:
         return _local(project, missing=finding)
     if tip is None:
         return _local(project)
-    config = files.settings_path(project)
-    content = read_at(project.root, tip, config)
-    settings = parse_settings(content, f"{config.name} on the target") if content else Settings()
+    settings = settings_at(project, tip) or Settings()
     path = project.root / settings.gate.baseline
     source = f"{path.name} on the target branch ({tip[:8]})"
     try:
@@ -133,6 +131,12 @@ def find_gate_terms(project: Project, base: str | None = None) -> GateTerms:
         return _local(project, is_first=True)
     target = Target(target_name(base) or tip, tip, settings, baseline)
     return _in_pull_request(project, target, path, source)
+
+
+def settings_at(project: Project, target: str) -> Settings | None:
+    config = files.settings_path(project)
+    content = read_at(project.root, target, config)
+    return parse_settings(content, f"{config.name} on the target") if content else None
 
 
 def _local(
